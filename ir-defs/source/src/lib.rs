@@ -1,0 +1,5 @@
+//! Source files, spans and diagnostics.
+
+mod diagnostic;
+
+pub use diagnostic::{Diagnostic, Severity, Span};

@@ -1,0 +1,1 @@
+//! The preprocessor and the parsers of GLSL and HLSL.
