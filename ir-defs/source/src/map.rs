@@ -1,0 +1,158 @@
+//! The text of one compilation, and the way from a [`Span`] back to a file, line and column.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use crate::Span;
+
+/// Turns a file's bytes into text: UTF-16 if a byte order mark says so, else UTF-8.
+/// Malformed bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// One file of a [`SourceMap`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId(u32);
+
+/// A place as people name it, after `#line`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    /// The file's name.
+    pub file: &'a str,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column in characters, from 1.
+    pub column: u32,
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// Every file of one compilation. Each takes its own range of spans.
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    files: Vec<File>,
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    name: Arc<str>,
+    text: Arc<str>,
+    start: u32,
+    /// Built on demand: a compilation that succeeds rarely asks for a line.
+    line_starts: OnceLock<Vec<usize>>,
+    renumberings: Vec<Renumbering>,
+}
+
+/// From the physical line `first` on, lines count from `number` and belong to `name`.
+#[derive(Clone, Debug)]
+struct Renumbering {
+    first: usize,
+    number: u32,
+    name: Arc<str>,
+}
+
+impl File {
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line = |&i: &usize| {
+                bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'))
+            };
+            [0].into_iter().chain((0..bytes.len()).filter(ends_line).map(|i| i + 1)).collect()
+        })
+    }
+
+    fn physical_line(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset) - 1
+    }
+}
+
+impl SourceMap {
+    /// A map with no files.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a file. Spans tell apart the first 4 GiB of all text.
+    pub fn add(&mut self, name: impl Into<Arc<str>>, text: impl Into<Arc<str>>) -> FileId {
+        // One span lies past each file's last byte, for errors about its end.
+        let end = self.files.last().map_or(0, |file| file.start as usize + file.text.len());
+        self.files.push(File {
+            name: name.into(),
+            text: text.into(),
+            start: u32::try_from(end + 1).unwrap_or(u32::MAX),
+            line_starts: OnceLock::new(),
+            renumberings: Vec::new(),
+        });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// The name that the file was added under.
+    pub fn name(&self, file: FileId) -> &str {
+        &self.files[file.0 as usize].name
+    }
+
+    /// The file's text.
+    pub fn text(&self, file: FileId) -> &Arc<str> {
+        &self.files[file.0 as usize].text
+    }
+
+    /// The span of the file's first byte. Byte `n` has this span plus `n`.
+    pub fn start(&self, file: FileId) -> Span {
+        Span(self.files[file.0 as usize].start)
+    }
+
+    /// The file that holds `span`.
+    pub fn file(&self, span: Span) -> Option<FileId> {
+        let index = self.files.partition_point(|file| file.start <= span.0).checked_sub(1)?;
+        let file = &self.files[index];
+        ((span.0 - file.start) as usize <= file.text.len()).then_some(FileId(index as u32))
+    }
+
+    /// Records a `#line` that ends at `span`: the next line is `number`, in the file `name` if
+    /// there is one. A file's calls come in the order of its lines.
+    pub fn renumber(&mut self, span: Span, number: u32, name: Option<&str>) {
+        let Some(id) = self.file(span) else { return };
+        let file = &mut self.files[id.0 as usize];
+        let first = file.physical_line((span.0 - file.start) as usize) + 1;
+        let current = file.renumberings.last().map_or(&file.name, |last| &last.name);
+        let name = name.map_or_else(|| current.clone(), Arc::from);
+        file.renumberings.push(Renumbering { first, number, name });
+    }
+
+    /// The file name and line of `span`, in a time that does not depend on the line's length.
+    pub fn line(&self, span: Span) -> Option<(&str, u32)> {
+        let (file, offset) = self.offset(span)?;
+        let line = file.physical_line(offset);
+        let earlier = file.renumberings.partition_point(|entry| entry.first <= line);
+        Some(match file.renumberings[..earlier].last() {
+            Some(entry) => (&entry.name, entry.number.saturating_add((line - entry.first) as u32)),
+            None => (&file.name, line as u32 + 1),
+        })
+    }
+
+    /// The file name, line and column of `span`. [`Span::NONE`] has none.
+    pub fn location(&self, span: Span) -> Option<Location<'_>> {
+        let (file, line) = self.line(span)?;
+        let (before, _) = self.split_line(span)?;
+        Some(Location { file, line, column: before.chars().count() as u32 + 1 })
+    }
+
+    /// The text of the line before `span`, and from it on.
+    pub(crate) fn split_line(&self, span: Span) -> Option<(&str, &str)> {
+        let (file, offset) = self.offset(span)?;
+        let (before, after) = file.text.split_at(file.text.floor_char_boundary(offset));
+        let start = file.line_starts()[file.physical_line(offset)];
+        Some((&before[start..], after.split(['\r', '\n']).next()?))
+    }
+
+    fn offset(&self, span: Span) -> Option<(&File, usize)> {
+        let file = &self.files[self.file(span)?.0 as usize];
+        Some((file, (span.0 - file.start) as usize))
+    }
+}

@@ -1,0 +1,144 @@
+//! Types as they are written, and their qualifiers.
+
+use derive_more::Display;
+use nanoshade_source::Span;
+
+use super::{ExprId, Item, Name, Path};
+
+/// A type with the qualifiers before it.
+#[derive(Debug)]
+pub struct QualifiedType {
+    /// In the order written. Repeats and conflicts are not checked.
+    pub qualifiers: Vec<Qualifier>,
+    /// The type.
+    pub ty: Type,
+}
+
+/// A type.
+#[derive(Debug)]
+pub struct Type {
+    /// What it is, apart from array sizes.
+    pub kind: TypeKind,
+    /// Its first token.
+    pub span: Span,
+    /// The sizes in `float[2][3]`, outermost first. A declarator's sizes are outside these.
+    pub arrays: Vec<ArraySize>,
+}
+
+/// The kinds of type.
+#[derive(Debug)]
+pub enum TypeKind {
+    /// A name, with HLSL's arguments in angle brackets. `void` is a name, `unsigned int3` is
+    /// given as `uint3`, and `struct S` with no body as `S`.
+    Named(Path, Vec<TypeArgument>),
+    /// A struct defined in place.
+    Struct(Box<Struct>),
+}
+
+/// One argument of `vector<float, 3>` or `Texture2D<unorm float4>`.
+#[derive(Debug)]
+pub enum TypeArgument {
+    /// A type.
+    Type(QualifiedType),
+    /// A value.
+    Value(ExprId),
+}
+
+/// `[size]` or `[]`.
+#[derive(Clone, Copy, Debug)]
+pub struct ArraySize {
+    /// The size, if one is written.
+    pub size: Option<ExprId>,
+    /// The opening bracket.
+    pub span: Span,
+}
+
+/// The definition of a struct, or of an HLSL class or interface.
+#[derive(Debug)]
+pub struct Struct {
+    /// Whether the keyword is `interface`.
+    pub interface: bool,
+    /// Its name.
+    pub name: Option<Name>,
+    /// What it inherits from.
+    pub bases: Vec<Type>,
+    /// Fields, and in HLSL methods and types.
+    pub members: Vec<Item>,
+}
+
+/// One qualifier.
+#[derive(Debug)]
+pub struct Qualifier {
+    /// Which.
+    pub kind: QualifierKind,
+    /// Its first token.
+    pub span: Span,
+}
+
+/// The kinds of qualifier.
+#[derive(Debug)]
+pub enum QualifierKind {
+    /// One word.
+    Word(Word),
+    /// GLSL's `layout(...)`.
+    Layout(Vec<LayoutId>),
+    /// GLSL's `subroutine` or `subroutine(A, B)`.
+    Subroutine(Vec<Name>),
+}
+
+/// `name` or `name = value` in a `layout`.
+#[derive(Clone, Copy, Debug)]
+pub struct LayoutId {
+    /// The name, in the case written.
+    pub name: Name,
+    /// The value.
+    pub value: Option<ExprId>,
+}
+
+macro_rules! words {
+    ($($name:ident $text:literal $(| $other:literal)*)*) => {
+        /// A qualifier of one word, from either language. It displays as its spelling.
+        #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Word {
+            $(#[doc = concat!("`", $text, "`" $(, ", `", $other, "`")*)] #[display($text)] $name,)*
+        }
+
+        impl Word {
+            pub(crate) fn spelled(text: &str) -> Option<Self> {
+                match text {
+                    $($text $(| $other)* => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+words! {
+    // Both languages.
+    Const "const" In "in" Out "out" InOut "inout" Uniform "uniform" Shared "shared"
+    Volatile "volatile" Precise "precise" Centroid "centroid" Sample "sample"
+    NoPerspective "noperspective"
+
+    // GLSL.
+    Attribute "attribute" Varying "varying" Buffer "buffer" Patch "patch" Flat "flat"
+    Smooth "smooth" Invariant "invariant" Coherent "coherent" Restrict "restrict"
+    ReadOnly "readonly" WriteOnly "writeonly" HighP "highp" MediumP "mediump" LowP "lowp"
+
+    // GLSL's extensions.
+    NonUniform "nonuniformEXT" PerVertex "pervertexEXT" | "pervertexNV"
+    PerPrimitive "perprimitiveEXT" | "perprimitiveNV" TaskPayloadShared "taskPayloadSharedEXT"
+    RayPayload "rayPayloadEXT" | "rayPayloadNV" RayPayloadIn "rayPayloadInEXT" | "rayPayloadInNV"
+    HitAttribute "hitAttributeEXT" | "hitAttributeNV"
+    CallableData "callableDataEXT" | "callableDataNV"
+    CallableDataIn "callableDataInEXT" | "callableDataInNV" DeviceCoherent "devicecoherent"
+    QueueFamilyCoherent "queuefamilycoherent" WorkgroupCoherent "workgroupcoherent"
+    SubgroupCoherent "subgroupcoherent" NonPrivate "nonprivate"
+
+    // HLSL.
+    Static "static" Extern "extern" Inline "inline" Export "export" GroupShared "groupshared"
+    GloballyCoherent "globallycoherent" RowMajor "row_major" ColumnMajor "column_major"
+    SNorm "snorm" UNorm "unorm" Linear "linear" NoInterpolation "nointerpolation" Point "point"
+    Line "line" Triangle "triangle" LineAdj "lineadj" TriangleAdj "triangleadj"
+    Vertices "vertices" Indices "indices" Primitives "primitives" Payload "payload"
+}
