@@ -1,15 +1,56 @@
-//! The preprocessor and the parsers of GLSL and HLSL.
+//! The preprocessor and the parsers of GLSL and HLSL. Both languages give the same [tree](ast).
+//!
+//! ```
+//! use nanoshade_source::{Diagnostics, SourceMap};
+//! use nanoshade_syntax::{Language, MemoryIncludes, Options, ast::Item, parse};
+//!
+//! let (mut sources, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
+//! let file = sources.add("a.frag", "#define ENTRY main\nvoid ENTRY() {}");
+//! let (options, mut includes) = (Options::default(), MemoryIncludes::default());
+//! let unit = parse(Language::Glsl, file, &options, &mut includes, &mut sources, &mut diagnostics);
+//! assert!(matches!(&unit.items[..], [Item::Function(function)] if &unit[function.name] == "main"));
+//! ```
+//!
+//! Input that nests up to the [`limits`] needs 64 MB of stack in a debug build.
 
 pub mod ast;
 mod includes;
+mod lex;
 pub mod limits;
+mod literal;
 mod options;
+mod parse;
+mod preprocess;
 mod symbol;
 
 pub use includes::{FileIncludes, Includes, MemoryIncludes, read_source};
+use nanoshade_source::{Diagnostics, FileId, SourceMap};
 pub use options::{Language, Options, Profile, Version};
+pub use preprocess::Preprocessed;
 pub use symbol::{Symbol, Symbols};
 
-// Entry points, being written:
-// pub fn parse(Language, FileId, &Options, &mut dyn Includes, &mut SourceMap, &mut Diagnostics) -> ast::Unit
-// pub fn preprocess(Language, FileId, &Options, &mut dyn Includes, &mut SourceMap, &mut Diagnostics) -> Preprocessed
+/// Preprocesses and parses `file`, whose name is the path that its includes are relative to.
+/// There is a tree even after errors: see [`ast::Unit::complete`] and [`ast::Item::Broken`].
+pub fn parse(
+    language: Language,
+    file: FileId,
+    options: &Options,
+    includes: &mut dyn Includes,
+    sources: &mut SourceMap,
+    diagnostics: &mut Diagnostics,
+) -> ast::Unit {
+    let stream = preprocess::run(language, file, options, includes, sources, diagnostics);
+    parse::run(language, stream, diagnostics)
+}
+
+/// Only preprocesses `file`.
+pub fn preprocess(
+    language: Language,
+    file: FileId,
+    options: &Options,
+    includes: &mut dyn Includes,
+    sources: &mut SourceMap,
+    diagnostics: &mut Diagnostics,
+) -> Preprocessed {
+    preprocess::run(language, file, options, includes, sources, diagnostics).into_text(language)
+}

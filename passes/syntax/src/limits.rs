@@ -26,3 +26,6 @@ pub const MAX_STATEMENT_DEPTH: usize = 900;
 /// How deep expressions, initialiser lists and type arguments nest. A chain such as
 /// `a + b + c` is one level, however long.
 pub const MAX_EXPRESSION_DEPTH: usize = 1024;
+
+/// The most `#pragma` and `#extension` lines.
+pub const MAX_PASSED_DIRECTIVES: usize = 100_000;

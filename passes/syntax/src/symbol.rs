@@ -41,6 +41,10 @@ impl Symbols {
         self.0.get_index_of(text).map(|index| Symbol(index as u32))
     }
 
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|text| &**text)
+    }
+
     /// How many symbols there are.
     pub fn count(&self) -> usize {
         self.0.len()
@@ -71,7 +75,7 @@ macro_rules! known_symbols {
 }
 
 known_symbols! {
-    EMPTY "" ZERO "0" ONE "1"
+    EMPTY ""
 
     OPEN_PAREN "(" CLOSE_PAREN ")" OPEN_BRACKET "[" CLOSE_BRACKET "]" OPEN_BRACE "{" CLOSE_BRACE "}"
     DOT "." ELLIPSIS "..." COMMA "," SEMICOLON ";" COLON ":" SCOPE "::" QUESTION "?" HASH "#"
@@ -94,7 +98,8 @@ known_symbols! {
     LAYOUT "layout" PRECISION "precision" SUBROUTINE "subroutine"
 
     CLASS "class" INTERFACE "interface" TYPEDEF "typedef" NAMESPACE "namespace" CBUFFER "cbuffer"
-    TBUFFER "tbuffer" REGISTER "register" PACKOFFSET "packoffset" UNSIGNED "unsigned" PASS "pass"
+    TBUFFER "tbuffer" REGISTER "register" PACKOFFSET "packoffset" UNSIGNED "unsigned"
     COMPILE "compile" SAMPLER_STATE "sampler_state" STATEBLOCK_STATE "stateblock_state"
     TEMPLATE "template" OPERATOR "operator" ENUM "enum" USING "using" ASM "asm"
+    FXGROUP "fxgroup"
 }

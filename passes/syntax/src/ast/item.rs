@@ -143,7 +143,7 @@ pub struct Buffer {
     pub qualifiers: Vec<Qualifier>,
     /// Whether it is a `tbuffer`.
     pub texture: bool,
-    /// The name.
+    /// The name. Its text is empty if none is written.
     pub name: Name,
     /// The registers.
     pub bindings: Vec<Binding>,

@@ -83,9 +83,13 @@ impl<T> List<T> {
     pub(crate) const EMPTY: Self = Self { start: 0, len: 0, element: PhantomData };
 
     pub(crate) fn append(arena: &mut Vec<T>, values: impl IntoIterator<Item = T>) -> Self {
-        let start = arena.len() as u32;
+        let start = arena.len();
         arena.extend(values);
-        Self { start, len: arena.len() as u32 - start, element: PhantomData }
+        Self::since(start, arena)
+    }
+
+    pub(crate) fn since(start: usize, arena: &[T]) -> Self {
+        Self { start: start as u32, len: (arena.len() - start) as u32, element: PhantomData }
     }
 
     pub(crate) fn within(self, arena: &[T]) -> &[T] {

@@ -4,6 +4,7 @@ use derive_more::Display;
 use nanoshade_source::Span;
 
 use super::{ExprId, Item, Name, Path};
+use crate::Language;
 
 /// A type with the qualifiers before it.
 #[derive(Debug)]
@@ -96,17 +97,22 @@ pub struct LayoutId {
 }
 
 macro_rules! words {
-    ($($name:ident $text:literal $(| $other:literal)*)*) => {
+    ($($languages:pat => { $($name:ident $text:literal $(| $other:literal)*)* })*) => {
         /// A qualifier of one word, from either language. It displays as its spelling.
+        /// Whether the version of GLSL has it is not checked.
         #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Word {
-            $(#[doc = concat!("`", $text, "`" $(, ", `", $other, "`")*)] #[display($text)] $name,)*
+            $($(
+                #[doc = concat!("`", $text, "`" $(, ", `", $other, "`")*)]
+                #[display($text)]
+                $name,
+            )*)*
         }
 
         impl Word {
-            pub(crate) fn spelled(text: &str) -> Option<Self> {
-                match text {
-                    $($text $(| $other)* => Some(Self::$name),)*
+            pub(crate) fn spelled(text: &str, language: Language) -> Option<Self> {
+                match (text, language) {
+                    $($(($text $(| $other)*, $languages) => Some(Self::$name),)*)*
                     _ => None,
                 }
             }
@@ -115,30 +121,31 @@ macro_rules! words {
 }
 
 words! {
-    // Both languages.
-    Const "const" In "in" Out "out" InOut "inout" Uniform "uniform" Shared "shared"
-    Volatile "volatile" Precise "precise" Centroid "centroid" Sample "sample"
-    NoPerspective "noperspective"
+    _ => {
+        Const "const" In "in" Out "out" InOut "inout" Uniform "uniform" Shared "shared"
+        Volatile "volatile" Precise "precise" Centroid "centroid" Sample "sample"
+        NoPerspective "noperspective"
+    }
+    Language::Glsl => {
+        Attribute "attribute" Varying "varying" Buffer "buffer" Patch "patch" Flat "flat"
+        Smooth "smooth" Invariant "invariant" Coherent "coherent" Restrict "restrict"
+        ReadOnly "readonly" WriteOnly "writeonly" HighP "highp" MediumP "mediump" LowP "lowp"
 
-    // GLSL.
-    Attribute "attribute" Varying "varying" Buffer "buffer" Patch "patch" Flat "flat"
-    Smooth "smooth" Invariant "invariant" Coherent "coherent" Restrict "restrict"
-    ReadOnly "readonly" WriteOnly "writeonly" HighP "highp" MediumP "mediump" LowP "lowp"
-
-    // GLSL's extensions.
-    NonUniform "nonuniformEXT" PerVertex "pervertexEXT" | "pervertexNV"
-    PerPrimitive "perprimitiveEXT" | "perprimitiveNV" TaskPayloadShared "taskPayloadSharedEXT"
-    RayPayload "rayPayloadEXT" | "rayPayloadNV" RayPayloadIn "rayPayloadInEXT" | "rayPayloadInNV"
-    HitAttribute "hitAttributeEXT" | "hitAttributeNV"
-    CallableData "callableDataEXT" | "callableDataNV"
-    CallableDataIn "callableDataInEXT" | "callableDataInNV" DeviceCoherent "devicecoherent"
-    QueueFamilyCoherent "queuefamilycoherent" WorkgroupCoherent "workgroupcoherent"
-    SubgroupCoherent "subgroupcoherent" NonPrivate "nonprivate"
-
-    // HLSL.
-    Static "static" Extern "extern" Inline "inline" Export "export" GroupShared "groupshared"
-    GloballyCoherent "globallycoherent" RowMajor "row_major" ColumnMajor "column_major"
-    SNorm "snorm" UNorm "unorm" Linear "linear" NoInterpolation "nointerpolation" Point "point"
-    Line "line" Triangle "triangle" LineAdj "lineadj" TriangleAdj "triangleadj"
-    Vertices "vertices" Indices "indices" Primitives "primitives" Payload "payload"
+        // Extensions.
+        NonUniform "nonuniformEXT" PerVertex "pervertexEXT" | "pervertexNV"
+        PerPrimitive "perprimitiveEXT" | "perprimitiveNV" TaskPayloadShared "taskPayloadSharedEXT"
+        RayPayload "rayPayloadEXT" | "rayPayloadNV" RayPayloadIn "rayPayloadInEXT" | "rayPayloadInNV"
+        HitAttribute "hitAttributeEXT" | "hitAttributeNV"
+        CallableData "callableDataEXT" | "callableDataNV"
+        CallableDataIn "callableDataInEXT" | "callableDataInNV" DeviceCoherent "devicecoherent"
+        QueueFamilyCoherent "queuefamilycoherent" WorkgroupCoherent "workgroupcoherent"
+        SubgroupCoherent "subgroupcoherent" NonPrivate "nonprivate"
+    }
+    Language::Hlsl => {
+        Static "static" Extern "extern" Inline "inline" Export "export" GroupShared "groupshared"
+        GloballyCoherent "globallycoherent" RowMajor "row_major" ColumnMajor "column_major"
+        SNorm "snorm" UNorm "unorm" Linear "linear" NoInterpolation "nointerpolation" Point "point"
+        Line "line" Triangle "triangle" LineAdj "lineadj" TriangleAdj "triangleadj"
+        Vertices "vertices" Indices "indices" Primitives "primitives" Payload "payload"
+    }
 }

@@ -1,0 +1,177 @@
+//! Variables, functions, and the bodies that hold declarations.
+
+use super::words::Meaning;
+use super::{Parsed, Parser};
+use crate::ast::{
+    Attribute, Declarator, Function, Item, Parameter, QualifiedType, Qualifier, QualifierKind,
+    TypeKind, Variables,
+};
+use crate::lex::Kind;
+use crate::symbol::sym;
+
+impl Parser<'_> {
+    pub(super) fn top_level(&mut self) -> Vec<Item> {
+        let mut items = self.items();
+        while !self.at_end() {
+            self.report(self.peek().span, "this `}` has no `{`");
+            self.next();
+            items.extend(self.items());
+        }
+        items
+    }
+
+    /// Items, up to a `}` or the end.
+    fn items(&mut self) -> Vec<Item> {
+        let mut items = Vec::new();
+        loop {
+            items.extend(std::iter::from_fn(|| self.directive()));
+            if self.at(sym::CLOSE_BRACE) || self.at_end() {
+                return items;
+            }
+            if self.eat(sym::SEMICOLON) {
+                continue;
+            }
+            let start = self.position;
+            match self.attributes().and_then(|attributes| self.item(attributes)) {
+                Ok(item) => items.push(item),
+                Err(_) => items.push(self.recover_item(start)),
+            }
+        }
+    }
+
+    /// `{ items }` whose names belong to the scope around it.
+    pub(super) fn braced_items(&mut self) -> Parsed<Vec<Item>> {
+        let open = self.peek().span;
+        self.expect(sym::OPEN_BRACE)?;
+        let items = self.deeper_statement(|this| Ok(this.items()))?;
+        self.close_brace(open);
+        Ok(items)
+    }
+
+    /// The body of a struct, a block or a namespace.
+    pub(super) fn scoped_items(&mut self) -> Parsed<Vec<Item>> {
+        self.scoped(|this| {
+            let scope = this.words.open_scope();
+            let items = this.braced_items();
+            if this.hlsl() {
+                this.words.keep_new_names(scope);
+            }
+            items
+        })
+    }
+
+    pub(super) fn item(&mut self, attributes: Vec<Attribute>) -> Parsed<Item> {
+        if self.hlsl() && self.at_hlsl_item() {
+            self.refuse_attributes(&attributes);
+            return self.hlsl_item();
+        }
+        let qualifiers = self.qualifiers()?;
+        if self.hlsl() {
+            match self.peek().text {
+                sym::CBUFFER | sym::TBUFFER => return self.buffer(attributes, qualifiers),
+                sym::TYPEDEF => return self.typedef(attributes, qualifiers),
+                _ => {}
+            }
+        } else if self.at_glsl_item(&qualifiers) {
+            self.refuse_attributes(&attributes);
+            return self.glsl_item(qualifiers);
+        }
+        self.declaration(attributes, qualifiers)
+    }
+
+    fn refuse_attributes(&mut self, attributes: &[Attribute]) {
+        if let Some(first) = attributes.first() {
+            self.report(first.span, "this declaration takes no attributes");
+        }
+    }
+
+    fn declaration(
+        &mut self,
+        attributes: Vec<Attribute>,
+        qualifiers: Vec<Qualifier>,
+    ) -> Parsed<Item> {
+        let ty = QualifiedType { qualifiers, ty: self.ty()? };
+        if self.hlsl() && self.at(sym::OPERATOR) {
+            return self.fail(self.peek().span, "operator overloading is not supported");
+        }
+        let defines_struct = matches!(ty.ty.kind, TypeKind::Struct(_));
+        let bare = self.at(sym::SEMICOLON) || (defines_struct && self.at_next_declaration());
+        if !bare && self.after_path(0).is_some_and(|end| self.ahead(end).text == sym::OPEN_PAREN) {
+            return self.scoped(|this| this.function(attributes, ty));
+        }
+        // `subroutines[i](x)` is parsed as a constructor is, which a value's name never starts.
+        let callable = ty.qualifiers.iter().any(|x| matches!(x.kind, QualifierKind::Subroutine(_)));
+        let meaning = if callable { Meaning::Unknown } else { Meaning::Value };
+        let declarators = if bare { Vec::new() } else { self.declarators(meaning)? };
+        self.semicolon()?;
+        Ok(Item::Variables(Variables { attributes, ty, declarators }))
+    }
+
+    /// After a `}`: whether a new declaration starts, so that a `;` is missing.
+    pub(super) fn at_next_declaration(&self) -> bool {
+        let second = self.ahead(1);
+        !self.words.is_name(self.peek()) || (self.peek().starts_line && second.kind == Kind::Word)
+    }
+
+    pub(super) fn declarators(&mut self, meaning: Meaning) -> Parsed<Vec<Declarator>> {
+        self.separated(|this| this.declarator(meaning))
+    }
+
+    pub(super) fn declarator(&mut self, meaning: Meaning) -> Parsed<Declarator> {
+        let name = self.name("a name")?;
+        let arrays = self.array_sizes()?;
+        let mut bindings = self.bindings()?;
+        let annotations = self.annotations()?;
+        bindings.extend(self.bindings()?);
+        let initializer = if self.eat(sym::ASSIGN) {
+            Some(self.initializer()?)
+        } else if self.hlsl() && self.at(sym::OPEN_BRACE) {
+            Some(self.state_blocks()?)
+        } else {
+            None
+        };
+        self.words.declare(name.symbol, meaning);
+        Ok(Declarator { name, arrays, bindings, annotations, initializer })
+    }
+
+    fn function(&mut self, mut attributes: Vec<Attribute>, result: QualifiedType) -> Parsed<Item> {
+        let scopes = self.path("a name")?.scopes;
+        let name = self.tokens[self.position - 1].name();
+        self.expect(sym::OPEN_PAREN)?;
+        if self.at(sym::VOID) && self.ahead(1).text == sym::CLOSE_PAREN {
+            self.next();
+        }
+        let parameters =
+            if self.at(sym::CLOSE_PAREN) { Vec::new() } else { self.separated(Self::parameter)? };
+        if !self.eat(sym::CLOSE_PAREN) {
+            return self.expected("`,` or `)`");
+        }
+        if !self.hlsl() {
+            attributes.extend(self.attributes()?);
+        }
+        let bindings = self.bindings()?;
+        let body = if self.at(sym::OPEN_BRACE) {
+            Some(self.function_body(name)?)
+        } else if self.eat(sym::SEMICOLON) {
+            None
+        } else {
+            return self.expected("`{` or `;`");
+        };
+        let function = Function { attributes, result, scopes, name, parameters, bindings, body };
+        Ok(Item::Function(Box::new(function)))
+    }
+
+    fn parameter(&mut self) -> Parsed<Parameter> {
+        let attributes = self.attributes()?;
+        let ty = self.qualified_type()?;
+        let name = if self.peek().kind == Kind::Word { Some(self.name("a name")?) } else { None };
+        let arrays = self.array_sizes()?;
+        let bindings = self.bindings()?;
+        let default =
+            if self.hlsl() && self.eat(sym::ASSIGN) { Some(self.initializer()?) } else { None };
+        if let Some(name) = name {
+            self.words.declare(name.symbol, Meaning::Value);
+        }
+        Ok(Parameter { attributes, ty, name, arrays, bindings, default })
+    }
+}

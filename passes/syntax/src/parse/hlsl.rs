@@ -1,0 +1,299 @@
+//! What only HLSL has: casts, type arguments, bindings, buffers, typedefs and namespaces.
+
+use nanoshade_source::Span;
+
+use super::words::Meaning;
+use super::{Parsed, Parser};
+use crate::ast::{
+    Attribute, BinaryOp, Binding, Buffer, ExprId, ExprKind, Item, List, Path, QualifiedType,
+    Qualifier, Register, TypeArgument, TypeId, TypeKind, Variables,
+};
+use crate::lex::{Kind, Token};
+use crate::symbol::sym;
+
+/// How many tokens a look ahead for the end of type arguments reads.
+const TYPE_ARGUMENTS_REACH: usize = 64;
+
+impl Parser<'_> {
+    /// At a `(`: whether a type follows.
+    pub(super) fn at_cast(&self) -> bool {
+        let first = self.ahead(1);
+        if first.text == sym::UNSIGNED {
+            return self.ahead(3).text != sym::OPEN_PAREN || self.ahead(2).text == sym::CLOSE_PAREN;
+        }
+        if first.text == sym::STRUCT || self.qualifier_word(1).is_some() {
+            return true;
+        }
+        let Some(end) = self.after_path(1) else { return false };
+        let meaning = self.words.get(self.ahead(end - 1)).meaning;
+        match self.ahead(end).text {
+            sym::OPEN_BRACKET => meaning == Meaning::Type,
+            sym::LESS => {
+                self.after_type_arguments(end).is_some_and(|end| {
+                    matches!(self.ahead(end).text, sym::CLOSE_PAREN | sym::OPEN_BRACKET)
+                }) && meaning != Meaning::Value
+            }
+            sym::CLOSE_PAREN if meaning == Meaning::Unknown => {
+                let next = self.ahead(end + 1);
+                matches!(next.kind, Kind::Word | Kind::Number) || next.text == sym::OPEN_PAREN
+            }
+            sym::CLOSE_PAREN => meaning == Meaning::Type,
+            _ => false,
+        }
+    }
+
+    pub(super) fn cast(&mut self) -> Parsed<ExprId> {
+        let span = self.next().span;
+        let ty = self.type_operand()?;
+        self.expect(sym::CLOSE_PAREN)?;
+        let operand = self.unary()?;
+        self.add(ExprKind::Cast(ty, operand), span)
+    }
+
+    /// Whether a constructor such as `vector<float, 2>(` or `unsigned int(` starts here.
+    pub(super) fn at_spelled_out_type(&self) -> bool {
+        self.at(sym::UNSIGNED)
+            || (self.ahead(1).text == sym::LESS
+                && self.words.get(self.peek()).meaning == Meaning::Type)
+    }
+
+    pub(super) fn at_class(&self) -> bool {
+        self.at(sym::CLASS) || (self.at(sym::INTERFACE) && self.ahead(2).text == sym::OPEN_BRACE)
+    }
+
+    pub(super) fn hlsl_type(&mut self) -> Parsed<TypeKind> {
+        if self.eat(sym::UNSIGNED) {
+            let next = self.peek();
+            let integer =
+                self.words.get(next).meaning == Meaning::Type && self.text(next).starts_with("int");
+            let name = format!("u{}", if integer { self.text(next) } else { "int" });
+            self.position += usize::from(integer);
+            let path = Path { scopes: List::EMPTY, name: self.symbols.intern(&name) };
+            return Ok(TypeKind::Named(path, Vec::new()));
+        }
+        let path = self.path("a type")?;
+        let mut arguments = Vec::new();
+        if self.eat(sym::LESS) {
+            if !self.at(sym::GREATER) {
+                arguments = self.separated(|this| this.deeper(Self::type_argument))?;
+            }
+            self.close_angle()?;
+        }
+        Ok(TypeKind::Named(path, arguments))
+    }
+
+    fn type_argument(&mut self) -> Parsed<TypeArgument> {
+        let is_type = match self.after_path(0) {
+            Some(end) => {
+                self.qualifier_word(0).is_some()
+                    || (self.words.get(self.ahead(end - 1)).meaning != Meaning::Value
+                        && self.ahead(end).text != sym::OPEN_PAREN)
+            }
+            None => self.peek().kind == Kind::Word && !self.at(sym::TRUE) && !self.at(sym::FALSE),
+        };
+        if !is_type {
+            return self.inside_angles().map(TypeArgument::Value);
+        }
+        let mut ty = self.qualified_type()?;
+        ty.ty.arrays = self.array_sizes()?;
+        Ok(TypeArgument::Type(ty))
+    }
+
+    /// An expression that a `>` or `>>` ends.
+    pub(super) fn inside_angles(&mut self) -> Parsed<ExprId> {
+        self.binary(BinaryOp::infix(sym::PLUS).map_or(0, |(_, precedence)| precedence))
+    }
+
+    /// Takes a `>`, even from the front of a longer token.
+    pub(super) fn close_angle(&mut self) -> Parsed<()> {
+        let token = self.peek();
+        let text = match token.text {
+            sym::SHIFT_RIGHT => sym::GREATER,
+            sym::GREATER_EQUAL => sym::ASSIGN,
+            _ => return self.expect(sym::GREATER),
+        };
+        self.tokens[self.position] = Token { text, ..token };
+        Ok(())
+    }
+
+    /// How far ahead the token after the `<...>` at `distance` is, if that could be type arguments.
+    pub(super) fn after_type_arguments(&self, distance: usize) -> Option<usize> {
+        let (mut angles, mut parentheses) = (0_usize, 0_usize);
+        for distance in distance..distance + TYPE_ARGUMENTS_REACH {
+            match self.ahead(distance).text {
+                sym::OPEN_PAREN => parentheses += 1,
+                sym::CLOSE_PAREN => parentheses = parentheses.checked_sub(1)?,
+                sym::SEMICOLON => return None,
+                _ if parentheses > 0 => {}
+                sym::AND | sym::OR | sym::QUESTION => return None,
+                sym::LESS => angles += 1,
+                sym::GREATER => angles -= 1,
+                sym::SHIFT_RIGHT => angles = angles.checked_sub(2)?,
+                _ => {}
+            }
+            if angles == 0 {
+                return Some(distance + 1);
+            }
+        }
+        None
+    }
+
+    /// The `<float4>` of `buffer.Load<float4>(0)`.
+    pub(super) fn method_type_argument(&mut self) -> Parsed<Option<TypeId>> {
+        let names_type = |end: usize| {
+            self.words.get(self.ahead(end - 1)).meaning == Meaning::Type
+                && self.ahead(end).text != sym::OPEN_PAREN
+        };
+        let called = |end: usize| self.ahead(end).text == sym::OPEN_PAREN;
+        if !(self.at(sym::LESS)
+            && self.after_path(1).is_some_and(names_type)
+            && self.after_type_arguments(0).is_some_and(called))
+        {
+            return Ok(None);
+        }
+        self.next();
+        let ty = self.type_operand()?;
+        self.close_angle().map(|()| Some(ty))
+    }
+
+    pub(super) fn bindings(&mut self) -> Parsed<Vec<Binding>> {
+        let mut bindings = Vec::new();
+        while self.hlsl() && self.eat(sym::COLON) {
+            let span = self.peek().span;
+            bindings.push(if self.eat(sym::REGISTER) {
+                Binding::Register(self.register(span)?)
+            } else if self.eat(sym::PACKOFFSET) {
+                self.pack_offset(span)?
+            } else if self.peek().kind == Kind::Number {
+                return self.fail(span, "bit fields are not supported");
+            } else {
+                Binding::Semantic(self.word("a semantic")?)
+            });
+        }
+        Ok(bindings)
+    }
+
+    fn register(&mut self, span: Span) -> Parsed<Register> {
+        let mut register = Register { span, profile: None, slot: None, offset: None, space: None };
+        self.expect(sym::OPEN_PAREN)?;
+        loop {
+            let token = self.peek();
+            let (text, last) = (self.text(token), self.ahead(1).text != sym::COMMA);
+            let open = register.slot.is_none() && register.space.is_none();
+            match letters_and_number(text).filter(|_| token.kind == Kind::Word) {
+                Some(("space", Some(space))) if register.space.is_none() => {
+                    register.space = Some(space)
+                }
+                Some((class, number)) if open && class.len() == 1 => {
+                    let class = class.as_bytes()[0].to_ascii_lowercase();
+                    register.slot = Some((class.into(), number.unwrap_or(0)));
+                }
+                _ if open && !last && register.profile.is_none() && token.kind == Kind::Word => {
+                    register.profile = Some(token.name());
+                }
+                _ if open => return self.expected("a register such as `t0`"),
+                _ => return self.expected("a space such as `space1`"),
+            }
+            self.next();
+            if register.slot.is_some() && register.space.is_none() && self.eat(sym::OPEN_BRACKET) {
+                register.offset = Some(self.expression()?);
+                self.expect(sym::CLOSE_BRACKET)?;
+            }
+            if register.space.is_some() || !self.eat(sym::COMMA) {
+                return self.expect(sym::CLOSE_PAREN).map(|()| register);
+            }
+        }
+    }
+
+    fn pack_offset(&mut self, span: Span) -> Parsed<Binding> {
+        self.expect(sym::OPEN_PAREN)?;
+        let Some(("c" | "C", register)) = letters_and_number(self.text(self.peek())) else {
+            return self.expected("a register such as `c0`");
+        };
+        self.next();
+        let mut component = 0;
+        if self.eat(sym::DOT) {
+            component = match self.text(self.peek()) {
+                "x" | "r" => 0,
+                "y" | "g" => 1,
+                "z" | "b" => 2,
+                "w" | "a" => 3,
+                _ => return self.expected("`x`, `y`, `z` or `w`"),
+            };
+            self.next();
+        }
+        self.expect(sym::CLOSE_PAREN)?;
+        Ok(Binding::PackOffset { span, register: register.unwrap_or(0), component })
+    }
+
+    pub(super) fn buffer(
+        &mut self,
+        attributes: Vec<Attribute>,
+        qualifiers: Vec<Qualifier>,
+    ) -> Parsed<Item> {
+        let keyword = self.next();
+        let name = if self.at(sym::OPEN_BRACE) || self.at(sym::COLON) {
+            Token::end(keyword.span).name()
+        } else {
+            self.name("the name of the buffer")?
+        };
+        Ok(Item::Buffer(Box::new(Buffer {
+            attributes,
+            qualifiers,
+            texture: keyword.text == sym::TBUFFER,
+            name,
+            bindings: self.bindings()?,
+            annotations: self.annotations()?,
+            members: self.braced_items()?,
+        })))
+    }
+
+    pub(super) fn typedef(
+        &mut self,
+        attributes: Vec<Attribute>,
+        mut qualifiers: Vec<Qualifier>,
+    ) -> Parsed<Item> {
+        self.next();
+        qualifiers.extend(self.qualifiers()?);
+        let ty = QualifiedType { qualifiers, ty: self.ty()? };
+        let declarators = self.declarators(Meaning::Type)?;
+        self.semicolon().map(|()| Item::Typedef(Variables { attributes, ty, declarators }))
+    }
+
+    pub(super) fn at_hlsl_item(&self) -> bool {
+        matches!(
+            self.peek().text,
+            sym::NAMESPACE | sym::TEMPLATE | sym::ENUM | sym::USING | sym::OPERATOR
+        ) || self.technique_version().is_some()
+            || self.at(sym::FXGROUP)
+    }
+
+    pub(super) fn hlsl_item(&mut self) -> Parsed<Item> {
+        if let Some(version) = self.technique_version() {
+            return self.technique(version);
+        }
+        let keyword = self.next();
+        let unsupported = match keyword.text {
+            sym::TEMPLATE => "templates are",
+            sym::ENUM => "enums are",
+            sym::USING => "`using` is",
+            sym::OPERATOR => "operator overloading is",
+            _ => {
+                let name = self.name("a name")?;
+                if keyword.text == sym::FXGROUP {
+                    self.annotations()?;
+                }
+                return Ok(Item::Namespace(name, self.scoped_items()?));
+            }
+        };
+        // Each use of what it declares would be a further error.
+        self.position -= 1;
+        self.stop(format!("{unsupported} not supported"))
+    }
+}
+
+/// Splits `t12` into `t` and 12.
+fn letters_and_number(text: &str) -> Option<(&str, Option<u32>)> {
+    let (letters, digits) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
+    Some((letters, if digits.is_empty() { None } else { Some(digits.parse().ok()?) }))
+}
