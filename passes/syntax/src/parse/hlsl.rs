@@ -2,11 +2,12 @@
 
 use nanoshade_source::Span;
 
-use super::words::Meaning;
+use super::words::{Meaning, is_hlsl_number_type};
 use super::{Parsed, Parser};
+use crate::Symbol;
 use crate::ast::{
-    Attribute, BinaryOp, Binding, Buffer, ExprId, ExprKind, Item, List, Path, QualifiedType,
-    Qualifier, Register, TypeArgument, TypeId, TypeKind, Variables,
+    Attribute, BinaryOp, Binding, Buffer, Declarator, ExprId, ExprKind, Item, List, Path,
+    QualifiedType, Qualifier, Register, TypeArgument, TypeId, TypeKind, Variables,
 };
 use crate::lex::{Kind, Token};
 use crate::symbol::sym;
@@ -63,11 +64,9 @@ impl Parser<'_> {
 
     pub(super) fn hlsl_type(&mut self) -> Parsed<TypeKind> {
         if self.eat(sym::UNSIGNED) {
-            let next = self.peek();
-            let integer =
-                self.words.get(next).meaning == Meaning::Type && self.text(next).starts_with("int");
-            let name = format!("u{}", if integer { self.text(next) } else { "int" });
-            self.position += usize::from(integer);
+            let signed = self.signed_integer(self.peek().text);
+            let name = format!("u{}", signed.map_or("int", |signed| &self.symbols[signed]));
+            self.position += usize::from(signed.is_some());
             let path = Path { scopes: List::EMPTY, name: self.symbols.intern(&name) };
             return Ok(TypeKind::Named(path, Vec::new()));
         }
@@ -80,6 +79,27 @@ impl Parser<'_> {
             self.close_angle()?;
         }
         Ok(TypeKind::Named(path, arguments))
+    }
+
+    /// The built-in type, such as `int2`, that `name` is or stands for. `unsigned` takes either.
+    fn signed_integer(&self, name: Symbol) -> Option<Symbol> {
+        let text = &self.symbols[name];
+        let built_in = (text.starts_with("int") && is_hlsl_number_type(text)).then_some(name);
+        let found = self.integer_typedefs.get(&name).copied().unwrap_or(built_in);
+        found.filter(|_| self.words.meaning(name) == Meaning::Type)
+    }
+
+    fn record_integer_typedefs(&mut self, ty: &QualifiedType, declarators: &[Declarator]) {
+        let base = match ty.ty.kind {
+            TypeKind::Named(path, _) if ty.qualifiers.is_empty() => self.signed_integer(path.name),
+            _ => None,
+        };
+        for declarator in declarators {
+            let integer = base.filter(|_| declarator.arrays.is_empty());
+            let known = self.integer_typedefs.entry(declarator.name.symbol).or_insert(integer);
+            // The table has no scopes, so a name with two meanings gets none.
+            *known = integer.filter(|_| *known == integer);
+        }
     }
 
     fn type_argument(&mut self) -> Parsed<TypeArgument> {
@@ -257,6 +277,7 @@ impl Parser<'_> {
         qualifiers.extend(self.qualifiers()?);
         let ty = QualifiedType { qualifiers, ty: self.ty()? };
         let declarators = self.declarators(Meaning::Type)?;
+        self.record_integer_typedefs(&ty, &declarators);
         self.semicolon().map(|()| Item::Typedef(Variables { attributes, ty, declarators }))
     }
 

@@ -14,6 +14,7 @@ use std::iter::Peekable;
 use std::vec::IntoIter;
 
 use nanoshade_source::{Diagnostics, Span};
+use rustc_hash::FxHashMap;
 
 use self::words::Words;
 use crate::ast::{Arenas, Directive, ExprId, Item, Name, Unit};
@@ -33,6 +34,8 @@ struct Parser<'a> {
     diagnostics: &'a mut Diagnostics,
     symbols: Symbols,
     words: Words,
+    /// The signed integer type that each HLSL typedef names, if it names one.
+    integer_typedefs: FxHashMap<Symbol, Option<Symbol>>,
     tokens: Vec<Token>,
     /// The index of the next token, which never passes the [`Kind::End`].
     position: usize,
@@ -70,6 +73,7 @@ pub(crate) fn run(language: Language, stream: Stream, diagnostics: &mut Diagnost
         words: Words::new(language, version, &symbols),
         symbols,
         tokens,
+        integer_typedefs: FxHashMap::default(),
         position: 0,
         directives: directives.into_iter().peekable(),
         arenas: Arenas { exprs: Vec::with_capacity(expected), ..Arenas::default() },

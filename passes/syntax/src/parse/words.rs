@@ -41,6 +41,10 @@ impl Words {
         self.entries[token.text.index()]
     }
 
+    pub fn meaning(&self, name: Symbol) -> Meaning {
+        self.entries.get(name.index()).map_or(Meaning::Unknown, |entry| entry.meaning)
+    }
+
     pub fn is_name(&self, token: Token) -> bool {
         token.kind == Kind::Word && !self.get(token).reserved
     }
@@ -114,7 +118,7 @@ fn hlsl(text: &str) -> Entry {
 }
 
 /// Only numbers matter: `(float)-x` is a cast, and no other built-in type can precede a sign.
-fn is_hlsl_number_type(text: &str) -> bool {
+pub(super) fn is_hlsl_number_type(text: &str) -> bool {
     let dimensions = match text.as_bytes() {
         [.., b'1'..=b'4', b'x', b'1'..=b'4'] => 3,
         [.., b'1'..=b'4'] => 1,

@@ -197,8 +197,9 @@ impl Preprocessor<'_> {
         let mut result: Vec<Token> =
             Vec::with_capacity(definition.body.len() + arguments.tokens.len());
         let mut body = definition.body.iter().copied().peekable();
-        // Where the operand on the left of a `##` starts. It may be empty.
-        let mut left = 0;
+        // Where the operand on the left of a `##` starts, and whether a space is before it.
+        // It may be empty.
+        let (mut left, mut spaced) = (0, false);
         let mut pasting = false;
         while let Some(token) = body.next() {
             if token.text == sym::PASTE {
@@ -230,13 +231,13 @@ impl Preprocessor<'_> {
             }
             let cost: usize = result[start..].iter().map(|&x| 1 + self.text(x).len() / 16).sum();
             self.charge(cost.max(1), name.span)?;
-            if let Some(first) = result.get_mut(start) {
-                first.spaced = token.spaced;
-            }
             if !std::mem::take(&mut pasting) {
-                left = start;
+                (left, spaced) = (start, token.spaced);
             } else if left < start && start < result.len() {
                 self.paste(&mut result, start, name.span)?;
+            }
+            if let Some(first) = result.get_mut(left) {
+                first.spaced = spaced;
             }
         }
         Some(result)
