@@ -273,6 +273,7 @@ impl Preprocessor<'_> {
     /// Joins `tokens[right]` to the token before it.
     fn paste(&mut self, tokens: &mut Vec<Token>, right: usize, span: Span) -> Option<()> {
         let left = tokens[right - 1];
+        tokens[right].spaced = false;
         let text = [self.text(left), self.text(tokens[right])].concat();
         self.charge(text.len(), span)?;
         let (kind, length) = first_token(&text, self.language);
