@@ -1,0 +1,1 @@
+//! Runs shaders on a Vulkan driver.

@@ -1,0 +1,143 @@
+//! `#[derive(Form)]` and `#[derive(Field)]`.
+
+use crate::fields::{FieldCode, field_code, option, snake_case, summary};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Data, DataEnum, DeriveInput, Error, Result, Type};
+
+pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
+    let name = &input.ident;
+    let Data::Struct(data) = &input.data else {
+        return Err(Error::new_spanned(name, "a form is a struct"));
+    };
+    let Some(output) = option::<Type>(&input.attrs)? else {
+        let message =
+            "say what the form makes: add #[form(Value)], or Place, Values, (), TypeId or Var";
+        return Err(Error::new_spanned(name, message));
+    };
+    let FieldCode { pattern, visit, visit_mut, print, parse, mnemonic, nested, names } =
+        field_code(&data.fields)?;
+    let (title, word, summary) = (name.to_string(), snake_case(name), summary(&input.attrs));
+    let makes_place = matches!(&output, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Place"));
+    let (print_name, recognises) = match mnemonic {
+        Some((field, ty)) => (
+            quote!(::nanopass::Keyword::keyword(#field)),
+            quote!(<#ty as ::nanopass::Keyword>::from_keyword(word).is_some()),
+        ),
+        None => (quote!(#word), quote!(word == #word)),
+    };
+    Ok(quote! {
+        impl ::nanopass::Form for #name {
+            type Output = #output;
+            type Nesting = ::nanopass::dispatch::Nesting<{ #nested }>;
+            const INFO: ::nanopass::FormInfo = ::nanopass::FormInfo {
+                name: #title,
+                summary: #summary,
+                fields: &[#(#names),*],
+                makes_place: #makes_place,
+                recognises: |word| #recognises,
+                parse: |parser| Ok(Box::new(Self #parse)),
+            };
+        }
+
+        #[allow(unused_variables)]
+        impl ::nanopass::Syntax for #name {
+            fn name(&self) -> &'static str { #title }
+            fn mnemonic(&self) -> ::std::borrow::Cow<'static, str> {
+                let Self #pattern = self;
+                #print_name.into()
+            }
+            fn visit(&self, visitor: &mut dyn FnMut(::nanopass::Id)) {
+                let Self #pattern = self;
+                #visit
+            }
+            fn visit_mut(&mut self, visitor: &mut dyn FnMut(::nanopass::IdMut<'_>)) {
+                let Self #pattern = self;
+                #visit_mut
+            }
+            fn print_fields(&self, printer: &mut ::nanopass::text::Printer<'_>) {
+                let Self #pattern = self;
+                #print
+            }
+        }
+    })
+}
+
+pub fn derive_field(input: &DeriveInput) -> Result<TokenStream> {
+    let name = &input.ident;
+    let (mut visits, mut visits_mut, mut prints) = (Vec::new(), Vec::new(), Vec::new());
+    let mut holds_blocks = quote!(false);
+    let mut add = |path: TokenStream, word: String, code: &FieldCode| {
+        let FieldCode { pattern, visit, visit_mut, print, parse, nested, names, .. } = code;
+        visits.push(quote!(#path #pattern => { #visit }));
+        visits_mut.push(quote!(#path #pattern => { #visit_mut }));
+        // Only structs report blocks: an enum may be recursive, and the constant would be too.
+        if word.is_empty() {
+            holds_blocks = nested.clone();
+        }
+        if names.is_empty() {
+            prints.push(quote!(#path #pattern => printer.write(#word),));
+            quote!(Ok(#path #parse))
+        } else {
+            prints.push(quote!(#path #pattern => printer.group(#word, |printer| { #print }),));
+            quote!(parser.group(|parser| Ok(#path #parse)))
+        }
+    };
+    let (parse, keyword) = match &input.data {
+        Data::Struct(data) => {
+            (add(quote!(Self), String::new(), &field_code(&data.fields)?), quote!())
+        }
+        Data::Enum(data) => {
+            let words: Vec<_> = data.variants.iter().map(|v| snake_case(&v.ident)).collect();
+            let mut parses = Vec::new();
+            for (variant, word) in data.variants.iter().zip(&words) {
+                let ident = &variant.ident;
+                parses.push(add(quote!(Self::#ident), word.clone(), &field_code(&variant.fields)?));
+            }
+            let expected = format!("one of {}", words.join(", "));
+            let parse = quote! {
+                #(if parser.eat_word(#words) { return #parses; })*
+                Err(parser.expected(#expected))
+            };
+            (parse, keyword(name, data, &words))
+        }
+        Data::Union(_) => return Err(Error::new_spanned(name, "a field is a struct or an enum")),
+    };
+    Ok(quote! {
+        #[allow(unused_variables)]
+        impl ::nanopass::Field for #name {
+            const HOLDS_BLOCKS: bool = #holds_blocks;
+            fn visit(&self, visitor: &mut dyn FnMut(::nanopass::Id)) {
+                match self { #(#visits)* }
+            }
+            fn visit_mut(&mut self, visitor: &mut dyn FnMut(::nanopass::IdMut<'_>)) {
+                match self { #(#visits_mut)* }
+            }
+            fn print(&self, printer: &mut ::nanopass::text::Printer<'_>) {
+                match self { #(#prints)* }
+            }
+            fn parse(parser: &mut ::nanopass::text::Parser<'_>) -> ::nanopass::Result<Self> {
+                #parse
+            }
+        }
+        #keyword
+    })
+}
+
+/// An enum with no fields can also be a form's mnemonic.
+fn keyword(name: &syn::Ident, data: &DataEnum, words: &[String]) -> TokenStream {
+    if data.variants.iter().any(|variant| !variant.fields.is_empty()) {
+        return quote!();
+    }
+    let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
+    quote! {
+        impl ::nanopass::Keyword for #name {
+            fn keyword(&self) -> ::std::borrow::Cow<'static, str> {
+                match self { #(Self::#variants => #words.into(),)* }
+            }
+            fn from_keyword(word: &str) -> Option<Self> {
+                match word { #(#words => Some(Self::#variants),)* _ => None }
+            }
+        }
+    }
+}

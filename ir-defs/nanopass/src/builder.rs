@@ -1,0 +1,386 @@
+//! Builds a module, one form at a time.
+
+use crate::ids::{Arena, VIRTUAL, raw};
+use crate::module::{DefData, InstData, TypeData, VarData};
+use crate::*;
+use std::ops::Deref;
+
+/// Builds a [`Module`] of the IR `I`. It takes only the forms that `I` has.
+///
+/// A builder does not panic or return errors as it goes. It keeps its first error for
+/// [`finish`](Self::finish), and hands out invalid ids from then on.
+pub struct Builder<I: Ir> {
+    pub(crate) module: Module<I>,
+    /// The span of all that is added from now on.
+    pub span: Span,
+    /// The name of the next variable.
+    pub(crate) name: Name,
+    pub(crate) open: Vec<Block>,
+    pub(crate) function: Option<Func>,
+    /// Locals that were declared outside any function. They go to the entry.
+    strays: Vec<Var>,
+    error: Option<Diagnostic>,
+}
+
+/// What a form makes: [`Value`], [`Place`], [`Values`], `()`, [`TypeId`] or [`Var`].
+pub trait Output: Sized {
+    /// The set of an IR that holds such forms.
+    type Set<I: Ir>;
+    /// Adds a form. `known` is the type of a value whose typing rule need not run again.
+    #[doc(hidden)]
+    fn add<I: Ir>(form: Self::Set<I>, known: Option<TypeId>, builder: &mut Builder<I>) -> Self;
+    /// Each id that was made.
+    #[doc(hidden)]
+    fn ids(&self, visitor: impl FnMut(Id));
+}
+
+macro_rules! outputs {
+    ($($output:ty: $set:ident |$form:ident, $known:pat_param, $b:ident| $add:expr;)*) => {$(
+        impl Output for $output {
+            type Set<I: Ir> = I::$set;
+            #[inline]
+            fn add<I: Ir>($form: I::$set, $known: Option<TypeId>, $b: &mut Builder<I>) -> Self {
+                $add
+            }
+            #[inline]
+            fn ids(&self, mut visitor: impl FnMut(Id)) {
+                Field::visit(self, &mut visitor);
+            }
+        }
+    )*};
+}
+
+outputs! {
+    Value: Op |op, known, b| b.add_single(op, known, false).value();
+    Place: Op |op, _, b| b.add_single(op, None, true).place();
+    (): Op |op, _, b| { b.add_op(op, None, false); };
+    Values: Op |op, _, b| match b.add_op(op, None, false) {
+        Some(inst) => b.results(inst).map(Def::value).collect(),
+        None => Values::new(),
+    };
+    TypeId: Type |ty, _, b| b.add_type(ty);
+    Var: Variable |variable, _, b| b.add_variable(variable);
+}
+
+impl<I: Ir> Builder<I> {
+    /// A builder of an empty module.
+    pub fn new(header: I::Header) -> Self {
+        Self {
+            module: Module::new(header),
+            span: Span::NONE,
+            name: "".into(),
+            open: Vec::new(),
+            function: None,
+            strays: Vec::new(),
+            error: None,
+        }
+    }
+
+    /// A builder whose tables need not grow to hold a program like `other`.
+    pub(crate) fn with_room_for(header: I::Header, other: &dyn Program) -> Self {
+        let mut builder = Self::new(header);
+        let (module, insts) = (&mut builder.module, other.inst_count() + other.inst_count() / 8);
+        module.ops = Arena::with_capacity(insts);
+        module.shape.insts = Arena::with_capacity(insts);
+        module.shape.defs = Arena::with_capacity(insts);
+        module.types.reserve(other.type_count());
+        builder
+    }
+
+    /// The module's header.
+    pub fn header(&mut self) -> &mut I::Header {
+        &mut self.module.header
+    }
+
+    /// Adds an instruction to the open block, or interns a type.
+    ///
+    /// An instruction after a jump could never run, so it joins no block.
+    #[inline]
+    pub fn emit<F: Form>(&mut self, form: F) -> F::Output
+    where
+        I: Has<F>,
+    {
+        F::Output::add(I::wrap(form), None, self)
+    }
+
+    /// Adds a variable. A local one belongs to the function being defined.
+    pub fn declare<F: Form<Output = Var>>(&mut self, name: impl Into<Name>, form: F) -> Var
+    where
+        I: Has<F>,
+    {
+        self.name = name.into();
+        self.emit(form)
+    }
+
+    /// Opens a new block, inside the one that is open, and gives its parameters.
+    pub fn open(&mut self, params: &[TypeId]) -> Values {
+        let block = self.new_block(params);
+        self.reopen(block);
+        self.module.shape.blocks[block].params.clone()
+    }
+
+    /// Closes the open block. It yields `results`, unless it ends in a jump.
+    ///
+    /// # Panics
+    /// If no block is open.
+    pub fn close(&mut self, results: &[Value]) -> Block {
+        let block = self.open.pop().expect("a block is open");
+        if !self.module.shape.blocks[block].diverges {
+            if results.iter().any(|&value| raw(value) & VIRTUAL != 0) {
+                self.fail_internally("a block yields a value that is not in the target");
+            }
+            self.module.shape.blocks[block].results = results.into();
+        }
+        block
+    }
+
+    /// A block with no parameters or results, which `fill` writes.
+    pub fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> Block {
+        self.open(&[]);
+        fill(self);
+        self.close(&[])
+    }
+
+    /// Adds a function with an empty body, so that calls can name it before it is defined.
+    pub fn declare_function(
+        &mut self,
+        name: impl Into<Name>,
+        params: &[TypeId],
+        references: &[TypeId],
+        results: &[TypeId],
+    ) -> Func {
+        let body = self.new_block(params);
+        let defs = &mut self.module.shape.defs;
+        let mut reference = |ty| defs.alloc(DefData { ty, inst: None, is_place: true, root: None });
+        let references = references.iter().map(|&ty| reference(ty).place()).collect();
+        let (name, span, results) = (name.into(), self.span, results.into());
+        self.module.shape.functions.alloc(Function {
+            name,
+            span,
+            body,
+            references,
+            results,
+            locals: Vec::new(),
+        })
+    }
+
+    /// Opens a function's body and gives its parameters. [`close`](Self::close) ends it.
+    pub fn define(&mut self, func: Func) -> Values {
+        self.function = Some(func);
+        let body = self.function(func).body;
+        self.reopen(body);
+        self.block(body).params.clone()
+    }
+
+    /// The module, with `entry` as the function where it starts, or the first error.
+    pub fn finish(mut self, entry: Func) -> Result<Module<I>> {
+        if let Some(error) = self.error {
+            return Err(error);
+        }
+        self.module.shape.functions[entry].locals.splice(0..0, self.strays);
+        self.module.shape.entry = Some(entry);
+        Ok(self.module)
+    }
+
+    /// Fails the build with an error at the current span, unless it has already failed.
+    #[cold]
+    pub fn fail(&mut self, message: impl Into<String>) {
+        self.error.get_or_insert_with(|| Diagnostic::error(self.span, message));
+    }
+
+    /// Fails the build because of a fault in the compiler.
+    #[cold]
+    pub fn fail_internally(&mut self, message: impl std::fmt::Display) {
+        self.fail(format!("ill-formed {}: {message}", I::NAME));
+    }
+
+    /// The first error. Code that loops or recurses should stop once there is one.
+    #[inline]
+    pub fn error(&self) -> Option<&Diagnostic> {
+        self.error.as_ref()
+    }
+
+    /// Takes the first error, so that a front end can report it and look for more.
+    pub fn take_error(&mut self) -> Option<Diagnostic> {
+        self.error.take()
+    }
+
+    fn new_block(&mut self, params: &[TypeId]) -> Block {
+        let shape = &mut self.module.shape;
+        let mut param =
+            |ty| shape.defs.alloc(DefData { ty, inst: None, is_place: false, root: None });
+        let params = params.iter().map(|&ty| param(ty).value()).collect();
+        shape.blocks.alloc(BlockData { params, ..BlockData::default() })
+    }
+
+    /// Whether there is room for more, and no error so far.
+    #[inline]
+    fn can_grow(&mut self) -> bool {
+        let shape = &self.module.shape;
+        let size =
+            shape.insts.len().max(shape.defs.len()) + shape.variables.len() + shape.blocks.len();
+        if size >= limits::MODULE_SIZE {
+            self.fail(format!(
+                "the program is too large: the limit is {} instructions",
+                limits::MODULE_SIZE
+            ));
+        }
+        self.error.is_none()
+    }
+
+    fn add_single(&mut self, op: I::Op, known: Option<TypeId>, is_place: bool) -> Def {
+        let inst = self.add_op(op, known, is_place).map(|inst| self.module.shape.insts[inst]);
+        let single = inst.filter(|inst| inst.results == 1);
+        single.map_or(Def::INVALID, |inst| Def::from_index(inst.first_result as usize))
+    }
+
+    pub(crate) fn add_op(
+        &mut self,
+        op: I::Op,
+        known: Option<TypeId>,
+        is_place: bool,
+    ) -> Option<Inst> {
+        if !self.can_grow() {
+            return None;
+        }
+        let form = op.as_dyn();
+        let types = match known {
+            Some(ty) => List::from_slice(&[ty]),
+            None => self.result_types(form)?,
+        };
+        let root = if is_place { root_of(form, &self.module) } else { None };
+        let diverges = known.is_none() && form.diverges(&self.module);
+        let shape = &mut self.module.shape;
+        let (first_result, results) = (shape.defs.len() as u32, types.len() as u32);
+        let inst = shape.insts.alloc(InstData { span: self.span, first_result, results });
+        for &ty in &types {
+            shape.defs.alloc(DefData { ty, inst: Some(inst), is_place, root });
+        }
+        self.module.ops.alloc(op);
+        self.append(inst, diverges);
+        Some(inst)
+    }
+
+    #[inline]
+    pub(crate) fn append(&mut self, inst: Inst, diverges: bool) {
+        match self.open.last().map(|&block| &mut self.module.shape.blocks[block]) {
+            Some(block) if block.diverges => {}
+            Some(block) => {
+                block.insts.push(inst);
+                block.diverges = diverges;
+            }
+            None => self.fail_internally("an instruction is outside any block"),
+        }
+    }
+
+    fn result_types(&mut self, form: &dyn Operation) -> Option<List<TypeId>> {
+        match translated(form).and_then(|()| form.typing(&self.module)) {
+            Ok(Typed::Nothing) => return Some(List::new()),
+            Ok(Typed::Known(ty)) => return Some(List::from_slice(&[ty])),
+            Ok(Typed::Several(types)) => return Some(types),
+            Ok(Typed::New(ty)) => match I::Type::from_any(&*ty) {
+                Some(ty) => return Some(List::from_slice(&[self.add_type(ty)])),
+                None => self.reject(form, format!("the IR has no type `{}`", ty.name())),
+            },
+            Err(reason) => self.reject(form, reason),
+        }
+        None
+    }
+
+    #[cold]
+    fn reject(&mut self, form: &dyn Syntax, reason: String) {
+        self.fail_internally(format_args!("`{}`: {reason}", form.mnemonic()));
+    }
+
+    pub(crate) fn add_type(&mut self, ty: I::Type) -> TypeId {
+        if let Some(index) = self.module.types.get_index_of(&ty) {
+            return TypeId::from_index(index);
+        }
+        let form = ty.as_dyn();
+        if let Err(reason) = translated(form).and_then(|()| form.check(&self.module)) {
+            self.reject(form, reason);
+            return TypeId::INVALID;
+        }
+        match measure(form, &self.module) {
+            Ok(data) => {
+                self.module.types.insert(ty);
+                self.module.shape.types.alloc(data)
+            }
+            Err(limit) => {
+                self.fail(format!("the type is too large: the limit is {limit}"));
+                TypeId::INVALID
+            }
+        }
+    }
+
+    pub(crate) fn add_variable(&mut self, variable: I::Variable) -> Var {
+        let form = variable.as_dyn();
+        if let Err(reason) = translated(form).and_then(|()| form.check(&self.module)) {
+            self.reject(form, reason);
+        }
+        if !self.can_grow() {
+            return Var::INVALID;
+        }
+        let shape = &mut self.module.shape;
+        let var = shape.variables.alloc(VarData {
+            name: self.name.clone(),
+            ty: form.ty(),
+            span: self.span,
+        });
+        match (form.is_local(), self.function.filter(|_| !self.open.is_empty())) {
+            (true, Some(func)) => shape.functions[func].locals.push(var),
+            (true, None) => self.strays.push(var),
+            (false, _) => shape.globals.push(var),
+        }
+        self.module.variables.alloc(variable)
+    }
+}
+
+impl<I: Ir> Deref for Builder<I> {
+    type Target = dyn Program;
+
+    fn deref(&self) -> &Self::Target {
+        &self.module
+    }
+}
+
+fn translated(form: &dyn Syntax) -> std::result::Result<(), String> {
+    let mut all = 0;
+    form.visit(&mut |id| all |= id.raw());
+    ensure(
+        all & VIRTUAL == 0,
+        "an operand is not in the target: it is a bundle, deferred or not yet lowered",
+    )
+}
+
+/// A computed place is part of the same variable as the first place that it names.
+fn root_of(form: &dyn Operation, program: &dyn Program) -> Option<Var> {
+    let mut root = None;
+    form.visit(&mut |id| match id {
+        Id::Var(var) => root = root.or(Some(var)),
+        Id::Place(place) => root = root.or(program.root(place)),
+        _ => {}
+    });
+    root
+}
+
+/// A type's size, or the limit that it is past.
+fn measure(form: &dyn TypeForm, program: &dyn Program) -> std::result::Result<TypeData, String> {
+    let mut data = TypeData { words: form.words(program), nodes: 1, depth: 1 };
+    form.visit(&mut |id| {
+        if let Id::Type(inner) = id {
+            let inner = program.shape().types[inner];
+            data.nodes = data.nodes.saturating_add(inner.nodes);
+            data.depth = data.depth.max(inner.depth + 1);
+        }
+    });
+    if data.depth > limits::TYPE_DEPTH {
+        Err(format!("{} levels of nesting", limits::TYPE_DEPTH))
+    } else if data.nodes > limits::TYPE_NODES {
+        Err(format!("{} fields at all levels", limits::TYPE_NODES))
+    } else if data.words > limits::TYPE_WORDS {
+        Err(format!("{} components", limits::TYPE_WORDS))
+    } else {
+        Ok(data)
+    }
+}

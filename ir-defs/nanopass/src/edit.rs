@@ -1,0 +1,82 @@
+//! Going back to code that a builder has already written.
+
+use crate::{Block, Builder, Def, IdMut, Inst, Ir, List, Set, Value, Values, limits};
+
+impl<I: Ir> Builder<I> {
+    /// The innermost open block.
+    pub fn current(&self) -> Block {
+        self.open.last().copied().unwrap_or(Block::INVALID)
+    }
+
+    /// Whether the open block ends in a jump, so that what is added now could never run.
+    pub fn has_diverged(&self) -> bool {
+        self.open.last().is_some_and(|&block| self.module.shape.blocks[block].diverges)
+    }
+
+    /// Opens a block again, to add to its end. Gives what it yielded, for [`close`](Self::close).
+    pub fn reopen(&mut self, block: Block) -> Values {
+        self.open.push(block);
+        if self.open.len() > limits::NESTING {
+            self.fail(format!(
+                "control flow is nested too deeply: the limit is {}",
+                limits::NESTING
+            ));
+        }
+        std::mem::take(&mut self.module.shape.blocks[block].results)
+    }
+
+    /// Lets `fill` add to the end of a closed block.
+    pub fn at_end(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
+        let results = self.reopen(block);
+        fill(self);
+        self.close(&results);
+    }
+
+    /// Lets `fill` add to the start of a closed block.
+    pub fn at_start(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
+        let front = self.nested(fill);
+        let blocks = &mut self.module.shape.blocks;
+        let front = std::mem::take(&mut blocks[front].insts);
+        blocks[block].insts.splice(0..0, front);
+    }
+
+    /// Removes a block's last instruction, whose results must be unused.
+    pub fn pop(&mut self, block: Block) -> Option<Inst> {
+        let block = &mut self.module.shape.blocks[block];
+        block.diverges = false;
+        block.insts.pop()
+    }
+
+    /// Empties a block, and gives its instructions for [`put`](Self::put).
+    pub fn take(&mut self, block: Block) -> Vec<Inst> {
+        let block = &mut self.module.shape.blocks[block];
+        block.diverges = false;
+        std::mem::take(&mut block.insts)
+    }
+
+    /// Adds an instruction that is in no block to the open one.
+    pub fn put(&mut self, inst: Inst) {
+        let diverges = self.op(inst).diverges(&self.module);
+        self.append(inst, diverges);
+    }
+
+    /// Moves the code of a closed block with no parameters to the open one, and gives its results.
+    pub fn unnest(&mut self, block: Block) -> List<Value> {
+        self.take(block).into_iter().for_each(|inst| self.put(inst));
+        std::mem::take(&mut self.module.shape.blocks[block].results)
+    }
+
+    /// Lets `change` replace an instruction's operands with others of the same types.
+    pub fn change_operands(&mut self, inst: Inst, change: &mut dyn FnMut(IdMut<'_>)) {
+        self.module.ops[inst].as_dyn_mut().visit_mut(change);
+    }
+
+    /// Adds a copy of an instruction with one result and no blocks, after `change` edits it.
+    pub fn copy(&mut self, inst: Inst, change: &mut dyn FnMut(IdMut<'_>)) -> Def {
+        let mut op = self.module.ops[inst].clone();
+        op.as_dyn_mut().visit_mut(change);
+        let is_place = self.results(inst).any(|def| self.is_place(def));
+        let copy = self.add_op(op, None, is_place);
+        copy.and_then(|copy| self.results(copy).next()).unwrap_or(Def::INVALID)
+    }
+}

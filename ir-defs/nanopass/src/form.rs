@@ -1,0 +1,244 @@
+//! What a form says about itself.
+
+use crate::interpret::{Address, Eval, Jump, Left, Machine, Next, Trap};
+use crate::text::{Parser, Printer};
+use crate::{Block, Id, IdMut, List, Output, Place, Program, Result, Scope, TypeId};
+use std::any::Any;
+use std::borrow::Cow;
+
+/// One kind of instruction, type or variable. Derive it.
+pub trait Form: Syntax + Clone {
+    /// What the form makes.
+    type Output: Output;
+    #[doc(hidden)]
+    type Nesting;
+    /// The form's entry in an IR's table.
+    const INFO: FormInfo;
+}
+
+/// A form, as the parser and the documentation see it.
+#[derive(Clone, Copy)]
+pub struct FormInfo {
+    /// The struct's name.
+    pub name: &'static str,
+    /// The first paragraph of its documentation.
+    pub summary: &'static str,
+    /// The names of its fields, in the order of IR text.
+    pub fields: &'static [&'static str],
+    /// Whether its result is a place.
+    pub makes_place: bool,
+    /// Whether a word of IR text starts this form.
+    pub recognises: fn(&str) -> bool,
+    /// Parses what follows that word.
+    pub parse: fn(&mut Parser<'_>) -> Result<Box<dyn Any>>,
+}
+
+/// The derived part of a form that works on a `dyn` reference.
+pub trait Syntax: Any + Send + Sync {
+    /// The struct's name.
+    fn name(&self) -> &'static str;
+    /// The word that starts the form in IR text.
+    fn mnemonic(&self) -> Cow<'static, str>;
+    /// Calls `visitor` with each id in the form, in field order.
+    fn visit(&self, visitor: &mut dyn FnMut(Id));
+    /// Lets `visitor` replace each id in the form.
+    fn visit_mut(&mut self, visitor: &mut dyn FnMut(IdMut<'_>));
+    /// Prints what follows the mnemonic.
+    fn print_fields(&self, printer: &mut Printer<'_>);
+}
+
+/// The typing rule, effects and meaning of an instruction.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is among an IR's forms, but has no `impl Operation`"
+)]
+pub trait Operation: Syntax {
+    /// Checks the operands' types and gives the result's. The type of a place is what it holds.
+    fn typing(&self, program: &dyn Program) -> Typing;
+
+    /// What the instruction does besides making its result, leaving out its nested blocks.
+    fn effects(&self) -> Effects;
+
+    /// Runs the instruction, or says which block to run first.
+    fn eval(&self, machine: &mut Machine) -> Eval;
+
+    /// Goes on after a block or function that [`eval`](Self::eval) entered.
+    ///
+    /// By default the block's results become the instruction's, and a jump goes on outwards.
+    fn resume(&self, _machine: &mut Machine, left: Left) -> Eval {
+        Ok(left.into())
+    }
+
+    /// Goes on after [`Next::Pause`].
+    fn wake(&self, _machine: &mut Machine) -> Eval {
+        Ok(Next::Done)
+    }
+
+    /// Whether control never reaches the next instruction. Nothing can follow it in its block.
+    fn diverges(&self, _program: &dyn Program) -> bool {
+        false
+    }
+
+    /// What happens to a jump that leaves one of its blocks.
+    fn catches(&self, _jump: Jump, _from: Block, _program: &dyn Program) -> Catch {
+        Catch::Passes
+    }
+
+    /// Checks what depends on the enclosing instructions, such as that a `break` has a loop.
+    fn check_scope(&self, _scope: &Scope) -> std::result::Result<(), String> {
+        Ok(())
+    }
+}
+
+/// What an instruction does with a jump out of one of its blocks.
+pub enum Catch {
+    /// The jump goes on outwards.
+    Passes,
+    /// Such a jump may not be written there.
+    Forbids,
+    /// The jump ends here, and carries values of these types.
+    Takes(List<TypeId>),
+}
+
+/// The meaning of a type.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is among an IR's types, but has no `impl TypeForm`"
+)]
+pub trait TypeForm: Syntax {
+    /// How many words of the interpreter's memory it takes.
+    fn words(&self, program: &dyn Program) -> u64;
+
+    /// Checks that the type is well formed.
+    fn check(&self, _program: &dyn Program) -> std::result::Result<(), String> {
+        Ok(())
+    }
+
+    /// Whether values can have the type. If not, it only describes memory.
+    fn has_values(&self) -> bool {
+        true
+    }
+
+    /// Whether IR text defines it once, at the top, and not wherever it is used.
+    fn is_defined_once(&self) -> bool {
+        false
+    }
+}
+
+/// The meaning of a variable.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is among an IR's variables, but has no `impl Declaration`"
+)]
+pub trait Declaration: Syntax {
+    /// The type of what it holds.
+    fn ty(&self) -> TypeId;
+
+    /// Checks that the variable is well formed.
+    fn check(&self, _program: &dyn Program) -> std::result::Result<(), String> {
+        Ok(())
+    }
+
+    /// Whether it belongs to a function, and starts anew at each call.
+    fn is_local(&self) -> bool {
+        false
+    }
+
+    /// Whether anything but this thread can see it before the thread ends.
+    fn is_shared(&self, _program: &dyn Program) -> bool {
+        false
+    }
+
+    /// Finds or makes its storage. By default that is new, and undefined.
+    fn allocate(&self, machine: &mut Machine) -> std::result::Result<Address, Trap> {
+        machine.memory.allocate(machine.program.words(self.ty()))
+    }
+}
+
+impl dyn Operation {
+    /// The form, if it is an `F`.
+    pub fn to<F: Operation>(&self) -> Option<&F> {
+        (self as &dyn Any).downcast_ref()
+    }
+}
+
+/// The result of a typing rule, or why the operands do not fit.
+pub type Typing = std::result::Result<Typed, String>;
+
+/// The types of an instruction's results.
+#[derive(derive_more::From)]
+pub enum Typed {
+    /// It has none.
+    Nothing,
+    /// One result, of a type that is already interned.
+    Known(TypeId),
+    /// One result, of a type that may not be interned yet.
+    #[from(skip)]
+    New(Box<dyn TypeForm>),
+    /// Any number of results.
+    Several(List<TypeId>),
+}
+
+impl Typed {
+    /// One result of type `form`.
+    pub fn new(form: impl TypeForm) -> Self {
+        Self::New(Box::new(form))
+    }
+}
+
+/// Fails a typing rule with `message` unless `condition` holds.
+pub fn ensure(condition: bool, message: &str) -> std::result::Result<(), String> {
+    if condition { Ok(()) } else { Err(message.to_owned()) }
+}
+
+/// The memory that an instruction may touch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// None.
+    Nothing,
+    /// One place.
+    Place(Place),
+    /// Any, or the world outside.
+    Anything,
+}
+
+/// What an instruction does besides making its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effects {
+    /// What it may read.
+    pub reads: Access,
+    /// What it may write.
+    pub writes: Access,
+    /// It may jump, stop the thread or run for ever.
+    pub steers: bool,
+    /// It works with other threads, so it must stay in its control flow.
+    pub pinned: bool,
+}
+
+impl Effects {
+    /// The result depends on the operands alone.
+    pub const PURE: Self =
+        Self { reads: Access::Nothing, writes: Access::Nothing, steers: false, pinned: false };
+    /// It only affects what runs next.
+    pub const STEERS: Self = Self { steers: true, ..Self::PURE };
+    /// It may do anything.
+    pub const ANY: Self =
+        Self { reads: Access::Anything, writes: Access::Anything, steers: true, pinned: true };
+
+    /// It only reads `place`.
+    pub fn reads(place: Place) -> Self {
+        Self { reads: Access::Place(place), ..Self::PURE }
+    }
+
+    /// It only writes `place`.
+    pub fn writes(place: Place) -> Self {
+        Self { writes: Access::Place(place), ..Self::PURE }
+    }
+
+    /// It reads and writes `place`.
+    pub fn updates(place: Place) -> Self {
+        Self { reads: Access::Place(place), ..Self::writes(place) }
+    }
+
+    /// Whether the instruction matters when nothing uses its result.
+    pub fn is_observable(self) -> bool {
+        self.steers || self.writes != Access::Nothing
+    }
+}

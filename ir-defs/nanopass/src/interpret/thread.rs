@@ -1,0 +1,284 @@
+//! One thread of a program, with an explicit stack.
+
+use super::*;
+use crate::{Def, Id, Inst, Key, Span, Var, limits};
+
+#[derive(Clone, Default)]
+enum Register {
+    #[default]
+    Empty,
+    Value(Datum),
+    Place(Address),
+}
+
+/// What each definition and variable holds. A checked program reads only those that are set.
+#[derive(Clone, Default)]
+pub(super) struct Registers {
+    /// The lowest definition that has a register.
+    base: usize,
+    defs: Vec<Register>,
+    variables: Vec<Address>,
+    empty: (Datum, Address),
+}
+
+impl Registers {
+    pub fn value(&self, value: Value) -> &Datum {
+        match &self.defs[value.index() - self.base] {
+            Register::Value(datum) => datum,
+            _ => &self.empty.0,
+        }
+    }
+
+    pub fn address(&self, place: Place) -> &Address {
+        if let Some(var) = place.as_var() {
+            return &self.variables[var.index()];
+        }
+        match &self.defs[place.index() - self.base] {
+            Register::Place(address) => address,
+            _ => &self.empty.1,
+        }
+    }
+
+    fn set(
+        &mut self,
+        defs: impl IntoIterator<Item = Def>,
+        contents: impl IntoIterator<Item = Register>,
+    ) {
+        defs.into_iter()
+            .zip(contents)
+            .for_each(|(def, content)| self.defs[def.index() - self.base] = content);
+    }
+}
+
+struct Frame {
+    block: Block,
+    next: usize,
+    references: Vec<Address>,
+    /// The regions of a function's locals.
+    locals: Vec<u32>,
+    /// The registers of an earlier call of the same function.
+    saved: Option<Box<Registers>>,
+}
+
+/// Why [`Thread::run`] came back.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// An instruction waits for other threads.
+    Paused(Inst),
+    /// The entry function gave its results, or the thread was stopped and has none.
+    Finished(Vec<Datum>),
+}
+
+/// One thread of a program.
+pub struct Thread<'a> {
+    program: &'a dyn Program,
+    registers: Registers,
+    frames: Vec<Frame>,
+    paused: bool,
+}
+
+impl<'a> Thread<'a> {
+    /// A thread at the start of the entry function, with its variables allocated.
+    pub fn start(
+        program: &'a dyn Program,
+        memory: &mut Memory,
+        host: &mut dyn Any,
+    ) -> Result<Self, Trap> {
+        let registers = Registers {
+            defs: vec![Register::Empty; program.def_count()],
+            variables: vec![Address::default(); program.var_count()],
+            ..Registers::default()
+        };
+        let mut thread = Self { program, registers, frames: Vec::new(), paused: false };
+        thread.allocate(program.globals(), memory, host)?;
+        thread.call(program.entry(), Vec::new(), Vec::new(), memory, host)?;
+        Ok(thread)
+    }
+
+    /// A thread that runs only `block`, if that needs nothing from outside it.
+    pub(super) fn isolated(program: &'a dyn Program, block: Block) -> Option<Self> {
+        let (mut own, mut used, mut closed) = (rustc_hash::FxHashSet::default(), Vec::new(), true);
+        let yields = |block| program.block(block).results.iter().map(|value| value.def());
+        used.extend(yields(block));
+        program.walk(block, &mut |inst| {
+            own.extend(program.results(inst));
+            program.op(inst).visit(&mut |id| match id {
+                Id::Block(inner) => {
+                    own.extend(program.block(inner).params.iter().map(|param| param.def()));
+                    used.extend(yields(inner));
+                }
+                Id::Value(value) => used.push(value.def()),
+                Id::Type(_) => {}
+                Id::Place(_) | Id::Var(_) | Id::Func(_) => closed = false,
+            });
+        });
+        if !closed || !used.iter().all(|def| own.contains(def)) {
+            return None;
+        }
+        let (base, last) = (own.iter().min()?.index(), own.iter().max()?.index());
+        let registers = Registers {
+            base,
+            defs: vec![Register::Empty; last - base + 1],
+            ..Registers::default()
+        };
+        let mut thread = Self { program, registers, frames: Vec::new(), paused: false };
+        thread.enter(block, Vec::new());
+        Some(thread)
+    }
+
+    /// Where the instruction that is running came from.
+    pub fn span(&self) -> Span {
+        self.current().map_or(Span::NONE, |inst| self.program.span(inst))
+    }
+
+    /// Whether two threads are at the same instruction, by way of the same calls.
+    pub fn is_beside(&self, other: &Thread) -> bool {
+        let position = |frame: &Frame| (frame.block, frame.next);
+        self.frames.iter().map(position).eq(other.frames.iter().map(position))
+    }
+
+    /// Runs to the end, without waiting at pauses.
+    pub fn finish(mut self, memory: &mut Memory, host: &mut dyn Any) -> Result<Vec<Datum>, Trap> {
+        let mut steps = STEP_LIMIT;
+        loop {
+            if let Progress::Finished(results) = self.run(memory, host, &mut steps)? {
+                return Ok(results);
+            }
+        }
+    }
+
+    /// Runs until the thread pauses or ends. Each instruction and block uses up one of `steps`.
+    pub fn run(
+        &mut self,
+        memory: &mut Memory,
+        host: &mut dyn Any,
+        steps: &mut u64,
+    ) -> Result<Progress, Trap> {
+        let mut left = None;
+        loop {
+            *steps = steps.checked_sub(1).ok_or_else(|| Trap::Limit("steps".into()))?;
+            let Some(inst) = self.current() else {
+                if self.frames.is_empty() {
+                    return Ok(Progress::Finished(
+                        left.map(|left: Left| left.values).unwrap_or_default(),
+                    ));
+                }
+                left = self.leave(None, memory);
+                continue;
+            };
+            let (op, results) = (self.program.op(inst), self.program.results(inst));
+            let mut machine =
+                Machine { program: self.program, memory, host, registers: &self.registers };
+            let next = match left.take() {
+                Some(left) => op.resume(&mut machine, left),
+                None if std::mem::take(&mut self.paused) => op.wake(&mut machine),
+                None => op.eval(&mut machine),
+            };
+            match next? {
+                Next::Done => self.advance(results, []),
+                Next::Value(datum) => self.advance(results, [Register::Value(datum)]),
+                Next::Place(address) => self.advance(results, [Register::Place(address)]),
+                Next::Values(data) => self.advance(results, data.into_iter().map(Register::Value)),
+                Next::Enter(block, arguments) => self.enter(block, arguments),
+                Next::Call(func, arguments, references) => {
+                    self.call(func, arguments, references, memory, host)?
+                }
+                Next::Jump(jump, values) => left = self.leave(Some((jump, values)), memory),
+                Next::Stop => self.frames.clear(),
+                Next::Pause => {
+                    self.paused = true;
+                    return Ok(Progress::Paused(inst));
+                }
+            }
+        }
+    }
+
+    fn current(&self) -> Option<Inst> {
+        let frame = self.frames.last()?;
+        self.program.block(frame.block).insts.get(frame.next).copied()
+    }
+
+    fn advance(
+        &mut self,
+        results: impl Iterator<Item = Def>,
+        contents: impl IntoIterator<Item = Register>,
+    ) {
+        self.registers.set(results, contents);
+        self.frames.last_mut().into_iter().for_each(|frame| frame.next += 1);
+    }
+
+    fn enter(&mut self, block: Block, arguments: Vec<Datum>) {
+        let params = self.program.block(block).params.iter().map(|param| param.def());
+        self.registers.set(params, arguments.into_iter().map(Register::Value));
+        self.frames.push(Frame {
+            block,
+            next: 0,
+            references: Vec::new(),
+            locals: Vec::new(),
+            saved: None,
+        });
+    }
+
+    fn leave(&mut self, jump: Option<(Jump, Vec<Datum>)>, memory: &mut Memory) -> Option<Left> {
+        let Frame { block, references, locals, saved, .. } = self.frames.pop()?;
+        locals.into_iter().for_each(|region| memory.release(region));
+        let yielded = || {
+            self.program
+                .block(block)
+                .results
+                .iter()
+                .map(|&value| self.registers.value(value).clone())
+        };
+        let (jump, values) =
+            jump.map_or_else(|| (None, yielded().collect()), |(jump, values)| (Some(jump), values));
+        if let Some(saved) = saved {
+            self.registers = *saved;
+        }
+        Some(Left { block, jump, values, references })
+    }
+
+    fn call(
+        &mut self,
+        func: Func,
+        arguments: Vec<Datum>,
+        references: Vec<Address>,
+        memory: &mut Memory,
+        host: &mut dyn Any,
+    ) -> Result<(), Trap> {
+        if self.frames.len() > 2 * limits::NESTING {
+            return Err(Trap::Limit(format!("{} nested calls and blocks", 2 * limits::NESTING)));
+        }
+        let function = self.program.function(func);
+        let is_recursive = self.frames.iter().any(|frame| frame.block == function.body);
+        let saved = is_recursive.then(|| Box::new(self.registers.clone()));
+        let params = function.references.iter().filter_map(|place| place.def());
+        self.registers.set(params, references.iter().cloned().map(Register::Place));
+        self.allocate(&function.locals, memory, host)?;
+        self.enter(function.body, arguments);
+        let locals = function
+            .locals
+            .iter()
+            .map(|var| self.registers.variables[var.index()].region)
+            .collect();
+        if let Some(frame) = self.frames.last_mut() {
+            (frame.references, frame.locals, frame.saved) = (references, locals, saved);
+        }
+        Ok(())
+    }
+
+    fn allocate(
+        &mut self,
+        variables: &[Var],
+        memory: &mut Memory,
+        host: &mut dyn Any,
+    ) -> Result<(), Trap> {
+        for (var, form) in
+            variables.iter().filter_map(|&var| Some((var, self.program.variable(var)?)))
+        {
+            let mut machine =
+                Machine { program: self.program, memory, host, registers: &self.registers };
+            self.registers.variables[var.index()] = form.allocate(&mut machine)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! An IR is three sets of forms: instructions, types and variables.
+
+use crate::{
+    Declaration, Field, Form, FormInfo, Operation, Output, Program, Result, Span, TypeForm,
+};
+use std::any::Any;
+use std::hash::Hash;
+
+/// An intermediate representation. Declare one with [`ir!`](crate::ir!).
+pub trait Ir: Sized + 'static {
+    /// What the language says about a whole module.
+    type Header: Field + Clone + Default + Send + Sync + 'static;
+    /// The enum of its instructions.
+    type Op: Set<dyn Operation>;
+    /// The enum of its types.
+    type Type: Set<dyn TypeForm> + Eq + Hash;
+    /// The enum of its variables.
+    type Variable: Set<dyn Declaration>;
+    /// The name that IR text gives.
+    const NAME: &'static str;
+    /// The first paragraph of its documentation.
+    const SUMMARY: &'static str;
+}
+
+/// The IR has the form `F`.
+#[diagnostic::on_unimplemented(
+    message = "the IR `{Self}` has no form `{F}`",
+    label = "`{F}` cannot be written in `{Self}`"
+)]
+pub trait Has<F: Form>: Ir {
+    /// The form as a member of its set.
+    fn wrap(form: F) -> <F::Output as Output>::Set<Self>;
+}
+
+/// One of an IR's generated enums, whose members all implement `D`.
+pub trait Set<D: ?Sized>: Clone + Send + Sync + 'static {
+    /// The members.
+    const FORMS: &'static [FormInfo];
+    /// The form inside.
+    fn as_dyn(&self) -> &D;
+    /// The form inside, open to change.
+    fn as_dyn_mut(&mut self) -> &mut D;
+    /// A copy of `form`, if it is a member.
+    fn from_any(form: &dyn Any) -> Option<Self>;
+}
+
+#[doc(hidden)]
+pub trait FormAt<const POSITION: usize> {
+    type Form;
+}
+
+/// Handles the form `F`. A back end is a set of these, so it accepts just the IRs that it knows.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot handle the form `{F}`",
+    label = "this IR has the form `{F}`",
+    note = "run a pass that removes `{F}` first, or add `impl Visit<{F}> for {Self}`"
+)]
+pub trait Visit<F> {
+    /// What handling any form of the set gives.
+    type Output;
+    /// Handles it.
+    fn visit(&mut self, form: &F) -> Self::Output;
+}
+
+/// A set whose every member the visitor `V` handles.
+pub trait Accept<V, R> {
+    /// Hands the form inside to `visitor`.
+    fn accept(&self, visitor: &mut V) -> R;
+}
+
+/// An IR as a value, for tools that work on any.
+#[derive(Clone, Copy)]
+pub struct IrInfo {
+    /// Its name.
+    pub name: &'static str,
+    /// The first paragraph of its documentation.
+    pub summary: &'static str,
+    /// Its instructions.
+    pub ops: &'static [FormInfo],
+    /// Its types.
+    pub types: &'static [FormInfo],
+    /// Its variables.
+    pub variables: &'static [FormInfo],
+    /// Parses and checks IR text that starts at a span.
+    pub parse: fn(&str, Span) -> Result<Box<dyn Program>>,
+}
+
+impl IrInfo {
+    /// Describes `I`.
+    pub fn of<I: Ir>() -> Self {
+        Self {
+            name: I::NAME,
+            summary: I::SUMMARY,
+            ops: I::Op::FORMS,
+            types: I::Type::FORMS,
+            variables: I::Variable::FORMS,
+            parse: |text, start| Ok(Box::new(crate::text::parse::<I>(text, start)?)),
+        }
+    }
+
+    /// All its forms: instructions, then types, then variables.
+    pub fn forms(&self) -> impl Iterator<Item = &'static FormInfo> + use<> {
+        self.ops.iter().chain(self.types).chain(self.variables)
+    }
+
+    /// The names of the forms that it has and `other` lacks.
+    pub fn forms_not_in(&self, other: &IrInfo) -> Vec<&'static str> {
+        let names = self.forms().map(|form| form.name);
+        names.filter(|name| other.forms().all(|form| form.name != *name)).collect()
+    }
+}
+
+/// Names a set of forms that a pass's target must have: `needs!(Target: Ir { Load, Store })`.
+#[macro_export]
+macro_rules! needs {
+    ($(#[$doc:meta])* $visibility:vis $name:ident: $base:path { $($form:ty),* $(,)? }) => {
+        $(#[$doc])*
+        $visibility trait $name: $base $(+ $crate::Has<$form>)* {}
+        impl<I: $base $(+ $crate::Has<$form>)*> $name for I {}
+    };
+}

@@ -1,0 +1,77 @@
+//! A nanopass compiler framework in which rustc holds the invariants. It knows nothing of shaders.
+//!
+//! - A **form** is a struct that derives [`Form`](derive@Form), and implements [`Operation`],
+//!   [`TypeForm`] or [`Declaration`] to give its typing rule, effects and meaning.
+//! - An **IR** is a set of forms, declared with [`ir!`] as a difference from another IR.
+//! - A **pass** has a [`Rule`] for each form that it changes. [`pass!`] applies it to two IRs.
+//!
+//! The [printer and parser](text), the [interpreter](interpret), the [checker](check()) and
+//! [dead-code removal](remove_dead_code) serve every IR.
+//!
+//! ```
+//! use nanopass::{interpret::*, *};
+//!
+//! #[derive(Form, Clone, PartialEq, Eq, Hash)]
+//! #[form(TypeId)]
+//! struct Int;
+//! impl TypeForm for Int {
+//!     fn words(&self, _: &dyn Program) -> u64 { 1 }
+//! }
+//!
+//! #[derive(Form, Clone)]
+//! #[form(Value)]
+//! struct Number { value: u32 }
+//! impl Operation for Number {
+//!     fn typing(&self, _: &dyn Program) -> Typing { Ok(Typed::new(Int)) }
+//!     fn effects(&self) -> Effects { Effects::PURE }
+//!     fn eval(&self, _: &mut Machine) -> Eval { Ok(Datum::word(self.value).into()) }
+//! }
+//!
+//! ir!(Numbers for (), forms + { Number }, types + { Int });
+//!
+//! # fn main() {
+//! let text = "nanoshade-ir 1 Numbers\nfunction @main() -> int entry { %0 = number 7 yield %0 }";
+//! let module = text::parse::<Numbers>(text, Span(1)).unwrap();
+//! assert_eq!(run(&module, &mut ()).unwrap(), [Datum::word(7)]);
+//! # }
+//! ```
+
+extern crate self as nanopass;
+
+mod builder;
+mod calls;
+mod check;
+mod dead_code;
+mod edit;
+mod field;
+mod form;
+mod ids;
+pub mod interpret;
+mod ir;
+pub mod limits;
+mod lower;
+mod module;
+mod pipeline;
+mod program;
+pub mod text;
+
+pub use builder::{Builder, Output};
+pub use calls::CallGraph;
+pub use check::{Scope, check};
+pub use dead_code::remove_dead_code;
+pub use field::{Field, Keyword, List, Name, Values};
+pub use form::{
+    Access, Catch, Declaration, Effects, Form, FormInfo, Operation, Syntax, TypeForm, Typed,
+    Typing, ensure,
+};
+pub use ids::{Block, Def, Func, Id, IdMut, Inst, Key, Place, TypeId, Value, Var};
+pub use ir::{Accept, FormAt, Has, Ir, IrInfo, Set, Visit};
+pub use lower::{Cursor, Deferred, Lowering, OwnsControlFlow, Pass, Rule, Splittable, dispatch};
+pub use module::{BlockData, Function, Module, Shape};
+pub use nanoshade_macros::{Field, Form, ir, ir_with_base, pass, pass_with_forms};
+pub use nanoshade_source::{Diagnostic, Span};
+pub use pipeline::{AnyStep, Pipeline, Step};
+pub use program::Program;
+
+/// A result whose error is for the user.
+pub type Result<T> = std::result::Result<T, Diagnostic>;

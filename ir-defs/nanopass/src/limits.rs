@@ -1,0 +1,12 @@
+//! The largest programs that a builder accepts.
+
+/// Instructions, variables and blocks in one module, together.
+pub const MODULE_SIZE: usize = 4_000_000;
+/// Blocks inside each other, and calls being inlined inside each other.
+pub const NESTING: usize = 1000;
+/// Types inside each other.
+pub const TYPE_DEPTH: u32 = 64;
+/// Nodes in a type, written out as a tree. An array counts its element once.
+pub const TYPE_NODES: u32 = 16_384;
+/// Words in a value or variable of one type.
+pub const TYPE_WORDS: u64 = 1 << 28;

@@ -1,0 +1,143 @@
+//! Virtual ids: what a rule gives when its result is not one thing of the target.
+//!
+//! The rules for the forms that use such a result get the id back, and look inside. A builder
+//! refuses one that reaches it.
+
+use crate::ids::{TAG, VIRTUAL, raw};
+use crate::*;
+
+const BUNDLE: u32 = VIRTUAL | TAG;
+
+pub(super) struct Bundle {
+    parts: Box<[u32]>,
+    /// What to call the parts of a variable whose type this is.
+    labels: Box<[Name]>,
+}
+
+/// An [`Output`] that can be split into parts.
+pub trait Splittable: Output {
+    #[doc(hidden)]
+    fn to_part(self) -> u32;
+    #[doc(hidden)]
+    fn from_part(part: u32) -> Self;
+}
+
+macro_rules! splittable {
+    ($($id:ty)*) => {$(
+        impl Splittable for $id {
+            fn to_part(self) -> u32 {
+                raw(self)
+            }
+            fn from_part(part: u32) -> Self {
+                Self::from_index(part as usize)
+            }
+        }
+    )*};
+}
+splittable!(Value Place TypeId);
+
+/// A bundle of variables is also a bundle of places, so its parts are kept as places.
+impl Splittable for Var {
+    fn to_part(self) -> u32 {
+        raw(Place::from(self))
+    }
+    fn from_part(part: u32) -> Self {
+        Place::from_part(part).as_var().unwrap_or(Var::from_index(part as usize))
+    }
+}
+
+impl Splittable for () {
+    fn to_part(self) -> u32 {
+        0
+    }
+    fn from_part(_: u32) {}
+}
+
+impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
+    /// One id that stands for several, such as a struct for its fields. Parts may be bundles too.
+    pub fn bundle<K: Splittable>(&mut self, parts: impl IntoIterator<Item = K>) -> K {
+        self.labelled_bundle(parts, Box::default())
+    }
+
+    /// A bundle whose parts have names. Variables of such a type are split into `name.label`.
+    pub fn labelled_bundle<K: Splittable>(
+        &mut self,
+        parts: impl IntoIterator<Item = K>,
+        labels: Box<[Name]>,
+    ) -> K {
+        self.bundles.push(Bundle { parts: parts.into_iter().map(K::to_part).collect(), labels });
+        K::from_part(BUNDLE | (self.bundles.len() - 1) as u32)
+    }
+
+    /// The parts of a bundle, or `None` for any other id.
+    pub fn parts<K: Splittable>(&self, id: K) -> Option<List<K>> {
+        Some(self.find(id.to_part())?.parts.iter().map(|&part| K::from_part(part)).collect())
+    }
+
+    /// One part of a bundle, or `None` for any other id.
+    pub fn part<K: Splittable>(&self, id: K, index: usize) -> Option<K> {
+        self.find(id.to_part())?.parts.get(index).map(|&part| K::from_part(part))
+    }
+
+    /// Emits `form` once for each part of the bundles among its operands, and bundles the results.
+    /// With no bundle among them it is plain [`emit`](Builder::emit).
+    pub fn distribute<F: Form<Output: Splittable>>(&mut self, form: F) -> F::Output
+    where
+        To: Has<F>,
+    {
+        let mut first = None;
+        form.visit(&mut |id| first = first.or(self.find(id.raw())));
+        let Some(bundle) = first.filter(|_| self.error().is_none()) else { return self.emit(form) };
+        let (count, labels, name) =
+            (bundle.parts.len(), bundle.labels.clone(), self.variable_name());
+        let mut results = Vec::with_capacity(count);
+        for index in 0..count {
+            let mut part = form.clone();
+            self.select(&mut part, index);
+            if let (Some(label), Some(_)) = (labels.get(index), self.source_var()) {
+                self.builder.name = format!("{name}.{label}").into();
+            }
+            results.push(self.distribute(part));
+        }
+        self.labelled_bundle(results, labels)
+    }
+
+    fn find(&self, id: u32) -> Option<&Bundle> {
+        self.bundles.get(id.checked_sub(BUNDLE)? as usize)
+    }
+
+    /// Replaces each bundle in `form` with one of its parts.
+    fn select(&self, form: &mut dyn Syntax, index: usize) {
+        form.visit_mut(&mut |id| match id {
+            IdMut::Value(id) => *id = self.part(*id, index).unwrap_or(*id),
+            IdMut::Place(id) => *id = self.part(*id, index).unwrap_or(*id),
+            IdMut::Var(id) => *id = self.part(*id, index).unwrap_or(*id),
+            IdMut::Type(id) => *id = self.part(*id, index).unwrap_or(*id),
+            IdMut::Block(_) | IdMut::Func(_) => {}
+        });
+    }
+}
+
+/// A pass's own table of results that emit no code until they are used, such as a swizzled place.
+///
+/// A pass keeps at most one: ids from two tables cannot be told apart.
+pub struct Deferred<T>(Vec<T>);
+
+impl<T> Default for Deferred<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Deferred<T> {
+    /// A virtual value, place or variable that stands for `entry`.
+    pub fn defer<K: Key>(&mut self, entry: T) -> K {
+        self.0.push(entry);
+        K::from_index(VIRTUAL as usize | (self.0.len() - 1))
+    }
+
+    /// What an id stands for, if it came from [`defer`](Self::defer).
+    pub fn get(&self, id: impl Key) -> Option<&T> {
+        self.0.get(id.index().checked_sub(VIRTUAL as usize)?)
+    }
+}

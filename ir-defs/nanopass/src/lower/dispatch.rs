@@ -1,0 +1,215 @@
+//! How [`pass!`](crate::pass!) picks between a rule and carrying a form over.
+//!
+//! Rust has no specialisation, but where all types are known, method look-up does the same job:
+//! `(&&&&Probe).choose()` takes the first of four traits whose bounds hold.
+
+#![allow(missing_docs)]
+
+use super::{Origin, Translation};
+use crate::ids::{VIRTUAL, raw};
+use crate::*;
+use std::any::Any;
+use std::convert::Infallible;
+use std::marker::PhantomData;
+
+/// One match for each of the source's sets.
+#[allow(clippy::type_complexity)]
+pub struct Rules<P, From: Ir, To: Ir>(
+    pub fn(&mut P, &mut Lowering<P, To>, &From::Op),
+    pub fn(&mut P, &mut Lowering<P, To>, &From::Type),
+    pub fn(&mut P, &mut Lowering<P, To>, &From::Variable),
+);
+
+impl<P, From: Ir, To: Ir<Header = From::Header>> Rules<P, From, To> {
+    pub fn into_step(self, name: &'static str) -> Step<From, To>
+    where
+        P: Pass<To>,
+    {
+        Step::new(name, move |source: Module<From>| {
+            let dispatch = |pass: &mut P, b: &mut Lowering<P, To>, origin| match origin {
+                Origin::Inst(inst) => self.0(pass, b, source.op_form(inst)),
+                Origin::Type(ty) => self.1(pass, b, source.type_form(ty)),
+                Origin::Var(var) => self.2(pass, b, source.variable_form(var)),
+            };
+            let mut pass = P::default();
+            pass.prepare(&source)?;
+            let lowering = Lowering {
+                builder: Builder::with_room_for(source.header.clone(), &source),
+                source: &source,
+                dispatch: &dispatch,
+                translation: Translation::new(&source),
+                bundles: Vec::new(),
+                undefined: Vec::new(),
+                origin: Origin::Type(TypeId::INVALID),
+                depth: 0,
+            };
+            lowering.run(&mut pass)
+        })
+    }
+}
+
+pub struct Probe<P, F, To>(PhantomData<(P, F, To)>);
+
+impl<P, F, To> Probe<P, F, To> {
+    pub fn of(_: &F) -> Self {
+        Self(PhantomData)
+    }
+}
+
+/// Whether a form has nested blocks.
+pub struct Nesting<const NESTED: bool>;
+
+macro_rules! choices {
+    ($($choice:ident => $outcome:ident for $probe:ty where [$($bounds:tt)*];)*) => {$(
+        pub trait $choice {
+            fn choose(&self) -> $outcome {
+                $outcome
+            }
+        }
+        impl<P, F: Form, To: Ir> $choice for $probe where $($bounds)* {}
+    )*};
+}
+
+choices! {
+    ByRule => UseRule for &&&Probe<P, F, To> where [P: Rule<F, To>];
+    // A rule exists, and asks more of the target than it has. Choosing it makes rustc say what.
+    ByBrokenRule => UseRule for &&Probe<P, F, To> where [P: Rule<F, Everything<To::Header>>];
+    ByMissingRule => Refuse for &Probe<P, F, To> where [P: OwnsControlFlow, F: Form<Nesting = Nesting<true>>];
+    ByCarrying => Carry for Probe<P, F, To> where [];
+}
+
+pub struct UseRule;
+pub struct Carry;
+pub struct Refuse;
+
+impl UseRule {
+    pub fn apply<P: Rule<F, To>, F: Form, To: Ir>(
+        self,
+        pass: &mut P,
+        b: &mut Lowering<P, To>,
+        form: &F,
+    ) {
+        let mut form = form.clone();
+        b.translation.apply(&mut form);
+        let output = pass.lower(form, b);
+        b.record(&output);
+    }
+}
+
+impl Carry {
+    pub fn apply<P: Pass<To>, F: Form, To: Keeps<F, P>>(
+        self,
+        pass: &mut P,
+        b: &mut Lowering<P, To>,
+        form: &F,
+    ) {
+        let mut form = form.clone();
+        let known = b.prepare_to_carry(pass, &mut form);
+        let output = F::Output::add(To::keep(form), known, &mut b.builder);
+        b.record(&output);
+    }
+}
+
+impl Refuse {
+    pub fn apply<P: Understands<F>, F, To: Ir>(self, _: &mut P, _: &mut Lowering<P, To>, _: &F) {}
+}
+
+impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
+    fn record<O: Output>(&mut self, output: &O) {
+        let mut position = 0;
+        output.ids(|id| {
+            self.translation.record(self.source, self.origin, position, id);
+            position += 1;
+        });
+    }
+
+    /// Translates a form, and gives its result's type where its typing rule need not run again.
+    fn prepare_to_carry(&mut self, pass: &mut P, form: &mut dyn Syntax) -> Option<TypeId> {
+        if !self.translation.apply(form) {
+            self.lower_nested(pass, form);
+            return None;
+        }
+        let result = self.source.results(self.source_inst()?).next()?;
+        Some(self.translation.ty(self.source.type_of(result.value())))
+            .filter(|&ty| raw(ty) & VIRTUAL == 0)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the pass `{P}` has no rule for `{F}`, and the IR `{Self}` has no such form",
+    label = "`{F}` can be neither lowered nor carried over",
+    note = "add `impl Rule<{F}, To> for {P}`, or remove `{F}` in an earlier pass"
+)]
+pub trait Keeps<F: Form, P>: Ir {
+    fn keep(form: F) -> <F::Output as Output>::Set<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: Form, P, To: Has<F>> Keeps<F, P> for To {
+    #[inline]
+    fn keep(form: F) -> <F::Output as Output>::Set<Self> {
+        To::wrap(form)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the pass `{Self}` rewrites control flow, and has no rule for `{F}`, which has nested blocks",
+    note = "add a rule for `{F}`, or remove `{F}` in an earlier pass"
+)]
+pub trait Understands<F> {}
+
+#[diagnostic::on_unimplemented(
+    message = "the pass `{P}` must run after `{F}` is removed",
+    label = "its source IR still has `{F}`"
+)]
+pub trait Removed<F, P>: Ir {
+    fn proof() -> Infallible;
+}
+
+/// An IR with every form, which any rule fits. Code that used it would not compile.
+pub struct Everything<H>(PhantomData<H>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum NoForm {}
+
+impl<D: ?Sized> Set<D> for NoForm {
+    const FORMS: &'static [FormInfo] = &[];
+    fn as_dyn(&self) -> &D {
+        match *self {}
+    }
+    fn as_dyn_mut(&mut self) -> &mut D {
+        match *self {}
+    }
+    fn from_any(_: &dyn Any) -> Option<Self> {
+        None
+    }
+}
+
+impl<H: Field + Clone + Default + Send + Sync + 'static> Ir for Everything<H> {
+    type Header = H;
+    type Op = NoForm;
+    type Type = NoForm;
+    type Variable = NoForm;
+    const NAME: &'static str = "Everything";
+    const SUMMARY: &'static str = "";
+}
+
+#[diagnostic::do_not_recommend]
+impl<H, F: Form> Has<F> for Everything<H>
+where
+    Self: Ir,
+{
+    fn wrap(_: F) -> <F::Output as Output>::Set<Self> {
+        const { panic!("`Everything` is only for asking whether a rule exists") }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<H, F, P> Removed<F, P> for Everything<H>
+where
+    Self: Ir,
+{
+    fn proof() -> Infallible {
+        const { panic!("`Everything` is only for asking whether a rule exists") }
+    }
+}

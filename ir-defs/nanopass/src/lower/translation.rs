@@ -1,0 +1,78 @@
+//! What each id of the source has become in the target.
+
+use super::{Origin, pending};
+use crate::ids::{VIRTUAL, raw};
+use crate::*;
+
+pub(super) struct Translation {
+    /// A value or a place for each definition; the source knows which.
+    defs: Vec<u32>,
+    variables: Vec<Var>,
+    types: Vec<TypeId>,
+    pub functions: Vec<Option<Func>>,
+}
+
+impl Translation {
+    pub fn new(source: &dyn Program) -> Self {
+        Self {
+            defs: vec![raw(Def::INVALID); source.def_count()],
+            variables: vec![Var::INVALID; source.var_count()],
+            types: vec![TypeId::INVALID; source.type_count()],
+            functions: vec![None; source.functions().count()],
+        }
+    }
+
+    pub fn value(&self, value: Value) -> Value {
+        Value::from_index(self.defs[value.index()] as usize)
+    }
+
+    pub fn ty(&self, ty: TypeId) -> TypeId {
+        self.types[ty.index()]
+    }
+
+    pub fn types(&self, types: &[TypeId]) -> List<TypeId> {
+        types.iter().map(|&ty| self.ty(ty)).collect()
+    }
+
+    pub fn bind<K: Key>(&mut self, params: &[K], arguments: &[K]) {
+        for (param, &argument) in params.iter().zip(arguments) {
+            self.defs[param.index()] = raw(argument);
+        }
+    }
+
+    /// Records that `id` stands for result number `position` of `origin`.
+    pub fn record(&mut self, source: &dyn Program, origin: Origin, position: usize, id: Id) {
+        match origin {
+            Origin::Inst(inst) => {
+                if let Some(def) = source.results(inst).nth(position) {
+                    self.defs[def.index()] = id.raw();
+                }
+            }
+            Origin::Type(ty) => self.types[ty.index()] = TypeId::from_index(id.raw() as usize),
+            Origin::Var(var) => self.variables[var.index()] = Var::from_index(id.raw() as usize),
+        }
+    }
+
+    /// Moves a form's operands to the target, and says whether all of them are real ids there.
+    pub fn apply(&self, form: &mut dyn Syntax) -> bool {
+        fn set<K: Key>(id: &mut K, to: K) -> u32 {
+            *id = to;
+            raw(to)
+        }
+        let mut all = 0;
+        form.visit_mut(&mut |id| {
+            all |= match id {
+                IdMut::Value(value) => set(value, self.value(*value)),
+                IdMut::Place(place) => match place.as_var() {
+                    Some(var) => set(place, self.variables[var.index()].into()),
+                    None => set(place, Place::from_index(self.defs[place.index()] as usize)),
+                },
+                IdMut::Var(var) => set(var, self.variables[var.index()]),
+                IdMut::Type(ty) => set(ty, self.ty(*ty)),
+                IdMut::Block(block) => set(block, pending(*block)),
+                IdMut::Func(func) => set(func, pending(*func)),
+            };
+        });
+        all & VIRTUAL == 0
+    }
+}

@@ -1,0 +1,140 @@
+//! A program in one IR.
+
+use crate::ids::Arena;
+use crate::{
+    Block, Def, Func, Inst, Ir, Key, List, Name, Place, Program, Span, TypeId, Values, Var,
+};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use std::ops::Deref;
+
+/// A program in the IR `I`. It dereferences to [`dyn Program`](Program), where the queries are.
+pub struct Module<I: Ir> {
+    /// What the language says about the whole program.
+    pub header: I::Header,
+    pub(crate) shape: Shape,
+    pub(crate) ops: Arena<Inst, I::Op>,
+    pub(crate) types: IndexSet<I::Type, FxBuildHasher>,
+    pub(crate) variables: Arena<Var, I::Variable>,
+}
+
+/// All of a module but its forms. It is the same type for every IR, so code that walks a program
+/// is compiled once.
+#[derive(Clone, Default)]
+pub struct Shape {
+    pub(crate) insts: Arena<Inst, InstData>,
+    pub(crate) defs: Arena<Def, DefData>,
+    pub(crate) blocks: Arena<Block, BlockData>,
+    pub(crate) functions: Arena<Func, Function>,
+    pub(crate) variables: Arena<Var, VarData>,
+    pub(crate) types: Arena<TypeId, TypeData>,
+    pub(crate) globals: Vec<Var>,
+    pub(crate) entry: Option<Func>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct InstData {
+    pub span: Span,
+    pub first_result: u32,
+    pub results: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct DefData {
+    pub ty: TypeId,
+    pub inst: Option<Inst>,
+    pub is_place: bool,
+    pub root: Option<Var>,
+}
+
+#[derive(Clone)]
+pub(crate) struct VarData {
+    pub name: Name,
+    pub ty: TypeId,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TypeData {
+    pub words: u64,
+    pub nodes: u32,
+    pub depth: u32,
+}
+
+/// A list of instructions. Its values are in scope from their definitions to its end.
+#[derive(Clone, Default)]
+pub struct BlockData {
+    /// The values that it is entered with.
+    pub params: Values,
+    /// Its instructions, in order.
+    pub insts: Vec<Inst>,
+    /// The values that it yields when control reaches its end.
+    pub results: Values,
+    /// Whether its last instruction jumps away, so that it yields nothing.
+    pub diverges: bool,
+}
+
+/// A function. Its parameters and results are those of its body.
+#[derive(Clone)]
+pub struct Function {
+    /// Its name, which need not be unique.
+    pub name: Name,
+    /// Where it is defined.
+    pub span: Span,
+    /// Its code.
+    pub body: Block,
+    /// The parameters that are places.
+    pub references: List<Place>,
+    /// The types of its results.
+    pub results: List<TypeId>,
+    /// Its variables.
+    pub locals: Vec<Var>,
+}
+
+impl<I: Ir> Module<I> {
+    pub(crate) fn new(header: I::Header) -> Self {
+        let (ops, variables) = Default::default();
+        Self { header, shape: Shape::default(), ops, types: IndexSet::default(), variables }
+    }
+
+    /// An instruction, as its IR's enum.
+    pub fn op_form(&self, inst: Inst) -> &I::Op {
+        &self.ops[inst]
+    }
+
+    /// A type, as its IR's enum.
+    pub fn type_form(&self, ty: TypeId) -> &I::Type {
+        &self.types[ty.index()]
+    }
+
+    /// A variable, as its IR's enum.
+    pub fn variable_form(&self, var: Var) -> &I::Variable {
+        &self.variables[var]
+    }
+}
+
+impl<I: Ir> Clone for Module<I> {
+    fn clone(&self) -> Self {
+        Self {
+            header: self.header.clone(),
+            shape: self.shape.clone(),
+            ops: self.ops.clone(),
+            types: self.types.clone(),
+            variables: self.variables.clone(),
+        }
+    }
+}
+
+impl<I: Ir> Deref for Module<I> {
+    type Target = dyn Program;
+
+    fn deref(&self) -> &Self::Target {
+        self
+    }
+}
+
+impl<I: Ir> std::fmt::Display for Module<I> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&crate::text::print(self))
+    }
+}

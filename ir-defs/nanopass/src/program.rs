@@ -1,0 +1,219 @@
+//! A module of any IR, and the questions that can be asked of it.
+
+use crate::text::Printer;
+use crate::*;
+use std::any::Any;
+
+/// A [`Module`] whose IR is not known. The printer, checker, interpreter and analyses take this.
+///
+/// The id of a type, value or place may be virtual or invalid, as ids are while a pass runs or
+/// after a builder fails: questions about it get `None` or [`TypeId::INVALID`].
+pub trait Program: Any + Send + Sync {
+    /// The name of its IR.
+    fn ir_name(&self) -> &'static str;
+    /// An instruction's form.
+    fn op(&self, inst: Inst) -> &(dyn Operation + 'static);
+    /// A type's form.
+    fn ty(&self, ty: TypeId) -> Option<&dyn TypeForm>;
+    /// A variable's form.
+    fn variable(&self, var: Var) -> Option<&dyn Declaration>;
+    /// The id of a type, if it is interned.
+    fn find_type(&self, form: &dyn TypeForm) -> Option<TypeId>;
+    #[doc(hidden)]
+    fn shape(&self) -> &Shape;
+    #[doc(hidden)]
+    fn shape_mut(&mut self) -> &mut Shape;
+    #[doc(hidden)]
+    fn any_header(&self) -> &dyn Any;
+    #[doc(hidden)]
+    fn print_header(&self, printer: &mut Printer<'_>);
+}
+
+impl<I: Ir> Program for Module<I> {
+    fn ir_name(&self) -> &'static str {
+        I::NAME
+    }
+    fn op(&self, inst: Inst) -> &(dyn Operation + 'static) {
+        self.ops[inst].as_dyn()
+    }
+    fn ty(&self, ty: TypeId) -> Option<&dyn TypeForm> {
+        Some(self.types.get_index(ty.index())?.as_dyn())
+    }
+    fn variable(&self, var: Var) -> Option<&dyn Declaration> {
+        Some(self.variables.get(var)?.as_dyn())
+    }
+    fn find_type(&self, form: &dyn TypeForm) -> Option<TypeId> {
+        self.types.get_index_of(&I::Type::from_any(form)?).map(TypeId::from_index)
+    }
+    fn shape(&self) -> &Shape {
+        &self.shape
+    }
+    fn shape_mut(&mut self) -> &mut Shape {
+        &mut self.shape
+    }
+    fn any_header(&self) -> &dyn Any {
+        &self.header
+    }
+    fn print_header(&self, printer: &mut Printer<'_>) {
+        self.header.print(printer);
+    }
+}
+
+impl dyn Program {
+    /// The header, if it is an `H`.
+    pub fn header_as<H: Any>(&self) -> Option<&H> {
+        self.any_header().downcast_ref()
+    }
+
+    /// A type's form, if it is a `T`.
+    pub fn type_as<T: TypeForm>(&self, ty: TypeId) -> Option<&T> {
+        (self.ty(ty)? as &dyn Any).downcast_ref()
+    }
+
+    /// A variable's form, if it is a `D`.
+    pub fn variable_as<D: Declaration>(&self, var: Var) -> Option<&D> {
+        (self.variable(var)? as &dyn Any).downcast_ref()
+    }
+
+    /// The instruction that makes a value or a place. Parameters have none.
+    pub fn definition(&self, def: Def) -> Option<Inst> {
+        self.shape().defs.get(def)?.inst
+    }
+
+    /// The form that makes a value, if it is an `F`.
+    pub fn made_by<F: Operation>(&self, value: Value) -> Option<&F> {
+        self.op(self.definition(value.def())?).to()
+    }
+
+    /// Whether a definition is a place, and not a value.
+    pub fn is_place(&self, def: Def) -> bool {
+        self.shape().defs[def].is_place
+    }
+
+    /// The type of a value.
+    pub fn type_of(&self, value: Value) -> TypeId {
+        self.shape().defs.get(value.def()).map_or(TypeId::INVALID, |def| def.ty)
+    }
+
+    /// The types of some values.
+    pub fn types_of(&self, values: &[Value]) -> List<TypeId> {
+        values.iter().map(|&value| self.type_of(value)).collect()
+    }
+
+    /// The type of what a place holds.
+    pub fn type_at(&self, place: impl Into<Place>) -> TypeId {
+        let place = place.into();
+        match place.as_var() {
+            Some(var) => self.shape().variables.get(var).map_or(TypeId::INVALID, |var| var.ty),
+            None => self.type_of(Value::from_index(place.index())),
+        }
+    }
+
+    /// The variable that a place is part of. A function's parameters have none.
+    pub fn root(&self, place: Place) -> Option<Var> {
+        place.as_var().or_else(|| self.shape().defs.get(place.def()?)?.root)
+    }
+
+    /// How many words of the interpreter's memory a type takes.
+    pub fn words(&self, ty: TypeId) -> u64 {
+        self.shape().types.get(ty).map_or(0, |data| data.words)
+    }
+
+    /// Whether values can have a type.
+    pub fn has_values(&self, ty: TypeId) -> bool {
+        self.ty(ty).is_some_and(TypeForm::has_values)
+    }
+
+    /// A variable's name, which need not be unique.
+    pub fn name(&self, var: Var) -> &Name {
+        &self.shape().variables[var].name
+    }
+
+    /// Where a variable is declared.
+    pub fn declared_at(&self, var: Var) -> Span {
+        self.shape().variables[var].span
+    }
+
+    /// Where an instruction came from.
+    pub fn span(&self, inst: Inst) -> Span {
+        self.shape().insts[inst].span
+    }
+
+    /// The values, or the place, that an instruction makes.
+    pub fn results(&self, inst: Inst) -> impl ExactSizeIterator<Item = Def> + use<> {
+        let data = self.shape().insts[inst];
+        (data.first_result..data.first_result + data.results).map(|at| Def::from_index(at as usize))
+    }
+
+    /// A block's contents.
+    pub fn block(&self, block: Block) -> &BlockData {
+        &self.shape().blocks[block]
+    }
+
+    /// The blocks directly inside an instruction.
+    pub fn blocks_of(&self, inst: Inst) -> List<Block> {
+        let mut blocks = List::new();
+        self.op(inst).visit(&mut |id| {
+            if let Id::Block(block) = id {
+                blocks.push(block);
+            }
+        });
+        blocks
+    }
+
+    /// Calls `visitor` with each instruction in a block, at any depth, in program order.
+    pub fn walk(&self, block: Block, visitor: &mut dyn FnMut(Inst)) {
+        for &inst in &self.block(block).insts {
+            visitor(inst);
+            self.blocks_of(inst).into_iter().for_each(|inner| self.walk(inner, visitor));
+        }
+    }
+
+    /// A function.
+    pub fn function(&self, func: Func) -> &Function {
+        &self.shape().functions[func]
+    }
+
+    /// All functions.
+    pub fn functions(&self) -> impl Iterator<Item = (Func, &Function)> {
+        self.shape().functions.iter()
+    }
+
+    /// The function where the program starts.
+    ///
+    /// # Panics
+    /// On a module that is still being built and has none yet.
+    pub fn entry(&self) -> Func {
+        self.shape().entry.expect("a finished module has an entry")
+    }
+
+    /// The variables that belong to no function.
+    pub fn globals(&self) -> &[Var] {
+        &self.shape().globals
+    }
+
+    /// The size of a table with an entry for each [`Def`].
+    pub fn def_count(&self) -> usize {
+        self.shape().defs.len()
+    }
+
+    /// The size of a table with an entry for each [`Var`].
+    pub fn var_count(&self) -> usize {
+        self.shape().variables.len()
+    }
+
+    /// The size of a table with an entry for each [`Block`].
+    pub fn block_count(&self) -> usize {
+        self.shape().blocks.len()
+    }
+
+    /// The size of a table with an entry for each [`Inst`].
+    pub fn inst_count(&self) -> usize {
+        self.shape().insts.len()
+    }
+
+    /// The size of a table with an entry for each [`TypeId`].
+    pub fn type_count(&self) -> usize {
+        self.shape().types.len()
+    }
+}

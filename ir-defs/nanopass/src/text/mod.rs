@@ -1,0 +1,15 @@
+//! IR text: one printer and one parser for every IR. `docs/ir-text.md` gives the format.
+
+mod lexer;
+mod parser;
+mod printer;
+mod reader;
+
+pub use parser::Parser;
+pub use printer::{Printer, print, print_type};
+pub use reader::{ir_name, parse};
+
+/// The word that IR text starts with.
+pub const MAGIC: &str = "nanoshade-ir";
+/// The version of the format that is printed.
+pub const VERSION: u32 = 1;

@@ -1,0 +1,368 @@
+//! Forms that read and write memory.
+
+use super::expect;
+use crate::internal::*;
+
+/// Checks that a place of type `stored` holds values of type `ty`, perhaps in a buffer's layout.
+pub(super) fn can_hold(p: &dyn Program, stored: TypeId, ty: TypeId) -> Checked {
+    let as_stored = |scalar| if scalar == Scalar::Bool { Scalar::U32 } else { scalar };
+    if stored == ty {
+        return ensure(p.has_values(ty), "the place cannot be accessed whole");
+    }
+    ensure(crate::types::is_laid_out(stored, p) && p.has_values(ty), "the types differ")?;
+    if let (Some((stored, length)), Some((element, other))) = (p.array(stored), p.array(ty)) {
+        ensure(length == other, "the lengths differ").and_then(|()| can_hold(p, stored, element))
+    } else if let (Some(members), Some(fields)) = (p.fields(stored), p.fields(ty)) {
+        ensure(members.len() == fields.len(), "the fields differ")?;
+        members.into_iter().zip(fields).try_for_each(|(member, field)| can_hold(p, member, field))
+    } else if let Some(matrix) = p.matrix(ty) {
+        ensure(
+            p.matrix(stored) == Some(Matrix { scalar: as_stored(matrix.scalar), ..matrix }),
+            "the types differ",
+        )
+    } else {
+        let wanted = p.numeric(ty).map(|numeric| as_stored(numeric.scalar).times(numeric.lanes));
+        ensure(wanted.is_some() && p.numeric(stored) == wanted, "the types differ")
+    }
+}
+
+/// The address of each component of a place, in the order of a value's.
+fn in_value_order(m: &Machine, place: Place) -> (Address, u64) {
+    let (p, ty) = (m.program, m.program.type_at(place));
+    if p.has_values(ty) {
+        return (m.address(place).clone(), p.words(ty));
+    }
+    let components = p.components(ty);
+    (m.address(place).pick(components.iter().map(|&(_, word)| word)), components.len() as u64)
+}
+
+fn load(m: &mut Machine, place: Place) -> Result<Datum, Trap> {
+    let (address, words) = in_value_order(m, place);
+    m.memory.read(&address, words)
+}
+
+/// What a place holds, as a value of type `ty`.
+pub(super) fn read(m: &mut Machine, place: Place, ty: TypeId) -> Result<Datum, Trap> {
+    let words = load(m, place)?.0.into_iter().zip(m.program.components(ty));
+    Ok(words.map(|(word, (scalar, _))| Some(Literal::new(scalar, word?).bits())).collect())
+}
+
+pub(super) fn write(m: &mut Machine, place: Place, datum: &Datum) -> Eval {
+    let (address, _) = in_value_order(m, place);
+    m.memory.write(&address, datum).map(|()| Next::Done)
+}
+
+/// What a place holds.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Load {
+    pub place: Place,
+}
+
+impl Operation for Load {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let ty = p.type_at(self.place);
+        if p.has_values(ty) {
+            return Ok(ty.into());
+        }
+        Ok(Typed::new(p.matrix(ty).ok_or("the place cannot be accessed whole")?))
+    }
+    fn effects(&self) -> Effects {
+        Effects::reads(self.place)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        load(m, self.place).map(Next::Value)
+    }
+}
+
+/// Writes a value to a place.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct Store {
+    pub place: Place,
+    pub value: Value,
+}
+
+impl Operation for Store {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let (stored, ty) = (p.type_at(self.place), p.type_of(self.value));
+        let fits =
+            stored == ty || p.matrix(stored).is_some_and(|matrix| p.matrix(ty) == Some(matrix));
+        ensure(fits, "the value's type is not the place's").map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects::writes(self.place)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        write(m, self.place, m.get(self.value))
+    }
+}
+
+/// The start of a variable's life: what it holds is undefined from here.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct Forget {
+    pub variable: Var,
+}
+
+impl Operation for Forget {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        ensure(p.variable(self.variable).is_some_and(Declaration::is_local), "expected a local")
+            .map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects::writes(self.variable.into())
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        m.memory.region_mut(m.address(self.variable).region).fill(None);
+        Ok(Next::Done)
+    }
+}
+
+/// Reads a struct, an array or bools out of a buffer's layout, as a value of type `ty`.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Decode {
+    pub ty: TypeId,
+    pub place: Place,
+}
+
+impl Operation for Decode {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        can_hold(p, p.type_at(self.place), self.ty).map(|()| self.ty.into())
+    }
+    fn effects(&self) -> Effects {
+        Effects::reads(self.place)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        read(m, self.place, self.ty).map(Next::Value)
+    }
+}
+
+/// Writes a struct, an array or bools into a buffer's layout. Padding is left alone.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct Encode {
+    pub place: Place,
+    pub value: Value,
+}
+
+impl Operation for Encode {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        can_hold(p, p.type_at(self.place), p.type_of(self.value)).map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects::writes(self.place)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        write(m, self.place, m.get(self.value))
+    }
+}
+
+fn lanes_address(m: &Machine, vector: Place, lanes: &[u8]) -> Address {
+    m.address(vector).pick(lanes.iter().map(|&lane| lane.into()))
+}
+
+/// Reads some lanes of a vector, and no others.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct LoadLanes {
+    pub vector: Place,
+    pub lanes: List<u8>,
+}
+
+impl Operation for LoadLanes {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::picked(expect::vector(p, p.type_at(self.vector))?, &self.lanes).map(Typed::new)
+    }
+    fn effects(&self) -> Effects {
+        Effects::reads(self.vector)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        m.memory
+            .read(&lanes_address(m, self.vector, &self.lanes), self.lanes.len() as u64)
+            .map(Next::Value)
+    }
+}
+
+/// Writes some lanes of a vector, and no others.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct StoreLanes {
+    pub vector: Place,
+    pub lanes: List<u8>,
+    pub value: Value,
+}
+
+impl Operation for StoreLanes {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::exactly(
+            p,
+            self.value,
+            expect::picked(expect::vector(p, p.type_at(self.vector))?, &self.lanes)?,
+        )?;
+        expect::distinct(&self.lanes).map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects::writes(self.vector)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        m.memory
+            .write(&lanes_address(m, self.vector, &self.lanes), m.get(self.value))
+            .map(|()| Next::Done)
+    }
+}
+
+/// Reads one component of a vector whose others another invocation may be writing.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct LoadComponent {
+    pub vector: Place,
+    pub lane: Value,
+}
+
+impl Operation for LoadComponent {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::target(p, self.vector, Some(self.lane)).map(Typed::new)
+    }
+    fn effects(&self) -> Effects {
+        Effects::reads(self.vector)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        m.memory.read(&expect::target_address(m, self.vector, Some(self.lane))?, 1).map(Next::Value)
+    }
+}
+
+/// Writes one component of a vector whose others another invocation may be using.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct StoreComponent {
+    pub vector: Place,
+    pub lane: Value,
+    pub value: Value,
+}
+
+impl Operation for StoreComponent {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::exactly(p, self.value, expect::target(p, self.vector, Some(self.lane))?)
+            .map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects::writes(self.vector)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let address = expect::target_address(m, self.vector, Some(self.lane))?;
+        m.memory.write(&address, m.get(self.value)).map(|()| Next::Done)
+    }
+}
+
+/// What an atomic does. Signedness is part of it, so that it can work on a buffer of plain words.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicOp {
+    Add,
+    And,
+    Or,
+    Xor,
+    SignedMin,
+    SignedMax,
+    UnsignedMin,
+    UnsignedMax,
+    /// With a comparator, it only writes if that equals the old value.
+    Exchange,
+}
+
+impl AtomicOp {
+    pub(super) fn check(
+        self,
+        p: &dyn Program,
+        of: Numeric,
+        value: Value,
+        comparator: Option<Value>,
+    ) -> Typing {
+        ensure(of.lanes == 1 && of.scalar.is_integer(), "atomics work on one integer")?;
+        ensure(comparator.is_none() || self == AtomicOp::Exchange, "only an exchange compares")?;
+        expect::exactly(p, value, of)?;
+        expect::optional(p, comparator, of).map(|()| p.type_of(value).into())
+    }
+
+    /// The word to leave in memory.
+    pub(super) fn apply(
+        self,
+        m: &Machine,
+        old: Word,
+        value: Value,
+        comparator: Option<Value>,
+    ) -> Word {
+        let value = m.get(value)[0];
+        if self == AtomicOp::Exchange {
+            return match comparator {
+                Some(comparator) if m.get(comparator)[0]? != old? => old,
+                _ => value,
+            };
+        }
+        let (old, value) = (old?, value?);
+        Some(match self {
+            AtomicOp::Add => old.wrapping_add(value),
+            AtomicOp::And => old & value,
+            AtomicOp::Or => old | value,
+            AtomicOp::Xor => old ^ value,
+            AtomicOp::SignedMin => (old as i32).min(value as i32) as u32,
+            AtomicOp::SignedMax => (old as i32).max(value as i32) as u32,
+            AtomicOp::UnsignedMin => old.min(value),
+            AtomicOp::UnsignedMax => old.max(value),
+            AtomicOp::Exchange => value,
+        })
+    }
+}
+
+/// Changes an integer, or one lane of a vector, in one step. The result is the old value.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Atomic {
+    pub op: AtomicOp,
+    pub place: Place,
+    pub value: Value,
+    pub lane: Option<Value>,
+    pub comparator: Option<Value>,
+}
+
+impl Operation for Atomic {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        self.op.check(p, expect::target(p, self.place, self.lane)?, self.value, self.comparator)
+    }
+    fn effects(&self) -> Effects {
+        Effects::updates(self.place)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let address = expect::target_address(m, self.place, self.lane)?;
+        let old = m.memory.read(&address, 1)?;
+        m.memory.write(&address, &[self.op.apply(m, old[0], self.value, self.comparator)])?;
+        Ok(old.into())
+    }
+}
+
+/// How many elements the runtime array at the end of a buffer has, as a `u32`.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct ArrayLength {
+    pub place: Place,
+}
+
+impl Operation for ArrayLength {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let sequence = p.type_as::<Sequence>(p.type_at(self.place));
+        ensure(
+            sequence.is_some_and(|sequence| sequence.length == Length::Runtime),
+            "expected a runtime array",
+        )?;
+        Ok(Typed::new(Scalar::U32.times(1)))
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let (p, address) = (m.program, m.address(self.place));
+        let step =
+            p.type_as::<Sequence>(p.type_at(self.place)).map_or(1, |sequence| sequence.step(p));
+        let words = (m.memory.region(address.region).len() as u32).checked_sub(address.offset);
+        Ok(Datum::from_iter([words.map(|words| words / step)]).into())
+    }
+}

@@ -1,0 +1,194 @@
+//! Single texels, and the sizes of images.
+
+use super::expect;
+use super::sampling::{check_offset, noise};
+use crate::internal::*;
+use crate::run::Texel;
+
+fn image(p: &dyn Program, ty: TypeId) -> Result<Image, String> {
+    p.type_as(ty).copied().ok_or_else(|| "expected an image".into())
+}
+
+/// The image of type `ty`, once the operands that name a texel are checked.
+fn addressed(
+    p: &dyn Program,
+    ty: TypeId,
+    coordinate: Value,
+    sample: Option<Value>,
+) -> Result<Image, String> {
+    let image = image(p, ty)?;
+    ensure(image.multisampled == sample.is_some(), "just a multisampled image takes a sample")?;
+    sample.map_or(Ok(()), |sample| expect::index(p, sample))?;
+    expect::integers(p, coordinate, image.texel_lanes()).map(|()| image)
+}
+
+fn check_level(p: &dyn Program, image: Image, lod: Option<Value>) -> Checked {
+    ensure(image.has_levels() == lod.is_some(), "just an image with levels takes a level")?;
+    lod.map_or(Ok(()), |lod| expect::index(p, lod))
+}
+
+/// The texel of a storage image that some operands name.
+fn texel(
+    m: &Machine,
+    image: Word,
+    coordinate: Value,
+    sample: Option<Value>,
+) -> Result<Texel, Trap> {
+    let words = [image]
+        .into_iter()
+        .chain(m.get(coordinate).iter().copied())
+        .chain(sample.map(|sample| m.get(sample)[0]));
+    words.collect::<Option<_>>().ok_or_else(|| Trap::undefined("a texel's coordinate is undefined"))
+}
+
+/// One texel of a texture, a storage image or an input attachment.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Fetch {
+    pub image: Value,
+    pub coordinate: Value,
+    pub lod: Option<Value>,
+    pub sample: Option<Value>,
+    pub offset: Option<Value>,
+}
+
+impl Operation for Fetch {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let image = addressed(p, p.type_of(self.image), self.coordinate, self.sample)?;
+        ensure(
+            image.storage.is_some() || image.dimension != Dimension::Cube,
+            "a cube texture can only be sampled",
+        )?;
+        ensure(
+            image.storage.is_none() || self.offset.is_none(),
+            "a storage image takes no offset",
+        )?;
+        check_offset(p, image, self.offset)?;
+        check_level(p, image, self.lod).map(|()| Typed::new(image.scalar.times(4)))
+    }
+    fn effects(&self) -> Effects {
+        // Only textures have levels, and nothing writes to a texture.
+        Effects {
+            reads: if self.lod.is_some() { Access::Nothing } else { Access::Anything },
+            ..Effects::PURE
+        }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let image = image(m.program, m.program.type_of(self.image)).map_err(Trap::Undefined)?;
+        if image.storage.is_none() {
+            let operands =
+                [Some(self.image), Some(self.coordinate), self.lod, self.sample, self.offset];
+            return noise(m, image.scalar.times(4), 7, &operands);
+        }
+        let texel = texel(m, m.get(self.image)[0], self.coordinate, self.sample)?;
+        Ok(m.host::<Host>()?.read_texel(image.scalar, &texel)?.into())
+    }
+}
+
+/// Writes four components to a texel of a storage image.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct WriteTexel {
+    pub image: Value,
+    pub coordinate: Value,
+    pub texel: Value,
+    pub sample: Option<Value>,
+}
+
+impl Operation for WriteTexel {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let image = addressed(p, p.type_of(self.image), self.coordinate, self.sample)?;
+        ensure(image.storage.is_some(), "expected a storage image")?;
+        expect::exactly(p, self.texel, image.scalar.times(4)).map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects { writes: Access::Anything, ..Effects::PURE }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let (texel, value) =
+            (texel(m, m.get(self.image)[0], self.coordinate, self.sample)?, m.get(self.texel));
+        m.host::<Host>()?.write_texel(texel, value.clone()).map(|()| Next::Done)
+    }
+}
+
+/// An atomic on a texel of the storage image in a place. The result is the old value.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct TexelAtomic {
+    pub op: AtomicOp,
+    pub image: Place,
+    pub coordinate: Value,
+    pub value: Value,
+    pub sample: Option<Value>,
+    pub comparator: Option<Value>,
+}
+
+impl Operation for TexelAtomic {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let image = addressed(p, p.type_at(self.image), self.coordinate, self.sample)?;
+        ensure(
+            matches!(image.storage, Some(Format::R32i | Format::R32ui)),
+            "expected an r32i or r32ui image",
+        )?;
+        self.op.check(p, image.scalar.times(1), self.value, self.comparator)
+    }
+    fn effects(&self) -> Effects {
+        Effects { reads: Access::Anything, writes: Access::Anything, ..Effects::PURE }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let image = image(m.program, m.program.type_at(self.image)).map_err(Trap::Undefined)?;
+        let handle = m.memory.read(m.address(self.image), 1)?[0];
+        let texel = texel(m, handle, self.coordinate, self.sample)?;
+        let mut contents = m.host::<Host>()?.read_texel(image.scalar, &texel)?;
+        let old = contents.slice(0, 1);
+        contents[0] = self.op.apply(m, old[0], self.value, self.comparator);
+        m.host::<Host>()?.write_texel(texel, contents).map(|()| old.into())
+    }
+}
+
+/// What to ask of an image.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Size,
+    Levels,
+    Samples,
+}
+
+/// An image's size, or its number of levels or samples, as `i32`s.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Measure {
+    pub extent: Extent,
+    pub image: Value,
+    pub lod: Option<Value>,
+}
+
+impl Measure {
+    fn result(&self, image: Image) -> Numeric {
+        Scalar::I32.times(if self.extent == Extent::Size { image.size_lanes() } else { 1 })
+    }
+}
+
+impl Operation for Measure {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let image = image(p, p.type_of(self.image))?;
+        ensure(image.dimension != Dimension::Subpass, "an input attachment cannot be measured")?;
+        match self.extent {
+            Extent::Size => check_level(p, image, self.lod)?,
+            Extent::Levels => ensure(
+                image.has_levels() && self.lod.is_none(),
+                "expected just an image with levels",
+            )?,
+            Extent::Samples => ensure(
+                image.multisampled && self.lod.is_none(),
+                "expected just a multisampled image",
+            )?,
+        }
+        Ok(Typed::new(self.result(image)))
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let image = image(m.program, m.program.type_of(self.image)).map_err(Trap::Undefined)?;
+        noise(m, self.result(image), 8 + self.extent as u32, &[Some(self.image), self.lod])
+    }
+}

@@ -1,0 +1,41 @@
+//! The instructions. The fields of each are explained where it is described.
+
+#![allow(missing_docs)]
+
+/// The `effects` of a form whose result depends on its operands alone.
+macro_rules! pure {
+    () => {
+        fn effects(&self) -> Effects {
+            Effects::PURE
+        }
+    };
+}
+
+mod access;
+mod calls;
+mod composites;
+mod control;
+mod conversions;
+mod expect;
+mod expressions;
+mod images;
+mod matrices;
+mod phis;
+mod places;
+mod sampling;
+mod scalars;
+mod stage;
+
+pub use access::*;
+pub use calls::*;
+pub use composites::*;
+pub use control::*;
+pub use conversions::*;
+pub use expressions::*;
+pub use images::*;
+pub use matrices::*;
+pub use phis::*;
+pub use places::*;
+pub use sampling::*;
+pub use scalars::*;
+pub use stage::*;

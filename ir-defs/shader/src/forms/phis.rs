@@ -1,0 +1,165 @@
+//! Structured SSA. A phi is a result of an `if`, a parameter of a loop or a result of a loop.
+
+use super::control::{after_body, after_case, check_cases, choose_case, jump};
+use super::expect;
+use crate::internal::*;
+
+/// An `if` whose results are what the block that ran yields.
+#[derive(Form, Clone)]
+#[form(Values)]
+pub struct IfPhi {
+    pub condition: Value,
+    #[form(named)]
+    pub results: List<TypeId>,
+    pub hint: Option<Hint>,
+    pub then: Block,
+    pub otherwise: Block,
+}
+
+impl Operation for IfPhi {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::condition(p, self.condition)?;
+        expect::block(p, self.then, &[], &self.results)?;
+        expect::block(p, self.otherwise, &[], &self.results).map(|()| self.results.clone().into())
+    }
+    fn diverges(&self, p: &dyn Program) -> bool {
+        p.block(self.then).diverges && p.block(self.otherwise).diverges
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(Next::Enter(
+            if m.decider(self.condition)? != 0 { self.then } else { self.otherwise },
+            Vec::new(),
+        ))
+    }
+}
+
+/// A loop whose body takes `initial`, and then what `continuing` yields. `continuing` takes what
+/// the body yields, or a `continue_with` carries. The results are what a `break_with` carries.
+#[derive(Form, Clone)]
+#[form(Values)]
+pub struct LoopPhi {
+    #[form(named)]
+    pub initial: Values,
+    #[form(named)]
+    pub results: List<TypeId>,
+    pub hint: Option<Hint>,
+    pub body: Block,
+    pub continuing: Block,
+}
+
+impl Operation for LoopPhi {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let (carried, continued) =
+            (p.types_of(&self.initial), p.types_of(&p.block(self.continuing).params));
+        expect::block(p, self.body, &carried, &continued)?;
+        expect::block(p, self.continuing, &continued, &carried)
+            .map(|()| self.results.clone().into())
+    }
+    fn effects(&self) -> Effects {
+        Effects::STEERS
+    }
+    fn catches(&self, jump: Jump, from: Block, p: &dyn Program) -> Catch {
+        match jump {
+            Jump::Break if from == self.body => Catch::Takes(self.results.clone()),
+            Jump::Continue if from == self.body => {
+                Catch::Takes(p.types_of(&p.block(self.continuing).params))
+            }
+            _ => Catch::Forbids,
+        }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(Next::Enter(self.body, m.all(&self.initial)))
+    }
+    fn resume(&self, _: &mut Machine, left: Left) -> Eval {
+        if left.block == self.body {
+            after_body(left, self.continuing)
+        } else {
+            Ok(Next::Enter(self.body, left.values))
+        }
+    }
+}
+
+/// A loop with one exit. Its body takes `initial`, and then what `continuing` yields. The body
+/// yields whether to exit, and values that become the results or go to `continuing`.
+#[derive(Form, Clone)]
+#[form(Values)]
+pub struct UntilPhi {
+    #[form(named)]
+    pub initial: Values,
+    pub hint: Option<Hint>,
+    pub body: Block,
+    pub continuing: Block,
+}
+
+impl Operation for UntilPhi {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let (carried, body) = (p.types_of(&self.initial), p.block(self.body));
+        let (&exit, values) =
+            body.results.split_first().ok_or("the body must yield a condition")?;
+        expect::condition(p, exit)?;
+        ensure(p.types_of(&body.params) == carried, "the body has the wrong parameters")?;
+        expect::block(p, self.continuing, &p.types_of(values), &carried)
+            .map(|()| p.types_of(values).into())
+    }
+    fn effects(&self) -> Effects {
+        Effects::STEERS
+    }
+    fn catches(&self, _: Jump, _: Block, _: &dyn Program) -> Catch {
+        Catch::Forbids
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(Next::Enter(self.body, m.all(&self.initial)))
+    }
+    fn resume(&self, _: &mut Machine, mut left: Left) -> Eval {
+        if left.block == self.continuing {
+            return Ok(Next::Enter(self.body, left.values));
+        }
+        let (exit, values) = (expect::decision(&left)?, left.values.split_off(1));
+        Ok(if exit { values.into() } else { Next::Enter(self.continuing, values) })
+    }
+}
+
+/// A switch whose arms take `initial`, or what the arm before them yields. The results are what a
+/// `break_with` carries or the last arm yields, or `initial` if no arm is chosen.
+#[derive(Form, Clone)]
+#[form(Values)]
+pub struct SwitchPhi {
+    pub selector: Value,
+    #[form(named)]
+    pub initial: Values,
+    pub cases: Box<[Case]>,
+}
+
+impl Operation for SwitchPhi {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let types = p.types_of(&self.initial);
+        check_cases(p, self.selector, &self.cases, &types).map(|()| types.into())
+    }
+    fn catches(&self, jump: Jump, _: Block, p: &dyn Program) -> Catch {
+        if jump == Jump::Break { Catch::Takes(p.types_of(&self.initial)) } else { Catch::Passes }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        choose_case(m.decider(self.selector)?, &self.cases, m.all(&self.initial))
+    }
+    fn resume(&self, _: &mut Machine, left: Left) -> Eval {
+        after_case(&self.cases, left)
+    }
+}
+
+/// Leaves the innermost loop or switch, with its results.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct BreakWith {
+    pub values: Values,
+}
+jump!(BreakWith, Jump::Break, |this| &this.values);
+
+/// Goes to the innermost loop's continuing block, with its arguments.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct ContinueWith {
+    pub values: Values,
+}
+jump!(ContinueWith, Jump::Continue, |this| &this.values);

@@ -1,0 +1,201 @@
+//! Forms that name a part of a variable. None of them touches memory.
+
+use super::composites::{element, element_size, field_type};
+use super::expect;
+use crate::internal::*;
+
+/// Where element `index` is, in an array or a matrix of type `ty` at `base`.
+fn step(m: &Machine, base: &Address, ty: TypeId, index: Value) -> Result<Address, Trap> {
+    let (p, index) = (m.program, m.decider(index)?);
+    let (count, words) = element_size(p, ty);
+    Ok(if index >= count || *base == Address::nowhere() {
+        Address::nowhere()
+    } else if p.type_as::<Descriptors>(ty).is_some() {
+        let region = m.memory.region(base.region).get(index as usize).copied().flatten();
+        region.map_or_else(Address::nowhere, |region| Address { region, ..Address::default() })
+    } else if let Some(matrix) = p.type_as::<StoredMatrix>(ty) {
+        let (across, down) = matrix.steps();
+        base.at(index * across).pick((0..words).map(|row| row * down))
+    } else {
+        base.at(index
+            .saturating_mul(p.type_as::<Sequence>(ty).map_or(words, |sequence| sequence.step(p))))
+    })
+}
+
+/// An element of an array, or a column of a matrix.
+#[derive(Form, Clone)]
+#[form(Place)]
+pub struct ElementOf {
+    pub base: Place,
+    pub index: Value,
+}
+
+impl Operation for ElementOf {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::index(p, self.index)?;
+        ensure(p.numeric(p.type_at(self.base)).is_none(), "a vector has lanes, not elements")?;
+        Ok(element(p, p.type_at(self.base))?.0)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(step(m, m.address(self.base), m.program.type_at(self.base), self.index)?.into())
+    }
+}
+
+/// A field of a struct.
+#[derive(Form, Clone)]
+#[form(Place)]
+pub struct FieldOf {
+    pub base: Place,
+    pub field: u32,
+}
+
+impl Operation for FieldOf {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        field_type(p, p.type_at(self.base), self.field)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let start = m
+            .program
+            .type_as::<Struct>(m.program.type_at(self.base))
+            .map(|of| of.start(self.field, m.program));
+        Ok(m.address(self.base).at(start.unwrap_or(0)).into())
+    }
+}
+
+/// A member of a record in a buffer.
+#[derive(Form, Clone)]
+#[form(Place)]
+pub struct MemberOf {
+    pub base: Place,
+    pub member: u32,
+}
+
+impl MemberOf {
+    /// The member's type and offset.
+    pub fn find<'a>(&self, p: &'a dyn Program) -> Option<&'a Member> {
+        p.type_as::<Record>(p.type_at(self.base))?.members.get(self.member as usize)
+    }
+}
+
+impl Operation for MemberOf {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        Ok(self.find(p).ok_or("there is no such member")?.ty.into())
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(m.address(self.base)
+            .at(self.find(m.program).map_or(0, |member| member.offset / 4))
+            .into())
+    }
+}
+
+/// One lane of a vector.
+#[derive(Form, Clone)]
+#[form(Place)]
+pub struct LaneOf {
+    pub vector: Place,
+    pub lane: Value,
+}
+
+impl Operation for LaneOf {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::target(p, self.vector, Some(self.lane)).map(Typed::new)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(expect::target_address(m, self.vector, Some(self.lane))?.into())
+    }
+}
+
+/// Two to four components of a vector, or of a matrix counted column by column, as a vector.
+#[derive(Form, Clone)]
+#[form(Place)]
+pub struct SwizzleOf {
+    pub base: Place,
+    pub lanes: List<u8>,
+}
+
+impl Operation for SwizzleOf {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        ensure(self.lanes.len() > 1, "one lane is a `lane_of`")?;
+        let all = match p.matrix(p.type_at(self.base)) {
+            Some(matrix) => matrix.scalar.times(matrix.columns * matrix.rows),
+            None => expect::vector(p, p.type_at(self.base))?,
+        };
+        expect::picked(all, &self.lanes).map(Typed::new)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let components = m.program.components(m.program.type_at(self.base));
+        Ok(m.address(self.base)
+            .pick(self.lanes.iter().map(|&lane| components[usize::from(lane)].1))
+            .into())
+    }
+}
+
+/// The type that is left after `indices` index a variable in turn.
+fn indexed(
+    p: &dyn Program,
+    variable: Var,
+    indices: impl IntoIterator<Item = Value>,
+) -> Result<TypeId, String> {
+    indices.into_iter().try_fold(p.type_at(variable), |ty, index| {
+        expect::index(p, index)?;
+        Ok(p.array(ty).ok_or("expected an array")?.0)
+    })
+}
+
+fn indexed_address(m: &Machine, variable: Var, indices: impl IntoIterator<Item = Value>) -> Eval {
+    let (mut address, mut ty) = (m.address(variable).clone(), m.program.type_at(variable));
+    for index in indices {
+        address = step(m, &address, ty, index)?;
+        ty = m.program.array(ty).map_or(ty, |(element, _)| element);
+    }
+    Ok(address.into())
+}
+
+/// The element at an offset in a flat variable. `descriptor` picks one from an array of buffers.
+#[derive(Form, Clone)]
+#[form(Place)]
+pub struct Offset {
+    pub variable: Var,
+    pub offset: Value,
+    pub descriptor: Option<Value>,
+}
+
+impl Operation for Offset {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let is_descriptors = p.type_as::<Descriptors>(p.type_at(self.variable)).is_some();
+        ensure(
+            is_descriptors == self.descriptor.is_some(),
+            "just an array of buffers takes a descriptor",
+        )?;
+        let element = indexed(p, self.variable, self.descriptor.into_iter().chain([self.offset]))?;
+        ensure(p.has_values(element), "the variable is not flat")?;
+        Ok(element.into())
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        indexed_address(m, self.variable, self.descriptor.into_iter().chain([self.offset]))
+    }
+}
+
+/// An element of an input, an output or an array of resources, by an index for each dimension.
+#[derive(Form, Clone)]
+#[form(Place)]
+pub struct Slot {
+    pub variable: Var,
+    pub indices: Values,
+}
+
+impl Operation for Slot {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        indexed(p, self.variable, self.indices.iter().copied()).map(Typed::Known)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        indexed_address(m, self.variable, self.indices.iter().copied())
+    }
+}

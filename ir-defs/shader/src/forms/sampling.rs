@@ -1,0 +1,244 @@
+//! Filtered reads of textures.
+//!
+//! The interpreter has no filters. A result is noise that depends on the texture, the sampler and
+//! every operand, so two programs agree just when they ask for the same samples.
+
+use super::expect;
+use crate::internal::*;
+
+fn texture(p: &dyn Program, value: Value) -> Result<Image, String> {
+    let image = p
+        .type_as::<SampledImage>(p.type_of(value))
+        .and_then(|sampled| p.type_as::<Image>(sampled.image));
+    image
+        .copied()
+        .filter(|image| image.has_levels())
+        .ok_or_else(|| "expected a texture with a sampler".into())
+}
+
+fn floats(lanes: u8) -> Numeric {
+    Scalar::F32.times(lanes)
+}
+
+pub(super) fn check_offset(p: &dyn Program, image: Image, offset: Option<Value>) -> Checked {
+    ensure(offset.is_none() || image.dimension != Dimension::Cube, "a cube takes no offset")?;
+    expect::optional(p, offset, Scalar::I32.times(image.axes()))
+}
+
+/// Noise for a question that `salt` and `operands` make up.
+pub(super) fn noise(
+    m: &mut Machine,
+    result: Numeric,
+    salt: u32,
+    operands: &[Option<Value>],
+) -> Eval {
+    let mut question = vec![Some(salt)];
+    for (position, operand) in (0..).zip(operands) {
+        if let &Some(operand) = operand {
+            let is_float =
+                m.program.numeric_of(operand).is_some_and(|numeric| numeric.scalar == Scalar::F32);
+            let one_nan =
+                |bits| if is_float && f32::from_bits(bits).is_nan() { u32::MAX } else { bits };
+            question.push(Some(position));
+            question.extend(m.get(operand).iter().map(|word| word.map(one_nan)));
+        }
+    }
+    Ok(m.host::<Host>()?.texture_noise(result, &question)?.into())
+}
+
+/// A texture with a sampler.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Combine {
+    pub image: Value,
+    pub sampler: Value,
+}
+
+impl Operation for Combine {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        ensure(p.type_as::<Sampler>(p.type_of(self.sampler)).is_some(), "expected a sampler")?;
+        Ok(Typed::new(SampledImage { image: p.type_of(self.image) }))
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(Datum::from_iter([m.get(self.image)[0], m.get(self.sampler)[0]]).into())
+    }
+}
+
+/// The image of a texture with a sampler.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct ImageOf {
+    pub texture: Value,
+}
+
+impl Operation for ImageOf {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        Ok(p.type_as::<SampledImage>(p.type_of(self.texture))
+            .ok_or("expected a texture with a sampler")?
+            .image
+            .into())
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(m.get(self.texture).slice(0, 1).into())
+    }
+}
+
+/// A filtered texel, or one float if it is compared with a depth. With no `lod` and no gradients,
+/// the level comes from derivatives. A projective coordinate ends in its divisor.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Sample {
+    pub texture: Value,
+    pub coordinate: Value,
+    pub compare: Option<Value>,
+    pub bias: Option<Value>,
+    pub lod: Option<Value>,
+    pub dx: Option<Value>,
+    pub dy: Option<Value>,
+    pub offset: Option<Value>,
+    pub min_lod: Option<Value>,
+    pub projective: bool,
+}
+
+impl Sample {
+    /// A sample with no optional operand.
+    pub fn new(texture: Value, coordinate: Value) -> Self {
+        let [compare, bias, lod, dx, dy, offset, min_lod] = [None; 7];
+        Self { texture, coordinate, compare, bias, lod, dx, dy, offset, min_lod, projective: false }
+    }
+
+    /// Whether the level comes from derivatives.
+    pub fn is_implicit(&self) -> bool {
+        self.lod.is_none() && self.dx.is_none()
+    }
+
+    fn result(&self, image: Image) -> Numeric {
+        image.scalar.times(if self.compare.is_some() { 1 } else { 4 })
+    }
+}
+
+impl Operation for Sample {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let image = texture(p, self.texture)?;
+        ensure(
+            !self.projective || !(image.arrayed || image.dimension == Dimension::Cube),
+            "it cannot be projective",
+        )?;
+        expect::exactly(
+            p,
+            self.coordinate,
+            floats(image.sample_lanes() + u8::from(self.projective)),
+        )?;
+        [self.compare, self.bias, self.lod, self.min_lod]
+            .into_iter()
+            .try_for_each(|one| expect::optional(p, one, floats(1)))?;
+        [self.dx, self.dy]
+            .into_iter()
+            .try_for_each(|gradient| expect::optional(p, gradient, floats(image.axes())))?;
+        let levels = [self.bias, self.lod, self.dx].iter().flatten().count();
+        ensure(
+            levels <= 1 && self.dx.is_some() == self.dy.is_some(),
+            "give one of a bias, a level and two gradients",
+        )?;
+        ensure(self.lod.and(self.min_lod).is_none(), "an explicit level takes no clamp")?;
+        check_offset(p, image, self.offset)?;
+        if self.is_implicit() {
+            expect::stage(p, Stage::Fragment)?;
+        }
+        Ok(Typed::new(self.result(image)))
+    }
+    fn effects(&self) -> Effects {
+        Effects { pinned: self.is_implicit(), ..Effects::PURE }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let Self {
+            texture: t,
+            coordinate,
+            compare,
+            bias,
+            lod,
+            dx,
+            dy,
+            offset,
+            min_lod,
+            projective,
+        } = *self;
+        let result = self.result(texture(m.program, t).map_err(Trap::Undefined)?);
+        noise(
+            m,
+            result,
+            projective.into(),
+            &[Some(t), Some(coordinate), compare, bias, lod, dx, dy, offset, min_lod],
+        )
+    }
+}
+
+/// One component, or one comparison, of each of the four texels that a filter would use.
+/// `offsets` has a constant offset for each texel, or is empty.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Gather {
+    pub texture: Value,
+    pub coordinate: Value,
+    pub component: u8,
+    pub compare: Option<Value>,
+    pub offset: Option<Value>,
+    #[form(named)]
+    pub offsets: Box<[Value]>,
+}
+
+impl Operation for Gather {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let image = texture(p, self.texture)?;
+        ensure(
+            matches!(image.dimension, Dimension::D2 | Dimension::Cube),
+            "expected a 2D or cube texture",
+        )?;
+        ensure(
+            self.component < if self.compare.is_some() { 1 } else { 4 },
+            "the component is out of range",
+        )?;
+        ensure(
+            self.offsets.is_empty() || (self.offsets.len() == 4 && self.offset.is_none()),
+            "give one offset or four",
+        )?;
+        self.offsets
+            .iter()
+            .chain(&self.offset)
+            .try_for_each(|&offset| check_offset(p, image, Some(offset)))?;
+        expect::exactly(p, self.coordinate, floats(image.sample_lanes()))?;
+        expect::optional(p, self.compare, floats(1)).map(|()| Typed::new(image.scalar.times(4)))
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let mut operands =
+            vec![Some(self.texture), Some(self.coordinate), self.compare, self.offset];
+        operands.extend(self.offsets.iter().copied().map(Some));
+        let image = texture(m.program, self.texture).map_err(Trap::Undefined)?;
+        noise(m, image.scalar.times(4), 2 + u32::from(self.component), &operands)
+    }
+}
+
+/// The level that a sample would use, and that level before clamping.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct QueryLod {
+    pub texture: Value,
+    pub coordinate: Value,
+}
+
+impl Operation for QueryLod {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::stage(p, Stage::Fragment)?;
+        expect::exactly(p, self.coordinate, floats(texture(p, self.texture)?.axes()))
+            .map(|()| Typed::new(floats(2)))
+    }
+    fn effects(&self) -> Effects {
+        Effects { pinned: true, ..Effects::PURE }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        noise(m, floats(2), 6, &[Some(self.texture), Some(self.coordinate)])
+    }
+}

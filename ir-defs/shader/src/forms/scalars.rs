@@ -1,0 +1,171 @@
+//! Constants, and arithmetic on scalars and vectors.
+
+use super::expect;
+use crate::internal::*;
+
+/// A scalar constant.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Constant {
+    pub literal: Literal,
+}
+
+impl Operation for Constant {
+    pure!();
+    fn typing(&self, _: &dyn Program) -> Typing {
+        Ok(Typed::new(self.literal.scalar().times(1)))
+    }
+    fn eval(&self, _: &mut Machine) -> Eval {
+        Ok(Datum::word(self.literal.bits()).into())
+    }
+}
+
+/// A specialisation constant, or an expression of them.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Specialized {
+    pub spec: Arc<Spec>,
+}
+
+impl Operation for Specialized {
+    pure!();
+    fn typing(&self, _: &dyn Program) -> Typing {
+        Ok(Typed::new(self.spec.default().ok_or("the expression has no value")?.scalar().times(1)))
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        // With no host, a front end is asking for a constant, which this is not.
+        m.host::<Host>()?;
+        Ok(Datum::from_iter([self.spec.default().map(Literal::bits)]).into())
+    }
+}
+
+/// The value of a variable that nothing has set.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Undef {
+    pub ty: TypeId,
+}
+
+impl Operation for Undef {
+    pure!();
+    fn typing(&self, _: &dyn Program) -> Typing {
+        Ok(self.ty.into())
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(expect::undefined(m.program.words(self.ty)).into())
+    }
+}
+
+/// An operator or a built-in function on scalars and vectors, written by its own name: `add`.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Math {
+    #[form(mnemonic)]
+    pub op: Op,
+    pub operands: Values,
+}
+
+impl Operation for Math {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let types = self.operands.iter().map(|&operand| expect::numeric(p, operand));
+        let types = types.collect::<Result<List<_>, _>>()?;
+        let result = self.op.result(&types).ok_or("the operands do not fit")?;
+        Ok(if result == types[0] { p.type_of(self.operands[0]).into() } else { Typed::new(result) })
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let operands: List<_> = self.operands.iter().map(|&operand| m.get(operand)).collect();
+        let first = m.program.numeric_of(self.operands[0]);
+        Ok(first.map(|first| self.op.eval(first, &operands)).unwrap_or_default().into())
+    }
+}
+
+/// Each lane of `then` where that of `condition` is true, and of `otherwise` where it is false.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Select {
+    pub condition: Value,
+    pub then: Value,
+    pub otherwise: Value,
+}
+
+impl Operation for Select {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let chosen = expect::numeric(p, self.then)?;
+        expect::exactly(p, self.otherwise, chosen)?;
+        expect::exactly(p, self.condition, Scalar::Bool.times(chosen.lanes))?;
+        Ok(p.type_of(self.then).into())
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let lanes = m.get(self.condition).iter().enumerate();
+        let choose = |(lane, &condition): (usize, &Word)| {
+            m.get(if condition? != 0 { self.then } else { self.otherwise })[lane]
+        };
+        Ok(lanes.map(choose).collect::<Datum>().into())
+    }
+}
+
+/// The same numbers as another scalar. Floats are cut towards zero; anything but zero is true.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Convert {
+    pub scalar: Scalar,
+    pub value: Value,
+}
+
+impl Operation for Convert {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        Ok(Typed::new(self.scalar.times(expect::numeric(p, self.value)?.lanes)))
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let from = m.program.numeric_of(self.value);
+        Ok(m.get(self.value)
+            .iter()
+            .map(|&word| from?.scalar.convert(word?, self.scalar))
+            .collect::<Datum>()
+            .into())
+    }
+}
+
+/// The same bits as another scalar.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Bitcast {
+    pub scalar: Scalar,
+    pub value: Value,
+}
+
+impl Operation for Bitcast {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let from = expect::numeric(p, self.value)?;
+        ensure(from.scalar != Scalar::Bool && self.scalar != Scalar::Bool, "a bool has no bits")?;
+        Ok(Typed::new(self.scalar.times(from.lanes)))
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(m.get(self.value).clone().into())
+    }
+}
+
+/// Its operand, marked as an index of descriptors that may differ between invocations.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct NonUniform {
+    pub value: Value,
+}
+
+impl Operation for NonUniform {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        ensure(
+            p.numeric_of(self.value).is_some() || p.is_opaque(p.type_of(self.value)),
+            "expected an index or a resource",
+        )?;
+        Ok(p.type_of(self.value).into())
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(m.get(self.value).clone().into())
+    }
+}

@@ -1,0 +1,189 @@
+//! Forms that deal with the stage, or with other invocations.
+
+use super::expect;
+use crate::internal::*;
+
+/// Drops the fragment, and ends the invocation.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct Discard;
+
+impl Operation for Discard {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::stage(p, Stage::Fragment).map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects::STEERS
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        m.host::<Host>()?.discard();
+        Ok(Next::Stop)
+    }
+}
+
+/// Which difference a derivative takes. `Width` is the sum of the sizes of the other two.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axis {
+    X,
+    Y,
+    Width,
+}
+
+/// Whether a derivative is taken for each pair of fragments, or once for the quad.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grain {
+    Fine,
+    Coarse,
+}
+
+/// How a value changes across a 2x2 quad of fragments.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Derivative {
+    pub axis: Axis,
+    pub value: Value,
+    pub grain: Option<Grain>,
+}
+
+impl Operation for Derivative {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::stage(p, Stage::Fragment)?;
+        ensure(expect::numeric(p, self.value)?.scalar == Scalar::F32, "expected floats")?;
+        Ok(p.type_of(self.value).into())
+    }
+    fn effects(&self) -> Effects {
+        Effects { pinned: true, ..Effects::PURE }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let value = m.get(self.value).clone();
+        m.host::<Host>()?.post(value);
+        Ok(Next::Pause)
+    }
+    fn wake(&self, m: &mut Machine) -> Eval {
+        let ty = Scalar::F32.times(m.program.lanes(self.value));
+        let Some((me, quad)) = m.host::<Host>()?.quad() else {
+            return Ok(expect::undefined(ty.lanes.into()).into());
+        };
+        let me = if self.grain == Some(Grain::Coarse) { 0 } else { me };
+        let across = |bit: usize| Op::Sub.eval(ty, &[&quad[me | bit], &quad[me & !bit]]);
+        let size = |bit| Op::Abs.eval(ty, &[&across(bit)]);
+        Ok(Next::Value(match self.axis {
+            Axis::X => across(1),
+            Axis::Y => across(2),
+            Axis::Width => Op::Add.eval(ty, &[&size(1), &size(2)]),
+        }))
+    }
+}
+
+/// Where in the fragment an input is interpolated.
+#[derive(Field, Clone, Copy)]
+pub enum Position {
+    Centroid,
+    /// At a sample, given as an `i32`.
+    Sample(Value),
+    /// At an `f32x2` from the centre.
+    Offset(Value),
+}
+
+/// An input, or one lane of it, interpolated somewhere else in the fragment.
+#[derive(Form, Clone)]
+#[form(Value)]
+pub struct Interpolate {
+    pub place: Place,
+    pub position: Position,
+    pub lane: Option<Value>,
+}
+
+impl Operation for Interpolate {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::stage(p, Stage::Fragment)?;
+        match self.position {
+            Position::Centroid => {}
+            Position::Sample(sample) => expect::exactly(p, sample, Scalar::I32.times(1))?,
+            Position::Offset(offset) => expect::exactly(p, offset, Scalar::F32.times(2))?,
+        }
+        let ty = expect::target(p, self.place, self.lane)?;
+        ensure(ty.scalar == Scalar::F32, "expected floats").map(|()| Typed::new(ty))
+    }
+    fn effects(&self) -> Effects {
+        Effects { pinned: true, ..Effects::reads(self.place) }
+    }
+    /// The interpreter has no rasteriser: it adds a number that depends on the position.
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let ty = expect::target(m.program, self.place, self.lane).map_err(Trap::Undefined)?;
+        let centre =
+            m.memory.read(&expect::target_address(m, self.place, self.lane)?, ty.lanes.into())?;
+        let shift = match self.position {
+            Position::Centroid => Datum::word(0.125f32.to_bits()),
+            Position::Sample(sample) => {
+                Datum::from_iter([m.get(sample)[0].map(|bits| (bits as f32).to_bits())])
+            }
+            Position::Offset(offset) => Op::Length.eval(Scalar::F32.times(2), &[m.get(offset)]),
+        };
+        Ok(Op::Add.eval(ty, &[&centre, &shift]).into())
+    }
+}
+
+/// Orders accesses to the kinds of memory that it names, as the workgroup sees them or as the
+/// whole `device` does. With `wait`, it also waits for the workgroup or the patch.
+#[derive(Form, Clone, Copy, Default)]
+#[form(())]
+pub struct Barrier {
+    pub wait: bool,
+    pub device: bool,
+    pub shared: bool,
+    pub buffers: bool,
+    pub images: bool,
+}
+
+impl Operation for Barrier {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let has_group = matches!(p.stage(), Stage::Compute | Stage::TessControl);
+        ensure(has_group || !self.wait, "this stage has nothing to wait for")?;
+        ensure(self.wait || self.shared || self.buffers || self.images, "it does nothing")
+            .map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects { steers: false, ..Effects::ANY }
+    }
+    fn eval(&self, _: &mut Machine) -> Eval {
+        Ok(if self.wait { Next::Pause } else { Next::Done })
+    }
+}
+
+/// Hands a geometry shader's outputs on as a vertex. They are undefined afterwards.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct EmitVertex;
+
+impl Operation for EmitVertex {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::stage(p, Stage::Geometry).map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects { reads: Access::Anything, writes: Access::Anything, ..Effects::PURE }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let (host, memory) = m.host_and_memory::<Host>()?;
+        host.emit_vertex(memory);
+        Ok(Next::Done)
+    }
+}
+
+/// Ends a geometry shader's strip.
+#[derive(Form, Clone)]
+#[form(())]
+pub struct EndPrimitive;
+
+impl Operation for EndPrimitive {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::stage(p, Stage::Geometry).map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects { writes: Access::Anything, ..Effects::PURE }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        m.host::<Host>()?.end_primitive();
+        Ok(Next::Done)
+    }
+}

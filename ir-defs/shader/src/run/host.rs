@@ -1,0 +1,202 @@
+//! The world outside a running shader.
+
+use super::noise::noise;
+use super::*;
+
+/// The world outside a running shader. Forms reach it through [`Machine::host`].
+pub struct Host {
+    header: Header,
+    inputs: Inputs,
+    invocations: Vec<Invocation>,
+    current: usize,
+    buffers: BTreeMap<BufferId, Address>,
+    /// The variables that all invocations share, in the order of their declarations.
+    shared: Vec<Address>,
+    texels: BTreeMap<Texel, Datum>,
+    /// What each invocation had posted when they last met.
+    met: Vec<Datum>,
+}
+
+#[derive(Default)]
+struct Invocation {
+    /// Each output's region and pins.
+    outputs: Vec<(u32, Vec<Pin>)>,
+    events: Vec<Event>,
+    shared_variables: usize,
+    posted: Option<Datum>,
+}
+
+impl Invocation {
+    fn wires(&self, memory: &Memory) -> Wires {
+        let pins = self
+            .outputs
+            .iter()
+            .flat_map(|(region, pins)| pins.iter().map(|pin| (memory.region(*region), pin)));
+        let value = |(words, pin): (&[Word], &Pin)| {
+            Some((
+                (pin.vertex, pin.wire),
+                Literal::new(pin.held, words[pin.word as usize]?).convert(pin.carried)?,
+            ))
+        };
+        pins.filter_map(value).collect()
+    }
+}
+
+impl Host {
+    pub(super) fn new(header: Header, inputs: Inputs, count: usize) -> Self {
+        let invocations = (0..count).map(|_| Invocation::default()).collect();
+        let (buffers, shared, texels, met) = Default::default();
+        Self { header, inputs, invocations, current: 0, buffers, shared, texels, met }
+    }
+
+    pub(super) fn switch_to(&mut self, invocation: usize) {
+        self.current = invocation;
+    }
+
+    /// All invocations have reached the same pause.
+    pub(super) fn meet(&mut self) {
+        self.met =
+            self.invocations.iter_mut().filter_map(|invocation| invocation.posted.take()).collect();
+    }
+
+    pub(super) fn into_outcome(self, memory: &Memory) -> Outcome {
+        let storage =
+            self.buffers.iter().filter(|((kind, _), _)| matches!(kind, BufferKind::Storage(_)));
+        let events = |mut invocation: Invocation| {
+            if self.header.stage != Stage::Geometry && invocation.events.is_empty() {
+                invocation.events.push(Event::Outputs(invocation.wires(memory)));
+            }
+            invocation.events
+        };
+        Outcome {
+            buffers: storage
+                .map(|(&id, address)| (id, memory.region(address.region).to_vec()))
+                .collect(),
+            invocations: self.invocations.into_iter().map(events).collect(),
+            texels: self.texels,
+        }
+    }
+
+    fn me(&mut self) -> &mut Invocation {
+        &mut self.invocations[self.current]
+    }
+
+    pub(crate) fn allocate_shared(
+        &mut self,
+        memory: &mut Memory,
+        words: u64,
+    ) -> Result<Address, Trap> {
+        let position = self.me().shared_variables;
+        self.me().shared_variables += 1;
+        if position == self.shared.len() {
+            self.shared.push(memory.allocate(words)?);
+        }
+        Ok(self.shared[position].clone())
+    }
+
+    pub(crate) fn bind_buffer(
+        &mut self,
+        memory: &mut Memory,
+        kind: BufferKind,
+        index: u32,
+    ) -> Result<Address, Trap> {
+        if let Some(address) = self.buffers.get(&(kind, index)) {
+            return Ok(address.clone());
+        }
+        let words = self.inputs.buffers.get(&(kind, index)).map_or(&[][..], Vec::as_slice);
+        let address = memory.allocate(words.len() as u64)?;
+        memory
+            .region_mut(address.region)
+            .iter_mut()
+            .zip(words)
+            .for_each(|(slot, &word)| *slot = Some(word));
+        self.buffers.insert((kind, index), address.clone());
+        Ok(address)
+    }
+
+    /// Fills an input from its wires, or notes an output's for later.
+    pub(crate) fn connect(
+        &mut self,
+        memory: &mut Memory,
+        direction: Direction,
+        region: u32,
+        pins: Vec<Pin>,
+    ) {
+        match direction {
+            Direction::Out => self.me().outputs.push((region, pins)),
+            Direction::In => {
+                for pin in pins {
+                    memory.region_mut(region)[pin.word as usize] =
+                        pin.carried.convert(self.input(&pin), pin.held);
+                }
+            }
+        }
+    }
+
+    fn input(&self, pin: &Pin) -> u32 {
+        use BuiltIn::*;
+        let (me, [x, y, _]) = (self.current as u32, self.header.local_size());
+        match pin.wire {
+            Wire::BuiltIn(LocalInvocationId | GlobalInvocationId, axis) => {
+                [me % x, me / x % y, me / x / y][axis as usize]
+            }
+            Wire::BuiltIn(LocalInvocationIndex | InvocationId | VertexIndex, _) => me,
+            Wire::BuiltIn(WorkgroupId | HelperInvocation, _) => 0,
+            Wire::BuiltIn(NumWorkgroups, _) => 1,
+            Wire::BuiltIn(FragCoord, axis @ (0 | 1)) => ((me >> axis & 1) as f32 + 0.5).to_bits(),
+            wire => {
+                self.inputs.seed.map_or(0, |seed| noise(seed, pin.carried, (me, pin.vertex, wire)))
+            }
+        }
+    }
+
+    pub(crate) fn discard(&mut self) {
+        self.me().events.push(Event::Discard);
+    }
+
+    pub(crate) fn emit_vertex(&mut self, memory: &mut Memory) {
+        let me = self.me();
+        me.events.push(Event::Outputs(me.wires(memory)));
+        me.outputs.iter().for_each(|&(region, _)| memory.region_mut(region).fill(None));
+    }
+
+    pub(crate) fn end_primitive(&mut self) {
+        self.me().events.push(Event::EndPrimitive);
+    }
+
+    /// Offers a value to the other invocations, which see it after the next pause.
+    pub fn post(&mut self, value: Datum) {
+        self.me().posted = Some(value);
+    }
+
+    /// This fragment's position in its quad, and what all four posted.
+    pub fn quad(&self) -> Option<(usize, &[Datum; 4])> {
+        Some((self.current, self.met[..].try_into().ok()?))
+    }
+
+    fn image_seed(&self) -> Result<u64, Trap> {
+        self.inputs
+            .seed
+            .ok_or_else(|| Trap::Missing("the shader uses an image, and this run has none".into()))
+    }
+
+    /// Integers are never zero, since they may be sizes.
+    pub(crate) fn texture_noise(&self, ty: Numeric, question: &[Word]) -> Result<Datum, Trap> {
+        let (seed, defined) = (self.image_seed()?, !question.contains(&None));
+        let lane =
+            |lane| noise(seed, ty.scalar, (question, lane)) + u32::from(ty.scalar.is_integer());
+        Ok((0..ty.lanes).map(|index| defined.then(|| lane(index))).collect())
+    }
+
+    pub(crate) fn read_texel(&self, scalar: Scalar, texel: &Texel) -> Result<Datum, Trap> {
+        let seed = self.image_seed()?;
+        let unwritten = || (0..4).map(|lane| Some(noise(seed, scalar, (texel, lane)))).collect();
+        Ok(self.texels.get(texel).cloned().unwrap_or_else(unwritten))
+    }
+
+    pub(crate) fn write_texel(&mut self, texel: Texel, value: Datum) -> Result<(), Trap> {
+        self.image_seed()?;
+        self.texels.insert(texel, value);
+        Ok(())
+    }
+}

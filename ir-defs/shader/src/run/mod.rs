@@ -1,0 +1,147 @@
+//! Runs a shader of any IR in the interpreter: one workgroup, quad or patch, or a few vertices.
+
+mod host;
+mod noise;
+
+pub use host::Host;
+
+use crate::internal::*;
+use std::collections::BTreeMap;
+
+/// The most invocations in one run.
+pub const INVOCATION_LIMIT: u64 = 4096;
+
+/// One component that passes between stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs)]
+pub enum Wire {
+    Location { location: u32, component: u32, index: u32 },
+    BuiltIn(BuiltIn, u32),
+    Distance(DistanceKind, u32),
+}
+
+/// Ties one word of a variable to a wire.
+pub(crate) struct Pin {
+    pub word: u32,
+    pub vertex: u32,
+    pub wire: Wire,
+    /// What the variable holds, and what the wire carries.
+    pub held: Scalar,
+    pub carried: Scalar,
+}
+
+/// A storage image's word, and then the coordinate and sample of one of its texels.
+pub type Texel = Vec<u32>;
+
+/// A buffer, with its index in an array of descriptors.
+pub type BufferId = (BufferKind, u32);
+
+/// What a shader runs on.
+#[derive(Clone, Debug)]
+pub struct Inputs {
+    /// The words of each buffer that the shader declares.
+    pub buffers: BTreeMap<BufferId, Vec<u32>>,
+    /// Makes up stage inputs and the contents of images. Without it, stage inputs are zero and
+    /// using an image is an error.
+    pub seed: Option<u64>,
+    /// How many steps all invocations may take together.
+    pub steps: u64,
+}
+
+impl Default for Inputs {
+    fn default() -> Self {
+        Self { buffers: BTreeMap::new(), seed: None, steps: STEP_LIMIT }
+    }
+}
+
+/// The value on each wire of each vertex. A wire that is missing is undefined.
+pub type Wires = BTreeMap<(u32, Wire), Literal>;
+
+/// Something that an invocation hands on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// Its outputs, at its end or when it emits a vertex.
+    Outputs(Wires),
+    /// The end of a strip.
+    EndPrimitive,
+    /// A discard.
+    Discard,
+}
+
+/// All that a run leaves behind.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// The words of each storage buffer.
+    pub buffers: BTreeMap<BufferId, Vec<Word>>,
+    /// The texels that were written.
+    pub texels: BTreeMap<Texel, Datum>,
+    /// What each invocation handed on, in order.
+    pub invocations: Vec<Vec<Event>>,
+}
+
+/// Why a run has no outcome, and where it stopped.
+#[derive(Clone, Debug, derive_more::Display, derive_more::Error, PartialEq, Eq)]
+#[display("{trap}")]
+#[allow(missing_docs)]
+pub struct Fault {
+    pub trap: Trap,
+    pub span: Span,
+}
+
+fn invocation_count(header: &Header) -> Result<usize, Trap> {
+    let count = match header.stage {
+        Stage::Compute => {
+            header.local_size().iter().fold(1u64, |count, &size| count.saturating_mul(size.into()))
+        }
+        Stage::TessControl | Stage::Geometry => {
+            let counts = header.modes.iter().filter_map(|mode| match (header.stage, mode) {
+                (Stage::TessControl, Mode::OutputVertices(count))
+                | (_, Mode::Invocations(count)) => Some(*count),
+                _ => None,
+            });
+            counts.max().unwrap_or(1).into()
+        }
+        Stage::Vertex | Stage::TessEvaluation | Stage::Fragment => 4,
+    };
+    if count > INVOCATION_LIMIT {
+        Err(Trap::Limit(format!("{INVOCATION_LIMIT} invocations")))
+    } else {
+        Ok(count as usize)
+    }
+}
+
+/// Runs a shader. Its invocations take turns, each running until it waits for the others.
+pub fn run(program: &dyn Program, inputs: &Inputs) -> Result<Outcome, Fault> {
+    let header = program.header_as::<Header>().cloned().unwrap_or_default();
+    let unplaced = |trap| Fault { trap, span: Span::NONE };
+    let count = invocation_count(&header).map_err(unplaced)?;
+    let (mut host, mut memory, mut steps) =
+        (Host::new(header, inputs.clone(), count), Memory::default(), inputs.steps);
+    let mut threads = Vec::new();
+    for invocation in 0..count {
+        host.switch_to(invocation);
+        threads
+            .push((invocation, Thread::start(program, &mut memory, &mut host).map_err(unplaced)?));
+    }
+    while !threads.is_empty() {
+        let mut waiting = Vec::new();
+        for (invocation, mut thread) in threads {
+            host.switch_to(invocation);
+            match thread.run(&mut memory, &mut host, &mut steps) {
+                Ok(Progress::Paused(_)) => waiting.push((invocation, thread)),
+                Ok(Progress::Finished(_)) => {}
+                Err(trap) => return Err(Fault { trap, span: thread.span() }),
+            }
+        }
+        let together = waiting.len() == count
+            && waiting.windows(2).all(|pair| pair[0].1.is_beside(&pair[1].1));
+        if let Some((_, thread)) = waiting.first().filter(|_| !together) {
+            let trap =
+                Trap::undefined("not all invocations reach this barrier or derivative together");
+            return Err(Fault { trap, span: thread.span() });
+        }
+        host.meet();
+        threads = waiting;
+    }
+    Ok(host.into_outcome(&memory))
+}

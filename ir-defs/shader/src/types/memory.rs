@@ -1,0 +1,176 @@
+//! Types that only places have. They outlive the splitting of values, and so keep a buffer's layout.
+//!
+//! Offsets and strides are in bytes. A buffer holds each `bool` as a `u32`.
+
+use crate::internal::*;
+
+fn whole_words(bytes: u32) -> Checked {
+    ensure(bytes.is_multiple_of(4), "offsets and strides are multiples of four bytes")
+}
+
+/// Whether a type says where each of its bytes is.
+pub(crate) fn is_laid_out(ty: TypeId, p: &dyn Program) -> bool {
+    p.numeric(ty).is_some_and(|numeric| numeric.scalar != Scalar::Bool)
+        || p.type_as::<Sequence>(ty).is_some_and(|sequence| sequence.stride.is_some())
+        || p.type_as::<Record>(ty).is_some()
+        || p.type_as::<StoredMatrix>(ty).is_some()
+}
+
+/// One member of a [`Record`].
+#[derive(Field, Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub struct Member {
+    pub name: Name,
+    pub ty: TypeId,
+    pub offset: u32,
+}
+
+/// A struct or block in a buffer, with the offset of each member.
+#[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+#[allow(missing_docs)]
+pub struct Record {
+    pub name: Name,
+    pub members: Vec<Member>,
+}
+
+impl TypeForm for Record {
+    fn words(&self, p: &dyn Program) -> u64 {
+        self.members
+            .iter()
+            .map(|member| u64::from(member.offset / 4) + p.words(member.ty))
+            .max()
+            .unwrap_or(0)
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        ensure(
+            self.members.iter().all(|member| is_laid_out(member.ty, p)),
+            "each member needs a layout",
+        )?;
+        self.members.iter().try_for_each(|member| whole_words(member.offset))
+    }
+    fn has_values(&self) -> bool {
+        false
+    }
+    fn is_defined_once(&self) -> bool {
+        true
+    }
+}
+
+/// An array that is only ever accessed by element. In a buffer it has a stride.
+#[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+#[allow(missing_docs)]
+pub struct Sequence {
+    pub element: TypeId,
+    pub length: Length,
+    pub stride: Option<u32>,
+}
+
+impl Sequence {
+    /// The words from one element to the next.
+    pub fn step(&self, p: &dyn Program) -> u32 {
+        self.stride.map_or(p.words(self.element) as u32, |stride| stride / 4)
+    }
+}
+
+impl TypeForm for Sequence {
+    /// No padding follows the last element, as in fxc's constant buffers.
+    fn words(&self, p: &dyn Program) -> u64 {
+        let last = self.length.count().and_then(|count| count.checked_sub(1));
+        last.map_or(0, |last| u64::from(last) * u64::from(self.step(p)) + p.words(self.element))
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        ensure(self.length.count() != Some(0), "an array has at least one element")?;
+        let Some(stride) = self.stride else {
+            ensure(self.length != Length::Runtime, "a runtime array needs a stride")?;
+            return ensure(p.is_plain(self.element), "an array of a buffer's types needs a stride");
+        };
+        ensure(is_laid_out(self.element, p), "the elements need a layout")?;
+        ensure(
+            stride > 0 && u64::from(stride / 4) >= p.words(self.element),
+            "the elements overlap",
+        )?;
+        whole_words(stride)
+    }
+    fn has_values(&self) -> bool {
+        false
+    }
+}
+
+/// A matrix in a buffer. The stride is between its columns, or between its rows if it is row-major.
+#[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+#[allow(missing_docs)]
+pub struct StoredMatrix {
+    pub scalar: Scalar,
+    pub columns: u8,
+    pub rows: u8,
+    #[form(named)]
+    pub stride: u32,
+    pub row_major: bool,
+}
+
+impl StoredMatrix {
+    /// The type of the value that it holds.
+    pub fn matrix(self) -> Matrix {
+        Matrix { scalar: self.scalar, columns: self.columns, rows: self.rows }
+    }
+
+    /// The words from one column to the next, and from one row to the next.
+    pub fn steps(self) -> (u32, u32) {
+        if self.row_major { (1, self.stride / 4) } else { (self.stride / 4, 1) }
+    }
+}
+
+impl TypeForm for StoredMatrix {
+    fn words(&self, _: &dyn Program) -> u64 {
+        let (column, row) = self.steps();
+        u64::from(self.columns - 1) * u64::from(column)
+            + u64::from(self.rows - 1) * u64::from(row)
+            + 1
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        self.matrix().check(p)?;
+        ensure(self.scalar != Scalar::Bool, "a buffer holds each bool as a u32")?;
+        let line = if self.row_major { self.columns } else { self.rows };
+        ensure(self.stride / 4 >= line.into(), "the components overlap")?;
+        whole_words(self.stride)
+    }
+    fn has_values(&self) -> bool {
+        false
+    }
+}
+
+/// An array of buffers, images or samplers, each with its own descriptor.
+#[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+#[allow(missing_docs)]
+pub struct Descriptors {
+    pub element: TypeId,
+    pub length: Length,
+}
+
+impl Descriptors {
+    /// How many descriptors the interpreter binds.
+    pub(crate) fn bound(&self) -> u32 {
+        self.length.count().unwrap_or(8)
+    }
+}
+
+impl TypeForm for Descriptors {
+    /// In the interpreter each element is one word: the number of its region.
+    fn words(&self, _: &dyn Program) -> u64 {
+        self.bound().into()
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        ensure(self.length.count() != Some(0), "an array has at least one element")?;
+        ensure(
+            p.is_opaque(self.element) || is_laid_out(self.element, p),
+            "the elements must be resources",
+        )
+    }
+    fn has_values(&self) -> bool {
+        false
+    }
+}

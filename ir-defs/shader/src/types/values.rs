@@ -1,0 +1,189 @@
+//! Numbers, and aggregates of them.
+
+use crate::internal::*;
+use std::borrow::Cow;
+
+/// What one component is.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs)]
+pub enum Scalar {
+    Bool,
+    I32,
+    U32,
+    F32,
+}
+
+impl Scalar {
+    /// Whether it is `I32` or `U32`.
+    pub fn is_integer(self) -> bool {
+        matches!(self, Scalar::I32 | Scalar::U32)
+    }
+
+    /// A vector of `lanes` of it, or with one lane the scalar itself.
+    pub const fn times(self, lanes: u8) -> Numeric {
+        Numeric { scalar: self, lanes }
+    }
+
+    /// Converts a number. A float that is out of an integer's range gives an undefined result.
+    pub fn convert(self, bits: u32, to: Scalar) -> Word {
+        let float = f32::from_bits(bits);
+        match (self, to) {
+            (Scalar::F32, Scalar::Bool) => Some(u32::from(float != 0.0)),
+            (_, Scalar::Bool) => Some(u32::from(bits != 0)),
+            (Scalar::F32, Scalar::I32) => {
+                (-2147483648.0..2147483648.0).contains(&float).then_some(float as i32 as u32)
+            }
+            (Scalar::F32, Scalar::U32) => {
+                (float > -1.0 && float < 4294967296.0).then_some(float as u32)
+            }
+            (Scalar::I32, Scalar::F32) => Some((bits as i32 as f32).to_bits()),
+            (Scalar::U32 | Scalar::Bool, Scalar::F32) => Some((bits as f32).to_bits()),
+            _ => Some(bits),
+        }
+    }
+}
+
+/// A scalar or a vector of up to four lanes, written `f32` or `f32x4`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Numeric {
+    /// What each lane is.
+    pub scalar: Scalar,
+    /// One for a scalar.
+    pub lanes: u8,
+}
+
+// By hand, because the whole type is one word of text.
+impl Form for Numeric {
+    type Output = TypeId;
+    type Nesting = dispatch::Nesting<false>;
+    const INFO: FormInfo = FormInfo {
+        name: "Numeric",
+        summary: "A scalar or a vector of up to four lanes, written `f32` or `f32x4`.",
+        fields: &[],
+        makes_place: false,
+        recognises: |word| Self::from_keyword(word).is_some(),
+        parse: |parser| Ok(Box::new(parser.mnemonic::<Self>()?)),
+    };
+}
+
+impl Syntax for Numeric {
+    fn name(&self) -> &'static str {
+        Self::INFO.name
+    }
+    fn mnemonic(&self) -> Cow<'static, str> {
+        self.keyword()
+    }
+    fn visit(&self, _: &mut dyn FnMut(Id)) {}
+    fn visit_mut(&mut self, _: &mut dyn FnMut(IdMut<'_>)) {}
+    fn print_fields(&self, _: &mut text::Printer<'_>) {}
+}
+
+impl Keyword for Numeric {
+    fn keyword(&self) -> Cow<'static, str> {
+        match self.lanes {
+            1 => self.scalar.keyword(),
+            lanes => format!("{}x{lanes}", self.scalar.keyword()).into(),
+        }
+    }
+
+    fn from_keyword(word: &str) -> Option<Self> {
+        let (scalar, lanes) = word.split_once('x').unwrap_or((word, "1"));
+        Some(Scalar::from_keyword(scalar)?.times(lanes.parse().ok()?))
+    }
+}
+
+impl TypeForm for Numeric {
+    fn words(&self, _: &dyn Program) -> u64 {
+        self.lanes.into()
+    }
+    fn check(&self, _: &dyn Program) -> Checked {
+        ensure((1..=4).contains(&self.lanes), "a vector has up to four lanes")
+    }
+}
+
+/// Two to four columns, each a vector of two to four rows. An HLSL row is one column.
+#[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+#[allow(missing_docs)]
+pub struct Matrix {
+    pub scalar: Scalar,
+    pub columns: u8,
+    pub rows: u8,
+}
+
+impl Matrix {
+    /// The type of one column.
+    pub fn column(self) -> Numeric {
+        self.scalar.times(self.rows)
+    }
+}
+
+impl TypeForm for Matrix {
+    fn words(&self, _: &dyn Program) -> u64 {
+        u64::from(self.columns) * u64::from(self.rows)
+    }
+    fn check(&self, _: &dyn Program) -> Checked {
+        ensure(
+            (2..=4).contains(&self.columns) && (2..=4).contains(&self.rows),
+            "a matrix is from 2x2 to 4x4",
+        )
+    }
+}
+
+/// An array that is a value: it can be loaded, stored and passed whole.
+#[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+#[allow(missing_docs)]
+pub struct Array {
+    pub element: TypeId,
+    pub length: Length,
+}
+
+impl TypeForm for Array {
+    fn words(&self, p: &dyn Program) -> u64 {
+        p.words(self.element) * u64::from(self.length.count().unwrap_or(0))
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        ensure(p.has_values(self.element), "the elements must be values")?;
+        ensure(
+            self.length.count().is_some_and(|count| count > 0),
+            "an array has a length, of at least one",
+        )
+    }
+}
+
+/// One field of a [`Struct`].
+#[derive(Field, Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub struct StructField {
+    pub name: Name,
+    pub ty: TypeId,
+}
+
+/// A struct that is a value. It has no layout.
+#[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+#[allow(missing_docs)]
+pub struct Struct {
+    pub name: Name,
+    pub fields: Vec<StructField>,
+}
+
+impl Struct {
+    /// The first word of a field.
+    pub(crate) fn start(&self, field: u32, p: &dyn Program) -> u32 {
+        self.fields[..field as usize].iter().map(|field| p.words(field.ty) as u32).sum()
+    }
+}
+
+impl TypeForm for Struct {
+    fn words(&self, p: &dyn Program) -> u64 {
+        self.fields.iter().map(|field| p.words(field.ty)).sum()
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        ensure(self.fields.iter().all(|field| p.has_values(field.ty)), "the fields must be values")
+    }
+    fn is_defined_once(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,66 @@
+//! The inputs and outputs that Vulkan defines, with their types. The names are SPIR-V's.
+
+use crate::Numeric;
+use crate::Scalar::{Bool, F32, I32, U32};
+use nanopass::Field;
+
+/// The type that a built-in variable must have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BuiltInType {
+    /// Its type, or that of each element.
+    pub element: Numeric,
+    /// Its length, if it is an array.
+    pub length: Option<u32>,
+}
+
+macro_rules! built_ins {
+    ($($name:ident: $scalar:ident $lanes:literal $([$length:literal])?,)*) => {
+        /// An input or an output that Vulkan defines. Clip and cull distances are variables of their own.
+        #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum BuiltIn { $($name,)* }
+
+        impl BuiltIn {
+            /// The type that it must have.
+            pub fn ty(self) -> BuiltInType {
+                match self {
+                    $(BuiltIn::$name => BuiltInType { element: $scalar.times($lanes), length: None$(.or(Some($length)))? },)*
+                }
+            }
+        }
+    };
+}
+
+built_ins! {
+    Position: F32 4,
+    PointSize: F32 1,
+    VertexIndex: I32 1,
+    InstanceIndex: I32 1,
+    BaseVertex: I32 1,
+    BaseInstance: I32 1,
+    DrawIndex: I32 1,
+    ViewIndex: I32 1,
+    PrimitiveId: I32 1,
+    InvocationId: I32 1,
+    Layer: I32 1,
+    ViewportIndex: I32 1,
+    PatchVertices: I32 1,
+    TessLevelOuter: F32 1 [4],
+    TessLevelInner: F32 1 [2],
+    TessCoord: F32 3,
+    FragCoord: F32 4,
+    PointCoord: F32 2,
+    FrontFacing: Bool 1,
+    HelperInvocation: Bool 1,
+    SampleId: I32 1,
+    SamplePosition: F32 2,
+    SampleMask: I32 1 [1],
+    FragDepth: F32 1,
+    ShadingRate: I32 1,
+    BaryCoord: F32 3,
+    BaryCoordNoPersp: F32 3,
+    NumWorkgroups: U32 3,
+    WorkgroupId: U32 3,
+    LocalInvocationId: U32 3,
+    GlobalInvocationId: U32 3,
+    LocalInvocationIndex: U32 1,
+}

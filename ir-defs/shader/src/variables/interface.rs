@@ -1,0 +1,332 @@
+//! A stage's inputs and outputs.
+//!
+//! Whatever its shape, each such variable means a list of pins, one for each of its words. So the
+//! interpreter can compare programs whose interfaces are declared in different ways.
+
+use crate::internal::*;
+use crate::run::{Pin, Wire};
+
+/// Whether data comes into the stage or leaves it.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    In,
+    Out,
+}
+
+/// What connects a variable with another stage.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Link {
+    /// The first location.
+    Location(u32),
+    BuiltIn(BuiltIn),
+}
+
+/// Something more that is said of an input or an output.
+#[derive(Field, Clone, Debug, PartialEq, Eq)]
+pub enum Decoration {
+    Flat,
+    NoPerspective,
+    Centroid,
+    Sample,
+    Patch,
+    Invariant,
+    /// The first component within each location.
+    Component(u32),
+    /// Which source of dual-source blending.
+    Index(u32),
+    /// The HLSL semantic, for targets that link by it.
+    Semantic(Name),
+}
+
+/// A link, with what is said of it.
+#[derive(Field, Clone, Debug, PartialEq, Eq)]
+pub struct Port {
+    pub link: Link,
+    #[form(named)]
+    pub decorations: Vec<Decoration>,
+}
+
+impl Port {
+    /// The wire of each component of a value of type `ty`, with the scalar that the wire carries.
+    fn wires(&self, p: &dyn Program, ty: TypeId) -> Vec<(Wire, Scalar)> {
+        let innermost = p.innermost(ty);
+        let lanes = p
+            .matrix(innermost)
+            .map(Matrix::column)
+            .or(p.numeric(innermost))
+            .map_or(1, |one| one.lanes.into());
+        let (mut first, mut index) = (0, 0);
+        for decoration in &self.decorations {
+            match *decoration {
+                Decoration::Component(component) => first = component,
+                Decoration::Index(source) => index = source,
+                _ => {}
+            }
+        }
+        let wire = |(scalar, word): (Scalar, u32)| match self.link {
+            Link::BuiltIn(built_in) => {
+                (Wire::BuiltIn(built_in, word), built_in.ty().element.scalar)
+            }
+            Link::Location(location) => {
+                let (location, component) =
+                    (location.saturating_add(word / lanes), first.saturating_add(word % lanes));
+                (
+                    Wire::Location { location, component, index },
+                    if scalar == Scalar::Bool { Scalar::U32 } else { scalar },
+                )
+            }
+        };
+        p.components(ty).into_iter().map(wire).collect()
+    }
+}
+
+/// What the interface variables have in common.
+struct Pinned {
+    direction: Direction,
+    ty: TypeId,
+    per_vertex: bool,
+}
+
+impl Pinned {
+    /// The type that one vertex has.
+    fn one_vertex(&self, p: &dyn Program) -> Result<TypeId, String> {
+        ensure(
+            p.is_plain(self.ty) && p.is_flattenable(self.ty),
+            "expected numbers, in a type of a known size",
+        )?;
+        if self.per_vertex {
+            Ok(p.array(self.ty).ok_or("expected an array of vertices")?.0)
+        } else {
+            Ok(self.ty)
+        }
+    }
+
+    fn is_shared(&self, p: &dyn Program) -> bool {
+        self.direction == Direction::Out && p.stage() == Stage::TessControl
+    }
+
+    /// `wires` gives the first words of a vertex. Any others are padding.
+    fn allocate(
+        &self,
+        m: &mut Machine,
+        wires: impl Fn(TypeId) -> Vec<(Wire, Scalar)>,
+    ) -> Result<Address, Trap> {
+        let p = m.program;
+        let one = self.one_vertex(p).map_err(Trap::Undefined)?;
+        let (words, shared) = (p.words(self.ty), self.is_shared(p));
+        let (host, memory) = m.host_and_memory::<Host>()?;
+        let address =
+            if shared { host.allocate_shared(memory, words)? } else { memory.allocate(words)? };
+        let (wires, stride) = (wires(one), p.words(one).max(1) as u32);
+        let pin = |(held, word): (Scalar, u32)| {
+            let &(wire, carried) = wires.get((word % stride) as usize)?;
+            Some(Pin { word, vertex: word / stride, wire, held, carried })
+        };
+        host.connect(
+            memory,
+            self.direction,
+            address.region,
+            p.components(self.ty).into_iter().filter_map(pin).collect(),
+        );
+        Ok(address)
+    }
+}
+
+/// The parts of `Declaration` that all interface variables share.
+macro_rules! pinned {
+    ($form:ident, check: |$checked:pat_param, $cp:pat_param, $one:pat_param| $check:expr, wires: |$this:pat_param, $p:pat_param, $ty:pat_param| $wires:expr) => {
+        impl $form {
+            fn pinned(&self) -> Pinned {
+                Pinned { direction: self.direction, ty: self.ty, per_vertex: self.per_vertex }
+            }
+        }
+
+        impl Declaration for $form {
+            fn ty(&self) -> TypeId {
+                self.ty
+            }
+            fn check(&self, p: &dyn Program) -> Checked {
+                let ($checked, $cp, $one) = (self, p, self.pinned().one_vertex(p)?);
+                $check
+            }
+            fn is_shared(&self, p: &dyn Program) -> bool {
+                self.pinned().is_shared(p)
+            }
+            fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
+                let ($this, $p) = (self, m.program);
+                self.pinned().allocate(m, |$ty| $wires)
+            }
+        }
+    };
+}
+
+/// An input or an output with one link: a scalar, a vector, a matrix or an array of those.
+/// If it is `per_vertex`, its outermost array is over vertices.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Varying {
+    pub direction: Direction,
+    pub ty: TypeId,
+    pub port: Port,
+    pub per_vertex: bool,
+}
+
+impl Varying {
+    /// Whether Vulkan takes a variable of type `ty` on `link` as it is.
+    pub fn fits(p: &dyn Program, link: Link, ty: TypeId) -> bool {
+        let innermost = p.innermost(ty);
+        let Link::BuiltIn(built_in) = link else {
+            return p
+                .matrix(innermost)
+                .map(Matrix::column)
+                .or(p.numeric(innermost))
+                .is_some_and(|one| one.scalar != Scalar::Bool);
+        };
+        let (element, length) =
+            p.array(ty).map_or((ty, None), |(element, length)| (element, length.count()));
+        p.numeric(element).is_some_and(|element| built_in.ty() == BuiltInType { element, length })
+    }
+}
+
+pinned!(Varying,
+    check: |this, p, ty| ensure(Self::fits(p, this.port.link, ty), "the type does not fit the link"),
+    wires: |this, p, ty| this.port.wires(p, ty));
+
+/// Which distances.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DistanceKind {
+    Clip,
+    Cull,
+}
+
+impl DistanceKind {
+    fn wires(self, first: u32, count: u64) -> Vec<(Wire, Scalar)> {
+        (0..count as u32)
+            .map(|index| (Wire::Distance(self, first.saturating_add(index)), Scalar::F32))
+            .collect()
+    }
+}
+
+fn is_array_of(p: &dyn Program, ty: TypeId, wanted: Numeric) -> Option<u32> {
+    p.array(ty).filter(|&(element, _)| p.numeric(element) == Some(wanted))?.1.count()
+}
+
+/// Clip or cull distances, as an array of floats.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Distances {
+    pub direction: Direction,
+    pub kind: DistanceKind,
+    pub ty: TypeId,
+    pub per_vertex: bool,
+}
+
+pinned!(Distances,
+    check: |_, p, ty| ensure(is_array_of(p, ty, Scalar::F32.times(1)).is_some(), "expected an array of floats"),
+    wires: |this, p, ty| this.kind.wires(0, p.words(ty)));
+
+/// `count` clip or cull distances, four to a vector.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct PackedDistances {
+    pub direction: Direction,
+    pub kind: DistanceKind,
+    pub ty: TypeId,
+    #[form(named)]
+    pub count: u32,
+    pub per_vertex: bool,
+}
+
+pinned!(PackedDistances,
+    check: |this, p, ty| ensure(is_array_of(p, ty, Scalar::F32.times(4)) == Some(this.count.div_ceil(4)), "the count does not fit"),
+    wires: |this, _, _| this.kind.wires(0, this.count.into()));
+
+/// Where one leaf of a [`Signature`] goes.
+#[derive(Field, Clone, Debug, PartialEq, Eq)]
+pub enum Leaf {
+    Port(Port),
+    /// Its components are distances, from this one on.
+    Distances(DistanceKind, u32),
+}
+
+/// An entry point's parameter or result as the source declares it: with structs, with bools, or
+/// with a built-in of a type that is not Vulkan's. Each of its leaves has an entry in `leaves`.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Signature {
+    pub direction: Direction,
+    pub ty: TypeId,
+    pub leaves: Vec<Leaf>,
+    pub per_vertex: bool,
+}
+
+impl Signature {
+    /// The most leaves that a signature has.
+    pub const LEAF_LIMIT: usize = 1024;
+
+    /// The largest parts of a type that hold no struct, in order, each after the fields and indices
+    /// that lead to it. It stops after [`LEAF_LIMIT`](Self::LEAF_LIMIT) and one more.
+    pub fn leaves_of(p: &dyn Program, ty: TypeId) -> Vec<(Vec<u32>, TypeId)> {
+        fn collect(
+            p: &dyn Program,
+            ty: TypeId,
+            path: &mut Vec<u32>,
+            leaves: &mut Vec<(Vec<u32>, TypeId)>,
+        ) {
+            let parts = match p.array(ty) {
+                _ if p.words(ty) == 0 => Vec::new(),
+                _ if p.fields(p.innermost(ty)).is_none() => return leaves.push((path.clone(), ty)),
+                Some((element, length)) => vec![
+                    element;
+                    (length.count().unwrap_or(0) as usize)
+                        .min(Signature::LEAF_LIMIT + 1)
+                ],
+                None => p.fields(ty).unwrap_or_default(),
+            };
+            for (index, part) in (0..).zip(parts) {
+                if leaves.len() <= Signature::LEAF_LIMIT {
+                    path.push(index);
+                    collect(p, part, path, leaves);
+                    path.pop();
+                }
+            }
+        }
+        let mut leaves = Vec::new();
+        collect(p, ty, &mut Vec::new(), &mut leaves);
+        leaves
+    }
+
+    fn check_leaves(&self, p: &dyn Program, ty: TypeId) -> Checked {
+        let types = Self::leaves_of(p, ty);
+        ensure(
+            types.len() <= Self::LEAF_LIMIT && types.len() == self.leaves.len(),
+            "each leaf needs one entry",
+        )?;
+        types.iter().zip(&self.leaves).try_for_each(|((_, ty), leaf)| match leaf {
+            Leaf::Port(Port { link: Link::BuiltIn(built_in), .. }) => {
+                let BuiltInType { element, length } = built_in.ty();
+                ensure(
+                    p.words(*ty) <= u64::from(element.lanes) * u64::from(length.unwrap_or(1)),
+                    "a built-in is too long",
+                )
+            }
+            Leaf::Distances(_, first) => {
+                ensure(u64::from(*first) + p.words(*ty) <= 32, "there are too many distances")
+            }
+            Leaf::Port(_) => Ok(()),
+        })
+    }
+
+    fn wires(&self, p: &dyn Program, ty: TypeId) -> Vec<(Wire, Scalar)> {
+        let wires =
+            Self::leaves_of(p, ty).into_iter().zip(&self.leaves).flat_map(|((_, ty), leaf)| {
+                match leaf {
+                    Leaf::Port(port) => port.wires(p, ty),
+                    Leaf::Distances(kind, first) => kind.wires(*first, p.words(ty)),
+                }
+            });
+        wires.collect()
+    }
+}
+
+pinned!(Signature, check: |this, p, ty| this.check_leaves(p, ty), wires: |this, p, ty| this.wires(p, ty));

@@ -1,0 +1,73 @@
+//! Variables that nothing outside the shader sees. All start undefined.
+
+use crate::internal::*;
+
+/// The parts of `Declaration` that these share.
+macro_rules! plain {
+    () => {
+        fn ty(&self) -> TypeId {
+            self.ty
+        }
+        fn check(&self, p: &dyn Program) -> Checked {
+            ensure(p.is_plain(self.ty), "only a buffer has a layout")
+        }
+    };
+}
+
+/// A variable of one call of a function.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Local {
+    pub ty: TypeId,
+}
+
+impl Declaration for Local {
+    plain!();
+    fn is_local(&self) -> bool {
+        true
+    }
+}
+
+/// A local that SSA leaves in memory: an array, or a matrix that is accessed by column.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct InMemory {
+    pub ty: TypeId,
+}
+
+impl Declaration for InMemory {
+    plain!();
+    fn is_local(&self) -> bool {
+        true
+    }
+}
+
+/// A global variable of one invocation.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Private {
+    pub ty: TypeId,
+}
+
+impl Declaration for Private {
+    plain!();
+}
+
+/// A variable of a whole workgroup.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Shared {
+    pub ty: TypeId,
+}
+
+impl Declaration for Shared {
+    plain!();
+    fn is_shared(&self, _: &dyn Program) -> bool {
+        true
+    }
+    fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
+        let words = m.program.words(self.ty);
+        let (host, memory) = m.host_and_memory::<Host>()?;
+        host.allocate_shared(memory, words)
+    }
+}

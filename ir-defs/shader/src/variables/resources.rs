@@ -1,0 +1,120 @@
+//! Variables that the application binds.
+
+use crate::internal::*;
+
+/// A place in a descriptor set.
+#[derive(Field, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Binding {
+    #[form(named)]
+    pub set: u32,
+    #[form(named)]
+    pub binding: u32,
+}
+
+/// What the source says of how a buffer or an image is used.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Qualifier {
+    ReadOnly,
+    WriteOnly,
+    Coherent,
+    Volatile,
+    Restrict,
+}
+
+/// How a buffer is bound.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum BufferKind {
+    Uniform(Binding),
+    Storage(Binding),
+    PushConstants,
+}
+
+/// Storage for one descriptor, or a table of regions for an array of them.
+fn bind(
+    m: &mut Machine,
+    ty: TypeId,
+    mut one: impl FnMut(&mut Machine, u32) -> Result<Address, Trap>,
+) -> Result<Address, Trap> {
+    let Some(descriptors) = m.program.type_as::<Descriptors>(ty) else { return one(m, 0) };
+    let table = m.memory.allocate(descriptors.bound().into())?;
+    for index in 0..descriptors.bound() {
+        let region = one(m, index)?.region;
+        m.memory.write(&table.at(index), &[Some(region)])?;
+    }
+    Ok(table)
+}
+
+fn one_descriptor(p: &dyn Program, ty: TypeId) -> TypeId {
+    p.type_as::<Descriptors>(ty).map_or(ty, |descriptors| descriptors.element)
+}
+
+/// A buffer, or an array of buffers. Each is a record, or a sequence that fills it.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Buffer {
+    pub kind: BufferKind,
+    pub ty: TypeId,
+    #[form(named)]
+    pub qualifiers: Vec<Qualifier>,
+}
+
+impl Buffer {
+    /// The type of one of the buffers.
+    pub fn contents(&self, p: &dyn Program) -> TypeId {
+        one_descriptor(p, self.ty)
+    }
+}
+
+impl Declaration for Buffer {
+    fn ty(&self) -> TypeId {
+        self.ty
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        let ty = self.contents(p);
+        ensure(
+            self.kind != BufferKind::PushConstants || ty == self.ty,
+            "push constants are not an array",
+        )?;
+        let is_block = p.type_as::<Record>(ty).is_some()
+            || p.type_as::<Sequence>(ty).is_some_and(|of| of.stride.is_some());
+        ensure(is_block, "expected a record, or a sequence with a stride")
+    }
+    fn is_shared(&self, _: &dyn Program) -> bool {
+        matches!(self.kind, BufferKind::Storage(_))
+            && !self.qualifiers.contains(&Qualifier::ReadOnly)
+    }
+    fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
+        bind(m, self.ty, |m, index| {
+            let (host, memory) = m.host_and_memory::<Host>()?;
+            host.bind_buffer(memory, self.kind, index)
+        })
+    }
+}
+
+/// An image or a sampler, or an array of them. An input attachment has its index in `attachment`.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Resource {
+    pub binding: Binding,
+    pub ty: TypeId,
+    #[form(named)]
+    pub qualifiers: Vec<Qualifier>,
+    pub attachment: Option<u32>,
+}
+
+impl Declaration for Resource {
+    fn ty(&self) -> TypeId {
+        self.ty
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        ensure(p.is_opaque(one_descriptor(p, self.ty)), "expected an image or a sampler")
+    }
+    fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
+        let words = m.program.words(one_descriptor(m.program, self.ty));
+        bind(m, self.ty, |m, index| {
+            let (address, Binding { set, binding }) = (m.memory.allocate(words)?, self.binding);
+            m.memory.region_mut(address.region).fill(Some(set << 28 ^ binding << 16 ^ index));
+            Ok(address)
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! The GLSL and HLSL front ends.

@@ -1,0 +1,1 @@
+//! Generators of well-typed shaders.
