@@ -87,6 +87,11 @@ impl<I: Ir> Builder<I> {
         builder
     }
 
+    /// What has been built so far.
+    pub fn program(&self) -> &dyn Program {
+        &self.module
+    }
+
     /// The module's header.
     pub fn header(&mut self) -> &mut I::Header {
         &mut self.module.header
@@ -246,7 +251,7 @@ impl<I: Ir> Builder<I> {
         let form = op.as_dyn();
         let types = match known {
             Some(ty) => List::from_slice(&[ty]),
-            None => self.result_types(form)?,
+            None => self.infer(form)?,
         };
         let root = if is_place { root_of(form, &self.module) } else { None };
         let diverges = known.is_none() && form.diverges(&self.module);
@@ -273,7 +278,7 @@ impl<I: Ir> Builder<I> {
         }
     }
 
-    fn result_types(&mut self, form: &dyn Operation) -> Option<List<TypeId>> {
+    fn infer(&mut self, form: &dyn Operation) -> Option<List<TypeId>> {
         match translated(form).and_then(|()| form.typing(&self.module)) {
             Ok(Typed::Nothing) => return Some(List::new()),
             Ok(Typed::Known(ty)) => return Some(List::from_slice(&[ty])),

@@ -26,8 +26,8 @@ pub mod prelude {
     pub use crate::*;
     pub use nanopass::{
         Block, Builder, Deferred, Diagnostic, Func, Has, Inst, Key, List, Lowering, Module, Name,
-        OwnsControlFlow, Pass, Place, Program, Rule, Span, TypeId, Value, Values, Var, needs,
-        runs_after,
+        OwnsControlFlow, Pass, Place, Program, Rule, Span, TypeId, Value, Values, Var, distributes,
+        needs, runs_after,
     };
 }
 

@@ -51,6 +51,18 @@ pub trait Build<I: Core> {
         b.math(op, &[left, right])
     }
 
+    /// The sum of a `u32` and an index of either kind, computed now as far as it can be.
+    fn offset_by(&mut self, offset: Value, index: Value) -> Value {
+        let b = self.builder();
+        let index = b.convert(Scalar::U32, index);
+        match [offset, index].map(|term| b.literal(term).map(Literal::bits)) {
+            [Some(0), _] => index,
+            [_, Some(0)] => offset,
+            [_, Some(index)] => b.math_with(Op::Add, offset, index),
+            _ => b.math(Op::Add, &[offset, index]),
+        }
+    }
+
     /// Chooses by lane. A scalar condition reaches every lane.
     fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         let b = self.builder();
@@ -115,6 +127,11 @@ pub trait Build<I: Core> {
         }
     }
 
+    /// Each lane of a vector or a scalar.
+    fn split(&mut self, vector: Value) -> Values {
+        (0..self.builder().lanes(vector)).map(|lane| self.extract(vector, lane.into())).collect()
+    }
+
     /// Some lanes of a vector or a scalar.
     fn swizzle(&mut self, vector: Value, lanes: &[u8]) -> Value {
         let b = self.builder();
@@ -134,6 +151,12 @@ pub trait Build<I: Core> {
     /// Writes to a place.
     fn store(&mut self, place: impl Into<Place>, value: Value) {
         self.builder().emit(Store { place: place.into(), value });
+    }
+
+    /// Writes a constant to a place.
+    fn set(&mut self, place: impl Into<Place>, literal: impl Into<Literal>) {
+        let value = self.constant(literal);
+        self.store(place, value);
     }
 
     /// What a place holds as a value of type `ty`, whether or not it is in a buffer.
@@ -189,6 +212,16 @@ pub trait Build<I: Core> {
         variable
     }
 
+    /// A new local `bool`, which is not yet set.
+    fn flag(&mut self, name: &str) -> Var
+    where
+        I: Has<Local>,
+    {
+        let b = self.builder();
+        let ty = b.emit(Scalar::Bool.times(1));
+        b.declare(name, Local { ty })
+    }
+
     /// An element or a column, at a constant index.
     fn element(&mut self, base: impl Into<Place>, index: u32) -> Place
     where
@@ -231,5 +264,13 @@ pub trait Build<I: Core> {
 impl<I: Core> Build<I> for Builder<I> {
     fn builder(&mut self) -> &mut Builder<I> {
         self
+    }
+}
+
+impl<I: Core> Arithmetic for Builder<I> {
+    type Number = Value;
+
+    fn apply(&mut self, op: Op, operands: &[Value]) -> Value {
+        self.math(op, operands)
     }
 }

@@ -118,9 +118,21 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
     }
 }
 
+/// Gives each of some forms the rule [`Lowering::distribute`]: `distributes!(Pass: Target { Load, Store })`.
+#[macro_export]
+macro_rules! distributes {
+    ($pass:ty: $target:path { $($form:ty),+ $(,)? }) => {$(
+        impl<To: $target> $crate::Rule<$form, To> for $pass {
+            fn lower(&mut self, form: $form, b: &mut $crate::Lowering<Self, To>) -> <$form as $crate::Form>::Output {
+                b.distribute(form)
+            }
+        }
+    )+};
+}
+
 /// A pass's own table of results that emit no code until they are used, such as a swizzled place.
 ///
-/// A pass keeps at most one: ids from two tables cannot be told apart.
+/// Ids of one kind from two tables cannot be told apart, and a variable counts as a place.
 pub struct Deferred<T>(Vec<T>);
 
 impl<T> Default for Deferred<T> {
@@ -130,7 +142,7 @@ impl<T> Default for Deferred<T> {
 }
 
 impl<T> Deferred<T> {
-    /// A virtual value, place or variable that stands for `entry`.
+    /// A virtual id that stands for `entry`.
     pub fn defer<K: Key>(&mut self, entry: T) -> K {
         self.0.push(entry);
         K::from_index(VIRTUAL as usize | (self.0.len() - 1))

@@ -61,7 +61,7 @@ pub struct Lowering<'a, P, To: Ir> {
     #[deref_mut]
     builder: Builder<To>,
     source: &'a dyn Program,
-    dispatch: &'a dyn Fn(&mut P, &mut Lowering<'_, P, To>, Origin),
+    dispatch: &'a Dispatch<'a, P, To>,
     translation: Translation,
     bundles: Vec<Bundle>,
     /// Source functions that are declared in the target, and not yet defined.
@@ -69,6 +69,9 @@ pub struct Lowering<'a, P, To: Ir> {
     origin: Origin,
     depth: usize,
 }
+
+/// Sends a form of the source to its rule, or carries it over.
+type Dispatch<'a, P, To> = dyn Fn(&mut P, &mut Lowering<'_, P, To>, Origin) + 'a;
 
 /// Something of the source that a rule may lower.
 #[derive(Clone, Copy)]
@@ -95,11 +98,21 @@ fn in_source<K: Key>(id: K) -> K {
 impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
     /// A new block with the lowered code of `block`.
     pub fn lower_block(&mut self, pass: &mut P, block: Block) -> Block {
-        let params = self.source.types_of(&self.source.block(in_source(block)).params);
-        let params = self.translation.types(&params);
+        let params = self.param_types(block);
         let params = self.open(&params);
         let results = self.splice_with(pass, block, &params);
         self.close(&results)
+    }
+
+    /// The types that the parameters of `block` have in the target.
+    pub fn param_types(&self, block: Block) -> List<TypeId> {
+        self.translation.types(&self.source.types_of(&self.source.block(in_source(block)).params))
+    }
+
+    /// The types that the results of the instruction being lowered have in the target.
+    pub fn result_types(&self) -> List<TypeId> {
+        let results = self.source_inst().into_iter().flat_map(|inst| self.source.results(inst));
+        results.map(|def| self.translation.ty(self.source.type_of(def.value()))).collect()
     }
 
     /// Lowers the code of `block` into the open block, and gives what it yields.
@@ -200,11 +213,6 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
     /// The source program. Its ids mean nothing in the target.
     pub fn source(&self) -> &'a dyn Program {
         self.source
-    }
-
-    /// The source's id for a block that is still to be lowered.
-    pub fn source_block(&self, block: Block) -> Block {
-        in_source(block)
     }
 
     /// The source instruction that is being lowered.

@@ -136,6 +136,11 @@ impl Pinned {
 macro_rules! pinned {
     ($form:ident, check: |$checked:pat_param, $cp:pat_param, $one:pat_param| $check:expr, wires: |$this:pat_param, $p:pat_param, $ty:pat_param| $wires:expr) => {
         impl $form {
+            /// The type that it has for one vertex.
+            pub fn one_vertex(&self, p: &dyn Program) -> TypeId {
+                self.pinned().one_vertex(p).unwrap_or(self.ty)
+            }
+
             fn pinned(&self) -> Pinned {
                 Pinned { direction: self.direction, ty: self.ty, per_vertex: self.per_vertex }
             }
@@ -317,16 +322,19 @@ impl Signature {
         })
     }
 
-    fn wires(&self, p: &dyn Program, ty: TypeId) -> Vec<(Wire, Scalar)> {
-        let wires =
-            Self::leaves_of(p, ty).into_iter().zip(&self.leaves).flat_map(|((_, ty), leaf)| {
-                match leaf {
-                    Leaf::Port(port) => port.wires(p, ty),
-                    Leaf::Distances(kind, first) => kind.wires(*first, p.words(ty)),
-                }
-            });
+    /// Each leaf's path, type and entry.
+    pub fn typed_leaves(&self, p: &dyn Program) -> Vec<(Vec<u32>, TypeId, &Leaf)> {
+        let leaves = Self::leaves_of(p, self.one_vertex(p)).into_iter().zip(&self.leaves);
+        leaves.map(|((path, ty), leaf)| (path, ty, leaf)).collect()
+    }
+
+    fn wires(&self, p: &dyn Program) -> Vec<(Wire, Scalar)> {
+        let wires = self.typed_leaves(p).into_iter().flat_map(|(_, ty, leaf)| match leaf {
+            Leaf::Port(port) => port.wires(p, ty),
+            Leaf::Distances(kind, first) => kind.wires(*first, p.words(ty)),
+        });
         wires.collect()
     }
 }
 
-pinned!(Signature, check: |this, p, ty| this.check_leaves(p, ty), wires: |this, p, ty| this.wires(p, ty));
+pinned!(Signature, check: |this, p, ty| this.check_leaves(p, ty), wires: |this, p, _| this.wires(p));

@@ -1,0 +1,143 @@
+//! Which locals can be promoted, and which instructions need phis for them.
+//!
+//! Two walks find both, with no set of live variables, so the time is linear in the phis made.
+
+use nanoshade_ir::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A variable that an instruction's blocks write.
+#[derive(Clone, Copy)]
+pub struct Written {
+    pub var: Var,
+    /// Whether anything may read it once the instruction is done.
+    pub outlives: bool,
+}
+
+/// All ids are the source's.
+#[derive(Default)]
+pub struct Lifetimes {
+    uses: Vec<Uses>,
+    /// The position of the last instruction inside each block.
+    ends: Vec<u32>,
+    position: u32,
+    written: FxHashMap<Inst, Vec<Written>>,
+    marked: FxHashSet<(Inst, Var)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    /// The block of the first use, if that sets the whole variable, and how deep in loops it is.
+    born_in: Option<(Block, u32)>,
+    last: u32,
+    last_read: u32,
+    has_address_taken: bool,
+}
+
+/// A block that the second walk is inside.
+struct Enclosing {
+    inst: Inst,
+    block: Block,
+    /// The position of the last instruction inside `inst`, and how many loops are around it.
+    end: u32,
+    loops: u32,
+}
+
+fn is_loop(p: &dyn Program, inst: Inst) -> bool {
+    p.op(inst).to::<Loop>().is_some() || p.op(inst).to::<Until>().is_some()
+}
+
+/// The variable that an instruction sets whole.
+fn overwritten(p: &dyn Program, inst: Inst) -> Option<Var> {
+    let op = p.op(inst);
+    op.to::<Store>()
+        .and_then(|store| store.place.as_var())
+        .or(op.to::<Forget>().map(|forget| forget.variable))
+}
+
+impl Lifetimes {
+    pub fn of(p: &dyn Program) -> Self {
+        let mut this = Self {
+            uses: vec![Uses::default(); p.var_count()],
+            ends: vec![0; p.block_count()],
+            ..Self::default()
+        };
+        let body = p.function(p.entry()).body;
+        this.find_uses(p, body, 0);
+        this.find_writes(p, body, &mut Vec::new(), 0);
+        this
+    }
+
+    pub fn is_promoted(&self, p: &dyn Program, var: Var) -> bool {
+        let ty = p.type_at(var);
+        p.variable_as::<Local>(var).is_some()
+            && p.has_values(ty)
+            && p.array(ty).is_none()
+            && !self.uses[var.index()].has_address_taken
+    }
+
+    pub fn take_written(&mut self, inst: Option<Inst>) -> Vec<Written> {
+        inst.and_then(|inst| self.written.remove(&inst)).unwrap_or_default()
+    }
+
+    fn find_uses(&mut self, p: &dyn Program, block: Block, loops: u32) {
+        for &inst in &p.block(block).insts {
+            self.position += 1;
+            let (position, op) = (self.position, p.op(inst));
+            op.visit(&mut |id| match (id, id.var()) {
+                (nanopass::Id::Block(inner), _) => {
+                    self.find_uses(p, inner, loops + u32::from(is_loop(p, inst)))
+                }
+                (_, Some(var)) => {
+                    let (uses, is_set) =
+                        (&mut self.uses[var.index()], overwritten(p, inst).is_some());
+                    if !is_set {
+                        uses.last_read = position;
+                        uses.has_address_taken |= op.to::<Load>().is_none();
+                    } else if uses.last == 0 {
+                        uses.born_in = Some((block, loops));
+                    }
+                    uses.last = position;
+                }
+                _ => {}
+            });
+        }
+        self.ends[block.index()] = self.position;
+    }
+
+    fn find_writes(
+        &mut self,
+        p: &dyn Program,
+        block: Block,
+        around: &mut Vec<Enclosing>,
+        loops: u32,
+    ) {
+        for &inst in &p.block(block).insts {
+            if let Some(var) = overwritten(p, inst).filter(|&var| self.is_promoted(p, var)) {
+                self.mark(var, around);
+            }
+            let blocks = p.blocks_of(inst);
+            let end = blocks.last().map_or(0, |last| self.ends[last.index()]);
+            for block in blocks {
+                around.push(Enclosing { inst, block, end, loops });
+                self.find_writes(p, block, around, loops + u32::from(is_loop(p, inst)));
+                around.pop();
+            }
+        }
+    }
+
+    /// A variable that is born in a block and never used after it means nothing outside that block.
+    fn mark(&mut self, var: Var, around: &[Enclosing]) {
+        let uses = self.uses[var.index()];
+        let home = uses.born_in.filter(|(block, _)| uses.last <= self.ends[block.index()]);
+        for enclosing in around.iter().rev() {
+            if home.is_some_and(|(block, _)| block == enclosing.block)
+                || !self.marked.insert((enclosing.inst, var))
+            {
+                break;
+            }
+            let comes_round_again = enclosing.loops > home.map_or(0, |(_, loops)| loops);
+            let outlives = comes_round_again || uses.last_read > enclosing.end;
+            self.written.entry(enclosing.inst).or_default().push(Written { var, outlives });
+        }
+    }
+}

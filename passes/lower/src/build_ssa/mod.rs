@@ -1,0 +1,202 @@
+mod lifetimes;
+
+use lifetimes::{Lifetimes, Written};
+use nanoshade_ir::prelude::*;
+
+/// Replaces loads and stores of plain locals with values. Control flow stays structured.
+///
+/// ```text
+/// if (c) x = 1;  use(x);    =>    x1 = if (c) { yield 1 } else { yield x0 };  use(x1);
+/// ```
+///
+/// There are three kinds of phi: an `if`'s results, a loop's parameters, and a loop's results.
+/// A variable that nothing has set is an explicit `Undef`, and a phi of one is never folded away:
+/// code motion sees only data dependencies, and would move a use above its definition.
+///
+/// It works with jumps and without. Each rule asks only for the form that it emits.
+#[derive(Default)]
+pub struct BuildSsa {
+    lifetimes: Lifetimes,
+    promoted: Deferred<Var>,
+    /// For each of the source's variables, its type and the value that it holds here.
+    types: Vec<TypeId>,
+    values: Vec<Option<Value>>,
+    /// The variables that a `break` and a `continue` carry from here.
+    breaks_with: Vec<Var>,
+    continues_with: Vec<Var>,
+}
+
+needs!(pub Target: Core { Undef, InMemory });
+runs_after!(BuildSsa: Call, Return, LaneOf, StoreLanes);
+
+impl OwnsControlFlow for BuildSsa {}
+
+impl<To: Target> Pass<To> for BuildSsa {
+    fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
+        self.lifetimes = Lifetimes::of(source);
+        self.types = vec![TypeId::INVALID; source.var_count()];
+        self.values = vec![None; source.var_count()];
+        Ok(())
+    }
+}
+
+impl<To: Target> Rule<Local, To> for BuildSsa {
+    fn lower(&mut self, Local { ty }: Local, b: &mut Lowering<Self, To>) -> Var {
+        let Some(var) = b.source_var().filter(|&var| self.lifetimes.is_promoted(b.source(), var))
+        else {
+            return b.emit(InMemory { ty });
+        };
+        self.types[var.index()] = ty;
+        self.promoted.defer(var)
+    }
+}
+
+impl<To: Target> Rule<Load, To> for BuildSsa {
+    fn lower(&mut self, load: Load, b: &mut Lowering<Self, To>) -> Value {
+        match self.promoted.get(load.place) {
+            Some(&var) => self.value(b, var),
+            None => b.emit(load),
+        }
+    }
+}
+
+impl<To: Target> Rule<Store, To> for BuildSsa {
+    fn lower(&mut self, store: Store, b: &mut Lowering<Self, To>) {
+        match self.promoted.get(store.place) {
+            Some(var) => self.values[var.index()] = Some(store.value),
+            None => b.emit(store),
+        }
+    }
+}
+
+impl<To: Target> Rule<Forget, To> for BuildSsa {
+    fn lower(&mut self, Forget { variable }: Forget, _: &mut Lowering<Self, To>) {
+        self.promoted.get(variable).into_iter().for_each(|var| self.values[var.index()] = None);
+    }
+}
+
+impl<To: Target + Has<IfPhi>> Rule<If, To> for BuildSsa {
+    fn lower(&mut self, If { condition, hint, then, otherwise }: If, b: &mut Lowering<Self, To>) {
+        let (written, results) = self.written(b);
+        let before = self.snapshot(&written);
+        let [then, otherwise] = [then, otherwise].map(|side| {
+            let side = self.block(b, side, &[], &results);
+            self.restore(&written, &before);
+            side
+        });
+        let merged =
+            b.emit(IfPhi { condition, results: self.types(&results), hint, then, otherwise });
+        self.assign(&results, merged);
+    }
+}
+
+impl<To: Target + Has<LoopPhi>> Rule<Loop, To> for BuildSsa {
+    fn lower(&mut self, Loop { hint, body, continuing }: Loop, b: &mut Lowering<Self, To>) {
+        let (carried, results) = self.written(b);
+        let (initial, before) = (self.values(b, &carried), self.snapshot(&carried));
+        let outer_breaks = std::mem::replace(&mut self.breaks_with, results);
+        let outer_continues = std::mem::replace(&mut self.continues_with, carried.clone());
+        let [body, continuing] =
+            [body, continuing].map(|block| self.block(b, block, &carried, &carried));
+        let results = std::mem::replace(&mut self.breaks_with, outer_breaks);
+        self.continues_with = outer_continues;
+        self.restore(&carried, &before);
+        let merged =
+            b.emit(LoopPhi { initial, results: self.types(&results), hint, body, continuing });
+        self.assign(&results, merged);
+    }
+}
+
+impl<To: Target + Has<UntilPhi>> Rule<Until, To> for BuildSsa {
+    fn lower(&mut self, Until { hint, body, continuing }: Until, b: &mut Lowering<Self, To>) {
+        let (carried, _) = self.written(b);
+        let initial = self.values(b, &carried);
+        let [body, continuing] =
+            [body, continuing].map(|block| self.block(b, block, &carried, &carried));
+        let merged = b.emit(UntilPhi { initial, hint, body, continuing });
+        self.assign(&carried, merged);
+    }
+}
+
+impl<To: Target + Has<SwitchPhi>> Rule<Switch, To> for BuildSsa {
+    fn lower(&mut self, Switch { selector, mut cases }: Switch, b: &mut Lowering<Self, To>) {
+        let (carried, _) = self.written(b);
+        let initial = self.values(b, &carried);
+        let outer_breaks = std::mem::replace(&mut self.breaks_with, carried.clone());
+        cases.iter_mut().for_each(|case| case.body = self.block(b, case.body, &carried, &carried));
+        self.breaks_with = outer_breaks;
+        let merged = b.emit(SwitchPhi { selector, initial, cases: cases.into() });
+        self.assign(&carried, merged);
+    }
+}
+
+impl<To: Target + Has<BreakWith>> Rule<Break, To> for BuildSsa {
+    fn lower(&mut self, _: Break, b: &mut Lowering<Self, To>) {
+        let values = self.values(b, &self.breaks_with);
+        b.emit(BreakWith { values });
+    }
+}
+
+impl<To: Target + Has<ContinueWith>> Rule<Continue, To> for BuildSsa {
+    fn lower(&mut self, _: Continue, b: &mut Lowering<Self, To>) {
+        let values = self.values(b, &self.continues_with);
+        b.emit(ContinueWith { values });
+    }
+}
+
+impl BuildSsa {
+    /// The variables that the instruction being lowered writes, and those of them that outlive it.
+    fn written<To: Target>(&mut self, b: &Lowering<Self, To>) -> (Vec<Var>, Vec<Var>) {
+        let written = self.lifetimes.take_written(b.source_inst());
+        let var = |written: &Written| written.var;
+        (
+            written.iter().map(var).collect(),
+            written.iter().filter(|written| written.outlives).map(var).collect(),
+        )
+    }
+
+    /// Lowers a block that takes the values of `params`, and also yields those of `results`.
+    fn block<To: Target>(
+        &mut self,
+        b: &mut Lowering<Self, To>,
+        block: Block,
+        params: &[Var],
+        results: &[Var],
+    ) -> Block {
+        let arguments = b.open(&self.types(params));
+        self.assign(params, arguments);
+        let mut yielded = b.splice(self, block);
+        if !b.has_diverged() {
+            yielded.extend(self.values(b, results));
+        }
+        b.close(&yielded)
+    }
+
+    fn value<To: Target>(&self, b: &mut Builder<To>, var: Var) -> Value {
+        self.values[var.index()].unwrap_or_else(|| b.emit(Undef { ty: self.types[var.index()] }))
+    }
+
+    fn values<To: Target>(&self, b: &mut Builder<To>, variables: &[Var]) -> Values {
+        variables.iter().map(|&var| self.value(b, var)).collect()
+    }
+
+    fn types(&self, variables: &[Var]) -> List<TypeId> {
+        variables.iter().map(|var| self.types[var.index()]).collect()
+    }
+
+    fn assign(&mut self, variables: &[Var], values: Values) {
+        variables
+            .iter()
+            .zip(values)
+            .for_each(|(var, value)| self.values[var.index()] = Some(value));
+    }
+
+    fn snapshot(&self, variables: &[Var]) -> Vec<Option<Value>> {
+        variables.iter().map(|var| self.values[var.index()]).collect()
+    }
+
+    /// Goes back to values that are still in scope once a block has closed.
+    fn restore(&mut self, variables: &[Var], snapshot: &[Option<Value>]) {
+        variables.iter().zip(snapshot).for_each(|(var, &value)| self.values[var.index()] = value);
+    }
+}

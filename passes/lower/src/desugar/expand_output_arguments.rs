@@ -1,0 +1,40 @@
+use nanoshade_ir::prelude::*;
+
+/// Makes the copies behind `out` and `inout` arguments explicit.
+///
+/// ```text
+/// f(v.zx);    =>    int2 out;  f(&out);  v.zx = float2(out);
+/// ```
+///
+/// The callee writes to fresh variables, so arguments that alias each other or a global behave as
+/// the languages say, and inlining can substitute references freely.
+#[derive(Default)]
+pub struct ExpandOutputArguments;
+
+needs!(pub Target: Core { Local, Forget, Call, Coerce, Encode });
+
+impl<To: Target> Pass<To> for ExpandOutputArguments {}
+
+impl<To: Target> Rule<CallWithOutputs, To> for ExpandOutputArguments {
+    fn lower(&mut self, mut call: CallWithOutputs, b: &mut Lowering<Self, To>) -> Values {
+        call.function = b.lower_function(call.function);
+        let outputs = call.typed_outputs(b.program()).into_iter();
+        let outputs: Vec<_> = outputs.map(|(output, ty)| (output, b.local("out", ty))).collect();
+        let references = call
+            .references
+            .into_iter()
+            .chain(outputs.iter().map(|&(_, fresh)| fresh.into()))
+            .collect();
+        let results = b.emit(Call {
+            function: call.function,
+            arguments: call.arguments[..].into(),
+            references,
+        });
+        for (OutputArgument { place, ty }, fresh) in outputs {
+            let value = b.load(fresh);
+            let value = b.coerce(ty, value);
+            b.write(place, value);
+        }
+        results
+    }
+}

@@ -1,0 +1,63 @@
+use nanopass::{CallGraph, limits};
+use nanoshade_ir::prelude::*;
+
+/// Replaces every call with its callee's body, so that only the entry function is left.
+///
+/// ```text
+/// float twice(float x) { return x + x; }   y = twice(a);    =>    y = a + a;
+/// ```
+///
+/// Some targets have no calls, and none can pass every kind of resource. With one function, a
+/// private global is just a local, and SSA can promote it.
+#[derive(Default)]
+pub struct Inline;
+
+needs!(pub Target: Core { Local });
+runs_after!(Inline: Return, CallWithOutputs);
+
+impl<To: Target> Pass<To> for Inline {
+    /// Refuses recursion, and programs that would grow too large, before any work is done.
+    fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
+        let graph = CallGraph::new(source);
+        let order = graph.callees_first().map_err(|(call, callee)| {
+            let message = format!(
+                "`{}` is called recursively, which a shader cannot do",
+                source.function(callee).name
+            );
+            Diagnostic::error(source.span(call), message)
+        })?;
+        let mut sizes = vec![0; order.len()];
+        for func in order {
+            let mut size = source.function(func).locals.len();
+            source.walk(source.function(func).body, &mut |_| size += 1);
+            for (call, callee) in graph.calls(func) {
+                size += sizes[callee.index()];
+                if size > limits::MODULE_SIZE {
+                    let message = format!(
+                        "inlining makes the program too large: the limit is {} instructions",
+                        limits::MODULE_SIZE
+                    );
+                    return Err(Diagnostic::error(source.span(call), message));
+                }
+            }
+            sizes[func.index()] = size;
+        }
+        Ok(())
+    }
+}
+
+impl<To: Target> Rule<Call, To> for Inline {
+    fn lower(
+        &mut self,
+        Call { function, arguments, references }: Call,
+        b: &mut Lowering<Self, To>,
+    ) -> Values {
+        b.inline(self, function, &arguments, &references)
+    }
+}
+
+impl<To: Target> Rule<Private, To> for Inline {
+    fn lower(&mut self, Private { ty }: Private, b: &mut Lowering<Self, To>) -> Var {
+        b.emit(Local { ty })
+    }
+}

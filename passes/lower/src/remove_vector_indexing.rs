@@ -1,0 +1,122 @@
+use nanoshade_ir::prelude::*;
+
+/// Leaves no place inside a vector.
+///
+/// ```text
+/// x = v[i];    =>    x = extract(v, i);
+/// v[i] = x;    =>    v = insert(v, i, x);
+/// ```
+///
+/// Every access to a private vector is then to all of it, so SSA can promote it. In memory that
+/// other invocations use, touching the other lanes would be a race. There each lane gets a form
+/// that reads or writes just that component. Atomics and interpolation take the lane as an operand.
+#[derive(Default)]
+pub struct RemoveVectorIndexing {
+    lanes: Deferred<LaneOf>,
+}
+
+needs!(pub Target: Core { ExtractLane, Insert, InsertLane, LoadComponent, StoreComponent, Atomic, Interpolate });
+runs_after!(RemoveVectorIndexing: Call, SwizzleOf);
+
+impl<To: Target> Pass<To> for RemoveVectorIndexing {}
+
+impl<To: Target> Rule<LaneOf, To> for RemoveVectorIndexing {
+    fn lower(&mut self, lane: LaneOf, _: &mut Lowering<Self, To>) -> Place {
+        self.lanes.defer(lane)
+    }
+}
+
+impl<To: Target> Rule<Load, To> for RemoveVectorIndexing {
+    fn lower(&mut self, load: Load, b: &mut Lowering<Self, To>) -> Value {
+        let Some(&LaneOf { vector, lane }) = self.lanes.get(load.place) else {
+            return b.emit(load);
+        };
+        if b.is_shared(vector) {
+            return b.emit(LoadComponent { vector, lane });
+        }
+        let vector = b.load(vector);
+        match known_lane(b.program(), vector, lane) {
+            Some(lane) => b.extract(vector, lane.into()),
+            None => b.emit(ExtractLane { vector, lane }),
+        }
+    }
+}
+
+impl<To: Target> Rule<Store, To> for RemoveVectorIndexing {
+    fn lower(&mut self, Store { place, value }: Store, b: &mut Lowering<Self, To>) {
+        let Some(&LaneOf { vector, lane }) = self.lanes.get(place) else {
+            return b.store(place, value);
+        };
+        if b.is_shared(vector) {
+            return b.emit(StoreComponent { vector, lane, value });
+        }
+        let old = b.load(vector);
+        let new = match known_lane(b.program(), old, lane) {
+            Some(lane) => b.emit(Insert { vector: old, lanes: List::from_slice(&[lane]), value }),
+            None => b.emit(InsertLane { vector: old, lane, value }),
+        };
+        b.store(vector, new);
+    }
+}
+
+impl<To: Target> Rule<LoadLanes, To> for RemoveVectorIndexing {
+    fn lower(
+        &mut self,
+        LoadLanes { vector, lanes }: LoadLanes,
+        b: &mut Lowering<Self, To>,
+    ) -> Value {
+        if !b.is_shared(vector) {
+            let whole = b.load(vector);
+            return b.swizzle(whole, &lanes);
+        }
+        let lanes: Values = lanes.into_iter().map(|lane| b.constant(u32::from(lane))).collect();
+        let parts: Values =
+            lanes.into_iter().map(|lane| b.emit(LoadComponent { vector, lane })).collect();
+        b.vector(&parts)
+    }
+}
+
+impl<To: Target> Rule<StoreLanes, To> for RemoveVectorIndexing {
+    fn lower(
+        &mut self,
+        StoreLanes { vector, lanes, value }: StoreLanes,
+        b: &mut Lowering<Self, To>,
+    ) {
+        if !b.is_shared(vector) {
+            let old = b.load(vector);
+            let new = b.emit(Insert { vector: old, lanes, value });
+            return b.store(vector, new);
+        }
+        for (lane, value) in lanes.into_iter().zip(b.split(value)) {
+            let lane = b.constant(u32::from(lane));
+            b.emit(StoreComponent { vector, lane, value });
+        }
+    }
+}
+
+impl<To: Target> Rule<Atomic, To> for RemoveVectorIndexing {
+    fn lower(&mut self, atomic: Atomic, b: &mut Lowering<Self, To>) -> Value {
+        match self.lanes.get(atomic.place) {
+            Some(&LaneOf { vector, lane }) => {
+                b.emit(Atomic { place: vector, lane: Some(lane), ..atomic })
+            }
+            None => b.emit(atomic),
+        }
+    }
+}
+
+impl<To: Target> Rule<Interpolate, To> for RemoveVectorIndexing {
+    fn lower(&mut self, interpolate: Interpolate, b: &mut Lowering<Self, To>) -> Value {
+        match self.lanes.get(interpolate.place) {
+            Some(&LaneOf { vector, lane }) => {
+                b.emit(Interpolate { place: vector, lane: Some(lane), ..interpolate })
+            }
+            None => b.emit(interpolate),
+        }
+    }
+}
+
+/// A lane that is a constant, and in range.
+fn known_lane(p: &dyn Program, vector: Value, lane: Value) -> Option<u8> {
+    u8::try_from(p.literal(lane)?.bits()).ok().filter(|&lane| lane < p.lanes(vector))
+}

@@ -1,0 +1,54 @@
+use nanoshade_ir::prelude::*;
+
+/// Splits each struct value, variable and type into its fields. An array of structs becomes an
+/// array for each field, so a long one costs no more than a short one.
+///
+/// ```text
+/// S s[9];  s[i] = S(t.b, t.a);    =>    float s.a[9], s.b[9];  s.a[i] = t.b;  s.b[i] = t.a;
+/// ```
+///
+/// SSA can then promote each field, and register targets have nothing larger than a matrix. Every
+/// field is loaded where the whole struct was, so `s = S(s.b, s.a)` reads both before it writes.
+/// Buffers are not touched: their types are records, not structs.
+#[derive(Default)]
+pub struct SplitStructs;
+
+needs!(pub Target: Core { Array, Local, Shared, Forget, ElementOf });
+runs_after!(SplitStructs: Call, Signature, Coerce, Compose, Decode, Encode, Equal, Subscript, Conditional, Update);
+
+impl<To: Target> Pass<To> for SplitStructs {}
+
+impl<To: Target> Rule<Struct, To> for SplitStructs {
+    fn lower(&mut self, Struct { fields, .. }: Struct, b: &mut Lowering<Self, To>) -> TypeId {
+        let names = fields.iter().map(|field| field.name.clone()).collect();
+        b.labelled_bundle(fields.iter().map(|field| field.ty), names)
+    }
+}
+
+impl<To: Target> Rule<MakeStruct, To> for SplitStructs {
+    fn lower(
+        &mut self,
+        MakeStruct { fields, .. }: MakeStruct,
+        b: &mut Lowering<Self, To>,
+    ) -> Value {
+        b.bundle(fields)
+    }
+}
+
+impl<To: Target> Rule<ExtractField, To> for SplitStructs {
+    fn lower(
+        &mut self,
+        ExtractField { value, field }: ExtractField,
+        b: &mut Lowering<Self, To>,
+    ) -> Value {
+        b.part(value, field as usize).unwrap_or(Value::INVALID)
+    }
+}
+
+impl<To: Target> Rule<FieldOf, To> for SplitStructs {
+    fn lower(&mut self, FieldOf { base, field }: FieldOf, b: &mut Lowering<Self, To>) -> Place {
+        b.part(base, field as usize).unwrap_or(Place::INVALID)
+    }
+}
+
+distributes!(SplitStructs: Target { Array, Local, Shared, Forget, ElementOf, Load, Store, Construct, Extract });

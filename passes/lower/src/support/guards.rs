@@ -1,0 +1,68 @@
+//! Skips the rest of a block once a jump, now only a write to a flag, may have been taken.
+//!
+//! Successive guards are siblings, never nested, because targets limit the depth of control flow.
+
+use super::scopes::Escapes;
+use nanoshade_ir::prelude::*;
+
+needs!(pub Guarded: Core { Local, If });
+
+/// How to test that no jump has been taken.
+pub enum Test {
+    IsSet(Value),
+    IsClear(Value),
+}
+
+/// A pass that turns jumps into flags.
+pub trait Flags<To: Guarded>: Pass<To> {
+    /// How many jumps have been lowered so far.
+    type Count: Copy + PartialEq;
+
+    fn count(&self) -> Self::Count;
+
+    /// Emits the test that none of the jumps after the first `since` was taken.
+    fn test(&mut self, since: Self::Count, b: &mut Builder<To>) -> Test;
+
+    fn guards(&mut self) -> &mut Guards;
+
+    /// Lowers the code of `block` into the open block, with a guard after each possible jump.
+    fn splice_guarded(&mut self, block: Block, b: &mut Lowering<Self, To>) {
+        let (start, mut cursor) = (self.count(), b.cursor(block));
+        let until_jump = |pass: &mut Self, b: &mut Lowering<Self, To>, cursor: &mut _| {
+            let before = pass.count();
+            while pass.count() == before && b.lower_next(pass, cursor) {}
+        };
+        until_jump(self, b, &mut cursor);
+        while b.has_next(&cursor) {
+            let test = self.test(start, b);
+            let rest = b.nested(|b| until_jump(self, b, &mut cursor));
+            self.guards().0.push(rest);
+            match test {
+                Test::IsSet(flag) => b.when(flag, rest),
+                Test::IsClear(flag) => b.unless(flag, rest),
+            }
+        }
+    }
+
+    /// The rule for `If`.
+    fn guard_both_sides(&mut self, branch: If, b: &mut Lowering<Self, To>) {
+        let [then, otherwise] =
+            [branch.then, branch.otherwise].map(|side| b.nested(|b| self.splice_guarded(side, b)));
+        b.emit(If { then, otherwise, ..branch });
+    }
+}
+
+/// The guarded blocks of one function.
+#[derive(Default)]
+pub struct Guards(Vec<Block>);
+
+impl Guards {
+    /// A guard ends the scope of what is defined in it. This brings whatever is used later back
+    /// into scope, throughout the open block and for its `results`.
+    pub fn repair<I: Guarded>(&mut self, b: &mut Builder<I>, results: Values) -> Values {
+        if self.0.is_empty() || b.error().is_some() {
+            return results;
+        }
+        Escapes::new(self.0.drain(..)).repair(b, results)
+    }
+}

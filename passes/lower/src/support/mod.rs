@@ -1,0 +1,5 @@
+//! What several lowerings share.
+
+pub mod arrays;
+pub mod guards;
+mod scopes;
