@@ -1,13 +1,72 @@
 //! The SPIR-V back end, for Vulkan.
+//!
+//! [`Emitter`] has one rule for each form that it knows, so [`emit`] accepts just the IRs that are
+//! made of those forms: `Ssa` and `VulkanOffsets` among them. The output is SPIR-V 1.0, with only
+//! the capabilities and extensions that the shader uses.
+//!
+//! ```
+//! use nanoshade_ir::irs::Ssa;
+//!
+//! let text = "nanoshade-ir 1 Ssa compute\nfunction @main() entry { }";
+//! let module = nanopass::text::parse::<Ssa>(text, nanopass::Span(1))?;
+//! let words = nanoshade_spirv::emit(&module, &Default::default())?;
+//! assert_eq!(words[0], 0x0723_0203);
+//! # Ok::<(), nanopass::Diagnostic>(())
+//! ```
 
-use nanopass::{Diagnostic, Ir, Module, Span};
+/// Says how to emit an instruction. The closure gives what its results stand for, if it has any.
+macro_rules! instruction {
+    ($form:ty, $rule:expr) => {
+        impl nanopass::Visit<$form> for Emitter<'_> {
+            type Output = Result<()>;
+            fn visit(&mut self, form: &$form) -> Result<()> {
+                self.define(form, $rule)
+            }
+        }
+    };
+}
+
+/// Says how to declare a type or a variable. The closure gives an `$output`.
+macro_rules! declaration {
+    ($form:ty, $output:ty, $rule:expr) => {
+        impl nanopass::Visit<$form> for Emitter<'_> {
+            type Output = Result<$output>;
+            fn visit(&mut self, form: &$form) -> Self::Output {
+                let rule: fn(&mut Self, &$form) -> Self::Output = $rule;
+                rule(self, form)
+            }
+        }
+    };
+}
+
+mod composites;
+mod constants;
+mod control;
+mod emitter;
+mod handles;
+mod images;
+mod interface;
+mod joins;
+mod math;
+mod memory;
+mod opcodes;
+mod places;
+mod stage;
+mod types;
+mod variables;
+mod writer;
+
+pub use emitter::Emitter;
+
+use internal::*;
+use nanopass::{Accept, Ir, Module};
 
 /// What to put in a module.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     /// The name of the entry point.
     pub entry: String,
-    /// Whether to name local and shared variables too.
+    /// Whether to name local and shared variables. The interface always has names.
     pub debug_names: bool,
 }
 
@@ -18,11 +77,33 @@ impl Default for Options {
 }
 
 /// An IR whose every form the back end can emit.
-pub trait Emittable: Ir<Header = nanoshade_ir::Header> {}
-impl Emittable for nanoshade_ir::irs::Ssa {}
-impl Emittable for nanoshade_ir::irs::VulkanOffsets {}
+pub trait Emittable: Ir<Header = Header> {
+    #[doc(hidden)]
+    fn forms(module: &Module<Self>) -> &dyn emitter::Forms;
+}
 
-/// The words of a SPIR-V module.
-pub fn emit<I: Emittable>(_module: &Module<I>, _options: &Options) -> nanopass::Result<Vec<u32>> {
-    Err(Diagnostic::error(Span::NONE, "the SPIR-V back end is not written yet"))
+impl<I: Ir<Header = Header>> Emittable for I
+where
+    I::Op: for<'a> Accept<Emitter<'a>, Result<()>>,
+    I::Type: for<'a> Accept<Emitter<'a>, Result<Id>>,
+    I::Variable: for<'a> Accept<Emitter<'a>, Result<Root>>,
+{
+    fn forms(module: &Module<Self>) -> &dyn emitter::Forms {
+        module
+    }
+}
+
+/// The words of a SPIR-V module, or an error for what SPIR-V or Vulkan cannot express.
+pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Vec<u32>> {
+    Emitter::new(module, I::forms(module), &module.header, options).module()
+}
+
+/// What the files of this crate share.
+mod internal {
+    pub(crate) use crate::emitter::{Emitter, Known};
+    pub(crate) use crate::variables::Root;
+    pub(crate) use crate::writer::{Id, Ids};
+    pub use nanopass::{Block, Inst, Key, List, Place, Result, Span, TypeId, Value, Var};
+    pub use nanoshade_ir::*;
+    pub use spirv::{Capability, GlslStd450Op as Glsl, Op as Code, StorageClass};
 }

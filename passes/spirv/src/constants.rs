@@ -1,0 +1,90 @@
+//! Constants, specialisation constants and undefined values. Each is declared once.
+
+use crate::handles::Handle;
+use crate::internal::*;
+use crate::opcodes::{self, Opcode};
+
+instruction!(Constant, |e, form| Ok(e.literal(form.literal)));
+
+instruction!(Specialized, |e, form| e.spec(&form.spec));
+
+instruction!(Undef, |e, form| e.undefined(form.ty));
+
+impl Emitter<'_> {
+    pub(crate) fn literal(&mut self, literal: Literal) -> Id {
+        let ty = self.numeric(literal.scalar().times(1));
+        let id = match literal {
+            Literal::Bool(true) => self.out.constant(Code::ConstantTrue, ty, &[]),
+            Literal::Bool(false) => self.out.constant(Code::ConstantFalse, ty, &[]),
+            _ => self.out.constant(Code::Constant, ty, &[literal.bits()]),
+        };
+        self.constants.entry(id).or_default();
+        id
+    }
+
+    pub(crate) fn uint(&mut self, value: u32) -> Id {
+        self.literal(Literal::U32(value))
+    }
+
+    /// A constant with `literal` in each of `lanes`.
+    pub(crate) fn splat(&mut self, literal: Literal, lanes: u8) -> Id {
+        let (lane, ty) = (self.literal(literal), self.numeric(literal.scalar().times(lanes)));
+        if lanes == 1 { lane } else { self.composite(ty, &[lane; 4][..lanes.into()]) }
+    }
+
+    /// A composite with one id for each part. It is a constant if they all are.
+    pub(crate) fn composite(&mut self, ty: Id, parts: &[Id]) -> Id {
+        if !parts.iter().all(|part| self.constants.contains_key(part)) {
+            return self.out.value(Code::CompositeConstruct, ty, parts);
+        }
+        let id = self.out.constant(Code::ConstantComposite, ty, parts);
+        self.constants.entry(id).or_insert_with(|| parts.into());
+        id
+    }
+
+    pub(crate) fn undefined(&mut self, ty: TypeId) -> Result<Known> {
+        if self.holds_handles(ty) {
+            return Ok(Known::Handle(Handle::default().into()));
+        }
+        let ty = self.ty(ty)?;
+        Ok(Known::Id(self.out.constant(Code::Undef, ty, &[])))
+    }
+
+    pub(crate) fn spec(&mut self, spec: &Spec) -> Result<Id> {
+        let scalar = spec.scalar();
+        let ty = self.numeric(scalar.times(1));
+        let (op, operands): (_, Ids) = match spec {
+            Spec::Literal(literal) => return Ok(self.literal(*literal)),
+            Spec::Constant(id, name, default) => return Ok(self.spec_constant(*id, name, *default)),
+            // Shaders have no OpBitcast here, but an addition may change the signedness.
+            Spec::Cast(_, operand) => {
+                (Op::Add, [self.spec(operand)?, self.literal(Literal::new(scalar, 0))][..].into())
+            }
+            Spec::Math(op, operands) => {
+                (*op, operands.iter().map(|operand| self.spec(operand)).collect::<Result<_>>()?)
+            }
+        };
+        let mut apply = |op: Code, operands: &[Id]| {
+            self.out.constant(Code::SpecConstantOp, ty, &[&[op as u32], operands].concat())
+        };
+        match (opcodes::math(op, scalar), &operands[..]) {
+            (Opcode::Core(op), operands) => Ok(apply(op, operands)),
+            (Opcode::SignedRemainder, &[a, b]) => Ok(opcodes::signed_remainder(a, b, apply)),
+            _ => Err(self.ill_formed("this operation cannot be specialised")),
+        }
+    }
+
+    /// Declarations of one id are one constant, unless their types or defaults differ.
+    fn spec_constant(&mut self, number: u32, name: &str, default: Literal) -> Id {
+        let ty = self.numeric(default.scalar().times(1));
+        self.out.intern(Code::SpecConstant, ty, &[number, default.bits()], |out, id| {
+            match default {
+                Literal::Bool(true) => out.globals.push(Code::SpecConstantTrue, &[ty, id], &[]),
+                Literal::Bool(false) => out.globals.push(Code::SpecConstantFalse, &[ty, id], &[]),
+                _ => out.globals.push(Code::SpecConstant, &[ty, id], &[default.bits()]),
+            }
+            out.decorate(id, spirv::Decoration::SpecId, &[number]);
+            out.name(id, name);
+        })
+    }
+}

@@ -1,0 +1,267 @@
+//! The walk over a module, and what each value stands for along the way.
+
+use crate::Options;
+use crate::control::Flow;
+use crate::handles::{Guess, Handle};
+use crate::internal::*;
+use crate::places::Chain;
+use crate::writer::Writer;
+use nanopass::{Accept, Diagnostic, Ir, Module, Program};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
+
+/// Hands the forms of one IR to their rules. Nothing else in the back end is generic.
+pub trait Forms {
+    fn instruction(&self, inst: Inst, emitter: &mut Emitter<'_>) -> Result<()>;
+    fn declare_type(&self, ty: TypeId, emitter: &mut Emitter<'_>) -> Result<Id>;
+    fn declare_variable(&self, var: Var, emitter: &mut Emitter<'_>) -> Result<Root>;
+}
+
+impl<I: Ir> Forms for Module<I>
+where
+    I::Op: for<'a> Accept<Emitter<'a>, Result<()>>,
+    I::Type: for<'a> Accept<Emitter<'a>, Result<Id>>,
+    I::Variable: for<'a> Accept<Emitter<'a>, Result<Root>>,
+{
+    fn instruction(&self, inst: Inst, emitter: &mut Emitter<'_>) -> Result<()> {
+        self.op_form(inst).accept(emitter)
+    }
+    fn declare_type(&self, ty: TypeId, emitter: &mut Emitter<'_>) -> Result<Id> {
+        self.type_form(ty).accept(emitter)
+    }
+    fn declare_variable(&self, var: Var, emitter: &mut Emitter<'_>) -> Result<Root> {
+        self.variable_form(var).accept(emitter)
+    }
+}
+
+/// What a value or a place stands for. All but an `Id` become code only where they are used.
+#[derive(Clone, Default)]
+pub(crate) enum Known {
+    #[default]
+    Missing,
+    Id(Id),
+    /// A scalar in every lane, with the block where that vector was last made, and its id there.
+    Splat(Id, Option<(Id, Id)>),
+    Place(Rc<Chain>),
+    Handle(Rc<Handle>),
+}
+
+/// What a rule gives for an instruction's results.
+pub(crate) trait Results {
+    fn each(self) -> impl Iterator<Item = Known>;
+}
+
+macro_rules! results {
+    ($($ty:ty: |$this:pat_param| $known:expr,)*) => {$(
+        impl Results for $ty {
+            fn each(self) -> impl Iterator<Item = Known> {
+                let $this = self;
+                $known.into_iter()
+            }
+        }
+    )*};
+}
+
+results! {
+    (): |()| [],
+    Id: |id| [Known::Id(id)],
+    Chain: |chain| [Known::Place(Rc::new(chain))],
+    Handle: |handle| [Known::Handle(Rc::new(handle))],
+    Known: |known| [known],
+    Vec<Known>: |all| all,
+}
+
+/// Writes SPIR-V. It implements [`Visit`](nanopass::Visit) for each form that it can emit.
+pub struct Emitter<'a> {
+    pub(crate) program: &'a dyn Program,
+    pub(crate) forms: &'a dyn Forms,
+    pub(crate) header: &'a Header,
+    pub(crate) options: &'a Options,
+    pub(crate) out: Writer,
+    pub(crate) flow: Flow,
+    /// Where errors point.
+    pub(crate) span: Span,
+    inst: Inst,
+    /// The variable that is being declared.
+    pub(crate) var: Var,
+    pub(crate) known: Vec<Known>,
+    pub(crate) types: Vec<Option<Id>>,
+    pub(crate) roots: Vec<Option<Root>>,
+    /// Each plain constant, with its parts if it is a composite.
+    pub(crate) constants: FxHashMap<Id, Ids>,
+    /// The values that come from a `NonUniform`.
+    pub(crate) non_uniform: FxHashSet<Id>,
+    pub(crate) guesses: Vec<Guess>,
+    /// The inputs and outputs.
+    pub(crate) interface: Vec<Id>,
+    pub(crate) writes_depth: bool,
+}
+
+impl<'a> Emitter<'a> {
+    pub(crate) fn new(
+        program: &'a dyn Program,
+        forms: &'a dyn Forms,
+        header: &'a Header,
+        options: &'a Options,
+    ) -> Self {
+        Self {
+            program,
+            forms,
+            header,
+            options,
+            out: Writer::default(),
+            flow: Flow::default(),
+            span: Span::NONE,
+            inst: Inst::INVALID,
+            var: Var::INVALID,
+            known: vec![Known::Missing; program.def_count()],
+            types: vec![None; program.type_count()],
+            roots: vec![None; program.var_count()],
+            constants: FxHashMap::default(),
+            non_uniform: FxHashSet::default(),
+            guesses: Vec::new(),
+            interface: Vec::new(),
+            writes_depth: false,
+        }
+    }
+
+    pub(crate) fn module(mut self) -> Result<Vec<u32>> {
+        let main = self.program.function(self.program.entry());
+        self.out.require(Capability::Shader);
+        self.declare_globals()?;
+        let (function, label) = (self.out.id(), self.out.id());
+        let start = self.function_start(function);
+        self.out.locals.push(Code::Function, &start, &[]);
+        self.out.locals.push(Code::Label, &[label], &[]);
+        self.flow.block = Some(label);
+        self.block(main.body, Vec::new())?;
+        self.terminate(Code::Return, &[]);
+        self.out.effect(Code::FunctionEnd, &[]);
+        self.discard_function();
+        self.span = main.span;
+        self.entry_point(function)?;
+        self.check_limits()?;
+        Ok(self.out.finish())
+    }
+
+    /// The operands of the `OpFunction` of a `void f()`.
+    pub(crate) fn function_start(&mut self, id: Id) -> [u32; 4] {
+        let void = self.out.ty(Code::TypeVoid, &[]);
+        let ty = self.out.ty(Code::TypeFunction, &[void]);
+        [void, id, spirv::FunctionControl::NONE.bits(), ty]
+    }
+
+    /// Emits as much of a block as control can reach.
+    pub(crate) fn block(&mut self, block: Block, arguments: Vec<Known>) -> Result<()> {
+        let data = self.program.block(block);
+        for (param, known) in data.params.iter().zip(arguments) {
+            self.known[param.index()] = known;
+        }
+        self.instructions(&data.insts)
+    }
+
+    pub(crate) fn instructions(&mut self, insts: &[Inst]) -> Result<()> {
+        let outer = (self.inst, self.span);
+        for &inst in insts {
+            if self.flow.block.is_none() {
+                break;
+            }
+            (self.inst, self.span) = (inst, self.program.span(inst));
+            self.forms.instruction(inst, self)?;
+            self.spread_non_uniform(inst);
+            self.check_limits()?;
+        }
+        (self.inst, self.span) = outer;
+        Ok(())
+    }
+
+    /// Runs a rule, and notes what the instruction's results stand for.
+    pub(crate) fn define<F, R: Results>(
+        &mut self,
+        form: &F,
+        rule: impl FnOnce(&mut Self, &F) -> Result<R>,
+    ) -> Result<()> {
+        let results = rule(self, form)?;
+        for (def, known) in self.program.results(self.inst).zip(results.each()) {
+            self.known[def.index()] = known;
+        }
+        Ok(())
+    }
+
+    /// An index that is computed from a non-uniform one is non-uniform too.
+    fn spread_non_uniform(&mut self, inst: Inst) {
+        if self.non_uniform.is_empty() {
+            return;
+        }
+        let id = |def: nanopass::Def| match self.known.get(def.index()) {
+            Some(&(Known::Id(id) | Known::Splat(id, _))) => Some(id),
+            _ => None,
+        };
+        let mut spreads = false;
+        self.program.op(inst).visit(&mut |operand| {
+            spreads |= operand.def().and_then(id).is_some_and(|id| self.non_uniform.contains(&id));
+        });
+        let results = self.program.results(inst).filter(|_| spreads).filter_map(id);
+        self.non_uniform.extend(results.filter(|id| !self.constants.contains_key(id)));
+    }
+
+    pub(crate) fn check_limits(&self) -> Result<()> {
+        self.out.passed_limit().map_or(Ok(()), |limit| Err(self.too_large(&limit)))
+    }
+
+    pub(crate) fn too_large(&self, limit: &str) -> Diagnostic {
+        self.error(format!("this is too large for SPIR-V: the limit is {limit}"))
+    }
+
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.span, message)
+    }
+
+    /// The error for a module that [`nanopass::check`] would refuse.
+    pub(crate) fn ill_formed(&self, what: &str) -> Diagnostic {
+        self.error(format!("ill-formed {}: {what}", self.program.ir_name()))
+    }
+
+    /// The id of a value, for use in the current block.
+    pub(crate) fn id(&mut self, value: Value) -> Result<Id> {
+        match self.known.get(value.index()) {
+            Some(&Known::Id(id)) => Ok(id),
+            Some(&Known::Splat(_, Some((block, id)))) if Some(block) == self.flow.block => Ok(id),
+            Some(&Known::Splat(scalar, _)) => {
+                let ty = self.ty(self.program.type_of(value))?;
+                let id = self.composite(ty, &[scalar; 4][..self.program.lanes(value).into()]);
+                self.known[value.index()] = Known::Splat(scalar, self.flow.block.zip(Some(id)));
+                Ok(id)
+            }
+            Some(Known::Handle(handle)) => self.load_handle(&handle.clone()),
+            _ => Err(self.ill_formed("a value is used where it is not defined")),
+        }
+    }
+
+    pub(crate) fn ids(&mut self, values: &[Value]) -> Result<Ids> {
+        values.iter().map(|&value| self.id(value)).collect()
+    }
+
+    pub(crate) fn numeric_of(&self, value: Value) -> Result<Numeric> {
+        self.program.numeric_of(value).ok_or_else(|| self.ill_formed("expected numbers"))
+    }
+
+    /// The type of the current instruction's result.
+    pub(crate) fn result(&self) -> TypeId {
+        let def = self.program.results(self.inst).next();
+        def.map_or(TypeId::INVALID, |def| self.program.type_of(def.value()))
+    }
+
+    /// An instruction that makes the current result from `values`, and then `literals`.
+    pub(crate) fn apply(&mut self, op: Code, values: &[Value], literals: &[u32]) -> Result<Id> {
+        let (ty, mut operands) = (self.ty(self.result())?, self.ids(values)?);
+        operands.extend_from_slice(literals);
+        Ok(self.out.value(op, ty, &operands))
+    }
+
+    /// A GLSL.std.450 instruction that makes the current result from `values`.
+    pub(crate) fn apply_extended(&mut self, op: Glsl, values: &[Value]) -> Result<Id> {
+        let (ty, operands) = (self.ty(self.result())?, self.ids(values)?);
+        Ok(self.out.extended(op, ty, &operands))
+    }
+}

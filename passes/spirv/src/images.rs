@@ -1,0 +1,176 @@
+//! Sampling, single texels, and the sizes of images.
+
+use crate::internal::*;
+use crate::opcodes;
+use spirv::{ImageOperands as Flag, Scope};
+
+/// An instruction's optional operands. They must be added in the order of their bits.
+#[derive(Default)]
+struct Optional {
+    mask: u32,
+    ids: Ids,
+}
+
+impl Optional {
+    fn push(&mut self, flag: Flag, id: Id) {
+        self.mask |= flag.bits();
+        self.ids.push(id);
+    }
+
+    fn add(&mut self, e: &mut Emitter<'_>, operands: &[(Flag, Option<Value>)]) -> Result<()> {
+        for &(flag, value) in operands {
+            if let Some(value) = value {
+                self.push(flag, e.id(value)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an offset where Vulkan takes only a constant.
+    fn add_offset(&mut self, e: &mut Emitter<'_>, offset: Option<Value>) -> Result<()> {
+        if let Some(offset) = offset {
+            self.push(Flag::CONST_OFFSET, e.fixed_offset(offset)?);
+        }
+        Ok(())
+    }
+
+    fn words(mut self) -> Ids {
+        if self.mask != 0 {
+            self.ids.insert(0, self.mask);
+        }
+        self.ids
+    }
+}
+
+instruction!(Sample, |e, form| {
+    let p = e.program;
+    let image = p.type_as::<SampledImage>(p.type_of(form.texture)).map(|texture| texture.image);
+    if e.image(image.unwrap_or(TypeId::INVALID))?.dimension == Dimension::D3
+        && form.compare.is_some()
+    {
+        return Err(e.error("Vulkan cannot compare depths in a 3D texture"));
+    }
+    let mut optional = Optional::default();
+    let levels = [
+        (Flag::BIAS, form.bias),
+        (Flag::LOD, form.lod),
+        (Flag::GRAD, form.dx),
+        (Flag::GRAD, form.dy),
+    ];
+    optional.add(e, &levels)?;
+    optional.add_offset(e, form.offset)?;
+    optional.add(e, &[(Flag::MIN_LOD, form.min_lod)])?;
+    if form.min_lod.is_some() {
+        e.out.require(Capability::MinLod);
+    }
+    let values: List<_> = [form.texture, form.coordinate].into_iter().chain(form.compare).collect();
+    e.apply(opcodes::sample(form), &values, &optional.words())
+});
+
+instruction!(Gather, |e, form| {
+    let mut optional = Optional::default();
+    match form.offset.map(|offset| e.constant_offset(offset)).transpose()? {
+        Some(Some(constant)) => optional.push(Flag::CONST_OFFSET, constant),
+        _ => optional.add(e, &[(Flag::OFFSET, form.offset)])?,
+    }
+    if !form.offsets.is_empty() {
+        let offsets = form.offsets.iter().map(|&offset| e.fixed_offset(offset));
+        let offsets = offsets.collect::<Result<Ids>>()?;
+        let pair = e.numeric(Scalar::I32.times(2));
+        let ty = e.array(pair, &Length::Fixed(4), None)?;
+        optional.push(Flag::CONST_OFFSETS, e.spec_composite(ty, &offsets));
+    }
+    if optional.mask & (Flag::OFFSET | Flag::CONST_OFFSETS).bits() != 0 {
+        e.out.require(Capability::ImageGatherExtended);
+    }
+    let (op, choice) = match form.compare {
+        Some(depth) => (Code::ImageDrefGather, e.id(depth)?),
+        None => (Code::ImageGather, e.literal(Literal::I32(form.component.into()))),
+    };
+    e.apply(op, &[form.texture, form.coordinate], &[&[choice], &optional.words()[..]].concat())
+});
+
+instruction!(QueryLod, |e, form| {
+    e.out.require(Capability::ImageQuery);
+    e.apply(Code::ImageQueryLod, &[form.texture, form.coordinate], &[])
+});
+
+instruction!(Fetch, |e, form| {
+    let image = e.image(e.program.type_of(form.image))?;
+    let mut optional = Optional::default();
+    optional.add(e, &[(Flag::LOD, form.lod)])?;
+    optional.add_offset(e, form.offset)?;
+    optional.add(e, &[(Flag::SAMPLE, form.sample)])?;
+    if image.storage == Some(Format::Unknown) {
+        e.out.require(Capability::StorageImageReadWithoutFormat);
+    }
+    let is_texture = image.storage.is_none() && image.dimension != Dimension::Subpass;
+    let op = if is_texture { Code::ImageFetch } else { Code::ImageRead };
+    e.apply(op, &[form.image, form.coordinate], &optional.words())
+});
+
+instruction!(WriteTexel, |e, form| {
+    if e.image(e.program.type_of(form.image))?.storage == Some(Format::Unknown) {
+        e.out.require(Capability::StorageImageWriteWithoutFormat);
+    }
+    let mut optional = Optional::default();
+    optional.add(e, &[(Flag::SAMPLE, form.sample)])?;
+    let operands = e.ids(&[form.image, form.coordinate, form.texel])?;
+    e.out.code.push(Code::ImageWrite, &operands, &optional.words());
+    Ok(())
+});
+
+instruction!(TexelAtomic, |e, form| {
+    let chain = e.chain(form.image)?;
+    let ((image, _), coordinate) = (e.pointer(&chain, None)?, e.id(form.coordinate)?);
+    let sample = if let Some(sample) = form.sample { e.id(sample)? } else { e.uint(0) };
+    let texel = e.ty(e.result())?;
+    let ty = e.pointer_type(StorageClass::Image, texel);
+    let pointer = e.out.value(Code::ImageTexelPointer, ty, &[image, coordinate, sample]);
+    e.mark_non_uniform(pointer, chain.non_uniform);
+    e.atomic(form.op, pointer, Scope::Device, form.value, form.comparator)
+});
+
+instruction!(Measure, |e, &Measure { extent, image, lod }| {
+    e.out.require(Capability::ImageQuery);
+    match (extent, lod) {
+        (Extent::Size, Some(lod)) => e.apply(Code::ImageQuerySizeLod, &[image, lod], &[]),
+        (Extent::Size, None) => e.apply(Code::ImageQuerySize, &[image], &[]),
+        (Extent::Levels, _) => e.apply(Code::ImageQueryLevels, &[image], &[]),
+        (Extent::Samples, _) => e.apply(Code::ImageQuerySamples, &[image], &[]),
+    }
+});
+
+impl Emitter<'_> {
+    fn image(&self, ty: TypeId) -> Result<Image> {
+        self.program.type_as(ty).copied().ok_or_else(|| self.ill_formed("expected an image"))
+    }
+
+    fn fixed_offset(&mut self, offset: Value) -> Result<Id> {
+        self.constant_offset(offset)?
+            .ok_or_else(|| self.error("Vulkan needs this texel offset to be a constant"))
+    }
+
+    /// An offset as a constant or a specialisation constant, if it is one.
+    fn constant_offset(&mut self, offset: Value) -> Result<Option<Id>> {
+        let (p, id) = (self.program, self.id(offset)?);
+        if self.constants.contains_key(&id) {
+            return Ok(Some(id));
+        }
+        let lanes =
+            p.made_by::<Construct>(offset).map_or(std::slice::from_ref(&offset), |of| &of.parts);
+        let specs: Option<Vec<_>> = lanes.iter().map(|&lane| Spec::of(p, lane)).collect();
+        let Some(specs) = specs else { return Ok(None) };
+        let lanes = specs.iter().map(|spec| self.spec(spec)).collect::<Result<Ids>>()?;
+        let ty = self.ty(p.type_of(offset))?;
+        Ok(Some(if let [lane] = lanes[..] { lane } else { self.spec_composite(ty, &lanes) }))
+    }
+
+    /// A composite of constants, some of which may be specialised.
+    fn spec_composite(&mut self, ty: Id, parts: &[Id]) -> Id {
+        if parts.iter().all(|part| self.constants.contains_key(part)) {
+            return self.composite(ty, parts);
+        }
+        self.out.constant(Code::SpecConstantComposite, ty, parts)
+    }
+}

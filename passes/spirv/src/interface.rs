@@ -1,0 +1,118 @@
+//! Inputs and outputs. Each built-in is a variable of its own, in no block.
+
+use crate::internal::*;
+use crate::opcodes;
+use spirv::Decoration as Mark;
+
+declaration!(Varying, Root, |e, form| {
+    let root = e.stage_variable(form.direction, form.ty, form.per_vertex)?;
+    match form.port.link {
+        Link::Location(location) => e.out.decorate(root.id, Mark::Location, &[location]),
+        Link::BuiltIn(built_in) => {
+            let code = opcodes::built_in(built_in, form.direction);
+            e.out.decorate(root.id, Mark::BuiltIn, &[code as u32]);
+            capabilities(built_in, e.header.stage).iter().for_each(|&needed| e.out.require(needed));
+            e.writes_depth |= built_in == BuiltIn::FragDepth;
+        }
+    }
+    for (mark, operand) in e.port_marks(form) {
+        if mark == Mark::Sample {
+            e.out.require(Capability::SampleRateShading);
+        }
+        e.out.decorate(root.id, mark, operand.as_slice());
+    }
+    Ok(root)
+});
+
+declaration!(Distances, Root, |e, form| {
+    let root = e.stage_variable(form.direction, form.ty, form.per_vertex)?;
+    let (built_in, capability) = match form.kind {
+        DistanceKind::Clip => (spirv::BuiltIn::ClipDistance, Capability::ClipDistance),
+        DistanceKind::Cull => (spirv::BuiltIn::CullDistance, Capability::CullDistance),
+    };
+    e.out.require(capability);
+    e.out.decorate(root.id, Mark::BuiltIn, &[built_in as u32]);
+    Ok(root)
+});
+
+/// What a built-in needs, beyond what its stage does.
+fn capabilities(built_in: BuiltIn, stage: Stage) -> &'static [Capability] {
+    use BuiltIn::*;
+    use Capability as C;
+    match (built_in, stage) {
+        (PointSize, Stage::Geometry) => &[C::GeometryPointSize],
+        (PointSize, Stage::TessControl | Stage::TessEvaluation) => &[C::TessellationPointSize],
+        (BaseVertex | BaseInstance | DrawIndex, _) => &[C::DrawParameters],
+        (ViewIndex, _) => &[C::MultiView],
+        (PrimitiveId | Layer, Stage::Fragment) => &[C::Geometry],
+        (Layer | ViewportIndex, Stage::Vertex | Stage::TessEvaluation) => {
+            &[C::ShaderViewportIndexLayerEXT]
+        }
+        (ViewportIndex, _) => &[C::MultiViewport],
+        (SampleId | SamplePosition, _) => &[C::SampleRateShading],
+        (ShadingRate, _) => &[C::FragmentShadingRateKHR],
+        (BaryCoord | BaryCoordNoPersp, _) => &[C::FragmentBarycentricKHR],
+        _ => &[],
+    }
+}
+
+impl Emitter<'_> {
+    fn stage_variable(
+        &mut self,
+        direction: Direction,
+        ty: TypeId,
+        per_vertex: bool,
+    ) -> Result<Root> {
+        let class =
+            if direction == Direction::In { StorageClass::Input } else { StorageClass::Output };
+        let root = self.ty(ty).map(|ty| self.variable(class, ty))?;
+        self.interface.push(root.id);
+        if per_vertex && self.header.stage == Stage::Fragment {
+            self.out.require(Capability::FragmentBarycentricKHR);
+            self.out.decorate(root.id, Mark::PerVertexKHR, &[]);
+        }
+        Ok(root)
+    }
+
+    /// The decorations that a port has, and those that Vulkan demands of it.
+    fn port_marks(&self, varying: &Varying) -> Vec<(Mark, Option<u32>)> {
+        let (p, end) = (self.program, (self.header.stage, varying.direction));
+        // One HLSL struct may serve several stages, so these can carry modes that mean nothing here.
+        let interpolates =
+            !matches!(end, (Stage::Vertex, Direction::In) | (Stage::Fragment, Direction::Out));
+        let one = p.innermost(varying.ty);
+        let is_integer = p
+            .matrix(one)
+            .map(Matrix::column)
+            .or(p.numeric(one))
+            .is_some_and(|of| of.scalar.is_integer());
+        let is_level = matches!(
+            varying.port.link,
+            Link::BuiltIn(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner)
+        );
+        let demanded = [
+            (is_integer && end == (Stage::Fragment, Direction::In) && !varying.per_vertex)
+                .then_some(&Decoration::Flat),
+            is_level.then_some(&Decoration::Patch),
+        ];
+        let all = varying.port.decorations.iter().chain(demanded.into_iter().flatten());
+        let marks = all.filter_map(|decoration| match *decoration {
+            Decoration::Flat => interpolates.then_some((Mark::Flat, None)),
+            Decoration::NoPerspective => interpolates.then_some((Mark::NoPerspective, None)),
+            Decoration::Centroid => interpolates.then_some((Mark::Centroid, None)),
+            Decoration::Sample => interpolates.then_some((Mark::Sample, None)),
+            Decoration::Patch => Some((Mark::Patch, None)),
+            Decoration::Invariant => Some((Mark::Invariant, None)),
+            Decoration::Component(first) => Some((Mark::Component, Some(first))),
+            Decoration::Index(source) => Some((Mark::Index, Some(source))),
+            Decoration::Semantic(_) => None,
+        });
+        let mut marks: Vec<_> = marks.collect();
+        marks.sort_by_key(|&(mark, _)| mark);
+        marks.dedup_by_key(|&mut (mark, _)| mark);
+        if marks.contains(&(Mark::Flat, None)) {
+            marks.retain(|&(mark, _)| mark != Mark::NoPerspective);
+        }
+        marks
+    }
+}

@@ -1,0 +1,199 @@
+//! The tables from the IRs' names to SPIR-V's.
+
+use crate::internal::*;
+
+/// How an operation is written.
+#[derive(Clone, Copy)]
+pub enum Opcode {
+    Core(Code),
+    Extended(Glsl),
+    /// A clamp between zero and one.
+    Saturate,
+    /// See [`signed_remainder`].
+    SignedRemainder,
+    /// The second half of the pair that this instruction gives.
+    HighHalf(Code),
+    /// One half of `FrexpStruct`.
+    Frexp(u32),
+}
+
+/// Vulkan leaves `OpSRem` undefined for negative operands, so this is `a - a / b * b`.
+pub fn signed_remainder(a: Id, b: Id, mut apply: impl FnMut(Code, &[Id]) -> Id) -> Id {
+    let quotient = apply(Code::SDiv, &[a, b]);
+    let multiple = apply(Code::IMul, &[quotient, b]);
+    apply(Code::ISub, &[a, multiple])
+}
+
+/// An operation, for the scalar of its first operand.
+pub fn math(op: Op, scalar: Scalar) -> Opcode {
+    use Code::*;
+    use Opcode::{Core, Extended};
+    use Scalar::{Bool, F32, I32};
+    let column = match scalar {
+        F32 => 0,
+        I32 => 1,
+        Scalar::U32 | Bool => 2,
+    };
+    let core = |row: [Code; 3]| Core(row[column]);
+    let extended = |row: [Glsl; 3]| Extended(row[column]);
+    macro_rules! table {
+        ($($row:pat => $opcode:expr,)* ; $($same:ident)*) => {
+            match (op, scalar) { $($row => $opcode,)* $((Op::$same, _) => Extended(Glsl::$same),)* }
+        };
+    }
+    table! {
+        (Op::Not, Bool) => Core(LogicalNot),
+        (Op::And, Bool) => Core(LogicalAnd),
+        (Op::Or, Bool) => Core(LogicalOr),
+        (Op::Xor | Op::Ne, Bool) => Core(LogicalNotEqual),
+        (Op::Eq, Bool) => Core(LogicalEqual),
+        (Op::Any, _) => Core(Any),
+        (Op::All, _) => Core(All),
+
+        // For floats, signed integers and unsigned ones.
+        (Op::Neg, _) => core([FNegate, SNegate, SNegate]),
+        (Op::Add, _) => core([FAdd, IAdd, IAdd]),
+        (Op::Sub, _) => core([FSub, ISub, ISub]),
+        (Op::Mul, _) => core([FMul, IMul, IMul]),
+        (Op::Div, _) => core([FDiv, SDiv, UDiv]),
+        (Op::Rem, _) => [Core(FRem), Opcode::SignedRemainder, Core(UMod)][column],
+        (Op::Eq, _) => core([FOrdEqual, IEqual, IEqual]),
+        (Op::Ne, _) => core([FUnordNotEqual, INotEqual, INotEqual]),
+        (Op::Lt, _) => core([FOrdLessThan, SLessThan, ULessThan]),
+        (Op::Le, _) => core([FOrdLessThanEqual, SLessThanEqual, ULessThanEqual]),
+        (Op::Gt, _) => core([FOrdGreaterThan, SGreaterThan, UGreaterThan]),
+        (Op::Ge, _) => core([FOrdGreaterThanEqual, SGreaterThanEqual, UGreaterThanEqual]),
+        (Op::Min, _) => extended([Glsl::FMin, Glsl::SMin, Glsl::UMin]),
+        (Op::Max, _) => extended([Glsl::FMax, Glsl::SMax, Glsl::UMax]),
+        (Op::Clamp, _) => extended([Glsl::FClamp, Glsl::SClamp, Glsl::UClamp]),
+
+        (Op::Not, _) => Core(Not),
+        (Op::And, _) => Core(BitwiseAnd),
+        (Op::Or, _) => Core(BitwiseOr),
+        (Op::Xor, _) => Core(BitwiseXor),
+        (Op::Shl, _) => Core(ShiftLeftLogical),
+        (Op::Shr, I32) => Core(ShiftRightArithmetic),
+        (Op::Shr, _) => Core(ShiftRightLogical),
+        (Op::MulHigh, I32) => Opcode::HighHalf(SMulExtended),
+        (Op::MulHigh, _) => Opcode::HighHalf(UMulExtended),
+        (Op::BitCount, _) => Core(BitCount),
+        (Op::BitReverse, _) => Core(BitReverse),
+        (Op::FindLsb, _) => Extended(Glsl::FindILsb),
+        (Op::FindMsb, I32) => Extended(Glsl::FindSMsb),
+        (Op::FindMsb, _) => Extended(Glsl::FindUMsb),
+        (Op::BitfieldExtract, I32) => Core(BitFieldSExtract),
+        (Op::BitfieldExtract, _) => Core(BitFieldUExtract),
+        (Op::BitfieldInsert, _) => Core(BitFieldInsert),
+        (Op::Abs, I32) => Extended(Glsl::SAbs),
+        (Op::Sign, I32) => Extended(Glsl::SSign),
+
+        (Op::Abs, _) => Extended(Glsl::FAbs),
+        (Op::Sign, _) => Extended(Glsl::FSign),
+        (Op::Mod, _) => Core(FMod),
+        (Op::IsNan, _) => Core(IsNan),
+        (Op::IsInf, _) => Core(IsInf),
+        (Op::Dot, _) => Core(Dot),
+        (Op::Saturate, _) => Opcode::Saturate,
+        (Op::Round, _) => Extended(Glsl::RoundEven),
+        (Op::Mix, _) => Extended(Glsl::FMix),
+        (Op::Significand, _) => Opcode::Frexp(0),
+        (Op::Exponent, _) => Opcode::Frexp(1),
+        ;
+        // GLSL.std.450 has these under the same names.
+        Floor Ceil Trunc Fract Step SmoothStep Fma Ldexp Sqrt InverseSqrt Pow Exp Exp2 Log Log2
+        Radians Degrees Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh
+        Length Distance Normalize Cross FaceForward Reflect Refract
+        PackHalf2x16 PackUnorm2x16 PackSnorm2x16 PackUnorm4x8 PackSnorm4x8
+        UnpackHalf2x16 UnpackUnorm2x16 UnpackSnorm2x16 UnpackUnorm4x8 UnpackSnorm4x8
+    }
+}
+
+pub fn atomic(op: AtomicOp) -> Code {
+    match op {
+        AtomicOp::Add => Code::AtomicIAdd,
+        AtomicOp::And => Code::AtomicAnd,
+        AtomicOp::Or => Code::AtomicOr,
+        AtomicOp::Xor => Code::AtomicXor,
+        AtomicOp::SignedMin => Code::AtomicSMin,
+        AtomicOp::SignedMax => Code::AtomicSMax,
+        AtomicOp::UnsignedMin => Code::AtomicUMin,
+        AtomicOp::UnsignedMax => Code::AtomicUMax,
+        AtomicOp::Exchange => Code::AtomicExchange,
+    }
+}
+
+pub fn derivative(axis: Axis, grain: Option<Grain>) -> Code {
+    let [any, fine, coarse] = match axis {
+        Axis::X => [Code::DPdx, Code::DPdxFine, Code::DPdxCoarse],
+        Axis::Y => [Code::DPdy, Code::DPdyFine, Code::DPdyCoarse],
+        Axis::Width => [Code::Fwidth, Code::FwidthFine, Code::FwidthCoarse],
+    };
+    grain.map_or(any, |grain| if grain == Grain::Fine { fine } else { coarse })
+}
+
+pub fn sample(sample: &Sample) -> Code {
+    let [implicit, explicit] = match (sample.projective, sample.compare.is_some()) {
+        (false, false) => [Code::ImageSampleImplicitLod, Code::ImageSampleExplicitLod],
+        (false, true) => [Code::ImageSampleDrefImplicitLod, Code::ImageSampleDrefExplicitLod],
+        (true, false) => [Code::ImageSampleProjImplicitLod, Code::ImageSampleProjExplicitLod],
+        (true, true) => {
+            [Code::ImageSampleProjDrefImplicitLod, Code::ImageSampleProjDrefExplicitLod]
+        }
+    };
+    if sample.is_implicit() { implicit } else { explicit }
+}
+
+/// A format, and whether it needs `StorageImageExtendedFormats`.
+pub fn format(format: Format) -> (spirv::ImageFormat, bool) {
+    macro_rules! table {
+        ($($basic:ident)*; $($extended:ident)*) => {
+            match format {
+                $(Format::$basic => (spirv::ImageFormat::$basic, false),)*
+                $(Format::$extended => (spirv::ImageFormat::$extended, true),)*
+                Format::Rgb10A2ui => (spirv::ImageFormat::Rgb10a2ui, true),
+            }
+        };
+    }
+    table! {
+        Unknown Rgba32f Rgba16f R32f Rgba8 Rgba8Snorm
+        Rgba32i Rgba16i Rgba8i R32i Rgba32ui Rgba16ui Rgba8ui R32ui;
+        Rg32f Rg16f R11fG11fB10f R16f Rgba16 Rgb10A2 Rg16 Rg8 R16 R8
+        Rgba16Snorm Rg16Snorm Rg8Snorm R16Snorm R8Snorm
+        Rg32i Rg16i Rg8i R16i R8i Rg32ui Rg16ui Rg8ui R16ui R8ui
+    }
+}
+
+pub fn built_in(built_in: BuiltIn, direction: Direction) -> spirv::BuiltIn {
+    macro_rules! table {
+        ($($same:ident)*) => {
+            match (built_in, direction) {
+                $((BuiltIn::$same, _) => spirv::BuiltIn::$same,)*
+                (BuiltIn::ShadingRate, Direction::In) => spirv::BuiltIn::ShadingRateKHR,
+                (BuiltIn::ShadingRate, Direction::Out) => spirv::BuiltIn::PrimitiveShadingRateKHR,
+                (BuiltIn::BaryCoord, _) => spirv::BuiltIn::BaryCoordKHR,
+                (BuiltIn::BaryCoordNoPersp, _) => spirv::BuiltIn::BaryCoordNoPerspKHR,
+            }
+        };
+    }
+    table! {
+        Position PointSize VertexIndex InstanceIndex BaseVertex BaseInstance DrawIndex ViewIndex
+        PrimitiveId InvocationId Layer ViewportIndex PatchVertices TessLevelOuter TessLevelInner
+        TessCoord FragCoord PointCoord FrontFacing HelperInvocation SampleId SamplePosition
+        SampleMask FragDepth NumWorkgroups WorkgroupId LocalInvocationId GlobalInvocationId
+        LocalInvocationIndex
+    }
+}
+
+pub fn mode(mode: &Mode) -> spirv::ExecutionMode {
+    macro_rules! table {
+        ($($same:ident)*) => {
+            match mode { $(Mode::$same { .. } => spirv::ExecutionMode::$same,)* }
+        };
+    }
+    table! {
+        LocalSize EarlyFragmentTests DepthGreater DepthLess DepthUnchanged
+        InputPoints InputLines InputLinesAdjacency InputTrianglesAdjacency Triangles Quads Isolines
+        OutputPoints OutputLineStrip OutputTriangleStrip OutputVertices Invocations
+        SpacingEqual SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode
+    }
+}

@@ -1,0 +1,111 @@
+//! Places. A chain of them becomes one `OpAccessChain`, where it is used.
+
+use crate::internal::*;
+
+/// A part of a variable.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Chain {
+    pub root: Root,
+    pub indices: Ids,
+    /// The type that it holds.
+    pub ty: TypeId,
+    /// The column, if `indices` lead to a matrix that is declared as an array of rows.
+    pub column: Option<Id>,
+    /// Whether invocations may pick different descriptors.
+    pub non_uniform: bool,
+}
+
+instruction!(ElementOf, |e, form| e.indexed(form.base, &[form.index]));
+
+instruction!(MemberOf, |e, form| {
+    let mut chain = e.chain(form.base)?;
+    chain.indices.push(e.uint(form.member));
+    Ok(Chain { ty: e.result(), ..chain })
+});
+
+instruction!(Offset, |e, &Offset { variable, offset, descriptor }| {
+    e.indexed(variable.into(), &descriptor.into_iter().chain([offset]).collect::<List<_>>())
+});
+
+instruction!(Slot, |e, form| e.indexed(form.variable.into(), &form.indices));
+
+impl Emitter<'_> {
+    pub(crate) fn chain(&mut self, place: Place) -> Result<Chain> {
+        let Some(var) = place.as_var() else {
+            return match self.known.get(place.index()) {
+                Some(Known::Place(chain)) => Ok(Chain::clone(chain)),
+                _ => Err(self.ill_formed("a place is used where it is not defined")),
+            };
+        };
+        let (root, ty) = (self.root(var)?, self.program.type_at(var));
+        let mut chain = Chain { root, indices: Ids::new(), ty, column: None, non_uniform: false };
+        if root.indexing.is_none() {
+            self.unwrap_block(&mut chain);
+        }
+        Ok(chain)
+    }
+
+    /// Steps into the struct that is put around a buffer that is a bare sequence.
+    fn unwrap_block(&mut self, chain: &mut Chain) {
+        if chain.root.block.is_some_and(|block| block.wraps) {
+            chain.indices.push(self.uint(0));
+        }
+    }
+
+    fn indexed(&mut self, base: Place, indices: &[Value]) -> Result<Chain> {
+        let mut chain = self.chain(base)?;
+        for &index in indices {
+            let id = self.id(index)?;
+            if self.lines(chain.ty).is_some_and(|matrix| matrix.row_major) {
+                chain.column = Some(id);
+                continue;
+            }
+            chain.indices.push(id);
+            if let (Some([dynamic, _]), 1) = (chain.root.indexing, chain.indices.len()) {
+                if !self.constants.contains_key(&id) && Spec::of(self.program, index).is_none() {
+                    self.out.require(dynamic);
+                }
+                chain.non_uniform = self.non_uniform.contains(&id);
+                self.unwrap_block(&mut chain);
+            }
+        }
+        Ok(Chain { ty: self.result(), ..chain })
+    }
+
+    /// A type, if it is a stored matrix that is declared as an array of its columns or rows.
+    pub(crate) fn lines(&self, ty: TypeId) -> Option<StoredMatrix> {
+        self.program.type_as::<StoredMatrix>(ty).copied().filter(|of| of.scalar != Scalar::F32)
+    }
+
+    /// A pointer to a place, or to one lane of it, and the type that it points to.
+    pub(crate) fn pointer(&mut self, chain: &Chain, lane: Option<Id>) -> Result<(Id, Id)> {
+        let pointee = match lane.and(self.program.numeric(chain.ty)) {
+            Some(vector) => self.numeric(vector.scalar.times(1)),
+            None => self.ty(chain.ty)?,
+        };
+        let indices: Ids = chain.indices.iter().copied().chain(lane).chain(chain.column).collect();
+        Ok((self.access(chain, &indices, pointee), pointee))
+    }
+
+    /// A pointer to what `indices` lead to in the chain's variable.
+    pub(crate) fn access(&mut self, chain: &Chain, indices: &[Id], pointee: Id) -> Id {
+        if indices.is_empty() {
+            return chain.root.id;
+        }
+        let (ty, id) = (self.pointer_type(chain.root.class, pointee), self.out.id());
+        self.out.code.push(Code::AccessChain, &[ty, id, chain.root.id], indices);
+        if let (Some([_, non_uniform]), true) = (chain.root.indexing, chain.non_uniform) {
+            self.out.require(non_uniform);
+        }
+        self.mark_non_uniform(id, chain.non_uniform)
+    }
+
+    /// Decorates a new id, if it is non-uniform.
+    pub(crate) fn mark_non_uniform(&mut self, id: Id, non_uniform: bool) -> Id {
+        if non_uniform {
+            self.out.require(Capability::ShaderNonUniform);
+            self.out.decorate(id, spirv::Decoration::NonUniform, &[]);
+        }
+        id
+    }
+}

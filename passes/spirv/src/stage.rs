@@ -1,0 +1,146 @@
+//! The entry point, and the forms that deal with the stage.
+
+use crate::internal::*;
+use crate::opcodes;
+use crate::writer::string;
+use spirv::{ExecutionMode, ExecutionModel, MemorySemantics as Memory, Scope};
+
+instruction!(Discard, |e, _| {
+    if e.flow.continuing_depth == 0 {
+        e.terminate(Code::Kill, &[]);
+        return Ok(());
+    }
+    // A continue construct may have no exit but its back edge. It may call a function that kills.
+    let function = *e.flow.discard.get_or_insert_with(|| e.out.id());
+    let void = e.out.ty(Code::TypeVoid, &[]);
+    e.out.value(Code::FunctionCall, void, &[function]);
+    Ok(())
+});
+
+instruction!(Derivative, |e, &Derivative { axis, value, grain }| {
+    if grain.is_some() {
+        e.out.require(Capability::DerivativeControl);
+    }
+    e.apply(opcodes::derivative(axis, grain), &[value], &[])
+});
+
+instruction!(Interpolate, |e, form| {
+    let chain = e.chain(form.place)?;
+    if chain.root.class != StorageClass::Input {
+        return Err(e.error("only an input can be interpolated"));
+    }
+    e.out.require(Capability::InterpolationFunction);
+    let lane = form.lane.map(|lane| e.id(lane)).transpose()?;
+    let (pointer, ty) = e.pointer(&chain, lane)?;
+    let (op, operands): (_, &[Id]) = match form.position {
+        Position::Centroid => (Glsl::InterpolateAtCentroid, &[pointer]),
+        Position::Sample(sample) => (Glsl::InterpolateAtSample, &[pointer, e.id(sample)?]),
+        Position::Offset(offset) => (Glsl::InterpolateAtOffset, &[pointer, e.id(offset)?]),
+    };
+    Ok(e.out.extended(op, ty, operands))
+});
+
+instruction!(Barrier, |e, form| {
+    // Only a compute shader has shared memory, or a workgroup to order memory within.
+    let is_compute = e.header.stage == Stage::Compute;
+    let mut memory = Memory::empty();
+    memory.set(Memory::WORKGROUP_MEMORY, form.shared && is_compute);
+    memory.set(Memory::UNIFORM_MEMORY, form.buffers);
+    memory.set(Memory::IMAGE_MEMORY, form.images);
+    let (scope, order) = match memory.is_empty() {
+        true if !form.wait => return Ok(()),
+        true => (Scope::Invocation, Memory::RELAXED),
+        false if is_compute && !form.device => (Scope::Workgroup, Memory::ACQUIRE_RELEASE),
+        false => (Scope::Device, Memory::ACQUIRE_RELEASE),
+    };
+    let operands = [e.uint(scope as u32), e.uint((memory | order).bits())];
+    if form.wait {
+        let group = e.uint(Scope::Workgroup as u32);
+        e.out.code.push(Code::ControlBarrier, &[group], &operands);
+    } else {
+        e.out.effect(Code::MemoryBarrier, &operands);
+    }
+    Ok(())
+});
+
+instruction!(EmitVertex, |e, _| {
+    e.out.effect(Code::EmitVertex, &[]);
+    Ok(())
+});
+
+instruction!(EndPrimitive, |e, _| {
+    e.out.effect(Code::EndPrimitive, &[]);
+    Ok(())
+});
+
+impl Emitter<'_> {
+    /// Writes the function that a `Discard` in a continuing block calls, if there is one.
+    pub(crate) fn discard_function(&mut self) {
+        let Some(function) = self.flow.discard else { return };
+        let (start, label) = (self.function_start(function), self.out.id());
+        self.out.effect(Code::Function, &start);
+        self.open(label);
+        self.terminate(Code::Kill, &[]);
+        self.out.effect(Code::FunctionEnd, &[]);
+    }
+
+    pub(crate) fn entry_point(&mut self, function: Id) -> Result<()> {
+        let (model, capability) = match self.header.stage {
+            Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
+            Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
+            Stage::TessEvaluation => {
+                (ExecutionModel::TessellationEvaluation, Capability::Tessellation)
+            }
+            Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
+            Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
+            Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+        };
+        self.out.require(capability);
+        self.out.name(function, &self.options.entry);
+        let rest = [&string(&self.options.entry)[..], &self.interface].concat();
+        self.out.entry.push(Code::EntryPoint, &[model as u32, function], &rest);
+
+        let mut modes = Vec::new();
+        for mode in &self.header.modes {
+            let operands = match mode {
+                Mode::LocalSize(..) => self.header.local_size().to_vec(),
+                Mode::OutputVertices(count) | Mode::Invocations(count) => vec![*count],
+                _ => Vec::new(),
+            };
+            modes.push((opcodes::mode(mode), operands));
+        }
+        match self.header.stage {
+            Stage::Fragment => modes.push((ExecutionMode::OriginUpperLeft, Vec::new())),
+            Stage::Geometry => modes.push((ExecutionMode::Invocations, vec![1])),
+            Stage::Compute => modes.push((ExecutionMode::LocalSize, vec![1; 3])),
+            _ => {}
+        }
+        modes.extend(self.writes_depth.then(|| (ExecutionMode::DepthReplacing, Vec::new())));
+        // The sort is stable, so what the shader says wins over a default.
+        modes.sort_by_key(|&(mode, _)| mode);
+        modes.dedup_by_key(|&mut (mode, _)| mode);
+        for (mode, operands) in modes {
+            self.out.entry.push(Code::ExecutionMode, &[function, mode as u32], &operands);
+        }
+        self.specialized_size()
+    }
+
+    /// The `WorkgroupSize` built-in, which overrides `LocalSize`, if a size can be specialised.
+    fn specialized_size(&mut self) -> Result<()> {
+        let sizes = self.header.modes.iter().find_map(|mode| match mode {
+            Mode::LocalSize(x, y, z) => Some([x, y, z]),
+            _ => None,
+        });
+        let is_specialized = |size: &&Length| matches!(size, Length::Specialized(_));
+        let Some(sizes) = sizes.filter(|sizes| sizes.iter().any(is_specialized)) else {
+            return Ok(());
+        };
+        let one = Spec::Literal(Literal::U32(1));
+        let sizes = sizes.iter().map(|size| self.spec(size.spec().as_ref().unwrap_or(&one)));
+        let sizes = sizes.collect::<Result<Ids>>()?;
+        let ty = self.numeric(Scalar::U32.times(3));
+        let id = self.out.constant(Code::SpecConstantComposite, ty, &sizes);
+        self.out.decorate(id, spirv::Decoration::BuiltIn, &[spirv::BuiltIn::WorkgroupSize as u32]);
+        Ok(())
+    }
+}

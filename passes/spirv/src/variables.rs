@@ -1,0 +1,192 @@
+//! Locals, shared variables, buffers and resources.
+
+use crate::internal::*;
+use spirv::Decoration as Mark;
+
+const GLOBAL_LIMIT: usize = 65_535;
+const LOCAL_LIMIT: usize = 524_287;
+
+/// A declared variable.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Root {
+    pub(crate) var: Var,
+    pub(crate) id: Id,
+    pub(crate) class: StorageClass,
+    pub(crate) is_writable: bool,
+    pub(crate) block: Option<BufferBlock>,
+    /// For an array of descriptors, the capabilities for a dynamic index and a non-uniform one.
+    pub(crate) indexing: Option<[Capability; 2]>,
+}
+
+/// The struct that a buffer is declared as. No other variable or type shares it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct BufferBlock {
+    pub ty: Id,
+    pub last_member: u32,
+    /// Whether the buffer is a bare sequence, which the struct is put around.
+    pub wraps: bool,
+}
+
+declaration!(InMemory, Root, |e, form| {
+    if e.program.function(e.program.entry()).locals.len() > LOCAL_LIMIT {
+        return Err(e.too_large(&format!("{LOCAL_LIMIT} local variables")));
+    }
+    e.plain_variable(StorageClass::Function, form.ty)
+});
+
+declaration!(Shared, Root, |e, form| match e.header.stage {
+    Stage::Compute => e.plain_variable(StorageClass::Workgroup, form.ty),
+    stage => Err(e.error(format!("a {stage} shader cannot have a shared variable"))),
+});
+
+declaration!(Buffer, Root, |e, form| {
+    use Capability::*;
+    let is_storage = matches!(form.kind, BufferKind::Storage(_));
+    let block = e.buffer_block(form, is_storage)?;
+    let descriptors = e.program.type_as::<Descriptors>(form.ty);
+    let ty = descriptors.map_or(Ok(block.ty), |array| e.descriptors(block.ty, &array.length))?;
+    let root = match form.kind {
+        BufferKind::Uniform(at) | BufferKind::Storage(at) => e.bound(StorageClass::Uniform, ty, at),
+        BufferKind::PushConstants => e.variable(StorageClass::PushConstant, ty),
+    };
+    let indexing = descriptors.map(|_| match is_storage {
+        true => [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing],
+        false => [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing],
+    });
+    Ok(Root { is_writable: is_storage, block: Some(block), indexing, ..root })
+});
+
+declaration!(Resource, Root, |e, form| {
+    use Capability::*;
+    let (p, ty) = (e.program, e.ty(form.ty)?);
+    let root = e.bound(StorageClass::UniformConstant, ty, form.binding);
+    let one = p.innermost(form.ty);
+    let image = p.type_as::<Image>(p.type_as::<SampledImage>(one).map_or(one, |of| of.image));
+    let is_storage = image.is_some_and(|image| image.storage.is_some());
+    if is_storage {
+        marks(&form.qualifiers).for_each(|mark| e.out.decorate(root.id, mark, &[]));
+    }
+    if let Some(index) = form.attachment {
+        e.out.decorate(root.id, Mark::InputAttachmentIndex, &[index]);
+    }
+    let indexing = match (image.map(|image| image.dimension), is_storage) {
+        (Some(Dimension::Subpass), _) => {
+            [InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing]
+        }
+        (Some(Dimension::Buffer), true) => {
+            [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing]
+        }
+        (Some(Dimension::Buffer), false) => {
+            [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing]
+        }
+        (_, true) => [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing],
+        (_, false) => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
+    };
+    Ok(Root { indexing: (one != form.ty).then_some(indexing), ..root })
+});
+
+fn marks(qualifiers: &[Qualifier]) -> impl Iterator<Item = Mark> {
+    let has = |qualifier| qualifiers.contains(&qualifier);
+    let table = [
+        (has(Qualifier::ReadOnly), Mark::NonWritable),
+        (has(Qualifier::WriteOnly), Mark::NonReadable),
+        // In GLSL `volatile` implies `coherent`.
+        (has(Qualifier::Coherent) || has(Qualifier::Volatile), Mark::Coherent),
+        (has(Qualifier::Volatile), Mark::Volatile),
+        (has(Qualifier::Restrict), Mark::Restrict),
+    ];
+    table.into_iter().filter_map(|(applies, mark)| applies.then_some(mark))
+}
+
+impl Emitter<'_> {
+    /// Globals are declared even if they are unused, because they are the shader's interface.
+    pub(crate) fn declare_globals(&mut self) -> Result<()> {
+        for (position, &var) in self.program.globals().iter().enumerate() {
+            self.span = self.program.declared_at(var);
+            if position == GLOBAL_LIMIT {
+                return Err(self.too_large(&format!("{GLOBAL_LIMIT} global variables")));
+            }
+            self.root(var)?;
+            self.check_limits()?;
+        }
+        Ok(())
+    }
+
+    /// A variable, which is declared when it is first needed.
+    pub(crate) fn root(&mut self, var: Var) -> Result<Root> {
+        let known =
+            self.roots.get(var.index()).ok_or_else(|| self.ill_formed("a variable is missing"))?;
+        if let Some(root) = *known {
+            return Ok(root);
+        }
+        self.var = var;
+        let root = self.forms.declare_variable(var, self)?;
+        self.roots[var.index()] = Some(root);
+        Ok(root)
+    }
+
+    /// Writes the `OpVariable` of the variable that is being declared.
+    pub(crate) fn variable(&mut self, class: StorageClass, ty: Id) -> Root {
+        let (pointer, id) = (self.pointer_type(class, ty), self.out.id());
+        let is_local = class == StorageClass::Function;
+        let section = if is_local { &mut self.out.locals } else { &mut self.out.globals };
+        section.push(Code::Variable, &[pointer, id, class as u32], &[]);
+        let is_internal = is_local || class == StorageClass::Workgroup;
+        if self.options.debug_names || !is_internal {
+            self.out.name(id, self.program.name(self.var));
+        }
+        let is_writable = is_internal || class == StorageClass::Output;
+        Root { var: self.var, id, class, is_writable, block: None, indexing: None }
+    }
+
+    fn plain_variable(&mut self, class: StorageClass, ty: TypeId) -> Result<Root> {
+        self.refuse_handles(ty)?;
+        self.ty(ty).map(|ty| self.variable(class, ty))
+    }
+
+    fn bound(&mut self, class: StorageClass, ty: Id, Binding { set, binding }: Binding) -> Root {
+        let root = self.variable(class, ty);
+        self.out.decorate(root.id, Mark::DescriptorSet, &[set]);
+        self.out.decorate(root.id, Mark::Binding, &[binding]);
+        root
+    }
+
+    fn buffer_block(&mut self, buffer: &Buffer, is_storage: bool) -> Result<BufferBlock> {
+        let (p, contents) = (self.program, buffer.contents(self.program));
+        let name = p.name(self.var);
+        let (record, wrapped) = (
+            p.type_as::<Record>(contents),
+            [Member { name: name.clone(), ty: contents, offset: 0 }],
+        );
+        let (name, members) = record.map_or((name, &wrapped[..]), |of| (&of.name, &of.members));
+        for (position, member) in members.iter().enumerate() {
+            let may_be_open = is_storage && position + 1 == members.len();
+            let element = p.array(member.ty).filter(|_| may_be_open).map(|(element, _)| element);
+            if self.is_open_ended(element.unwrap_or(member.ty)) {
+                return Err(self.error("a runtime array must be a storage buffer's last member"));
+            }
+        }
+        let ty = self.structure(name, members)?;
+        self.out.decorate(ty, if is_storage { Mark::BufferBlock } else { Mark::Block }, &[]);
+        for mark in marks(&buffer.qualifiers).filter(|_| is_storage) {
+            (0..members.len() as u32)
+                .for_each(|member| self.out.decorate_member(ty, member, mark, &[]));
+        }
+        Ok(BufferBlock {
+            ty,
+            last_member: members.len().saturating_sub(1) as u32,
+            wraps: record.is_none(),
+        })
+    }
+
+    /// Whether a type has a runtime array anywhere in it.
+    fn is_open_ended(&self, ty: TypeId) -> bool {
+        match (self.program.array(ty), self.program.type_as::<Record>(ty)) {
+            (Some((element, length)), _) => {
+                *length == Length::Runtime || self.is_open_ended(element)
+            }
+            (_, Some(record)) => record.members.iter().any(|member| self.is_open_ended(member.ty)),
+            _ => false,
+        }
+    }
+}
