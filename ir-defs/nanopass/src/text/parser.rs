@@ -151,9 +151,11 @@ impl<'a> Parser<'a> {
         if self.peek().kind == Kind::Name {
             return self.named("a type", |id| if let Id::Type(ty) = id { Some(ty) } else { None });
         }
-        let span = self.peek().span;
+        let Token { span, text: word, .. } = self.peek();
         let info = self.form_among(self.target.info().types, "type")?;
-        let has_fields = self.peek().text == "(";
+        // After a space, a parenthesis starts the next field of the enclosing form.
+        let has_fields =
+            self.peek().text == "(" && self.peek().span.0 == span.0 + word.len() as u32;
         let form = if has_fields { self.group(info.parse)? } else { self.bare(info)? };
         self.target.add_type(&*form, span)
     }
