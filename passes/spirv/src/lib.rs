@@ -7,7 +7,7 @@
 //! ```
 //! use nanoshade_ir::irs::Ssa;
 //!
-//! let text = "nanoshade-ir 1 Ssa compute\nfunction @main() entry { }";
+//! let text = "nanoshade-ir 1 Ssa (compute)\nfunction @main() entry { }";
 //! let module = nanopass::text::parse::<Ssa>(text, nanopass::Span(1))?;
 //! let words = nanoshade_spirv::emit(&module, &Default::default())?;
 //! assert_eq!(words[0], 0x0723_0203);
