@@ -18,7 +18,7 @@ impl Objects<'_> {
         let to_host = vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
             .dst_access_mask(vk::AccessFlags::HOST_READ);
-        // SAFETY: the pool is this thread's alone, and its buffer is recorded between begin and end.
+        // SAFETY: only this thread has the pool, whose buffer is recorded between begin and end.
         let (commands, fence) = unsafe {
             let pool =
                 self.own(raw.create_command_pool(&pool, None)?, ash::Device::destroy_command_pool);

@@ -40,7 +40,7 @@ impl Device {
             )
         };
         let pipeline = objects.compute_pipeline(spirv, layout)?;
-        // SAFETY: the buffer is being recorded, and the pipeline, sets and constants fit the layout.
+        // SAFETY: recording has begun, and the pipeline, sets and constants fit the layout.
         objects.submit(|commands| unsafe {
             raw.cmd_bind_pipeline(commands, POINT, pipeline);
             raw.cmd_bind_descriptor_sets(commands, POINT, layout, 0, &bound.sets, &[]);

@@ -94,7 +94,8 @@ pub struct Emitter<'a> {
     pub(crate) guesses: Vec<Guess>,
     /// The inputs and outputs.
     pub(crate) interface: Vec<Id>,
-    pub(crate) writes_depth: bool,
+    /// Whether the code uses `FragDepth`. Declaring it does not replace the depth.
+    pub(crate) uses_depth: bool,
 }
 
 impl<'a> Emitter<'a> {
@@ -121,7 +122,7 @@ impl<'a> Emitter<'a> {
             non_uniform: FxHashSet::default(),
             guesses: Vec::new(),
             interface: Vec::new(),
-            writes_depth: false,
+            uses_depth: false,
         }
     }
 

@@ -12,7 +12,6 @@ declaration!(Varying, Root, |e, form| {
             let code = opcodes::built_in(built_in, form.direction);
             e.out.decorate(root.id, Mark::BuiltIn, &[code as u32]);
             capabilities(built_in, e.header.stage).iter().for_each(|&needed| e.out.require(needed));
-            e.writes_depth |= built_in == BuiltIn::FragDepth;
         }
     }
     for (mark, operand) in e.port_marks(form) {
@@ -77,7 +76,7 @@ impl Emitter<'_> {
     /// The decorations that a port has, and those that Vulkan demands of it.
     fn port_marks(&self, varying: &Varying) -> Vec<(Mark, Option<u32>)> {
         let (p, end) = (self.program, (self.header.stage, varying.direction));
-        // One HLSL struct may serve several stages, so these can carry modes that mean nothing here.
+        // An HLSL struct may serve several stages, and bring modes that Vulkan forbids here.
         let interpolates =
             !matches!(end, (Stage::Vertex, Direction::In) | (Stage::Fragment, Direction::Out));
         let one = p.innermost(varying.ty);

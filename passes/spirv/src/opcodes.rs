@@ -194,6 +194,7 @@ pub fn mode(mode: &Mode) -> spirv::ExecutionMode {
         LocalSize EarlyFragmentTests DepthGreater DepthLess DepthUnchanged
         InputPoints InputLines InputLinesAdjacency InputTrianglesAdjacency Triangles Quads Isolines
         OutputPoints OutputLineStrip OutputTriangleStrip OutputVertices Invocations
-        SpacingEqual SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode
+        SpacingEqual SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw
+        PointMode
     }
 }

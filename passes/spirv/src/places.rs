@@ -37,6 +37,8 @@ impl Emitter<'_> {
                 _ => Err(self.ill_formed("a place is used where it is not defined")),
             };
         };
+        let link = self.program.variable_as::<Varying>(var).map(|varying| varying.port.link);
+        self.uses_depth |= link == Some(Link::BuiltIn(BuiltIn::FragDepth));
         let (root, ty) = (self.root(var)?, self.program.type_at(var));
         let mut chain = Chain { root, indices: Ids::new(), ty, column: None, non_uniform: false };
         if root.indexing.is_none() {

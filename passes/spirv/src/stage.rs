@@ -115,7 +115,7 @@ impl Emitter<'_> {
             Stage::Compute => modes.push((ExecutionMode::LocalSize, vec![1; 3])),
             _ => {}
         }
-        modes.extend(self.writes_depth.then(|| (ExecutionMode::DepthReplacing, Vec::new())));
+        modes.extend(self.uses_depth.then(|| (ExecutionMode::DepthReplacing, Vec::new())));
         // The sort is stable, so what the shader says wins over a default.
         modes.sort_by_key(|&(mode, _)| mode);
         modes.dedup_by_key(|&mut (mode, _)| mode);

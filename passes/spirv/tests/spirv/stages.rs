@@ -160,3 +160,9 @@ fn a_patch_waits_without_shared_memory() {
     assert_eq!([Op::ControlBarrier, Op::MemoryBarrier].map(|op| shader.count(op)), [1, 1]);
     assert_eq!(shader.decorations(Decoration::Patch).len(), 1);
 }
+
+#[test]
+fn a_depth_that_is_only_declared_replaces_nothing() {
+    let shader = emitted("fragment", &built_ins("out frag_depth f32"), "");
+    assert_eq!(shader.count(Op::ExecutionMode), 1);
+}
