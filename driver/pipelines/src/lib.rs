@@ -1,48 +1,57 @@
-//! Each pipeline's passes, in order. rustc checks that each pass fits the IRs on both its sides.
+//! The stock pipelines.
 
-use nanopass::{Pipeline, Step, pass, remove_dead_code};
-use nanoshade_ir::irs::*;
-use nanoshade_lower::*;
+mod order;
 
-/// What every pipeline starts with.
-pub fn common() -> Pipeline<Source, NoStructs> {
-    Pipeline::default()
-        .then(pass!(ExpandOutputArguments: Source => NoOutputArguments))
-        .then(pass!(ExpandUpdates: NoOutputArguments => NoUpdates))
-        .then(pass!(ExpandShortCircuits: NoUpdates => NoShortCircuits))
-        .then(pass!(ExpandLoops: NoShortCircuits => PlainLoops))
-        .then(pass!(ExpandCoercions: PlainLoops => NoCoercions))
-        .then(pass!(ExpandConstructors: NoCoercions => NoConstructors))
-        .then(pass!(ExpandBufferCopies: NoConstructors => NoBufferCopies))
-        .then(pass!(ExpandEquality: NoBufferCopies => NoEquality))
-        .then(pass!(ExpandPerColumn: NoEquality => NoPerColumn))
-        .then(pass!(ExpandSubscripts: NoPerColumn => NoSubscripts))
-        .then(pass!(ExpandSwizzledPlaces: NoSubscripts => NoSwizzledPlaces))
-        .then(pass!(LowerReturns: NoSwizzledPlaces => NoReturns))
-        .then(pass!(Inline: NoReturns => Inlined))
-        .then(pass!(FlattenInterface: Inlined => FlatInterface))
-        .then(pass!(SplitStructs: FlatInterface => NoStructs))
+pub use order::{common, default, lowered};
+
+use nanopass::{AnyStep, IrInfo, Program};
+use petgraph::graph::DiGraph;
+
+/// One of the stock pipelines, chosen at run time.
+#[derive(Clone, Copy, Debug, derive_more::Display, PartialEq, Eq)]
+pub enum Stock {
+    /// [`default`]
+    #[display("default")]
+    Default,
+    /// [`lowered`]
+    #[display("lowered")]
+    Lowered,
 }
 
-/// The short way to SPIR-V. It keeps jumps, matrices and deref chains.
-pub fn default() -> Pipeline<Source, Ssa> {
-    common()
-        .then(pass!(RemoveVectorIndexing: NoStructs => WholeVectors))
-        .then(pass!(BuildSsa: WholeVectors => Ssa))
-        .then(Step::in_place("remove_dead_code", remove_dead_code))
+impl Stock {
+    /// Every stock pipeline.
+    pub const ALL: [Stock; 2] = [Stock::Default, Stock::Lowered];
+
+    /// Its passes.
+    pub fn steps(self) -> Vec<AnyStep> {
+        match self {
+            Stock::Default => default().steps().to_vec(),
+            Stock::Lowered => lowered().steps().to_vec(),
+        }
+    }
+
+    /// Runs the passes that are left for a program in any of its IRs, and emits SPIR-V.
+    pub fn spirv(
+        self,
+        program: Box<dyn Program>,
+        options: &nanoshade_spirv::Options,
+    ) -> nanopass::Result<Vec<u32>> {
+        match self {
+            Stock::Default => nanoshade_spirv::emit(&default().resume(program)?, options),
+            Stock::Lowered => nanoshade_spirv::emit(&lowered().resume(program)?, options),
+        }
+    }
 }
 
-/// Every lowering that a register target needs, and still SPIR-V at the end.
-pub fn lowered() -> Pipeline<Source, VulkanOffsets> {
-    common()
-        .then(pass!(RemoveArrayValues: NoStructs => NoArrayValues))
-        .then(pass!(SplitMatrices: NoArrayValues => NoMatrices))
-        .then(pass!(PackDistances: NoMatrices => PackedClip))
-        .then(pass!(RemoveVectorIndexing: PackedClip => NoVectorIndexing))
-        .then(pass!(LowerSwitches: NoVectorIndexing => NoSwitches))
-        .then(pass!(LowerJumps: NoSwitches => NoJumps))
-        .then(pass!(BuildSsa: NoJumps => JumplessSsa))
-        .then(pass!(DerefsToOffsets: JumplessSsa => Offsets))
-        .then(pass!(UnpackDistances: Offsets => VulkanOffsets))
-        .then(Step::in_place("remove_dead_code", remove_dead_code))
+/// Every IR of the stock pipelines, in order, with an edge for each pass.
+pub fn ladder() -> DiGraph<IrInfo, &'static str> {
+    let mut graph = DiGraph::<IrInfo, _>::new();
+    for step in Stock::ALL.into_iter().flat_map(Stock::steps) {
+        let [from, to] = [step.from, step.to].map(|ir| {
+            let known = graph.node_indices().find(|&node| graph[node].name == ir.name);
+            known.unwrap_or_else(|| graph.add_node(ir))
+        });
+        graph.update_edge(from, to, step.name);
+    }
+    graph
 }

@@ -70,7 +70,7 @@ pub use lower::{Cursor, Deferred, Lowering, OwnsControlFlow, Pass, Rule, Splitta
 pub use module::{BlockData, Function, Module, Shape};
 pub use nanoshade_macros::{Field, Form, ir, ir_with_base, pass, pass_with_forms};
 pub use nanoshade_source::{Diagnostic, Span};
-pub use pipeline::{AnyStep, Pipeline, Step};
+pub use pipeline::{AnyStep, Pipeline, Step, unbox};
 pub use program::Program;
 
 /// A result whose error is for the user.

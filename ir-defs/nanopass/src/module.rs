@@ -138,3 +138,9 @@ impl<I: Ir> std::fmt::Display for Module<I> {
         f.write_str(&crate::text::print(self))
     }
 }
+
+impl<I: Ir> std::fmt::Debug for Module<I> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}

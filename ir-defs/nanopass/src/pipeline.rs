@@ -16,17 +16,25 @@ pub struct AnyStep {
     pub from: IrInfo,
     /// The IR that it writes.
     pub to: IrInfo,
+    /// How far it may move a float, as a share of its size. Zero for an exact pass.
+    pub tolerance: f32,
     run: Arc<dyn Fn(Boxed) -> Result<Boxed> + Send + Sync>,
 }
 
 impl AnyStep {
+    /// The end of `steps`, from the first that reads the IR called `ir`.
+    pub fn starting_in<'a>(steps: &'a [AnyStep], ir: &str) -> &'a [AnyStep] {
+        &steps[steps.iter().take_while(|step| step.from.name != ir).count()..]
+    }
+
     /// Runs the pass. A program in any IR but [`from`](Self::from) is an error.
     pub fn run(&self, program: Boxed) -> Result<Boxed> {
         (self.run)(program)
     }
 }
 
-fn unbox<I: Ir>(program: Boxed) -> Result<Module<I>> {
+/// A program as a module of its IR. Any other IR is an error.
+pub fn unbox<I: Ir>(program: Boxed) -> Result<Module<I>> {
     let found = program.ir_name();
     let wrong = |_| {
         Diagnostic::error(Span::NONE, format!("expected the IR `{}`, found `{found}`", I::NAME))
@@ -44,7 +52,22 @@ impl<From: Ir, To: Ir> Step<From, To> {
         run: impl Fn(Module<From>) -> Result<Module<To>> + Send + Sync + 'static,
     ) -> Self {
         let run = Arc::new(move |program| Ok(Box::new(run(unbox(program)?)?) as Boxed));
-        Self(AnyStep { name, from: IrInfo::of::<From>(), to: IrInfo::of::<To>(), run }, PhantomData)
+        Self(
+            AnyStep {
+                name,
+                from: IrInfo::of::<From>(),
+                to: IrInfo::of::<To>(),
+                tolerance: 0.0,
+                run,
+            },
+            PhantomData,
+        )
+    }
+
+    /// Declares that the pass may move a float by `tolerance` times its size, or times one if it is smaller.
+    #[must_use]
+    pub fn inexact(self, tolerance: f32) -> Self {
+        Self(AnyStep { tolerance, ..self.0 }, PhantomData)
     }
 
     /// Runs the pass.
@@ -90,10 +113,12 @@ impl<From: Ir, To: Ir> Pipeline<From, To> {
 
     /// Runs every pass.
     pub fn run(&self, module: Module<From>) -> Result<Module<To>> {
-        unbox(
-            self.steps
-                .iter()
-                .try_fold(Box::new(module) as Boxed, |program, step| step.run(program))?,
-        )
+        self.resume(Box::new(module))
+    }
+
+    /// Runs the passes that are left for a program in any of the pipeline's IRs.
+    pub fn resume(&self, program: Boxed) -> Result<Module<To>> {
+        let rest = AnyStep::starting_in(&self.steps, program.ir_name());
+        unbox(rest.iter().try_fold(program, |program, step| step.run(program))?)
     }
 }

@@ -19,6 +19,8 @@ pub trait Program: Any + Send + Sync {
     fn variable(&self, var: Var) -> Option<&dyn Declaration>;
     /// The id of a type, if it is interned.
     fn find_type(&self, form: &dyn TypeForm) -> Option<TypeId>;
+    /// A copy.
+    fn boxed(&self) -> Box<dyn Program>;
     #[doc(hidden)]
     fn shape(&self) -> &Shape;
     #[doc(hidden)]
@@ -44,6 +46,9 @@ impl<I: Ir> Program for Module<I> {
     }
     fn find_type(&self, form: &dyn TypeForm) -> Option<TypeId> {
         self.types.get_index_of(&I::Type::from_any(form)?).map(TypeId::from_index)
+    }
+    fn boxed(&self) -> Box<dyn Program> {
+        Box::new(self.clone())
     }
     fn shape(&self) -> &Shape {
         &self.shape

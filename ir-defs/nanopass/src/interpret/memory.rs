@@ -1,6 +1,7 @@
 //! What the interpreter computes with: words, flat runs of them, and memory.
 
 use super::Trap;
+use super::races::{History, Touch};
 use crate::List;
 use derive_more::{Deref, DerefMut, From};
 
@@ -66,9 +67,19 @@ impl Address {
 /// Regions of words, which threads may share.
 #[derive(Default)]
 pub struct Memory {
-    regions: Vec<Vec<Word>>,
+    regions: Vec<Region>,
     free: Vec<u32>,
     words: u64,
+    /// The thread that is running, for finding races.
+    pub thread: u32,
+    epoch: u32,
+}
+
+#[derive(Default)]
+struct Region {
+    words: Vec<Word>,
+    /// One for each word, if the region is watched for races.
+    history: Vec<History>,
 }
 
 impl Memory {
@@ -82,46 +93,72 @@ impl Memory {
             return Err(Trap::Limit(format!("{} words of memory", Self::LIMIT)));
         }
         let region = self.free.pop().unwrap_or_else(|| {
-            self.regions.push(Vec::new());
+            self.regions.push(Region::default());
             self.regions.len() as u32 - 1
         });
-        self.regions[region as usize].resize(words as usize, None);
+        self.regions[region as usize].words.resize(words as usize, None);
         Ok(Address { region, ..Address::default() })
     }
 
     /// Gives a region back.
     pub fn release(&mut self, region: u32) {
-        let words = &mut self.regions[region as usize];
-        self.words -= words.len() as u64 + 1;
-        *words = Vec::new();
+        self.words -= std::mem::take(&mut self.regions[region as usize]).words.len() as u64 + 1;
         self.free.push(region);
+    }
+
+    /// From now on, a race on a word of this region is a trap.
+    pub fn watch(&mut self, region: u32) {
+        let Region { words, history } = &mut self.regions[region as usize];
+        history.resize(words.len(), History::default());
+    }
+
+    /// All threads have met, so no earlier access races with a later one.
+    pub fn synchronise(&mut self) {
+        self.epoch += 1;
     }
 
     /// All of a region.
     pub fn region(&self, region: u32) -> &[Word] {
-        self.regions.get(region as usize).map_or(&[], Vec::as_slice)
+        self.regions.get(region as usize).map_or(&[], |region| &region.words)
     }
 
     /// All of a region, open to change.
     pub fn region_mut(&mut self, region: u32) -> &mut [Word] {
-        &mut self.regions[region as usize]
+        &mut self.regions[region as usize].words
     }
 
     /// The first `count` words at an address.
     pub fn read(&mut self, address: &Address, count: u64) -> Result<Datum, Trap> {
-        (0..count as u32).map(|index| Ok(*self.word(address, index)?)).collect()
+        let mut words = List::with_capacity(count as usize);
+        for index in 0..count as u32 {
+            words.push(*self.word(address, index, Touch::Read)?);
+        }
+        Ok(Datum(words))
     }
 
     /// Writes words at an address.
     pub fn write(&mut self, address: &Address, words: &[Word]) -> Result<(), Trap> {
-        (0..)
-            .zip(words)
-            .try_for_each(|(index, &word)| self.word(address, index).map(|slot| *slot = word))
+        (0..).zip(words).try_for_each(|(index, &word)| {
+            self.word(address, index, Touch::Write).map(|slot| *slot = word)
+        })
     }
 
-    fn word(&mut self, address: &Address, index: u32) -> Result<&mut Word, Trap> {
-        let region = self.regions.get_mut(address.region as usize);
-        let word = region.and_then(|region| region.get_mut(address.position(index) as usize));
-        word.ok_or_else(|| Trap::undefined("an access is out of bounds"))
+    /// One word, for a change that races with no other atomic one.
+    pub fn atomic(&mut self, address: &Address) -> Result<&mut Word, Trap> {
+        self.word(address, 0, Touch::Atomic)
+    }
+
+    fn word(&mut self, address: &Address, index: u32, touch: Touch) -> Result<&mut Word, Trap> {
+        let (position, outside) =
+            (address.position(index) as usize, || Trap::undefined("an access is out of bounds"));
+        let Region { words, history } =
+            self.regions.get_mut(address.region as usize).ok_or_else(outside)?;
+        if history
+            .get_mut(position)
+            .is_some_and(|history| history.races(touch, self.thread, self.epoch))
+        {
+            return Err(Trap::Race);
+        }
+        words.get_mut(position).ok_or_else(outside)
     }
 }

@@ -4,6 +4,7 @@
 //! that ends. So a [`Thread`] can pause anywhere, and a host can run many in step.
 
 mod memory;
+mod races;
 mod thread;
 
 pub use memory::{Address, Datum, Memory, Word};
@@ -23,6 +24,9 @@ pub enum Trap {
     /// The program did something that has no meaning.
     #[display("undefined behaviour: {_0}")]
     Undefined(#[error(not(source))] String),
+    /// Two threads touched a word with nothing to order them, and one of them wrote it.
+    #[display("a data race: another invocation uses this memory, with no barrier between")]
+    Race,
     /// The run is too long or too large.
     #[display("the run is past the limit of {_0}")]
     Limit(#[error(not(source))] String),

@@ -335,9 +335,9 @@ impl Operation for Atomic {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = expect::target_address(m, self.place, self.lane)?;
-        let old = m.memory.read(&address, 1)?;
-        m.memory.write(&address, &[self.op.apply(m, old[0], self.value, self.comparator)])?;
-        Ok(old.into())
+        let old = *m.memory.atomic(&address)?;
+        *m.memory.atomic(&address)? = self.op.apply(m, old, self.value, self.comparator);
+        Ok(Datum::from_iter([old]).into())
     }
 }
 

@@ -107,7 +107,8 @@ impl Operation for WriteTexel {
     fn eval(&self, m: &mut Machine) -> Eval {
         let (texel, value) =
             (texel(m, m.get(self.image)[0], self.coordinate, self.sample)?, m.get(self.texel));
-        m.host::<Host>()?.write_texel(texel, value.clone()).map(|()| Next::Done)
+        let image = image(m.program, m.program.type_of(self.image)).map_err(Trap::Undefined)?;
+        m.host::<Host>()?.write_texel(image.scalar, texel, value.clone()).map(|()| Next::Done)
     }
 }
 
@@ -142,7 +143,7 @@ impl Operation for TexelAtomic {
         let mut contents = m.host::<Host>()?.read_texel(image.scalar, &texel)?;
         let old = contents.slice(0, 1);
         contents[0] = self.op.apply(m, old[0], self.value, self.comparator);
-        m.host::<Host>()?.write_texel(texel, contents).map(|()| old.into())
+        m.host::<Host>()?.write_texel(image.scalar, texel, contents).map(|()| old.into())
     }
 }
 

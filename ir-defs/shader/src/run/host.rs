@@ -12,7 +12,7 @@ pub struct Host {
     buffers: BTreeMap<BufferId, Address>,
     /// The variables that all invocations share, in the order of their declarations.
     shared: Vec<Address>,
-    texels: BTreeMap<Texel, Datum>,
+    texels: BTreeMap<Texel, (Scalar, Datum)>,
     /// What each invocation had posted when they last met.
     met: Vec<Datum>,
 }
@@ -53,10 +53,10 @@ impl Host {
         self.current = invocation;
     }
 
-    /// All invocations have reached the same pause.
-    pub(super) fn meet(&mut self) {
-        self.met =
-            self.invocations.iter_mut().filter_map(|invocation| invocation.posted.take()).collect();
+    /// Each invocation has paused or ended. They see what was posted if all are at the same pause.
+    pub(super) fn meet(&mut self, together: bool) {
+        let posted = self.invocations.iter_mut().filter_map(|invocation| invocation.posted.take());
+        self.met = posted.filter(|_| together).collect();
     }
 
     pub(super) fn into_outcome(self, memory: &Memory) -> Outcome {
@@ -81,6 +81,14 @@ impl Host {
         &mut self.invocations[self.current]
     }
 
+    fn allocate_watched(&self, memory: &mut Memory, words: u64) -> Result<Address, Trap> {
+        let address = memory.allocate(words)?;
+        if self.invocations.len() > 1 && !self.inputs.allow_races {
+            memory.watch(address.region);
+        }
+        Ok(address)
+    }
+
     pub(crate) fn allocate_shared(
         &mut self,
         memory: &mut Memory,
@@ -89,7 +97,7 @@ impl Host {
         let position = self.me().shared_variables;
         self.me().shared_variables += 1;
         if position == self.shared.len() {
-            self.shared.push(memory.allocate(words)?);
+            self.shared.push(self.allocate_watched(memory, words)?);
         }
         Ok(self.shared[position].clone())
     }
@@ -104,7 +112,7 @@ impl Host {
             return Ok(address.clone());
         }
         let words = self.inputs.buffers.get(&(kind, index)).map_or(&[][..], Vec::as_slice);
-        let address = memory.allocate(words.len() as u64)?;
+        let address = self.allocate_watched(memory, words.len() as u64)?;
         memory
             .region_mut(address.region)
             .iter_mut()
@@ -191,12 +199,17 @@ impl Host {
     pub(crate) fn read_texel(&self, scalar: Scalar, texel: &Texel) -> Result<Datum, Trap> {
         let seed = self.image_seed()?;
         let unwritten = || (0..4).map(|lane| Some(noise(seed, scalar, (texel, lane)))).collect();
-        Ok(self.texels.get(texel).cloned().unwrap_or_else(unwritten))
+        Ok(self.texels.get(texel).map_or_else(unwritten, |(_, written)| written.clone()))
     }
 
-    pub(crate) fn write_texel(&mut self, texel: Texel, value: Datum) -> Result<(), Trap> {
+    pub(crate) fn write_texel(
+        &mut self,
+        scalar: Scalar,
+        texel: Texel,
+        value: Datum,
+    ) -> Result<(), Trap> {
         self.image_seed()?;
-        self.texels.insert(texel, value);
+        self.texels.insert(texel, (scalar, value));
         Ok(())
     }
 }

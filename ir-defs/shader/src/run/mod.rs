@@ -1,9 +1,13 @@
 //! Runs a shader of any IR in the interpreter: one workgroup, quad or patch, or a few vertices.
 
+mod case;
 mod host;
+mod inputs;
 mod noise;
 
+pub use case::Case;
 pub use host::Host;
+pub use inputs::{BufferShape, Inputs};
 
 use crate::internal::*;
 use std::collections::BTreeMap;
@@ -36,24 +40,6 @@ pub type Texel = Vec<u32>;
 /// A buffer, with its index in an array of descriptors.
 pub type BufferId = (BufferKind, u32);
 
-/// What a shader runs on.
-#[derive(Clone, Debug)]
-pub struct Inputs {
-    /// The words of each buffer that the shader declares.
-    pub buffers: BTreeMap<BufferId, Vec<u32>>,
-    /// Makes up stage inputs and the contents of images. Without it, stage inputs are zero and
-    /// using an image is an error.
-    pub seed: Option<u64>,
-    /// How many steps all invocations may take together.
-    pub steps: u64,
-}
-
-impl Default for Inputs {
-    fn default() -> Self {
-        Self { buffers: BTreeMap::new(), seed: None, steps: STEP_LIMIT }
-    }
-}
-
 /// The value on each wire of each vertex. A wire that is missing is undefined.
 pub type Wires = BTreeMap<(u32, Wire), Literal>;
 
@@ -74,7 +60,7 @@ pub struct Outcome {
     /// The words of each storage buffer.
     pub buffers: BTreeMap<BufferId, Vec<Word>>,
     /// The texels that were written.
-    pub texels: BTreeMap<Texel, Datum>,
+    pub texels: BTreeMap<Texel, (Scalar, Datum)>,
     /// What each invocation handed on, in order.
     pub invocations: Vec<Vec<Event>>,
 }
@@ -127,6 +113,7 @@ pub fn run(program: &dyn Program, inputs: &Inputs) -> Result<Outcome, Fault> {
         let mut waiting = Vec::new();
         for (invocation, mut thread) in threads {
             host.switch_to(invocation);
+            memory.thread = invocation as u32;
             match thread.run(&mut memory, &mut host, &mut steps) {
                 Ok(Progress::Paused(_)) => waiting.push((invocation, thread)),
                 Ok(Progress::Finished(_)) => {}
@@ -135,12 +122,15 @@ pub fn run(program: &dyn Program, inputs: &Inputs) -> Result<Outcome, Fault> {
         }
         let together = waiting.len() == count
             && waiting.windows(2).all(|pair| pair[0].1.is_beside(&pair[1].1));
-        if let Some((_, thread)) = waiting.first().filter(|_| !together) {
-            let trap =
-                Trap::undefined("not all invocations reach this barrier or derivative together");
-            return Err(Fault { trap, span: thread.span() });
+        match waiting.first() {
+            // Fragments wait only for derivatives, which are undefined unless the whole quad is there.
+            _ if program.stage() == Stage::Fragment => host.meet(together),
+            Some((_, thread)) if !together => {
+                let trap = Trap::undefined("not all invocations reach this barrier together");
+                return Err(Fault { trap, span: thread.span() });
+            }
+            _ => memory.synchronise(),
         }
-        host.meet();
         threads = waiting;
     }
     Ok(host.into_outcome(&memory))

@@ -1,0 +1,125 @@
+//! The commands that look inside the compiler: `passes`, `opt`, `run` and `check`.
+
+use crate::arguments::{Input, Jobs, pipeline};
+use crate::output::{self, Done, Failed};
+use nanoshade::{Case, Checked, Pipeline, Shader, in_parallel, ladder};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Passes {
+    /// Only this pipeline
+    #[arg(long, value_parser = pipeline())]
+    pipeline: Option<Pipeline>,
+    /// Print the reference page of all IRs and forms
+    #[arg(long, conflicts_with = "pipeline")]
+    markdown: bool,
+}
+
+impl Passes {
+    pub fn run(self) -> Done {
+        if self.markdown {
+            return output::print(ladder::manual());
+        }
+        let chosen = Pipeline::ALL
+            .into_iter()
+            .filter(|&pipeline| self.pipeline.is_none_or(|only| only == pipeline));
+        output::print(chosen.map(ladder::describe).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Opt {
+    /// GLSL, HLSL or IR text
+    file: PathBuf,
+    /// Run the pipeline up to and including these passes
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pass: Vec<String>,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Opt {
+    pub fn run(self) -> Done {
+        let passes: Vec<_> = self.pass.iter().map(String::as_str).collect();
+        let shader = Shader::open(&self.file, &self.input.options())?.lower(&passes)?;
+        output::show(shader.warnings());
+        output::print(shader.text())
+    }
+}
+
+#[derive(Clone)]
+struct Words(Vec<u32>);
+
+fn words(text: &str) -> Result<Words, String> {
+    let word = |word| {
+        Case::word(word)
+            .map(|word| word.bits())
+            .ok_or_else(|| format!("`{word}` is not a 32-bit word"))
+    };
+    text.split([' ', ','])
+        .filter(|word| !word.is_empty())
+        .map(word)
+        .collect::<Result<_, _>>()
+        .map(Words)
+}
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// GLSL, HLSL or IR text
+    file: PathBuf,
+    /// The first storage buffer, as in "3 -1 2.5 0x7" [default: the file's `// buffer:` lines]
+    #[arg(long, value_name = "WORDS", value_parser = words, allow_hyphen_values = true)]
+    buffer: Option<Words>,
+    /// The first uniform buffer [default: the file's `// uniform:` lines]
+    #[arg(long, value_name = "WORDS", value_parser = words, allow_hyphen_values = true)]
+    uniform: Option<Words>,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Run {
+    pub fn run(self) -> Done {
+        let shader = Shader::open(&self.file, &self.input.options())?;
+        let inputs = (self.buffer.is_some() || self.uniform.is_some()).then(|| {
+            let stated = shader.case().unwrap_or_default();
+            let buffer = self.buffer.map_or(stated.buffer, |words| words.0);
+            Case {
+                buffer,
+                uniform: self.uniform.map_or(stated.uniform, |words| words.0),
+                expect: Vec::new(),
+                ..stated
+            }
+        });
+        let (buffers, warnings) = shader.run(inputs)?;
+        output::show(&warnings);
+        output::print(buffers.iter().map(|buffer| format!("{buffer}\n")).collect::<String>())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// GLSL, HLSL or IR text
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    jobs: Jobs,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Check {
+    pub fn run(self) -> Done {
+        let (options, threads) = (self.input.options(), self.jobs.threads(self.files.len()));
+        let mut result = Ok(());
+        for checked in
+            in_parallel(threads, &self.files, |file| Shader::open(file, &options)?.check())
+        {
+            match checked {
+                Ok(Checked::Equivalent) => {}
+                Ok(Checked::NeverRan(warning)) => output::show(&warning),
+                Err(report) => result = Err(Failed::from(report)),
+            }
+        }
+        result
+    }
+}

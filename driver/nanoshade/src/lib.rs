@@ -1,0 +1,48 @@
+//! A shader compiler: GLSL and HLSL in, SPIR-V for Vulkan out.
+//!
+//! ```
+//! use nanoshade::{MemoryIncludes, Options};
+//!
+//! let source = "#version 450
+//!     layout(location = 0) out vec4 colour;
+//!     void main() { colour = vec4(1.0); }";
+//! let compiled = nanoshade::compile("white.frag", source, &Options::default(), &mut MemoryIncludes::default())?;
+//! assert_eq!(compiled.spirv[0], 0x0723_0203);
+//! # Ok::<(), nanoshade::Report>(())
+//! ```
+//!
+//! [`Shader`] goes one pass at a time, and can be printed, interpreted and checked on the way.
+
+pub mod ladder;
+mod options;
+mod report;
+mod shader;
+mod stack;
+
+pub use nanoshade_front::{BufferLayout, FileIncludes, Includes, Language, MemoryIncludes, Shifts};
+pub use nanoshade_ir::Stage;
+pub use nanoshade_ir::run::Case;
+pub use nanoshade_pipelines::Stock as Pipeline;
+pub use nanoshade_source::{Diagnostic, Severity};
+pub use options::Options;
+pub use report::Report;
+pub use shader::{Checked, Compiled, Shader, StorageBuffer};
+pub use stack::in_parallel;
+
+use std::path::Path;
+
+/// Compiles a shader from memory. `name` gives the language and the stage, unless `options` do.
+pub fn compile(
+    name: &str,
+    text: &str,
+    options: &Options,
+    includes: &mut (dyn Includes + Send),
+) -> Result<Compiled, Report> {
+    stack::with_room(|| Shader::new(name, text, options, includes)?.compile())
+}
+
+/// Compiles a file.
+pub fn compile_file(path: impl AsRef<Path>, options: &Options) -> Result<Compiled, Report> {
+    let path = path.as_ref();
+    stack::with_room(|| Shader::open(path, options)?.compile())
+}

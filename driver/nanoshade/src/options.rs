@@ -1,0 +1,57 @@
+//! What a caller chooses.
+
+use crate::{BufferLayout, Language, Pipeline, Shifts, Stage};
+use std::path::PathBuf;
+
+/// How to compile. Start from `Options::default()`, and set what differs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The language. By default a name that ends in `.hlsl` or `.fx` is HLSL, and any other is GLSL.
+    pub language: Option<Language>,
+    /// The stage. By default it comes from the name, as in `x.frag` or `x.frag.hlsl`, or from the source.
+    pub stage: Option<Stage>,
+    /// The entry point, if it is not `main`.
+    pub entry: Option<String>,
+    /// The pipeline. By default it is the first that has the shader's IR and the passes asked for.
+    pub pipeline: Option<Pipeline>,
+    /// Macros, as name and value.
+    pub defines: Vec<(String, String)>,
+    /// Where a file's `#include`s are looked for, besides its own folder.
+    pub include_directories: Vec<PathBuf>,
+    /// Whether HLSL's `&&`, `||` and `?:` skip the side that they do not need.
+    pub hlsl_2021: bool,
+    /// How HLSL's buffers are laid out.
+    pub layout: BufferLayout,
+    /// What is added to HLSL's register numbers to give bindings.
+    pub shifts: Shifts,
+    /// Whether the output names local variables too.
+    pub debug_names: bool,
+}
+
+impl Options {
+    fn entry(&self) -> String {
+        self.entry.as_deref().unwrap_or("main").into()
+    }
+
+    pub(crate) fn front_end(&self, name: &str) -> nanoshade_front::Options {
+        let name = name.to_ascii_lowercase();
+        let (stem, last) = name.rsplit_once('.').unwrap_or_default();
+        let language = if matches!(last, "hlsl" | "fx") { Language::Hlsl } else { Language::Glsl };
+        let stage =
+            Stage::from_extension(last).or_else(|| Stage::from_extension(stem.rsplit_once('.')?.1));
+        nanoshade_front::Options {
+            stage: self.stage.or(stage),
+            entry: self.entry(),
+            defines: self.defines.clone(),
+            hlsl_2021: self.hlsl_2021,
+            layout: self.layout,
+            shifts: self.shifts,
+            ..nanoshade_front::Options::new(self.language.unwrap_or(language))
+        }
+    }
+
+    pub(crate) fn back_end(&self) -> nanoshade_spirv::Options {
+        nanoshade_spirv::Options { entry: self.entry(), debug_names: self.debug_names }
+    }
+}

@@ -1,0 +1,47 @@
+use std::process::Command;
+
+/// rustc writes a type with its path or without, depending on what else has that name.
+fn without_paths(message: &str) -> String {
+    let is_path = |letter: char| letter.is_ascii_lowercase() || letter == '_';
+    let mut pieces: Vec<_> = message.split("::").collect();
+    let last = pieces.pop().unwrap();
+    pieces.iter().map(|piece| piece.trim_end_matches(is_path)).chain([last]).collect()
+}
+
+#[test]
+fn rustc_rejects_each_mistake_with_its_message() {
+    let output = Command::new(env!("CARGO"))
+        .args([
+            "check",
+            "--quiet",
+            "--offline",
+            "--features=mistakes",
+            "--message-format=short",
+            "--color=never",
+        ])
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .output()
+        .unwrap();
+    let said = without_paths(&String::from_utf8(output.stderr).unwrap());
+    let errors: Vec<_> = said.lines().filter(|line| line.contains(": error")).collect();
+
+    let lines = (2..).zip(include_str!("../src/lib.rs").lines());
+    let expected: Vec<_> = lines
+        .filter_map(|(below, line)| {
+            Some((format!("lib.rs:{below}:"), line.trim().strip_prefix("//~ ")?))
+        })
+        .collect();
+    assert_eq!(expected.len(), 12);
+    let matches = |error: &str, (place, message): &(String, &str)| {
+        error.contains(place) && error.contains(message)
+    };
+    for mistake in &expected {
+        assert!(
+            errors.iter().any(|error| matches(error, mistake)),
+            "missing {mistake:?} in\n{said}"
+        );
+    }
+    for error in errors {
+        assert!(expected.iter().any(|mistake| matches(error, mistake)), "unexpected: {error}");
+    }
+}

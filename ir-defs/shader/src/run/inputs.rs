@@ -1,0 +1,143 @@
+//! What a shader runs on, and ways to make it.
+
+use super::noise::noise;
+use super::{BufferId, Case};
+use crate::internal::*;
+use std::collections::BTreeMap;
+
+/// What a shader runs on.
+#[derive(Clone, Debug)]
+pub struct Inputs {
+    /// The words of each buffer that the shader declares.
+    pub buffers: BTreeMap<BufferId, Vec<u32>>,
+    /// Makes up stage inputs and the contents of images. Without it, stage inputs are zero and
+    /// using an image is an error.
+    pub seed: Option<u64>,
+    /// How many steps all invocations may take together.
+    pub steps: u64,
+    /// Lets a race go by, with the result of running the invocations in order.
+    pub allow_races: bool,
+}
+
+impl Default for Inputs {
+    fn default() -> Self {
+        Self { buffers: BTreeMap::new(), seed: None, steps: STEP_LIMIT, allow_races: false }
+    }
+}
+
+/// One buffer that a shader declares.
+pub struct BufferShape<'a> {
+    /// Where it is bound.
+    pub id: BufferId,
+    /// Its variable.
+    pub var: Var,
+    contents: TypeId,
+    program: &'a dyn Program,
+}
+
+impl<'a> BufferShape<'a> {
+    /// All the buffers of a shader, in the order of their bindings.
+    pub fn all(program: &'a dyn Program) -> Vec<Self> {
+        let mut shapes = Vec::new();
+        for (var, buffer) in program
+            .globals()
+            .iter()
+            .filter_map(|&var| Some((var, program.variable_as::<Buffer>(var)?)))
+        {
+            let count = program.type_as(buffer.ty).map_or(1, Descriptors::bound).min(1024);
+            shapes.extend((0..count).map(|index| Self {
+                id: (buffer.kind, index),
+                var,
+                contents: buffer.contents(program),
+                program,
+            }));
+        }
+        shapes.sort_by_key(|shape| shape.id);
+        shapes
+    }
+
+    /// The runtime array at its end: the first word, the element and the words to the next.
+    fn tail(&self) -> Option<(usize, TypeId, usize)> {
+        let last =
+            self.program.type_as::<Record>(self.contents).and_then(|record| record.members.last());
+        let (ty, start) = last.map_or((self.contents, 0), |member| (member.ty, member.offset / 4));
+        let sequence = self
+            .program
+            .type_as::<Sequence>(ty)
+            .filter(|sequence| sequence.length == Length::Runtime)?;
+        Some((start as usize, sequence.element, sequence.step(self.program) as usize))
+    }
+
+    /// Its words, in whole `vec4`s, if its runtime array has `elements`.
+    fn size(&self, elements: usize) -> usize {
+        let words =
+            self.tail().map_or(self.program.words(self.contents) as usize, |(start, _, step)| {
+                start + elements * step
+            });
+        words.next_multiple_of(4).min(Memory::LIMIT as usize / 16)
+    }
+
+    /// What each of its first `words` holds. Padding counts as `U32`.
+    pub fn scalars(&self, words: usize) -> Vec<Scalar> {
+        let mut scalars = vec![Scalar::U32; words];
+        let mut mark = |components: &[(Scalar, u32)], start: usize| {
+            for &(scalar, word) in components {
+                scalars.get_mut(start + word as usize).into_iter().for_each(|slot| *slot = scalar);
+            }
+        };
+        if self.program.words(self.contents) <= words as u64 {
+            mark(&self.program.components(self.contents), 0);
+        }
+        if let Some((start, element, step)) = self.tail().filter(|&(.., step)| step <= words) {
+            let components = self.program.components(element);
+            (start..words).step_by(step).for_each(|start| mark(&components, start));
+        }
+        scalars
+    }
+}
+
+impl Inputs {
+    /// The least size of a case's buffers, in words.
+    pub const CASE_WORDS: usize = 1024;
+
+    /// A case's words in the first storage buffer and the first uniform buffer, and zeros elsewhere.
+    pub fn of_case(program: &dyn Program, case: &Case) -> Self {
+        let (mut storage, mut uniform) = (&case.buffer[..], &case.uniform[..]);
+        let mut buffers = BTreeMap::new();
+        for shape in BufferShape::all(program) {
+            buffers.entry(shape.id).or_insert_with(|| {
+                let given = if matches!(shape.id.0, BufferKind::Storage(_)) {
+                    &mut storage
+                } else {
+                    &mut uniform
+                };
+                let mut words = std::mem::take(given).to_vec();
+                words.resize(shape.size(0).max(words.len()).max(Self::CASE_WORDS), 0);
+                words
+            });
+        }
+        Self { buffers, seed: case.seed, ..Self::default() }
+    }
+
+    /// Small numbers of the right types everywhere, made from `seed`.
+    pub fn generated(program: &dyn Program, seed: u64) -> Self {
+        let size = program.header_as::<Header>().map_or([1; 3], Header::local_size);
+        let elements = 64
+            + size
+                .iter()
+                .fold(4usize, |product, &size| product.saturating_mul(size as usize))
+                .min(1 << 14);
+        let buffer = |shape: BufferShape| {
+            let scalars = shape.scalars(shape.size(elements)).into_iter().enumerate();
+            (
+                shape.id,
+                scalars.map(|(word, scalar)| noise(seed, scalar, (shape.id, word))).collect(),
+            )
+        };
+        Self {
+            buffers: BufferShape::all(program).into_iter().map(buffer).collect(),
+            seed: Some(seed),
+            ..Self::default()
+        }
+    }
+}

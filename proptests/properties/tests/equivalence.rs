@@ -1,0 +1,48 @@
+//! The properties of the stock passes.
+
+use nanoshade_generate::Config;
+use nanoshade_ir::run::run;
+use nanoshade_properties::{Campaign, Driver, Examiner, assert_equivalent, programs};
+use proptest::test_runner::{Config as Runner, TestRng, TestRunner};
+
+#[test]
+fn the_default_pipeline_keeps_meaning() {
+    assert_equivalent(&nanoshade_pipelines::default(), 150);
+}
+
+#[test]
+fn the_lowered_pipeline_keeps_meaning() {
+    assert_equivalent(&nanoshade_pipelines::lowered(), 300);
+}
+
+#[test]
+#[should_panic(expected = "never exercised: nothing")]
+fn a_pass_that_is_never_exercised_fails() {
+    assert_equivalent(
+        &nanopass::Pipeline::default().then(nanopass::Step::in_place("nothing", |_| {})),
+        5,
+    );
+}
+
+#[test]
+fn a_pass_can_ask_for_programs_in_its_own_ir() {
+    let config = Runner { cases: 20, failure_persistence: None, ..Runner::default() };
+    let mut runner =
+        TestRunner::new_with_rng(config.clone(), TestRng::deterministic_rng(config.rng_algorithm));
+    let property = |(mut module, inputs): (nanopass::Module<nanoshade_ir::irs::NoStructs>, _)| {
+        let before = run(&module, &inputs).unwrap();
+        nanopass::remove_dead_code(&mut module);
+        proptest::prop_assert_eq!(run(&module, &inputs).unwrap(), before);
+        Ok(())
+    };
+    runner.run(&programs(nanoshade_pipelines::common(), Config::default()), property).unwrap();
+}
+
+#[test]
+fn a_real_driver_and_glslang_agree_with_the_interpreter() {
+    let driver = Some(Driver::new().unwrap().into());
+    let mut campaign = Campaign { config: Config::portable(), driver, examiner: Examiner::stock() };
+    for seed in 0..15 {
+        campaign.try_seed(seed).unwrap_or_else(|counterexample| panic!("{counterexample}"));
+    }
+}
