@@ -1,7 +1,37 @@
-//! Generators of well-typed shaders.
+//! Generates well-typed shaders that end and have no undefined behaviour, with their inputs.
+//!
+//! Each is a typed tree that prints as Vulkan GLSL 4.50 and as fxc-style HLSL with the same
+//! meaning, and shrinks as a tree. The crate knows nothing of the compiler under test.
+//!
+//! ```
+//! use nanoshade_generate::{Config, Stage, tree_from_seed};
+//! use proptest::strategy::ValueTree;
+//!
+//! let shader = tree_from_seed(&Config::portable(), 7).current();
+//! assert_eq!(shader.stage(), Stage::Compute);
+//! assert!(shader.glsl().starts_with("#version 450"));
+//! ```
+//!
+//! A shader has at most a storage buffer at binding 0 and a uniform buffer at binding 1, of at most
+//! 4096 bytes each. Float stage inputs must be under 32 in size, and whole for exact results.
+//!
+//! A shrunk shader still compiles and ends, but may have undefined behaviour or round a float.
 
-use proptest::strategy::{NewTree, Strategy, ValueTree};
+mod build;
+mod layout;
+mod print;
+mod random;
+mod shrink;
+mod tree;
+mod types;
+
+pub use shrink::ShaderTree;
+
+use proptest::prelude::Rng;
+use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::TestRunner;
+use std::{fmt, sync::Arc};
+use tree::{Home, Program, Usage};
 
 /// A stage that shaders are generated for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,34 +72,56 @@ impl Config {
     }
 }
 
-/// A shader, and the contents of its buffers.
-#[derive(Clone, Debug)]
-pub struct Shader(Vec<u32>);
+/// A shader, and the contents of its buffers. It debug-prints as GLSL.
+#[derive(Clone)]
+pub struct Shader {
+    program: Arc<Program>,
+    usage: Usage,
+    glsl: String,
+    storage: Vec<u32>,
+    uniform: Vec<u32>,
+}
 
 impl Shader {
+    fn new(program: Program) -> Self {
+        let usage = program.usage();
+        let [storage, uniform] = [&[Home::Storage, Home::RuntimeArray][..], &[Home::Uniform]]
+            .map(|homes| program.used(&usage, |home| homes.contains(&home)))
+            .map(|members| layout::contents(&program.types, &members));
+        let glsl = print::glsl(&program, &usage);
+        Self { program: Arc::new(program), usage, glsl, storage, uniform }
+    }
+
     /// The shader's stage.
     pub fn stage(&self) -> Stage {
-        Stage::Compute
+        self.program.stage
     }
 
     /// The shader as Vulkan GLSL 4.50.
     pub fn glsl(&self) -> String {
-        "#version 450\nlayout(std430, binding = 0) buffer B { uint x; } b;\nvoid main() {\n  b.x++;\n}\n".into()
+        self.glsl.clone()
     }
 
-    /// The shader as HLSL.
+    /// The shader as HLSL, unless it is a tessellation or geometry shader.
     pub fn hlsl(&self) -> Option<String> {
-        Some("RWStructuredBuffer<uint> b : register(u0);\n[numthreads(1, 1, 1)] void main() {\n  b[0]++;\n}\n".into())
+        let printable = !matches!(self.stage(), Stage::TessControl | Stage::Geometry);
+        printable.then(|| print::hlsl(&self.program, &self.usage))
     }
 
-    /// The words of the storage buffer at binding 0.
+    /// The words of the storage buffer at binding 0. There are none if it is not declared.
     pub fn storage(&self) -> &[u32] {
-        &self.0
+        &self.storage
     }
 
-    /// The words of the uniform buffer at binding 1.
+    /// The words of the uniform buffer at binding 1. There are none if it is not declared.
     pub fn uniform(&self) -> &[u32] {
-        &self.0
+        &self.uniform
+    }
+}
+
+impl fmt::Debug for Shader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.glsl)
     }
 }
 
@@ -77,7 +129,8 @@ impl Shader {
 #[derive(Clone, Copy, Debug)]
 pub struct Shaders(Config);
 
-/// Shaders as a proptest strategy.
+/// Shaders as a proptest strategy. Shrinking one takes some hundreds of trials, so raise
+/// proptest's `max_shrink_iters` if there are few cases.
 pub fn shaders(config: Config) -> Shaders {
     Shaders(config)
 }
@@ -86,31 +139,12 @@ impl Strategy for Shaders {
     type Tree = ShaderTree;
     type Value = Shader;
 
-    fn new_tree(&self, _: &mut TestRunner) -> NewTree<Self> {
-        Ok(tree_from_seed(&self.0, 0))
+    fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
+        Ok(tree_from_seed(&self.0, runner.rng().next_u64()))
     }
 }
 
-/// A shader and the ways to shrink it.
-pub struct ShaderTree(Shader);
-
-/// The shader of a seed.
-pub fn tree_from_seed(_: &Config, seed: u64) -> ShaderTree {
-    ShaderTree(Shader(vec![seed as u32]))
-}
-
-impl ValueTree for ShaderTree {
-    type Value = Shader;
-
-    fn current(&self) -> Shader {
-        self.0.clone()
-    }
-
-    fn simplify(&mut self) -> bool {
-        false
-    }
-
-    fn complicate(&mut self) -> bool {
-        false
-    }
+/// The shader of a seed, which is the same on every machine.
+pub fn tree_from_seed(config: &Config, seed: u64) -> ShaderTree {
+    ShaderTree::new(build::program(config, seed))
 }
