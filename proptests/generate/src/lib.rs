@@ -61,7 +61,7 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { stage: None, exact: false, size: 24 }
+        Self { stage: None, exact: false, size: 20 }
     }
 }
 

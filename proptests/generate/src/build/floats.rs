@@ -122,7 +122,13 @@ impl Builder {
 
     pub(super) fn derivative(&mut self) -> Expr {
         let ty = Ty::Vector(Float, self.random.between(1, 4));
-        let operand = self.quietly(|this| this.value(ty, 2));
+        let mut operand = self.quietly(|this| this.value(ty, 2));
+        // The first input is a `vec4`, which makes the operand differ across the quad.
+        let is_input = |variable: &Variable| variable.home == Home::Input(Wire::Location);
+        if let Some(input) = self.program.variables.iter().position(is_input) {
+            let lanes = self.descend(self.program.variable(input), ty, Indices::Constant, false);
+            operand = operand.infix("+", lanes.infix("*", Expr::float(16.0)));
+        }
         Op::Wrap.of(ty, [self.random.pick(&DERIVATIVES).of(ty, [operand])])
     }
 

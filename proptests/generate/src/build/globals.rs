@@ -80,7 +80,7 @@ impl Builder {
 
     fn declare_sink(&mut self, home: Home) {
         if !self.exact {
-            let ty = Ty::Vector(Float, self.random.between(1, 4));
+            let ty = Ty::Vector(Float, self.random.between(2, 4));
             self.sink = Some(self.result(home, ty));
         }
     }
@@ -188,8 +188,7 @@ impl Builder {
         let (vertex, fragment) = (stage == Stage::Vertex, stage == Stage::Fragment);
         self.trace = self.result(Home::Output(Wire::Location), UINT);
         self.declare_sink(Home::Output(Wire::Location));
-        for _ in 0..2 {
-            let ty = self.varying_type(!vertex, true);
+        for ty in [Ty::Vector(Float, 4), self.varying_type(!vertex, true)] {
             self.varying(Home::Input(Wire::Location), ty);
         }
         for _ in 0..if fragment { 1 } else { self.random.between(1, 2) } {

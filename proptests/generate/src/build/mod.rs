@@ -130,7 +130,7 @@ pub fn program(config: &Config, seed: u64) -> Program {
     };
     builder.choose_palette();
     builder.declare_globals();
-    let functions = builder.random.between(0, (config.size / 8).min(12));
+    let functions = builder.random.between(0, (config.size / 6).min(12));
     for _ in 0..functions {
         builder.function(config.size / (2 * functions + 1));
     }

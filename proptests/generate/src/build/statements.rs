@@ -187,7 +187,11 @@ impl Builder {
     /// Compares a value with a copy that may differ in one component.
     fn comparison(&mut self, block: &mut Block) -> Option<()> {
         let ty = self.any_type();
-        let original = self.quietly(|this| this.read(ty, 0))?;
+        let mut original = self.quietly(|this| this.read(ty, 0))?;
+        if self.types().holds(ty, Bool) {
+            // glslang emits invalid SPIR-V when it compares a struct's bools in a buffer.
+            original = self.local(original, Access::Read, block);
+        }
         let copy = self.local(original.clone(), Access::Read, block);
         let scalars = self.types().scalars(ty);
         let part = Ty::Vector(self.random.pick(&scalars), 1);

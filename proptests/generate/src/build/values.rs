@@ -58,6 +58,9 @@ impl Builder {
     /// A test that goes each way about as often, and often changes as a loop goes round.
     pub(super) fn bit_test(&mut self, depth: u32) -> Expr {
         let mut tested = self.value(UINT, depth);
+        if matches!(tested.op, Op::Literal(_)) {
+            tested = self.read(UINT, 0).unwrap_or(tested);
+        }
         if let Some(counter) = self.root(|_, root| root.below.is_some()) {
             tested = tested.infix("+", counter.place.convert(UINT));
         }

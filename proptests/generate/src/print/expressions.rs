@@ -182,7 +182,8 @@ impl Printer<'_> {
     pub(super) fn word(&mut self, ty: Ty, operand: &str) -> String {
         match ty {
             UINT => operand.into(),
-            FLOAT => format!("uint(int({operand}))"),
+            FLOAT if self.hlsl => format!("asuint({operand})"),
+            FLOAT => format!("floatBitsToUint({operand})"),
             _ => format!("uint({operand})"),
         }
     }

@@ -129,8 +129,8 @@ fn each_block(program: &mut Program, visit: &mut impl FnMut(&mut Block)) {
 /// A part of a value, taken straight from its constructor if it has one.
 fn part_of(program: &Program, value: &Expr, at: u32) -> Expr {
     let part = value.clone().part(&program.types, at);
-    let by_parts = value.op == Op::Construct && value.args.iter().all(|arg| arg.ty == part.ty)
-        || value.op == Op::Construct && value.ty.is_aggregate();
+    let by_parts = value.op == Op::Construct
+        && (value.ty.is_aggregate() || value.args.iter().all(|arg| arg.ty == part.ty));
     value.args.get(at as usize).filter(|_| by_parts).cloned().unwrap_or(part)
 }
 
