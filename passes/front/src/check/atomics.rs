@@ -1,0 +1,99 @@
+//! Atomics on buffers, shared variables and texels.
+
+use crate::internal::*;
+
+/// The operation whose name ends in `suffix`, and whether it compares.
+fn operation(suffix: &str, scalar: Scalar) -> Option<(AtomicOp, bool)> {
+    let op = match (suffix, scalar) {
+        ("Add", _) => AtomicOp::Add,
+        ("And", _) => AtomicOp::And,
+        ("Or", _) => AtomicOp::Or,
+        ("Xor", _) => AtomicOp::Xor,
+        ("Min", I32) => AtomicOp::SignedMin,
+        ("Max", I32) => AtomicOp::SignedMax,
+        ("Min", _) => AtomicOp::UnsignedMin,
+        ("Max", _) => AtomicOp::UnsignedMax,
+        ("Exchange", _) => AtomicOp::Exchange,
+        ("CompSwap" | "CompareExchange" | "CompareStore", _) => {
+            return Some((AtomicOp::Exchange, true));
+        }
+        _ => return None,
+    };
+    Some((op, false))
+}
+
+impl Checker<'_> {
+    /// Applies the atomic that follows `prefix` in the call's name to `target`. Gives the old value.
+    pub fn atomic(
+        &mut self,
+        site: &mut Site,
+        prefix: &str,
+        target: Term,
+        sample: Option<Value>,
+    ) -> Checked<Term> {
+        let name = site.name;
+        let Some(scalar @ (I32 | U32)) = target.ty.scalar() else {
+            return fail!(
+                self,
+                target.span,
+                "`{name}` is only supported on `int` and `uint`, not `{}`",
+                self.show(target.ty)
+            );
+        };
+        let Some((op, compares)) =
+            name.strip_prefix(prefix).and_then(|suffix| operation(suffix, scalar))
+        else {
+            return fail!(self, site.span, "`{name}` is not supported");
+        };
+        self.writable(target)?;
+        require!(
+            self,
+            !target.rights().write_only,
+            target.span,
+            "this is `writeonly`, so it cannot be read"
+        );
+        let (comparator, value) =
+            (self.argument_if(compares, site, scalar)?, self.argument(site, scalar)?);
+        let old = match target.held {
+            Held::Place(place, Rights { storage: Storage::Buffer | Storage::Shared, .. }) => {
+                self.b.emit(Atomic { op, place, value, lane: None, comparator })
+            }
+            Held::Texel { image, coordinate, rights } if rights.storage == Storage::Buffer => {
+                match self.b.type_as::<Image>(self.b.type_at(image)).and_then(|image| image.storage)
+                {
+                    Some(Format::R32i | Format::R32ui) => self.b.emit(TexelAtomic {
+                        op,
+                        image,
+                        coordinate,
+                        value,
+                        sample,
+                        comparator,
+                    }),
+                    // A parameter that nothing is passed to has no format, and its function never runs.
+                    _ if self.b.root(image).is_none() => {
+                        self.defer(
+                            site.span,
+                            format!("`{name}` needs an image with the format `r32i` or `r32ui`"),
+                        );
+                        value
+                    }
+                    _ => {
+                        return fail!(
+                            self,
+                            target.span,
+                            "`{name}` needs an image with the format `r32i` or `r32ui`"
+                        );
+                    }
+                }
+            }
+            _ => {
+                return fail!(
+                    self,
+                    target.span,
+                    "`{name}` needs memory in a buffer, an image or a shared variable"
+                );
+            }
+        };
+        Ok(Term::value(scalar, old, site.span))
+    }
+}

@@ -1,0 +1,235 @@
+//! Calls, and the choice among overloads.
+
+use super::functions::Parameter;
+use crate::internal::*;
+use crate::{glsl, hlsl};
+
+/// An argument whose code waits in a block, until it is known whether its value or its place is wanted.
+pub type Pending = (Block, Term);
+
+impl Checker<'_> {
+    pub fn pending(&mut self, arguments: &[ExprId]) -> Checked<Vec<Pending>> {
+        self.all(arguments, |this, &argument| {
+            let (block, term) = this.block(|this| this.expression(argument));
+            Ok((block, term?))
+        })
+    }
+
+    /// `name(arguments)`
+    pub(super) fn call(
+        &mut self,
+        path: ast::Path,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> Checked<Term> {
+        let symbol = self.plain_name(path, span)?;
+        let name = self.text(symbol);
+        let set = match self.look_up(symbol) {
+            Some(&Entity::Type(ty, _)) => return self.construct(ty, arguments, span),
+            Some(&Entity::Functions(set)) => Some(set),
+            Some(Entity::Broken) => return self.pending(arguments).and(Err(Reported)),
+            // HLSL keeps functions and variables apart.
+            Some(_) if self.is_hlsl() && hlsl::intrinsic(name).is_some() => None,
+            Some(_) => return fail!(self, span, "`{name}` is not a function"),
+            None => None,
+        };
+        let built_in = if self.is_hlsl() { hlsl::intrinsic(name) } else { glsl::function(name) };
+        if set.is_none() {
+            match built_in {
+                Some(Intrinsic::Unsupported) => {
+                    self.bind_broken([ast::Name { symbol, span }]);
+                    return fail!(self, span, "`{name}` is not supported");
+                }
+                Some(_) => {}
+                None => {
+                    let ty = self
+                        .built_in_type(name, &[], span)
+                        .unwrap_or_else(|| self.undeclared(symbol, span));
+                    return match ty {
+                        Ok(ty) => self.construct(ty, arguments, span),
+                        Err(reported) => self.pending(arguments).and(Err(reported)),
+                    };
+                }
+            }
+        }
+        let arguments = self.pending(arguments)?;
+        self.b.span = span;
+        let viable = set.map_or(Vec::new(), |set| self.viable(set, &arguments));
+        let is_exact = viable.iter().any(|(_, costs)| costs.iter().all(|&cost| cost == 0));
+        match built_in {
+            Some(Intrinsic::Unsupported) | None => {}
+            Some(built_in)
+                if viable.is_empty()
+                    || (!is_exact && !self.is_hlsl() && self.takes(&built_in, &arguments)) =>
+            {
+                return self.call_built_in(name, built_in, &arguments, span);
+            }
+            Some(_) => {}
+        }
+        let Some(index) = self.best(&viable) else {
+            let terms: Vec<_> = arguments.iter().map(|&(_, term)| term).collect();
+            let types = self.show_arguments(&terms);
+            let (message, candidates) = match viable.is_empty() {
+                true => (
+                    format!("no overload of `{name}` takes {types}"),
+                    set.map_or(Vec::new(), |set| self.overloads[set].clone()),
+                ),
+                false => (
+                    format!("the call of `{name}` with {types} is ambiguous"),
+                    viable.iter().map(|&(index, _)| index).collect(),
+                ),
+            };
+            let places =
+                candidates.iter().take(4).map(|&index| self.functions[index].syntax.name.span);
+            let error = places.fold(Diagnostic::error(span, message), |error, place| {
+                error.note(place, "this is a candidate")
+            });
+            return Err(self.report(error));
+        };
+        self.call_function(index, &arguments, span)
+    }
+
+    /// The types of some arguments, as `(int, vec2)`.
+    pub fn show_arguments(&self, arguments: &[Term]) -> String {
+        format!(
+            "`({})`",
+            arguments.iter().map(|term| self.show(term.ty)).collect::<Vec<_>>().join(", ")
+        )
+    }
+
+    /// The overloads that can take some arguments, each with the cost of each conversion.
+    fn viable(&self, set: usize, arguments: &[Pending]) -> Vec<(usize, List<u32>)> {
+        let cost = |(parameter, (_, argument)): (&Parameter, &Pending)| {
+            let (inward, outward) = (
+                self.conversion_cost(argument.ty, parameter.ty),
+                self.conversion_cost(parameter.ty, argument.ty),
+            );
+            match parameter.passing {
+                Passing::In | Passing::Reference => inward,
+                Passing::Out => outward,
+                Passing::InOut => Some(inward?.max(outward?)),
+            }
+        };
+        let costs = |&index: &usize| {
+            let parameters = &self.functions[index].parameters;
+            parameters
+                .get(arguments.len()..)
+                .filter(|rest| rest.iter().all(|one| one.default.is_some()))?;
+            Some((index, parameters.iter().zip(arguments).map(cost).collect::<Option<_>>()?))
+        };
+        self.overloads[set].iter().filter_map(costs).collect()
+    }
+
+    /// The overload that beats all others: in HLSL by its total, in GLSL on every argument.
+    fn best(&self, viable: &[(usize, List<u32>)]) -> Option<usize> {
+        let total = |costs: &[u32]| costs.iter().map(|&cost| u64::from(cost)).sum::<u64>();
+        let (index, least) = viable.iter().min_by_key(|(_, costs)| total(costs))?;
+        let is_beaten = |costs: &[u32]| {
+            total(least) < total(costs)
+                && (self.is_hlsl() || least.iter().zip(costs).all(|(one, other)| one <= other))
+        };
+        viable.iter().all(|(other, costs)| other == index || is_beaten(costs)).then_some(*index)
+    }
+
+    /// Calls an overload that can take `arguments`.
+    pub fn call_function(
+        &mut self,
+        index: usize,
+        arguments: &[Pending],
+        span: Span,
+    ) -> Checked<Term> {
+        let Function { func: function, result, .. } = self.functions[index];
+        let (mut values, mut references, mut outputs) = (Values::new(), Vec::new(), Vec::new());
+        // Outputs that no `OutputArgument` can describe go through a variable.
+        let mut copies = Vec::new();
+        for (position, parameter) in self.functions[index].parameters.clone().iter().enumerate() {
+            let argument = arguments.get(position).map(|&(block, term)| {
+                self.b.unnest(block);
+                term
+            });
+            let argument = argument.or(parameter.default).ok_or(Reported)?;
+            if parameter.passing.is_input() {
+                values.push(self.convert(argument, parameter.ty)?);
+            }
+            if parameter.passing.is_output() {
+                self.writable(argument)?;
+                self.allow_conversion(parameter.ty, argument.ty, argument.span)?;
+                let is_column =
+                    matches!(argument.ty.number(), Some(Number { shape: Shape::Matrix(_, 1), .. }));
+                let (ty, place) = match argument.held {
+                    Held::Place(place, _) if !is_column => (self.lower(argument.ty), place),
+                    _ => {
+                        let ty = self.lower(parameter.ty);
+                        let place = self.b.local("output", ty).into();
+                        copies.push((
+                            argument,
+                            Term::place(parameter.ty, place, Storage::Private, argument.span),
+                        ));
+                        (ty, place)
+                    }
+                };
+                outputs.push(OutputArgument { place, ty });
+            } else if parameter.passing == Passing::Reference {
+                references.push(self.reference((index, position), parameter, argument)?);
+            }
+        }
+        self.b.span = span;
+        self.needs().calls.push((index, span));
+        let Some(references) = references.into_iter().collect() else {
+            return Ok(self.undefined(result, span));
+        };
+        let results = match outputs.is_empty() {
+            true => self.b.emit(Call { function, arguments: values, references }),
+            false => self.b.emit(CallWithOutputs {
+                function,
+                arguments: values[..].into(),
+                references,
+                outputs: outputs.into(),
+            }),
+        };
+        self.all(copies, |this, (target, source)| this.assign(target, source))?;
+        Ok(results.first().map_or(Term::void(span), |&value| Term::value(result, value, span)))
+    }
+
+    /// The place of a resource that is an argument, unless its parameter has yet to learn its format.
+    fn reference(
+        &mut self,
+        id: (usize, usize),
+        parameter: &Parameter,
+        argument: Term,
+    ) -> Checked<Option<Place>> {
+        let Held::Place(place, rights) = argument.held else {
+            return fail!(
+                self,
+                argument.span,
+                "passing a copy of a `{}` is not supported",
+                self.show(argument.ty)
+            );
+        };
+        for (word, has) in
+            [(Word::ReadOnly, rights.read_only), (Word::WriteOnly, rights.write_only)]
+        {
+            require!(
+                self,
+                !has || self.is_hlsl() || parameter.qualifiers.has(word),
+                argument.span,
+                "the parameter must be `{word}`, as this image is"
+            );
+        }
+        let [given, wanted] =
+            [argument.ty, parameter.ty].map(|ty| self.types.innermost(ty).format());
+        let Some(format) = given.filter(|_| given != wanted) else { return Ok(Some(place)) };
+        let known = self.known.formats.get(&id).copied();
+        if known.is_none() && format != Format::Unknown {
+            self.known.formats.insert(id, format);
+            self.known.is_new = true;
+        }
+        require!(
+            self,
+            self.known.is_new,
+            argument.span,
+            "passing images of different formats to one parameter is not supported"
+        );
+        Ok(None)
+    }
+}

@@ -1,0 +1,275 @@
+//! Expressions: literals, names, chains of operators and `?:`.
+
+use super::convert::common_number;
+use crate::internal::*;
+use ast::{BinaryOp, FloatSuffix, IntSize};
+
+impl Checker<'_> {
+    /// Checks an expression and writes its code. What is in memory is not read yet.
+    pub fn expression(&mut self, id: ExprId) -> Checked<Term> {
+        let ast::Expr { kind, span } = self.unit[id];
+        if self.must_stop() {
+            return Err(Reported);
+        }
+        self.b.span = span;
+        match kind {
+            ExprKind::Error => Err(Reported),
+            ExprKind::Name(path) => {
+                self.plain_name(path, span).and_then(|name| self.named(name, span))
+            }
+            ExprKind::Bool(value) => Ok(self.literal_term(value.into(), span)),
+            ExprKind::Int(literal) => self.integer(literal, span),
+            ExprKind::Float(literal) => match literal.suffix {
+                FloatSuffix::Double => fail!(self, span, "`double` literals are not supported"),
+                FloatSuffix::Half if !self.is_hlsl() => {
+                    fail!(self, span, "16-bit literals are not supported")
+                }
+                _ => Ok(self.literal_term(literal.single.into(), span)),
+            },
+            ExprKind::Unary(operator, operand) => {
+                let operand = self.expression(operand)?;
+                self.unary(operator, operand, span)
+            }
+            ExprKind::Binary(..) => self.chain(id),
+            ExprKind::Assign(operator, target, source) => {
+                let (target, source) = (self.expression(target), self.rvalue(source));
+                self.b.span = span;
+                match operator {
+                    Some(operator) => self.update(operator, target?, source?, false, span),
+                    None => self.assign(target?, source?),
+                }
+            }
+            ExprKind::Ternary(condition, then, otherwise) => {
+                self.ternary(condition, then, otherwise, span)
+            }
+            ExprKind::Sequence(list) => {
+                let last = self
+                    .all(&self.unit[list], |this, &one| this.expression(one))?
+                    .pop()
+                    .ok_or(Reported)?;
+                if last.ty == Type::Void { Ok(last) } else { self.settled(last) }
+            }
+            ExprKind::Member(base, name) => {
+                let base = self.expression(base)?;
+                self.member(base, name, span)
+            }
+            ExprKind::Index(base, index) => self.index(base, index, span),
+            ExprKind::Call(path, arguments) => self.call(path, &self.unit[arguments], span),
+            ExprKind::Method { object, name, type_argument, arguments } if self.is_hlsl() => {
+                self.method(object, name, type_argument, &self.unit[arguments], span)
+            }
+            ExprKind::Method { object, name, arguments, .. } => {
+                require!(
+                    self,
+                    self.text(name) == "length",
+                    span,
+                    "there is no method `{}`",
+                    self.text(name)
+                );
+                require!(self, arguments.is_empty(), span, "`length` takes no arguments");
+                self.length_of(object, span)
+            }
+            ExprKind::Construct(ty, arguments) => {
+                let ty = self.type_operand(ty)?;
+                self.construct(ty, &self.unit[arguments], span)
+            }
+            ExprKind::Cast(ty, operand) => {
+                let (ty, operand) = (self.type_operand(ty), self.expression(operand));
+                self.cast(operand?, ty?, span)
+            }
+            ExprKind::String(_) => fail!(self, span, "strings are not supported"),
+            ExprKind::List(_) => fail!(self, span, "a list in braces can only be an initialiser"),
+            ExprKind::States(_) | ExprKind::Compile(..) => {
+                fail!(self, span, "effect states are not supported as values")
+            }
+        }
+    }
+
+    /// An expression, read at once.
+    pub fn rvalue(&mut self, id: ExprId) -> Checked<Term> {
+        self.expression(id).and_then(|term| self.settled(term))
+    }
+
+    fn literal_term(&mut self, literal: Literal, span: Span) -> Term {
+        Term::value(literal.scalar(), self.b.constant(literal), span)
+    }
+
+    fn integer(&mut self, literal: ast::IntLiteral, span: Span) -> Checked<Term> {
+        let is_plain =
+            literal.size == IntSize::Plain || (self.is_hlsl() && literal.size == IntSize::Long);
+        require!(self, is_plain, span, "16-bit and 64-bit integers are not supported");
+        let Ok(bits) = u32::try_from(literal.value) else {
+            return fail!(self, span, "this integer does not fit in 32 bits");
+        };
+        // 2147483648 stays signed in HLSL too, so that its negation is the least `int`.
+        let is_large = self.is_hlsl() && bits > (1 << 31) - u32::from(!literal.decimal);
+        Ok(self.literal_term(
+            Literal::new(if literal.unsigned || is_large { U32 } else { I32 }, bits),
+            span,
+        ))
+    }
+
+    /// The variable or constant with a name.
+    pub fn named(&mut self, symbol: Symbol, span: Span) -> Checked<Term> {
+        let name = self.text(symbol);
+        match self.look_up(symbol) {
+            Some(&Entity::Term(term)) => Ok(Term { span, ..term }),
+            Some(Entity::Specialized(ty, spec)) => {
+                let (ty, spec) = (*ty, spec.clone());
+                Ok(Term::value(ty, self.b.emit(Specialized { spec }), span))
+            }
+            Some(&Entity::Member { buffer, member, ty, rights }) => Ok(Term::place(
+                ty,
+                self.b.emit(MemberOf { base: buffer.into(), member }),
+                rights,
+                span,
+            )),
+            Some(Entity::Type(..)) => fail!(self, span, "`{name}` is a type, not a value"),
+            Some(Entity::Functions(_)) => fail!(self, span, "`{name}` is a function, not a value"),
+            Some(Entity::Broken) => Err(Reported),
+            None if !self.is_hlsl() && name.starts_with("gl_") => {
+                self.built_in_variable(symbol, span)
+            }
+            None => self.undeclared(symbol, span),
+        }
+    }
+
+    /// Reports a name that means nothing, once in a scope.
+    pub fn undeclared<T>(&mut self, symbol: Symbol, span: Span) -> Checked<T> {
+        self.bind_broken([ast::Name { symbol, span }]);
+        fail!(self, span, "`{}` is not declared", self.text(symbol))
+    }
+
+    /// `a + b + ...`, with a loop in place of recursion on the left.
+    fn chain(&mut self, mut first: ExprId) -> Checked<Term> {
+        let mut links = List::new();
+        while let ast::Expr { kind: ExprKind::Binary(operator, left, right), span } =
+            self.unit[first]
+        {
+            links.push((operator, right, span));
+            first = left;
+        }
+        let mut left = self.rvalue(first);
+        for (operator, right, span) in links.into_iter().rev() {
+            left = match operator {
+                BinaryOp::LogicalAnd if self.short_circuits() => {
+                    self.short_circuit(Logic::AndThen, left, right, span)
+                }
+                BinaryOp::LogicalOr if self.short_circuits() => {
+                    self.short_circuit(Logic::OrElse, left, right, span)
+                }
+                _ => self.rvalue(right).and_then(|right| self.binary(operator, left?, right, span)),
+            };
+        }
+        left
+    }
+
+    fn short_circuits(&self) -> bool {
+        !self.is_hlsl() || self.options.hlsl_2021
+    }
+
+    fn short_circuit(
+        &mut self,
+        logic: Logic,
+        left: Checked<Term>,
+        right: ExprId,
+        span: Span,
+    ) -> Checked<Term> {
+        let left = left.and_then(|left| self.condition(left));
+        let right = self.test(right);
+        self.b.span = span;
+        Ok(Term::value(Bool, self.b.emit(ShortCircuit { logic, left: left?, right: right? }), span))
+    }
+
+    /// A block that yields a condition.
+    pub fn test(&mut self, condition: ExprId) -> Checked<Block> {
+        let (block, term) = self.block(|this| this.expression(condition));
+        self.yielding(block, |this| this.condition(term?))
+    }
+
+    fn ternary(
+        &mut self,
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+        span: Span,
+    ) -> Checked<Term> {
+        if !self.short_circuits() {
+            let [condition, then, otherwise] =
+                [condition, then, otherwise].map(|one| self.rvalue(one));
+            return self.select(condition?, then?, otherwise?, span);
+        }
+        let condition = self.expression(condition).and_then(|condition| self.condition(condition));
+        let [(then, first), (otherwise, second)] =
+            [then, otherwise].map(|side| self.block(|this| this.expression(side)));
+        let (condition, first, second) = (condition?, first?, second?);
+        self.b.span = span;
+        if matches!((first.held, second.held), (Held::Nowhere, Held::Nowhere)) {
+            self.b.emit(If { condition, hint: None, then, otherwise });
+            return Ok(Term::void(span));
+        }
+        let ty = self.chosen_type(first, second, span)?;
+        self.yielding(then, |this| this.convert(first, ty))?;
+        self.yielding(otherwise, |this| this.convert(second, ty))?;
+        Ok(Term::value(ty, self.b.emit(Conditional { condition, then, otherwise }), span))
+    }
+
+    fn chosen_type(&mut self, then: Term, otherwise: Term, span: Span) -> Checked<Type> {
+        let Some(ty) = self.common_type(then.ty, otherwise.ty) else {
+            return fail!(
+                self,
+                span,
+                "cannot choose between `{}` and `{}`",
+                self.show(then.ty),
+                self.show(otherwise.ty)
+            );
+        };
+        require!(
+            self,
+            !self.types.facts(ty).has_objects,
+            span,
+            "choosing between resources is not supported"
+        );
+        Ok(ty)
+    }
+
+    /// HLSL's choice by component, between two sides that are both evaluated.
+    pub fn select(
+        &mut self,
+        condition: Term,
+        then: Term,
+        otherwise: Term,
+        span: Span,
+    ) -> Checked<Term> {
+        self.b.span = span;
+        let mut ty = self.chosen_type(then, otherwise, span)?;
+        let tests = condition.ty.number().filter(|tests| tests.shape.count() > 1);
+        if let (Some(tests), Type::Number(sides)) = (tests, ty) {
+            let Some(number) = common_number(sides, tests.of(Bool)) else {
+                return fail!(
+                    self,
+                    span,
+                    "a `{}` cannot choose between two `{}`",
+                    self.show(tests),
+                    self.show(sides)
+                );
+            };
+            let condition = self.convert(condition, number.of(Bool).into())?;
+            ty = number.into();
+            let operands = [condition, self.convert(then, ty)?, self.convert(otherwise, ty)?];
+            return Ok(self.by_column(number.shape, &operands, span, |this, x| {
+                this.b.select(x[0], x[1], x[2])
+            }));
+        }
+        let (condition, then, otherwise) =
+            (self.condition(condition)?, self.convert(then, ty)?, self.convert(otherwise, ty)?);
+        if self.b.lanes(then) > 0 {
+            return Ok(Term::value(ty, self.b.select(condition, then, otherwise), span));
+        }
+        let [then, otherwise] = [then, otherwise].map(|side| {
+            self.b.open(&[]);
+            self.b.close(&[side])
+        });
+        Ok(Term::value(ty, self.b.emit(Conditional { condition, then, otherwise }), span))
+    }
+}

@@ -1,0 +1,416 @@
+//! Declaring and defining functions.
+
+use crate::internal::*;
+use crate::limits::MAX_OVERLOADS;
+
+/// How an argument reaches its parameter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    In,
+    Out,
+    InOut,
+    /// As a place: a buffer, an array of resources, or a storage image, which atomics address.
+    Reference,
+}
+
+impl Passing {
+    pub fn is_input(self) -> bool {
+        matches!(self, Passing::In | Passing::InOut)
+    }
+
+    pub fn is_output(self) -> bool {
+        matches!(self, Passing::Out | Passing::InOut)
+    }
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    pub ty: Type,
+    pub passing: Passing,
+    pub qualifiers: Qualifiers,
+    pub default: Option<Term>,
+    pub span: Span,
+}
+
+/// One overload.
+pub struct Function<'u> {
+    /// Its definition, or until then its first declaration.
+    pub syntax: &'u ast::Function,
+    pub parameters: Rc<[Parameter]>,
+    pub result: Type,
+    pub qualifiers: Qualifiers,
+    pub func: Func,
+    needs: Needs,
+}
+
+/// What some code needs, which only matters if the entry point reaches it.
+#[derive(Default)]
+pub struct Needs {
+    pub calls: Vec<(usize, Span)>,
+    /// Its uses of what this stage lacks.
+    errors: Vec<Diagnostic>,
+}
+
+/// Where in a function the checker is.
+#[derive(Default)]
+pub struct Body {
+    function: Option<usize>,
+    pub result: Type,
+    pub loops: u32,
+    pub switches: u32,
+    pub returns: bool,
+}
+
+impl<'u> Checker<'u> {
+    pub(super) fn function(&mut self, syntax: &'u ast::Function) {
+        let mut declared = Err(Reported);
+        self.at_start(|this| declared = this.declare_function(syntax));
+        match (declared, &syntax.body) {
+            (Ok(index), Some(body)) if !self.must_stop() => {
+                self.scoped(|this| this.define_function(index, body))
+            }
+            (Ok(_), _) => {}
+            (Err(_), _) => self.bind_broken([syntax.name]),
+        }
+    }
+
+    fn parameter(&mut self, written: &ast::Parameter) -> Checked<Parameter> {
+        let (span, is_hlsl) =
+            (written.name.map_or(written.ty.ty.span, |name| name.span), self.is_hlsl());
+        let (ty, qualifiers) = self.qualified_type(&written.ty, &written.attributes)?;
+        let (ty, qualifiers) = (
+            self.with_arrays(ty, &written.arrays)?,
+            self.after_colons(qualifiers, &written.bindings)?,
+        );
+        let is_image = self.types.innermost(ty).format().is_some();
+        self.allow(&qualifiers, "a parameter", |tag| match tag {
+            Tag::Word(Word::Const | Word::In | Word::Out | Word::InOut) => true,
+            Tag::Word(Word::Uniform)
+            | Tag::Semantic(_)
+            | Tag::Location
+            | Tag::Index
+            | Tag::BuiltIn(_) => is_hlsl,
+            Tag::Format(_) => is_image,
+            tag => {
+                (tag.is_memory() && (is_image || is_hlsl)) || (tag.is_interpolation() && is_hlsl)
+            }
+        })?;
+        let (facts, is_place) = (self.types.facts(ty), is_image || self.is_passed_by_place(ty));
+        require!(self, ty != Type::Void, span, "a parameter cannot be `void`");
+        require!(
+            self,
+            !facts.has_unsized || (is_place && is_hlsl),
+            span,
+            "a parameter's array needs a length"
+        );
+        let passing = match [Word::In, Word::Out, Word::InOut].map(|word| qualifiers.has(word)) {
+            [_, false, false] if is_place => Passing::Reference,
+            [_, false, false] => Passing::In,
+            [false, true, false] => Passing::Out,
+            [false, false, true] => Passing::InOut,
+            [true, true, false] if is_hlsl => Passing::InOut,
+            _ => return fail!(self, span, "a parameter is only one of `in`, `out` and `inout`"),
+        };
+        if passing.is_output() {
+            require!(
+                self,
+                !qualifiers.has(Word::Const) && !qualifiers.has(Word::Uniform),
+                span,
+                "an output cannot be `const` or `uniform`"
+            );
+            require!(
+                self,
+                !is_place && (is_hlsl || !facts.has_objects),
+                span,
+                "a `{}` cannot be an output",
+                self.show(ty)
+            );
+        }
+        let default = written
+            .default
+            .map(|default| self.folded(|this| this.initializer(ty, default)))
+            .transpose()?;
+        if let Some(default) = default {
+            require!(
+                self,
+                self.words(default).is_some(),
+                default.span,
+                "a default argument must be a constant"
+            );
+            require!(self, passing == Passing::In, span, "an output cannot have a default");
+        }
+        Ok(Parameter { ty, passing, qualifiers, default, span })
+    }
+
+    fn declare_function(&mut self, syntax: &'u ast::Function) -> Checked<usize> {
+        let ast::Name { symbol, span } = syntax.name;
+        require!(self, syntax.scopes.is_empty(), span, "methods are not supported");
+        let result = self.qualified_type(&syntax.result, &syntax.attributes);
+        let parameters = self.all(&syntax.parameters, Self::parameter);
+        let ((result, qualifiers), mut parameters, is_hlsl) =
+            (result?, parameters?, self.is_hlsl());
+        let (qualifiers, facts) =
+            (self.after_colons(qualifiers, &syntax.bindings)?, self.types.facts(result));
+        self.allow(&qualifiers, "a function", |tag| {
+            is_hlsl
+                && (tag.is_interpolation()
+                    || matches!(
+                        tag,
+                        Tag::Word(Word::Const | Word::Static | Word::Inline | Word::Export)
+                            | Tag::Semantic(_)
+                            | Tag::Location
+                            | Tag::Index
+                            | Tag::BuiltIn(_)
+                    ))
+        })?;
+        let is_returnable = !facts.has_unsized
+            && !self.is_passed_by_place(result)
+            && (is_hlsl || !facts.has_objects);
+        require!(self, is_returnable, span, "a function cannot return a `{}`", self.show(result));
+        if let Some([_, bare]) = parameters
+            .windows(2)
+            .find(|pair| pair[0].default.is_some() && pair[1].default.is_none())
+        {
+            return fail!(
+                self,
+                bare.span,
+                "this parameter needs a default, as the one before it has"
+            );
+        }
+
+        let set = match self.look_up(symbol) {
+            Some(&Entity::Functions(set)) => set,
+            _ => {
+                self.bind(syntax.name, Ok(Entity::Functions(self.overloads.len())));
+                self.overloads.push(Vec::new());
+                self.overloads.len() - 1
+            }
+        };
+        let is_same = |&index: &usize| {
+            let earlier = &self.functions[index].parameters;
+            earlier.len() == parameters.len()
+                && earlier
+                    .iter()
+                    .zip(&parameters)
+                    .all(|(one, other)| self.types.same(one.ty, other.ty))
+        };
+        let earlier = self.overloads[set].iter().copied().find(is_same);
+        let index = earlier.unwrap_or(self.functions.len());
+        for (position, parameter) in parameters.iter_mut().enumerate() {
+            if let Some(&format) = self.known.formats.get(&(index, position)) {
+                parameter.ty = self.types.with_format(parameter.ty, format);
+            }
+        }
+        let function = Function {
+            syntax,
+            parameters: parameters.into(),
+            result,
+            qualifiers,
+            func: Func::INVALID,
+            needs: Needs::default(),
+        };
+        if earlier.is_some() {
+            return self.redeclare(index, function).map(|()| index);
+        }
+        require!(
+            self,
+            self.overloads[set].len() < MAX_OVERLOADS,
+            span,
+            "too many overloads: the limit is {MAX_OVERLOADS}"
+        );
+        let func = self.lower_function(&function);
+        self.functions.push(Function { func, ..function });
+        self.overloads[set].push(index);
+        Ok(index)
+    }
+
+    fn lower_function(&mut self, function: &Function) -> Func {
+        let mut types = |wanted: fn(Passing) -> bool| -> Vec<_> {
+            function
+                .parameters
+                .iter()
+                .filter(|one| wanted(one.passing))
+                .map(|one| self.lower(one.ty))
+                .collect()
+        };
+        let (values, references) = (
+            types(Passing::is_input),
+            [types(|passing| passing == Passing::Reference), types(Passing::is_output)].concat(),
+        );
+        let result = (function.result != Type::Void).then(|| self.lower(function.result));
+        self.b.span = function.syntax.name.span;
+        self.b.declare_function(
+            &self.unit[function.syntax.name],
+            &values,
+            &references,
+            result.as_slice(),
+        )
+    }
+
+    fn redeclare(&mut self, index: usize, mut new: Function<'u>) -> Checked {
+        let old = &mut self.functions[index];
+        let pairs = || old.parameters.iter().zip(new.parameters.iter());
+        let problem = if old.syntax.body.is_some() && new.syntax.body.is_some() {
+            "is already defined"
+        } else if old.result != new.result {
+            "is already declared with another result"
+        } else if pairs().any(|(one, other)| one.passing != other.passing) {
+            "is already declared with other qualifiers on its parameters"
+        } else {
+            if new.syntax.body.is_some() {
+                let merged = |(old, new): (&Parameter, &Parameter)| Parameter {
+                    default: new.default.or(old.default),
+                    ..new.clone()
+                };
+                new.parameters = pairs().map(merged).collect();
+                *old = Function { func: old.func, ..new };
+            }
+            return Ok(());
+        };
+        let error = Diagnostic::error(
+            new.syntax.name.span,
+            format!("`{}` {problem}", &self.unit[new.syntax.name]),
+        );
+        let first = old.syntax.name.span;
+        Err(self.report(error.note(first, "the first declaration is here")))
+    }
+
+    fn define_function(&mut self, index: usize, statements: &[ast::Stmt]) {
+        let Function { syntax, result, func, .. } = self.functions[index];
+        let parameters = self.functions[index].parameters.clone();
+        let (mut values, mut references) =
+            (self.b.define(func).into_iter(), self.b.function(func).references.to_vec());
+        let mut outputs = references
+            .split_off(parameters.iter().filter(|one| one.passing == Passing::Reference).count())
+            .into_iter();
+        let mut references = references.into_iter();
+        for (&Parameter { ty, passing, ref qualifiers, span, .. }, written) in
+            parameters.iter().zip(&syntax.parameters)
+        {
+            self.b.span = span;
+            let value = passing.is_input().then(|| values.next()).flatten();
+            let name = written.name.map_or("", |name| self.text(name.symbol));
+            let (place, storage) = match (passing, value) {
+                (Passing::In, Some(value)) if ty.is_object() && !self.is_hlsl() => {
+                    written.name.into_iter().for_each(|name| {
+                        self.bind(name, Ok(Entity::Term(Term::value(ty, value, span))))
+                    });
+                    continue;
+                }
+                (Passing::In, Some(value)) => {
+                    let storage = if qualifiers.has(Word::Const) {
+                        Storage::Constant
+                    } else {
+                        Storage::Private
+                    };
+                    (Some(self.b.local_with(name, value).into()), storage)
+                }
+                (Passing::Reference, _) => (references.next(), Storage::Buffer),
+                _ => (outputs.next(), Storage::Private),
+            };
+            let place = place.unwrap_or(Place::INVALID);
+            if let (Passing::InOut, Some(value)) = (passing, value) {
+                self.b.store(place, value);
+            }
+            let rights = self.resource_rights(ty, storage).under(qualifiers);
+            written.name.into_iter().for_each(|name| {
+                self.bind(name, Ok(Entity::Term(Term::place(ty, place, rights, span))))
+            });
+        }
+        self.body = Body { function: Some(index), result, ..Body::default() };
+        self.statements(statements);
+        if !std::mem::take(&mut self.body).returns && result != Type::Void && !self.must_stop() {
+            self.error(
+                syntax.name.span,
+                format!("`{}` must return a `{}`", &self.unit[syntax.name], self.show(result)),
+            );
+        }
+        self.end_function(result, syntax.name.span);
+    }
+
+    fn end_function(&mut self, result: Type, span: Span) {
+        self.b.span = span;
+        if !self.b.has_diverged()
+            && let Held::Value(value) = self.undefined(result, span).held
+        {
+            self.b.emit(Return { values: Values::from_slice(&[value]) });
+        }
+        self.b.close(&[]);
+    }
+
+    /// Makes the functions that are only declared well formed. Nothing that runs calls them.
+    pub(super) fn fill_undefined_functions(&mut self) {
+        for index in 0..self.functions.len() {
+            let Function { syntax, result, func, .. } = self.functions[index];
+            if syntax.body.is_none() {
+                self.b.define(func);
+                self.end_function(result, syntax.name.span);
+            }
+        }
+    }
+
+    /// What the code being checked needs.
+    pub(super) fn needs(&mut self) -> &mut Needs {
+        self.body.function.map_or(&mut self.start_needs, |index| &mut self.functions[index].needs)
+    }
+
+    /// Whether the shader is of one of `stages`, as `what` needs. An HLSL file may hold the code
+    /// of several stages, so there it is an error only if the entry point reaches it.
+    pub fn is_in_stage(&mut self, stages: &[Stage], what: &str, span: Span) -> Checked<bool> {
+        if stages.contains(&self.stage) {
+            return Ok(true);
+        }
+        let message = format!("a {} shader cannot use `{what}`", self.stage);
+        require!(self, self.is_hlsl(), span, "{message}");
+        self.defer(span, message);
+        Ok(false)
+    }
+
+    /// Reports an error if the entry point turns out to reach the code being checked.
+    pub fn defer(&mut self, span: Span, message: String) {
+        self.needs().errors.push(Diagnostic::error(span, message));
+    }
+
+    /// Reports what the code that the entry point reaches needs and does not have.
+    pub(super) fn report_needs(&mut self) {
+        let mut work = vec![std::mem::take(&mut self.start_needs)];
+        while let Some(Needs { calls, errors }) = work.pop() {
+            self.diagnostics.extend(errors);
+            for (callee, span) in calls {
+                let Function { syntax, needs, .. } = &mut self.functions[callee];
+                if syntax.body.is_none() {
+                    self.diagnostics.error(
+                        span,
+                        format!("`{}` is declared but never defined", &self.unit[syntax.name]),
+                    );
+                }
+                work.push(std::mem::take(needs));
+            }
+        }
+    }
+
+    pub(super) fn entry_function(&mut self, start: Span) -> Checked<usize> {
+        let name = &self.options.entry;
+        match self.unit.symbols.get(name).and_then(|symbol| self.look_up(symbol)) {
+            Some(&Entity::Functions(set)) => {
+                let defined = self.overloads[set]
+                    .iter()
+                    .copied()
+                    .filter(|&index| self.functions[index].syntax.body.is_some());
+                match defined.collect::<Vec<_>>()[..] {
+                    [only] => Ok(only),
+                    [] => {
+                        fail!(self, start, "the entry point `{name}` is declared but never defined")
+                    }
+                    [_, second, ..] => fail!(
+                        self,
+                        self.functions[second].syntax.name.span,
+                        "the entry point `{name}` cannot be overloaded"
+                    ),
+                }
+            }
+            Some(Entity::Broken) => Err(Reported),
+            _ => fail!(self, start, "there is no entry point called `{name}`"),
+        }
+    }
+}

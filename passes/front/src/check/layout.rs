@@ -1,0 +1,236 @@
+//! Where the parts of a buffer are.
+
+use crate::internal::*;
+use crate::limits::MAX_BUFFER_BYTES;
+
+/// A set of rules for offsets and strides.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Rules {
+    Std140,
+    Std430,
+    /// No padding at all: GLSL's `scalar`, and fxc's structured buffers.
+    Packed,
+    /// DXC's std140, in which a vector only has to stay within 16 bytes.
+    Relaxed140,
+    /// DXC's std430, likewise.
+    Relaxed430,
+    /// fxc's constant buffers: registers of 16 bytes, of which the last is not padded.
+    Registers,
+}
+
+impl Rules {
+    fn vector_alignment(self, lanes: u8) -> u64 {
+        if matches!(self, Rules::Packed | Rules::Registers) {
+            4
+        } else {
+            4 * u64::from(lanes.next_power_of_two())
+        }
+    }
+
+    /// The alignment of an array, a matrix or a struct whose parts need `alignment`.
+    fn aggregate_alignment(self, alignment: u64) -> u64 {
+        if matches!(self, Rules::Std140 | Rules::Relaxed140 | Rules::Registers) {
+            alignment.max(16)
+        } else {
+            alignment
+        }
+    }
+
+    /// The stride and the size of `count` parts in a row, each of `size` bytes.
+    fn repeat(self, size: u64, alignment: u64, count: u64) -> (u64, u64) {
+        let stride = size.max(1).next_multiple_of(alignment);
+        (
+            stride,
+            if self == Rules::Registers && count > 0 {
+                stride * (count - 1) + size
+            } else {
+                stride * count
+            },
+        )
+    }
+}
+
+/// A type in a buffer. Sizes are in bytes.
+#[derive(Clone, Copy)]
+pub struct Laid {
+    pub ty: TypeId,
+    size: u64,
+    alignment: u64,
+}
+
+impl Checker<'_> {
+    /// Lays out a type whose matrices are `row_major`, unless a field says otherwise.
+    pub fn lay_out(
+        &mut self,
+        ty: Type,
+        rules: Rules,
+        row_major: bool,
+        span: Span,
+    ) -> Checked<Laid> {
+        if let Some(&laid) = self.laid_out.get(&(ty, rules, row_major)) {
+            return Ok(laid);
+        }
+        let laid = if let Type::Number(number) = ty {
+            self.lay_out_number(number, rules, row_major, span)?
+        } else if let Some((element, length)) = self.types.array(ty) {
+            let element = self.lay_out(element, rules, row_major, span)?;
+            let alignment = rules.aggregate_alignment(element.alignment);
+            let (stride, size) =
+                rules.repeat(element.size, alignment, length.count().unwrap_or(0).into());
+            self.fits_buffer(size, span)?;
+            Laid {
+                ty: self.b.emit(Sequence {
+                    element: element.ty,
+                    length,
+                    stride: Some(stride as u32),
+                }),
+                size,
+                alignment,
+            }
+        } else if let Some(of) = self.types.fields(ty) {
+            self.lay_out_fields(&of, rules, row_major, span)?
+        } else {
+            return fail!(self, span, "a `{}` in a buffer is not supported", self.show(ty));
+        };
+        self.laid_out.insert((ty, rules, row_major), laid);
+        Ok(laid)
+    }
+
+    fn fits_buffer(&mut self, size: u64, span: Span) -> Checked {
+        require!(
+            self,
+            size <= MAX_BUFFER_BYTES,
+            span,
+            "the buffer is too large: the limit is {MAX_BUFFER_BYTES} bytes"
+        );
+        Ok(())
+    }
+
+    fn lay_out_number(
+        &mut self,
+        number: Number,
+        rules: Rules,
+        row_major: bool,
+        span: Span,
+    ) -> Checked<Laid> {
+        let (scalar, count) =
+            (if number.scalar == Bool { U32 } else { number.scalar }, number.shape.count());
+        let Shape::Matrix(columns, rows) = number.shape else {
+            return Ok(Laid {
+                ty: self.b.emit(scalar.times(count)),
+                size: 4 * u64::from(count),
+                alignment: rules.vector_alignment(count),
+            });
+        };
+        let (lines, lanes) = if row_major { (rows, columns) } else { (columns, rows) };
+        if !number.shape.is_grid() {
+            require!(
+                self,
+                rules != Rules::Registers || lines == 1,
+                span,
+                "a `{}` with one component in each register is not supported",
+                self.show(number)
+            );
+            return self.lay_out_number(number.shaped(Shape::of(count)), rules, row_major, span);
+        }
+        let alignment = rules.aggregate_alignment(rules.vector_alignment(lanes));
+        let (stride, size) = rules.repeat(4 * u64::from(lanes), alignment, lines.into());
+        Ok(Laid {
+            ty: self.b.emit(StoredMatrix {
+                scalar,
+                columns,
+                rows,
+                stride: stride as u32,
+                row_major,
+            }),
+            size,
+            alignment,
+        })
+    }
+
+    fn lay_out_fields(
+        &mut self,
+        of: &Fields,
+        rules: Rules,
+        row_major: bool,
+        span: Span,
+    ) -> Checked<Laid> {
+        let (mut members, mut extents, mut alignment) =
+            (Vec::new(), Vec::new(), rules.aggregate_alignment(4));
+        let mut end = 0;
+        // In HLSL the members with a register come first, wherever they are declared.
+        let is_pinned = |field: &Field| field.qualifiers.has(Tag::Register('c'));
+        let mut order: Vec<_> = of.fields.iter().enumerate().collect();
+        order.sort_by_key(|(_, field)| !is_pinned(field));
+        for (position, field) in order {
+            let Field { name, ty, qualifiers } = field;
+            let laid =
+                self.lay_out(*ty, rules, qualifiers.row_major().unwrap_or(row_major), name.span)?;
+            let offset = self.place_member(field, laid, rules, end)?;
+            end = end.max(offset + laid.size);
+            self.fits_buffer(end, span)?;
+            alignment = alignment.max(laid.alignment);
+            extents.push((offset, offset + laid.size, *name));
+            members.push((
+                position,
+                Member { name: self.unit[*name].into(), ty: laid.ty, offset: offset as u32 },
+            ));
+        }
+        extents.sort_by_key(|&(start, end, _)| (start, end));
+        if let Some(&[(.., first), (.., second)]) =
+            extents.windows(2).find(|pair| pair[0].1 > pair[1].0)
+        {
+            return fail!(
+                self,
+                second.span,
+                "`{}` overlaps `{}`",
+                &self.unit[second],
+                &self.unit[first]
+            );
+        }
+        members.sort_by_key(|&(position, _)| position);
+        let ty = self.b.emit(Record {
+            name: of.name.clone(),
+            members: members.into_iter().map(|(_, member)| member).collect(),
+        });
+        Ok(Laid {
+            ty,
+            size: if rules == Rules::Registers { end } else { end.next_multiple_of(alignment) },
+            alignment,
+        })
+    }
+
+    /// The offset of a member, when those before it end at `end`.
+    fn place_member(&mut self, field: &Field, laid: Laid, rules: Rules, end: u64) -> Checked<u64> {
+        let Field { name, qualifiers, .. } = field;
+        let is_loose = matches!(rules, Rules::Relaxed140 | Rules::Relaxed430 | Rules::Registers)
+            && self.b.numeric(laid.ty).is_some();
+        let first_fit = |offset: u64| match is_loose {
+            true if offset.next_multiple_of(4) % 16 + laid.size <= 16 => offset.next_multiple_of(4),
+            true => offset.next_multiple_of(16),
+            false => offset.next_multiple_of(laid.alignment),
+        };
+        let register = qualifiers.get(Tag::Register('c')).map(|register| 16 * u64::from(register));
+        let wanted = qualifiers.get(Tag::Offset).map(u64::from).or(register);
+        if let Some(offset) = wanted {
+            require!(
+                self,
+                first_fit(offset) == offset,
+                name.span,
+                "`{}` cannot be at offset {offset}: the next that suits its type is {}",
+                &self.unit[*name],
+                first_fit(offset)
+            );
+            require!(
+                self,
+                self.is_hlsl() || offset >= end,
+                name.span,
+                "`{}` cannot be at offset {offset}: the member before it ends at {end}",
+                &self.unit[*name]
+            );
+        }
+        Ok(wanted
+            .unwrap_or(first_fit(end))
+            .next_multiple_of(qualifiers.get(Tag::Align).unwrap_or(1).into()))
+    }
+}

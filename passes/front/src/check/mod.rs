@@ -1,0 +1,263 @@
+//! The checker that both languages share. It walks the tree once, and writes IR as it goes.
+
+mod access;
+mod atomics;
+mod bindings;
+mod built_ins;
+mod calls;
+mod constants;
+mod construct;
+mod convert;
+mod declare;
+mod expression;
+mod functions;
+mod hindsight;
+mod interface;
+mod layout;
+mod operators;
+mod qualifiers;
+mod scope;
+mod site;
+mod specials;
+mod stage;
+mod statement;
+mod term;
+mod types;
+
+pub use built_ins::*;
+pub use functions::{Function, Passing};
+pub use hindsight::Hindsight;
+pub use interface::Part;
+pub use layout::Rules;
+pub use qualifiers::{Qualifiers, Tag};
+pub use scope::Entity;
+pub use site::Site;
+pub use term::{Held, Rights, Storage, Term};
+pub use types::*;
+
+use crate::internal::*;
+use crate::{Language, Options, glsl, limits};
+use nanoshade_source::Diagnostics;
+
+/// Says that an error has been reported, so that nothing which depends on it reports another.
+#[derive(Clone, Copy, Debug)]
+pub struct Reported;
+
+/// The outcome of checking something.
+pub type Checked<T = ()> = Result<T, Reported>;
+
+/// What the source must be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// A whole shader.
+    Program,
+    /// One of the files of a shader.
+    Part,
+}
+
+/// The state of one walk over a unit.
+pub struct Checker<'u> {
+    pub unit: &'u ast::Unit,
+    pub options: &'u Options,
+    pub stage: Stage,
+    pub b: Writer,
+    pub diagnostics: Diagnostics,
+    pub types: Types,
+    pub known: Hindsight,
+    pub functions: Vec<Function<'u>>,
+    pub glsl: glsl::State,
+    pub hlsl: crate::hlsl::State,
+    /// The module's entry. It runs the initialisers of globals, then the shader's own entry.
+    start: Func,
+    scopes: scope::Scopes,
+    overloads: Vec<Vec<usize>>,
+    body: functions::Body,
+    /// What the initialisers of globals need.
+    start_needs: functions::Needs,
+    constants: constants::Constants,
+    requests: bindings::Requests,
+    locations: interface::Locations,
+    lowered: FxHashMap<Type, TypeId>,
+    laid_out: FxHashMap<(Type, Rules, bool), layout::Laid>,
+}
+
+/// Checks a unit whose text begins at `start`.
+pub fn unit(
+    unit: &ast::Unit,
+    options: &Options,
+    goal: Goal,
+    start: Span,
+    diagnostics: &mut Diagnostics,
+) -> Option<Module<irs::Source>> {
+    let stage = stage::find(unit, options, start).map_err(|error| diagnostics.push(error)).ok()?;
+    let (mut known, mut types) = Default::default();
+    for _ in 0..limits::MAX_IMAGE_CALL_DEPTH + 2 {
+        let mut checker = Checker::new(unit, options, stage, diagnostics.clone(), known, types);
+        checker.walk(goal, start);
+        if !std::mem::take(&mut checker.known.is_new) {
+            *diagnostics = checker.diagnostics;
+            if diagnostics.has_errors() {
+                return None;
+            }
+            return checker.b.finish(checker.start).map_err(|error| diagnostics.push(error)).ok();
+        }
+        (known, types) = (checker.known, checker.types);
+    }
+    let limit = limits::MAX_IMAGE_CALL_DEPTH;
+    diagnostics
+        .error(start, format!("an image is passed through too many calls: the limit is {limit}"));
+    None
+}
+
+impl<'u> Checker<'u> {
+    fn new(
+        unit: &'u ast::Unit,
+        options: &'u Options,
+        stage: Stage,
+        diagnostics: Diagnostics,
+        known: Hindsight,
+        types: Types,
+    ) -> Self {
+        let mut b = Writer::new(Header { stage, ..Header::default() });
+        let start = b.declare_function(&*options.entry, &[], &[], &[]);
+        Self {
+            unit,
+            options,
+            stage,
+            b,
+            diagnostics,
+            types,
+            known,
+            start,
+            functions: Vec::new(),
+            glsl: Default::default(),
+            hlsl: Default::default(),
+            scopes: scope::Scopes::new(unit.symbols.count()),
+            overloads: Vec::new(),
+            body: Default::default(),
+            start_needs: Default::default(),
+            constants: Default::default(),
+            requests: Default::default(),
+            locations: Default::default(),
+            lowered: Default::default(),
+            laid_out: Default::default(),
+        }
+    }
+
+    fn walk(&mut self, goal: Goal, start: Span) {
+        for item in &self.unit.items {
+            self.b.span = item.span();
+            match item {
+                ast::Item::Function(function) => self.function(function),
+                _ => self.at_start(|this| this.global(item)),
+            }
+            if self.must_stop() {
+                break;
+            }
+        }
+        if !self.must_stop() {
+            self.at_start(|this| this.finish(goal, start));
+        }
+        // A limit leaves invalid ids behind, so the walk ends at the first.
+        if let Some(error) = self.b.take_error() {
+            self.diagnostics.push(error);
+        }
+    }
+
+    fn finish(&mut self, goal: Goal, start: Span) {
+        self.finish_loose_uniforms();
+        self.finish_bindings();
+        if goal == Goal::Program
+            && let Ok(entry) = self.entry_function(start)
+        {
+            self.b.span = self.functions[entry].syntax.name.span;
+            self.start_needs.calls.push((entry, self.b.span));
+            let _ = if self.is_hlsl() { self.hlsl_entry(entry) } else { self.glsl_entry(entry) };
+            self.report_needs();
+        }
+        self.write_presets();
+        self.fill_undefined_functions();
+    }
+
+    /// Lets `fill` add to the module's entry.
+    fn at_start(&mut self, fill: impl FnOnce(&mut Self)) {
+        self.b.define(self.start);
+        fill(self);
+        self.b.close(&[]);
+    }
+
+    fn global(&mut self, item: &'u ast::Item) {
+        match item {
+            ast::Item::Directive(directive) => self.directive(directive),
+            ast::Item::Broken(_, names) => self.bind_broken(names.iter().copied()),
+            _ if self.is_hlsl() => self.hlsl_global(item),
+            _ => self.glsl_global(item),
+        }
+    }
+
+    /// A `#pragma` or an `#extension`.
+    pub fn directive(&mut self, directive: &ast::Directive) {
+        match directive {
+            ast::Directive::Extension { name, behavior } => self.extension(*name, *behavior),
+            ast::Directive::Pragma { name, tokens } if self.is_hlsl() => {
+                self.hlsl_pragma(*name, tokens)
+            }
+            ast::Directive::Pragma { name, tokens } => self.glsl_pragma(*name, tokens),
+        }
+    }
+
+    /// Whether going on could report nothing true.
+    pub fn must_stop(&self) -> bool {
+        self.b.error().is_some() || self.diagnostics.is_full()
+    }
+
+    pub fn is_hlsl(&self) -> bool {
+        self.unit.language == Language::Hlsl
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &'u str {
+        &self.unit[symbol]
+    }
+
+    #[cold]
+    pub fn error(&mut self, span: Span, message: String) -> Reported {
+        self.report(Diagnostic::error(span, message))
+    }
+
+    #[cold]
+    pub fn report(&mut self, error: Diagnostic) -> Reported {
+        if self.b.error().is_none() {
+            self.diagnostics.push(error);
+        }
+        Reported
+    }
+
+    /// Lets `fill` write a new block, which yields nothing.
+    pub fn block<T>(&mut self, fill: impl FnOnce(&mut Self) -> T) -> (Block, T) {
+        self.b.open(&[]);
+        let outcome = fill(self);
+        (self.b.close(&[]), outcome)
+    }
+
+    /// Lets `fill` add to a closed block, and give the value that it yields.
+    pub fn yielding(
+        &mut self,
+        block: Block,
+        fill: impl FnOnce(&mut Self) -> Checked<Value>,
+    ) -> Checked<Block> {
+        self.b.reopen(block);
+        let value = fill(self);
+        self.b.close(value.ok().as_slice());
+        value.map(|_| block)
+    }
+
+    /// Checks every one of `items`, even after one fails.
+    pub fn all<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut check: impl FnMut(&mut Self, I) -> Checked<T>,
+    ) -> Checked<Vec<T>> {
+        let outcomes: Vec<_> = items.into_iter().map(|item| check(self, item)).collect();
+        outcomes.into_iter().collect()
+    }
+}

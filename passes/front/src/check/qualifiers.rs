@@ -1,0 +1,243 @@
+//! All that a declaration says besides its type and name, in one form for both languages.
+
+use crate::internal::*;
+
+/// What one qualifier, layout id or attribute sets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tag {
+    Word(Word),
+    Location,
+    Component,
+    Index,
+    Binding,
+    Set,
+    /// HLSL's `register`, with its class. The value is its number.
+    Register(char),
+    /// The space of a `register`.
+    Space,
+    Offset,
+    Align,
+    ConstantId,
+    Attachment,
+    PushConstant,
+    Format(Format),
+    Rules(Rules),
+    /// Whether the IR's matrices are stored by row.
+    RowMajor(bool),
+    Semantic(Symbol),
+    BuiltIn(BuiltIn),
+    /// A row of GLSL's table of stage modes.
+    Mode(u8),
+    LocalSize(u8),
+    LocalSizeId(u8),
+}
+
+impl From<Word> for Tag {
+    fn from(word: Word) -> Self {
+        Tag::Word(word)
+    }
+}
+
+impl Tag {
+    pub fn is_precision(self) -> bool {
+        matches!(self, Tag::Word(Word::HighP | Word::MediumP | Word::LowP))
+    }
+
+    pub fn is_memory(self) -> bool {
+        matches!(self, Tag::Word(word) if MEMORY.iter().any(|&(memory, _)| memory == word))
+    }
+
+    pub fn is_interpolation(self) -> bool {
+        use Word::*;
+        matches!(
+            self,
+            Tag::Word(Flat | Smooth | NoPerspective | Centroid | Sample | Linear | NoInterpolation)
+        )
+    }
+
+    /// Whether any declaration of a value may have it.
+    pub fn is_universal(self) -> bool {
+        self.is_precision()
+            || matches!(
+                self,
+                Tag::Word(Word::Precise | Word::NonUniform | Word::SNorm | Word::UNorm)
+            )
+    }
+}
+
+const MEMORY: [(Word, Qualifier); 6] = [
+    (Word::ReadOnly, Qualifier::ReadOnly),
+    (Word::WriteOnly, Qualifier::WriteOnly),
+    (Word::Coherent, Qualifier::Coherent),
+    (Word::GloballyCoherent, Qualifier::Coherent),
+    (Word::Volatile, Qualifier::Volatile),
+    (Word::Restrict, Qualifier::Restrict),
+];
+
+/// One qualifier, as it was written.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub tag: Tag,
+    pub value: u32,
+    pub span: Span,
+    /// Its spelling, unless it is a [`Word`] or has none.
+    name: Option<Symbol>,
+}
+
+/// The qualifiers of one declaration. Of two that set the same thing, the later wins.
+#[derive(Clone, Default)]
+pub struct Qualifiers(pub Vec<Entry>);
+
+impl Qualifiers {
+    pub fn set(&mut self, tag: impl Into<Tag>, value: u32, span: Span, name: Option<Symbol>) {
+        let tag = tag.into();
+        self.0.retain(|entry| entry.tag != tag);
+        self.0.push(Entry { tag, value, span, name });
+    }
+
+    pub fn get(&self, tag: Tag) -> Option<u32> {
+        self.0.iter().rev().find(|entry| entry.tag == tag).map(|entry| entry.value)
+    }
+
+    pub fn has(&self, tag: impl Into<Tag>) -> bool {
+        self.get(tag.into()).is_some()
+    }
+
+    /// What `pick` makes of the last tag that it knows.
+    pub fn find<T>(&self, pick: impl Fn(Tag) -> Option<T>) -> Option<T> {
+        self.0.iter().rev().find_map(|entry| pick(entry.tag))
+    }
+
+    pub fn row_major(&self) -> Option<bool> {
+        self.find(|tag| if let Tag::RowMajor(by_row) = tag { Some(by_row) } else { None })
+    }
+
+    pub fn format(&self) -> Option<Format> {
+        self.find(|tag| if let Tag::Format(format) = tag { Some(format) } else { None })
+    }
+
+    pub fn semantic(&self) -> Option<Symbol> {
+        self.find(|tag| if let Tag::Semantic(name) = tag { Some(name) } else { None })
+    }
+
+    /// These, after those of `outer` that are `inherited`.
+    pub fn inside(&self, outer: &Self, inherited: impl Fn(Tag) -> bool) -> Self {
+        let kept = outer.0.iter().filter(|entry| inherited(entry.tag) && !self.has(entry.tag));
+        Self(kept.chain(&self.0).copied().collect())
+    }
+
+    /// What they say of the use of a buffer or an image.
+    pub fn memory(&self) -> Vec<Qualifier> {
+        MEMORY
+            .iter()
+            .filter(|&&(word, _)| self.has(word))
+            .map(|&(_, qualifier)| qualifier)
+            .collect()
+    }
+}
+
+impl Checker<'_> {
+    /// Reads the qualifiers and attributes before a declaration.
+    pub fn qualifiers(
+        &mut self,
+        written: &[ast::Qualifier],
+        attributes: &[ast::Attribute],
+    ) -> Checked<Qualifiers> {
+        let mut all = Qualifiers::default();
+        let from_attributes =
+            self.all(attributes, |this, attribute| this.attribute(attribute, &mut all));
+        self.all(written, |this, qualifier| match &qualifier.kind {
+            &ast::QualifierKind::Word(word) => this.word(word, qualifier.span, &mut all),
+            ast::QualifierKind::Layout(ids) => {
+                this.all(ids, |this, id| this.layout_id(id, &mut all)).map(drop)
+            }
+            ast::QualifierKind::Subroutine(_) => {
+                fail!(this, qualifier.span, "subroutines are not supported")
+            }
+        })?;
+        from_attributes.map(|_| all)
+    }
+
+    fn word(&mut self, word: Word, span: Span, all: &mut Qualifiers) -> Checked {
+        use Word::*;
+        const RIVALS: [&[Word]; 6] = [
+            &[Flat, Smooth, NoPerspective],
+            &[Centroid, Sample, Patch],
+            &[HighP, MediumP, LowP],
+            &[RowMajor, ColumnMajor],
+            &[Static, Uniform],
+            &[Static, Extern],
+        ];
+        let is_foreign = matches!(
+            word,
+            Attribute
+                | Varying
+                | PerVertex
+                | PerPrimitive
+                | TaskPayloadShared
+                | RayPayload
+                | RayPayloadIn
+                | HitAttribute
+                | CallableData
+                | CallableDataIn
+                | DeviceCoherent
+                | QueueFamilyCoherent
+                | WorkgroupCoherent
+                | SubgroupCoherent
+                | NonPrivate
+                | Point
+                | Line
+                | Triangle
+                | LineAdj
+                | TriangleAdj
+                | Vertices
+                | Indices
+                | Primitives
+                | Payload
+        );
+        require!(self, !is_foreign, span, "`{word}` is not supported");
+        require!(self, !all.has(word), span, "`{word}` is repeated");
+        let rivals =
+            RIVALS.iter().filter(|group| group.contains(&word)).flat_map(|group| group.iter());
+        if let Some(rival) = rivals.copied().find(|&rival| all.has(rival)) {
+            return fail!(self, span, "`{word}` conflicts with `{rival}`");
+        }
+        self.b.header().precise |= word == Precise;
+        all.set(word, 0, span, None);
+        if matches!(word, RowMajor | ColumnMajor) {
+            // A row of HLSL is a column of the IR.
+            all.set(Tag::RowMajor(word == ColumnMajor), 0, span, None);
+        }
+        Ok(())
+    }
+
+    /// Refuses any qualifier that does not apply to `what`.
+    pub fn allow(
+        &mut self,
+        qualifiers: &Qualifiers,
+        what: &str,
+        applies: impl Fn(Tag) -> bool,
+    ) -> Checked {
+        let is_hlsl = self.is_hlsl();
+        let is_free = |tag: Tag| {
+            tag.is_universal()
+                || (is_hlsl
+                    && matches!(
+                        tag,
+                        Tag::RowMajor(_) | Tag::Word(Word::RowMajor | Word::ColumnMajor)
+                    ))
+        };
+        let Some(entry) =
+            qualifiers.0.iter().find(|entry| !is_free(entry.tag) && !applies(entry.tag))
+        else {
+            return Ok(());
+        };
+        let name = match (entry.tag, entry.name) {
+            (_, Some(name)) => self.text(name).into(),
+            (Tag::Word(word), _) => word.to_string(),
+            (Tag::Offset, _) => "packoffset".into(),
+            _ => "register".into(),
+        };
+        fail!(self, entry.span, "`{name}` does not apply to {what}")
+    }
+}

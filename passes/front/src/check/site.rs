@@ -1,0 +1,140 @@
+//! Reading the arguments of a built-in function that no [`Row`] describes.
+
+use super::calls::Pending;
+use crate::internal::*;
+
+/// A call of a built-in function or method.
+pub struct Site<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    arguments: Vec<Term>,
+    taken: usize,
+}
+
+impl Site<'_> {
+    /// How many arguments are not taken yet.
+    pub fn remaining(&self) -> usize {
+        self.arguments.len() - self.taken
+    }
+
+    pub fn peek(&self) -> Option<Term> {
+        self.arguments.get(self.taken).copied()
+    }
+}
+
+impl Checker<'_> {
+    /// Evaluates `arguments` and lets `check` take them all. The bits of `places` say which are not read.
+    pub fn with_site(
+        &mut self,
+        name: &str,
+        arguments: &[Pending],
+        places: u32,
+        span: Span,
+        check: impl FnOnce(&mut Self, &mut Site) -> Checked<Term>,
+    ) -> Checked<Term> {
+        let arguments =
+            self.all(arguments.iter().zip(0..), |this, (&(block, term), position)| {
+                // Offsets and components must be constants, and are never the first argument.
+                let term = if position > 1 {
+                    this.fold_or_splice(block, term)
+                } else {
+                    this.b.unnest(block);
+                    term
+                };
+                if places.checked_shr(position).is_some_and(|bits| bits & 1 == 1) {
+                    Ok(term)
+                } else {
+                    this.settled(term)
+                }
+            })?;
+        self.b.span = span;
+        let mut site = Site { name, span, arguments, taken: 0 };
+        let result = check(self, &mut site)?;
+        site.peek()
+            .map_or(Ok(result), |extra| fail!(self, extra.span, "too many arguments for `{name}`"))
+    }
+
+    pub fn next_argument(&mut self, site: &mut Site) -> Checked<Term> {
+        let Some(term) = site.peek() else {
+            return fail!(self, site.span, "too few arguments for `{}`", site.name);
+        };
+        site.taken += 1;
+        Ok(term)
+    }
+
+    /// The next argument, converted.
+    pub fn argument(&mut self, site: &mut Site, ty: impl Into<Type>) -> Checked<Value> {
+        let (term, ty) = (self.next_argument(site)?, ty.into());
+        require!(
+            self,
+            self.conversion_cost(term.ty, ty).is_some(),
+            term.span,
+            "argument {} of `{}` must be `{}`, not `{}`",
+            site.taken,
+            site.name,
+            self.show(ty),
+            self.show(term.ty)
+        );
+        self.convert(term, ty)
+    }
+
+    /// The next argument, if the call is of a kind that has it.
+    pub fn argument_if(
+        &mut self,
+        wanted: bool,
+        site: &mut Site,
+        ty: impl Into<Type>,
+    ) -> Checked<Option<Value>> {
+        wanted.then(|| self.argument(site, ty)).transpose()
+    }
+
+    /// The next argument, which may be left out.
+    pub fn optional_argument(
+        &mut self,
+        site: &mut Site,
+        ty: impl Into<Type>,
+    ) -> Checked<Option<Value>> {
+        self.argument_if(site.remaining() > 0, site, ty)
+    }
+
+    /// The next argument, which must be a constant. `what` names it.
+    pub fn constant_argument(&mut self, site: &mut Site, ty: Type, what: &str) -> Checked<Value> {
+        if let Some(term) = site.peek() {
+            require!(self, self.words(term).is_some(), term.span, "{what} must be a constant");
+        }
+        let constant =
+            self.folded(|this| Ok(Term::value(ty, this.argument(site, ty)?, site.span)))?;
+        self.read(constant)
+    }
+
+    /// The next argument, as floats in its own shape.
+    pub fn floats_argument(&mut self, site: &mut Site) -> Checked<(Number, Value)> {
+        let number = site
+            .peek()
+            .and_then(|term| term.ty.number())
+            .map_or(Number::new(F32, Shape::Scalar), |number| number.of(F32));
+        Ok((number, self.argument(site, number)?))
+    }
+
+    /// The next argument, as the constant offset of a texel in `image`.
+    pub fn offset_argument(&mut self, site: &mut Site, image: Image) -> Checked<Value> {
+        self.constant_argument(site, Type::vector(I32, image.axes()), "a texel's offset")
+    }
+
+    /// Writes a scalar or a vector to the next argument.
+    pub fn output_argument(&mut self, site: &mut Site, value: Value) -> Checked {
+        let target = self.next_argument(site)?;
+        self.assign(target, self.numeric_term(value, target.span)).map(drop)
+    }
+
+    /// The first `lanes` of a texel.
+    pub fn texel_term(&mut self, texel: Value, lanes: u8, span: Span) -> Term {
+        let kept = self.first_lanes(texel, lanes);
+        self.numeric_term(kept, span)
+    }
+
+    /// Reports that a function does not apply to the type of its object.
+    pub fn inapplicable<T>(&mut self, site: &Site, object: Term) -> Checked<T> {
+        fail!(self, site.span, "`{}` does not apply to a `{}`", site.name, self.show(object.ty))
+    }
+}

@@ -1,0 +1,158 @@
+//! The built-in functions that both languages have and that no [`Row`] describes.
+
+use crate::internal::*;
+
+impl Checker<'_> {
+    /// `nonuniformEXT` or `NonUniformResourceIndex`.
+    pub fn non_uniform(&mut self, site: &mut Site) -> Checked<Term> {
+        let term = self.next_argument(site)?;
+        // A part of a place is uniform or not by its own indices.
+        if self.is_passed_by_place(term.ty) || term.ty.format().is_some() {
+            return Ok(self.with_non_uniform_index(term));
+        }
+        let value = self.read(term)?;
+        let is_marked = term.ty.is_object() || self.b.lanes(value) > 0;
+        Ok(Term::value(
+            term.ty,
+            if is_marked { self.b.emit(NonUniform { value }) } else { value },
+            site.span,
+        ))
+    }
+
+    fn with_non_uniform_index(&mut self, term: Term) -> Term {
+        let Held::Place(place, rights) = term.held else { return term };
+        let Some(ElementOf { base, index }) = self.place_form(place) else { return term };
+        let index = self.b.emit(NonUniform { value: index });
+        Term::place(term.ty, self.b.emit(ElementOf { base, index }), rights, term.span)
+    }
+
+    /// The form that makes a place, if it is an `F`.
+    fn place_form<F: nanopass::Operation + Clone>(&self, place: Place) -> Option<F> {
+        self.b.op(self.b.definition(place.def()?)?).to().cloned()
+    }
+
+    /// The fragment's own texel of an input attachment.
+    pub fn subpass_load(&mut self, site: &mut Site, input: Term) -> Checked<Term> {
+        let Type::Image(of @ Image { dimension: Dimension::Subpass, .. }, lanes) = input.ty else {
+            return self.inapplicable(site, input);
+        };
+        self.is_in_stage(&[Stage::Fragment], site.name, site.span)?;
+        let (image, sample) = (self.read(input)?, self.argument_if(of.multisampled, site, I32)?);
+        let coordinate = self.b.constants(0, 2);
+        let texel = self.b.emit(Fetch { image, coordinate, lod: None, sample, offset: None });
+        Ok(self.texel_term(texel, lanes, site.span))
+    }
+
+    /// `dFdx`, `ddx` and their kin.
+    pub fn derivative(
+        &mut self,
+        site: &mut Site,
+        axis: Axis,
+        grain: Option<Grain>,
+    ) -> Checked<Term> {
+        let (number, value) = self.floats_argument(site)?;
+        require!(
+            self,
+            self.is_hlsl() || !number.shape.is_matrix(),
+            site.span,
+            "`{}` takes no matrix",
+            site.name
+        );
+        if !self.is_in_stage(&[Stage::Fragment], site.name, site.span)? {
+            return Ok(Term::value(number, value, site.span));
+        }
+        Ok(self.by_column(number.shape, &[value], site.span, |this, x| {
+            this.b.emit(Derivative { axis, value: x[0], grain })
+        }))
+    }
+
+    /// `interpolateAtOffset` and its kin, once the position is read.
+    pub fn interpolate(&mut self, site: &Site, input: Term, position: Position) -> Checked<Term> {
+        let is_floats = input
+            .ty
+            .number()
+            .is_some_and(|number| number.scalar == F32 && !number.shape.is_matrix());
+        let (Held::Place(place, Rights { storage: Storage::Input, .. }), true) =
+            (input.held, is_floats)
+        else {
+            return fail!(
+                self,
+                input.span,
+                "`{}` takes an input that is made of floats",
+                site.name
+            );
+        };
+        self.is_in_stage(&[Stage::Fragment], site.name, site.span)?;
+        Ok(Term::value(input.ty, self.interpolated(place, position), site.span))
+    }
+
+    /// Lanes are picked after interpolation, which takes a whole vector.
+    fn interpolated(&mut self, place: Place, position: Position) -> Value {
+        match (self.place_form(place), self.place_form(place)) {
+            (Some(SwizzleOf { base, lanes }), _) => {
+                let vector = self.interpolated(base, position);
+                self.b.swizzle(vector, &lanes)
+            }
+            (_, Some(LaneOf { vector, lane })) => {
+                let value = self.interpolated(vector, position);
+                self.b.emit(Subscript { value, index: lane })
+            }
+            _ => self.b.emit(Interpolate { place, position, lane: None }),
+        }
+    }
+
+    /// A barrier, which only stages with a group can wait at or have shared memory for.
+    pub fn barrier(&mut self, site: &Site, barrier: Barrier) -> Checked<Term> {
+        let stages: &[_] = match barrier {
+            Barrier { wait: true, .. } => &[Stage::Compute, Stage::TessControl],
+            Barrier { device: false, .. } | Barrier { buffers: false, images: false, .. } => {
+                &[Stage::Compute]
+            }
+            _ => &[self.stage],
+        };
+        if self.is_in_stage(stages, site.name, site.span)? {
+            self.b.emit(Barrier {
+                shared: barrier.shared && self.stage == Stage::Compute,
+                ..barrier
+            });
+        }
+        Ok(Term::void(site.span))
+    }
+
+    /// `transpose`, `determinant` or `inverse`.
+    pub fn matrix_function(&mut self, site: &mut Site) -> Checked<Term> {
+        let term = self.next_argument(site)?;
+        let Some(number @ Number { shape: Shape::Matrix(columns, rows), .. }) = term.ty.number()
+        else {
+            require!(
+                self,
+                self.is_hlsl() && term.ty.scalar().is_some(),
+                term.span,
+                "`{}` takes a matrix, not `{}`",
+                site.name,
+                self.show(term.ty)
+            );
+            return Ok(term);
+        };
+        if site.name == "transpose" {
+            let matrix = self.read(term)?;
+            let value =
+                if number.shape.is_grid() { self.b.emit(Transpose { matrix }) } else { matrix };
+            return Ok(Term::value(number.shaped(Shape::Matrix(rows, columns)), value, site.span));
+        }
+        require!(
+            self,
+            columns == rows,
+            term.span,
+            "`{}` takes a square matrix, not `{}`",
+            site.name,
+            self.show(number)
+        );
+        let matrix = self.convert(term, number.of(F32).into())?;
+        Ok(match site.name {
+            "inverse" => Term::value(number, self.b.emit(Inverse { matrix }), site.span),
+            _ if rows == 1 => Term::value(F32, matrix, site.span),
+            _ => Term::value(F32, self.b.emit(Determinant { matrix }), site.span),
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! Which stage a unit is for.
+
+use crate::Options;
+use crate::internal::*;
+
+/// The stage that the options give, or else the source.
+pub fn find(unit: &ast::Unit, options: &Options, start: Span) -> Result<Stage, Diagnostic> {
+    if let Some(stage) = options.stage {
+        return Ok(stage);
+    }
+    for item in &unit.items {
+        match item {
+            ast::Item::Directive(ast::Directive::Pragma { name, tokens })
+                if &unit[*name] == "shader_stage" =>
+            {
+                return named(tokens.get(1).map_or("", |&token| &unit[token]), name.span);
+            }
+            ast::Item::Function(function) if unit[function.name] == options.entry => {
+                for attribute in &function.attributes {
+                    let first = unit[attribute.arguments].first().map(|&first| unit[first].kind);
+                    match (&*unit[attribute.path.name].to_ascii_lowercase(), first) {
+                        ("numthreads", _) => return Ok(Stage::Compute),
+                        ("shader", Some(ExprKind::String(name))) => {
+                            return named(&unit[name], attribute.span);
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    let message =
+        "the stage is not known: give it by the file's name, `--stage` or `#pragma shader_stage`";
+    Err(Diagnostic::error(start, message))
+}
+
+fn named(name: &str, span: Span) -> Result<Stage, Diagnostic> {
+    Ok(match name {
+        "vertex" => Stage::Vertex,
+        "tesscontrol" | "hull" => Stage::TessControl,
+        "tesseval" | "domain" => Stage::TessEvaluation,
+        "geometry" => Stage::Geometry,
+        "fragment" | "pixel" => Stage::Fragment,
+        "compute" => Stage::Compute,
+        _ => return Err(Diagnostic::error(span, format!("the stage `{name}` is not supported"))),
+    })
+}

@@ -1,0 +1,250 @@
+//! Statements.
+
+use crate::internal::*;
+use ast::{Stmt, StmtKind};
+
+impl Checker<'_> {
+    pub(super) fn statements(&mut self, statements: &[Stmt]) {
+        for statement in statements {
+            if self.must_stop() {
+                return;
+            }
+            // An error is reported by now, and the next statement does not depend on it.
+            let _ = self.statement(statement);
+        }
+    }
+
+    /// A statement, with no scope of its own even if it is in braces.
+    fn unscoped(&mut self, statement: &Stmt) {
+        match &statement.kind {
+            StmtKind::Block(statements) => self.statements(statements),
+            _ => self.statements(std::slice::from_ref(statement)),
+        }
+    }
+
+    fn branch(&mut self, statement: Option<&Stmt>) -> Block {
+        self.block(|this| statement.map(|statement| this.scoped(|this| this.unscoped(statement)))).0
+    }
+
+    fn loop_body(&mut self, body: &Stmt, has_scope: bool) -> Block {
+        self.body.loops += 1;
+        let block = if has_scope {
+            self.branch(Some(body))
+        } else {
+            self.block(|this| this.unscoped(body)).0
+        };
+        self.body.loops -= 1;
+        block
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> Checked {
+        let (span, hint) = (statement.span, self.hint(&statement.attributes));
+        self.b.span = span;
+        match &statement.kind {
+            StmtKind::Empty => {}
+            StmtKind::Expr(expr) => drop(self.expression(*expr)?),
+            StmtKind::Item(item) => self.local_item(item)?,
+            StmtKind::Block(statements) => self.scoped(|this| this.statements(statements)),
+            StmtKind::If { condition, then, otherwise } => {
+                let condition = self.expression(*condition).and_then(|term| self.condition(term));
+                let (then, otherwise) =
+                    (self.branch(Some(then)), self.branch(otherwise.as_deref()));
+                self.b.span = span;
+                self.b.emit(If { condition: condition?, hint, then, otherwise });
+            }
+            StmtKind::While { condition, body } => {
+                self.scoped(|this| this.for_loop(Some(condition), None, body, hint, span))?
+            }
+            // Before HLSL 2021, a loop's variable outlives it.
+            StmtKind::For { init, condition, step, body }
+                if self.is_hlsl() && !self.options.hlsl_2021 =>
+            {
+                self.leaking(|this| this.unscoped(init));
+                self.scoped(|this| this.for_loop(condition.as_ref(), *step, body, hint, span))?;
+            }
+            StmtKind::For { init, condition, step, body } => self.scoped(|this| {
+                this.unscoped(init);
+                this.for_loop(condition.as_ref(), *step, body, hint, span)
+            })?,
+            StmtKind::DoWhile { body, condition } => {
+                let (body, condition) = (self.loop_body(body, true), self.test(*condition)?);
+                self.b.span = span;
+                self.b.emit(DoWhile { hint, body, condition });
+            }
+            StmtKind::Switch { selector, body } => {
+                self.scoped(|this| this.switch(*selector, body, span))?
+            }
+            StmtKind::Case(_) | StmtKind::Default => {
+                return fail!(self, span, "a label must stand directly in a `switch`");
+            }
+            StmtKind::Break => {
+                require!(
+                    self,
+                    self.body.loops + self.body.switches > 0,
+                    span,
+                    "`break` must be in a loop or a `switch`"
+                );
+                self.b.emit(Break);
+            }
+            StmtKind::Continue => {
+                require!(self, self.body.loops > 0, span, "`continue` must be in a loop");
+                self.b.emit(Continue);
+            }
+            StmtKind::Discard => {
+                if self.is_in_stage(&[Stage::Fragment], "discard", span)? {
+                    self.b.emit(Discard);
+                }
+            }
+            StmtKind::Return(value) => self.return_statement(*value, span)?,
+        }
+        Ok(())
+    }
+
+    fn local_item(&mut self, item: &ast::Item) -> Checked {
+        match item {
+            ast::Item::Variables(variables) => self.locals(variables),
+            ast::Item::Typedef(names) => self.typedef(names),
+            ast::Item::Directive(directive) => self.directive(directive),
+            ast::Item::Precision(precision) => self.default_precision(precision)?,
+            ast::Item::Qualify(qualifiers, names) if !names.is_empty() => {
+                let qualifiers = self.qualifiers(qualifiers, &[])?;
+                self.allow(&qualifiers, "a variable inside a function", |_| false)?;
+                self.qualify_names(&qualifiers, names)?;
+            }
+            ast::Item::Broken(_, names) => {
+                self.body.returns = true;
+                self.bind_broken(names.iter().copied());
+            }
+            _ => return fail!(self, item.span(), "this cannot be declared inside a function"),
+        }
+        Ok(())
+    }
+
+    fn hint(&mut self, attributes: &[ast::Attribute]) -> Option<Hint> {
+        attributes.iter().fold(None, |hint, attribute| {
+            match &*self.text(attribute.path.name).to_ascii_lowercase() {
+                "unroll" | "flatten" => Some(Hint::Flatten),
+                "loop" | "branch" | "dont_unroll" | "dont_flatten" => Some(Hint::Keep),
+                "fastopt"
+                | "allow_uav_condition"
+                | "forcecase"
+                | "call"
+                | "dependency_infinite"
+                | "dependency_length" => hint,
+                name => {
+                    self.diagnostics.warning(
+                        attribute.span,
+                        format!("the attribute `{name}` is not known, and has no effect"),
+                    );
+                    hint
+                }
+            }
+        })
+    }
+
+    fn for_loop(
+        &mut self,
+        condition: Option<&ast::Condition>,
+        step: Option<ExprId>,
+        body: &Stmt,
+        hint: Option<Hint>,
+        span: Span,
+    ) -> Checked {
+        let condition = match condition {
+            None => Ok(self.b.nested(|_| {})),
+            Some(ast::Condition::Expr(expr)) => self.test(*expr),
+            Some(ast::Condition::Variable(variables)) => {
+                let (block, ()) = self.block(|this| this.locals(variables));
+                let name = variables.declarators[0].name;
+                self.yielding(block, |this| {
+                    this.named(name.symbol, name.span).and_then(|term| this.condition(term))
+                })
+            }
+        };
+        let (step, stepped) = self.block(|this| step.map(|step| this.expression(step)).transpose());
+        let body = self.loop_body(body, self.is_hlsl());
+        self.b.span = span;
+        self.b.emit(For { hint, condition: condition?, body, step });
+        stepped.map(drop)
+    }
+
+    fn switch(&mut self, selector: ExprId, body: &[Stmt], span: Span) -> Checked {
+        let selector = self.expression(selector).and_then(|term| {
+            let scalar = self.integer_scalar(term, "the value of a `switch`")?;
+            Ok((scalar, self.convert(term, scalar.into())?))
+        });
+        let is_label =
+            |statement: &Stmt| matches!(statement.kind, StmtKind::Case(_) | StmtKind::Default);
+        let mut seen = FxHashMap::default();
+        self.body.switches += 1;
+        let cases =
+            self.all(body.chunk_by(|one, next| is_label(one) || !is_label(next)), |this, arm| {
+                let (labels, statements) =
+                    arm.split_at(arm.iter().take_while(|&statement| is_label(statement)).count());
+                require!(
+                    this,
+                    !labels.is_empty(),
+                    arm[0].span,
+                    "a `switch` must start with a label"
+                );
+                let labels =
+                    this.all(labels, |this, label| this.label(label, selector?.0, &mut seen));
+                let (body, ()) = this.block(|this| this.statements(statements));
+                let labels = labels?;
+                Ok(Case {
+                    default: labels.contains(&None),
+                    labels: labels.into_iter().flatten().collect(),
+                    body,
+                })
+            });
+        self.body.switches -= 1;
+        self.b.span = span;
+        self.b.emit(Switch { selector: selector?.1, cases: cases? });
+        Ok(())
+    }
+
+    /// The value of a `case`, or nothing for `default`.
+    fn label(
+        &mut self,
+        label: &Stmt,
+        scalar: Scalar,
+        seen: &mut FxHashMap<Option<Literal>, Span>,
+    ) -> Checked<Option<Literal>> {
+        let mut value = None;
+        if let StmtKind::Case(expr) = label.kind {
+            let literal = self.constant_integer(expr, "a label")?;
+            let fits = self.common_type(literal.scalar().into(), scalar.into()).is_some();
+            require!(self, fits, label.span, "the label must be of type `{}`", self.show(scalar));
+            value = Some(Literal::new(scalar, literal.bits()));
+        }
+        match seen.insert(value, label.span) {
+            Some(first) => Err(self.report(
+                Diagnostic::error(label.span, "this label is repeated")
+                    .note(first, "it is first here"),
+            )),
+            None => Ok(value),
+        }
+    }
+
+    fn return_statement(&mut self, value: Option<ExprId>, span: Span) -> Checked {
+        self.body.returns = true;
+        let (result, term) =
+            (self.body.result, value.map(|value| self.expression(value)).transpose()?);
+        let values = match term {
+            None if result == Type::Void => Values::new(),
+            Some(Term { held: Held::Nowhere, .. }) if result == Type::Void && self.is_hlsl() => {
+                Values::new()
+            }
+            None => {
+                return fail!(self, span, "this function must return a `{}`", self.show(result));
+            }
+            Some(_) if result == Type::Void => {
+                return fail!(self, span, "a `void` function cannot return a value");
+            }
+            Some(term) => Values::from_slice(&[self.convert(term, result)?]),
+        };
+        self.b.span = span;
+        self.b.emit(Return { values });
+        Ok(())
+    }
+}

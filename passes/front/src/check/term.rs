@@ -1,0 +1,240 @@
+//! What an expression stands for, and reading and writing it.
+
+use crate::internal::*;
+
+/// A checked expression.
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub ty: Type,
+    pub held: Held,
+    pub span: Span,
+}
+
+/// Where a term's value is.
+#[derive(Clone, Copy)]
+pub enum Held {
+    /// It is `void`.
+    Nowhere,
+    Value(Value),
+    /// In the checker's words of constants, from this one on.
+    Constant(usize),
+    Place(Place, Rights),
+    /// In a texel of the storage image at a place.
+    Texel {
+        image: Place,
+        coordinate: Value,
+        rights: Rights,
+    },
+    /// In the separate variables of a GLSL input or output block, perhaps those of one vertex.
+    Interface {
+        block: crate::glsl::BlockId,
+        vertex: Option<Value>,
+    },
+}
+
+/// The kinds of memory that the languages tell apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    Private,
+    Constant,
+    Input,
+    Output,
+    Uniform,
+    /// A storage buffer, or a storage image.
+    Buffer,
+    Shared,
+}
+
+/// What may be done with a place.
+#[derive(Clone, Copy)]
+pub struct Rights {
+    pub storage: Storage,
+    pub read_only: bool,
+    pub write_only: bool,
+    /// It is a swizzle that names a component twice.
+    pub repeats: bool,
+    pub non_uniform: bool,
+    /// It is an array that is as long as its highest index needs.
+    pub grows: Option<(Symbol, Direction)>,
+}
+
+impl From<Storage> for Rights {
+    fn from(storage: Storage) -> Self {
+        Self {
+            storage,
+            read_only: false,
+            write_only: false,
+            repeats: false,
+            non_uniform: false,
+            grows: None,
+        }
+    }
+}
+
+impl Rights {
+    /// These rights, less what `qualifiers` take away.
+    pub fn under(mut self, qualifiers: &Qualifiers) -> Self {
+        self.read_only |= qualifiers.has(Word::ReadOnly);
+        self.write_only |= qualifiers.has(Word::WriteOnly);
+        self.non_uniform |= qualifiers.has(Word::NonUniform);
+        self
+    }
+
+    /// What it is, if it cannot be written.
+    fn protection(self) -> Option<&'static str> {
+        match self.storage {
+            Storage::Constant => Some("a constant"),
+            Storage::Input => Some("an input"),
+            Storage::Uniform => Some("a uniform"),
+            _ if self.read_only => Some("read-only memory"),
+            _ if self.repeats => Some("a swizzle that repeats a component"),
+            _ => None,
+        }
+    }
+}
+
+impl Term {
+    pub fn void(span: Span) -> Self {
+        Self { ty: Type::Void, held: Held::Nowhere, span }
+    }
+
+    pub fn value(ty: impl Into<Type>, value: Value, span: Span) -> Self {
+        Self { ty: ty.into(), held: Held::Value(value), span }
+    }
+
+    pub fn place(ty: Type, place: impl Into<Place>, rights: impl Into<Rights>, span: Span) -> Self {
+        Self { ty, held: Held::Place(place.into(), rights.into()), span }
+    }
+
+    /// Its rights, or those of a private variable if it is not in memory.
+    pub fn rights(self) -> Rights {
+        match self.held {
+            Held::Place(_, rights) | Held::Texel { rights, .. } => rights,
+            _ => Storage::Private.into(),
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// A term's value, read now.
+    pub fn read(&mut self, term: Term) -> Checked<Value> {
+        let Term { ty, span, .. } = term;
+        require!(
+            self,
+            ty.is_object() || !term.rights().write_only,
+            span,
+            "this is `writeonly`, so it cannot be read"
+        );
+        match term.held {
+            Held::Value(value) => Ok(value),
+            Held::Constant(start) => Ok(self.write_constant(ty, start)),
+            Held::Nowhere => fail!(self, span, "this is `void`, so it has no value"),
+            Held::Interface { .. } => {
+                fail!(self, span, "an input or output block can only be used by member")
+            }
+            Held::Texel { image, coordinate, .. } => {
+                let image = self.b.load(image);
+                let texel =
+                    self.b.emit(Fetch { image, coordinate, lod: None, sample: None, offset: None });
+                Ok(self.first_lanes(texel, ty.number().map_or(4, |number| number.shape.count())))
+            }
+            Held::Place(place, rights) => {
+                let is_sized = rights.grows.is_none() && !self.types.facts(ty).has_unsized;
+                require!(
+                    self,
+                    is_sized,
+                    span,
+                    "an array with no declared length can only be used by element"
+                );
+                require!(
+                    self,
+                    !self.is_passed_by_place(ty),
+                    span,
+                    "copying a `{}` is not supported",
+                    self.show(ty)
+                );
+                let lowered = self.lower(ty);
+                let value = self.b.read(place, lowered);
+                let is_index = rights.non_uniform && ty.scalar().is_some_and(Scalar::is_integer);
+                Ok(if is_index { self.b.emit(NonUniform { value }) } else { value })
+            }
+        }
+    }
+
+    /// Whether a type has no values, only places: a buffer, or an array of resources.
+    pub fn is_passed_by_place(&self, ty: Type) -> bool {
+        matches!(ty, Type::Buffer(..) | Type::Array(_)) && self.types.innermost(ty).is_object()
+    }
+
+    /// The term, with numbers read now, so that later side effects do not change it.
+    pub fn settled(&mut self, term: Term) -> Checked<Term> {
+        match term.held {
+            Held::Value(_) | Held::Constant(_) => Ok(term),
+            _ if self.types.innermost(term.ty).is_object() => Ok(term),
+            _ => Ok(Term::value(term.ty, self.read(term)?, term.span)),
+        }
+    }
+
+    /// Checks that a term can be written.
+    pub fn writable(&mut self, term: Term) -> Checked {
+        let what = match term.held {
+            _ if !self.is_hlsl() && self.types.facts(term.ty).has_objects => {
+                Some("a sampler or an image")
+            }
+            Held::Place(_, rights) if term.ty.is_object() && rights.storage != Storage::Private => {
+                Some("a resource")
+            }
+            _ if self.is_passed_by_place(term.ty) => Some("a resource"),
+            Held::Place(_, rights)
+                if rights.grows.is_some() || self.types.facts(term.ty).has_unsized =>
+            {
+                Some("an array with no declared length")
+            }
+            Held::Place(_, rights) | Held::Texel { rights, .. } => rights.protection(),
+            Held::Constant(_) => Some("a constant"),
+            Held::Interface { .. } => Some("a whole block"),
+            Held::Value(_) | Held::Nowhere => Some("a value that is not a variable"),
+        };
+        what.map_or(Ok(()), |what| fail!(self, term.span, "cannot write to {what}"))
+    }
+
+    /// Converts `source` and writes it to `target`. Gives what was written.
+    pub fn assign(&mut self, target: Term, source: Term) -> Checked<Term> {
+        self.writable(target)?;
+        let value = self.convert(source, target.ty)?;
+        match target.held {
+            Held::Place(place, _) => self.b.write(place, value),
+            Held::Texel { image, coordinate, .. } => {
+                let last = self.b.lanes(value).saturating_sub(1);
+                let (image, texel) = (
+                    self.b.load(image),
+                    self.b.swizzle(value, &[0, 1, 2, 3].map(|lane| last.min(lane))),
+                );
+                self.b.emit(WriteTexel { image, coordinate, texel, sample: None });
+            }
+            _ => {}
+        }
+        Ok(Term::value(target.ty, value, target.span))
+    }
+
+    /// The first `count` lanes of a vector.
+    pub fn first_lanes(&mut self, vector: Value, count: u8) -> Value {
+        self.b.swizzle(vector, &[0, 1, 2, 3][..count.into()])
+    }
+
+    /// The term for a scalar or a vector of the IR.
+    pub fn numeric_term(&self, value: Value, span: Span) -> Term {
+        let Numeric { scalar, lanes } = self.b.numeric_of(value).unwrap_or(F32.times(1));
+        Term::value(Type::vector(scalar, lanes), value, span)
+    }
+
+    /// A term that nothing has set.
+    pub fn undefined(&mut self, ty: Type, span: Span) -> Term {
+        if ty == Type::Void {
+            return Term::void(span);
+        }
+        let lowered = self.lower(ty);
+        let variable = self.b.local("undefined", lowered);
+        Term::value(ty, self.b.load(variable), span)
+    }
+}

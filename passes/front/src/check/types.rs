@@ -1,0 +1,370 @@
+//! The types of the source languages, and the IR's types for them.
+
+use crate::internal::*;
+use crate::{glsl, hlsl};
+use indexmap::IndexSet;
+use nanopass::limits::{TYPE_DEPTH, TYPE_NODES, TYPE_WORDS};
+
+/// A type of either language.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Type {
+    #[default]
+    Void,
+    Number(Number),
+    /// An entry of [`Types`].
+    Array(u32),
+    /// An entry of [`Types`]: a struct, or the members of a block.
+    Struct(u32),
+    /// An image, with the lanes of its texels.
+    Image(Image, u8),
+    /// A texture with its sampler.
+    Combined(Image),
+    Sampler {
+        compares: bool,
+    },
+    /// An HLSL buffer, with the entry of [`Types`] for an array of its elements.
+    Buffer(BufferClass, u32),
+}
+
+/// The kinds of HLSL buffer that are objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BufferClass {
+    pub writable: bool,
+    /// Whether it is addressed by byte.
+    pub raw: bool,
+}
+
+/// A scalar, a vector or a matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Number {
+    pub scalar: Scalar,
+    pub shape: Shape,
+    /// `half` or a minimum-precision type. It has 32 bits, and only differs for overloading.
+    pub narrow: bool,
+}
+
+/// How the components of a [`Number`] are arranged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Scalar,
+    Vector(u8),
+    /// How many vectors an index chooses from, and the lanes of each: GLSL's columns, HLSL's rows.
+    Matrix(u8, u8),
+}
+
+impl Shape {
+    /// A vector, or with one lane a scalar.
+    pub const fn of(lanes: u8) -> Self {
+        if lanes == 1 { Shape::Scalar } else { Shape::Vector(lanes) }
+    }
+
+    pub fn count(self) -> u8 {
+        match self {
+            Shape::Scalar => 1,
+            Shape::Vector(lanes) => lanes,
+            Shape::Matrix(vectors, lanes) => vectors * lanes,
+        }
+    }
+
+    pub fn is_matrix(self) -> bool {
+        matches!(self, Shape::Matrix(..))
+    }
+
+    /// Whether the IR has it as a matrix. One of a single row or column is a vector there.
+    pub fn is_grid(self) -> bool {
+        matches!(self, Shape::Matrix(2.., 2..))
+    }
+}
+
+impl Number {
+    pub const fn new(scalar: Scalar, shape: Shape) -> Self {
+        Self { scalar, shape, narrow: false }
+    }
+
+    /// The same shape, of another scalar.
+    pub fn of(self, scalar: Scalar) -> Self {
+        Self { scalar, narrow: self.narrow && scalar == self.scalar, ..self }
+    }
+
+    /// The same scalar, in another shape.
+    pub fn shaped(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+}
+
+impl From<Number> for Type {
+    fn from(number: Number) -> Self {
+        Type::Number(number)
+    }
+}
+
+impl From<Scalar> for Type {
+    fn from(scalar: Scalar) -> Self {
+        Type::vector(scalar, 1)
+    }
+}
+
+impl Type {
+    /// A vector, or with one lane a scalar.
+    pub const fn vector(scalar: Scalar, lanes: u8) -> Self {
+        Type::Number(Number::new(scalar, Shape::of(lanes)))
+    }
+
+    pub fn number(self) -> Option<Number> {
+        if let Type::Number(number) = self { Some(number) } else { None }
+    }
+
+    /// What it is, if it is one component.
+    pub fn scalar(self) -> Option<Scalar> {
+        self.number().filter(|number| number.shape.count() == 1).map(|number| number.scalar)
+    }
+
+    pub fn is_object(self) -> bool {
+        matches!(
+            self,
+            Type::Image(..) | Type::Combined(_) | Type::Sampler { .. } | Type::Buffer(..)
+        )
+    }
+
+    /// The format, if it is a storage image.
+    pub fn format(self) -> Option<Format> {
+        if let Type::Image(image, _) = self { image.storage } else { None }
+    }
+}
+
+/// A field of a struct, or a member of a block.
+#[derive(Clone)]
+pub struct Field {
+    pub name: ast::Name,
+    pub ty: Type,
+    pub qualifiers: Qualifiers,
+}
+
+/// A struct, or the members of a block.
+pub struct Fields {
+    pub name: Name,
+    pub fields: Vec<Field>,
+    positions: FxHashMap<Symbol, u32>,
+    facts: Facts,
+}
+
+impl Fields {
+    pub fn position(&self, name: Symbol) -> Option<u32> {
+        self.positions.get(&name).copied()
+    }
+}
+
+/// What a type holds, at any depth.
+#[derive(Clone, Copy, Default)]
+pub struct Facts {
+    pub components: u64,
+    pub has_objects: bool,
+    pub has_bools: bool,
+    pub has_integers: bool,
+    /// An array with no length.
+    pub has_unsized: bool,
+    /// An array whose length is a specialisation constant.
+    pub has_specialized: bool,
+    depth: u32,
+    nodes: u32,
+}
+
+impl Facts {
+    /// Whether it is a known number of numbers.
+    pub fn is_flat(self) -> bool {
+        self.nodes > 0 && !(self.has_objects || self.has_unsized || self.has_specialized)
+    }
+}
+
+/// The arrays and structs of a unit.
+#[derive(Default)]
+pub struct Types {
+    arrays: IndexSet<(Type, Length), rustc_hash::FxBuildHasher>,
+    structs: Vec<Rc<Fields>>,
+}
+
+impl Types {
+    /// The entry for an array.
+    pub fn intern(&mut self, element: Type, length: Length) -> u32 {
+        self.arrays.insert_full((element, length)).0 as u32
+    }
+
+    pub fn array(&self, ty: Type) -> Option<(Type, Length)> {
+        if let Type::Array(id) = ty { Some(self.arrays[id as usize].clone()) } else { None }
+    }
+
+    /// The element of the array with the entry `id`.
+    pub fn element(&self, id: u32) -> Type {
+        self.arrays[id as usize].0
+    }
+
+    pub fn fields(&self, ty: Type) -> Option<Rc<Fields>> {
+        if let Type::Struct(id) = ty { Some(self.structs[id as usize].clone()) } else { None }
+    }
+
+    /// What is left once all arrays are indexed.
+    pub fn innermost(&self, ty: Type) -> Type {
+        self.array(ty).map_or(ty, |(element, _)| self.innermost(element))
+    }
+
+    /// `ty`, with another format if it is a storage image or an array of them.
+    pub fn with_format(&mut self, ty: Type, format: Format) -> Type {
+        match (ty, self.array(ty)) {
+            (Type::Image(image, lanes), _) => {
+                Type::Image(Image { storage: image.storage.and(Some(format)), ..image }, lanes)
+            }
+            (_, Some((element, length))) => {
+                let element = self.with_format(element, format);
+                Type::Array(self.intern(element, length))
+            }
+            _ => ty,
+        }
+    }
+
+    /// Whether two types are the same in the source, where a format is no part of a type.
+    pub fn same(&self, one: Type, other: Type) -> bool {
+        match (one, other, self.array(one), self.array(other)) {
+            _ if one == other => true,
+            (Type::Image(one, lanes), Type::Image(other, other_lanes), ..) => {
+                lanes == other_lanes
+                    && Image { storage: one.storage.and(other.storage), ..one } == other
+                    && one.storage.is_some()
+            }
+            (.., Some(one), Some(other)) => one.1 == other.1 && self.same(one.0, other.0),
+            _ => false,
+        }
+    }
+
+    pub fn facts(&self, ty: Type) -> Facts {
+        let leaf = Facts { components: 1, depth: 1, nodes: 1, ..Facts::default() };
+        match ty {
+            Type::Void => Facts::default(),
+            Type::Number(Number { scalar, shape, .. }) => Facts {
+                components: shape.count().into(),
+                has_bools: scalar == Bool,
+                has_integers: scalar.is_integer(),
+                ..leaf
+            },
+            Type::Struct(id) => self.structs[id as usize].facts,
+            Type::Array(id) => {
+                let (element, length) = &self.arrays[id as usize];
+                let one = self.facts(*element);
+                Facts {
+                    components: one.components * u64::from(length.count().unwrap_or(0)),
+                    has_unsized: one.has_unsized || *length == Length::Runtime,
+                    has_specialized: one.has_specialized
+                        || matches!(length, Length::Specialized(_)),
+                    depth: one.depth + 1,
+                    nodes: one.nodes + 1,
+                    ..one
+                }
+            }
+            _ => Facts { has_objects: true, ..leaf },
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub fn array_of(&mut self, element: Type, length: Length, span: Span) -> Checked<Type> {
+        require!(self, element != Type::Void, span, "an array cannot hold `void`");
+        let ty = Type::Array(self.types.intern(element, length));
+        self.within_limits(ty, span)
+    }
+
+    pub fn struct_of(&mut self, name: &str, fields: Vec<Field>, span: Span) -> Checked<Type> {
+        let mut positions = FxHashMap::default();
+        let mut facts = Facts { depth: 1, nodes: 1, ..Facts::default() };
+        for (position, field) in (0..).zip(&fields) {
+            let is_new = positions.insert(field.name.symbol, position).is_none();
+            require!(
+                self,
+                is_new,
+                field.name.span,
+                "there is already a member called `{}`",
+                &self.unit[field.name]
+            );
+            let one = self.types.facts(field.ty);
+            facts.components += one.components;
+            facts.has_objects |= one.has_objects;
+            facts.has_bools |= one.has_bools;
+            facts.has_integers |= one.has_integers;
+            facts.has_unsized |= one.has_unsized;
+            facts.has_specialized |= one.has_specialized;
+            facts.depth = facts.depth.max(one.depth + 1);
+            facts.nodes = facts.nodes.saturating_add(one.nodes);
+        }
+        self.types.structs.push(Rc::new(Fields { name: name.into(), fields, positions, facts }));
+        self.within_limits(Type::Struct(self.types.structs.len() as u32 - 1), span)
+    }
+
+    fn within_limits(&mut self, ty: Type, span: Span) -> Checked<Type> {
+        let limit = match self.types.facts(ty) {
+            facts if facts.depth > TYPE_DEPTH => format!("{TYPE_DEPTH} levels of nesting"),
+            facts if facts.nodes > TYPE_NODES => format!("{TYPE_NODES} fields at all levels"),
+            facts if facts.components > TYPE_WORDS => format!("{TYPE_WORDS} components"),
+            _ => return Ok(ty),
+        };
+        fail!(self, span, "the type is too large: the limit is {limit}")
+    }
+
+    /// The IR's type for a value of type `ty`, or for the place of a resource.
+    pub fn lower(&mut self, ty: impl Into<Type>) -> TypeId {
+        let ty = ty.into();
+        if let Some(&lowered) = self.lowered.get(&ty) {
+            return lowered;
+        }
+        let lowered = match ty {
+            Type::Void => TypeId::INVALID,
+            Type::Number(Number {
+                scalar,
+                shape: Shape::Matrix(columns @ 2.., rows @ 2..),
+                ..
+            }) => self.b.emit(Matrix { scalar, columns, rows }),
+            Type::Number(number) => self.b.emit(number.scalar.times(number.shape.count())),
+            Type::Array(id) => {
+                let (source, length) = self.types.arrays[id as usize].clone();
+                let element = self.lower(source);
+                match source.is_object() {
+                    true => self.b.emit(Descriptors { element, length }),
+                    false => self.b.emit(Array { element, length }),
+                }
+            }
+            Type::Struct(id) => {
+                let of = self.types.structs[id as usize].clone();
+                let field = |field: &Field| StructField {
+                    name: self.unit[field.name].into(),
+                    ty: self.lower(field.ty),
+                };
+                let fields = of.fields.iter().map(field).collect();
+                self.b.emit(Struct { name: of.name.clone(), fields })
+            }
+            Type::Image(image, _) => self.b.emit(image),
+            Type::Combined(image) => {
+                let image = self.b.emit(image);
+                self.b.emit(SampledImage { image })
+            }
+            Type::Sampler { .. } => self.b.emit(Sampler),
+            // Its layout was checked when the type was named.
+            Type::Buffer(_, id) => self.buffer_contents(id, Span::NONE).unwrap_or(TypeId::INVALID),
+        };
+        self.lowered.insert(ty, lowered);
+        lowered
+    }
+
+    /// A type as the shader's language writes it.
+    pub fn show(&self, ty: impl Into<Type>) -> String {
+        let (mut ty, mut sizes) = (ty.into(), String::new());
+        while let Some((element, length)) = self.types.array(ty) {
+            sizes += &length.count().map_or("[]".into(), |count| format!("[{count}]"));
+            ty = element;
+        }
+        let name = match ty {
+            Type::Void => "void".into(),
+            Type::Struct(id) => self.types.structs[id as usize].name.to_string(),
+            Type::Buffer(class, id) => hlsl::buffer_name(class, &self.show(self.types.element(id))),
+            _ if self.is_hlsl() => hlsl::type_name(ty),
+            _ => glsl::type_name(ty),
+        };
+        name + &sizes
+    }
+}

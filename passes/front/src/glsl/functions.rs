@@ -1,0 +1,185 @@
+//! The table of GLSL's built-in functions.
+
+use super::textures::Lookup;
+use crate::internal::*;
+use Intrinsic::{Rows, Special, Unsupported};
+use Takes::{Either, Like, Out, Same};
+
+/// The functions that are one operation, with the types that the IR gives it.
+#[rustfmt::skip]
+fn operation(name: &str) -> Option<Op> {
+    use Op::*;
+    Some(match name {
+        "radians" => Radians, "degrees" => Degrees, "sin" => Sin, "cos" => Cos, "tan" => Tan,
+        "asin" => Asin, "acos" => Acos, "sinh" => Sinh, "cosh" => Cosh, "tanh" => Tanh,
+        "asinh" => Asinh, "acosh" => Acosh, "atanh" => Atanh, "pow" => Pow, "exp" => Exp,
+        "log" => Log, "exp2" => Exp2, "log2" => Log2, "sqrt" => Sqrt, "inversesqrt" => InverseSqrt,
+        "abs" => Abs, "sign" => Sign, "floor" => Floor, "trunc" => Trunc, "ceil" => Ceil,
+        "round" | "roundEven" => Round, "fract" => Fract, "isnan" => IsNan, "isinf" => IsInf,
+        "fma" => Fma, "ldexp" => Ldexp, "length" => Length, "distance" => Distance, "dot" => Dot,
+        "cross" => Cross, "normalize" => Normalize, "faceforward" => FaceForward,
+        "reflect" => Reflect, "refract" => Refract, "bitCount" => BitCount, "findLSB" => FindLsb,
+        "findMSB" => FindMsb, "bitfieldReverse" => BitReverse, "bitfieldExtract" => BitfieldExtract,
+        "bitfieldInsert" => BitfieldInsert,
+        "packHalf2x16" => PackHalf2x16, "unpackHalf2x16" => UnpackHalf2x16,
+        "packUnorm2x16" => PackUnorm2x16, "unpackUnorm2x16" => UnpackUnorm2x16,
+        "packSnorm2x16" => PackSnorm2x16, "unpackSnorm2x16" => UnpackSnorm2x16,
+        "packUnorm4x8" => PackUnorm4x8, "unpackUnorm4x8" => UnpackUnorm4x8,
+        "packSnorm4x8" => PackSnorm4x8, "unpackSnorm4x8" => UnpackSnorm4x8,
+        _ => return None,
+    })
+}
+
+/// The functions that are overloaded on scalars and vectors in some other way.
+#[rustfmt::skip]
+fn row(name: &str) -> Option<Row> {
+    const PRODUCT: &[Takes] = &[Same, Same, Out(|b, x| b.math(Op::MulHigh, x)), Out(|b, x| b.math(Op::Mul, x))];
+    Some(match name {
+        "mod" => Row::op(Op::Mod).taking(&[Same, Either]),
+        "min" => Row::op(Op::Min).taking(&[Same, Either]),
+        "max" => Row::op(Op::Max).taking(&[Same, Either]),
+        "clamp" => Row::op(Op::Clamp).taking(&[Same, Either, Either]),
+        "step" => Row::op(Op::Step).taking(&[Either, Same]),
+        "smoothstep" => Row::op(Op::SmoothStep).taking(&[Either, Either, Same]),
+        "lessThan" => Row::op(Op::Lt).on_vectors(),
+        "lessThanEqual" => Row::op(Op::Le).on_vectors(),
+        "greaterThan" => Row::op(Op::Gt).on_vectors(),
+        "greaterThanEqual" => Row::op(Op::Ge).on_vectors(),
+        "equal" => Row::op(Op::Eq).on_vectors(),
+        "notEqual" => Row::op(Op::Ne).on_vectors(),
+        "any" => Row::op(Op::Any).on_vectors(),
+        "all" => Row::op(Op::All).on_vectors(),
+        "not" => Row::op(Op::Not).of(&[Bool]).on_vectors(),
+        "floatBitsToInt" => Row::computed(FLOAT, &[Same], |b, x| b.bitcast(I32, x[0])),
+        "floatBitsToUint" => Row::computed(FLOAT, &[Same], |b, x| b.bitcast(U32, x[0])),
+        "intBitsToFloat" => Row::computed(&[I32], &[Same], |b, x| b.bitcast(F32, x[0])),
+        "uintBitsToFloat" => Row::computed(&[U32], &[Same], |b, x| b.bitcast(F32, x[0])),
+        "modf" => Row::computed(FLOAT, &[Same, Out(|b, x| b.math(Op::Trunc, x))], fraction),
+        "frexp" => Row::op(Op::Significand).taking(&[Same, Out(|b, x| b.math(Op::Exponent, x))]),
+        "uaddCarry" => Row::op(Op::Add).of(&[U32]).taking(&[Same, Same, Out(carry)]),
+        "usubBorrow" => Row::op(Op::Sub).of(&[U32]).taking(&[Same, Same, Out(borrow)]),
+        "umulExtended" => Row::void(&[U32], PRODUCT),
+        "imulExtended" => Row::void(&[I32], PRODUCT),
+        _ => return None,
+    })
+}
+
+fn borrow(b: &mut Writer, x: &[Value]) -> Value {
+    let is_less = b.math(Op::Lt, x);
+    b.convert(U32, is_less)
+}
+
+fn carry(b: &mut Writer, x: &[Value]) -> Value {
+    let sum = b.math(Op::Add, x);
+    borrow(b, &[sum, x[0]])
+}
+
+const NO_BARRIER: Barrier =
+    Barrier { wait: false, device: true, shared: false, buffers: false, images: false };
+const ALL_MEMORY: Barrier = Barrier { shared: true, buffers: true, images: true, ..NO_BARRIER };
+
+/// The built-in function called `name`.
+#[rustfmt::skip]
+pub fn function(name: &str) -> Option<Intrinsic> {
+    if let Some(row) = operation(name).map(Row::op).or_else(|| row(name)) {
+        return Some(row.into());
+    }
+    Some(match name {
+        "atan" => Rows(vec![Row::op(Op::Atan), Row::op(Op::Atan2)]),
+        "mix" => Rows(vec![
+            Row::op(Op::Mix).taking(&[Same, Same, Either]),
+            Row::computed(ANY, &[Same, Same, Like(Bool)], |b, x| b.select(x[2], x[1], x[0])),
+        ]),
+        "transpose" | "determinant" | "inverse" => Special(0, |c, s| c.matrix_function(s)),
+        "matrixCompMult" => Special(0, component_product),
+        "outerProduct" => Special(0, outer_product),
+        "nonuniformEXT" => Special(0, |c, s| c.non_uniform(s)),
+
+        "dFdx" => Special(0, |c, s| c.derivative(s, Axis::X, None)),
+        "dFdy" => Special(0, |c, s| c.derivative(s, Axis::Y, None)),
+        "fwidth" => Special(0, |c, s| c.derivative(s, Axis::Width, None)),
+        "dFdxFine" => Special(0, |c, s| c.derivative(s, Axis::X, Some(Grain::Fine))),
+        "dFdyFine" => Special(0, |c, s| c.derivative(s, Axis::Y, Some(Grain::Fine))),
+        "fwidthFine" => Special(0, |c, s| c.derivative(s, Axis::Width, Some(Grain::Fine))),
+        "dFdxCoarse" => Special(0, |c, s| c.derivative(s, Axis::X, Some(Grain::Coarse))),
+        "dFdyCoarse" => Special(0, |c, s| c.derivative(s, Axis::Y, Some(Grain::Coarse))),
+        "fwidthCoarse" => Special(0, |c, s| c.derivative(s, Axis::Width, Some(Grain::Coarse))),
+        "interpolateAtCentroid" | "interpolateAtSample" | "interpolateAtOffset" => Special(1, interpolate),
+
+        "barrier" => Special(0, |c, s| c.barrier(s, Barrier { wait: true, device: false, shared: true, ..NO_BARRIER })),
+        "memoryBarrier" => Special(0, |c, s| c.barrier(s, ALL_MEMORY)),
+        "groupMemoryBarrier" => Special(0, |c, s| c.barrier(s, Barrier { device: false, ..ALL_MEMORY })),
+        "memoryBarrierShared" => Special(0, |c, s| c.barrier(s, Barrier { shared: true, ..NO_BARRIER })),
+        "memoryBarrierBuffer" => Special(0, |c, s| c.barrier(s, Barrier { buffers: true, ..NO_BARRIER })),
+        "memoryBarrierImage" => Special(0, |c, s| c.barrier(s, Barrier { images: true, ..NO_BARRIER })),
+        "EmitVertex" | "EndPrimitive" => Special(0, emit),
+
+        "atomicAdd" | "atomicAnd" | "atomicOr" | "atomicXor" | "atomicMin" | "atomicMax"
+        | "atomicExchange" | "atomicCompSwap" => Special(1, |c, s| {
+            let target = c.next_argument(s)?;
+            c.atomic(s, "atomic", target, None)
+        }),
+        "imageLoad" | "imageStore" | "imageAtomicAdd" | "imageAtomicAnd" | "imageAtomicOr"
+        | "imageAtomicXor" | "imageAtomicMin" | "imageAtomicMax" | "imageAtomicExchange"
+        | "imageAtomicCompSwap" => Special(0, |c, s| c.image_access(s)),
+        "imageSize" | "textureSize" => Special(0, |c, s| c.measure(s, Extent::Size)),
+        "imageSamples" | "textureSamples" => Special(0, |c, s| c.measure(s, Extent::Samples)),
+        "textureQueryLevels" => Special(0, |c, s| c.measure(s, Extent::Levels)),
+        "textureQueryLod" | "textureQueryLOD" => Special(0, |c, s| c.query_lod(s)),
+        "texelFetch" | "texelFetchOffset" => Special(0, |c, s| c.texel_fetch(s)),
+        "textureGather" | "textureGatherOffset" | "textureGatherOffsets" => Special(0, |c, s| c.texture_gather(s)),
+        "subpassLoad" => Special(0, |c, s| c.next_argument(s).and_then(|input| c.subpass_load(s, input))),
+        _ if Lookup::named(name).is_some() => Special(0, |c, s| c.texture(s)),
+
+        _ if UNSUPPORTED.iter().any(|stem| name.starts_with(stem)) => Unsupported,
+        _ => return None,
+    })
+}
+
+/// How the names of the functions that this compiler lacks begin.
+#[rustfmt::skip]
+const UNSUPPORTED: &[&str] = &[
+    "subgroup", "sparseTex", "sparseImage", "rayQuery", "traceRay", "debugPrintfEXT", "atomicCounter",
+    "memoryBarrierAtomicCounter", "EmitStreamVertex", "EndStreamPrimitive", "packDouble2x32",
+    "unpackDouble2x32", "anyInvocation", "allInvocations", "texture1D", "texture2D", "texture3D",
+    "textureCube", "shadow1D", "shadow2D", "ftransform", "textureClampARB",
+];
+
+fn component_product(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    let (number, left) = c.floats_argument(site)?;
+    require!(c, number.shape.is_matrix(), site.span, "`matrixCompMult` takes two matrices");
+    let right = c.argument(site, number)?;
+    Ok(Term::value(number, c.math(Op::Mul, &[left, right]), site.span))
+}
+
+fn outer_product(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    let ((one, column), (other, row)) = (c.floats_argument(site)?, c.floats_argument(site)?);
+    let (Shape::Vector(rows), Shape::Vector(columns)) = (one.shape, other.shape) else {
+        return fail!(c, site.span, "`outerProduct` takes two vectors");
+    };
+    Ok(Term::value(
+        one.shaped(Shape::Matrix(columns, rows)),
+        c.b.emit(OuterProduct { column, row }),
+        site.span,
+    ))
+}
+
+fn interpolate(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    let input = c.next_argument(site)?;
+    let position = match site.name {
+        "interpolateAtSample" => Position::Sample(c.argument(site, I32)?),
+        "interpolateAtOffset" => Position::Offset(c.argument(site, Type::vector(F32, 2))?),
+        _ => Position::Centroid,
+    };
+    c.interpolate(site, input, position)
+}
+
+fn emit(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    c.is_in_stage(&[Stage::Geometry], site.name, site.span)?;
+    if site.name == "EmitVertex" {
+        c.b.emit(EmitVertex)
+    } else {
+        c.b.emit(EndPrimitive)
+    }
+    Ok(Term::void(site.span))
+}

@@ -1,0 +1,256 @@
+//! What `layout(...) in;` and `layout(...) out;` say of the stage, and the entry point.
+
+use crate::internal::*;
+use crate::limits::MAX_PATCH_VERTICES;
+use Direction::{In, Out};
+use Stage::{Fragment, Geometry, TessControl, TessEvaluation};
+
+/// A shader chooses at most one mode of each group.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Group {
+    Input,
+    Output,
+    Vertices,
+    Invocations,
+    Spacing,
+    Winding,
+    Points,
+    EarlyTests,
+    Depth,
+    Origin,
+}
+
+/// One meaning of a layout id. Rows that share a name differ in their stage or direction.
+pub struct ModeRow {
+    pub name: &'static str,
+    stage: Stage,
+    direction: Direction,
+    group: Group,
+    mode: fn(u32) -> Option<Mode>,
+}
+
+impl ModeRow {
+    pub fn takes_value(&self) -> bool {
+        matches!(self.group, Group::Vertices | Group::Invocations)
+    }
+
+    /// Whether it is written on a built-in variable, and not on its own.
+    pub fn qualifies(&self) -> Option<&'static str> {
+        match self.group {
+            Group::Depth => Some("gl_FragDepth"),
+            Group::Origin => Some("gl_FragCoord"),
+            _ => None,
+        }
+    }
+}
+
+const fn row(
+    name: &'static str,
+    stage: Stage,
+    direction: Direction,
+    group: Group,
+    mode: fn(u32) -> Option<Mode>,
+) -> ModeRow {
+    ModeRow { name, stage, direction, group, mode }
+}
+
+#[rustfmt::skip]
+pub const MODES: &[ModeRow] = &[
+    row("points", Geometry, In, Group::Input, |_| Some(Mode::InputPoints)),
+    row("lines", Geometry, In, Group::Input, |_| Some(Mode::InputLines)),
+    row("lines_adjacency", Geometry, In, Group::Input, |_| Some(Mode::InputLinesAdjacency)),
+    row("triangles", Geometry, In, Group::Input, |_| Some(Mode::Triangles)),
+    row("triangles_adjacency", Geometry, In, Group::Input, |_| Some(Mode::InputTrianglesAdjacency)),
+    row("invocations", Geometry, In, Group::Invocations, |count| Some(Mode::Invocations(count))),
+    row("points", Geometry, Out, Group::Output, |_| Some(Mode::OutputPoints)),
+    row("line_strip", Geometry, Out, Group::Output, |_| Some(Mode::OutputLineStrip)),
+    row("triangle_strip", Geometry, Out, Group::Output, |_| Some(Mode::OutputTriangleStrip)),
+    row("max_vertices", Geometry, Out, Group::Vertices, |count| Some(Mode::OutputVertices(count.max(1)))),
+    row("vertices", TessControl, Out, Group::Vertices, |count| Some(Mode::OutputVertices(count))),
+    row("triangles", TessEvaluation, In, Group::Input, |_| Some(Mode::Triangles)),
+    row("quads", TessEvaluation, In, Group::Input, |_| Some(Mode::Quads)),
+    row("isolines", TessEvaluation, In, Group::Input, |_| Some(Mode::Isolines)),
+    row("equal_spacing", TessEvaluation, In, Group::Spacing, |_| Some(Mode::SpacingEqual)),
+    row("fractional_even_spacing", TessEvaluation, In, Group::Spacing, |_| Some(Mode::SpacingFractionalEven)),
+    row("fractional_odd_spacing", TessEvaluation, In, Group::Spacing, |_| Some(Mode::SpacingFractionalOdd)),
+    row("cw", TessEvaluation, In, Group::Winding, |_| Some(Mode::VertexOrderCw)),
+    row("ccw", TessEvaluation, In, Group::Winding, |_| Some(Mode::VertexOrderCcw)),
+    row("point_mode", TessEvaluation, In, Group::Points, |_| Some(Mode::PointMode)),
+    row("early_fragment_tests", Fragment, In, Group::EarlyTests, |_| Some(Mode::EarlyFragmentTests)),
+    row("depth_any", Fragment, Out, Group::Depth, |_| None),
+    row("depth_greater", Fragment, Out, Group::Depth, |_| Some(Mode::DepthGreater)),
+    row("depth_less", Fragment, Out, Group::Depth, |_| Some(Mode::DepthLess)),
+    row("depth_unchanged", Fragment, Out, Group::Depth, |_| Some(Mode::DepthUnchanged)),
+    row("origin_upper_left", Fragment, In, Group::Origin, |_| None),
+];
+
+/// The modes so far.
+#[derive(Default)]
+pub struct Modes {
+    chosen: Vec<(Group, Option<Mode>)>,
+    /// The size of a workgroup along each axis, and the id that specialises it.
+    sizes: [Option<u32>; 3],
+    ids: [Option<u32>; 3],
+}
+
+impl Modes {
+    fn has(&self, group: Group) -> bool {
+        self.chosen.iter().any(|&(chosen, _)| chosen == group)
+    }
+
+    /// The size of a workgroup, if the shader has said anything of it.
+    pub fn local_size(&self) -> Option<[Length; 3]> {
+        let length = |axis: usize| {
+            let size = self.sizes[axis].unwrap_or(1);
+            let name = || format!("local_size_{}", &"xyz"[axis..=axis]).into();
+            self.ids[axis].map_or(Length::Fixed(size), |id| {
+                Length::Specialized(Arc::new(Spec::Constant(id, name(), size.into())))
+            })
+        };
+        self.sizes.iter().chain(&self.ids).any(Option::is_some).then(|| [0, 1, 2].map(length))
+    }
+}
+
+impl Checker<'_> {
+    /// Takes the modes from the qualifiers of `in` or `out` alone, or of a built-in `variable`.
+    pub(super) fn set_modes(
+        &mut self,
+        qualifiers: &Qualifiers,
+        direction: Direction,
+        variable: Option<&str>,
+    ) -> Checked {
+        for entry in &qualifiers.0 {
+            let (value, span) = (entry.value, entry.span);
+            match entry.tag {
+                Tag::Mode(row) => {
+                    let name = MODES[usize::from(row)].name;
+                    let fits = |row: &&ModeRow| {
+                        (row.name, row.stage, row.direction, row.qualifies())
+                            == (name, self.stage, direction, variable)
+                    };
+                    let Some(row) = MODES.iter().find(fits) else {
+                        return fail!(
+                            self,
+                            span,
+                            "`{name}` does not apply here in a {} shader",
+                            self.stage
+                        );
+                    };
+                    require!(
+                        self,
+                        value > 0 || !matches!(name, "vertices" | "invocations"),
+                        span,
+                        "`{name}` must be greater than zero"
+                    );
+                    require!(
+                        self,
+                        value <= MAX_PATCH_VERTICES || name != "vertices",
+                        span,
+                        "a patch is too large: the limit is {MAX_PATCH_VERTICES} vertices"
+                    );
+                    self.choose(row, (row.mode)(value), span)?;
+                }
+                Tag::LocalSize(axis) | Tag::LocalSizeId(axis) => {
+                    require!(
+                        self,
+                        (self.stage, direction) == (Stage::Compute, In),
+                        span,
+                        "only the input of a compute shader has a local size"
+                    );
+                    let (modes, is_size) =
+                        (&mut self.glsl.modes, entry.tag == Tag::LocalSize(axis));
+                    let earlier = if is_size { &mut modes.sizes } else { &mut modes.ids }
+                        [usize::from(axis)]
+                    .replace(value);
+                    require!(
+                        self,
+                        value > 0 || !is_size,
+                        span,
+                        "a local size must be greater than zero"
+                    );
+                    require!(
+                        self,
+                        earlier.is_none_or(|earlier| earlier == value),
+                        span,
+                        "this contradicts an earlier local size"
+                    );
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self, row: &ModeRow, mode: Option<Mode>, span: Span) -> Checked {
+        if let Some((_, earlier)) =
+            self.glsl.modes.chosen.iter().find(|(group, _)| *group == row.group)
+        {
+            require!(self, *earlier == mode, span, "`{}` contradicts an earlier layout", row.name);
+            return Ok(());
+        }
+        let vertices = match (self.stage, &mode) {
+            (Geometry, Some(Mode::InputPoints)) => Some(1),
+            (Geometry, Some(Mode::InputLines)) => Some(2),
+            (Geometry, Some(Mode::Triangles)) => Some(3),
+            (Geometry, Some(Mode::InputLinesAdjacency)) => Some(4),
+            (Geometry, Some(Mode::InputTrianglesAdjacency)) => Some(6),
+            (TessControl, &Some(Mode::OutputVertices(count))) => Some(count),
+            _ => None,
+        };
+        if vertices.is_some() && vertices != self.known.vertices {
+            self.known.vertices = vertices;
+            self.known.is_new = true;
+        }
+        self.glsl.modes.chosen.push((row.group, mode));
+        Ok(())
+    }
+
+    /// Completes the header, and calls `main`.
+    pub fn glsl_entry(&mut self, entry: usize) -> Checked {
+        let Function { syntax, result, .. } = self.functions[entry];
+        let (name, span) = (self.text(syntax.name.symbol), syntax.name.span);
+        require!(
+            self,
+            result == Type::Void && syntax.parameters.is_empty(),
+            span,
+            "the entry point must be `void {name}()`"
+        );
+        let (needed, defaults): (&[_], &[_]) = match self.stage {
+            Geometry => (
+                &[
+                    (Group::Input, "layout(triangles) in;"),
+                    (Group::Output, "layout(points) out;"),
+                    (Group::Vertices, "layout(max_vertices = 3) out;"),
+                ],
+                &[(Group::Invocations, Mode::Invocations(1))],
+            ),
+            TessControl => (&[(Group::Vertices, "layout(vertices = 3) out;")], &[]),
+            TessEvaluation => (
+                &[(Group::Input, "layout(triangles) in;")],
+                &[(Group::Spacing, Mode::SpacingEqual), (Group::Winding, Mode::VertexOrderCcw)],
+            ),
+            _ => (&[], &[]),
+        };
+        let modes = std::mem::take(&mut self.glsl.modes);
+        self.all(needed, |this, &(group, example)| {
+            require!(
+                this,
+                modes.has(group),
+                span,
+                "a {} shader needs a declaration such as `{example}`",
+                this.stage
+            );
+            Ok(())
+        })?;
+        let header = self.b.header();
+        header.modes.extend(modes.chosen.iter().filter_map(|(_, mode)| mode.clone()));
+        header.modes.extend(
+            defaults.iter().filter(|(group, _)| !modes.has(*group)).map(|(_, mode)| mode.clone()),
+        );
+        if header.stage == Stage::Compute {
+            let [x, y, z] = modes.local_size().unwrap_or([1, 1, 1].map(Length::Fixed));
+            header.modes.push(Mode::LocalSize(x, y, z));
+        }
+        self.call_function(entry, &[], span).map(drop)
+    }
+}

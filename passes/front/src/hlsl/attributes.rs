@@ -1,0 +1,167 @@
+//! What HLSL says around a declaration: `[[vk::...]]` before it, and what follows its colons.
+
+use super::semantics::vulkan_built_in;
+use crate::internal::*;
+use nanopass::Keyword;
+
+/// The attributes that take numbers, with what each number sets. The first is not optional.
+fn numbered(name: &str) -> Option<&'static [Tag]> {
+    Some(match name {
+        "binding" => &[Tag::Binding, Tag::Set],
+        "location" => &[Tag::Location],
+        "index" => &[Tag::Index],
+        "offset" => &[Tag::Offset],
+        "constant_id" => &[Tag::ConstantId],
+        "input_attachment_index" => &[Tag::Attachment],
+        "push_constant" => &[],
+        _ => return None,
+    })
+}
+
+/// DXC spells a few formats in its own way.
+fn format_named(name: &str) -> Option<Format> {
+    Format::from_keyword(
+        &name
+            .replace("snorm", "_snorm")
+            .replace("rgb10a2", "rgb10_a2")
+            .replace("r11g11b10f", "r11f_g11f_b10f"),
+    )
+}
+
+impl Checker<'_> {
+    /// Reads an attribute of a declaration. Those of an entry point are read with it.
+    pub fn attribute(&mut self, attribute: &ast::Attribute, all: &mut Qualifiers) -> Checked {
+        let &ast::Attribute { path, span, arguments } = attribute;
+        let (name, arguments) = (self.text(path.name), &self.unit[arguments]);
+        if !self.is_hlsl()
+            || !matches!(&self.unit[path.scopes], [scope] if &self.unit[*scope] == "vk")
+        {
+            if !matches!(
+                &*name.to_ascii_lowercase(),
+                "numthreads" | "earlydepthstencil" | "shader" | "rootsignature" | "noinline"
+            ) {
+                self.diagnostics.warning(
+                    span,
+                    format!("the attribute `{name}` is not known, and has no effect"),
+                );
+            }
+            return Ok(());
+        }
+        if let Some(tags) = numbered(name) {
+            require!(
+                self,
+                (tags.len().min(1)..=tags.len()).contains(&arguments.len()),
+                span,
+                "`vk::{name}` has the wrong number of arguments"
+            );
+            for (&tag, &argument) in tags.iter().zip(arguments) {
+                all.set(
+                    tag,
+                    self.natural(argument, "the argument of an attribute")?,
+                    span,
+                    Some(path.name),
+                );
+            }
+            if tags.is_empty() {
+                all.set(Tag::PushConstant, 0, span, Some(path.name));
+            }
+            return Ok(());
+        }
+        require!(
+            self,
+            matches!(name, "builtin" | "image_format"),
+            span,
+            "the attribute `vk::{name}` is not supported"
+        );
+        let text = match *arguments {
+            [only] if let ExprKind::String(text) = self.unit[only].kind => self.text(text),
+            _ => return fail!(self, span, "`vk::{name}` takes one string"),
+        };
+        match if name == "builtin" {
+            vulkan_built_in(text).map(Tag::BuiltIn)
+        } else {
+            format_named(text).map(Tag::Format)
+        } {
+            Some(tag) => all.set(tag, 0, span, Some(path.name)),
+            None => return fail!(self, span, "`vk::{name}(\"{text}\")` is not supported"),
+        }
+        Ok(())
+    }
+
+    /// Adds a declaration's semantic, `register` and `packoffset` to its qualifiers.
+    pub fn after_colons(
+        &mut self,
+        mut all: Qualifiers,
+        bindings: &[ast::Binding],
+    ) -> Checked<Qualifiers> {
+        for binding in bindings {
+            match *binding {
+                ast::Binding::Semantic(name) => {
+                    all.set(Tag::Semantic(name.symbol), 0, name.span, Some(name.symbol))
+                }
+                ast::Binding::PackOffset { span, register, component } => {
+                    all.set(
+                        Tag::Offset,
+                        register.saturating_mul(16).saturating_add(4 * component),
+                        span,
+                        None,
+                    );
+                }
+                ast::Binding::Register(register) if self.is_for_this_stage(register.profile) => {
+                    let offset = register
+                        .offset
+                        .map_or(Ok(0), |offset| self.natural(offset, "the offset of a register"))?;
+                    if let Some((class, number)) = register.slot.filter(|&(class, _)| {
+                        register.profile.is_some() || !all.has(Tag::Register(class))
+                    }) {
+                        all.set(
+                            Tag::Register(class),
+                            number.saturating_add(offset),
+                            register.span,
+                            None,
+                        );
+                    }
+                    register
+                        .space
+                        .into_iter()
+                        .for_each(|space| all.set(Tag::Space, space, register.span, None));
+                }
+                ast::Binding::Register(_) => {}
+            }
+        }
+        Ok(all)
+    }
+
+    fn is_for_this_stage(&self, profile: Option<ast::Name>) -> bool {
+        let prefix = match self.stage {
+            Stage::Vertex => "vs",
+            Stage::TessControl => "hs",
+            Stage::TessEvaluation => "ds",
+            Stage::Geometry => "gs",
+            Stage::Fragment => "ps",
+            Stage::Compute => "cs",
+        };
+        profile.is_none_or(|profile| self.unit[profile].starts_with(prefix))
+    }
+
+    pub fn hlsl_pragma(&mut self, name: ast::Name, tokens: &[ast::Name]) {
+        if &self.unit[name] == "pack_matrix" {
+            match tokens.get(1).map(|&word| &self.unit[word]) {
+                Some(word @ ("row_major" | "column_major")) => {
+                    self.hlsl.packs_rows = word == "row_major"
+                }
+                _ => self
+                    .diagnostics
+                    .warning(name.span, "`pack_matrix` takes `row_major` or `column_major`"),
+            }
+        }
+    }
+
+    /// Gives a member that names no majority the one that is in force where it is declared.
+    pub fn with_majority(&self, mut field: Field) -> Field {
+        if self.is_hlsl() && field.qualifiers.row_major().is_none() {
+            field.qualifiers.set(Tag::RowMajor(!self.hlsl.packs_rows), 0, field.name.span, None);
+        }
+        field
+    }
+}

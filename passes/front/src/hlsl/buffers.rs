@@ -1,0 +1,110 @@
+//! The methods of structured and raw buffers.
+
+use crate::internal::*;
+
+impl Checker<'_> {
+    /// How many elements a buffer has, and the bytes from one to the next.
+    fn extent(&mut self, buffer: Term) -> Checked<(Value, u32)> {
+        let Held::Place(place, _) = buffer.held else { return Err(Reported) };
+        let stride =
+            self.b.type_as::<Sequence>(self.b.type_at(place)).and_then(|sequence| sequence.stride);
+        Ok((self.b.emit(ArrayLength { place }), stride.unwrap_or(4)))
+    }
+
+    pub(super) fn structured_method(
+        &mut self,
+        site: &mut Site,
+        buffer: Term,
+        id: u32,
+    ) -> Checked<Term> {
+        match site.name {
+            "Load" => {
+                let index = self.next_argument(site)?;
+                let element =
+                    self.element(Term { ty: Type::Array(id), ..buffer }, index, site.span)?;
+                self.settled(element)
+            }
+            "GetDimensions" => {
+                let (count, stride) = self.extent(buffer)?;
+                let stride = self.b.constant(stride);
+                self.output_argument(site, count)?;
+                self.output_argument(site, stride).map(|()| Term::void(site.span))
+            }
+            _ => self.no_method(site, buffer),
+        }
+    }
+
+    /// A method of a buffer that is addressed by byte. `ty` is the `T` of `Load<T>`.
+    pub(super) fn raw_method(
+        &mut self,
+        site: &mut Site,
+        buffer: Term,
+        id: u32,
+        ty: Option<Type>,
+    ) -> Checked<Term> {
+        let (name, span) = (site.name, site.span);
+        let (verb, count) = match *name.as_bytes() {
+            [.., count @ b'2'..=b'4'] => (&name[..name.len() - 1], count - b'0'),
+            _ => (name, 1),
+        };
+        if name == "GetDimensions" {
+            let (words, stride) = self.extent(buffer)?;
+            let bytes = self.b.math_with(Op::Mul, words, stride);
+            return self.output_argument(site, bytes).map(|()| Term::void(span));
+        }
+        if !matches!(verb, "Load" | "Store") && !name.starts_with("Interlocked") {
+            return self.no_method(site, buffer);
+        }
+        let address = self.argument(site, U32)?;
+        let first = self.b.math_with(Op::Shr, address, 2);
+        let word = |this: &mut Self, offset: u32| {
+            let index = if offset == 0 { first } else { this.b.math_with(Op::Add, first, offset) };
+            this.element(
+                Term { ty: Type::Array(id), ..buffer },
+                Term::value(U32, index, span),
+                buffer.span,
+            )
+        };
+        // `Store` keeps the type of its argument, and so the bits of a float.
+        let stored = site.peek().filter(|_| name == "Store").map(|value| value.ty);
+        let ty = ty.or(stored).unwrap_or(Type::vector(U32, count));
+        if name.starts_with("Interlocked") {
+            let target = word(self, 0)?;
+            return self.interlocked(site, target);
+        }
+        let Some(number) = ty.number().filter(|number| !number.shape.is_grid()) else {
+            return fail!(self, span, "`{name}` of a `{}` is not supported", self.show(ty));
+        };
+        let (held, lanes) = (
+            if number.scalar == Bool { U32 } else { number.scalar },
+            0..number.shape.count().into(),
+        );
+        if verb == "Load" {
+            let words =
+                self.all(lanes, |this, lane| word(this, lane).and_then(|word| this.read(word)))?;
+            let bits = self.b.vector(&words);
+            let value = self.b.bitcast(held, bits);
+            return Ok(Term::value(number, self.b.convert(number.scalar, value), span));
+        }
+        let value = self.argument(site, number)?;
+        let value = self.b.convert(held, value);
+        let bits = self.b.bitcast(U32, value);
+        self.all(lanes, |this, lane| {
+            let (target, source) = (word(this, lane)?, this.b.extract(bits, lane));
+            this.assign(target, Term::value(U32, source, span))
+        })?;
+        Ok(Term::void(span))
+    }
+
+    /// An `Interlocked` function or method on `target`. The old value goes to its last argument.
+    pub(super) fn interlocked(&mut self, site: &mut Site, target: Term) -> Checked<Term> {
+        let old = self.atomic(site, "Interlocked", target, None)?;
+        let wants_old = site.name.ends_with("Exchange")
+            || (site.remaining() > 0 && site.name != "InterlockedCompareStore");
+        if wants_old {
+            let output = self.next_argument(site)?;
+            self.assign(output, old)?;
+        }
+        Ok(Term::void(site.span))
+    }
+}

@@ -1,0 +1,215 @@
+//! The table of HLSL's intrinsic functions.
+
+use super::products;
+use crate::internal::*;
+use Intrinsic::{Rows, Special, Unsupported};
+use Takes::{Just, Lane, Out, Same};
+
+/// The functions that are one operation, with the types that the IR gives it.
+#[rustfmt::skip]
+fn operation(name: &str) -> Option<Op> {
+    use Op::*;
+    Some(match name {
+        "radians" => Radians, "degrees" => Degrees, "sin" => Sin, "cos" => Cos, "tan" => Tan,
+        "asin" => Asin, "acos" => Acos, "atan" => Atan, "atan2" => Atan2, "sinh" => Sinh,
+        "cosh" => Cosh, "tanh" => Tanh, "pow" => Pow, "exp" => Exp, "log" => Log, "exp2" => Exp2,
+        "log2" => Log2, "sqrt" => Sqrt, "rsqrt" => InverseSqrt, "floor" => Floor, "trunc" => Trunc,
+        "ceil" => Ceil, "round" => Round, "frac" => Fract, "isnan" => IsNan, "isinf" => IsInf,
+        "min" => Min, "max" => Max, "clamp" => Clamp, "saturate" => Saturate, "lerp" => Mix,
+        "step" => Step, "smoothstep" => SmoothStep, "length" => Length, "distance" => Distance,
+        "cross" => Cross, "normalize" => Normalize, "faceforward" => FaceForward,
+        "reflect" => Reflect, "refract" => Refract, "reversebits" => BitReverse,
+        _ => return None,
+    })
+}
+
+/// The functions that are made of operations.
+#[rustfmt::skip]
+fn row(name: &str) -> Option<Row> {
+    Some(match name {
+        "fmod" => Row::op(Op::Rem).of(FLOAT),
+        "and" => Row::op(Op::And).of(&[Bool]),
+        "or" => Row::op(Op::Or).of(&[Bool]),
+        "abs" => Row::computed(NUMBER, &[Same], |b, x| if is_of(b, x[0], U32) { x[0] } else { b.math(Op::Abs, x) }),
+        "sign" => Row::computed(NUMBER, &[Same], |b, x| {
+            let sign = if is_of(b, x[0], U32) { b.convert(Bool, x[0]) } else { b.math(Op::Sign, x) };
+            b.convert(I32, sign)
+        }),
+        "mad" => Row::computed(NUMBER, &[Same; 3], |b, x| {
+            let product = b.math(Op::Mul, &x[..2]);
+            b.math(Op::Add, &[product, x[2]])
+        }),
+        "dot" => Row::computed(NUMBER, &[Same; 2], products::dot).across_lanes(),
+        "rcp" => Row::computed(FLOAT, &[Same], |b, x| {
+            let one = floats_like(b, x[0], 1.0);
+            b.math(Op::Div, &[one, x[0]])
+        }),
+        "log10" => Row::computed(FLOAT, &[Same], |b, x| {
+            let log = b.math(Op::Log2, x);
+            with(b, Op::Mul, log, std::f32::consts::LOG10_2)
+        }),
+        "ldexp" => Row::computed(FLOAT, &[Same; 2], |b, x| {
+            let scale = b.math(Op::Exp2, &x[1..]);
+            b.math(Op::Mul, &[x[0], scale])
+        }),
+        "isfinite" => Row::computed(FLOAT, &[Same], |b, x| {
+            let size = b.math(Op::Abs, x);
+            with(b, Op::Le, size, f32::MAX)
+        }),
+        "modf" => Row::computed(FLOAT, &[Same, Out(|b, x| b.math(Op::Trunc, x))], fraction),
+        "frexp" => Row::op(Op::Significand).taking(&[Same, Out(|b, x| b.math(Op::Exponent, x))]),
+        "sincos" => Row::void(FLOAT, &[Same, Out(|b, x| b.math(Op::Sin, x)), Out(|b, x| b.math(Op::Cos, x))]),
+        "asfloat" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(F32, x[0])),
+        "asint" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(I32, x[0])),
+        "asuint" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(U32, x[0])),
+        "countbits" => Row::computed(INTEGER, &[Same], |b, x| unsigned(b, Op::BitCount, x)),
+        "firstbitlow" => Row::computed(INTEGER, &[Same], |b, x| unsigned(b, Op::FindLsb, x)),
+        "firstbithigh" => Row::computed(INTEGER, &[Same], |b, x| unsigned(b, Op::FindMsb, x)),
+        "f32tof16" => Row::computed(FLOAT, &[Same], |b, x| each_lane(b, x[0], |b, lane| {
+            let zero = b.constant(0.0);
+            let pair = b.vector(&[lane, zero]);
+            b.math(Op::PackHalf2x16, &[pair])
+        })),
+        "f16tof32" => Row::computed(&[U32], &[Same], |b, x| each_lane(b, x[0], |b, lane| {
+            let pair = b.math(Op::UnpackHalf2x16, &[lane]);
+            b.extract(pair, 0)
+        })),
+        "D3DCOLORtoUBYTE4" => Row::computed(FLOAT, &[Just(F32, 4)], |b, x| {
+            let swapped = b.swizzle(x[0], &[2, 1, 0, 3]);
+            let scaled = with(b, Op::Mul, swapped, 255.001_95);
+            b.convert(I32, scaled)
+        }),
+        "dst" => Row::computed(FLOAT, &[Just(F32, 4); 2], |b, x| {
+            let product = b.math(Op::Mul, x);
+            let lanes = [b.constant(1.0), b.extract(product, 1), b.extract(x[0], 2), b.extract(x[1], 3)];
+            b.vector(&lanes)
+        }),
+        "lit" => Row::computed(FLOAT, &[Lane; 3], lighting),
+        _ => return None,
+    })
+}
+
+pub fn is_of(b: &Writer, value: Value, scalar: Scalar) -> bool {
+    b.numeric_of(value).is_some_and(|numeric| numeric.scalar == scalar)
+}
+
+fn with(b: &mut Writer, op: Op, left: Value, right: f32) -> Value {
+    let right = floats_like(b, left, right);
+    b.math(op, &[left, right])
+}
+
+fn unsigned(b: &mut Writer, op: Op, x: &[Value]) -> Value {
+    let signed = b.math(op, x);
+    b.convert(U32, signed)
+}
+
+fn each_lane(b: &mut Writer, vector: Value, apply: fn(&mut Writer, Value) -> Value) -> Value {
+    let count = b.lanes(vector).max(1);
+    let lane = |index| {
+        let lane = b.extract(vector, index);
+        apply(b, lane)
+    };
+    let lanes: Values = (0..count.into()).map(lane).collect();
+    b.vector(&lanes)
+}
+
+fn lighting(b: &mut Writer, x: &[Value]) -> Value {
+    let (zero, one) = (b.constant(0.0), b.constant(1.0));
+    let (diffuse, least, power) =
+        (b.math(Op::Max, &[x[0], zero]), b.math(Op::Min, &x[..2]), b.math(Op::Pow, &x[1..]));
+    let is_dark = b.math(Op::Lt, &[least, zero]);
+    let specular = b.select(is_dark, zero, power);
+    b.vector(&[one, diffuse, specular, one])
+}
+
+const GROUP: Barrier =
+    Barrier { wait: false, device: false, shared: true, buffers: false, images: false };
+const DEVICE: Barrier =
+    Barrier { wait: false, device: true, shared: false, buffers: true, images: true };
+const ALL: Barrier = Barrier { shared: true, ..DEVICE };
+
+/// The intrinsic called `name`.
+#[rustfmt::skip]
+pub fn intrinsic(name: &str) -> Option<Intrinsic> {
+    if let Some(row) = operation(name).map(Row::op).or_else(|| row(name)) {
+        return Some(Rows(vec![row]));
+    }
+    Some(match name {
+        "mul" => Special(0, products::mul),
+        "transpose" | "determinant" => Special(0, |c, s| c.matrix_function(s)),
+        "any" => Special(0, |c, s| reduce(c, s, Op::Any)),
+        "all" => Special(0, |c, s| reduce(c, s, Op::All)),
+        "select" => Special(0, |c, s| {
+            let (condition, then, otherwise) = (c.next_argument(s)?, c.next_argument(s)?, c.next_argument(s)?);
+            c.select(condition, then, otherwise, s.span)
+        }),
+        "clip" => Special(0, clip),
+        "NonUniformResourceIndex" => Special(0, |c, s| c.non_uniform(s)),
+
+        "ddx" => Special(0, |c, s| c.derivative(s, Axis::X, None)),
+        "ddy" => Special(0, |c, s| c.derivative(s, Axis::Y, None)),
+        "fwidth" => Special(0, |c, s| c.derivative(s, Axis::Width, None)),
+        "ddx_fine" => Special(0, |c, s| c.derivative(s, Axis::X, Some(Grain::Fine))),
+        "ddy_fine" => Special(0, |c, s| c.derivative(s, Axis::Y, Some(Grain::Fine))),
+        "ddx_coarse" => Special(0, |c, s| c.derivative(s, Axis::X, Some(Grain::Coarse))),
+        "ddy_coarse" => Special(0, |c, s| c.derivative(s, Axis::Y, Some(Grain::Coarse))),
+
+        "GroupMemoryBarrier" => Special(0, |c, s| c.barrier(s, GROUP)),
+        "DeviceMemoryBarrier" => Special(0, |c, s| c.barrier(s, DEVICE)),
+        "AllMemoryBarrier" => Special(0, |c, s| c.barrier(s, ALL)),
+        "GroupMemoryBarrierWithGroupSync" => Special(0, |c, s| c.barrier(s, Barrier { wait: true, ..GROUP })),
+        "DeviceMemoryBarrierWithGroupSync" => Special(0, |c, s| c.barrier(s, Barrier { wait: true, ..DEVICE })),
+        "AllMemoryBarrierWithGroupSync" => Special(0, |c, s| c.barrier(s, Barrier { wait: true, ..ALL })),
+
+        "InterlockedAdd" | "InterlockedAnd" | "InterlockedOr" | "InterlockedXor" | "InterlockedMin"
+        | "InterlockedMax" | "InterlockedExchange" => Special(0b101, interlocked),
+        "InterlockedCompareExchange" | "InterlockedCompareStore" => Special(0b1001, interlocked),
+
+        _ if UNSUPPORTED.iter().any(|stem| name.starts_with(stem)) => Unsupported,
+        _ => return None,
+    })
+}
+
+/// How the names of the intrinsics that this compiler lacks begin.
+#[rustfmt::skip]
+const UNSUPPORTED: &[&str] = &[
+    "Wave", "QuadRead", "tex1D", "tex2D", "tex3D", "texCUBE", "EvaluateAttribute", "GetAttributeAtVertex",
+    "GetRenderTargetSample", "CheckAccessFullyMapped", "TraceRay", "asdouble", "printf", "msad4",
+];
+
+/// `any` or `all` of the components of a term.
+fn quantify(c: &mut Checker, term: Term, op: Op) -> Checked<Value> {
+    let number =
+        term.ty.number().map_or(Number::new(Bool, Shape::Scalar), |number| number.of(Bool));
+    let mut value = c.convert(term, number.into())?;
+    if let Shape::Matrix(rows @ 2.., 2..) = number.shape {
+        let row = |index| {
+            let row = c.b.extract(value, index);
+            c.b.math(op, &[row])
+        };
+        let rows: Values = (0..rows.into()).map(row).collect();
+        value = c.b.vector(&rows);
+    }
+    Ok(if number.shape.count() == 1 { value } else { c.b.math(op, &[value]) })
+}
+
+fn reduce(c: &mut Checker, site: &mut Site, op: Op) -> Checked<Term> {
+    let term = c.next_argument(site)?;
+    Ok(Term::value(Bool, quantify(c, term, op)?, site.span))
+}
+
+fn clip(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    let (term, zero) = (c.next_argument(site)?, Term::value(F32, c.b.constant(0.0), site.span));
+    let negative = c.binary(ast::BinaryOp::Less, term, zero, site.span)?;
+    let condition = quantify(c, negative, Op::Any)?;
+    if c.is_in_stage(&[Stage::Fragment], site.name, site.span)? {
+        let discard = c.b.nested(|b| b.emit(Discard));
+        c.b.when(condition, discard);
+    }
+    Ok(Term::void(site.span))
+}
+
+fn interlocked(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    let target = c.next_argument(site)?;
+    c.interlocked(site, target)
+}

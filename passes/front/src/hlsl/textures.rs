@@ -1,0 +1,204 @@
+//! The methods of textures, and their indexing.
+
+use crate::internal::*;
+
+fn floats(lanes: u8) -> Type {
+    Type::vector(F32, lanes)
+}
+
+impl Checker<'_> {
+    /// `image[coordinate]`, which can be written if the image can.
+    pub fn texel(
+        &mut self,
+        object: Term,
+        of: Image,
+        lanes: u8,
+        coordinate: Term,
+        span: Span,
+    ) -> Checked<Term> {
+        require!(
+            self,
+            !matches!(of.dimension, Dimension::Cube | Dimension::Subpass),
+            span,
+            "`{}` cannot be indexed",
+            self.show(object.ty)
+        );
+        let coordinate = self.convert(coordinate, Type::vector(U32, of.texel_lanes()))?;
+        if let (Some(_), Held::Place(image, rights)) = (of.storage, object.held) {
+            // A `const` handle still lets its texels be written.
+            let storage =
+                if rights.storage == Storage::Constant { Storage::Private } else { rights.storage };
+            let held = Held::Texel { image, coordinate, rights: storage.into() };
+            return Ok(Term { ty: Type::vector(of.scalar, lanes), held, span });
+        }
+        let (image, zero) = (self.read(object)?, self.b.constant(0));
+        let (lod, sample) = (of.has_levels().then_some(zero), of.multisampled.then_some(zero));
+        let texel = self.b.emit(Fetch { image, coordinate, lod, sample, offset: None });
+        Ok(self.texel_term(texel, lanes, span))
+    }
+
+    pub(super) fn texture_method(
+        &mut self,
+        site: &mut Site,
+        object: Term,
+        of: Image,
+        lanes: u8,
+    ) -> Checked<Term> {
+        let can_gather = of.has_levels() && matches!(of.dimension, Dimension::D2 | Dimension::Cube);
+        match site.name {
+            "SubpassLoad" => self.subpass_load(site, object),
+            _ if of.dimension == Dimension::Subpass => self.no_method(site, object),
+            "Load" if of.dimension != Dimension::Cube => self.load(site, object, of, lanes),
+            "GetDimensions" => self.dimensions(site, object, of),
+            "Sample" | "SampleBias" | "SampleLevel" | "SampleGrad" | "SampleCmp"
+            | "SampleCmpLevel" | "SampleCmpLevelZero"
+                if of.has_levels() =>
+            {
+                self.sample(site, object, of, lanes)
+            }
+            "Gather" | "GatherRed" | "GatherCmp" | "GatherCmpRed" if can_gather => {
+                self.gather(site, object, of, 0)
+            }
+            "GatherGreen" if can_gather => self.gather(site, object, of, 1),
+            "GatherBlue" if can_gather => self.gather(site, object, of, 2),
+            "GatherAlpha" if can_gather => self.gather(site, object, of, 3),
+            "CalculateLevelOfDetail" | "CalculateLevelOfDetailUnclamped" if of.has_levels() => {
+                let (texture, coordinate) =
+                    (self.with_sampler(site, object)?, self.argument(site, floats(of.axes()))?);
+                if !self.is_in_stage(&[Stage::Fragment], site.name, site.span)? {
+                    return Ok(self.undefined(F32.into(), site.span));
+                }
+                let both = self.b.emit(QueryLod { texture, coordinate });
+                Ok(Term::value(
+                    F32,
+                    self.b.extract(both, site.name.ends_with("Unclamped").into()),
+                    site.span,
+                ))
+            }
+            _ => self.no_method(site, object),
+        }
+    }
+
+    /// The texture, with the sampler that is the first argument.
+    fn with_sampler(&mut self, site: &mut Site, object: Term) -> Checked<Value> {
+        let (image, sampler) = (
+            self.read(object)?,
+            self.argument(site, Type::Sampler { compares: site.name.contains("Cmp") })?,
+        );
+        Ok(self.b.emit(Combine { image, sampler }))
+    }
+
+    fn optional_offset(&mut self, site: &mut Site, of: Image) -> Checked<Option<Value>> {
+        let is_given = site.remaining() > 0
+            && of.storage.is_none()
+            && !matches!(of.dimension, Dimension::Cube | Dimension::Buffer);
+        is_given.then(|| self.offset_argument(site, of)).transpose()
+    }
+
+    /// Refuses what is left of a call, which is the status of a tiled resource.
+    fn no_status(&mut self, site: &Site) -> Checked {
+        site.peek().map_or(Ok(()), |extra| {
+            fail!(
+                self,
+                extra.span,
+                "too many arguments for `{}`: a status is not supported",
+                site.name
+            )
+        })
+    }
+
+    fn sample(&mut self, site: &mut Site, object: Term, of: Image, lanes: u8) -> Checked<Term> {
+        let name = site.name;
+        let mut sample = Sample::new(
+            self.with_sampler(site, object)?,
+            self.argument(site, floats(of.sample_lanes()))?,
+        );
+        sample.compare = self.argument_if(name.contains("Cmp"), site, F32)?;
+        sample.bias = self.argument_if(name == "SampleBias", site, F32)?;
+        sample.lod = self.argument_if(name.ends_with("Level"), site, F32)?;
+        sample.lod = sample.lod.or_else(|| name.ends_with("Zero").then(|| self.b.constant(0.0)));
+        sample.dx = self.argument_if(name == "SampleGrad", site, floats(of.axes()))?;
+        sample.dy = self.argument_if(name == "SampleGrad", site, floats(of.axes()))?;
+        sample.offset = self.optional_offset(site, of)?;
+        sample.min_lod =
+            self.argument_if(sample.lod.is_none() && site.remaining() > 0, site, F32)?;
+        self.no_status(site)?;
+        require!(
+            self,
+            sample.compare.is_none() || of.scalar == F32,
+            site.span,
+            "`{name}` needs a texture of floats"
+        );
+        let lanes = if sample.compare.is_some() { 1 } else { lanes };
+        if sample.is_implicit() && !self.is_in_stage(&[Stage::Fragment], name, site.span)? {
+            return Ok(self.undefined(Type::vector(of.scalar, lanes), site.span));
+        }
+        let texel = self.b.emit(sample);
+        Ok(self.texel_term(texel, lanes, site.span))
+    }
+
+    fn gather(&mut self, site: &mut Site, object: Term, of: Image, component: u8) -> Checked<Term> {
+        let (texture, coordinate) =
+            (self.with_sampler(site, object)?, self.argument(site, floats(of.sample_lanes()))?);
+        let compare = self.argument_if(site.name.contains("Cmp"), site, F32)?;
+        let count = match site.remaining() {
+            _ if of.dimension == Dimension::Cube => 0,
+            4.. => 4,
+            given => given.min(1),
+        };
+        let offsets = self.all(0..count, |this, _| this.argument(site, Type::vector(I32, 2)))?;
+        self.no_status(site)?;
+        let mut at = |offset| {
+            self.b.emit(Gather {
+                texture,
+                coordinate,
+                component,
+                compare,
+                offset,
+                offsets: Box::default(),
+            })
+        };
+        // Four offsets need not be constants here, so each has a gather of its own.
+        let gathers: Values =
+            (0..count.max(1)).map(|corner| at(offsets.get(corner).copied())).collect();
+        let corners: Values = gathers
+            .iter()
+            .zip(0..)
+            .map(|(&all, corner)| if count == 4 { self.b.extract(all, corner) } else { all })
+            .collect();
+        let texels = self.b.vector(&corners);
+        Ok(self.numeric_term(texels, site.span))
+    }
+
+    fn load(&mut self, site: &mut Site, object: Term, of: Image, lanes: u8) -> Checked<Term> {
+        let (image, axes) = (self.read(object)?, of.texel_lanes());
+        let location = self.argument(site, Type::vector(I32, axes + u8::from(of.has_levels())))?;
+        let (coordinate, lod) = (
+            self.first_lanes(location, axes),
+            of.has_levels().then(|| self.b.extract(location, axes.into())),
+        );
+        let (sample, offset) =
+            (self.argument_if(of.multisampled, site, I32)?, self.optional_offset(site, of)?);
+        self.no_status(site)?;
+        let texel = self.b.emit(Fetch { image, coordinate, lod, sample, offset });
+        Ok(self.texel_term(texel, lanes, site.span))
+    }
+
+    /// `GetDimensions`: the sizes, between a level and the number of levels if there are more arguments.
+    fn dimensions(&mut self, site: &mut Site, object: Term, of: Image) -> Checked<Term> {
+        let (image, sizes) = (self.read(object)?, of.size_lanes());
+        let has_level = of.has_levels() && site.remaining() > sizes.into();
+        let lod = self
+            .argument_if(has_level, site, U32)?
+            .or_else(|| of.has_levels().then(|| self.b.constant(0)));
+        let size = self.b.emit(Measure { extent: Extent::Size, image, lod });
+        let mut outputs: Values =
+            (0..sizes.into()).map(|lane| self.b.extract(size, lane)).collect();
+        let last = [(has_level, Extent::Levels), (of.multisampled, Extent::Samples)]
+            .into_iter()
+            .find(|pair| pair.0);
+        outputs.extend(last.map(|(_, extent)| self.b.emit(Measure { extent, image, lod: None })));
+        outputs.into_iter().try_for_each(|output| self.output_argument(site, output))?;
+        Ok(Term::void(site.span))
+    }
+}
