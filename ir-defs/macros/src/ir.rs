@@ -1,7 +1,7 @@
 //! `ir!`: an IR's enums, and the macro that tells later declarations its forms.
 //!
 //! A macro cannot look inside a type, so each IR comes with a macro of the same name, which passes
-//! the names of its forms to a callback. Their types travel as `<Base as FormAt<N>>::Form`, so
+//! the names of its forms to a callback. Their types travel as `<Base as FormAt<N, _>>::Form`, so
 //! that a derived IR needs nothing in scope but its base and the forms that it adds.
 
 use crate::fields::summary;
@@ -94,7 +94,8 @@ fn names(input: ParseStream) -> Result<Punctuated<Ident, Token![,]>> {
 /// A form's name and type.
 type Member = (Ident, TokenStream);
 
-fn members(ir: &Declaration, inherited: &Forms) -> Result<[Vec<Member>; 3]> {
+/// Inherited types are asked for on behalf of `heir`.
+fn members(ir: &Declaration, inherited: &Forms, heir: &Ident) -> Result<[Vec<Member>; 3]> {
     let mut sets: [Vec<Member>; 3] = Default::default();
     let mut position = 0usize;
     for (set, members) in sets.iter_mut().enumerate() {
@@ -107,8 +108,10 @@ fn members(ir: &Declaration, inherited: &Forms) -> Result<[Vec<Member>; 3]> {
         }
         for form in &inherited[set] {
             if let (false, Origin::Base(base)) = (ir.removed[set].contains(form), &ir.origin) {
-                members
-                    .push((form.clone(), quote!(<#base as ::nanopass::FormAt<#position>>::Form)));
+                members.push((
+                    form.clone(),
+                    quote!(<#base as ::nanopass::FormAt<#position, #heir>>::Form),
+                ));
             }
             position += 1;
         }
@@ -134,11 +137,13 @@ pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStrea
         (Origin::Base(base), Some(_)) => quote!(<#base as ::nanopass::Ir>::Header),
         (Origin::Header(header), _) => quote!(#header),
     };
-    let sets = members(ir, inherited.unwrap_or(&Forms::default()))?;
+    let inherited = inherited.cloned().unwrap_or_default();
+    let sets = members(ir, &inherited, name)?;
+    let passed_on = members(ir, &inherited, &format_ident!("Heir"))?;
     let enums = SETS.map(|(_, kind, _)| format_ident!("{name}{kind}"));
     let definitions = (0..3).map(|set| define_set(ir, &enums[set], SETS[set].2, &sets[set]));
     let (positions, types): (Vec<_>, Vec<_>) =
-        sets.iter().flatten().map(|(_, ty)| ty).enumerate().unzip();
+        passed_on.iter().flatten().map(|(_, ty)| ty).enumerate().unzip();
     let lists = sets.iter().map(|members| {
         let names = members.iter().map(|(name, _)| name);
         quote!([#(#names)*])
@@ -169,7 +174,7 @@ pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStrea
             const NAME: &'static str = #title;
             const SUMMARY: &'static str = #summary;
         }
-        #(impl ::nanopass::FormAt<#positions> for #name { type Form = #types; })*
+        #(impl<Heir> ::nanopass::FormAt<#positions, Heir> for #name { type Form = #types; })*
         #(#definitions)*
     })
 }

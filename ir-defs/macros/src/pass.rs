@@ -34,7 +34,7 @@ pub fn dispatch(Use { pass, from, to }: &Use, forms: &Forms) -> TokenStream {
     let matches = forms.iter().zip([quote!(Op), quote!(Type), quote!(Variable)]).map(|(forms, set)| {
         // Spanned, so that an error about any form points at the pass's name.
         let apply = quote_spanned! {pass.span()=>
-            (&&&&::nanopass::dispatch::Probe::<#pass, _, #to>::of(form)).choose().apply::<#pass, _, #to>(pass, b, form)
+            (&&&&::nanopass::dispatch::Probe::<#pass, _, #to>::of(form)).choose().apply(pass, b, form)
         };
         let [pass, b, form] = ["pass", "b", "form"].map(|name| syn::Ident::new(name, pass.span()));
         quote! {

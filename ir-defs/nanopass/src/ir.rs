@@ -44,8 +44,10 @@ pub trait Set<D: ?Sized>: Clone + Send + Sync + 'static {
     fn from_any(form: &dyn Any) -> Option<Self>;
 }
 
+/// An IR's forms by position. Naming the IR that asks makes the bound local to its crate, and only
+/// then does rustc's coherence check tell the answers apart.
 #[doc(hidden)]
-pub trait FormAt<const POSITION: usize> {
+pub trait FormAt<const POSITION: usize, Heir> {
     type Form;
 }
 

@@ -150,6 +150,13 @@ impl dyn Program {
         (data.first_result..data.first_result + data.results).map(|at| Def::from_index(at as usize))
     }
 
+    /// One of the results of an instruction.
+    pub fn result(&self, inst: Inst, position: usize) -> Option<Def> {
+        let data = self.shape().insts[inst];
+        (position < data.results as usize)
+            .then(|| Def::from_index(data.first_result as usize + position))
+    }
+
     /// A block's contents.
     pub fn block(&self, block: Block) -> &BlockData {
         &self.shape().blocks[block]

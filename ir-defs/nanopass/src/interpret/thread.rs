@@ -166,6 +166,7 @@ impl<'a> Thread<'a> {
                 left = self.leave(None, memory);
                 continue;
             };
+            self.pay_for_result(inst, steps)?;
             let (op, results) = (self.program.op(inst), self.program.results(inst));
             let mut machine =
                 Machine { program: self.program, memory, host, registers: &self.registers };
@@ -191,6 +192,19 @@ impl<'a> Thread<'a> {
                 }
             }
         }
+    }
+
+    /// A large value takes as long as many small ones.
+    fn pay_for_result(&self, inst: Inst, steps: &mut u64) -> Result<(), Trap> {
+        let p = self.program;
+        let words = p.result(inst, 0).map_or(0, |def| p.words(p.type_of(def.value())));
+        if words > 16 && p.result(inst, 0).is_some_and(|def| !p.is_place(def)) {
+            *steps = steps.saturating_sub(words / 16);
+            if words > Memory::LIMIT / 16 {
+                return Err(Trap::Limit(format!("{} words in one value", Memory::LIMIT / 16)));
+            }
+        }
+        Ok(())
     }
 
     fn current(&self) -> Option<Inst> {

@@ -61,12 +61,12 @@ pub struct Nesting<const NESTED: bool>;
 
 macro_rules! choices {
     ($($choice:ident => $outcome:ident for $probe:ty where [$($bounds:tt)*];)*) => {$(
-        pub trait $choice {
-            fn choose(&self) -> $outcome {
-                $outcome
+        pub trait $choice<P, F, To> {
+            fn choose(&self) -> $outcome<P, F, To> {
+                $outcome(PhantomData)
             }
         }
-        impl<P, F: Form, To: Ir> $choice for $probe where $($bounds)* {}
+        impl<P, F: Form, To: Ir> $choice<P, F, To> for $probe where $($bounds)* {}
     )*};
 }
 
@@ -78,17 +78,17 @@ choices! {
     ByCarrying => Carry for Probe<P, F, To> where [];
 }
 
-pub struct UseRule;
-pub struct Carry;
-pub struct Refuse;
+pub struct UseRule<P, F, To>(PhantomData<(P, F, To)>);
+pub struct Carry<P, F, To>(PhantomData<(P, F, To)>);
+pub struct Refuse<P, F, To>(PhantomData<(P, F, To)>);
 
-impl UseRule {
-    pub fn apply<P: Rule<F, To>, F: Form, To: Ir>(
-        self,
-        pass: &mut P,
-        b: &mut Lowering<P, To>,
-        form: &F,
-    ) {
+// The bounds are on the methods, not on the impls, so that rustc reports them with our messages.
+
+impl<P, F: Form, To: Ir> UseRule<P, F, To> {
+    pub fn apply(self, pass: &mut P, b: &mut Lowering<P, To>, form: &F)
+    where
+        P: Rule<F, To>,
+    {
         let mut form = form.clone();
         b.translation.apply(&mut form);
         let output = pass.lower(form, b);
@@ -96,13 +96,12 @@ impl UseRule {
     }
 }
 
-impl Carry {
-    pub fn apply<P: Pass<To>, F: Form, To: Keeps<F, P>>(
-        self,
-        pass: &mut P,
-        b: &mut Lowering<P, To>,
-        form: &F,
-    ) {
+impl<P, F: Form, To: Ir> Carry<P, F, To> {
+    pub fn apply(self, pass: &mut P, b: &mut Lowering<P, To>, form: &F)
+    where
+        P: Pass<To>,
+        To: Keeps<F, P>,
+    {
         let mut form = form.clone();
         let known = b.prepare_to_carry(pass, &mut form);
         let output = F::Output::add(To::keep(form), known, &mut b.builder);
@@ -110,8 +109,12 @@ impl Carry {
     }
 }
 
-impl Refuse {
-    pub fn apply<P: Understands<F>, F, To: Ir>(self, _: &mut P, _: &mut Lowering<P, To>, _: &F) {}
+impl<P, F, To: Ir> Refuse<P, F, To> {
+    pub fn apply(self, _: &mut P, _: &mut Lowering<P, To>, _: &F)
+    where
+        P: Understands<F>,
+    {
+    }
 }
 
 impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {

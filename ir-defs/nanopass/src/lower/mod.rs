@@ -147,12 +147,13 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
 
     /// Lowers the instruction at `cursor` into the open block, or says that there is none.
     pub fn lower_next(&mut self, pass: &mut P, cursor: &mut Cursor) -> bool {
-        let Some(&inst) = self.source.block(cursor.block).insts.get(cursor.next) else {
+        if !self.has_next(cursor) {
             return false;
-        };
+        }
+        let inst = self.source.block(cursor.block).insts[cursor.next];
         cursor.next += 1;
         self.lower(pass, Origin::Inst(inst), self.source.span(inst));
-        self.error().is_none()
+        true
     }
 
     /// What `block` yields, once its instructions are lowered.

@@ -41,7 +41,9 @@ impl Compile {
             let shaders = in_parallel(threads, &self.files, |file| {
                 Shader::open(file, &options).map(Shader::into_warnings)
             });
-            return all(shaders.into_iter().map(|warnings| Ok(output::show(&warnings?))));
+            return all(shaders
+                .into_iter()
+                .map(|said| said.map(|said| output::show(&said)).map_err(Failed::from)));
         }
         let outputs = self.outputs()?;
         let results =

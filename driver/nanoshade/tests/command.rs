@@ -1,0 +1,295 @@
+//! The command, as a user meets it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use tempfile::TempDir;
+
+const WHITE: &str =
+    "#version 450\nlayout(location = 0) out vec4 colour;\nvoid main() { colour = vec4(1.0); }\n";
+const DOUBLE: &str = "#version 450
+layout(local_size_x = 1) in;
+layout(std430, binding = 0) buffer B { int n; float x; } b;
+void main() { b.n *= 2; b.x *= 2.0; }
+";
+
+struct Folder(TempDir);
+
+struct Ran {
+    status: i32,
+    out: String,
+    said: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn names(&self, inside: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join(inside)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    fn run(&self, arguments: &str) -> Ran {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nanoshade"));
+        let output = command.args(arguments.split(' ')).current_dir(&self.0).output().unwrap();
+        let [out, said] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ran { status: output.status.code().unwrap(), out, said }
+    }
+
+    #[track_caller]
+    fn ok(&self, arguments: &str) -> String {
+        let ran = self.run(arguments);
+        assert_eq!((ran.status, &*ran.said), (0, ""));
+        ran.out
+    }
+
+    #[track_caller]
+    fn fails(&self, arguments: &str, message: &str) {
+        let ran = self.run(arguments);
+        assert!(
+            ran.status == 1 && ran.said.contains(message),
+            "status {}: {}",
+            ran.status,
+            ran.said
+        );
+    }
+}
+
+#[test]
+fn success_is_silent_and_names_the_output_after_the_input() {
+    let folder = Folder::with(&[("src/a.frag", WHITE)]);
+    assert_eq!(folder.ok("compile src/a.frag"), "");
+    assert_eq!(folder.names(""), ["a.frag.spv", "src"]);
+    assert_eq!(folder.read("a.frag.spv")[..4], [3, 2, 0x23, 7]);
+}
+
+#[test]
+fn errors_show_their_places_and_leave_the_old_output() {
+    let broken = WHITE.replace("colour = vec4(1.0);", "\n  colour = missing;\n  int n = true;\n");
+    let folder = Folder::with(&[("a.frag", &broken), ("a.spv", "old")]);
+    let ran = folder.run("compile a.frag -o a.spv");
+    assert_eq!(ran.status, 1);
+    for part in ["a.frag:4:12: error", "  colour = missing;", "a.frag:5:", "  int n = true;"] {
+        assert!(ran.said.contains(part), "{}", ran.said);
+    }
+    assert_eq!(folder.read("a.spv"), b"old");
+    assert_eq!(folder.names(""), ["a.frag", "a.spv"]);
+}
+
+#[test]
+fn one_bad_file_does_not_stop_the_others() {
+    let folder = Folder::with(&[("a.frag", "#version 450\nvoid"), ("b.frag", WHITE)]);
+    folder.fails(
+        "compile a.frag b.frag c.frag --out-dir out/spv",
+        "c.frag: error: cannot read the file",
+    );
+    assert_eq!(folder.names("out/spv"), ["b.frag.spv"]);
+}
+
+#[test]
+fn outputs_may_not_collide_or_replace_an_input() {
+    let folder = Folder::with(&[("a/x.frag", WHITE), ("b/x.frag", WHITE)]);
+    folder.fails("compile a/x.frag b/x.frag --out-dir out", "would both be written to");
+    folder.fails("compile a/x.frag -o ./a/x.frag", "would replace an input");
+    assert_eq!(folder.names(""), ["a", "b"]);
+    assert_eq!(folder.read("a/x.frag"), WHITE.as_bytes());
+}
+
+#[test]
+fn wrong_usage_has_status_two() {
+    let folder = Folder::with(&[("a.frag", WHITE), ("b.frag", WHITE)]);
+    for arguments in [
+        "compile",
+        "compile a.frag b.frag -o x",
+        "compile a.frag --pipeline none",
+        "compile a.frag --shift q=1",
+        "frobnicate",
+    ] {
+        assert_eq!(folder.run(arguments).status, 2, "{arguments}");
+    }
+}
+
+#[test]
+fn flags_give_the_stage_language_macros_and_includes() {
+    let source = "#include <colour.h>\nfloat4 paint() : SV_Target { return COLOUR * SCALE; }";
+    let folder = Folder::with(&[
+        ("paint.txt", source),
+        ("lib/colour.h", "#define COLOUR float4(1, 0, 0, 1)"),
+    ]);
+    let text =
+        folder.ok("opt paint.txt --lang hlsl --stage frag --entry paint -I lib -DSCALE=0.25");
+    assert!(
+        text.starts_with("nanoshade-ir 1 Source (fragment") && text.contains("constant 0.25"),
+        "{text}"
+    );
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_bytes() {
+    let folder = Folder::with(&[("clean.frag", WHITE)]);
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{WHITE}").encode_utf16().flat_map(order).collect::<Vec<_>>()
+    };
+    let variants = [
+        WHITE.replace('\n', "\r\n").into_bytes(),
+        format!("\u{feff}{}", WHITE.trim_end()).into_bytes(),
+        [WHITE.as_bytes(), b"// caf\xe9 \x93\xfa\x96\x7b\n"].concat(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    folder.ok("compile clean.frag");
+    for bytes in variants {
+        folder.write("saved.frag", bytes);
+        folder.ok("compile saved.frag");
+        assert_eq!(folder.read("saved.frag.spv"), folder.read("clean.frag.spv"));
+    }
+}
+
+#[test]
+fn ir_text_can_be_picked_up_at_any_rung() {
+    let folder = Folder::with(&[("a.comp", DOUBLE)]);
+    let halfway = folder.ok("opt a.comp --pass inline,split_matrices");
+    assert!(halfway.starts_with("nanoshade-ir 1 NoMatrices"));
+    folder.write("a.ir", &halfway);
+    assert_eq!(folder.ok("opt a.ir"), halfway);
+    folder.ok("compile a.ir a.comp --pipeline lowered");
+    assert_eq!(folder.read("a.ir.spv"), folder.read("a.comp.spv"));
+    folder.fails("opt a.ir --pass inline", "no pass `inline` comes at this point");
+    folder.fails(
+        "compile a.ir --pipeline default",
+        "the IR `NoMatrices` is not in the `default` pipeline",
+    );
+}
+
+#[test]
+fn run_prints_the_buffer_in_its_types() {
+    let folder =
+        Folder::with(&[("a.comp", &format!("// buffer: 1 1.5\n{DOUBLE}")), ("a.frag", WHITE)]);
+    assert_eq!(folder.ok("run a.comp"), "b: 2 3.0\n");
+    assert_eq!(folder.ok("run a.comp --buffer -4,0.25 --pipeline lowered"), "b: -8 0.5\n");
+    folder.fails("run a.frag", "only a compute shader can be run");
+}
+
+#[test]
+fn run_and_check_hold_a_shader_to_what_it_expects() {
+    let folder =
+        Folder::with(&[("a.comp", &format!("// buffer: 1 1.5\n// expect: _ 4.0\n{DOUBLE}"))]);
+    folder.fails("run a.comp", "word 1: expected 4.0, found 3.0");
+    folder.fails("check a.comp", "word 1: expected 4.0, found 3.0");
+}
+
+#[test]
+fn run_reports_races_and_undefined_behaviour_at_their_places() {
+    let uninitialised = DOUBLE.replace("b.n *= 2;", "bool c; if (c) b.n = 1;");
+    let folder = Folder::with(&[
+        ("race.comp", &DOUBLE.replace("x = 1", "x = 2")),
+        ("undefined.comp", &uninitialised),
+    ]);
+    folder.fails("run race.comp", "race.comp:4:");
+    folder.fails("run race.comp", "a data race");
+    folder.fails("run undefined.comp", "undefined behaviour");
+}
+
+#[test]
+fn passes_lists_what_each_removes_and_adds() {
+    let text = Folder::with(&[]).ok("passes --pipeline lowered");
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        words.contains("lower_jumps NoSwitches -> NoJumps - Break Continue Loop + Until"),
+        "{text}"
+    );
+}
+
+#[test]
+fn emitted_cases_are_the_same_for_a_seed_and_hold() {
+    let folder = Folder::with(&[]);
+    assert!(folder.ok("fuzz --seed 5 --cases 3 --emit all").ends_with("3 passed, 0 failed\n"));
+    folder.ok("fuzz --seed 7 --cases 1 --emit one -j 1");
+    assert_eq!(folder.names("all"), ["5.comp", "5.hlsl", "6.comp", "6.hlsl", "7.comp", "7.hlsl"]);
+    assert_eq!(folder.read("all/7.hlsl"), folder.read("one/7.hlsl"));
+    assert!(String::from_utf8(folder.read("one/7.comp")).unwrap().contains("// expect: "));
+    folder.ok("check one/7.comp one/7.hlsl");
+}
+
+#[test]
+fn programs_past_a_limit_are_refused_by_name() {
+    let shader = |globals: String, body: &str| {
+        DOUBLE.replace("void main() {", &format!("{globals}\nvoid main() {{ {body}"))
+    };
+    let calls: String =
+        (1..40).map(|n| format!("void f{n}() {{ f{0}(); f{0}(); }}\n", n - 1)).collect();
+    let structs: String =
+        (1..40).map(|n| format!("struct S{n} {{ S{0} a, b; }};\n", n - 1)).collect();
+    let folder = Folder::with(&[
+        ("calls.comp", &shader(format!("void f0() {{ b.n++; }}\n{calls}"), "f39();")),
+        ("structs.comp", &shader(format!("struct S0 {{ int x; }};\n{structs}"), "S39 s;")),
+        ("array.comp", &shader(String::new(), "int a[100000][100000];")),
+        ("nesting.comp", &shader(String::new(), &"if (b.n > 0) ".repeat(5000))),
+        ("recursive.comp", &shader("void f() { f(); }".into(), "f();")),
+    ]);
+    for name in ["calls", "structs", "array", "nesting"] {
+        folder.fails(&format!("compile {name}.comp"), "limit");
+    }
+    folder.fails("compile recursive.comp", "`f` is called recursively");
+}
+
+#[test]
+fn the_library_needs_little_of_its_callers_stack() {
+    let deep = DOUBLE.replace("b.n *= 2;", &format!("{}b.n++;", "if (b.n > 0) ".repeat(800)));
+    let compile = move || {
+        nanoshade::compile(
+            "a.comp",
+            &deep,
+            &Default::default(),
+            &mut nanoshade::MemoryIncludes::default(),
+        )
+    };
+    let compiled = std::thread::Builder::new()
+        .stack_size(128 << 10)
+        .spawn(compile)
+        .unwrap()
+        .join()
+        .unwrap()
+        .unwrap();
+    assert!(compiled.spirv.len() > 800 * 10);
+}
+
+#[test]
+fn the_commands_in_the_readme_work() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let (readme, folder) = (fs::read_to_string(root.join("README.md")).unwrap(), Folder::with(&[]));
+    for example in fs::read_dir(root.join("shaders/examples")).unwrap().map(Result::unwrap) {
+        folder.write(
+            &format!("shaders/examples/{}", example.file_name().display()),
+            fs::read(example.path()).unwrap(),
+        );
+    }
+    let commands = readme.lines().filter_map(|line| {
+        line.trim()
+            .strip_prefix("cargo run --release -- ")
+            .or(line.trim().strip_prefix("nanoshade "))
+    });
+    let commands = commands
+        .map(|line| line.split(" #").next().unwrap().trim())
+        .filter(|line| line.contains("shaders/"));
+    let outputs: Vec<_> = commands.map(|command| folder.ok(command)).collect();
+    assert!(outputs.len() >= 3);
+}

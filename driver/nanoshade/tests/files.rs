@@ -1,0 +1,94 @@
+//! The tests that are files under `shaders/`, and the generated page of the manual.
+//!
+//! `BLESS=1 cargo test -p nanoshade --test files` rewrites what is expected.
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use nanoshade::{Checked, Options, Pipeline, Shader};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().into()
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    entries
+}
+
+fn expect_file(path: &Path, actual: &str) -> Result<(), Failed> {
+    if std::env::var_os("BLESS").is_some() {
+        return Ok(fs::write(path, actual)?);
+    }
+    let expected = fs::read_to_string(path)?.replace("\r\n", "\n");
+    let diff = similar::TextDiff::from_lines(&*expected, actual).unified_diff().to_string();
+    if diff.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("{} differs:\n{diff}", path.display()).into())
+    }
+}
+
+/// The shader runs, every pass keeps its meaning, and each pipeline that has its IR gives valid SPIR-V.
+fn works(path: &Path) -> Result<(), Failed> {
+    if let Checked::NeverRan(reason) = Shader::open(path, &Options::default())?.check()? {
+        return Err(reason.into());
+    }
+    for pipeline in Pipeline::ALL {
+        let mut options = Options::default();
+        options.pipeline = Some(pipeline);
+        let shader = Shader::open(path, &options)?;
+        if pipeline.steps().iter().any(|step| step.from.name == shader.program().ir_name()) {
+            nanoshade_vulkan::validate(&shader.compile()?.spirv)?;
+        }
+    }
+    Ok(())
+}
+
+/// A test runs the passes up to its folder's, or those of a `// passes:` line.
+fn before_and_after(path: &Path, pass: &str) -> Result<(), Failed> {
+    let text = fs::read_to_string(path)?;
+    let passes = text.lines().find_map(|line| line.strip_prefix("// passes: ")).unwrap_or(pass);
+    let before = Shader::open(path, &Options::default())?;
+    let before_text = before.text();
+    let after_text = before.lower(&passes.split(", ").collect::<Vec<_>>())?.text();
+    if before_text.lines().skip(1).eq(after_text.lines().skip(1)) {
+        return Err("the pass changes nothing".into());
+    }
+    expect_file(&path.with_extension("after.ir"), &after_text)?;
+    works(path)
+}
+
+fn main() {
+    let (shaders, mut trials) = (root().join("shaders"), Vec::new());
+    let name = |path: &Path| path.strip_prefix(&shaders).unwrap().display().to_string();
+
+    let mut passes: Vec<_> =
+        Pipeline::ALL.into_iter().flat_map(Pipeline::steps).map(|step| step.name).collect();
+    passes.sort_unstable();
+    passes.dedup();
+    for pass in passes {
+        let folder = shaders.join("passes").join(pass);
+        let mut tests = if folder.is_dir() { entries(&folder) } else { Vec::new() };
+        tests.retain(|path| !name(path).ends_with(".after.ir"));
+        assert!(!tests.is_empty(), "the pass `{pass}` has no test in {}", folder.display());
+        trials.extend(
+            tests
+                .into_iter()
+                .map(|path| Trial::test(name(&path), move || before_and_after(&path, pass))),
+        );
+    }
+
+    let whole =
+        ["examples", "regressions"].into_iter().flat_map(|folder| entries(&shaders.join(folder)));
+    let whole = whole.filter(|path| {
+        path.extension().is_some_and(|extension| extension != "glsl" && extension != "spv")
+    });
+    trials.extend(whole.map(|path| Trial::test(name(&path), move || works(&path))));
+    trials.push(Trial::test("docs/irs.md", || {
+        expect_file(&root().join("docs/irs.md"), &nanoshade::ladder::manual())
+    }));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
