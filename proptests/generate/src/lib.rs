@@ -15,7 +15,8 @@
 //! A shader has at most a storage buffer at binding 0 and a uniform buffer at binding 1, of at most
 //! 4096 bytes each. Float stage inputs must be under 32 in size, and whole for exact results.
 //!
-//! A shrunk shader still compiles and ends, but may have undefined behaviour or round a float.
+//! A shrunk shader still compiles and ends. It may have undefined behaviour, round a float, or
+//! leave an output unset, which is then zero in its HLSL.
 
 mod build;
 mod layout;

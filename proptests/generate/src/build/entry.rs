@@ -144,10 +144,11 @@ impl Builder {
             }
             Stage::Geometry => {
                 block.push(Stmt::EmitVertex);
+                self.initialise_outputs(block);
+                self.sequence_point();
                 if self.random.chance(30) {
                     block.push(Stmt::If(self.bit_test(0), vec![Stmt::EndPrimitive], Vec::new()));
                 }
-                self.initialise_outputs(block);
             }
             _ => block.push(Stmt::Barrier),
         }
