@@ -47,7 +47,9 @@ impl<'a> Parser<'a> {
     /// Takes the next token if it is `word`.
     pub fn eat_word(&mut self, word: &str) -> bool {
         let found = self.peek().text == word;
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 

@@ -123,7 +123,10 @@ impl Parser<'_> {
 
     fn eat(&mut self, text: Symbol) -> bool {
         let found = self.at(text);
-        self.position += usize::from(found);
+        // Adding `usize::from(found)` instead is miscompiled by rustc 1.95 in release builds.
+        if found {
+            self.position += 1;
+        }
         found
     }
 
