@@ -55,12 +55,18 @@ impl Checker<'_> {
         let arguments = self.pending(arguments)?;
         self.b.span = span;
         let viable = set.map_or(Vec::new(), |set| self.viable(set, &arguments));
-        let is_exact = viable.iter().any(|(_, costs)| costs.iter().all(|&cost| cost == 0));
+        // The shader's own overload wins if it fits exactly, in HLSL 2021 if it fits in shape, and
+        // for fxc if it fits at all.
+        let slack = match (self.is_hlsl(), self.options.hlsl_2021) {
+            (false, _) => 1,
+            (true, true) => super::convert::RESHAPE,
+            (true, false) => u32::MAX,
+        };
+        let is_close = viable.iter().any(|(_, costs)| costs.iter().all(|&cost| cost < slack));
         match built_in {
             Some(Intrinsic::Unsupported) | None => {}
             Some(built_in)
-                if viable.is_empty()
-                    || (!is_exact && !self.is_hlsl() && self.takes(&built_in, &arguments)) =>
+                if viable.is_empty() || (!is_close && self.takes(&built_in, &arguments)) =>
             {
                 return self.call_built_in(name, built_in, &arguments, span);
             }

@@ -1,11 +1,11 @@
 //! Implicit conversions and casts.
 
+use crate::glsl::Feature;
 use crate::internal::*;
 use crate::limits::MAX_BROADCAST;
-use nanoshade_syntax::Profile;
 
 /// What it costs overload resolution to keep the number of components, to add some or to drop some.
-const RESHAPE: u32 = 8;
+pub const RESHAPE: u32 = 8;
 const BROADCAST: u32 = 1 << 8;
 const TRUNCATE: u32 = 1 << 16;
 
@@ -35,12 +35,9 @@ fn hlsl_shape_cost(from: Shape, to: Shape) -> Option<u32> {
 impl Checker<'_> {
     /// Whether GLSL converts one scalar to another without being asked.
     pub fn promotes(&self, from: Scalar, to: Scalar) -> bool {
-        let version = self.unit.version;
-        let is_strict =
-            version.profile == Profile::Es || (version.number == 110 && version.span != Span::NONE);
         match (from, to) {
-            (I32 | U32, F32) => !is_strict,
-            (I32, U32) => !is_strict && (version.number >= 400 || self.glsl.has_shader5),
+            (I32 | U32, F32) => self.has(Feature::ConversionsToFloat),
+            (I32, U32) => self.has(Feature::ConversionsToUint),
             _ => from == to,
         }
     }

@@ -101,12 +101,19 @@ impl Checker<'_> {
         let Ok(bits) = u32::try_from(literal.value) else {
             return fail!(self, span, "this integer does not fit in 32 bits");
         };
-        // 2147483648 stays signed in HLSL too, so that its negation is the least `int`.
-        let is_large = self.is_hlsl() && bits > (1 << 31) - u32::from(!literal.decimal);
-        Ok(self.literal_term(
-            Literal::new(if literal.unsigned || is_large { U32 } else { I32 }, bits),
-            span,
-        ))
+        let is_unsigned = match self.is_hlsl() && !literal.unsigned {
+            // As in fxc, a decimal is signed however large it is. 2147483648 is there to be negated.
+            true if literal.decimal && bits > 1 << 31 && !self.options.hlsl_2021 => {
+                self.diagnostics.warning(
+                    span,
+                    format!("{bits} is the `int` {}; `{bits}u` is unsigned", bits as i32),
+                );
+                false
+            }
+            true => bits > (1 << 31) - u32::from(!literal.decimal),
+            false => literal.unsigned,
+        };
+        Ok(self.literal_term(Literal::new(if is_unsigned { U32 } else { I32 }, bits), span))
     }
 
     /// The variable or constant with a name.

@@ -1,5 +1,6 @@
 //! Declaring and defining functions.
 
+use super::reach::Needs;
 use crate::internal::*;
 use crate::limits::MAX_OVERLOADS;
 
@@ -40,24 +41,17 @@ pub struct Function<'u> {
     pub result: Type,
     pub qualifiers: Qualifiers,
     pub func: Func,
-    needs: Needs,
-}
-
-/// What some code needs, which only matters if the entry point reaches it.
-#[derive(Default)]
-pub struct Needs {
-    pub calls: Vec<(usize, Span)>,
-    /// Its uses of what this stage lacks.
-    errors: Vec<Diagnostic>,
+    pub(super) needs: Needs,
 }
 
 /// Where in a function the checker is.
 #[derive(Default)]
 pub struct Body {
-    function: Option<usize>,
+    pub function: Option<usize>,
     pub result: Type,
     pub loops: u32,
     pub switches: u32,
+    pub branches: u32,
     pub returns: bool,
 }
 
@@ -346,71 +340,6 @@ impl<'u> Checker<'u> {
                 self.b.define(func);
                 self.end_function(result, syntax.name.span);
             }
-        }
-    }
-
-    /// What the code being checked needs.
-    pub(super) fn needs(&mut self) -> &mut Needs {
-        self.body.function.map_or(&mut self.start_needs, |index| &mut self.functions[index].needs)
-    }
-
-    /// Whether the shader is of one of `stages`, as `what` needs. An HLSL file may hold the code
-    /// of several stages, so there it is an error only if the entry point reaches it.
-    pub fn is_in_stage(&mut self, stages: &[Stage], what: &str, span: Span) -> Checked<bool> {
-        if stages.contains(&self.stage) {
-            return Ok(true);
-        }
-        let message = format!("a {} shader cannot use `{what}`", self.stage);
-        require!(self, self.is_hlsl(), span, "{message}");
-        self.defer(span, message);
-        Ok(false)
-    }
-
-    /// Reports an error if the entry point turns out to reach the code being checked.
-    pub fn defer(&mut self, span: Span, message: String) {
-        self.needs().errors.push(Diagnostic::error(span, message));
-    }
-
-    /// Reports what the code that the entry point reaches needs and does not have.
-    pub(super) fn report_needs(&mut self) {
-        let mut work = vec![std::mem::take(&mut self.start_needs)];
-        while let Some(Needs { calls, errors }) = work.pop() {
-            self.diagnostics.extend(errors);
-            for (callee, span) in calls {
-                let Function { syntax, needs, .. } = &mut self.functions[callee];
-                if syntax.body.is_none() {
-                    self.diagnostics.error(
-                        span,
-                        format!("`{}` is declared but never defined", &self.unit[syntax.name]),
-                    );
-                }
-                work.push(std::mem::take(needs));
-            }
-        }
-    }
-
-    pub(super) fn entry_function(&mut self, start: Span) -> Checked<usize> {
-        let name = &self.options.entry;
-        match self.unit.symbols.get(name).and_then(|symbol| self.look_up(symbol)) {
-            Some(&Entity::Functions(set)) => {
-                let defined = self.overloads[set]
-                    .iter()
-                    .copied()
-                    .filter(|&index| self.functions[index].syntax.body.is_some());
-                match defined.collect::<Vec<_>>()[..] {
-                    [only] => Ok(only),
-                    [] => {
-                        fail!(self, start, "the entry point `{name}` is declared but never defined")
-                    }
-                    [_, second, ..] => fail!(
-                        self,
-                        self.functions[second].syntax.name.span,
-                        "the entry point `{name}` cannot be overloaded"
-                    ),
-                }
-            }
-            Some(Entity::Broken) => Err(Reported),
-            _ => fail!(self, start, "there is no entry point called `{name}`"),
         }
     }
 }

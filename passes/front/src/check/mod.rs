@@ -16,6 +16,7 @@ mod interface;
 mod layout;
 mod operators;
 mod qualifiers;
+mod reach;
 mod scope;
 mod site;
 mod specials;
@@ -23,6 +24,7 @@ mod stage;
 mod statement;
 mod term;
 mod types;
+mod variables;
 
 pub use built_ins::*;
 pub use functions::{Function, Passing};
@@ -73,7 +75,7 @@ pub struct Checker<'u> {
     overloads: Vec<Vec<usize>>,
     body: functions::Body,
     /// What the initialisers of globals need.
-    start_needs: functions::Needs,
+    start_needs: reach::Needs,
     constants: constants::Constants,
     requests: bindings::Requests,
     locations: interface::Locations,

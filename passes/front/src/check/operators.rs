@@ -1,6 +1,7 @@
 //! Unary and binary operators, and assignments that use them.
 
 use super::convert::common_number;
+use crate::glsl::Feature;
 use crate::internal::*;
 use ast::{BinaryOp, UnaryOp};
 
@@ -63,6 +64,9 @@ impl Checker<'_> {
     ) -> Checked<Term> {
         self.b.span = span;
         let (op, family) = meaning(operator);
+        if op == Op::Rem || matches!(family, Family::Bitwise | Family::Shift) {
+            self.need(Feature::IntegerOperators, span)?;
+        }
         let numbers = left.ty.number().zip(right.ty.number());
         let types = match numbers {
             Some((one, other)) if self.is_hlsl() => hlsl_operands(family, one, other),

@@ -35,11 +35,12 @@ pub struct Scopes {
     entries: Vec<Entry>,
     /// The first entry of the innermost scope.
     start: usize,
+    depth: u32,
 }
 
 impl Scopes {
     pub fn new(symbols: usize) -> Self {
-        Self { innermost: vec![None; symbols], entries: Vec::new(), start: 0 }
+        Self { innermost: vec![None; symbols], entries: Vec::new(), start: 0, depth: 0 }
     }
 
     fn push(&mut self, name: ast::Name, entity: Entity, yields: bool) {
@@ -73,11 +74,12 @@ impl Checker<'_> {
         if let Some(earlier) = earlier.map(|at| &scopes.entries[at]).filter(|entry| !entry.yields) {
             let error = Diagnostic::error(name.span, format!("`{text}` is already declared"));
             self.report(error.note(earlier.name.span, "the first declaration is here"));
-        } else if !self.is_hlsl() && entity.is_ok() && text.starts_with("gl_") {
-            self.error(
-                name.span,
-                format!("`{text}` is reserved, as are all names that start with `gl_`"),
-            );
+        } else if entity.is_ok()
+            && self.allow_name(name).is_ok()
+            && self.scopes.depth == 0
+            && self.glsl.is_block_name(name.symbol)
+        {
+            self.error(name.span, format!("`{text}` is already the name of a block"));
         }
         let is_broken = entity.is_err();
         self.scopes.push(name, entity.unwrap_or(Entity::Broken), is_broken);
@@ -95,7 +97,9 @@ impl Checker<'_> {
     /// Runs `check` in a new scope.
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.scopes.start, self.scopes.entries.len());
+        self.scopes.depth += 1;
         let outcome = check(self);
+        self.scopes.depth -= 1;
         let scopes = &mut self.scopes;
         for entry in scopes.entries.drain(scopes.start..).rev() {
             scopes.innermost[entry.name.symbol.index()] = entry.hidden;

@@ -103,6 +103,18 @@ impl Checker<'_> {
 
     /// A barrier, which only stages with a group can wait at or have shared memory for.
     pub fn barrier(&mut self, site: &Site, barrier: Barrier) -> Checked<Term> {
+        if barrier.wait && self.stage == Stage::TessControl {
+            let body = &self.body;
+            let is_in_entry = body.function.is_some_and(|index| {
+                self.unit[self.functions[index].syntax.name] == self.options.entry
+            });
+            require!(
+                self,
+                is_in_entry && body.loops + body.switches + body.branches == 0 && !body.returns,
+                site.span,
+                "in this stage a barrier must stand directly in the entry point, before any `return`"
+            );
+        }
         let stages: &[_] = match barrier {
             Barrier { wait: true, .. } => &[Stage::Compute, Stage::TessControl],
             Barrier { device: false, .. } | Barrier { buffers: false, images: false, .. } => {

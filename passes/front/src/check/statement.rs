@@ -47,8 +47,10 @@ impl Checker<'_> {
             StmtKind::Block(statements) => self.scoped(|this| this.statements(statements)),
             StmtKind::If { condition, then, otherwise } => {
                 let condition = self.expression(*condition).and_then(|term| self.condition(term));
+                self.body.branches += 1;
                 let (then, otherwise) =
                     (self.branch(Some(then)), self.branch(otherwise.as_deref()));
+                self.body.branches -= 1;
                 self.b.span = span;
                 self.b.emit(If { condition: condition?, hint, then, otherwise });
             }

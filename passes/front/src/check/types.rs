@@ -32,6 +32,8 @@ pub struct BufferClass {
     pub writable: bool,
     /// Whether it is addressed by byte.
     pub raw: bool,
+    /// Whether its elements are matrices that are `row_major`, in HLSL's sense.
+    pub packs_rows: bool,
 }
 
 /// A scalar, a vector or a matrix.
@@ -345,7 +347,9 @@ impl Checker<'_> {
             }
             Type::Sampler { .. } => self.b.emit(Sampler),
             // Its layout was checked when the type was named.
-            Type::Buffer(_, id) => self.buffer_contents(id, Span::NONE).unwrap_or(TypeId::INVALID),
+            Type::Buffer(class, id) => {
+                self.buffer_contents(class, id, Span::NONE).unwrap_or(TypeId::INVALID)
+            }
         };
         self.lowered.insert(ty, lowered);
         lowered

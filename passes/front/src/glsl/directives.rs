@@ -3,7 +3,7 @@
 use crate::internal::*;
 use ast::Behavior;
 
-/// The extensions that a shader may ask for. What they bring is there whether or not it asks.
+/// The extensions that a shader may ask for. Most of what they bring is there whether or not it asks.
 pub const EXTENSIONS: &[&str] = &[
     "GL_ARB_arrays_of_arrays",
     "GL_ARB_compute_shader",
@@ -52,8 +52,12 @@ pub const EXTENSIONS: &[&str] = &[
 impl Checker<'_> {
     pub fn extension(&mut self, name: ast::Name, behavior: Behavior) {
         let text = self.text(name.symbol);
-        if text == "GL_ARB_gpu_shader5" {
-            self.glsl.has_shader5 = behavior != Behavior::Disable;
+        for &known in EXTENSIONS.iter().filter(|&&known| text == known || text == "all") {
+            if behavior == Behavior::Disable {
+                self.glsl.extensions.remove(known);
+            } else {
+                self.glsl.extensions.insert(known);
+            }
         }
         if text != "all" && behavior != Behavior::Disable && !EXTENSIONS.contains(&text) {
             let report =

@@ -188,12 +188,10 @@ impl Checker<'_> {
         };
         require!(self, !fields.is_empty(), span, "a block needs a member");
         let name = self.text(symbol);
-        require!(
-            self,
-            !name.starts_with("gl_") || name == "gl_PerVertex",
-            span,
-            "`{name}` is reserved, as are all names that start with `gl_`"
-        );
+        if name != "gl_PerVertex" {
+            self.allow_name(block.name)?;
+            self.all(&fields, |this, field| this.allow_name(field.name))?;
+        }
         require!(self, self.look_up(symbol).is_none(), span, "`{name}` is already declared");
         require!(
             self,

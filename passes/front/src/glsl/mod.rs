@@ -10,19 +10,20 @@ mod modes;
 mod textures;
 mod types;
 mod variables;
+mod versions;
 
 pub use directives::EXTENSIONS;
 pub use functions::function;
 pub use interface::BlockId;
 pub use types::type_name;
+pub use versions::Feature;
 
 use crate::internal::*;
 
 /// What the declarations so far have said.
 #[derive(Default)]
 pub struct State {
-    /// Whether `GL_ARB_gpu_shader5` is on, which lets an `int` become a `uint`.
-    pub has_shader5: bool,
+    extensions: FxHashSet<&'static str>,
     all_invariant: bool,
     /// The layouts of `uniform` blocks, and of `buffer` blocks, that name none.
     defaults: [Qualifiers; 2],
@@ -31,4 +32,12 @@ pub struct State {
     blocks: Vec<interface::InterfaceBlock>,
     built_ins: variables::Declared,
     modes: modes::Modes,
+}
+
+impl State {
+    pub fn is_block_name(&self, name: Symbol) -> bool {
+        [Word::In, Word::Out, Word::Uniform, Word::Buffer]
+            .iter()
+            .any(|&word| self.block_names.contains(&(word, name)))
+    }
 }

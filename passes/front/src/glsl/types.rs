@@ -20,7 +20,7 @@ const SHAPES: [(&str, Dimension, bool, bool); 10] = [
     ("2DMSArray", Dimension::D2, true, true),
 ];
 
-fn named(name: &str) -> Option<Type> {
+pub fn named(name: &str) -> Option<Type> {
     match name {
         "void" => Some(Type::Void),
         "sampler" | "samplerShadow" => Some(Type::Sampler { compares: name != "sampler" }),
@@ -81,46 +81,28 @@ fn image_named(scalar: Scalar, name: &str) -> Option<Type> {
     Some(Type::Image(image, 4))
 }
 
-/// Whether GLSL, or an extension of it, has a type that this compiler lacks.
-fn is_unsupported(name: &str) -> bool {
-    const STEMS: [&str; 25] = [
-        "double",
-        "dvec",
-        "dmat",
-        "atomic_uint",
-        "float16_t",
-        "float32_t",
-        "float64_t",
-        "int8_t",
-        "int16_t",
-        "int32_t",
-        "int64_t",
-        "f16vec",
-        "f32vec",
-        "f64vec",
-        "f16mat",
-        "f32mat",
-        "f64mat",
-        "i8vec",
-        "i16vec",
-        "i32vec",
-        "i64vec",
-        "rayQueryEXT",
-        "accelerationStructureEXT",
-        "samplerExternalOES",
-        "sampler2DRectShadow",
-    ];
-    let stem = name.trim_end_matches(['2', '3', '4', 'x']);
-    let is_unsigned = |stem: &str| {
-        stem.strip_prefix('u').is_some_and(|rest| {
-            STEMS.iter().any(|&known| known == rest || known.strip_prefix('i') == Some(rest))
-        })
-    };
-    STEMS.contains(&stem)
-        || is_unsigned(stem)
+/// Whether GLSL itself has a type that this compiler lacks.
+pub fn is_unsupported(name: &str) -> bool {
+    let floats = name.strip_prefix('d').and_then(named).and_then(Type::number);
+    name == "double"
+        || name == "atomic_uint"
+        || floats.is_some_and(|number| number.scalar == F32 && number.shape != Shape::Scalar)
         || name
-            .strip_suffix("Rect")
-            .is_some_and(|rest| rest.ends_with("2D") && named(rest).is_some())
+            .split_once("2DRect")
+            .is_some_and(|(kind, rest)| named(&format!("{kind}2D{rest}")).is_some())
+}
+
+/// Whether an extension has a type that this compiler lacks.
+fn is_from_extension(name: &str) -> bool {
+    let is_sized =
+        ["8", "16", "32", "64"].iter().filter_map(|bits| name.split_once(bits)).any(|parts| {
+            match parts {
+                ("int" | "uint" | "float", rest) => rest == "_t",
+                ("i" | "u" | "f", rest) => named(rest).is_some(),
+                _ => false,
+            }
+        });
+    is_sized || matches!(name, "rayQueryEXT" | "accelerationStructureEXT" | "samplerExternalOES")
 }
 
 /// The name of a number, an image or a sampler.
@@ -151,7 +133,8 @@ pub fn type_name(ty: Type) -> String {
 impl Checker<'_> {
     pub fn glsl_type(&mut self, name: &str, span: Span) -> Option<Checked<Type>> {
         named(name).map(Ok).or_else(|| {
-            is_unsupported(name).then(|| fail!(self, span, "the type `{name}` is not supported"))
+            (is_unsupported(name) || is_from_extension(name))
+                .then(|| fail!(self, span, "the type `{name}` is not supported"))
         })
     }
 

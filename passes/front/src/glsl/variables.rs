@@ -18,6 +18,15 @@ enum Meaning {
     Distances(DistanceKind),
 }
 
+impl Meaning {
+    fn is_per_vertex(self) -> bool {
+        matches!(
+            self,
+            Meaning::Distances(_) | Meaning::Plain(BuiltIn::Position | BuiltIn::PointSize)
+        )
+    }
+}
+
 /// A variable, with the stages where it is an input and those where it is an output.
 /// These leave out the stages that reach it through `gl_in` and `gl_out`.
 #[rustfmt::skip]
@@ -67,12 +76,7 @@ fn variable(name: &str) -> Option<(Meaning, u8, u8)> {
 
 /// A member of `gl_PerVertex`.
 fn vertex_member(name: &str) -> Option<Meaning> {
-    let meaning = variable(name)?.0;
-    matches!(
-        meaning,
-        Meaning::Distances(_) | Meaning::Plain(BuiltIn::Position | BuiltIn::PointSize)
-    )
-    .then_some(meaning)
+    Some(variable(name)?.0).filter(|meaning| meaning.is_per_vertex())
 }
 
 /// The integer constants. Each limit is the least that GLSL 4.60 allows.
@@ -299,6 +303,14 @@ impl Checker<'_> {
         self.allow(&declared.qualifiers, &format!("`{text}`"), |tag| {
             matches!(tag, Tag::Word(Word::In | Word::Out | Word::Invariant) | Tag::Mode(_))
         })?;
+        let is_in_block =
+            self.glsl.built_ins.has_block[direction as usize] && meaning.is_per_vertex();
+        require!(
+            self,
+            !is_in_block,
+            declared.name.span,
+            "`{text}` belongs in this shader's `gl_PerVertex`"
+        );
         self.set_modes(&declared.qualifiers, direction, Some(text))?;
         self.restate(declared, meaning, direction)
     }
@@ -354,7 +366,14 @@ impl Checker<'_> {
             instance
                 .map_or("no instance name".into(), |name| format!("the instance name `{name}[]`"))
         );
-        self.glsl.built_ins.has_block[direction as usize] = true;
+        let built_ins = &mut self.glsl.built_ins;
+        let is_late = built_ins
+            .used
+            .keys()
+            .chain(built_ins.redeclared.keys())
+            .any(|&(meaning, of)| of == direction && meaning.is_per_vertex());
+        built_ins.has_block[direction as usize] = !is_late;
+        require!(self, !is_late, span, "`gl_PerVertex` must come before any use of its members");
         self.all(fields, |this, field| match vertex_member(&this.unit[field.name]) {
             Some(meaning) => {
                 this.allow(&field.qualifiers, "a built-in variable", |tag| {

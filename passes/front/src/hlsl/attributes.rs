@@ -148,7 +148,7 @@ impl Checker<'_> {
         if &self.unit[name] == "pack_matrix" {
             match tokens.get(1).map(|&word| &self.unit[word]) {
                 Some(word @ ("row_major" | "column_major")) => {
-                    self.hlsl.packs_rows = word == "row_major"
+                    self.hlsl.packs_rows = Some(word == "row_major")
                 }
                 _ => self
                     .diagnostics
@@ -160,7 +160,12 @@ impl Checker<'_> {
     /// Gives a member that names no majority the one that is in force where it is declared.
     pub fn with_majority(&self, mut field: Field) -> Field {
         if self.is_hlsl() && field.qualifiers.row_major().is_none() {
-            field.qualifiers.set(Tag::RowMajor(!self.hlsl.packs_rows), 0, field.name.span, None);
+            field.qualifiers.set(
+                Tag::RowMajor(self.hlsl.packs_rows != Some(true)),
+                0,
+                field.name.span,
+                None,
+            );
         }
         field
     }

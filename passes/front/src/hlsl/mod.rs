@@ -18,8 +18,8 @@ use crate::internal::*;
 /// What the declarations so far have said.
 #[derive(Default)]
 pub struct State {
-    /// Whether `#pragma pack_matrix` has made matrices row-major, in HLSL's sense.
-    packs_rows: bool,
+    /// Whether matrices are row-major in HLSL's sense, once `#pragma pack_matrix` has said.
+    pub packs_rows: Option<bool>,
     /// The uniforms outside any buffer, and the buffer that holds them once all are known.
     loose_uniforms: Vec<Field>,
     globals: Option<Checked<(Var, Rights)>>,

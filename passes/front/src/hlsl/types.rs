@@ -136,7 +136,7 @@ impl Checker<'_> {
                 return Some(fail!(self, span, "the type `{name}` is not supported"));
             }
             (_, "ByteAddressBuffer") => Type::Buffer(
-                BufferClass { writable, raw: true },
+                BufferClass { writable, raw: true, packs_rows: false },
                 self.types.intern(U32.into(), Length::Runtime),
             ),
             (_, "StructuredBuffer") => {
@@ -257,21 +257,20 @@ impl Checker<'_> {
         );
         let is_matrix =
             self.types.innermost(element).number().is_some_and(|number| number.shape.is_grid());
-        require!(
-            self,
-            !is_matrix || qualifiers.row_major() != Some(false),
-            span,
-            "a structured buffer of `row_major` matrices is not supported: put the matrix in a struct"
-        );
+        let packs_rows = is_matrix
+            && qualifiers
+                .row_major()
+                .map_or(self.hlsl.packs_rows == Some(true), |flipped| !flipped);
+        let class = BufferClass { writable, raw: false, packs_rows };
         let id = self.types.intern(element, Length::Runtime);
-        self.buffer_contents(id, span)?;
-        Ok(Type::Buffer(BufferClass { writable, raw: false }, id))
+        self.buffer_contents(class, id, span)?;
+        Ok(Type::Buffer(class, id))
     }
 
     /// The IR's type for a buffer that holds the array with the entry `id`.
-    pub fn buffer_contents(&mut self, id: u32, span: Span) -> Checked<TypeId> {
+    pub fn buffer_contents(&mut self, class: BufferClass, id: u32, span: Span) -> Checked<TypeId> {
         let rules =
             if self.options.layout == BufferLayout::Dx { Rules::Packed } else { Rules::Relaxed430 };
-        Ok(self.lay_out(Type::Array(id), rules, true, span)?.ty)
+        Ok(self.lay_out(Type::Array(id), rules, !class.packs_rows, span)?.ty)
     }
 }

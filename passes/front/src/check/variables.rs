@@ -1,0 +1,212 @@
+//! The variables and constants that belong to the shader itself.
+
+use crate::internal::*;
+
+impl Checker<'_> {
+    pub(super) fn locals(&mut self, variables: &ast::Variables) {
+        let is_hlsl = self.is_hlsl();
+        self.each_declarator(variables, |this, declared, initializer| {
+            this.allow(&declared.qualifiers, "a local variable", |tag| {
+                tag == Word::Const.into()
+                    || (is_hlsl && matches!(tag, Tag::Word(Word::Static | Word::Volatile)))
+            })?;
+            this.variable(&declared, initializer, false).map(Some)
+        });
+    }
+
+    /// A variable or constant of one invocation.
+    pub fn variable(
+        &mut self,
+        declared: &Field,
+        initializer: Option<ExprId>,
+        is_global: bool,
+    ) -> Checked<Entity> {
+        let &Field { name: ast::Name { symbol, span }, ty, ref qualifiers } = declared;
+        let (name, facts) = (self.text(symbol), self.types.facts(ty));
+        let (is_constant, is_static) = (qualifiers.has(Word::Const), qualifiers.has(Word::Static));
+        require!(
+            self,
+            self.is_hlsl() || !facts.has_objects,
+            span,
+            "a `{}` must be a uniform or a parameter",
+            self.show(ty)
+        );
+        if self.is_passed_by_place(ty) {
+            return self.alias(declared, initializer);
+        }
+        let rights = Rights::from(if is_constant { Storage::Constant } else { Storage::Private })
+            .under(qualifiers);
+        let Some(initializer) = initializer else {
+            require!(
+                self,
+                !is_constant || is_static,
+                span,
+                "the constant `{name}` needs an initialiser"
+            );
+            require!(self, !facts.has_unsized, span, "`{name}` needs a length or an initialiser");
+            require!(
+                self,
+                !is_static || facts.is_flat() || ty.is_object(),
+                span,
+                "a static `{}` with no initialiser is not supported",
+                self.show(ty)
+            );
+            let lowered = self.lower(ty);
+            let variable = if is_global || is_static {
+                self.b.declare(name, Private { ty: lowered })
+            } else {
+                self.b.local(name, lowered)
+            };
+            if is_static && facts.is_flat() {
+                self.preset(variable, None);
+            }
+            return Ok(Entity::Term(Term::place(ty, variable, rights, span)));
+        };
+        if !(is_constant || is_global || is_static) {
+            let first = self.initializer(ty, initializer)?;
+            let value = self.read(first)?;
+            self.b.span = span;
+            return Ok(Entity::Term(Term::place(
+                first.ty,
+                self.b.local_with(name, value),
+                rights,
+                span,
+            )));
+        }
+
+        let (block, first) = self.block(|this| this.initializer(ty, initializer));
+        let (first, mut is_specialized) = (first?, false);
+        let constant = self.fold(block, first);
+        if is_constant {
+            if let Some(constant) = constant {
+                return Ok(Entity::Term(constant));
+            }
+            is_specialized = self.is_specialized(block);
+            if let (true, Held::Value(value)) = (is_specialized, first.held)
+                && let Some(spec) = Spec::of(&*self.b, value)
+            {
+                return Ok(Entity::Specialized(first.ty, Arc::new(spec)));
+            }
+            require!(
+                self,
+                is_specialized || !is_global || self.is_hlsl(),
+                first.span,
+                "the initialiser of `{name}` must be a constant"
+            );
+        }
+        if is_global && constant.is_none() && !is_specialized {
+            self.need(crate::glsl::Feature::ComputedGlobals, first.span)?;
+        }
+        self.b.span = span;
+        let ty = self.lower(first.ty);
+        let variable = if is_global || is_static {
+            self.b.declare(name, Private { ty })
+        } else {
+            self.b.declare(name, Local { ty })
+        };
+        if is_specialized {
+            self.constants.specialized.insert(variable);
+        }
+        if constant.is_some() {
+            self.preset(variable, constant);
+        } else {
+            self.initialize(variable, block, first, is_static && !is_global)?;
+        }
+        Ok(Entity::Term(Term::place(first.ty, variable, rights, span)))
+    }
+
+    /// Stores what `block` computes: here, and with `once` only the first time that control gets here.
+    fn initialize(&mut self, variable: Var, block: Block, first: Term, once: bool) -> Checked {
+        let (stores, value) = self.block(|this| {
+            this.b.unnest(block);
+            this.read(first).map(|value| this.b.store(variable, value))
+        });
+        if !once {
+            self.b.unnest(stores);
+            return value;
+        }
+        let ty = self.lower(Bool);
+        let flag = self.b.declare("initialised", Private { ty });
+        self.preset(flag, None);
+        let (done, yes) = (self.b.load(flag), self.b.constant(true));
+        self.b.store(flag, yes);
+        self.b.unless(done, stores);
+        value
+    }
+
+    /// Another name for a buffer or an array of resources.
+    fn alias(&mut self, declared: &Field, initializer: Option<ExprId>) -> Checked<Entity> {
+        match initializer.map(|initializer| self.expression(initializer)).transpose()? {
+            Some(term @ Term { held: Held::Place(place, _), .. })
+                if term.ty == declared.ty && place.as_var().is_some() =>
+            {
+                Ok(Entity::Term(term))
+            }
+            _ => fail!(
+                self,
+                declared.name.span,
+                "a variable of type `{}` is only supported as another name for a global",
+                self.show(declared.ty)
+            ),
+        }
+    }
+
+    /// A variable of the workgroup.
+    pub fn shared_variable(
+        &mut self,
+        declared: &Field,
+        initializer: Option<ExprId>,
+    ) -> Checked<Entity> {
+        let (&Field { name, ty, .. }, facts) = (declared, self.types.facts(declared.ty));
+        require!(
+            self,
+            initializer.is_none(),
+            name.span,
+            "a shared variable cannot have an initialiser"
+        );
+        require!(
+            self,
+            !facts.has_objects && !facts.has_unsized,
+            name.span,
+            "a shared variable cannot be a `{}`",
+            self.show(ty)
+        );
+        let lowered = self.lower(ty);
+        let variable = self.b.declare(&self.unit[name], Shared { ty: lowered });
+        Ok(Entity::Term(Term::place(ty, variable, Storage::Shared, name.span)))
+    }
+
+    /// A constant that the application may replace.
+    pub fn specialization_constant(
+        &mut self,
+        id: u32,
+        declared: &Field,
+        initializer: Option<ExprId>,
+    ) -> Checked<Entity> {
+        let &Field { name, ty, .. } = declared;
+        require!(
+            self,
+            ty.scalar().is_some(),
+            name.span,
+            "a specialisation constant must be a scalar, not `{}`",
+            self.show(ty)
+        );
+        let default = initializer
+            .map(|initializer| self.folded(|this| this.initializer(ty, initializer)))
+            .transpose()?;
+        let Some(default) = default.and_then(|default| self.literal(default)) else {
+            return fail!(
+                self,
+                name.span,
+                "a specialisation constant needs a constant initialiser"
+            );
+        };
+        require!(
+            self,
+            self.requests.constant_ids.insert(id),
+            name.span,
+            "the constant id {id} is already taken"
+        );
+        Ok(Entity::Specialized(ty, Arc::new(Spec::Constant(id, self.unit[name].into(), default))))
+    }
+}
