@@ -192,7 +192,8 @@ impl Builder {
             self.varying(Home::Input(Wire::Location), ty);
         }
         for _ in 0..if fragment { 1 } else { self.random.between(1, 2) } {
-            let ty = self.varying_type(!fragment, !fragment);
+            // The compiler refuses struct outputs that the invocations of a patch share.
+            let ty = self.varying_type(!fragment && stage != Stage::TessControl, !fragment);
             self.varying(Home::Output(Wire::Location), ty);
         }
         let clip = if self.random.chance(80) { self.random.between(1, 8) } else { 0 };

@@ -92,7 +92,7 @@ impl Builder {
 
     fn lazy_declaration(&mut self, block: &mut Block) -> Option<()> {
         let ty = if self.random.chance(40) { BOOL } else { self.part_type(24) };
-        let value = self.lazy(ty, 2);
+        let value = self.is_selectable(ty).then(|| self.lazy(ty, 2))?;
         self.local(value, Access::Write, block);
         Some(())
     }

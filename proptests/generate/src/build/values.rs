@@ -207,7 +207,15 @@ impl Builder {
         (from != ty).then(|| op.of(ty, [self.value(from, depth)]))
     }
 
+    /// glslang emits invalid SPIR-V for `?:` on arrays of vectors.
+    pub(super) fn is_selectable(&self, ty: Ty) -> bool {
+        !matches!(ty, Ty::Array(_)) || self.types().innermost(ty).lanes() == 1
+    }
+
     fn select(&mut self, ty: Ty, depth: u32) -> Option<Expr> {
+        if !self.is_selectable(ty) {
+            return None;
+        }
         let vector = matches!(ty, Ty::Vector(..));
         let evaluation = if vector { self.evaluation() } else { Evaluation::Either };
         let by_lane = evaluation == Evaluation::Eager && !ty.is_scalar();
