@@ -5,7 +5,7 @@
 //! Each line of `KNOWN` is a file, a colon and the reason. A failure that is not listed, or a listed
 //! file that passes, fails the run and is printed in that form.
 
-use nanoshade::{Options, Severity, Shader, in_parallel};
+use nanoshade::{Options, Severity, check_syntax, in_parallel};
 use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ fn files(folder: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
 fn failure(path: &Path) -> Option<String> {
     let text = String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned();
     let is_valid = text.split_once("expect_result:")?.1.trim_start().starts_with("pass");
-    let errors: Vec<String> = match Shader::open(path, &Options::default()) {
+    let errors: Vec<String> = match check_syntax(path, &Options::default()) {
         Ok(_) => Vec::new(),
         Err(report) => report
             .iter()

@@ -41,6 +41,18 @@ pub fn compile(
     stack::with_room(|| Shader::new(name, text, options, includes)?.compile())
 }
 
+/// Reports the errors in a file of GLSL or HLSL, which needs no entry point, or else gives its warnings.
+pub fn check_syntax(path: &Path, options: &Options) -> Result<Report, Report> {
+    let (name, text) = shader::read(path)?;
+    let mut report = Report::about(&name);
+    let report::Said { sources, diagnostics, .. } = &mut *report.0;
+    let (file, front_end) = (sources.add(&*name, text), options.front_end(&name));
+    let is_valid = stack::with_room(|| {
+        nanoshade_front::check(file, &front_end, &mut options.includes(), sources, diagnostics)
+    });
+    if is_valid { Ok(report) } else { Err(report) }
+}
+
 /// Compiles a file.
 pub fn compile_file(path: impl AsRef<Path>, options: &Options) -> Result<Compiled, Report> {
     let path = path.as_ref();

@@ -1,6 +1,6 @@
 //! What a caller chooses.
 
-use crate::{BufferLayout, Language, Pipeline, Shifts, Stage};
+use crate::{BufferLayout, FileIncludes, Language, Pipeline, Shifts, Stage};
 use std::path::PathBuf;
 
 /// How to compile. Start from `Options::default()`, and set what differs.
@@ -49,6 +49,10 @@ impl Options {
             shifts: self.shifts,
             ..nanoshade_front::Options::new(self.language.unwrap_or(language))
         }
+    }
+
+    pub(crate) fn includes(&self) -> FileIncludes {
+        FileIncludes { directories: self.include_directories.clone() }
     }
 
     pub(crate) fn back_end(&self) -> nanoshade_spirv::Options {

@@ -1,7 +1,7 @@
 //! One shader on its way down a pipeline.
 
 use crate::stack::with_room;
-use crate::{Case, FileIncludes, Includes, Options, Pipeline, Report, Stage};
+use crate::{Case, Includes, Options, Pipeline, Report, Stage};
 use nanopass::{AnyStep, Diagnostic, Program, Span, text};
 use nanoshade_ir::run::{BufferShape, Inputs, Outcome, run};
 use nanoshade_ir::{Literal, Query};
@@ -67,17 +67,8 @@ pub enum Checked {
 impl Shader {
     /// Reads a file of GLSL, HLSL or IR text.
     pub fn open(path: &Path, options: &Options) -> Result<Self, Report> {
-        let name = path.to_string_lossy();
-        let unread = |error| {
-            Report::about(&name).with_error(Span::NONE, format!("cannot read the file: {error}"))
-        };
-        let text = nanoshade_front::read_source(path).map_err(unread)?;
-        Self::new(
-            &name,
-            &text,
-            options,
-            &mut FileIncludes { directories: options.include_directories.clone() },
-        )
+        let (name, text) = read(path)?;
+        Self::new(&name, &text, options, &mut options.includes())
     }
 
     /// Translates GLSL or HLSL to the first IR, or parses IR text.
@@ -125,11 +116,6 @@ impl Shader {
     /// The warnings so far.
     pub fn warnings(&self) -> &Report {
         &self.report
-    }
-
-    /// The warnings, once nothing else is wanted.
-    pub fn into_warnings(self) -> Report {
-        self.report
     }
 
     /// The inputs and results that the shader's comments state.
@@ -285,6 +271,18 @@ impl Shader {
         }
         Ok(Examiner::new(self.pipelines().into_iter().map(Pipeline::steps))
             .examine_real(source, stated))
+    }
+}
+
+/// A file's name and text.
+pub(crate) fn read(path: &Path) -> Result<(String, String), Report> {
+    let name = path.to_string_lossy().into_owned();
+    match nanoshade_front::read_source(path) {
+        Ok(text) => Ok((name, text)),
+        Err(error) => {
+            Err(Report::about(&name)
+                .with_error(Span::NONE, format!("cannot read the file: {error}")))
+        }
     }
 }
 

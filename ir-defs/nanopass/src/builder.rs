@@ -29,6 +29,8 @@ pub trait Output: Sized {
     /// Adds a form. `known` is the type of a value whose typing rule need not run again.
     #[doc(hidden)]
     fn add<I: Ir>(form: Self::Set<I>, known: Option<TypeId>, builder: &mut Builder<I>) -> Self;
+    #[doc(hidden)]
+    fn syntax<I: Ir>(form: &mut Self::Set<I>) -> &mut dyn Syntax;
     /// Each id that was made.
     #[doc(hidden)]
     fn ids(&self, visitor: impl FnMut(Id));
@@ -41,6 +43,10 @@ macro_rules! outputs {
             #[inline]
             fn add<I: Ir>($form: I::$set, $known: Option<TypeId>, $b: &mut Builder<I>) -> Self {
                 $add
+            }
+            #[inline]
+            fn syntax<I: Ir>(form: &mut I::$set) -> &mut dyn Syntax {
+                form.as_dyn_mut()
             }
             #[inline]
             fn ids(&self, mut visitor: impl FnMut(Id)) {

@@ -32,6 +32,14 @@ pub struct Shape {
     pub(crate) entry: Option<Func>,
 }
 
+impl Shape {
+    #[inline]
+    pub(crate) fn results(&self, inst: Inst) -> impl ExactSizeIterator<Item = Def> + use<> {
+        let InstData { first_result, results, .. } = self.insts[inst];
+        (first_result..first_result + results).map(|at| Def::from_index(at as usize))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct InstData {
     pub span: Span,

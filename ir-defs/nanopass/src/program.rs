@@ -71,6 +71,7 @@ impl dyn Program {
     }
 
     /// A type's form, if it is a `T`.
+    #[inline]
     pub fn type_as<T: TypeForm>(&self, ty: TypeId) -> Option<&T> {
         (self.ty(ty)? as &dyn Any).downcast_ref()
     }
@@ -81,6 +82,7 @@ impl dyn Program {
     }
 
     /// The instruction that makes a value or a place. Parameters have none.
+    #[inline]
     pub fn definition(&self, def: Def) -> Option<Inst> {
         self.shape().defs.get(def)?.inst
     }
@@ -91,11 +93,13 @@ impl dyn Program {
     }
 
     /// Whether a definition is a place, and not a value.
+    #[inline]
     pub fn is_place(&self, def: Def) -> bool {
         self.shape().defs[def].is_place
     }
 
     /// The type of a value.
+    #[inline]
     pub fn type_of(&self, value: Value) -> TypeId {
         self.shape().defs.get(value.def()).map_or(TypeId::INVALID, |def| def.ty)
     }
@@ -106,6 +110,7 @@ impl dyn Program {
     }
 
     /// The type of what a place holds.
+    #[inline]
     pub fn type_at(&self, place: impl Into<Place>) -> TypeId {
         let place = place.into();
         match place.as_var() {
@@ -120,11 +125,13 @@ impl dyn Program {
     }
 
     /// How many words of the interpreter's memory a type takes.
+    #[inline]
     pub fn words(&self, ty: TypeId) -> u64 {
         self.shape().types.get(ty).map_or(0, |data| data.words)
     }
 
     /// Whether values can have a type.
+    #[inline]
     pub fn has_values(&self, ty: TypeId) -> bool {
         self.ty(ty).is_some_and(TypeForm::has_values)
     }
@@ -140,17 +147,19 @@ impl dyn Program {
     }
 
     /// Where an instruction came from.
+    #[inline]
     pub fn span(&self, inst: Inst) -> Span {
         self.shape().insts[inst].span
     }
 
     /// The values, or the place, that an instruction makes.
+    #[inline]
     pub fn results(&self, inst: Inst) -> impl ExactSizeIterator<Item = Def> + use<> {
-        let data = self.shape().insts[inst];
-        (data.first_result..data.first_result + data.results).map(|at| Def::from_index(at as usize))
+        self.shape().results(inst)
     }
 
     /// One of the results of an instruction.
+    #[inline]
     pub fn result(&self, inst: Inst, position: usize) -> Option<Def> {
         let data = self.shape().insts[inst];
         (position < data.results as usize)
@@ -158,6 +167,7 @@ impl dyn Program {
     }
 
     /// A block's contents.
+    #[inline]
     pub fn block(&self, block: Block) -> &BlockData {
         &self.shape().blocks[block]
     }

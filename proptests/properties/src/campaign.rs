@@ -16,7 +16,7 @@ const GENERATOR: &str = "the generator";
 /// Which shaders to generate, and how to judge them. A seed gives the same shader on any machine.
 #[derive(Clone)]
 pub struct Campaign {
-    /// Which shaders.
+    /// Which shaders. Their sizes vary with the seed, up to this one.
     pub config: Config,
     /// The passes, and what they have exercised.
     pub examiner: Examiner,
@@ -90,7 +90,9 @@ impl Campaign {
 
     /// Tries the shader of one seed. It gives the shader in each language, with its expected result.
     pub fn try_seed(&mut self, seed: u64) -> Result<Vec<Sample>, Box<Counterexample>> {
-        let mut tree = tree_from_seed(&self.config, seed);
+        // Small programs are quick, and a fault in one is less often hidden by what follows.
+        let size = self.config.size.div_ceil([6, 3, 2, 1][(seed / 2 % 4) as usize]);
+        let mut tree = tree_from_seed(&Config { size, ..self.config }, seed);
         let mut smallest = match self.judge(&tree.current(), seed) {
             Ok(samples) => return Ok(samples),
             Err(failed) => failed,

@@ -1,8 +1,10 @@
 //! What a campaign really exercised.
 
-use nanopass::{AnyStep, Program};
-use std::collections::{BTreeMap, BTreeSet};
+use nanopass::{AnyStep, Id, Program, TypeForm, Var};
+use rustc_hash::{FxHashSet, FxHasher};
+use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 /// How many programs had each form, and how many each pass changed.
 #[derive(Clone, Debug, Default)]
@@ -15,27 +17,50 @@ pub struct Coverage {
     pub forms: BTreeMap<&'static str, u64>,
 }
 
-/// The forms of a program's variables and instructions, in order, with each result's kind of type.
-pub(crate) fn outline(program: &dyn Program) -> Vec<&'static str> {
-    let mut names = Vec::with_capacity(2 * program.inst_count());
-    let locals = program.functions().flat_map(|(_, function)| &function.locals);
-    for variable in program.globals().iter().chain(locals).filter_map(|&var| program.variable(var))
-    {
-        names.extend(
-            [variable.name()].into_iter().chain(program.ty(variable.ty()).map(|ty| ty.name())),
-        );
+/// The forms of a program's variables and instructions, in order, with each one's kind of type.
+/// It leaves out functions that are never called, and the order in which functions are stored.
+#[derive(Default)]
+pub(crate) struct Outline {
+    hasher: FxHasher,
+    pub forms: FxHashSet<&'static str>,
+}
+
+impl Outline {
+    pub fn of(program: &dyn Program) -> Self {
+        let mut outline = Self::default();
+        outline.add_variables(program, program.globals());
+        let (mut seen, mut waiting) = (FxHashSet::default(), vec![program.entry()]);
+        while let Some(func) = waiting.pop() {
+            outline.add_variables(program, &program.function(func).locals);
+            program.walk(program.function(func).body, &mut |inst| {
+                let (op, result) = (program.op(inst), program.result(inst, 0));
+                outline.add(
+                    op.name(),
+                    result.and_then(|def| program.ty(program.type_of(def.value()))),
+                );
+                op.visit(&mut |id| match id {
+                    Id::Func(callee) if seen.insert(callee) => waiting.push(callee),
+                    _ => {}
+                });
+            });
+        }
+        outline
     }
-    for (_, function) in program.functions() {
-        program.walk(function.body, &mut |inst| {
-            names.push(program.op(inst).name());
-            names.extend(
-                program
-                    .results(inst)
-                    .filter_map(|def| Some(program.ty(program.type_of(def.value()))?.name())),
-            );
-        });
+
+    pub fn differs_from(&self, other: &Outline) -> bool {
+        self.hasher.finish() != other.hasher.finish()
     }
-    names
+
+    fn add_variables(&mut self, program: &dyn Program, variables: &[Var]) {
+        for variable in variables.iter().filter_map(|&var| program.variable(var)) {
+            self.add(variable.name(), program.ty(variable.ty()));
+        }
+    }
+
+    fn add(&mut self, form: &'static str, ty: Option<&dyn TypeForm>) {
+        (form, ty.map(|ty| ty.name())).hash(&mut self.hasher);
+        self.forms.insert(form);
+    }
 }
 
 impl Coverage {
@@ -60,7 +85,7 @@ impl Coverage {
         &mut self.passes[position].1
     }
 
-    pub(crate) fn record(&mut self, changed: &[&AnyStep], forms: &BTreeSet<&'static str>) {
+    pub(crate) fn record(&mut self, changed: &[&AnyStep], forms: &FxHashSet<&'static str>) {
         self.programs += 1;
         changed.iter().for_each(|step| *self.changed_by(step.name, step.to.name) += 1);
         self.forms

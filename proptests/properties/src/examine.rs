@@ -1,12 +1,11 @@
 //! Runs one program through passes, and interprets it after each.
 
 use crate::compare::Comparer;
-use crate::coverage::{Coverage, outline};
+use crate::coverage::{Coverage, Outline};
 use crate::flags;
 use nanopass::interpret::Trap;
 use nanopass::{AnyStep, Program, Span, text};
 use nanoshade_ir::run::{Fault, Inputs, Outcome, run};
-use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// What went wrong, and whose fault it is.
@@ -47,10 +46,10 @@ pub enum Verdict {
 pub struct Examiner {
     /// Each reads an IR that the source or an earlier one is in, so pipelines share their start.
     steps: Vec<AnyStep>,
-    /// If not empty, only the programs that these passes read and write are examined.
-    pub only: Vec<&'static str>,
-    /// The text of one rung in this many is parsed back. Which ones depends on the program.
-    pub round_trip_one_in: usize,
+    /// Saves time in a large campaign. The text of only one rung of each program is parsed back, and
+    /// a pass that left the program's forms as they were is judged together with the next one.
+    /// Any failure is examined again in full, so the blame is the same.
+    pub hasty: bool,
     /// What has been exercised so far.
     pub coverage: Coverage,
 }
@@ -58,7 +57,7 @@ pub struct Examiner {
 /// A program at one rung, with what it did on each input when it was last run.
 struct Rung {
     program: Box<dyn Program>,
-    outline: Vec<&'static str>,
+    outline: Outline,
     outcomes: Vec<Outcome>,
 }
 
@@ -78,7 +77,7 @@ impl Examiner {
                 .count();
             steps.extend(pipeline.into_iter().skip(shared));
         }
-        Self { coverage: Coverage::of(&steps), steps, only: Vec::new(), round_trip_one_in: 1 }
+        Self { coverage: Coverage::of(&steps), steps, hasty: false }
     }
 
     /// An examiner of both stock pipelines.
@@ -106,12 +105,14 @@ impl Examiner {
                 Err(fault) => faults.push(fault),
             }
         }
-        match faults.into_iter().next().filter(|_| trials.is_empty()) {
-            Some(fault) => Verdict::Meaningless(fault),
-            None => self
-                .descend(source, &trials, outcomes)
-                .map_or_else(Verdict::Broken, |()| Verdict::Equivalent),
+        if let Some(fault) = faults.into_iter().next().filter(|_| trials.is_empty()) {
+            return Verdict::Meaningless(fault);
         }
+        let mut result = self.descend(source, &trials, &outcomes, self.hasty);
+        if self.hasty && result.is_err() {
+            result = self.descend(source, &trials, &outcomes, false).and(result);
+        }
+        result.map_or_else(Verdict::Broken, |()| Verdict::Equivalent)
     }
 
     /// Examines a real shader on `given` inputs and on generated ones.
@@ -148,19 +149,22 @@ impl Examiner {
         &mut self,
         source: &dyn Program,
         trials: &[(Inputs, Comparer)],
-        outcomes: Vec<Outcome>,
+        outcomes: &[Outcome],
+        hasty: bool,
     ) -> Result<(), Failure> {
-        let mut rungs = vec![Rung { program: source.boxed(), outline: outline(source), outcomes }];
-        let (mut changed, mut forms) =
-            (Vec::new(), BTreeSet::from_iter(rungs[0].outline.iter().copied()));
-        let mut round_trips =
-            (source.inst_count()..).map(|turn| turn % self.round_trip_one_in == 0);
-        if let Some(step) = self
-            .steps
-            .iter()
-            .find(|step| step.from.name == source.ir_name() && round_trips.next() == Some(true))
-        {
-            round_trip(source, &step.from).map_err(|reason| Failure::new("IR text", reason))?;
+        let mut rungs = vec![Rung {
+            program: source.boxed(),
+            outline: Outline::of(source),
+            outcomes: outcomes.into(),
+        }];
+        let (mut changed, mut forms) = (Vec::new(), rungs[0].outline.forms.clone());
+        let mut turns = source.inst_count()..;
+        let mut round_trip_if_due = |program: &dyn Program, ir, culprit| match turns.next() {
+            Some(turn) if hasty && turn % (self.steps.len() + 1) != 0 => Ok(()),
+            _ => round_trip(program, ir).map_err(|reason| Failure::new(culprit, reason)),
+        };
+        if let Some(first) = self.steps.iter().find(|step| step.from.name == source.ir_name()) {
+            round_trip_if_due(source, &first.from, "IR text")?;
         }
         for (position, step) in self.steps.iter().enumerate() {
             let Some(before) = rungs.iter().rfind(|rung| rung.program.ir_name() == step.from.name)
@@ -168,24 +172,15 @@ impl Examiner {
                 continue;
             };
             let mut after = apply(step, before)?;
-            let next_is_wanted = self.steps[position..]
-                .iter()
-                .any(|next| next.from.name == step.to.name && self.only.contains(&next.name));
-            if self.only.is_empty() || self.only.contains(&step.name) || next_is_wanted {
+            let is_changed = after.outline.differs_from(&before.outline);
+            let is_last =
+                self.steps[position + 1..].iter().all(|next| next.from.name != step.to.name);
+            if !hasty || is_changed || is_last {
                 after.outcomes = judge(step, before, &*after.program, trials)?;
-                if round_trips.next() == Some(true) {
-                    round_trip(&*after.program, &step.to)
-                        .map_err(|reason| Failure::new(step.name, reason))?;
-                }
             }
-            if after.outline != before.outline {
-                changed.push(step);
-                let is_new = |form: &&nanopass::FormInfo| {
-                    !forms.contains(form.name) && after.outline.contains(&form.name)
-                };
-                let new: Vec<_> = step.to.forms().filter(is_new).map(|form| form.name).collect();
-                forms.extend(new);
-            }
+            round_trip_if_due(&*after.program, &step.to, step.name)?;
+            changed.extend(is_changed.then_some(step));
+            forms.extend(&after.outline.forms);
             rungs.push(after);
         }
         self.coverage.record(&changed, &forms);
@@ -199,7 +194,7 @@ fn apply(step: &AnyStep, before: &Rung) -> Result<Rung, Failure> {
     let program = result.and_then(|program| nanopass::check(&*program).map(|()| program));
     let program = program
         .map_err(|error| Failure { span: error.span, ..Failure::new(step.name, error.message) })?;
-    Ok(Rung { outline: outline(&*program), program, outcomes: before.outcomes.clone() })
+    Ok(Rung { outline: Outline::of(&*program), program, outcomes: before.outcomes.clone() })
 }
 
 fn judge(

@@ -33,9 +33,7 @@ fn every_small_shape_keeps_its_meaning() {
     let threads = std::thread::available_parallelism().unwrap().get();
     let share = |first| {
         let mut examiner = Examiner::stock();
-        examiner.only =
-            vec!["expand_loops", "lower_returns", "lower_switches", "lower_jumps", "build_ssa"];
-        examiner.round_trip_one_in = 10;
+        examiner.hasty = true;
         let check = |body: &String| {
             shapes::check(&mut examiner, body, outcomes)
                 .unwrap_or_else(|failed| panic!("{}\n{}", failed.0, failed.1))

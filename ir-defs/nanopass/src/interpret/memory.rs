@@ -14,6 +14,7 @@ pub struct Datum(pub List<Word>);
 
 impl Datum {
     /// One defined word.
+    #[inline]
     pub fn word(bits: u32) -> Self {
         Self(List::from_slice(&[Some(bits)]))
     }

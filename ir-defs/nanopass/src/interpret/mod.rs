@@ -112,6 +112,7 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     /// An operand's value.
+    #[inline]
     pub fn get(&self, value: Value) -> &'a Datum {
         self.registers.value(value)
     }

@@ -1,7 +1,7 @@
 //! One thread of a program, with an explicit stack.
 
 use super::*;
-use crate::{Def, Id, Inst, Key, Span, Var, limits};
+use crate::{Def, Id, Inst, Key, Shape, Span, Var, limits};
 
 #[derive(Clone, Default)]
 enum Register {
@@ -22,6 +22,7 @@ pub(super) struct Registers {
 }
 
 impl Registers {
+    #[inline]
     pub fn value(&self, value: Value) -> &Datum {
         match &self.defs[value.index() - self.base] {
             Register::Value(datum) => datum,
@@ -29,6 +30,7 @@ impl Registers {
         }
     }
 
+    #[inline]
     pub fn address(&self, place: Place) -> &Address {
         if let Some(var) = place.as_var() {
             return &self.variables[var.index()];
@@ -50,8 +52,9 @@ impl Registers {
     }
 }
 
-struct Frame {
+struct Frame<'a> {
     block: Block,
+    insts: &'a [Inst],
     next: usize,
     references: Vec<Address>,
     /// The regions of a function's locals.
@@ -73,7 +76,8 @@ pub enum Progress {
 pub struct Thread<'a> {
     program: &'a dyn Program,
     registers: Registers,
-    frames: Vec<Frame>,
+    shape: &'a Shape,
+    frames: Vec<Frame<'a>>,
     paused: bool,
 }
 
@@ -89,7 +93,8 @@ impl<'a> Thread<'a> {
             variables: vec![Address::default(); program.var_count()],
             ..Registers::default()
         };
-        let mut thread = Self { program, registers, frames: Vec::new(), paused: false };
+        let mut thread =
+            Self { program, shape: program.shape(), registers, frames: Vec::new(), paused: false };
         thread.allocate(program.globals(), memory, host)?;
         thread.call(program.entry(), Vec::new(), Vec::new(), memory, host)?;
         Ok(thread)
@@ -121,7 +126,8 @@ impl<'a> Thread<'a> {
             defs: vec![Register::Empty; last - base + 1],
             ..Registers::default()
         };
-        let mut thread = Self { program, registers, frames: Vec::new(), paused: false };
+        let mut thread =
+            Self { program, shape: program.shape(), registers, frames: Vec::new(), paused: false };
         thread.enter(block, Vec::new());
         Some(thread)
     }
@@ -167,7 +173,7 @@ impl<'a> Thread<'a> {
                 continue;
             };
             self.pay_for_result(inst, steps)?;
-            let (op, results) = (self.program.op(inst), self.program.results(inst));
+            let (op, results) = (self.program.op(inst), self.shape.results(inst));
             let mut machine =
                 Machine { program: self.program, memory, host, registers: &self.registers };
             let next = match left.take() {
@@ -176,10 +182,13 @@ impl<'a> Thread<'a> {
                 None => op.eval(&mut machine),
             };
             match next? {
-                Next::Done => self.advance(results, []),
-                Next::Value(datum) => self.advance(results, [Register::Value(datum)]),
-                Next::Place(address) => self.advance(results, [Register::Place(address)]),
-                Next::Values(data) => self.advance(results, data.into_iter().map(Register::Value)),
+                Next::Done => self.advance(results, Register::Empty),
+                Next::Value(datum) => self.advance(results, Register::Value(datum)),
+                Next::Place(address) => self.advance(results, Register::Place(address)),
+                Next::Values(data) => {
+                    self.registers.set(results, data.into_iter().map(Register::Value));
+                    self.advance(std::iter::empty(), Register::Empty);
+                }
                 Next::Enter(block, arguments) => self.enter(block, arguments),
                 Next::Call(func, arguments, references) => {
                     self.call(func, arguments, references, memory, host)?
@@ -196,9 +205,14 @@ impl<'a> Thread<'a> {
 
     /// A large value takes as long as many small ones.
     fn pay_for_result(&self, inst: Inst, steps: &mut u64) -> Result<(), Trap> {
-        let p = self.program;
-        let words = p.result(inst, 0).map_or(0, |def| p.words(p.type_of(def.value())));
-        if words > 16 && p.result(inst, 0).is_some_and(|def| !p.is_place(def)) {
+        let value = self
+            .shape
+            .results(inst)
+            .next()
+            .map(|def| self.shape.defs[def])
+            .filter(|def| !def.is_place);
+        let words = value.map_or(0, |def| self.shape.types[def.ty].words);
+        if words > 16 {
             *steps = steps.saturating_sub(words / 16);
             if words > Memory::LIMIT / 16 {
                 return Err(Trap::Limit(format!("{} words in one value", Memory::LIMIT / 16)));
@@ -209,15 +223,15 @@ impl<'a> Thread<'a> {
 
     fn current(&self) -> Option<Inst> {
         let frame = self.frames.last()?;
-        self.program.block(frame.block).insts.get(frame.next).copied()
+        frame.insts.get(frame.next).copied()
     }
 
-    fn advance(
-        &mut self,
-        results: impl Iterator<Item = Def>,
-        contents: impl IntoIterator<Item = Register>,
-    ) {
-        self.registers.set(results, contents);
+    /// Sets the instruction's result, if it has one, and moves past it.
+    #[inline]
+    fn advance(&mut self, mut results: impl Iterator<Item = Def>, content: Register) {
+        if let Some(def) = results.next() {
+            self.registers.defs[def.index() - self.registers.base] = content;
+        }
         self.frames.last_mut().into_iter().for_each(|frame| frame.next += 1);
     }
 
@@ -226,6 +240,7 @@ impl<'a> Thread<'a> {
         self.registers.set(params, arguments.into_iter().map(Register::Value));
         self.frames.push(Frame {
             block,
+            insts: &self.shape.blocks[block].insts,
             next: 0,
             references: Vec::new(),
             locals: Vec::new(),

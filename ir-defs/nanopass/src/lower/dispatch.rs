@@ -102,10 +102,7 @@ impl<P, F: Form, To: Ir> Carry<P, F, To> {
         P: Pass<To>,
         To: Keeps<F, P>,
     {
-        let mut form = form.clone();
-        let known = b.prepare_to_carry(pass, &mut form);
-        let output = F::Output::add(To::keep(form), known, &mut b.builder);
-        b.record(&output);
+        b.carry::<F::Output>(pass, To::keep(form.clone()));
     }
 }
 
@@ -124,6 +121,14 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
             self.translation.record(self.source, self.origin, position, id);
             position += 1;
         });
+    }
+
+    /// Out of line, so that a pass costs one copy of this for each kind of form, not for each form.
+    #[inline(never)]
+    fn carry<O: Output>(&mut self, pass: &mut P, mut form: O::Set<To>) {
+        let known = self.prepare_to_carry(pass, O::syntax(&mut form));
+        let output = O::add(form, known, &mut self.builder);
+        self.record(&output);
     }
 
     /// Translates a form, and gives its result's type where its typing rule need not run again.

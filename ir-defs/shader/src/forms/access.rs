@@ -26,19 +26,18 @@ pub(super) fn can_hold(p: &dyn Program, stored: TypeId, ty: TypeId) -> Checked {
     }
 }
 
-/// The address of each component of a place, in the order of a value's.
-fn in_value_order(m: &Machine, place: Place) -> (Address, u64) {
+/// The address of each component of a place that is not laid out as a value is.
+fn scattered(m: &Machine, place: Place) -> Option<Address> {
     let (p, ty) = (m.program, m.program.type_at(place));
-    if p.has_values(ty) {
-        return (m.address(place).clone(), p.words(ty));
-    }
-    let components = p.components(ty);
-    (m.address(place).pick(components.iter().map(|&(_, word)| word)), components.len() as u64)
+    (!p.has_values(ty))
+        .then(|| m.address(place).pick(p.components(ty).into_iter().map(|(_, word)| word)))
 }
 
 fn load(m: &mut Machine, place: Place) -> Result<Datum, Trap> {
-    let (address, words) = in_value_order(m, place);
-    m.memory.read(&address, words)
+    match scattered(m, place) {
+        Some(address) => m.memory.read(&address, address.scatter.len() as u64),
+        None => m.memory.read(m.address(place), m.program.words(m.program.type_at(place))),
+    }
 }
 
 /// What a place holds, as a value of type `ty`.
@@ -48,8 +47,9 @@ pub(super) fn read(m: &mut Machine, place: Place, ty: TypeId) -> Result<Datum, T
 }
 
 pub(super) fn write(m: &mut Machine, place: Place, datum: &Datum) -> Eval {
-    let (address, _) = in_value_order(m, place);
-    m.memory.write(&address, datum).map(|()| Next::Done)
+    m.memory
+        .write(scattered(m, place).as_ref().unwrap_or(m.address(place)), datum)
+        .map(|()| Next::Done)
 }
 
 /// What a place holds.

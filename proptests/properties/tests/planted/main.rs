@@ -9,17 +9,18 @@ use nanoshade_properties::{Campaign, Counterexample, Examiner, Verdict};
 
 const MOST_LINES: usize = 15;
 
-/// The `lowered` pipeline, with `wrong` at its rung among all the right passes.
+/// The `lowered` pipeline, with `wrong` at its rung and two right passes after it.
 fn planted<I: Ir>(wrong: Step<I, I>) -> Vec<AnyStep> {
     let mut steps = nanoshade_pipelines::lowered().steps().to_vec();
     let position = steps.iter().position(|step| step.from.name == I::NAME).unwrap();
+    steps.truncate(position + 2);
     steps.splice(position..position, Pipeline::default().then(wrong).steps().to_vec());
     steps
 }
 
-fn hunt(steps: Vec<AnyStep>, only: &'static str, seeds: u64) -> Option<Box<Counterexample>> {
+fn hunt(steps: Vec<AnyStep>, seeds: u64) -> Option<Box<Counterexample>> {
     let mut examiner = Examiner::new([steps]);
-    (examiner.only, examiner.round_trip_one_in) = (vec![only], 100);
+    examiner.hasty = true;
     let mut campaign = Campaign::new(examiner);
     (0..seeds).find_map(|seed| campaign.try_seed(seed).err())
 }
@@ -27,7 +28,7 @@ fn hunt(steps: Vec<AnyStep>, only: &'static str, seeds: u64) -> Option<Box<Count
 #[track_caller]
 fn assert_caught<I: Ir>(wrong: Step<I, I>, name: &'static str) {
     let steps = planted(wrong);
-    let found = hunt(steps.clone(), name, 1000).expect("the mistake is not caught");
+    let found = hunt(steps.clone(), 1000).expect("the mistake is not caught");
     println!("{found}");
     assert!(found.sample.text.lines().count() <= MOST_LINES, "not shrunk enough:\n{found}");
 
@@ -69,6 +70,6 @@ caught! {
 #[test]
 fn a_pass_that_declares_itself_inexact_gets_its_tolerance() {
     let rounding = |tolerance| planted(pass!(Rounding: Offsets => Offsets).inexact(tolerance));
-    assert!(hunt(rounding(1e-5), "rounding", 60).is_none());
-    assert!(hunt(rounding(1e-9), "rounding", 60).is_some());
+    assert!(hunt(rounding(1e-5), 60).is_none());
+    assert!(hunt(rounding(1e-9), 60).is_some());
 }

@@ -2,7 +2,7 @@
 
 use crate::arguments::{Input, Jobs, wrong_usage};
 use crate::output::{self, Done, Failed};
-use nanoshade::{Shader, in_parallel};
+use nanoshade::in_parallel;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
@@ -23,7 +23,7 @@ pub struct Compile {
     /// Name local variables in the output
     #[arg(short = 'g')]
     debug: bool,
-    /// Only report errors, and write nothing
+    /// Only report errors in the source, which needs no entry point, and write nothing
     #[arg(long)]
     syntax_only: bool,
     #[command(flatten)]
@@ -38,9 +38,8 @@ impl Compile {
         let (mut options, threads) = (self.input.options(), self.jobs.threads(self.files.len()));
         options.debug_names = self.debug;
         if self.syntax_only {
-            let shaders = in_parallel(threads, &self.files, |file| {
-                Shader::open(file, &options).map(Shader::into_warnings)
-            });
+            let shaders =
+                in_parallel(threads, &self.files, |file| nanoshade::check_syntax(file, &options));
             return all(shaders
                 .into_iter()
                 .map(|said| said.map(|said| output::show(&said)).map_err(Failed::from)));

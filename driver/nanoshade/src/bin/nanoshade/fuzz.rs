@@ -78,7 +78,7 @@ impl Fuzz {
 
     fn campaign(&self) -> Result<Campaign, Failed> {
         let mut campaign = Campaign::new(Examiner::stock());
-        campaign.examiner.round_trip_one_in = 10;
+        campaign.examiner.hasty = true;
         campaign.driver =
             self.driver.then(Driver::new).transpose().map_err(output::error)?.map(Arc::new);
         if self.is_portable() {
