@@ -122,6 +122,7 @@ fn error(from: &str, to: &str) -> (String, String) {
 fn text_round_trips() {
     assert_eq!(parse(TEXT).unwrap().to_string(), TEXT);
     assert_eq!(parse(&TEXT.replace('\n', " // comment\r\n")).unwrap().to_string(), TEXT);
+    assert_eq!(parse(&TEXT.replace('\n', " // comment\r")).unwrap().to_string(), TEXT);
 }
 
 #[test]

@@ -122,20 +122,26 @@ impl Examiner {
     pub fn examine_real(&mut self, source: &dyn Program, given: Option<Inputs>) -> Verdict {
         const WANTED: usize = 3;
         const TRIES: u64 = 24;
-        let generated =
-            (0..TRIES).map(|seed| Inputs { steps: 5_000_000, ..Inputs::generated(source, seed) });
+        /// After a run that is longer than this, no more inputs are tried.
+        const SHORT_RUN: u64 = 2_000_000;
+        let generated = (0..TRIES).map(|seed| Inputs::generated(source, seed));
         let (mut usable, mut first_fault) = (Vec::new(), None);
         for mut inputs in given.into_iter().chain(generated) {
-            let mut result = run(source, &inputs);
+            let (mut result, mut is_long) =
+                (run(source, &Inputs { steps: SHORT_RUN, ..inputs.clone() }), false);
             if matches!(result, Err(Fault { trap: Trap::Race, .. })) {
                 inputs.allow_races = true;
+                result = run(source, &Inputs { steps: SHORT_RUN, ..inputs.clone() });
+            }
+            if matches!(result, Err(Fault { trap: Trap::Limit(_), .. })) {
+                (inputs.allow_races, is_long) = (true, true);
                 result = run(source, &inputs);
             }
             match result {
                 Ok(_) => usable.push(inputs),
                 Err(fault) => first_fault = first_fault.or(Some(fault)),
             }
-            if usable.len() == WANTED {
+            if usable.len() == WANTED || is_long {
                 break;
             }
         }

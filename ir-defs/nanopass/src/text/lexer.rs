@@ -51,7 +51,9 @@ pub(super) fn tokens(text: &str, start: Span) -> Result<Vec<Token<'_>>> {
         let (kind, length) = match rest.chars().next() {
             None => (Some(Kind::End), 0),
             Some(letter) if letter.is_whitespace() || letter == ',' => (None, letter.len_utf8()),
-            Some('/') if rest.starts_with("//") => (None, rest.find('\n').unwrap_or(rest.len())),
+            Some('/') if rest.starts_with("//") => {
+                (None, rest.find(['\n', '\r']).unwrap_or(rest.len()))
+            }
             Some('-') if rest.starts_with("->") => (Some(Kind::Punctuation), 2),
             Some('(' | ')' | '[' | ']' | '{' | '}' | '=' | ':') => (Some(Kind::Punctuation), 1),
             Some('"') => (Some(Kind::String), string_length(rest).ok_or_else(unclosed)?),
@@ -71,7 +73,7 @@ pub(super) fn tokens(text: &str, start: Span) -> Result<Vec<Token<'_>>> {
                 return Ok(tokens);
             }
         }
-        starts_line = text == "\n" || (starts_line && kind.is_none());
+        starts_line = matches!(text, "\n" | "\r") || (starts_line && kind.is_none());
     }
 }
 

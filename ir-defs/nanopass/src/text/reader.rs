@@ -23,8 +23,10 @@ pub fn parse<I: Ir>(text: &str, start: Span) -> Result<Module<I>> {
 
 /// The name of the IR that `text` is in, or `None` if it is not IR text.
 pub fn ir_name(text: &str) -> Option<&str> {
-    let line =
-        text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("//"))?;
+    let line = text
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .find(|line| !line.is_empty() && !line.starts_with("//"))?;
     let mut words = line.split_whitespace();
     (words.next()? == MAGIC).then(|| words.nth(1).unwrap_or_default())
 }

@@ -70,6 +70,6 @@ caught! {
 #[test]
 fn a_pass_that_declares_itself_inexact_gets_its_tolerance() {
     let rounding = |tolerance| planted(pass!(Rounding: Offsets => Offsets).inexact(tolerance));
-    assert!(hunt(rounding(1e-5), 60).is_none());
-    assert!(hunt(rounding(1e-9), 60).is_some());
+    assert!(hunt(rounding(1e-5), 200).is_none());
+    assert!(hunt(rounding(1e-9), 200).is_some());
 }

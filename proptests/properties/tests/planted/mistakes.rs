@@ -103,15 +103,13 @@ mistake! {
 }
 
 mistake! {
-    /// Floats are rounded another way when they are written out. That is wrong unless it is declared.
-    Rounding {}, |store: Store, b| {
-        let is_output = b.root(store.place).is_some_and(|var| b.variable_as::<Varying>(var).is_some());
-        let floats = b.numeric_of(store.value).filter(|ty| is_output && ty.scalar == Scalar::F32);
-        let value = floats.map_or(store.value, |ty| {
-            let nearly_one = b.constants(1.0 - f32::EPSILON, ty.lanes);
-            b.math(Op::Mul, &[store.value, nearly_one])
-        });
-        b.store(store.place, value)
+    /// Multiplies by a reciprocal, which rounds twice. That is wrong unless it is declared.
+    Rounding {}, |math: Math, b| {
+        let floats = b.numeric_of(math.operands[0]).filter(|ty| math.op == Op::Div && ty.scalar == Scalar::F32);
+        let Some(Numeric { lanes, .. }) = floats else { return b.emit(math) };
+        let one = b.constants(1.0, lanes);
+        let reciprocal = b.math(Op::Div, &[one, math.operands[1]]);
+        b.math(Op::Mul, &[math.operands[0], reciprocal])
     }
 }
 
