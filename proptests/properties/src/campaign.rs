@@ -11,6 +11,8 @@ use proptest::strategy::{Strategy, ValueTree};
 use std::fmt;
 use std::sync::Arc;
 
+/// How many cases [`assert_equivalent`] examines before it turns [`hasty`](Examiner::hasty).
+const THOROUGH_CASES: u64 = 24;
 const GENERATOR: &str = "the generator";
 
 /// Which shaders to generate, and how to judge them. A seed gives the same shader on any machine.
@@ -157,7 +159,12 @@ impl Campaign {
 pub fn assert_equivalent<To: Ir>(pipeline: &Pipeline<Source, To>, cases: u64) {
     let mut campaign = Campaign::new(Examiner::new([pipeline.steps().to_vec()]));
     let result = std::thread::scope(|scope| {
-        let all = || (0..cases).try_for_each(|seed| campaign.try_seed(seed).map(drop));
+        let all = || {
+            (0..cases).try_for_each(|seed| {
+                campaign.examiner.hasty = seed >= THOROUGH_CASES;
+                campaign.try_seed(seed).map(drop)
+            })
+        };
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, all);
         thread
             .expect("a thread starts")

@@ -7,12 +7,12 @@ use proptest::test_runner::{Config as Runner, TestRng, TestRunner};
 
 #[test]
 fn the_default_pipeline_keeps_meaning() {
-    assert_equivalent(&nanoshade_pipelines::default(), 60);
+    assert_equivalent(&nanoshade_pipelines::default(), 150);
 }
 
 #[test]
 fn the_lowered_pipeline_keeps_meaning() {
-    assert_equivalent(&nanoshade_pipelines::lowered(), 150);
+    assert_equivalent(&nanoshade_pipelines::lowered(), 400);
 }
 
 #[test]
