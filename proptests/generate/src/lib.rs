@@ -54,7 +54,8 @@ pub enum Stage {
 pub struct Config {
     /// The stage, or `None` for a mix that is mostly compute.
     pub stage: Option<Stage>,
-    /// Use only floats whose results are exact on any conforming driver.
+    /// Use only floats whose results are exact on any conforming driver, and no form that glslang
+    /// is known to miscompile.
     pub exact: bool,
     /// Roughly how many statements a shader has.
     pub size: u32,

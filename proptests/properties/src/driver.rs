@@ -71,5 +71,9 @@ fn glslang(text: &str) -> Result<Vec<u32>, Box<dyn Error>> {
     if !output.status.success() {
         return Err(String::from_utf8_lossy(&output.stdout).into());
     }
-    Ok(std::fs::read(binary)?.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect())
+    let bytes = std::fs::read(binary)?;
+    let spirv: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect();
+    // A driver may do anything with an invalid module.
+    nanoshade_vulkan::validate(&spirv)?;
+    Ok(spirv)
 }

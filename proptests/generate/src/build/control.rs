@@ -29,6 +29,8 @@ impl Builder {
         let Context { breaks, continues, discards, returns, .. } = self.context;
         // Leaving the entry point hides the rest of the program, so it is rare.
         let leaves = if returns == Some(Ty::Void) { 2 } else { 5 * u32::from(returns.is_some()) };
+        // Few places are deep in a function, and a return from one has the most to skip.
+        let leaves = if breaks && self.context.nesting > 1 { 3 * leaves } else { leaves };
         let weights = [6 * u32::from(breaks), 7 * u32::from(continues), 2 * u32::from(discards)];
         let choices = [(weights[0], 0), (weights[1], 1), (weights[2], 2), (leaves, 3), (1, 4)];
         Some(match self.random.weighted(&choices) {

@@ -48,6 +48,11 @@ impl Builder {
         self.roots.push(self.whole(variable, access));
     }
 
+    pub(super) fn in_buffer(&self, variable: usize) -> bool {
+        let home = self.program.variables[variable].home;
+        matches!(home, Home::Uniform | Home::Storage | Home::RuntimeArray)
+    }
+
     pub(super) fn any_element(&self, variable: usize) -> Expr {
         self.program.variable(variable).index(self.types(), ANY, false)
     }
@@ -82,8 +87,13 @@ impl Builder {
     }
 
     pub(super) fn read(&mut self, ty: Ty, depth: u32) -> Option<Expr> {
+        // glslang leaves the bools of a struct or array from a buffer as `uint`s, which makes invalid
+        // SPIR-V of a constructor or a comparison. Stores and `inout` arguments still copy them.
+        let avoids_buffers = self.exact && ty.is_aggregate() && self.types().holds(ty, Bool);
         let root = self.root(|this, root| {
-            !matches!(root.access, Access::Atomic(_)) && this.types().reaches(root.place.ty, ty)
+            !matches!(root.access, Access::Atomic(_))
+                && !(avoids_buffers && this.in_buffer(root.variable))
+                && this.types().reaches(root.place.ty, ty)
         })?;
         let place = self.instance(root.place, Indices::Depth(depth));
         Some(self.descend(place, ty, Indices::Depth(depth), false))

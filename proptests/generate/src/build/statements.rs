@@ -92,7 +92,7 @@ impl Builder {
 
     fn lazy_declaration(&mut self, block: &mut Block) -> Option<()> {
         let ty = if self.random.chance(40) { BOOL } else { self.part_type(24) };
-        let value = self.is_selectable(ty).then(|| self.lazy(ty, 2))?;
+        let value = Some(self.lazy(ty, 2)).filter(|value| self.is_selectable(value))?;
         self.local(value, Access::Write, block);
         Some(())
     }
@@ -187,11 +187,7 @@ impl Builder {
     /// Compares a value with a copy that may differ in one component.
     fn comparison(&mut self, block: &mut Block) -> Option<()> {
         let ty = self.any_type();
-        let mut original = self.quietly(|this| this.read(ty, 0))?;
-        if self.types().holds(ty, Bool) {
-            // glslang emits invalid SPIR-V when it compares a struct's bools in a buffer.
-            original = self.local(original, Access::Read, block);
-        }
+        let original = self.quietly(|this| this.read(ty, 0))?;
         let copy = self.local(original.clone(), Access::Read, block);
         let scalars = self.types().scalars(ty);
         let part = Ty::Vector(self.random.pick(&scalars), 1);

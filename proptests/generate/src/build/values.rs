@@ -207,21 +207,24 @@ impl Builder {
         (from != ty).then(|| op.of(ty, [self.value(from, depth)]))
     }
 
-    /// glslang emits invalid SPIR-V for `?:` on arrays of vectors.
-    pub(super) fn is_selectable(&self, ty: Ty) -> bool {
-        !matches!(ty, Ty::Array(_)) || self.types().innermost(ty).lanes() == 1
+    /// glslang emits invalid SPIR-V for `?:` on arrays of vectors, and on a buffer's structs and
+    /// arrays, whose types have a layout.
+    pub(super) fn is_selectable(&self, choice: &Expr) -> bool {
+        let (Op::Select(_), ty) = (choice.op, choice.ty) else { return true };
+        let has_vectors = self.types().innermost(ty).lanes() > 1;
+        let is_plain = |arm: &Expr| {
+            !arm.root().is_some_and(|variable| self.in_buffer(variable)) && self.is_selectable(arm)
+        };
+        !(self.exact && ty.is_aggregate()) || !has_vectors && choice.args[1..].iter().all(is_plain)
     }
 
     fn select(&mut self, ty: Ty, depth: u32) -> Option<Expr> {
-        if !self.is_selectable(ty) {
-            return None;
-        }
         let vector = matches!(ty, Ty::Vector(..));
         let evaluation = if vector { self.evaluation() } else { Evaluation::Either };
         let by_lane = evaluation == Evaluation::Eager && !ty.is_scalar();
         let test = if by_lane { self.boolean(ty.of(Bool), depth)? } else { self.condition(1) };
         let [yes, no] = [(); 2].map(|()| self.arm(evaluation, |this| this.value(ty, depth)));
-        Some(Op::Select(evaluation).of(ty, [test, yes, no]))
+        Some(Op::Select(evaluation).of(ty, [test, yes, no])).filter(|made| self.is_selectable(made))
     }
 
     /// Short circuits whose operands have effects. It must be a statement's whole expression.
@@ -342,7 +345,10 @@ impl Builder {
                 let converts =
                     passing == Passing::Out && ty == ty.of(Int) && self.random.chance(50);
                 let ty = if converts { ty.of(Uint) } else { ty };
-                let place = self.target(Some(ty), Indices::Depth(depth), taken);
+                // glslang evaluates the indices of a converted argument after the call, not before.
+                let late = converts && self.exact;
+                let indices = if late { Indices::Constant } else { Indices::Depth(depth) };
+                let place = self.target(Some(ty), indices, taken);
                 taken.writes |= place.as_ref().and_then(Expr::root).map_or(0, Effects::bit);
                 place
             };

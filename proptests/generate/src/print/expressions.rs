@@ -178,12 +178,12 @@ impl Printer<'_> {
         self.cast(ty, &format!("{whole} & 31"))
     }
 
-    /// A scalar as a `uint`.
+    /// A scalar as a `uint`. Adding a half hides the sign of a zero, which an optimiser may change.
     pub(super) fn word(&mut self, ty: Ty, operand: &str) -> String {
         match ty {
             UINT => operand.into(),
-            FLOAT if self.hlsl => format!("asuint({operand})"),
-            FLOAT => format!("floatBitsToUint({operand})"),
+            FLOAT if self.hlsl => format!("asuint({operand} + 0.5)"),
+            FLOAT => format!("floatBitsToUint({operand} + 0.5)"),
             _ => format!("uint({operand})"),
         }
     }
