@@ -5,9 +5,9 @@ use nanopass::{FormInfo, IrInfo};
 use petgraph::visit::EdgeRef;
 
 /// A pipeline's passes and IRs, with the forms that each pass removes and adds.
-pub fn describe(pipeline: Pipeline) -> String {
+pub fn describe(pipeline: Pipeline, optimize: bool) -> String {
     let mut text = format!("{pipeline}\n");
-    for step in pipeline.steps() {
+    for step in pipeline.steps(optimize) {
         text += &format!("  {:<24} {} -> {}\n", step.name, step.from.name, step.to.name);
         for (sign, forms) in
             [('-', step.from.forms_not_in(&step.to)), ('+', step.to.forms_not_in(&step.from))]

@@ -13,12 +13,15 @@
 //!
 //! [`Shader`] goes one pass at a time, and can be printed, interpreted and checked on the way.
 
+mod execute;
 pub mod ladder;
 mod options;
 mod report;
+mod route;
 mod shader;
 mod stack;
 
+pub use execute::{Checked, StorageBuffer};
 pub use nanoshade_front::{BufferLayout, FileIncludes, Includes, Language, MemoryIncludes, Shifts};
 pub use nanoshade_ir::Stage;
 pub use nanoshade_ir::run::Case;
@@ -26,7 +29,7 @@ pub use nanoshade_pipelines::Stock as Pipeline;
 pub use nanoshade_source::{Diagnostic, Severity};
 pub use options::Options;
 pub use report::Report;
-pub use shader::{Checked, Compiled, Shader, StorageBuffer};
+pub use shader::{Compiled, Shader};
 pub use stack::in_parallel;
 
 use std::path::Path;

@@ -15,6 +15,8 @@ pub struct Options {
     pub entry: Option<String>,
     /// The pipeline. By default it is the first that has the shader's IR and the passes asked for.
     pub pipeline: Option<Pipeline>,
+    /// Whether to optimise.
+    pub optimize: bool,
     /// Macros, as name and value.
     pub defines: Vec<(String, String)>,
     /// Where a file's `#include`s are looked for, besides its own folder.

@@ -175,7 +175,7 @@ fn ir_text_can_be_picked_up_at_any_rung() {
     folder.fails("opt a.ir --pass inline", "no pass `inline` comes at this point");
     folder.fails(
         "compile a.ir --pipeline default",
-        "the IR `NoMatrices` is not in the `default` pipeline",
+        "the IR `NoMatrices` has no way to SPIR-V in the `default` pipeline",
     );
 }
 

@@ -33,14 +33,18 @@ fn expect_file(path: &Path, actual: &str) -> Result<(), Failed> {
 
 /// The shader runs, every pass keeps its meaning, and each pipeline that has its IR gives valid SPIR-V.
 fn works(path: &Path) -> Result<(), Failed> {
-    if let Checked::NeverRan(reason) = Shader::open(path, &Options::default())?.check()? {
+    let mut options = Options::default();
+    options.optimize = true;
+    if let Checked::NeverRan(reason) = Shader::open(path, &options)?.check()? {
         return Err(reason.into());
     }
-    for pipeline in Pipeline::ALL {
-        let mut options = Options::default();
-        options.pipeline = Some(pipeline);
+    for (pipeline, optimize) in
+        Pipeline::ALL.into_iter().flat_map(|pipeline| [(pipeline, false), (pipeline, true)])
+    {
+        (options.pipeline, options.optimize) = (Some(pipeline), optimize);
         let shader = Shader::open(path, &options)?;
-        if pipeline.steps().iter().any(|step| step.from.name == shader.program().ir_name()) {
+        if pipeline.steps(optimize).iter().any(|step| step.from.name == shader.program().ir_name())
+        {
             nanoshade_vulkan::validate(&shader.compile()?.spirv)?;
         }
     }
@@ -66,7 +70,7 @@ fn main() {
     let name = |path: &Path| path.strip_prefix(&shaders).unwrap().display().to_string();
 
     let mut passes: Vec<_> =
-        Pipeline::ALL.into_iter().flat_map(Pipeline::steps).map(|step| step.name).collect();
+        nanoshade_pipelines::every_pass().iter().map(|step| step.name).collect();
     passes.sort_unstable();
     passes.dedup();
     for pass in passes {

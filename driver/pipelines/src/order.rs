@@ -1,8 +1,9 @@
 //! Each pipeline's passes, in order. rustc checks that each pass fits the IRs on both its sides.
 
-use nanopass::{Pipeline, Step, pass, remove_dead_code};
+use nanopass::{Ir, Pipeline, Step, pass, remove_dead_code};
 use nanoshade_ir::irs::*;
 use nanoshade_lower::*;
+use nanoshade_optimize::*;
 
 /// What every pipeline starts with.
 pub fn common() -> Pipeline<Source, NoStructs> {
@@ -25,15 +26,36 @@ pub fn common() -> Pipeline<Source, NoStructs> {
 }
 
 /// The short way to SPIR-V. It keeps jumps, matrices and deref chains.
-pub fn default() -> Pipeline<Source, Ssa> {
+pub fn default(optimize: bool) -> Pipeline<Source, Ssa> {
     common()
         .then(pass!(RemoveVectorIndexing: NoStructs => WholeVectors))
+        .then_if(optimize, || {
+            Pipeline::default().then(pass!(SplitArrays: WholeVectors => WholeVectors))
+        })
         .then(pass!(BuildSsa: WholeVectors => Ssa))
-        .then(Step::in_place("remove_dead_code", remove_dead_code))
+        .then_if(optimize, optimizations)
+        .then(dead_code())
 }
 
 /// Every lowering that a register target needs, and still SPIR-V at the end.
-pub fn lowered() -> Pipeline<Source, VulkanOffsets> {
+pub fn lowered(optimize: bool) -> Pipeline<Source, VulkanOffsets> {
+    jumpless(optimize)
+        .then(pass!(DerefsToOffsets: JumplessSsa => Offsets))
+        .then(pass!(UnpackDistances: Offsets => VulkanOffsets))
+        .then_if(optimize, || Pipeline::default().then(simplify()).then(move_code()))
+        .then(dead_code())
+}
+
+/// One straight line of code, for targets with no flow control. It refuses what they cannot run.
+pub fn straight() -> Pipeline<Source, Straight> {
+    jumpless(true)
+        .then(unroll_all_loops(pass!(RefuseLoops: JumplessSsa => NoLoops)))
+        .then(pass!(FlattenAllBranches: NoLoops => Straight).partial())
+        .then(fuse_multiply_adds())
+        .then(dead_code())
+}
+
+fn jumpless(optimize: bool) -> Pipeline<Source, JumplessSsa> {
     common()
         .then(pass!(RemoveArrayValues: NoStructs => NoArrayValues))
         .then(pass!(SplitMatrices: NoArrayValues => NoMatrices))
@@ -41,8 +63,33 @@ pub fn lowered() -> Pipeline<Source, VulkanOffsets> {
         .then(pass!(RemoveVectorIndexing: PackedClip => NoVectorIndexing))
         .then(pass!(LowerSwitches: NoVectorIndexing => NoSwitches))
         .then(pass!(LowerJumps: NoSwitches => NoJumps))
+        .then_if(optimize, || Pipeline::default().then(pass!(SplitArrays: NoJumps => NoJumps)))
         .then(pass!(BuildSsa: NoJumps => JumplessSsa))
-        .then(pass!(DerefsToOffsets: JumplessSsa => Offsets))
-        .then(pass!(UnpackDistances: Offsets => VulkanOffsets))
-        .then(Step::in_place("remove_dead_code", remove_dead_code))
+        .then_if(optimize, optimizations)
+}
+
+/// What `-O` does to structured SSA.
+pub fn optimizations<I: Structured>() -> Pipeline<I, I> {
+    Pipeline::default()
+        .then(simplify())
+        .then(unroll_loops())
+        .then(propagate_copies())
+        .then(remove_dead_stores())
+        .then(remove_dead_phis())
+        .then(flatten_branches())
+        .then(relax_algebra())
+        .then(remove_dead_lanes())
+        .then(remove_dead_phis())
+        .then(move_code())
+}
+
+/// The parts of `simplify`, one at a time.
+pub fn simplifications<I: Structured>() -> Pipeline<I, I> {
+    Simplification::ALL
+        .into_iter()
+        .fold(Pipeline::default(), |pipeline, (part, _)| pipeline.then(simplify_only(part)))
+}
+
+fn dead_code<I: Ir>() -> Step<I, I> {
+    Step::in_place("remove_dead_code", remove_dead_code)
 }

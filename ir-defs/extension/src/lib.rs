@@ -5,7 +5,7 @@ use nanopass::{Effects, Form, Operation, Step, Typing, ensure, ir, pass};
 use nanoshade_ir::{irs::Source, prelude::*};
 
 /// A float times itself.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Square(pub Value);
 

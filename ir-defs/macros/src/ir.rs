@@ -182,7 +182,7 @@ pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStrea
 fn define_set(ir: &Declaration, set: &Ident, meaning: &str, members: &[Member]) -> TokenStream {
     let Declaration { visibility, name, .. } = ir;
     let (forms, types): (Vec<_>, Vec<_>) = members.iter().cloned().unzip();
-    let interned = (meaning == "TypeForm").then(|| quote!(#[derive(PartialEq, Eq, Hash)]));
+    let interned = (meaning != "Declaration").then(|| quote!(#[derive(PartialEq, Eq, Hash)]));
     let doc = format!("Any `{meaning}` of [`{name}`](enum@{name}).");
     let meaning = format_ident!("{meaning}");
     quote! {
@@ -202,7 +202,8 @@ fn define_set(ir: &Declaration, set: &Ident, meaning: &str, members: &[Member]) 
                 match *self { #(Self::#forms(ref mut form) => form,)* }
             }
             fn from_any(form: &dyn ::std::any::Any) -> Option<Self> {
-                #(if let Some(form) = form.downcast_ref::<#types>() { return Some(Self::#forms(form.clone())); })*
+                let id = form.type_id();
+                #(if id == ::std::any::TypeId::of::<#types>() { return form.downcast_ref().cloned().map(Self::#forms); })*
                 None
             }
         }

@@ -82,6 +82,12 @@ impl<I: Ir> Builder<I> {
         }
     }
 
+    /// A builder that goes on with a finished module.
+    pub fn resume(module: Module<I>) -> Self {
+        let (open, strays, error) = Default::default();
+        Self { module, span: Span::NONE, name: "".into(), open, function: None, strays, error }
+    }
+
     /// A builder whose tables need not grow to hold a program like `other`.
     pub(crate) fn with_room_for(header: I::Header, other: &dyn Program) -> Self {
         let mut builder = Self::new(header);
@@ -261,9 +267,14 @@ impl<I: Ir> Builder<I> {
         };
         let root = if is_place { root_of(form, &self.module) } else { None };
         let diverges = known.is_none() && form.diverges(&self.module);
+        let mut has_blocks = false;
+        if known.is_none() {
+            form.visit(&mut |id| has_blocks |= matches!(id, Id::Block(_)));
+        }
         let shape = &mut self.module.shape;
         let (first_result, results) = (shape.defs.len() as u32, types.len() as u32);
-        let inst = shape.insts.alloc(InstData { span: self.span, first_result, results });
+        let inst =
+            shape.insts.alloc(InstData { span: self.span, first_result, results, has_blocks });
         for &ty in &types {
             shape.defs.alloc(DefData { ty, inst: Some(inst), is_place, root });
         }

@@ -4,8 +4,10 @@ use crate::{Func, Id, Inst, Key, Program};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
+use rustc_hash::FxHashSet;
 
-/// A node for each function, and an edge for each instruction that names another.
+/// A node for each function, and an edge for each instruction that the entry reaches and that
+/// names a function.
 pub struct CallGraph(DiGraph<Func, Inst>);
 
 impl CallGraph {
@@ -13,11 +15,14 @@ impl CallGraph {
     pub fn new(program: &dyn Program) -> Self {
         let mut graph = DiGraph::new();
         let nodes: Vec<_> = program.functions().map(|(func, _)| graph.add_node(func)).collect();
-        for (caller, function) in program.functions() {
-            program.walk(function.body, &mut |inst| {
+        let (mut reached, mut waiting) =
+            (FxHashSet::from_iter([program.entry()]), vec![program.entry()]);
+        while let Some(caller) = waiting.pop() {
+            program.walk(program.function(caller).body, &mut |inst| {
                 program.op(inst).visit(&mut |id| {
                     if let Id::Func(callee) = id {
                         graph.add_edge(nodes[caller.index()], nodes[callee.index()], inst);
+                        waiting.extend(reached.insert(callee).then_some(callee));
                     }
                 });
             });

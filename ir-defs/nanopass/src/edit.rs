@@ -1,11 +1,16 @@
 //! Going back to code that a builder has already written.
 
-use crate::{Block, Builder, Def, IdMut, Inst, Ir, List, Set, Value, Values, limits};
+use crate::{Block, Builder, Def, Func, IdMut, Inst, Ir, List, Set, Value, Values, limits};
 
 impl<I: Ir> Builder<I> {
     /// The innermost open block.
     pub fn current(&self) -> Block {
         self.open.last().copied().unwrap_or(Block::INVALID)
+    }
+
+    /// The function that is being defined or edited.
+    pub fn current_function(&self) -> Func {
+        self.function.unwrap_or(Func::INVALID)
     }
 
     /// Whether the open block ends in a jump, so that what is added now could never run.

@@ -157,6 +157,11 @@ impl dyn Operation {
     pub fn to<F: Operation>(&self) -> Option<&F> {
         (self as &dyn Any).downcast_ref()
     }
+
+    /// The form, open to change, if it is an `F`.
+    pub fn to_mut<F: Operation>(&mut self) -> Option<&mut F> {
+        (self as &mut dyn Any).downcast_mut()
+    }
 }
 
 /// The result of a typing rule, or why the operands do not fit.

@@ -11,7 +11,7 @@ pub trait Ir: Sized + 'static {
     /// What the language says about a whole module.
     type Header: Field + Clone + Default + Send + Sync + 'static;
     /// The enum of its instructions.
-    type Op: Set<dyn Operation>;
+    type Op: Set<dyn Operation> + Eq + Hash;
     /// The enum of its types.
     type Type: Set<dyn TypeForm> + Eq + Hash;
     /// The enum of its variables.
@@ -103,6 +103,11 @@ impl IrInfo {
     /// All its forms: instructions, then types, then variables.
     pub fn forms(&self) -> impl Iterator<Item = &'static FormInfo> + use<> {
         self.ops.iter().chain(self.types).chain(self.variables)
+    }
+
+    /// Whether it has a form that `other` lacks.
+    pub fn has_forms_not_in(&self, other: &IrInfo) -> bool {
+        self.forms().any(|form| other.forms().all(|other| other.name != form.name))
     }
 
     /// The names of the forms that it has and `other` lacks.

@@ -18,7 +18,7 @@
 //!     fn words(&self, _: &dyn Program) -> u64 { 1 }
 //! }
 //!
-//! #[derive(Form, Clone)]
+//! #[derive(Form, Clone, PartialEq, Eq, Hash)]
 //! #[form(Value)]
 //! struct Number { value: u32 }
 //! impl Operation for Number {
@@ -43,6 +43,7 @@ mod calls;
 mod check;
 mod dead_code;
 mod edit;
+mod editor;
 mod field;
 mod form;
 mod ids;
@@ -59,6 +60,7 @@ pub use builder::{Builder, Output};
 pub use calls::CallGraph;
 pub use check::{Scope, check};
 pub use dead_code::remove_dead_code;
+pub use editor::{Edit, Editor};
 pub use field::{Field, Keyword, List, Name, Values};
 pub use form::{
     Access, Catch, Declaration, Effects, Form, FormInfo, Operation, Syntax, TypeForm, Typed,

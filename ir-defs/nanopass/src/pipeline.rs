@@ -18,6 +18,8 @@ pub struct AnyStep {
     pub to: IrInfo,
     /// How far it may move a float, as a share of its size. Zero for an exact pass.
     pub tolerance: f32,
+    /// Whether it may refuse a program that its target cannot express.
+    pub is_partial: bool,
     run: Arc<dyn Fn(Boxed) -> Result<Boxed> + Send + Sync>,
 }
 
@@ -58,10 +60,17 @@ impl<From: Ir, To: Ir> Step<From, To> {
                 from: IrInfo::of::<From>(),
                 to: IrInfo::of::<To>(),
                 tolerance: 0.0,
+                is_partial: false,
                 run,
             },
             PhantomData,
         )
+    }
+
+    /// Declares that the pass may refuse a program that its target cannot express.
+    #[must_use]
+    pub fn partial(self) -> Self {
+        Self(AnyStep { is_partial: true, ..self.0 }, PhantomData)
     }
 
     /// Declares that the pass may move a float by `tolerance` times its size, or times one if it is smaller.
@@ -104,6 +113,13 @@ impl<From: Ir, To: Ir> Pipeline<From, To> {
     pub fn then<Next: Ir>(mut self, step: Step<To, Next>) -> Pipeline<From, Next> {
         self.steps.push(step.0);
         Pipeline { steps: self.steps, irs: PhantomData }
+    }
+
+    /// If `wanted`, adds passes that leave the program in the IR where the pipeline ends.
+    #[must_use]
+    pub fn then_if(mut self, wanted: bool, passes: impl FnOnce() -> Pipeline<To, To>) -> Self {
+        self.steps.extend(wanted.then(passes).into_iter().flat_map(|passes| passes.steps));
+        self
     }
 
     /// The passes, for tools that run them one at a time.

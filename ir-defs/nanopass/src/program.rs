@@ -173,8 +173,12 @@ impl dyn Program {
     }
 
     /// The blocks directly inside an instruction.
+    #[inline]
     pub fn blocks_of(&self, inst: Inst) -> List<Block> {
         let mut blocks = List::new();
+        if !self.shape().insts[inst].has_blocks {
+            return blocks;
+        }
         self.op(inst).visit(&mut |id| {
             if let Id::Block(block) = id {
                 blocks.push(block);

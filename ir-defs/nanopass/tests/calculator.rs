@@ -30,7 +30,7 @@ macro_rules! pure_int {
     };
 }
 
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 struct Number {
     value: i32,
@@ -38,7 +38,7 @@ struct Number {
 }
 pure_int!(Number, |this, _| Datum::word(this.value as u32).into());
 
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 struct Sum(Values);
 pure_int!(Sum, |this, m| Datum::word(
@@ -46,12 +46,12 @@ pure_int!(Sum, |this, m| Datum::word(
 )
 .into());
 
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 struct Double(Value);
 pure_int!(Double, |this, m| Datum::word(2 * m.decider(this.0)?).into());
 
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 struct IfZero {
     test: Value,
@@ -63,7 +63,7 @@ pure_int!(IfZero, |this, m| Next::Enter(
     vec![]
 ));
 
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 struct Apply(Func, Values);
 pure_int!(Apply, |this, m| Next::Call(this.0, m.all(&this.1), vec![]));

@@ -147,3 +147,14 @@ ir! {
     /// Distances as Vulkan has them, in arrays of floats again.
     pub VulkanOffsets: Offsets, variables - { PackedDistances } + { Distances }
 }
+
+// For targets with no flow control.
+
+ir! {
+    /// No loops.
+    pub NoLoops: JumplessSsa, forms - { UntilPhi }
+}
+ir! {
+    /// No branches: one straight line of instructions.
+    pub Straight: NoLoops, forms - { IfPhi, Discard } + { DiscardIf }
+}

@@ -135,7 +135,7 @@ impl Jumps {
         let only = match self.breaks[..] {
             [] => return Some(b.constant(false)),
             [only] if only == body => return Some(b.constant(true)),
-            [only] if self.break_flag.is_none() => only,
+            [only] => only,
             _ => return None,
         };
         let &If { condition, then, otherwise, .. } = b.op(*b.block(body).insts.last()?).to()?;

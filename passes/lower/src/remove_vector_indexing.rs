@@ -1,4 +1,6 @@
+use nanopass::Access;
 use nanoshade_ir::prelude::*;
+use rustc_hash::FxHashSet;
 
 /// Leaves no place inside a vector.
 ///
@@ -13,12 +15,23 @@ use nanoshade_ir::prelude::*;
 #[derive(Default)]
 pub struct RemoveVectorIndexing {
     lanes: Deferred<LaneOf>,
+    /// Loading a whole vector from any other buffer races with nothing.
+    written_buffers: FxHashSet<BufferKind>,
 }
 
 needs!(pub Target: Core { ExtractLane, Insert, InsertLane, LoadComponent, StoreComponent, Atomic, Interpolate });
 runs_after!(RemoveVectorIndexing: Call, SwizzleOf);
 
-impl<To: Target> Pass<To> for RemoveVectorIndexing {}
+impl<To: Target> Pass<To> for RemoveVectorIndexing {
+    fn prepare(&mut self, p: &dyn Program) -> nanopass::Result<()> {
+        p.walk(p.function(p.entry()).body, &mut |inst| {
+            if let Access::Place(place) = p.op(inst).effects().writes {
+                self.written_buffers.extend(buffer_of(p, place));
+            }
+        });
+        Ok(())
+    }
+}
 
 impl<To: Target> Rule<LaneOf, To> for RemoveVectorIndexing {
     fn lower(&mut self, lane: LaneOf, _: &mut Lowering<Self, To>) -> Place {
@@ -31,7 +44,7 @@ impl<To: Target> Rule<Load, To> for RemoveVectorIndexing {
         let Some(&LaneOf { vector, lane }) = self.lanes.get(load.place) else {
             return b.emit(load);
         };
-        if b.is_shared(vector) {
+        if self.may_be_written_by_others(b.program(), vector) {
             return b.emit(LoadComponent { vector, lane });
         }
         let vector = b.load(vector);
@@ -65,7 +78,7 @@ impl<To: Target> Rule<LoadLanes, To> for RemoveVectorIndexing {
         LoadLanes { vector, lanes }: LoadLanes,
         b: &mut Lowering<Self, To>,
     ) -> Value {
-        if !b.is_shared(vector) {
+        if !self.may_be_written_by_others(b.program(), vector) {
             let whole = b.load(vector);
             return b.swizzle(whole, &lanes);
         }
@@ -114,6 +127,17 @@ impl<To: Target> Rule<Interpolate, To> for RemoveVectorIndexing {
             None => b.emit(interpolate),
         }
     }
+}
+
+impl RemoveVectorIndexing {
+    fn may_be_written_by_others(&self, p: &dyn Program, place: Place) -> bool {
+        p.is_shared(place)
+            && buffer_of(p, place).is_none_or(|buffer| self.written_buffers.contains(&buffer))
+    }
+}
+
+fn buffer_of(p: &dyn Program, place: Place) -> Option<BufferKind> {
+    p.variable_as::<Buffer>(p.root(place)?).map(|buffer| buffer.kind)
 }
 
 /// A lane that is a constant, and in range.

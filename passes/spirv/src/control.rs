@@ -16,6 +16,8 @@ pub(crate) struct Flow {
     exits: Vec<Exits>,
     /// How many continuing blocks enclose this point.
     pub continuing_depth: usize,
+    /// The operands of the `OpLoopMerge` that the open block must end with, if it is a loop's header.
+    pub loop_merge: Option<[u32; 3]>,
     /// The function that discards, once it is called.
     pub discard: Option<Id>,
 }
@@ -68,6 +70,7 @@ instruction!(SwitchPhi, |e, SwitchPhi { selector, initial, cases }| {
     if cases.iter().map(|case| case.labels.len()).sum::<usize>() > LABEL_LIMIT {
         return Err(e.too_large(&format!("{LABEL_LIMIT} labels in a switch")));
     }
+    e.leave_loop_header();
     let (selector, types, initial) =
         (e.id(*selector)?, e.program.types_of(initial), e.carry(initial)?);
     let mut merge = e.join(types.clone());
@@ -121,6 +124,7 @@ impl<'a> Emitter<'a> {
 
     /// A selection construct. A side that is `direct` branches from the header to the merge.
     fn selection(&mut self, form: &IfPhi, condition: Id, direct: [bool; 2]) -> Result<Vec<Known>> {
+        self.leave_loop_header();
         let mut merge = self.join(form.results.clone());
         let (blocks, mut labels) = ([form.then, form.otherwise], [merge.label; 2]);
         for side in 0..2 {
@@ -186,6 +190,15 @@ impl<'a> Emitter<'a> {
         Ok(())
     }
 
+    /// A loop's header can end in a branch, but cannot start another construct or discard.
+    pub fn leave_loop_header(&mut self) {
+        if self.flow.loop_merge.is_some() {
+            let body = self.out.id();
+            self.terminate(Code::Branch, &[body]);
+            self.open(body);
+        }
+    }
+
     fn leave(&mut self) -> Result<Exits> {
         self.flow.exits.pop().ok_or_else(|| self.ill_formed("a construct ends twice"))
     }
@@ -199,6 +212,7 @@ impl<'a> Emitter<'a> {
         [body, continuing]: [Block; 2],
         until: bool,
     ) -> Result<Vec<Known>> {
+        self.leave_loop_header();
         let p = self.program;
         let (merge, next) =
             (self.join(results), self.join(p.types_of(&p.block(continuing).params)));
@@ -230,7 +244,7 @@ impl<'a> Emitter<'a> {
         self.merge(merge)
     }
 
-    /// Writes a loop's header, and opens the first block of its body.
+    /// Opens a loop's header, which also holds the body up to its first branch.
     fn loop_header(
         &mut self,
         initial: &[Value],
@@ -263,10 +277,7 @@ impl<'a> Emitter<'a> {
             Some(Hint::Flatten) => LoopControl::UNROLL,
             Some(Hint::Keep) => LoopControl::DONT_UNROLL,
         };
-        let body = self.out.id();
-        self.out.effect(Code::LoopMerge, &[merge, next, control.bits()]);
-        self.terminate(Code::Branch, &[body]);
-        self.open(body);
+        self.flow.loop_merge = Some([merge, next, control.bits()]);
         Ok(header)
     }
 

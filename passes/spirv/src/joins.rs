@@ -19,6 +19,11 @@ impl Emitter<'_> {
     /// Ends the current block, if there is one.
     pub(crate) fn terminate(&mut self, op: Code, operands: &[u32]) {
         if self.flow.block.take().is_some() {
+            self.flow
+                .loop_merge
+                .take()
+                .into_iter()
+                .for_each(|operands| self.out.effect(Code::LoopMerge, &operands));
             self.out.effect(op, operands);
         }
     }

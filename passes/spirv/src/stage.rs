@@ -7,6 +7,7 @@ use spirv::{ExecutionMode, ExecutionModel, MemorySemantics as Memory, Scope};
 
 instruction!(Discard, |e, _| {
     if e.flow.continuing_depth == 0 {
+        e.leave_loop_header();
         e.terminate(Code::Kill, &[]);
         return Ok(());
     }

@@ -34,6 +34,7 @@ impl Outline {
             outline.add_variables(program, &program.function(func).locals);
             program.walk(program.function(func).body, &mut |inst| {
                 let (op, result) = (program.op(inst), program.result(inst, 0));
+                op.mnemonic().hash(&mut outline.hasher);
                 outline.add(
                     op.name(),
                     result.and_then(|def| program.ty(program.type_of(def.value()))),
@@ -65,7 +66,7 @@ impl Outline {
 
 impl Coverage {
     /// No programs yet, for these passes.
-    pub fn of(steps: &[AnyStep]) -> Self {
+    pub fn of<'a>(steps: impl IntoIterator<Item = &'a AnyStep>) -> Self {
         let mut coverage = Self::default();
         for step in steps {
             coverage.changed_by(step.name, step.to.name);
@@ -87,7 +88,9 @@ impl Coverage {
 
     pub(crate) fn record(&mut self, changed: &[&AnyStep], forms: &FxHashSet<&'static str>) {
         self.programs += 1;
-        changed.iter().for_each(|step| *self.changed_by(step.name, step.to.name) += 1);
+        // A pass that runs twice in one IR counts once.
+        let changed: FxHashSet<_> = changed.iter().map(|step| (step.name, step.to.name)).collect();
+        changed.into_iter().for_each(|(pass, target)| *self.changed_by(pass, target) += 1);
         self.forms
             .iter_mut()
             .filter(|(form, _)| forms.contains(*form))

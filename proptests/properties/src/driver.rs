@@ -26,15 +26,16 @@ impl Driver {
         Device::new().map(Self).map_err(|error| error.to_string())
     }
 
-    /// Runs a compute shader through both pipelines, and through glslang if it is GLSL.
+    /// Runs a compute shader through both pipelines: GLSL plain and through glslang too, and HLSL optimised.
     /// Each must leave what its case expects.
     pub fn check(&self, sample: &Sample, module: &Module<Source>) -> Result<(), Failure> {
+        let optimize = sample.language == Language::Hlsl;
         for (stock, culprit) in [
             (Stock::Default, "SPIR-V of the default pipeline"),
             (Stock::Lowered, "SPIR-V of the lowered pipeline"),
         ] {
             let ours = || {
-                let spirv = stock.spirv(Box::new(module.clone()), &Default::default())?;
+                let spirv = stock.spirv(optimize, Box::new(module.clone()), &Default::default())?;
                 nanoshade_vulkan::validate(&spirv)?;
                 self.run(sample, &spirv)
             };

@@ -7,6 +7,7 @@ use nanopass::interpret::Trap;
 use nanopass::{AnyStep, Program, Span, text};
 use nanoshade_ir::run::{Fault, Inputs, Outcome, run};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 
 /// What went wrong, and whose fault it is.
 #[derive(Clone, Debug, derive_more::Display, derive_more::Error, PartialEq, Eq)]
@@ -44,12 +45,14 @@ pub enum Verdict {
 /// or within an inexact pass's tolerance. It may be more defined than before, and never less.
 #[derive(Clone)]
 pub struct Examiner {
-    /// Each reads an IR that the source or an earlier one is in, so pipelines share their start.
-    steps: Vec<AnyStep>,
-    /// Saves time in a large campaign. The text of only one rung of each program is parsed back, and
-    /// a pass that left the program's forms as they were is judged together with the next one.
-    /// Any failure is examined again in full, so the blame is the same.
+    /// Each pass, after the position of the one before it. Pipelines share their start.
+    steps: Vec<(Option<usize>, AnyStep)>,
+    /// Saves time in a large campaign. Every pass still runs, but only the end of each pipeline and
+    /// one in five of the other rungs are checked and interpreted, and one rung's text is parsed back.
+    /// Which ones depends on the program. A failure is examined again in full, to place the blame.
     pub hasty: bool,
+    /// The passes that are judged even in haste.
+    pub watched: &'static [&'static str],
     /// What has been exercised so far.
     pub coverage: Coverage,
 }
@@ -58,7 +61,7 @@ pub struct Examiner {
 struct Rung {
     program: Box<dyn Program>,
     outline: Outline,
-    outcomes: Vec<Outcome>,
+    outcomes: Rc<[Outcome]>,
 }
 
 /// Lowering makes more instructions of one, so a run may take this many times more steps.
@@ -67,22 +70,34 @@ const SLOWDOWN: u64 = 50;
 impl Examiner {
     /// An examiner of all the passes of some pipelines. A start that they share runs once.
     pub fn new(pipelines: impl IntoIterator<Item = Vec<AnyStep>>) -> Self {
-        let key = |step: &AnyStep| (step.name, step.from.name, step.to.name);
-        let mut steps: Vec<AnyStep> = Vec::new();
+        let mut steps: Vec<(Option<usize>, AnyStep)> = Vec::new();
         for pipeline in pipelines {
-            let shared = steps
-                .iter()
-                .zip(&pipeline)
-                .take_while(|(known, step)| key(known) == key(step))
-                .count();
-            steps.extend(pipeline.into_iter().skip(shared));
+            pipeline.into_iter().fold(None, |previous, step| {
+                let is_same = |(after, known): &(_, AnyStep)| {
+                    (*after, known.name, known.to.name) == (previous, step.name, step.to.name)
+                };
+                steps.iter().position(is_same).or_else(|| {
+                    steps.push((previous, step));
+                    Some(steps.len() - 1)
+                })
+            });
         }
-        Self { coverage: Coverage::of(&steps), steps, hasty: false }
+        Self {
+            coverage: Coverage::of(steps.iter().map(|(_, step)| step)),
+            steps,
+            hasty: false,
+            watched: &[],
+        }
     }
 
-    /// An examiner of both stock pipelines.
+    /// An examiner of every pipeline, with and without optimisations.
     pub fn stock() -> Self {
-        Self::new(nanoshade_pipelines::Stock::ALL.map(|stock| stock.steps()))
+        Self::new(nanoshade_pipelines::all())
+    }
+
+    /// An examiner of the stock pipelines, without optimisations.
+    pub fn plain() -> Self {
+        Self::new(nanoshade_pipelines::Stock::ALL.map(|stock| stock.steps(false)))
     }
 
     /// Examines `source` on those of `inputs` for which it has a meaning.
@@ -158,35 +173,49 @@ impl Examiner {
         outcomes: &[Outcome],
         hasty: bool,
     ) -> Result<(), Failure> {
-        let mut rungs = vec![Rung {
+        let top = Rung {
             program: source.boxed(),
             outline: Outline::of(source),
             outcomes: outcomes.into(),
-        }];
-        let (mut changed, mut forms) = (Vec::new(), rungs[0].outline.forms.clone());
-        let mut turns = source.inst_count()..;
-        let mut round_trip_if_due = |program: &dyn Program, ir, culprit| match turns.next() {
-            Some(turn) if hasty && turn % (self.steps.len() + 1) != 0 => Ok(()),
-            _ => round_trip(program, ir).map_err(|reason| Failure::new(culprit, reason)),
         };
-        if let Some(first) = self.steps.iter().find(|step| step.from.name == source.ir_name()) {
-            round_trip_if_due(source, &first.from, "IR text")?;
+        let (mut rungs, mut changed, mut forms) =
+            (Vec::<Option<Rung>>::new(), Vec::new(), top.outline.forms.clone());
+        let is_due = |position: usize, one_in: usize| {
+            !hasty || (source.inst_count() + position).is_multiple_of(one_in)
+        };
+        if let Some((_, first)) =
+            self.steps.iter().find(|(_, step)| step.from.name == source.ir_name())
+            && is_due(self.steps.len(), self.steps.len() + 1)
+        {
+            round_trip(source, &first.from).map_err(|reason| Failure::new("IR text", reason))?;
         }
-        for (position, step) in self.steps.iter().enumerate() {
-            let Some(before) = rungs.iter().rfind(|rung| rung.program.ir_name() == step.from.name)
-            else {
-                continue;
-            };
-            let mut after = apply(step, before)?;
-            let is_changed = after.outline.differs_from(&before.outline);
-            let is_last =
-                self.steps[position + 1..].iter().all(|next| next.from.name != step.to.name);
-            if !hasty || is_changed || is_last {
-                after.outcomes = judge(step, before, &*after.program, trials)?;
+        for (position, (previous, step)) in self.steps.iter().enumerate() {
+            let start = (step.from.name == source.ir_name()).then_some(&top);
+            let before = previous.and_then(|previous| rungs[previous].as_ref()).or(start);
+            let mut after = before.map(|before| apply(step, before)).transpose()?.flatten();
+            if let (Some(before), Some(after)) = (before, &mut after) {
+                // An inexact pass is judged alone, since nothing else may use its tolerance.
+                let stands_alone =
+                    |step: &AnyStep| step.tolerance > 0.0 || self.watched.contains(&step.name);
+                let mut next = self
+                    .steps
+                    .iter()
+                    .filter(|(previous, _)| *previous == Some(position))
+                    .peekable();
+                if next.peek().is_none()
+                    || next.any(|(_, next)| stands_alone(next))
+                    || stands_alone(step)
+                    || is_due(position, 5)
+                {
+                    after.outcomes = judge(step, before, &*after.program, trials)?;
+                }
+                if is_due(position, self.steps.len() + 1) {
+                    round_trip(&*after.program, &step.to)
+                        .map_err(|reason| Failure::new(step.name, reason))?;
+                }
+                changed.extend(after.outline.differs_from(&before.outline).then_some(step));
+                forms.extend(&after.outline.forms);
             }
-            round_trip_if_due(&*after.program, &step.to, step.name)?;
-            changed.extend(is_changed.then_some(step));
-            forms.extend(&after.outline.forms);
             rungs.push(after);
         }
         self.coverage.record(&changed, &forms);
@@ -194,13 +223,19 @@ impl Examiner {
     }
 }
 
-fn apply(step: &AnyStep, before: &Rung) -> Result<Rung, Failure> {
+/// The next rung, unless a partial pass refuses the program.
+fn apply(step: &AnyStep, before: &Rung) -> Result<Option<Rung>, Failure> {
     let result = catch_unwind(AssertUnwindSafe(|| step.run(before.program.boxed())));
     let result = result.map_err(|_| Failure::new(step.name, "it panicked"))?;
-    let program = result.and_then(|program| nanopass::check(&*program).map(|()| program));
-    let program = program
+    if result
+        .as_ref()
+        .is_err_and(|error| step.is_partial && !error.message.starts_with("ill-formed"))
+    {
+        return Ok(None);
+    }
+    let program = result
         .map_err(|error| Failure { span: error.span, ..Failure::new(step.name, error.message) })?;
-    Ok(Rung { outline: Outline::of(&*program), program, outcomes: before.outcomes.clone() })
+    Ok(Some(Rung { outline: Outline::of(&*program), program, outcomes: before.outcomes.clone() }))
 }
 
 fn judge(
@@ -208,7 +243,9 @@ fn judge(
     before: &Rung,
     after: &dyn Program,
     trials: &[(Inputs, Comparer)],
-) -> Result<Vec<Outcome>, Failure> {
+) -> Result<Rc<[Outcome]>, Failure> {
+    nanopass::check(after)
+        .map_err(|error| Failure { span: error.span, ..Failure::new(step.name, error.message) })?;
     if step.name == "lower_jumps" {
         flags::check(&*before.program, after).map_err(|reason| Failure::new(step.name, reason))?;
     }
@@ -222,7 +259,7 @@ fn judge(
             .difference(old, &new, step.tolerance)
             .map_or(Ok(new), |reason| Err(Failure::new(step.name, reason)))
     };
-    trials.iter().zip(&before.outcomes).map(trial).collect()
+    trials.iter().zip(&*before.outcomes).map(trial).collect()
 }
 
 fn round_trip(program: &dyn Program, ir: &nanopass::IrInfo) -> Result<(), String> {

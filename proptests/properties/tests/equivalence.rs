@@ -7,12 +7,26 @@ use proptest::test_runner::{Config as Runner, TestRng, TestRunner};
 
 #[test]
 fn the_default_pipeline_keeps_meaning() {
-    assert_equivalent(&nanoshade_pipelines::default(), 150);
+    assert_equivalent(&nanoshade_pipelines::default(false), 150);
 }
 
 #[test]
 fn the_lowered_pipeline_keeps_meaning() {
-    assert_equivalent(&nanoshade_pipelines::lowered(), 400);
+    assert_equivalent(&nanoshade_pipelines::lowered(false), 400);
+}
+
+#[test]
+fn the_optimisations_keep_meaning() {
+    assert_equivalent(&nanoshade_pipelines::default(true), 150);
+    assert_equivalent(&nanoshade_pipelines::straight(), 150);
+}
+
+#[test]
+fn each_simplification_keeps_meaning_alone() {
+    assert_equivalent(
+        &nanoshade_pipelines::default(false).then_if(true, nanoshade_pipelines::simplifications),
+        40,
+    );
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod thread;
 pub use memory::{Address, Datum, Memory, Word};
 pub use thread::{Progress, Thread};
 
-use crate::{Block, Func, Place, Program, Value};
+use crate::{Block, Func, Id, Inst, Place, Program, Value};
 use derive_more::{Display, Error, From};
 use std::any::Any;
 use thread::Registers;
@@ -152,6 +152,28 @@ pub const STEP_LIMIT: u64 = 100_000_000;
 pub fn run(program: &dyn Program, host: &mut dyn Any) -> Result<Vec<Datum>, Trap> {
     let mut memory = Memory::default();
     Thread::start(program, &mut memory, host)?.finish(&mut memory, host)
+}
+
+/// The value that an instruction gives, if `operand` knows all its operands and it needs nothing else.
+pub fn evaluate(
+    program: &dyn Program,
+    inst: Inst,
+    operand: impl Fn(Value) -> Option<Datum>,
+) -> Option<Datum> {
+    let (op, mut registers, mut known) = (program.op(inst), Registers::default(), true);
+    op.visit(&mut |id| match id {
+        Id::Value(value) if known => {
+            known = operand(value).map(|datum| registers.loose.push((value, datum))).is_some()
+        }
+        Id::Type(_) => {}
+        _ => known = false,
+    });
+    let mut machine =
+        Machine { program, memory: &mut Memory::default(), host: &mut (), registers: &registers };
+    match known.then(|| op.eval(&mut machine))? {
+        Ok(Next::Value(datum)) => Some(datum),
+        _ => None,
+    }
 }
 
 /// What a block yields, if it names no variable, function or value from outside it.

@@ -18,15 +18,21 @@ pub(super) struct Registers {
     base: usize,
     defs: Vec<Register>,
     variables: Vec<Address>,
+    /// The operands of one instruction that is evaluated outside any thread.
+    pub loose: Vec<(Value, Datum)>,
     empty: (Datum, Address),
 }
 
 impl Registers {
     #[inline]
     pub fn value(&self, value: Value) -> &Datum {
-        match &self.defs[value.index() - self.base] {
-            Register::Value(datum) => datum,
-            _ => &self.empty.0,
+        match self.defs.get(value.index() - self.base) {
+            Some(Register::Value(datum)) => datum,
+            _ => self
+                .loose
+                .iter()
+                .find(|(known, _)| *known == value)
+                .map_or(&self.empty.0, |(_, datum)| datum),
         }
     }
 

@@ -26,6 +26,12 @@ impl<P, From: Ir, To: Ir<Header = From::Header>> Rules<P, From, To> {
         P: Pass<To>,
     {
         Step::new(name, move |source: Module<From>| {
+            let may_skip =
+                !P::ALWAYS_RUNS && IrInfo::of::<From>().has_forms_not_in(&IrInfo::of::<To>());
+            let source = match if may_skip { source.reinterpret() } else { Err(Box::new(source)) } {
+                Ok(unchanged) => return Ok(unchanged),
+                Err(source) => *source,
+            };
             let dispatch = |pass: &mut P, b: &mut Lowering<P, To>, origin| match origin {
                 Origin::Inst(inst) => self.0(pass, b, source.op_form(inst)),
                 Origin::Type(ty) => self.1(pass, b, source.type_form(ty)),

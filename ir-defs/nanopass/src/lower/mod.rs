@@ -15,6 +15,10 @@ use translation::Translation;
 /// A lowering. Its work is in its [`Rule`]s; these hooks are for the few that need more.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a pass into `{To}`")]
 pub trait Pass<To: Ir>: Default + 'static {
+    /// Whether it must run even on a program that has none of the forms that it removes.
+    /// By default such a program just becomes one of the target IR, which is much quicker.
+    const ALWAYS_RUNS: bool = false;
+
     /// Looks at the source before anything is lowered.
     fn prepare(&mut self, _source: &dyn Program) -> Result<()> {
         Ok(())

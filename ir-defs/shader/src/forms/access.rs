@@ -53,7 +53,7 @@ pub(super) fn write(m: &mut Machine, place: Place, datum: &Datum) -> Eval {
 }
 
 /// What a place holds.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Load {
     pub place: Place,
@@ -76,7 +76,7 @@ impl Operation for Load {
 }
 
 /// Writes a value to a place.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Store {
     pub place: Place,
@@ -99,7 +99,7 @@ impl Operation for Store {
 }
 
 /// The start of a variable's life: what it holds is undefined from here.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Forget {
     pub variable: Var,
@@ -120,7 +120,7 @@ impl Operation for Forget {
 }
 
 /// Reads a struct, an array or bools out of a buffer's layout, as a value of type `ty`.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Decode {
     pub ty: TypeId,
@@ -140,7 +140,7 @@ impl Operation for Decode {
 }
 
 /// Writes a struct, an array or bools into a buffer's layout. Padding is left alone.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Encode {
     pub place: Place,
@@ -164,7 +164,7 @@ fn lanes_address(m: &Machine, vector: Place, lanes: &[u8]) -> Address {
 }
 
 /// Reads some lanes of a vector, and no others.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct LoadLanes {
     pub vector: Place,
@@ -186,7 +186,7 @@ impl Operation for LoadLanes {
 }
 
 /// Writes some lanes of a vector, and no others.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct StoreLanes {
     pub vector: Place,
@@ -214,7 +214,7 @@ impl Operation for StoreLanes {
 }
 
 /// Reads one component of a vector whose others another invocation may be writing.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct LoadComponent {
     pub vector: Place,
@@ -234,7 +234,7 @@ impl Operation for LoadComponent {
 }
 
 /// Writes one component of a vector whose others another invocation may be using.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct StoreComponent {
     pub vector: Place,
@@ -257,7 +257,7 @@ impl Operation for StoreComponent {
 }
 
 /// What an atomic does. Signedness is part of it, so that it can work on a buffer of plain words.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOp {
     Add,
     And,
@@ -316,7 +316,7 @@ impl AtomicOp {
 }
 
 /// Changes an integer, or one lane of a vector, in one step. The result is the old value.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Atomic {
     pub op: AtomicOp,
@@ -342,7 +342,7 @@ impl Operation for Atomic {
 }
 
 /// How many elements the runtime array at the end of a buffer has, as a `u32`.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ArrayLength {
     pub place: Place,

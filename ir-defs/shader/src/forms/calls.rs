@@ -26,7 +26,7 @@ fn check_call(
 }
 
 /// Calls a function. Its references are the caller's own places, not copies.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct Call {
     pub function: Func,
@@ -52,7 +52,7 @@ impl Operation for Call {
 }
 
 /// Where an `out` or `inout` argument goes: a place that holds values of type `ty`.
-#[derive(Field, Clone, Copy)]
+#[derive(Field, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct OutputArgument {
     pub place: Place,
     pub ty: TypeId,
@@ -61,7 +61,7 @@ pub struct OutputArgument {
 /// A call with `out` or `inout` arguments. The callee's last references are fresh variables, which
 /// are coerced and copied to `outputs`, in order, when it returns. An `inout` argument is also
 /// among `arguments`.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct CallWithOutputs {
     pub function: Func,

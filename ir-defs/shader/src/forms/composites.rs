@@ -41,7 +41,7 @@ pub(super) fn element_of(m: &Machine, value: Value, index: Word) -> Eval {
 }
 
 /// A vector from scalars and shorter vectors, a matrix from columns, or an array from elements.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Construct {
     pub ty: TypeId,
@@ -78,7 +78,7 @@ impl Operation for Construct {
 }
 
 /// One lane of a vector, column of a matrix or element of an array.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Extract {
     pub value: Value,
@@ -98,7 +98,7 @@ impl Operation for Extract {
 }
 
 /// Two to four lanes of a vector, in any order.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Swizzle {
     pub vector: Value,
@@ -122,7 +122,7 @@ impl Operation for Swizzle {
 }
 
 /// A vector with some of its lanes replaced by those of `value`.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Insert {
     pub vector: Value,
@@ -152,7 +152,7 @@ impl Operation for Insert {
 }
 
 /// The lane of a vector at a run-time index.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ExtractLane {
     pub vector: Value,
@@ -171,7 +171,7 @@ impl Operation for ExtractLane {
 }
 
 /// A vector with the lane at a run-time index replaced.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct InsertLane {
     pub vector: Value,
@@ -197,7 +197,7 @@ impl Operation for InsertLane {
 }
 
 /// A struct from its fields.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct MakeStruct {
     pub ty: TypeId,
@@ -228,7 +228,7 @@ pub(super) fn field_type(p: &dyn Program, ty: TypeId, field: u32) -> Typing {
 }
 
 /// One field of a struct.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ExtractField {
     pub value: Value,

@@ -4,7 +4,7 @@ use super::expect;
 use crate::internal::*;
 
 /// What the source asks of a loop or a branch.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hint {
     /// Unroll the loop, or run both sides of the branch.
     Flatten,
@@ -35,7 +35,7 @@ pub(super) fn after_body(left: Left, next: Block) -> Eval {
 }
 
 /// Runs one of two blocks.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct If {
     pub condition: Value,
@@ -59,7 +59,7 @@ impl Operation for If {
 }
 
 /// A `for` or `while` loop. An empty condition is true.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct For {
     pub hint: Option<Hint>,
@@ -95,7 +95,7 @@ impl Operation for For {
 }
 
 /// A `do` loop.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct DoWhile {
     pub hint: Option<Hint>,
@@ -127,7 +127,7 @@ impl Operation for DoWhile {
 }
 
 /// Runs `body` and `continuing` in turn until a `break`. A `continue` goes to `continuing`.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Loop {
     pub hint: Option<Hint>,
@@ -155,7 +155,7 @@ impl Operation for Loop {
 
 /// A loop whose only exit is at the end of its body, which yields whether to take it. If not,
 /// `continuing` runs, and then the body again.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Until {
     pub hint: Option<Hint>,
@@ -187,7 +187,7 @@ impl Operation for Until {
 }
 
 /// One arm of a switch. It falls through to the next unless it jumps.
-#[derive(Field, Clone)]
+#[derive(Field, Clone, PartialEq, Eq, Hash)]
 pub struct Case {
     pub labels: Vec<Literal>,
     pub default: bool,
@@ -237,7 +237,7 @@ pub(super) fn after_case(cases: &[Case], left: Left) -> Eval {
 }
 
 /// Runs from the arm that an integer chooses, until a `break` or the end.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Switch {
     pub selector: Value,
@@ -287,19 +287,19 @@ macro_rules! jump {
 pub(super) use jump;
 
 /// Leaves the innermost loop or switch.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Break;
 jump!(Break, Jump::Break, |_| &[]);
 
 /// Ends this run of the innermost loop's body.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Continue;
 jump!(Continue, Jump::Continue, |_| &[]);
 
 /// Leaves the function, with its results.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Return {
     pub values: Values,

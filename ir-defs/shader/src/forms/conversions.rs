@@ -52,7 +52,7 @@ pub(super) fn coerce(p: &dyn Program, datum: &Datum, from: TypeId, to: TypeId) -
 /// An implicit conversion or a cast. Components are converted in order, and any left over are
 /// dropped. A single component reaches all. A matrix gives a matrix its top left corner, padded
 /// from the identity.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Coerce {
     pub ty: TypeId,
@@ -71,7 +71,7 @@ impl Operation for Coerce {
 
 /// A constructor or a flattening initialiser. The components of all parts are converted in order,
 /// and any left over are dropped.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Compose {
     pub ty: TypeId,
@@ -103,7 +103,7 @@ impl Operation for Compose {
 }
 
 /// A matrix with a scalar on its diagonal, and zero elsewhere.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Diagonal {
     pub ty: TypeId,

@@ -13,7 +13,7 @@ macro_rules! no_jumps {
 }
 
 /// `?:`, which runs only the block that the condition chooses.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Conditional {
     pub condition: Value,
@@ -42,14 +42,14 @@ impl Operation for Conditional {
 }
 
 /// Which short-circuit operator.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Logic {
     AndThen,
     OrElse,
 }
 
 /// `&&` or `||`, written `and_then` and `or_else`. `right` runs only if `left` leaves it open.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ShortCircuit {
     #[form(mnemonic)]
@@ -78,7 +78,7 @@ impl Operation for ShortCircuit {
 
 /// A compound assignment, `++` or `--`. `change` takes what the place holds and yields what to
 /// store. The result is the new value, or the old one if it is postfix.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Update {
     pub place: Place,
@@ -112,7 +112,7 @@ impl Operation for Update {
 }
 
 /// An element, column or lane of a value, at a run-time index.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Subscript {
     pub value: Value,
@@ -139,7 +139,7 @@ impl Operation for Subscript {
 }
 
 /// Whether all components of two values of one type are equal.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Equal {
     pub left: Value,

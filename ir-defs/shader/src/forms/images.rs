@@ -42,7 +42,7 @@ fn texel(
 }
 
 /// One texel of a texture, a storage image or an input attachment.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Fetch {
     pub image: Value,
@@ -86,7 +86,7 @@ impl Operation for Fetch {
 }
 
 /// Writes four components to a texel of a storage image.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct WriteTexel {
     pub image: Value,
@@ -113,7 +113,7 @@ impl Operation for WriteTexel {
 }
 
 /// An atomic on a texel of the storage image in a place. The result is the old value.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct TexelAtomic {
     pub op: AtomicOp,
@@ -148,7 +148,7 @@ impl Operation for TexelAtomic {
 }
 
 /// What to ask of an image.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
     Size,
     Levels,
@@ -156,7 +156,7 @@ pub enum Extent {
 }
 
 /// An image's size, or its number of levels or samples, as `i32`s.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Measure {
     pub extent: Extent,

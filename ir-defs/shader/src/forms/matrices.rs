@@ -16,7 +16,7 @@ fn square(p: &dyn Program, value: Value) -> Checked {
 }
 
 /// A matrix times a matrix, a column vector or a scalar; or a row vector times a matrix.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Product {
     pub left: Value,
@@ -58,7 +58,7 @@ impl Operation for Product {
 }
 
 /// A column vector times a row vector.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct OuterProduct {
     pub column: Value,
@@ -81,7 +81,7 @@ impl Operation for OuterProduct {
 }
 
 /// A matrix with its rows as columns.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Transpose {
     pub matrix: Value,
@@ -107,7 +107,7 @@ impl Operation for Transpose {
 }
 
 /// The determinant of a square matrix.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Determinant {
     pub matrix: Value,
@@ -124,7 +124,7 @@ impl Operation for Determinant {
 }
 
 /// The inverse of a square matrix.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Inverse {
     pub matrix: Value,
@@ -141,7 +141,7 @@ impl Operation for Inverse {
 }
 
 /// A lane-wise operation on each column of matrices that have one shape.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct PerColumn {
     pub op: Op,

@@ -5,7 +5,7 @@ use super::expect;
 use crate::internal::*;
 
 /// An `if` whose results are what the block that ran yields.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct IfPhi {
     pub condition: Value,
@@ -36,7 +36,7 @@ impl Operation for IfPhi {
 
 /// A loop whose body takes `initial`, and then what `continuing` yields. `continuing` takes what
 /// the body yields, or a `continue_with` carries. The results are what a `break_with` carries.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct LoopPhi {
     #[form(named)]
@@ -82,7 +82,7 @@ impl Operation for LoopPhi {
 
 /// A loop with one exit. Its body takes `initial`, and then what `continuing` yields. The body
 /// yields whether to exit, and values that become the results or go to `continuing`.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct UntilPhi {
     #[form(named)]
@@ -122,7 +122,7 @@ impl Operation for UntilPhi {
 
 /// A switch whose arms take `initial`, or what the arm before them yields. The results are what a
 /// `break_with` carries or the last arm yields, or `initial` if no arm is chosen.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct SwitchPhi {
     pub selector: Value,
@@ -149,7 +149,7 @@ impl Operation for SwitchPhi {
 }
 
 /// Leaves the innermost loop or switch, with its results.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct BreakWith {
     pub values: Values,
@@ -157,7 +157,7 @@ pub struct BreakWith {
 jump!(BreakWith, Jump::Break, |this| &this.values);
 
 /// Goes to the innermost loop's continuing block, with its arguments.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct ContinueWith {
     pub values: Values,

@@ -23,7 +23,7 @@ fn step(m: &Machine, base: &Address, ty: TypeId, index: Value) -> Result<Address
 }
 
 /// An element of an array, or a column of a matrix.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct ElementOf {
     pub base: Place,
@@ -43,7 +43,7 @@ impl Operation for ElementOf {
 }
 
 /// A field of a struct.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct FieldOf {
     pub base: Place,
@@ -65,7 +65,7 @@ impl Operation for FieldOf {
 }
 
 /// A member of a record in a buffer.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct MemberOf {
     pub base: Place,
@@ -92,7 +92,7 @@ impl Operation for MemberOf {
 }
 
 /// One lane of a vector.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct LaneOf {
     pub vector: Place,
@@ -110,7 +110,7 @@ impl Operation for LaneOf {
 }
 
 /// Two to four components of a vector, or of a matrix counted column by column, as a vector.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct SwizzleOf {
     pub base: Place,
@@ -157,7 +157,7 @@ fn indexed_address(m: &Machine, variable: Var, indices: impl IntoIterator<Item =
 }
 
 /// The element at an offset in a flat variable. `descriptor` picks one from an array of buffers.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct Offset {
     pub variable: Var,
@@ -183,7 +183,7 @@ impl Operation for Offset {
 }
 
 /// An element of an input, an output or an array of resources, by an index for each dimension.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct Slot {
     pub variable: Var,

@@ -47,7 +47,7 @@ pub(super) fn noise(
 }
 
 /// A texture with a sampler.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Combine {
     pub image: Value,
@@ -66,7 +66,7 @@ impl Operation for Combine {
 }
 
 /// The image of a texture with a sampler.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ImageOf {
     pub texture: Value,
@@ -87,7 +87,7 @@ impl Operation for ImageOf {
 
 /// A filtered texel, or one float if it is compared with a depth. With no `lod` and no gradients,
 /// the level comes from derivatives. A projective coordinate ends in its divisor.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Sample {
     pub texture: Value,
@@ -177,7 +177,7 @@ impl Operation for Sample {
 
 /// One component, or one comparison, of each of the four texels that a filter would use.
 /// `offsets` has a constant offset for each texel, or is empty.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Gather {
     pub texture: Value,
@@ -222,7 +222,7 @@ impl Operation for Gather {
 }
 
 /// The level that a sample would use, and that level before clamping.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct QueryLod {
     pub texture: Value,

@@ -4,7 +4,7 @@ use super::expect;
 use crate::internal::*;
 
 /// A scalar constant.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Constant {
     pub literal: Literal,
@@ -21,7 +21,7 @@ impl Operation for Constant {
 }
 
 /// A specialisation constant, or an expression of them.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Specialized {
     pub spec: Arc<Spec>,
@@ -40,7 +40,7 @@ impl Operation for Specialized {
 }
 
 /// The value of a variable that nothing has set.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Undef {
     pub ty: TypeId,
@@ -57,7 +57,7 @@ impl Operation for Undef {
 }
 
 /// An operator or a built-in function on scalars and vectors, written by its own name: `add`.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Math {
     #[form(mnemonic)]
@@ -81,7 +81,7 @@ impl Operation for Math {
 }
 
 /// Each lane of `then` where that of `condition` is true, and of `otherwise` where it is false.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Select {
     pub condition: Value,
@@ -107,7 +107,7 @@ impl Operation for Select {
 }
 
 /// The same numbers as another scalar. Floats are cut towards zero; anything but zero is true.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Convert {
     pub scalar: Scalar,
@@ -130,7 +130,7 @@ impl Operation for Convert {
 }
 
 /// The same bits as another scalar.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Bitcast {
     pub scalar: Scalar,
@@ -150,7 +150,7 @@ impl Operation for Bitcast {
 }
 
 /// Its operand, marked as an index of descriptors that may differ between invocations.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct NonUniform {
     pub value: Value,

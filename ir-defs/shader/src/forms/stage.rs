@@ -4,7 +4,7 @@ use super::expect;
 use crate::internal::*;
 
 /// Drops the fragment, and ends the invocation.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Discard;
 
@@ -21,8 +21,27 @@ impl Operation for Discard {
     }
 }
 
+/// Drops the fragment if a condition holds, for targets with no branches.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(())]
+pub struct DiscardIf {
+    pub condition: Value,
+}
+
+impl Operation for DiscardIf {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::condition(p, self.condition).and_then(|()| Discard.typing(p))
+    }
+    fn effects(&self) -> Effects {
+        Effects::STEERS
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        if m.decider(self.condition)? != 0 { Discard.eval(m) } else { Ok(Next::Done) }
+    }
+}
+
 /// Which difference a derivative takes. `Width` is the sum of the sizes of the other two.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Axis {
     X,
     Y,
@@ -30,14 +49,14 @@ pub enum Axis {
 }
 
 /// Whether a derivative is taken for each pair of fragments, or once for the quad.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Grain {
     Fine,
     Coarse,
 }
 
 /// How a value changes across a 2x2 quad of fragments.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Derivative {
     pub axis: Axis,
@@ -76,7 +95,7 @@ impl Operation for Derivative {
 }
 
 /// Where in the fragment an input is interpolated.
-#[derive(Field, Clone, Copy)]
+#[derive(Field, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Position {
     Centroid,
     /// At a sample, given as an `i32`.
@@ -86,7 +105,7 @@ pub enum Position {
 }
 
 /// An input, or one lane of it, interpolated somewhere else in the fragment.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Interpolate {
     pub place: Place,
@@ -126,7 +145,7 @@ impl Operation for Interpolate {
 
 /// Orders accesses to the kinds of memory that it names, as the workgroup sees them or as the
 /// whole `device` does. With `wait`, it also waits for the workgroup or the patch.
-#[derive(Form, Clone, Copy, Default)]
+#[derive(Form, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Barrier {
     pub wait: bool,
@@ -152,7 +171,7 @@ impl Operation for Barrier {
 }
 
 /// Hands a geometry shader's outputs on as a vertex. They are undefined afterwards.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct EmitVertex;
 
@@ -171,7 +190,7 @@ impl Operation for EmitVertex {
 }
 
 /// Ends a geometry shader's strip.
-#[derive(Form, Clone)]
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct EndPrimitive;
 

@@ -82,6 +82,11 @@ impl Op {
         fits.then(|| signature.result.given(first))
     }
 
+    /// Whether each lane of the result depends on just that lane of the operands.
+    pub fn is_lane_wise(self) -> bool {
+        !matches!(self.meaning(), Meaning::Whole(_))
+    }
+
     /// The result for operands that fit, the first of which has the type `first`.
     pub fn eval(self, first: Numeric, operands: &[&Datum]) -> Datum {
         let lanes = usize::from(self.signature().result.given(first).lanes);

@@ -91,7 +91,10 @@ impl Printer<'_> {
     /// A condition, after the statements that HLSL needs to short-circuit it.
     fn test(&mut self, test: &Expr) -> String {
         if !(self.hlsl && test.op.is_lazy()) {
-            return self.converted(test);
+            // A condition converts a scalar, but does not truncate a vector.
+            let truncates =
+                test.args.first().is_some_and(|from| from.ty.lanes() != test.ty.lanes());
+            return if truncates { self.expression(test) } else { self.converted(test) };
         }
         self.temporaries += 1;
         let name = format!("test{}", self.temporaries);

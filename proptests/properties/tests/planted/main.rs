@@ -11,7 +11,7 @@ const MOST_LINES: usize = 15;
 
 /// The `lowered` pipeline, with `wrong` at its rung and two right passes after it.
 fn planted<I: Ir>(wrong: Step<I, I>) -> Vec<AnyStep> {
-    let mut steps = nanoshade_pipelines::lowered().steps().to_vec();
+    let mut steps = nanoshade_pipelines::lowered(false).steps().to_vec();
     let position = steps.iter().position(|step| step.from.name == I::NAME).unwrap();
     steps.truncate(position + 2);
     steps.splice(position..position, Pipeline::default().then(wrong).steps().to_vec());

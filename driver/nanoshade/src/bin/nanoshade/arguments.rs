@@ -44,6 +44,9 @@ pub struct Input {
     /// The passes to go through
     #[arg(long, value_parser = pipeline())]
     pipeline: Option<Pipeline>,
+    /// Optimise
+    #[arg(short = 'O')]
+    optimize: bool,
     /// Define a macro, as 1 if it has no value
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
@@ -69,6 +72,7 @@ impl Input {
         (options.entry, options.include_directories) = (self.entry.clone(), self.includes.clone());
         (options.hlsl_2021, options.layout) =
             (self.hlsl_version.unwrap_or_default(), self.layout.unwrap_or_default());
+        options.optimize = self.optimize;
         let defines =
             self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         options.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();

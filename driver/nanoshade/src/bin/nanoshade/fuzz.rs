@@ -30,6 +30,9 @@ pub struct Fuzz {
     /// Also run each shader on Vulkan, through both pipelines and through glslang
     #[arg(long)]
     driver: bool,
+    /// Leave the optimisations out
+    #[arg(long)]
+    no_optimize: bool,
     /// Where to save failing shaders
     #[arg(long, value_name = "DIR", default_value = "nanoshade-failures")]
     save: PathBuf,
@@ -77,7 +80,8 @@ impl Fuzz {
     }
 
     fn campaign(&self) -> Result<Campaign, Failed> {
-        let mut campaign = Campaign::new(Examiner::stock());
+        let mut campaign =
+            Campaign::new(if self.no_optimize { Examiner::plain() } else { Examiner::stock() });
         campaign.examiner.hasty = true;
         campaign.driver =
             self.driver.then(Driver::new).transpose().map_err(output::error)?.map(Arc::new);

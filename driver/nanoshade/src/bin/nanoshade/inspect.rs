@@ -10,6 +10,9 @@ pub struct Passes {
     /// Only this pipeline
     #[arg(long, value_parser = pipeline())]
     pipeline: Option<Pipeline>,
+    /// With the optimisations
+    #[arg(short = 'O')]
+    optimize: bool,
     /// Print the reference page of all IRs and forms
     #[arg(long, conflicts_with = "pipeline")]
     markdown: bool,
@@ -23,7 +26,12 @@ impl Passes {
         let chosen = Pipeline::ALL
             .into_iter()
             .filter(|&pipeline| self.pipeline.is_none_or(|only| only == pipeline));
-        output::print(chosen.map(ladder::describe).collect::<Vec<_>>().join("\n"))
+        output::print(
+            chosen
+                .map(|pipeline| ladder::describe(pipeline, self.optimize))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }
 

@@ -1,4 +1,7 @@
+mod in_place;
+
 use crate::support::arrays::{Loops, for_each};
+use in_place::Part;
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -10,10 +13,11 @@ use rustc_hash::FxHashMap;
 /// out V v;   body                                              =>    V v;  body;  Position = v.p;  uv = v.uv;
 /// ```
 ///
-/// The signature becomes a local, copied in at the start and out at the end or at each vertex. So
-/// the body may index and copy it freely, and the passes after this see plain variables.
+/// A struct of plain fields is accessed in place. Any other signature becomes a local, copied in at
+/// the start and out at the end or at each vertex, so that the body may index and convert it freely.
 #[derive(Default)]
 pub struct FlattenInterface {
+    parts: Deferred<Part>,
     signatures: Vec<Flattened>,
     distance_counts: FxHashMap<(Direction, DistanceKind), u32>,
     /// Variables that several leaves may share.
@@ -35,7 +39,7 @@ struct Connection {
     first: u32,
 }
 
-needs!(pub Target: Loops { Array, Matrix, Varying, Distances, FieldOf, LaneOf, EmitVertex, Interpolate });
+needs!(pub Target: Loops { Array, Matrix, Varying, Distances, FieldOf, LaneOf, MakeStruct, ExtractField, EmitVertex, Interpolate });
 runs_after!(FlattenInterface: Return, Call);
 
 impl<To: Target> Pass<To> for FlattenInterface {
@@ -67,16 +71,24 @@ impl<To: Target> Pass<To> for FlattenInterface {
 impl<To: Target> Rule<Signature, To> for FlattenInterface {
     fn lower(&mut self, signature: Signature, b: &mut Lowering<Self, To>) -> Var {
         let Signature { direction, ty, per_vertex, .. } = signature;
-        if direction == Direction::Out && b.stage() == Stage::TessControl {
-            b.fail("a struct or bool output of a tessellation control shader is not supported");
-        }
-        let (name, local) = (b.variable_name(), b.emit(Local { ty }));
-        let mut leaves = Vec::new();
+        let (name, mut leaves) = (b.variable_name(), Vec::new());
         for (path, ty, leaf) in signature.typed_leaves(b.program()) {
             let name = leaf_name(b.program(), &name, signature.one_vertex(b.program()), &path);
             let (variable, first) = self.connect(b, &signature, name, ty, leaf);
             leaves.push(Connection { path, variable, first });
         }
+        if in_place::suits(b.program(), &signature) {
+            return self.parts.defer(Part {
+                ty,
+                leaves: leaves.into(),
+                vertex: None,
+                path: Vec::new(),
+            });
+        }
+        if direction == Direction::Out && b.stage() == Stage::TessControl {
+            b.fail("an output of a tessellation control shader that holds an array of structs is not supported");
+        }
+        let local = b.declare(name, Local { ty });
         self.signatures.push(Flattened { local, direction, per_vertex, leaves });
         local
     }
@@ -92,7 +104,7 @@ impl<To: Target> Rule<EmitVertex, To> for FlattenInterface {
 impl<To: Target> Rule<Interpolate, To> for FlattenInterface {
     fn lower(&mut self, interpolate: Interpolate, b: &mut Lowering<Self, To>) -> Value {
         if b.root(interpolate.place).and_then(|root| b.variable_as::<Local>(root)).is_some() {
-            b.fail("interpolating a member of a struct, or a copy of an input, is not supported");
+            b.fail("interpolating a part of an array of structs, or a copy of an input, is not supported");
         }
         b.emit(interpolate)
     }

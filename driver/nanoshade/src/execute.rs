@@ -1,0 +1,148 @@
+//! Interpreting a shader: for its result, or to check the passes.
+
+use crate::stack::with_room;
+use crate::{Case, Report, Shader, Stage, route};
+use nanopass::{Diagnostic, Program, Span};
+use nanoshade_ir::run::{BufferShape, Inputs, Outcome, run};
+use nanoshade_ir::{Literal, Query};
+use nanoshade_properties::{Examiner, Verdict};
+
+/// What a run left in a storage buffer, up to the last word that was given or changed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StorageBuffer {
+    /// Its variable's name.
+    pub name: String,
+    /// Its words, as their declared types. An undefined one is `None`.
+    pub words: Vec<Option<Literal>>,
+}
+
+/// `name: 3 2.5 _`, with words as a case's comments have them.
+impl std::fmt::Display for StorageBuffer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:", self.name)?;
+        self.words.iter().try_for_each(|word| match word {
+            Some(Literal::U32(word)) => write!(f, " {word}"),
+            Some(word) => write!(f, " {word}"),
+            None => write!(f, " _"),
+        })
+    }
+}
+
+/// A check that found no fault.
+#[derive(Debug)]
+pub enum Checked {
+    /// Every pass kept the shader's meaning.
+    Equivalent,
+    /// The passes gave well-formed programs, but no input ran to the end, for the reason given.
+    NeverRan(Report),
+}
+
+impl Shader {
+    /// Interprets one workgroup of a compute shader. `inputs` replaces what its comments state;
+    /// without it, a result that they do not expect is an error. If the options name a pipeline or optimise,
+    /// the shader goes through that first. It gives the buffers and any warnings.
+    pub fn run(self, inputs: Option<Case>) -> Result<(Vec<StorageBuffer>, Report), Report> {
+        match with_room(|| self.interpret(inputs)) {
+            Ok(buffers) => Ok((buffers, self.report)),
+            Err(error) => Err(self.report.with(error)),
+        }
+    }
+
+    /// Interprets the shader before and after each pass, on its stated inputs and on generated
+    /// ones. The error names the first pass that changes a result. With no pipeline in the options,
+    /// it checks all of them.
+    pub fn check(self) -> Result<Checked, Report> {
+        match with_room(|| self.examine()) {
+            Ok(Verdict::Equivalent) => Ok(Checked::Equivalent),
+            Ok(Verdict::Meaningless(fault)) => {
+                let message = format!(
+                    "no generated input runs to the end, so results are not compared: {fault}"
+                );
+                Ok(Checked::NeverRan(self.report.with(Diagnostic::warning(fault.span, message))))
+            }
+            Ok(Verdict::Broken(failure)) => Err(self.report.with_error(failure.span, failure)),
+            Err(error) => Err(self.report.with(error)),
+        }
+    }
+
+    fn interpret(&self, given: Option<Case>) -> Result<Vec<StorageBuffer>, Diagnostic> {
+        let source = self.program();
+        if source.stage() != Stage::Compute {
+            return Err(Diagnostic::error(
+                Span::NONE,
+                format!(
+                    "only a compute shader can be run, and this is a {} shader",
+                    source.stage()
+                ),
+            ));
+        }
+        let case = given.map_or_else(|| self.case(), Ok)?;
+        let is_lowered = self.options.pipeline.is_some() || self.options.optimize;
+        let steps = if is_lowered {
+            route::to_the_end(source.ir_name(), &self.options)?.1
+        } else {
+            Vec::new()
+        };
+        let program = steps.iter().try_fold(source.boxed(), |program, step| step.run(program))?;
+        let inputs = Inputs::of_case(source, &case);
+        let outcome = run_expecting(&*program, &inputs, &case)?;
+        let buffer = |shape: BufferShape| {
+            let (before, after) = (&inputs.buffers[&shape.id], outcome.buffers.get(&shape.id)?);
+            let used = before
+                .iter()
+                .zip(after)
+                .rposition(|(&old, &new)| old != 0 || new != Some(0))
+                .map_or(0, |last| last + 1);
+            let used = if outcome.buffers.keys().next() == Some(&shape.id) {
+                used.max(case.expect.len()).max(case.buffer.len())
+            } else {
+                used
+            };
+            let words = shape.scalars(after.len()).into_iter().zip(after).take(used);
+            let words =
+                words.map(|(scalar, word)| word.map(|bits| Literal::new(scalar, bits))).collect();
+            Some(StorageBuffer { name: source.name(shape.var).to_string(), words })
+        };
+        Ok(BufferShape::all(source).into_iter().filter_map(buffer).collect())
+    }
+
+    fn examine(&self) -> Result<Verdict, Diagnostic> {
+        // Ordinary comments can look like a case's, and are no reason to refuse a real shader.
+        let (source, case) = (self.program(), self.case().unwrap_or_default());
+        let stated = (case != Case::default()).then(|| Inputs::of_case(source, &case));
+        if let Some(inputs) = stated.as_ref().filter(|_| !case.expect.is_empty()) {
+            run_expecting(source, inputs, &case)?;
+        }
+        let mut examiner = match self.options.pipeline {
+            Some(pipeline) => {
+                route::to_the_end(source.ir_name(), &self.options)?;
+                Examiner::new([pipeline.steps(self.options.optimize)])
+            }
+            None if self.options.optimize => Examiner::stock(),
+            None => Examiner::plain(),
+        };
+        Ok(examiner.examine_real(source, stated))
+    }
+}
+
+fn run_expecting(
+    program: &dyn Program,
+    inputs: &Inputs,
+    case: &Case,
+) -> Result<Outcome, Diagnostic> {
+    let outcome =
+        run(program, inputs).map_err(|fault| Diagnostic::error(fault.span, fault.to_string()))?;
+    let words = outcome
+        .buffers
+        .values()
+        .next()
+        .cloned()
+        .unwrap_or_else(|| case.buffer.iter().copied().map(Some).collect());
+    match case.mismatch(&words) {
+        Some(mismatch) => Err(Diagnostic::error(
+            Span::NONE,
+            format!("the result is not what the shader expects: {mismatch}"),
+        )),
+        None => Ok(outcome),
+    }
+}

@@ -1,0 +1,114 @@
+//! Signatures that are accessed where they are, with no copy: structs whose every field Vulkan
+//! takes as it is. That suits an array over 32 vertices, an input that is interpolated, and an
+//! output that other invocations can see.
+
+use super::{Connection, FlattenInterface, Target};
+use crate::support::arrays::{Elements, for_each, tabulate};
+use nanoshade_ir::prelude::*;
+use std::rc::Rc;
+
+/// A part of such a signature that still holds a struct.
+#[derive(Clone)]
+pub struct Part {
+    pub ty: TypeId,
+    pub leaves: Rc<[Connection]>,
+    pub vertex: Option<Value>,
+    pub path: Vec<u32>,
+}
+
+/// Whether only fields, and no indices, lead to leaves that need no conversion.
+pub fn suits(p: &dyn Program, signature: &Signature) -> bool {
+    fn has_only_fields(p: &dyn Program, ty: TypeId) -> bool {
+        let is_leaf = || p.fields(p.innermost(ty)).is_none();
+        p.fields(ty)
+            .map_or_else(is_leaf, |fields| fields.iter().all(|&field| has_only_fields(p, field)))
+    }
+    let fits = |(_, ty, leaf): (_, _, &Leaf)| matches!(leaf, Leaf::Port(port) if Varying::fits(p, port.link, ty));
+    let ty = signature.one_vertex(p);
+    p.fields(ty).is_some()
+        && has_only_fields(p, ty)
+        && signature.typed_leaves(p).into_iter().all(fits)
+}
+
+impl<To: Target> Rule<ElementOf, To> for FlattenInterface {
+    fn lower(&mut self, element: ElementOf, b: &mut Lowering<Self, To>) -> Place {
+        let Some(part) = self.parts.get(element.base) else { return b.emit(element) };
+        self.parts.defer(part.at_vertex(b.program(), element.index))
+    }
+}
+
+impl<To: Target> Rule<FieldOf, To> for FlattenInterface {
+    fn lower(&mut self, field: FieldOf, b: &mut Lowering<Self, To>) -> Place {
+        let Some(part) =
+            self.parts.get(field.base).map(|part| part.field(b.program(), field.field))
+        else {
+            return b.emit(field);
+        };
+        part.leaf(b).unwrap_or_else(|| self.parts.defer(part))
+    }
+}
+
+impl<To: Target> Rule<Load, To> for FlattenInterface {
+    fn lower(&mut self, load: Load, b: &mut Lowering<Self, To>) -> Value {
+        match self.parts.get(load.place) {
+            Some(part) => part.load(b),
+            None => b.emit(load),
+        }
+    }
+}
+
+impl<To: Target> Rule<Store, To> for FlattenInterface {
+    fn lower(&mut self, store: Store, b: &mut Lowering<Self, To>) {
+        match self.parts.get(store.place) {
+            Some(part) => part.store(b, store.value),
+            None => b.emit(store),
+        }
+    }
+}
+
+impl Part {
+    fn at_vertex(&self, p: &dyn Program, index: Value) -> Self {
+        Self { ty: p.innermost(self.ty), vertex: Some(index), ..self.clone() }
+    }
+
+    fn field(&self, p: &dyn Program, field: u32) -> Self {
+        let ty =
+            p.type_as::<Struct>(self.ty).map_or(TypeId::INVALID, |of| of.fields[field as usize].ty);
+        Self { ty, path: [&self.path[..], &[field]].concat(), ..self.clone() }
+    }
+
+    fn leaf<To: Target>(&self, b: &mut Builder<To>) -> Option<Place> {
+        let base = self.leaves.iter().find(|leaf| leaf.path == self.path)?.variable.into();
+        Some(self.vertex.map_or(base, |index| b.emit(ElementOf { base, index })))
+    }
+
+    fn load<To: Target>(&self, b: &mut Builder<To>) -> Value {
+        if let Some(place) = self.leaf(b) {
+            b.load(place)
+        } else if let Some(fields) = b.fields(self.ty) {
+            let fields = (0..fields.len() as u32)
+                .map(|field| self.field(b.program(), field).load(b))
+                .collect();
+            b.emit(MakeStruct { ty: self.ty, fields })
+        } else {
+            tabulate(b, self.ty, |b, index| self.at_vertex(b.program(), index).load(b))
+        }
+    }
+
+    fn store<To: Target>(&self, b: &mut Builder<To>, value: Value) {
+        if let Some(place) = self.leaf(b) {
+            b.store(place, value);
+        } else if let Some(fields) = b.fields(self.ty) {
+            for field in 0..fields.len() as u32 {
+                let value = b.emit(ExtractField { value, field });
+                self.field(b.program(), field).store(b, value);
+            }
+        } else {
+            let vertices = Elements::of(b, value);
+            for_each(b, self.ty, |b, index| {
+                let value = vertices.at(b, index);
+                self.at_vertex(b.program(), index).store(b, value);
+            });
+        }
+    }
+}

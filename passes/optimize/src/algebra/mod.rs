@@ -1,0 +1,143 @@
+//! Applies the rules of `rules.rs`.
+//!
+//! ```text
+//! -(-x) * 1    =>    x
+//! ```
+
+mod rules;
+#[cfg(test)]
+mod tests;
+
+use crate::Structured;
+use crate::fold_constants::constant;
+use nanopass::{Edit, Editor};
+use nanoshade_ir::prelude::*;
+use rules::RULES;
+use std::sync::LazyLock;
+
+#[derive(Debug)]
+enum Pattern {
+    Variable(usize),
+    Number(f32),
+    Truth(bool),
+    Math(Op, &'static [Pattern]),
+    Select(&'static [Pattern]),
+}
+
+#[derive(Debug)]
+struct Rule {
+    /// Whether it holds bit for bit. If not, it may lose a NaN, an infinity, a zero's sign or a rounding.
+    is_exact: bool,
+    scalars: &'static [Scalar],
+    from: Pattern,
+    to: Pattern,
+}
+
+type Bindings = [Option<Value>; 3];
+
+/// The rules for each operation, and last those for `Select`.
+static BY_OP: LazyLock<Vec<Vec<&Rule>>> = LazyLock::new(|| {
+    let mut table = vec![Vec::new(); Op::ALL.len() + 1];
+    for rule in RULES {
+        table[if let Pattern::Math(op, _) = rule.from { op as usize } else { Op::ALL.len() }]
+            .push(rule);
+    }
+    table
+});
+
+/// Whether an operation's two operands can trade places, whatever they are.
+pub fn commutes(op: Op) -> bool {
+    matches!(op, Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Eq | Op::Ne | Op::Dot)
+}
+
+/// Applies the first rule that fits an instruction, and says whether there was one.
+pub fn apply<I: Structured>(
+    pass: &mut impl Edit<I>,
+    inst: Inst,
+    e: &mut Editor<I>,
+    is_relaxed: bool,
+) -> bool {
+    let (p, op) = (e.program(), e.op(inst));
+    let row =
+        op.to::<Math>().map(|math| math.op as usize).or(op.to::<Select>().map(|_| Op::ALL.len()));
+    let (Some(row), Some(result)) = (row, p.result(inst, 0)) else { return false };
+    let fits = |rule: &&'static Rule| {
+        let bindings = rule.from.matches(p, result.value(), [None; 3])?;
+        let ty = p.numeric_of(bindings[0]?).filter(|ty| rule.scalars.contains(&ty.scalar))?;
+        Some((*rule, bindings, ty))
+    };
+    let Some((rule, bindings, ty)) =
+        BY_OP[row].iter().filter(|rule| rule.is_exact || is_relaxed).find_map(fits)
+    else {
+        return false;
+    };
+    e.rebuild(pass, inst, |b| rule.to.build(b, &bindings, ty));
+    true
+}
+
+fn literal(number: f32, scalar: Scalar) -> Option<Literal> {
+    Literal::from(number).convert(scalar)
+}
+
+fn is_everywhere(
+    p: &dyn Program,
+    value: Value,
+    wanted: impl FnOnce(Scalar) -> Option<Literal>,
+) -> bool {
+    constant(p, value).is_some_and(|lanes| {
+        let wanted = p
+            .numeric_of(value)
+            .and_then(|ty| wanted(ty.scalar).filter(|wanted| wanted.scalar() == ty.scalar));
+        lanes.iter().all(|&lane| lane == wanted.map(Literal::bits))
+    })
+}
+
+impl Pattern {
+    fn matches(&self, p: &dyn Program, value: Value, mut bindings: Bindings) -> Option<Bindings> {
+        let all = |patterns: &[Pattern], values: &[Value]| {
+            patterns.iter().zip(values).try_fold(bindings, |bindings, (pattern, &value)| {
+                pattern.matches(p, value, bindings)
+            })
+        };
+        match *self {
+            Pattern::Variable(name) => {
+                (*bindings[name].get_or_insert(value) == value).then_some(bindings)
+            }
+            Pattern::Number(number) => {
+                is_everywhere(p, value, |scalar| literal(number, scalar)).then_some(bindings)
+            }
+            Pattern::Truth(truth) => {
+                is_everywhere(p, value, |_| Some(truth.into())).then_some(bindings)
+            }
+            Pattern::Select(patterns) => p
+                .made_by::<Select>(value)
+                .and_then(|of| all(patterns, &[of.condition, of.then, of.otherwise])),
+            Pattern::Math(op, patterns) => {
+                let operands = &p.made_by::<Math>(value).filter(|math| math.op == op)?.operands;
+                all(patterns, operands)
+                    .or_else(|| commutes(op).then(|| all(patterns, &[operands[1], operands[0]]))?)
+            }
+        }
+    }
+
+    /// `ty` is the type of `x`.
+    fn build<I: Core>(&self, b: &mut Builder<I>, bindings: &Bindings, ty: Numeric) -> Value {
+        let mut all = |patterns: &[Pattern]| {
+            patterns.iter().map(|pattern| pattern.build(b, bindings, ty)).collect::<Values>()
+        };
+        match *self {
+            Pattern::Variable(name) => bindings[name].unwrap_or(Value::INVALID),
+            Pattern::Number(number) => literal(number, ty.scalar)
+                .map_or(Value::INVALID, |literal| b.constants(literal, ty.lanes)),
+            Pattern::Truth(truth) => b.constants(truth, ty.lanes),
+            Pattern::Select(patterns) => {
+                let operands = all(patterns);
+                b.select(operands[0], operands[1], operands[2])
+            }
+            Pattern::Math(op, patterns) => {
+                let operands = all(patterns);
+                b.math(op, &operands)
+            }
+        }
+    }
+}

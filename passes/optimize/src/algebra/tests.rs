@@ -1,0 +1,112 @@
+use super::*;
+use nanoshade_ir::irs::Ssa;
+
+const ORDINARY: [f32; 4] = [0.75, 1.0, 3.0, 1000.1];
+
+fn edges(scalar: Scalar) -> Vec<Literal> {
+    let floats = [
+        0.0,
+        -0.0,
+        -1.0,
+        -2.5,
+        1e-45,
+        f32::MIN_POSITIVE,
+        f32::MAX,
+        f32::MIN,
+        f32::INFINITY,
+        f32::NEG_INFINITY,
+        f32::NAN,
+    ];
+    match scalar {
+        Scalar::Bool => vec![false.into(), true.into()],
+        Scalar::F32 => floats.into_iter().chain(ORDINARY).map(Literal::from).collect(),
+        _ => [0, 1, 2, 31, 32, -1, -7, i32::MAX, i32::MIN]
+            .map(|value| Literal::new(scalar, value as u32))
+            .into(),
+    }
+}
+
+/// Both sides of a rule for one choice of `x`, `y` and `c`, once the left is seen to match.
+fn sides(rule: &Rule, operands: [Literal; 3]) -> [Option<Literal>; 2] {
+    let mut b = Builder::<Ssa>::new(Header::default());
+    b.open(&[]);
+    let bindings = operands.map(|operand| Some(b.constants(operand, 2)));
+    let sides = [&rule.from, &rule.to]
+        .map(|side| side.build(&mut b, &bindings, operands[0].scalar().times(2)));
+    let block = b.close(&sides);
+    assert_eq!((b.error(), b.type_of(sides[0])), (None, b.type_of(sides[1])), "{rule:?}");
+    assert!(rule.from.matches(b.program(), sides[0], [None; 3]).is_some(), "{rule:?}");
+    let (scalar, results) = (
+        b.numeric_of(sides[0]).unwrap().scalar,
+        nanopass::interpret::constant(b.program(), block).unwrap(),
+    );
+    [0, 1].map(|side| results[side][0].map(|bits| Literal::new(scalar, bits)))
+}
+
+/// The first operands for which the right side may not stand for the left.
+fn counterexample(
+    rule: &Rule,
+    values: impl Fn(Scalar) -> Vec<Literal>,
+    tolerance: f32,
+) -> Option<[Literal; 3]> {
+    let values = &values;
+    let pairs = rule.scalars.iter().flat_map(|&scalar| {
+        values(scalar)
+            .into_iter()
+            .flat_map(move |x| values(scalar).into_iter().map(move |y| (x, y)))
+    });
+    pairs.flat_map(|(x, y)| [false, true].map(|c| [x, y, c.into()])).find(|&operands| {
+        match sides(rule, operands) {
+            [Some(Literal::F32(old)), Some(Literal::F32(new))] if old != new => {
+                let (old, new) = (f32::from_bits(old), f32::from_bits(new));
+                !(old.is_nan() && new.is_nan()
+                    || tolerance > 0.0 && (old - new).abs() <= tolerance * old.abs())
+            }
+            [old, new] => old.is_some() && old != new,
+        }
+    })
+}
+
+#[test]
+fn exact_rules_hold_on_every_edge_value() {
+    for rule in RULES.iter().filter(|rule| rule.is_exact) {
+        assert_eq!(counterexample(rule, edges, 0.0), None, "{rule:?}");
+    }
+}
+
+#[test]
+fn inexact_rules_are_close_on_ordinary_values() {
+    for rule in RULES.iter().filter(|rule| !rule.is_exact) {
+        assert_eq!(
+            counterexample(rule, |_| ORDINARY.map(Literal::from).into(), 1e-6),
+            None,
+            "{rule:?}"
+        );
+    }
+}
+
+#[test]
+fn a_rule_that_is_wrongly_called_exact_is_found_out() {
+    let zero = RULES.iter().find(|rule| !rule.is_exact).unwrap();
+    assert_eq!(counterexample(zero, edges, 0.0).map(|[x, ..]| x), Some((-0.0).into()), "{zero:?}");
+}
+
+#[test]
+fn operations_that_are_said_to_commute_do() {
+    for &op in Op::ALL.iter().filter(|&&op| commutes(op)) {
+        let [x, y] = [Pattern::Variable(0), Pattern::Variable(1)];
+        let (from, to) = (
+            Pattern::Math(op, Box::leak([x, y].into())),
+            Pattern::Math(op, &[Pattern::Variable(1), Pattern::Variable(0)]),
+        );
+        assert_eq!(
+            counterexample(
+                &Rule { is_exact: true, scalars: op.signature().scalars, from, to },
+                edges,
+                0.0
+            ),
+            None,
+            "{op:?}"
+        );
+    }
+}

@@ -1,0 +1,50 @@
+//! Computes now what has only constant operands, by the form's own `eval`.
+//!
+//! ```text
+//! a[2 * 5 + 1]    =>    a[11]
+//! ```
+
+use crate::{Structured, pure_value};
+use nanopass::interpret::{Datum, evaluate};
+use nanopass::{Edit, Editor};
+use nanoshade_ir::prelude::*;
+
+/// The most components of a constant that is looked into.
+const LARGEST: u64 = 16;
+
+/// A value's words, if it is a constant or is constructed from constants.
+pub fn constant(p: &dyn Program, value: Value) -> Option<Datum> {
+    if let Some(literal) = p.literal(value) {
+        return Some(Datum::word(literal.bits()));
+    }
+    let Construct { parts, .. } =
+        p.made_by(value).filter(|made: &&Construct| p.words(made.ty) <= LARGEST)?;
+    parts.iter().try_fold(Datum::default(), |mut all, &part| {
+        all.extend(constant(p, part)?.0);
+        Some(all)
+    })
+}
+
+/// Folds an instruction, and says whether it did. An undefined result is left to the target.
+pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I>) -> bool {
+    let (p, op) = (e.program(), e.op(inst));
+    if op.to::<Constant>().is_some() || op.to::<Construct>().is_some() {
+        return false;
+    }
+    let Some(ty) = pure_value(p, inst).map(|value| p.type_of(value)) else { return false };
+    let column = p.numeric(ty).or(p.matrix(ty).map(Matrix::column));
+    let words = column.and_then(|_| evaluate(p, inst, |operand| constant(p, operand)));
+    let (Some(column), Some(words)) =
+        (column, words.and_then(|words| words.iter().copied().collect::<Option<Vec<_>>>()))
+    else {
+        return false;
+    };
+    e.rebuild(pass, inst, |b| {
+        let scalars: Vec<_> =
+            words.iter().map(|&bits| b.constant(Literal::new(column.scalar, bits))).collect();
+        let parts: Values =
+            scalars.chunks(column.lanes.into()).map(|lanes| b.vector(lanes)).collect();
+        if let [vector] = parts[..] { vector } else { b.emit(Construct { ty, parts }) }
+    });
+    true
+}

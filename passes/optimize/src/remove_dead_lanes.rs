@@ -1,0 +1,125 @@
+use crate::Structured;
+use nanopass::{Edit, Editor, Id, Step};
+use nanoshade_ir::prelude::*;
+
+/// Cuts off what only computes lanes that nothing uses, so that dead-code removal can take it.
+///
+/// ```text
+/// (vec4(a, f(b)) * c).xyz    =>    (vec4(a, undef) * c).xyz
+/// ```
+pub fn remove_dead_lanes<I: Structured>() -> Step<I, I> {
+    Step::new("remove_dead_lanes", |module: Module<I>| {
+        let mut used = UsedLanes(vec![0; module.def_count()]);
+        module.functions().for_each(|(_, function)| used.find(&module, function.body));
+        Editor::run(module, &mut used)
+    })
+}
+
+const ALL: u8 = 0xf;
+
+/// A mask for each value.
+struct UsedLanes(Vec<u8>);
+
+fn mask(lanes: impl IntoIterator<Item = u8>) -> u8 {
+    lanes.into_iter().fold(0, |mask, lane| mask | 1 << lane)
+}
+
+/// Each part of a vector, with the lanes of it that `used` covers.
+fn parts_used<'a>(
+    p: &'a dyn Program,
+    parts: &'a [Value],
+    mut used: u8,
+) -> impl Iterator<Item = (Value, u8)> + 'a {
+    parts.iter().map(move |&part| {
+        let own = used & mask(0..p.lanes(part));
+        used >>= p.lanes(part);
+        (part, own)
+    })
+}
+
+impl UsedLanes {
+    fn of(&self, p: &dyn Program, inst: Inst) -> u8 {
+        p.result(inst, 0).and_then(|def| self.0.get(def.index()).copied()).unwrap_or(ALL)
+    }
+
+    fn find(&mut self, p: &dyn Program, block: Block) {
+        p.block(block).results.iter().for_each(|value| self.0[value.index()] = ALL);
+        for &inst in p.block(block).insts.iter().rev() {
+            let (op, used) = (p.op(inst), self.of(p, inst));
+            let lanes = || (0..4u8).filter(move |lane| used >> lane & 1 == 1);
+            let mut need = |value: Value, lanes| self.0[value.index()] |= lanes;
+            if let Some(Swizzle { vector, lanes: picked }) = op.to() {
+                need(
+                    *vector,
+                    mask(lanes().filter_map(|lane| picked.get(usize::from(lane)).copied())),
+                );
+            } else if let Some(&Extract { value, index }) =
+                op.to().filter(|of: &&Extract| p.lanes(of.value) > 0)
+            {
+                need(value, (used & 1) << index);
+            } else if let Some(Insert { vector, lanes: written, value }) = op.to() {
+                need(*vector, used & !mask(written.iter().copied()));
+                need(
+                    *value,
+                    mask(
+                        (0..)
+                            .zip(written)
+                            .filter(|&(_, lane)| used >> lane & 1 == 1)
+                            .map(|(at, _)| at),
+                    ),
+                );
+            } else if let Some(Construct { parts, .. }) =
+                op.to().filter(|of: &&Construct| p.numeric(of.ty).is_some())
+            {
+                parts_used(p, parts, used).for_each(|(part, lanes)| need(part, lanes));
+            } else {
+                let is_lane_wise = op.to::<Math>().is_some_and(|math| math.op.is_lane_wise())
+                    || op.to::<Select>().is_some()
+                    || op.to::<Convert>().is_some();
+                op.visit(&mut |id| match id {
+                    Id::Value(value) => {
+                        self.0[value.index()] |=
+                            if is_lane_wise && p.lanes(value) > 1 { used } else { ALL }
+                    }
+                    Id::Block(inner) => self.find(p, inner),
+                    _ => {}
+                });
+            }
+        }
+    }
+}
+
+impl<I: Structured> Edit<I> for UsedLanes {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+        let (p, used) = (e.program(), self.of(e.program(), inst));
+        if let Some(Insert { vector, lanes, .. }) = p.op(inst).to().cloned()
+            && used & mask(lanes) == 0
+        {
+            return e.replace(inst, &[vector]);
+        }
+        let parts = p
+            .op(inst)
+            .to::<Construct>()
+            .filter(|of| p.numeric(of.ty).is_some())
+            .map_or(&[][..], |of| &of.parts);
+        let is_cut = |&(part, lanes): &(Value, u8)| {
+            lanes == 0 && p.literal(part).is_none() && p.made_by::<Undef>(part).is_none()
+        };
+        let parts: List<_> =
+            parts_used(p, parts, used).map(|part| (part.0, is_cut(&part))).collect();
+        // A part that is used in another lane is computed anyway, and may make this a splat.
+        let is_dead = |part: Value| parts.iter().all(|&(other, is_cut)| other != part || is_cut);
+        if used == 0 || !parts.iter().any(|&(part, _)| is_dead(part)) {
+            return e.keep(self, inst);
+        }
+        let parts: Values = parts
+            .iter()
+            .map(|&(part, _)| (part, e.type_of(part)))
+            .collect::<List<_>>()
+            .into_iter()
+            .map(|(part, ty)| if is_dead(part) { e.emit(Undef { ty }) } else { part })
+            .collect();
+        let vector = e.vector(&parts);
+        e.replace(inst, &[vector]);
+    }
+}

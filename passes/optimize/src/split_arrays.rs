@@ -1,0 +1,115 @@
+use nanoshade_ir::prelude::*;
+use rustc_hash::FxHashSet;
+
+/// Splits a local array or matrix that is only indexed by constants into a local for each element.
+///
+/// ```text
+/// vec2 a[2];  a[1] = v;    =>    vec2 a.0, a.1;  a.1 = v;
+/// ```
+///
+/// It runs just before SSA is built, which then promotes them.
+#[derive(Default)]
+pub struct SplitArrays {
+    /// The source's variables that must stay whole, and those whose matrices are accessed by column.
+    whole: FxHashSet<Var>,
+    by_column: FxHashSet<Var>,
+    parts: Deferred<(TypeId, Vec<Place>)>,
+}
+
+/// The most components in a variable that is split.
+const LARGEST: u64 = 256;
+
+needs!(pub Target: Core { Local, Forget, ElementOf });
+runs_after!(SplitArrays: Call, Struct, Subscript, SwizzleOf);
+
+impl<To: Target> Pass<To> for SplitArrays {
+    fn prepare(&mut self, p: &dyn Program) -> nanopass::Result<()> {
+        p.walk(p.function(p.entry()).body, &mut |inst| {
+            let Some(&ElementOf { base, index }) = p.op(inst).to() else { return };
+            let (ty, index) = (p.type_at(base), p.literal(index).map(Literal::bits));
+            if index.zip(count(p, ty)).is_none_or(|(index, count)| index >= count) {
+                self.whole.extend(p.root(base));
+            } else if p.matrix(ty).is_some() {
+                self.by_column.extend(p.root(base));
+            }
+        });
+        Ok(())
+    }
+}
+
+fn count(p: &dyn Program, ty: TypeId) -> Option<u32> {
+    p.matrix(ty).map(|matrix| matrix.columns.into()).or_else(|| p.array(ty)?.1.count())
+}
+
+impl<To: Target> Rule<Local, To> for SplitArrays {
+    fn lower(&mut self, Local { ty }: Local, b: &mut Lowering<Self, To>) -> Var {
+        match b.source_var().filter(|var| {
+            !self.whole.contains(var) && b.words(ty) <= LARGEST && b.is_flattenable(ty)
+        }) {
+            Some(var) => {
+                let name = b.variable_name();
+                self.split(b, &name, ty, self.by_column.contains(&var))
+            }
+            None => b.emit(Local { ty }),
+        }
+    }
+}
+
+impl<To: Target> Rule<ElementOf, To> for SplitArrays {
+    fn lower(&mut self, element: ElementOf, b: &mut Lowering<Self, To>) -> Place {
+        let part = self.parts.get(element.base).zip(b.literal(element.index));
+        part.map_or_else(|| b.emit(element), |((_, parts), index)| parts[index.bits() as usize])
+    }
+}
+
+impl<To: Target> Rule<Load, To> for SplitArrays {
+    fn lower(&mut self, load: Load, b: &mut Lowering<Self, To>) -> Value {
+        let Some((ty, parts)) = self.parts.get(load.place).cloned() else { return b.emit(load) };
+        let parts = parts.into_iter().map(|place| self.lower(Load { place }, b)).collect();
+        b.emit(Construct { ty, parts })
+    }
+}
+
+impl<To: Target> Rule<Store, To> for SplitArrays {
+    fn lower(&mut self, store: Store, b: &mut Lowering<Self, To>) {
+        let Some((_, parts)) = self.parts.get(store.place).cloned() else { return b.emit(store) };
+        for (index, place) in (0..).zip(parts) {
+            let value = b.extract(store.value, index);
+            self.lower(Store { place, value }, b);
+        }
+    }
+}
+
+impl<To: Target> Rule<Forget, To> for SplitArrays {
+    fn lower(&mut self, Forget { variable }: Forget, b: &mut Lowering<Self, To>) {
+        self.forget(b, variable.into());
+    }
+}
+
+impl SplitArrays {
+    fn split<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        name: &str,
+        ty: TypeId,
+        by_column: bool,
+    ) -> Var {
+        let column = b.matrix(ty).filter(|_| by_column).map(|matrix| b.emit(matrix.column()));
+        let Some((element, count)) =
+            column.or(b.array(ty).map(|(element, _)| element)).zip(count(b.program(), ty))
+        else {
+            return b.declare(name, Local { ty });
+        };
+        let parts = (0..count)
+            .map(|index| self.split(b, &format!("{name}.{index}"), element, by_column).into())
+            .collect();
+        self.parts.defer((ty, parts))
+    }
+
+    fn forget<To: Target>(&self, b: &mut Builder<To>, place: Place) {
+        match self.parts.get(place) {
+            Some((_, parts)) => parts.iter().for_each(|&part| self.forget(b, part)),
+            None => place.as_var().into_iter().for_each(|variable| b.emit(Forget { variable })),
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Replaces a loop with copies of its body.
+//!
+//! ```text
+//! for (i = 0; i < 2; i++) s += a[i];    =>    s += a[0];  s += a[1];
+//! ```
+//!
+//! There is no separate analysis of the trip count. Rounds are copied and folded one by one, until
+//! the exit becomes certain. If a limit comes first, the copies are dropped and the loop stays.
+
+use crate::fold_branches::{jumps_out, only_exit};
+use crate::{Structured, algebra, fold_branches, fold_constants, fold_swizzles};
+use nanopass::{Edit, Editor, Step};
+use nanoshade_ir::prelude::*;
+
+/// The most rounds of any loop, and the most instructions that one run of the pass copies.
+const ROUND_LIMIT: usize = 256;
+const COPY_LIMIT: usize = 500_000;
+/// The most instructions in all rounds of a loop that has no hint.
+const SMALL: usize = 64;
+
+/// Unrolls small loops, and those that the source asks for. It leaves any other as it is.
+pub fn unroll_loops<I: Structured>() -> Step<I, I> {
+    Step::new("unroll_loops", |module| Editor::run(module, &mut Unroller::new(false)))
+}
+
+/// Removes every loop, for targets that have none. `refuse` is `pass!(RefuseLoops: From => To)`.
+pub fn unroll_all_loops<From: Structured, To: Core>(refuse: Step<From, To>) -> Step<From, To> {
+    Step::new("unroll_all_loops", move |module| {
+        refuse.run(Editor::run(module, &mut Unroller::new(true))?)
+    })
+    .partial()
+}
+
+/// Changes the IR once all loops are unrolled. One that is left is an error at that loop.
+#[derive(Default)]
+pub struct RefuseLoops;
+
+impl<To: Core> Pass<To> for RefuseLoops {}
+
+impl<To: Core> Rule<UntilPhi, To> for RefuseLoops {
+    fn lower(&mut self, _: UntilPhi, b: &mut Lowering<Self, To>) -> Values {
+        b.fail(format!(
+            "the target has no loops, and this one has no provable bound within the limits of {ROUND_LIMIT} rounds and {COPY_LIMIT} instructions"
+        ));
+        Values::new()
+    }
+}
+
+struct Unroller {
+    unrolls_all: bool,
+    copies_left: usize,
+    /// Inside a copy, where folding is what finds the exit.
+    is_copying: bool,
+}
+
+/// What the two kinds of loop have in common.
+struct Rounds {
+    initial: Values,
+    body: Block,
+    continuing: Block,
+    left: usize,
+    size: usize,
+}
+
+impl<I: Structured> Edit<I> for Unroller {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+        let is_done = self.unroll(inst, e)
+            || (self.is_copying || self.unrolls_all)
+                && (fold_constants::fold(self, inst, e)
+                    || fold_swizzles::fold(self, inst, e)
+                    || fold_branches::fold(self, inst, e)
+                    || algebra::apply(self, inst, e, false));
+        if !is_done {
+            e.keep(self, inst);
+        }
+    }
+}
+
+impl Unroller {
+    fn new(unrolls_all: bool) -> Self {
+        Self { unrolls_all, copies_left: COPY_LIMIT, is_copying: false }
+    }
+
+    fn plan(&self, p: &dyn Program, inst: Inst) -> Option<Rounds> {
+        let (initial, hint, body, continuing) =
+            match (p.op(inst).to::<LoopPhi>(), p.op(inst).to::<UntilPhi>()) {
+                (Some(of), _) => (&of.initial, of.hint, of.body, of.continuing),
+                (_, of) => of.map(|of| (&of.initial, of.hint, of.body, of.continuing))?,
+            };
+        let is_asked = self.unrolls_all || hint == Some(Hint::Flatten);
+        if !is_asked && (hint.is_some() || !counts_to_a_constant(p, initial, body)) {
+            return None;
+        }
+        let mut size = 1;
+        [body, continuing].into_iter().for_each(|block| p.walk(block, &mut |_| size += 1));
+        // A `continue` would need somewhere to land between the copies.
+        let continues = p.block(body).insts.iter().any(|&inst| jumps_out(p, inst, false));
+        let left = if is_asked { ROUND_LIMIT } else { SMALL / size };
+        (!continues).then(|| Rounds {
+            initial: initial.clone(),
+            body,
+            continuing,
+            left: left + 1,
+            size,
+        })
+    }
+
+    fn unroll<I: Structured>(&mut self, inst: Inst, e: &mut Editor<I>) -> bool {
+        let Some(mut rounds) = self.plan(e.program(), inst) else { return false };
+        let (has_jumps, was_copying) =
+            (e.op(inst).to::<LoopPhi>().is_some(), std::mem::replace(&mut self.is_copying, true));
+        e.open(&[]);
+        let results = if has_jumps {
+            self.copy_until_break(&mut rounds, e)
+        } else {
+            self.copy_until_exit(&mut rounds, e)
+        };
+        let copies = e.close(results.as_deref().unwrap_or_default());
+        self.is_copying = was_copying;
+        if results.is_none() {
+            return false;
+        }
+        let results = match only_exit(e.program(), copies) {
+            _ if !has_jumps => e.unnest(copies),
+            Some(results) => {
+                e.pop(copies);
+                e.unnest(copies);
+                results
+            }
+            // Breaks that depend on the run still need a loop to leave, though it runs only once.
+            None => {
+                let continuing = e.nested(|_| {});
+                e.emit_changed(inst, |op| {
+                    if let Some(form) = op.to_mut::<LoopPhi>() {
+                        (form.initial, form.hint, form.body, form.continuing) =
+                            (Values::new(), None, copies, continuing);
+                    }
+                })
+            }
+        };
+        e.replace(inst, &results);
+        true
+    }
+
+    fn copy<I: Structured>(
+        &mut self,
+        block: Block,
+        arguments: &[Value],
+        e: &mut Editor<I>,
+    ) -> Values {
+        let copy = e.duplicate(block);
+        e.splice(self, copy, arguments)
+    }
+
+    fn next_round<I: Structured>(
+        &mut self,
+        rounds: &mut Rounds,
+        arguments: &[Value],
+        e: &mut Editor<I>,
+    ) -> Option<Values> {
+        rounds.left = rounds.left.checked_sub(1)?;
+        self.copies_left = self.copies_left.checked_sub(rounds.size)?;
+        Some(self.copy(rounds.body, arguments, e)).filter(|_| e.error().is_none())
+    }
+
+    fn copy_until_break<I: Structured>(
+        &mut self,
+        rounds: &mut Rounds,
+        e: &mut Editor<I>,
+    ) -> Option<Values> {
+        let mut carried = rounds.initial.clone();
+        loop {
+            let yielded = self.next_round(rounds, &carried, e)?;
+            if e.has_diverged() {
+                return Some(Values::new());
+            }
+            carried = self.copy(rounds.continuing, &yielded, e);
+        }
+    }
+
+    /// A round whose exit depends on the run puts all later rounds in its `else`.
+    fn copy_until_exit<I: Structured>(
+        &mut self,
+        rounds: &mut Rounds,
+        e: &mut Editor<I>,
+    ) -> Option<Values> {
+        let (mut carried, mut undecided) = (rounds.initial.clone(), Vec::new());
+        let mut results = loop {
+            let Some(mut values) = self.next_round(rounds, &carried, e) else { break None };
+            let exit = values.remove(0);
+            match e.literal(exit) {
+                Some(Literal::Bool(true)) => break Some(values),
+                Some(_) => {}
+                None => {
+                    undecided.push((exit, values.clone()));
+                    e.open(&[]);
+                    let no = e.constant(false);
+                    values.iter_mut().filter(|value| **value == exit).for_each(|value| *value = no);
+                }
+            }
+            carried = self.copy(rounds.continuing, &values, e);
+        };
+        for (condition, values) in undecided.into_iter().rev() {
+            let otherwise = e.close(results.as_deref().unwrap_or_default());
+            e.open(&[]);
+            let (then, types) = (e.close(&values), e.types_of(&values));
+            results = results
+                .map(|_| e.emit(IfPhi { condition, results: types, hint: None, then, otherwise }));
+        }
+        results
+    }
+}
+
+/// Whether the body compares a constant with a parameter that starts as one. It is a quick way to
+/// pass over loops that will not unroll.
+fn counts_to_a_constant(p: &dyn Program, initial: &[Value], body: Block) -> bool {
+    let params = &p.block(body).params;
+    let is_counter = |value| {
+        params
+            .iter()
+            .zip(initial)
+            .any(|(&param, &start)| param == value && p.literal(start).is_some())
+    };
+    p.block(body).insts.iter().take(SMALL).filter_map(|&inst| p.op(inst).to::<Math>()).any(|math| {
+        match math.operands[..] {
+            [left, right] => {
+                matches!(math.op, Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::Ne)
+                    && p.literal(right).is_some()
+                    && is_counter(left)
+            }
+            _ => false,
+        }
+    })
+}
