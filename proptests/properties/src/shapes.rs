@@ -5,11 +5,12 @@ use nanoshade_front::Language;
 use nanoshade_ir::Stage;
 use nanoshade_ir::run::{Case, Inputs, run};
 
-/// What may be jumped to.
+/// What may be jumped to, and the text that starts each block and follows each compound statement.
 #[derive(Clone, Copy, Default)]
 struct Context {
     can_break: bool,
     can_continue: bool,
+    filler: &'static str,
 }
 
 /// Each statement that holds blocks, with `@` for each, and what they may jump to.
@@ -26,7 +27,10 @@ fn blocks(prefix: &str, size: usize, context: Context, each: &mut dyn FnMut(&str
     if size == 0 {
         return each(prefix);
     }
-    blocks(&format!("{prefix}MARK; "), size - 1, context, each);
+    let filler = context.filler;
+    if filler.is_empty() {
+        blocks(&format!("{prefix}MARK; "), size - 1, context, each);
+    }
     let jumps = [
         ("return trace; ", true),
         ("break; ", context.can_break),
@@ -40,10 +44,11 @@ fn blocks(prefix: &str, size: usize, context: Context, each: &mut dyn FnMut(&str
         let inner = Context {
             can_break: context.can_break || breaks,
             can_continue: context.can_continue || continues,
+            filler,
         };
         for inside in 0..size {
             fill(prefix, template, inside, inner, &mut |text| {
-                blocks(&format!("{text} "), size - 1 - inside, context, each)
+                blocks(&format!("{text} {filler}"), size - 1 - inside, context, each)
             });
         }
     }
@@ -56,7 +61,7 @@ fn fill(prefix: &str, template: &str, size: usize, context: Context, each: &mut 
         None => {}
         Some((head, rest)) => {
             for here in if rest.contains('@') { 0 } else { size }..=size {
-                blocks(&format!("{prefix}{head}"), here, context, &mut |text| {
+                blocks(&format!("{prefix}{head}{}", context.filler), here, context, &mut |text| {
                     fill(text, rest, size - here, context, each)
                 });
             }
@@ -66,10 +71,20 @@ fn fill(prefix: &str, template: &str, size: usize, context: Context, each: &mut 
 
 /// Every function body of up to `size` statements: marks, jumps, `if`s, three loops and a switch.
 pub fn all(size: usize) -> Vec<String> {
+    bodies(size, Context::default())
+}
+
+/// Those that jump, with a mark wherever one fits, which does not count towards `size`. Each jump
+/// then has something to skip and something to keep, as it has in [`all`] only at larger sizes.
+pub fn marked(size: usize) -> Vec<String> {
+    let mut bodies = bodies(size, Context { filler: "MARK; ", ..Context::default() });
+    bodies.retain(|body| ["return", "break", "continue"].iter().any(|jump| body.contains(jump)));
+    bodies
+}
+
+fn bodies(size: usize, context: Context) -> Vec<String> {
     let mut bodies = Vec::new();
-    (0..=size).for_each(|size| {
-        blocks("", size, Context::default(), &mut |body| bodies.push(body.to_owned()))
-    });
+    (0..=size).for_each(|size| blocks("", size, context, &mut |body| bodies.push(body.to_owned())));
     bodies
 }
 
@@ -98,7 +113,7 @@ void main() {{ buf[2] = shape(); buf[1] = used; buf[3] = last; }}
     Sample { language: Language::Glsl, stage: Stage::Compute, text, case: Case::default() }
 }
 
-/// Examines one of [`all`] with every sequence of `length` outcomes, after which each branch is
+/// Examines one of [`all`] or [`marked`] with every sequence of `length` outcomes, after which each branch is
 /// false. It gives how many sequences take different paths and end.
 pub fn check(
     examiner: &mut Examiner,

@@ -1,8 +1,14 @@
-//! Return lowering, jump lowering and SSA, on every small shape of control flow.
+//! Return lowering, jump lowering and SSA, on every small shape of control flow, and all the passes
+//! on every small shape of data.
 //!
 //! `SHAPE_SIZE` and `SHAPE_OUTCOMES` in the environment ask for more.
 
-use nanoshade_properties::{Examiner, shapes};
+mod data;
+
+use nanoshade_front::Language;
+use nanoshade_ir::Stage;
+use nanoshade_ir::run::{Case, Inputs};
+use nanoshade_properties::{Examiner, Sample, Verdict, shapes};
 
 fn setting(name: &str, default: u32) -> u32 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -16,6 +22,8 @@ fn the_enumeration_is_complete() {
     assert_eq!(all.iter().collect::<std::collections::HashSet<_>>().len(), all.len());
     assert!(all.contains(&"for (;; MARK) { if (NEXT) { continue; } else { } } ".to_owned()));
     assert!(!all.contains(&"if (NEXT) { break; } else { } ".to_owned()));
+    let body = "for (;; MARK) { MARK; if (NEXT) { MARK; break; } else { MARK; } MARK; } MARK; ";
+    assert!(shapes::marked(3).contains(&body.to_owned()));
 }
 
 #[test]
@@ -28,8 +36,8 @@ fn each_path_is_taken_once() {
 
 #[test]
 fn every_small_shape_keeps_its_meaning() {
-    let (bodies, outcomes) =
-        (shapes::all(setting("SHAPE_SIZE", 3) as usize), setting("SHAPE_OUTCOMES", 6));
+    let (size, outcomes) = (setting("SHAPE_SIZE", 3) as usize, setting("SHAPE_OUTCOMES", 6));
+    let bodies = [shapes::all(size), shapes::marked(size)].concat();
     let threads = std::thread::available_parallelism().unwrap().get();
     let share = |first| {
         let mut examiner = Examiner::stock();
@@ -46,4 +54,33 @@ fn every_small_shape_keeps_its_meaning() {
     });
     println!("{} shapes, {paths} paths", bodies.len());
     assert!(paths > bodies.len());
+}
+
+/// Each shader must compile, be defined on made-up inputs, and keep its meaning through each pass.
+fn assert_keep_meaning(shaders: Vec<data::Shader>) {
+    let mut examiner = Examiner::stock();
+    examiner.hasty = true;
+    assert!(!shaders.is_empty());
+    for (seed, (language, stage, text)) in (0..).zip(shaders) {
+        let sample = Sample { language, stage, text, case: Case::default() };
+        let module = sample.translate().unwrap_or_else(|failure| panic!("{failure}\n{sample}"));
+        let verdict = examiner.examine(&module, &[Inputs::generated(&module, seed)]);
+        assert_eq!(verdict, Verdict::Equivalent, "with seed {seed}:\n{sample}");
+    }
+}
+
+macro_rules! families {
+    ($($family:ident)*) => {
+        mod every_data_shape_keeps_its_meaning {$(
+            #[test]
+            fn $family() {
+                super::assert_keep_meaning(super::data::$family());
+            }
+        )*}
+    };
+}
+
+families! {
+    buffers casts matrices stage_variables system_values distances interpolations shared_lanes
+    specialised_lengths
 }
