@@ -209,6 +209,18 @@ fn run_reports_races_and_undefined_behaviour_at_their_places() {
 }
 
 #[test]
+fn a_target_with_no_flow_control_refuses_at_the_place() {
+    let unbounded = DOUBLE.replace("b.n *= 2;", "\n  while (b.n < 9) b.n++;");
+    let guarded = DOUBLE.replace("b.n *= 2;", "\n  if (b.n < 9)\n    b.n = 1;");
+    let folder = Folder::with(&[("loop.comp", &unbounded), ("branch.comp", &guarded)]);
+    folder.fails(
+        "opt loop.comp --pass unroll_all_loops",
+        "loop.comp:5:3: error: the target has no loops",
+    );
+    folder.fails("opt branch.comp --pass flatten_all_branches", "branch.comp:6:");
+}
+
+#[test]
 fn passes_lists_what_each_removes_and_adds() {
     let text = Folder::with(&[]).ok("passes --pipeline lowered");
     let words = text.split_whitespace().collect::<Vec<_>>().join(" ");

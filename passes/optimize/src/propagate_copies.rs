@@ -58,10 +58,8 @@ impl<I: Structured> Edit<I> for Copies {
             self.learn(e.program(), place, Some(result.value()), false);
         } else if let Some(&Store { place, value }) = op.to() {
             self.learn(p, place, Some(value), true);
-        } else if op.to::<IfPhi>().is_some() {
-            self.forget_writes(p, inst, false);
-        } else {
-            self.forget_writes(p, inst, true);
+        } else if op.to::<IfPhi>().is_none() {
+            self.forget_writes(p, inst);
         }
         let start = self.left.len();
         e.keep(self, inst);
@@ -117,17 +115,14 @@ impl Copies {
         }
     }
 
-    fn forget_writes(&mut self, p: &dyn Program, inst: Inst, nested_too: bool) {
+    fn forget_writes(&mut self, p: &dyn Program, inst: Inst) {
         let mut forget = |inst| match p.op(inst).effects().writes {
             Access::Nothing => {}
             Access::Place(place) => self.learn(p, place, None, true),
             Access::Anything => self.forget_all(),
         };
         forget(inst);
-        p.blocks_of(inst)
-            .into_iter()
-            .filter(|_| nested_too)
-            .for_each(|block| p.walk(block, &mut forget));
+        p.blocks_of(inst).into_iter().for_each(|block| p.walk(block, &mut forget));
     }
 
     fn forget_all(&mut self) {

@@ -91,35 +91,33 @@ impl UsedLanes {
 
 impl<I: Structured> Edit<I> for UsedLanes {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
-        let (p, used) = (e.program(), self.of(e.program(), inst));
-        if let Some(Insert { vector, lanes, .. }) = p.op(inst).to().cloned()
+        let used = self.of(e.program(), inst);
+        if let Some(Insert { vector, lanes, .. }) = e.op(inst).to().cloned()
             && used & mask(lanes) == 0
         {
-            return e.replace(inst, &[vector]);
+            e.replace(inst, &[vector]);
+        } else if let Some(Construct { ty, mut parts }) = e.op(inst).to().cloned()
+            && let Some(dead) = dead_parts(e.program(), ty, &parts, used)
+        {
+            for part in parts.iter_mut().filter(|part| dead.contains(part)) {
+                let ty = e.type_of(*part);
+                *part = e.emit(Undef { ty });
+            }
+            let vector = e.emit(Construct { ty, parts });
+            e.replace(inst, &[vector]);
+        } else {
+            e.keep(self, inst);
         }
-        let parts = p
-            .op(inst)
-            .to::<Construct>()
-            .filter(|of| p.numeric(of.ty).is_some())
-            .map_or(&[][..], |of| &of.parts);
-        let is_cut = |&(part, lanes): &(Value, u8)| {
-            lanes == 0 && p.literal(part).is_none() && p.made_by::<Undef>(part).is_none()
-        };
-        let parts: List<_> =
-            parts_used(p, parts, used).map(|part| (part.0, is_cut(&part))).collect();
-        // A part that is used in another lane is computed anyway, and may make this a splat.
-        let is_dead = |part: Value| parts.iter().all(|&(other, is_cut)| other != part || is_cut);
-        if used == 0 || !parts.iter().any(|&(part, _)| is_dead(part)) {
-            return e.keep(self, inst);
-        }
-        let parts: Values = parts
-            .iter()
-            .map(|&(part, _)| (part, e.type_of(part)))
-            .collect::<List<_>>()
-            .into_iter()
-            .map(|(part, ty)| if is_dead(part) { e.emit(Undef { ty }) } else { part })
-            .collect();
-        let vector = e.vector(&parts);
-        e.replace(inst, &[vector]);
     }
+}
+
+/// The parts of a used vector that cost something and are in no used lane, if there are any.
+fn dead_parts(p: &dyn Program, ty: TypeId, parts: &[Value], used: u8) -> Option<Values> {
+    p.numeric(ty).filter(|_| used != 0)?;
+    let is_free = |part| p.literal(part).is_some() || p.made_by::<Undef>(part).is_some();
+    let is_used =
+        |part| parts_used(p, parts, used).any(|(other, lanes)| other == part && lanes != 0);
+    let dead: Values =
+        parts.iter().copied().filter(|&part| !is_free(part) && !is_used(part)).collect();
+    (!dead.is_empty()).then_some(dead)
 }

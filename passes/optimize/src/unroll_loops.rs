@@ -23,7 +23,8 @@ pub fn unroll_loops<I: Structured>() -> Step<I, I> {
     Step::new("unroll_loops", |module| Editor::run(module, &mut Unroller::new(false)))
 }
 
-/// Removes every loop, for targets that have none. `refuse` is `pass!(RefuseLoops: From => To)`.
+/// Removes every loop, for targets that have none. `refuse` is `pass!(RefuseLoops: From => To)`,
+/// which only the caller can write, since it needs both IRs by name.
 pub fn unroll_all_loops<From: Structured, To: Core>(refuse: Step<From, To>) -> Step<From, To> {
     Step::new("unroll_all_loops", move |module| {
         refuse.run(Editor::run(module, &mut Unroller::new(true))?)

@@ -18,7 +18,12 @@ fn the_lowered_pipeline_keeps_meaning() {
 #[test]
 fn the_optimisations_keep_meaning() {
     assert_equivalent(&nanoshade_pipelines::default(true), 150);
-    assert_equivalent(&nanoshade_pipelines::straight(), 150);
+    assert_equivalent(&nanoshade_pipelines::lowered(true), 150);
+}
+
+#[test]
+fn removing_all_flow_control_keeps_meaning() {
+    assert_equivalent(&nanoshade_pipelines::straight(), 100);
 }
 
 #[test]

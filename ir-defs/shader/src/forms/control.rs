@@ -17,12 +17,19 @@ fn enter(block: Block) -> Eval {
 }
 
 /// A loop takes `break` and `continue` from its body. Nothing may jump out of its other blocks.
-fn loop_catches(jump: Jump, in_body: bool) -> Catch {
-    match jump {
-        _ if !in_body => Catch::Forbids,
-        Jump::Return => Catch::Passes,
-        Jump::Break | Jump::Continue => Catch::Takes(List::new()),
-    }
+macro_rules! loops {
+    () => {
+        fn effects(&self) -> Effects {
+            Effects::STEERS
+        }
+        fn catches(&self, jump: Jump, from: Block, _: &dyn Program) -> Catch {
+            match jump {
+                _ if from != self.body => Catch::Forbids,
+                Jump::Return => Catch::Passes,
+                Jump::Break | Jump::Continue => Catch::Takes(List::new()),
+            }
+        }
+    };
 }
 
 /// What a loop does once its body has ended: go on to `next`, unless the body left the loop.
@@ -75,12 +82,7 @@ impl Operation for For {
         }
         expect::statements(p, &[self.body, self.step]).map(|()| Typed::Nothing)
     }
-    fn effects(&self) -> Effects {
-        Effects::STEERS
-    }
-    fn catches(&self, jump: Jump, from: Block, _: &dyn Program) -> Catch {
-        loop_catches(jump, from == self.body)
-    }
+    loops!();
     fn eval(&self, _: &mut Machine) -> Eval {
         enter(self.condition)
     }
@@ -108,12 +110,7 @@ impl Operation for DoWhile {
         expect::condition(p, expect::expression(p, self.condition)?)?;
         expect::statements(p, &[self.body]).map(|()| Typed::Nothing)
     }
-    fn effects(&self) -> Effects {
-        Effects::STEERS
-    }
-    fn catches(&self, jump: Jump, from: Block, _: &dyn Program) -> Catch {
-        loop_catches(jump, from == self.body)
-    }
+    loops!();
     fn eval(&self, _: &mut Machine) -> Eval {
         enter(self.body)
     }
@@ -139,12 +136,7 @@ impl Operation for Loop {
     fn typing(&self, p: &dyn Program) -> Typing {
         expect::statements(p, &[self.body, self.continuing]).map(|()| Typed::Nothing)
     }
-    fn effects(&self) -> Effects {
-        Effects::STEERS
-    }
-    fn catches(&self, jump: Jump, from: Block, _: &dyn Program) -> Catch {
-        loop_catches(jump, from == self.body)
-    }
+    loops!();
     fn eval(&self, _: &mut Machine) -> Eval {
         enter(self.body)
     }

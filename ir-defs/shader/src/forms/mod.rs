@@ -12,6 +12,7 @@ macro_rules! pure {
 }
 
 mod access;
+mod atomics;
 mod calls;
 mod composites;
 mod control;
@@ -27,6 +28,7 @@ mod scalars;
 mod stage;
 
 pub use access::*;
+pub use atomics::*;
 pub use calls::*;
 pub use composites::*;
 pub use control::*;

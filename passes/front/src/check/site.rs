@@ -35,7 +35,7 @@ impl Checker<'_> {
         let arguments =
             self.all(arguments.iter().zip(0..), |this, (&(block, term), position)| {
                 // Offsets and components must be constants, and are never the first argument.
-                let term = if position > 1 {
+                let term = if position > 0 {
                     this.fold_or_splice(block, term)
                 } else {
                     this.b.unnest(block);

@@ -121,3 +121,16 @@ fn only_code_that_runs_must_suit_the_stage() {
         ]
     );
 }
+
+#[test]
+fn a_load_takes_a_constant_offset() {
+    let text =
+        "Texture2D t; float4 main() : SV_Target { return t.Load(int3(1, 2, 0), int2(3, -4)); }";
+    let module = compile(&hlsl(Stage::Fragment), text);
+    let offset = forms::<Fetch>(&module).remove(0).offset.unwrap();
+    let lanes = &module.made_by::<Construct>(offset).unwrap().parts;
+    assert_eq!(
+        [lanes[0], lanes[1]].map(|lane| module.literal(lane)),
+        [Some(3.into()), Some((-4).into())]
+    );
+}
