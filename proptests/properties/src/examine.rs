@@ -2,7 +2,7 @@
 
 use crate::compare::Comparer;
 use crate::coverage::{Coverage, Outline};
-use crate::flags;
+use crate::promises;
 use nanopass::interpret::Trap;
 use nanopass::{AnyStep, Program, Span, text};
 use nanoshade_ir::run::{Fault, Inputs, Outcome, run};
@@ -47,9 +47,9 @@ pub enum Verdict {
 pub struct Examiner {
     /// Each pass, after the position of the one before it. Pipelines share their start.
     steps: Vec<(Option<usize>, AnyStep)>,
-    /// Saves time in a large campaign. Every pass still runs, but only the end of each pipeline and
-    /// one in five of the other rungs are checked and interpreted, and one rung's text is parsed back.
-    /// Which ones depends on the program. A failure is examined again in full, to place the blame.
+    /// Saves time in a large campaign. Only the end of each pipeline and one in five of the other rungs
+    /// are checked and interpreted, and one rung's text is parsed back. Partial passes, which unroll
+    /// everything, get one program in eight. A failure is examined again in full, to place the blame.
     pub hasty: bool,
     /// The passes that are judged even in haste.
     pub watched: &'static [&'static str],
@@ -192,6 +192,7 @@ impl Examiner {
         for (position, (previous, step)) in self.steps.iter().enumerate() {
             let start = (step.from.name == source.ir_name()).then_some(&top);
             let before = previous.and_then(|previous| rungs[previous].as_ref()).or(start);
+            let before = before.filter(|_| !step.is_partial || is_due(0, 8));
             let mut after = before.map(|before| apply(step, before)).transpose()?.flatten();
             if let (Some(before), Some(after)) = (before, &mut after) {
                 // An inexact pass is judged alone, since nothing else may use its tolerance.
@@ -246,9 +247,8 @@ fn judge(
 ) -> Result<Rc<[Outcome]>, Failure> {
     nanopass::check(after)
         .map_err(|error| Failure { span: error.span, ..Failure::new(step.name, error.message) })?;
-    if step.name == "lower_jumps" {
-        flags::check(&*before.program, after).map_err(|reason| Failure::new(step.name, reason))?;
-    }
+    promises::check(step.name, &*before.program, after)
+        .map_err(|reason| Failure::new(step.name, reason))?;
     let trial = |((inputs, comparer), old): (&(Inputs, Comparer), &Outcome)| {
         let stopped = |fault: Fault| Failure {
             span: fault.span,

@@ -12,7 +12,7 @@ mod compare;
 mod coverage;
 mod driver;
 mod examine;
-mod flags;
+mod promises;
 mod sample;
 pub mod shapes;
 

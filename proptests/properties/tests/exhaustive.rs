@@ -40,8 +40,9 @@ fn every_small_shape_keeps_its_meaning() {
     let bodies = [shapes::all(size), shapes::marked(size)].concat();
     let threads = std::thread::available_parallelism().unwrap().get();
     let share = |first| {
-        let mut examiner = Examiner::stock();
+        let mut examiner = Examiner::plain();
         examiner.hasty = true;
+        examiner.watched = &["lower_returns", "lower_jumps", "build_ssa"];
         let check = |body: &String| {
             shapes::check(&mut examiner, body, outcomes)
                 .unwrap_or_else(|failed| panic!("{}\n{}", failed.0, failed.1))

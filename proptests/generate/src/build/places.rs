@@ -91,8 +91,8 @@ impl Builder {
         // SPIR-V of a constructor or a comparison. Stores and `inout` arguments still copy them.
         let avoids_buffers = self.exact && ty.is_aggregate() && self.types().holds(ty, Bool);
         let root = self.root(|this, root| {
-            !matches!(root.access, Access::Atomic(_))
-                && !(avoids_buffers && this.in_buffer(root.variable))
+            !(matches!(root.access, Access::Atomic(_))
+                || avoids_buffers && this.in_buffer(root.variable))
                 && this.types().reaches(root.place.ty, ty)
         })?;
         let place = self.instance(root.place, Indices::Depth(depth));

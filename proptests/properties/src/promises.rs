@@ -1,0 +1,117 @@
+//! What some passes promise besides keeping the meaning.
+
+use nanopass::{Block, Inst, Program, Var, ensure};
+use nanoshade_ir::{Literal, Load, Query, Return, Store, Until};
+use std::collections::BTreeMap;
+
+type Kept = Result<(), String>;
+
+/// Checks what the pass of this name promises, if anything.
+pub fn check(pass: &str, before: &dyn Program, after: &dyn Program) -> Kept {
+    match pass {
+        // A source variable of the same name could not be told from a flag.
+        "lower_jumps" if locals(before).all(|var| jump_value(before, var).is_none()) => {
+            after.functions().try_for_each(|(_, function)| flags_of_loops(after, function.body))
+        }
+        "lower_returns"
+            if before
+                .functions()
+                .all(|(_, function)| returns_only_at_end(before, function.body)) =>
+        {
+            ensure(
+                locals(after).count() <= locals(before).count(),
+                "a variable is added, though no return is early",
+            )
+        }
+        "flatten_interface" | "split_structs" => {
+            let has_origin = |&new: &Var| {
+                before.globals().iter().any(|&old| after.name(new).starts_with(&**before.name(old)))
+            };
+            ensure(
+                after.globals().iter().all(has_origin),
+                "a variable is not named after the one that it is part of",
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+fn locals(p: &dyn Program) -> impl Iterator<Item = Var> {
+    p.functions().flat_map(|(_, function)| function.locals.iter().copied())
+}
+
+fn returns_only_at_end(p: &dyn Program, body: Block) -> bool {
+    let mut early = false;
+    p.walk(body, &mut |inst| {
+        early |= p.op(inst).to::<Return>().is_some() && p.block(body).insts.last() != Some(&inst)
+    });
+    !early
+}
+
+/// What a jump writes to a flag.
+fn jump_value(p: &dyn Program, var: Var) -> Option<bool> {
+    [("break_flag", true), ("execute_flag", false)]
+        .into_iter()
+        .find(|(name, _)| *name == &**p.name(var))
+        .map(|(_, value)| value)
+}
+
+#[derive(Default)]
+struct Flag {
+    tests: usize,
+    /// The blocks in which a jump writes it.
+    jumps: Vec<Block>,
+}
+
+fn flags_of_loops(p: &dyn Program, body: Block) -> Kept {
+    let mut result = Ok(());
+    p.walk(body, &mut |inst| {
+        if let (Some(form), Ok(())) = (p.op(inst).to::<Until>(), &result) {
+            result = flags_of_loop(p, form.body);
+        }
+    });
+    result
+}
+
+/// A loop has at most one flag of each kind, and none that it does not need.
+fn flags_of_loop(p: &dyn Program, body: Block) -> Kept {
+    let mut flags = BTreeMap::new();
+    find_flags(p, body, &mut flags);
+    // The body ends by loading its break flag. A lone jump in what comes just before needs none.
+    let last =
+        p.block(body).insts.iter().rev().nth(1).filter(|&&inst| p.op(inst).to::<Until>().is_none());
+    let at_end = |block: Block| {
+        block == body || last.is_some_and(|&inst| p.blocks_of(inst).contains(&block))
+    };
+    for (&var, Flag { tests, jumps }) in &flags {
+        let name = p.name(var);
+        if flags.keys().any(|&other| other != var && p.name(other) == name) {
+            return Err(format!("a loop has more than one `{name}`"));
+        }
+        let only_exits = jump_value(p, var) == Some(true)
+            && *tests == 1
+            && matches!(jumps[..], [only] if at_end(only));
+        if *tests == 0 || jumps.is_empty() || only_exits {
+            return Err(format!("a loop does not need its `{name}`"));
+        }
+    }
+    Ok(())
+}
+
+/// The flags that a block tests or jumps by, leaving out those of the loops inside it.
+fn find_flags(p: &dyn Program, block: Block, flags: &mut BTreeMap<Var, Flag>) {
+    let is_loop = |inst: Inst| p.op(inst).to::<Until>().is_some();
+    for &inst in p.block(block).insts.iter().filter(|&&inst| !is_loop(inst)) {
+        let tested = p.op(inst).to::<Load>().and_then(|load| load.place.as_var());
+        if let Some(var) = tested.filter(|&var| jump_value(p, var).is_some()) {
+            flags.entry(var).or_default().tests += 1;
+        } else if let Some(&Store { place, value }) = p.op(inst).to()
+            && let Some(var) = place.as_var().filter(|&var| {
+                jump_value(p, var).is_some_and(|jump| p.literal(value) == Some(Literal::Bool(jump)))
+            })
+        {
+            flags.entry(var).or_default().jumps.push(block);
+        }
+        p.blocks_of(inst).into_iter().for_each(|inner| find_flags(p, inner, flags));
+    }
+}
