@@ -53,11 +53,12 @@ type Differ<'a> =
     &'a dyn Fn(&dyn Fn() -> String, Option<Literal>, Option<Literal>) -> Option<String>;
 
 /// Bit for bit, except that all NaNs are equal, and that an inexact pass has some room.
+/// Such a pass may also lose a NaN or an infinity, but not make one.
 fn is_same(old: Literal, new: Literal, tolerance: f32) -> bool {
     let (Literal::F32(old), Literal::F32(new)) = (old, new) else { return old == new };
     let (a, b) = (f32::from_bits(old), f32::from_bits(new));
     let is_close =
-        tolerance > 0.0 && a.is_finite() && (a - b).abs() <= tolerance * a.abs().max(1.0);
+        tolerance > 0.0 && (!a.is_finite() || (a - b).abs() <= tolerance * a.abs().max(1.0));
     old == new || (a.is_nan() && b.is_nan()) || is_close
 }
 
@@ -123,7 +124,9 @@ mod tests {
     fn a_tolerance_is_a_share_of_the_size() {
         assert!(is_same(1000f32.into(), 1000.5f32.into(), 1e-3));
         assert!(!is_same(1f32.into(), 1.5f32.into(), 1e-3));
-        assert!(!is_same(f32::INFINITY.into(), 1f32.into(), 1e-3));
+        assert!(is_same(f32::INFINITY.into(), 1f32.into(), 1e-3));
+        assert!(!is_same(f32::INFINITY.into(), 1f32.into(), 0.0));
+        assert!(!is_same(1f32.into(), f32::NAN.into(), 1e-3));
         assert!(!is_same(1000.into(), 1001.into(), 1.0));
     }
 }

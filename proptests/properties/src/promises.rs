@@ -115,3 +115,44 @@ fn find_flags(p: &dyn Program, block: Block, flags: &mut BTreeMap<Var, Flag>) {
         p.blocks_of(inst).into_iter().for_each(|inner| find_flags(p, inner, flags));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use nanoshade_ir::irs::NoJumps;
+
+    fn program(globals: &str, code: &str) -> nanopass::Module<NoJumps> {
+        let text = format!(
+            "nanoshade-ir 1 NoJumps (compute)\n{globals}\nfunction @main() entry {{\n{code}\n}}"
+        );
+        nanopass::text::parse(&text, nanopass::Span(1)).unwrap()
+    }
+
+    fn flags(body: &str) -> Kept {
+        let code = format!(
+            "$break_flag = local bool\n$break_flag#2 = local bool\n%yes = constant true
+            until body {{\n{body}\n%exit = load $break_flag\nyield %exit\n}}"
+        );
+        check("lower_jumps", &program("", ""), &program("", &code))
+    }
+
+    #[test]
+    fn a_loop_needs_a_break_flag_only_for_a_break_that_skips_something() {
+        let jump = "if %yes then {\nstore $break_flag, %yes\n}";
+        let needless = Err("a loop does not need its `break_flag`".into());
+        assert_eq!(flags(""), needless);
+        assert_eq!(flags(jump), needless);
+        assert_eq!(flags(&format!("{jump}\n%guard = load $break_flag")), Ok(()));
+        let twice = flags(&format!("{jump}\n%guard = load $break_flag#2"));
+        assert_eq!(twice, Err("a loop has more than one `break_flag`".into()));
+    }
+
+    #[test]
+    fn needless_variables_and_lost_names_break_promises() {
+        let (empty, named) =
+            (program("", ""), |name| program(&format!("${name} = shared f32"), ""));
+        assert!(check("lower_returns", &empty, &program("", "$result = local f32")).is_err());
+        assert_eq!(check("split_structs", &named("s"), &named("s.a")), Ok(()));
+        assert!(check("split_structs", &named("s"), &named("a")).is_err());
+    }
+}

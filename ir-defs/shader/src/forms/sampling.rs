@@ -32,18 +32,16 @@ pub(super) fn noise(
     salt: u32,
     operands: &[Option<Value>],
 ) -> Eval {
-    let mut question = vec![Some(salt)];
+    let (mut question, mut floats) = (vec![Some(salt)], Vec::new());
     for (position, operand) in (0..).zip(operands) {
         if let &Some(operand) = operand {
             let is_float =
                 m.program.numeric_of(operand).is_some_and(|numeric| numeric.scalar == Scalar::F32);
-            let one_nan =
-                |bits| if is_float && f32::from_bits(bits).is_nan() { u32::MAX } else { bits };
             question.push(Some(position));
-            question.extend(m.get(operand).iter().map(|word| word.map(one_nan)));
+            if is_float { &mut floats } else { &mut question }.extend(m.get(operand).iter());
         }
     }
-    Ok(m.host::<Host>()?.texture_noise(result, &question)?.into())
+    Ok(m.host::<Host>()?.texture_noise(result, &question, &floats)?.into())
 }
 
 /// A texture with a sampler.

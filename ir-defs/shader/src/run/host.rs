@@ -1,6 +1,6 @@
 //! The world outside a running shader.
 
-use super::noise::noise;
+use super::noise::{noise, smooth_noise};
 use super::*;
 
 /// The world outside a running shader. Forms reach it through [`Machine::host`].
@@ -188,12 +188,26 @@ impl Host {
             .ok_or_else(|| Trap::Missing("the shader uses an image, and this run has none".into()))
     }
 
-    /// Integers are never zero, since they may be sizes.
-    pub(crate) fn texture_noise(&self, ty: Numeric, question: &[Word]) -> Result<Datum, Trap> {
-        let (seed, defined) = (self.image_seed()?, !question.contains(&None));
-        let lane =
-            |lane| noise(seed, ty.scalar, (question, lane)) + u32::from(ty.scalar.is_integer());
-        Ok((0..ty.lanes).map(|index| defined.then(|| lane(index))).collect())
+    /// Integers are never zero, since they may be sizes. Floats vary smoothly with `floats`, as a
+    /// filtered texture does, so that an inexact pass's rounding stays small.
+    pub(crate) fn texture_noise(
+        &self,
+        ty: Numeric,
+        question: &[Word],
+        floats: &[Word],
+    ) -> Result<Datum, Trap> {
+        let seed = self.image_seed()?;
+        let floats: Option<Vec<_>> = floats.iter().map(|word| word.map(f32::from_bits)).collect();
+        let floats = floats.filter(|_| !question.contains(&None));
+        let lane = |lane: u8| {
+            let value = smooth_noise(seed, (question, lane), floats.as_ref()?);
+            Some(if ty.scalar == Scalar::F32 {
+                value.to_bits()
+            } else {
+                1 + noise(seed, ty.scalar, value.to_bits())
+            })
+        };
+        Ok((0..ty.lanes).map(lane).collect())
     }
 
     pub(crate) fn read_texel(&self, scalar: Scalar, texel: &Texel) -> Result<Datum, Trap> {

@@ -15,3 +15,27 @@ pub fn noise(seed: u64, scalar: Scalar, question: impl Hash) -> u32 {
         Scalar::F32 => ((bits % 1024) as f32 / 512.0 - 0.5).to_bits(),
     }
 }
+
+/// A float for `question` that moves a little with each of `floats`, and by its own weight.
+pub fn smooth_noise(seed: u64, question: impl Hash + Copy, floats: &[f32]) -> f32 {
+    let float = |part: usize| f32::from_bits(noise(seed, Scalar::F32, (question, part)));
+    let squash =
+        |x: f32| if x.is_nan() { 1.5 } else { x.clamp(-1e9, 1e9) / (1.0 + x.abs().min(1e9)) };
+    (1..)
+        .zip(floats)
+        .fold(float(0), |sum, (part, &x)| sum + 0.125 * (1.0 + float(part)) * squash(x))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::smooth_noise;
+
+    #[test]
+    fn smooth_noise_tells_operands_apart_and_keeps_rounding_small() {
+        let at = |x, y| smooth_noise(7, 0, &[x, y]);
+        assert_ne!(at(0.25, 0.5), at(0.5, 0.25));
+        assert_ne!(at(0.25, 0.5), at(0.25, 0.51));
+        assert!((at(0.25, 0.5) - at(0.25, 0.500_001)).abs() < 1e-6);
+        assert_eq!(at(f32::NAN, f32::INFINITY), at(-f32::NAN, f32::INFINITY));
+    }
+}
