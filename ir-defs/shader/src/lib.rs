@@ -15,7 +15,9 @@ mod variables;
 
 pub use forms::*;
 pub use header::{Header, Mode, Stage};
-pub use math::{Arithmetic, Literal, Op, Operand, Signature as OpSignature, determinant, inverse};
+pub use math::{
+    Arithmetic, Literal, Op, Operand, Signature as OpSignature, determinant, inverse, scalar_sets,
+};
 pub use query::Query;
 pub use shorthand::{Build, Core};
 pub use types::*;

@@ -33,6 +33,11 @@ pub trait Query {
         p.type_as(ty).copied().or_else(|| p.type_as(ty).copied().map(StoredMatrix::matrix))
     }
 
+    /// A scalar or a vector itself, or one column of a matrix.
+    fn column(&self, ty: TypeId) -> Option<Numeric> {
+        self.numeric(ty).or_else(|| self.matrix(ty).map(Matrix::column))
+    }
+
     /// A value's type, if it is a matrix.
     fn matrix_of(&self, value: Value) -> Option<Matrix> {
         self.matrix(self.program().type_of(value))

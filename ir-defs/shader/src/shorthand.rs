@@ -107,6 +107,15 @@ pub trait Build<I: Core> {
         b.emit(Construct { ty, parts: parts.into() })
     }
 
+    /// A scalar, a vector or a matrix of type `ty`, from its scalars column by column.
+    fn assemble(&mut self, ty: TypeId, scalars: &[Value]) -> Value {
+        let b = self.builder();
+        let Some(column) = b.column(ty) else { return Value::INVALID };
+        let parts: Values =
+            scalars.chunks(column.lanes.into()).map(|lanes| b.vector(lanes)).collect();
+        if let [vector] = parts[..] { vector } else { b.emit(Construct { ty, parts }) }
+    }
+
     /// A scalar in each of `lanes` lanes.
     fn splat(&mut self, scalar: Value, lanes: u8) -> Value {
         self.vector(&Values::from_elem(scalar, lanes.into()))

@@ -32,7 +32,7 @@ pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I
         return false;
     }
     let Some(ty) = pure_value(p, inst).map(|value| p.type_of(value)) else { return false };
-    let column = p.numeric(ty).or(p.matrix(ty).map(Matrix::column));
+    let column = p.column(ty);
     let words = column.and_then(|_| evaluate(p, inst, |operand| constant(p, operand)));
     let (Some(column), Some(words)) =
         (column, words.and_then(|words| words.iter().copied().collect::<Option<Vec<_>>>()))
@@ -42,9 +42,7 @@ pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I
     e.rebuild(pass, inst, |b| {
         let scalars: Vec<_> =
             words.iter().map(|&bits| b.constant(Literal::new(column.scalar, bits))).collect();
-        let parts: Values =
-            scalars.chunks(column.lanes.into()).map(|lanes| b.vector(lanes)).collect();
-        if let [vector] = parts[..] { vector } else { b.emit(Construct { ty, parts }) }
+        b.assemble(ty, &scalars)
     });
     true
 }

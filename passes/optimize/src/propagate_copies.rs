@@ -157,10 +157,9 @@ fn assemble<I: Structured>(b: &mut Builder<I>, ty: TypeId, sources: &[Source]) -
     {
         return Some(first);
     }
-    let column = b.numeric(ty).or(b.matrix(ty).map(Matrix::column))?;
+    b.column(ty)?;
     let scalars: Vec<_> = sources.iter().map(|&source| component(b, source)).collect();
-    let parts: Values = scalars.chunks(column.lanes.into()).map(|lanes| b.vector(lanes)).collect();
-    Some(if let [vector] = parts[..] { vector } else { b.emit(Construct { ty, parts }) })
+    Some(b.assemble(ty, &scalars))
 }
 
 fn component<I: Structured>(b: &mut Builder<I>, (value, index): Source) -> Value {

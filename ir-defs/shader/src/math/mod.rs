@@ -3,6 +3,7 @@
 mod cofactors;
 mod functions;
 mod literal;
+pub mod scalar_sets;
 mod table;
 
 pub(crate) use cofactors::Words;

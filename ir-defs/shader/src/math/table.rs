@@ -4,15 +4,9 @@ use super::Meaning::{self, Floats, Lanes, Whole};
 use super::Operand::{Integers, Just, Lane, Like, Same};
 use super::Signature;
 use super::functions::*;
-use crate::Scalar::{self, Bool, F32, I32, U32};
+use super::scalar_sets::*;
+use crate::Scalar::{Bool, F32, I32, U32};
 use nanopass::Field;
-
-const ANY: &[Scalar] = &[Bool, I32, U32, F32];
-const NUMBER: &[Scalar] = &[I32, U32, F32];
-const SIGNED: &[Scalar] = &[I32, F32];
-const BITS: &[Scalar] = &[Bool, I32, U32];
-const INTEGER: &[Scalar] = &[I32, U32];
-const FLOAT: &[Scalar] = &[F32];
 
 macro_rules! ops {
     ($($(#[$doc:meta])* $name:ident: $scalars:expr, [$($operand:expr),*] => $result:expr, $meaning:expr;)*) => {
@@ -67,8 +61,8 @@ ops! {
     Ge: NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a >= b));
     IsNan: FLOAT, [Same] => Like(Bool), Lanes(|_, [a, ..]| Some(f32::from_bits(a).is_nan().into()));
     IsInf: FLOAT, [Same] => Like(Bool), Lanes(|_, [a, ..]| Some(f32::from_bits(a).is_infinite().into()));
-    Any: &[Bool], [Same] => Lane, Whole(|x| one(x[0].contains(&1).into()));
-    All: &[Bool], [Same] => Lane, Whole(|x| one((!x[0].contains(&0)).into()));
+    Any: BOOL, [Same] => Lane, Whole(|x| one(x[0].contains(&1).into()));
+    All: BOOL, [Same] => Lane, Whole(|x| one((!x[0].contains(&0)).into()));
 
     Abs: SIGNED, [Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, _| a.abs(), |a, _| Some(a.abs())));
     Sign: SIGNED, [Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, _| sign(a), |a, _| Some(a.signum())));

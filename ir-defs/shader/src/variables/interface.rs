@@ -50,11 +50,7 @@ impl Port {
     /// The wire of each component of a value of type `ty`, with the scalar that the wire carries.
     fn wires(&self, p: &dyn Program, ty: TypeId) -> Vec<(Wire, Scalar)> {
         let innermost = p.innermost(ty);
-        let lanes = p
-            .matrix(innermost)
-            .map(Matrix::column)
-            .or(p.numeric(innermost))
-            .map_or(1, |one| one.lanes.into());
+        let lanes = p.column(innermost).map_or(1, |one| one.lanes.into());
         let (mut first, mut index) = (0, 0);
         for decoration in &self.decorations {
             match *decoration {
@@ -181,11 +177,7 @@ impl Varying {
     pub fn fits(p: &dyn Program, link: Link, ty: TypeId) -> bool {
         let innermost = p.innermost(ty);
         let Link::BuiltIn(built_in) = link else {
-            return p
-                .matrix(innermost)
-                .map(Matrix::column)
-                .or(p.numeric(innermost))
-                .is_some_and(|one| one.scalar != Scalar::Bool);
+            return p.column(innermost).is_some_and(|one| one.scalar != Scalar::Bool);
         };
         let (element, length) =
             p.array(ty).map_or((ty, None), |(element, length)| (element, length.count()));

@@ -3,15 +3,7 @@
 
 use super::{Pattern, Rule};
 use nanoshade_ir::Op;
-use nanoshade_ir::Scalar::{self, Bool, F32, I32, U32};
-
-const ANY: &[Scalar] = &[Bool, I32, U32, F32];
-const NUMBER: &[Scalar] = &[I32, U32, F32];
-const SIGNED: &[Scalar] = &[I32, F32];
-const BITS: &[Scalar] = &[Bool, I32, U32];
-const INTEGER: &[Scalar] = &[I32, U32];
-const FLOAT: &[Scalar] = &[F32];
-const BOOL: &[Scalar] = &[Bool];
+use nanoshade_ir::scalar_sets::*;
 
 macro_rules! pattern {
     (x) => { Pattern::Variable(0) };
