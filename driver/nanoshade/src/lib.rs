@@ -12,52 +12,52 @@
 //! ```
 //!
 //! [`Shader`] goes one pass at a time, and can be printed, interpreted and checked on the way.
+//! [`prelude`] has all that a pass of your own needs.
+//!
+//! Without its default features the crate is the compiler alone. `properties` adds the generators
+//! and the equivalence properties, and `cli` adds the command.
 
-mod execute;
-pub mod ladder;
-mod options;
-mod report;
-mod route;
-mod shader;
-mod stack;
+#[cfg(feature = "cli")]
+pub mod cli;
 
-pub use execute::{Checked, StorageBuffer};
-pub use nanoshade_front::{BufferLayout, FileIncludes, Includes, Language, MemoryIncludes, Shifts};
-pub use nanoshade_ir::Stage;
-pub use nanoshade_ir::run::Case;
-pub use nanoshade_pipelines::Stock as Pipeline;
-pub use nanoshade_source::{Diagnostic, Severity};
-pub use options::Options;
-pub use report::Report;
-pub use shader::{Compiled, Shader};
-pub use stack::in_parallel;
+pub use nanopass;
+pub use nanoshade_analyze as analyze;
+pub use nanoshade_compiler::*;
+#[cfg(feature = "properties")]
+pub use nanoshade_generate as generate;
+pub use nanoshade_ir as ir;
+pub use nanoshade_pipelines as pipelines;
+#[cfg(feature = "properties")]
+pub use nanoshade_properties as properties;
 
-use std::path::Path;
-
-/// Compiles a shader from memory. `name` gives the language and the stage, unless `options` do.
-pub fn compile(
-    name: &str,
-    text: &str,
-    options: &Options,
-    includes: &mut (dyn Includes + Send),
-) -> Result<Compiled, Report> {
-    stack::with_room(|| Shader::new(name, text, options, includes)?.compile())
-}
-
-/// Reports the errors in a file of GLSL or HLSL, which needs no entry point, or else gives its warnings.
-pub fn check_syntax(path: &Path, options: &Options) -> Result<Report, Report> {
-    let (name, text) = shader::read(path)?;
-    let mut report = Report::about(&name);
-    let report::Said { sources, diagnostics, .. } = &mut *report.0;
-    let (file, front_end) = (sources.add(&*name, text), options.front_end(&name));
-    let is_valid = stack::with_room(|| {
-        nanoshade_front::check(file, &front_end, &mut options.includes(), sources, diagnostics)
-    });
-    if is_valid { Ok(report) } else { Err(report) }
-}
-
-/// Compiles a file.
-pub fn compile_file(path: impl AsRef<Path>, options: &Options) -> Result<Compiled, Report> {
-    let path = path.as_ref();
-    stack::with_room(|| Shader::open(path, options)?.compile())
+/// All that a form, an IR, a pass and its property need in scope.
+///
+/// ```
+/// use nanoshade::prelude::*;
+///
+/// /// `a - b` becomes `a + -b`.
+/// #[derive(Default)]
+/// struct AddNegatives;
+/// impl<To: Core> Pass<To> for AddNegatives {}
+/// impl<To: Core> Rule<Math, To> for AddNegatives {
+///     fn lower(&mut self, math: Math, b: &mut Lowering<Self, To>) -> Value {
+///         let (Op::Sub, &[left, right]) = (math.op, &math.operands[..]) else { return b.emit(math) };
+///         let negative = b.math(Op::Neg, &[right]);
+///         b.math(Op::Add, &[left, negative])
+///     }
+/// }
+///
+/// assert_equivalent(&pipelines::common().then(pass!(AddNegatives: NoStructs => NoStructs)), 20);
+/// ```
+pub mod prelude {
+    pub use crate::{Extras, analyze, nanopass, pipelines};
+    pub use nanopass::interpret::{Datum, Eval, Machine};
+    pub use nanopass::{
+        Edit, Editor, Effects, Field, Form, Operation, Pipeline, Step, Typed, Typing, ensure, ir,
+        pass,
+    };
+    pub use nanoshade_ir::irs::*;
+    pub use nanoshade_ir::prelude::*;
+    #[cfg(feature = "properties")]
+    pub use nanoshade_properties::assert_equivalent;
 }

@@ -3,7 +3,7 @@
 //! `BLESS=1 cargo test -p nanoshade --test files` rewrites what is expected.
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use nanoshade::{Checked, Options, Pipeline, Shader};
+use nanoshade::{Checked, Extras, Options, Pipeline, Shader};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -69,8 +69,7 @@ fn main() {
     let (shaders, mut trials) = (root().join("shaders"), Vec::new());
     let name = |path: &Path| path.strip_prefix(&shaders).unwrap().display().to_string();
 
-    let mut passes: Vec<_> =
-        nanoshade_pipelines::every_pass().iter().map(|step| step.name).collect();
+    let mut passes: Vec<_> = Extras::default().every_pass().iter().map(|step| step.name).collect();
     passes.sort_unstable();
     passes.dedup();
     for pass in passes {
@@ -92,7 +91,7 @@ fn main() {
     });
     trials.extend(whole.map(|path| Trial::test(name(&path), move || works(&path))));
     trials.push(Trial::test("docs/irs.md", || {
-        expect_file(&root().join("docs/irs.md"), &nanoshade::ladder::manual())
+        expect_file(&root().join("docs/irs.md"), &nanoshade::ladder::manual(&Extras::default()))
     }));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

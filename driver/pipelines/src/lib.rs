@@ -1,12 +1,15 @@
 //! The stock pipelines.
 
+mod extras;
 mod order;
+mod rungs;
 
+pub use extras::Extras;
 pub use order::{common, default, lowered, optimizations, simplifications, straight};
+pub use rungs::Rung;
 
-use nanopass::{AnyStep, IrInfo, Program};
-use nanoshade_ir::irs::{JumplessSsa, Ssa};
-use petgraph::graph::DiGraph;
+use nanopass::{AnyStep, Program, unbox};
+use nanoshade_ir::irs::{Ssa, VulkanOffsets};
 
 /// One of the stock pipelines, chosen at run time.
 #[derive(Clone, Copy, Debug, derive_more::Display, PartialEq, Eq)]
@@ -31,6 +34,18 @@ impl Stock {
         }
     }
 
+    /// Emits SPIR-V for a program in the IR where it ends.
+    pub fn emit(
+        self,
+        program: Box<dyn Program>,
+        options: &nanoshade_spirv::Options,
+    ) -> nanopass::Result<Vec<u32>> {
+        match self {
+            Stock::Default => nanoshade_spirv::emit(&unbox::<Ssa>(program)?, options),
+            Stock::Lowered => nanoshade_spirv::emit(&unbox::<VulkanOffsets>(program)?, options),
+        }
+    }
+
     /// Runs the passes that are left for a program in any of its IRs, and emits SPIR-V.
     pub fn spirv(
         self,
@@ -38,38 +53,8 @@ impl Stock {
         program: Box<dyn Program>,
         options: &nanoshade_spirv::Options,
     ) -> nanopass::Result<Vec<u32>> {
-        match self {
-            Stock::Default => nanoshade_spirv::emit(&default(optimize).resume(program)?, options),
-            Stock::Lowered => nanoshade_spirv::emit(&lowered(optimize).resume(program)?, options),
-        }
+        let steps = self.steps(optimize);
+        let rest = AnyStep::starting_in(&steps, program.ir_name());
+        self.emit(rest.iter().try_fold(program, |program, step| step.run(program))?, options)
     }
-}
-
-/// The passes of every pipeline: the stock ones, plain and then optimised, and [`straight`].
-pub fn all() -> Vec<Vec<AnyStep>> {
-    let stock = [false, true]
-        .into_iter()
-        .flat_map(|optimize| Stock::ALL.map(|stock| stock.steps(optimize)));
-    stock.chain([straight().steps().to_vec()]).collect()
-}
-
-/// Every pass between every pair of IRs that it is built for, with each simplification alone too.
-pub fn every_pass() -> Vec<AnyStep> {
-    let mut steps = all().concat();
-    steps.extend_from_slice(order::simplifications::<Ssa>().steps());
-    steps.extend_from_slice(order::simplifications::<JumplessSsa>().steps());
-    steps
-}
-
-/// Every IR of the stock pipelines, in order, with an edge for each pass.
-pub fn ladder() -> DiGraph<IrInfo, &'static str> {
-    let mut graph = DiGraph::<IrInfo, _>::new();
-    for step in all().into_iter().flatten() {
-        let [from, to] = [step.from, step.to].map(|ir| {
-            let known = graph.node_indices().find(|&node| graph[node].name == ir.name);
-            known.unwrap_or_else(|| graph.add_node(ir))
-        });
-        graph.update_edge(from, to, step.name);
-    }
-    graph
 }

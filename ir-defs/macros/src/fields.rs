@@ -35,10 +35,8 @@ pub fn field_code(fields: &Fields) -> Result<FieldCode> {
             }
             named => {
                 let named = named.is_some();
-                print.push(
-                    quote!(::nanopass::Field::print_field(#binding, #name, #named, printer);),
-                );
-                parse.push(quote!(::nanopass::Field::parse_field(#name, #named, parser)?));
+                print.push(quote!(nanopass::Field::print_field(#binding, #name, #named, printer);));
+                parse.push(quote!(nanopass::Field::parse_field(#name, #named, parser)?));
             }
         }
         names.push(name);
@@ -46,12 +44,12 @@ pub fn field_code(fields: &Fields) -> Result<FieldCode> {
     let types = fields.iter().map(|field| &field.ty);
     Ok(FieldCode {
         pattern: quote!({ #(#members: #bindings),* }),
-        visit: quote!(#(::nanopass::Field::visit(#bindings, visitor);)*),
-        visit_mut: quote!(#(::nanopass::Field::visit_mut(#bindings, visitor);)*),
+        visit: quote!(#(nanopass::Field::visit(#bindings, visitor);)*),
+        visit_mut: quote!(#(nanopass::Field::visit_mut(#bindings, visitor);)*),
         print: quote!(#(#print)*),
         parse: quote!({ #(#members: #parse),* }),
         mnemonic,
-        nested: quote!(false #(|| <#types as ::nanopass::Field>::HOLDS_BLOCKS)*),
+        nested: quote!(false #(|| <#types as nanopass::Field>::HOLDS_BLOCKS)*),
         names,
     })
 }

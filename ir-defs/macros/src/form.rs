@@ -21,16 +21,16 @@ pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
     let makes_place = matches!(&output, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Place"));
     let (print_name, recognises) = match mnemonic {
         Some((field, ty)) => (
-            quote!(::nanopass::Keyword::keyword(#field)),
-            quote!(<#ty as ::nanopass::Keyword>::from_keyword(word).is_some()),
+            quote!(nanopass::Keyword::keyword(#field)),
+            quote!(<#ty as nanopass::Keyword>::from_keyword(word).is_some()),
         ),
         None => (quote!(#word), quote!(word == #word)),
     };
     Ok(quote! {
-        impl ::nanopass::Form for #name {
+        impl nanopass::Form for #name {
             type Output = #output;
-            type Nesting = ::nanopass::dispatch::Nesting<{ #nested }>;
-            const INFO: ::nanopass::FormInfo = ::nanopass::FormInfo {
+            type Nesting = nanopass::dispatch::Nesting<{ #nested }>;
+            const INFO: nanopass::FormInfo = nanopass::FormInfo {
                 name: #title,
                 summary: #summary,
                 fields: &[#(#names),*],
@@ -41,21 +41,21 @@ pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
         }
 
         #[allow(unused_variables)]
-        impl ::nanopass::Syntax for #name {
+        impl nanopass::Syntax for #name {
             fn name(&self) -> &'static str { #title }
             fn mnemonic(&self) -> ::std::borrow::Cow<'static, str> {
                 let Self #pattern = self;
                 #print_name.into()
             }
-            fn visit(&self, visitor: &mut dyn FnMut(::nanopass::Id)) {
+            fn visit(&self, visitor: &mut dyn FnMut(nanopass::Id)) {
                 let Self #pattern = self;
                 #visit
             }
-            fn visit_mut(&mut self, visitor: &mut dyn FnMut(::nanopass::IdMut<'_>)) {
+            fn visit_mut(&mut self, visitor: &mut dyn FnMut(nanopass::IdMut<'_>)) {
                 let Self #pattern = self;
                 #visit_mut
             }
-            fn print_fields(&self, printer: &mut ::nanopass::text::Printer<'_>) {
+            fn print_fields(&self, printer: &mut nanopass::text::Printer<'_>) {
                 let Self #pattern = self;
                 #print
             }
@@ -105,18 +105,18 @@ pub fn derive_field(input: &DeriveInput) -> Result<TokenStream> {
     };
     Ok(quote! {
         #[allow(unused_variables)]
-        impl ::nanopass::Field for #name {
+        impl nanopass::Field for #name {
             const HOLDS_BLOCKS: bool = #holds_blocks;
-            fn visit(&self, visitor: &mut dyn FnMut(::nanopass::Id)) {
+            fn visit(&self, visitor: &mut dyn FnMut(nanopass::Id)) {
                 match self { #(#visits)* }
             }
-            fn visit_mut(&mut self, visitor: &mut dyn FnMut(::nanopass::IdMut<'_>)) {
+            fn visit_mut(&mut self, visitor: &mut dyn FnMut(nanopass::IdMut<'_>)) {
                 match self { #(#visits_mut)* }
             }
-            fn print(&self, printer: &mut ::nanopass::text::Printer<'_>) {
+            fn print(&self, printer: &mut nanopass::text::Printer<'_>) {
                 match self { #(#prints)* }
             }
-            fn parse(parser: &mut ::nanopass::text::Parser<'_>) -> ::nanopass::Result<Self> {
+            fn parse(parser: &mut nanopass::text::Parser<'_>) -> nanopass::Result<Self> {
                 #parse
             }
         }
@@ -131,7 +131,7 @@ fn keyword(name: &syn::Ident, data: &DataEnum, words: &[String]) -> TokenStream 
     }
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     quote! {
-        impl ::nanopass::Keyword for #name {
+        impl nanopass::Keyword for #name {
             fn keyword(&self) -> ::std::borrow::Cow<'static, str> {
                 match self { #(Self::#variants => #words.into(),)* }
             }

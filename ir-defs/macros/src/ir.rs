@@ -110,7 +110,7 @@ fn members(ir: &Declaration, inherited: &Forms, heir: &Ident) -> Result<[Vec<Mem
             if let (false, Origin::Base(base)) = (ir.removed[set].contains(form), &ir.origin) {
                 members.push((
                     form.clone(),
-                    quote!(<#base as ::nanopass::FormAt<#position, #heir>>::Form),
+                    quote!(<#base as nanopass::FormAt<#position, #heir>>::Form),
                 ));
             }
             position += 1;
@@ -132,9 +132,9 @@ pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStrea
     let Declaration { tokens, attributes, visibility, name, .. } = ir;
     let header = match (&ir.origin, inherited) {
         (Origin::Base(base), None) => {
-            return Ok(quote!(#base! { (::nanopass::ir_with_base) #tokens }));
+            return Ok(quote!(#base! { (nanopass::ir_with_base) #tokens }));
         }
-        (Origin::Base(base), Some(_)) => quote!(<#base as ::nanopass::Ir>::Header),
+        (Origin::Base(base), Some(_)) => quote!(<#base as nanopass::Ir>::Header),
         (Origin::Header(header), _) => quote!(#header),
     };
     let inherited = inherited.cloned().unwrap_or_default();
@@ -166,7 +166,7 @@ pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStrea
         #[derive(Clone, Copy, Debug)]
         #visibility enum #name {}
 
-        impl ::nanopass::Ir for #name {
+        impl nanopass::Ir for #name {
             type Header = #header;
             type Op = #op;
             type Type = #ty;
@@ -174,7 +174,7 @@ pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStrea
             const NAME: &'static str = #title;
             const SUMMARY: &'static str = #summary;
         }
-        #(impl<Heir> ::nanopass::FormAt<#positions, Heir> for #name { type Form = #types; })*
+        #(impl<Heir> nanopass::FormAt<#positions, Heir> for #name { type Form = #types; })*
         #(#definitions)*
     })
 }
@@ -193,12 +193,12 @@ fn define_set(ir: &Declaration, set: &Ident, meaning: &str, members: &[Member]) 
         #visibility enum #set { #(#forms(#types),)* }
 
         #[allow(unused_variables)]
-        impl ::nanopass::Set<dyn ::nanopass::#meaning> for #set {
-            const FORMS: &'static [::nanopass::FormInfo] = &[#(<#types as ::nanopass::Form>::INFO),*];
-            fn as_dyn(&self) -> &(dyn ::nanopass::#meaning + 'static) {
+        impl nanopass::Set<dyn nanopass::#meaning> for #set {
+            const FORMS: &'static [nanopass::FormInfo] = &[#(<#types as nanopass::Form>::INFO),*];
+            fn as_dyn(&self) -> &(dyn nanopass::#meaning + 'static) {
                 match *self { #(Self::#forms(ref form) => form,)* }
             }
-            fn as_dyn_mut(&mut self) -> &mut (dyn ::nanopass::#meaning + 'static) {
+            fn as_dyn_mut(&mut self) -> &mut (dyn nanopass::#meaning + 'static) {
                 match *self { #(Self::#forms(ref mut form) => form,)* }
             }
             fn from_any(form: &dyn ::std::any::Any) -> Option<Self> {
@@ -209,13 +209,13 @@ fn define_set(ir: &Declaration, set: &Ident, meaning: &str, members: &[Member]) 
         }
 
         #[allow(unused_variables)]
-        impl<V, R> ::nanopass::Accept<V, R> for #set where #(V: ::nanopass::Visit<#types, Output = R>,)* {
+        impl<V, R> nanopass::Accept<V, R> for #set where #(V: nanopass::Visit<#types, Output = R>,)* {
             fn accept(&self, visitor: &mut V) -> R {
-                match *self { #(Self::#forms(ref form) => ::nanopass::Visit::<#types>::visit(visitor, form),)* }
+                match *self { #(Self::#forms(ref form) => nanopass::Visit::<#types>::visit(visitor, form),)* }
             }
         }
 
-        #(impl ::nanopass::Has<#types> for #name {
+        #(impl nanopass::Has<#types> for #name {
             #[inline]
             fn wrap(form: #types) -> #set { #set::#forms(form) }
         })*

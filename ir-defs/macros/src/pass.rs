@@ -26,7 +26,7 @@ impl Parse for Use {
 }
 
 pub fn request_forms(Use { pass, from, to }: &Use) -> TokenStream {
-    quote!(#from! { (::nanopass::pass_with_forms) #pass: #from => #to })
+    quote!(#from! { (nanopass::pass_with_forms) #pass: #from => #to })
 }
 
 pub fn dispatch(Use { pass, from, to }: &Use, forms: &Forms) -> TokenStream {
@@ -34,21 +34,21 @@ pub fn dispatch(Use { pass, from, to }: &Use, forms: &Forms) -> TokenStream {
     let matches = forms.iter().zip([quote!(Op), quote!(Type), quote!(Variable)]).map(|(forms, set)| {
         // Spanned, so that an error about any form points at the pass's name.
         let apply = quote_spanned! {pass.span()=>
-            (&&&&::nanopass::dispatch::Probe::<#pass, _, #to>::of(form)).choose().apply(pass, b, form)
+            (&&&&nanopass::dispatch::Probe::<#pass, _, #to>::of(form)).choose().apply(pass, b, form)
         };
         let [pass, b, form] = ["pass", "b", "form"].map(|name| syn::Ident::new(name, pass.span()));
         quote! {
             |#pass, #b, any| {
-                type Set = <#from as ::nanopass::Ir>::#set;
+                type Set = <#from as nanopass::Ir>::#set;
                 match *any { #(Set::#forms(ref #form) => #apply,)* }
             }
         }
     });
     quote! {{
         #[allow(unused_imports)]
-        use ::nanopass::dispatch::{ByBrokenRule as _, ByCarrying as _, ByMissingRule as _, ByRule as _};
+        use nanopass::dispatch::{ByBrokenRule as _, ByCarrying as _, ByMissingRule as _, ByRule as _};
         #[allow(unused_variables, clippy::needless_borrow)]
-        let rules = ::nanopass::dispatch::Rules::<#pass, #from, #to>(#(#matches),*);
+        let rules = nanopass::dispatch::Rules::<#pass, #from, #to>(#(#matches),*);
         rules.into_step(#name)
     }}
 }

@@ -208,7 +208,7 @@ impl<I: Ir> Builder<I> {
     /// Fails the build because of a fault in the compiler.
     #[cold]
     pub fn fail_internally(&mut self, message: impl std::fmt::Display) {
-        self.fail(format!("ill-formed {}: {message}", I::NAME));
+        self.error.get_or_insert_with(|| internal_error(self.span, I::NAME, message));
     }
 
     /// The first error. Code that loops or recurses should stop once there is one.

@@ -17,6 +17,18 @@ pub struct Scope<'a> {
     used_blocks: Vec<bool>,
 }
 
+const ILL_FORMED: &str = "ill-formed ";
+
+/// An error in what the compiler itself made, such as a program of the IR called `what`.
+pub fn internal_error(span: Span, what: &str, message: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(span, format!("{ILL_FORMED}{what}: {message}"))
+}
+
+/// Whether a pass's error is its own fault, and not a refusal of its input.
+pub fn is_internal(error: &Diagnostic) -> bool {
+    error.message.starts_with(ILL_FORMED)
+}
+
 /// Checks that every instruction is well typed, and uses only what is in scope.
 pub fn check(program: &dyn Program) -> Result<()> {
     let entry = program.function(program.entry());
@@ -53,7 +65,7 @@ impl<'a> Scope<'a> {
     }
 
     fn error(&self, span: Span, message: impl std::fmt::Display) -> Diagnostic {
-        Diagnostic::error(span, format!("ill-formed {}: {message}", self.program.ir_name()))
+        internal_error(span, self.program.ir_name(), message)
     }
 
     fn check_function(&mut self, function: &'a Function) -> Result<()> {

@@ -1,18 +1,18 @@
 //! Removes instructions that have no effect and whose results are unused, from any IR.
 
+use crate::analysis::NestedEffects;
 use crate::{Block, Inst, Key, Program};
 
 /// Removes dead instructions, and the locals that nothing then names.
 pub fn remove_dead_code(program: &mut dyn Program) {
     let mut liveness = Liveness {
         program,
-        observable: vec![false; program.inst_count()],
+        effects: NestedEffects::of(program),
         insts: vec![false; program.inst_count()],
         defs: vec![false; program.def_count()],
         variables: vec![false; program.var_count()],
     };
     for (_, function) in liveness.program.functions() {
-        liveness.find_observable(function.body);
         liveness.mark(function.body);
     }
     let Liveness { insts, variables, .. } = liveness;
@@ -26,33 +26,19 @@ pub fn remove_dead_code(program: &mut dyn Program) {
 
 struct Liveness<'a> {
     program: &'a dyn Program,
-    observable: Vec<bool>,
+    effects: NestedEffects,
     insts: Vec<bool>,
     defs: Vec<bool>,
     variables: Vec<bool>,
 }
 
 impl Liveness<'_> {
-    /// An instruction is observable if it, or anything nested in it, has an effect.
-    fn find_observable(&mut self, block: Block) -> bool {
-        let mut any = false;
-        for &inst in &self.program.block(block).insts {
-            let mut observable = self.program.op(inst).effects().is_observable();
-            for inner in self.program.blocks_of(inst) {
-                observable |= self.find_observable(inner);
-            }
-            self.observable[inst.index()] = observable;
-            any |= observable;
-        }
-        any
-    }
-
     /// Uses follow definitions, so one walk backwards finds all that is live.
     fn mark(&mut self, block: Block) {
         let block = self.program.block(block);
         block.results.iter().for_each(|value| self.defs[value.index()] = true);
         for &inst in block.insts.iter().rev() {
-            if self.observable[inst.index()]
+            if self.effects.get(inst).is_observable()
                 || self.program.results(inst).any(|def| self.defs[def.index()])
             {
                 self.keep(inst);

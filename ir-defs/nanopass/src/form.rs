@@ -78,6 +78,16 @@ pub trait Operation: Syntax {
         false
     }
 
+    /// The jump that the instruction is, if it is one.
+    fn jump(&self) -> Option<Jump> {
+        None
+    }
+
+    /// How its blocks follow each other, for the [analyses](crate::analysis).
+    fn flow(&self) -> Flow {
+        Flow::Unknown
+    }
+
     /// What happens to a jump that leaves one of its blocks.
     fn catches(&self, _jump: Jump, _from: Block, _program: &dyn Program) -> Catch {
         Catch::Passes
@@ -87,6 +97,25 @@ pub trait Operation: Syntax {
     fn check_scope(&self, _scope: &Scope) -> std::result::Result<(), String> {
         Ok(())
     }
+}
+
+/// How an instruction runs its blocks, taken in the order of its fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    /// In any order, any number of times. That is true of every form, and tells an analysis least.
+    Unknown,
+    /// Exactly one of them runs.
+    OneOf,
+    /// Control enters at any, and falls from each into the next.
+    FallThrough {
+        /// Whether it may enter none.
+        may_skip: bool,
+    },
+    /// They run in turn, round and round. A `continue` goes on to the next.
+    Cycle {
+        /// The block at whose end the loop may stop, if more than a jump can stop it.
+        exit_after: Option<Block>,
+    },
 }
 
 /// What an instruction does with a jump out of one of its blocks.
@@ -240,6 +269,22 @@ impl Effects {
     /// It reads and writes `place`.
     pub fn updates(place: Place) -> Self {
         Self { reads: Access::Place(place), ..Self::writes(place) }
+    }
+
+    /// All that either may do. Two different places become [`Access::Anything`].
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        let either = |first, second| match (first, second) {
+            (Access::Nothing, only) | (only, Access::Nothing) => only,
+            _ if first == second => first,
+            _ => Access::Anything,
+        };
+        Self {
+            reads: either(self.reads, other.reads),
+            writes: either(self.writes, other.writes),
+            steers: self.steers || other.steers,
+            pinned: self.pinned || other.pinned,
+        }
     }
 
     /// Whether the instruction matters when nothing uses its result.

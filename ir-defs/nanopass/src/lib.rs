@@ -38,8 +38,8 @@
 
 extern crate self as nanopass;
 
+pub mod analysis;
 mod builder;
-mod calls;
 mod check;
 mod dead_code;
 mod edit;
@@ -56,14 +56,14 @@ mod pipeline;
 mod program;
 pub mod text;
 
+pub use analysis::CallGraph;
 pub use builder::{Builder, Output};
-pub use calls::CallGraph;
-pub use check::{Scope, check};
+pub use check::{Scope, check, internal_error, is_internal};
 pub use dead_code::remove_dead_code;
 pub use editor::{Edit, Editor};
 pub use field::{Field, Keyword, List, Name, Values};
 pub use form::{
-    Access, Catch, Declaration, Effects, Form, FormInfo, Operation, Syntax, TypeForm, Typed,
+    Access, Catch, Declaration, Effects, Flow, Form, FormInfo, Operation, Syntax, TypeForm, Typed,
     Typing, ensure,
 };
 pub use ids::{Block, Def, Func, Id, IdMut, Inst, Key, Place, TypeId, Value, Var};

@@ -10,3 +10,5 @@ pub const TYPE_DEPTH: u32 = 64;
 pub const TYPE_NODES: u32 = 16_384;
 /// Words in a value or variable of one type.
 pub const TYPE_WORDS: u64 = 1 << 28;
+/// The stack that the deepest programs need. Untouched pages cost nothing.
+pub const STACK_BYTES: usize = 256 << 20;

@@ -79,6 +79,12 @@ impl<From: Ir, To: Ir> Step<From, To> {
         Self(AnyStep { tolerance, ..self.0 }, PhantomData)
     }
 
+    /// This pass, and then one that starts where it ends.
+    #[must_use]
+    pub fn then<Next: Ir>(self, next: Step<To, Next>) -> Pipeline<From, Next> {
+        Pipeline::from(self).then(next)
+    }
+
     /// Runs the pass.
     pub fn run(&self, module: Module<From>) -> Result<Module<To>> {
         unbox(self.0.run(Box::new(module))?)
@@ -107,11 +113,23 @@ impl<I: Ir> Default for Pipeline<I, I> {
     }
 }
 
+impl<A, B> From<Step<A, B>> for Pipeline<A, B> {
+    fn from(step: Step<A, B>) -> Self {
+        Self { steps: vec![step.0], irs: PhantomData }
+    }
+}
+
 impl<From: Ir, To: Ir> Pipeline<From, To> {
     /// Adds a pass that starts where the pipeline ends.
     #[must_use]
-    pub fn then<Next: Ir>(mut self, step: Step<To, Next>) -> Pipeline<From, Next> {
-        self.steps.push(step.0);
+    pub fn then<Next: Ir>(self, step: Step<To, Next>) -> Pipeline<From, Next> {
+        self.then_all(step.into())
+    }
+
+    /// Adds passes that start where the pipeline ends.
+    #[must_use]
+    pub fn then_all<Next: Ir>(mut self, passes: Pipeline<To, Next>) -> Pipeline<From, Next> {
+        self.steps.extend(passes.steps);
         Pipeline { steps: self.steps, irs: PhantomData }
     }
 

@@ -195,6 +195,13 @@ impl dyn Program {
         }
     }
 
+    /// How many instructions its functions have, at any depth.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.functions().for_each(|(_, function)| self.walk(function.body, &mut |_| size += 1));
+        size
+    }
+
     /// A function.
     pub fn function(&self, func: Func) -> &Function {
         &self.shape().functions[func]

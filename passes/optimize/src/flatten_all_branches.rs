@@ -1,5 +1,5 @@
-use crate::memory::private_root;
 use nanopass::Access;
+use nanoshade_analyze::memory::private_root;
 use nanoshade_ir::prelude::*;
 
 /// Removes every `if`, for targets with no flow control.

@@ -1,7 +1,7 @@
 use crate::fold_constants::constant;
-use crate::memory::components;
 use crate::{Structured, may_speculate, pure_value};
 use nanopass::{Edit, Editor, Step};
+use nanoshade_analyze::memory::components;
 use nanoshade_ir::prelude::*;
 
 /// Runs both sides of a small `if`, and selects its results.

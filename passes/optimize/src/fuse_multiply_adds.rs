@@ -1,5 +1,6 @@
 use crate::{TOLERANCE, must_be_exact};
 use nanopass::{Edit, Editor, Step};
+use nanoshade_analyze::Uses;
 use nanoshade_ir::prelude::*;
 
 /// Fuses a float product into the sum that is its only use.
@@ -15,29 +16,19 @@ pub fn fuse_multiply_adds<I: Core>() -> Step<I, I> {
         if must_be_exact(&module) {
             return Ok(module);
         }
-        let mut uses = Uses(vec![0; module.def_count()]);
-        module.functions().for_each(|(_, function)| uses.count(&module, function.body));
-        Editor::run(module, &mut uses)
+        let mut fuser = Fuser(Uses::of(&module));
+        Editor::run(module, &mut fuser)
     });
     step.inexact(TOLERANCE)
 }
 
-struct Uses(Vec<u32>);
+struct Fuser(Uses);
 
-impl Uses {
-    fn count(&mut self, p: &dyn Program, block: Block) {
-        p.block(block).results.iter().for_each(|value| self.0[value.index()] += 1);
-        for &inst in &p.block(block).insts {
-            p.op(inst)
-                .visit(&mut |id| id.def().into_iter().for_each(|def| self.0[def.index()] += 1));
-            p.blocks_of(inst).into_iter().for_each(|inner| self.count(p, inner));
-        }
-    }
-
+impl Fuser {
     fn fusion(&self, p: &dyn Program, inst: Inst) -> Option<[Value; 3]> {
         let terms = &p.op(inst).to::<Math>().filter(|math| math.op == Op::Add)?.operands;
         p.numeric_of(terms[0]).filter(|ty| ty.scalar == Scalar::F32)?;
-        [0, 1].into_iter().filter(|&side| self.0.get(terms[side].index()) == Some(&1)).find_map(
+        [0, 1].into_iter().filter(|&side| self.0.users(terms[side].def()).len() == 1).find_map(
             |side| {
                 let factors =
                     &p.made_by::<Math>(terms[side]).filter(|math| math.op == Op::Mul)?.operands;
@@ -47,7 +38,7 @@ impl Uses {
     }
 }
 
-impl<I: Core> Edit<I> for Uses {
+impl<I: Core> Edit<I> for Fuser {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let Some(operands) = self.fusion(e.program(), inst) else { return e.keep(self, inst) };
         let fused = e.math(Op::Fma, &operands);

@@ -7,7 +7,6 @@ mod fold_branches;
 mod fold_constants;
 mod fold_swizzles;
 mod fuse_multiply_adds;
-mod memory;
 mod move_code;
 mod number_values;
 mod propagate_copies;

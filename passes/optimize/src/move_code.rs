@@ -1,6 +1,7 @@
 use crate::number_values::key;
 use crate::{Structured, may_speculate, pure_value};
 use nanopass::{Def, Edit, Editor, Step};
+use nanoshade_analyze::{Dominance, Point};
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -45,67 +46,40 @@ impl<I: Structured> Edit<I> for Merge<I> {
     }
 }
 
-/// A point in a block: just before an instruction that stays, or at the block's end.
-#[derive(Clone, Copy)]
-struct Point {
-    block: Block,
-    before: Anchor,
-}
-
-/// An instruction's position in program order.
-type Anchor = u32;
-const END: Anchor = Anchor::MAX;
-
-#[derive(Clone, Copy, Default)]
-struct Nest {
-    /// The point of the instruction that holds the block.
-    parent: Option<Point>,
-    depth: u32,
-    loops: u32,
-}
-
-#[derive(Default)]
+/// A value moves to just before a point: an instruction that stays, or the end of a block.
 struct Schedule {
-    nests: Vec<Nest>,
+    tree: Dominance,
     /// For each definition, the outermost block that it can be in, and the last point before all its uses.
     early: Vec<Block>,
     late: Vec<Option<Point>>,
-    /// The instructions that stay, and those that may move, in program order.
-    fixed: Vec<(Inst, Point)>,
+    /// The instructions that may move, in program order.
     movable: Vec<(Inst, Def)>,
-    /// Each block's new contents.
-    contents: Vec<Vec<(Anchor, bool, Inst)>>,
+    /// Each block's new contents, with the position of the point that each is at.
+    contents: Vec<Vec<(u32, bool, Inst)>>,
 }
 
 impl Schedule {
     fn of(p: &dyn Program) -> Self {
         let mut this = Self {
-            nests: vec![Nest::default(); p.block_count()],
+            tree: Dominance::of(p),
             early: vec![Block::INVALID; p.def_count()],
             late: vec![None; p.def_count()],
+            movable: Vec::new(),
             contents: vec![Vec::new(); p.block_count()],
-            ..Self::default()
         };
         p.functions()
             .for_each(|(_, function)| this.schedule_early(p, function.body, function.body));
-        for (inst, point) in std::mem::take(&mut this.fixed) {
-            this.place(p, inst, point, true);
-        }
         // Users come before their operands here, and so end up after them.
         for (inst, def) in std::mem::take(&mut this.movable).into_iter().rev() {
             if let Some(late) = this.late[def.index()] {
-                this.place(p, inst, this.best(late, this.early[def.index()]), false);
+                this.place(p, inst, this.best(late, this.early[def.index()]));
             }
         }
         for contents in &mut this.contents {
             contents.reverse();
-            contents.sort_by_key(|&(anchor, is_fixed, _)| (anchor, is_fixed));
+            contents.sort_by_key(|&(position, is_fixed, _)| (position, is_fixed));
         }
         this
-    }
-
-    fn nest(&self, block: Block) -> Nest {
-        self.nests[block.index()]
     }
 
     fn schedule_early(&mut self, p: &dyn Program, block: Block, top: Block) {
@@ -119,56 +93,37 @@ impl Schedule {
                         .map(|def| self.early[def.index()])
                         .filter(|&home| home != Block::INVALID);
                     early = operand
-                        .filter(|&home| self.nest(home).depth > self.nest(early).depth)
+                        .filter(|&home| self.tree.depth(home) > self.tree.depth(early))
                         .unwrap_or(early);
                 });
                 self.early[value.index()] = early;
                 self.movable.push((inst, value.def()));
                 continue;
             }
-            let (point, Nest { depth, loops, .. }) =
-                (Point { block, before: self.fixed.len() as Anchor }, self.nest(block));
-            self.fixed.push((inst, point));
+            self.place(p, inst, inst.into());
             p.results(inst).for_each(|def| self.early[def.index()] = block);
-            for inner in p.blocks_of(inst) {
-                // A form with blocks steers only if it may run them for ever.
-                let loops = loops + u32::from(p.op(inst).effects().steers);
-                self.nests[inner.index()] = Nest { parent: Some(point), depth: depth + 1, loops };
-                self.schedule_early(p, inner, top);
-            }
+            p.blocks_of(inst).into_iter().for_each(|inner| self.schedule_early(p, inner, top));
         }
-        p.block(block)
-            .results
-            .iter()
-            .for_each(|value| self.note_use(value.def(), Point { block, before: END }));
+        p.block(block).results.iter().for_each(|value| self.note_use(value.def(), block.into()));
     }
 
-    fn place(&mut self, p: &dyn Program, inst: Inst, point: Point, is_fixed: bool) {
-        self.contents[point.block.index()].push((point.before, is_fixed, inst));
+    fn place(&mut self, p: &dyn Program, inst: Inst, point: Point) {
+        let entry = (self.tree.position(point), point == inst.into(), inst);
+        self.contents[self.tree.block(point).index()].push(entry);
         p.op(inst).visit(&mut |id| id.def().into_iter().for_each(|def| self.note_use(def, point)));
     }
 
     /// Moves a definition's latest point up to the nearest one that also comes before `point`.
-    fn note_use(&mut self, def: Def, mut point: Point) {
-        let mut other = self.late[def.index()].unwrap_or(point);
-        while other.block != point.block {
-            let deeper = if self.nest(other.block).depth > self.nest(point.block).depth {
-                &mut other
-            } else {
-                &mut point
-            };
-            let Some(parent) = self.nest(deeper.block).parent else { return };
-            *deeper = parent;
-        }
-        self.late[def.index()] = Some(Point { before: point.before.min(other.before), ..point });
+    fn note_use(&mut self, def: Def, point: Point) {
+        let late = &mut self.late[def.index()];
+        *late = self.tree.before_both(late.unwrap_or(point), point);
     }
 
     /// The innermost point between `late` and `early` that is in the fewest loops.
     fn best(&self, late: Point, early: Block) -> Point {
-        let mut outwards = std::iter::successors(Some(late), |point| self.nest(point.block).parent);
-        outwards
-            .find(|point| self.nest(point.block).loops <= self.nest(early).loops)
-            .unwrap_or(late)
+        let is_outside =
+            |&at: &Point| self.tree.loops(self.tree.block(at)) <= self.tree.loops(early);
+        self.tree.outwards(late).find(is_outside).unwrap_or(late)
     }
 
     fn write<I: Structured>(&mut self, b: &mut Builder<I>, block: Block) {

@@ -9,8 +9,8 @@
 //! [`move_code`](crate::move_code), which can find them a common place.
 
 use crate::Structured;
-use crate::memory::is_constant;
 use nanopass::{Access, Def, Editor, Set};
+use nanoshade_analyze::memory::is_constant;
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;

@@ -1,6 +1,6 @@
 use crate::Structured;
-use crate::memory::{components, private_root};
 use nanopass::{Access, Edit, Editor, Step};
+use nanoshade_analyze::memory::{components, private_root};
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
 

@@ -1,26 +1,27 @@
 use crate::Structured;
-use crate::memory::{components, private_root};
 use nanopass::{Access, Edit, Editor, Step};
+use nanoshade_analyze::Liveness;
+use nanoshade_analyze::memory::{components, private_root};
 use nanoshade_ir::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Removes stores to private memory that nothing can see: to a local that is never read, or
-/// written over further down the same block.
+/// Removes stores to private memory that nothing can see: to a local that no path reads before it
+/// is written again, or to a place that is written over further down the same block.
 ///
 /// ```text
 /// colour = a;  x = f(a);  colour = b;    =>    x = f(a);  colour = b;
 /// ```
 pub fn remove_dead_stores<I: Structured>() -> Step<I, I> {
     Step::new("remove_dead_stores", |module: Module<I>| {
-        let mut stores = DeadStores::default();
+        let mut stores =
+            DeadStores { liveness: Liveness::of(&module), overwritten: FxHashSet::default() };
         module.functions().for_each(|(_, function)| stores.find(&module, function.body));
         Editor::run(module, &mut stores)
     })
 }
 
-#[derive(Default)]
 struct DeadStores {
-    read: FxHashSet<Var>,
+    liveness: Liveness,
     overwritten: FxHashSet<Inst>,
 }
 
@@ -31,7 +32,7 @@ impl DeadStores {
         for &inst in p.block(block).insts.iter().rev() {
             let (reads, blocks) = (p.op(inst).effects().reads, p.blocks_of(inst));
             if let Access::Place(place) = reads {
-                self.read.extend(p.root(place).inspect(|var| drop(doomed.remove(var))));
+                p.root(place).into_iter().for_each(|var| drop(doomed.remove(&var)));
             } else if reads == Access::Anything || !blocks.is_empty() {
                 doomed = FxHashMap::default();
                 blocks.into_iter().for_each(|inner| self.find(p, inner));
@@ -54,7 +55,7 @@ impl<I: Structured> Edit<I> for DeadStores {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let target = e.op(inst).to::<Store>().and_then(|store| e.root(store.place));
         let is_unread = target.is_some_and(|var| {
-            e.variable_as::<InMemory>(var).is_some() && !self.read.contains(&var)
+            e.variable_as::<InMemory>(var).is_some() && !self.liveness.is_live_after(inst, var)
         });
         if !is_unread && !self.overwritten.contains(&inst) {
             e.keep(self, inst);

@@ -4,12 +4,14 @@
 //! for (i = 0; i < 2; i++) s += a[i];    =>    s += a[0];  s += a[1];
 //! ```
 //!
-//! There is no separate analysis of the trip count. Rounds are copied and folded one by one, until
-//! the exit becomes certain. If a limit comes first, the copies are dropped and the loop stays.
+//! A loop with no hint is tried if [`most_rounds`] finds a bound quickly. Rounds are copied and
+//! folded one by one, until the exit becomes certain. If a limit comes first, the copies are dropped
+//! and the loop stays.
 
 use crate::fold_branches::{jumps_out, only_exit};
 use crate::{Structured, algebra, fold_branches, fold_constants, fold_swizzles};
 use nanopass::{Edit, Editor, Step};
+use nanoshade_analyze::most_rounds;
 use nanoshade_ir::prelude::*;
 
 /// The most rounds of any loop, and the most instructions that one run of the pass copies.
@@ -89,7 +91,7 @@ impl Unroller {
                 (_, of) => of.map(|of| (&of.initial, of.hint, of.body, of.continuing))?,
             };
         let is_asked = self.unrolls_all || hint == Some(Hint::Flatten);
-        if !is_asked && (hint.is_some() || !counts_to_a_constant(p, initial, body)) {
+        if !is_asked && (hint.is_some() || most_rounds(p, inst, 2 * SMALL).is_none()) {
             return None;
         }
         let mut size = 1;
@@ -210,26 +212,4 @@ impl Unroller {
         }
         results
     }
-}
-
-/// Whether the body compares a constant with a parameter that starts as one. It is a quick way to
-/// pass over loops that will not unroll.
-fn counts_to_a_constant(p: &dyn Program, initial: &[Value], body: Block) -> bool {
-    let params = &p.block(body).params;
-    let is_counter = |value| {
-        params
-            .iter()
-            .zip(initial)
-            .any(|(&param, &start)| param == value && p.literal(start).is_some())
-    };
-    p.block(body).insts.iter().take(SMALL).filter_map(|&inst| p.op(inst).to::<Math>()).any(|math| {
-        match math.operands[..] {
-            [left, right] => {
-                matches!(math.op, Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::Ne)
-                    && p.literal(right).is_some()
-                    && is_counter(left)
-            }
-            _ => false,
-        }
-    })
 }

@@ -1,7 +1,8 @@
 //! Generates shaders, examines them, and shrinks those that fail.
 
 use crate::compare::Comparer;
-use crate::{Driver, Examiner, Failure, STACK_BYTES, Sample, Verdict};
+use crate::{Driver, Examiner, Failure, Sample, Verdict};
+use nanopass::limits::STACK_BYTES;
 use nanopass::{Ir, Module, Pipeline};
 use nanoshade_generate::{Config, Shader, shaders, tree_from_seed};
 use nanoshade_ir::Literal;

@@ -6,6 +6,7 @@ use crate::promises;
 use nanopass::interpret::Trap;
 use nanopass::{AnyStep, Program, Span, text};
 use nanoshade_ir::run::{Fault, Inputs, Outcome, run};
+use nanoshade_pipelines::Extras;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
@@ -92,12 +93,12 @@ impl Examiner {
 
     /// An examiner of every pipeline, with and without optimisations.
     pub fn stock() -> Self {
-        Self::new(nanoshade_pipelines::all())
+        Self::new(Extras::default().pipelines(true))
     }
 
     /// An examiner of the stock pipelines, without optimisations.
     pub fn plain() -> Self {
-        Self::new(nanoshade_pipelines::Stock::ALL.map(|stock| stock.steps(false)))
+        Self::new(Extras::default().pipelines(false))
     }
 
     /// Examines `source` on those of `inputs` for which it has a meaning.
@@ -228,10 +229,7 @@ impl Examiner {
 fn apply(step: &AnyStep, before: &Rung) -> Result<Option<Rung>, Failure> {
     let result = catch_unwind(AssertUnwindSafe(|| step.run(before.program.boxed())));
     let result = result.map_err(|_| Failure::new(step.name, "it panicked"))?;
-    if result
-        .as_ref()
-        .is_err_and(|error| step.is_partial && !error.message.starts_with("ill-formed"))
-    {
+    if result.as_ref().is_err_and(|error| step.is_partial && !nanopass::is_internal(error)) {
         return Ok(None);
     }
     let program = result

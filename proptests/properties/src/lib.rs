@@ -21,6 +21,3 @@ pub use coverage::Coverage;
 pub use driver::Driver;
 pub use examine::{Examiner, Failure, Verdict};
 pub use sample::Sample;
-
-/// The stack that the deepest programs need. Untouched pages cost nothing.
-pub const STACK_BYTES: usize = 256 << 20;

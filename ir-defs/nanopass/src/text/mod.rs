@@ -1,10 +1,12 @@
 //! IR text: one printer and one parser for every IR. `docs/ir-text.md` gives the format.
 
 mod lexer;
+mod listing;
 mod parser;
 mod printer;
 mod reader;
 
+pub use listing::{Line, Listing};
 pub use parser::Parser;
 pub use printer::{Printer, print, print_type};
 pub use reader::{ir_name, parse};

@@ -19,17 +19,27 @@ pub struct Printer<'a> {
     type_definitions: String,
     names: FxHashMap<(char, usize), String>,
     name_counts: FxHashMap<(char, Name), usize>,
+    /// Where what is being printed came from, and the same for each line so far.
+    span: Span,
+    spans: Vec<Span>,
 }
 
 /// A program as IR text.
 pub fn print(program: &dyn Program) -> String {
+    print_with_spans(program).0
+}
+
+/// A program as IR text, and where each line came from.
+pub(super) fn print_with_spans(program: &dyn Program) -> (String, Vec<Span>) {
     let mut printer = Printer::new(program);
     program.print_header(&mut printer);
     let header = std::mem::take(&mut printer.text);
     program.globals().iter().for_each(|&var| printer.variable(var));
     program.functions().for_each(|(func, function)| printer.function(func, function));
     let first_line = format!("{MAGIC} {VERSION} {} {header}", program.ir_name());
-    format!("{}{}{}\n", first_line.trim_end(), printer.type_definitions, printer.text)
+    printer.spans.splice(0..0, std::iter::repeat_n(Span::NONE, 1 + printer.types.len()));
+    let text = format!("{}{}{}\n", first_line.trim_end(), printer.type_definitions, printer.text);
+    (text, printer.spans)
 }
 
 /// A type as IR text, for messages.
@@ -52,6 +62,8 @@ impl<'a> Printer<'a> {
             type_definitions,
             names,
             name_counts,
+            span: Span::NONE,
+            spans: Vec::new(),
         }
     }
 
@@ -156,11 +168,12 @@ impl<'a> Printer<'a> {
     }
 
     fn body(&mut self, block: Block, locals: &[Var]) {
-        let block = self.program.block(block);
+        let (block, span) = (self.program.block(block), self.span);
         self.write(" {");
         self.indent += 1;
         locals.iter().for_each(|&var| self.variable(var));
         block.insts.iter().for_each(|&inst| self.inst(inst));
+        self.span = span;
         if !block.results.is_empty() {
             self.line();
             self.write("yield");
@@ -174,6 +187,7 @@ impl<'a> Printer<'a> {
 
     fn line(&mut self) {
         self.text.push('\n');
+        self.spans.push(self.span);
         self.text.extend(std::iter::repeat_n("  ", self.indent));
         self.separator = "";
     }
@@ -209,6 +223,7 @@ impl<'a> Printer<'a> {
     }
 
     fn inst(&mut self, inst: Inst) {
+        self.span = self.program.span(inst);
         self.line();
         self.program.results(inst).for_each(|def| self.typed(def));
         if self.program.results(inst).len() > 0 {
@@ -218,6 +233,7 @@ impl<'a> Printer<'a> {
     }
 
     fn variable(&mut self, var: Var) {
+        self.span = self.program.declared_at(var);
         self.line();
         self.var(var);
         self.write(" = ");
@@ -225,7 +241,11 @@ impl<'a> Printer<'a> {
     }
 
     fn function(&mut self, func: Func, function: &Function) {
-        self.write("\n\nfunction ");
+        for span in [Span::NONE, function.span] {
+            self.span = span;
+            self.line();
+        }
+        self.write("function ");
         self.func(func);
         let values = self.program.block(function.body).params.iter().map(|param| param.def());
         let params = values.chain(function.references.iter().filter_map(|place| place.def()));

@@ -52,6 +52,9 @@ pub struct If {
 }
 
 impl Operation for If {
+    fn flow(&self) -> Flow {
+        Flow::OneOf
+    }
     pure!();
     fn typing(&self, p: &dyn Program) -> Typing {
         expect::condition(p, self.condition)?;
@@ -76,6 +79,9 @@ pub struct For {
 }
 
 impl Operation for For {
+    fn flow(&self) -> Flow {
+        Flow::Cycle { exit_after: Some(self.condition) }
+    }
     fn typing(&self, p: &dyn Program) -> Typing {
         if expect::statements(p, &[self.condition]).is_err() {
             expect::condition(p, expect::expression(p, self.condition)?)?;
@@ -106,6 +112,9 @@ pub struct DoWhile {
 }
 
 impl Operation for DoWhile {
+    fn flow(&self) -> Flow {
+        Flow::Cycle { exit_after: Some(self.condition) }
+    }
     fn typing(&self, p: &dyn Program) -> Typing {
         expect::condition(p, expect::expression(p, self.condition)?)?;
         expect::statements(p, &[self.body]).map(|()| Typed::Nothing)
@@ -133,6 +142,9 @@ pub struct Loop {
 }
 
 impl Operation for Loop {
+    fn flow(&self) -> Flow {
+        Flow::Cycle { exit_after: None }
+    }
     fn typing(&self, p: &dyn Program) -> Typing {
         expect::statements(p, &[self.body, self.continuing]).map(|()| Typed::Nothing)
     }
@@ -156,6 +168,9 @@ pub struct Until {
 }
 
 impl Operation for Until {
+    fn flow(&self) -> Flow {
+        Flow::Cycle { exit_after: Some(self.body) }
+    }
     fn typing(&self, p: &dyn Program) -> Typing {
         expect::condition(p, expect::expression(p, self.body)?)?;
         expect::statements(p, &[self.continuing]).map(|()| Typed::Nothing)
@@ -220,6 +235,10 @@ pub(super) fn choose_case(selector: u32, cases: &[Case], arguments: Vec<Datum>) 
     })
 }
 
+pub(super) fn through(cases: &[Case]) -> Flow {
+    Flow::FallThrough { may_skip: !cases.iter().any(|case| case.default) }
+}
+
 pub(super) fn after_case(cases: &[Case], left: Left) -> Eval {
     Ok(match (left.jump, cases.iter().skip_while(|case| case.body != left.block).nth(1)) {
         (None, Some(next)) => Next::Enter(next.body, left.values),
@@ -237,6 +256,9 @@ pub struct Switch {
 }
 
 impl Operation for Switch {
+    fn flow(&self) -> Flow {
+        through(&self.cases)
+    }
     pure!();
     fn typing(&self, p: &dyn Program) -> Typing {
         check_cases(p, self.selector, &self.cases, &[]).map(|()| Typed::Nothing)
@@ -264,6 +286,9 @@ macro_rules! jump {
             }
             fn diverges(&self, _: &dyn Program) -> bool {
                 true
+            }
+            fn jump(&self) -> Option<Jump> {
+                Some($jump)
             }
             fn check_scope(&self, scope: &Scope) -> Checked {
                 let $this = self;

@@ -1,6 +1,6 @@
 //! Structured SSA. A phi is a result of an `if`, a parameter of a loop or a result of a loop.
 
-use super::control::{after_body, after_case, check_cases, choose_case, jump};
+use super::control::{after_body, after_case, check_cases, choose_case, jump, through};
 use super::expect;
 use crate::internal::*;
 
@@ -17,6 +17,9 @@ pub struct IfPhi {
 }
 
 impl Operation for IfPhi {
+    fn flow(&self) -> Flow {
+        Flow::OneOf
+    }
     pure!();
     fn typing(&self, p: &dyn Program) -> Typing {
         expect::condition(p, self.condition)?;
@@ -49,6 +52,9 @@ pub struct LoopPhi {
 }
 
 impl Operation for LoopPhi {
+    fn flow(&self) -> Flow {
+        Flow::Cycle { exit_after: None }
+    }
     fn typing(&self, p: &dyn Program) -> Typing {
         let (carried, continued) =
             (p.types_of(&self.initial), p.types_of(&p.block(self.continuing).params));
@@ -93,6 +99,9 @@ pub struct UntilPhi {
 }
 
 impl Operation for UntilPhi {
+    fn flow(&self) -> Flow {
+        Flow::Cycle { exit_after: Some(self.body) }
+    }
     fn typing(&self, p: &dyn Program) -> Typing {
         let (carried, body) = (p.types_of(&self.initial), p.block(self.body));
         let (&exit, values) =
@@ -132,6 +141,9 @@ pub struct SwitchPhi {
 }
 
 impl Operation for SwitchPhi {
+    fn flow(&self) -> Flow {
+        through(&self.cases)
+    }
     pure!();
     fn typing(&self, p: &dyn Program) -> Typing {
         let types = p.types_of(&self.initial);

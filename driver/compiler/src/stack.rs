@@ -1,6 +1,6 @@
 //! Threads with room for the deepest nesting that the limits allow, whatever stack the caller has.
 
-use nanoshade_properties::STACK_BYTES;
+use nanopass::limits::STACK_BYTES;
 use std::cell::Cell;
 use std::panic::resume_unwind;
 use std::sync::Mutex;

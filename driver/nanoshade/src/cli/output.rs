@@ -1,9 +1,12 @@
 //! Writing results and messages.
 
-use nanoshade::Report;
+use crate::{InternalError, Progress, Report};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+
+/// The folder for files that show a fault in the compiler.
+pub const FAILURES: &str = "nanoshade-failures";
 
 /// A command failed, and has said why.
 pub struct Failed;
@@ -11,21 +14,52 @@ pub struct Failed;
 pub type Done = Result<(), Failed>;
 
 /// With nowhere to say that stderr is closed, a failure to write to it is ignored.
-fn say(text: &str) {
+pub fn say(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn has_colour() -> bool {
+    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none()
+}
+
+/// Says a diff, with added lines in green and removed ones in red.
+pub fn say_diff(diff: &str) {
+    let paint = |line: &str| match line.chars().next() {
+        Some('+') => format!("\x1b[32m{line}\x1b[0m\n"),
+        Some('-') => format!("\x1b[31m{line}\x1b[0m\n"),
+        Some('=') => format!("\x1b[1m{line}\x1b[0m\n"),
+        _ => format!("{line}\n"),
+    };
+    if has_colour() { say(&diff.lines().map(paint).collect::<String>()) } else { say(diff) }
 }
 
 pub fn show(report: &Report) {
     if report.iter().next().is_some() {
-        say(&report.render(io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none()));
+        say(&report.render(has_colour()));
     }
 }
 
 impl From<Report> for Failed {
     fn from(report: Report) -> Self {
         show(&report);
+        // Failing to save it has its own message, and the command fails either way.
+        let _ = report.internal_error().map(|error| save_reproducer(report.name(), error));
         Failed
     }
+}
+
+fn save_reproducer(shader: &str, InternalError { pass, input, .. }: &InternalError) -> Done {
+    let name = Path::new(shader).file_name().unwrap_or_default().to_string_lossy();
+    let name = name.strip_suffix(&format!(".{pass}.ir")).unwrap_or(&name);
+    let path = Path::new(FAILURES).join(format!("{name}.{pass}.ir"));
+    create_folder(Path::new(FAILURES))?;
+    write(&path, input)?;
+    let again = match *pass {
+        Progress::BACK_END => format!("compile {}", path.display()),
+        _ => format!("opt {} --pass {pass}", path.display()),
+    };
+    say(&format!("note: the input of `{pass}` is saved; `{again}` fails again\n"));
+    Ok(())
 }
 
 pub fn error(message: impl Display) -> Failed {

@@ -17,22 +17,18 @@ fn refusal(options: &Options, what: String) -> Diagnostic {
 
 /// The first stock pipeline that has an IR, and the passes that are left of it.
 pub fn to_the_end(ir: &str, options: &Options) -> Result<(Pipeline, Vec<AnyStep>), Diagnostic> {
-    let rest = |pipeline: Pipeline| {
-        (pipeline, AnyStep::starting_in(&pipeline.steps(options.optimize), ir).to_vec())
-    };
+    let rest = |pipeline| (pipeline, AnyStep::starting_in(&options.steps(pipeline), ir).to_vec());
     let found = stock(options).into_iter().map(rest).find(|(_, steps)| !steps.is_empty());
     found.ok_or_else(|| refusal(options, format!("the IR `{ir}` has no way to SPIR-V")))
 }
 
 /// Each of `passes` in turn, after any lowerings that it needs first.
 pub fn through(ir: &str, passes: &[&str], options: &Options) -> Result<Vec<AnyStep>, Diagnostic> {
-    let known = nanoshade_pipelines::every_pass();
+    let known = options.extras.every_pass();
     let mut ladders: Vec<_> =
-        stock(options).into_iter().map(|pipeline| pipeline.steps(options.optimize)).collect();
-    ladders.extend(
-        (options.pipeline != Some(Pipeline::Default))
-            .then(|| nanoshade_pipelines::straight().steps().to_vec()),
-    );
+        stock(options).into_iter().map(|pipeline| options.steps(pipeline)).collect();
+    ladders
+        .extend((options.pipeline != Some(Pipeline::Default)).then(|| options.extras.straight()));
     let mut attempts: Vec<_> = ladders
         .iter()
         .map(|ladder| {
@@ -56,17 +52,15 @@ fn climb_down<'a>(
     known: &[AnyStep],
     optimize: bool,
 ) -> Result<Vec<AnyStep>, &'a str> {
-    let (mut route, mut rest) = (
-        Vec::<AnyStep>::new(),
-        ladder.iter().filter(|step| optimize || step.from.name != step.to.name),
-    );
+    let (mut route, mut rest) = (Vec::<AnyStep>::new(), ladder.iter());
+    let mut lowering = || rest.find(|step| optimize || step.from.name != step.to.name);
     for &pass in passes {
         loop {
             let here = route.last().map_or(ir, |step| step.to.name);
             let fits = |step: &&AnyStep| {
                 !optimize && (step.name, step.from.name, step.to.name) == (pass, here, here)
             };
-            let step = known.iter().find(fits).or_else(|| rest.next()).ok_or(pass)?;
+            let step = known.iter().find(fits).or_else(&mut lowering).ok_or(pass)?;
             route.push(step.clone());
             if step.name == pass {
                 break;

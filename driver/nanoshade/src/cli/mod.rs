@@ -1,11 +1,22 @@
-//! The `nanoshade` command.
+//! The `nanoshade` command, as a library, so that a command of your own can have your passes.
+//!
+//! ```no_run
+//! use nanoshade::prelude::*;
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let tidy = Step::<Inlined, Inlined>::in_place("tidy", nanopass::remove_dead_code);
+//!     nanoshade::cli::main(Extras::default().with(tidy))
+//! }
+//! ```
 
 mod arguments;
 mod compile;
 mod fuzz;
 mod inspect;
 mod output;
+mod trace;
 
+use crate::Extras;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
@@ -33,14 +44,15 @@ enum Command {
     Fuzz(fuzz::Fuzz),
 }
 
-fn main() -> ExitCode {
+/// Does what the process's arguments ask, with `extras` in every pipeline.
+pub fn main(extras: Extras) -> ExitCode {
     let result = match Arguments::parse().command {
-        Command::Compile(command) => command.run(),
-        Command::Passes(command) => command.run(),
-        Command::Opt(command) => command.run(),
-        Command::Run(command) => command.run(),
-        Command::Check(command) => command.run(),
-        Command::Fuzz(command) => command.run(),
+        Command::Compile(command) => command.run(extras),
+        Command::Passes(command) => command.run(extras),
+        Command::Opt(command) => command.run(extras),
+        Command::Run(command) => command.run(extras),
+        Command::Check(command) => command.run(extras),
+        Command::Fuzz(command) => command.run(extras),
     };
     result.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -1,6 +1,6 @@
 //! What a caller chooses.
 
-use crate::{BufferLayout, FileIncludes, Language, Pipeline, Shifts, Stage};
+use crate::{BufferLayout, Extras, FileIncludes, Language, Pipeline, Shifts, Stage};
 use std::path::PathBuf;
 
 /// How to compile. Start from `Options::default()`, and set what differs.
@@ -17,6 +17,8 @@ pub struct Options {
     pub pipeline: Option<Pipeline>,
     /// Whether to optimise.
     pub optimize: bool,
+    /// Passes of your own.
+    pub extras: Extras,
     /// Macros, as name and value.
     pub defines: Vec<(String, String)>,
     /// Where a file's `#include`s are looked for, besides its own folder.
@@ -51,6 +53,10 @@ impl Options {
             shifts: self.shifts,
             ..nanoshade_front::Options::new(self.language.unwrap_or(language))
         }
+    }
+
+    pub(crate) fn steps(&self, pipeline: Pipeline) -> Vec<nanopass::AnyStep> {
+        self.extras.steps(pipeline, self.optimize)
     }
 
     pub(crate) fn includes(&self) -> FileIncludes {

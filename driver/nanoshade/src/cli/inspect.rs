@@ -1,8 +1,9 @@
 //! The commands that look inside the compiler: `passes`, `opt`, `run` and `check`.
 
-use crate::arguments::{Input, Jobs, pipeline};
-use crate::output::{self, Done, Failed};
-use nanoshade::{Case, Checked, Pipeline, Shader, in_parallel, ladder};
+use super::arguments::{Input, Jobs, pipeline};
+use super::output::{self, Done, Failed};
+use super::trace::Trace;
+use crate::{Case, Checked, Extras, Pipeline, Shader, in_parallel, ladder};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -16,22 +17,22 @@ pub struct Passes {
     /// Print the reference page of all IRs and forms
     #[arg(long, conflicts_with = "pipeline")]
     markdown: bool,
+    /// Print a graph for Graphviz
+    #[arg(long, conflicts_with = "markdown")]
+    dot: bool,
 }
 
 impl Passes {
-    pub fn run(self) -> Done {
+    pub fn run(self, extras: Extras) -> Done {
         if self.markdown {
-            return output::print(ladder::manual());
+            return output::print(ladder::manual(&extras));
         }
-        let chosen = Pipeline::ALL
-            .into_iter()
-            .filter(|&pipeline| self.pipeline.is_none_or(|only| only == pipeline));
-        output::print(
-            chosen
-                .map(|pipeline| ladder::describe(pipeline, self.optimize))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
+        let chosen = self.pipeline.map_or(Pipeline::ALL.into(), |only| vec![only]);
+        if self.dot {
+            return output::print(ladder::dot(&extras, &chosen, self.optimize));
+        }
+        let describe = |&pipeline| ladder::describe(&extras, pipeline, self.optimize);
+        output::print(chosen.iter().map(describe).collect::<Vec<_>>().join("\n"))
     }
 }
 
@@ -44,12 +45,14 @@ pub struct Opt {
     pass: Vec<String>,
     #[command(flatten)]
     input: Input,
+    #[command(flatten)]
+    trace: Trace,
 }
 
 impl Opt {
-    pub fn run(self) -> Done {
+    pub fn run(self, extras: Extras) -> Done {
         let passes: Vec<_> = self.pass.iter().map(String::as_str).collect();
-        let shader = Shader::open(&self.file, &self.input.options())?.lower(&passes)?;
+        let shader = self.trace.open(&self.file, &self.input.options(extras))?.lower(&passes)?;
         output::show(shader.warnings());
         output::print(shader.text())
     }
@@ -86,8 +89,8 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self) -> Done {
-        let shader = Shader::open(&self.file, &self.input.options())?;
+    pub fn run(self, extras: Extras) -> Done {
+        let shader = Shader::open(&self.file, &self.input.options(extras))?;
         let inputs = (self.buffer.is_some() || self.uniform.is_some()).then(|| {
             let stated = shader.case().unwrap_or_default();
             let buffer = self.buffer.map_or(stated.buffer, |words| words.0);
@@ -116,8 +119,8 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Done {
-        let (options, threads) = (self.input.options(), self.jobs.threads(self.files.len()));
+    pub fn run(self, extras: Extras) -> Done {
+        let (options, threads) = (self.input.options(extras), self.jobs.threads(self.files.len()));
         let mut result = Ok(());
         for checked in
             in_parallel(threads, &self.files, |file| Shader::open(file, &options)?.check())

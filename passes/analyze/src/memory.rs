@@ -1,4 +1,4 @@
-//! What the optimisations know of places.
+//! What is known of places.
 
 use nanoshade_ir::prelude::*;
 use std::ops::Range;

@@ -1,8 +1,9 @@
 //! `nanoshade compile`.
 
-use crate::arguments::{Input, Jobs, wrong_usage};
-use crate::output::{self, Done, Failed};
-use nanoshade::in_parallel;
+use super::arguments::{Input, Jobs, wrong_usage};
+use super::output::{self, Done, Failed};
+use super::trace::Trace;
+use crate::{Extras, in_parallel};
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
@@ -30,23 +31,26 @@ pub struct Compile {
     jobs: Jobs,
     #[command(flatten)]
     input: Input,
+    #[command(flatten)]
+    trace: Trace,
 }
 
 impl Compile {
     /// One bad file does not stop the others. Messages come in the order of the files.
-    pub fn run(self) -> Done {
-        let (mut options, threads) = (self.input.options(), self.jobs.threads(self.files.len()));
+    pub fn run(self, extras: Extras) -> Done {
+        let (mut options, threads) =
+            (self.input.options(extras), self.jobs.threads(self.files.len()));
         options.debug_names = self.debug;
         if self.syntax_only {
             let shaders =
-                in_parallel(threads, &self.files, |file| nanoshade::check_syntax(file, &options));
+                in_parallel(threads, &self.files, |file| crate::check_syntax(file, &options));
             return all(shaders
                 .into_iter()
                 .map(|said| said.map(|said| output::show(&said)).map_err(Failed::from)));
         }
         let outputs = self.outputs()?;
         let results =
-            in_parallel(threads, &self.files, |file| nanoshade::compile_file(file, &options));
+            in_parallel(threads, &self.files, |file| self.trace.open(file, &options)?.compile());
         all(results.into_iter().zip(outputs).map(|(compiled, path)| {
             let compiled = compiled?;
             output::show(&compiled.warnings);

@@ -1,10 +1,12 @@
 //! One shader on its way down a pipeline.
 
+use crate::descent::{Watcher, descend, timed};
 use crate::stack::with_room;
-use crate::{Case, Includes, Options, Report, route};
+use crate::{Case, Includes, Options, Progress, Report, route};
 use nanopass::{Diagnostic, Program, Span, text};
 use nanoshade_source::FileId;
 use std::path::Path;
+use std::time::Instant;
 
 /// A shader in some IR. Each step consumes it, and a failure gives all that was said so far.
 pub struct Shader {
@@ -12,6 +14,7 @@ pub struct Shader {
     pub(crate) options: Options,
     file: FileId,
     pub(crate) report: Report,
+    watcher: Option<Watcher>,
 }
 
 /// A shader that compiled.
@@ -38,6 +41,22 @@ impl Shader {
         Self::new(&name, &text, options, &mut options.includes())
     }
 
+    /// Like [`open`](Self::open), and shows `watcher` the program after the front end and after
+    /// each pass from then on.
+    pub fn open_watched(
+        path: &Path,
+        options: &Options,
+        mut watcher: impl FnMut(Progress<'_>) + Send + Sync + 'static,
+    ) -> Result<Self, Report> {
+        with_room(|| {
+            let start = Instant::now();
+            let shader = Self::open(path, options)?;
+            let (time, program) = (start.elapsed(), Some(shader.program()));
+            watcher(Progress { name: Progress::FRONT_END, program, time });
+            Ok(Self { watcher: Some(Box::new(watcher)), ..shader })
+        })
+    }
+
     /// Translates GLSL or HLSL to the first IR, or parses IR text.
     pub fn new(
         name: &str,
@@ -51,7 +70,7 @@ impl Shader {
             let said = &mut *report.0;
             let file = said.sources.add(name, text);
             let program = match text::ir_name(text) {
-                Some(ir) => parse_ir(ir, text, said.sources.start(file))
+                Some(ir) => parse_ir(ir, text, said.sources.start(file), options)
                     .map_err(|error| said.diagnostics.push(error))
                     .ok(),
                 None => nanoshade_front::translate(
@@ -64,7 +83,9 @@ impl Shader {
                 .map(|module| Box::new(module) as _),
             };
             match program {
-                Some(program) => Ok(Self { program, options: options.clone(), file, report }),
+                Some(program) => {
+                    Ok(Self { program, options: options.clone(), file, report, watcher: None })
+                }
                 None => Err(report),
             }
         })
@@ -93,28 +114,31 @@ impl Shader {
 
     /// Runs each of `passes` in turn, after any lowerings that its IR needs first. If the options
     /// ask to optimise, the optimisations on the way run too.
-    pub fn lower(self, passes: &[&str]) -> Result<Self, Report> {
+    pub fn lower(mut self, passes: &[&str]) -> Result<Self, Report> {
         with_room(|| {
             let steps = route::through(self.program.ir_name(), passes, &self.options);
-            match steps.and_then(|steps| {
-                steps.iter().try_fold(self.program, |program, step| step.run(program))
-            }) {
+            let checked = |end: Box<dyn Program>, _: &mut _| nanopass::check(&*end).map(|()| end);
+            let lower = |steps: Vec<_>| descend(self.program, &steps, &mut self.watcher, checked);
+            match steps.map_err(Into::into).and_then(lower) {
                 Ok(program) => Ok(Self { program, ..self }),
-                Err(error) => Err(self.report.with(error)),
+                Err(stopped) => Err(self.report.stopped(stopped)),
             }
         })
     }
 
     /// Runs all that is left of the pipeline, and emits SPIR-V.
-    pub fn compile(self) -> Result<Compiled, Report> {
+    pub fn compile(mut self) -> Result<Compiled, Report> {
         with_room(|| {
-            match route::to_the_end(self.program.ir_name(), &self.options).and_then(
-                |(pipeline, _)| {
-                    pipeline.spirv(self.options.optimize, self.program, &self.options.back_end())
-                },
-            ) {
+            let route = route::to_the_end(self.program.ir_name(), &self.options);
+            let spirv = route.map_err(Into::into).and_then(|(pipeline, steps)| {
+                descend(self.program, &steps, &mut self.watcher, |end, watcher| {
+                    let emit = || pipeline.emit(end, &self.options.back_end());
+                    timed(Progress::BACK_END, watcher, emit, |_| None)
+                })
+            });
+            match spirv {
                 Ok(spirv) => Ok(Compiled { spirv, warnings: self.report }),
-                Err(error) => Err(self.report.with(error)),
+                Err(stopped) => Err(self.report.stopped(stopped)),
             }
         })
     }
@@ -132,8 +156,13 @@ pub(crate) fn read(path: &Path) -> Result<(String, String), Report> {
     }
 }
 
-fn parse_ir(name: &str, text: &str, start: Span) -> Result<Box<dyn Program>, Diagnostic> {
-    let ladder = nanoshade_pipelines::ladder();
+fn parse_ir(
+    name: &str,
+    text: &str,
+    start: Span,
+    options: &Options,
+) -> Result<Box<dyn Program>, Diagnostic> {
+    let ladder = options.extras.ladder();
     let unknown = || {
         Diagnostic::error(
             start,

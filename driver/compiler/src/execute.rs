@@ -1,11 +1,10 @@
-//! Interpreting a shader: for its result, or to check the passes.
+//! Interpreting a shader for its result.
 
 use crate::stack::with_room;
 use crate::{Case, Report, Shader, Stage, route};
 use nanopass::{Diagnostic, Program, Span};
 use nanoshade_ir::run::{BufferShape, Inputs, Outcome, run};
 use nanoshade_ir::{Literal, Query};
-use nanoshade_properties::{Examiner, Verdict};
 
 /// What a run left in a storage buffer, up to the last word that was given or changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,15 +27,6 @@ impl std::fmt::Display for StorageBuffer {
     }
 }
 
-/// A check that found no fault.
-#[derive(Debug)]
-pub enum Checked {
-    /// Every pass kept the shader's meaning.
-    Equivalent,
-    /// The passes gave well-formed programs, but no input ran to the end, for the reason given.
-    NeverRan(Report),
-}
-
 impl Shader {
     /// Interprets one workgroup of a compute shader. `inputs` replaces what its comments state;
     /// without it, a result that they do not expect is an error. If the options name a pipeline or optimise,
@@ -44,23 +34,6 @@ impl Shader {
     pub fn run(self, inputs: Option<Case>) -> Result<(Vec<StorageBuffer>, Report), Report> {
         match with_room(|| self.interpret(inputs)) {
             Ok(buffers) => Ok((buffers, self.report)),
-            Err(error) => Err(self.report.with(error)),
-        }
-    }
-
-    /// Interprets the shader before and after each pass, on its stated inputs and on generated
-    /// ones. The error names the first pass that changes a result. With no pipeline in the options,
-    /// it checks all of them.
-    pub fn check(self) -> Result<Checked, Report> {
-        match with_room(|| self.examine()) {
-            Ok(Verdict::Equivalent) => Ok(Checked::Equivalent),
-            Ok(Verdict::Meaningless(fault)) => {
-                let message = format!(
-                    "no generated input runs to the end, so results are not compared: {fault}"
-                );
-                Ok(Checked::NeverRan(self.report.with(Diagnostic::warning(fault.span, message))))
-            }
-            Ok(Verdict::Broken(failure)) => Err(self.report.with_error(failure.span, failure)),
             Err(error) => Err(self.report.with(error)),
         }
     }
@@ -105,27 +78,9 @@ impl Shader {
         };
         Ok(BufferShape::all(source).into_iter().filter_map(buffer).collect())
     }
-
-    fn examine(&self) -> Result<Verdict, Diagnostic> {
-        // Ordinary comments can look like a case's, and are no reason to refuse a real shader.
-        let (source, case) = (self.program(), self.case().unwrap_or_default());
-        let stated = (case != Case::default()).then(|| Inputs::of_case(source, &case));
-        if let Some(inputs) = stated.as_ref().filter(|_| !case.expect.is_empty()) {
-            run_expecting(source, inputs, &case)?;
-        }
-        let mut examiner = match self.options.pipeline {
-            Some(pipeline) => {
-                route::to_the_end(source.ir_name(), &self.options)?;
-                Examiner::new([pipeline.steps(self.options.optimize)])
-            }
-            None if self.options.optimize => Examiner::stock(),
-            None => Examiner::plain(),
-        };
-        Ok(examiner.examine_real(source, stated))
-    }
 }
 
-fn run_expecting(
+pub(crate) fn run_expecting(
     program: &dyn Program,
     inputs: &Inputs,
     case: &Case,

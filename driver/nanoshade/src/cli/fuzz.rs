@@ -1,9 +1,9 @@
 //! `nanoshade fuzz`.
 
-use crate::arguments::{Jobs, wrong_usage};
-use crate::output::{self, Done, Failed};
+use super::arguments::{Jobs, wrong_usage};
+use super::output::{self, Done, Failed};
+use crate::{Extras, in_parallel};
 use indicatif::{ProgressBar, ProgressStyle};
-use nanoshade::in_parallel;
 use nanoshade_generate::Config;
 use nanoshade_properties::{Campaign, Counterexample, Coverage, Driver, Examiner};
 use std::ops::Range;
@@ -34,18 +34,18 @@ pub struct Fuzz {
     #[arg(long)]
     no_optimize: bool,
     /// Where to save failing shaders
-    #[arg(long, value_name = "DIR", default_value = "nanoshade-failures")]
+    #[arg(long, value_name = "DIR", default_value = output::FAILURES)]
     save: PathBuf,
     #[command(flatten)]
     jobs: Jobs,
 }
 
 impl Fuzz {
-    pub fn run(self) -> Done {
+    pub fn run(self, extras: Extras) -> Done {
         let Some(end) = self.seed.checked_add(self.cases) else {
             wrong_usage("the last seed does not fit in 64 bits")
         };
-        let campaign = self.campaign()?;
+        let campaign = self.campaign(&extras)?;
         let bar = ProgressBar::new(self.cases);
         ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")
             .into_iter()
@@ -79,9 +79,8 @@ impl Fuzz {
         self.driver || self.emit.is_some()
     }
 
-    fn campaign(&self) -> Result<Campaign, Failed> {
-        let mut campaign =
-            Campaign::new(if self.no_optimize { Examiner::plain() } else { Examiner::stock() });
+    fn campaign(&self, extras: &Extras) -> Result<Campaign, Failed> {
+        let mut campaign = Campaign::new(Examiner::new(extras.pipelines(!self.no_optimize)));
         campaign.examiner.hasty = true;
         campaign.driver =
             self.driver.then(Driver::new).transpose().map_err(output::error)?.map(Arc::new);

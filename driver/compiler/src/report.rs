@@ -1,5 +1,7 @@
 //! Errors and warnings, with the text that they point into.
 
+use crate::InternalError;
+use crate::descent::Stopped;
 use nanoshade_source::{Diagnostic, Diagnostics, Location, SourceMap, Span};
 use std::fmt;
 
@@ -10,6 +12,7 @@ pub(crate) struct Said {
     pub name: String,
     pub sources: SourceMap,
     pub diagnostics: Diagnostics,
+    internal_error: Option<Box<InternalError>>,
 }
 
 impl Report {
@@ -18,6 +21,7 @@ impl Report {
             name: name.into(),
             sources: SourceMap::new(),
             diagnostics: Diagnostics::new(),
+            internal_error: None,
         }))
     }
 
@@ -28,6 +32,26 @@ impl Report {
 
     pub(crate) fn with_error(self, span: Span, message: impl ToString) -> Self {
         self.with(Diagnostic::error(span, message.to_string()))
+    }
+
+    pub(crate) fn stopped(mut self, Stopped(error, internal): Stopped) -> Self {
+        self.0.internal_error = internal;
+        self.with(error)
+    }
+
+    /// The shader's name.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The text of the shader and its includes.
+    pub fn sources(&self) -> &SourceMap {
+        &self.0.sources
+    }
+
+    /// If the compiler itself is at fault: its pass, and a way to make it fail again.
+    pub fn internal_error(&self) -> Option<&InternalError> {
+        self.0.internal_error.as_deref()
     }
 
     /// Each message, with its file, line and column if it has a place.

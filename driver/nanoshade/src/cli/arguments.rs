@@ -1,8 +1,8 @@
 //! The flags that several commands share.
 
+use crate::{BufferLayout, Extras, Language, Options, Pipeline, Shifts, Stage};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory};
-use nanoshade::{BufferLayout, Language, Options, Pipeline, Shifts, Stage};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -65,8 +65,9 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn options(&self) -> Options {
+    pub fn options(&self, extras: Extras) -> Options {
         let mut options = Options::default();
+        options.extras = extras;
         (options.language, options.stage, options.pipeline) =
             (self.lang, self.stage, self.pipeline);
         (options.entry, options.include_directories) = (self.entry.clone(), self.includes.clone());
@@ -100,5 +101,5 @@ impl Jobs {
 
 /// Ends the process with status 2.
 pub fn wrong_usage(message: impl std::fmt::Display) -> ! {
-    crate::Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
+    super::Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
 }

@@ -1,28 +1,44 @@
 //! The pipelines and their IRs as text, generated from their declarations.
 
-use crate::Pipeline;
-use nanopass::{FormInfo, IrInfo};
+use crate::{Extras, Pipeline};
+use nanopass::{AnyStep, FormInfo, IrInfo};
 use petgraph::visit::EdgeRef;
+use std::collections::HashSet;
 
 /// A pipeline's passes and IRs, with the forms that each pass removes and adds.
-pub fn describe(pipeline: Pipeline, optimize: bool) -> String {
+pub fn describe(extras: &Extras, pipeline: Pipeline, optimize: bool) -> String {
     let mut text = format!("{pipeline}\n");
-    for step in pipeline.steps(optimize) {
+    for step in extras.steps(pipeline, optimize) {
         text += &format!("  {:<24} {} -> {}\n", step.name, step.from.name, step.to.name);
-        for (sign, forms) in
-            [('-', step.from.forms_not_in(&step.to)), ('+', step.to.forms_not_in(&step.from))]
-        {
-            if !forms.is_empty() {
-                text += &format!("  {:<24}   {sign} {}\n", "", forms.join(" "));
-            }
-        }
+        text.extend(changes(&step).map(|forms| format!("  {:<24}   {forms}\n", "")));
     }
     text
 }
 
+/// The IRs of some pipelines and the passes between them, for Graphviz.
+pub fn dot(extras: &Extras, pipelines: &[Pipeline], optimize: bool) -> String {
+    let mut text = String::from("digraph ladder {\n  node [shape=box, style=rounded]\n");
+    let mut seen = HashSet::new();
+    for step in pipelines.iter().flat_map(|&pipeline| extras.steps(pipeline, optimize)) {
+        if seen.insert((step.name, step.from.name)) {
+            let label: Vec<_> = [step.name.into()].into_iter().chain(changes(&step)).collect();
+            let (from, to, label) = (step.from.name, step.to.name, label.join("\n"));
+            text += &format!("  {from:?} -> {to:?} [label={label:?}]\n");
+        }
+    }
+    text + "}\n"
+}
+
+/// A line for the forms that a pass removes, and one for those that it adds, if there are any.
+fn changes(step: &AnyStep) -> impl Iterator<Item = String> {
+    let signed = [('-', step.from.forms_not_in(&step.to)), ('+', step.to.forms_not_in(&step.from))];
+    let signed = signed.into_iter().filter(|(_, forms)| !forms.is_empty());
+    signed.map(|(sign, forms)| format!("{sign} {}", forms.join(" ")))
+}
+
 /// The reference page of all IRs and forms, in Markdown.
-pub fn manual() -> String {
-    let ladder = nanoshade_pipelines::ladder();
+pub fn manual(extras: &Extras) -> String {
+    let ladder = extras.ladder();
     let code = |names: Vec<&str>| {
         names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" ")
     };
@@ -31,7 +47,7 @@ pub fn manual() -> String {
          Both front ends write `Source`. The `default` pipeline ends in `Ssa`, and `lowered` in `VulkanOffsets`.\n`NoLoops` and `Straight` are for targets with no flow control.\n\n\
          | IR | from | by the pass | what holds | removed | added |\n| --- | --- | --- | --- | --- | --- |\n",
     );
-    for edge in ladder.edge_references().filter(|edge| edge.source() != edge.target()) {
+    for edge in ladder.edge_references() {
         let (from, to) = (&ladder[edge.source()], &ladder[edge.target()]);
         let (removed, added) = (code(from.forms_not_in(to)), code(to.forms_not_in(from)));
         text += &format!(
@@ -47,7 +63,7 @@ pub fn manual() -> String {
         [("Instructions", |ir| ir.ops), ("Types", |ir| ir.types), ("Variables", |ir| ir.variables)];
     for (title, set) in sets {
         text += &format!("\n## {title}\n\n| form | fields | meaning |\n| --- | --- | --- |\n");
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for form in ladder.node_weights().flat_map(set).filter(|form| seen.insert(form.name)) {
             text += &format!(
                 "| `{}` | {} | {} |\n",

@@ -1,0 +1,53 @@
+//! Checking the passes on one shader.
+
+use crate::execute::run_expecting;
+use crate::stack::with_room;
+use crate::{Case, Report, Shader, route};
+use nanopass::Diagnostic;
+use nanoshade_ir::run::Inputs;
+use nanoshade_properties::{Examiner, Verdict};
+
+/// A check that found no fault.
+#[derive(Debug)]
+pub enum Checked {
+    /// Every pass kept the shader's meaning.
+    Equivalent,
+    /// The passes gave well-formed programs, but no input ran to the end, for the reason given.
+    NeverRan(Report),
+}
+
+impl Shader {
+    /// Interprets the shader before and after each pass, on its stated inputs and on generated
+    /// ones. The error names the first pass that changes a result. With no pipeline in the options,
+    /// it checks all of them.
+    pub fn check(self) -> Result<Checked, Report> {
+        match with_room(|| self.examine()) {
+            Ok(Verdict::Equivalent) => Ok(Checked::Equivalent),
+            Ok(Verdict::Meaningless(fault)) => {
+                let message = format!(
+                    "no generated input runs to the end, so results are not compared: {fault}"
+                );
+                Ok(Checked::NeverRan(self.report.with(Diagnostic::warning(fault.span, message))))
+            }
+            Ok(Verdict::Broken(failure)) => Err(self.report.with_error(failure.span, failure)),
+            Err(error) => Err(self.report.with(error)),
+        }
+    }
+
+    fn examine(&self) -> Result<Verdict, Diagnostic> {
+        // Ordinary comments can look like a case's, and are no reason to refuse a real shader.
+        let (source, case) = (self.program(), self.case().unwrap_or_default());
+        let stated = (case != Case::default()).then(|| Inputs::of_case(source, &case));
+        if let Some(inputs) = stated.as_ref().filter(|_| !case.expect.is_empty()) {
+            run_expecting(source, inputs, &case)?;
+        }
+        let mut examiner = match self.options.pipeline {
+            Some(pipeline) => {
+                route::to_the_end(source.ir_name(), &self.options)?;
+                Examiner::new([self.options.steps(pipeline)])
+            }
+            None => Examiner::new(self.options.extras.pipelines(self.options.optimize)),
+        };
+        Ok(examiner.examine_real(source, stated))
+    }
+}

@@ -1,0 +1,108 @@
+//! Running passes on a program: under a watcher, and with a fault in the compiler traced to its pass.
+
+use nanopass::{AnyStep, Diagnostic, Program, Span, text};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+/// What a watcher sees when one part of the compiler is done.
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// A pass's name, or [`FRONT_END`](Self::FRONT_END) or [`BACK_END`](Self::BACK_END).
+    pub name: &'static str,
+    /// What it wrote. The back end writes no program.
+    pub program: Option<&'a dyn Program>,
+    /// How long it took.
+    pub time: Duration,
+}
+
+impl Progress<'_> {
+    /// The name of all that comes before the first pass.
+    pub const FRONT_END: &'static str = "front_end";
+    /// The name of emitting SPIR-V.
+    pub const BACK_END: &'static str = "emit_spirv";
+}
+
+pub(crate) type Watcher = Box<dyn FnMut(Progress<'_>) + Send + Sync>;
+
+/// A fault in the compiler, not in the shader.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct InternalError {
+    /// The pass that panicked, or first wrote an ill-formed program.
+    pub pass: &'static str,
+    /// IR text on which that pass fails again.
+    pub input: String,
+}
+
+/// Why the passes stopped.
+pub(crate) struct Stopped(pub Diagnostic, pub Option<Box<InternalError>>);
+
+impl From<Diagnostic> for Stopped {
+    fn from(error: Diagnostic) -> Self {
+        Self(error, None)
+    }
+}
+
+/// Runs `steps`, and gives the program to `finish`.
+pub(crate) fn descend<T>(
+    program: Box<dyn Program>,
+    steps: &[AnyStep],
+    watcher: &mut Option<Watcher>,
+    finish: impl FnOnce(Box<dyn Program>, &mut Option<Watcher>) -> nanopass::Result<T>,
+) -> Result<T, Stopped> {
+    // A pass consumes its input. One copy here is enough to find any rung again.
+    let start = program.boxed();
+    let outcome = guarded(|| {
+        let end = steps.iter().try_fold(program, |program, step| {
+            timed(step.name, watcher, || step.run(program), |program| Some(&**program))
+        })?;
+        finish(end, watcher)
+    });
+    outcome.map_err(|error| {
+        if nanopass::is_internal(&error) { blame(start, steps, error) } else { error.into() }
+    })
+}
+
+/// Does `work`, and tells the watcher of it.
+pub(crate) fn timed<T>(
+    name: &'static str,
+    watcher: &mut Option<Watcher>,
+    work: impl FnOnce() -> nanopass::Result<T>,
+    program: fn(&T) -> Option<&dyn Program>,
+) -> nanopass::Result<T> {
+    let Some(watcher) = watcher else { return work() };
+    let start = Instant::now();
+    let result = work()?;
+    watcher(Progress { name, time: start.elapsed(), program: program(&result) });
+    Ok(result)
+}
+
+fn guarded<T>(work: impl FnOnce() -> nanopass::Result<T>) -> nanopass::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+        Err(nanopass::internal_error(Span::NONE, "program", format_args!("a panic: {text}")))
+    })
+}
+
+/// Runs the passes again with the checker between them, since the one that failed may only have
+/// tripped over what an earlier one wrote.
+fn blame(mut program: Box<dyn Program>, steps: &[AnyStep], error: Diagnostic) -> Stopped {
+    let stop = |pass, input: &dyn Program, error: Diagnostic| {
+        let message = format!("internal error in `{pass}`: {}", error.message);
+        let internal = InternalError { pass, input: text::print(input) };
+        Stopped(Diagnostic { message, ..error }, Some(Box::new(internal)))
+    };
+    if let Err(error) = guarded(|| nanopass::check(&*program)) {
+        let message = format!("internal error in `{}`: {}", Progress::FRONT_END, error.message);
+        return Diagnostic { message, ..error }.into();
+    }
+    for step in steps {
+        let checked = |next: Box<dyn Program>| nanopass::check(&*next).map(|()| next);
+        match guarded(|| step.run(program.boxed()).and_then(checked)) {
+            Ok(next) => program = next,
+            Err(error) => return stop(step.name, &*program, error),
+        }
+    }
+    stop(Progress::BACK_END, &*program, error)
+}

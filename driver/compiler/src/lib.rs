@@ -1,0 +1,56 @@
+//! The compiler as a library. The `nanoshade` crate exports all of it, and has the examples.
+
+#[cfg(feature = "check")]
+mod check;
+mod descent;
+mod execute;
+pub mod ladder;
+mod options;
+mod report;
+mod route;
+mod shader;
+mod stack;
+
+#[cfg(feature = "check")]
+pub use check::Checked;
+pub use descent::{InternalError, Progress};
+pub use execute::StorageBuffer;
+pub use nanoshade_front::{BufferLayout, FileIncludes, Includes, Language, MemoryIncludes, Shifts};
+pub use nanoshade_ir::Stage;
+pub use nanoshade_ir::run::Case;
+pub use nanoshade_pipelines::{Extras, Stock as Pipeline};
+pub use nanoshade_source::{Diagnostic, Severity, SourceMap};
+pub use options::Options;
+pub use report::Report;
+pub use shader::{Compiled, Shader};
+pub use stack::in_parallel;
+
+use std::path::Path;
+
+/// Compiles a shader from memory. `name` gives the language and the stage, unless `options` do.
+pub fn compile(
+    name: &str,
+    text: &str,
+    options: &Options,
+    includes: &mut (dyn Includes + Send),
+) -> Result<Compiled, Report> {
+    stack::with_room(|| Shader::new(name, text, options, includes)?.compile())
+}
+
+/// Reports the errors in a file of GLSL or HLSL, which needs no entry point, or else gives its warnings.
+pub fn check_syntax(path: &Path, options: &Options) -> Result<Report, Report> {
+    let (name, text) = shader::read(path)?;
+    let mut report = Report::about(&name);
+    let report::Said { sources, diagnostics, .. } = &mut *report.0;
+    let (file, front_end) = (sources.add(&*name, text), options.front_end(&name));
+    let is_valid = stack::with_room(|| {
+        nanoshade_front::check(file, &front_end, &mut options.includes(), sources, diagnostics)
+    });
+    if is_valid { Ok(report) } else { Err(report) }
+}
+
+/// Compiles a file.
+pub fn compile_file(path: impl AsRef<Path>, options: &Options) -> Result<Compiled, Report> {
+    let path = path.as_ref();
+    stack::with_room(|| Shader::open(path, options)?.compile())
+}

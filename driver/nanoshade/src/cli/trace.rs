@@ -1,0 +1,108 @@
+//! `--print-after` and `--time-passes`.
+
+use super::arguments::wrong_usage;
+use super::output;
+use crate::{Options, Progress, Report, Shader};
+use nanopass::text::Listing;
+use similar::{Algorithm, TextDiff};
+use std::path::Path;
+use std::time::Duration;
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Watching the passes")]
+pub struct Trace {
+    /// Print the program after these passes, or `all`, with changes marked; or just what `changed`
+    #[arg(long, value_name = "PASS|all|changed", value_delimiter = ',')]
+    print_after: Vec<String>,
+    /// Print each pass's time and the instructions that it leaves
+    #[arg(long)]
+    time_passes: bool,
+}
+
+impl Trace {
+    /// Opens a shader that says on standard error what the flags ask for.
+    pub fn open(&self, path: &Path, options: &Options) -> Result<Shader, Report> {
+        self.check_names(options);
+        if self.print_after.is_empty() && !self.time_passes {
+            return Shader::open(path, options);
+        }
+        let (flags, file) = (self.clone(), path.display().to_string());
+        let mut tracer = Tracer { flags, file, previous: Listing::default(), times: Vec::new() };
+        Shader::open_watched(path, options, move |progress| tracer.saw(&progress))
+    }
+
+    fn check_names(&self, options: &Options) {
+        let is_known = |name: &str| {
+            matches!(name, "all" | "changed" | Progress::FRONT_END)
+                || options.extras.every_pass().iter().any(|step| step.name == name)
+        };
+        if let Some(name) = self.print_after.iter().find(|name| !is_known(name)) {
+            wrong_usage(format!("there is no pass `{name}`; `passes -O` lists them"));
+        }
+    }
+
+    fn asks_for(&self, name: &str) -> bool {
+        self.print_after.iter().any(|asked| asked == name)
+    }
+}
+
+struct Tracer {
+    flags: Trace,
+    file: String,
+    previous: Listing,
+    times: Vec<(&'static str, Duration, Option<usize>)>,
+}
+
+impl Tracer {
+    fn saw(&mut self, progress: &Progress) {
+        let size = progress.program.map(|program| program.size());
+        self.times.push((progress.name, progress.time, size));
+        let Some(program) = progress.program.filter(|_| !self.flags.print_after.is_empty()) else {
+            return;
+        };
+        let listing = self.previous.next(program);
+        let is_whole = self.flags.asks_for("all") || self.flags.asks_for(progress.name);
+        if is_whole || self.flags.asks_for("changed") && listing.differs() {
+            let title =
+                format!("=== {}: after {} ({})", self.file, progress.name, program.ir_name());
+            output::say_diff(&format!("{title}\n{}", diff(&self.previous, &listing, is_whole)));
+        }
+        self.previous = listing;
+    }
+}
+
+/// The first line only names the IR, which the title does too.
+fn diff(before: &Listing, after: &Listing, is_whole: bool) -> String {
+    let [before, after] = [before, after]
+        .map(|listing| listing.lines.iter().skip(1).map(|line| &*line.text).collect::<Vec<_>>());
+    if before.is_empty() {
+        return after.iter().map(|line| format!(" {line}\n")).collect();
+    }
+    let diff = TextDiff::configure().algorithm(Algorithm::Patience).diff_slices(&before, &after);
+    if is_whole {
+        diff.iter_all_changes().map(|line| format!("{}{}\n", line.tag(), line.value())).collect()
+    } else {
+        diff.unified_diff().missing_newline_hint(false).to_string()
+    }
+}
+
+/// The table comes when the shader is done with, whether or not it compiled.
+impl Drop for Tracer {
+    fn drop(&mut self) {
+        if !self.flags.time_passes || self.times.is_empty() {
+            return;
+        }
+        let total = self.times.iter().map(|&(_, time, _)| time).sum();
+        let mut table =
+            format!("=== {}\n{:>10} {:>6} {:>12}\n", self.file, "ms", "", "instructions");
+        for &(name, time, size) in self.times.iter().chain(&[("total", total, None)]) {
+            table += &format!(
+                "{:>10.3} {:>5.1}% {:>12}  {name}\n",
+                time.as_secs_f64() * 1e3,
+                time.div_duration_f64(total) * 100.0,
+                size.map(|size| size.to_string()).unwrap_or_default(),
+            );
+        }
+        output::say(&table);
+    }
+}

@@ -1,0 +1,89 @@
+//! The stock pipelines, with passes of the caller's own among them.
+
+use crate::{Rung, Stock, order};
+use nanopass::{AnyStep, IrInfo, Pipeline};
+use nanoshade_ir::irs::{JumplessSsa, Ssa};
+use petgraph::graph::DiGraph;
+
+/// Passes of your own, to run in the stock pipelines.
+///
+/// ```
+/// use nanopass::{Step, remove_dead_code};
+/// use nanoshade_ir::irs::Inlined;
+/// use nanoshade_pipelines::{Extras, Stock};
+///
+/// let extras = Extras::default().with(Step::<Inlined, Inlined>::in_place("tidy", remove_dead_code));
+/// let names: Vec<_> = extras.steps(Stock::Default, false).iter().map(|step| step.name).collect();
+/// assert!(names.windows(2).any(|pair| pair == ["inline", "tidy"]));
+/// ```
+#[derive(Clone, Default)]
+pub struct Extras(Vec<(&'static str, Vec<AnyStep>)>);
+
+impl Extras {
+    /// Adds passes that start and end in the IR `I`. Each pipeline that goes through `I` runs them
+    /// as soon as it gets there, after any that were added before.
+    #[must_use]
+    pub fn with<I: Rung>(mut self, passes: impl Into<Pipeline<I, I>>) -> Self {
+        self.0.push((I::NAME, passes.into().steps().to_vec()));
+        self
+    }
+
+    /// The passes of a stock pipeline, with these among them.
+    pub fn steps(&self, stock: Stock, optimize: bool) -> Vec<AnyStep> {
+        self.inserted(stock.steps(optimize))
+    }
+
+    /// The passes of [`straight`](crate::straight), with these among them.
+    pub fn straight(&self) -> Vec<AnyStep> {
+        self.inserted(order::straight().steps().to_vec())
+    }
+
+    /// The passes of the stock pipelines. With `optimize`, also their optimised ones and `straight`.
+    pub fn pipelines(&self, optimize: bool) -> Vec<Vec<AnyStep>> {
+        let mut all = Vec::from(Stock::ALL.map(|stock| self.steps(stock, false)));
+        if optimize {
+            all.extend(Stock::ALL.map(|stock| self.steps(stock, true)));
+            all.push(self.straight());
+        }
+        all
+    }
+
+    /// Every pass between every pair of IRs that it is built for, with each simplification alone too.
+    pub fn every_pass(&self) -> Vec<AnyStep> {
+        let mut steps = self.pipelines(true).concat();
+        steps.extend_from_slice(order::simplifications::<Ssa>().steps());
+        steps.extend_from_slice(order::simplifications::<JumplessSsa>().steps());
+        steps
+    }
+
+    /// Every IR, in order, with an edge for each pass that leads to another.
+    pub fn ladder(&self) -> DiGraph<IrInfo, &'static str> {
+        let mut graph = DiGraph::<IrInfo, _>::new();
+        for step in self.pipelines(true).into_iter().flatten() {
+            let [from, to] = [step.from, step.to].map(|ir| {
+                let known = graph.node_indices().find(|&node| graph[node].name == ir.name);
+                known.unwrap_or_else(|| graph.add_node(ir))
+            });
+            if from != to {
+                graph.update_edge(from, to, step.name);
+            }
+        }
+        graph
+    }
+
+    fn inserted(&self, mut steps: Vec<AnyStep>) -> Vec<AnyStep> {
+        for (ir, passes) in self.0.iter().rev() {
+            if let Some(arrival) = steps.iter().position(|step| step.from.name == *ir) {
+                steps.splice(arrival..arrival, passes.iter().cloned());
+            }
+        }
+        steps
+    }
+}
+
+impl std::fmt::Debug for Extras {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let steps = self.0.iter().flat_map(|(_, steps)| steps);
+        f.debug_list().entries(steps.map(|step| step.name)).finish()
+    }
+}

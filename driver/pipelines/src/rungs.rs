@@ -1,0 +1,35 @@
+//! The IRs where a pass can join the stock pipelines.
+
+use nanopass::Ir;
+use nanoshade_ir::irs::*;
+
+/// An IR that a stock pipeline goes through.
+#[diagnostic::on_unimplemented(
+    message = "no stock pipeline goes through the IR `{Self}`",
+    label = "the passes must start and end in one IR that `nanoshade passes` lists",
+    note = "add a pass that lowers `{Self}` back to the IR that you started from"
+)]
+pub trait Rung: Ir {}
+
+macro_rules! rungs {
+    ($($ir:ident)*) => {
+        $(#[diagnostic::do_not_recommend] impl Rung for $ir {})*
+
+        #[test]
+        fn the_rungs_are_those_of_the_stock_pipelines() {
+            use std::collections::BTreeSet;
+            let steps = crate::Stock::ALL.map(|stock| stock.steps(false)).concat();
+            let visited = steps.iter().flat_map(|step| [step.from.name, step.to.name]);
+            assert_eq!(visited.collect::<BTreeSet<_>>(), BTreeSet::from([$($ir::NAME),*]));
+        }
+    };
+}
+
+rungs! {
+    Source NoOutputArguments NoUpdates NoShortCircuits PlainLoops NoCoercions NoConstructors
+    NoBufferCopies NoEquality NoPerColumn NoSubscripts NoSwizzledPlaces NoReturns Inlined
+    FlatInterface NoStructs
+    WholeVectors Ssa
+    NoArrayValues NoMatrices PackedClip NoVectorIndexing NoSwitches NoJumps JumplessSsa Offsets
+    VulkanOffsets
+}
