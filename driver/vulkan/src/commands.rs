@@ -5,19 +5,19 @@ use crate::device::Objects;
 use ash::vk;
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
-
-/// How long one submission may take.
-const TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Objects<'_> {
-    /// Runs the commands that `record` writes. Afterwards the host sees all that they wrote.
+    /// Runs the commands that `record` writes. Afterwards the host and later commands see all that they wrote.
     pub fn submit(&mut self, record: impl FnOnce(vk::CommandBuffer)) -> Result<(), Error> {
         let (device, raw) = (self.device, &self.device.raw);
         let pool = vk::CommandPoolCreateInfo::default().queue_family_index(device.family);
-        let to_host = vk::MemoryBarrier::default()
+        let to_all = vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
-            .dst_access_mask(vk::AccessFlags::HOST_READ);
+            .dst_access_mask(
+                vk::AccessFlags::HOST_READ
+                    | vk::AccessFlags::MEMORY_READ
+                    | vk::AccessFlags::MEMORY_WRITE,
+            );
         // SAFETY: only this thread has the pool, whose buffer is recorded between begin and end.
         let (commands, fence) = unsafe {
             let pool =
@@ -27,13 +27,14 @@ impl Objects<'_> {
             let commands = raw.allocate_command_buffers(&one)?;
             raw.begin_command_buffer(commands[0], &Default::default())?;
             record(commands[0]);
-            let (from, to) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::PipelineStageFlags::HOST);
+            let from = vk::PipelineStageFlags::ALL_COMMANDS;
+            let to = from | vk::PipelineStageFlags::HOST;
             raw.cmd_pipeline_barrier(
                 commands[0],
                 from,
                 to,
                 Default::default(),
-                &[to_host],
+                &[to_all],
                 &[],
                 &[],
             );
@@ -44,23 +45,28 @@ impl Objects<'_> {
             )
         };
         // The lock is held while waiting, so that no thread's time runs out behind another's work.
-        let queue = device.queue.lock().unwrap_or_else(PoisonError::into_inner);
-        let timeout = Error::Timeout(TIMEOUT.as_secs());
-        if device.stuck.load(Ordering::SeqCst) {
-            return Err(timeout);
+        let mut queue = device.queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let nanoseconds = u64::try_from(device.timeout.as_nanos()).unwrap_or(u64::MAX);
+        if let Some(overdue) = queue.overdue {
+            // SAFETY: the fence was never destroyed, since its work had timed out.
+            unsafe { raw.wait_for_fences(&[overdue], true, nanoseconds) }.or(Err(Error::Busy))?;
+            queue.overdue = None;
+            device.stuck.store(false, Ordering::SeqCst);
         }
+        let submit = vk::SubmitInfo::default().command_buffers(&commands);
         // SAFETY: the lock gives this thread the queue, and the fence is new.
         let waited = unsafe {
-            raw.queue_submit(
-                *queue,
-                &[vk::SubmitInfo::default().command_buffers(&commands)],
-                fence,
-            )?;
-            raw.wait_for_fences(&[fence], true, TIMEOUT.as_nanos() as u64)
+            raw.queue_submit(queue.raw, &[submit], fence)?;
+            raw.wait_for_fences(&[fence], true, nanoseconds)
         };
         waited.map_err(|code| {
+            queue.overdue = Some(fence);
             device.stuck.store(true, Ordering::SeqCst);
-            if code == vk::Result::TIMEOUT { timeout } else { code.into() }
+            self.leak();
+            match code {
+                vk::Result::TIMEOUT => Error::Timeout(device.timeout.as_secs()),
+                code => code.into(),
+            }
         })
     }
 }

@@ -1,75 +1,112 @@
-//! Compute pipelines.
+//! Running compute shaders.
 
 use crate::device::Objects;
-use crate::{BufferBinding, Device, Error};
+use crate::{Binding, Descriptor, Device, Error, Program, Session, Stages, ensure};
 use ash::vk;
 
-const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 const POINT: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
+
+impl Session<'_> {
+    /// Runs `groups` workgroups of a compute shader.
+    pub fn dispatch(
+        &mut self,
+        program: Program,
+        bindings: &[Binding],
+        push_constants: &[u8],
+        groups: [u32; 3],
+    ) -> Result<(), Error> {
+        let (raw, limits) = (&self.device.raw, self.device.limits());
+        ensure(self.stages_of(program) == Stages::COMPUTE, "there is no compute shader")?;
+        if groups.iter().zip(limits.max_compute_work_group_count).any(|(&n, most)| n > most) {
+            return Err(Error::Unsupported(format!("{groups:?} workgroups")));
+        }
+        let (limit, mut pushed) = (limits.max_push_constants_size, push_constants.to_vec());
+        if pushed.len() > limit as usize {
+            let reason = format!("the push constants: the device's limit is {limit} bytes");
+            return Err(Error::Unbindable(reason));
+        }
+        pushed.resize(limit as usize, 0);
+        let mut scratch = Objects::new(self.device);
+        let (layout, sets) = self.bind(&mut scratch, bindings)?;
+        let (pipeline, [x, y, z]) = (self.compute_pipeline(program, layout)?, groups);
+        // SAFETY: recording has begun, and the pipeline, sets and constants fit the layout.
+        scratch.submit(|commands| unsafe {
+            raw.cmd_bind_pipeline(commands, POINT, pipeline);
+            raw.cmd_bind_descriptor_sets(commands, POINT, layout, 0, &sets, &[]);
+            raw.cmd_push_constants(commands, layout, Stages::ALL, 0, &pushed);
+            raw.cmd_dispatch(commands, x, y, z);
+        })
+    }
+
+    fn compute_pipeline(
+        &mut self,
+        program: Program,
+        layout: vk::PipelineLayout,
+    ) -> Result<vk::Pipeline, Error> {
+        if let Some(&pipeline) = self.pipelines.get(&(program, layout, None)) {
+            return Ok(pipeline);
+        }
+        let info =
+            vk::ComputePipelineCreateInfo::default().stage(self.stages(program)[0]).layout(layout);
+        // SAFETY: the crate requires valid SPIR-V that fits the layout.
+        let pipeline = unsafe {
+            let made = self.device.raw.create_compute_pipelines(Default::default(), &[info], None);
+            self.objects.own(made.map_err(|(_, code)| code)?[0], ash::Device::destroy_pipeline)
+        };
+        self.pipelines.insert((program, layout, None), pipeline);
+        Ok(pipeline)
+    }
+}
+
+/// How a shader sees a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BufferKind {
+    /// It is only read.
+    Uniform,
+    /// It may be written.
+    Storage,
+}
+
+/// A buffer for [`Device::dispatch`], and where it is bound.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BufferBinding {
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding in that set.
+    pub binding: u32,
+    /// How the shader sees it.
+    pub kind: BufferKind,
+    /// Its contents: before a run, and after it.
+    pub words: Vec<u32>,
+}
 
 impl Device {
     /// Runs one workgroup of the compute shader `main`, and leaves its results in `buffers`.
-    ///
-    /// Drivers trust their input and may crash on a bad one. `spirv` must pass
-    /// [`validate`](crate::validate), and use no resource but `buffers` and `push_constants`.
+    /// The shader must use no resource but `buffers` and `push_constants`.
     pub fn dispatch(
         &self,
         spirv: &[u32],
         buffers: &mut [BufferBinding],
         push_constants: &[u32],
     ) -> Result<(), Error> {
-        let (raw, limit) = (&self.raw, self.properties.limits.max_push_constants_size);
-        let mut pushed: Vec<u8> =
-            push_constants.iter().flat_map(|word| word.to_ne_bytes()).collect();
-        if pushed.len() > limit as usize {
-            let reason = format!("the push constants: the device's limit is {limit} bytes");
-            return Err(Error::Unbindable(reason));
+        let bytes =
+            |words: &[u32]| words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>();
+        let (mut session, mut bindings) = (self.session(), Vec::new());
+        for &BufferBinding { set, binding, kind, ref words } in &*buffers {
+            let descriptors = vec![match kind {
+                BufferKind::Uniform => Descriptor::Uniforms(bytes(words)),
+                BufferKind::Storage => Descriptor::StorageBuffer(session.buffer(&bytes(words))?),
+            }];
+            bindings.push(Binding { set, binding, stages: Stages::COMPUTE, descriptors });
         }
-        pushed.resize(limit as usize, 0);
-        let mut objects = Objects::new(self);
-        let bound = objects.bind(buffers)?;
-        let range = [vk::PushConstantRange { stage_flags: STAGE, offset: 0, size: limit }];
-        let layout = vk::PipelineLayoutCreateInfo::default()
-            .set_layouts(&bound.layouts)
-            .push_constant_ranges(&range);
-        // SAFETY: the set layouts are live, and the range is within the device's limit.
-        let layout = unsafe {
-            objects.own(
-                raw.create_pipeline_layout(&layout, None)?,
-                ash::Device::destroy_pipeline_layout,
-            )
-        };
-        let pipeline = objects.compute_pipeline(spirv, layout)?;
-        // SAFETY: recording has begun, and the pipeline, sets and constants fit the layout.
-        objects.submit(|commands| unsafe {
-            raw.cmd_bind_pipeline(commands, POINT, pipeline);
-            raw.cmd_bind_descriptor_sets(commands, POINT, layout, 0, &bound.sets, &[]);
-            raw.cmd_push_constants(commands, layout, STAGE, 0, &pushed);
-            raw.cmd_dispatch(commands, 1, 1, 1);
-        })?;
-        // SAFETY: these are the buffers that were bound, and `submit` has waited.
-        unsafe { bound.read_back(buffers) };
+        let program = session.program(&[(Stages::COMPUTE, spirv)])?;
+        session.dispatch(program, &bindings, &bytes(push_constants), [1; 3])?;
+        for (buffer, binding) in buffers.iter_mut().zip(bindings) {
+            if let Descriptor::StorageBuffer(written) = binding.descriptors[0] {
+                let words = session.bytes(written)?.as_chunks().0.iter();
+                buffer.words = words.map(|&word| u32::from_ne_bytes(word)).collect();
+            }
+        }
         Ok(())
-    }
-}
-
-impl Objects<'_> {
-    fn compute_pipeline(
-        &mut self,
-        spirv: &[u32],
-        layout: vk::PipelineLayout,
-    ) -> Result<vk::Pipeline, Error> {
-        let raw = &self.device.raw;
-        let module = vk::ShaderModuleCreateInfo::default().code(spirv);
-        // SAFETY: `dispatch` requires valid SPIR-V that fits the layout.
-        unsafe {
-            let module = raw.create_shader_module(&module, None)?;
-            let module = self.own(module, ash::Device::destroy_shader_module);
-            let stage = vk::PipelineShaderStageCreateInfo::default().stage(STAGE).module(module);
-            let info =
-                vk::ComputePipelineCreateInfo::default().stage(stage.name(c"main")).layout(layout);
-            let made = raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
-            Ok(self.own(made.map_err(|(_, code)| code)?[0], ash::Device::destroy_pipeline))
-        }
     }
 }

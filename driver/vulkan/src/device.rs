@@ -1,22 +1,41 @@
 //! The instance and the device, and the lifetimes of what is made on them.
 
 use crate::Error;
-use ash::vk;
+use ash::{ext, vk};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 /// A Vulkan device with one queue. Threads may share it.
 pub struct Device {
     pub(crate) raw: ash::Device,
-    pub(crate) queue: Mutex<vk::Queue>,
+    pub(crate) queue: Mutex<Queue>,
     pub(crate) family: u32,
     pub(crate) properties: vk::PhysicalDeviceProperties,
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
-    /// Work timed out and may still be running, so nothing can be destroyed any more.
+    pub(crate) has: Optional,
+    pub(crate) timeout: Duration,
+    /// Work timed out and may still be running, so nothing can be destroyed for now.
     pub(crate) stuck: AtomicBool,
-    instance: ash::Instance,
+    pub(crate) instance: ash::Instance,
+    pub(crate) physical: vk::PhysicalDevice,
+    features: vk::PhysicalDeviceFeatures,
     /// Keeps the loader in memory.
     _entry: ash::Entry,
+}
+
+pub(crate) struct Queue {
+    pub raw: vk::Queue,
+    /// The fence of the work that timed out.
+    pub overdue: Option<vk::Fence>,
+}
+
+/// What only some devices have.
+pub(crate) struct Optional {
+    pub drawing: bool,
+    pub last_provoking_vertex: bool,
+    pub bresenham_lines: bool,
+    pub border_colours: bool,
 }
 
 impl Device {
@@ -46,36 +65,108 @@ impl Device {
                 let properties = instance.get_physical_device_properties(physical);
                 (properties, instance.get_physical_device_queue_family_properties(physical))
             };
-            let family =
-                families.iter().position(|of| of.queue_flags.contains(vk::QueueFlags::COMPUTE));
+            let with = |flags| families.iter().position(|of| of.queue_flags.contains(flags));
+            let family = with(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS)
+                .or_else(|| with(vk::QueueFlags::COMPUTE));
             Some((physical, properties, family? as u32))
         });
         let (physical, properties, family) = candidates
             .min_by_key(|(_, properties, _)| properties.device_type != vk::PhysicalDeviceType::CPU)
             .ok_or_else(|| Error::NoDriver("no device can compute".into()))?;
 
+        // SAFETY: the instance gave this handle.
+        let offered = unsafe { instance.enumerate_device_extension_properties(physical)? };
+        let mut extensions = Vec::new();
+        let mut enable = |name: &'static std::ffi::CStr| {
+            let is_offered = offered.iter().any(|of| of.extension_name_as_c_str() == Ok(name));
+            extensions.extend(is_offered.then_some(name.as_ptr()));
+            is_offered
+        };
         let mut features_11 = vk::PhysicalDeviceVulkan11Features::default();
         let mut features_12 = vk::PhysicalDeviceVulkan12Features::default();
+        let mut features_13 = vk::PhysicalDeviceVulkan13Features::default();
+        let mut provoking = vk::PhysicalDeviceProvokingVertexFeaturesEXT::default();
+        let mut lines = vk::PhysicalDeviceLineRasterizationFeaturesEXT::default();
+        let mut borders = vk::PhysicalDeviceCustomBorderColorFeaturesEXT::default();
+        let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
         let mut features = vk::PhysicalDeviceFeatures2::default();
         if properties.api_version >= vk::API_VERSION_1_2 {
             features = features.push_next(&mut features_11).push_next(&mut features_12);
         }
+        if properties.api_version >= vk::API_VERSION_1_3 {
+            features = features.push_next(&mut features_13);
+        }
+        if enable(ext::provoking_vertex::NAME) {
+            features = features.push_next(&mut provoking);
+        }
+        if enable(ext::line_rasterization::NAME) {
+            features = features.push_next(&mut lines);
+        }
+        if enable(ext::custom_border_color::NAME) {
+            features = features.push_next(&mut borders);
+        }
+        if enable(ext::robustness2::NAME) {
+            features = features.push_next(&mut robustness);
+        }
+        enable(ext::shader_viewport_index_layer::NAME);
+        enable(ext::shader_stencil_export::NAME);
         // All that the device has is enabled. Every device has robust buffer access.
         // SAFETY: the instance is of Vulkan 1.3, and the chain has only what the device knows.
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
+        let core = features.features;
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(family)
             .queue_priorities(&[1.0])];
-        let info =
-            vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .push_next(&mut features);
         // SAFETY: the family and the features are the device's own, and one queue is asked for.
-        let (queue, raw, memory) = unsafe {
+        let (queue, raw, memory, families) = unsafe {
             let raw = instance.create_device(physical, &info, None)?;
             let memory = instance.get_physical_device_memory_properties(physical);
-            (Mutex::new(raw.get_device_queue(family, 0)), raw, memory)
+            let families = instance.get_physical_device_queue_family_properties(physical);
+            (raw.get_device_queue(family, 0), raw, memory, families)
         };
-        let stuck = AtomicBool::new(false);
-        Ok(Device { raw, queue, family, properties, memory, stuck, instance, _entry: entry })
+        let has = Optional {
+            drawing: features_13.dynamic_rendering == vk::TRUE
+                && families[family as usize].queue_flags.contains(vk::QueueFlags::GRAPHICS),
+            last_provoking_vertex: provoking.provoking_vertex_last == vk::TRUE,
+            bresenham_lines: lines.bresenham_lines == vk::TRUE,
+            border_colours: borders.custom_border_color_without_format == vk::TRUE,
+        };
+        Ok(Device {
+            raw,
+            queue: Mutex::new(Queue { raw: queue, overdue: None }),
+            family,
+            properties,
+            memory,
+            has,
+            timeout: Duration::from_secs(60),
+            stuck: AtomicBool::new(false),
+            instance,
+            physical,
+            features: core,
+            _entry: entry,
+        })
+    }
+
+    /// Sets how long one command may take. It is a minute at first.
+    ///
+    /// Vulkan cannot stop work that timed out. Later commands wait for it as long again, and give
+    /// [`Error::Busy`] if it has still not ended.
+    pub fn set_timeout(&mut self, timeout: Duration) {
+        self.timeout = timeout;
+    }
+
+    /// The device's limits.
+    pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.properties.limits
+    }
+
+    /// The device's features of Vulkan 1.0, which are all enabled.
+    pub fn features(&self) -> &vk::PhysicalDeviceFeatures {
+        &self.features
     }
 
     /// What the driver calls the device.
@@ -120,6 +211,32 @@ impl<'a> Objects<'a> {
         // SAFETY: the caller vouches for the handle, and `drop` runs this only once work has ended.
         self.destructors.push(Box::new(move || unsafe { destroy(raw, handle, None) }));
         handle
+    }
+
+    /// Keeps the objects so far alive for good, since the device may still be using them.
+    pub fn leak(&mut self) {
+        self.destructors.clear();
+    }
+
+    /// Memory that meets `needs`, and has the properties `wanted`.
+    pub fn allocate(
+        &mut self,
+        needs: vk::MemoryRequirements,
+        wanted: vk::MemoryPropertyFlags,
+    ) -> Result<vk::DeviceMemory, Error> {
+        let (kind, _) = (0..)
+            .zip(self.device.memory.memory_types_as_slice())
+            .find(|(index, of)| {
+                needs.memory_type_bits >> index & 1 == 1 && of.property_flags.contains(wanted)
+            })
+            .ok_or(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)?;
+        let info =
+            vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
+        // SAFETY: the type is one of the device's, and the memory is new.
+        unsafe {
+            let memory = self.device.raw.allocate_memory(&info, None)?;
+            Ok(self.own(memory, ash::Device::free_memory))
+        }
     }
 }
 

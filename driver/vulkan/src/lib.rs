@@ -1,15 +1,38 @@
 //! Checks SPIR-V with `spirv-val`, and runs it on a Vulkan driver.
 //!
 //! The Vulkan loader is opened at run time, so building needs nothing of Vulkan.
+//!
+//! A [`Session`] holds the buffers, images and programs of one test. Each of its commands has
+//! finished when it returns, so there is nothing to synchronise. Sizes and bindings are checked
+//! here, but drivers trust the SPIR-V: it must pass [`validate`], and fit what is bound to it.
 
 mod buffers;
 mod commands;
 mod compute;
+mod descriptors;
 mod device;
+mod draw;
+mod format;
+mod images;
+mod pipeline;
+mod session;
+mod transfer;
 mod validate;
 
-pub use buffers::{BufferBinding, BufferKind};
+pub use ash::vk::{
+    CompareOp, ComponentSwizzle, Filter, ImageViewType as Shape,
+    PhysicalDeviceFeatures as Features, PhysicalDeviceLimits as Limits, PolygonMode,
+    PrimitiveTopology as Topology, SamplerAddressMode as AddressMode, ShaderStageFlags as Stages,
+    Viewport,
+};
+pub use compute::{BufferBinding, BufferKind};
+pub use descriptors::{Binding, Descriptor, Sampler};
 pub use device::Device;
+pub use draw::{Attribute, Draw, Targets};
+pub use format::{Format, Numbers};
+pub use images::{ImageInfo, Region, View};
+pub use pipeline::Rasterization;
+pub use session::{Buffer, Image, Program, Session};
 pub use validate::{validate, validate_for};
 
 /// Why a shader was not checked or did not run.
@@ -30,6 +53,15 @@ pub enum Error {
     /// The shader was still running after this many seconds.
     #[display("the shader did not finish in {_0} seconds")]
     Timeout(#[error(ignore)] u64),
+    /// Work that timed out has still not ended, and Vulkan cannot stop it.
+    #[display("the device is still busy with a shader that timed out")]
+    Busy,
+    /// The device lacks something.
+    #[display("the device does not support {_0}")]
+    Unsupported(#[error(ignore)] String),
+    /// A command's arguments do not fit each other.
+    #[display("{_0}")]
+    Misuse(#[error(ignore)] String),
     /// A Vulkan call failed.
     #[display("Vulkan failed: {_0:?}")]
     Vulkan(#[error(ignore)] ash::vk::Result),
@@ -39,4 +71,8 @@ impl From<ash::vk::Result> for Error {
     fn from(code: ash::vk::Result) -> Self {
         Error::Vulkan(code)
     }
+}
+
+fn ensure(holds: bool, otherwise: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Misuse(otherwise.into())) }
 }

@@ -88,7 +88,7 @@ fn what_cannot_be_bound_is_refused() {
         change(&mut buffers[0]);
         device.dispatch(&spirv, &mut buffers, pushed).unwrap_err().to_string()
     };
-    assert!(refusal(|buffer| buffer.words.clear(), &[]).contains("it is empty"));
+    assert!(refusal(|buffer| buffer.words.clear(), &[]).contains("cannot be empty"));
     assert!(refusal(|buffer| (buffer.set, buffer.binding) = (0, 1), &[]).contains("given twice"));
     assert!(refusal(|buffer| buffer.set = u32::MAX, &[]).contains(" sets"));
     assert!(refusal(|_| {}, &[0; 100_000]).contains("push constants"));
