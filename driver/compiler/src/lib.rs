@@ -19,6 +19,7 @@ pub use nanoshade_front::{BufferLayout, FileIncludes, Includes, Language, Memory
 pub use nanoshade_ir::Stage;
 pub use nanoshade_ir::run::Case;
 pub use nanoshade_pipelines::{Extras, Stock as Pipeline};
+pub use nanoshade_reflect::{self as reflect, Reflection};
 pub use nanoshade_source::{Diagnostic, Severity, SourceMap};
 pub use options::Options;
 pub use report::Report;

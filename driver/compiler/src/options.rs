@@ -31,6 +31,8 @@ pub struct Options {
     pub shifts: Shifts,
     /// Whether the output names local variables too.
     pub debug_names: bool,
+    /// Whether to describe the shader's interface, in [`Compiled::reflection`](crate::Compiled).
+    pub reflect: bool,
 }
 
 impl Options {

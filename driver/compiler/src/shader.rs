@@ -2,7 +2,7 @@
 
 use crate::descent::{Watcher, descend, timed};
 use crate::stack::with_room;
-use crate::{Case, Includes, Options, Progress, Report, route};
+use crate::{Case, Includes, Options, Progress, Reflection, Report, route};
 use nanopass::{Diagnostic, Program, Span, text};
 use nanoshade_source::FileId;
 use std::path::Path;
@@ -25,6 +25,8 @@ pub struct Compiled {
     pub spirv: Vec<u32>,
     /// Any warnings.
     pub warnings: Report,
+    /// Its interface, if [`Options::reflect`] asked for it.
+    pub reflection: Option<Reflection>,
 }
 
 impl Compiled {
@@ -129,6 +131,13 @@ impl Shader {
     /// Runs all that is left of the pipeline, and emits SPIR-V.
     pub fn compile(mut self) -> Result<Compiled, Report> {
         with_room(|| {
+            let mut reflection = None;
+            if self.options.reflect {
+                if self.program.ir_name() != nanoshade_reflect::RUNG {
+                    self = self.lower(&["flatten_interface"])?;
+                }
+                reflection = Some(nanoshade_reflect::reflect(self.program()));
+            }
             let route = route::to_the_end(self.program.ir_name(), &self.options);
             let spirv = route.map_err(Into::into).and_then(|(pipeline, steps)| {
                 descend(self.program, &steps, &mut self.watcher, |end, watcher| {
@@ -137,7 +146,7 @@ impl Shader {
                 })
             });
             match spirv {
-                Ok(spirv) => Ok(Compiled { spirv, warnings: self.report }),
+                Ok(spirv) => Ok(Compiled { spirv, warnings: self.report, reflection }),
                 Err(stopped) => Err(self.report.stopped(stopped)),
             }
         })

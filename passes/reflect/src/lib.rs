@@ -1,0 +1,196 @@
+//! Describes what an application must know of a shader to run it.
+//!
+//! [`reflect`] reads a program whose interface is flat and whose buffers still have members. All
+//! pipelines pass through that rung and keep its bindings, locations and layout, so one description
+//! serves them all.
+
+mod json;
+mod read;
+mod types;
+
+pub use nanoshade_ir::{BuiltIn, Dimension, Format, Literal, Scalar, Stage};
+pub use read::{RUNG, reflect};
+pub use types::{Member, Type};
+
+use serde::Serialize;
+
+/// A shader's interface. Each list is in the order of declaration.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Reflection {
+    /// The stage that it is for.
+    #[serde(serialize_with = "json::keyword")]
+    pub stage: Stage,
+    /// The size of a compute shader's workgroup, with specialisation constants at their defaults.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workgroup_size: Option<[u32; 3]>,
+    /// What comes from the stage before, or from vertex buffers.
+    pub inputs: Vec<Variable>,
+    /// What goes to the next stage, or to render targets.
+    pub outputs: Vec<Variable>,
+    /// What needs a descriptor.
+    pub resources: Vec<Resource>,
+    /// The block of push constants.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub push_constants: Option<Block>,
+    /// The constants that a pipeline may set, in the order of their ids.
+    pub specialization_constants: Vec<SpecializationConstant>,
+}
+
+impl Reflection {
+    /// The description as indented JSON.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key is a string")
+    }
+}
+
+/// An input or an output. A struct or a block has one for each of its leaves.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Variable {
+    /// Its name, or its path in a struct.
+    pub name: String,
+    /// Its type. If it is `per_vertex`, this is the type for one vertex.
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// Its first location, unless it is built in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<u32>,
+    /// Its first component within each location.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub component: u32,
+    /// Its source in dual-source blending.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub index: u32,
+    /// SPIR-V's name for it, if it is built in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub built_in: Option<String>,
+    /// Its HLSL semantic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub semantic: Option<String>,
+    /// Whether each vertex of a patch or a primitive has its own.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub per_vertex: bool,
+    /// Any of `flat`, `no_perspective`, `centroid`, `sample`, `patch` and `invariant`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub qualifiers: Vec<&'static str>,
+}
+
+/// One binding of a descriptor set.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Resource {
+    /// The variable's name.
+    pub name: String,
+    /// Its descriptor set.
+    pub set: u32,
+    /// Its binding in that set.
+    pub binding: u32,
+    /// How many descriptors it has, or `None` if the application decides.
+    pub count: Option<u32>,
+    /// Whether the entry point, or anything that it calls, names it.
+    pub used: bool,
+    /// The type of its descriptors.
+    #[serde(flatten)]
+    pub kind: ResourceKind,
+    /// The texture unit, image unit or binding point that OpenGL would give it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<u32>,
+    /// Any of `read_only`, `write_only`, `coherent`, `volatile` and `restrict`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub qualifiers: Vec<String>,
+}
+
+/// The type of a descriptor. The names are Vulkan's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum ResourceKind {
+    UniformBuffer { block: Block },
+    StorageBuffer { block: Block },
+    Sampler,
+    SampledImage { image: Image },
+    CombinedImageSampler { image: Image },
+    StorageImage { image: Image },
+    UniformTexelBuffer { image: Image },
+    StorageTexelBuffer { image: Image },
+    InputAttachment { image: Image, attachment: u32 },
+}
+
+impl ResourceKind {
+    /// What it holds, if it is a buffer.
+    pub fn block(&self) -> Option<&Block> {
+        match self {
+            ResourceKind::UniformBuffer { block } | ResourceKind::StorageBuffer { block } => {
+                Some(block)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// What a buffer holds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Block {
+    /// The name of its type.
+    pub name: String,
+    /// The bytes up to the end of its last member. An array with no length counts as empty.
+    pub size: u32,
+    /// Its members. A structured or byte-address buffer has one, which is an array with no length.
+    pub members: Vec<Member>,
+    /// What the source's initialisers put in it. The application must write these itself.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub initial: Vec<Initial>,
+}
+
+/// One scalar of a uniform's initialiser.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Initial {
+    /// Where it goes in the block, in bytes.
+    pub offset: u32,
+    /// Its value.
+    #[serde(flatten, serialize_with = "json::typed_literal")]
+    pub value: Literal,
+}
+
+impl Initial {
+    /// The value as a buffer holds it.
+    pub fn bytes(&self) -> Vec<u8> {
+        self.value.bits().to_ne_bytes().into()
+    }
+}
+
+/// What a shader expects of an image or a texel buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Image {
+    /// Its shape.
+    #[serde(serialize_with = "json::dimension")]
+    pub dimension: Dimension,
+    /// What its texels read as.
+    #[serde(serialize_with = "json::keyword")]
+    pub scalar: Scalar,
+    /// Whether it has layers.
+    pub arrayed: bool,
+    /// Whether it has samples.
+    pub multisampled: bool,
+    /// Whether the source declares it for depth comparisons.
+    pub depth: bool,
+    /// The format of a storage image, if the source gives or implies one.
+    #[serde(serialize_with = "json::optional_keyword", skip_serializing_if = "Option::is_none")]
+    pub format: Option<Format>,
+}
+
+/// A constant that a pipeline may set.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SpecializationConstant {
+    /// Its id.
+    pub id: u32,
+    /// Its name.
+    pub name: String,
+    /// Its value if it is not set.
+    #[serde(flatten, serialize_with = "json::typed_literal")]
+    pub default: Literal,
+}

@@ -1,0 +1,186 @@
+//! Reading the description from a program.
+
+use crate::*;
+use nanopass::{Id, Key, Keyword, Program, TypeId, Var};
+use nanoshade_ir::{self as ir, BufferKind, Decoration, Direction, Length, Link, Query, Spec};
+use std::collections::BTreeMap;
+
+/// The name of the IR that [`reflect`] reads.
+pub const RUNG: &str = <ir::irs::FlatInterface as nanopass::Ir>::NAME;
+
+/// Describes a program in the IR [`RUNG`].
+pub fn reflect(p: &dyn Program) -> Reflection {
+    let header = p.header_as::<ir::Header>().cloned().unwrap_or_default();
+    let mut reflection = Reflection {
+        stage: header.stage,
+        workgroup_size: (header.stage == Stage::Compute).then(|| header.local_size()),
+        inputs: Vec::new(),
+        outputs: Vec::new(),
+        resources: Vec::new(),
+        push_constants: None,
+        specialization_constants: specialization_constants(p, &header),
+    };
+    let used = used_variables(p);
+    for &var in p.globals() {
+        if let Some((direction, variable)) = variable(p, var) {
+            match direction {
+                Direction::In => reflection.inputs.push(variable),
+                Direction::Out => reflection.outputs.push(variable),
+            }
+        } else if let Some(buffer) = p.variable_as::<ir::Buffer>(var) {
+            let block = block(p, var, buffer.contents(p));
+            let (binding, kind) = match buffer.kind {
+                BufferKind::Uniform(binding) => (binding, ResourceKind::UniformBuffer { block }),
+                BufferKind::Storage(binding) => (binding, ResourceKind::StorageBuffer { block }),
+                BufferKind::PushConstants => {
+                    reflection.push_constants = Some(block);
+                    continue;
+                }
+            };
+            reflection.resources.push(resource(p, var, binding, kind, &buffer.qualifiers, &used));
+        } else if let Some(opaque) = p.variable_as::<ir::Resource>(var) {
+            let (binding, kind) = (opaque.binding, opaque_kind(p, opaque));
+            reflection.resources.push(resource(p, var, binding, kind, &opaque.qualifiers, &used));
+        }
+    }
+    reflection
+}
+
+fn variable(p: &dyn Program, var: Var) -> Option<(Direction, Variable)> {
+    let plain = |ty, per_vertex| Variable {
+        name: p.name(var).to_string(),
+        ty: Type::read(p, ty),
+        location: None,
+        component: 0,
+        index: 0,
+        built_in: None,
+        semantic: None,
+        per_vertex,
+        qualifiers: Vec::new(),
+    };
+    if let Some(distances) = p.variable_as::<ir::Distances>(var) {
+        let built_in = Some(format!("{:?}Distance", distances.kind));
+        let variable = plain(distances.one_vertex(p), distances.per_vertex);
+        return Some((distances.direction, Variable { built_in, ..variable }));
+    }
+    let varying = p.variable_as::<ir::Varying>(var)?;
+    let mut variable = plain(varying.one_vertex(p), varying.per_vertex);
+    match varying.port.link {
+        Link::Location(location) => variable.location = Some(location),
+        Link::BuiltIn(built_in) => variable.built_in = Some(format!("{built_in:?}")),
+    }
+    for decoration in &varying.port.decorations {
+        match decoration {
+            Decoration::Component(component) => variable.component = *component,
+            Decoration::Index(index) => variable.index = *index,
+            Decoration::Semantic(semantic) => variable.semantic = Some(semantic.to_string()),
+            Decoration::Flat => variable.qualifiers.push("flat"),
+            Decoration::NoPerspective => variable.qualifiers.push("no_perspective"),
+            Decoration::Centroid => variable.qualifiers.push("centroid"),
+            Decoration::Sample => variable.qualifiers.push("sample"),
+            Decoration::Patch => variable.qualifiers.push("patch"),
+            Decoration::Invariant => variable.qualifiers.push("invariant"),
+        }
+    }
+    Some((varying.direction, variable))
+}
+
+fn block(p: &dyn Program, var: Var, ty: TypeId) -> Block {
+    let (name, members) = match Type::read(p, ty) {
+        Type::Struct { name, members } => (name, members),
+        ty => {
+            let name = p.name(var).to_string();
+            (name.clone(), vec![Member { name, offset: 0, ty }])
+        }
+    };
+    Block { name, size: p.words(ty) as u32 * 4, members, initial: Vec::new() }
+}
+
+fn opaque_kind(p: &dyn Program, resource: &ir::Resource) -> ResourceKind {
+    let ty = p.innermost(resource.ty);
+    let combined = p.type_as::<ir::SampledImage>(ty);
+    let Some(declared) = p.type_as::<ir::Image>(combined.map_or(ty, |combined| combined.image))
+    else {
+        return ResourceKind::Sampler;
+    };
+    let &ir::Image { scalar, dimension, arrayed, multisampled, depth, storage } = declared;
+    let format = storage.filter(|&format| format != Format::Unknown);
+    let image = Image { dimension, scalar, arrayed, multisampled, depth, format };
+    match (dimension, storage) {
+        (Dimension::Subpass, _) => {
+            ResourceKind::InputAttachment { image, attachment: resource.attachment.unwrap_or(0) }
+        }
+        (Dimension::Buffer, None) => ResourceKind::UniformTexelBuffer { image },
+        (Dimension::Buffer, Some(_)) => ResourceKind::StorageTexelBuffer { image },
+        (_, Some(_)) => ResourceKind::StorageImage { image },
+        (_, None) if combined.is_some() => ResourceKind::CombinedImageSampler { image },
+        (_, None) => ResourceKind::SampledImage { image },
+    }
+}
+
+fn resource(
+    p: &dyn Program,
+    var: Var,
+    ir::Binding { set, binding }: ir::Binding,
+    kind: ResourceKind,
+    qualifiers: &[ir::Qualifier],
+    used: &[bool],
+) -> Resource {
+    let array = p.type_as::<ir::Descriptors>(p.type_at(var));
+    Resource {
+        name: p.name(var).to_string(),
+        set,
+        binding,
+        count: array.map_or(Some(1), |array| array.length.count()),
+        used: used[var.index()],
+        kind,
+        unit: None,
+        qualifiers: qualifiers.iter().map(|qualifier| qualifier.keyword().into()).collect(),
+    }
+}
+
+fn used_variables(p: &dyn Program) -> Vec<bool> {
+    let mut used = vec![false; p.var_count()];
+    p.walk(p.function(p.entry()).body, &mut |inst| {
+        p.op(inst).visit(&mut |id| {
+            let var = match id {
+                Id::Var(var) => Some(var),
+                Id::Place(place) => place.as_var(),
+                _ => None,
+            };
+            var.into_iter().for_each(|var| used[var.index()] = true);
+        });
+    });
+    used
+}
+
+/// A constant exists only where it is used: in code, in a length or in the workgroup's size.
+fn specialization_constants(p: &dyn Program, header: &ir::Header) -> Vec<SpecializationConstant> {
+    fn collect(spec: &Spec, found: &mut BTreeMap<u32, SpecializationConstant>) {
+        match spec {
+            Spec::Literal(_) => {}
+            &Spec::Constant(id, ref name, default) => {
+                found.insert(id, SpecializationConstant { id, name: name.to_string(), default });
+            }
+            Spec::Math(_, operands) => operands.iter().for_each(|spec| collect(spec, found)),
+            Spec::Cast(_, operand) => collect(operand, found),
+        }
+    }
+    let mut found = BTreeMap::new();
+    let sizes = header.modes.iter().flat_map(|mode| match mode {
+        ir::Mode::LocalSize(x, y, z) => vec![x, y, z],
+        _ => Vec::new(),
+    });
+    let lengths = (0..p.type_count()).filter_map(|index| p.array(TypeId::from_index(index)));
+    for length in sizes.chain(lengths.map(|(_, length)| length)) {
+        if let Length::Specialized(spec) = length {
+            collect(spec, &mut found);
+        }
+    }
+    p.walk(p.function(p.entry()).body, &mut |inst| {
+        if let Some(ir::Specialized { spec }) = p.op(inst).to() {
+            collect(spec, &mut found);
+        }
+    });
+    found.into_values().collect()
+}

@@ -1,0 +1,103 @@
+//! Types, with their layout where they have one.
+
+use crate::json;
+use nanopass::{Program, TypeId};
+use nanoshade_ir::{Query, Record, Scalar, Sequence, StoredMatrix};
+use serde::Serialize;
+
+/// The type of a variable or a member. Strides are in bytes, and only types in buffers have them.
+/// A buffer holds each `bool` as a `u32`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Type {
+    Scalar {
+        #[serde(serialize_with = "json::keyword")]
+        scalar: Scalar,
+    },
+    Vector {
+        #[serde(serialize_with = "json::keyword")]
+        scalar: Scalar,
+        lanes: u8,
+    },
+    /// In SPIR-V's terms, so each row of an HLSL matrix is a column here.
+    Matrix {
+        #[serde(serialize_with = "json::keyword")]
+        scalar: Scalar,
+        columns: u8,
+        rows: u8,
+        /// From one column to the next, or from one row to the next if it is row-major.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        stride: Option<u32>,
+        row_major: bool,
+    },
+    Array {
+        /// With specialisation constants at their defaults. `None` fills the rest of the buffer.
+        length: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        stride: Option<u32>,
+        element: Box<Type>,
+    },
+    Struct {
+        name: String,
+        members: Vec<Member>,
+    },
+}
+
+/// One member of a block, or of a struct in one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its name.
+    pub name: String,
+    /// Its distance from the start of the block or struct, in bytes.
+    pub offset: u32,
+    /// Its type.
+    #[serde(rename = "type")]
+    pub ty: Type,
+}
+
+impl Type {
+    pub(crate) fn read(p: &dyn Program, ty: TypeId) -> Type {
+        if let Some(matrix) = p.matrix(ty) {
+            let stored = p.type_as::<StoredMatrix>(ty);
+            Type::Matrix {
+                scalar: matrix.scalar,
+                columns: matrix.columns,
+                rows: matrix.rows,
+                stride: stored.map(|stored| stored.stride),
+                row_major: stored.is_some_and(|stored| stored.row_major),
+            }
+        } else if let Some(numeric) = p.numeric(ty) {
+            match numeric.lanes {
+                1 => Type::Scalar { scalar: numeric.scalar },
+                lanes => Type::Vector { scalar: numeric.scalar, lanes },
+            }
+        } else if let Some((element, length)) = p.array(ty) {
+            Type::Array {
+                length: length.count(),
+                stride: p.type_as::<Sequence>(ty).and_then(|sequence| sequence.stride),
+                element: Box::new(Type::read(p, element)),
+            }
+        } else {
+            let record = p.type_as::<Record>(ty);
+            let members = record.iter().flat_map(|record| &record.members).map(|member| Member {
+                name: member.name.to_string(),
+                offset: member.offset,
+                ty: Type::read(p, member.ty),
+            });
+            let name = record.map(|record| record.name.to_string()).unwrap_or_default();
+            Type::Struct { name, members: members.collect() }
+        }
+    }
+
+    /// The scalar, columns and rows of a scalar, a vector or a matrix. A vector is one column.
+    pub fn shape(&self) -> Option<(Scalar, u8, u8)> {
+        match *self {
+            Type::Scalar { scalar } => Some((scalar, 1, 1)),
+            Type::Vector { scalar, lanes } => Some((scalar, 1, lanes)),
+            Type::Matrix { scalar, columns, rows, .. } => Some((scalar, columns, rows)),
+            Type::Array { .. } | Type::Struct { .. } => None,
+        }
+    }
+}
