@@ -46,7 +46,7 @@ impl Shader {
                 route::to_the_end(source.ir_name(), &self.options)?;
                 Examiner::new([self.options.steps(pipeline)])
             }
-            None => Examiner::new(self.options.extras.pipelines(self.options.optimize)),
+            None => Examiner::new(self.options.extras.whole_pipelines(self.options.optimize)),
         };
         Ok(examiner.examine_real(source, stated))
     }

@@ -22,6 +22,13 @@ impl Progress<'_> {
     pub const BACK_END: &'static str = "emit_spirv";
 }
 
+impl<'a> Progress<'a> {
+    /// What the front end wrote for one stage of a program. The stages share its time, so this has none.
+    pub fn front_end(program: &'a dyn Program) -> Self {
+        Self { name: Self::FRONT_END, program: Some(program), time: Duration::ZERO }
+    }
+}
+
 pub(crate) type Watcher = Box<dyn FnMut(Progress<'_>) + Send + Sync>;
 
 /// A fault in the compiler, not in the shader.

@@ -44,7 +44,7 @@ pub fn manual(extras: &Extras) -> String {
     };
     let mut text = String::from(
         "# The IRs\n\nThis page is generated from the declarations by `nanoshade passes --markdown`.\n\n## The ladder\n\n\
-         Both front ends write `Source`. The `default` pipeline ends in `Ssa`, and `lowered` in `VulkanOffsets`.\n`NoLoops` and `Straight` are for targets with no flow control.\n\n\
+         Both front ends write `OpenGl`, and a shader for Vulkan is `Source` as it stands. The `default` pipeline ends in `Ssa`, and `lowered` in `VulkanOffsets`.\n`NoLoops` and `Straight` are for targets with no flow control.\n\n\
          | IR | from | by the pass | what holds | removed | added |\n| --- | --- | --- | --- | --- | --- |\n",
     );
     for edge in ladder.edge_references() {

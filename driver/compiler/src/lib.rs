@@ -5,6 +5,7 @@ mod check;
 mod descent;
 mod execute;
 pub mod ladder;
+mod link;
 mod options;
 mod report;
 mod route;
@@ -15,7 +16,10 @@ mod stack;
 pub use check::Checked;
 pub use descent::{InternalError, Progress};
 pub use execute::StorageBuffer;
-pub use nanoshade_front::{BufferLayout, FileIncludes, Includes, Language, MemoryIncludes, Shifts};
+pub use link::{SourceFile, link};
+pub use nanoshade_front::{
+    BufferLayout, DepthMode, FileIncludes, Glsl, Includes, Language, MemoryIncludes, Shifts,
+};
 pub use nanoshade_ir::Stage;
 pub use nanoshade_ir::run::Case;
 pub use nanoshade_pipelines::{Extras, Stock as Pipeline};
@@ -40,13 +44,20 @@ pub fn compile(
 
 /// Reports the errors in a file of GLSL or HLSL, which needs no entry point, or else gives its warnings.
 pub fn check_syntax(path: &Path, options: &Options) -> Result<Report, Report> {
-    let (name, text) = shader::read(path)?;
-    let mut report = Report::about(&name);
+    check_source(&SourceFile::read(path)?, options, &mut options.includes())
+}
+
+/// Like [`check_syntax`], for a file in memory.
+pub fn check_source(
+    file: &SourceFile,
+    options: &Options,
+    includes: &mut (dyn Includes + Send),
+) -> Result<Report, Report> {
+    let mut report = Report::about(&file.name);
     let report::Said { sources, diagnostics, .. } = &mut *report.0;
-    let (file, front_end) = (sources.add(&*name, text), options.front_end(&name));
-    let is_valid = stack::with_room(|| {
-        nanoshade_front::check(file, &front_end, &mut options.includes(), sources, diagnostics)
-    });
+    let (id, front_end) = (file.add_to(sources), file.front_end(options));
+    let is_valid =
+        stack::with_room(|| nanoshade_front::check(id, &front_end, includes, sources, diagnostics));
     if is_valid { Ok(report) } else { Err(report) }
 }
 

@@ -1,6 +1,6 @@
 //! What a caller chooses.
 
-use crate::{BufferLayout, Extras, FileIncludes, Language, Pipeline, Shifts, Stage};
+use crate::{BufferLayout, Extras, FileIncludes, Glsl, Language, Pipeline, Shifts, Stage};
 use std::path::PathBuf;
 
 /// How to compile. Start from `Options::default()`, and set what differs.
@@ -29,6 +29,8 @@ pub struct Options {
     pub layout: BufferLayout,
     /// What is added to HLSL's register numbers to give bindings.
     pub shifts: Shifts,
+    /// How to read GLSL, and the state of OpenGL to build in.
+    pub glsl: Glsl,
     /// Whether the output names local variables too.
     pub debug_names: bool,
     /// Whether to describe the shader's interface, in [`Compiled::reflection`](crate::Compiled).
@@ -53,6 +55,7 @@ impl Options {
             hlsl_2021: self.hlsl_2021,
             layout: self.layout,
             shifts: self.shifts,
+            glsl: self.glsl,
             ..nanoshade_front::Options::new(self.language.unwrap_or(language))
         }
     }

@@ -3,7 +3,9 @@
 use crate::descent::{Watcher, descend, timed};
 use crate::stack::with_room;
 use crate::{Case, Includes, Options, Progress, Reflection, Report, route};
-use nanopass::{Diagnostic, Program, Span, text};
+use nanopass::{Diagnostic, Module, Program, Span, text};
+use nanoshade_ir::irs::{OpenGl, Source};
+use nanoshade_ir::{Query, Stage};
 use nanoshade_source::FileId;
 use std::path::Path;
 use std::time::Instant;
@@ -82,7 +84,7 @@ impl Shader {
                     &mut said.sources,
                     &mut said.diagnostics,
                 )
-                .map(|module| Box::new(module) as _),
+                .map(first_program),
             };
             match program {
                 Some(program) => {
@@ -91,6 +93,33 @@ impl Shader {
                 None => Err(report),
             }
         })
+    }
+
+    /// One stage of a linked program, whose first file is `file`.
+    pub(crate) fn linked(
+        module: Module<OpenGl>,
+        file: FileId,
+        report: Report,
+        options: &Options,
+    ) -> Self {
+        Self {
+            program: first_program(module),
+            options: options.clone(),
+            file,
+            report,
+            watcher: None,
+        }
+    }
+
+    /// Shows `watcher` the program after each pass from now on.
+    #[must_use]
+    pub fn watched(self, watcher: impl FnMut(Progress<'_>) + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Box::new(watcher)), ..self }
+    }
+
+    /// Its stage.
+    pub fn stage(&self) -> Stage {
+        self.program().stage()
     }
 
     /// The program, in the IR that it has reached.
@@ -151,6 +180,11 @@ impl Shader {
             }
         })
     }
+}
+
+/// A shader with nothing of OpenGL's skips the passes that remove that.
+fn first_program(module: Module<OpenGl>) -> Box<dyn Program> {
+    module.reinterpret::<Source>().map_or_else(|module| module as _, |module| Box::new(module) as _)
 }
 
 /// A file's name and text.

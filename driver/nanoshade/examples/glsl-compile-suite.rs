@@ -5,7 +5,9 @@
 //! Each line of `KNOWN` is a file, a colon and the reason. A failure that is not listed, or a listed
 //! file that passes, fails the run and is printed in that form.
 
-use nanoshade::{Options, Severity, check_syntax, in_parallel};
+use nanoshade::{
+    MemoryIncludes, Options, Report, Severity, SourceFile, check_syntax, in_parallel, link,
+};
 use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -18,18 +20,32 @@ fn files(folder: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
     Ok(())
 }
 
+/// Links a file as a program of its own, if it is `wanted`.
+fn link_alone(path: &Path, wanted: bool) -> Result<(), Report> {
+    let mut options = Options::default();
+    options.glsl.separable = true;
+    if wanted {
+        link(&[SourceFile::read(path)?], &options, &mut MemoryIncludes::default())?;
+    }
+    Ok(())
+}
+
 /// Why a file does not get the answer that its `[config]` expects.
 fn failure(path: &Path) -> Option<String> {
     let text = String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned();
     let is_valid = text.split_once("expect_result:")?.1.trim_start().starts_with("pass");
-    let errors: Vec<String> = match check_syntax(path, &Options::default()) {
-        Ok(_) => Vec::new(),
-        Err(report) => report
-            .iter()
-            .filter(|(said, _)| said.severity == Severity::Error)
-            .map(|(said, _)| said.message.clone())
-            .collect(),
-    };
+    let is_linked = text
+        .split_once("check_link:")
+        .is_some_and(|(_, rest)| rest.trim_start().starts_with("true"));
+    let errors: Vec<String> =
+        match check_syntax(path, &Options::default()).and_then(|_| link_alone(path, is_linked)) {
+            Ok(()) => Vec::new(),
+            Err(report) => report
+                .iter()
+                .filter(|(said, _)| said.severity == Severity::Error)
+                .map(|(said, _)| said.message.clone())
+                .collect(),
+        };
     match errors.first() {
         None => (!is_valid).then(|| "an invalid shader is accepted".into()),
         Some(first) => (is_valid || errors.iter().all(|error| error.contains("not supported")))

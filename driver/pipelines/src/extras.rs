@@ -1,8 +1,8 @@
 //! The stock pipelines, with passes of the caller's own among them.
 
 use crate::{Rung, Stock, order};
-use nanopass::{AnyStep, IrInfo, Pipeline};
-use nanoshade_ir::irs::{JumplessSsa, Ssa};
+use nanopass::{AnyStep, Ir, IrInfo, Pipeline};
+use nanoshade_ir::irs::{JumplessSsa, Source, Ssa};
 use petgraph::graph::DiGraph;
 
 /// Passes of your own, to run in the stock pipelines.
@@ -35,11 +35,17 @@ impl Extras {
 
     /// The passes of [`straight`](crate::straight), with these among them.
     pub fn straight(&self) -> Vec<AnyStep> {
-        self.inserted(order::straight().steps().to_vec())
+        self.inserted([order::opengl().steps(), order::straight().steps()].concat())
+    }
+
+    /// The [whole pipelines](Self::whole_pipelines) from `Source` on, as shaders for Vulkan go through them.
+    pub fn pipelines(&self, optimize: bool) -> Vec<Vec<AnyStep>> {
+        let all = self.whole_pipelines(optimize);
+        all.iter().map(|steps| AnyStep::starting_in(steps, Source::NAME).to_vec()).collect()
     }
 
     /// The passes of the stock pipelines. With `optimize`, also their optimised ones and `straight`.
-    pub fn pipelines(&self, optimize: bool) -> Vec<Vec<AnyStep>> {
+    pub fn whole_pipelines(&self, optimize: bool) -> Vec<Vec<AnyStep>> {
         let mut all = Vec::from(Stock::ALL.map(|stock| self.steps(stock, false)));
         if optimize {
             all.extend(Stock::ALL.map(|stock| self.steps(stock, true)));
@@ -50,7 +56,7 @@ impl Extras {
 
     /// Every pass between every pair of IRs that it is built for, with each simplification alone too.
     pub fn every_pass(&self) -> Vec<AnyStep> {
-        let mut steps = self.pipelines(true).concat();
+        let mut steps = self.whole_pipelines(true).concat();
         steps.extend_from_slice(order::simplifications::<Ssa>().steps());
         steps.extend_from_slice(order::simplifications::<JumplessSsa>().steps());
         steps
@@ -59,7 +65,7 @@ impl Extras {
     /// Every IR, in order, with an edge for each pass that leads to another.
     pub fn ladder(&self) -> DiGraph<IrInfo, &'static str> {
         let mut graph = DiGraph::<IrInfo, _>::new();
-        for step in self.pipelines(true).into_iter().flatten() {
+        for step in self.whole_pipelines(true).into_iter().flatten() {
             let [from, to] = [step.from, step.to].map(|ir| {
                 let known = graph.node_indices().find(|&node| graph[node].name == ir.name);
                 known.unwrap_or_else(|| graph.add_node(ir))

@@ -5,7 +5,7 @@ mod order;
 mod rungs;
 
 pub use extras::Extras;
-pub use order::{common, default, lowered, optimizations, simplifications, straight};
+pub use order::{common, default, lowered, opengl, optimizations, simplifications, straight};
 pub use rungs::Rung;
 
 use nanopass::{AnyStep, Program, unbox};
@@ -26,11 +26,11 @@ impl Stock {
     /// Every stock pipeline.
     pub const ALL: [Stock; 2] = [Stock::Default, Stock::Lowered];
 
-    /// Its passes.
+    /// Its passes, after those of [`opengl`].
     pub fn steps(self, optimize: bool) -> Vec<AnyStep> {
         match self {
-            Stock::Default => default(optimize).steps().to_vec(),
-            Stock::Lowered => lowered(optimize).steps().to_vec(),
+            Stock::Default => [opengl().steps(), default(optimize).steps()].concat(),
+            Stock::Lowered => [opengl().steps(), lowered(optimize).steps()].concat(),
         }
     }
 

@@ -5,7 +5,19 @@ use nanoshade_ir::irs::*;
 use nanoshade_lower::*;
 use nanoshade_optimize::*;
 
-/// What every pipeline starts with.
+/// From what the front ends write to a shader for Vulkan.
+pub fn opengl() -> Pipeline<OpenGl, Source> {
+    Pipeline::default()
+        .then(pass!(ApplyClipPlanes: OpenGl => NoClipPlanes))
+        .then(pass!(ConvertClipSpace: NoClipPlanes => VulkanClipSpace))
+        .then(pass!(ExpandColors: VulkanClipSpace => PlainColors))
+        .then(pass!(ConvertInputs: PlainColors => VulkanInputs))
+        .then(pass!(GatherUniforms: VulkanInputs => NoLooseUniforms))
+        .then(pass!(GatherCounters: NoLooseUniforms => NoCounters))
+        .then(pass!(FlattenDescriptors: NoCounters => Source))
+}
+
+/// What every pipeline goes on with.
 pub fn common() -> Pipeline<Source, NoStructs> {
     Pipeline::default()
         .then(pass!(ExpandOutputArguments: Source => NoOutputArguments))

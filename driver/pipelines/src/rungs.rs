@@ -26,6 +26,7 @@ macro_rules! rungs {
 }
 
 rungs! {
+    OpenGl NoClipPlanes VulkanClipSpace PlainColors VulkanInputs NoLooseUniforms NoCounters
     Source NoOutputArguments NoUpdates NoShortCircuits PlainLoops NoCoercions NoConstructors
     NoBufferCopies NoEquality NoPerColumn NoSubscripts NoSwizzledPlaces NoReturns Inlined
     FlatInterface NoStructs

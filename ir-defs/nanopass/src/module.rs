@@ -107,7 +107,7 @@ impl<I: Ir> Module<I> {
     }
 
     /// The same program in another IR, if that has all the forms that it uses.
-    pub(crate) fn reinterpret<To: Ir<Header = I::Header>>(self) -> Result<Module<To>, Box<Self>> {
+    pub fn reinterpret<To: Ir<Header = I::Header>>(self) -> Result<Module<To>, Box<Self>> {
         fn convert<K: Key, A, B>(
             from: &Arena<K, A>,
             one: impl Fn(&A) -> Option<B>,

@@ -77,6 +77,18 @@ pub struct Header {
     pub modes: Vec<Mode>,
     /// The source says `precise`, so no float operations may be fused or reordered.
     pub precise: bool,
+    /// What the application must put in the block of loose uniforms at first. The rest is zero.
+    #[form(named)]
+    pub initial: Vec<Initial>,
+}
+
+/// One component of the initial value of a uniform that is in no block.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Initial {
+    /// Its byte in the [block](DEFAULT_BLOCK) that holds such uniforms.
+    pub offset: u32,
+    /// Its value. A `bool` is a `u32` here.
+    pub value: Literal,
 }
 
 impl Header {

@@ -4,14 +4,14 @@ use crate::*;
 use nanopass::ir;
 
 ir! {
-    /// What both front ends write: typed, with names resolved, and with all the languages' sugar.
+    /// A shader for Vulkan: typed, with names resolved, and with all the languages' sugar.
     pub Source for Header,
     forms + {
         Constant, Specialized, Math, Select, Convert, Bitcast, NonUniform,
         Construct, Extract, Swizzle, ExtractLane, MakeStruct, ExtractField,
         Product, OuterProduct, Transpose, Determinant, Inverse, PerColumn,
         Coerce, Compose, Diagonal, Conditional, ShortCircuit, Update, Subscript, Equal,
-        ElementOf, FieldOf, MemberOf, LaneOf, SwizzleOf,
+        ElementOf, FieldOf, MemberOf, LaneOf, SwizzleOf, Subarray,
         Load, Store, Forget, Decode, Encode, Atomic, ArrayLength,
         If, For, DoWhile, Switch, Break, Continue, Return, Call, CallWithOutputs,
         Combine, ImageOf, Sample, Gather, QueryLod, Fetch, WriteTexel, TexelAtomic, Measure,
@@ -22,6 +22,37 @@ ir! {
         Image, Sampler, SampledImage,
     },
     variables + { Local, Private, Shared, Buffer, Resource, Varying, Distances, Signature },
+}
+
+// What only OpenGL has. These rungs are above `Source`, so each is declared from the one below it.
+
+ir! {
+    /// No atomic counters.
+    pub NoCounters: Source, types + { NestedDescriptors }
+}
+ir! {
+    /// No uniforms outside a block.
+    pub NoLooseUniforms: NoCounters, variables + { Counter }
+}
+ir! {
+    /// No inputs but Vulkan's.
+    pub VulkanInputs: NoLooseUniforms, variables + { Uniform }
+}
+ir! {
+    /// No fixed-function colours, and no `gl_FragColor`.
+    pub PlainColors: VulkanInputs, variables + { WindowCoord, SpriteCoord, InstanceId }
+}
+ir! {
+    /// Positions and point sizes as Vulkan's rasteriser takes them.
+    pub VulkanClipSpace: PlainColors, variables + { FragColor, ClampedColor, FacingColor }
+}
+ir! {
+    /// No clip planes: every distance clips.
+    pub NoClipPlanes: VulkanClipSpace, variables + { ClipPosition, FixedPointSize }
+}
+ir! {
+    /// What both front ends write: `Source`, with what only OpenGL has.
+    pub OpenGl: NoClipPlanes, variables + { ClipVertex, MaskedDistances }
 }
 
 // Desugaring.
@@ -79,7 +110,7 @@ ir! {
 }
 ir! {
     /// No calls, and so no need for private globals.
-    pub Inlined: NoReturns, forms - { Call }, variables - { Private }
+    pub Inlined: NoReturns, forms - { Call, Subarray }, variables - { Private }
 }
 ir! {
     /// No aggregates or semantics on the entry point.

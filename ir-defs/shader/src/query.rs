@@ -50,6 +50,9 @@ pub trait Query {
         array
             .or_else(|| p.type_as::<Sequence>(ty).map(|array| (array.element, &array.length)))
             .or_else(|| p.type_as::<Descriptors>(ty).map(|array| (array.element, &array.length)))
+            .or_else(|| {
+                p.type_as::<NestedDescriptors>(ty).map(|array| (array.element, &array.length))
+            })
     }
 
     /// The types of a struct's fields, or of a record's members.

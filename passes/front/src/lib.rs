@@ -1,4 +1,4 @@
-//! The GLSL and HLSL front ends: one checker, which writes the [`Source`] IR as it goes.
+//! The GLSL and HLSL front ends: one checker, which writes the [`OpenGl`] IR as it goes.
 //!
 //! ```
 //! use nanoshade_front::{Language, MemoryIncludes, Options, translate};
@@ -37,11 +37,13 @@ pub mod limits;
 mod options;
 
 use check::Goal;
-use nanopass::Module;
-use nanoshade_ir::irs::Source;
+use nanopass::{Module, Span};
+use nanoshade_ir::Stage;
+use nanoshade_ir::irs::OpenGl;
 use nanoshade_source::{Diagnostics, FileId, SourceMap};
+use nanoshade_syntax::Version;
 pub use nanoshade_syntax::{FileIncludes, Includes, Language, MemoryIncludes, read_source};
-pub use options::{BufferLayout, Options, Shifts};
+pub use options::{BufferLayout, DepthMode, Glsl, Options, Shifts};
 
 /// Translates `file`. There is a module just if no error is reported.
 pub fn translate(
@@ -50,8 +52,29 @@ pub fn translate(
     includes: &mut dyn Includes,
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
-) -> Option<Module<Source>> {
-    run(Goal::Program, file, options, includes, sources, diagnostics)
+) -> Option<Module<OpenGl>> {
+    run(Goal::Shader, &[(file, options.stage)], options, includes, sources, diagnostics)?.pop()
+}
+
+/// Translates the GLSL files of one program, each with its stage unless its source gives that.
+/// There is a module for each stage, in the pipeline's order, just if no error is reported.
+pub fn link(
+    files: &[(FileId, Option<Stage>)],
+    options: &Options,
+    includes: &mut dyn Includes,
+    sources: &mut SourceMap,
+    diagnostics: &mut Diagnostics,
+) -> Option<Vec<Module<OpenGl>>> {
+    let refusal = match files.len() {
+        _ if options.language != Language::Glsl => "only GLSL can be linked".into(),
+        0 => "there are no files to link".into(),
+        1..=limits::MAX_LINKED_FILES => {
+            return run(Goal::Program, files, options, includes, sources, diagnostics);
+        }
+        _ => format!("too many files to link: the limit is {}", limits::MAX_LINKED_FILES),
+    };
+    diagnostics.error(Span::NONE, refusal);
+    None
 }
 
 /// Only checks `file`, as one part of a shader: it needs no entry point, and may call functions
@@ -63,33 +86,56 @@ pub fn check(
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
 ) -> bool {
-    run(Goal::Part, file, options, includes, sources, diagnostics).is_some()
+    run(Goal::Part, &[(file, options.stage)], options, includes, sources, diagnostics).is_some()
 }
 
 fn run(
     goal: Goal,
-    file: FileId,
+    files: &[(FileId, Option<Stage>)],
     options: &Options,
     includes: &mut dyn Includes,
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
-) -> Option<Module<Source>> {
+) -> Option<Vec<Module<OpenGl>>> {
+    let (number, es) = options.glsl.default_version.unwrap_or((110, false));
+    let Some(default_version) = Version::new(number, es) else {
+        diagnostics
+            .error(Span::NONE, format!("there is no GLSL {}{number}", if es { "ES " } else { "" }));
+        return None;
+    };
     let settings = nanoshade_syntax::Options {
         defines: &options.defines,
         extensions: glsl::EXTENSIONS,
-        ..Default::default()
+        desktop_extensions: glsl::DESKTOP_EXTENSIONS,
+        es_extensions: glsl::ES_EXTENSIONS,
+        opengl: options.glsl.opengl,
+        default_version,
     };
-    let unit =
-        nanoshade_syntax::parse(options.language, file, &settings, includes, sources, diagnostics);
-    if !unit.complete {
+    let ids: Vec<_> = files.iter().map(|&(file, _)| file).collect();
+    let units = nanoshade_syntax::parse_together(
+        options.language,
+        &ids,
+        glsl::field_names(),
+        &settings,
+        includes,
+        sources,
+        diagnostics,
+    );
+    if !units.iter().all(|unit| unit.complete) {
         return None;
     }
-    check::unit(&unit, options, goal, sources.start(file), diagnostics)
+    let staged = units
+        .iter()
+        .zip(files)
+        .map(|(unit, &(file, stage))| check::File::new(unit, stage, options, sources.start(file)));
+    let files = staged.collect::<Result<_, _>>().map_err(|error| diagnostics.push(error)).ok()?;
+    check::program(files, options, goal, diagnostics)
 }
 
 /// What the modules of this crate share.
 mod internal {
     pub(crate) use crate::check::*;
+    pub(crate) use crate::glsl::Feature;
     pub use nanoshade_ir::Scalar::{Bool, F32, I32, U32};
     pub use nanoshade_ir::prelude::*;
     pub use nanoshade_syntax::Symbol;
@@ -99,5 +145,5 @@ mod internal {
     pub use std::sync::Arc;
 
     /// The builder that the checker writes with.
-    pub type Writer = Builder<irs::Source>;
+    pub type Writer = Builder<irs::OpenGl>;
 }

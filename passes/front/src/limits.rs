@@ -20,3 +20,24 @@ pub const MAX_OVERLOADS: usize = 1024;
 
 /// Through how many calls the format of a storage image reaches a parameter.
 pub const MAX_IMAGE_CALL_DEPTH: usize = 14;
+
+/// The most files in one linked program.
+pub const MAX_LINKED_FILES: usize = 256;
+
+/// The most colour attachments.
+pub const MAX_DRAW_BUFFERS: u32 = 8;
+
+/// The most vertices that one invocation of a geometry shader emits.
+pub const MAX_EMITTED_VERTICES: u32 = 1024;
+
+/// The most invocations of a geometry shader for one primitive.
+pub const MAX_GEOMETRY_INVOCATIONS: u32 = 127;
+
+/// The most vertex streams.
+pub const MAX_STREAMS: u32 = 4;
+
+/// The most invocations of a workgroup, along one axis.
+pub const MAX_LOCAL_SIZE: u32 = 65_535;
+
+/// The most images and samplers in one struct, counting an array as one.
+pub const MAX_STRUCT_OBJECTS: usize = 1024;

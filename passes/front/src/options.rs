@@ -4,7 +4,7 @@ use nanoshade_ir::Stage;
 use nanoshade_syntax::Language;
 
 /// How to translate one shader.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     /// Its language.
     pub language: Language,
@@ -20,6 +20,8 @@ pub struct Options {
     pub layout: BufferLayout,
     /// What is added to HLSL's register numbers to give bindings.
     pub shifts: Shifts,
+    /// What only GLSL needs.
+    pub glsl: Glsl,
 }
 
 impl Options {
@@ -33,8 +35,46 @@ impl Options {
             hlsl_2021: false,
             layout: BufferLayout::default(),
             shifts: Shifts::default(),
+            glsl: Glsl::default(),
         }
     }
+}
+
+/// How to read GLSL, and the state of OpenGL that a shader for Vulkan must have built in.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Glsl {
+    /// The version of a file with no `#version`, and whether that is ES. By default it is 1.10.
+    pub default_version: Option<(u32, bool)>,
+    /// Whether the shader expects OpenGL's clip space, origin and separate kinds of binding.
+    pub opengl: bool,
+    /// A bit for each clip plane or distance that is enabled. By default all that the shader writes are.
+    pub clip_planes: Option<u8>,
+    /// How many colour attachments `gl_FragColor` goes to, if more than one.
+    pub draw_buffers: u32,
+    /// Whether `gl_Color` is `gl_BackColor` on the back of a primitive.
+    pub two_sided: bool,
+    /// Whether `gl_Color` and `gl_SecondaryColor` are flat, unless the shader says otherwise.
+    pub flat_shading: bool,
+    /// Whether a linked program may lack the stages that its own stages need.
+    pub separable: bool,
+    /// Where `shadow2D` and its kin put their result.
+    pub depth_mode: DepthMode,
+    /// The size of every point, in place of the shader's `gl_PointSize`.
+    pub point_size: Option<f32>,
+}
+
+/// Where the result `r` of comparing depths goes in a `vec4`: OpenGL's `GL_DEPTH_TEXTURE_MODE`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum DepthMode {
+    /// `(r, r, r, 1)`
+    #[default]
+    Luminance,
+    /// `(r, r, r, r)`
+    Intensity,
+    /// `(0, 0, 0, r)`
+    Alpha,
+    /// `(r, 0, 0, 1)`
+    Red,
 }
 
 /// The rules that place the members of HLSL's buffers.

@@ -10,9 +10,12 @@ use nanoshade_ir::prelude::*;
 /// Some targets have no calls, and none can pass every kind of resource. With one function, a
 /// private global is just a local, and SSA can promote it.
 #[derive(Default)]
-pub struct Inline;
+pub struct Inline {
+    /// Parts of arrays of resources, which are only places so that they can be arguments.
+    subarrays: Deferred<(Place, Value)>,
+}
 
-needs!(pub Target: Core { Local });
+needs!(pub Target: Core { Local, ElementOf });
 runs_after!(Inline: Return, CallWithOutputs);
 
 impl<To: Target> Pass<To> for Inline {
@@ -59,5 +62,37 @@ impl<To: Target> Rule<Call, To> for Inline {
 impl<To: Target> Rule<Private, To> for Inline {
     fn lower(&mut self, Private { ty }: Private, b: &mut Lowering<Self, To>) -> Var {
         b.emit(Local { ty })
+    }
+}
+
+impl<To: Target> Rule<Subarray, To> for Inline {
+    fn lower(
+        &mut self,
+        Subarray { base, start, .. }: Subarray,
+        b: &mut Lowering<Self, To>,
+    ) -> Place {
+        let (base, start) = self.in_whole_array(b, base, start);
+        let start = b.convert(Scalar::U32, start);
+        self.subarrays.defer((base, start))
+    }
+}
+
+impl<To: Target> Rule<ElementOf, To> for Inline {
+    fn lower(&mut self, ElementOf { base, index }: ElementOf, b: &mut Lowering<Self, To>) -> Place {
+        let (base, index) = self.in_whole_array(b, base, index);
+        b.emit(ElementOf { base, index })
+    }
+}
+
+impl Inline {
+    fn in_whole_array<To: Target>(
+        &self,
+        b: &mut Builder<To>,
+        base: Place,
+        index: Value,
+    ) -> (Place, Value) {
+        self.subarrays
+            .get(base)
+            .map_or((base, index), |&(whole, start)| (whole, b.offset_by(start, index)))
     }
 }

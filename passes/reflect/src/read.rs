@@ -1,7 +1,7 @@
 //! Reading the description from a program.
 
 use crate::*;
-use nanopass::{Id, Key, Keyword, Program, TypeId, Var};
+use nanopass::{Id, Key, Program, TypeId, Var};
 use nanoshade_ir::{self as ir, BufferKind, Decoration, Direction, Length, Link, Query, Spec};
 use std::collections::BTreeMap;
 
@@ -134,9 +134,22 @@ fn resource(
         count: array.map_or(Some(1), |array| array.length.count()),
         used: used[var.index()],
         kind,
-        unit: None,
-        qualifiers: qualifiers.iter().map(|qualifier| qualifier.keyword().into()).collect(),
+        unit: qualifiers.iter().find_map(|qualifier| {
+            if let ir::Qualifier::Unit(unit) = qualifier { Some(*unit) } else { None }
+        }),
+        qualifiers: qualifiers.iter().filter_map(word).map(Into::into).collect(),
     }
+}
+
+fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
+    Some(match qualifier {
+        ir::Qualifier::ReadOnly => "read_only",
+        ir::Qualifier::WriteOnly => "write_only",
+        ir::Qualifier::Coherent => "coherent",
+        ir::Qualifier::Volatile => "volatile",
+        ir::Qualifier::Restrict => "restrict",
+        ir::Qualifier::Unit(_) => return None,
+    })
 }
 
 fn used_variables(p: &dyn Program) -> Vec<bool> {

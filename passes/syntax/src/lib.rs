@@ -27,6 +27,7 @@ pub use includes::{FileIncludes, Includes, MemoryIncludes, read_source};
 use nanoshade_source::{Diagnostics, FileId, SourceMap};
 pub use options::{Language, Options, Profile, Version};
 pub use preprocess::Preprocessed;
+use std::sync::Arc;
 pub use symbol::{Symbol, Symbols};
 
 /// Preprocesses and parses `file`, whose name is the path that its includes are relative to.
@@ -39,8 +40,35 @@ pub fn parse(
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
 ) -> ast::Unit {
-    let stream = preprocess::run(language, file, options, includes, sources, diagnostics);
+    let symbols = Symbols::default();
+    let stream = preprocess::run(language, file, symbols, options, includes, sources, diagnostics);
     parse::run(language, stream, diagnostics)
+}
+
+/// Parses each of `files` as [`parse`] does. The trees share their symbols, `names` among them.
+pub fn parse_together(
+    language: Language,
+    files: &[FileId],
+    names: impl IntoIterator<Item = &'static str>,
+    options: &Options,
+    includes: &mut dyn Includes,
+    sources: &mut SourceMap,
+    diagnostics: &mut Diagnostics,
+) -> Vec<ast::Unit> {
+    let mut first = Some(Symbols::with(names));
+    let mut units: Vec<ast::Unit> = Vec::new();
+    for &file in files {
+        let earlier =
+            units.last_mut().map(|last| Arc::unwrap_or_clone(std::mem::take(&mut last.symbols)));
+        let symbols = earlier.or_else(|| first.take()).unwrap_or_default();
+        let stream =
+            preprocess::run(language, file, symbols, options, includes, sources, diagnostics);
+        units.push(parse::run(language, stream, diagnostics));
+    }
+    if let Some((last, others)) = units.split_last_mut() {
+        others.iter_mut().for_each(|unit| unit.symbols = last.symbols.clone());
+    }
+    units
 }
 
 /// Only preprocesses `file`.
@@ -52,5 +80,6 @@ pub fn preprocess(
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
 ) -> Preprocessed {
-    preprocess::run(language, file, options, includes, sources, diagnostics).into_text(language)
+    preprocess::run(language, file, Symbols::default(), options, includes, sources, diagnostics)
+        .into_text(language)
 }

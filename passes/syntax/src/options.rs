@@ -2,6 +2,10 @@
 
 use nanoshade_source::Span;
 
+pub(crate) const DESKTOP_VERSIONS: [u32; 13] =
+    [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
+pub(crate) const ES_VERSIONS: [u32; 4] = [100, 300, 310, 320];
+
 /// A source language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -34,6 +38,16 @@ pub enum Profile {
 }
 
 impl Version {
+    /// The version with this number, as if no `#version` named it, if there is one.
+    pub fn new(number: u32, es: bool) -> Option<Self> {
+        let (known, profile) = if es {
+            (&ES_VERSIONS[..], Profile::Es)
+        } else {
+            (&DESKTOP_VERSIONS[..], Profile::Core)
+        };
+        known.contains(&number).then_some(Self { number, profile, span: Span::NONE })
+    }
+
     /// Whether this is at least version `desktop`, or in ES at least version `es`.
     pub fn at_least(self, desktop: u32, es: u32) -> bool {
         self.number >= if self.profile == Profile::Es { es } else { desktop }
@@ -54,6 +68,12 @@ pub struct Options<'a> {
     pub defines: &'a [(String, String)],
     /// The GLSL extensions that the compiler has. Each is a macro with the value 1.
     pub extensions: &'a [&'a str],
+    /// Those that only desktop GLSL has.
+    pub desktop_extensions: &'a [&'a str],
+    /// Those that only GLSL ES has.
+    pub es_extensions: &'a [&'a str],
+    /// Whether the shader is written for OpenGL, so that `VULKAN` is no macro.
+    pub opengl: bool,
     /// The version of GLSL that has no `#version`.
     pub default_version: Version,
 }

@@ -30,6 +30,12 @@ impl Default for Symbols {
 }
 
 impl Symbols {
+    pub(crate) fn with(names: impl IntoIterator<Item = &'static str>) -> Self {
+        let mut symbols = Self::default();
+        symbols.0.extend(names.into_iter().map(Cow::Borrowed));
+        symbols
+    }
+
     /// The symbol for `text`, made if it is new.
     pub fn intern(&mut self, text: &str) -> Symbol {
         self.get(text)

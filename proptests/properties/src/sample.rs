@@ -46,7 +46,7 @@ impl Sample {
         texts.map(|(language, text)| Self { language, stage, text, case: case.clone() }).collect()
     }
 
-    /// The shader in the first IR.
+    /// The shader in the IR where the stock pipelines start.
     pub fn translate(&self) -> Result<Module<Source>, Failure> {
         let (mut sources, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
         let file = sources.add("generated", self.text.as_str());
@@ -61,12 +61,16 @@ impl Sample {
         let errors = diagnostics
             .iter()
             .filter(|diagnostic| diagnostic.severity == nanoshade_source::Severity::Error);
-        module.ok_or_else(|| {
+        let module = module.ok_or_else(|| {
             Failure::new(
                 "the front end",
                 errors.map(|error| sources.render(error, false)).collect::<String>(),
             )
-        })
+        })?;
+        // Most shaders are `Source` as they stand.
+        let lowered =
+            module.reinterpret().or_else(|module| nanoshade_pipelines::opengl().run(*module));
+        lowered.map_err(|error| Failure::new("the passes for OpenGL", error.message))
     }
 
     /// What `module`, its translation, runs on.

@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use crate::{BufferLayout, Extras, Language, Options, Pipeline, Shifts, Stage};
+use crate::{BufferLayout, Extras, Glsl, Language, Options, Pipeline, Shifts, Stage};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory};
 use std::num::NonZeroUsize;
@@ -27,6 +27,14 @@ fn shift(text: &str) -> Result<(char, u32), &'static str> {
     parsed
         .filter(|&(class, _)| Shifts::default().class_mut(class).is_some())
         .ok_or("expected b, s, t or u, then =, then a number")
+}
+
+fn glsl_version(text: &str) -> Result<(u32, bool), &'static str> {
+    let digits = text.trim_end_matches("es").trim_end();
+    digits
+        .parse()
+        .map(|number| (number, digits != text || number == 100))
+        .map_err(|_| "expected a version such as 330 or 300es")
 }
 
 #[derive(Args)]
@@ -62,6 +70,18 @@ pub struct Input {
     /// Add to the bindings of a class of HLSL registers, as in t=16
     #[arg(long, value_name = "CLASS=N", value_parser = shift)]
     shift: Vec<(char, u32)>,
+    /// The version of GLSL with no #version, as in 330 or 300es [default: 110]
+    #[arg(long, value_name = "VERSION", value_parser = glsl_version)]
+    glsl_version: Option<(u32, bool)>,
+    /// Take OpenGL's clip space, origin and separate kinds of binding
+    #[arg(long)]
+    opengl: bool,
+    /// The clip planes or distances that are enabled, as in 0,2 [default: all that are written]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', num_args = 1, value_parser = clap::value_parser!(u8).range(..8))]
+    clip_planes: Option<Vec<u8>>,
+    /// How many colour attachments gl_FragColor goes to [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=8))]
+    draw_buffers: Option<u32>,
 }
 
 impl Input {
@@ -74,6 +94,16 @@ impl Input {
         (options.hlsl_2021, options.layout) =
             (self.hlsl_version.unwrap_or_default(), self.layout.unwrap_or_default());
         options.optimize = self.optimize;
+        options.glsl = Glsl {
+            default_version: self.glsl_version,
+            opengl: self.opengl,
+            clip_planes: self
+                .clip_planes
+                .as_ref()
+                .map(|planes| planes.iter().fold(0, |mask, plane| mask | 1 << plane)),
+            draw_buffers: self.draw_buffers.unwrap_or(1),
+            ..Glsl::default()
+        };
         let defines =
             self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         options.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();

@@ -3,9 +3,9 @@
 use super::arguments::{Input, Jobs, wrong_usage};
 use super::output::{self, Done, Failed};
 use super::trace::Trace;
-use crate::{Extras, in_parallel};
+use crate::{Compiled, Extras, FileIncludes, Options, SourceFile, in_parallel};
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Compile {
@@ -27,6 +27,12 @@ pub struct Compile {
     /// Only report errors in the source, which needs no entry point, and write nothing
     #[arg(long)]
     syntax_only: bool,
+    /// Link the files as one GLSL program, and write one output for each stage, named after its first file
+    #[arg(long)]
+    link: bool,
+    /// With --link, allow a program that lacks the stages that its own need
+    #[arg(long, requires = "link")]
+    separable: bool,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -41,6 +47,10 @@ impl Compile {
         let (mut options, threads) =
             (self.input.options(extras), self.jobs.threads(self.files.len()));
         options.debug_names = self.debug;
+        options.glsl.separable = self.separable;
+        if self.link {
+            return self.link(&options);
+        }
         if self.syntax_only {
             let shaders =
                 in_parallel(threads, &self.files, |file| crate::check_syntax(file, &options));
@@ -48,35 +58,57 @@ impl Compile {
                 .into_iter()
                 .map(|said| said.map(|said| output::show(&said)).map_err(Failed::from)));
         }
-        let outputs = self.outputs()?;
+        let outputs = self.outputs(&self.files)?;
         let results =
             in_parallel(threads, &self.files, |file| self.trace.open(file, &options)?.compile());
-        all(results.into_iter().zip(outputs).map(|(compiled, path)| {
-            let compiled = compiled?;
-            output::show(&compiled.warnings);
-            self.out_dir.iter().try_for_each(|folder| output::create_folder(folder))?;
-            output::write(&path, compiled.bytes())
-        }))
+        all(results.into_iter().zip(outputs).map(|(compiled, path)| self.write(&compiled?, &path)))
     }
 
-    fn outputs(&self) -> Result<Vec<PathBuf>, Failed> {
-        if self.output.is_some() && self.files.len() > 1 {
-            wrong_usage("-o takes one input file; use --out-dir for several");
+    /// Nothing is written unless every stage compiles.
+    fn link(&self, options: &Options) -> Done {
+        let files =
+            self.files.iter().map(|path| SourceFile::read(path)).collect::<Result<Vec<_>, _>>()?;
+        let stages = crate::link(
+            &files,
+            options,
+            &mut FileIncludes { directories: options.include_directories.clone() },
+        )?;
+        let names: Vec<_> =
+            stages.iter().map(|stage| PathBuf::from(stage.warnings().name())).collect();
+        let compiled = stages.into_iter().map(|stage| self.trace.watch(stage, options).compile());
+        let compiled = compiled.collect::<Result<Vec<_>, _>>()?;
+        if self.syntax_only {
+            compiled.iter().for_each(|stage| output::show(&stage.warnings));
+            return Ok(());
+        }
+        compiled
+            .iter()
+            .zip(self.outputs(&names)?)
+            .try_for_each(|(stage, path)| self.write(stage, &path))
+    }
+
+    fn write(&self, compiled: &Compiled, path: &Path) -> Done {
+        output::show(&compiled.warnings);
+        self.out_dir.iter().try_for_each(|folder| output::create_folder(folder))?;
+        output::write(path, compiled.bytes())
+    }
+
+    /// The output that is named after each of `files`.
+    fn outputs(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>, Failed> {
+        if self.output.is_some() && files.len() > 1 {
+            wrong_usage("-o takes one input file, or one linked stage; use --out-dir for several");
         }
         let named = |file: &PathBuf| {
             let name =
                 PathBuf::from(file.file_name().unwrap_or_default()).with_added_extension("spv");
             self.out_dir.clone().unwrap_or_default().join(name)
         };
-        let outputs: Vec<_> = self
-            .files
-            .iter()
-            .map(|file| self.output.clone().unwrap_or_else(|| named(file)))
-            .collect();
+        let outputs: Vec<_> =
+            files.iter().map(|file| self.output.clone().unwrap_or_else(|| named(file))).collect();
         let inputs: HashSet<_> =
             self.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         let mut writers = HashMap::new();
-        for (file, path) in self.files.iter().zip(&outputs) {
+        for (file, path) in files.iter().zip(&outputs) {
             if let Some(other) = writers.insert(path, file) {
                 return Err(output::error(format!(
                     "{} and {} would both be written to {}",

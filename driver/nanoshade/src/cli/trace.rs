@@ -26,9 +26,20 @@ impl Trace {
         if self.print_after.is_empty() && !self.time_passes {
             return Shader::open(path, options);
         }
-        let (flags, file) = (self.clone(), path.display().to_string());
-        let mut tracer = Tracer { flags, file, previous: Listing::default(), times: Vec::new() };
+        let mut tracer = self.tracer(path.display().to_string());
         Shader::open_watched(path, options, move |progress| tracer.saw(&progress))
+    }
+
+    /// One stage of a linked program, which says what the flags ask for from now on.
+    pub fn watch(&self, shader: Shader, options: &Options) -> Shader {
+        self.check_names(options);
+        let mut tracer = self.tracer(format!("the {} stage", shader.stage()));
+        tracer.saw(&Progress::front_end(shader.program()));
+        shader.watched(move |progress| tracer.saw(&progress))
+    }
+
+    fn tracer(&self, file: String) -> Tracer {
+        Tracer { flags: self.clone(), file, previous: Listing::default(), times: Vec::new() }
     }
 
     fn check_names(&self, options: &Options) {

@@ -11,7 +11,8 @@ fn step(m: &Machine, base: &Address, ty: TypeId, index: Value) -> Result<Address
     Ok(if index >= count || *base == Address::nowhere() {
         Address::nowhere()
     } else if p.type_as::<Descriptors>(ty).is_some() {
-        let region = m.memory.region(base.region).get(index as usize).copied().flatten();
+        let region =
+            m.memory.region(base.region).get(base.position(index) as usize).copied().flatten();
         region.map_or_else(Address::nowhere, |region| Address { region, ..Address::default() })
     } else if let Some(matrix) = p.type_as::<StoredMatrix>(ty) {
         let (across, down) = matrix.steps();
@@ -39,6 +40,31 @@ impl Operation for ElementOf {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         Ok(step(m, m.address(self.base), m.program.type_at(self.base), self.index)?.into())
+    }
+}
+
+/// The part of an array of resources from `start` on, as an array of type `ty`.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Place)]
+pub struct Subarray {
+    pub ty: TypeId,
+    pub base: Place,
+    pub start: Value,
+}
+
+impl Operation for Subarray {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::index(p, self.start)?;
+        let element = |ty| p.type_as::<Descriptors>(ty).map(|of| of.element);
+        let fits = element(self.ty).is_some() && element(self.ty) == element(p.type_at(self.base));
+        ensure(fits, "expected arrays of the same resources").map(|()| self.ty.into())
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let (p, base, start) = (m.program, m.address(self.base), m.decider(self.start)?);
+        let fits = u64::from(start) + p.words(self.ty) <= p.words(p.type_at(self.base));
+        Ok(if fits && *base != Address::nowhere() { base.at(start) } else { Address::nowhere() }
+            .into())
     }
 }
 

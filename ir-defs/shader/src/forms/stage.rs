@@ -184,8 +184,7 @@ impl Operation for EmitVertex {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let (host, memory) = m.host_and_memory::<Host>()?;
-        host.emit_vertex(memory);
-        Ok(Next::Done)
+        host.emit_vertex(memory).map(|()| Next::Done)
     }
 }
 

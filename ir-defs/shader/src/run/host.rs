@@ -17,8 +17,12 @@ pub struct Host {
     met: Vec<Datum>,
 }
 
+/// Sets an output from the variable that stands in for it.
+type Conversion = Box<dyn Fn(&mut Memory) -> Result<(), Trap>>;
+
 #[derive(Default)]
 struct Invocation {
+    conversions: Vec<Conversion>,
     /// Each output's region and pins.
     outputs: Vec<(u32, Vec<Pin>)>,
     events: Vec<Event>,
@@ -27,7 +31,8 @@ struct Invocation {
 }
 
 impl Invocation {
-    fn wires(&self, memory: &Memory) -> Wires {
+    fn wires(&self, memory: &mut Memory) -> Result<Wires, Trap> {
+        self.conversions.iter().try_for_each(|convert| convert(memory))?;
         let pins = self
             .outputs
             .iter()
@@ -38,7 +43,7 @@ impl Invocation {
                 Literal::new(pin.held, words[pin.word as usize]?).convert(pin.carried)?,
             ))
         };
-        pins.filter_map(value).collect()
+        Ok(pins.filter_map(value).collect())
     }
 }
 
@@ -59,22 +64,23 @@ impl Host {
         self.met = posted.filter(|_| together).collect();
     }
 
-    pub(super) fn into_outcome(self, memory: &Memory) -> Outcome {
+    pub(super) fn into_outcome(self, memory: &mut Memory) -> Result<Outcome, Trap> {
         let storage =
             self.buffers.iter().filter(|((kind, _), _)| matches!(kind, BufferKind::Storage(_)));
         let events = |mut invocation: Invocation| {
             if self.header.stage != Stage::Geometry && invocation.events.is_empty() {
-                invocation.events.push(Event::Outputs(invocation.wires(memory)));
+                invocation.events.push(Event::Outputs(invocation.wires(memory)?));
             }
-            invocation.events
+            Ok(invocation.events)
         };
-        Outcome {
+        let invocations = self.invocations.into_iter().map(events).collect::<Result<_, _>>()?;
+        Ok(Outcome {
             buffers: storage
                 .map(|(&id, address)| (id, memory.region(address.region).to_vec()))
                 .collect(),
-            invocations: self.invocations.into_iter().map(events).collect(),
+            invocations,
             texels: self.texels,
-        }
+        })
     }
 
     fn me(&mut self) -> &mut Invocation {
@@ -162,10 +168,16 @@ impl Host {
         self.me().events.push(Event::Discard);
     }
 
-    pub(crate) fn emit_vertex(&mut self, memory: &mut Memory) {
+    /// Has `convert` run each time that this invocation hands its outputs on.
+    pub(crate) fn before_outputs(&mut self, convert: Conversion) {
+        self.me().conversions.push(convert);
+    }
+
+    pub(crate) fn emit_vertex(&mut self, memory: &mut Memory) -> Result<(), Trap> {
         let me = self.me();
-        me.events.push(Event::Outputs(me.wires(memory)));
+        me.events.push(Event::Outputs(me.wires(memory)?));
         me.outputs.iter().for_each(|&(region, _)| memory.region_mut(region).fill(None));
+        Ok(())
     }
 
     pub(crate) fn end_primitive(&mut self) {

@@ -29,38 +29,48 @@ impl Default for Inputs {
 pub struct BufferShape<'a> {
     /// Where it is bound.
     pub id: BufferId,
-    /// Its variable.
+    /// Its variable, or the first of those that are loose in it.
     pub var: Var,
-    contents: TypeId,
+    /// What it holds, each part after its first word.
+    parts: Vec<(usize, TypeId)>,
     program: &'a dyn Program,
 }
 
 impl<'a> BufferShape<'a> {
     /// All the buffers of a shader, in the order of their bindings.
     pub fn all(program: &'a dyn Program) -> Vec<Self> {
-        let mut shapes = Vec::new();
-        for (var, buffer) in program
-            .globals()
-            .iter()
-            .filter_map(|&var| Some((var, program.variable_as::<Buffer>(var)?)))
-        {
-            let count = program.type_as(buffer.ty).map_or(1, Descriptors::bound).min(1024);
-            shapes.extend((0..count).map(|index| Self {
-                id: (buffer.kind, index),
-                var,
-                contents: buffer.contents(program),
-                program,
-            }));
+        let (mut shapes, mut loose) = (Vec::new(), BTreeMap::new());
+        for &var in program.globals() {
+            let shape = |id, parts| Self { id, var, parts, program };
+            let uniform = program
+                .variable_as::<Uniform>(var)
+                .map(|of| (BufferKind::Uniform(of.binding), of.offset));
+            let counter = program
+                .variable_as::<Counter>(var)
+                .map(|of| (BufferKind::Storage(of.binding), of.offset));
+            if let Some((kind, offset)) = uniform.or(counter) {
+                let shape = loose.entry(kind).or_insert_with(|| shape((kind, 0), Vec::new()));
+                shape.parts.push((offset as usize / 4, program.type_at(var)));
+            } else if let Some(buffer) = program.variable_as::<Buffer>(var) {
+                let contents = buffer.contents(program);
+                let count =
+                    if contents == buffer.ty { 1 } else { program.words(buffer.ty).min(1024) };
+                shapes.extend(
+                    (0..count as u32).map(|index| shape((buffer.kind, index), vec![(0, contents)])),
+                );
+            }
         }
+        shapes.extend(loose.into_values());
         shapes.sort_by_key(|shape| shape.id);
         shapes
     }
 
     /// The runtime array at its end: the first word, the element and the words to the next.
     fn tail(&self) -> Option<(usize, TypeId, usize)> {
+        let &(_, contents) = self.parts.last()?;
         let last =
-            self.program.type_as::<Record>(self.contents).and_then(|record| record.members.last());
-        let (ty, start) = last.map_or((self.contents, 0), |member| (member.ty, member.offset / 4));
+            self.program.type_as::<Record>(contents).and_then(|record| record.members.last());
+        let (ty, start) = last.map_or((contents, 0), |member| (member.ty, member.offset / 4));
         let sequence = self
             .program
             .type_as::<Sequence>(ty)
@@ -70,10 +80,9 @@ impl<'a> BufferShape<'a> {
 
     /// Its words, in whole `vec4`s, if its runtime array has `elements`.
     fn size(&self, elements: usize) -> usize {
+        let ends = self.parts.iter().map(|&(start, ty)| start + self.program.words(ty) as usize);
         let words =
-            self.tail().map_or(self.program.words(self.contents) as usize, |(start, _, step)| {
-                start + elements * step
-            });
+            self.tail().map_or(ends.max().unwrap_or(0), |(start, _, step)| start + elements * step);
         words.next_multiple_of(4).min(Memory::LIMIT as usize / 16)
     }
 
@@ -85,8 +94,10 @@ impl<'a> BufferShape<'a> {
                 scalars.get_mut(start + word as usize).into_iter().for_each(|slot| *slot = scalar);
             }
         };
-        if self.program.words(self.contents) <= words as u64 {
-            mark(&self.program.components(self.contents), 0);
+        for &(start, ty) in
+            self.parts.iter().filter(|part| self.program.words(part.1) <= words as u64)
+        {
+            mark(&self.program.components(ty), start);
         }
         if let Some((start, element, step)) = self.tail().filter(|&(.., step)| step <= words) {
             let components = self.program.components(element);

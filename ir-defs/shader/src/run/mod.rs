@@ -133,5 +133,5 @@ pub fn run(program: &dyn Program, inputs: &Inputs) -> Result<Outcome, Fault> {
         }
         threads = waiting;
     }
-    Ok(host.into_outcome(&memory))
+    host.into_outcome(&mut memory).map_err(unplaced)
 }

@@ -174,3 +174,30 @@ impl TypeForm for Descriptors {
         false
     }
 }
+
+/// An array of arrays of buffers, images or samplers, which Vulkan does not have.
+#[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+#[allow(missing_docs)]
+pub struct NestedDescriptors {
+    pub element: TypeId,
+    pub length: Length,
+}
+
+impl TypeForm for NestedDescriptors {
+    fn words(&self, p: &dyn Program) -> u64 {
+        p.words(self.element) * u64::from(self.length.count().unwrap_or(0))
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        let inner = p.type_as::<Descriptors>(self.element).map(|inner| &inner.length);
+        let inner = inner.or(p.type_as::<Self>(self.element).map(|inner| &inner.length));
+        let is_fixed = |length: &Length| matches!(length, Length::Fixed(1..));
+        ensure(
+            inner.is_some_and(is_fixed) && is_fixed(&self.length),
+            "expected arrays of resources, of fixed lengths",
+        )
+    }
+    fn has_values(&self) -> bool {
+        false
+    }
+}

@@ -4,10 +4,14 @@
 
 mod built_in;
 mod interface;
+mod loose;
 mod plain;
 mod resources;
+mod stand_ins;
 
 pub use built_in::{BuiltIn, BuiltInType};
 pub use interface::*;
+pub use loose::{COUNTER_BLOCK, Counter, DEFAULT_BLOCK, Uniform};
 pub use plain::{InMemory, Local, Private, Shared};
 pub use resources::{Binding, Buffer, BufferKind, Qualifier, Resource};
+pub use stand_ins::*;

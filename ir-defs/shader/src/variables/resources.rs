@@ -19,6 +19,8 @@ pub enum Qualifier {
     Coherent,
     Volatile,
     Restrict,
+    /// The texture unit or binding point that it has in OpenGL, where each kind has its own numbers.
+    Unit(u32),
 }
 
 /// How a buffer is bound.
@@ -35,9 +37,11 @@ fn bind(
     ty: TypeId,
     mut one: impl FnMut(&mut Machine, u32) -> Result<Address, Trap>,
 ) -> Result<Address, Trap> {
-    let Some(descriptors) = m.program.type_as::<Descriptors>(ty) else { return one(m, 0) };
-    let table = m.memory.allocate(descriptors.bound().into())?;
-    for index in 0..descriptors.bound() {
+    if one_descriptor(m.program, ty) == ty {
+        return one(m, 0);
+    }
+    let table = m.memory.allocate(m.program.words(ty))?;
+    for index in 0..m.program.words(ty) as u32 {
         let region = one(m, index)?.region;
         m.memory.write(&table.at(index), &[Some(region)])?;
     }
@@ -45,7 +49,10 @@ fn bind(
 }
 
 fn one_descriptor(p: &dyn Program, ty: TypeId) -> TypeId {
-    p.type_as::<Descriptors>(ty).map_or(ty, |descriptors| descriptors.element)
+    match p.type_as::<NestedDescriptors>(ty) {
+        Some(nested) => one_descriptor(p, nested.element),
+        None => p.type_as::<Descriptors>(ty).map_or(ty, |descriptors| descriptors.element),
+    }
 }
 
 /// A buffer, or an array of buffers. Each is a record, or a sequence that fills it.

@@ -23,8 +23,8 @@ fn matrix_lanes(name: &str, rows: u8, columns: u8) -> Option<List<u8>> {
 impl Checker<'_> {
     /// `base.name`
     pub(super) fn member(&mut self, base: Term, name: Symbol, span: Span) -> Checked<Term> {
-        if let Held::Interface { block, vertex } = base.held {
-            return self.interface_member(block, vertex, name, span);
+        if let Held::Interface { block, vertex, foreign } = base.held {
+            return self.interface_member(block, vertex, foreign, name, span);
         }
         let text = self.text(name);
         let alphabets = &["xyzw", "rgba", "stpq"][..if self.is_hlsl() { 2 } else { 3 }];
@@ -37,6 +37,9 @@ impl Checker<'_> {
                     .filter(|lanes| lanes.iter().all(|&lane| lane < shape.count())),
             };
             if let Some(lanes) = lanes {
+                if number.shape == Shape::Scalar {
+                    self.need(Feature::ScalarSwizzles, span)?;
+                }
                 require!(self, lanes.len() <= 4, span, "a swizzle has at most four components");
                 return self.swizzle(base, number, &lanes, span);
             }
@@ -64,12 +67,15 @@ impl Checker<'_> {
     fn field(&mut self, base: Term, fields: &[Field], field: u32, span: Span) -> Checked<Term> {
         let Field { ty, qualifiers, .. } = &fields[field as usize];
         let held = match base.held {
+            Held::Split(split) => self.split_field(split, fields, field as usize),
             Held::Place(base, rights)
                 if self.b.type_as::<Record>(self.b.type_at(base)).is_some() =>
             {
                 Held::Place(self.b.emit(MemberOf { base, member: field }), rights.under(qualifiers))
             }
-            Held::Place(base, rights) => Held::Place(self.b.emit(FieldOf { base, field }), rights),
+            Held::Place(base, rights) => {
+                Held::Place(self.b.emit(FieldOf { base, field }), rights.under(qualifiers))
+            }
             Held::Constant(start) => {
                 let before = fields[..field as usize]
                     .iter()
@@ -84,7 +90,16 @@ impl Checker<'_> {
         Ok(Term { ty: *ty, held, span })
     }
 
-    fn swizzle(&mut self, base: Term, number: Number, lanes: &[u8], span: Span) -> Checked<Term> {
+    fn swizzle(
+        &mut self,
+        mut base: Term,
+        number: Number,
+        lanes: &[u8],
+        span: Span,
+    ) -> Checked<Term> {
+        if let Held::Place(_, rights) = &mut base.held {
+            rights.is_swizzled = true;
+        }
         let ty = number.shaped(Shape::of(lanes.len() as u8)).into();
         let width =
             if let Shape::Matrix(2.., width @ 2..) = number.shape { Some(width) } else { None };
@@ -136,8 +151,11 @@ impl Checker<'_> {
     pub(super) fn index(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<Term> {
         let base = self.expression(base);
         let wants_constant = base.is_ok_and(|base| {
-            matches!(base.held, Held::Constant(_)) || base.rights().grows.is_some()
+            matches!(base.held, Held::Constant(_))
+                || base.rights().grows.is_some()
+                || self.lacks_for_index(base).is_some()
         });
+        let is_own = matches!(self.unit[index].kind, ExprKind::Name(path) if self.text(path.name) == "gl_InvocationID");
         let index = if wants_constant {
             self.folded(|this| this.rvalue(index))
         } else {
@@ -152,13 +170,22 @@ impl Checker<'_> {
             (Type::Buffer(BufferClass { raw: false, .. }, id), _) => {
                 self.element(Term { ty: Type::Array(id), ..base }, index, span)
             }
-            (_, Held::Interface { block, vertex: None })
+            (_, Held::Interface { block, vertex: None, .. })
                 if let Some(count) = self.interface_vertices(block) =>
             {
                 let (vertex, _) = self.checked_index(index, &Length::Fixed(count))?;
-                Ok(Term { held: Held::Interface { block, vertex: Some(vertex) }, span, ..base })
+                Ok(Term {
+                    held: Held::Interface { block, vertex: Some(vertex), foreign: !is_own },
+                    span,
+                    ..base
+                })
             }
             (_, Held::Interface { .. }) => fail!(self, span, "this block is not an array"),
+            (_, Held::Place(place, rights)) if rights.vertices.is_some() => self.element(
+                Term::place(base.ty, place, rights.of_vertex(!is_own), base.span),
+                index,
+                span,
+            ),
             _ => self.element(base, index, span),
         }
     }
@@ -194,19 +221,19 @@ impl Checker<'_> {
         let grows = base.rights().grows;
         let (index, constant) =
             self.checked_index(position, if grows.is_some() { &Length::Runtime } else { &length })?;
-        if let Some(array) = grows {
-            let Some(highest) = constant else {
+        match (grows, constant) {
+            (Some(array), Some(index)) => self.grow(array, index, position.span)?,
+            (Some(_), None) => {
                 return fail!(
                     self,
                     position.span,
                     "an array with no declared length needs a constant index"
                 );
-            };
-            if length.count().is_some_and(|count| highest >= count) {
-                let known = self.known.lengths.entry(array).or_default();
-                self.known.is_new |= *known <= highest;
-                *known = highest.saturating_add(1).max(*known);
             }
+            (None, None) if let Some(feature) = self.lacks_for_index(base) => {
+                self.need(feature, position.span)?
+            }
+            (None, _) => {}
         }
         if let (Held::Constant(start), None, Type::Array(_)) = (base.held, constant, base.ty) {
             base = self.home(base, start);
@@ -214,6 +241,7 @@ impl Checker<'_> {
         let is_lane = base.ty.number().is_some_and(|number| !number.shape.is_grid());
         let held = match (base.held, constant) {
             (held, _) if is_lane && length == Length::Fixed(1) => held,
+            (Held::Split(split), _) => self.split_element(split, index),
             (Held::Place(vector, rights), _) if is_lane => {
                 Held::Place(self.b.emit(LaneOf { vector, lane: index }), rights)
             }
@@ -240,7 +268,7 @@ impl Checker<'_> {
         let (block, object) = self.block(|this| this.expression(object));
         let object = object?;
         let length = match object.held {
-            Held::Interface { block, vertex: None } => {
+            Held::Interface { block, vertex: None, .. } => {
                 self.interface_vertices(block).map(Length::Fixed)
             }
             _ => self.indexed(object.ty).map(|(_, length)| length),
@@ -248,6 +276,7 @@ impl Checker<'_> {
         let Some(length) = length else {
             return fail!(self, span, "`{}` has no length", self.show(object.ty));
         };
+        self.allow_length(object, span)?;
         // A known length is a constant, so the object's code stays only for its effects.
         let mut is_needed = length == Length::Runtime;
         self.b.walk(block, &mut |inst| is_needed |= self.b.op(inst).effects().is_observable());
@@ -261,8 +290,15 @@ impl Checker<'_> {
             {
                 self.b.emit(ArrayLength { place })
             }
-            _ if length == Length::Runtime || object.rights().grows.is_some() => {
+            _ if length == Length::Runtime
+                || (object.rights().grows.is_some() && !self.has(Feature::StorageBuffers)) =>
+            {
                 return fail!(self, span, "this array has no declared length");
+            }
+            // It is known once the program is linked, which is too late for a constant.
+            _ if object.rights().grows.is_some() => {
+                self.constants.spoilers += 1;
+                self.b.count(&length)
             }
             _ => self.b.count(&length),
         };

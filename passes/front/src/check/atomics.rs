@@ -36,12 +36,15 @@ impl Checker<'_> {
             return fail!(
                 self,
                 target.span,
-                "`{name}` is only supported on `int` and `uint`, not `{}`",
+                "`{name}` {} `int` and `uint`, not `{}`",
+                if target.ty.scalar() == Some(F32) { "is only supported on" } else { "works on" },
                 self.show(target.ty)
             );
         };
-        let Some((op, compares)) =
-            name.strip_prefix(prefix).and_then(|suffix| operation(suffix, scalar))
+        let Some((op, compares)) = name
+            .trim_end_matches("ARB")
+            .strip_prefix(prefix)
+            .and_then(|suffix| operation(suffix, scalar))
         else {
             return fail!(self, site.span, "`{name}` is not supported");
         };

@@ -3,20 +3,29 @@
 use crate::internal::*;
 
 /// What a resource asks for.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Request {
-    name: ast::Name,
-    set: u32,
+    label: Name,
+    span: Span,
+    wish: Wish,
+}
+
+/// Where a resource would be bound.
+#[derive(Clone, Copy, Default)]
+pub struct Wish {
+    /// Its kind, as the letter of an HLSL register or, for what OpenGL tells apart besides, another.
+    pub class: char,
+    pub set: Option<u32>,
     /// The binding that the source names, which others may share.
-    exact: Option<u32>,
+    pub exact: Option<u32>,
     /// The binding that its register stands for, if that is free.
-    preferred: Option<u32>,
-    half: Option<Half>,
+    pub preferred: Option<u32>,
+    pub half: Option<Half>,
 }
 
 /// A half of a combined descriptor.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Half {
+pub enum Half {
     Texture,
     Sampler,
 }
@@ -26,6 +35,8 @@ enum Half {
 pub struct Requests {
     /// Each resource, with the binding that it was declared with.
     resources: Vec<(Request, Binding)>,
+    /// The position there of each of GLSL's, which several files may declare.
+    positions: FxHashMap<(char, Name), usize>,
     /// How many resources name no binding.
     unnumbered: u32,
     pub constant_ids: FxHashSet<u32>,
@@ -33,9 +44,10 @@ pub struct Requests {
 
 impl Checker<'_> {
     /// The binding of a resource of type `ty`.
-    pub fn binding(
+    fn binding(
         &mut self,
-        name: ast::Name,
+        label: &str,
+        span: Span,
         ty: Type,
         qualifiers: &Qualifiers,
     ) -> Checked<Binding> {
@@ -49,7 +61,7 @@ impl Checker<'_> {
             ),
             Type::Buffer(..) => ('t', None),
             Type::Sampler { .. } => ('s', Some(Half::Sampler)),
-            Type::Combined(_) => ('s', None),
+            Type::Combined(_) | Type::Rectangle(_) => ('s', None),
             _ => ('b', None),
         };
         let written =
@@ -59,49 +71,81 @@ impl Checker<'_> {
             self.options.shifts,
         );
         let Some(&mut shift) = shifts.class_mut(class) else {
-            return fail!(self, name.span, "a resource cannot be in a `{class}` register");
+            return fail!(self, span, "a resource cannot be in a `{class}` register");
         };
         let (exact, preferred) = (
             qualifiers.get(Tag::Binding),
             qualifiers.get(Tag::Register(class)).map(|number| number.saturating_add(shift)),
         );
-        let set = qualifiers
-            .get(Tag::Set)
-            .or(qualifiers.get(Tag::Space).filter(|_| exact.is_none()))
-            .unwrap_or(0);
-        let requests = &mut self.requests;
-        let guess = Binding { set, binding: exact.or(preferred).unwrap_or(requests.unnumbered) };
-        requests.unnumbered += u32::from(exact.or(preferred).is_none());
-        let binding = self.known.bindings.get(requests.resources.len()).copied().unwrap_or(guess);
-        requests.resources.push((Request { name, set, exact, preferred, half }, binding));
-        Ok(binding)
+        let set =
+            qualifiers.get(Tag::Set).or(qualifiers.get(Tag::Space).filter(|_| exact.is_none()));
+        let class = match class {
+            'b' if qualifiers.has(Word::Buffer) => 'w',
+            's' => 't',
+            class => class,
+        };
+        Ok(self.bind_resource(label, span, Wish { class, set, exact, preferred, half }))
+    }
+
+    /// The binding of the resource called `label`.
+    pub fn bind_resource(&mut self, label: &str, span: Span, wish: Wish) -> Binding {
+        let (is_hlsl, requests, label) = (self.is_hlsl(), &mut self.requests, Name::from(label));
+        let count = requests.resources.len();
+        let position = if is_hlsl {
+            count
+        } else {
+            *requests.positions.entry((wish.class, label.clone())).or_insert(count)
+        };
+        if let Some((Request { wish: first, .. }, binding)) = requests.resources.get_mut(position) {
+            (first.set, first.exact) = (first.set.or(wish.set), first.exact.or(wish.exact));
+            return *binding;
+        }
+        let number = wish.exact.or(wish.preferred);
+        let guess =
+            Binding { set: wish.set.unwrap_or(0), binding: number.unwrap_or(requests.unnumbered) };
+        requests.unnumbered += u32::from(number.is_none());
+        let binding = self.known.bindings.get(position).copied().unwrap_or(guess);
+        requests.resources.push((Request { label, span, wish }, binding));
+        binding
+    }
+
+    /// Whether a resource can have the very binding that it names, which `owner` has too. In OpenGL
+    /// each kind has numbers of its own, and the application may rebind each resource alone.
+    fn can_share(&self, wish: Wish, owner: Wish) -> bool {
+        self.is_hlsl()
+            || wish.set.is_some()
+            || (wish.class == owner.class && !self.options.glsl.opengl)
     }
 
     /// Settles all bindings: those that are named, then registers, then the lowest that are free.
     pub(super) fn finish_bindings(&mut self) {
         let resources = std::mem::take(&mut self.requests.resources);
-        let mut owners = FxHashMap::default();
-        let mut numbers: Vec<_> = resources.iter().map(|(request, _)| request.exact).collect();
-        owners.extend(
-            resources
-                .iter()
-                .filter_map(|(request, _)| Some(((request.set, request.exact?), *request))),
-        );
+        let key = |wish: Wish, number| (wish.set.unwrap_or(0), number);
+        let mut owners = FxHashMap::<_, Request>::default();
+        let mut numbers = vec![None; resources.len()];
         for ((request, _), number) in resources.iter().zip(&mut numbers) {
-            let (None, Some(preferred)) = (*number, request.preferred) else { continue };
-            match owners.get_mut(&(request.set, preferred)) {
-                None => drop(owners.insert((request.set, preferred), *request)),
-                Some(owner)
-                    if owner.half.zip(request.half).is_some_and(|(one, other)| one != other) =>
+            *number =
+                request.wish.exact.filter(|&exact| match owners.get(&key(request.wish, exact)) {
+                    Some(owner) => self.can_share(request.wish, owner.wish),
+                    None => owners.insert(key(request.wish, exact), request.clone()).is_none(),
+                });
+        }
+        for ((request, _), number) in resources.iter().zip(&mut numbers) {
+            let (None, Some(preferred)) = (*number, request.wish.preferred) else { continue };
+            match owners.get_mut(&key(request.wish, preferred)).map(|owner| &mut owner.wish.half) {
+                None => drop(owners.insert(key(request.wish, preferred), request.clone())),
+                Some(half)
+                    if half.zip(request.wish.half).is_some_and(|(one, other)| one != other) =>
                 {
-                    owner.half = None
+                    *half = None
                 }
                 Some(_) => continue,
             }
             *number = Some(preferred);
         }
         let (mut lowest, mut bindings) = (FxHashMap::<u32, u32>::default(), Vec::new());
-        for (&(Request { name, set, preferred, .. }, _), number) in resources.iter().zip(numbers) {
+        for ((Request { label, span, wish }, _), number) in resources.iter().zip(numbers) {
+            let set = wish.set.unwrap_or(0);
             let binding = number.unwrap_or_else(|| {
                 let lowest = lowest.entry(set).or_default();
                 while owners.contains_key(&(set, *lowest)) {
@@ -109,15 +153,28 @@ impl Checker<'_> {
                 }
                 std::mem::replace(lowest, *lowest + 1)
             });
-            if let (None, Some(preferred)) = (number, preferred) {
-                let (moved, owner) = (&self.unit[name], &self.unit[owners[&(set, preferred)].name]);
-                self.diagnostics.warning(name.span, format!(
-                    "`{moved}` gets binding {binding}, because `{owner}` has binding {preferred}; `--shift` moves a class of registers"));
+            if let (None, Some(wanted)) = (number, wish.exact.or(wish.preferred)) {
+                let message = format!(
+                    "`{label}` gets binding {binding}, because `{}` has binding {wanted}",
+                    owners[&(set, wanted)].label
+                );
+                if self.is_hlsl() {
+                    self.diagnostics
+                        .warning(*span, message + "; `--shift` moves a class of registers");
+                } else if !self.options.glsl.opengl {
+                    self.diagnostics.warning(*span, message);
+                }
             }
             bindings.push(Binding { set, binding });
         }
         self.known.is_new |= !resources.iter().map(|(_, declared)| declared).eq(&bindings);
         self.known.bindings = bindings;
+    }
+
+    /// What the IR says of a buffer or an image with `qualifiers`.
+    fn resource_qualifiers(&self, qualifiers: &Qualifiers) -> Vec<Qualifier> {
+        let unit = qualifiers.get(Tag::Binding).filter(|_| self.options.glsl.opengl);
+        qualifiers.memory().into_iter().chain(unit.map(Qualifier::Unit)).collect()
     }
 
     /// The rights to a variable or a parameter of type `ty`.
@@ -133,6 +190,11 @@ impl Checker<'_> {
 
     /// An image, a sampler or an HLSL buffer object, or an array of them.
     pub fn resource(&mut self, declared: &Field) -> Checked<Entity> {
+        self.labelled_resource(self.text(declared.name.symbol), declared).map(Entity::Term)
+    }
+
+    /// A resource whose variable is called `label`.
+    pub fn labelled_resource(&mut self, label: &str, declared: &Field) -> Checked<Term> {
         let &Field { name, mut ty, ref qualifiers } = declared;
         let (object, is_hlsl) = (self.types.innermost(ty), self.is_hlsl());
         let is_attachment =
@@ -169,22 +231,21 @@ impl Checker<'_> {
             "`{}` needs an `input_attachment_index`",
             &self.unit[name]
         );
-        let (binding, lowered) = (self.binding(name, ty, qualifiers)?, self.lower(ty));
-        let (rights, mut memory) =
-            (self.resource_rights(ty, Storage::Buffer).under(qualifiers), qualifiers.memory());
+        let (binding, lowered) = (self.binding(label, name.span, ty, qualifiers)?, self.lower(ty));
+        let (rights, mut memory) = (
+            self.resource_rights(ty, Storage::Buffer).under(qualifiers),
+            self.resource_qualifiers(qualifiers),
+        );
         let variable = if let Type::Buffer(class, _) = object {
             memory.extend((!class.writable).then_some(Qualifier::ReadOnly));
             self.b.declare(
-                &self.unit[name],
+                label,
                 Buffer { kind: BufferKind::Storage(binding), ty: lowered, qualifiers: memory },
             )
         } else {
-            self.b.declare(
-                &self.unit[name],
-                Resource { binding, ty: lowered, qualifiers: memory, attachment },
-            )
+            self.b.declare(label, Resource { binding, ty: lowered, qualifiers: memory, attachment })
         };
-        Ok(Entity::Term(Term::place(ty, variable, rights, name.span)))
+        Ok(Term::place(ty, variable, rights, name.span))
     }
 
     /// A buffer that holds the struct `declared.ty`, or an array of such buffers.
@@ -196,16 +257,14 @@ impl Checker<'_> {
         storage: Storage,
     ) -> Checked<(Var, Rights)> {
         let &Field { name, ty, ref qualifiers } = declared;
-        let (contents, length) =
-            self.types.array(ty).map_or((ty, None), |(element, length)| (element, Some(length)));
-        require!(
-            self,
-            matches!(contents, Type::Struct(_)),
-            name.span,
-            "arrays of arrays of buffers are not supported"
-        );
+        let contents = self.types.innermost(ty);
+        let key = self
+            .types
+            .fields(contents)
+            .filter(|_| !self.is_hlsl())
+            .map_or(label.into(), |of| of.name.clone());
         let kind = if qualifiers.has(Tag::PushConstant) {
-            require!(self, length.is_none(), name.span, "push constants cannot be an array");
+            require!(self, ty == contents, name.span, "push constants cannot be an array");
             require!(
                 self,
                 !qualifiers.has(Tag::Binding) && !qualifiers.has(Tag::Set),
@@ -214,16 +273,28 @@ impl Checker<'_> {
             );
             BufferKind::PushConstants
         } else if storage == Storage::Buffer {
-            BufferKind::Storage(self.binding(name, ty, qualifiers)?)
+            BufferKind::Storage(self.binding(&key, name.span, ty, qualifiers)?)
         } else {
-            BufferKind::Uniform(self.binding(name, ty, qualifiers)?)
+            BufferKind::Uniform(self.binding(&key, name.span, ty, qualifiers)?)
         };
         let element =
             self.lay_out(contents, rules, qualifiers.row_major().unwrap_or(false), name.span)?.ty;
-        let ty = length.map_or(element, |length| self.b.emit(Descriptors { element, length }));
+        let ty = self.descriptors(ty, element, name.span)?;
+        let qualifiers = self.resource_qualifiers(qualifiers);
         self.b.span = name.span;
-        let variable = self.b.declare(label, Buffer { kind, ty, qualifiers: qualifiers.memory() });
+        let variable = self.b.declare(label, Buffer { kind, ty, qualifiers });
         Ok((variable, Rights::from(storage)))
+    }
+
+    /// The IR's type for the arrays of `ty` around a `buffer`.
+    fn descriptors(&mut self, ty: Type, buffer: TypeId, span: Span) -> Checked<TypeId> {
+        let Some((inner, length)) = self.types.array(ty) else { return Ok(buffer) };
+        let element = self.descriptors(inner, buffer, span)?;
+        if element == buffer {
+            return Ok(self.b.emit(Descriptors { element, length }));
+        }
+        require!(self, !self.is_hlsl(), span, "arrays of arrays of buffers are not supported");
+        Ok(self.b.emit(NestedDescriptors { element, length }))
     }
 
     /// Puts the members of a buffer in scope.

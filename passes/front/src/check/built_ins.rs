@@ -7,7 +7,6 @@ use crate::internal::*;
 pub const FLOAT: &[Scalar] = &[F32];
 pub const INTEGER: &[Scalar] = &[I32, U32];
 pub const NUMBER: &[Scalar] = &[I32, U32, F32];
-pub const ANY: &[Scalar] = &[Bool, I32, U32, F32];
 
 /// Writes the IR for a result, given the inputs.
 pub type Compute = fn(&mut Writer, &[Value]) -> Value;
@@ -57,6 +56,8 @@ pub struct Row {
     by_lane: bool,
     /// Whether `T` must be a vector.
     needs_vector: bool,
+    /// What a GLSL shader needs to have it.
+    feature: Feature,
 }
 
 impl Row {
@@ -78,6 +79,7 @@ impl Row {
             gives: Gives::Op(op),
             by_lane,
             needs_vector: false,
+            feature: Feature::Always,
         }
     }
 
@@ -94,6 +96,7 @@ impl Row {
             gives: Gives::Nothing,
             by_lane: true,
             needs_vector: false,
+            feature: Feature::Always,
         }
     }
 
@@ -107,6 +110,10 @@ impl Row {
 
     pub fn across_lanes(self) -> Self {
         Self { by_lane: false, ..self }
+    }
+
+    pub fn needing(self, feature: Feature) -> Self {
+        Self { feature, ..self }
     }
 
     pub fn on_vectors(self) -> Self {
@@ -157,7 +164,7 @@ impl Checker<'_> {
                 (_, None) => true,
             })
         };
-        if numbers.len() != row.parameters.len() {
+        if numbers.len() != row.parameters.len() || !self.has(row.feature) {
             return None;
         }
         if self.is_hlsl() {
@@ -178,14 +185,19 @@ impl Checker<'_> {
         let shape = row.fixed_shape().or(pairs()
             .find(|(takes, _)| matches!(takes, Takes::Same))
             .map(|(_, number)| number.shape))?;
-        let mut candidates = row.scalars.iter().map(|&scalar| Number::new(scalar, shape));
+        let has_integers = row.needs_vector || self.has(Feature::IntegerFunctions);
+        let mut candidates = row
+            .scalars
+            .iter()
+            .filter(|scalar| has_integers || !scalar.is_integer())
+            .map(|&scalar| Number::new(scalar, shape));
         let is_shaped = !(shape.is_matrix() || (row.needs_vector && shape == Shape::Scalar));
         candidates
             .find(|generic| is_shaped && (fits(generic, shape) || fits(generic, Shape::Scalar)))
     }
 
     /// Whether a built-in function is known to take some arguments.
-    pub(super) fn takes(&self, built_in: &Intrinsic, arguments: &[Pending]) -> bool {
+    pub fn takes(&self, built_in: &Intrinsic, arguments: &[Pending]) -> bool {
         matches!(built_in, Intrinsic::Rows(rows) if rows.iter().any(|row| self.instance(row, arguments).is_some()))
     }
 

@@ -33,7 +33,19 @@ impl Checker<'_> {
             Some(_) => return fail!(self, span, "`{name}` is not a function"),
             None => None,
         };
-        let built_in = if self.is_hlsl() { hlsl::intrinsic(name) } else { glsl::function(name) };
+        let mut built_in =
+            if self.is_hlsl() { hlsl::intrinsic(name) } else { glsl::function(name) };
+        if built_in.is_some() && !self.has_function(name) {
+            if set.is_none() {
+                self.bind_broken([ast::Name { symbol, span }]);
+                return Err(self.lacks(
+                    glsl::feature_of(name, self.stage),
+                    &format!("`{name}`"),
+                    span,
+                ));
+            }
+            built_in = None;
+        }
         if set.is_none() {
             match built_in {
                 Some(Intrinsic::Unsupported) => {
@@ -131,7 +143,8 @@ impl Checker<'_> {
         let total = |costs: &[u32]| costs.iter().map(|&cost| u64::from(cost)).sum::<u64>();
         let (index, least) = viable.iter().min_by_key(|(_, costs)| total(costs))?;
         let is_beaten = |costs: &[u32]| {
-            total(least) < total(costs)
+            (total(least) == 0 || self.has(Feature::RankedOverloads))
+                && total(least) < total(costs)
                 && (self.is_hlsl() || least.iter().zip(costs).all(|(one, other)| one <= other))
         };
         viable.iter().all(|(other, costs)| other == index || is_beaten(costs)).then_some(*index)
@@ -175,8 +188,14 @@ impl Checker<'_> {
                     }
                 };
                 outputs.push(OutputArgument { place, ty });
+            } else if let Held::Split(split) = argument.held {
+                references.extend(self.split_places(split).map(Some));
             } else if parameter.passing == Passing::Reference {
-                references.push(self.reference((index, position), parameter, argument)?);
+                references.push(self.reference(
+                    (self.stage, index, position),
+                    parameter,
+                    argument,
+                )?);
             }
         }
         self.b.span = span;
@@ -200,7 +219,7 @@ impl Checker<'_> {
     /// The place of a resource that is an argument, unless its parameter has yet to learn its format.
     fn reference(
         &mut self,
-        id: (usize, usize),
+        id: (Stage, usize, usize),
         parameter: &Parameter,
         argument: Term,
     ) -> Checked<Option<Place>> {

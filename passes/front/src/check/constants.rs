@@ -13,6 +13,10 @@ pub struct Constants {
     presets: Vec<(Var, Option<Term>)>,
     /// The variables that hold expressions of specialisation constants.
     pub specialized: FxHashSet<Var>,
+    /// How many expressions so far have a known value, and yet are no constants in the language.
+    pub spoilers: u32,
+    /// Whether a length is being checked, where fewer expressions are constants.
+    pub is_in_length: bool,
 }
 
 impl Checker<'_> {
@@ -134,6 +138,7 @@ impl Checker<'_> {
 
     /// An integer that is constant, or made of specialisation constants. `what` names its use.
     pub fn symbolic_integer(&mut self, expr: ExprId, what: &str) -> Checked<Spec> {
+        let spoilers = self.constants.spoilers;
         let (block, term) = self.block(|this| {
             let term = this.expression(expr)?;
             let scalar = this.integer_scalar(term, what)?;
@@ -146,8 +151,8 @@ impl Checker<'_> {
             .map(Spec::Literal)
             .or_else(|| Spec::of(&*self.b, value).filter(|_| self.is_specialized(block)))
         {
-            Some(spec) => Ok(spec),
-            None => fail!(self, term.span, "{what} must be a constant"),
+            Some(spec) if spoilers == self.constants.spoilers => Ok(spec),
+            _ => fail!(self, term.span, "{what} must be a constant"),
         }
     }
 
@@ -177,7 +182,10 @@ impl Checker<'_> {
 
     /// A count of at least one, which may depend on specialisation constants.
     pub fn length(&mut self, expr: ExprId, what: &str) -> Checked<Length> {
-        let spec = self.symbolic_integer(expr, what)?;
+        let outer = std::mem::replace(&mut self.constants.is_in_length, true);
+        let spec = self.symbolic_integer(expr, what);
+        self.constants.is_in_length = outer;
+        let spec = spec?;
         let is_positive = matches!(spec.default(), Some(Literal::I32(1..) | Literal::U32(1..)));
         require!(self, is_positive, self.unit[expr].span, "{what} must be greater than zero");
         Ok(match spec {

@@ -67,6 +67,9 @@ impl Checker<'_> {
                 part.span,
                 "a matrix that is made from a matrix takes no other argument"
             );
+            if shape.is_matrix() && number.shape.is_matrix() {
+                self.need(Feature::MatrixFromMatrix, part.span)?;
+            }
             given += u32::from(shape.count());
         }
         if let &[only @ Term { ty: Type::Number(from), .. }] = parts
@@ -225,6 +228,7 @@ impl Checker<'_> {
     /// The first value of a variable of type `ty`. Its type has any lengths that `ty` leaves out.
     pub fn initializer(&mut self, ty: Type, expr: ExprId) -> Checked<Term> {
         let ast::Expr { kind, span } = self.unit[expr];
+        self.allow_array_value(ty, span)?;
         let ExprKind::List(list) = kind else {
             let term = self.rvalue(expr)?;
             if self.completes(ty, term.ty) && matches!(term.held, Held::Constant(_)) {
@@ -233,6 +237,7 @@ impl Checker<'_> {
             let ty = if self.completes(ty, term.ty) { term.ty } else { ty };
             return Ok(Term::value(ty, self.convert(term, ty)?, span));
         };
+        self.need(Feature::InitializerLists, span)?;
         if self.is_hlsl() && !self.types.facts(ty).has_objects {
             let mut parts = Vec::new();
             self.list_leaves(expr, &mut parts)?;

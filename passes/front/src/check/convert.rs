@@ -1,6 +1,5 @@
 //! Implicit conversions and casts.
 
-use crate::glsl::Feature;
 use crate::internal::*;
 use crate::limits::MAX_BROADCAST;
 

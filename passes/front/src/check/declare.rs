@@ -2,6 +2,9 @@
 
 use crate::internal::*;
 
+/// The name of a struct that has none.
+const ANONYMOUS: &str = "anonymous";
+
 impl<'u> Checker<'u> {
     /// A type with its qualifiers, among them those of any `typedef`.
     pub fn qualified_type(
@@ -11,7 +14,7 @@ impl<'u> Checker<'u> {
     ) -> Checked<(Type, Qualifiers)> {
         let (own, ty) =
             (self.qualifiers(&written.qualifiers, attributes), self.written_type(&written.ty));
-        let (own, (ty, inherited)) = (own?, ty?);
+        let (mut own, (ty, inherited)) = (own?, ty?);
         let takes_precision = match self.types.innermost(ty) {
             Type::Number(number) => number.scalar != Bool,
             other => other.is_object(),
@@ -20,15 +23,22 @@ impl<'u> Checker<'u> {
         {
             return fail!(self, entry.span, "`{}` has no precision", self.show(ty));
         }
+        self.inherit_precision(ty, &mut own, written.ty.span)?;
         Ok((ty, if inherited.0.is_empty() { own } else { own.inside(&inherited, |_| true) }))
     }
 
     /// The type in a cast or a constructor.
     pub fn type_operand(&mut self, id: ast::TypeId) -> Checked<Type> {
-        Ok(self.qualified_type(&self.unit[id], &[])?.0)
+        let written = &self.unit[id];
+        let typed = if self.is_hlsl() {
+            self.qualified_type(written, &[])
+        } else {
+            self.written_type(&written.ty)
+        };
+        Ok(typed?.0)
     }
 
-    fn written_type(&mut self, written: &ast::Type) -> Checked<(Type, Qualifiers)> {
+    pub fn written_type(&mut self, written: &ast::Type) -> Checked<(Type, Qualifiers)> {
         let span = written.span;
         let (ty, qualifiers) = match &written.kind {
             ast::TypeKind::Struct(definition) => {
@@ -53,6 +63,9 @@ impl<'u> Checker<'u> {
                 }
             }
         };
+        if let Some(size) = written.arrays.first() {
+            self.need(Feature::ArrayTypes, size.span)?;
+        }
         Ok((self.with_arrays(ty, &written.arrays)?, qualifiers))
     }
 
@@ -78,30 +91,44 @@ impl<'u> Checker<'u> {
                 .map_or(Ok(Length::Runtime), |size| self.length(size, "the length of an array"))?;
             require!(
                 self,
-                !self.is_passed_by_place(element) || element.is_object(),
+                !self.is_hlsl() || !self.is_passed_by_place(element) || element.is_object(),
                 size.span,
                 "arrays of arrays of resources are not supported"
             );
             if let Type::Array(_) = element {
-                self.need(crate::glsl::Feature::ArraysOfArrays, size.span)?;
+                self.need(Feature::ArraysOfArrays, size.span)?;
             }
             self.array_of(element, length, size.span)
         })
     }
 
     fn define_struct(&mut self, definition: &ast::Struct, span: Span) -> Checked<Type> {
-        let ty = self.struct_type(definition, span);
+        let ty = self.struct_type(definition, span).map(|ty| self.shared_struct(ty));
         if let Some(name) = definition.name {
             self.bind(name, ty.map(|ty| Entity::Type(ty, Qualifiers::default())));
         }
         ty
     }
 
+    /// The one type that stands for all global structs of the program that are just like `ty`.
+    fn shared_struct(&mut self, ty: Type) -> Type {
+        let is_shared = |of: &Rc<Fields>| {
+            self.link.has_several_files && self.is_at_top() && &*of.name != ANONYMOUS
+        };
+        let Some(of) = self.types.fields(ty).filter(is_shared) else { return ty };
+        let first = *self.types.shared.entry(of.name.clone()).or_insert(ty);
+        if self.types.alike(first, ty, true) { first } else { ty }
+    }
+
     fn struct_type(&mut self, definition: &ast::Struct, span: Span) -> Checked<Type> {
         require!(self, !definition.interface, span, "interfaces are not supported");
         require!(self, definition.bases.is_empty(), span, "inheritance is not supported");
         let is_hlsl = self.is_hlsl();
-        let fields = self.scoped(|this| this.fields(&definition.members))?;
+        let fields = if is_hlsl {
+            self.scoped(|this| this.fields(&definition.members))?
+        } else {
+            self.fields(&definition.members)?
+        };
         require!(self, is_hlsl || !fields.is_empty(), span, "a struct needs a member");
         self.all(&fields, |this, Field { name, ty, qualifiers }| {
             require!(
@@ -112,10 +139,16 @@ impl<'u> Checker<'u> {
             );
             require!(
                 this,
-                !this.is_passed_by_place(*ty),
+                !is_hlsl || !this.is_passed_by_place(*ty),
                 name.span,
                 "a `{}` in a struct is not supported",
                 this.show(*ty)
+            );
+            require!(
+                this,
+                this.types.innermost(*ty) != Type::Counter,
+                name.span,
+                "a struct cannot hold an `atomic_uint`"
             );
             require!(
                 this,
@@ -138,7 +171,7 @@ impl<'u> Checker<'u> {
             })
         })?;
         self.struct_of(
-            definition.name.map_or("anonymous", |name| self.text(name.symbol)),
+            definition.name.map_or(ANONYMOUS, |name| self.text(name.symbol)),
             fields,
             span,
         )
@@ -151,14 +184,14 @@ impl<'u> Checker<'u> {
                 let defines = matches!(variables.ty.ty.kind, ast::TypeKind::Struct(_));
                 require!(
                     this,
-                    this.is_hlsl() || !defines,
+                    this.has(Feature::NestedStructs) || !defines,
                     variables.ty.ty.span,
                     "a struct cannot be defined inside a struct or a block"
                 );
                 let (ty, qualifiers) = this.qualified_type(&variables.ty, &variables.attributes)?;
                 require!(
                     this,
-                    defines || !variables.declarators.is_empty(),
+                    (defines && this.is_hlsl()) || !variables.declarators.is_empty(),
                     member.span(),
                     "a member needs a name"
                 );

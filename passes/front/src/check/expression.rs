@@ -24,6 +24,9 @@ impl Checker<'_> {
                 FloatSuffix::Half if !self.is_hlsl() => {
                     fail!(self, span, "16-bit literals are not supported")
                 }
+                FloatSuffix::Float => self
+                    .need(Feature::FloatSuffix, span)
+                    .map(|()| self.literal_term(literal.single.into(), span)),
                 _ => Ok(self.literal_term(literal.single.into(), span)),
             },
             ExprKind::Unary(operator, operand) => {
@@ -36,13 +39,22 @@ impl Checker<'_> {
                 self.b.span = span;
                 match operator {
                     Some(operator) => self.update(operator, target?, source?, false, span),
-                    None => self.assign(target?, source?),
+                    None => self
+                        .allow_array_value(target?.ty, span)
+                        .and_then(|()| self.assign(target?, source?)),
                 }
             }
             ExprKind::Ternary(condition, then, otherwise) => {
                 self.ternary(condition, then, otherwise, span)
             }
             ExprKind::Sequence(list) => {
+                let is_constant = self.is_hlsl()
+                    || if self.constants.is_in_length {
+                        !self.has(Feature::Glsl120)
+                    } else {
+                        self.has(Feature::ConstantSequences)
+                    };
+                self.constants.spoilers += u32::from(!is_constant);
                 let last = self
                     .all(&self.unit[list], |this, &one| this.expression(one))?
                     .pop()
@@ -71,12 +83,14 @@ impl Checker<'_> {
             }
             ExprKind::Construct(ty, arguments) => {
                 let ty = self.type_operand(ty)?;
+                self.allow_array_value(ty, span)?;
                 self.construct(ty, &self.unit[arguments], span)
             }
             ExprKind::Cast(ty, operand) => {
                 let (ty, operand) = (self.type_operand(ty), self.expression(operand));
                 self.cast(operand?, ty?, span)
             }
+            ExprKind::String(_) if !self.is_hlsl() => fail!(self, span, "GLSL has no strings"),
             ExprKind::String(_) => fail!(self, span, "strings are not supported"),
             ExprKind::List(_) => fail!(self, span, "a list in braces can only be an initialiser"),
             ExprKind::States(_) | ExprKind::Compile(..) => {
@@ -98,6 +112,9 @@ impl Checker<'_> {
         let is_plain =
             literal.size == IntSize::Plain || (self.is_hlsl() && literal.size == IntSize::Long);
         require!(self, is_plain, span, "16-bit and 64-bit integers are not supported");
+        if literal.unsigned {
+            self.need(Feature::Unsigned, span)?;
+        }
         let Ok(bits) = u32::try_from(literal.value) else {
             return fail!(self, span, "this integer does not fit in 32 bits");
         };
@@ -119,6 +136,7 @@ impl Checker<'_> {
     /// The variable or constant with a name.
     pub fn named(&mut self, symbol: Symbol, span: Span) -> Checked<Term> {
         let name = self.text(symbol);
+        self.note_use(symbol);
         match self.look_up(symbol) {
             Some(&Entity::Term(term)) => Ok(Term { span, ..term }),
             Some(Entity::Specialized(ty, spec)) => {
@@ -216,6 +234,7 @@ impl Checker<'_> {
             return Ok(Term::void(span));
         }
         let ty = self.chosen_type(first, second, span)?;
+        self.allow_array_value(ty, span)?;
         self.yielding(then, |this| this.convert(first, ty))?;
         self.yielding(otherwise, |this| this.convert(second, ty))?;
         Ok(Term::value(ty, self.b.emit(Conditional { condition, then, otherwise }), span))
@@ -235,7 +254,12 @@ impl Checker<'_> {
             self,
             !self.types.facts(ty).has_objects,
             span,
-            "choosing between resources is not supported"
+            "{}",
+            if self.is_hlsl() {
+                "choosing between resources is not supported"
+            } else {
+                "`?:` cannot choose between samplers, images or counters"
+            }
         );
         Ok(ty)
     }

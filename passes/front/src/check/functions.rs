@@ -10,7 +10,8 @@ pub enum Passing {
     In,
     Out,
     InOut,
-    /// As a place: a buffer, an array of resources, or a storage image, which atomics address.
+    /// As places: a buffer, a counter, an array or a GLSL struct of resources, or a storage image,
+    /// which atomics address.
     Reference,
 }
 
@@ -89,7 +90,8 @@ impl<'u> Checker<'u> {
                 (tag.is_memory() && (is_image || is_hlsl)) || (tag.is_interpolation() && is_hlsl)
             }
         })?;
-        let (facts, is_place) = (self.types.facts(ty), is_image || self.is_passed_by_place(ty));
+        let (facts, is_place) =
+            (self.types.facts(ty), is_image || self.is_passed_by_place(ty) || self.is_split(ty));
         require!(self, ty != Type::Void, span, "a parameter cannot be `void`");
         require!(
             self,
@@ -106,6 +108,9 @@ impl<'u> Checker<'u> {
             _ => return fail!(self, span, "a parameter is only one of `in`, `out` and `inout`"),
         };
         if passing.is_output() {
+            if let Type::Array(_) = ty {
+                self.need(Feature::ArrayOutputs, span)?;
+            }
             require!(
                 self,
                 !qualifiers.has(Word::Const) && !qualifiers.has(Word::Uniform),
@@ -136,7 +141,7 @@ impl<'u> Checker<'u> {
         Ok(Parameter { ty, passing, qualifiers, default, span })
     }
 
-    fn declare_function(&mut self, syntax: &'u ast::Function) -> Checked<usize> {
+    pub(super) fn declare_function(&mut self, syntax: &'u ast::Function) -> Checked<usize> {
         let ast::Name { symbol, span } = syntax.name;
         require!(self, syntax.scopes.is_empty(), span, "methods are not supported");
         let result = self.qualified_type(&syntax.result, &syntax.attributes);
@@ -172,6 +177,9 @@ impl<'u> Checker<'u> {
             );
         }
 
+        if !is_hlsl {
+            self.allow_function(syntax, result, &parameters)?;
+        }
         let set = match self.look_up(symbol) {
             Some(&Entity::Functions(set)) => set,
             _ => {
@@ -188,10 +196,11 @@ impl<'u> Checker<'u> {
                     .zip(&parameters)
                     .all(|(one, other)| self.types.same(one.ty, other.ty))
         };
-        let earlier = self.overloads[set].iter().copied().find(is_same);
+        let all = self.all_overloads.get(&symbol).map_or(&[][..], Vec::as_slice);
+        let (earlier, count) = (all.iter().copied().find(is_same), all.len());
         let index = earlier.unwrap_or(self.functions.len());
         for (position, parameter) in parameters.iter_mut().enumerate() {
-            if let Some(&format) = self.known.formats.get(&(index, position)) {
+            if let Some(&format) = self.known.formats.get(&(self.stage, index, position)) {
                 parameter.ty = self.types.with_format(parameter.ty, format);
             }
         }
@@ -204,16 +213,22 @@ impl<'u> Checker<'u> {
             needs: Needs::default(),
         };
         if earlier.is_some() {
+            if !self.overloads[set].contains(&index) {
+                self.overloads[set].push(index);
+            } else if syntax.body.is_none() && self.functions[index].syntax.body.is_none() {
+                self.need(Feature::RepeatedPrototypes, span)?;
+            }
             return self.redeclare(index, function).map(|()| index);
         }
         require!(
             self,
-            self.overloads[set].len() < MAX_OVERLOADS,
+            count < MAX_OVERLOADS,
             span,
             "too many overloads: the limit is {MAX_OVERLOADS}"
         );
         let func = self.lower_function(&function);
         self.functions.push(Function { func, ..function });
+        self.all_overloads.entry(symbol).or_default().push(index);
         self.overloads[set].push(index);
         Ok(index)
     }
@@ -224,7 +239,7 @@ impl<'u> Checker<'u> {
                 .parameters
                 .iter()
                 .filter(|one| wanted(one.passing))
-                .map(|one| self.lower(one.ty))
+                .flat_map(|one| self.parameter_types(one.ty))
                 .collect()
         };
         let (values, references) = (
@@ -242,14 +257,25 @@ impl<'u> Checker<'u> {
     }
 
     fn redeclare(&mut self, index: usize, mut new: Function<'u>) -> Checked {
+        let (is_hlsl, is_es) = (self.is_hlsl(), self.is_es());
         let old = &mut self.functions[index];
         let pairs = || old.parameters.iter().zip(new.parameters.iter());
         let problem = if old.syntax.body.is_some() && new.syntax.body.is_some() {
             "is already defined"
         } else if old.result != new.result {
             "is already declared with another result"
-        } else if pairs().any(|(one, other)| one.passing != other.passing) {
+        } else if pairs().any(|(one, other)| {
+            one.passing != other.passing
+                || (!is_hlsl
+                    && one.qualifiers.has(Word::Const) != other.qualifiers.has(Word::Const))
+        }) {
             "is already declared with other qualifiers on its parameters"
+        } else if is_es
+            && (old.qualifiers.precision() != new.qualifiers.precision()
+                || pairs()
+                    .any(|(one, other)| one.qualifiers.precision() != other.qualifiers.precision()))
+        {
+            "is already declared with other precisions"
         } else {
             if new.syntax.body.is_some() {
                 let merged = |(old, new): (&Parameter, &Parameter)| Parameter {
@@ -269,13 +295,15 @@ impl<'u> Checker<'u> {
         Err(self.report(error.note(first, "the first declaration is here")))
     }
 
-    fn define_function(&mut self, index: usize, statements: &[ast::Stmt]) {
+    fn define_function(&mut self, index: usize, statements: &'u [ast::Stmt]) {
         let Function { syntax, result, func, .. } = self.functions[index];
         let parameters = self.functions[index].parameters.clone();
         let (mut values, mut references) =
             (self.b.define(func).into_iter(), self.b.function(func).references.to_vec());
         let mut outputs = references
-            .split_off(parameters.iter().filter(|one| one.passing == Passing::Reference).count())
+            .split_off(
+                references.len() - parameters.iter().filter(|one| one.passing.is_output()).count(),
+            )
             .into_iter();
         let mut references = references.into_iter();
         for (&Parameter { ty, passing, ref qualifiers, span, .. }, written) in
@@ -298,6 +326,13 @@ impl<'u> Checker<'u> {
                         Storage::Private
                     };
                     (Some(self.b.local_with(name, value).into()), storage)
+                }
+                (Passing::Reference, _) if self.is_split(ty) => {
+                    let held = self.split_parameter(ty, &mut references);
+                    written.name.into_iter().for_each(|name| {
+                        self.bind(name, Ok(Entity::Term(Term { ty, held, span })))
+                    });
+                    continue;
                 }
                 (Passing::Reference, _) => (references.next(), Storage::Buffer),
                 _ => (outputs.next(), Storage::Private),

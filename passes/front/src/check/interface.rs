@@ -71,7 +71,11 @@ impl Checker<'_> {
             for field in &of.fields {
                 let inherited = |tag: Tag| {
                     tag.is_interpolation()
-                        || matches!(tag, Tag::Word(Word::Patch | Word::Invariant | Word::Precise))
+                        || matches!(
+                            tag,
+                            Tag::Word(Word::Patch | Word::Invariant | Word::Precise)
+                                | Tag::Assigned
+                        )
                 };
                 self.collect_parts(
                     field.ty,
@@ -170,25 +174,38 @@ impl Checker<'_> {
 
     /// The port of a part that is not built in: at its own location, or else at the next free one.
     pub fn located_port(&mut self, direction: Direction, part: &Part) -> Checked<Port> {
-        let (count, next) = (self.location_count(part.ty), self.locations.next[direction as usize]);
-        let is_free = |first: &u32| {
-            (*first..first + count)
-                .all(|location| !self.known.locations.contains(&(direction, location)))
-        };
+        let count = self.location_count(part.ty);
         let first =
-            part.location.or_else(|| (next..=MAX_LOCATIONS.checked_sub(count)?).find(is_free));
-        let Some(first) = first.filter(|first| first.saturating_add(count) <= MAX_LOCATIONS) else {
-            return fail!(
-                self,
-                part.span,
-                "the location is too high: the limit is {MAX_LOCATIONS} locations"
-            );
-        };
-        match part.location {
-            Some(_) => self.claim(direction, first..first + count, part)?,
-            None => self.locations.next[direction as usize] = first + count,
+            part.location.map_or_else(|| self.free_locations(direction, count, part.span), Ok)?;
+        self.fits_locations(first, count, part.span)?;
+        if part.location.is_some() && !part.qualifiers.has(Tag::Assigned) {
+            self.claim(direction, first..first + count, part)?;
         }
         Ok(Port { link: Link::Location(first), decorations: self.decorations(direction, part) })
+    }
+
+    /// Takes the next `count` locations in a row that no declaration names, and gives the first.
+    pub fn free_locations(&mut self, direction: Direction, count: u32, span: Span) -> Checked<u32> {
+        let mut first = self.locations.next[direction as usize];
+        self.fits_locations(first, count, span)?;
+        while let Some(named) = (first..first + count)
+            .rfind(|&location| self.known.locations.contains(&(self.stage, direction, location)))
+        {
+            first = named + 1;
+        }
+        self.fits_locations(first, count, span)?;
+        self.locations.next[direction as usize] = first + count;
+        Ok(first)
+    }
+
+    fn fits_locations(&mut self, first: u32, count: u32, span: Span) -> Checked {
+        require!(
+            self,
+            first.saturating_add(count) <= MAX_LOCATIONS,
+            span,
+            "the location is too high: the limit is {MAX_LOCATIONS} locations"
+        );
+        Ok(())
     }
 
     fn claim(
@@ -231,7 +248,7 @@ impl Checker<'_> {
             );
             let is_given_away = location < self.locations.next[direction as usize];
             self.known.is_new |=
-                self.known.locations.insert((direction, location)) && is_given_away;
+                self.known.locations.insert((self.stage, direction, location)) && is_given_away;
         }
         Ok(())
     }

@@ -54,8 +54,8 @@ impl Rules {
 #[derive(Clone, Copy)]
 pub struct Laid {
     pub ty: TypeId,
-    size: u64,
-    alignment: u64,
+    pub size: u64,
+    pub alignment: u64,
 }
 
 impl Checker<'_> {
@@ -96,7 +96,7 @@ impl Checker<'_> {
         Ok(laid)
     }
 
-    fn fits_buffer(&mut self, size: u64, span: Span) -> Checked {
+    pub fn fits_buffer(&mut self, size: u64, span: Span) -> Checked {
         require!(
             self,
             size <= MAX_BUFFER_BYTES,

@@ -11,10 +11,12 @@ mod convert;
 mod declare;
 mod expression;
 mod functions;
+mod growing;
 mod hindsight;
 mod interface;
 mod layout;
 mod operators;
+mod program;
 mod qualifiers;
 mod reach;
 mod scope;
@@ -26,19 +28,23 @@ mod term;
 mod types;
 mod variables;
 
+pub use bindings::Wish;
 pub use built_ins::*;
-pub use functions::{Function, Passing};
+pub use calls::Pending;
+pub use functions::{Function, Parameter, Passing};
+pub use growing::Owner;
 pub use hindsight::Hindsight;
 pub use interface::Part;
 pub use layout::Rules;
-pub use qualifiers::{Qualifiers, Tag};
+pub use program::{File, Goal, program};
+pub use qualifiers::{Entry, Qualifiers, Tag};
 pub use scope::Entity;
 pub use site::Site;
 pub use term::{Held, Rights, Storage, Term};
 pub use types::*;
 
 use crate::internal::*;
-use crate::{Language, Options, glsl, limits};
+use crate::{Language, Options, glsl};
 use nanoshade_source::Diagnostics;
 
 /// Says that an error has been reported, so that nothing which depends on it reports another.
@@ -48,19 +54,12 @@ pub struct Reported;
 /// The outcome of checking something.
 pub type Checked<T = ()> = Result<T, Reported>;
 
-/// What the source must be.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Goal {
-    /// A whole shader.
-    Program,
-    /// One of the files of a shader.
-    Part,
-}
-
-/// The state of one walk over a unit.
+/// The state of one walk over the files of a stage.
 pub struct Checker<'u> {
+    /// The file that is being checked.
     pub unit: &'u ast::Unit,
     pub options: &'u Options,
+    pub goal: Goal,
     pub stage: Stage,
     pub b: Writer,
     pub diagnostics: Diagnostics,
@@ -68,11 +67,16 @@ pub struct Checker<'u> {
     pub known: Hindsight,
     pub functions: Vec<Function<'u>>,
     pub glsl: glsl::State,
+    pub file: glsl::FileState,
+    pub link: glsl::Link,
     pub hlsl: crate::hlsl::State,
     /// The module's entry. It runs the initialisers of globals, then the shader's own entry.
     start: Func,
     scopes: scope::Scopes,
+    /// The overloads that a name in scope stands for.
     overloads: Vec<Vec<usize>>,
+    /// The overloads of each name, in all files so far.
+    all_overloads: FxHashMap<Symbol, Vec<usize>>,
     body: functions::Body,
     /// What the initialisers of globals need.
     start_needs: reach::Needs,
@@ -83,82 +87,52 @@ pub struct Checker<'u> {
     laid_out: FxHashMap<(Type, Rules, bool), layout::Laid>,
 }
 
-/// Checks a unit whose text begins at `start`.
-pub fn unit(
-    unit: &ast::Unit,
-    options: &Options,
-    goal: Goal,
-    start: Span,
-    diagnostics: &mut Diagnostics,
-) -> Option<Module<irs::Source>> {
-    let stage = stage::find(unit, options, start).map_err(|error| diagnostics.push(error)).ok()?;
-    let (mut known, mut types) = Default::default();
-    for _ in 0..limits::MAX_IMAGE_CALL_DEPTH + 2 {
-        let mut checker = Checker::new(unit, options, stage, diagnostics.clone(), known, types);
-        checker.walk(goal, start);
-        if !std::mem::take(&mut checker.known.is_new) {
-            *diagnostics = checker.diagnostics;
-            if diagnostics.has_errors() {
-                return None;
-            }
-            return checker.b.finish(checker.start).map_err(|error| diagnostics.push(error)).ok();
-        }
-        (known, types) = (checker.known, checker.types);
-    }
-    let limit = limits::MAX_IMAGE_CALL_DEPTH;
-    diagnostics
-        .error(start, format!("an image is passed through too many calls: the limit is {limit}"));
-    None
-}
-
 impl<'u> Checker<'u> {
     fn new(
-        unit: &'u ast::Unit,
+        File { unit, stage, start }: File<'u>,
         options: &'u Options,
-        stage: Stage,
-        diagnostics: Diagnostics,
-        known: Hindsight,
-        types: Types,
+        goal: Goal,
+        carried: program::Carried,
     ) -> Self {
+        let program::Carried { diagnostics, types, known, mut requests, link } = carried;
         let mut b = Writer::new(Header { stage, ..Header::default() });
+        b.span = start;
         let start = b.declare_function(&*options.entry, &[], &[], &[]);
+        requests.constant_ids.clear();
         Self {
             unit,
             options,
+            goal,
             stage,
             b,
             diagnostics,
             types,
             known,
             start,
+            requests,
+            link,
             functions: Vec::new(),
             glsl: Default::default(),
+            file: Default::default(),
             hlsl: Default::default(),
             scopes: scope::Scopes::new(unit.symbols.count()),
             overloads: Vec::new(),
+            all_overloads: Default::default(),
             body: Default::default(),
             start_needs: Default::default(),
             constants: Default::default(),
-            requests: Default::default(),
             locations: Default::default(),
             lowered: Default::default(),
             laid_out: Default::default(),
         }
     }
 
-    fn walk(&mut self, goal: Goal, start: Span) {
-        for item in &self.unit.items {
-            self.b.span = item.span();
-            match item {
-                ast::Item::Function(function) => self.function(function),
-                _ => self.at_start(|this| this.global(item)),
-            }
-            if self.must_stop() {
-                break;
-            }
+    fn walk(&mut self, files: &[File<'u>]) {
+        for file in files {
+            self.walk_file(file.unit);
         }
         if !self.must_stop() {
-            self.at_start(|this| this.finish(goal, start));
+            self.at_start(|this| this.finish(files[0].start));
         }
         // A limit leaves invalid ids behind, so the walk ends at the first.
         if let Some(error) = self.b.take_error() {
@@ -166,10 +140,35 @@ impl<'u> Checker<'u> {
         }
     }
 
-    fn finish(&mut self, goal: Goal, start: Span) {
-        self.finish_loose_uniforms();
-        self.finish_bindings();
-        if goal == Goal::Program
+    fn walk_file(&mut self, unit: &'u ast::Unit) {
+        (self.unit, self.file) = (unit, Default::default());
+        self.scopes.clear();
+        for item in &unit.items {
+            if self.must_stop() {
+                return;
+            }
+            self.b.span = item.span();
+            match item {
+                ast::Item::Function(function) => self.function(function),
+                _ => self.at_start(|this| this.global(item)),
+            }
+            self.file.has_declarations |= !matches!(item, ast::Item::Directive(_));
+        }
+        if !self.is_hlsl() {
+            self.finish_file();
+        }
+    }
+
+    fn finish(&mut self, start: Span) {
+        if self.is_hlsl() {
+            self.finish_loose_uniforms()
+        } else {
+            self.finish_stage(start)
+        }
+        if self.link.next.is_none() {
+            self.finish_bindings();
+        }
+        if self.goal != Goal::Part
             && let Ok(entry) = self.entry_function(start)
         {
             self.b.span = self.functions[entry].syntax.name.span;
@@ -224,6 +223,12 @@ impl<'u> Checker<'u> {
     #[cold]
     pub fn error(&mut self, span: Span, message: String) -> Reported {
         self.report(Diagnostic::error(span, message))
+    }
+
+    /// Reports an error with a note on the declaration that it contradicts.
+    #[cold]
+    pub fn clash(&mut self, span: Span, other: Span, message: String) -> Reported {
+        self.report(Diagnostic::error(span, message).note(other, "the other declaration is here"))
     }
 
     #[cold]

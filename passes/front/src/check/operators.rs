@@ -1,7 +1,7 @@
 //! Unary and binary operators, and assignments that use them.
 
 use super::convert::common_number;
-use crate::glsl::Feature;
+
 use crate::internal::*;
 use ast::{BinaryOp, UnaryOp};
 
@@ -156,6 +156,7 @@ impl Checker<'_> {
     }
 
     fn equality(&mut self, op: Op, ty: Type, left: Term, right: Term, span: Span) -> Checked<Term> {
+        self.allow_array_value(ty, span)?;
         let (left, right) = (self.convert(left, ty)?, self.convert(right, ty)?);
         if ty.scalar().is_some() {
             return Ok(Term::value(Bool, self.math(op, &[left, right]), span));

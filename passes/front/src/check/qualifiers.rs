@@ -30,6 +30,11 @@ pub enum Tag {
     Mode(u8),
     LocalSize(u8),
     LocalSizeId(u8),
+    Stream,
+    /// It is an array that is declared with no length. The value is its number among those.
+    Grows,
+    /// Its location is not one that the source names for it.
+    Assigned,
 }
 
 impl From<Word> for Tag {
@@ -61,6 +66,8 @@ impl Tag {
             || matches!(
                 self,
                 Tag::Word(Word::Precise | Word::NonUniform | Word::SNorm | Word::UNorm)
+                    | Tag::Grows
+                    | Tag::Assigned
             )
     }
 }
@@ -84,6 +91,13 @@ pub struct Entry {
     name: Option<Symbol>,
 }
 
+impl Entry {
+    /// Another qualifier, which this one implies.
+    pub fn with(self, tag: Tag, value: u32) -> Self {
+        Self { tag, value, ..self }
+    }
+}
+
 /// The qualifiers of one declaration. Of two that set the same thing, the later wins.
 #[derive(Clone, Default)]
 pub struct Qualifiers(pub Vec<Entry>);
@@ -91,8 +105,13 @@ pub struct Qualifiers(pub Vec<Entry>);
 impl Qualifiers {
     pub fn set(&mut self, tag: impl Into<Tag>, value: u32, span: Span, name: Option<Symbol>) {
         let tag = tag.into();
-        self.0.retain(|entry| entry.tag != tag);
+        self.remove(tag);
         self.0.push(Entry { tag, value, span, name });
+    }
+
+    pub fn remove(&mut self, tag: impl Into<Tag>) {
+        let tag = tag.into();
+        self.0.retain(|entry| entry.tag != tag);
     }
 
     pub fn get(&self, tag: Tag) -> Option<u32> {
@@ -110,6 +129,14 @@ impl Qualifiers {
 
     pub fn row_major(&self) -> Option<bool> {
         self.find(|tag| if let Tag::RowMajor(by_row) = tag { Some(by_row) } else { None })
+    }
+
+    pub fn rules(&self) -> Option<Rules> {
+        self.find(|tag| if let Tag::Rules(rules) = tag { Some(rules) } else { None })
+    }
+
+    pub fn precision(&self) -> Option<Tag> {
+        self.find(|tag| tag.is_precision().then_some(tag))
     }
 
     pub fn format(&self) -> Option<Format> {
@@ -144,6 +171,9 @@ impl Checker<'_> {
         attributes: &[ast::Attribute],
     ) -> Checked<Qualifiers> {
         let mut all = Qualifiers::default();
+        if !self.is_hlsl() {
+            self.allow_words(written)?;
+        }
         let from_attributes =
             self.all(attributes, |this, attribute| this.attribute(attribute, &mut all));
         self.all(written, |this, qualifier| match &qualifier.kind {
@@ -170,9 +200,7 @@ impl Checker<'_> {
         ];
         let is_foreign = matches!(
             word,
-            Attribute
-                | Varying
-                | PerVertex
+            PerVertex
                 | PerPrimitive
                 | TaskPayloadShared
                 | RayPayload
@@ -232,12 +260,16 @@ impl Checker<'_> {
         else {
             return Ok(());
         };
-        let name = match (entry.tag, entry.name) {
+        fail!(self, entry.span, "`{}` does not apply to {what}", self.spell(entry))
+    }
+
+    /// A qualifier as the source has it.
+    pub fn spell(&self, entry: &Entry) -> String {
+        match (entry.tag, entry.name) {
             (_, Some(name)) => self.text(name).into(),
             (Tag::Word(word), _) => word.to_string(),
             (Tag::Offset, _) => "packoffset".into(),
             _ => "register".into(),
-        };
-        fail!(self, entry.span, "`{name}` does not apply to {what}")
+        }
     }
 }

@@ -52,27 +52,23 @@ impl Checker<'_> {
     }
 
     pub(super) fn entry_function(&mut self, start: Span) -> Checked<usize> {
-        let name = &self.options.entry;
-        match self.unit.symbols.get(name).and_then(|symbol| self.look_up(symbol)) {
-            Some(&Entity::Functions(set)) => {
-                let defined = self.overloads[set]
-                    .iter()
-                    .copied()
-                    .filter(|&index| self.functions[index].syntax.body.is_some());
-                match defined.collect::<Vec<_>>()[..] {
-                    [only] => Ok(only),
-                    [] => {
-                        fail!(self, start, "the entry point `{name}` is declared but never defined")
-                    }
-                    [_, second, ..] => fail!(
-                        self,
-                        self.functions[second].syntax.name.span,
-                        "the entry point `{name}` cannot be overloaded"
-                    ),
-                }
-            }
-            Some(Entity::Broken) => Err(Reported),
-            _ => fail!(self, start, "there is no entry point called `{name}`"),
+        let (name, symbol) = (&self.options.entry, self.unit.symbols.get(&self.options.entry));
+        let Some(overloads) = symbol.and_then(|symbol| self.all_overloads.get(&symbol)) else {
+            return match symbol.and_then(|symbol| self.look_up(symbol)) {
+                Some(Entity::Broken) => Err(Reported),
+                _ => fail!(self, start, "there is no entry point called `{name}`"),
+            };
+        };
+        let defined =
+            overloads.iter().copied().filter(|&index| self.functions[index].syntax.body.is_some());
+        match defined.collect::<Vec<_>>()[..] {
+            [only] => Ok(only),
+            [] => fail!(self, start, "the entry point `{name}` is declared but never defined"),
+            [_, second, ..] => fail!(
+                self,
+                self.functions[second].syntax.name.span,
+                "the entry point `{name}` cannot be overloaded"
+            ),
         }
     }
 }

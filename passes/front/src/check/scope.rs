@@ -26,9 +26,11 @@ struct Entry {
     hidden: Option<u32>,
     /// Whether the same scope may declare the name again.
     yields: bool,
+    is_used: bool,
 }
 
 /// The names in scope.
+#[derive(Default)]
 pub struct Scopes {
     /// The innermost entry of each symbol.
     innermost: Vec<Option<u32>>,
@@ -36,22 +38,75 @@ pub struct Scopes {
     /// The first entry of the innermost scope.
     start: usize,
     depth: u32,
+    /// The number of the innermost scope, and how many there have been.
+    number: u32,
+    opened: u32,
+    precisions: Vec<(Type, Word)>,
 }
 
 impl Scopes {
     pub fn new(symbols: usize) -> Self {
-        Self { innermost: vec![None; symbols], entries: Vec::new(), start: 0, depth: 0 }
+        Self { innermost: vec![None; symbols], ..Self::default() }
+    }
+
+    /// Forgets the names of a file.
+    pub fn clear(&mut self) {
+        self.entries.drain(..).for_each(|entry| self.innermost[entry.name.symbol.index()] = None);
+        self.precisions.clear();
     }
 
     fn push(&mut self, name: ast::Name, entity: Entity, yields: bool) {
         let hidden = self.innermost[name.symbol.index()].replace(self.entries.len() as u32);
-        self.entries.push(Entry { name, entity, hidden, yields });
+        self.entries.push(Entry { name, entity, hidden, yields, is_used: false });
     }
 }
 
 impl Checker<'_> {
     pub fn look_up(&self, name: Symbol) -> Option<&Entity> {
         Some(&self.scopes.entries[self.scopes.innermost[name.index()]? as usize].entity)
+    }
+
+    /// What a name stands for, if the innermost scope declares it.
+    pub fn look_up_here(&self, name: Symbol) -> Option<&Entity> {
+        self.scopes.innermost[name.index()].filter(|&at| at as usize >= self.scopes.start)?;
+        self.look_up(name)
+    }
+
+    fn entry(&mut self, name: Symbol) -> Option<&mut Entry> {
+        Some(&mut self.scopes.entries[self.scopes.innermost[name.index()]? as usize])
+    }
+
+    /// Lets the scope that declares a name declare it again.
+    pub(super) fn let_redeclare(&mut self, name: Symbol) {
+        self.entry(name).into_iter().for_each(|entry| entry.yields = true);
+    }
+
+    pub(super) fn note_use(&mut self, name: Symbol) {
+        self.entry(name).into_iter().for_each(|entry| entry.is_used = true);
+    }
+
+    /// Whether an expression has named what `name` now stands for.
+    pub fn is_used(&self, name: Symbol) -> bool {
+        self.scopes.innermost[name.index()]
+            .is_some_and(|at| self.scopes.entries[at as usize].is_used)
+    }
+
+    /// The owner of the arrays that the innermost scope declares.
+    pub(super) fn scope_owner(&self) -> Owner {
+        if self.is_at_top() {
+            Owner::Stage(self.stage)
+        } else {
+            Owner::Scope(self.stage, self.scopes.number)
+        }
+    }
+
+    pub fn is_at_top(&self) -> bool {
+        self.scopes.depth == 0
+    }
+
+    /// GLSL's default precisions, from the outermost scope in.
+    pub fn precisions(&mut self) -> &mut Vec<(Type, Word)> {
+        &mut self.scopes.precisions
     }
 
     /// The last name of a path, which must be its only one.
@@ -77,7 +132,7 @@ impl Checker<'_> {
         } else if entity.is_ok()
             && self.allow_name(name).is_ok()
             && self.scopes.depth == 0
-            && self.glsl.is_block_name(name.symbol)
+            && self.file.is_block_name(name.symbol)
         {
             self.error(name.span, format!("`{text}` is already the name of a block"));
         }
@@ -98,13 +153,17 @@ impl Checker<'_> {
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.scopes.start, self.scopes.entries.len());
         self.scopes.depth += 1;
+        self.scopes.opened += 1;
+        let number = std::mem::replace(&mut self.scopes.number, self.scopes.opened);
+        let precisions = self.scopes.precisions.len();
         let outcome = check(self);
         self.scopes.depth -= 1;
         let scopes = &mut self.scopes;
         for entry in scopes.entries.drain(scopes.start..).rev() {
             scopes.innermost[entry.name.symbol.index()] = entry.hidden;
         }
-        scopes.start = outer;
+        (scopes.start, scopes.number) = (outer, number);
+        scopes.precisions.truncate(precisions);
         outcome
     }
 

@@ -34,8 +34,8 @@ impl Checker<'_> {
     ) -> Checked<Term> {
         let arguments =
             self.all(arguments.iter().zip(0..), |this, (&(block, term), position)| {
-                // Offsets and components must be constants, and are never the first argument.
-                let term = if position > 0 {
+                // Offsets, components and streams must be constants. Only a stream is a first argument.
+                let term = if position > 0 || term.ty.scalar().is_some_and(Scalar::is_integer) {
                     this.fold_or_splice(block, term)
                 } else {
                     this.b.unnest(block);

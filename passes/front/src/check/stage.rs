@@ -3,11 +3,8 @@
 use crate::Options;
 use crate::internal::*;
 
-/// The stage that the options give, or else the source.
+/// The stage that the source names.
 pub fn find(unit: &ast::Unit, options: &Options, start: Span) -> Result<Stage, Diagnostic> {
-    if let Some(stage) = options.stage {
-        return Ok(stage);
-    }
     for item in &unit.items {
         match item {
             ast::Item::Directive(ast::Directive::Pragma { name, tokens })

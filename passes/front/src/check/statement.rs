@@ -3,8 +3,8 @@
 use crate::internal::*;
 use ast::{Stmt, StmtKind};
 
-impl Checker<'_> {
-    pub(super) fn statements(&mut self, statements: &[Stmt]) {
+impl<'u> Checker<'u> {
+    pub(super) fn statements(&mut self, statements: &'u [Stmt]) {
         for statement in statements {
             if self.must_stop() {
                 return;
@@ -15,18 +15,18 @@ impl Checker<'_> {
     }
 
     /// A statement, with no scope of its own even if it is in braces.
-    fn unscoped(&mut self, statement: &Stmt) {
+    fn unscoped(&mut self, statement: &'u Stmt) {
         match &statement.kind {
             StmtKind::Block(statements) => self.statements(statements),
             _ => self.statements(std::slice::from_ref(statement)),
         }
     }
 
-    fn branch(&mut self, statement: Option<&Stmt>) -> Block {
+    fn branch(&mut self, statement: Option<&'u Stmt>) -> Block {
         self.block(|this| statement.map(|statement| this.scoped(|this| this.unscoped(statement)))).0
     }
 
-    fn loop_body(&mut self, body: &Stmt, has_scope: bool) -> Block {
+    fn loop_body(&mut self, body: &'u Stmt, has_scope: bool) -> Block {
         self.body.loops += 1;
         let block = if has_scope {
             self.branch(Some(body))
@@ -37,7 +37,7 @@ impl Checker<'_> {
         block
     }
 
-    fn statement(&mut self, statement: &Stmt) -> Checked {
+    fn statement(&mut self, statement: &'u Stmt) -> Checked {
         let (span, hint) = (statement.span, self.hint(&statement.attributes));
         self.b.span = span;
         match &statement.kind {
@@ -102,9 +102,13 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn local_item(&mut self, item: &ast::Item) -> Checked {
+    fn local_item(&mut self, item: &'u ast::Item) -> Checked {
         match item {
             ast::Item::Variables(variables) => self.locals(variables),
+            ast::Item::Function(function) if function.body.is_none() && !self.is_hlsl() => {
+                self.need(Feature::LocalPrototypes, item.span())?;
+                self.declare_function(function)?;
+            }
             ast::Item::Typedef(names) => self.typedef(names),
             ast::Item::Directive(directive) => self.directive(directive),
             ast::Item::Precision(precision) => self.default_precision(precision)?,
@@ -148,7 +152,7 @@ impl Checker<'_> {
         &mut self,
         condition: Option<&ast::Condition>,
         step: Option<ExprId>,
-        body: &Stmt,
+        body: &'u Stmt,
         hint: Option<Hint>,
         span: Span,
     ) -> Checked {
@@ -170,7 +174,8 @@ impl Checker<'_> {
         stepped.map(drop)
     }
 
-    fn switch(&mut self, selector: ExprId, body: &[Stmt], span: Span) -> Checked {
+    fn switch(&mut self, selector: ExprId, body: &'u [Stmt], span: Span) -> Checked {
+        self.need(Feature::Switch, span)?;
         let selector = self.expression(selector).and_then(|term| {
             let scalar = self.integer_scalar(term, "the value of a `switch`")?;
             Ok((scalar, self.convert(term, scalar.into())?))
@@ -188,6 +193,12 @@ impl Checker<'_> {
                     !labels.is_empty(),
                     arm[0].span,
                     "a `switch` must start with a label"
+                );
+                require!(
+                    this,
+                    this.is_hlsl() || !statements.is_empty(),
+                    arm[0].span,
+                    "the last label of a `switch` needs a statement after it"
                 );
                 let labels =
                     this.all(labels, |this, label| this.label(label, selector?.0, &mut seen));
@@ -243,7 +254,13 @@ impl Checker<'_> {
             Some(_) if result == Type::Void => {
                 return fail!(self, span, "a `void` function cannot return a value");
             }
-            Some(term) => Values::from_slice(&[self.convert(term, result)?]),
+            Some(term) => {
+                let value = self.convert(term, result)?;
+                if term.ty != result {
+                    self.need(Feature::ConvertedResults, term.span)?;
+                }
+                Values::from_slice(&[value])
+            }
         };
         self.b.span = span;
         self.b.emit(Return { values });

@@ -29,7 +29,11 @@ pub enum Held {
     Interface {
         block: crate::glsl::BlockId,
         vertex: Option<Value>,
+        /// Whether that vertex is another invocation's.
+        foreign: bool,
     },
+    /// In the separate places of a GLSL uniform that has samplers in a struct.
+    Split(usize),
 }
 
 /// The kinds of memory that the languages tell apart.
@@ -51,11 +55,17 @@ pub struct Rights {
     pub storage: Storage,
     pub read_only: bool,
     pub write_only: bool,
+    /// It is a swizzle.
+    pub is_swizzled: bool,
     /// It is a swizzle that names a component twice.
     pub repeats: bool,
     pub non_uniform: bool,
     /// It is an array that is as long as its highest index needs.
-    pub grows: Option<(Symbol, Direction)>,
+    pub grows: Option<u32>,
+    /// It is an array over vertices, and whether its declaration leaves their number out.
+    pub vertices: Option<bool>,
+    /// It is an output that belongs to another invocation.
+    pub foreign: bool,
 }
 
 impl From<Storage> for Rights {
@@ -64,9 +74,12 @@ impl From<Storage> for Rights {
             storage,
             read_only: false,
             write_only: false,
+            is_swizzled: false,
             repeats: false,
             non_uniform: false,
             grows: None,
+            vertices: None,
+            foreign: false,
         }
     }
 }
@@ -77,7 +90,13 @@ impl Rights {
         self.read_only |= qualifiers.has(Word::ReadOnly);
         self.write_only |= qualifiers.has(Word::WriteOnly);
         self.non_uniform |= qualifiers.has(Word::NonUniform);
+        self.grows = qualifiers.get(Tag::Grows);
         self
+    }
+
+    /// The rights to one vertex of an array over vertices, which may be another invocation's.
+    pub fn of_vertex(self, foreign: bool) -> Self {
+        Self { vertices: None, foreign: foreign && self.storage == Storage::Output, ..self }
     }
 
     /// What it is, if it cannot be written.
@@ -87,6 +106,9 @@ impl Rights {
             Storage::Input => Some("an input"),
             Storage::Uniform => Some("a uniform"),
             _ if self.read_only => Some("read-only memory"),
+            _ if self.foreign => {
+                Some("the outputs of a vertex whose index is not `gl_InvocationID`")
+            }
             _ if self.repeats => Some("a swizzle that repeats a component"),
             _ => None,
         }
@@ -132,6 +154,12 @@ impl Checker<'_> {
             Held::Interface { .. } => {
                 fail!(self, span, "an input or output block can only be used by member")
             }
+            Held::Split(_) => fail!(
+                self,
+                span,
+                "a `{}` holds samplers, so it can only be used by member or as an argument",
+                self.show(ty)
+            ),
             Held::Texel { image, coordinate, .. } => {
                 let image = self.b.load(image);
                 let texel =
@@ -161,15 +189,16 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether a type has no values, only places: a buffer, or an array of resources.
+    /// Whether a type has no values, only places: a buffer, a counter, or an array of resources.
     pub fn is_passed_by_place(&self, ty: Type) -> bool {
-        matches!(ty, Type::Buffer(..) | Type::Array(_)) && self.types.innermost(ty).is_object()
+        matches!(ty, Type::Buffer(..) | Type::Array(_) | Type::Counter)
+            && self.types.innermost(ty).is_object()
     }
 
     /// The term, with numbers read now, so that later side effects do not change it.
     pub fn settled(&mut self, term: Term) -> Checked<Term> {
         match term.held {
-            Held::Value(_) | Held::Constant(_) => Ok(term),
+            Held::Value(_) | Held::Constant(_) | Held::Split(_) => Ok(term),
             _ if self.types.innermost(term.ty).is_object() => Ok(term),
             _ => Ok(Term::value(term.ty, self.read(term)?, term.span)),
         }
@@ -179,7 +208,7 @@ impl Checker<'_> {
     pub fn writable(&mut self, term: Term) -> Checked {
         let what = match term.held {
             _ if !self.is_hlsl() && self.types.facts(term.ty).has_objects => {
-                Some("a sampler or an image")
+                Some("a sampler, an image or a counter")
             }
             Held::Place(_, rights) if term.ty.is_object() && rights.storage != Storage::Private => {
                 Some("a resource")
@@ -193,9 +222,20 @@ impl Checker<'_> {
             Held::Place(_, rights) | Held::Texel { rights, .. } => rights.protection(),
             Held::Constant(_) => Some("a constant"),
             Held::Interface { .. } => Some("a whole block"),
-            Held::Value(_) | Held::Nowhere => Some("a value that is not a variable"),
+            Held::Value(_) | Held::Nowhere | Held::Split(_) => {
+                Some("a value that is not a variable")
+            }
         };
-        what.map_or(Ok(()), |what| fail!(self, term.span, "cannot write to {what}"))
+        if let Some(what) = what {
+            return fail!(self, term.span, "cannot write to {what}");
+        }
+        if let Type::Array(_) = term.ty {
+            self.need(Feature::ArrayOutputs, term.span)?;
+        }
+        if let Held::Place(place, Rights { storage: Storage::Output, .. }) = term.held {
+            self.glsl.written.extend(self.b.root(place));
+        }
+        Ok(())
     }
 
     /// Converts `source` and writes it to `target`. Gives what was written.

@@ -19,6 +19,10 @@ pub enum Type {
     Image(Image, u8),
     /// A texture with its sampler.
     Combined(Image),
+    /// A 2D texture with its sampler, whose coordinates count texels.
+    Rectangle(Image),
+    /// GLSL's `atomic_uint`.
+    Counter,
     Sampler {
         compares: bool,
     },
@@ -124,7 +128,12 @@ impl Type {
     pub fn is_object(self) -> bool {
         matches!(
             self,
-            Type::Image(..) | Type::Combined(_) | Type::Sampler { .. } | Type::Buffer(..)
+            Type::Image(..)
+                | Type::Combined(_)
+                | Type::Rectangle(_)
+                | Type::Counter
+                | Type::Sampler { .. }
+                | Type::Buffer(..)
         )
     }
 
@@ -183,6 +192,8 @@ impl Facts {
 pub struct Types {
     arrays: IndexSet<(Type, Length), rustc_hash::FxBuildHasher>,
     structs: Vec<Rc<Fields>>,
+    /// The structs that every file has as one type, by name.
+    pub shared: FxHashMap<Name, Type>,
 }
 
 impl Types {
@@ -235,6 +246,26 @@ impl Types {
             (.., Some(one), Some(other)) => one.1 == other.1 && self.same(one.0, other.0),
             _ => false,
         }
+    }
+
+    /// Whether types of different files agree. The names of structs only matter if `named`.
+    pub fn alike(&self, one: Type, other: Type, named: bool) -> bool {
+        match (self.array(one).zip(self.array(other)), self.fields(one).zip(self.fields(other))) {
+            _ if one == other => true,
+            (Some((one, other)), _) => one.1 == other.1 && self.alike(one.0, other.0, named),
+            (_, Some((one, other))) => {
+                (!named || one.name == other.name)
+                    && self.fields_alike(&one.fields, &other.fields, named)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn fields_alike(&self, one: &[Field], other: &[Field], named: bool) -> bool {
+        one.len() == other.len()
+            && one.iter().zip(other).all(|(one, other)| {
+                one.name.symbol == other.name.symbol && self.alike(one.ty, other.ty, named)
+            })
     }
 
     pub fn facts(&self, ty: Type) -> Facts {
@@ -326,9 +357,16 @@ impl Checker<'_> {
             Type::Array(id) => {
                 let (source, length) = self.types.arrays[id as usize].clone();
                 let element = self.lower(source);
-                match source.is_object() {
-                    true => self.b.emit(Descriptors { element, length }),
-                    false => self.b.emit(Array { element, length }),
+                match self.types.innermost(source) {
+                    Type::Counter => {
+                        let stride = Some(4 * self.b.words(element) as u32);
+                        self.b.emit(Sequence { element, length, stride })
+                    }
+                    _ if source.is_object() => self.b.emit(Descriptors { element, length }),
+                    object if object.is_object() => {
+                        self.b.emit(NestedDescriptors { element, length })
+                    }
+                    _ => self.b.emit(Array { element, length }),
                 }
             }
             Type::Struct(id) => {
@@ -341,7 +379,8 @@ impl Checker<'_> {
                 self.b.emit(Struct { name: of.name.clone(), fields })
             }
             Type::Image(image, _) => self.b.emit(image),
-            Type::Combined(image) => {
+            Type::Counter => self.b.emit(U32.times(1)),
+            Type::Combined(image) | Type::Rectangle(image) => {
                 let image = self.b.emit(image);
                 self.b.emit(SampledImage { image })
             }

@@ -1,5 +1,6 @@
 //! The variables and constants that belong to the shader itself.
 
+use crate::glsl::Initializer;
 use crate::internal::*;
 
 impl Checker<'_> {
@@ -34,8 +35,8 @@ impl Checker<'_> {
         if self.is_passed_by_place(ty) {
             return self.alias(declared, initializer);
         }
-        let rights = Rights::from(if is_constant { Storage::Constant } else { Storage::Private })
-            .under(qualifiers);
+        let storage = if is_constant { Storage::Constant } else { Storage::Private };
+        let is_lasting = is_global || is_static;
         let Some(initializer) = initializer else {
             require!(
                 self,
@@ -43,7 +44,7 @@ impl Checker<'_> {
                 span,
                 "the constant `{name}` needs an initialiser"
             );
-            require!(self, !facts.has_unsized, span, "`{name}` needs a length or an initialiser");
+
             require!(
                 self,
                 !is_static || facts.is_flat() || ty.is_object(),
@@ -51,37 +52,34 @@ impl Checker<'_> {
                 "a static `{}` with no initialiser is not supported",
                 self.show(ty)
             );
-            let lowered = self.lower(ty);
-            let variable = if is_global || is_static {
-                self.b.declare(name, Private { ty: lowered })
-            } else {
-                self.b.local(name, lowered)
-            };
+            let (term, variable) =
+                self.own_variable(declared.clone(), storage, is_lasting, Initializer::None)?;
             if is_static && facts.is_flat() {
                 self.preset(variable, None);
             }
-            return Ok(Entity::Term(Term::place(ty, variable, rights, span)));
+            return Ok(Entity::Term(term));
         };
         if !(is_constant || is_global || is_static) {
             let first = self.initializer(ty, initializer)?;
             let value = self.read(first)?;
             self.b.span = span;
-            return Ok(Entity::Term(Term::place(
-                first.ty,
-                self.b.local_with(name, value),
-                rights,
-                span,
-            )));
+            let declared = Field { ty: first.ty, ..declared.clone() };
+            let (term, variable) =
+                self.own_variable(declared, storage, false, Initializer::Computed)?;
+            self.b.store(variable, value);
+            return Ok(Entity::Term(term));
         }
 
+        let spoilers = self.constants.spoilers;
         let (block, first) = self.block(|this| this.initializer(ty, initializer));
         let (first, mut is_specialized) = (first?, false);
-        let constant = self.fold(block, first);
+        let is_spoilt = spoilers != self.constants.spoilers;
+        let constant = if is_spoilt { None } else { self.fold(block, first) };
         if is_constant {
             if let Some(constant) = constant {
                 return Ok(Entity::Term(constant));
             }
-            is_specialized = self.is_specialized(block);
+            is_specialized = !is_spoilt && self.is_specialized(block);
             if let (true, Held::Value(value)) = (is_specialized, first.held)
                 && let Some(spec) = Spec::of(&*self.b, value)
             {
@@ -89,21 +87,26 @@ impl Checker<'_> {
             }
             require!(
                 self,
-                is_specialized || !is_global || self.is_hlsl(),
+                is_specialized
+                    || self.is_hlsl()
+                    || (!is_global && self.has(Feature::ComputedConstants)),
                 first.span,
                 "the initialiser of `{name}` must be a constant"
             );
         }
         if is_global && constant.is_none() && !is_specialized {
-            self.need(crate::glsl::Feature::ComputedGlobals, first.span)?;
+            self.need(Feature::ComputedGlobals, first.span)?;
         }
         self.b.span = span;
-        let ty = self.lower(first.ty);
-        let variable = if is_global || is_static {
-            self.b.declare(name, Private { ty })
-        } else {
-            self.b.declare(name, Local { ty })
-        };
+        let words = constant.and_then(|constant| self.words(constant));
+        let initial =
+            words.map_or(Initializer::Computed, |words| Initializer::Constant(words.into()));
+        let (term, variable) = self.own_variable(
+            Field { ty: first.ty, ..declared.clone() },
+            storage,
+            is_lasting,
+            initial,
+        )?;
         if is_specialized {
             self.constants.specialized.insert(variable);
         }
@@ -112,7 +115,42 @@ impl Checker<'_> {
         } else {
             self.initialize(variable, block, first, is_static && !is_global)?;
         }
-        Ok(Entity::Term(Term::place(first.ty, variable, rights, span)))
+        Ok(Entity::Term(term))
+    }
+
+    /// The variable that an earlier declaration of the same thing made, or else a new one.
+    fn own_variable(
+        &mut self,
+        mut declared: Field,
+        storage: Storage,
+        is_lasting: bool,
+        initial: Initializer,
+    ) -> Checked<(Term, Var)> {
+        self.settle_length(self.scope_owner(), &mut declared)?;
+        let (&Field { name, ty, .. }, is_set) = (&declared, initial != Initializer::None);
+        let text = self.text(name.symbol);
+        require!(
+            self,
+            !self.types.facts(ty).has_unsized,
+            name.span,
+            "`{text}` needs a length or an initialiser"
+        );
+        let rights = Rights::from(storage).under(&declared.qualifiers);
+        let make = |this: &mut Self| {
+            let lowered = this.lower(ty);
+            let variable = match (is_lasting, is_set) {
+                (true, _) => this.b.declare(text, Private { ty: lowered }),
+                (false, true) => this.b.declare(text, Local { ty: lowered }),
+                (false, false) => this.b.local(text, lowered),
+            };
+            Ok(Term::place(ty, variable, rights, name.span))
+        };
+        let term = match self.is_at_top() && !self.is_hlsl() && storage == Storage::Private {
+            true => self.global_of_stage(&declared, None, initial, make)?,
+            false => self.redeclared_array(&declared)?.map_or_else(|| make(self), Ok)?,
+        };
+        let Held::Place(place, _) = term.held else { return Err(Reported) };
+        Ok((Term::place(ty, place, rights, name.span), place.as_var().ok_or(Reported)?))
     }
 
     /// Stores what `block` computes: here, and with `once` only the first time that control gets here.
@@ -157,6 +195,10 @@ impl Checker<'_> {
         declared: &Field,
         initializer: Option<ExprId>,
     ) -> Checked<Entity> {
+        self.shared_term(declared, initializer).map(Entity::Term)
+    }
+
+    pub fn shared_term(&mut self, declared: &Field, initializer: Option<ExprId>) -> Checked<Term> {
         let (&Field { name, ty, .. }, facts) = (declared, self.types.facts(declared.ty));
         require!(
             self,
@@ -173,7 +215,7 @@ impl Checker<'_> {
         );
         let lowered = self.lower(ty);
         let variable = self.b.declare(&self.unit[name], Shared { ty: lowered });
-        Ok(Entity::Term(Term::place(ty, variable, Storage::Shared, name.span)))
+        Ok(Term::place(ty, variable, Storage::Shared, name.span))
     }
 
     /// A constant that the application may replace.

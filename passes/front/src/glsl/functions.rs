@@ -2,6 +2,7 @@
 
 use super::textures::Lookup;
 use crate::internal::*;
+use crate::limits::MAX_STREAMS;
 use Intrinsic::{Rows, Special, Unsupported};
 use Takes::{Either, Like, Out, Same};
 
@@ -64,6 +65,10 @@ fn row(name: &str) -> Option<Row> {
     })
 }
 
+fn choice(scalars: &'static [Scalar]) -> Row {
+    Row::computed(scalars, &[Same, Same, Like(Bool)], |b, x| b.select(x[2], x[1], x[0]))
+}
+
 fn borrow(b: &mut Writer, x: &[Value]) -> Value {
     let is_less = b.math(Op::Lt, x);
     b.convert(U32, is_less)
@@ -87,8 +92,9 @@ pub fn function(name: &str) -> Option<Intrinsic> {
     Some(match name {
         "atan" => Rows(vec![Row::op(Op::Atan), Row::op(Op::Atan2)]),
         "mix" => Rows(vec![
+            choice(&[Bool, I32, U32]).needing(Feature::IntegerMix),
             Row::op(Op::Mix).taking(&[Same, Same, Either]),
-            Row::computed(ANY, &[Same, Same, Like(Bool)], |b, x| b.select(x[2], x[1], x[0])),
+            choice(FLOAT).needing(Feature::Glsl130),
         ]),
         "transpose" | "determinant" | "inverse" => Special(0, |c, s| c.matrix_function(s)),
         "matrixCompMult" => Special(0, component_product),
@@ -110,9 +116,12 @@ pub fn function(name: &str) -> Option<Intrinsic> {
         "memoryBarrier" => Special(0, |c, s| c.barrier(s, ALL_MEMORY)),
         "groupMemoryBarrier" => Special(0, |c, s| c.barrier(s, Barrier { device: false, ..ALL_MEMORY })),
         "memoryBarrierShared" => Special(0, |c, s| c.barrier(s, Barrier { shared: true, ..NO_BARRIER })),
-        "memoryBarrierBuffer" => Special(0, |c, s| c.barrier(s, Barrier { buffers: true, ..NO_BARRIER })),
+        "memoryBarrierBuffer" | "memoryBarrierAtomicCounter" => Special(0, |c, s| c.barrier(s, Barrier { buffers: true, ..NO_BARRIER })),
         "memoryBarrierImage" => Special(0, |c, s| c.barrier(s, Barrier { images: true, ..NO_BARRIER })),
-        "EmitVertex" | "EndPrimitive" => Special(0, emit),
+        "EmitVertex" | "EndPrimitive" | "EmitStreamVertex" | "EndStreamPrimitive" => Special(0, emit),
+        "ftransform" => Special(0, transform),
+        "noise1" | "noise2" | "noise3" | "noise4" => Special(0, noise),
+        _ if is_counter_function(name) => Special(1, |c, s| c.counter_function(s)),
 
         "atomicAdd" | "atomicAnd" | "atomicOr" | "atomicXor" | "atomicMin" | "atomicMax"
         | "atomicExchange" | "atomicCompSwap" => Special(1, |c, s| {
@@ -139,11 +148,82 @@ pub fn function(name: &str) -> Option<Intrinsic> {
 /// How the names of the functions that this compiler lacks begin.
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "subgroup", "sparseTex", "sparseImage", "rayQuery", "traceRay", "debugPrintfEXT", "atomicCounter",
-    "memoryBarrierAtomicCounter", "EmitStreamVertex", "EndStreamPrimitive", "packDouble2x32",
-    "unpackDouble2x32", "anyInvocation", "allInvocations", "texture1D", "texture2D", "texture3D",
-    "textureCube", "shadow1D", "shadow2D", "ftransform", "textureClampARB",
+    "subgroup", "sparseTex", "sparseImage", "rayQuery", "traceRay", "debugPrintfEXT", "packDouble2x32",
+    "unpackDouble2x32", "anyInvocation", "allInvocations", "textureClampARB",
 ];
+
+fn is_counter_function(name: &str) -> bool {
+    let takes_value = |suffix| {
+        matches!(
+            suffix,
+            "Add" | "Subtract" | "Min" | "Max" | "And" | "Or" | "Xor" | "Exchange" | "CompSwap"
+        )
+    };
+    name.strip_prefix("atomicCounter").is_some_and(|suffix| {
+        matches!(suffix, "" | "Increment" | "Decrement")
+            || takes_value(suffix.strip_suffix("ARB").unwrap_or(suffix))
+    })
+}
+
+/// What brings the built-in function called `name` to `stage`.
+#[rustfmt::skip]
+pub fn feature_of(name: &str, stage: Stage) -> Feature {
+    use Feature::*;
+    match name {
+        "transpose" | "outerProduct" => Glsl120,
+        "sinh" | "cosh" | "tanh" | "asinh" | "acosh" | "atanh" | "trunc" | "round" | "roundEven" | "modf" | "isnan" | "isinf"
+        | "textureSize" | "texelFetch" | "texelFetchOffset" => Glsl130,
+        "inverse" => Inverse,
+        "determinant" => Determinant,
+        "floatBitsToInt" | "floatBitsToUint" | "intBitsToFloat" | "uintBitsToFloat" => BitEncodings,
+        "fma" | "textureGatherOffsets" => Shader5,
+        "frexp" | "ldexp" | "bitCount" | "findLSB" | "findMSB" | "bitfieldReverse" | "bitfieldExtract" | "bitfieldInsert"
+        | "uaddCarry" | "usubBorrow" | "umulExtended" | "imulExtended" => BitFunctions,
+        "packUnorm2x16" | "unpackUnorm2x16" => PackUnorm2,
+        "packSnorm2x16" | "unpackSnorm2x16" | "packHalf2x16" | "unpackHalf2x16" => Pack2,
+        "packUnorm4x8" | "unpackUnorm4x8" | "packSnorm4x8" | "unpackSnorm4x8" => Pack4,
+        "dFdx" | "dFdy" | "fwidth" => Derivatives,
+        "dFdxFine" | "dFdyFine" | "fwidthFine" | "dFdxCoarse" | "dFdyCoarse" | "fwidthCoarse" => DerivativeControl,
+        "interpolateAtCentroid" | "interpolateAtSample" | "interpolateAtOffset" => PerSample,
+        "barrier" => Barriers,
+        "memoryBarrier" | "imageLoad" | "imageStore" => Images,
+        "groupMemoryBarrier" | "memoryBarrierShared" | "memoryBarrierBuffer" | "memoryBarrierImage" | "memoryBarrierAtomicCounter" => Compute,
+        
+        "EmitStreamVertex" | "EndStreamPrimitive" => Streams,
+        "atomicCounter" | "atomicCounterIncrement" | "atomicCounterDecrement" => Counters,
+        "imageSize" => ImageSizes,
+        "imageSamples" | "textureSamples" => SampleQueries,
+        "textureQueryLevels" => LevelQueries,
+        "textureQueryLod" | "textureQueryLOD" => LodQueries,
+        "textureGather" | "textureGatherOffset" => Gathers,
+        "subpassLoad" => Vulkan,
+        "nonuniformEXT" => NonUniform,
+        "ftransform" => FixedFunction,
+        "noise1" | "noise2" | "noise3" | "noise4" => Desktop,
+        _ if name.starts_with("atomicCounter") => if name.ends_with("ARB") { ArbCounterOperations } else { CounterOperations },
+        _ if name.starts_with("atomic") => Atomics,
+        _ if name.starts_with("imageAtomic") => ImageAtomics,
+        _ => Lookup::named(name).map_or(Always, |lookup| lookup.feature(stage)),
+    }
+}
+
+/// `ftransform()`
+fn transform(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    c.is_in_stage(&[Stage::Vertex], site.name, site.span)?;
+    let symbol = c.unit.symbols.get(site.name).ok_or(Reported)?;
+    let (ty, matrix) = c.state("gl_ModelViewProjectionMatrix", site.span)?;
+    let matrix = c.settled(Term::place(ty, matrix, Storage::Uniform, site.span))?;
+    let vertex = c.vertex_position(ast::Name { symbol, span: site.span })?;
+    c.binary(ast::BinaryOp::Multiply, matrix, vertex, site.span)
+}
+
+/// Since 4.40 the specification makes all noise zero.
+fn noise(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    let (number, _) = c.floats_argument(site)?;
+    require!(c, !number.shape.is_matrix(), site.span, "`{}` takes no matrix", site.name);
+    let zeros = c.b.constants(0.0, site.name.as_bytes()["noise".len()] - b'0');
+    Ok(c.numeric_term(zeros, site.span))
+}
 
 fn component_product(c: &mut Checker, site: &mut Site) -> Checked<Term> {
     let (number, left) = c.floats_argument(site)?;
@@ -166,6 +246,9 @@ fn outer_product(c: &mut Checker, site: &mut Site) -> Checked<Term> {
 
 fn interpolate(c: &mut Checker, site: &mut Site) -> Checked<Term> {
     let input = c.next_argument(site)?;
+    if input.rights().is_swizzled {
+        c.need(Feature::InterpolatedSwizzles, input.span)?;
+    }
     let position = match site.name {
         "interpolateAtSample" => Position::Sample(c.argument(site, I32)?),
         "interpolateAtOffset" => Position::Offset(c.argument(site, Type::vector(F32, 2))?),
@@ -176,7 +259,20 @@ fn interpolate(c: &mut Checker, site: &mut Site) -> Checked<Term> {
 
 fn emit(c: &mut Checker, site: &mut Site) -> Checked<Term> {
     c.is_in_stage(&[Stage::Geometry], site.name, site.span)?;
-    if site.name == "EmitVertex" {
+    let mut stream = 0;
+    if site.name.contains("Stream") {
+        let number = c.constant_argument(site, I32.into(), "the stream")?;
+        stream = c.b.literal(number).map_or(0, Literal::bits);
+    }
+    if stream >= MAX_STREAMS {
+        c.defer(
+            site.span,
+            format!("there is no stream {}: the last is {}", stream as i32, MAX_STREAMS - 1),
+        );
+    } else if stream > 0 {
+        // Only the first stream is drawn, and nothing captures the others.
+        c.glsl.modes.later_stream = Some(site.span);
+    } else if site.name.starts_with("Emit") {
         c.b.emit(EmitVertex)
     } else {
         c.b.emit(EndPrimitive)

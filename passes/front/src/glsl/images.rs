@@ -2,6 +2,10 @@
 
 use crate::internal::*;
 
+fn starts_with_rectangle(site: &Site) -> bool {
+    site.peek().is_some_and(|term| matches!(term.ty, Type::Rectangle(_)))
+}
+
 impl Checker<'_> {
     /// The image of the first argument: a storage image just if the function's name says so.
     fn image_argument(
@@ -17,7 +21,7 @@ impl Checker<'_> {
         };
         match term.ty {
             Type::Image(image, _) if fits(image) => Ok((image, self.read(term)?)),
-            Type::Combined(image) if fits(image) => {
+            Type::Combined(image) | Type::Rectangle(image) if fits(image) => {
                 let texture = self.read(term)?;
                 Ok((image, self.b.emit(ImageOf { texture })))
             }
@@ -25,19 +29,36 @@ impl Checker<'_> {
         }
     }
 
+    /// The level, if it is `wanted`. A rectangle has only the first, and takes no argument for it.
+    fn level_argument(
+        &mut self,
+        wanted: bool,
+        is_rectangle: bool,
+        site: &mut Site,
+    ) -> Checked<Option<Value>> {
+        if is_rectangle {
+            Ok(Some(self.b.constant(0)))
+        } else {
+            self.argument_if(wanted, site, I32)
+        }
+    }
+
     pub(super) fn measure(&mut self, site: &mut Site, extent: Extent) -> Checked<Term> {
+        let is_rectangle = starts_with_rectangle(site);
         let (of, image) = self.image_argument(site, |image| match extent {
             Extent::Size => true,
-            Extent::Levels => image.has_levels(),
+            Extent::Levels => image.has_levels() && !is_rectangle,
             Extent::Samples => image.multisampled,
         })?;
-        let lod = self.argument_if(extent == Extent::Size && of.has_levels(), site, I32)?;
+        let lod =
+            self.level_argument(extent == Extent::Size && of.has_levels(), is_rectangle, site)?;
         let size = self.b.emit(Measure { extent, image, lod });
         Ok(self.numeric_term(size, site.span))
     }
 
     pub(super) fn texel_fetch(&mut self, site: &mut Site) -> Checked<Term> {
-        let has_offset = site.name == "texelFetchOffset";
+        let (has_offset, is_rectangle) =
+            (site.name == "texelFetchOffset", starts_with_rectangle(site));
         let (of, image) = self.image_argument(site, |image| {
             !image.depth
                 && image.dimension != Dimension::Cube
@@ -45,7 +66,7 @@ impl Checker<'_> {
         })?;
         let coordinate = self.argument(site, Type::vector(I32, of.texel_lanes()))?;
         let (lod, sample) = (
-            self.argument_if(of.has_levels(), site, I32)?,
+            self.level_argument(of.has_levels(), is_rectangle, site)?,
             self.argument_if(of.multisampled, site, I32)?,
         );
         let offset = has_offset.then(|| self.offset_argument(site, of)).transpose()?;

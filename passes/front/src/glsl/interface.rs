@@ -1,32 +1,33 @@
-//! `in` and `out` variables and blocks. Each member of a block is a variable of its own.
+//! `in` and `out` variables.
 
+use super::Initializer;
 use crate::internal::*;
 use crate::limits::MAX_PATCH_VERTICES;
+use Direction::{In, Out};
 
-/// An input or output block.
+/// The outermost array of an input or an output, if that is over vertices.
 #[derive(Clone, Copy)]
-pub enum BlockId {
-    Declared(usize),
-    /// `gl_in` or `gl_out`.
-    BuiltIn(Direction),
+pub struct Vertices {
+    pub count: u32,
+    /// Whether the declaration leaves the count to a layout.
+    pub is_open: bool,
 }
 
-/// A block that the shader declares, with a name for its instance.
-pub struct InterfaceBlock {
-    name: Symbol,
-    members: FxHashMap<Symbol, Term>,
-    /// Its length, if it is an array over vertices.
-    vertices: Option<u32>,
+pub fn word_for(direction: Direction) -> Word {
+    if direction == In { Word::In } else { Word::Out }
 }
 
 impl Checker<'_> {
-    /// How many vertices the inputs or the outputs of this stage are arrays over.
-    pub(super) fn vertex_count(&self, direction: Direction) -> Option<u32> {
+    /// The vertices that the inputs or the outputs of this stage are arrays over.
+    pub(super) fn vertices(&self, direction: Direction) -> Option<Vertices> {
         match (self.stage, direction) {
-            (Stage::TessControl | Stage::TessEvaluation, Direction::In) => Some(MAX_PATCH_VERTICES),
-            (Stage::Geometry, Direction::In) | (Stage::TessControl, Direction::Out) => {
-                Some(self.known.vertices.unwrap_or(MAX_PATCH_VERTICES))
+            (Stage::TessControl | Stage::TessEvaluation, In) => {
+                Some(Vertices { count: MAX_PATCH_VERTICES, is_open: false })
             }
+            (Stage::Geometry, In) | (Stage::TessControl, Out) => Some(Vertices {
+                count: self.known.vertices.get(&self.stage).copied().unwrap_or(MAX_PATCH_VERTICES),
+                is_open: true,
+            }),
             _ => None,
         }
     }
@@ -36,9 +37,10 @@ impl Checker<'_> {
         &mut self,
         declared: &Field,
         direction: Direction,
-    ) -> Checked<(Type, Option<u32>)> {
-        let &Field { name, ty, ref qualifiers } = declared;
-        let Some(count) = self.vertex_count(direction).filter(|_| !qualifiers.has(Word::Patch))
+    ) -> Checked<(Type, Option<Vertices>)> {
+        let (&Field { name, ty, ref qualifiers }, text) =
+            (declared, self.text(declared.name.symbol));
+        let Some(vertices) = self.vertices(direction).filter(|_| !qualifiers.has(Word::Patch))
         else {
             return Ok((ty, None));
         };
@@ -46,239 +48,242 @@ impl Checker<'_> {
             return fail!(
                 self,
                 name.span,
-                "`{}` must be an array, with an element for each vertex",
-                &self.unit[name]
+                "`{text}` must be an array, with an element for each vertex"
             );
         };
-        let is_known = self.known.vertices.is_some()
-            || (direction == Direction::In && self.stage != Stage::Geometry);
-        let written = length.count().unwrap_or(count);
+        let Some(written) = length.count() else { return Ok((element, Some(vertices))) };
+        let is_known = !vertices.is_open || self.known.vertices.contains_key(&self.stage);
+        let count = if is_known {
+            vertices.count
+        } else {
+            *self.file.sized_vertices.get_or_insert(written)
+        };
         require!(
             self,
-            written == count || !is_known,
+            written == count,
             name.span,
-            "`{}` must have {count} elements, one for each vertex",
-            &self.unit[name]
+            "`{text}` must have {count} elements, one for each vertex"
         );
-        Ok((element, Some(written)))
+        Ok((element, Some(Vertices { count, is_open: false })))
     }
 
-    fn allow_interface(&mut self, declared: &Field, direction: Direction) -> Checked {
-        let (stage, word) =
-            (self.stage, if direction == Direction::In { Word::In } else { Word::Out });
-        require!(
-            self,
-            stage != Stage::Compute,
-            declared.name.span,
-            "a compute shader has no `{word}` variables"
-        );
-        let is_end = matches!(
-            (stage, direction),
-            (Stage::Vertex, Direction::In) | (Stage::Fragment, Direction::Out)
-        );
+    /// Whether the application, and not another stage, is at the other end.
+    pub(super) fn is_end(&self, direction: Direction) -> bool {
+        matches!((self.stage, direction), (Stage::Vertex, In) | (Stage::Fragment, Out))
+    }
+
+    pub(super) fn allow_interface(&mut self, declared: &Field, direction: Direction) -> Checked {
+        let (stage, word, is_end, span) =
+            (self.stage, word_for(direction), self.is_end(direction), declared.name.span);
+        require!(self, stage != Stage::Compute, span, "a compute shader has no `{word}` variables");
         self.allow(
             &declared.qualifiers,
             &format!("an `{word}` variable of a {stage} shader"),
             |tag| match tag {
-                Tag::Location | Tag::Component => true,
-                Tag::Index => (stage, direction) == (Stage::Fragment, Direction::Out),
-                Tag::Word(Word::Invariant) => (stage, direction) != (Stage::Vertex, Direction::In),
+                Tag::Location | Tag::Component | Tag::Word(Word::Invariant) => true,
+                Tag::Index => (stage, direction) == (Stage::Fragment, Out),
+                Tag::Stream => (stage, direction) == (Stage::Geometry, Out),
                 Tag::Word(Word::Patch) => matches!(
                     (stage, direction),
-                    (Stage::TessControl, Direction::Out) | (Stage::TessEvaluation, Direction::In)
+                    (Stage::TessControl, Out) | (Stage::TessEvaluation, In)
                 ),
                 tag => tag == word.into() || (tag.is_interpolation() && !is_end),
             },
-        )
+        )?;
+        if declared.qualifiers.has(Word::Invariant) {
+            self.allow_invariant(declared.name, direction.into())?;
+        }
+        if declared.qualifiers.has(Tag::Location) && !is_end {
+            self.need(Feature::VaryingLocations, span)?;
+        }
+        Ok(())
     }
 
-    /// An `in` or `out` variable.
-    pub(super) fn varying(&mut self, declared: &Field, direction: Direction) -> Checked<Term> {
-        self.allow_interface(declared, direction)?;
-        let (one, vertices) = self.split_vertices(declared, direction)?;
-        self.connect(&Field { ty: one, ..declared.clone() }, direction, vertices)
+    pub(super) fn allow_invariant(&mut self, name: ast::Name, storage: Storage) -> Checked {
+        match (storage, self.stage) {
+            (Storage::Output, Stage::Fragment) => self.need(Feature::InvariantFragments, name.span),
+            (Storage::Output, _) => Ok(()),
+            (Storage::Input, stage) if stage != Stage::Vertex => {
+                self.need(Feature::InvariantInputs, name.span)?;
+                self.allow_invariant_input(name)
+            }
+            _ => fail!(self, name.span, "only what passes between stages can be `invariant`"),
+        }
     }
 
-    /// Declares a variable, of which each of `vertices` has what `declared` says.
-    fn connect(
+    /// Refuses a type that an input or an output cannot have, for one vertex.
+    pub(super) fn allow_interface_type(
         &mut self,
         declared: &Field,
         direction: Direction,
-        vertices: Option<u32>,
-    ) -> Checked<Term> {
-        let Field { name, mut ty, mut qualifiers } = declared.clone();
-        let (span, mut rights) =
-            (name.span, Rights::from(Storage::from(direction)).under(&qualifiers));
-        if let (Some((element, Length::Runtime)), None) = (self.types.array(ty), vertices) {
-            (ty, rights.grows) = self.growing(element, name, direction)?;
-        }
+    ) -> Checked {
+        let (&Field { name: ast::Name { span, .. }, ty, ref qualifiers }, end) =
+            (declared, (self.stage, direction));
         let (innermost, facts) = (self.types.innermost(ty), self.types.facts(ty));
-        let (is_struct, is_matrix) = (
-            matches!(innermost, Type::Struct(_)),
+        let (fields, is_matrix) = (
+            self.types.fields(innermost),
             innermost.number().is_some_and(|one| one.shape.is_matrix()),
         );
-        let is_refused = match (self.stage, direction) {
-            (Stage::Vertex, Direction::In) => is_struct,
-            (Stage::Fragment, Direction::Out) => is_struct || is_matrix,
+        let is_nested = self.types.array(ty).is_some_and(|(element, _)| element != innermost)
+            || fields.as_ref().is_some_and(|of| {
+                ty != innermost || of.fields.iter().any(|field| field.ty.number().is_none())
+            });
+        let is_refused = match end {
+            (Stage::Vertex, In) => fields.is_some(),
+            (Stage::Fragment, Out) => fields.is_some() || is_matrix || (is_nested && self.is_es()),
+            (Stage::Vertex, Out) | (Stage::Fragment, In) => is_nested && self.is_es(),
             _ => false,
         };
         require!(
             self,
-            !is_refused && !facts.has_bools,
+            !is_refused && !facts.has_bools && facts.is_flat(),
             span,
             "this input or output cannot be a `{}`",
             self.show(ty)
         );
+        let needs = [
+            (facts.has_integers, Feature::IntegerInterfaces),
+            (fields.is_some(), Feature::StructInterfaces),
+            (end == (Stage::Vertex, In) && ty != innermost, Feature::AttributeArrays),
+        ];
+        needs
+            .into_iter()
+            .filter(|need| need.0)
+            .try_for_each(|(_, feature)| self.need(feature, span))?;
+        let is_interpolated = end == (Stage::Fragment, In)
+            || (end == (Stage::Vertex, Out) && self.is_es() && self.unit.version.number == 300);
         require!(
             self,
-            !qualifiers.has(Tag::Component) || !(is_struct || is_matrix),
+            !(is_interpolated && facts.has_integers) || qualifiers.has(Word::Flat),
+            span,
+            "an integer {} shader must be `flat`",
+            if direction == In { "input of a fragment" } else { "output of a vertex" }
+        );
+        require!(
+            self,
+            !qualifiers.has(Tag::Component) || !(fields.is_some() || is_matrix),
             span,
             "a `{}` cannot have a `component`",
             self.show(ty)
         );
-        let is_placed = qualifiers.has(Tag::Location)
-            || !(qualifiers.has(Tag::Component) || qualifiers.has(Tag::Index));
-        require!(self, is_placed, span, "`component` and `index` need a `location`");
-        if self.is_invariant(name.symbol) {
-            qualifiers.set(Word::Invariant, 0, span, None);
-        }
-        let parts = self.parts(ty, &qualifiers, span)?;
-        let leaves = self.all(&parts, |this, part| {
-            let needs_flat = (this.stage, direction) == (Stage::Fragment, Direction::In)
-                && this.types.facts(part.ty).has_integers;
-            require!(
-                this,
-                !needs_flat || part.qualifiers.has(Word::Flat),
-                span,
-                "an integer input of a fragment shader must be `flat`"
-            );
-            this.located_port(direction, part).map(Leaf::Port)
-        })?;
-        let ty = vertices.map_or(Ok(ty), |count| self.array_of(ty, Length::Fixed(count), span))?;
-        self.b.span = span;
-        let variable = self.interface_variable(
-            self.text(name.symbol),
-            direction,
-            ty,
-            leaves,
-            vertices.is_some(),
-        );
-        Ok(Term::place(ty, variable, rights, span))
-    }
-
-    pub(super) fn is_invariant(&self, name: Symbol) -> bool {
-        self.glsl.all_invariant || self.known.invariant.contains(&name)
-    }
-
-    pub(super) fn interface_block(
-        &mut self,
-        block: &ast::Block,
-        qualifiers: Qualifiers,
-        fields: Vec<Field>,
-        direction: Direction,
-    ) -> Checked {
-        let (name, span) = (block.instance.unwrap_or(block.name), block.name.span);
-        let contents = self.struct_of(self.text(block.name.symbol), fields.clone(), span)?;
-        let declared = Field { name, ty: self.with_arrays(contents, &block.arrays)?, qualifiers };
-        let is_end = matches!(
-            (self.stage, direction),
-            (Stage::Vertex, Direction::In) | (Stage::Fragment, Direction::Out)
-        );
-        require!(
-            self,
-            !is_end,
-            span,
-            "the inputs of a vertex shader and the outputs of a fragment shader cannot be in a block"
-        );
-        self.allow_interface(&declared, direction)?;
-        self.allow(&declared.qualifiers, "a block", |tag| tag != Tag::Component)?;
-        self.all(&fields, |this, field| this.allow_interface(field, direction))?;
-        let (one, vertices) = self.split_vertices(&declared, direction)?;
-        if self.text(block.name.symbol) == "gl_PerVertex" {
-            return self.redeclare_per_vertex(block, &fields, direction, one == contents);
-        }
-        let mut location = declared.qualifiers.get(Tag::Location);
-        let located = fields.iter().filter(|field| field.qualifiers.has(Tag::Location)).count();
-        require!(
-            self,
-            location.is_some() || located == 0 || located == fields.len(),
-            span,
-            "a block with no location gives one to all of its members or to none"
-        );
-        if one != contents {
-            // The members of an array of blocks take turns at locations, as those of a struct do.
-            require!(
-                self,
-                located == 0,
-                span,
-                "the members of an array of blocks cannot have locations"
-            );
-            let term = self.connect(&Field { ty: one, ..declared }, direction, vertices)?;
-            self.bind(name, Ok(Entity::Term(term)));
-            return Ok(());
-        }
-        let members = self.all(&fields, |this, field| {
-            let mut qualifiers =
-                field.qualifiers.inside(&declared.qualifiers, |tag| tag != Tag::Location);
-            if let Some(first) = qualifiers.get(Tag::Location).or(location) {
-                qualifiers.set(Tag::Location, first, field.name.span, None);
-                location = Some(first.saturating_add(this.location_count(field.ty)));
-            }
-            Ok((
-                field.name,
-                this.connect(&Field { qualifiers, ..field.clone() }, direction, vertices)?,
-            ))
-        })?;
-        if block.instance.is_none() {
-            members.into_iter().for_each(|(name, term)| self.bind(name, Ok(Entity::Term(term))));
-            return Ok(());
-        }
-        let held =
-            Held::Interface { block: BlockId::Declared(self.glsl.blocks.len()), vertex: None };
-        let members = members.into_iter().map(|(name, term)| (name.symbol, term)).collect();
-        self.glsl.blocks.push(InterfaceBlock { name: block.name.symbol, members, vertices });
-        self.bind(name, Ok(Entity::Term(Term { ty: Type::Void, held, span })));
         Ok(())
     }
 
-    /// The length of a block that is an array over vertices.
-    pub fn interface_vertices(&self, block: BlockId) -> Option<u32> {
-        match block {
-            BlockId::Declared(index) => self.glsl.blocks[index].vertices,
-            BlockId::BuiltIn(direction) => self.vertex_count(direction),
+    /// An `in` or `out` variable.
+    pub(super) fn varying(&mut self, mut declared: Field, direction: Direction) -> Checked<Term> {
+        self.allow_interface(&declared, direction)?;
+        let (one, vertices) = self.split_vertices(&declared, direction)?;
+        if vertices.is_none() {
+            self.settle_length(Owner::Stage(self.stage), &mut declared)?;
         }
+        let one = Field { ty: if vertices.is_some() { one } else { declared.ty }, ..declared };
+        self.allow_interface_type(&one, direction)?;
+        let whole =
+            Field { ty: self.over_vertices(one.ty, vertices, one.name.span)?, ..one.clone() };
+        self.global_of_stage(&whole, Some(word_for(direction)), Initializer::None, |this| {
+            this.connect(this.text(one.name.symbol), one.name, one, direction, vertices)
+        })
     }
 
-    /// `block.name` or `block[vertex].name`
-    pub fn interface_member(
+    pub(super) fn over_vertices(
         &mut self,
-        block: BlockId,
-        vertex: Option<Value>,
-        name: Symbol,
+        one: Type,
+        vertices: Option<Vertices>,
         span: Span,
+    ) -> Checked<Type> {
+        vertices.map_or(Ok(one), |vertices| self.array_of(one, Length::Fixed(vertices.count), span))
+    }
+
+    /// Declares a variable, of which each of `vertices` has what `declared` says. Other stages know
+    /// it as `key`, and this one reaches it through the name `user`.
+    pub(super) fn connect(
+        &mut self,
+        key: &str,
+        user: ast::Name,
+        mut declared: Field,
+        direction: Direction,
+        vertices: Option<Vertices>,
     ) -> Checked<Term> {
-        require!(
-            self,
-            vertex.is_some() || self.interface_vertices(block).is_none(),
+        let (ast::Name { symbol, span }, qualifiers) = (declared.name, &mut declared.qualifiers);
+        let is_placed = qualifiers.has(Tag::Location)
+            || !(qualifiers.has(Tag::Component) || qualifiers.has(Tag::Index));
+        require!(self, is_placed, span, "`component` and `index` need a `location`");
+        if self.known.invariant.contains(&(self.stage, symbol)) {
+            qualifiers.set(Word::Invariant, 0, span, None);
+        }
+        // Only the first stream is drawn, and nothing captures the others.
+        let is_drawn =
+            direction == In || qualifiers.get(Tag::Stream).unwrap_or(self.file.stream) == 0;
+        if !is_drawn || (direction == In && !self.feed(key, user, &mut declared)?) {
+            return self.unconnected(self.text(symbol), &declared, direction, vertices);
+        }
+        let count = self.location_count(declared.ty);
+        self.placed(key, self.text(symbol), declared, count, direction, vertices)
+    }
+
+    /// Declares a variable at its location, or else at the next `count` that are free.
+    pub(super) fn placed(
+        &mut self,
+        key: &str,
+        name: &str,
+        mut declared: Field,
+        count: u32,
+        direction: Direction,
+        vertices: Option<Vertices>,
+    ) -> Checked<Term> {
+        let span = declared.name.span;
+        if !declared.qualifiers.has(Tag::Location) {
+            let first = self.free_locations(direction, count, span)?;
+            declared.qualifiers.set(Tag::Location, first, span, None);
+            declared.qualifiers.set(Tag::Assigned, 0, span, None);
+        }
+        if direction == Out {
+            self.offer(key, &declared);
+        }
+        if self.file.all_invariant {
+            declared.qualifiers.set(Word::Invariant, 0, span, None);
+        }
+        let parts = self.parts(declared.ty, &declared.qualifiers, span)?;
+        let leaves =
+            self.all(&parts, |this, part| this.located_port(direction, part).map(Leaf::Port))?;
+        let ty = self.over_vertices(declared.ty, vertices, span)?;
+        self.b.span = span;
+        let variable = self.interface_variable(name, direction, ty, leaves, vertices.is_some());
+        Ok(Term::place(
+            ty,
+            variable,
+            interface_rights(&declared.qualifiers, direction, vertices),
             span,
-            "this block is an array, so it needs an index"
-        );
-        let whole = match block {
-            BlockId::BuiltIn(direction) => {
-                self.per_vertex_member(ast::Name { symbol: name, span }, direction)?
-            }
-            BlockId::Declared(index) => match (&self.glsl.blocks[index], self.text(name)) {
-                (of, _) if let Some(&term) = of.members.get(&name) => term,
-                (of, text) => {
-                    return fail!(self, span, "`{}` has no member `{text}`", self.text(of.name));
-                }
-            },
-        };
-        Ok(match (vertex, whole.held, self.types.array(whole.ty)) {
-            (Some(index), Held::Place(base, rights), Some((ty, _))) => {
-                Term::place(ty, self.b.emit(ElementOf { base, index }), rights, span)
-            }
-            _ => Term { span, ..whole },
-        })
+        ))
+    }
+
+    /// An input or an output with nothing at its other end, which is no part of the interface.
+    pub(super) fn unconnected(
+        &mut self,
+        name: &str,
+        declared: &Field,
+        direction: Direction,
+        vertices: Option<Vertices>,
+    ) -> Checked<Term> {
+        let ty = self.over_vertices(declared.ty, vertices, declared.name.span)?;
+        let lowered = self.lower(ty);
+        let variable = self.b.declare(name, Private { ty: lowered });
+        Ok(Term::place(
+            ty,
+            variable,
+            interface_rights(&declared.qualifiers, direction, vertices),
+            declared.name.span,
+        ))
+    }
+}
+
+pub fn interface_rights(
+    qualifiers: &Qualifiers,
+    direction: Direction,
+    vertices: Option<Vertices>,
+) -> Rights {
+    Rights {
+        vertices: vertices.map(|vertices| vertices.is_open),
+        ..Rights::from(Storage::from(direction)).under(qualifiers)
     }
 }

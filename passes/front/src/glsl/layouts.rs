@@ -2,7 +2,26 @@
 
 use super::modes::MODES;
 use crate::internal::*;
+use crate::limits::MAX_STREAMS;
 use nanopass::Keyword;
+
+/// How the ids that this compiler lacks begin.
+const UNSUPPORTED: &[&str] = &[
+    "xfb_",
+    "buffer_reference",
+    "shaderRecord",
+    "max_primitives",
+    "post_depth_coverage",
+    "blend_support",
+    "bindless_",
+    "bound_",
+    "pixel_interlock",
+    "sample_interlock",
+    "derivative_group",
+    "local_size_variable",
+    "num_views",
+    "r64",
+];
 
 /// The tag of an id, and whether it takes a value.
 fn meaning(name: &str) -> Option<(Tag, bool)> {
@@ -22,7 +41,8 @@ fn meaning(name: &str) -> Option<(Tag, bool)> {
         "constant_id" => (Tag::ConstantId, true),
         "input_attachment_index" => (Tag::Attachment, true),
         "push_constant" => (Tag::PushConstant, false),
-        "std140" => (Tag::Rules(Rules::Std140), false),
+        "stream" => (Tag::Stream, true),
+        "std140" | "shared" | "packed" => (Tag::Rules(Rules::Std140), false),
         "std430" => (Tag::Rules(Rules::Std430), false),
         "scalar" => (Tag::Rules(Rules::Packed), false),
         "row_major" => (Tag::RowMajor(true), false),
@@ -39,15 +59,48 @@ fn meaning(name: &str) -> Option<(Tag, bool)> {
     })
 }
 
+/// What brings an id.
+fn feature(tag: Tag) -> Feature {
+    match tag {
+        Tag::Location => Feature::Locations,
+        Tag::Index => Feature::BlendIndices,
+        Tag::Binding => Feature::Bindings,
+        Tag::Offset => Feature::Offsets,
+        Tag::Component | Tag::Align => Feature::EnhancedLayouts,
+        Tag::Stream => Feature::Streams,
+        Tag::Rules(Rules::Std430) => Feature::Std430,
+        Tag::Rules(Rules::Packed) => Feature::ScalarLayout,
+        Tag::Rules(_) | Tag::RowMajor(_) => Feature::UniformBlocks,
+        Tag::Format(_) => Feature::Images,
+        Tag::LocalSize(_) | Tag::LocalSizeId(_) => Feature::Compute,
+        Tag::Set | Tag::ConstantId | Tag::Attachment | Tag::PushConstant => Feature::Vulkan,
+        // A mode depends on the stage.
+        _ => Feature::Always,
+    }
+}
+
 impl Checker<'_> {
     pub fn layout_id(&mut self, id: &ast::LayoutId, all: &mut Qualifiers) -> Checked {
         let (name, span) = (self.text(id.name.symbol), id.name.span);
-        let is_es = self.unit.version.profile == nanoshade_syntax::Profile::Es;
+        let is_es = self.is_es();
         let Some((tag, takes_value)) =
             meaning(name).or_else(|| meaning(&name.to_ascii_lowercase()).filter(|_| !is_es))
         else {
-            return fail!(self, span, "the layout qualifier `{name}` is not supported");
+            require!(
+                self,
+                !UNSUPPORTED.iter().any(|stem| name.starts_with(stem)),
+                span,
+                "the layout qualifier `{name}` is not supported"
+            );
+            return fail!(self, span, "there is no layout qualifier `{name}`");
         };
+        self.need_for(feature(tag), name, span)?;
+        if all.has(tag) && !matches!(tag, Tag::Rules(_) | Tag::RowMajor(_)) {
+            self.need(Feature::RepeatedLayoutIds, span)?;
+        }
+        if let Some(value) = id.value.filter(|&value| !self.is_literal(value)) {
+            self.need(Feature::ComputedLayouts, self.unit[value].span)?;
+        }
         require!(
             self,
             takes_value == id.value.is_some(),
@@ -64,7 +117,28 @@ impl Checker<'_> {
             span,
             "`align` must be a power of two"
         );
-        all.set(tag, value, span, Some(id.name.symbol));
+        require!(
+            self,
+            tag != Tag::Stream || value < MAX_STREAMS,
+            span,
+            "the stream is too high: the limit is {MAX_STREAMS} streams"
+        );
+        // These are laid out as `std140` is, but in OpenGL blocks that differ in them do not link.
+        let variant =
+            ["packed", "std140"].iter().position(|&one| one == name && self.options.glsl.opengl);
+        all.set(
+            tag,
+            variant.map_or(value, |variant| variant as u32 + 1),
+            span,
+            Some(id.name.symbol),
+        );
         Ok(())
+    }
+
+    fn is_literal(&self, expr: ExprId) -> bool {
+        match self.unit[expr].kind {
+            ExprKind::Unary(ast::UnaryOp::Negate, operand) => self.is_literal(operand),
+            kind => matches!(kind, ExprKind::Int(_)),
+        }
     }
 }

@@ -1,43 +1,93 @@
-//! What only GLSL has: its types, qualifiers, blocks, built-in variables and built-in functions.
+//! What only GLSL has: its versions, types, qualifiers, blocks, built-ins and linking.
 
+mod blocks;
+mod buffers;
+mod built_in;
+mod counters;
 mod directives;
+mod features;
 mod functions;
 mod globals;
 mod images;
 mod interface;
 mod layouts;
+mod link;
 mod modes;
+mod precision;
+mod rules;
+mod splits;
 mod textures;
 mod types;
-mod variables;
-mod versions;
+mod uniforms;
+mod words;
 
-pub use directives::EXTENSIONS;
-pub use functions::function;
-pub use interface::BlockId;
+pub use blocks::BlockId;
+pub use built_in::field_names;
+pub use directives::{DESKTOP_EXTENSIONS, ES_EXTENSIONS, EXTENSIONS};
+pub use features::Feature;
+pub use functions::{feature_of, function};
+pub use link::{Initializer, Link, misfits};
 pub use types::type_name;
-pub use versions::Feature;
 
 use crate::internal::*;
 
-/// What the declarations so far have said.
+/// What the files of a stage have said so far.
 #[derive(Default)]
 pub struct State {
+    /// The outputs that some code writes.
+    pub written: FxHashSet<Var>,
+    has_push_constants: bool,
+    globals: link::Globals,
+    outputs: link::Outputs,
+    /// The names that no file may use, each with the error for that.
+    forbidden: Vec<(Symbol, Diagnostic)>,
+    blocks: Vec<blocks::InterfaceBlock>,
+    built_ins: built_in::Variables,
+    splits: splits::Splits,
+    modes: modes::Modes,
+}
+
+/// What one file has said so far.
+#[derive(Default)]
+pub struct FileState {
+    pub has_declarations: bool,
     extensions: FxHashSet<&'static str>,
     all_invariant: bool,
     /// The layouts of `uniform` blocks, and of `buffer` blocks, that name none.
     defaults: [Qualifiers; 2],
-    has_push_constants: bool,
+    /// The stream of the outputs that name none.
+    stream: u32,
     block_names: FxHashSet<(Word, Symbol)>,
-    blocks: Vec<interface::InterfaceBlock>,
-    built_ins: variables::Declared,
-    modes: modes::Modes,
+    /// The offset of the next atomic counter of each binding.
+    counter_offsets: FxHashMap<u32, u32>,
+    built_ins: built_in::Declared,
+    /// Whether a layout has said how many vertices there are, and how many an array has had.
+    has_vertices: bool,
+    sized_vertices: Option<u32>,
+    has_local_size: bool,
 }
 
-impl State {
+impl FileState {
     pub fn is_block_name(&self, name: Symbol) -> bool {
         [Word::In, Word::Out, Word::Uniform, Word::Buffer]
             .iter()
             .any(|&word| self.block_names.contains(&(word, name)))
+    }
+}
+
+impl Checker<'_> {
+    pub fn finish_file(&mut self) {
+        self.finish_file_built_ins();
+        self.note_used_uniforms();
+        let used = self.glsl.forbidden.iter().filter(|(name, _)| self.is_used(*name));
+        let errors: Vec<_> = used.map(|(_, error)| error.clone()).collect();
+        self.diagnostics.extend(errors);
+    }
+
+    /// Does what needs all the files of a stage, the first of which begins at `start`.
+    pub fn finish_stage(&mut self, start: Span) {
+        // An error is reported by now, and the next stage does not depend on it.
+        let _ = self.finish_built_ins(start);
+        self.link.previous = Some((self.stage, std::mem::take(&mut self.glsl.outputs)));
     }
 }

@@ -1,7 +1,9 @@
 //! What `layout(...) in;` and `layout(...) out;` say of the stage, and the entry point.
 
 use crate::internal::*;
-use crate::limits::MAX_PATCH_VERTICES;
+use crate::limits::{
+    MAX_EMITTED_VERTICES, MAX_GEOMETRY_INVOCATIONS, MAX_LOCAL_SIZE, MAX_PATCH_VERTICES,
+};
 use Direction::{In, Out};
 use Stage::{Fragment, Geometry, TessControl, TessEvaluation};
 
@@ -18,6 +20,7 @@ pub enum Group {
     EarlyTests,
     Depth,
     Origin,
+    Centers,
 }
 
 /// One meaning of a layout id. Rows that share a name differ in their stage or direction.
@@ -34,11 +37,31 @@ impl ModeRow {
         matches!(self.group, Group::Vertices | Group::Invocations)
     }
 
+    fn feature(&self) -> Feature {
+        match (self.group, self.stage) {
+            (Group::Invocations, _) => Feature::Invocations,
+            (Group::EarlyTests, _) => Feature::Images,
+            (Group::Depth, _) => Feature::DepthLayouts,
+            (Group::Origin | Group::Centers, _) => Feature::Origins,
+            (_, Geometry) => Feature::Geometry,
+            _ => Feature::Tessellation,
+        }
+    }
+
+    /// The range of its value.
+    fn range(&self) -> std::ops::RangeInclusive<u32> {
+        match (self.group, self.stage) {
+            (Group::Invocations, _) => 1..=MAX_GEOMETRY_INVOCATIONS,
+            (Group::Vertices, TessControl) => 1..=MAX_PATCH_VERTICES,
+            _ => 0..=MAX_EMITTED_VERTICES,
+        }
+    }
+
     /// Whether it is written on a built-in variable, and not on its own.
     pub fn qualifies(&self) -> Option<&'static str> {
         match self.group {
             Group::Depth => Some("gl_FragDepth"),
-            Group::Origin => Some("gl_FragCoord"),
+            Group::Origin | Group::Centers => Some("gl_FragCoord"),
             _ => None,
         }
     }
@@ -82,6 +105,7 @@ pub const MODES: &[ModeRow] = &[
     row("depth_less", Fragment, Out, Group::Depth, |_| Some(Mode::DepthLess)),
     row("depth_unchanged", Fragment, Out, Group::Depth, |_| Some(Mode::DepthUnchanged)),
     row("origin_upper_left", Fragment, In, Group::Origin, |_| None),
+    row("pixel_center_integer", Fragment, In, Group::Centers, |_| None),
 ];
 
 /// The modes so far.
@@ -91,6 +115,8 @@ pub struct Modes {
     /// The size of a workgroup along each axis, and the id that specialises it.
     sizes: [Option<u32>; 3],
     ids: [Option<u32>; 3],
+    /// Where a stream other than the first is used.
+    pub later_stream: Option<Span>,
 }
 
 impl Modes {
@@ -111,6 +137,14 @@ impl Modes {
     }
 }
 
+/// Whether some qualifiers have the mode called `name`.
+pub fn has_mode(qualifiers: &Qualifiers, name: &str) -> bool {
+    qualifiers
+        .0
+        .iter()
+        .any(|entry| matches!(entry.tag, Tag::Mode(row) if MODES[usize::from(row)].name == name))
+}
+
 impl Checker<'_> {
     /// Takes the modes from the qualifiers of `in` or `out` alone, or of a built-in `variable`.
     pub(super) fn set_modes(
@@ -119,7 +153,21 @@ impl Checker<'_> {
         direction: Direction,
         variable: Option<&str>,
     ) -> Checked {
-        for entry in &qualifiers.0 {
+        // A size that a declaration leaves out is one.
+        let is_size = |entry: &&Entry| matches!(entry.tag, Tag::LocalSize(_));
+        let ones = qualifiers
+            .0
+            .iter()
+            .find(is_size)
+            .filter(|_| self.options.glsl.opengl || !self.has(Feature::Glsl450))
+            .into_iter()
+            .flat_map(|&first| {
+                (0..3)
+                    .map(Tag::LocalSize)
+                    .filter(|&tag| !qualifiers.has(tag))
+                    .map(move |tag| first.with(tag, 1))
+            });
+        for entry in qualifiers.0.iter().copied().chain(ones) {
             let (value, span) = (entry.value, entry.span);
             match entry.tag {
                 Tag::Mode(row) => {
@@ -136,17 +184,14 @@ impl Checker<'_> {
                             self.stage
                         );
                     };
+                    self.need_for(row.feature(), name, span)?;
+                    let (least, most) = row.range().into_inner();
+                    require!(self, value >= least, span, "`{name}` must be greater than zero");
                     require!(
                         self,
-                        value > 0 || !matches!(name, "vertices" | "invocations"),
+                        value <= most,
                         span,
-                        "`{name}` must be greater than zero"
-                    );
-                    require!(
-                        self,
-                        value <= MAX_PATCH_VERTICES || name != "vertices",
-                        span,
-                        "a patch is too large: the limit is {MAX_PATCH_VERTICES} vertices"
+                        "`{name}` is too large: the limit is {most}"
                     );
                     self.choose(row, (row.mode)(value), span)?;
                 }
@@ -170,6 +215,13 @@ impl Checker<'_> {
                     );
                     require!(
                         self,
+                        value <= MAX_LOCAL_SIZE || !is_size,
+                        span,
+                        "the local size is too large: the limit is {MAX_LOCAL_SIZE}"
+                    );
+                    self.file.has_local_size = true;
+                    require!(
+                        self,
                         earlier.is_none_or(|earlier| earlier == value),
                         span,
                         "this contradicts an earlier local size"
@@ -182,6 +234,10 @@ impl Checker<'_> {
     }
 
     fn choose(&mut self, row: &ModeRow, mode: Option<Mode>, span: Span) -> Checked {
+        self.file.has_vertices |= matches!(
+            (self.stage, row.group),
+            (Geometry, Group::Input) | (TessControl, Group::Vertices)
+        );
         if let Some((_, earlier)) =
             self.glsl.modes.chosen.iter().find(|(group, _)| *group == row.group)
         {
@@ -197,9 +253,8 @@ impl Checker<'_> {
             (TessControl, &Some(Mode::OutputVertices(count))) => Some(count),
             _ => None,
         };
-        if vertices.is_some() && vertices != self.known.vertices {
-            self.known.vertices = vertices;
-            self.known.is_new = true;
+        if let Some(count) = vertices {
+            self.known.is_new |= self.known.vertices.insert(self.stage, count) != Some(count);
         }
         self.glsl.modes.chosen.push((row.group, mode));
         Ok(())
@@ -242,11 +297,36 @@ impl Checker<'_> {
             );
             Ok(())
         })?;
+        let has_size = self.stage != Stage::Compute || modes.local_size().is_some();
+        require!(
+            self,
+            has_size || self.goal != Goal::Program,
+            span,
+            "a compute shader needs a declaration such as `layout(local_size_x = 64) in;`"
+        );
+        if let Some(span) = modes.later_stream {
+            let has_points = modes.chosen.contains(&(Group::Output, Some(Mode::OutputPoints)));
+            require!(
+                self,
+                has_points,
+                span,
+                "only a shader that emits `points` can use more than one stream"
+            );
+        }
+        let opengl = self.options.glsl.opengl;
         let header = self.b.header();
         header.modes.extend(modes.chosen.iter().filter_map(|(_, mode)| mode.clone()));
         header.modes.extend(
             defaults.iter().filter(|(group, _)| !modes.has(*group)).map(|(_, mode)| mode.clone()),
         );
+        // The origin of Vulkan's tessellation domain is at the other edge than OpenGL's.
+        for mode in header.modes.iter_mut().filter(|_| opengl) {
+            match mode {
+                Mode::VertexOrderCw => *mode = Mode::VertexOrderCcw,
+                Mode::VertexOrderCcw => *mode = Mode::VertexOrderCw,
+                _ => {}
+            }
+        }
         if header.stage == Stage::Compute {
             let [x, y, z] = modes.local_size().unwrap_or([1, 1, 1].map(Length::Fixed));
             header.modes.push(Mode::LocalSize(x, y, z));

@@ -1,5 +1,6 @@
 //! The functions that filter a texture.
 
+use crate::DepthMode;
 use crate::internal::*;
 
 /// What the name of a function such as `textureProjGradOffset` asks for.
@@ -9,20 +10,74 @@ pub struct Lookup {
     lod: bool,
     gradients: bool,
     offset: bool,
+    /// For a function from before 1.30, the one shape that it takes, and the extension that it ends in.
+    old: Option<(&'static str, &'static str)>,
+    shadow: bool,
 }
 
 impl Lookup {
     pub fn named(name: &str) -> Option<Self> {
-        let mut rest = name.strip_prefix("texture")?;
-        let [projective, lod, gradients, offset] = ["Proj", "Lod", "Grad", "Offset"]
-            .map(|word| rest.strip_prefix(word).map(|after| rest = after).is_some());
-        (rest.is_empty() && !(lod && gradients)).then_some(Self {
+        const SHAPES: [&str; 7] = ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube"];
+        let mut rest = name.strip_prefix("texture").or(name.strip_prefix("shadow"))?;
+        let mut eat = |word: &str| rest.strip_prefix(word).map(|after| rest = after).is_some();
+        let shape = SHAPES.into_iter().find(|shape| eat(shape));
+        let [projective, lod, gradients, offset] = ["Proj", "Lod", "Grad", "Offset"].map(&mut eat);
+        let vendor = ["ARB", "EXT", ""].into_iter().find(|vendor| eat(vendor))?;
+        let (old, shadow) = (shape.map(|shape| (shape, vendor)), name.starts_with("shadow"));
+        let exists = match old {
+            None => !shadow && vendor.is_empty(),
+            Some((_, vendor)) => {
+                !offset
+                    && (gradients == (vendor == "ARB")
+                        || (vendor == "EXT" && (lod || gradients) != shadow))
+            }
+        };
+        (exists && rest.is_empty() && !(lod && gradients)).then_some(Self {
             projective,
             lod,
             gradients,
             offset,
+            old,
+            shadow,
         })
     }
+
+    /// What brings the function to `stage`.
+    pub fn feature(self, stage: Stage) -> Feature {
+        match self.old {
+            None => Feature::Glsl130,
+            Some((_, "ARB")) => Feature::ArbGradients,
+            Some((_, "EXT")) if self.shadow => Feature::OldShadows,
+            Some((_, "EXT")) => Feature::ExtGradients,
+            Some(("1DArray" | "2DArray", _)) => Feature::OldTextureArrays,
+            Some(_) if self.lod && stage == Stage::Fragment => Feature::FragmentLevels,
+            Some(("2D" | "Cube", _)) if !self.shadow => Feature::OldFunctions,
+            Some(("3D", _)) => Feature::OldTextures3D,
+            Some(("2DRect", _)) => Feature::Desktop,
+            Some(_) => Feature::OldDesktopFunctions,
+        }
+    }
+
+    fn takes(self, ty: Type, image: Image) -> bool {
+        let is_cube = image.dimension == Dimension::Cube;
+        let is_named = |(shape, _)| {
+            super::type_name(ty)
+                == format!("sampler{shape}{}", if self.shadow { "Shadow" } else { "" })
+        };
+        let is_refused = (self.projective && (image.arrayed || is_cube))
+            || (self.offset && is_cube)
+            || (self.gradients && is_cube && image.arrayed && image.depth)
+            || (self.lod && matches!(ty, Type::Rectangle(_)));
+        !is_refused && self.old.is_none_or(is_named)
+    }
+}
+
+/// A texture with a sampler, as the first argument of a function.
+struct Sampled {
+    image: Image,
+    texture: Value,
+    /// Its size as floats, if its coordinates count texels.
+    size: Option<Value>,
 }
 
 fn floats(lanes: u8) -> Type {
@@ -30,34 +85,46 @@ fn floats(lanes: u8) -> Type {
 }
 
 impl Checker<'_> {
-    /// The first argument, as a texture with a sampler, of a shape that `fits`.
-    fn sampled(
-        &mut self,
-        site: &mut Site,
-        fits: impl Fn(Image) -> bool,
-    ) -> Checked<(Image, Value)> {
+    /// The first argument, as a texture with a sampler, of a type and shape that `fits`.
+    fn sampled(&mut self, site: &mut Site, fits: impl Fn(Type, Image) -> bool) -> Checked<Sampled> {
         let term = self.next_argument(site)?;
-        match term.ty {
-            Type::Combined(image) if image.has_levels() && fits(image) => {
-                Ok((image, self.read(term)?))
-            }
-            _ => self.inapplicable(site, term),
+        let (Type::Combined(image) | Type::Rectangle(image)) = term.ty else {
+            return self.inapplicable(site, term);
+        };
+        if !image.has_levels() || !fits(term.ty, image) {
+            return self.inapplicable(site, term);
         }
+        let texture = self.read(term)?;
+        let size = matches!(term.ty, Type::Rectangle(_)).then(|| {
+            let (image, lod) = (self.b.emit(ImageOf { texture }), Some(self.b.constant(0)));
+            let size = self.b.emit(Measure { extent: Extent::Size, image, lod });
+            self.b.convert(F32, size)
+        });
+        Ok(Sampled { image, texture, size })
+    }
+
+    /// A coordinate or a gradient, with its first two lanes as shares of `size` if there is one.
+    fn normalized(&mut self, vector: Value, size: Option<Value>) -> Value {
+        let Some(size) = size else { return vector };
+        let (lanes, across) = (self.b.split(vector), self.first_lanes(vector, 2));
+        let shares = self.math(Op::Div, &[across, size]);
+        self.b.vector(&[&[shares], &lanes[2..]].concat())
     }
 
     pub(super) fn texture(&mut self, site: &mut Site) -> Checked<Term> {
         let lookup = Lookup::named(site.name).unwrap_or_default();
-        let (image, texture) = self.sampled(site, |image| {
-            let is_cube = image.dimension == Dimension::Cube;
-            !(lookup.projective && (image.arrayed || is_cube) || lookup.offset && is_cube)
-        })?;
+        let Sampled { image, texture, size } =
+            self.sampled(site, |ty, image| lookup.takes(ty, image))?;
         let mut sample = self.lookup_coordinates(site, image, texture, lookup.projective)?;
         sample.lod = self.argument_if(lookup.lod, site, F32)?;
         sample.dx = self.argument_if(lookup.gradients, site, floats(image.axes()))?;
         sample.dy = self.argument_if(lookup.gradients, site, floats(image.axes()))?;
         sample.offset = lookup.offset.then(|| self.offset_argument(site, image)).transpose()?;
+        sample.coordinate = self.normalized(sample.coordinate, size);
+        [sample.dx, sample.dy] =
+            [sample.dx, sample.dy].map(|gradient| Some(self.normalized(gradient?, size)));
         if sample.is_implicit() && self.stage == Stage::Fragment {
-            sample.bias = self.optional_argument(site, F32)?;
+            sample.bias = if size.is_none() { self.optional_argument(site, F32)? } else { None };
         } else if sample.is_implicit() {
             require!(
                 self,
@@ -68,8 +135,28 @@ impl Checker<'_> {
             );
             sample.lod = Some(self.b.constant(0.0));
         }
-        let texel = self.b.emit(sample);
+        let lanes = image.sample_lanes();
+        if image.depth
+            && ((lookup.lod && lanes > 2) || (sample.bias.is_some() && lanes > 2 && image.arrayed))
+        {
+            self.need(Feature::ShadowLevels, site.span)?;
+        }
+        let mut texel = self.b.emit(sample);
+        if lookup.shadow && !site.name.ends_with("EXT") {
+            texel = self.spread_comparison(texel);
+        }
         Ok(self.numeric_term(texel, site.span))
+    }
+
+    /// The vector that the functions from before 1.30 make of the result of comparing depths.
+    fn spread_comparison(&mut self, result: Value) -> Value {
+        let (zero, one) = (self.b.constant(0.0), self.b.constant(1.0));
+        self.b.vector(&match self.options.glsl.depth_mode {
+            DepthMode::Luminance => [result, result, result, one],
+            DepthMode::Intensity => [result; 4],
+            DepthMode::Alpha => [zero, zero, zero, result],
+            DepthMode::Red => [result, zero, zero, one],
+        })
     }
 
     /// Takes the coordinate, the depth to compare with and the divisor out of the one vector that holds them.
@@ -100,18 +187,27 @@ impl Checker<'_> {
 
     pub(super) fn texture_gather(&mut self, site: &mut Site) -> Checked<Term> {
         let name = site.name;
-        let (image, texture) = self.sampled(site, |image| {
+        let Sampled { image, texture, size } = self.sampled(site, |_, image| {
             image.dimension == Dimension::D2
                 || (image.dimension == Dimension::Cube && name == "textureGather")
         })?;
         let coordinate = self.argument(site, floats(image.sample_lanes()))?;
+        let coordinate = self.normalized(coordinate, size);
         let compare = self.argument_if(image.depth, site, F32)?;
+        if let Some(offset) =
+            site.peek().filter(|&term| name == "textureGatherOffset" && self.words(term).is_none())
+        {
+            self.need(Feature::Shader5, offset.span)?;
+        }
         let offset = self.argument_if(name == "textureGatherOffset", site, Type::vector(I32, 2))?;
         let mut offsets = Box::default();
         if name == "textureGatherOffsets" {
             let ty = self.array_of(Type::vector(I32, 2), Length::Fixed(4), site.span)?;
             let all = self.constant_argument(site, ty, "the offsets")?;
             offsets = (0..4).map(|corner| self.b.extract(all, corner)).collect();
+        }
+        if image.depth || size.is_some() || site.remaining() > 0 {
+            self.need(Feature::GatherChoices, site.span)?;
         }
         let mut component = 0;
         if let Some(term) = site.peek().filter(|_| !image.depth) {
@@ -132,7 +228,8 @@ impl Checker<'_> {
 
     pub(super) fn query_lod(&mut self, site: &mut Site) -> Checked<Term> {
         self.is_in_stage(&[Stage::Fragment], site.name, site.span)?;
-        let (image, texture) = self.sampled(site, |_| true)?;
+        let Sampled { image, texture, .. } =
+            self.sampled(site, |ty, _| matches!(ty, Type::Combined(_)))?;
         let coordinate = self.argument(site, floats(image.axes()))?;
         Ok(Term::value(floats(2), self.b.emit(QueryLod { texture, coordinate }), site.span))
     }

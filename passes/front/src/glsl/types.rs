@@ -23,6 +23,8 @@ const SHAPES: [(&str, Dimension, bool, bool); 10] = [
 pub fn named(name: &str) -> Option<Type> {
     match name {
         "void" => Some(Type::Void),
+        "atomic_uint" => Some(Type::Counter),
+        "samplerExternalOES" => named("sampler2D"),
         "sampler" | "samplerShadow" => Some(Type::Sampler { compares: name != "sampler" }),
         _ => SCALARS.iter().find_map(|&(scalar, word, letter)| {
             if name == word {
@@ -49,6 +51,13 @@ fn after_letter(scalar: Scalar, name: &str) -> Option<Type> {
 }
 
 fn image_named(scalar: Scalar, name: &str) -> Option<Type> {
+    // Only a filter tells a rectangle from any other image of two dimensions.
+    if let Some((kind, rest @ ("" | "Shadow"))) = name.split_once("2DRect") {
+        return image_named(scalar, &format!("{kind}2D{rest}")).map(|ty| match ty {
+            Type::Combined(image) => Type::Rectangle(image),
+            other => other,
+        });
+    }
     let plain = Image {
         scalar,
         dimension: Dimension::Subpass,
@@ -85,11 +94,7 @@ fn image_named(scalar: Scalar, name: &str) -> Option<Type> {
 pub fn is_unsupported(name: &str) -> bool {
     let floats = name.strip_prefix('d').and_then(named).and_then(Type::number);
     name == "double"
-        || name == "atomic_uint"
         || floats.is_some_and(|number| number.scalar == F32 && number.shape != Shape::Scalar)
-        || name
-            .split_once("2DRect")
-            .is_some_and(|(kind, rest)| named(&format!("{kind}2D{rest}")).is_some())
 }
 
 /// Whether an extension has a type that this compiler lacks.
@@ -102,7 +107,7 @@ fn is_from_extension(name: &str) -> bool {
                 _ => false,
             }
         });
-    is_sized || matches!(name, "rayQueryEXT" | "accelerationStructureEXT" | "samplerExternalOES")
+    is_sized || matches!(name, "rayQueryEXT" | "accelerationStructureEXT")
 }
 
 /// The name of a number, an image or a sampler.
@@ -123,6 +128,8 @@ pub fn type_name(ty: Type) -> String {
             Shape::Matrix(columns, rows) => format!("mat{columns}x{rows}"),
         },
         Type::Combined(of) => image(of, "sampler"),
+        Type::Rectangle(of) => image(of, "sampler").replace("2D", "2DRect"),
+        Type::Counter => "atomic_uint".into(),
         Type::Image(of, _) if of.dimension == Dimension::Subpass => image(of, "subpassInput"),
         Type::Image(of, _) => image(of, if of.storage.is_some() { "image" } else { "texture" }),
         Type::Sampler { compares: true } => "samplerShadow".into(),
@@ -130,19 +137,70 @@ pub fn type_name(ty: Type) -> String {
     }
 }
 
+/// What brings the type `ty`, which is called `name`.
+fn feature(name: &str, ty: Type) -> Feature {
+    use Dimension::*;
+    let image = match ty {
+        Type::Number(number) if number.scalar == U32 => return Feature::Unsigned,
+        Type::Number(_) if name.contains('x') => return Feature::Glsl120,
+        Type::Counter => return Feature::Counters,
+        Type::Sampler { .. } | Type::Image(Image { storage: None, .. }, _) => {
+            return Feature::Vulkan;
+        }
+        Type::Image(image, _)
+            if image.dimension == D1 || image.multisampled || name.ends_with("Rect") =>
+        {
+            return Feature::DesktopImages;
+        }
+        Type::Image(..) => return Feature::Images,
+        Type::Rectangle(image) if image.scalar == F32 => return Feature::Desktop,
+        Type::Rectangle(_) => return Feature::Desktop140,
+        Type::Combined(_) if name.ends_with("OES") => return Feature::ExternalTextures,
+        Type::Combined(image) => image,
+        _ => return Feature::Always,
+    };
+    match (image.dimension, image.arrayed, image.scalar) {
+        (_, true, _) if image.multisampled => Feature::MultisampledArrays,
+        _ if image.multisampled => Feature::Multisampling,
+        (Buffer, ..) => Feature::BufferTextures,
+        (Cube, true, _) => Feature::CubeArrays,
+        (D1, false, F32) => Feature::Desktop,
+        (D1, true, F32) => Feature::Arrays1D,
+        (D1, ..) => Feature::Desktop130,
+        (_, true, F32) => Feature::TextureArrays,
+        (D3, _, F32) => Feature::Textures3D,
+        (D2, _, F32) if image.depth => Feature::Shadows,
+        (_, _, F32) if !image.depth => Feature::Always,
+        _ => Feature::Glsl130,
+    }
+}
+
 impl Checker<'_> {
     pub fn glsl_type(&mut self, name: &str, span: Span) -> Option<Checked<Type>> {
-        named(name).map(Ok).or_else(|| {
-            (is_unsupported(name) || is_from_extension(name))
-                .then(|| fail!(self, span, "the type `{name}` is not supported"))
-        })
+        match named(name) {
+            Some(ty) => Some(self.need_for(feature(name, ty), name, span).map(|()| ty)),
+            None if is_unsupported(name) || is_from_extension(name) => {
+                Some(fail!(self, span, "the type `{name}` is not supported"))
+            }
+            None => self.state_type(name, span),
+        }
     }
 
-    /// `precision highp float;`, which changes nothing: all numbers have 32 bits.
-    pub fn default_precision(&mut self, written: &ast::QualifiedType) -> Checked {
-        let (ty, _) = self.qualified_type(written, &[])?;
-        let fits = ty.is_object() || matches!(ty.scalar(), Some(F32 | I32));
-        require!(self, fits, written.ty.span, "`{}` has no default precision", self.show(ty));
-        Ok(())
+    /// Whether the name of a type is a keyword, or is kept for a later version. Those that only
+    /// Vulkan has stay free, as other shaders use them.
+    pub(super) fn is_reserved_type(&self, name: &str, ty: Type) -> bool {
+        let version = self.unit.version;
+        match feature(name, ty) {
+            Feature::Vulkan => false,
+            Feature::Desktop | Feature::Textures3D | Feature::Shadows => true,
+            Feature::CubeArrays if version.at_least(400, 310) => true,
+            Feature::Images | Feature::DesktopImages | Feature::BufferTextures
+                if version.at_least(130, 300) =>
+            {
+                true
+            }
+            feature @ (Feature::CubeArrays | Feature::ExternalTextures) => self.has(feature),
+            feature => self.has(feature) || self.has(Feature::Es300),
+        }
     }
 }

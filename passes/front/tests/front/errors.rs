@@ -5,14 +5,18 @@ use crate::*;
 /// Each case is a shader with `§` before the place of its only error, and that error's message.
 #[track_caller]
 fn assert_errors(options: &Options, cases: &[(&str, &str)]) {
+    let mut wrong = Vec::new();
     for (marked, message) in cases {
         let before = marked.split_once('§').unwrap().0;
         let (line, column) =
             (before.split('\n').count(), before.rsplit('\n').next().unwrap().len() + 1);
         let main = if marked.contains("main") { "" } else { "\nvoid main() {}" };
         let messages = attempt(options, &(marked.replace('§', "") + main)).1;
-        assert_eq!(messages, [format!("{line}:{column}: error: {message}")], "{marked}");
+        if messages != [format!("{line}:{column}: error: {message}")] {
+            wrong.push(format!("{marked}\n  gives {messages:?}"));
+        }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
@@ -69,7 +73,10 @@ fn glsl_errors() {
                 "argument 2 of `texture` must be `vec3`, not `vec2`",
             ),
             ("#version 300 es\nconst highp float f = §1;", "cannot convert `int` to `float`"),
-            ("#version 120\nint i = 3 §% 2;", "GLSL 120 does not have `%` and operators on bits"),
+            (
+                "#version 120\nint i = 3 §% 2;",
+                "GLSL 120 does not have `%` and operators on bits; that needs version 130",
+            ),
         ],
     );
 }
@@ -114,10 +121,9 @@ fn what_is_missing_is_named() {
         &[
             ("§dvec2 d;", "the type `dvec2` is not supported"),
             ("§uint64_t u;", "the type `uint64_t` is not supported"),
-            ("§attribute vec4 p; vec4 q = p;", "`attribute` is not supported"),
             (
-                "uniform float §f;",
-                "uniforms outside a block are not supported: put `f` in a `uniform` block",
+                "layout(§xfb_offset = 0) out vec4 p;",
+                "the layout qualifier `xfb_offset` is not supported",
             ),
             (
                 "#extension §GL_EXT_ray_query : require",

@@ -4,7 +4,7 @@ use crate::*;
 use nanoshade_front::Shifts;
 
 /// Each resource, as `name set.binding`.
-fn bindings(module: &Module<Source>) -> String {
+fn bindings(module: &Module<OpenGl>) -> String {
     let binding = |&var: &Var| {
         let Binding { set, binding } =
             match module.variable_as::<Buffer>(var).map(|buffer| buffer.kind) {
@@ -16,11 +16,11 @@ fn bindings(module: &Module<Source>) -> String {
     module.globals().iter().filter_map(binding).collect::<Vec<_>>().join(", ")
 }
 
-fn link(module: &Module<Source>, name: &str) -> Link {
+fn link(module: &Module<OpenGl>, name: &str) -> Link {
     global::<Varying>(module, name).port.link
 }
 
-fn links(module: &Module<Source>, name: &str) -> Vec<Result<Link, u32>> {
+fn links(module: &Module<OpenGl>, name: &str) -> Vec<Result<Link, u32>> {
     let link = |leaf| match leaf {
         Leaf::Port(port) => Ok(port.link),
         Leaf::Distances(_, first) => Err(first),

@@ -4,7 +4,7 @@ use crate::*;
 use nanoshade_front::BufferLayout;
 
 /// Each member's offset, then `[stride]` for an array, `/stride` for a matrix, and a struct's members in braces.
-fn describe(module: &Module<Source>, ty: TypeId) -> String {
+fn describe(module: &Module<OpenGl>, ty: TypeId) -> String {
     if let Some(record) = module.type_as::<Record>(ty) {
         let members: Vec<_> = record
             .members
@@ -38,7 +38,9 @@ fn glsl_rules() {
         assert_eq!(
             layout(
                 &glsl(Stage::Vertex),
-                &format!("struct S {{ float x; vec2 y; }}; {rules} B {members};"),
+                &format!(
+                    "#extension GL_EXT_scalar_block_layout : enable\nstruct S {{ float x; vec2 y; }}; {rules} B {members};"
+                ),
                 "B"
             ),
             expected

@@ -7,14 +7,15 @@ mod interfaces;
 mod layouts;
 mod sizes;
 
-use nanoshade_front::{Language, MemoryIncludes, Options, translate};
-use nanoshade_ir::irs::Source;
+use nanoshade_front::{Glsl, Language, MemoryIncludes, Options, translate};
+use nanoshade_ir::irs::OpenGl;
 use nanoshade_ir::prelude::*;
 use nanoshade_ir::run::{Inputs, run};
 use nanoshade_source::{Diagnostics, SourceMap};
 
 fn glsl(stage: Stage) -> Options {
-    Options { stage: Some(stage), ..Options::new(Language::Glsl) }
+    let glsl = Glsl { default_version: Some((460, false)), ..Glsl::default() };
+    Options { stage: Some(stage), glsl, ..Options::new(Language::Glsl) }
 }
 
 fn hlsl(stage: Stage) -> Options {
@@ -22,7 +23,7 @@ fn hlsl(stage: Stage) -> Options {
 }
 
 /// The checked module, if there is one, and the first line of each message.
-fn attempt(options: &Options, text: &str) -> (Option<Module<Source>>, Vec<String>) {
+fn attempt(options: &Options, text: &str) -> (Option<Module<OpenGl>>, Vec<String>) {
     let (mut sources, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
     let file = sources.add("s", text);
     let module =
@@ -37,7 +38,7 @@ fn attempt(options: &Options, text: &str) -> (Option<Module<Source>>, Vec<String
     (module, diagnostics.iter().map(first_line).collect())
 }
 
-fn compile(options: &Options, text: &str) -> Module<Source> {
+fn compile(options: &Options, text: &str) -> Module<OpenGl> {
     let (module, messages) = attempt(options, text);
     module.unwrap_or_else(|| panic!("{messages:#?}"))
 }
@@ -71,7 +72,7 @@ fn assert_floats(options: &Options, globals: &str, body: &str, expected: &[f32])
 }
 
 /// The form of the global called `name`.
-fn global<D: nanopass::Declaration + Clone>(module: &Module<Source>, name: &str) -> D {
+fn global<D: nanopass::Declaration + Clone>(module: &Module<OpenGl>, name: &str) -> D {
     let variable = module.globals().iter().find(|&&variable| &**module.name(variable) == name);
     module
         .variable_as::<D>(*variable.unwrap_or_else(|| panic!("no `{name}` in {module}")))
@@ -80,7 +81,7 @@ fn global<D: nanopass::Declaration + Clone>(module: &Module<Source>, name: &str)
 }
 
 /// Each instruction of the form `F`.
-fn forms<F: nanopass::Operation + Clone>(module: &Module<Source>) -> Vec<F> {
+fn forms<F: nanopass::Operation + Clone>(module: &Module<OpenGl>) -> Vec<F> {
     let mut found = Vec::new();
     for (_, function) in module.functions() {
         module.walk(function.body, &mut |inst| found.extend(module.op(inst).to::<F>().cloned()));

@@ -36,7 +36,7 @@ pub struct Unit {
     /// The top level, in order.
     pub items: Vec<Item>,
     /// The text of every [`Symbol`].
-    pub symbols: Symbols,
+    pub symbols: std::sync::Arc<Symbols>,
     /// The files that `#include` read, each once, in order.
     pub included: Vec<PathBuf>,
     /// False if an error, such as a missing include or a limit, left text unread.

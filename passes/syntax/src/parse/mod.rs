@@ -91,6 +91,7 @@ pub(crate) fn run(language: Language, stream: Stream, diagnostics: &mut Diagnost
     };
     let items = parser.top_level();
     let Parser { symbols, arenas, stopped, unbalanced, .. } = parser;
+    let symbols = symbols.into();
     Unit { language, version, items, symbols, included, complete: !stopped && !unbalanced, arenas }
 }
 

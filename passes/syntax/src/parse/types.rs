@@ -84,7 +84,8 @@ impl Parser<'_> {
         // In GLSL, `[[` after a declarator starts an attribute.
         while self.at(sym::OPEN_BRACKET) && self.ahead(1).text != sym::OPEN_BRACKET {
             let span = self.next().span;
-            let size = if self.at(sym::CLOSE_BRACKET) { None } else { Some(self.expression()?) };
+            let parse = if self.hlsl() { Self::expression } else { Self::assignment };
+            let size = if self.at(sym::CLOSE_BRACKET) { None } else { Some(parse(self)?) };
             self.expect(sym::CLOSE_BRACKET)?;
             sizes.push(ArraySize { size, span });
         }

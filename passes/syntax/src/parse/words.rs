@@ -87,7 +87,13 @@ fn glsl(text: &str, version: Version) -> Entry {
     const NEVER: u32 = u32::MAX;
     // The desktop and ES versions from which the word is reserved.
     let (desktop, es) = match text {
+        "case" => (130, 300),
         _ if is_keyword_of_both(text) => (0, 0),
+        "packed" if !version.at_least(140, 300) => (0, 0),
+        "row_major" if version.number < 140 => (130, NEVER),
+        "image1DShadow" | "image2DShadow" | "image1DArrayShadow" | "image2DArrayShadow" => {
+            (130, 300)
+        }
         "attribute" | "varying" | "this" | "noinline" | "public" | "external" | "interface" => {
             (0, 0)
         }

@@ -3,12 +3,9 @@
 use super::Preprocessor;
 use crate::ast::{Behavior, Directive};
 use crate::lex::Kind;
+use crate::options::{DESKTOP_VERSIONS, ES_VERSIONS};
 use crate::symbol::sym;
 use crate::{Options, Profile, Version};
-
-const DESKTOP_VERSIONS: [u32; 13] =
-    [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
-const ES_VERSIONS: [u32; 4] = [100, 300, 310, 320];
 
 impl Preprocessor<'_> {
     /// Reads the `#version` if the file starts with one, and defines the macros that depend on it.
@@ -36,8 +33,13 @@ impl Preprocessor<'_> {
         };
         self.predefine_numbers(profile_macros, 1);
         self.predefine_numbers(options.extensions, 1);
+        let own =
+            if profile == Profile::Es { options.es_extensions } else { options.desktop_extensions };
+        self.predefine_numbers(own, 1);
         self.predefine_numbers(&["__VERSION__"], number);
-        self.predefine_numbers(&["VULKAN"], 100);
+        if !options.opengl {
+            self.predefine_numbers(&["VULKAN"], 100);
+        }
     }
 
     fn version(&mut self) -> Option<Version> {
@@ -66,12 +68,16 @@ impl Preprocessor<'_> {
                 return None;
             }
         };
+        self.end_of_line();
+        Some(Version { number, profile, span: token.span })
+    }
+
+    fn end_of_line(&mut self) {
         let end = self.next_in_line();
         if end.kind != Kind::End {
             self.expected("the end of the line", end);
             self.skip_line();
         }
-        Some(Version { number, profile, span: token.span })
     }
 
     pub(super) fn extension(&mut self) -> Option<()> {
@@ -88,7 +94,7 @@ impl Preprocessor<'_> {
             _ => Err(("`require`, `enable`, `warn` or `disable`", word)),
         };
         let behavior = behavior.map_err(|(what, found)| self.expected(what, found)).ok()?;
-        self.end_directive();
+        self.end_of_line();
         self.hand_on(Directive::Extension { name: name.name(), behavior });
         Some(())
     }

@@ -67,12 +67,12 @@ struct Preprocessor<'a> {
 pub(crate) fn run(
     language: Language,
     file: FileId,
+    mut symbols: Symbols,
     options: &Options,
     includes: &mut dyn Includes,
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
 ) -> Stream {
-    let mut symbols = Symbols::default();
     let source = Source::open(file, language, sources, &mut symbols);
     let size = sources.text(file).len();
     let out = Stream {

@@ -1,0 +1,90 @@
+//! Linking the files of a GLSL program.
+
+use crate::stack::with_room;
+use crate::{Includes, Options, Report, Shader, SourceMap, Stage, shader};
+use nanoshade_source::FileId;
+use std::path::Path;
+
+/// A file of a shader, in memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceFile {
+    /// Its name in messages, and the path that its includes are relative to.
+    pub name: String,
+    /// Its text.
+    pub text: String,
+    /// Its stage. By default that comes from the options, its name or its text.
+    pub stage: Option<Stage>,
+}
+
+impl SourceFile {
+    /// Reads a file, in any encoding that the compiler takes.
+    pub fn read(path: &Path) -> Result<Self, Report> {
+        shader::read(path).map(|(name, text)| Self { name, text, stage: None })
+    }
+
+    pub(crate) fn add_to(&self, sources: &mut SourceMap) -> FileId {
+        sources.add(&*self.name, self.text.strip_prefix('\u{feff}').unwrap_or(&self.text))
+    }
+
+    pub(crate) fn front_end(&self, options: &Options) -> nanoshade_front::Options {
+        let front_end = options.front_end(&self.name);
+        nanoshade_front::Options { stage: self.stage.or(front_end.stage), ..front_end }
+    }
+}
+
+/// Links GLSL files, any number for each stage, as OpenGL links a program. Gives a shader for each
+/// stage, in the pipeline's order. Their locations and bindings agree, and the first has the warnings.
+///
+/// ```
+/// use nanoshade_compiler::{MemoryIncludes, Options, SourceFile, Stage, link};
+///
+/// let file = |name: &str, text: &str| SourceFile { name: name.into(), text: text.into(), stage: None };
+/// let files = [
+///     file("a.frag", "varying vec4 tint; void main() { gl_FragColor = tint; }"),
+///     file("a.vert", "varying vec4 tint; void main() { tint = gl_Color; gl_Position = ftransform(); }"),
+/// ];
+/// let stages = link(&files, &Options::default(), &mut MemoryIncludes::default())?;
+/// assert_eq!(stages[0].stage(), Stage::Vertex);
+/// for stage in stages {
+///     assert_eq!(stage.compile()?.spirv[0], 0x0723_0203);
+/// }
+/// # Ok::<(), nanoshade_compiler::Report>(())
+/// ```
+pub fn link(
+    files: &[SourceFile],
+    options: &Options,
+    includes: &mut (dyn Includes + Send),
+) -> Result<Vec<Shader>, Report> {
+    let mut report = Report::about(files.first().map_or("", |first| &first.name));
+    let front_ends: Vec<_> = files.iter().map(|file| file.front_end(options)).collect();
+    // Any file that is not GLSL decides, so that the front end refuses it.
+    let front_end =
+        front_ends.iter().max_by_key(|one| one.language != crate::Language::Glsl).cloned();
+    let front_end = front_end.unwrap_or_else(|| options.front_end(""));
+    let said = &mut *report.0;
+    let staged: Vec<_> = files
+        .iter()
+        .zip(&front_ends)
+        .map(|(file, one)| (file.add_to(&mut said.sources), one.stage))
+        .collect();
+    let linked = with_room(|| {
+        nanoshade_front::link(
+            &staged,
+            &front_end,
+            includes,
+            &mut said.sources,
+            &mut said.diagnostics,
+        )
+    });
+    let Some(modules) = linked else { return Err(report) };
+    let stage = |module: nanopass::Module<_>| {
+        let said = &mut *report.0;
+        // A stage's entry is where its first file starts.
+        let file = said.sources.file(module.function(module.entry()).span).unwrap_or(staged[0].0);
+        let mut own = Report::about(said.sources.name(file));
+        (own.0.sources, own.0.diagnostics) =
+            (said.sources.clone(), std::mem::take(&mut said.diagnostics));
+        Shader::linked(module, file, own, options)
+    };
+    Ok(modules.into_iter().map(stage).collect())
+}

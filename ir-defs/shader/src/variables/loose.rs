@@ -1,0 +1,70 @@
+//! OpenGL's uniforms and atomic counters, which stand in no block. Each is at an offset in a buffer
+//! that the source never declares, and has a type with a layout.
+
+use crate::internal::*;
+
+/// The name of the buffer that holds the uniforms that are in no block.
+pub const DEFAULT_BLOCK: &str = "gl_DefaultUniformBlock";
+
+/// How the name of a buffer of atomic counters starts. OpenGL's binding follows.
+pub const COUNTER_BLOCK: &str = "gl_AtomicCounters";
+
+fn check_part(p: &dyn Program, ty: TypeId, offset: u32) -> Checked {
+    ensure(crate::types::is_laid_out(ty, p), "expected a type with a layout")?;
+    ensure(offset.is_multiple_of(4), "offsets are multiples of four bytes")
+}
+
+fn part_of_buffer(m: &mut Machine, kind: BufferKind, offset: u32) -> Result<Address, Trap> {
+    let (host, memory) = m.host_and_memory::<Host>()?;
+    Ok(host.bind_buffer(memory, kind, 0)?.at(offset / 4))
+}
+
+/// A uniform that is in no block, or a part of OpenGL's fixed-function state.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Uniform {
+    pub binding: Binding,
+    #[form(named)]
+    pub offset: u32,
+    pub ty: TypeId,
+}
+
+impl Declaration for Uniform {
+    fn ty(&self) -> TypeId {
+        self.ty
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        check_part(p, self.ty, self.offset)
+    }
+    fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
+        part_of_buffer(m, BufferKind::Uniform(self.binding), self.offset)
+    }
+}
+
+/// An atomic counter, or an array of them, in the buffer that OpenGL binds at `unit`.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Counter {
+    pub binding: Binding,
+    #[form(named)]
+    pub unit: u32,
+    #[form(named)]
+    pub offset: u32,
+    pub ty: TypeId,
+}
+
+impl Declaration for Counter {
+    fn ty(&self) -> TypeId {
+        self.ty
+    }
+    fn check(&self, p: &dyn Program) -> Checked {
+        ensure(p.numeric(p.innermost(self.ty)) == Some(Scalar::U32.times(1)), "expected u32")?;
+        check_part(p, self.ty, self.offset)
+    }
+    fn is_shared(&self, _: &dyn Program) -> bool {
+        true
+    }
+    fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
+        part_of_buffer(m, BufferKind::Storage(self.binding), self.offset)
+    }
+}

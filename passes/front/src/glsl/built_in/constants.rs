@@ -1,0 +1,66 @@
+//! The built-in constants.
+
+use crate::internal::*;
+use crate::limits::{MAX_DISTANCES, MAX_DRAW_BUFFERS, MAX_PATCH_VERTICES};
+
+/// How many of each fixed-function thing there are: lights, planes and texture units.
+pub const FIXED_UNITS: u32 = 8;
+
+/// A constant's components, and what brings it. Each limit is at least what GLSL 4.60 demands.
+#[rustfmt::skip]
+pub fn constant(name: &str) -> Option<(&'static [i32], Feature)> {
+    use Feature::*;
+    let name = name.strip_prefix("gl_")?;
+    let numbers: &[i32] = match name {
+        "ShadingRateFlag2VerticalPixelsEXT" => &[1],
+        "ShadingRateFlag4VerticalPixelsEXT" => &[2],
+        "ShadingRateFlag2HorizontalPixelsEXT" => &[4],
+        "ShadingRateFlag4HorizontalPixelsEXT" => &[8],
+        "MinProgramTexelOffset" => &[-8],
+        _ => match name.strip_prefix("Max")? {
+            "Lights" | "ClipPlanes" | "TextureUnits" | "TextureCoords" => &[FIXED_UNITS as i32],
+            "ClipDistances" | "CullDistances" | "CombinedClipAndCullDistances" => &[MAX_DISTANCES as i32],
+            "DrawBuffers" => &[MAX_DRAW_BUFFERS as i32],
+            "PatchVertices" => &[MAX_PATCH_VERTICES as i32],
+            "Samples" | "ImageSamples" | "TransformFeedbackBuffers" => &[4],
+            "ProgramTexelOffset" => &[7],
+            "ImageUnits" | "AtomicCounterBindings" => &[8],
+            "VaryingVectors" | "FragmentInputVectors" => &[15],
+            "VertexAttribs" | "Viewports" | "TextureImageUnits" | "VertexOutputVectors"
+            | "CombinedImageUnitsAndFragmentOutputs" | "CombinedShaderOutputResources" => &[16],
+            "VaryingComponents" | "VaryingFloats" => &[60],
+            "TessGenLevel" | "VertexOutputComponents" | "GeometryInputComponents" | "GeometryVaryingComponents"
+            | "TransformFeedbackInterleavedComponents" => &[64],
+            "CombinedTextureImageUnits" => &[96],
+            "TessPatchComponents" => &[120],
+            "FragmentInputComponents" | "GeometryOutputComponents" | "TessControlInputComponents" | "TessControlOutputComponents"
+            | "TessEvaluationInputComponents" | "TessEvaluationOutputComponents" => &[128],
+            "GeometryOutputVertices" | "VertexUniformVectors" | "FragmentUniformVectors" => &[256],
+            "GeometryTotalOutputComponents" => &[1024],
+            "TessControlTotalOutputComponents" => &[4096],
+            "AtomicCounterBufferSize" => &[16384],
+            "ComputeWorkGroupCount" => &[65535; 3],
+            "ComputeWorkGroupSize" => &[1024, 1024, 64],
+            other => match STAGES.iter().find_map(|stage| other.strip_prefix(stage))? {
+                "AtomicCounters" | "AtomicCounterBuffers" | "ImageUniforms" => &[8],
+                "TextureImageUnits" if !other.starts_with("Fragment") => &[16],
+                "UniformComponents" if !other.starts_with("Combined") => &[1024],
+                _ => return None,
+            },
+        },
+    };
+    // The first word here that a name has decides.
+    let features = [
+        ("ShadingRate", ShadingRates), ("Compute", Compute), ("Tess", Tessellation), ("Patch", Tessellation),
+        ("Atomic", Counters), ("ImageUniforms", Images), ("MaxImage", Images), ("CombinedImage", Images), ("Resources", StorageBuffers),
+        ("Geometry", Geometry), ("Cull", CullDistances), ("ClipDistances", ClipDistances), ("Feedback", EnhancedLayouts),
+        ("Lights", FixedFunction), ("Planes", FixedFunction), ("TextureUnits", FixedFunction), ("Coords", FixedFunction),
+        ("Viewports", Viewports), ("Samples", Glsl450), ("TexelOffset", Glsl130), ("putVectors", Es300), ("Vectors", Glsl410),
+        ("putComponents", Desktop150), ("VaryingComponents", Desktop130), ("Components", Desktop), ("Floats", OldDesktopFunctions),
+    ];
+    Some((numbers, features.iter().find(|(word, _)| name.contains(word)).map_or(Always, |&(_, feature)| feature)))
+}
+
+/// How the names of the limits that each stage has go on after `gl_Max`.
+const STAGES: [&str; 7] =
+    ["Vertex", "TessControl", "TessEvaluation", "Geometry", "Fragment", "Compute", "Combined"];

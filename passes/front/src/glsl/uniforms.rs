@@ -1,0 +1,146 @@
+//! Uniforms that are in no block.
+
+use super::Initializer;
+use crate::internal::*;
+
+impl Checker<'_> {
+    pub(super) fn glsl_uniform(
+        &mut self,
+        mut declared: Field,
+        initializer: Option<ExprId>,
+    ) -> Checked<Term> {
+        let (name, span) = (self.text(declared.name.symbol), declared.name.span);
+        self.allow_name(declared.name)?;
+        if declared.qualifiers.has(Tag::Location) {
+            // OpenGL's calls find a uniform by its location, and Vulkan's have no use for one.
+            self.need(Feature::UniformLocations, span)?;
+        }
+        let initial = match initializer {
+            Some(initializer) => self.uniform_initializer(&mut declared, initializer)?,
+            None => Initializer::None,
+        };
+        let innermost = self.types.innermost(declared.ty);
+        let is_bindless =
+            self.has(Feature::NonUniform) && innermost.is_object() && innermost != Type::Counter;
+        if !is_bindless
+            || self.types.array(declared.ty).is_some_and(|(element, _)| element != innermost)
+        {
+            self.settle_length(Owner::Program, &mut declared)?;
+            require!(
+                self,
+                !self.types.facts(declared.ty).has_unsized,
+                span,
+                "`{name}` needs a length"
+            );
+        }
+        self.uniform_of_program(&declared, &initial)?;
+        let term =
+            self.global_of_stage(&declared, Some(Word::Uniform), initial.clone(), |this| {
+                let mut declared = declared.clone();
+                declared.qualifiers.remove(Tag::Location);
+                match innermost {
+                    Type::Counter => this.counter(&declared),
+                    object if object.is_object() => this.glsl_resource(&declared, object),
+                    _ => {
+                        this.allow(&declared.qualifiers, "this uniform", |tag| {
+                            tag == Word::Uniform.into()
+                        })?;
+                        if this.is_split(declared.ty) {
+                            return this.split_uniform(&declared);
+                        }
+                        let variable = this.loose_variable(name, declared.ty, span)?;
+                        let rights = Rights::from(Storage::Uniform).under(&declared.qualifiers);
+                        Ok(Term::place(declared.ty, variable, rights, span))
+                    }
+                }
+            })?;
+        if let (Initializer::Constant(words), Held::Place(place, _)) = (&initial, term.held) {
+            self.set_initial(place, words);
+        }
+        Ok(term)
+    }
+
+    fn uniform_initializer(
+        &mut self,
+        declared: &mut Field,
+        initializer: ExprId,
+    ) -> Checked<Initializer> {
+        let span = declared.name.span;
+        self.need(Feature::UniformInitializers, span)?;
+        require!(
+            self,
+            !self.types.facts(declared.ty).has_objects,
+            span,
+            "a `{}` cannot have an initialiser",
+            self.show(declared.ty)
+        );
+        let first = self.folded(|this| this.initializer(declared.ty, initializer))?;
+        declared.ty = first.ty;
+        match self.words(first) {
+            Some(words) => Ok(Initializer::Constant(words.into())),
+            None => fail!(self, first.span, "the initialiser of a uniform must be a constant"),
+        }
+    }
+
+    fn glsl_resource(&mut self, declared: &Field, object: Type) -> Checked<Term> {
+        let Field { name, ty, qualifiers } = declared;
+        if let Type::Image(Image { dimension: Dimension::Subpass, .. }, _) = object {
+            self.is_in_stage(&[Stage::Fragment], "subpassInput", name.span)?;
+        }
+        if object.format().is_some()
+            && qualifiers.format().is_none()
+            && !qualifiers.has(Word::WriteOnly)
+        {
+            self.need(Feature::UnformattedImages, name.span)?;
+        }
+        let is_nested = self.types.array(*ty).is_some_and(|(element, _)| element != object);
+        let shape = if is_nested {
+            self.show(*ty).replacen(&self.show(object), "", 1)
+        } else {
+            String::new()
+        };
+        let mut term =
+            self.labelled_resource(&format!("{}{shape}", &self.unit[*name]), declared)?;
+        if let Held::Place(_, rights) = &mut term.held {
+            rights.grows = qualifiers.get(Tag::Grows);
+        }
+        Ok(term)
+    }
+
+    /// Declares a part of the default block, at the offset that `name` has in the whole program.
+    pub(super) fn loose_variable(&mut self, name: &str, ty: Type, span: Span) -> Checked<Var> {
+        require!(
+            self,
+            !self.types.facts(ty).has_specialized,
+            span,
+            "a uniform whose length is a specialisation constant must be in a block"
+        );
+        let (laid, link) = (self.lay_out(ty, Rules::Std140, false, span)?, &mut self.link);
+        let offset = *link.offsets.entry(name.into()).or_insert_with(|| {
+            let offset = link.uniforms_end.next_multiple_of(laid.alignment);
+            link.uniforms_end = offset + laid.size;
+            offset
+        });
+        self.fits_buffer(offset + laid.size, span)?;
+        let binding =
+            self.bind_resource(DEFAULT_BLOCK, span, Wish { class: 'b', ..Wish::default() });
+        self.b.span = span;
+        Ok(self.b.declare(name, Uniform { binding, offset: offset as u32, ty: laid.ty }))
+    }
+
+    /// Notes the initial value of a part of the default block.
+    pub(super) fn set_initial(&mut self, uniform: Place, words: &[u32]) {
+        let form = uniform.as_var().and_then(|variable| self.b.variable_as::<Uniform>(variable));
+        let Some(&Uniform { offset, ty, .. }) =
+            form.filter(|form| self.glsl.globals.initialized.insert(form.offset))
+        else {
+            return;
+        };
+        let parts = self.b.components(ty).into_iter().zip(words).filter(|&(_, &word)| word != 0);
+        let initial = parts.map(|((scalar, at), &word)| Initial {
+            offset: offset + 4 * at,
+            value: Literal::new(scalar, word),
+        });
+        self.b.header().initial.extend(initial);
+    }
+}

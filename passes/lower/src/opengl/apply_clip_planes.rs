@@ -1,0 +1,61 @@
+use super::privately;
+use nanoshade_ir::prelude::*;
+
+/// Turns the clip planes that OpenGL has enabled into distances.
+///
+/// ```text
+/// gl_ClipVertex = v;    =>    gl_ClipDistance[0] = dot(v, gl_ClipPlane[0]);  gl_ClipDistance[1] = 0.0;
+/// ```
+///
+/// Vulkan has no planes, and clips by every distance that a shader declares. A distance of zero
+/// clips nothing, so that is what a disabled one becomes.
+#[derive(Default)]
+pub struct ApplyClipPlanes {
+    vertices: Vec<(Var, ClipVertex)>,
+    masked: Vec<(Var, MaskedDistances)>,
+}
+
+needs!(pub Target: Core { Private, ElementOf });
+
+impl<To: Target> Rule<ClipVertex, To> for ApplyClipPlanes {
+    fn lower(&mut self, form: ClipVertex, b: &mut Lowering<Self, To>) -> Var {
+        privately(b, form.ty, form, &mut self.vertices)
+    }
+}
+
+impl<To: Target> Rule<MaskedDistances, To> for ApplyClipPlanes {
+    fn lower(&mut self, form: MaskedDistances, b: &mut Lowering<Self, To>) -> Var {
+        privately(b, form.ty, form, &mut self.masked)
+    }
+}
+
+at_the_edges!(ApplyClipPlanes: Target, inputs: |_, _| (), outputs: |pass, b| {
+    for &(own, ClipVertex { output, planes, enabled, position, .. }) in &pass.vertices {
+        let vertex = b.load(position.unwrap_or(own));
+        set_distances(b, output, enabled, |b, index| {
+            let plane = element(b, planes, index);
+            b.math(Op::Dot, &[vertex, plane])
+        });
+    }
+    for &(own, MaskedDistances { output, enabled, .. }) in &pass.masked {
+        set_distances(b, output, enabled, |b, index| element(b, own, index));
+    }
+});
+
+fn element<To: Target>(b: &mut Builder<To>, array: Var, index: u32) -> Value {
+    let place = b.element(array, index);
+    b.load(place)
+}
+
+fn set_distances<To: Target>(
+    b: &mut Builder<To>,
+    output: Var,
+    enabled: u32,
+    distance: impl Fn(&mut Builder<To>, u32) -> Value,
+) {
+    for index in 0..b.words(b.type_at(output)) as u32 {
+        let value = if enabled >> index & 1 == 1 { distance(b, index) } else { b.constant(0.0) };
+        let place = b.element(output, index);
+        b.store(place, value);
+    }
+}
