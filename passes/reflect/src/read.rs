@@ -28,7 +28,15 @@ pub fn reflect(p: &dyn Program) -> Reflection {
                 Direction::Out => reflection.outputs.push(variable),
             }
         } else if let Some(buffer) = p.variable_as::<ir::Buffer>(var) {
-            let block = block(p, var, buffer.contents(p));
+            let mut block = block(p, var, buffer.contents(p));
+            if block.name == ir::DEFAULT_BLOCK {
+                block.initial.extend(
+                    header
+                        .initial
+                        .iter()
+                        .map(|&ir::Initial { offset, value }| Initial { offset, value }),
+                );
+            }
             let (binding, kind) = match buffer.kind {
                 BufferKind::Uniform(binding) => (binding, ResourceKind::UniformBuffer { block }),
                 BufferKind::Storage(binding) => (binding, ResourceKind::StorageBuffer { block }),

@@ -14,6 +14,7 @@ mod compile;
 mod fuzz;
 mod inspect;
 mod output;
+mod test;
 mod trace;
 
 use crate::Extras;
@@ -42,6 +43,8 @@ enum Command {
     Check(inspect::Check),
     /// Check the passes on generated shaders
     Fuzz(fuzz::Fuzz),
+    /// Run piglit's and vkd3d's .shader_test files on Vulkan
+    Test(test::Test),
 }
 
 /// Does what the process's arguments ask, with `extras` in every pipeline.
@@ -53,6 +56,7 @@ pub fn main(extras: Extras) -> ExitCode {
         Command::Run(command) => command.run(extras),
         Command::Check(command) => command.run(extras),
         Command::Fuzz(command) => command.run(extras),
+        Command::Test(command) => command.run(extras),
     };
     result.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
