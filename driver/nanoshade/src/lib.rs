@@ -47,10 +47,10 @@ pub use nanoshade_properties as properties;
 ///     }
 /// }
 ///
-/// assert_equivalent(&pipelines::common().then(pass!(AddNegatives: NoStructs => NoStructs)), 20);
+/// assert_equivalent(pass!(AddNegatives: NoStructs => NoStructs), 20);
 /// ```
 pub mod prelude {
-    pub use crate::{Extras, analyze, nanopass, pipelines};
+    pub use crate::{Extras, nanopass};
     pub use nanopass::interpret::{Datum, Eval, Machine};
     pub use nanopass::{
         Edit, Editor, Effects, Field, Form, Operation, Pipeline, Step, Typed, Typing, ensure, ir,

@@ -1,9 +1,10 @@
 //! The command, as a user meets it.
 
+mod support;
+
 use std::fs;
 use std::path::Path;
-use std::process::Command;
-use tempfile::TempDir;
+use support::Folder;
 
 const WHITE: &str =
     "#version 450\nlayout(location = 0) out vec4 colour;\nvoid main() { colour = vec4(1.0); }\n";
@@ -12,66 +13,6 @@ layout(local_size_x = 1) in;
 layout(std430, binding = 0) buffer B { int n; float x; } b;
 void main() { b.n *= 2; b.x *= 2.0; }
 ";
-
-struct Folder(TempDir);
-
-struct Ran {
-    status: i32,
-    out: String,
-    said: String,
-}
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
-        folder
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn names(&self, inside: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.0.path().join(inside)).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
-    }
-
-    fn run(&self, arguments: &str) -> Ran {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_nanoshade"));
-        let output = command.args(arguments.split(' ')).current_dir(&self.0).output().unwrap();
-        let [out, said] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Ran { status: output.status.code().unwrap(), out, said }
-    }
-
-    #[track_caller]
-    fn ok(&self, arguments: &str) -> String {
-        let ran = self.run(arguments);
-        assert_eq!((ran.status, &*ran.said), (0, ""));
-        ran.out
-    }
-
-    #[track_caller]
-    fn fails(&self, arguments: &str, message: &str) {
-        let ran = self.run(arguments);
-        assert!(
-            ran.status == 1 && ran.said.contains(message),
-            "status {}: {}",
-            ran.status,
-            ran.said
-        );
-    }
-}
 
 #[test]
 fn success_is_silent_and_names_the_output_after_the_input() {

@@ -1,7 +1,7 @@
 //! The stock pipelines, with passes of the caller's own among them.
 
 use crate::{Rung, Stock, order};
-use nanopass::{AnyStep, Ir, IrInfo, Pipeline};
+use nanopass::{AnyStep, Ir, IrInfo, Pipeline, Step};
 use nanoshade_ir::irs::{JumplessSsa, Source, Ssa};
 use petgraph::graph::DiGraph;
 
@@ -19,12 +19,34 @@ use petgraph::graph::DiGraph;
 #[derive(Clone, Default)]
 pub struct Extras(Vec<(&'static str, Vec<AnyStep>)>);
 
+/// A step or a pipeline that starts and ends in the IR `I`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not end in the IR where it starts",
+    note = "the stock passes go on from where they stopped, so add a pass that leads back there"
+)]
+pub trait Detour<I> {
+    /// Its passes.
+    fn pipeline(self) -> Pipeline<I, I>;
+}
+
+impl<I> Detour<I> for Pipeline<I, I> {
+    fn pipeline(self) -> Self {
+        self
+    }
+}
+
+impl<I> Detour<I> for Step<I, I> {
+    fn pipeline(self) -> Pipeline<I, I> {
+        self.into()
+    }
+}
+
 impl Extras {
     /// Adds passes that start and end in the IR `I`. Each pipeline that goes through `I` runs them
     /// as soon as it gets there, after any that were added before.
     #[must_use]
-    pub fn with<I: Rung>(mut self, passes: impl Into<Pipeline<I, I>>) -> Self {
-        self.0.push((I::NAME, passes.into().steps().to_vec()));
+    pub fn with<I: Rung>(mut self, passes: impl Detour<I>) -> Self {
+        self.0.push((I::NAME, passes.pipeline().steps().to_vec()));
         self
     }
 

@@ -4,7 +4,7 @@ mod extras;
 mod order;
 mod rungs;
 
-pub use extras::Extras;
+pub use extras::{Detour, Extras};
 pub use order::{common, default, lowered, opengl, optimizations, simplifications, straight};
 pub use rungs::Rung;
 

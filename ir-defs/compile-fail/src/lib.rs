@@ -5,6 +5,9 @@
 
 #![allow(dead_code, unused_variables)]
 
+#[cfg(feature = "mistakes")]
+mod declarations;
+
 use nanopass::{Pipeline, pass};
 use nanoshade_ir::irs::*;
 use nanoshade_ir::prelude::*;

@@ -25,13 +25,17 @@ fn rustc_rejects_each_mistake_with_its_message() {
     let said = without_paths(&String::from_utf8(output.stderr).unwrap());
     let errors: Vec<_> = said.lines().filter(|line| line.contains(": error")).collect();
 
-    let lines = (2..).zip(include_str!("../src/lib.rs").lines());
-    let expected: Vec<_> = lines
-        .filter_map(|(below, line)| {
-            Some((format!("lib.rs:{below}:"), line.trim().strip_prefix("//~ ")?))
+    let files = [
+        ("lib.rs", include_str!("../src/lib.rs")),
+        ("declarations.rs", include_str!("../src/declarations.rs")),
+    ];
+    let marks = |(file, text): (&'static str, &'static str)| {
+        (2..).zip(text.lines()).filter_map(move |(below, line)| {
+            Some((format!("{file}:{below}:"), line.trim().strip_prefix("//~ ")?))
         })
-        .collect();
-    assert_eq!(expected.len(), 12);
+    };
+    let expected: Vec<_> = files.into_iter().flat_map(marks).collect();
+    assert_eq!(expected.len(), 24);
     let matches = |error: &str, (place, message): &(String, &str)| {
         error.contains(place) && error.contains(message)
     };

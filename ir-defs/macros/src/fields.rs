@@ -22,8 +22,11 @@ pub fn field_code(fields: &Fields) -> Result<FieldCode> {
     let bindings: Vec<_> = (0..fields.len()).map(|i| format_ident!("field_{i}")).collect();
     let (mut print, mut parse, mut names) = (Vec::new(), Vec::new(), Vec::new());
     let mut mnemonic = None;
-    for (field, binding) in fields.iter().zip(&bindings) {
-        let name = field.ident.as_ref().map(Ident::to_string).unwrap_or_default();
+    for (position, (field, binding)) in fields.iter().zip(&bindings).enumerate() {
+        // An optional field or a block is found by its label, so a tuple's fields need one too.
+        let name = field.ident.as_ref().map_or(format!("_{position}"), Ident::to_string);
+        let ty = &field.ty;
+        let as_field = quote!(<#ty as nanopass::Field>);
         match option::<Ident>(&field.attrs)? {
             Some(word) if word == "mnemonic" && parse.is_empty() => {
                 mnemonic = Some((binding.clone(), field.ty.clone()));
@@ -35,17 +38,17 @@ pub fn field_code(fields: &Fields) -> Result<FieldCode> {
             }
             named => {
                 let named = named.is_some();
-                print.push(quote!(nanopass::Field::print_field(#binding, #name, #named, printer);));
-                parse.push(quote!(nanopass::Field::parse_field(#name, #named, parser)?));
+                print.push(quote!(#as_field::print_field(#binding, #name, #named, printer);));
+                parse.push(quote!(#as_field::parse_field(#name, #named, parser)?));
             }
         }
         names.push(name);
     }
-    let types = fields.iter().map(|field| &field.ty);
+    let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
     Ok(FieldCode {
         pattern: quote!({ #(#members: #bindings),* }),
-        visit: quote!(#(nanopass::Field::visit(#bindings, visitor);)*),
-        visit_mut: quote!(#(nanopass::Field::visit_mut(#bindings, visitor);)*),
+        visit: quote!(#(<#types as nanopass::Field>::visit(#bindings, visitor);)*),
+        visit_mut: quote!(#(<#types as nanopass::Field>::visit_mut(#bindings, visitor);)*),
         print: quote!(#(#print)*),
         parse: quote!({ #(#members: #parse),* }),
         mnemonic,

@@ -10,6 +10,10 @@ pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
     let Data::Struct(data) = &input.data else {
         return Err(Error::new_spanned(name, "a form is a struct"));
     };
+    if !input.generics.params.is_empty() {
+        let message = "a form cannot be generic: give it a field, or write one form for each case";
+        return Err(Error::new_spanned(&input.generics, message));
+    }
     let Some(output) = option::<Type>(&input.attrs)? else {
         let message =
             "say what the form makes: add #[form(Value)], or Place, Values, (), TypeId or Var";
@@ -18,7 +22,10 @@ pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
     let FieldCode { pattern, visit, visit_mut, print, parse, mnemonic, nested, names } =
         field_code(&data.fields)?;
     let (title, word, summary) = (name.to_string(), snake_case(name), summary(&input.attrs));
-    let makes_place = matches!(&output, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Place"));
+    let makes = |what| matches!(&output, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == what));
+    let makes_place = makes("Place");
+    let is_comparable = (!makes("Var"))
+        .then(|| quote!(const _: () = nanopass::dispatch::is_comparable::<#name>();));
     let (print_name, recognises) = match mnemonic {
         Some((field, ty)) => (
             quote!(nanopass::Keyword::keyword(#field)),
@@ -27,6 +34,7 @@ pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
         None => (quote!(#word), quote!(word == #word)),
     };
     Ok(quote! {
+        #is_comparable
         impl nanopass::Form for #name {
             type Output = #output;
             type Nesting = nanopass::dispatch::Nesting<{ #nested }>;

@@ -6,7 +6,7 @@
 
 use crate::fields::summary;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Ident, Path, Result, Token, Type, Visibility, braced, bracketed};
@@ -185,6 +185,12 @@ fn define_set(ir: &Declaration, set: &Ident, meaning: &str, members: &[Member]) 
     let interned = (meaning != "Declaration").then(|| quote!(#[derive(PartialEq, Eq, Hash)]));
     let doc = format!("Any `{meaning}` of [`{name}`](enum@{name}).");
     let meaning = format_ident!("{meaning}");
+    // Spanned, so that an error about a form points at its name.
+    let arms = |binding: TokenStream| {
+        let arm = |form: &Ident| quote_spanned!(form.span()=> Self::#form(#binding form) => form,);
+        forms.iter().map(arm).collect::<TokenStream>()
+    };
+    let (shared, unique) = (arms(quote!(ref)), arms(quote!(ref mut)));
     quote! {
         #[doc = #doc]
         #[derive(Clone)]
@@ -196,10 +202,10 @@ fn define_set(ir: &Declaration, set: &Ident, meaning: &str, members: &[Member]) 
         impl nanopass::Set<dyn nanopass::#meaning> for #set {
             const FORMS: &'static [nanopass::FormInfo] = &[#(<#types as nanopass::Form>::INFO),*];
             fn as_dyn(&self) -> &(dyn nanopass::#meaning + 'static) {
-                match *self { #(Self::#forms(ref form) => form,)* }
+                match *self { #shared }
             }
             fn as_dyn_mut(&mut self) -> &mut (dyn nanopass::#meaning + 'static) {
-                match *self { #(Self::#forms(ref mut form) => form,)* }
+                match *self { #unique }
             }
             fn from_any(form: &dyn ::std::any::Any) -> Option<Self> {
                 let id = form.type_id();

@@ -23,6 +23,10 @@ pub struct Builder<I: Ir> {
 }
 
 /// What a form makes: [`Value`], [`Place`], [`Values`], `()`, [`TypeId`] or [`Var`].
+#[diagnostic::on_unimplemented(
+    message = "a form cannot make `{Self}`",
+    label = "expected `Value`, `Place`, `Values`, `()`, `TypeId` or `Var`"
+)]
 pub trait Output: Sized {
     /// The set of an IR that holds such forms.
     type Set<I: Ir>;

@@ -7,6 +7,10 @@ use std::any::Any;
 use std::borrow::Cow;
 
 /// One kind of instruction, type or variable. Derive it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a form",
+    note = "add `#[derive(Form, Clone, PartialEq, Eq, Hash)]` and `#[form(Value)]` to it"
+)]
 pub trait Form: Syntax + Clone {
     /// What the form makes.
     type Output: Output;
@@ -49,7 +53,8 @@ pub trait Syntax: Any + Send + Sync {
 
 /// The typing rule, effects and meaning of an instruction.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is among an IR's forms, but has no `impl Operation`"
+    message = "`{Self}` is among an IR's forms, but has no `impl Operation`",
+    note = "an instruction goes in `forms`, a `#[form(TypeId)]` in `types` and a `#[form(Var)]` in `variables`"
 )]
 pub trait Operation: Syntax {
     /// Checks the operands' types and gives the result's. The type of a place is what it holds.
@@ -130,7 +135,8 @@ pub enum Catch {
 
 /// The meaning of a type.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is among an IR's types, but has no `impl TypeForm`"
+    message = "`{Self}` is among an IR's types, but has no `impl TypeForm`",
+    note = "an instruction goes in `forms`, a `#[form(TypeId)]` in `types` and a `#[form(Var)]` in `variables`"
 )]
 pub trait TypeForm: Syntax {
     /// How many words of the interpreter's memory it takes.
@@ -154,7 +160,8 @@ pub trait TypeForm: Syntax {
 
 /// The meaning of a variable.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is among an IR's variables, but has no `impl Declaration`"
+    message = "`{Self}` is among an IR's variables, but has no `impl Declaration`",
+    note = "an instruction goes in `forms`, a `#[form(TypeId)]` in `types` and a `#[form(Var)]` in `variables`"
 )]
 pub trait Declaration: Syntax {
     /// The type of what it holds.

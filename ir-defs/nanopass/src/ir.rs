@@ -7,6 +7,7 @@ use std::any::Any;
 use std::hash::Hash;
 
 /// An intermediate representation. Declare one with [`ir!`](crate::ir!).
+#[diagnostic::on_unimplemented(message = "`{Self}` is not an IR", note = "declare one with `ir!`")]
 pub trait Ir: Sized + 'static {
     /// What the language says about a whole module.
     type Header: Field + Clone + Default + Send + Sync + 'static;
@@ -25,7 +26,8 @@ pub trait Ir: Sized + 'static {
 /// The IR has the form `F`.
 #[diagnostic::on_unimplemented(
     message = "the IR `{Self}` has no form `{F}`",
-    label = "`{F}` cannot be written in `{Self}`"
+    label = "`{F}` cannot be written in `{Self}`",
+    note = "a rule that is generic over its target asks for a form with the bound `Has<{F}>`"
 )]
 pub trait Has<F: Form>: Ir {
     /// The form as a member of its set.

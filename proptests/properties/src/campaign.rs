@@ -8,6 +8,7 @@ use nanoshade_generate::{Config, Shader, shaders, tree_from_seed};
 use nanoshade_ir::Literal;
 use nanoshade_ir::irs::Source;
 use nanoshade_ir::run::{Inputs, Outcome, run};
+use nanoshade_pipelines::{Rung, Stock};
 use proptest::strategy::{Strategy, ValueTree};
 use std::fmt;
 use std::sync::Arc;
@@ -152,13 +153,20 @@ impl Campaign {
     }
 }
 
-/// The property of every pass in `pipeline`, on the shaders of the first `cases` seeds.
+/// The property of a pass, or of every pass in a pipeline, on the shaders of the first `cases` seeds.
+/// Stock passes first take each shader to the IR where `passes` start.
 ///
 /// # Panics
 /// With a shrunk shader and the name of the first pass that changes its meaning, or if a pass
 /// changes none of the shaders.
-pub fn assert_equivalent<To: Ir>(pipeline: &Pipeline<Source, To>, cases: u64) {
-    let mut campaign = Campaign::new(Examiner::new([pipeline.steps().to_vec()]));
+pub fn assert_equivalent<From: Rung, To: Ir>(passes: impl Into<Pipeline<From, To>>, cases: u64) {
+    let passes = passes.into();
+    let approach = |stock: Stock| {
+        let steps = stock.steps(false);
+        Some(steps[..steps.iter().position(|step| step.from.name == From::NAME)?].to_vec())
+    };
+    let approach = Stock::ALL.into_iter().find_map(approach).unwrap_or_default();
+    let mut campaign = Campaign::new(Examiner::new([[&approach, passes.steps()].concat()]));
     let result = std::thread::scope(|scope| {
         let all = || {
             (0..cases).try_for_each(|seed| {
@@ -176,11 +184,9 @@ pub fn assert_equivalent<To: Ir>(pipeline: &Pipeline<Source, To>, cases: u64) {
         panic!("{}\n\n{counterexample}", counterexample.failure);
     }
     let coverage = campaign.examiner.coverage;
-    assert!(
-        coverage.idle_passes().is_empty(),
-        "never exercised: {}\n\n{coverage}",
-        coverage.idle_passes().join(", ")
-    );
+    let mut idle = coverage.idle_passes();
+    idle.retain(|&idle| passes.steps().iter().any(|step| step.name == idle));
+    assert!(idle.is_empty(), "never exercised: {}\n\n{coverage}", idle.join(", "));
 }
 
 /// A proptest strategy for programs in the IR where `pipeline` ends, each with its inputs.

@@ -4,7 +4,7 @@
 //! cannot lack a property:
 //!
 //! ```no_run
-//! nanoshade_properties::assert_equivalent(&nanoshade_pipelines::lowered(false), 200);
+//! nanoshade_properties::assert_equivalent(nanoshade_pipelines::lowered(false), 200);
 //! ```
 
 mod campaign;

@@ -7,29 +7,29 @@ use proptest::test_runner::{Config as Runner, TestRng, TestRunner};
 
 #[test]
 fn the_default_pipeline_keeps_meaning() {
-    assert_equivalent(&nanoshade_pipelines::default(false), 150);
+    assert_equivalent(nanoshade_pipelines::default(false), 150);
 }
 
 #[test]
 fn the_lowered_pipeline_keeps_meaning() {
-    assert_equivalent(&nanoshade_pipelines::lowered(false), 400);
+    assert_equivalent(nanoshade_pipelines::lowered(false), 400);
 }
 
 #[test]
 fn the_optimisations_keep_meaning() {
-    assert_equivalent(&nanoshade_pipelines::default(true), 150);
-    assert_equivalent(&nanoshade_pipelines::lowered(true), 150);
+    assert_equivalent(nanoshade_pipelines::default(true), 150);
+    assert_equivalent(nanoshade_pipelines::lowered(true), 150);
 }
 
 #[test]
 fn removing_all_flow_control_keeps_meaning() {
-    assert_equivalent(&nanoshade_pipelines::straight(), 100);
+    assert_equivalent(nanoshade_pipelines::straight(), 100);
 }
 
 #[test]
 fn each_simplification_keeps_meaning_alone() {
     assert_equivalent(
-        &nanoshade_pipelines::default(false).then_if(true, nanoshade_pipelines::simplifications),
+        nanoshade_pipelines::default(false).then_if(true, nanoshade_pipelines::simplifications),
         40,
     );
 }
@@ -37,10 +37,7 @@ fn each_simplification_keeps_meaning_alone() {
 #[test]
 #[should_panic(expected = "never exercised: nothing")]
 fn a_pass_that_is_never_exercised_fails() {
-    assert_equivalent(
-        &nanopass::Pipeline::default().then(nanopass::Step::in_place("nothing", |_| {})),
-        5,
-    );
+    assert_equivalent(nanopass::Step::<nanoshade_ir::irs::Ssa, _>::in_place("nothing", |_| {}), 5);
 }
 
 #[test]

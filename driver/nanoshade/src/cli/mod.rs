@@ -11,10 +11,12 @@
 
 mod arguments;
 mod compile;
+mod explore;
 mod fuzz;
 mod inspect;
 mod output;
 mod test;
+mod reduce;
 mod trace;
 
 use crate::Extras;
@@ -37,6 +39,10 @@ enum Command {
     Passes(inspect::Passes),
     /// Run passes on a shader or on IR text, and print IR text
     Opt(inspect::Opt),
+    /// Write a web page that shows a shader after each pass
+    Explore(explore::Explore),
+    /// Shrink a shader while a command still finds it interesting
+    Reduce(reduce::Reduce),
     /// Interpret a compute shader, and print its storage buffers
     Run(inspect::Run),
     /// Interpret shaders before and after each pass, and name the first that changes a result
@@ -53,6 +59,8 @@ pub fn main(extras: Extras) -> ExitCode {
         Command::Compile(command) => command.run(extras),
         Command::Passes(command) => command.run(extras),
         Command::Opt(command) => command.run(extras),
+        Command::Explore(command) => command.run(extras),
+        Command::Reduce(command) => command.run(),
         Command::Run(command) => command.run(extras),
         Command::Check(command) => command.run(extras),
         Command::Fuzz(command) => command.run(extras),

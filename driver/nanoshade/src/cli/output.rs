@@ -83,6 +83,16 @@ pub fn create_folder(path: &Path) -> Done {
         .map_err(|cause| error(format!("cannot create {}: {cause}", path.display())))
 }
 
+/// Refuses an output that is the same file as an input.
+pub fn spare_input(output: &Path, input: &Path) -> Done {
+    match (output.canonicalize(), input.canonicalize()) {
+        (Ok(first), Ok(second)) if first == second && first.is_file() => {
+            Err(error(format!("the output {} would replace an input", output.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Writes a file, or standard output for `-`.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Done {
     if path == Path::new("-") {

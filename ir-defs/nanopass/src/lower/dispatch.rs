@@ -167,6 +167,17 @@ impl<F: Form, P, To: Has<F>> Keeps<F, P> for To {
 }
 
 #[diagnostic::on_unimplemented(
+    message = "the form `{Self}` must derive `Clone`, `PartialEq`, `Eq` and `Hash`",
+    label = "passes copy forms, and look for equal ones"
+)]
+pub trait Comparable {}
+
+#[diagnostic::do_not_recommend]
+impl<F: Clone + Eq + std::hash::Hash> Comparable for F {}
+
+pub const fn is_comparable<F: Comparable>() {}
+
+#[diagnostic::on_unimplemented(
     message = "the pass `{Self}` rewrites control flow, and has no rule for `{F}`, which has nested blocks",
     note = "add a rule for `{F}`, or remove `{F}` in an earlier pass"
 )]

@@ -13,7 +13,10 @@ use derive_more::{Deref, DerefMut};
 use translation::Translation;
 
 /// A lowering. Its work is in its [`Rule`]s; these hooks are for the few that need more.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a pass into `{To}`")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a pass into `{To}`",
+    note = "a pass derives `Default`, and has `impl<To: Ir> Pass<To> for {Self} {{}}` beside its rules"
+)]
 pub trait Pass<To: Ir>: Default + 'static {
     /// Whether it must run even on a program that has none of the forms that it removes.
     /// By default such a program just becomes one of the target IR, which is much quicker.

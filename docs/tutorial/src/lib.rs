@@ -1,0 +1,2 @@
+pub mod dead_stores;
+pub mod masks;

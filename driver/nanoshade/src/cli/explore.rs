@@ -1,0 +1,28 @@
+//! `nanoshade explore`.
+
+use super::arguments::Input;
+use super::output::{self, Done};
+use crate::Extras;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Explore {
+    /// GLSL, HLSL or IR text
+    file: PathBuf,
+    /// The page, or - for standard output [default: NAME.html here]
+    #[arg(short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Explore {
+    pub fn run(self, extras: Extras) -> Done {
+        let name = PathBuf::from(self.file.file_name().unwrap_or_default());
+        let path = self.output.unwrap_or_else(|| name.with_added_extension("html"));
+        output::spare_input(&path, &self.file)?;
+        let (page, warnings) = nanoshade_explore::explore(&self.file, &self.input.options(extras))?;
+        output::show(&warnings);
+        output::write(&path, page)
+    }
+}

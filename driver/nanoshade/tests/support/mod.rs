@@ -1,0 +1,70 @@
+//! A temporary folder to run commands in.
+
+#![allow(dead_code)]
+
+use std::fs;
+use std::process::Command;
+use tempfile::TempDir;
+
+pub struct Folder(TempDir);
+
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub said: String,
+}
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    pub fn names(&self, inside: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join(inside)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.start(Command::new(env!("CARGO_BIN_EXE_nanoshade")).args(arguments.split(' ')))
+    }
+
+    pub fn start(&self, command: &mut Command) -> Ran {
+        let output = command.current_dir(&self.0).output().unwrap();
+        let [out, said] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ran { status: output.status.code().unwrap(), out, said }
+    }
+
+    #[track_caller]
+    pub fn ok(&self, arguments: &str) -> String {
+        let ran = self.run(arguments);
+        assert_eq!((ran.status, &*ran.said), (0, ""));
+        ran.out
+    }
+
+    #[track_caller]
+    pub fn fails(&self, arguments: &str, message: &str) {
+        let ran = self.run(arguments);
+        assert!(
+            ran.status == 1 && ran.said.contains(message),
+            "status {}: {}",
+            ran.status,
+            ran.said
+        );
+    }
+}
