@@ -23,9 +23,8 @@ impl Operation for Below {
 
 ir!(pub Masked: NoStructs, forms + { Below });
 
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct MinByMasks;
-impl<To: Core> Pass<To> for MinByMasks {}
 impl<To: Core + Has<Below>> Rule<Math, To> for MinByMasks {
     fn lower(&mut self, math: Math, b: &mut Lowering<Self, To>) -> Value {
         let is_integer = b.numeric_of(math.operands[0]).is_some_and(|ty| ty.scalar.is_integer());
@@ -38,9 +37,8 @@ impl<To: Core + Has<Below>> Rule<Math, To> for MinByMasks {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct ExpandMasks;
-impl<To: Core> Pass<To> for ExpandMasks {}
 impl<To: Core> Rule<Below, To> for ExpandMasks {
     fn lower(&mut self, Below(x, y): Below, b: &mut Lowering<Self, To>) -> Value {
         let (less, ty) = (b.math(Op::Lt, &[x, y]), b.numeric_of(x).expect("the typing rule holds"));

@@ -36,9 +36,8 @@ pub use nanoshade_properties as properties;
 /// use nanoshade::prelude::*;
 ///
 /// /// `a - b` becomes `a + -b`.
-/// #[derive(Default)]
+/// #[derive(Default, Pass)]
 /// struct AddNegatives;
-/// impl<To: Core> Pass<To> for AddNegatives {}
 /// impl<To: Core> Rule<Math, To> for AddNegatives {
 ///     fn lower(&mut self, math: Math, b: &mut Lowering<Self, To>) -> Value {
 ///         let (Op::Sub, &[left, right]) = (math.op, &math.operands[..]) else { return b.emit(math) };

@@ -63,9 +63,8 @@ impl<To: Core> Rule<Load, To> for OnlyRules {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct Unbounded;
-impl<To: Core> Pass<To> for Unbounded {}
 impl<To: Core> Rule<Discard, To> for Unbounded {
     fn lower(&mut self, _: Discard, b: &mut Lowering<Self, To>) {
         //~ the IR `To` has no form `Break`

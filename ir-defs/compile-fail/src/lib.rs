@@ -59,9 +59,8 @@ fn a_chain_of_offsets(b: &mut Builder<Offsets>, variable: Var, offset: Value) {
     b.emit(Offset { variable: place, offset, descriptor: None });
 }
 
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct Forgetful;
-impl<To: Core> Pass<To> for Forgetful {}
 
 fn forgetting_a_removed_form() {
     pass!(Forgetful: NoEquality => NoEquality);

@@ -24,9 +24,8 @@ impl Operation for Square {
 
 ir!(pub WithSquares: Source, forms + { Square });
 
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct ExpandSquares;
-impl<To: Core> Pass<To> for ExpandSquares {}
 impl<To: Core> Rule<Square, To> for ExpandSquares {
     fn lower(&mut self, Square(x): Square, b: &mut Lowering<Self, To>) -> Value {
         b.math(Op::Mul, &[x, x])

@@ -28,6 +28,13 @@ pub fn derive_field(input: TokenStream) -> TokenStream {
     finish(form::derive_field(&parse_macro_input!(input)))
 }
 
+/// Makes a struct a pass into any IR, with none of the hooks of the trait `Pass`.
+#[proc_macro_derive(Pass)]
+pub fn derive_pass(input: TokenStream) -> TokenStream {
+    let name = parse_macro_input!(input as syn::DeriveInput).ident;
+    quote::quote!(impl<To: nanopass::Ir> nanopass::Pass<To> for #name {}).into()
+}
+
 /// Declares an IR, from nothing or as a difference from another.
 ///
 /// ```text

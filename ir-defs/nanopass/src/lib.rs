@@ -70,7 +70,7 @@ pub use ids::{Block, Def, Func, Id, IdMut, Inst, Key, Place, TypeId, Value, Var}
 pub use ir::{Accept, FormAt, Has, Ir, IrInfo, Set, Visit};
 pub use lower::{Cursor, Deferred, Lowering, OwnsControlFlow, Pass, Rule, Splittable, dispatch};
 pub use module::{BlockData, Function, Module, Shape};
-pub use nanoshade_macros::{Field, Form, ir, ir_with_base, pass, pass_with_forms};
+pub use nanoshade_macros::{Field, Form, Pass, ir, ir_with_base, pass, pass_with_forms};
 pub use nanoshade_source::{Diagnostic, Span};
 pub use pipeline::{AnyStep, Pipeline, Step, unbox};
 pub use program::Program;

@@ -71,9 +71,8 @@ pure_int!(Apply, |this, m| Next::Call(this.0, m.all(&this.1), vec![]));
 ir!(Sugared for (), forms + { Number, Sum, Double, IfZero, Apply }, types + { Int });
 ir!(Plain: Sugared, forms - { Double });
 
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct ExpandDoubles;
-impl<To: Ir> Pass<To> for ExpandDoubles {}
 impl<To: Has<Sum>> Rule<Double, To> for ExpandDoubles {
     fn lower(&mut self, Double(x): Double, b: &mut Lowering<Self, To>) -> Value {
         b.emit(Sum(Values::from_slice(&[x, x])))

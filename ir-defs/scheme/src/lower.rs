@@ -43,9 +43,8 @@ fn quoted<I: Branching>(b: &mut Builder<I>, object: Object) -> Block {
 }
 
 /// `(when a b)` becomes `(if a b #f)`.
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct RemoveWhen;
-impl<To: Ir> Pass<To> for RemoveWhen {}
 impl<To: Branching> Rule<When, To> for RemoveWhen {
     fn lower(&mut self, When(test, body): When, b: &mut Lowering<Self, To>) -> Value {
         let (then, otherwise) = (b.lower_block(self, body), quoted(b, Object::False));
@@ -54,9 +53,8 @@ impl<To: Branching> Rule<When, To> for RemoveWhen {
 }
 
 /// `(and a b)` becomes `(if a b a)`, and `(or a b)` becomes `(if a a b)`, with `a` run once.
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct RemoveConnectives;
-impl<To: Ir> Pass<To> for RemoveConnectives {}
 impl<To: Branching> Rule<Connect, To> for RemoveConnectives {
     fn lower(&mut self, Connect(how, operands): Connect, b: &mut Lowering<Self, To>) -> Value {
         let start = b.emit(Quote(how.identity()));
@@ -72,9 +70,8 @@ impl<To: Branching> Rule<Connect, To> for RemoveConnectives {
 }
 
 /// `(not a)` becomes `(if a #f #t)`.
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct RemoveNot;
-impl<To: Ir> Pass<To> for RemoveNot {}
 impl<To: Branching> Rule<Not, To> for RemoveNot {
     fn lower(&mut self, Not(test): Not, b: &mut Lowering<Self, To>) -> Value {
         let (then, otherwise) = (quoted(b, Object::False), quoted(b, Object::True));
@@ -83,9 +80,8 @@ impl<To: Branching> Rule<Not, To> for RemoveNot {
 }
 
 /// `(+ a b c)` becomes `(+ (+ a b) c)`.
-#[derive(Default)]
+#[derive(Default, Pass)]
 struct SplitFolds;
-impl<To: Ir> Pass<To> for SplitFolds {}
 impl<To: Has<Binary>> Rule<Fold, To> for SplitFolds {
     fn lower(&mut self, Fold(primitive, first, rest): Fold, b: &mut Lowering<Self, To>) -> Value {
         rest.into_iter().fold(first, |so_far, next| b.emit(Binary(primitive, so_far, next)))

@@ -10,7 +10,7 @@ use nanoshade_ir::prelude::*;
 /// A `break` that is not the last thing in its arm needs something to leave, so then the row goes
 /// in a loop that runs once, and a `continue` gets out of that loop by a flag. Jump lowering is
 /// left with loops alone.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct LowerSwitches {
     /// The blocks that end in a jump to, or through, the innermost switch. `None` directly in a loop.
     jumps: Option<Jumps>,
@@ -25,7 +25,6 @@ struct Jumps {
 needs!(pub Target: Core { Local, If, Loop, Break, Continue });
 
 impl OwnsControlFlow for LowerSwitches {}
-impl<To: Target> Pass<To> for LowerSwitches {}
 
 impl<To: Target> Rule<Switch, To> for LowerSwitches {
     fn lower(&mut self, Switch { selector, cases }: Switch, b: &mut Lowering<Self, To>) {

@@ -9,13 +9,11 @@ use nanoshade_ir::prelude::*;
 /// Register targets pass them in `vec4` registers. Array values are gone, so whole-array copies and
 /// arguments arrive here as single elements, and removing vector indexing then turns each lane into
 /// an extract or an insert.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct PackDistances;
 
 needs!(pub Target: Core { Sequence, PackedDistances, ElementOf, LaneOf });
 runs_after!(PackDistances: Array, Call, Signature);
-
-impl<To: Target> Pass<To> for PackDistances {}
 
 impl<To: Target> Rule<Distances, To> for PackDistances {
     fn lower(&mut self, distances: Distances, b: &mut Lowering<Self, To>) -> Var {

@@ -10,7 +10,7 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// Packing distances and computing offsets then see one element at a time.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct RemoveArrayValues {
     /// Places that nothing writes to while the value is in scope.
     snapshots: Deferred<Place>,
@@ -18,8 +18,6 @@ pub struct RemoveArrayValues {
 
 needs!(pub Target: Loops { Sequence });
 runs_after!(RemoveArrayValues: Struct, Call, IfPhi, Subscript, Equal);
-
-impl<To: Target> Pass<To> for RemoveArrayValues {}
 
 impl<To: Target> Rule<Array, To> for RemoveArrayValues {
     fn lower(&mut self, Array { element, length }: Array, b: &mut Lowering<Self, To>) -> TypeId {

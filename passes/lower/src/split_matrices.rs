@@ -9,13 +9,11 @@ use nanoshade_ir::prelude::*;
 ///
 /// Register targets have only vectors. Every column is loaded where the whole matrix was, so
 /// `m = m * m` reads all of `m` before it writes.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct SplitMatrices;
 
 needs!(pub Target: Core { Sequence, ElementOf });
 runs_after!(SplitMatrices: Array, Struct, Call, IfPhi, PerColumn);
-
-impl<To: Target> Pass<To> for SplitMatrices {}
 
 impl<To: Target> Rule<Matrix, To> for SplitMatrices {
     fn lower(&mut self, matrix: Matrix, b: &mut Lowering<Self, To>) -> TypeId {

@@ -10,13 +10,11 @@ use nanoshade_ir::prelude::*;
 /// SSA can then promote each field, and register targets have nothing larger than a matrix. Every
 /// field is loaded where the whole struct was, so `s = S(s.b, s.a)` reads both before it writes.
 /// Buffers are not touched: their types are records, not structs.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct SplitStructs;
 
 needs!(pub Target: Core { Array, Local, Shared, Forget, ElementOf });
 runs_after!(SplitStructs: Call, Signature, Coerce, Compose, Decode, Encode, Equal, Subscript, Conditional, Update);
-
-impl<To: Target> Pass<To> for SplitStructs {}
 
 impl<To: Target> Rule<Struct, To> for SplitStructs {
     fn lower(&mut self, Struct { fields, .. }: Struct, b: &mut Lowering<Self, To>) -> TypeId {

@@ -9,7 +9,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// Vulkan's built-in is a float array. Undoing the packing last lets a real driver check all that
 /// was done with it. The last vector may have lanes past the array's end, which are never touched.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct UnpackDistances {
     vectors: Deferred<Vector>,
 }
@@ -24,8 +24,6 @@ struct Vector {
 
 needs!(pub Target: Core { Sequence, Distances, Slot, Undef, IfPhi, LoadComponent, StoreComponent, Interpolate });
 runs_after!(UnpackDistances: ElementOf);
-
-impl<To: Target> Pass<To> for UnpackDistances {}
 
 impl<To: Target> Rule<PackedDistances, To> for UnpackDistances {
     fn lower(&mut self, packed: PackedDistances, b: &mut Lowering<Self, To>) -> Var {

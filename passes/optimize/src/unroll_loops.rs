@@ -35,10 +35,8 @@ pub fn unroll_all_loops<From: Structured, To: Core>(refuse: Step<From, To>) -> S
 }
 
 /// Changes the IR once all loops are unrolled. One that is left is an error at that loop.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct RefuseLoops;
-
-impl<To: Core> Pass<To> for RefuseLoops {}
 
 impl<To: Core> Rule<UntilPhi, To> for RefuseLoops {
     fn lower(&mut self, _: UntilPhi, b: &mut Lowering<Self, To>) -> Values {

@@ -13,9 +13,10 @@ use derive_more::{Deref, DerefMut};
 use translation::Translation;
 
 /// A lowering. Its work is in its [`Rule`]s; these hooks are for the few that need more.
+/// The others derive it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a pass into `{To}`",
-    note = "a pass derives `Default`, and has `impl<To: Ir> Pass<To> for {Self} {{}}` beside its rules"
+    note = "add `#[derive(Default, Pass)]` to `{Self}`"
 )]
 pub trait Pass<To: Ir>: Default + 'static {
     /// Whether it must run even on a program that has none of the forms that it removes.

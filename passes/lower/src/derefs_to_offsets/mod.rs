@@ -16,7 +16,7 @@ use words::Position;
 /// Register targets address memory this way, and later passes never walk a chain. SPIR-V has no
 /// pointer arithmetic, so locals and shared variables become flat arrays, and buffers become arrays
 /// of words, or of `uvec4` for uniforms. Inputs, outputs and arrays of images keep their indices.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct DerefsToOffsets {
     layouts: Deferred<Layout>,
     chains: Deferred<Chain>,
@@ -46,8 +46,6 @@ needs!(pub Target: Core {
     ExtractLane, LoadComponent, StoreComponent, Atomic, ArrayLength,
 });
 runs_after!(DerefsToOffsets: Struct, Matrix, Array, Local, LaneOf, Call);
-
-impl<To: Target> Pass<To> for DerefsToOffsets {}
 
 impl<To: Target> Rule<InMemory, To> for DerefsToOffsets {
     fn lower(&mut self, InMemory { ty }: InMemory, b: &mut Lowering<Self, To>) -> Var {

@@ -8,12 +8,10 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// A value has no padding and has real bools, so no target can move one to a buffer whole.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandBufferCopies;
 
 needs!(pub Target: Loops { MemberOf, MakeStruct, ExtractField, Matrix });
-
-impl<To: Target> Pass<To> for ExpandBufferCopies {}
 
 impl<To: Target> Rule<Decode, To> for ExpandBufferCopies {
     fn lower(&mut self, Decode { ty, place }: Decode, b: &mut Lowering<Self, To>) -> Value {

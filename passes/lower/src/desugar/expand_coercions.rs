@@ -10,12 +10,10 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// Broadcasts and matrix corners are the two cases that do not simply take components in order.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandCoercions;
 
 needs!(pub Target: Loops { Compose, MakeStruct });
-
-impl<To: Target> Pass<To> for ExpandCoercions {}
 
 impl<To: Target> Rule<Coerce, To> for ExpandCoercions {
     fn lower(&mut self, Coerce { ty, value }: Coerce, b: &mut Lowering<Self, To>) -> Value {

@@ -8,12 +8,10 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// GLSL's constructors, and HLSL's initialiser lists and casts between aggregates, all come here.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandConstructors;
 
 needs!(pub Target: Loops { MakeStruct, ExtractField });
-
-impl<To: Target> Pass<To> for ExpandConstructors {}
 
 impl<To: Target> Rule<Compose, To> for ExpandConstructors {
     fn lower(&mut self, Compose { ty, parts }: Compose, b: &mut Lowering<Self, To>) -> Value {

@@ -8,12 +8,10 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// Splitting structs and matrices then has only copies left to deal with.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandEquality;
 
 needs!(pub Target: Loops { ExtractField });
-
-impl<To: Target> Pass<To> for ExpandEquality {}
 
 impl<To: Target> Rule<Equal, To> for ExpandEquality {
     fn lower(&mut self, Equal { left, right }: Equal, b: &mut Lowering<Self, To>) -> Value {

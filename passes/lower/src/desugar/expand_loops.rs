@@ -9,15 +9,13 @@ use nanoshade_ir::prelude::*;
 ///
 /// A `continue` in a `do` must still reach the test, so that loop tests in its continuing block,
 /// which may not jump, and leaves at the top of the next round.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandLoops {
     /// Whether the innermost loop has a `continue` so far.
     continues: bool,
 }
 
 needs!(pub Target: Core { Local, If, Loop, Break, Continue });
-
-impl<To: Target> Pass<To> for ExpandLoops {}
 
 fn break_unless<To: Target>(b: &mut Builder<To>, condition: Value) {
     if b.literal(condition) != Some(Literal::Bool(true)) {

@@ -8,12 +8,10 @@ use nanoshade_ir::prelude::*;
 ///
 /// The callee writes to fresh variables, so arguments that alias each other or a global behave as
 /// the languages say, and inlining can substitute references freely.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandOutputArguments;
 
 needs!(pub Target: Core { Local, Forget, Call, Coerce, Encode });
-
-impl<To: Target> Pass<To> for ExpandOutputArguments {}
 
 impl<To: Target> Rule<CallWithOutputs, To> for ExpandOutputArguments {
     fn lower(&mut self, mut call: CallWithOutputs, b: &mut Lowering<Self, To>) -> Values {

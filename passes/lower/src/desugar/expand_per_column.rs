@@ -7,10 +7,8 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// Even SPIR-V, which has matrices, can only multiply them.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandPerColumn;
-
-impl<To: Core> Pass<To> for ExpandPerColumn {}
 
 impl<To: Core> Rule<PerColumn, To> for ExpandPerColumn {
     fn lower(

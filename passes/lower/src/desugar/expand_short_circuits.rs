@@ -7,12 +7,10 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// Afterwards no block yields a value until SSA is built, so the passes between see only statements.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandShortCircuits;
 
 needs!(pub Target: Core { Local, Forget, If });
-
-impl<To: Target> Pass<To> for ExpandShortCircuits {}
 
 impl<To: Target> Rule<ShortCircuit, To> for ExpandShortCircuits {
     fn lower(

@@ -7,12 +7,10 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// Targets can index a value only with a constant, unless it is a vector.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandSubscripts;
 
 needs!(pub Target: Core { Local, ElementOf, ExtractLane });
-
-impl<To: Target> Pass<To> for ExpandSubscripts {}
 
 impl<To: Target> Rule<Subscript, To> for ExpandSubscripts {
     fn lower(

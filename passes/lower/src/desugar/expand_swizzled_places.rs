@@ -9,14 +9,12 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// Every place that is left is one run of memory, which a target can point at.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandSwizzledPlaces {
     swizzles: Deferred<SwizzleOf>,
 }
 
 needs!(pub Target: Core { ElementOf, LaneOf, ExtractLane, LoadLanes, StoreLanes, Interpolate });
-
-impl<To: Target> Pass<To> for ExpandSwizzledPlaces {}
 
 impl<To: Target> Rule<SwizzleOf, To> for ExpandSwizzledPlaces {
     fn lower(&mut self, SwizzleOf { base, lanes }: SwizzleOf, _: &mut Lowering<Self, To>) -> Place {

@@ -7,12 +7,10 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// The place is an operand, so its indices are evaluated once.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct ExpandUpdates;
 
 needs!(pub Target: Core { Decode, Encode });
-
-impl<To: Target> Pass<To> for ExpandUpdates {}
 
 impl<To: Target> Rule<Update, To> for ExpandUpdates {
     fn lower(

@@ -114,13 +114,11 @@ mistake! {
 }
 
 /// `a[i++] += x` evaluates `i++` for the load, and again for the store.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct IndexEvaluatedTwice {
     /// The last `++` or `--` that nothing has followed, with its result.
     last: Option<(Update, Value)>,
 }
-
-impl<To: Core> Pass<To> for IndexEvaluatedTwice {}
 
 impl<To: Core + Has<Update>> Rule<Update, To> for IndexEvaluatedTwice {
     fn lower(&mut self, update: Update, b: &mut Lowering<Self, To>) -> Value {
