@@ -3,12 +3,12 @@
 use crate::compare::Comparer;
 use crate::{Driver, Examiner, Failure, Sample, Verdict};
 use nanopass::limits::STACK_BYTES;
-use nanopass::{Ir, Module, Pipeline};
+use nanopass::{AnyStep, Ir, Module, Pipeline};
 use nanoshade_generate::{Config, Shader, shaders, tree_from_seed};
 use nanoshade_ir::Literal;
 use nanoshade_ir::irs::Source;
 use nanoshade_ir::run::{Inputs, Outcome, run};
-use nanoshade_pipelines::{Rung, Stock};
+use nanoshade_pipelines::{Extras, Rung};
 use proptest::strategy::{Strategy, ValueTree};
 use std::fmt;
 use std::sync::Arc;
@@ -161,11 +161,10 @@ impl Campaign {
 /// changes none of the shaders.
 pub fn assert_equivalent<From: Rung, To: Ir>(passes: impl Into<Pipeline<From, To>>, cases: u64) {
     let passes = passes.into();
-    let approach = |stock: Stock| {
-        let steps = stock.steps(false);
+    let approach = |steps: &Vec<AnyStep>| {
         Some(steps[..steps.iter().position(|step| step.from.name == From::NAME)?].to_vec())
     };
-    let approach = Stock::ALL.into_iter().find_map(approach).unwrap_or_default();
+    let approach = Extras::default().pipelines(false).iter().find_map(approach).unwrap_or_default();
     let mut campaign = Campaign::new(Examiner::new([[&approach, passes.steps()].concat()]));
     let result = std::thread::scope(|scope| {
         let all = || {
