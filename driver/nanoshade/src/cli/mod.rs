@@ -15,8 +15,8 @@ mod explore;
 mod fuzz;
 mod inspect;
 mod output;
-mod test;
 mod reduce;
+mod test;
 mod trace;
 
 use crate::Extras;
