@@ -1,3 +1,5 @@
+//! The tutorials' pages, against their code.
+
 use std::path::Path;
 use std::process::Command;
 

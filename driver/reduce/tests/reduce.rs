@@ -1,3 +1,5 @@
+//! Reducing text.
+
 use std::collections::HashSet;
 
 fn reduce(text: &str, mut test: impl FnMut(&str) -> bool) -> String {

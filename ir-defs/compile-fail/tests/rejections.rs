@@ -1,3 +1,5 @@
+//! What rustc says of each mistake.
+
 use std::process::Command;
 
 /// rustc writes a type with its path or without, depending on what else has that name.

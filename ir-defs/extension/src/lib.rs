@@ -22,7 +22,10 @@ impl Operation for Square {
     }
 }
 
-ir!(pub WithSquares: Source, forms + { Square });
+ir! {
+    /// `Source`, and squares.
+    pub WithSquares: Source, forms + { Square }
+}
 
 #[derive(Default, Pass)]
 struct ExpandSquares;

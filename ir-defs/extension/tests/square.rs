@@ -1,3 +1,5 @@
+//! The form, its IR and its pass.
+
 use nanopass::interpret::{Datum, run};
 use nanopass::{Span, text};
 use nanoshade_extension_example::{WithSquares, expand_squares};

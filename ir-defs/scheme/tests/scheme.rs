@@ -1,3 +1,5 @@
+//! The reader, and each pass's property.
+
 use nanopass::{Program, Span, check, text};
 use nanopass_scheme::Object::{False, Integer, True};
 use nanopass_scheme::{evaluate, passes, read};

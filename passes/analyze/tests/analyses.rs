@@ -1,3 +1,5 @@
+//! Each analysis, on small programs.
+
 use nanopass::{Access, Ir};
 use nanoshade_analyze::*;
 use nanoshade_ir::irs::{JumplessSsa, PlainLoops, Source, Ssa};
