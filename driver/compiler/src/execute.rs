@@ -72,8 +72,16 @@ impl Shader {
                 used
             };
             let words = shape.scalars(after.len()).into_iter().zip(after).take(used);
-            let words =
-                words.map(|(scalar, word)| word.map(|bits| Literal::new(scalar, bits))).collect();
+            let words = words
+                .map(|(scalar, word)| {
+                    word.map(|bits| {
+                        Literal::new(
+                            if scalar.words() > 1 { nanoshade_ir::Scalar::U32 } else { scalar },
+                            bits,
+                        )
+                    })
+                })
+                .collect();
             Some(StorageBuffer { name: source.name(shape.var).to_string(), words })
         };
         Ok(BufferShape::all(source).into_iter().filter_map(buffer).collect())

@@ -16,6 +16,7 @@ ir! {
         If, For, DoWhile, Switch, Break, Continue, Return, Call, CallWithOutputs,
         Combine, ImageOf, Sample, Gather, QueryLod, Fetch, WriteTexel, TexelAtomic, Measure,
         Discard, Derivative, Interpolate, Barrier, EmitVertex, EndPrimitive,
+        Subgroup, Scan, SubgroupBarrier,
     },
     types + {
         Numeric, Matrix, Array, Struct, Record, Sequence, StoredMatrix, Descriptors,

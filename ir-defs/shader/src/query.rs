@@ -103,6 +103,20 @@ pub trait Query {
         components
     }
 
+    /// How many components a type has. That is its words, unless it has doubles or a layout.
+    fn component_count(&self, ty: TypeId) -> u64 {
+        match (self.column(ty), self.array(ty), self.fields(ty)) {
+            (Some(column), ..) => {
+                u64::from(column.lanes) * self.matrix(ty).map_or(1, |matrix| matrix.columns.into())
+            }
+            (_, Some((element, length)), _) => {
+                self.component_count(element) * u64::from(length.count().unwrap_or(0))
+            }
+            (.., Some(fields)) => fields.into_iter().map(|field| self.component_count(field)).sum(),
+            _ => self.program().words(ty),
+        }
+    }
+
     /// A value, if it is a scalar constant.
     fn literal(&self, value: Value) -> Option<Literal> {
         self.program().made_by::<Constant>(value).map(|constant| constant.literal)
@@ -123,10 +137,11 @@ impl Query for dyn Program {
 
 fn collect_components(p: &dyn Program, ty: TypeId, start: u32, out: &mut Vec<(Scalar, u32)>) {
     if let Some(Numeric { scalar, lanes }) = p.numeric(ty) {
-        out.extend((0..lanes.into()).map(|lane: u32| (scalar, start + lane)));
+        out.extend((0..lanes.into()).map(|lane: u32| (scalar, start + lane * scalar.words())));
     } else if let Some(Matrix { scalar, columns, rows }) = p.matrix(ty) {
-        let (across, down) =
-            p.type_as::<StoredMatrix>(ty).map_or((rows.into(), 1), |stored| stored.steps());
+        let (across, down) = p
+            .type_as::<StoredMatrix>(ty)
+            .map_or((u32::from(rows) * scalar.words(), scalar.words()), |stored| stored.steps());
         for column in 0..u32::from(columns) {
             out.extend(
                 (0..rows.into()).map(|row: u32| (scalar, start + column * across + row * down)),

@@ -30,9 +30,12 @@ pub fn private_root(p: &dyn Program, place: Place) -> Option<Var> {
     p.root(place).filter(|_| !p.is_shared(place) && !is_constant(p, place))
 }
 
-/// Which components of its variable a place is, if its indices are constants and in range.
+/// Which components of its variable a place is, if its indices are constants and in range, and
+/// each component is one word.
 pub fn components(p: &dyn Program, place: Place) -> Option<Range<u32>> {
-    let start = start(p, place)?;
+    let has_doubles =
+        p.column(p.innermost(p.type_at(place))).is_some_and(|column| column.scalar.words() > 1);
+    let start = start(p, place).filter(|_| !has_doubles)?;
     Some(start..start + p.words(p.type_at(place)) as u32)
 }
 

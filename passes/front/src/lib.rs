@@ -136,7 +136,7 @@ fn run(
 mod internal {
     pub(crate) use crate::check::*;
     pub(crate) use crate::glsl::Feature;
-    pub use nanoshade_ir::Scalar::{Bool, F32, I32, U32};
+    pub use nanoshade_ir::Scalar::{Bool, F32, F64, I32, U32};
     pub use nanoshade_ir::prelude::*;
     pub use nanoshade_syntax::Symbol;
     pub use nanoshade_syntax::ast::{self, ExprId, ExprKind, Word};

@@ -15,10 +15,10 @@ const LARGEST: u64 = 16;
 /// A value's words, if it is a constant or is constructed from constants.
 pub fn constant(p: &dyn Program, value: Value) -> Option<Datum> {
     if let Some(literal) = p.literal(value) {
-        return Some(Datum::word(literal.bits()));
+        return Some(literal.datum());
     }
     let Construct { parts, .. } =
-        p.made_by(value).filter(|made: &&Construct| p.words(made.ty) <= LARGEST)?;
+        p.made_by(value).filter(|made: &&Construct| p.component_count(made.ty) <= LARGEST)?;
     parts.iter().try_fold(Datum::default(), |mut all, &part| {
         all.extend(constant(p, part)?.0);
         Some(all)
@@ -34,14 +34,12 @@ pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I
     let Some(ty) = pure_value(p, inst).map(|value| p.type_of(value)) else { return false };
     let column = p.column(ty);
     let words = column.and_then(|_| evaluate(p, inst, |operand| constant(p, operand)));
-    let (Some(column), Some(words)) =
-        (column, words.and_then(|words| words.iter().copied().collect::<Option<Vec<_>>>()))
-    else {
-        return false;
-    };
+    let literals = column.zip(words).and_then(|(column, words)| {
+        Literal::each(column.scalar, &words).collect::<Option<Vec<_>>>()
+    });
+    let Some(literals) = literals else { return false };
     e.rebuild(pass, inst, |b| {
-        let scalars: Vec<_> =
-            words.iter().map(|&bits| b.constant(Literal::new(column.scalar, bits))).collect();
+        let scalars: Vec<_> = literals.iter().map(|&literal| b.constant(literal)).collect();
         b.assemble(ty, &scalars)
     });
     true

@@ -157,7 +157,7 @@ pub struct Initial {
 impl Initial {
     /// The value as a buffer holds it.
     pub fn bytes(&self) -> Vec<u8> {
-        self.value.bits().to_ne_bytes().into()
+        self.value.words().into_iter().flat_map(u32::to_ne_bytes).collect()
     }
 }
 

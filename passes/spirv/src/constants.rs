@@ -16,7 +16,7 @@ impl Emitter<'_> {
         let id = match literal {
             Literal::Bool(true) => self.out.constant(Code::ConstantTrue, ty, &[]),
             Literal::Bool(false) => self.out.constant(Code::ConstantFalse, ty, &[]),
-            _ => self.out.constant(Code::Constant, ty, &[literal.bits()]),
+            _ => self.out.constant(Code::Constant, ty, &literal.words()),
         };
         self.constants.entry(id).or_default();
         id
@@ -77,14 +77,21 @@ impl Emitter<'_> {
     /// Declarations of one id are one constant, unless their types or defaults differ.
     fn spec_constant(&mut self, number: u32, name: &str, default: Literal) -> Id {
         let ty = self.numeric(default.scalar().times(1));
-        self.out.intern(Code::SpecConstant, ty, &[number, default.bits()], |out, id| {
-            match default {
-                Literal::Bool(true) => out.globals.push(Code::SpecConstantTrue, &[ty, id], &[]),
-                Literal::Bool(false) => out.globals.push(Code::SpecConstantFalse, &[ty, id], &[]),
-                _ => out.globals.push(Code::SpecConstant, &[ty, id], &[default.bits()]),
-            }
-            out.decorate(id, spirv::Decoration::SpecId, &[number]);
-            out.name(id, name);
-        })
+        self.out.intern(
+            Code::SpecConstant,
+            ty,
+            &[&[number], &default.words()[..]].concat(),
+            |out, id| {
+                match default {
+                    Literal::Bool(true) => out.globals.push(Code::SpecConstantTrue, &[ty, id], &[]),
+                    Literal::Bool(false) => {
+                        out.globals.push(Code::SpecConstantFalse, &[ty, id], &[])
+                    }
+                    _ => out.globals.push(Code::SpecConstant, &[ty, id], &default.words()),
+                }
+                out.decorate(id, spirv::Decoration::SpecId, &[number]);
+                out.name(id, name);
+            },
+        )
     }
 }

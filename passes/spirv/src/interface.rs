@@ -42,6 +42,12 @@ fn capabilities(built_in: BuiltIn, stage: Stage) -> &'static [Capability] {
         (PointSize, Stage::Geometry) => &[C::GeometryPointSize],
         (PointSize, Stage::TessControl | Stage::TessEvaluation) => &[C::TessellationPointSize],
         (BaseVertex | BaseInstance | DrawIndex, _) => &[C::DrawParameters],
+        (SubgroupSize | SubgroupLocalInvocationId | NumSubgroups | SubgroupId, _) => {
+            &[C::GroupNonUniform]
+        }
+        (SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask, _) => {
+            &[C::GroupNonUniformBallot]
+        }
         (ViewIndex, _) => &[C::MultiView],
         (PrimitiveId | Layer, Stage::Fragment) => &[C::Geometry],
         (Layer | ViewportIndex, Stage::Vertex | Stage::TessEvaluation) => {
@@ -80,17 +86,17 @@ impl Emitter<'_> {
         let interpolates =
             !matches!(end, (Stage::Vertex, Direction::In) | (Stage::Fragment, Direction::Out));
         let one = p.innermost(varying.ty);
-        let is_integer = p
+        let needs_flat = p
             .matrix(one)
             .map(Matrix::column)
             .or(p.numeric(one))
-            .is_some_and(|of| of.scalar.is_integer());
+            .is_some_and(|of| of.scalar.is_integer() || of.scalar == Scalar::F64);
         let is_level = matches!(
             varying.port.link,
             Link::BuiltIn(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner)
         );
         let demanded = [
-            (is_integer && end == (Stage::Fragment, Direction::In) && !varying.per_vertex)
+            (needs_flat && end == (Stage::Fragment, Direction::In) && !varying.per_vertex)
                 .then_some(&Decoration::Flat),
             is_level.then_some(&Decoration::Patch),
         ];

@@ -1,8 +1,8 @@
 //! The SPIR-V back end, for Vulkan.
 //!
 //! [`Emitter`] has one rule for each form that it knows, so [`emit`] accepts just the IRs that are
-//! made of those forms: `Ssa` and `VulkanOffsets` among them. The output is SPIR-V 1.0, with only
-//! the capabilities and extensions that the shader uses.
+//! made of those forms: `Ssa` and `VulkanOffsets` among them. The output is SPIR-V 1.0, or 1.3
+//! with subgroup operations, and has only the capabilities and extensions that the shader uses.
 //!
 //! ```
 //! use nanoshade_ir::irs::Ssa;
@@ -52,6 +52,7 @@ mod memory;
 mod opcodes;
 mod places;
 mod stage;
+mod subgroups;
 mod types;
 mod variables;
 mod writer;

@@ -18,7 +18,7 @@ instruction!(Math, |e, Math { op, operands }| {
         op,
         Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::Mod | Op::Dot | Op::Fma
     );
-    Ok(if may_fuse && of.scalar == Scalar::F32 { e.precise(id) } else { id })
+    Ok(if may_fuse && of.scalar.is_float() { e.precise(id) } else { id })
 });
 
 instruction!(Select, |e, form| e.apply(
@@ -31,16 +31,17 @@ instruction!(Convert, |e, &Convert { scalar: to, value }| {
     use Scalar::*;
     let Numeric { scalar: from, lanes } = e.numeric_of(value)?;
     let (op, constants): (_, &[Id]) = match (from, to) {
-        (Bool, Bool) | (I32, I32) | (U32, U32) | (F32, F32) => return e.id(value),
+        (Bool, Bool) | (I32, I32) | (U32, U32) | (F32, F32) | (F64, F64) => return e.id(value),
         (Bool, _) => {
             (Code::Select, &[e.splat(Literal::one(to), lanes), e.splat(Literal::new(to, 0), lanes)])
         }
-        (F32, Bool) => (Code::FUnordNotEqual, &[e.splat(Literal::F32(0), lanes)]),
+        (F32 | F64, Bool) => (Code::FUnordNotEqual, &[e.splat(Literal::new(from, 0), lanes)]),
+        (F32, F64) | (F64, F32) => (Code::FConvert, &[]),
         (_, Bool) => (Code::INotEqual, &[e.splat(Literal::new(from, 0), lanes)]),
-        (F32, I32) => (Code::ConvertFToS, &[]),
-        (F32, U32) => (Code::ConvertFToU, &[]),
-        (I32, F32) => (Code::ConvertSToF, &[]),
-        (U32, F32) => (Code::ConvertUToF, &[]),
+        (F32 | F64, I32) => (Code::ConvertFToS, &[]),
+        (F32 | F64, U32) => (Code::ConvertFToU, &[]),
+        (I32, F32 | F64) => (Code::ConvertSToF, &[]),
+        (U32, F32 | F64) => (Code::ConvertUToF, &[]),
         (I32, U32) | (U32, I32) => (Code::Bitcast, &[]),
     };
     e.apply(op, &[value], constants)
@@ -69,7 +70,7 @@ instruction!(OuterProduct, |e, form| {
 });
 
 instruction!(Transpose, |e, &Transpose { matrix }| match e.program.matrix_of(matrix) {
-    Some(shape) if shape.scalar != Scalar::F32 => {
+    Some(shape) if !shape.scalar.is_float() => {
         let (id, ty) = (e.id(matrix)?, e.ty(e.result())?);
         Ok(e.rebuild_matrix(
             id,
@@ -93,7 +94,9 @@ impl Emitter<'_> {
             _ => None,
         };
         match (op, of.scalar, operands) {
-            (Op::Mul, Scalar::F32, &[left, right]) => scaled(left, right).or(scaled(right, left)),
+            (Op::Mul, Scalar::F32 | Scalar::F64, &[left, right]) => {
+                scaled(left, right).or(scaled(right, left))
+            }
             _ => None,
         }
     }

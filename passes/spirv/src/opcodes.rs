@@ -30,7 +30,7 @@ pub fn math(op: Op, scalar: Scalar) -> Opcode {
     use Opcode::{Core, Extended};
     use Scalar::{Bool, F32, I32};
     let column = match scalar {
-        F32 => 0,
+        F32 | Scalar::F64 => 0,
         I32 => 1,
         Scalar::U32 | Bool => 2,
     };
@@ -105,6 +105,7 @@ pub fn math(op: Op, scalar: Scalar) -> Opcode {
         Length Distance Normalize Cross FaceForward Reflect Refract
         PackHalf2x16 PackUnorm2x16 PackSnorm2x16 PackUnorm4x8 PackSnorm4x8
         UnpackHalf2x16 UnpackUnorm2x16 UnpackSnorm2x16 UnpackUnorm4x8 UnpackSnorm4x8
+        PackDouble2x32 UnpackDouble2x32
     }
 }
 
@@ -180,7 +181,8 @@ pub fn built_in(built_in: BuiltIn, direction: Direction) -> spirv::BuiltIn {
         PrimitiveId InvocationId Layer ViewportIndex PatchVertices TessLevelOuter TessLevelInner
         TessCoord FragCoord PointCoord FrontFacing HelperInvocation SampleId SamplePosition
         SampleMask FragDepth NumWorkgroups WorkgroupId LocalInvocationId GlobalInvocationId
-        LocalInvocationIndex
+        LocalInvocationIndex SubgroupSize SubgroupLocalInvocationId NumSubgroups SubgroupId
+        SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask
     }
 }
 

@@ -76,7 +76,7 @@ impl Emitter<'_> {
 
     /// A type, if it is a stored matrix that is declared as an array of its columns or rows.
     pub(crate) fn lines(&self, ty: TypeId) -> Option<StoredMatrix> {
-        self.program.type_as::<StoredMatrix>(ty).copied().filter(|of| of.scalar != Scalar::F32)
+        self.program.type_as::<StoredMatrix>(ty).copied().filter(|of| !of.scalar.is_float())
     }
 
     /// A pointer to a place, or to one lane of it, and the type that it points to.

@@ -12,7 +12,7 @@ declaration!(Matrix, Id, |e, &matrix| Ok(e.matrix(matrix)));
 
 // A matrix of floats has its layout on the member that holds it. Any other is an array of lines.
 declaration!(StoredMatrix, Id, |e, &StoredMatrix { scalar, columns, rows, stride, row_major }| {
-    if scalar == Scalar::F32 {
+    if scalar.is_float() {
         return Ok(e.matrix(Matrix { scalar, columns, rows }));
     }
     let (lines, lanes) = if row_major { (rows, columns) } else { (columns, rows) };
@@ -98,6 +98,10 @@ impl Emitter<'_> {
             Scalar::I32 => self.out.ty(Code::TypeInt, &[32, 1]),
             Scalar::U32 => self.out.ty(Code::TypeInt, &[32, 0]),
             Scalar::F32 => self.out.ty(Code::TypeFloat, &[32]),
+            Scalar::F64 => {
+                self.out.require(Capability::Float64);
+                self.out.ty(Code::TypeFloat, &[64])
+            }
         };
         if lanes == 1 { lane } else { self.out.ty(Code::TypeVector, &[lane, lanes.into()]) }
     }
@@ -105,7 +109,7 @@ impl Emitter<'_> {
     /// SPIR-V's matrices hold only floats, so any other is an array of columns.
     pub(crate) fn matrix(&mut self, matrix: Matrix) -> Id {
         let column = self.numeric(matrix.column());
-        if matrix.scalar == Scalar::F32 {
+        if matrix.scalar.is_float() {
             return self.out.ty(Code::TypeMatrix, &[column, matrix.columns.into()]);
         }
         let length = self.uint(matrix.columns.into());
@@ -154,7 +158,7 @@ impl Emitter<'_> {
             out.name_member(id, index, &member.name);
             out.decorate_member(id, index, Mark::Offset, &[member.offset]);
             let matrix = p.type_as::<StoredMatrix>(p.innermost(member.ty));
-            if let Some(matrix) = matrix.filter(|matrix| matrix.scalar == Scalar::F32) {
+            if let Some(matrix) = matrix.filter(|matrix| matrix.scalar.is_float()) {
                 let order = if matrix.row_major { Mark::RowMajor } else { Mark::ColMajor };
                 out.decorate_member(id, index, order, &[]);
                 out.decorate_member(id, index, Mark::MatrixStride, &[matrix.stride]);

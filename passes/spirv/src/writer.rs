@@ -10,6 +10,7 @@ pub type Id = u32;
 pub type Ids = List<Id>;
 
 const VERSION_1_0: u32 = 0x0001_0000;
+const VERSION_1_3: u32 = 0x0001_0300;
 const WORD_LIMIT: usize = 65_535;
 const ID_LIMIT: Id = 4_194_303;
 
@@ -177,7 +178,16 @@ impl Writer {
     }
 
     pub fn finish(self) -> Vec<u32> {
-        let words = vec![spirv::MAGIC_NUMBER, VERSION_1_0, 0, self.last_id + 1, 0];
+        let subgroups = Capability::GroupNonUniform as u32..=Capability::GroupNonUniformQuad as u32;
+        let has_subgroups =
+            self.capabilities.iter().any(|&capability| subgroups.contains(&(capability as u32)));
+        let words = vec![
+            spirv::MAGIC_NUMBER,
+            if has_subgroups { VERSION_1_3 } else { VERSION_1_0 },
+            0,
+            self.last_id + 1,
+            0,
+        ];
         let mut start = Section { words, overflowed: false };
         for &capability in &self.capabilities {
             start.push(Op::Capability, &[capability as u32], &[]);

@@ -39,10 +39,15 @@ impl Comparer {
     fn buffers(&self, before: &Outcome, after: &Outcome, differ: Differ) -> Option<String> {
         before.buffers.iter().find_map(|(id, old)| {
             let (name, scalars) = self.buffers.get(id)?;
-            scalars.iter().zip(old).enumerate().find_map(|(index, (&scalar, old))| {
-                let new = after.buffers.get(id).and_then(|words| *words.get(index)?);
+            let (new, mut next) = (after.buffers.get(id).map_or(&[][..], Vec::as_slice), 0);
+            std::iter::from_fn(|| {
+                let (index, &scalar) = (next, scalars.get(next)?);
+                next += scalar.words() as usize;
+                Some((index, scalar))
+            })
+            .find_map(|(index, scalar)| {
                 let [old, new] =
-                    [*old, new].map(|word| word.map(|bits| Literal::new(scalar, bits)));
+                    [&old[..], new].map(|words| Literal::read(scalar, words.get(index..)?));
                 differ(&|| format!("word {index} of the buffer `{name}`"), old, new)
             })
         })
@@ -55,8 +60,10 @@ type Differ<'a> =
 /// Bit for bit, except that all NaNs are equal, and that an inexact pass has some room.
 /// Such a pass may also lose a NaN or an infinity, but not make one.
 fn is_same(old: Literal, new: Literal, tolerance: f32) -> bool {
-    let (Literal::F32(old), Literal::F32(new)) = (old, new) else { return old == new };
-    let (a, b) = (f32::from_bits(old), f32::from_bits(new));
+    if !old.scalar().is_float() || old.scalar() != new.scalar() {
+        return old == new;
+    }
+    let (a, b, tolerance) = (old.number(), new.number(), f64::from(tolerance));
     let is_close =
         tolerance > 0.0 && (!a.is_finite() || (a - b).abs() <= tolerance * a.abs().max(1.0));
     old == new || (a.is_nan() && b.is_nan()) || is_close

@@ -26,11 +26,16 @@ pub(super) fn can_hold(p: &dyn Program, stored: TypeId, ty: TypeId) -> Checked {
     }
 }
 
+/// The words of a component that starts at `first`.
+pub(super) fn words_at((scalar, first): (Scalar, u32)) -> std::ops::Range<u32> {
+    first..first + scalar.words()
+}
+
 /// The address of each component of a place that is not laid out as a value is.
 fn scattered(m: &Machine, place: Place) -> Option<Address> {
     let (p, ty) = (m.program, m.program.type_at(place));
     (!p.has_values(ty))
-        .then(|| m.address(place).pick(p.components(ty).into_iter().map(|(_, word)| word)))
+        .then(|| m.address(place).pick(p.components(ty).into_iter().flat_map(words_at)))
 }
 
 fn load(m: &mut Machine, place: Place) -> Result<Datum, Trap> {
@@ -42,8 +47,13 @@ fn load(m: &mut Machine, place: Place) -> Result<Datum, Trap> {
 
 /// What a place holds, as a value of type `ty`.
 pub(super) fn read(m: &mut Machine, place: Place, ty: TypeId) -> Result<Datum, Trap> {
-    let words = load(m, place)?.0.into_iter().zip(m.program.components(ty));
-    Ok(words.map(|(word, (scalar, _))| Some(Literal::new(scalar, word?).bits())).collect())
+    let mut datum = load(m, place)?;
+    for (_, at) in
+        m.program.components(ty).into_iter().filter(|&(scalar, _)| scalar == Scalar::Bool)
+    {
+        datum[at as usize] = datum[at as usize].map(|word| (word != 0).into());
+    }
+    Ok(datum)
 }
 
 pub(super) fn write(m: &mut Machine, place: Place, datum: &Datum) -> Eval {
@@ -160,7 +170,8 @@ impl Operation for Encode {
 }
 
 fn lanes_address(m: &Machine, vector: Place, lanes: &[u8]) -> Address {
-    m.address(vector).pick(lanes.iter().map(|&lane| lane.into()))
+    let ty = m.program.numeric(m.program.type_at(vector));
+    m.address(vector).pick(ty.into_iter().flat_map(|ty| ty.words_of(lanes)))
 }
 
 /// Reads some lanes of a vector, and no others.
@@ -179,9 +190,8 @@ impl Operation for LoadLanes {
         Effects::reads(self.vector)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        m.memory
-            .read(&lanes_address(m, self.vector, &self.lanes), self.lanes.len() as u64)
-            .map(Next::Value)
+        let address = lanes_address(m, self.vector, &self.lanes);
+        m.memory.read(&address, address.scatter.len() as u64).map(Next::Value)
     }
 }
 
@@ -229,7 +239,11 @@ impl Operation for LoadComponent {
         Effects::reads(self.vector)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        m.memory.read(&expect::target_address(m, self.vector, Some(self.lane))?, 1).map(Next::Value)
+        let words =
+            m.program.numeric(m.program.type_at(self.vector)).map_or(1, |ty| ty.scalar.words());
+        m.memory
+            .read(&expect::target_address(m, self.vector, Some(self.lane))?, words.into())
+            .map(Next::Value)
     }
 }
 

@@ -26,7 +26,11 @@ impl AtomicOp {
         value: Value,
         comparator: Option<Value>,
     ) -> Typing {
-        ensure(of.lanes == 1 && of.scalar.is_integer(), "atomics work on one integer")?;
+        let swaps_floats = (self, comparator, of.scalar) == (AtomicOp::Exchange, None, Scalar::F32);
+        ensure(
+            of.lanes == 1 && (of.scalar.is_integer() || swaps_floats),
+            "atomics work on one integer, or exchange one float",
+        )?;
         ensure(comparator.is_none() || self == AtomicOp::Exchange, "only an exchange compares")?;
         expect::exactly(p, value, of)?;
         expect::optional(p, comparator, of).map(|()| p.type_of(value).into())

@@ -26,8 +26,10 @@ pub(super) fn element_size(p: &dyn Program, ty: TypeId) -> (u32, u32) {
         (Some((element, length)), _) => {
             (length.count().unwrap_or(u32::MAX), p.words(element) as u32)
         }
-        (_, Some(matrix)) => (matrix.columns.into(), matrix.rows.into()),
-        _ => (p.words(ty) as u32, 1),
+        (_, Some(matrix)) => {
+            (matrix.columns.into(), u32::from(matrix.rows) * matrix.scalar.words())
+        }
+        _ => p.numeric(ty).map_or((0, 1), |vector| (vector.lanes.into(), vector.scalar.words())),
     }
 }
 
@@ -112,12 +114,8 @@ impl Operation for Swizzle {
         Ok(Typed::new(expect::picked(expect::vector(p, p.type_of(self.vector))?, &self.lanes)?))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        Ok(self
-            .lanes
-            .iter()
-            .map(|&lane| m.get(self.vector)[usize::from(lane)])
-            .collect::<Datum>()
-            .into())
+        let words = expect::column(m, self.vector).words_of(&self.lanes);
+        Ok(words.map(|word| m.get(self.vector)[word as usize]).collect::<Datum>().into())
     }
 }
 
@@ -143,10 +141,8 @@ impl Operation for Insert {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let mut vector = m.get(self.vector).clone();
-        self.lanes
-            .iter()
-            .zip(m.get(self.value).iter())
-            .for_each(|(&lane, &word)| vector[usize::from(lane)] = word);
+        let words = expect::column(m, self.vector).words_of(&self.lanes);
+        words.zip(m.get(self.value).iter()).for_each(|(at, &word)| vector[at as usize] = word);
         Ok(vector.into())
     }
 }
@@ -188,8 +184,10 @@ impl Operation for InsertLane {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let mut vector = m.get(self.vector).clone();
-        match m.get(self.lane)[0].and_then(|lane| vector.get_mut(lane as usize)) {
-            Some(word) => *word = m.get(self.value)[0],
+        let value = m.get(self.value);
+        match m.get(self.lane)[0].and_then(|lane| vector.chunks_mut(value.len()).nth(lane as usize))
+        {
+            Some(words) => words.copy_from_slice(value),
             None => vector.fill(None),
         }
         Ok(vector.into())

@@ -2,40 +2,38 @@
 
 use crate::internal::*;
 
-/// Each component of a value, with what it is.
-fn typed_words<'a>(
-    p: &dyn Program,
-    ty: TypeId,
-    datum: &'a Datum,
-) -> impl Iterator<Item = (Scalar, Word)> + use<'a> {
-    p.components(ty).into_iter().map(|(scalar, _)| scalar).zip(datum.iter().copied())
-}
-
-/// A value of type `ty` from the first of `words`, each converted.
-fn fill(p: &dyn Program, ty: TypeId, words: impl Iterator<Item = (Scalar, Word)>) -> Datum {
+/// Each component of a value.
+fn literals(p: &dyn Program, ty: TypeId, datum: &Datum) -> Vec<Option<Literal>> {
     p.components(ty)
         .into_iter()
-        .zip(words)
-        .map(|((to, _), (from, word))| from.convert(word?, to))
+        .map(|(scalar, at)| Literal::read(scalar, &datum[at as usize..]))
         .collect()
 }
 
+/// A value of type `ty` from the first of `cells`, each converted.
+fn fill(p: &dyn Program, ty: TypeId, cells: impl Iterator<Item = Option<Literal>>) -> Datum {
+    let convert = |((to, _), cell): ((Scalar, u32), Option<Literal>)| {
+        Literal::words_or_undefined(to, cell.and_then(|cell| cell.convert(to)))
+    };
+    p.components(ty).into_iter().zip(cells).flat_map(convert).collect()
+}
+
 pub(super) fn can_coerce(p: &dyn Program, from: TypeId, to: TypeId) -> Checked {
-    let fills = p.words(from) == 1
-        || p.words(from) >= p.words(to)
+    let fills = p.component_count(from) == 1
+        || p.component_count(from) >= p.component_count(to)
         || p.matrix(from).and(p.matrix(to)).is_some();
     let converts = fills && p.has_values(to) && p.is_flattenable(from) && p.is_flattenable(to);
     ensure(from == to || converts, "there is no such conversion")
 }
 
 pub(super) fn coerce(p: &dyn Program, datum: &Datum, from: TypeId, to: TypeId) -> Datum {
-    let words: Vec<_> = typed_words(p, from, datum).collect();
+    let cells = literals(p, from, datum);
     match (p.matrix(from), p.matrix(to)) {
         _ if from == to => datum.clone(),
         (Some(old), Some(new)) => {
             let cell = |(column, row): (u8, u8)| match column < old.columns && row < old.rows {
-                true => words[usize::from(column * old.rows + row)],
-                false => (Scalar::Bool, Some((column == row).into())),
+                true => cells[usize::from(column * old.rows + row)],
+                false => Some((column == row).into()),
             };
             fill(
                 p,
@@ -45,7 +43,7 @@ pub(super) fn coerce(p: &dyn Program, datum: &Datum, from: TypeId, to: TypeId) -
                     .map(cell),
             )
         }
-        _ => fill(p, to, words.into_iter().cycle()),
+        _ => fill(p, to, cells.into_iter().cycle()),
     }
 }
 
@@ -86,7 +84,8 @@ impl Operation for Compose {
             p.has_values(self.ty) && types.iter().chain([&self.ty]).all(|&ty| p.is_flattenable(ty));
         ensure(flat, "only numbers, in types of a known size, can be flattened")?;
         ensure(
-            types.iter().map(|&ty| p.words(ty)).sum::<u64>() >= p.words(self.ty),
+            types.iter().map(|&ty| p.component_count(ty)).sum::<u64>()
+                >= p.component_count(self.ty),
             "there are too few components",
         )?;
         Ok(self.ty.into())
@@ -96,7 +95,7 @@ impl Operation for Compose {
         Ok(fill(
             p,
             self.ty,
-            self.parts.iter().flat_map(|&part| typed_words(p, p.type_of(part), m.get(part))),
+            self.parts.iter().flat_map(|&part| literals(p, p.type_of(part), m.get(part))),
         )
         .into())
     }
@@ -118,8 +117,11 @@ impl Operation for Diagonal {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let rows = m.program.matrix(self.ty).map_or(1, |matrix| matrix.rows.into());
-        let cell =
-            |index: u64| if index / rows == index % rows { m.get(self.value)[0] } else { Some(0) };
-        Ok((0..m.program.words(self.ty)).map(cell).collect::<Datum>().into())
+        let (scalar, value) =
+            (super::expect::column(m, self.value).scalar, super::expect::cells(m, self.value)[0]);
+        let cell = |index: u64| {
+            if index / rows == index % rows { value } else { Some(Literal::new(scalar, 0)) }
+        };
+        super::expect::of_cells(scalar, (0..m.program.component_count(self.ty)).map(cell))
     }
 }

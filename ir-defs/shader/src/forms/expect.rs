@@ -68,10 +68,10 @@ pub fn target(p: &dyn Program, place: Place, lane: Option<Value>) -> Result<Nume
 
 /// The address of a place, or of one lane of it.
 pub fn target_address(m: &Machine, place: Place, lane: Option<Value>) -> Result<Address, Trap> {
-    let (address, lanes) = (m.address(place), m.program.words(m.program.type_at(place)));
-    Ok(match lane.map(|lane| m.decider(lane)).transpose()? {
+    let (address, ty) = (m.address(place), m.program.numeric(m.program.type_at(place)));
+    Ok(match lane.map(|lane| m.decider(lane)).transpose()?.zip(ty) {
         None => address.clone(),
-        Some(lane) if u64::from(lane) < lanes => address.at(lane),
+        Some((lane, ty)) if lane < ty.lanes.into() => address.at(lane * ty.scalar.words()),
         Some(_) => Address::nowhere(),
     })
 }
@@ -106,4 +106,23 @@ pub fn decision(left: &Left) -> Result<bool, Trap> {
 
 pub fn undefined(words: u64) -> Datum {
     std::iter::repeat_n(None, words as usize).collect()
+}
+
+/// The type of a value that is known to be a scalar, a vector or a matrix, or of its columns.
+pub fn column(m: &Machine, value: Value) -> Numeric {
+    m.program.column(m.program.type_of(value)).unwrap_or(Scalar::U32.times(1))
+}
+
+/// The components of such a value.
+pub fn cells(m: &Machine, value: Value) -> List<Option<Literal>> {
+    Literal::each(column(m, value).scalar, m.get(value)).collect()
+}
+
+/// A value from its components.
+pub fn of_cells(scalar: Scalar, cells: impl IntoIterator<Item = Option<Literal>>) -> Eval {
+    Ok(cells
+        .into_iter()
+        .flat_map(|cell| Literal::words_or_undefined(scalar, cell))
+        .collect::<Datum>()
+        .into())
 }

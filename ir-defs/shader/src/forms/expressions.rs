@@ -165,8 +165,8 @@ impl Operation for Equal {
             1,
             |all, (scalar, at)| {
                 let pair = [
-                    Literal::new(scalar, left[at as usize]?),
-                    Literal::new(scalar, right[at as usize]?),
+                    Literal::read(scalar, &left[at as usize..])?,
+                    Literal::read(scalar, &right[at as usize..])?,
                 ];
                 Some(all & Op::Eq.fold(&pair)?.bits())
             },

@@ -128,8 +128,8 @@ impl Operation for TexelAtomic {
     fn typing(&self, p: &dyn Program) -> Typing {
         let image = addressed(p, p.type_at(self.image), self.coordinate, self.sample)?;
         ensure(
-            matches!(image.storage, Some(Format::R32i | Format::R32ui)),
-            "expected an r32i or r32ui image",
+            matches!(image.storage, Some(Format::R32i | Format::R32ui | Format::R32f)),
+            "expected an r32i, r32ui or r32f image",
         )?;
         self.op.check(p, image.scalar.times(1), self.value, self.comparator)
     }

@@ -2,17 +2,18 @@
 
 use super::expect;
 use crate::internal::*;
-use crate::math::Words;
+use crate::math::Now;
 
 fn float_matrix(p: &dyn Program, value: Value) -> Result<Matrix, String> {
     p.matrix_of(value)
-        .filter(|matrix| matrix.scalar == Scalar::F32)
+        .filter(|matrix| matrix.scalar.is_float())
         .ok_or_else(|| "expected a matrix of floats".into())
 }
 
-fn square(p: &dyn Program, value: Value) -> Checked {
-    float_matrix(p, value)
-        .and_then(|matrix| ensure(matrix.columns == matrix.rows, "expected a square matrix"))
+fn square(p: &dyn Program, value: Value) -> Result<Scalar, String> {
+    float_matrix(p, value).and_then(|matrix| {
+        ensure(matrix.columns == matrix.rows, "expected a square matrix").map(|()| matrix.scalar)
+    })
 }
 
 /// A matrix times a matrix, a column vector or a scalar; or a row vector times a matrix.
@@ -29,31 +30,37 @@ impl Operation for Product {
         let Ok(left) = float_matrix(p, self.left) else {
             let right = float_matrix(p, self.right)?;
             expect::exactly(p, self.left, right.column())?;
-            return Ok(Typed::new(Scalar::F32.times(right.columns)));
+            return Ok(Typed::new(right.scalar.times(right.columns)));
         };
         if let Ok(right) = float_matrix(p, self.right) {
-            ensure(left.columns == right.rows, "the shapes do not fit")?;
+            ensure(
+                (left.scalar, left.columns) == (right.scalar, right.rows),
+                "the shapes do not fit",
+            )?;
             Ok(Typed::new(Matrix { columns: right.columns, ..left }))
         } else if p.lanes(self.right) == 1 {
-            expect::exactly(p, self.right, Scalar::F32.times(1))
+            expect::exactly(p, self.right, left.scalar.times(1))
                 .map(|()| p.type_of(self.left).into())
         } else {
-            expect::exactly(p, self.right, Scalar::F32.times(left.columns))
+            expect::exactly(p, self.right, left.scalar.times(left.columns))
                 .map(|()| Typed::new(left.column()))
         }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (left, right) = (m.get(self.left), m.get(self.right));
+        let (left, right) = (expect::cells(m, self.left), expect::cells(m, self.right));
         let rows = m.program.matrix_of(self.left).map_or(1, |matrix| matrix.rows.into());
         let (rows, inner) =
             if right.len() == 1 { (left.len(), 1) } else { (rows, left.len() / rows) };
         let cell = |index: usize| {
             let (column, row) = (index / rows, index % rows);
             let terms = (0..inner)
-                .map(|k| Words.apply(Op::Mul, &[left[k * rows + row], right[column * inner + k]]));
-            terms.reduce(|sum, term| Words.apply(Op::Add, &[sum, term]))?
+                .map(|k| Now.apply(Op::Mul, &[left[k * rows + row], right[column * inner + k]]));
+            terms.reduce(|sum, term| Now.apply(Op::Add, &[sum, term]))?
         };
-        Ok((0..rows * right.len() / inner).map(cell).collect::<Datum>().into())
+        expect::of_cells(
+            expect::column(m, self.left).scalar,
+            (0..rows * right.len() / inner).map(cell),
+        )
     }
 }
 
@@ -70,13 +77,16 @@ impl Operation for OuterProduct {
     fn typing(&self, p: &dyn Program) -> Typing {
         let (column, row) =
             (expect::vector(p, p.type_of(self.column))?, expect::vector(p, p.type_of(self.row))?);
-        ensure(column.scalar == Scalar::F32 && row.scalar == Scalar::F32, "expected floats")?;
-        Ok(Typed::new(Matrix { scalar: Scalar::F32, columns: row.lanes, rows: column.lanes }))
+        ensure(column.scalar.is_float() && row.scalar == column.scalar, "expected floats")?;
+        Ok(Typed::new(Matrix { scalar: row.scalar, columns: row.lanes, rows: column.lanes }))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let column = m.get(self.column);
-        let scaled = |&by: &Word| column.iter().map(move |&cell| Words.apply(Op::Mul, &[cell, by]));
-        Ok(m.get(self.row).iter().flat_map(scaled).collect::<Datum>().into())
+        let column = expect::cells(m, self.column);
+        let scaled = |by| column.iter().map(move |&cell| Now.apply(Op::Mul, &[cell, by]));
+        expect::of_cells(
+            expect::column(m, self.row).scalar,
+            expect::cells(m, self.row).into_iter().flat_map(scaled),
+        )
     }
 }
 
@@ -95,14 +105,10 @@ impl Operation for Transpose {
         Ok(Typed::new(Matrix { scalar, columns: rows, rows: columns }))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (cells, rows) = (
-            m.get(self.matrix),
-            m.program.matrix_of(self.matrix).map_or(1, |matrix| matrix.rows.into()),
-        );
-        Ok((0..rows)
-            .flat_map(|row| cells.iter().skip(row).step_by(rows).copied())
-            .collect::<Datum>()
-            .into())
+        let (cells, Numeric { scalar, lanes }) =
+            (expect::cells(m, self.matrix), expect::column(m, self.matrix));
+        let row = |row: usize| cells.iter().skip(row).step_by(lanes.into()).copied();
+        expect::of_cells(scalar, (0..lanes.into()).flat_map(row))
     }
 }
 
@@ -116,10 +122,13 @@ pub struct Determinant {
 impl Operation for Determinant {
     pure!();
     fn typing(&self, p: &dyn Program) -> Typing {
-        square(p, self.matrix).map(|()| Typed::new(Scalar::F32.times(1)))
+        square(p, self.matrix).map(|scalar| Typed::new(scalar.times(1)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        Ok(Datum::from_iter([determinant(&mut Words, m.get(self.matrix))]).into())
+        expect::of_cells(
+            expect::column(m, self.matrix).scalar,
+            [determinant(&mut Now, &expect::cells(m, self.matrix))],
+        )
     }
 }
 
@@ -133,10 +142,13 @@ pub struct Inverse {
 impl Operation for Inverse {
     pure!();
     fn typing(&self, p: &dyn Program) -> Typing {
-        square(p, self.matrix).map(|()| p.type_of(self.matrix).into())
+        square(p, self.matrix).map(|_| p.type_of(self.matrix).into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        Ok(Datum::from_iter(inverse(&mut Words, m.get(self.matrix))).into())
+        expect::of_cells(
+            expect::column(m, self.matrix).scalar,
+            inverse(&mut Now, &expect::cells(m, self.matrix)),
+        )
     }
 }
 
@@ -164,9 +176,11 @@ impl Operation for PerColumn {
     fn eval(&self, m: &mut Machine) -> Eval {
         let mut cells = Datum::default();
         if let Some(matrix) = m.program.matrix_of(self.operands[0]) {
-            let rows = usize::from(matrix.rows);
             for column in 0..matrix.columns.into() {
-                let slice = |&operand: &Value| m.get(operand).slice(column * rows, rows);
+                let slice = |&operand: &Value| {
+                    let words = m.get(operand).len() / usize::from(matrix.columns);
+                    m.get(operand).slice(column * words, words)
+                };
                 let operands: Vec<_> = self.operands.iter().map(slice).collect();
                 cells
                     .extend(self.op.eval(matrix.column(), &operands.iter().collect::<List<_>>()).0);

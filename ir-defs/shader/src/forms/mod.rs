@@ -26,6 +26,7 @@ mod places;
 mod sampling;
 mod scalars;
 mod stage;
+mod subgroups;
 
 pub use access::*;
 pub use atomics::*;
@@ -41,3 +42,4 @@ pub use places::*;
 pub use sampling::*;
 pub use scalars::*;
 pub use stage::*;
+pub use subgroups::*;

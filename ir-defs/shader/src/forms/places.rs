@@ -16,7 +16,8 @@ fn step(m: &Machine, base: &Address, ty: TypeId, index: Value) -> Result<Address
         region.map_or_else(Address::nowhere, |region| Address { region, ..Address::default() })
     } else if let Some(matrix) = p.type_as::<StoredMatrix>(ty) {
         let (across, down) = matrix.steps();
-        base.at(index * across).pick((0..words).map(|row| row * down))
+        let width = matrix.scalar.words();
+        base.at(index * across).pick((0..words).map(|word| word / width * down + word % width))
     } else {
         base.at(index
             .saturating_mul(p.type_as::<Sequence>(ty).map_or(words, |sequence| sequence.step(p))))
@@ -156,7 +157,11 @@ impl Operation for SwizzleOf {
     fn eval(&self, m: &mut Machine) -> Eval {
         let components = m.program.components(m.program.type_at(self.base));
         Ok(m.address(self.base)
-            .pick(self.lanes.iter().map(|&lane| components[usize::from(lane)].1))
+            .pick(
+                self.lanes
+                    .iter()
+                    .flat_map(|&lane| super::access::words_at(components[usize::from(lane)])),
+            )
             .into())
     }
 }

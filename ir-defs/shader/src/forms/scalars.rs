@@ -16,7 +16,7 @@ impl Operation for Constant {
         Ok(Typed::new(self.literal.scalar().times(1)))
     }
     fn eval(&self, _: &mut Machine) -> Eval {
-        Ok(Datum::word(self.literal.bits()).into())
+        Ok(self.literal.datum().into())
     }
 }
 
@@ -35,7 +35,7 @@ impl Operation for Specialized {
     fn eval(&self, m: &mut Machine) -> Eval {
         // With no host, a front end is asking for a constant, which this is not.
         m.host::<Host>()?;
-        Ok(Datum::from_iter([self.spec.default().map(Literal::bits)]).into())
+        expect::of_cells(self.spec.scalar(), [self.spec.default()])
     }
 }
 
@@ -98,11 +98,15 @@ impl Operation for Select {
         Ok(p.type_of(self.then).into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let lanes = m.get(self.condition).iter().enumerate();
-        let choose = |(lane, &condition): (usize, &Word)| {
-            m.get(if condition? != 0 { self.then } else { self.otherwise })[lane]
+        let (conditions, words) = (m.get(self.condition), m.get(self.then).len());
+        let choose = |word: usize| {
+            m.get(if conditions[word * conditions.len() / words]? != 0 {
+                self.then
+            } else {
+                self.otherwise
+            })[word]
         };
-        Ok(lanes.map(choose).collect::<Datum>().into())
+        Ok((0..words).map(choose).collect::<Datum>().into())
     }
 }
 
@@ -120,12 +124,10 @@ impl Operation for Convert {
         Ok(Typed::new(self.scalar.times(expect::numeric(p, self.value)?.lanes)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let from = m.program.numeric_of(self.value);
-        Ok(m.get(self.value)
-            .iter()
-            .map(|&word| from?.scalar.convert(word?, self.scalar))
-            .collect::<Datum>()
-            .into())
+        expect::of_cells(
+            self.scalar,
+            expect::cells(m, self.value).into_iter().map(|cell| cell?.convert(self.scalar)),
+        )
     }
 }
 
@@ -142,6 +144,7 @@ impl Operation for Bitcast {
     fn typing(&self, p: &dyn Program) -> Typing {
         let from = expect::numeric(p, self.value)?;
         ensure(from.scalar != Scalar::Bool && self.scalar != Scalar::Bool, "a bool has no bits")?;
+        ensure(from.scalar.words() == self.scalar.words(), "the sizes differ")?;
         Ok(Typed::new(self.scalar.times(from.lanes)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {

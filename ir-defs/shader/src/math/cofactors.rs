@@ -12,15 +12,12 @@ pub trait Arithmetic {
 }
 
 /// Computes now.
-pub(crate) struct Words;
+pub(crate) struct Now;
 
-impl Arithmetic for Words {
-    type Number = Word;
-
-    fn apply(&mut self, op: Op, operands: &[Word]) -> Word {
-        let operands: Option<List<_>> =
-            operands.iter().map(|word| word.map(Literal::F32)).collect();
-        op.fold(&operands?).map(Literal::bits)
+impl Arithmetic for Now {
+    type Number = Option<Literal>;
+    fn apply(&mut self, op: Op, operands: &[Self::Number]) -> Self::Number {
+        op.fold(&operands.iter().copied().collect::<Option<List<_>>>()?)
     }
 }
 

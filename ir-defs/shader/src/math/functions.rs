@@ -57,8 +57,11 @@ pub fn smooth_step(low: f32, high: f32, a: f32) -> f32 {
     t * t * (3.0 - 2.0 * t)
 }
 
+/// A result that is too small for a normal float is zero, as the specifications allow and drivers do.
 pub fn ldexp(a: u32, power: i32) -> Word {
-    (power <= 128).then(|| ((number(Scalar::F32, a) * 2f64.powi(power)) as f32).to_bits())
+    let scaled = (number(Scalar::F32, a) * 2f64.powi(power)) as f32;
+    (power <= 128)
+        .then(|| if scaled.is_subnormal() { 0f32.copysign(scaled) } else { scaled }.to_bits())
 }
 
 pub fn frexp(a: u32) -> Option<(u32, i32)> {

@@ -1,12 +1,13 @@
 //! Arithmetic and the built-in functions on scalars and vectors.
 
 mod cofactors;
+mod doubles;
 mod functions;
 mod literal;
 pub mod scalar_sets;
 mod table;
 
-pub(crate) use cofactors::Words;
+pub(crate) use cofactors::Now;
 pub use cofactors::{Arithmetic, determinant, inverse};
 pub use literal::Literal;
 pub use table::Op;
@@ -20,6 +21,8 @@ pub enum Operand {
     Same,
     /// One lane of `T`.
     Lane,
+    /// Three lanes of `T`.
+    Three,
     /// As many lanes as `T`, of another scalar.
     Like(Scalar),
     /// As many lanes as `T`, of either integer.
@@ -34,6 +37,7 @@ impl Operand {
         match self {
             Operand::Same | Operand::Integers => first,
             Operand::Lane => first.scalar.times(1),
+            Operand::Three => first.scalar.times(3),
             Operand::Like(scalar) => scalar.times(first.lanes),
             Operand::Just(scalar, lanes) => scalar.times(lanes),
         }
@@ -90,7 +94,11 @@ impl Op {
 
     /// The result for operands that fit, the first of which has the type `first`.
     pub fn eval(self, first: Numeric, operands: &[&Datum]) -> Datum {
-        let lanes = usize::from(self.signature().result.given(first).lanes);
+        if first.scalar == Scalar::F64 && self != Op::UnpackDouble2x32 {
+            return doubles::eval(self, first, operands);
+        }
+        let result = self.signature().result.given(first);
+        let lanes = usize::from(result.lanes) * result.scalar.words() as usize;
         let lane = |lane: usize| {
             let mut words = [0; 4];
             for (word, operand) in words.iter_mut().zip(operands) {
@@ -119,10 +127,7 @@ impl Op {
     pub fn fold(self, operands: &[Literal]) -> Option<Literal> {
         let types: List<_> = operands.iter().map(|operand| operand.scalar().times(1)).collect();
         let result = self.result(&types).filter(|result| result.lanes == 1)?;
-        let data: List<_> = operands.iter().map(|operand| Datum::word(operand.bits())).collect();
-        Some(Literal::new(
-            result.scalar,
-            self.eval(types[0], &data.iter().collect::<List<_>>())[0]?,
-        ))
+        let data: List<_> = operands.iter().map(|operand| operand.datum()).collect();
+        Literal::read(result.scalar, &self.eval(types[0], &data.iter().collect::<List<_>>()))
     }
 }

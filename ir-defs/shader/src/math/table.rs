@@ -1,11 +1,12 @@
 //! Every operation on scalars and vectors: its name, types and meaning, in one row.
+//! What an operation does with doubles is in `doubles`.
 
 use super::Meaning::{self, Floats, Lanes, Whole};
-use super::Operand::{Integers, Just, Lane, Like, Same};
+use super::Operand::{Integers, Just, Lane, Like, Same, Three};
 use super::Signature;
 use super::functions::*;
 use super::scalar_sets::*;
-use crate::Scalar::{Bool, F32, I32, U32};
+use crate::Scalar::{Bool, F32, F64, I32, U32};
 use nanopass::Field;
 
 macro_rules! ops {
@@ -32,15 +33,15 @@ macro_rules! ops {
 }
 
 ops! {
-    Neg: NUMBER, [Same] => Same, Lanes(|s, [a, ..]| Some(if s == F32 { a ^ 1 << 31 } else { a.wrapping_neg() }));
-    Add: NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a + b, |a, b| a.checked_add(b)));
-    Sub: NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a - b, |a, b| a.checked_sub(b)));
-    Mul: NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a * b, |a, b| Some(a.wrapping_mul(b))));
-    Div: NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a / b, |a, b| Some(a / divisor(a, b)?)));
+    Neg: WIDE_NUMBER, [Same] => Same, Lanes(|s, [a, ..]| Some(if s == F32 { a ^ 1 << 31 } else { a.wrapping_neg() }));
+    Add: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a + b, |a, b| a.checked_add(b)));
+    Sub: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a - b, |a, b| a.checked_sub(b)));
+    Mul: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a * b, |a, b| Some(a.wrapping_mul(b))));
+    Div: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a / b, |a, b| Some(a / divisor(a, b)?)));
     /// The remainder, with the sign of the dividend.
     Rem: NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a % b, |a, b| Some(a % divisor(a, b)?)));
     /// The remainder, with the sign of the divisor.
-    Mod: FLOAT, [Same, Same] => Same, Floats(|a, b, _| a - b * (a / b).floor());
+    Mod: WIDE_FLOAT, [Same, Same] => Same, Floats(|a, b, _| a - b * (a / b).floor());
     /// The upper half of a 64-bit product.
     MulHigh: INTEGER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some((wide(s, a).wrapping_mul(wide(s, b)) >> 32) as u32));
 
@@ -53,42 +54,42 @@ ops! {
     /// Undefined for a count of 32 or more.
     Shr: INTEGER, [Same, Integers] => Same, Lanes(|s, [a, b, ..]| (b < 32).then(|| (wide(s, a) >> b) as u32));
 
-    Eq: ANY, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a == b));
-    Ne: ANY, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a != b));
-    Lt: NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a < b));
-    Le: NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a <= b));
-    Gt: NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a > b));
-    Ge: NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a >= b));
-    IsNan: FLOAT, [Same] => Like(Bool), Lanes(|_, [a, ..]| Some(f32::from_bits(a).is_nan().into()));
-    IsInf: FLOAT, [Same] => Like(Bool), Lanes(|_, [a, ..]| Some(f32::from_bits(a).is_infinite().into()));
+    Eq: WIDE_ANY, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a == b));
+    Ne: WIDE_ANY, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a != b));
+    Lt: WIDE_NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a < b));
+    Le: WIDE_NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a <= b));
+    Gt: WIDE_NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a > b));
+    Ge: WIDE_NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a >= b));
+    IsNan: WIDE_FLOAT, [Same] => Like(Bool), Lanes(|_, [a, ..]| Some(f32::from_bits(a).is_nan().into()));
+    IsInf: WIDE_FLOAT, [Same] => Like(Bool), Lanes(|_, [a, ..]| Some(f32::from_bits(a).is_infinite().into()));
     Any: BOOL, [Same] => Lane, Whole(|x| one(x[0].contains(&1).into()));
     All: BOOL, [Same] => Lane, Whole(|x| one((!x[0].contains(&0)).into()));
 
-    Abs: SIGNED, [Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, _| a.abs(), |a, _| Some(a.abs())));
-    Sign: SIGNED, [Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, _| sign(a), |a, _| Some(a.signum())));
-    Min: NUMBER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some(min(s, a, b)));
-    Max: NUMBER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some(max(s, a, b)));
-    Clamp: NUMBER, [Same, Same, Same] => Same, Lanes(|s, [a, low, high, _]| Some(min(s, max(s, a, low), high)));
+    Abs: WIDE_SIGNED, [Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, _| a.abs(), |a, _| Some(a.abs())));
+    Sign: WIDE_SIGNED, [Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, _| sign(a), |a, _| Some(a.signum())));
+    Min: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some(min(s, a, b)));
+    Max: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some(max(s, a, b)));
+    Clamp: WIDE_NUMBER, [Same, Same, Same] => Same, Lanes(|s, [a, low, high, _]| Some(min(s, max(s, a, low), high)));
     /// A clamp to 0..1 that turns NaN into 0.
     Saturate: FLOAT, [Same] => Same, Floats(|a, _, _| saturate(a));
-    Floor: FLOAT, [Same] => Same, Floats(|a, _, _| a.floor());
-    Ceil: FLOAT, [Same] => Same, Floats(|a, _, _| a.ceil());
-    Trunc: FLOAT, [Same] => Same, Floats(|a, _, _| a.trunc());
+    Floor: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.floor());
+    Ceil: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.ceil());
+    Trunc: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.trunc());
     /// To the nearest whole number, and a half to the even one.
-    Round: FLOAT, [Same] => Same, Floats(|a, _, _| a.round_ties_even());
-    Fract: FLOAT, [Same] => Same, Floats(|a, _, _| a - a.floor());
-    Mix: FLOAT, [Same, Same, Same] => Same, Floats(|a, b, t| a * (1.0 - t) + b * t);
-    Step: FLOAT, [Same, Same] => Same, Floats(|edge, a, _| if a < edge { 0.0 } else { 1.0 });
-    SmoothStep: FLOAT, [Same, Same, Same] => Same, Floats(smooth_step);
-    Fma: FLOAT, [Same, Same, Same] => Same, Floats(f32::mul_add);
-    Ldexp: FLOAT, [Same, Like(I32)] => Same, Lanes(|_, [a, power, ..]| ldexp(a, power as i32));
+    Round: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.round_ties_even());
+    Fract: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a - a.floor());
+    Mix: WIDE_FLOAT, [Same, Same, Same] => Same, Floats(|a, b, t| a * (1.0 - t) + b * t);
+    Step: WIDE_FLOAT, [Same, Same] => Same, Floats(|edge, a, _| if a < edge { 0.0 } else { 1.0 });
+    SmoothStep: WIDE_FLOAT, [Same, Same, Same] => Same, Floats(smooth_step);
+    Fma: WIDE_FLOAT, [Same, Same, Same] => Same, Floats(f32::mul_add);
+    Ldexp: WIDE_FLOAT, [Same, Like(I32)] => Same, Lanes(|_, [a, power, ..]| ldexp(a, power as i32));
     /// The result of `frexp`.
-    Significand: FLOAT, [Same] => Same, Lanes(|_, [a, ..]| Some(frexp(a)?.0));
+    Significand: WIDE_FLOAT, [Same] => Same, Lanes(|_, [a, ..]| Some(frexp(a)?.0));
     /// The output argument of `frexp`.
-    Exponent: FLOAT, [Same] => Like(I32), Lanes(|_, [a, ..]| Some(frexp(a)?.1 as u32));
+    Exponent: WIDE_FLOAT, [Same] => Like(I32), Lanes(|_, [a, ..]| Some(frexp(a)?.1 as u32));
 
-    Sqrt: FLOAT, [Same] => Same, Floats(|a, _, _| a.sqrt());
-    InverseSqrt: FLOAT, [Same] => Same, Floats(|a, _, _| a.sqrt().recip());
+    Sqrt: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.sqrt());
+    InverseSqrt: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.sqrt().recip());
     Pow: FLOAT, [Same, Same] => Same, Floats(|a, b, _| a.powf(b));
     Exp: FLOAT, [Same] => Same, Floats(|a, _, _| a.exp());
     Exp2: FLOAT, [Same] => Same, Floats(|a, _, _| a.exp2());
@@ -111,14 +112,14 @@ ops! {
     Atanh: FLOAT, [Same] => Same, Floats(|a, _, _| a.atanh());
 
     /// The products, added from the first lane to the last.
-    Dot: FLOAT, [Same, Same] => Lane, Whole(|x| one(dot(&x[0], &x[1]).to_bits()));
-    Length: FLOAT, [Same] => Lane, Whole(|x| one(length(&x[0]).to_bits()));
-    Distance: FLOAT, [Same, Same] => Lane, Whole(|x| one(length(&zip(&x[0], &x[1], |a, b| a - b)).to_bits()));
-    Normalize: FLOAT, [Same] => Same, Whole(|x| zip(&x[0], &x[0], |a, _| a / length(&x[0])));
-    Cross: FLOAT, [Just(F32, 3), Same] => Same, Whole(|x| cross(&x[0], &x[1]));
-    FaceForward: FLOAT, [Same, Same, Same] => Same, Whole(|x| zip(&x[0], &x[0], |n, _| if dot(&x[2], &x[1]) < 0.0 { n } else { -n }));
-    Reflect: FLOAT, [Same, Same] => Same, Whole(|x| zip(&x[0], &x[1], |i, n| i - 2.0 * dot(&x[1], &x[0]) * n));
-    Refract: FLOAT, [Same, Same, Lane] => Same, Whole(|x| refract(&x[0], &x[1], f32::from_bits(x[2][0])));
+    Dot: WIDE_FLOAT, [Same, Same] => Lane, Whole(|x| one(dot(&x[0], &x[1]).to_bits()));
+    Length: WIDE_FLOAT, [Same] => Lane, Whole(|x| one(length(&x[0]).to_bits()));
+    Distance: WIDE_FLOAT, [Same, Same] => Lane, Whole(|x| one(length(&zip(&x[0], &x[1], |a, b| a - b)).to_bits()));
+    Normalize: WIDE_FLOAT, [Same] => Same, Whole(|x| zip(&x[0], &x[0], |a, _| a / length(&x[0])));
+    Cross: WIDE_FLOAT, [Three, Same] => Same, Whole(|x| cross(&x[0], &x[1]));
+    FaceForward: WIDE_FLOAT, [Same, Same, Same] => Same, Whole(|x| zip(&x[0], &x[0], |n, _| if dot(&x[2], &x[1]) < 0.0 { n } else { -n }));
+    Reflect: WIDE_FLOAT, [Same, Same] => Same, Whole(|x| zip(&x[0], &x[1], |i, n| i - 2.0 * dot(&x[1], &x[0]) * n));
+    Refract: WIDE_FLOAT, [Same, Same, Lane] => Same, Whole(|x| refract(&x[0], &x[1], f32::from_bits(x[2][0])));
 
     BitCount: INTEGER, [Same] => Like(I32), Lanes(|_, [a, ..]| Some(a.count_ones()));
     BitReverse: INTEGER, [Same] => Same, Lanes(|_, [a, ..]| Some(a.reverse_bits()));
@@ -132,6 +133,8 @@ ops! {
     PackSnorm2x16: FLOAT, [Just(F32, 2)] => Just(U32, 1), Whole(|x| pack(&x[0], to_snorm));
     PackUnorm4x8: FLOAT, [Just(F32, 4)] => Just(U32, 1), Whole(|x| pack(&x[0], to_unorm));
     PackSnorm4x8: FLOAT, [Just(F32, 4)] => Just(U32, 1), Whole(|x| pack(&x[0], to_snorm));
+    PackDouble2x32: &[U32], [Just(U32, 2)] => Just(F64, 1), Whole(|x| x[0].clone());
+    UnpackDouble2x32: &[F64], [Lane] => Just(U32, 2), Whole(|x| x[0].clone());
     UnpackHalf2x16: &[U32], [Lane] => Just(F32, 2), Whole(|x| unpack(x[0][0], 2, |a, _| half::f16::from_bits(a as u16).into()));
     UnpackUnorm2x16: &[U32], [Lane] => Just(F32, 2), Whole(|x| unpack(x[0][0], 2, from_unorm));
     UnpackSnorm2x16: &[U32], [Lane] => Just(F32, 2), Whole(|x| unpack(x[0][0], 2, from_snorm));

@@ -40,7 +40,7 @@ impl Invocation {
         let value = |(words, pin): (&[Word], &Pin)| {
             Some((
                 (pin.vertex, pin.wire),
-                Literal::new(pin.held, words[pin.word as usize]?).convert(pin.carried)?,
+                Literal::read(pin.held, &words[pin.word as usize..])?.convert(pin.carried)?,
             ))
         };
         Ok(pins.filter_map(value).collect())
@@ -140,8 +140,15 @@ impl Host {
             Direction::Out => self.me().outputs.push((region, pins)),
             Direction::In => {
                 for pin in pins {
-                    memory.region_mut(region)[pin.word as usize] =
-                        pin.carried.convert(self.input(&pin), pin.held);
+                    let value = Literal::read(pin.carried, &[Some(self.input(&pin)); 2]);
+                    let words = Literal::words_or_undefined(
+                        pin.held,
+                        value.and_then(|value| value.convert(pin.held)),
+                    );
+                    memory.region_mut(region)[pin.word as usize..]
+                        .iter_mut()
+                        .zip(words)
+                        .for_each(|(slot, word)| *slot = word);
                 }
             }
         }
@@ -150,6 +157,10 @@ impl Host {
     fn input(&self, pin: &Pin) -> u32 {
         use BuiltIn::*;
         let (me, [x, y, _]) = (self.current as u32, self.header.local_size());
+        let lane = me % SUBGROUP_SIZE;
+        let mask = |word, lanes: std::ops::Range<u32>| {
+            lanes.filter(|_| word == 0).map(|lane| 1 << lane).sum()
+        };
         match pin.wire {
             Wire::BuiltIn(LocalInvocationId | GlobalInvocationId, axis) => {
                 [me % x, me / x % y, me / x / y][axis as usize]
@@ -157,6 +168,17 @@ impl Host {
             Wire::BuiltIn(LocalInvocationIndex | InvocationId | VertexIndex, _) => me,
             Wire::BuiltIn(WorkgroupId | HelperInvocation, _) => 0,
             Wire::BuiltIn(NumWorkgroups, _) => 1,
+            Wire::BuiltIn(SubgroupSize, _) => SUBGROUP_SIZE,
+            Wire::BuiltIn(SubgroupLocalInvocationId, _) => lane,
+            Wire::BuiltIn(SubgroupId, _) => me / SUBGROUP_SIZE,
+            Wire::BuiltIn(NumSubgroups, _) => {
+                (self.invocations.len() as u32).div_ceil(SUBGROUP_SIZE)
+            }
+            Wire::BuiltIn(SubgroupEqMask, word) => mask(word, lane..lane + 1),
+            Wire::BuiltIn(SubgroupGeMask, word) => mask(word, lane..SUBGROUP_SIZE),
+            Wire::BuiltIn(SubgroupGtMask, word) => mask(word, lane + 1..SUBGROUP_SIZE),
+            Wire::BuiltIn(SubgroupLeMask, word) => mask(word, 0..lane + 1),
+            Wire::BuiltIn(SubgroupLtMask, word) => mask(word, 0..lane),
             Wire::BuiltIn(FragCoord, axis @ (0 | 1)) => ((me >> axis & 1) as f32 + 0.5).to_bits(),
             wire => {
                 self.inputs.seed.map_or(0, |seed| noise(seed, pin.carried, (me, pin.vertex, wire)))
@@ -192,6 +214,17 @@ impl Host {
     /// This fragment's position in its quad, and what all four posted.
     pub fn quad(&self) -> Option<(usize, &[Datum; 4])> {
         Some((self.current, self.met[..].try_into().ok()?))
+    }
+
+    /// This invocation's position in its subgroup, and what all of that posted, if all were there.
+    pub fn subgroup(&self) -> (usize, Option<&[Datum]>) {
+        let size = SUBGROUP_SIZE as usize;
+        (self.current % size, self.met.chunks(size).nth(self.current / size))
+    }
+
+    /// Whether an invocation has paused to exchange values, and not at a barrier.
+    pub(super) fn has_posted(&self, invocation: usize) -> bool {
+        self.invocations[invocation].posted.is_some()
     }
 
     fn image_seed(&self) -> Result<u64, Trap> {

@@ -86,12 +86,16 @@ impl<'a> BufferShape<'a> {
         words.next_multiple_of(4).min(Memory::LIMIT as usize / 16)
     }
 
-    /// What each of its first `words` holds. Padding counts as `U32`.
+    /// What each of its first `words` holds. Padding counts as `U32`, and both words of a double as `F64`.
     pub fn scalars(&self, words: usize) -> Vec<Scalar> {
         let mut scalars = vec![Scalar::U32; words];
         let mut mark = |components: &[(Scalar, u32)], start: usize| {
             for &(scalar, word) in components {
-                scalars.get_mut(start + word as usize).into_iter().for_each(|slot| *slot = scalar);
+                scalars
+                    .iter_mut()
+                    .skip(start + word as usize)
+                    .take(scalar.words() as usize)
+                    .for_each(|slot| *slot = scalar);
             }
         };
         for &(start, ty) in

@@ -15,6 +15,9 @@ use std::collections::BTreeMap;
 /// The most invocations in one run.
 pub const INVOCATION_LIMIT: u64 = 4096;
 
+/// How many invocations in a row make a subgroup.
+pub const SUBGROUP_SIZE: u32 = 4;
+
 /// One component that passes between stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
@@ -109,8 +112,8 @@ pub fn run(program: &dyn Program, inputs: &Inputs) -> Result<Outcome, Fault> {
         threads
             .push((invocation, Thread::start(program, &mut memory, &mut host).map_err(unplaced)?));
     }
+    let mut waiting = Vec::new();
     while !threads.is_empty() {
-        let mut waiting = Vec::new();
         for (invocation, mut thread) in threads {
             host.switch_to(invocation);
             memory.thread = invocation as u32;
@@ -122,16 +125,22 @@ pub fn run(program: &dyn Program, inputs: &Inputs) -> Result<Outcome, Fault> {
         }
         let together = waiting.len() == count
             && waiting.windows(2).all(|pair| pair[0].1.is_beside(&pair[1].1));
-        match waiting.first() {
-            // Fragments wait only for derivatives, which are undefined unless the whole quad is there.
-            _ if program.stage() == Stage::Fragment => host.meet(together),
-            Some((_, thread)) if !together => {
+        // An exchange, as for a derivative, is undefined unless all are there. It goes on regardless,
+        // while those at a barrier wait.
+        (threads, waiting) =
+            waiting.into_iter().partition(|&(invocation, _)| host.has_posted(invocation));
+        host.meet(together);
+        if let Some((_, thread)) = waiting.first().filter(|_| threads.is_empty()) {
+            if !together {
                 let trap = Trap::undefined("not all invocations reach this barrier together");
                 return Err(Fault { trap, span: thread.span() });
             }
-            _ => memory.synchronise(),
+            waiting.sort_by_key(|&(invocation, _)| invocation);
+            threads = std::mem::take(&mut waiting);
         }
-        threads = waiting;
+        if together && program.stage() != Stage::Fragment {
+            memory.synchronise();
+        }
     }
     host.into_outcome(&mut memory).map_err(unplaced)
 }

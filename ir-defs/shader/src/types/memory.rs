@@ -119,7 +119,8 @@ impl StoredMatrix {
 
     /// The words from one column to the next, and from one row to the next.
     pub fn steps(self) -> (u32, u32) {
-        if self.row_major { (1, self.stride / 4) } else { (self.stride / 4, 1) }
+        let cell = self.scalar.words();
+        if self.row_major { (cell, self.stride / 4) } else { (self.stride / 4, cell) }
     }
 }
 
@@ -128,13 +129,13 @@ impl TypeForm for StoredMatrix {
         let (column, row) = self.steps();
         u64::from(self.columns - 1) * u64::from(column)
             + u64::from(self.rows - 1) * u64::from(row)
-            + 1
+            + u64::from(self.scalar.words())
     }
     fn check(&self, p: &dyn Program) -> Checked {
         self.matrix().check(p)?;
         ensure(self.scalar != Scalar::Bool, "a buffer holds each bool as a u32")?;
         let line = if self.row_major { self.columns } else { self.rows };
-        ensure(self.stride / 4 >= line.into(), "the components overlap")?;
+        ensure(self.stride / 4 >= u32::from(line) * self.scalar.words(), "the components overlap")?;
         whole_words(self.stride)
     }
     fn has_values(&self) -> bool {

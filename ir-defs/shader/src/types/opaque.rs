@@ -91,7 +91,10 @@ impl TypeForm for Image {
     }
     fn check(&self, _: &dyn Program) -> Checked {
         use Dimension::*;
-        ensure(self.scalar != Scalar::Bool, "texels are numbers")?;
+        ensure(
+            !matches!(self.scalar, Scalar::Bool | Scalar::F64),
+            "texels are numbers of one word",
+        )?;
         ensure(
             !self.arrayed || matches!(self.dimension, D1 | D2 | Cube),
             "this shape has no layers",

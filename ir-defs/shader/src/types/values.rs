@@ -11,6 +11,7 @@ pub enum Scalar {
     I32,
     U32,
     F32,
+    F64,
 }
 
 impl Scalar {
@@ -19,27 +20,19 @@ impl Scalar {
         matches!(self, Scalar::I32 | Scalar::U32)
     }
 
+    /// Whether it is `F32` or `F64`.
+    pub fn is_float(self) -> bool {
+        matches!(self, Scalar::F32 | Scalar::F64)
+    }
+
+    /// How many words it takes. The low word of an `F64` comes first.
+    pub fn words(self) -> u32 {
+        if self == Scalar::F64 { 2 } else { 1 }
+    }
+
     /// A vector of `lanes` of it, or with one lane the scalar itself.
     pub const fn times(self, lanes: u8) -> Numeric {
         Numeric { scalar: self, lanes }
-    }
-
-    /// Converts a number. A float that is out of an integer's range gives an undefined result.
-    pub fn convert(self, bits: u32, to: Scalar) -> Word {
-        let float = f32::from_bits(bits);
-        match (self, to) {
-            (Scalar::F32, Scalar::Bool) => Some(u32::from(float != 0.0)),
-            (_, Scalar::Bool) => Some(u32::from(bits != 0)),
-            (Scalar::F32, Scalar::I32) => {
-                (-2147483648.0..2147483648.0).contains(&float).then_some(float as i32 as u32)
-            }
-            (Scalar::F32, Scalar::U32) => {
-                (float > -1.0 && float < 4294967296.0).then_some(float as u32)
-            }
-            (Scalar::I32, Scalar::F32) => Some((bits as i32 as f32).to_bits()),
-            (Scalar::U32 | Scalar::Bool, Scalar::F32) => Some((bits as f32).to_bits()),
-            _ => Some(bits),
-        }
     }
 }
 
@@ -50,6 +43,19 @@ pub struct Numeric {
     pub scalar: Scalar,
     /// One for a scalar.
     pub lanes: u8,
+}
+
+impl Numeric {
+    /// The words of some of its lanes.
+    pub(crate) fn words_of(self, lanes: &[u8]) -> impl Iterator<Item = u32> {
+        let width = self.scalar.words();
+        lanes.iter().flat_map(move |&lane| u32::from(lane) * width..(u32::from(lane) + 1) * width)
+    }
+
+    /// How many locations it takes as an input or an output.
+    pub fn locations(self) -> u32 {
+        (u32::from(self.lanes) * self.scalar.words()).div_ceil(4)
+    }
 }
 
 // By hand, because the whole type is one word of text.
@@ -94,7 +100,7 @@ impl Keyword for Numeric {
 
 impl TypeForm for Numeric {
     fn words(&self, _: &dyn Program) -> u64 {
-        self.lanes.into()
+        u64::from(self.lanes) * u64::from(self.scalar.words())
     }
     fn check(&self, _: &dyn Program) -> Checked {
         ensure((1..=4).contains(&self.lanes), "a vector has up to four lanes")
@@ -120,7 +126,7 @@ impl Matrix {
 
 impl TypeForm for Matrix {
     fn words(&self, _: &dyn Program) -> u64 {
-        u64::from(self.columns) * u64::from(self.rows)
+        u64::from(self.columns) * u64::from(self.rows) * u64::from(self.scalar.words())
     }
     fn check(&self, _: &dyn Program) -> Checked {
         ensure(

@@ -63,4 +63,13 @@ built_ins! {
     LocalInvocationId: U32 3,
     GlobalInvocationId: U32 3,
     LocalInvocationIndex: U32 1,
+    SubgroupSize: U32 1,
+    SubgroupLocalInvocationId: U32 1,
+    NumSubgroups: U32 1,
+    SubgroupId: U32 1,
+    SubgroupEqMask: U32 4,
+    SubgroupGeMask: U32 4,
+    SubgroupGtMask: U32 4,
+    SubgroupLeMask: U32 4,
+    SubgroupLtMask: U32 4,
 }

@@ -1,6 +1,6 @@
 //! A stage's inputs and outputs.
 //!
-//! Whatever its shape, each such variable means a list of pins, one for each of its words. So the
+//! Whatever its shape, each such variable means a list of pins, one for each of its components. So the
 //! interpreter can compare programs whose interfaces are declared in different ways.
 
 use crate::internal::*;
@@ -49,8 +49,8 @@ pub struct Port {
 impl Port {
     /// The wire of each component of a value of type `ty`, with the scalar that the wire carries.
     fn wires(&self, p: &dyn Program, ty: TypeId) -> Vec<(Wire, Scalar)> {
-        let innermost = p.innermost(ty);
-        let lanes = p.column(innermost).map_or(1, |one| one.lanes.into());
+        let column = p.column(p.innermost(ty)).unwrap_or(Scalar::U32.times(1));
+        let (lanes, width) = (u32::from(column.lanes), column.scalar.words());
         let (mut first, mut index) = (0, 0);
         for decoration in &self.decorations {
             match *decoration {
@@ -64,8 +64,11 @@ impl Port {
                 (Wire::BuiltIn(built_in, word), built_in.ty().element.scalar)
             }
             Link::Location(location) => {
-                let (location, component) =
-                    (location.saturating_add(word / lanes), first.saturating_add(word % lanes));
+                // A vector of doubles may go on in a second location.
+                let (vector, component) =
+                    (word / width / lanes, first.saturating_add(word % (width * lanes)));
+                let location = location.saturating_add(vector * column.locations() + component / 4);
+                let component = component % 4;
                 (
                     Wire::Location { location, component, index },
                     if scalar == Scalar::Bool { Scalar::U32 } else { scalar },
@@ -101,7 +104,7 @@ impl Pinned {
         self.direction == Direction::Out && p.stage() == Stage::TessControl
     }
 
-    /// `wires` gives the first words of a vertex. Any others are padding.
+    /// `wires` gives the first components of a vertex. Any others are padding.
     fn allocate(
         &self,
         m: &mut Machine,
@@ -113,16 +116,16 @@ impl Pinned {
         let (host, memory) = m.host_and_memory::<Host>()?;
         let address =
             if shared { host.allocate_shared(memory, words)? } else { memory.allocate(words)? };
-        let (wires, stride) = (wires(one), p.words(one).max(1) as u32);
-        let pin = |(held, word): (Scalar, u32)| {
-            let &(wire, carried) = wires.get((word % stride) as usize)?;
-            Some(Pin { word, vertex: word / stride, wire, held, carried })
+        let (wires, stride) = (wires(one), p.component_count(one).max(1) as u32);
+        let pin = |((held, word), position): ((Scalar, u32), u32)| {
+            let &(wire, carried) = wires.get((position % stride) as usize)?;
+            Some(Pin { word, vertex: position / stride, wire, held, carried })
         };
         host.connect(
             memory,
             self.direction,
             address.region,
-            p.components(self.ty).into_iter().filter_map(pin).collect(),
+            p.components(self.ty).into_iter().zip(0..).filter_map(pin).collect(),
         );
         Ok(address)
     }

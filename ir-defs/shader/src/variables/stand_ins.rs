@@ -139,7 +139,8 @@ allocate: |this, m| {
     })
 });
 
-/// Clip distances, of which only those whose bits are `enabled` clip. In `output` the others are zero.
+/// Clip distances, of which only those whose bits are `enabled` clip. They start as zero,
+/// and in `output` the others are no less than that.
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct MaskedDistances {
@@ -154,9 +155,13 @@ check: |this, p| {
     ensure(p.type_at(this.output) == this.ty, "the types differ")?;
     length(p, this.output, FLOAT).map(drop)
 },
-allocate: |&MaskedDistances { ty, output: target, enabled }, m| output(m, ty, None, &[target], move |all| {
-    (0..all.len()).map(|at| if enabled >> at & 1 == 1 { all[at] } else { float(0.0) }).collect()
-}));
+allocate: |&MaskedDistances { ty, output: target, enabled }, m| {
+        let own = output(m, ty, None, &[target], move |all| {
+            (0..all.len()).map(|at| if enabled >> at & 1 == 1 { all[at] } else { apply(Op::Max, all[at], float(0.0)) }).collect()
+        })?;
+        m.memory.region_mut(own.region).fill(float(0.0));
+        Ok(own)
+    });
 
 /// `gl_FragColor`, which goes to every one of `outputs`.
 #[derive(Form, Clone)]

@@ -77,9 +77,8 @@ impl Checker<'_> {
                 Held::Place(self.b.emit(FieldOf { base, field }), rights.under(qualifiers))
             }
             Held::Constant(start) => {
-                let before = fields[..field as usize]
-                    .iter()
-                    .map(|field| self.types.facts(field.ty).components);
+                let before =
+                    fields[..field as usize].iter().map(|field| self.types.facts(field.ty).words);
                 Held::Constant(start + before.sum::<u64>() as usize)
             }
             _ => {
@@ -107,7 +106,9 @@ impl Checker<'_> {
             (held, ..) if width.is_none() && lanes.iter().copied().eq(0..number.shape.count()) => {
                 held
             }
-            (Held::Constant(start), &[lane], _) => Held::Constant(start + usize::from(lane)),
+            (Held::Constant(start), &[lane], _) => {
+                Held::Constant(start + usize::from(lane) * number.scalar.words() as usize)
+            }
             (Held::Place(place, rights), &[lane], None) => {
                 Held::Place(self.b.lane(place, lane.into()), rights)
             }
@@ -250,7 +251,7 @@ impl Checker<'_> {
                 Rights { grows: None, ..rights },
             ),
             (Held::Constant(start), Some(at)) => {
-                Held::Constant(start + at as usize * self.types.facts(ty).components as usize)
+                Held::Constant(start + at as usize * self.types.facts(ty).words as usize)
             }
             _ => {
                 let value = self.read(base)?;

@@ -32,7 +32,10 @@ impl Checker<'_> {
         sample: Option<Value>,
     ) -> Checked<Term> {
         let name = site.name;
-        let Some(scalar @ (I32 | U32)) = target.ty.scalar() else {
+        let swaps_floats = |scalar| scalar == F32 && name == "imageAtomicExchange";
+        let Some(scalar) =
+            target.ty.scalar().filter(|&scalar| scalar.is_integer() || swaps_floats(scalar))
+        else {
             return fail!(
                 self,
                 target.span,
@@ -57,46 +60,46 @@ impl Checker<'_> {
         );
         let (comparator, value) =
             (self.argument_if(compares, site, scalar)?, self.argument(site, scalar)?);
-        let old = match target.held {
-            Held::Place(place, Rights { storage: Storage::Buffer | Storage::Shared, .. }) => {
-                self.b.emit(Atomic { op, place, value, lane: None, comparator })
-            }
-            Held::Texel { image, coordinate, rights } if rights.storage == Storage::Buffer => {
-                match self.b.type_as::<Image>(self.b.type_at(image)).and_then(|image| image.storage)
-                {
-                    Some(Format::R32i | Format::R32ui) => self.b.emit(TexelAtomic {
-                        op,
-                        image,
-                        coordinate,
-                        value,
-                        sample,
-                        comparator,
-                    }),
-                    // A parameter that nothing is passed to has no format, and its function never runs.
-                    _ if self.b.root(image).is_none() => {
-                        self.defer(
-                            site.span,
-                            format!("`{name}` needs an image with the format `r32i` or `r32ui`"),
-                        );
-                        value
-                    }
-                    _ => {
-                        return fail!(
-                            self,
-                            target.span,
-                            "`{name}` needs an image with the format `r32i` or `r32ui`"
-                        );
+        let formats = if scalar == F32 { "`r32f`" } else { "`r32i` or `r32ui`" };
+        let old =
+            match target.held {
+                Held::Place(place, Rights { storage: Storage::Buffer | Storage::Shared, .. }) => {
+                    self.b.emit(Atomic { op, place, value, lane: None, comparator })
+                }
+                Held::Texel { image, coordinate, rights } if rights.storage == Storage::Buffer => {
+                    match self
+                        .b
+                        .type_as::<Image>(self.b.type_at(image))
+                        .and_then(|image| image.storage)
+                    {
+                        Some(Format::R32i | Format::R32ui | Format::R32f) => self
+                            .b
+                            .emit(TexelAtomic { op, image, coordinate, value, sample, comparator }),
+                        // A parameter that nothing is passed to has no format, and its function never runs.
+                        _ if self.b.root(image).is_none() => {
+                            self.defer(
+                                site.span,
+                                format!("`{name}` needs an image with the format {formats}"),
+                            );
+                            value
+                        }
+                        _ => {
+                            return fail!(
+                                self,
+                                target.span,
+                                "`{name}` needs an image with the format {formats}"
+                            );
+                        }
                     }
                 }
-            }
-            _ => {
-                return fail!(
-                    self,
-                    target.span,
-                    "`{name}` needs memory in a buffer, an image or a shared variable"
-                );
-            }
-        };
+                _ => {
+                    return fail!(
+                        self,
+                        target.span,
+                        "`{name}` needs memory in a buffer, an image or a shared variable"
+                    );
+                }
+            };
         Ok(Term::value(scalar, old, site.span))
     }
 }

@@ -30,6 +30,8 @@ pub enum Takes {
     Either,
     /// One lane of `T`.
     Lane,
+    /// Three lanes of `T`.
+    Three,
     /// The shape of `T`, of another scalar.
     Like(Scalar),
     /// One type, whatever `T` is.
@@ -67,6 +69,7 @@ impl Row {
         let takes = |operand: &Operand| match *operand {
             Operand::Same | Operand::Integers => Takes::Same,
             Operand::Lane => Takes::Lane,
+            Operand::Three => Takes::Three,
             Operand::Like(scalar) => Takes::Like(scalar),
             Operand::Just(scalar, lanes) => Takes::Just(scalar, lanes),
         };
@@ -125,6 +128,7 @@ impl Row {
         match self.parameters[0] {
             Takes::Just(_, lanes) => Some(Shape::of(lanes)),
             Takes::Lane => Some(Shape::Scalar),
+            Takes::Three => Some(Shape::Vector(3)),
             _ => None,
         }
     }
@@ -142,6 +146,7 @@ impl Takes {
         match self {
             Takes::Same | Takes::Either => Some(generic),
             Takes::Lane => Some(generic.shaped(Shape::Scalar)),
+            Takes::Three => Some(generic.shaped(Shape::Vector(3))),
             Takes::Like(scalar) => Some(generic.of(scalar)),
             Takes::Just(scalar, lanes) => Some(Number::new(scalar, Shape::of(lanes))),
             Takes::Out(_) => None,
@@ -185,7 +190,10 @@ impl Checker<'_> {
         let shape = row.fixed_shape().or(pairs()
             .find(|(takes, _)| matches!(takes, Takes::Same))
             .map(|(_, number)| number.shape))?;
-        let has_integers = row.needs_vector || self.has(Feature::IntegerFunctions);
+        // In 1.10 no other overload could take integers, and drivers have these.
+        let has_integers = row.needs_vector
+            || self.has(Feature::IntegerFunctions)
+            || (self.has(Feature::Desktop) && !self.has(Feature::ConversionsToFloat));
         let mut candidates = row
             .scalars
             .iter()

@@ -19,6 +19,12 @@ pub struct Constants {
     pub is_in_length: bool,
 }
 
+/// The constant that `words` start with.
+pub fn first_literal(scalar: Scalar, words: &[u32]) -> Literal {
+    Literal::read(scalar, &[0, 1].map(|at| words.get(at).copied()))
+        .unwrap_or(Literal::new(scalar, 0))
+}
+
 impl Checker<'_> {
     /// The term that `check` gives, as a constant if it is one.
     pub fn folded(&mut self, check: impl FnOnce(&mut Self) -> Checked<Term>) -> Checked<Term> {
@@ -54,24 +60,24 @@ impl Checker<'_> {
         Some(Term { held: Held::Constant(start), ..term })
     }
 
-    /// The components of a term, if it is a constant.
+    /// The words of a term, if it is a constant.
     pub fn words(&self, term: Term) -> Option<&[u32]> {
         let Held::Constant(start) = term.held else { return None };
-        Some(&self.constants.words[start..][..self.types.facts(term.ty).components as usize])
+        Some(&self.constants.words[start..][..self.types.facts(term.ty).words as usize])
     }
 
     /// A term's value, if it is known to be a scalar constant.
     pub fn literal(&self, term: Term) -> Option<Literal> {
         match term.held {
             Held::Value(value) => self.b.literal(value),
-            _ => Some(Literal::new(term.ty.scalar()?, self.words(term)?[0])),
+            _ => Some(first_literal(term.ty.scalar()?, self.words(term)?)),
         }
     }
 
     /// Writes the IR for the constant of type `ty` whose words begin at `start`.
     pub fn write_constant(&mut self, ty: Type, start: usize) -> Value {
         if let Some(scalar) = ty.scalar() {
-            return self.b.constant(Literal::new(scalar, self.constants.words[start]));
+            return self.b.constant(first_literal(scalar, &self.constants.words[start..]));
         }
         if self.b.error().is_some() {
             return Value::INVALID;
@@ -79,7 +85,7 @@ impl Checker<'_> {
         let (mut parts, mut at) = (Values::new(), start);
         for part in self.part_types(ty) {
             parts.push(self.write_constant(part, at));
-            at += self.types.facts(part).components as usize;
+            at += self.types.facts(part).words as usize;
         }
         self.assemble(ty, parts)
     }

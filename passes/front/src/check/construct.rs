@@ -79,7 +79,7 @@ impl Checker<'_> {
         {
             let value = self.read(only)?;
             if given == 1 && number.shape.is_matrix() {
-                let (value, ty) = (self.b.convert(F32, value), self.lower(ty));
+                let (value, ty) = (self.b.convert(number.scalar, value), self.lower(ty));
                 return Ok(Term::value(number, self.b.emit(Diagonal { ty, value }), span));
             }
             return Ok(Term::value(ty, self.reshape(value, only.ty, ty), span));

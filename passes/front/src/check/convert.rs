@@ -36,6 +36,7 @@ impl Checker<'_> {
     pub fn promotes(&self, from: Scalar, to: Scalar) -> bool {
         match (from, to) {
             (I32 | U32, F32) => self.has(Feature::ConversionsToFloat),
+            (I32 | U32 | F32, F64) => true,
             (I32, U32) => self.has(Feature::ConversionsToUint),
             _ => from == to,
         }
@@ -49,7 +50,13 @@ impl Checker<'_> {
                 Some(hlsl_shape_cost(from.shape, to.shape)? + hlsl_scalar_cost(from, to))
             }
             (Type::Number(from), Type::Number(to)) => {
-                (from.shape == to.shape && self.promotes(from.scalar, to.scalar)).then_some(1)
+                // From a float to a double is best, and from an integer to a double is worst.
+                let cost = match (from.scalar, to.scalar) {
+                    (F32, F64) => 1,
+                    (_, F64) => 3,
+                    _ => 2,
+                };
+                (from.shape == to.shape && self.promotes(from.scalar, to.scalar)).then_some(cost)
             }
             (Type::Array(_) | Type::Number(_), Type::Array(_) | Type::Number(_))
                 if self.is_hlsl() =>

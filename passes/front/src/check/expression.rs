@@ -20,7 +20,12 @@ impl Checker<'_> {
             ExprKind::Bool(value) => Ok(self.literal_term(value.into(), span)),
             ExprKind::Int(literal) => self.integer(literal, span),
             ExprKind::Float(literal) => match literal.suffix {
-                FloatSuffix::Double => fail!(self, span, "`double` literals are not supported"),
+                FloatSuffix::Double if self.is_hlsl() => {
+                    fail!(self, span, "`double` literals are not supported")
+                }
+                FloatSuffix::Double => self
+                    .need(Feature::Doubles, span)
+                    .map(|()| self.literal_term(Literal::double(literal.value), span)),
                 FloatSuffix::Half if !self.is_hlsl() => {
                     fail!(self, span, "16-bit literals are not supported")
                 }

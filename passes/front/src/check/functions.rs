@@ -227,6 +227,7 @@ impl<'u> Checker<'u> {
             "too many overloads: the limit is {MAX_OVERLOADS}"
         );
         let func = self.lower_function(&function);
+        self.prototypes += u32::from(syntax.body.is_none());
         self.functions.push(Function { func, ..function });
         self.all_overloads.entry(symbol).or_default().push(index);
         self.overloads[set].push(index);
@@ -284,6 +285,7 @@ impl<'u> Checker<'u> {
                 };
                 new.parameters = pairs().map(merged).collect();
                 *old = Function { func: old.func, ..new };
+                self.prototypes -= 1;
             }
             return Ok(());
         };

@@ -120,7 +120,10 @@ impl Checker<'_> {
     /// How many locations a type takes.
     pub fn location_count(&self, ty: Type) -> u32 {
         match (ty.number(), self.types.array(ty), self.types.fields(ty)) {
-            (Some(Number { shape: Shape::Matrix(count, 2..), .. }), ..) => count.into(),
+            (Some(Number { scalar, shape: Shape::Matrix(count, lanes @ 2..), .. }), ..) => {
+                u32::from(count) * scalar.times(lanes).locations()
+            }
+            (Some(Number { scalar, shape, .. }), ..) => scalar.times(shape.count()).locations(),
             (_, Some((element, length)), _) => {
                 self.location_count(element) * length.count().unwrap_or(0)
             }
@@ -220,16 +223,20 @@ impl Checker<'_> {
         };
         let [component, source] =
             [Tag::Component, Tag::Index].map(|tag| part.qualifiers.get(tag).unwrap_or(0));
+        let words = u32::from(lanes) * scalar.words();
         require!(
             self,
-            component <= u32::from(4 - lanes),
+            component <= 4u32.saturating_sub(words) && component.is_multiple_of(scalar.words()),
             part.span,
             "a `{}` does not fit from component {component} on",
             self.show(part.ty)
         );
         require!(self, source <= 1, part.span, "the index of an output is 0 or 1");
-        let components = ((1 << lanes) - 1) << component;
-        for location in locations {
+        let all = ((1 << words) - 1) << component;
+        // A long vector of doubles goes on in a second location.
+        for (location, components) in
+            locations.zip([all & 0xf, all >> 4].into_iter().filter(|&part| part != 0).cycle())
+        {
             let taken =
                 self.locations.named.entry((direction, location, source)).or_insert((0, scalar));
             let (before, kind) = std::mem::replace(taken, (taken.0 | components, scalar));

@@ -19,11 +19,12 @@ pub enum Rules {
 }
 
 impl Rules {
-    fn vector_alignment(self, lanes: u8) -> u64 {
+    /// The alignment of a vector whose lanes have `bytes` each.
+    fn vector_alignment(self, bytes: u64, lanes: u8) -> u64 {
         if matches!(self, Rules::Packed | Rules::Registers) {
-            4
+            bytes
         } else {
-            4 * u64::from(lanes.next_power_of_two())
+            bytes * u64::from(lanes.next_power_of_two())
         }
     }
 
@@ -115,11 +116,12 @@ impl Checker<'_> {
     ) -> Checked<Laid> {
         let (scalar, count) =
             (if number.scalar == Bool { U32 } else { number.scalar }, number.shape.count());
+        let bytes = 4 * u64::from(scalar.words());
         let Shape::Matrix(columns, rows) = number.shape else {
             return Ok(Laid {
                 ty: self.b.emit(scalar.times(count)),
-                size: 4 * u64::from(count),
-                alignment: rules.vector_alignment(count),
+                size: bytes * u64::from(count),
+                alignment: rules.vector_alignment(bytes, count),
             });
         };
         let (lines, lanes) = if row_major { (rows, columns) } else { (columns, rows) };
@@ -133,8 +135,8 @@ impl Checker<'_> {
             );
             return self.lay_out_number(number.shaped(Shape::of(count)), rules, row_major, span);
         }
-        let alignment = rules.aggregate_alignment(rules.vector_alignment(lanes));
-        let (stride, size) = rules.repeat(4 * u64::from(lanes), alignment, lines.into());
+        let alignment = rules.aggregate_alignment(rules.vector_alignment(bytes, lanes));
+        let (stride, size) = rules.repeat(bytes * u64::from(lanes), alignment, lines.into());
         Ok(Laid {
             ty: self.b.emit(StoredMatrix {
                 scalar,

@@ -31,6 +31,7 @@ mod variables;
 pub use bindings::Wish;
 pub use built_ins::*;
 pub use calls::Pending;
+pub use constants::first_literal;
 pub use functions::{Function, Parameter, Passing};
 pub use growing::Owner;
 pub use hindsight::Hindsight;
@@ -77,6 +78,8 @@ pub struct Checker<'u> {
     overloads: Vec<Vec<usize>>,
     /// The overloads of each name, in all files so far.
     all_overloads: FxHashMap<Symbol, Vec<usize>>,
+    /// How many functions are declared and not yet defined.
+    prototypes: u32,
     body: functions::Body,
     /// What the initialisers of globals need.
     start_needs: reach::Needs,
@@ -118,6 +121,7 @@ impl<'u> Checker<'u> {
             scopes: scope::Scopes::new(unit.symbols.count()),
             overloads: Vec::new(),
             all_overloads: Default::default(),
+            prototypes: 0,
             body: Default::default(),
             start_needs: Default::default(),
             constants: Default::default(),

@@ -179,7 +179,7 @@ impl Checker<'_> {
             }
             _ => return None,
         };
-        (fits && self.promotes(left.scalar, F32) && self.promotes(right.scalar, F32))
+        (fits && self.promotes(left.scalar.min(right.scalar), left.scalar.max(right.scalar)))
             .then_some(shape)
     }
 
@@ -190,11 +190,12 @@ impl Checker<'_> {
         right: (Term, Number),
         span: Span,
     ) -> Checked<Term> {
-        let is_scaled = left.1.shape == Shape::Scalar;
+        let (is_scaled, scalar) =
+            (left.1.shape == Shape::Scalar, left.1.scalar.max(right.1.scalar));
         let (left, right) =
-            (self.operand(left.0, left.1.of(F32))?, self.operand(right.0, right.1.of(F32))?);
+            (self.operand(left.0, left.1.of(scalar))?, self.operand(right.0, right.1.of(scalar))?);
         let (left, right) = if is_scaled { (right, left) } else { (left, right) };
-        Ok(Term::value(Number::new(F32, shape), self.b.emit(Product { left, right }), span))
+        Ok(Term::value(Number::new(scalar, shape), self.b.emit(Product { left, right }), span))
     }
 
     pub(super) fn unary(&mut self, operator: UnaryOp, term: Term, span: Span) -> Checked<Term> {
@@ -203,7 +204,7 @@ impl Checker<'_> {
         let number = term.ty.number().and_then(|number| match operator {
             UnaryOp::Not if hlsl => Some(number.of(Bool)),
             UnaryOp::Not => (term.ty == Bool.into()).then_some(number),
-            UnaryOp::BitNot if number.scalar == F32 => None,
+            UnaryOp::BitNot if number.scalar.is_float() => None,
             _ if number.scalar == Bool => hlsl.then_some(number.of(I32)),
             _ => Some(number),
         });

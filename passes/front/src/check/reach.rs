@@ -33,6 +33,13 @@ impl Checker<'_> {
         self.needs().errors.push(Diagnostic::error(span, message));
     }
 
+    /// Lets the calls from number `first` on, which can never run, name functions with no definition.
+    pub(super) fn excuse_undefined(&mut self, first: usize) {
+        let mut calls = self.needs().calls.split_off(first);
+        calls.retain(|&(callee, _)| self.functions[callee].syntax.body.is_some());
+        self.needs().calls.append(&mut calls);
+    }
+
     /// Reports what the code that the entry point reaches needs and does not have.
     pub(super) fn report_needs(&mut self) {
         let mut work = vec![std::mem::take(&mut self.start_needs)];

@@ -17,6 +17,14 @@ impl Site<'_> {
         self.arguments.len() - self.taken
     }
 
+    /// Doubles if any argument has them, and else floats.
+    pub fn widest_float(&self) -> Scalar {
+        self.arguments
+            .iter()
+            .filter_map(|term| Some(term.ty.number()?.scalar))
+            .fold(F32, Scalar::max)
+    }
+
     pub fn peek(&self) -> Option<Term> {
         self.arguments.get(self.taken).copied()
     }
@@ -109,10 +117,15 @@ impl Checker<'_> {
 
     /// The next argument, as floats in its own shape.
     pub fn floats_argument(&mut self, site: &mut Site) -> Checked<(Number, Value)> {
+        self.argument_of(site, F32)
+    }
+
+    /// The next argument, as `scalar`s in its own shape.
+    pub fn argument_of(&mut self, site: &mut Site, scalar: Scalar) -> Checked<(Number, Value)> {
         let number = site
             .peek()
             .and_then(|term| term.ty.number())
-            .map_or(Number::new(F32, Shape::Scalar), |number| number.of(F32));
+            .map_or(Number::new(scalar, Shape::Scalar), |number| number.of(scalar));
         Ok((number, self.argument(site, number)?))
     }
 

@@ -160,11 +160,12 @@ impl Checker<'_> {
             site.name,
             self.show(number)
         );
-        let matrix = self.convert(term, number.of(F32).into())?;
+        let scalar = number.scalar.max(F32);
+        let matrix = self.convert(term, number.of(scalar).into())?;
         Ok(match site.name {
             "inverse" => Term::value(number, self.b.emit(Inverse { matrix }), site.span),
             _ if rows == 1 => Term::value(F32, matrix, site.span),
-            _ => Term::value(F32, self.b.emit(Determinant { matrix }), site.span),
+            _ => Term::value(scalar, self.b.emit(Determinant { matrix }), site.span),
         })
     }
 }

@@ -46,10 +46,18 @@ impl<'u> Checker<'u> {
             StmtKind::Item(item) => self.local_item(item)?,
             StmtKind::Block(statements) => self.scoped(|this| this.statements(statements)),
             StmtKind::If { condition, then, otherwise } => {
-                let condition = self.expression(*condition).and_then(|term| self.condition(term));
+                let condition = self.decision(*condition);
+                let known = condition.ok().and_then(|condition| self.b.literal(condition));
                 self.body.branches += 1;
-                let (then, otherwise) =
-                    (self.branch(Some(then)), self.branch(otherwise.as_deref()));
+                let [then, otherwise] = [(Some(&**then), false), (otherwise.as_deref(), true)].map(
+                    |(side, dead_if)| {
+                        let (calls, block) = (self.needs().calls.len(), self.branch(side));
+                        if known == Some(dead_if.into()) {
+                            self.excuse_undefined(calls);
+                        }
+                        block
+                    },
+                );
                 self.body.branches -= 1;
                 self.b.span = span;
                 self.b.emit(If { condition: condition?, hint, then, otherwise });
@@ -100,6 +108,13 @@ impl<'u> Checker<'u> {
             StmtKind::Return(value) => self.return_statement(*value, span)?,
         }
         Ok(())
+    }
+
+    /// The condition of an `if`. It is worth folding while some function is only declared.
+    fn decision(&mut self, condition: ExprId) -> Checked<Value> {
+        let check = |this: &mut Self| this.expression(condition);
+        let term = if self.prototypes > 0 { self.folded(check) } else { check(self) };
+        self.condition(term?)
     }
 
     fn local_item(&mut self, item: &'u ast::Item) -> Checked {

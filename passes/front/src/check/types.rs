@@ -169,6 +169,8 @@ impl Fields {
 #[derive(Clone, Copy, Default)]
 pub struct Facts {
     pub components: u64,
+    /// Its components, with each double counted twice.
+    pub words: u64,
     pub has_objects: bool,
     pub has_bools: bool,
     pub has_integers: bool,
@@ -181,6 +183,10 @@ pub struct Facts {
 }
 
 impl Facts {
+    pub fn has_doubles(self) -> bool {
+        self.words > self.components
+    }
+
     /// Whether it is a known number of numbers.
     pub fn is_flat(self) -> bool {
         self.nodes > 0 && !(self.has_objects || self.has_unsized || self.has_specialized)
@@ -269,11 +275,12 @@ impl Types {
     }
 
     pub fn facts(&self, ty: Type) -> Facts {
-        let leaf = Facts { components: 1, depth: 1, nodes: 1, ..Facts::default() };
+        let leaf = Facts { components: 1, words: 1, depth: 1, nodes: 1, ..Facts::default() };
         match ty {
             Type::Void => Facts::default(),
             Type::Number(Number { scalar, shape, .. }) => Facts {
                 components: shape.count().into(),
+                words: u64::from(shape.count()) * u64::from(scalar.words()),
                 has_bools: scalar == Bool,
                 has_integers: scalar.is_integer(),
                 ..leaf
@@ -284,6 +291,7 @@ impl Types {
                 let one = self.facts(*element);
                 Facts {
                     components: one.components * u64::from(length.count().unwrap_or(0)),
+                    words: one.words * u64::from(length.count().unwrap_or(0)),
                     has_unsized: one.has_unsized || *length == Length::Runtime,
                     has_specialized: one.has_specialized
                         || matches!(length, Length::Specialized(_)),
@@ -318,6 +326,7 @@ impl Checker<'_> {
             );
             let one = self.types.facts(field.ty);
             facts.components += one.components;
+            facts.words += one.words;
             facts.has_objects |= one.has_objects;
             facts.has_bools |= one.has_bools;
             facts.has_integers |= one.has_integers;
@@ -334,7 +343,7 @@ impl Checker<'_> {
         let limit = match self.types.facts(ty) {
             facts if facts.depth > TYPE_DEPTH => format!("{TYPE_DEPTH} levels of nesting"),
             facts if facts.nodes > TYPE_NODES => format!("{TYPE_NODES} fields at all levels"),
-            facts if facts.components > TYPE_WORDS => format!("{TYPE_WORDS} components"),
+            facts if facts.words > TYPE_WORDS => format!("{TYPE_WORDS} components"),
             _ => return Ok(ty),
         };
         fail!(self, span, "the type is too large: the limit is {limit}")

@@ -51,10 +51,12 @@ features! {
     // Expressions and statements.
     ConversionsToFloat "implicit conversions": 120, NO, EXT_shader_implicit_conversions;
     ConversionsToUint "implicit conversions to `uint`": 400, NO, ARB_gpu_shader5, EXT_shader_implicit_conversions, MESA_shader_integer_functions;
-    RankedOverloads "a choice among overloads that need conversions": 400, NO, ARB_gpu_shader5, EXT_shader_implicit_conversions, MESA_shader_integer_functions;
+    RankedOverloads "a choice among overloads that need conversions": 400, NO, ARB_gpu_shader5, ARB_gpu_shader_fp64, EXT_shader_implicit_conversions, MESA_shader_integer_functions;
     ConvertedResults "implicit conversions in `return`": 420, NO, ARB_shading_language_420pack, EXT_shader_implicit_conversions;
     IntegerOperators "`%` and operators on bits": 130, 300;
     Unsigned "unsigned integers": 130, 300;
+    Doubles "doubles": 400, NO, ARB_gpu_shader_fp64;
+    DoubleAttributes "vertex inputs of doubles": 410, NO, ARB_vertex_attrib_64bit;
     FloatSuffix "the suffix `f`": 120, 300;
     MatrixFromMatrix "matrices that are made from matrices": 120, 100;
     Switch "`switch`": 130, 300;
@@ -84,7 +86,7 @@ features! {
     RepeatedPrototypes "repeated declarations of a function": 110, 300;
     OverloadedBuiltIns "overloads of built-in functions": 110, 100..300;
     AttributesAndVaryings "`attribute` and `varying`": 110, 100..300;
-    InAndOut "`in` and `out` variables": 130, 300;
+    InAndOut "`in` and `out` variables": 130, 300, ARB_explicit_attrib_location, ARB_separate_shader_objects;
     IntegerInterfaces "inputs and outputs of integers": 130, 300;
     StructInterfaces "inputs and outputs that are structs": 150, 300;
     AttributeArrays "vertex inputs that are arrays": 150, NO;
@@ -163,6 +165,8 @@ features! {
     Determinant "": 150, 300;
     BitEncodings "": 330, 300, ARB_shader_bit_encoding, ARB_gpu_shader5;
     Shader5 "offsets of gathers that are not constant": 400, 320, ARB_gpu_shader5, EXT_gpu_shader5, OES_gpu_shader5;
+    Fma "": 400, 320, ARB_gpu_shader5, ARB_gpu_shader_fp64, EXT_gpu_shader5, OES_gpu_shader5;
+    Exponents "": 400, 310, ARB_gpu_shader5, ARB_gpu_shader_fp64, MESA_shader_integer_functions;
     BitFunctions "": 400, 310, ARB_gpu_shader5, MESA_shader_integer_functions;
     PackUnorm2 "": 400, 300, ARB_shading_language_packing, ARB_gpu_shader5;
     Pack4 "": 400, 310, ARB_shading_language_packing, ARB_gpu_shader5;
@@ -191,6 +195,19 @@ features! {
     Multiview "": NO, NO, EXT_multiview;
     ShadingRates "": NO, NO, EXT_fragment_shading_rate;
     Barycentrics "": NO, NO, EXT_fragment_shader_barycentric;
+
+    // Subgroups. Each extension brings the basic one too.
+    Subgroups "": NO, NO, KHR_shader_subgroup_basic, KHR_shader_subgroup_vote, KHR_shader_subgroup_ballot, KHR_shader_subgroup_shuffle,
+        KHR_shader_subgroup_shuffle_relative, KHR_shader_subgroup_arithmetic, KHR_shader_subgroup_clustered, KHR_shader_subgroup_quad;
+    Votes "": NO, NO, KHR_shader_subgroup_vote;
+    Ballots "": NO, NO, KHR_shader_subgroup_ballot;
+    Shuffles "": NO, NO, KHR_shader_subgroup_shuffle;
+    RelativeShuffles "": NO, NO, KHR_shader_subgroup_shuffle_relative;
+    Scans "": NO, NO, KHR_shader_subgroup_arithmetic;
+    Clusters "": NO, NO, KHR_shader_subgroup_clustered;
+    Quads "": NO, NO, KHR_shader_subgroup_quad;
+    GroupVotes "": 460, NO;
+    ArbGroupVotes "": NO, NO, ARB_shader_group_vote;
 }
 
 impl Checker<'_> {

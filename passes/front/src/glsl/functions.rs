@@ -1,10 +1,12 @@
 //! The table of GLSL's built-in functions.
 
+use super::subgroups;
 use super::textures::Lookup;
 use crate::internal::*;
 use crate::limits::MAX_STREAMS;
 use Intrinsic::{Rows, Special, Unsupported};
 use Takes::{Either, Like, Out, Same};
+use scalar_sets::WIDE_FLOAT;
 
 /// The functions that are one operation, with the types that the IR gives it.
 #[rustfmt::skip]
@@ -22,6 +24,7 @@ fn operation(name: &str) -> Option<Op> {
         "reflect" => Reflect, "refract" => Refract, "bitCount" => BitCount, "findLSB" => FindLsb,
         "findMSB" => FindMsb, "bitfieldReverse" => BitReverse, "bitfieldExtract" => BitfieldExtract,
         "bitfieldInsert" => BitfieldInsert,
+        "packDouble2x32" => PackDouble2x32, "unpackDouble2x32" => UnpackDouble2x32,
         "packHalf2x16" => PackHalf2x16, "unpackHalf2x16" => UnpackHalf2x16,
         "packUnorm2x16" => PackUnorm2x16, "unpackUnorm2x16" => UnpackUnorm2x16,
         "packSnorm2x16" => PackSnorm2x16, "unpackSnorm2x16" => UnpackSnorm2x16,
@@ -55,7 +58,7 @@ fn row(name: &str) -> Option<Row> {
         "floatBitsToUint" => Row::computed(FLOAT, &[Same], |b, x| b.bitcast(U32, x[0])),
         "intBitsToFloat" => Row::computed(&[I32], &[Same], |b, x| b.bitcast(F32, x[0])),
         "uintBitsToFloat" => Row::computed(&[U32], &[Same], |b, x| b.bitcast(F32, x[0])),
-        "modf" => Row::computed(FLOAT, &[Same, Out(|b, x| b.math(Op::Trunc, x))], fraction),
+        "modf" => Row::computed(WIDE_FLOAT, &[Same, Out(|b, x| b.math(Op::Trunc, x))], fraction),
         "frexp" => Row::op(Op::Significand).taking(&[Same, Out(|b, x| b.math(Op::Exponent, x))]),
         "uaddCarry" => Row::op(Op::Add).of(&[U32]).taking(&[Same, Same, Out(carry)]),
         "usubBorrow" => Row::op(Op::Sub).of(&[U32]).taking(&[Same, Same, Out(borrow)]),
@@ -94,7 +97,7 @@ pub fn function(name: &str) -> Option<Intrinsic> {
         "mix" => Rows(vec![
             choice(&[Bool, I32, U32]).needing(Feature::IntegerMix),
             Row::op(Op::Mix).taking(&[Same, Same, Either]),
-            choice(FLOAT).needing(Feature::Glsl130),
+            choice(WIDE_FLOAT).needing(Feature::Glsl130),
         ]),
         "transpose" | "determinant" | "inverse" => Special(0, |c, s| c.matrix_function(s)),
         "matrixCompMult" => Special(0, component_product),
@@ -121,6 +124,7 @@ pub fn function(name: &str) -> Option<Intrinsic> {
         "EmitVertex" | "EndPrimitive" | "EmitStreamVertex" | "EndStreamPrimitive" => Special(0, emit),
         "ftransform" => Special(0, transform),
         "noise1" | "noise2" | "noise3" | "noise4" => Special(0, noise),
+        _ if subgroups::named(name).is_some() => Special(0, |c, s| c.subgroup_function(s)),
         _ if is_counter_function(name) => Special(1, |c, s| c.counter_function(s)),
 
         "atomicAdd" | "atomicAnd" | "atomicOr" | "atomicXor" | "atomicMin" | "atomicMax"
@@ -147,10 +151,7 @@ pub fn function(name: &str) -> Option<Intrinsic> {
 
 /// How the names of the functions that this compiler lacks begin.
 #[rustfmt::skip]
-const UNSUPPORTED: &[&str] = &[
-    "subgroup", "sparseTex", "sparseImage", "rayQuery", "traceRay", "debugPrintfEXT", "packDouble2x32",
-    "unpackDouble2x32", "anyInvocation", "allInvocations", "textureClampARB",
-];
+const UNSUPPORTED: &[&str] = &["sparseTex", "sparseImage", "rayQuery", "traceRay", "debugPrintfEXT", "textureClampARB"];
 
 fn is_counter_function(name: &str) -> bool {
     let takes_value = |suffix| {
@@ -176,8 +177,11 @@ pub fn feature_of(name: &str, stage: Stage) -> Feature {
         "inverse" => Inverse,
         "determinant" => Determinant,
         "floatBitsToInt" | "floatBitsToUint" | "intBitsToFloat" | "uintBitsToFloat" => BitEncodings,
-        "fma" | "textureGatherOffsets" => Shader5,
-        "frexp" | "ldexp" | "bitCount" | "findLSB" | "findMSB" | "bitfieldReverse" | "bitfieldExtract" | "bitfieldInsert"
+        "textureGatherOffsets" => Shader5,
+        "fma" => Fma,
+        "frexp" | "ldexp" => Exponents,
+        "packDouble2x32" | "unpackDouble2x32" => Doubles,
+        "bitCount" | "findLSB" | "findMSB" | "bitfieldReverse" | "bitfieldExtract" | "bitfieldInsert"
         | "uaddCarry" | "usubBorrow" | "umulExtended" | "imulExtended" => BitFunctions,
         "packUnorm2x16" | "unpackUnorm2x16" => PackUnorm2,
         "packSnorm2x16" | "unpackSnorm2x16" | "packHalf2x16" | "unpackHalf2x16" => Pack2,
@@ -203,6 +207,7 @@ pub fn feature_of(name: &str, stage: Stage) -> Feature {
         _ if name.starts_with("atomicCounter") => if name.ends_with("ARB") { ArbCounterOperations } else { CounterOperations },
         _ if name.starts_with("atomic") => Atomics,
         _ if name.starts_with("imageAtomic") => ImageAtomics,
+        _ if let Some((_, feature)) = subgroups::named(name) => feature,
         _ => Lookup::named(name).map_or(Always, |lookup| lookup.feature(stage)),
     }
 }
@@ -226,14 +231,16 @@ fn noise(c: &mut Checker, site: &mut Site) -> Checked<Term> {
 }
 
 fn component_product(c: &mut Checker, site: &mut Site) -> Checked<Term> {
-    let (number, left) = c.floats_argument(site)?;
+    let (number, left) = c.argument_of(site, site.widest_float())?;
     require!(c, number.shape.is_matrix(), site.span, "`matrixCompMult` takes two matrices");
     let right = c.argument(site, number)?;
     Ok(Term::value(number, c.math(Op::Mul, &[left, right]), site.span))
 }
 
 fn outer_product(c: &mut Checker, site: &mut Site) -> Checked<Term> {
-    let ((one, column), (other, row)) = (c.floats_argument(site)?, c.floats_argument(site)?);
+    let scalar = site.widest_float();
+    let ((one, column), (other, row)) =
+        (c.argument_of(site, scalar)?, c.argument_of(site, scalar)?);
     let (Shape::Vector(rows), Shape::Vector(columns)) = (one.shape, other.shape) else {
         return fail!(c, site.span, "`outerProduct` takes two vectors");
     };

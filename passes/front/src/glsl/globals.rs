@@ -77,7 +77,7 @@ impl Checker<'_> {
         };
         let word = match (old, self.stage) {
             (Word::Attribute, Stage::Vertex) | (Word::Varying, Stage::Fragment) => Word::In,
-            (Word::Varying, Stage::Vertex) => Word::Out,
+            (Word::Varying, Stage::Vertex | Stage::Geometry) => Word::Out,
             (_, stage) => return fail!(self, span, "a {stage} shader has no `{old}` variables"),
         };
         let is_new =

@@ -130,7 +130,9 @@ impl Checker<'_> {
             });
         let is_refused = match end {
             (Stage::Vertex, In) => fields.is_some(),
-            (Stage::Fragment, Out) => fields.is_some() || is_matrix || (is_nested && self.is_es()),
+            (Stage::Fragment, Out) => {
+                fields.is_some() || facts.has_doubles() || is_matrix || (is_nested && self.is_es())
+            }
             (Stage::Vertex, Out) | (Stage::Fragment, In) => is_nested && self.is_es(),
             _ => false,
         };
@@ -144,6 +146,7 @@ impl Checker<'_> {
         let needs = [
             (facts.has_integers, Feature::IntegerInterfaces),
             (fields.is_some(), Feature::StructInterfaces),
+            (end == (Stage::Vertex, In) && facts.has_doubles(), Feature::DoubleAttributes),
             (end == (Stage::Vertex, In) && ty != innermost, Feature::AttributeArrays),
         ];
         needs
@@ -154,9 +157,11 @@ impl Checker<'_> {
             || (end == (Stage::Vertex, Out) && self.is_es() && self.unit.version.number == 300);
         require!(
             self,
-            !(is_interpolated && facts.has_integers) || qualifiers.has(Word::Flat),
+            !(is_interpolated && (facts.has_integers || facts.has_doubles()))
+                || qualifiers.has(Word::Flat),
             span,
-            "an integer {} shader must be `flat`",
+            "{} {} shader must be `flat`",
+            if facts.has_integers { "an integer" } else { "a `double`" },
             if direction == In { "input of a fragment" } else { "output of a vertex" }
         );
         require!(

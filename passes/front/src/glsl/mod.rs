@@ -16,6 +16,7 @@ mod modes;
 mod precision;
 mod rules;
 mod splits;
+mod subgroups;
 mod textures;
 mod types;
 mod uniforms;

@@ -17,12 +17,7 @@ impl Checker<'_> {
             "`{text}` is reserved, as are all names that start with `gl_`"
         );
         let is_type = types::named(text).is_some_and(|ty| self.is_reserved_type(text, ty));
-        require!(
-            self,
-            !is_type && !types::is_unsupported(text),
-            name.span,
-            "`{text}` is reserved as the name of a type"
-        );
+        require!(self, !is_type, name.span, "`{text}` is reserved as the name of a type");
         Ok(())
     }
 

@@ -3,8 +3,13 @@
 use crate::internal::*;
 
 /// Each scalar, with its name and the letter of its vectors and images.
-const SCALARS: [(Scalar, &str, &str); 4] =
-    [(Bool, "bool", "b"), (I32, "int", "i"), (U32, "uint", "u"), (F32, "float", "")];
+const SCALARS: [(Scalar, &str, &str); 5] = [
+    (Bool, "bool", "b"),
+    (I32, "int", "i"),
+    (U32, "uint", "u"),
+    (F32, "float", ""),
+    (F64, "double", "d"),
+];
 
 /// How the names of images end: the dimension, and whether it is arrayed and multisampled.
 const SHAPES: [(&str, Dimension, bool, bool); 10] = [
@@ -39,13 +44,15 @@ pub fn named(name: &str) -> Option<Type> {
 fn after_letter(scalar: Scalar, name: &str) -> Option<Type> {
     let shape = match *name.as_bytes() {
         [b'v', b'e', b'c', lanes @ b'2'..=b'4'] => Shape::Vector(lanes - b'0'),
-        [b'm', b'a', b't', size @ b'2'..=b'4'] if scalar == F32 => {
+        [b'm', b'a', b't', size @ b'2'..=b'4'] if scalar.is_float() => {
             Shape::Matrix(size - b'0', size - b'0')
         }
-        [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] if scalar == F32 => {
+        [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4']
+            if scalar.is_float() =>
+        {
             Shape::Matrix(columns - b'0', rows - b'0')
         }
-        _ => return image_named(scalar, name).filter(|_| scalar != Bool),
+        _ => return image_named(scalar, name).filter(|_| scalar != Bool && scalar != F64),
     };
     Some(Number::new(scalar, shape).into())
 }
@@ -90,13 +97,6 @@ fn image_named(scalar: Scalar, name: &str) -> Option<Type> {
     Some(Type::Image(image, 4))
 }
 
-/// Whether GLSL itself has a type that this compiler lacks.
-pub fn is_unsupported(name: &str) -> bool {
-    let floats = name.strip_prefix('d').and_then(named).and_then(Type::number);
-    name == "double"
-        || floats.is_some_and(|number| number.scalar == F32 && number.shape != Shape::Scalar)
-}
-
 /// Whether an extension has a type that this compiler lacks.
 fn is_from_extension(name: &str) -> bool {
     let is_sized =
@@ -124,8 +124,10 @@ pub fn type_name(ty: Type) -> String {
         Type::Number(Number { scalar, shape, .. }) => match shape {
             Shape::Scalar => names(scalar).1.into(),
             Shape::Vector(lanes) => format!("{}vec{lanes}", names(scalar).2),
-            Shape::Matrix(columns, rows) if columns == rows => format!("mat{columns}"),
-            Shape::Matrix(columns, rows) => format!("mat{columns}x{rows}"),
+            Shape::Matrix(columns, rows) if columns == rows => {
+                format!("{}mat{columns}", names(scalar).2)
+            }
+            Shape::Matrix(columns, rows) => format!("{}mat{columns}x{rows}", names(scalar).2),
         },
         Type::Combined(of) => image(of, "sampler"),
         Type::Rectangle(of) => image(of, "sampler").replace("2D", "2DRect"),
@@ -142,6 +144,7 @@ fn feature(name: &str, ty: Type) -> Feature {
     use Dimension::*;
     let image = match ty {
         Type::Number(number) if number.scalar == U32 => return Feature::Unsigned,
+        Type::Number(number) if number.scalar == F64 => return Feature::Doubles,
         Type::Number(_) if name.contains('x') => return Feature::Glsl120,
         Type::Counter => return Feature::Counters,
         Type::Sampler { .. } | Type::Image(Image { storage: None, .. }, _) => {
@@ -179,7 +182,7 @@ impl Checker<'_> {
     pub fn glsl_type(&mut self, name: &str, span: Span) -> Option<Checked<Type>> {
         match named(name) {
             Some(ty) => Some(self.need_for(feature(name, ty), name, span).map(|()| ty)),
-            None if is_unsupported(name) || is_from_extension(name) => {
+            None if is_from_extension(name) => {
                 Some(fail!(self, span, "the type `{name}` is not supported"))
             }
             None => self.state_type(name, span),
@@ -192,6 +195,7 @@ impl Checker<'_> {
         let version = self.unit.version;
         match feature(name, ty) {
             Feature::Vulkan => false,
+            Feature::Doubles => !name.starts_with("dmat") || self.has(Feature::Doubles),
             Feature::Desktop | Feature::Textures3D | Feature::Shadows => true,
             Feature::CubeArrays if version.at_least(400, 310) => true,
             Feature::Images | Feature::DesktopImages | Feature::BufferTextures

@@ -136,11 +136,14 @@ impl Checker<'_> {
         else {
             return;
         };
-        let parts = self.b.components(ty).into_iter().zip(words).filter(|&(_, &word)| word != 0);
-        let initial = parts.map(|((scalar, at), &word)| Initial {
-            offset: offset + 4 * at,
-            value: Literal::new(scalar, word),
-        });
+        let mut rest = words;
+        let initial = |(scalar, at): (Scalar, u32)| {
+            let own = rest.split_off(..scalar.words() as usize)?;
+            own.iter()
+                .any(|&word| word != 0)
+                .then(|| Initial { offset: offset + 4 * at, value: first_literal(scalar, own) })
+        };
+        let initial: Vec<_> = self.b.components(ty).into_iter().filter_map(initial).collect();
         self.b.header().initial.extend(initial);
     }
 }

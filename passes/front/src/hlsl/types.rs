@@ -60,7 +60,7 @@ fn number_named(name: &str) -> Option<Number> {
 fn implied_format(texel: Number) -> Format {
     use Format::*;
     let formats = match texel.scalar {
-        F32 => [R32f, Rg32f, Unknown, Rgba32f],
+        F32 | F64 => [R32f, Rg32f, Unknown, Rgba32f],
         I32 => [R32i, Rg32i, Unknown, Rgba32i],
         U32 | Bool => [R32ui, Rg32ui, Unknown, Rgba32ui],
     };

@@ -119,7 +119,6 @@ fn what_is_missing_is_named() {
     assert_errors(
         &glsl(Stage::Vertex),
         &[
-            ("§dvec2 d;", "the type `dvec2` is not supported"),
             ("§uint64_t u;", "the type `uint64_t` is not supported"),
             (
                 "layout(§xfb_offset = 0) out vec4 p;",
@@ -129,7 +128,7 @@ fn what_is_missing_is_named() {
                 "#extension §GL_EXT_ray_query : require",
                 "the extension `GL_EXT_ray_query` is not supported",
             ),
-            ("int i = §subgroupAdd(1);", "`subgroupAdd` is not supported"),
+            ("int i = §sparseTexelsResidentARB(1);", "`sparseTexelsResidentARB` is not supported"),
         ],
     );
     assert_errors(

@@ -206,7 +206,7 @@ impl DerefsToOffsets {
                 }
                 Layout::Matrix(matrix) => {
                     let (across, down) = matrix.steps();
-                    position.lane_step = down;
+                    position.lane_step = Some(down);
                     Chain::Buffer {
                         position: position.indexed(b, index, across),
                         ty: b.emit(matrix.matrix().column()),
@@ -237,7 +237,11 @@ impl DerefsToOffsets {
     ) -> Option<(Position, Numeric)> {
         let (position, ty) = self.in_buffer(place)?;
         let ty = b.numeric(ty)?;
-        Some(lane.map_or((position, ty), |lane| (position.lane(b, lane), ty.scalar.times(1))))
+        Some(
+            lane.map_or((position, ty), |lane| {
+                (position.lane(b, lane, ty.scalar), ty.scalar.times(1))
+            }),
+        )
     }
 }
 

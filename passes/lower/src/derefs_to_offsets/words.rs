@@ -13,8 +13,8 @@ pub struct Position {
     vectors: Option<Value>,
     words: Option<Value>,
     constant: u32,
-    /// The words between the lanes of a vector: more than one in a row-major matrix.
-    pub lane_step: u32,
+    /// The words between the lanes of a vector in a matrix, where they may not be in a row.
+    pub lane_step: Option<u32>,
 }
 
 fn add<To: Target>(b: &mut Builder<To>, sum: Option<Value>, term: Value) -> Value {
@@ -35,7 +35,7 @@ impl Position {
             vectors: None,
             words: None,
             constant: 0,
-            lane_step: 1,
+            lane_step: None,
         }
     }
 
@@ -63,8 +63,17 @@ impl Position {
 
     /// The position of one lane of the vector that starts here.
     #[must_use]
-    pub fn lane<To: Target>(self, b: &mut Builder<To>, lane: Value) -> Self {
-        self.indexed(b, lane, self.lane_step)
+    pub fn lane<To: Target>(self, b: &mut Builder<To>, lane: Value, scalar: Scalar) -> Self {
+        self.indexed(b, lane, self.step(scalar))
+    }
+
+    fn step(self, scalar: Scalar) -> u32 {
+        self.lane_step.unwrap_or(scalar.words())
+    }
+
+    /// The position of the two words of one lane of a vector of doubles.
+    fn double(self, lane: u32) -> Self {
+        Self { lane_step: None, ..self.plus(lane * self.step(Scalar::F64)) }
     }
 
     /// The word here, in a buffer of words.
@@ -74,16 +83,23 @@ impl Position {
     }
 
     pub fn load<To: Target>(self, b: &mut Builder<To>, ty: Numeric) -> Value {
-        let (first, span) = (self.constant % 4, u32::from(ty.lanes - 1) * self.lane_step);
+        if ty.scalar == Scalar::F64 {
+            let double = |lane| {
+                let words = self.double(lane).load(b, Scalar::U32.times(2));
+                b.math(Op::PackDouble2x32, &[words])
+            };
+            let lanes: Values = (0..ty.lanes.into()).map(double).collect();
+            return b.vector(&lanes);
+        }
+        let step = self.step(ty.scalar);
+        let (first, span) = (self.constant % 4, u32::from(ty.lanes - 1) * step);
         let words = if self.in_vectors && self.words.is_none() && first + span < 4 {
             let offset = add_constant(b, self.vectors, self.constant / 4);
             let place = self.element(b, offset);
             let vector = b.load(place);
             b.swizzle(
                 vector,
-                &(0..ty.lanes)
-                    .map(|lane| first as u8 + lane * self.lane_step as u8)
-                    .collect::<List<_>>(),
+                &(0..ty.lanes).map(|lane| first as u8 + lane * step as u8).collect::<List<_>>(),
             )
         } else if self.in_vectors && ty.lanes == 1 {
             let word = add_constant(b, self.words, self.constant);
@@ -96,7 +112,7 @@ impl Position {
             let place = self.place(b);
             b.load(place)
         } else {
-            let word = |lane| self.plus(lane * self.lane_step).load(b, Scalar::U32.times(1));
+            let word = |lane| self.plus(lane * step).load(b, Scalar::U32.times(1));
             let lanes: Values = (0..ty.lanes.into()).map(word).collect();
             b.vector(&lanes)
         };
@@ -104,9 +120,16 @@ impl Position {
     }
 
     pub fn store<To: Target>(self, b: &mut Builder<To>, value: Value) {
+        if b.numeric_of(value).is_some_and(|ty| ty.scalar == Scalar::F64) {
+            for (lane, double) in (0..).zip(b.split(value)) {
+                let words = b.math(Op::UnpackDouble2x32, &[double]);
+                self.double(lane).store(b, words);
+            }
+            return;
+        }
         let words = b.bitcast(Scalar::U32, value);
         for (lane, word) in (0..).zip(b.split(words)) {
-            let place = self.plus(lane * self.lane_step).place(b);
+            let place = self.plus(lane * self.step(Scalar::U32)).place(b);
             b.store(place, word);
         }
     }

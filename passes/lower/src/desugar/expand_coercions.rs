@@ -26,7 +26,7 @@ impl<To: Target> Rule<Coerce, To> for ExpandCoercions {
                     .collect();
                 b.emit(Construct { ty, parts })
             }
-            _ if b.words(from) == 1 => broadcast(b, ty, value),
+            _ if b.component_count(from) == 1 => broadcast(b, ty, value),
             _ => compose(b, ty, value),
         }
     }

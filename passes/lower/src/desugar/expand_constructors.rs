@@ -71,7 +71,8 @@ impl Components {
     ) -> Value {
         let lines_up = |ty| {
             b.array(ty).is_some_and(|(from, count)| {
-                count.count() == Some(length) && b.words(from) == b.words(element)
+                count.count() == Some(length)
+                    && b.component_count(from) == b.component_count(element)
             })
         };
         if let Some((array, _)) =

@@ -8,7 +8,7 @@ use nanoshade_ir::prelude::*;
 /// ```
 ///
 /// Vulkan has no planes, and clips by every distance that a shader declares. A distance of zero
-/// clips nothing, so that is what a disabled one becomes.
+/// clips nothing, so a disabled plane gives that, and a disabled distance is raised to that.
 #[derive(Default)]
 pub struct ApplyClipPlanes {
     vertices: Vec<(Var, ClipVertex)>,
@@ -29,16 +29,24 @@ impl<To: Target> Rule<MaskedDistances, To> for ApplyClipPlanes {
     }
 }
 
-at_the_edges!(ApplyClipPlanes: Target, inputs: |_, _| (), outputs: |pass, b| {
+at_the_edges!(ApplyClipPlanes: Target,
+inputs: |pass, b| pass.masked.iter().for_each(|&(own, _)| set_distances(b, own, |b, _| b.constant(0.0))),
+outputs: |pass, b| {
     for &(own, ClipVertex { output, planes, enabled, position, .. }) in &pass.vertices {
         let vertex = b.load(position.unwrap_or(own));
-        set_distances(b, output, enabled, |b, index| {
+        set_distances(b, output, |b, index| {
+            if enabled >> index & 1 == 0 {
+                return b.constant(0.0);
+            }
             let plane = element(b, planes, index);
             b.math(Op::Dot, &[vertex, plane])
         });
     }
     for &(own, MaskedDistances { output, enabled, .. }) in &pass.masked {
-        set_distances(b, output, enabled, |b, index| element(b, own, index));
+        set_distances(b, output, |b, index| {
+            let distance = element(b, own, index);
+            if enabled >> index & 1 == 0 { b.math_with(Op::Max, distance, 0) } else { distance }
+        });
     }
 });
 
@@ -49,13 +57,11 @@ fn element<To: Target>(b: &mut Builder<To>, array: Var, index: u32) -> Value {
 
 fn set_distances<To: Target>(
     b: &mut Builder<To>,
-    output: Var,
-    enabled: u32,
+    array: Var,
     distance: impl Fn(&mut Builder<To>, u32) -> Value,
 ) {
-    for index in 0..b.words(b.type_at(output)) as u32 {
-        let value = if enabled >> index & 1 == 1 { distance(b, index) } else { b.constant(0.0) };
-        let place = b.element(output, index);
+    for index in 0..b.words(b.type_at(array)) as u32 {
+        let (value, place) = (distance(b, index), b.element(array, index));
         b.store(place, value);
     }
 }

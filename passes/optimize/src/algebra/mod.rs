@@ -88,7 +88,9 @@ fn is_everywhere(
         let wanted = p
             .numeric_of(value)
             .and_then(|ty| wanted(ty.scalar).filter(|wanted| wanted.scalar() == ty.scalar));
-        lanes.iter().all(|&lane| lane == wanted.map(Literal::bits))
+        wanted.is_some_and(|wanted| {
+            Literal::each(wanted.scalar(), &lanes).all(|lane| lane == Some(wanted))
+        })
     })
 }
 

@@ -141,8 +141,15 @@ fn every_operation_computes_what_the_interpreter_does() {
         let mut trials = Vec::new();
         for &op in group {
             let (signature, before) = (op.signature(), trials.len());
-            for first in
-                signature.scalars.iter().flat_map(|scalar| [1, 3].map(|lanes| scalar.times(lanes)))
+            // Doubles do not fit these rows. The driver's tests of whole shaders have them.
+            if matches!(op, Operation::PackDouble2x32 | Operation::UnpackDouble2x32) {
+                continue;
+            }
+            for first in signature
+                .scalars
+                .iter()
+                .filter(|scalar| scalar.words() == 1)
+                .flat_map(|scalar| [1, 3].map(|lanes| scalar.times(lanes)))
             {
                 let first = signature.operands[0].given(first);
                 let given = |operand: &Operand| match operand {

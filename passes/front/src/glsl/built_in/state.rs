@@ -64,17 +64,30 @@ fn feature(name: &str) -> Feature {
     }
 }
 
-/// The words of one element at first, unless they are all zero.
-fn initial(ty: &str) -> Vec<u32> {
-    let identity = |size: usize| {
-        (0..size * size).map(|cell| f32::from(cell % (size + 1) == 0).to_bits()).collect()
-    };
-    match ty {
-        "mat4" => identity(4),
-        "mat3" => identity(3),
-        "float" => identity(1),
-        "int" => vec![1],
-        "gl_DepthRangeParameters" => [0.0, 1.0, 1.0].map(f32::to_bits).into(),
+/// The value that OpenGL starts element `index` of a uniform with. What it leaves out is zero.
+#[rustfmt::skip]
+fn initial(name: &str, ty: &str, index: u32) -> Vec<f32> {
+    const BLACK: &[f32] = &[0.0, 0.0, 0.0, 1.0];
+    let identity = |size: usize| (0..size * size).map(|cell| f32::from(cell % (size + 1) == 0)).collect();
+    let grey = |level: f32| [level, level, level, 1.0];
+    // Only the first light is white.
+    let light = f32::from(index == 0);
+    match (ty, name) {
+        ("mat4", _) => identity(4),
+        ("mat3", _) => identity(3),
+        ("float", _) => identity(1),
+        (_, "gl_EyePlaneS" | "gl_ObjectPlaneS") => vec![1.0, 0.0, 0.0, 0.0],
+        (_, "gl_EyePlaneT" | "gl_ObjectPlaneT") => vec![0.0, 1.0, 0.0, 0.0],
+        ("gl_DepthRangeParameters", _) => vec![0.0, 1.0, 1.0],
+        ("gl_PointParameters", _) => vec![1.0, 0.0, 64.0, 1.0, 1.0, 0.0, 0.0],
+        ("gl_MaterialParameters", _) => [BLACK, &grey(0.2), &grey(0.8), BLACK, &[0.0]].concat(),
+        ("gl_LightSourceParameters", _) => [
+            BLACK, &grey(light), &grey(light), &[0.0, 0.0, 1.0, 0.0], &[0.0, 0.0, 1.0, 1.0], &[0.0, 0.0, -1.0], &[0.0, 180.0, -1.0, 1.0, 0.0, 0.0],
+        ].concat(),
+        ("gl_LightModelParameters", _) => grey(0.2).into(),
+        ("gl_LightModelProducts", _) => grey(0.04).into(),
+        ("gl_LightProducts", _) => [BLACK, &grey(0.8 * light), BLACK].concat(),
+        ("gl_FogParameters", _) => vec![0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0],
         _ => Vec::new(),
     }
 }
@@ -116,13 +129,14 @@ impl Checker<'_> {
             return Ok(known);
         }
         let (type_name, is_array) = uniform(name).unwrap_or(("float", false));
-        let (mut ty, mut words) =
-            (self.glsl_type(type_name, span).ok_or(Reported)??, initial(type_name));
+        let (mut ty, count) = (
+            self.glsl_type(type_name, span).ok_or(Reported)??,
+            if is_array { FIXED_UNITS } else { 1 },
+        );
+        let floats = (0..count).flat_map(|index| initial(name, type_name, index));
+        let words = if ty == I32.into() { vec![1] } else { floats.map(f32::to_bits).collect() };
         if is_array {
-            (ty, words) = (
-                self.array_of(ty, Length::Fixed(FIXED_UNITS), span)?,
-                words.repeat(FIXED_UNITS as usize),
-            );
+            ty = self.array_of(ty, Length::Fixed(count), span)?;
         }
         let variable = self.loose_variable(name, ty, span)?;
         self.set_initial(variable.into(), &words);

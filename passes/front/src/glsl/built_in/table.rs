@@ -146,6 +146,15 @@ fn row(name: &str, stage: Stage) -> Option<(Meaning, u8, u8, Feature)> {
         "LocalInvocationID" => (LocalInvocationId, COMP, 0, F::Compute),
         "GlobalInvocationID" => (GlobalInvocationId, COMP, 0, F::Compute),
         "LocalInvocationIndex" => (LocalInvocationIndex, COMP, 0, F::Compute),
+        "SubgroupSize" => (SubgroupSize, !0, 0, F::Subgroups),
+        "SubgroupInvocationID" => (SubgroupLocalInvocationId, !0, 0, F::Subgroups),
+        "NumSubgroups" => (NumSubgroups, COMP, 0, F::Subgroups),
+        "SubgroupID" => (SubgroupId, COMP, 0, F::Subgroups),
+        "SubgroupEqMask" => (SubgroupEqMask, !0, 0, F::Ballots),
+        "SubgroupGeMask" => (SubgroupGeMask, !0, 0, F::Ballots),
+        "SubgroupGtMask" => (SubgroupGtMask, !0, 0, F::Ballots),
+        "SubgroupLeMask" => (SubgroupLeMask, !0, 0, F::Ballots),
+        "SubgroupLtMask" => (SubgroupLtMask, !0, 0, F::Ballots),
         _ => return None,
     };
     Some((Meaning::Plain(built_in), inputs, outputs, feature))

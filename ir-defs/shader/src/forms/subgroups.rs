@@ -1,0 +1,248 @@
+//! What the invocations of a subgroup do together.
+//!
+//! Which of them are active in a branch is for a driver to say. So in the interpreter a result is
+//! only defined where all invocations are there together.
+
+use super::expect;
+use crate::internal::*;
+use crate::run::SUBGROUP_SIZE;
+
+const BOOL: Numeric = Scalar::Bool.times(1);
+const INDEX: Numeric = Scalar::U32.times(1);
+const BALLOT: Numeric = Scalar::U32.times(4);
+const TOGETHER: Effects = Effects { pinned: true, ..Effects::PURE };
+
+/// Which invocations count towards the result of one.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    All,
+    /// Those before it, and itself.
+    Inclusive,
+    /// Those before it.
+    Exclusive,
+    /// Those in its cluster of this many, which is a power of two.
+    Cluster(u32),
+}
+
+impl Reach {
+    fn lanes(self, me: usize) -> Option<std::ops::Range<usize>> {
+        Some(match self {
+            Reach::All => 0..SUBGROUP_SIZE as usize,
+            Reach::Inclusive => 0..me + 1,
+            Reach::Exclusive => 0..me,
+            Reach::Cluster(size @ ..=SUBGROUP_SIZE) => {
+                me & !(size as usize - 1)..(me | (size as usize - 1)) + 1
+            }
+            Reach::Cluster(_) => return None,
+        })
+    }
+}
+
+/// What a subgroup does with values. Each means what GLSL's function of that name does.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SubgroupOp {
+    Elect,
+    All,
+    Any,
+    AllEqual,
+    Broadcast(u32),
+    BroadcastFirst,
+    Ballot,
+    InverseBallot,
+    BallotBitExtract,
+    BallotBitCount(Reach),
+    BallotFindLsb,
+    BallotFindMsb,
+    Shuffle,
+    ShuffleXor,
+    ShuffleUp,
+    ShuffleDown,
+    QuadBroadcast(u32),
+    /// Horizontally for 0, vertically for 1 and diagonally for 2.
+    QuadSwap(u32),
+}
+
+impl SubgroupOp {
+    /// The types of its operands and its result. One that is `None` is any scalar or vector.
+    pub fn types(self) -> (&'static [Option<Numeric>], Option<Numeric>) {
+        use SubgroupOp::*;
+        match self {
+            Elect => (&[], Some(BOOL)),
+            All | Any => (&[Some(BOOL)], Some(BOOL)),
+            AllEqual => (&[None], Some(BOOL)),
+            Broadcast(_) | BroadcastFirst | QuadBroadcast(_) | QuadSwap(_) => (&[None], None),
+            Ballot => (&[Some(BOOL)], Some(BALLOT)),
+            InverseBallot => (&[Some(BALLOT)], Some(BOOL)),
+            BallotBitExtract => (&[Some(BALLOT), Some(INDEX)], Some(BOOL)),
+            BallotBitCount(_) | BallotFindLsb | BallotFindMsb => (&[Some(BALLOT)], Some(INDEX)),
+            Shuffle | ShuffleXor | ShuffleUp | ShuffleDown => (&[None, Some(INDEX)], None),
+        }
+    }
+}
+
+/// A vote, a ballot or an exchange of values among the invocations of a subgroup.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct Subgroup {
+    pub op: SubgroupOp,
+    pub operands: Box<[Value]>,
+}
+
+impl Subgroup {
+    /// The result for the invocation `me`, when the subgroup's first operands are `all`.
+    fn result(&self, ty: Numeric, index: Word, me: usize, all: &[Datum]) -> Option<Datum> {
+        use SubgroupOp::*;
+        let from = |lane: usize| all.get(lane).cloned();
+        let votes = || all.iter().rev().try_fold(0, |votes, vote| Some(votes << 1 | vote[0]?));
+        let bits = || Some(all[me][0]? & ((1 << SUBGROUP_SIZE) - 1));
+        let is_set =
+            |lane: usize| Some((lane < SUBGROUP_SIZE as usize).then_some(bits()?)? >> lane & 1);
+        let index = || Some(index? as usize);
+        Some(Datum::word(match self.op {
+            Elect => (me == 0).into(),
+            All => (votes()?.count_ones() as usize == all.len()).into(),
+            Any => (votes()? != 0).into(),
+            AllEqual => {
+                let mut lanes = all.iter().flat_map(|one| Op::Eq.eval(ty, &[one, &all[0]]).0);
+                lanes.try_fold(1, |equal, lane| Some(equal & lane?))?
+            }
+            Ballot => return Some([votes()?, 0, 0, 0].map(Some).into_iter().collect()),
+            InverseBallot => is_set(me)?,
+            BallotBitExtract => is_set(index()?)?,
+            BallotBitCount(reach) => reach.lanes(me)?.map(is_set).sum::<Word>()?,
+            BallotFindLsb => bits().filter(|&bits| bits != 0)?.trailing_zeros(),
+            BallotFindMsb => bits()?.checked_ilog2()?,
+            Broadcast(lane) | QuadBroadcast(lane) => return from(lane as usize),
+            BroadcastFirst => return from(0),
+            Shuffle => return from(index()?),
+            ShuffleXor => return from(me ^ index()?),
+            ShuffleUp => return from(me.checked_sub(index()?)?),
+            ShuffleDown => return from(me + index()?),
+            QuadSwap(direction) => return from(me ^ (direction as usize + 1)),
+        }))
+    }
+}
+
+impl Operation for Subgroup {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let (operands, result) = self.op.types();
+        let is_valid = !matches!(
+            self.op,
+            SubgroupOp::BallotBitCount(Reach::Cluster(_)) | SubgroupOp::QuadSwap(3..)
+        );
+        ensure(is_valid && operands.len() == self.operands.len(), "the operands do not fit")?;
+        for (&operand, wanted) in self.operands.iter().zip(operands) {
+            expect::exactly(p, operand, wanted.map_or_else(|| expect::numeric(p, operand), Ok)?)?;
+        }
+        Ok(result.map_or_else(|| p.type_of(self.operands[0]).into(), Typed::new))
+    }
+    fn effects(&self) -> Effects {
+        TOGETHER
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let value =
+            self.operands.first().map_or_else(Datum::default, |&value| m.get(value).clone());
+        m.host::<Host>()?.post(value);
+        Ok(Next::Pause)
+    }
+    fn wake(&self, m: &mut Machine) -> Eval {
+        let ty = self.operands.first().map_or(BOOL, |&value| expect::column(m, value));
+        let (index, words) = (
+            self.operands.get(1).and_then(|&index| m.get(index)[0]),
+            self.op.types().1.unwrap_or(ty).words(m.program),
+        );
+        let (me, all) = m.host::<Host>()?.subgroup();
+        Ok(all
+            .and_then(|all| self.result(ty, index, me, all))
+            .unwrap_or_else(|| expect::undefined(words))
+            .into())
+    }
+}
+
+/// The values of some invocations of a subgroup, combined by one of [`Scan::OPS`].
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct Scan {
+    pub op: Op,
+    pub reach: Reach,
+    pub value: Value,
+}
+
+impl Scan {
+    /// The operations that can combine values.
+    pub const OPS: [Op; 7] = [Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor];
+
+    /// The result for no values.
+    fn identity(&self, scalar: Scalar) -> Option<Literal> {
+        match (self.op, scalar) {
+            (Op::Mul, _) => Some(Literal::one(scalar)),
+            (Op::Min, Scalar::I32) => Some(i32::MAX.into()),
+            (Op::Max, Scalar::I32) => Some(i32::MIN.into()),
+            (Op::Min, _) if scalar.is_float() => Literal::from(f32::INFINITY).convert(scalar),
+            (Op::Max, _) if scalar.is_float() => Literal::from(f32::NEG_INFINITY).convert(scalar),
+            (Op::Min | Op::And, _) => Some(Literal::new(scalar, u32::MAX)),
+            _ => Some(Literal::new(scalar, 0)),
+        }
+    }
+}
+
+impl Operation for Scan {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let ty = expect::numeric(p, self.value)?;
+        ensure(
+            Self::OPS.contains(&self.op) && self.op.result(&[ty, ty]).is_some(),
+            "the operation does not fit",
+        )?;
+        ensure(
+            !matches!(self.reach, Reach::Cluster(size) if !size.is_power_of_two()),
+            "a cluster is a power of two",
+        )?;
+        Ok(p.type_of(self.value).into())
+    }
+    fn effects(&self) -> Effects {
+        TOGETHER
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let value = m.get(self.value).clone();
+        m.host::<Host>()?.post(value);
+        Ok(Next::Pause)
+    }
+    fn wake(&self, m: &mut Machine) -> Eval {
+        let ty = expect::column(m, self.value);
+        let (me, all) = m.host::<Host>()?.subgroup();
+        let each = |cell| expect::of_cells(ty.scalar, std::iter::repeat_n(cell, ty.lanes.into()));
+        let Some((all, lanes)) = all.zip(self.reach.lanes(me)) else { return each(None) };
+        let values = all.iter().take(lanes.end).skip(lanes.start).cloned();
+        values
+            .reduce(|sum, value| self.op.eval(ty, &[&sum, &value]))
+            .map_or_else(|| each(self.identity(ty.scalar)), |sum| Ok(sum.into()))
+    }
+}
+
+/// Orders accesses to the kinds of memory that it names, as the subgroup sees them. With `wait`, it
+/// also waits for the subgroup.
+#[derive(Form, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[form(())]
+pub struct SubgroupBarrier {
+    pub wait: bool,
+    pub shared: bool,
+    pub buffers: bool,
+    pub images: bool,
+}
+
+impl Operation for SubgroupBarrier {
+    fn typing(&self, _: &dyn Program) -> Typing {
+        ensure(self.shared || self.buffers || self.images, "it orders nothing")
+            .map(|()| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects { steers: false, ..Effects::ANY }
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        if !self.wait {
+            return Ok(Next::Done);
+        }
+        m.host::<Host>()?.post(Datum::default());
+        Ok(Next::Pause)
+    }
+}

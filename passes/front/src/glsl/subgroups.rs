@@ -1,0 +1,126 @@
+//! The subgroup functions.
+
+use crate::internal::*;
+
+/// What a function does, but for the constant that some take last.
+#[derive(Clone, Copy)]
+pub enum Call {
+    Plain(SubgroupOp),
+    /// The constant is the invocation to take the value from.
+    From(fn(u32) -> SubgroupOp),
+    Scan(Op, Reach),
+    Clustered(Op),
+    Barrier(SubgroupBarrier),
+}
+
+/// The function called `name`, and what brings it.
+#[rustfmt::skip]
+pub fn named(name: &str) -> Option<(Call, Feature)> {
+    use Feature::*;
+    use SubgroupOp::*;
+    let Some(rest) = name.strip_prefix("subgroup") else {
+        let (stem, feature) = name.strip_suffix("ARB").map_or((name, GroupVotes), |stem| (stem, ArbGroupVotes));
+        let op = match stem { "anyInvocation" => Any, "allInvocations" => All, "allInvocationsEqual" => AllEqual, _ => return None };
+        return Some((Call::Plain(op), feature));
+    };
+    let barrier = |wait, shared, buffers, images| Some((Call::Barrier(SubgroupBarrier { wait, shared, buffers, images }), Subgroups));
+    let combining = |word: &str| Scan::OPS.into_iter().find(|op| format!("{op:?}") == word);
+    let (op, feature) = match rest {
+        "Barrier" => return barrier(true, true, true, true),
+        "MemoryBarrier" => return barrier(false, true, true, true),
+        "MemoryBarrierShared" => return barrier(false, true, false, false),
+        "MemoryBarrierBuffer" => return barrier(false, false, true, false),
+        "MemoryBarrierImage" => return barrier(false, false, false, true),
+        "Broadcast" => return Some((Call::From(Broadcast), Ballots)),
+        "QuadBroadcast" => return Some((Call::From(QuadBroadcast), Quads)),
+        "Elect" => (Elect, Subgroups),
+        "All" => (All, Votes),
+        "Any" => (Any, Votes),
+        "AllEqual" => (AllEqual, Votes),
+        "BroadcastFirst" => (BroadcastFirst, Ballots),
+        "Ballot" => (Ballot, Ballots),
+        "InverseBallot" => (InverseBallot, Ballots),
+        "BallotBitExtract" => (BallotBitExtract, Ballots),
+        "BallotBitCount" => (BallotBitCount(Reach::All), Ballots),
+        "BallotInclusiveBitCount" => (BallotBitCount(Reach::Inclusive), Ballots),
+        "BallotExclusiveBitCount" => (BallotBitCount(Reach::Exclusive), Ballots),
+        "BallotFindLSB" => (BallotFindLsb, Ballots),
+        "BallotFindMSB" => (BallotFindMsb, Ballots),
+        "Shuffle" => (Shuffle, Shuffles),
+        "ShuffleXor" => (ShuffleXor, Shuffles),
+        "ShuffleUp" => (ShuffleUp, RelativeShuffles),
+        "ShuffleDown" => (ShuffleDown, RelativeShuffles),
+        "QuadSwapHorizontal" => (QuadSwap(0), Quads),
+        "QuadSwapVertical" => (QuadSwap(1), Quads),
+        "QuadSwapDiagonal" => (QuadSwap(2), Quads),
+        _ if let Some(word) = rest.strip_prefix("Clustered") => return Some((Call::Clustered(combining(word)?), Clusters)),
+        _ => {
+            let reaches = [("Inclusive", Reach::Inclusive), ("Exclusive", Reach::Exclusive), ("", Reach::All)];
+            let (word, reach) = reaches.into_iter().find_map(|(prefix, reach)| Some((rest.strip_prefix(prefix)?, reach)))?;
+            return Some((Call::Scan(combining(word)?, reach), Scans));
+        }
+    };
+    Some((Call::Plain(op), feature))
+}
+
+impl Checker<'_> {
+    pub(super) fn subgroup_function(&mut self, site: &mut Site) -> Checked<Term> {
+        let result = match named(site.name).ok_or(Reported)?.0 {
+            Call::Barrier(barrier) => {
+                if !barrier.buffers && !barrier.images {
+                    self.is_in_stage(&[Stage::Compute], site.name, site.span)?;
+                }
+                self.b.emit(SubgroupBarrier {
+                    shared: barrier.shared && self.stage == Stage::Compute,
+                    ..barrier
+                });
+                return Ok(Term::void(site.span));
+            }
+            Call::Plain(op) => {
+                let operand = |wanted: &Option<Numeric>| match wanted {
+                    Some(ty) => self.argument(site, Type::vector(ty.scalar, ty.lanes)),
+                    None => self.lanes_argument(site, scalar_sets::WIDE_ANY),
+                };
+                let operands = op.types().0.iter().map(operand).collect::<Checked<_>>()?;
+                self.b.emit(Subgroup { op, operands })
+            }
+            Call::From(op) => {
+                let value = self.lanes_argument(site, scalar_sets::WIDE_ANY)?;
+                let op = op(self.count_argument(site, "the invocation")?);
+                self.b.emit(Subgroup { op, operands: [value].into() })
+            }
+            Call::Scan(op, reach) => {
+                let value = self.lanes_argument(site, op.signature().scalars)?;
+                self.b.emit(Scan { op, reach, value })
+            }
+            Call::Clustered(op) => {
+                let value = self.lanes_argument(site, op.signature().scalars)?;
+                let size = self.count_argument(site, "the size of a cluster")?;
+                require!(
+                    self,
+                    size.is_power_of_two(),
+                    site.span,
+                    "the size of a cluster must be a power of two"
+                );
+                self.b.emit(Scan { op, reach: Reach::Cluster(size), value })
+            }
+        };
+        Ok(self.numeric_term(result, site.span))
+    }
+
+    /// The next argument, which is a scalar or a vector of one of `scalars`.
+    fn lanes_argument(&mut self, site: &mut Site, scalars: &[Scalar]) -> Checked<Value> {
+        let term = self.next_argument(site)?;
+        match term.ty.number() {
+            Some(number) if scalars.contains(&number.scalar) && !number.shape.is_matrix() => {
+                self.read(term)
+            }
+            _ => self.inapplicable(site, term),
+        }
+    }
+
+    fn count_argument(&mut self, site: &mut Site, what: &str) -> Checked<u32> {
+        let value = self.constant_argument(site, U32.into(), what)?;
+        Ok(self.b.literal(value).map_or(0, Literal::bits))
+    }
+}
