@@ -19,7 +19,7 @@ pub struct RemoveVectorIndexing {
     written_buffers: FxHashSet<BufferKind>,
 }
 
-needs!(pub Target: Core { ExtractLane, Insert, InsertLane, LoadComponent, StoreComponent, Atomic, Interpolate });
+needs!(pub Target: Core { If, ExtractLane, Insert, InsertLane, LoadComponent, StoreComponent, Atomic, Interpolate });
 runs_after!(RemoveVectorIndexing: Call, SwizzleOf);
 
 impl<To: Target> Pass<To> for RemoveVectorIndexing {
@@ -60,6 +60,10 @@ impl<To: Target> Rule<Store, To> for RemoveVectorIndexing {
         let Some(&LaneOf { vector, lane }) = self.lanes.get(place) else {
             return b.store(place, value);
         };
+        let is_output = b.stage() == Stage::TessControl && buffer_of(b.program(), vector).is_none();
+        if b.is_shared(vector) && is_output && b.literal(lane).is_none() {
+            return store_by_cases(b, StoreComponent { vector, lane, value });
+        }
         if b.is_shared(vector) {
             return b.emit(StoreComponent { vector, lane, value });
         }
@@ -143,4 +147,13 @@ fn buffer_of(p: &dyn Program, place: Place) -> Option<BufferKind> {
 /// A lane that is a constant, and in range.
 fn known_lane(p: &dyn Program, vector: Value, lane: Value) -> Option<u8> {
     u8::try_from(p.literal(lane)?.bits()).ok().filter(|&lane| lane < p.lanes(vector))
+}
+
+/// Mesa turns a store to a computed lane of an output into one to the whole vector, which races.
+fn store_by_cases<To: Target>(b: &mut Builder<To>, store: StoreComponent) {
+    for known in 0..b.numeric(b.type_at(store.vector)).map_or(0, |ty| u32::from(ty.lanes)) {
+        let (is_it, lane) = (b.math_with(Op::Eq, store.lane, known), b.constant(known));
+        let then = b.nested(|b| b.emit(StoreComponent { lane, ..store }));
+        b.when(is_it, then);
+    }
 }

@@ -3,7 +3,7 @@
 use super::arguments::{Input, Jobs, wrong_usage};
 use super::output::{self, Done, Failed};
 use super::trace::Trace;
-use crate::{Compiled, Extras, FileIncludes, Options, SourceFile, in_parallel};
+use crate::{Compiled, Extras, FileIncludes, Options, Reflection, SourceFile, in_parallel};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -33,6 +33,9 @@ pub struct Compile {
     /// With --link, allow a program that lacks the stages that its own need
     #[arg(long, requires = "link")]
     separable: bool,
+    /// Write the bindings, locations, offsets and strides as JSON: an array, if there are several files or --link
+    #[arg(long, value_name = "FILE", conflicts_with = "syntax_only")]
+    reflect: Option<PathBuf>,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -47,7 +50,7 @@ impl Compile {
         let (mut options, threads) =
             (self.input.options(extras), self.jobs.threads(self.files.len()));
         options.debug_names = self.debug;
-        options.glsl.separable = self.separable;
+        (options.glsl.separable, options.reflect) = (self.separable, self.reflect.is_some());
         if self.link {
             return self.link(&options);
         }
@@ -61,7 +64,9 @@ impl Compile {
         let outputs = self.outputs(&self.files)?;
         let results =
             in_parallel(threads, &self.files, |file| self.trace.open(file, &options)?.compile());
-        all(results.into_iter().zip(outputs).map(|(compiled, path)| self.write(&compiled?, &path)))
+        let mut reflections = Vec::new();
+        all(results.into_iter().zip(outputs).map(|(compiled, path)| self.write(compiled?, &path, &mut reflections)))?;
+        self.write_reflections(&reflections)
     }
 
     /// Nothing is written unless every stage compiles.
@@ -81,16 +86,25 @@ impl Compile {
             compiled.iter().for_each(|stage| output::show(&stage.warnings));
             return Ok(());
         }
-        compiled
-            .iter()
-            .zip(self.outputs(&names)?)
-            .try_for_each(|(stage, path)| self.write(stage, &path))
+        let (outputs, mut reflections) = (self.outputs(&names)?, Vec::new());
+        compiled.into_iter().zip(outputs).try_for_each(|(stage, path)| self.write(stage, &path, &mut reflections))?;
+        self.write_reflections(&reflections)
     }
 
-    fn write(&self, compiled: &Compiled, path: &Path) -> Done {
+    fn write(&self, mut compiled: Compiled, path: &Path, reflections: &mut Vec<Reflection>) -> Done {
         output::show(&compiled.warnings);
+        reflections.extend(compiled.reflection.take());
         self.out_dir.iter().try_for_each(|folder| output::create_folder(folder))?;
         output::write(path, compiled.bytes())
+    }
+
+    fn write_reflections(&self, reflections: &[Reflection]) -> Done {
+        let Some(path) = &self.reflect else { return Ok(()) };
+        let json = match reflections {
+            [only] if !self.link => serde_json::to_string_pretty(only),
+            all => serde_json::to_string_pretty(all),
+        };
+        output::write(path, json.map_err(output::error)? + "\n")
     }
 
     /// The output that is named after each of `files`.
@@ -108,7 +122,8 @@ impl Compile {
         let inputs: HashSet<_> =
             self.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         let mut writers = HashMap::new();
-        for (file, path) in files.iter().zip(&outputs) {
+        let flag = PathBuf::from("--reflect");
+for (file, path) in files.iter().zip(&outputs).chain(self.reflect.iter().map(|path| (&flag, path))) {
             if let Some(other) = writers.insert(path, file) {
                 return Err(output::error(format!(
                     "{} and {} would both be written to {}",

@@ -62,7 +62,7 @@ impl Checker<'_> {
         let mut declared = Field { ty, ..outline };
         self.settle_length(Owner::Block(Some(self.stage), word, block.name.symbol), &mut declared)?;
         let shape = BlockShape::new(block, declared.clone(), None);
-        self.block_between_stages(direction, &shape)?;
+        self.block_between_stages(direction, &shape);
         self.block_of_stage(word, shape, |this| {
             if ty == contents {
                 return this.block_variables(

@@ -219,7 +219,7 @@ impl Checker<'_> {
         // Only the first stream is drawn, and nothing captures the others.
         let is_drawn =
             direction == In || qualifiers.get(Tag::Stream).unwrap_or(self.file.stream) == 0;
-        if !is_drawn || (direction == In && !self.feed(key, user, &mut declared)?) {
+        if !is_drawn || (direction == In && !self.feed(key, user, &mut declared)) {
             return self.unconnected(self.text(symbol), &declared, direction, vertices);
         }
         let count = self.location_count(declared.ty);
@@ -237,10 +237,8 @@ impl Checker<'_> {
         vertices: Option<Vertices>,
     ) -> Checked<Term> {
         let span = declared.name.span;
-        if !declared.qualifiers.has(Tag::Location) {
-            let first = self.free_locations(direction, count, span)?;
-            declared.qualifiers.set(Tag::Location, first, span, None);
-            declared.qualifiers.set(Tag::Assigned, 0, span, None);
+if !declared.qualifiers.has(Tag::Location) {
+            self.assign_location(&mut declared, count, direction)?;
         }
         if direction == Out {
             self.offer(key, &declared);

@@ -13,6 +13,7 @@ mod interface;
 mod layouts;
 mod link;
 mod modes;
+mod packing;
 mod precision;
 mod rules;
 mod splits;
@@ -46,6 +47,7 @@ pub struct State {
     built_ins: built_in::Variables,
     splits: splits::Splits,
     modes: modes::Modes,
+rooms: Vec<packing::Room>,
 }
 
 /// What one file has said so far.

@@ -5,7 +5,10 @@ mod glsl;
 mod hlsl;
 mod interfaces;
 mod layouts;
+mod linking;
+mod old;
 mod sizes;
+mod versions;
 
 use nanoshade_front::{Glsl, Language, MemoryIncludes, Options, translate};
 use nanoshade_ir::irs::OpenGl;

@@ -1,6 +1,7 @@
 //! Signatures that are accessed where they are, with no copy: structs whose every field Vulkan
 //! takes as it is. That suits an array over 32 vertices, an input that is interpolated, and an
-//! output that other invocations can see.
+//! output that other invocations can see. The last two cannot be copied, so they may also hold arrays
+//! of structs, with constant indices.
 
 use super::{Connection, FlattenInterface, Target};
 use crate::support::arrays::{Elements, for_each, tabulate};
@@ -12,12 +13,14 @@ use std::rc::Rc;
 pub struct Part {
     pub ty: TypeId,
     pub leaves: Rc<[Connection]>,
-    pub vertex: Option<Value>,
+    /// Whether its outermost array is still that over vertices.
+pub per_vertex: bool,
+pub vertex: Option<Value>,
     pub path: Vec<u32>,
 }
 
-/// Whether only fields, and no indices, lead to leaves that need no conversion.
-pub fn suits(p: &dyn Program, signature: &Signature) -> bool {
+/// Whether its leaves need no conversion, and only fields lead to them unless it `must` stay in place.
+pub fn suits(p: &dyn Program, signature: &Signature, must: bool) -> bool {
     fn has_only_fields(p: &dyn Program, ty: TypeId) -> bool {
         let is_leaf = || p.fields(p.innermost(ty)).is_none();
         p.fields(ty)
@@ -25,15 +28,15 @@ pub fn suits(p: &dyn Program, signature: &Signature) -> bool {
     }
     let fits = |(_, ty, leaf): (_, _, &Leaf)| matches!(leaf, Leaf::Port(port) if Varying::fits(p, port.link, ty));
     let ty = signature.one_vertex(p);
-    p.fields(ty).is_some()
-        && has_only_fields(p, ty)
+    p.fields(p.innermost(ty)).is_some() && (must || has_only_fields(p, ty))
         && signature.typed_leaves(p).into_iter().all(fits)
 }
 
 impl<To: Target> Rule<ElementOf, To> for FlattenInterface {
     fn lower(&mut self, element: ElementOf, b: &mut Lowering<Self, To>) -> Place {
         let Some(part) = self.parts.get(element.base) else { return b.emit(element) };
-        self.parts.defer(part.at_vertex(b.program(), element.index))
+        let part = part.element(b, element.index);
+self.parts.defer(part)
     }
 }
 
@@ -67,8 +70,26 @@ impl<To: Target> Rule<Store, To> for FlattenInterface {
 }
 
 impl Part {
-    fn at_vertex(&self, p: &dyn Program, index: Value) -> Self {
-        Self { ty: p.innermost(self.ty), vertex: Some(index), ..self.clone() }
+    fn element<To: Target>(&self, b: &mut Builder<To>, index: Value) -> Self {
+        let (ty, count) = b.array(self.ty).map_or((TypeId::INVALID, None), |(ty, length)| (ty, length.count()));
+        if self.per_vertex {
+            return Self { ty, per_vertex: false, vertex: Some(index), ..self.clone() };
+        }
+        let step = b.literal(index).map(Literal::bits).filter(|&step| Some(step) < count);
+        if step.is_none() {
+            b.fail("a computed index into an array of structs is not supported in an input that is interpolated, or in an output of a tessellation control shader");
+        }
+        Self { ty, path: [&self.path[..], &[step.unwrap_or(0)]].concat(), ..self.clone() }
+    }
+
+    /// Each element of an array of structs, with its index.
+    fn elements<To: Target>(&self, b: &mut Builder<To>) -> Vec<(u32, Self)> {
+        let count = b.array(self.ty).and_then(|(_, length)| length.count()).unwrap_or(0);
+        let element = |step| {
+            let index = b.constant(step);
+            (step, self.element(b, index))
+        };
+        (0..count).map(element).collect()
     }
 
     fn field(&self, p: &dyn Program, field: u32) -> Self {
@@ -90,8 +111,9 @@ impl Part {
                 .map(|field| self.field(b.program(), field).load(b))
                 .collect();
             b.emit(MakeStruct { ty: self.ty, fields })
-        } else {
-            tabulate(b, self.ty, |b, index| self.at_vertex(b.program(), index).load(b))
+        } else if self.per_vertex { tabulate(b, self.ty, |b, index| self.element(b, index).load(b)) } else {
+            let parts = self.elements(b).iter().map(|(_, element)| element.load(b)).collect();
+            b.emit(Construct { ty: self.ty, parts })
         }
     }
 
@@ -103,11 +125,16 @@ impl Part {
                 let value = b.emit(ExtractField { value, field });
                 self.field(b.program(), field).store(b, value);
             }
+        } else if !self.per_vertex {
+            for (step, element) in self.elements(b) {
+                let value = b.extract(value, step);
+                element.store(b, value);
+            }
         } else {
             let vertices = Elements::of(b, value);
             for_each(b, self.ty, |b, index| {
                 let value = vertices.at(b, index);
-                self.at_vertex(b.program(), index).store(b, value);
+                self.element(b, index).store(b, value);
             });
         }
     }

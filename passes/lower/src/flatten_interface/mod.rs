@@ -3,7 +3,7 @@ mod in_place;
 use crate::support::arrays::{Loops, for_each};
 use in_place::Part;
 use nanoshade_ir::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Gives each leaf of an entry point's signature its own input or output, of the type that Vulkan
 /// wants.
@@ -19,6 +19,8 @@ use rustc_hash::FxHashMap;
 pub struct FlattenInterface {
     parts: Deferred<Part>,
     signatures: Vec<Flattened>,
+/// The source's inputs that are interpolated somewhere else than at the centre.
+interpolated: FxHashSet<Var>,
     distance_counts: FxHashMap<(Direction, DistanceKind), u32>,
     /// Variables that several leaves may share.
     distances: FxHashMap<(Direction, DistanceKind), Var>,
@@ -44,6 +46,9 @@ runs_after!(FlattenInterface: Return, Call);
 
 impl<To: Target> Pass<To> for FlattenInterface {
     fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
+        source.walk(source.function(source.entry()).body, &mut |inst| {
+            self.interpolated.extend(source.op(inst).to::<Interpolate>().and_then(|form| source.root(form.place)));
+        });
         for signature in
             source.globals().iter().filter_map(|&var| source.variable_as::<Signature>(var))
         {
@@ -77,16 +82,17 @@ impl<To: Target> Rule<Signature, To> for FlattenInterface {
             let (variable, first) = self.connect(b, &signature, name, ty, leaf);
             leaves.push(Connection { path, variable, first });
         }
-        if in_place::suits(b.program(), &signature) {
+        let is_shared = direction == Direction::Out && b.stage() == Stage::TessControl;
+        let is_interpolated = b.source_var().is_some_and(|var| self.interpolated.contains(&var));
+        if in_place::suits(b.program(), &signature, is_shared || is_interpolated) {
             return self.parts.defer(Part {
                 ty,
                 leaves: leaves.into(),
-                vertex: None,
+                per_vertex, vertex: None,
                 path: Vec::new(),
             });
         }
-        if direction == Direction::Out && b.stage() == Stage::TessControl {
-            b.fail("an output of a tessellation control shader that holds an array of structs is not supported");
+        if is_shared { b.fail("an output of a tessellation control shader that needs a conversion is not supported");
         }
         let local = b.declare(name, Local { ty });
         self.signatures.push(Flattened { local, direction, per_vertex, leaves });
@@ -104,7 +110,7 @@ impl<To: Target> Rule<EmitVertex, To> for FlattenInterface {
 impl<To: Target> Rule<Interpolate, To> for FlattenInterface {
     fn lower(&mut self, interpolate: Interpolate, b: &mut Lowering<Self, To>) -> Value {
         if b.root(interpolate.place).and_then(|root| b.variable_as::<Local>(root)).is_some() {
-            b.fail("interpolating a part of an array of structs, or a copy of an input, is not supported");
+            b.fail("interpolating a copy of an input is not supported");
         }
         b.emit(interpolate)
     }

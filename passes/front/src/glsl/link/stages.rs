@@ -53,9 +53,12 @@ impl Checker<'_> {
 
     /// Gives an input the location of its output, and says whether it is connected. One that has
     /// no output is an error if the name `user` is used.
-    pub fn feed(&mut self, key: &str, user: ast::Name, input: &mut Field) -> Checked<bool> {
-        let Some((stage, outputs)) = &self.link.previous else { return Ok(true) };
+    pub fn feed(&mut self, key: &str, user: ast::Name, input: &mut Field) -> bool {
+        let Some((stage, outputs)) = &self.link.previous else { return true };
         let at = position(&input.qualifiers);
+// A block that both stages have is compared as a whole.
+let block = key.split_once(['.', '[']).and_then(|(block, _)| self.unit.symbols.get(block));
+let is_compared = block.is_some_and(|block| outputs.blocks.contains_key(&block));
         let found = at.map_or(Some(key), |at| outputs.by_location.get(&at).map(|key| &**key));
         let Some(output) = found.and_then(|key| outputs.by_key.get(key)).cloned() else {
             let missing = at.map_or(format!("called `{key}`"), |(location, _)| {
@@ -66,32 +69,27 @@ impl Checker<'_> {
                 &self.unit[input.name]
             );
             self.glsl.forbidden.push((user.symbol, Diagnostic::error(input.name.span, message)));
-            return Ok(false);
+            return false;
         };
-        self.agree(input, &output, false, &self.between_stages())?;
+        // The input is declared all the same, as later text may yet give it a length or `invariant`.
+if !is_compared { let _ = self.agree(input, &output, false, &self.between_stages()); }
         if at.is_none() {
             input.qualifiers = input
                 .qualifiers
                 .inside(&output.qualifiers, |tag| matches!(tag, Tag::Location | Tag::Component));
             input.qualifiers.set(Tag::Assigned, 0, input.name.span, None);
-        }
-        Ok(true)
-    }
+        } true }
 
     /// Offers an `out` block to the next stage, or checks an `in` block against the one before.
-    pub fn block_between_stages(&mut self, direction: Direction, shape: &BlockShape) -> Checked {
-        if direction == Direction::Out {
-            self.glsl.outputs.blocks.insert(shape.name.symbol, shape.clone());
-            return Ok(());
-        }
+    pub fn block_between_stages(&mut self, direction: Direction, shape: &BlockShape) { if direction == Direction::Out { self.glsl.outputs.blocks.insert(shape.name.symbol, shape.clone()); return; }
         let output = self
             .link
             .previous
             .as_ref()
             .and_then(|(_, outputs)| outputs.blocks.get(&shape.name.symbol));
-        output
-            .cloned()
-            .map_or(Ok(()), |output| self.agree_on_block(shape, &output, &self.between_stages()))
+        if let Some(output) = output.cloned() {
+// As in `feed`, the block is declared all the same.
+let _ = self.agree_on_block(shape, &output, &self.between_stages()); }
     }
 
     /// In ES 1.00 a built-in input is only invariant if the output that it comes from is.
