@@ -12,9 +12,20 @@ use nanoshade_source::{Diagnostics, SourceMap};
 
 fn translate(stage: Stage, glsl: Glsl, text: &str) -> Module<OpenGl> {
     let (mut sources, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
-    let (file, options) = (sources.add("s", text), Options { stage: Some(stage), glsl, ..Options::new(Language::Glsl) });
-    let module = nanoshade_front::translate(file, &options, &mut MemoryIncludes::default(), &mut sources, &mut diagnostics);
-    module.unwrap_or_else(|| panic!("{}", diagnostics.iter().map(|one| sources.render(one, false)).collect::<String>()))
+    let (file, options) = (
+        sources.add("s", text),
+        Options { stage: Some(stage), glsl, ..Options::new(Language::Glsl) },
+    );
+    let module = nanoshade_front::translate(
+        file,
+        &options,
+        &mut MemoryIncludes::default(),
+        &mut sources,
+        &mut diagnostics,
+    );
+    module.unwrap_or_else(|| {
+        panic!("{}", diagnostics.iter().map(|one| sources.render(one, false)).collect::<String>())
+    })
 }
 
 #[track_caller]
@@ -28,10 +39,12 @@ fn assert_keeps_meaning(examiner: &mut Examiner, program: &dyn Program, text: &s
 fn assert_works(stage: Stage, text: &str) {
     let (module, stock) = (translate(stage, Glsl::default(), text), Extras::default());
     let steps = [(Stock::Default, true), (Stock::Lowered, false), (Stock::Lowered, true)];
-    let mut examiner = Examiner::new(steps.map(|(pipeline, optimize)| stock.steps(pipeline, optimize)));
+    let mut examiner =
+        Examiner::new(steps.map(|(pipeline, optimize)| stock.steps(pipeline, optimize)));
     assert_keeps_meaning(&mut examiner, &module, text);
     for (pipeline, optimize) in steps {
-        let spirv = pipeline.spirv(optimize, Box::new(module.clone()), &Default::default()).unwrap();
+        let spirv =
+            pipeline.spirv(optimize, Box::new(module.clone()), &Default::default()).unwrap();
         nanoshade_vulkan::validate(&spirv).unwrap_or_else(|error| panic!("{error}\n{text}"));
     }
 }
@@ -67,16 +80,36 @@ fn the_passes_for_opengl_keep_meaning_in_every_state() {
         for (opengl, is_on) in [(false, false), (false, true), (true, false), (true, true)] {
             for clip_planes in [None, Some(0), Some(0b101), Some(0x82)] {
                 let (draw_buffers, point_size) = (3 * u32::from(is_on), is_on.then_some(2.5));
-                let glsl = Glsl { opengl, clip_planes, draw_buffers, two_sided: is_on, flat_shading: is_on, point_size, ..Glsl::default() };
+                let glsl = Glsl {
+                    opengl,
+                    clip_planes,
+                    draw_buffers,
+                    two_sided: is_on,
+                    flat_shading: is_on,
+                    point_size,
+                    ..Glsl::default()
+                };
                 let is_fullest = opengl && is_on && clip_planes == Some(0b101);
-                assert_keeps_meaning(if is_fullest { &mut whole } else { &mut examiner }, &translate(stage, glsl, &text), &text);
+                assert_keeps_meaning(
+                    if is_fullest { &mut whole } else { &mut examiner },
+                    &translate(stage, glsl, &text),
+                    &text,
+                );
             }
         }
         assert_works(stage, &text);
     }
     assert_eq!(examiner.coverage.idle_passes(), [""; 0]);
-    let above = |form: &&str| nanopass::IrInfo::of::<OpenGl>().forms_not_in(&nanopass::IrInfo::of::<nanoshade_ir::irs::Source>()).contains(form);
-    assert!(examiner.coverage.forms.iter().all(|(form, count)| *count > 0 || !above(form)), "{}", examiner.coverage);
+    let above = |form: &&str| {
+        nanopass::IrInfo::of::<OpenGl>()
+            .forms_not_in(&nanopass::IrInfo::of::<nanoshade_ir::irs::Source>())
+            .contains(form)
+    };
+    assert!(
+        examiner.coverage.forms.iter().all(|(form, count)| *count > 0 || !above(form)),
+        "{}",
+        examiner.coverage
+    );
 }
 
 #[test]
@@ -94,7 +127,7 @@ const DOUBLES: &[&str] = &[
     "trunc(b) + roundEven(c)", "fract(b)", "mix(a, b, c)", "mix(a, b, lessThan(b, c))", "step(b, c)", "smoothstep(-a, a, c)", "fma(a, b, c)",
     "ldexp(b, ivec3(-2, 0, 3))", "frexp(b, n) + n", "modf(b, d) + 2 * d", "sqrt(a) + inversesqrt(a)", "dvec3(dot(a, b), length(c), distance(a, c))",
     "normalize(b)", "cross(a, b)", "faceforward(a, b, c)", "reflect(a, normalize(b))", "refract(normalize(a), normalize(b), 0.5)",
-    "dvec3(equal(a, a.xzy)) + dvec3(notEqual(a, b)) + dvec3(greaterThanEqual(b, c)) + dvec3(isnan(a)) + dvec3(isinf(a / 0))",
+    "dvec3(equal(a, a.xzy)) + dvec3(notEqual(a, b)) + dvec3(greaterThanEqual(b, c)) + dvec3(isnan(a)) + dvec3(isinf(a * packDouble2x32(uvec2(0, 0x7ff00000))))",
     "dvec3(ivec3(b)) + uvec3(a) + vec3(c) + dvec3(bvec3(b))", "(a + 1e12lf) - 1e12lf", "dvec3(packDouble2x32(unpackDouble2x32(b.y)), a == b, m == m)",
     "m * a + b * m", "(m * transpose(m) * 2)[1]", "inverse(m)[2] * determinant(m)", "(outerProduct(a, b) + matrixCompMult(m, m) / 2)[0]",
     "dmat3(dmat2(m))[2] + dmat3(1.5)[1] + dmat3(mat3(m))[0]", "dvec3(a[n.x], m[n.y][n.z], b.zyx[n.y])", "(d.zx = b.xy, d[n.y] = c.z, d)",
@@ -102,7 +135,9 @@ const DOUBLES: &[&str] = &[
 
 /// A shader that puts each expression's lanes in the buffer, as floats.
 fn double_shader(expressions: &[&str]) -> String {
-    let results = expressions.iter().enumerate().map(|(at, text)| format!("{{ ivec3 n = ivec3(2, 1, 0) * one; dvec3 d = a; o[{at}] = vec4({text}, 0); }}\n"));
+    let results = expressions.iter().enumerate().map(|(at, text)| {
+        format!("{{ ivec3 n = ivec3(2, 1, 0) * one; dvec3 d = a; o[{at}] = vec4({text}, 0); }}\n")
+    });
     format!(
         "#version 450\nlayout(local_size_x = 1) in; layout(binding = 0) buffer B {{ vec4 o[]; }}; layout(binding = 1) uniform U {{ vec4 x, y, z; int one; }};
         void main() {{ dvec3 a = abs(x.xyz) + 0.25, b = y.xyz * 3 + 0.0625lf, c = z.xyz; dmat3 m = dmat3(a, b, c) + dmat3(16);\n{}}}",
@@ -114,15 +149,24 @@ fn double_shader(expressions: &[&str]) -> String {
 fn every_operation_on_doubles_keeps_meaning_and_agrees_with_a_driver() {
     let driver = Driver::new().unwrap();
     for expressions in DOUBLES.chunks(9) {
-        let floats = [0.75f32, -1.5, 2.5, 0.0, -0.375, 3.5, 1.25, 0.0, -2.75, 0.5, 1.5, 0.0].map(f32::to_bits);
-        let (text, case) = (double_shader(expressions), Case { uniform: [&floats[..], &[1]].concat(), ..Case::default() });
+        let floats = [0.75f32, -1.5, 2.5, 0.0, -0.375, 3.5, 1.25, 0.0, -2.75, 0.5, 1.5, 0.0]
+            .map(f32::to_bits);
+        let (text, case) = (
+            double_shader(expressions),
+            Case { uniform: [&floats[..], &[1]].concat(), ..Case::default() },
+        );
         let mut sample = Sample { language: Language::Glsl, stage: Stage::Compute, text, case };
         let module = sample.translate().unwrap();
         let inputs = Inputs::of_case(&module, &sample.case);
         let words = run(&module, &inputs).unwrap().buffers.into_values().next().unwrap();
-        sample.case.expect = words[..4 * expressions.len()].iter().map(|word| Some(Literal::F32(word.unwrap()))).collect();
+        sample.case.expect = words[..4 * expressions.len()]
+            .iter()
+            .map(|word| Some(Literal::F32(word.unwrap())))
+            .collect();
         assert_eq!(Examiner::stock().examine(&module, &[inputs]), Verdict::Equivalent, "{sample}");
-        driver.check(&sample, &module).unwrap_or_else(|failure| panic!("{failure}\n{expressions:#?}"));
+        driver
+            .check(&sample, &module)
+            .unwrap_or_else(|failure| panic!("{failure}\n{expressions:#?}"));
     }
 }
 
@@ -170,6 +214,7 @@ fn a_scan_counts_the_invocations_that_it_should() {
     let text = format!("{SUBGROUP_HEAD}
         void main() {{ uint me = gl_LocalInvocationIndex; if (me == 0) subgroupElect(); barrier(); x[me] = 100 * subgroupExclusiveAdd(me) + subgroupClusteredMax(me, 2); }}");
     let module = translate(Stage::Compute, Glsl::default(), &text);
-    let words = run(&module, &Inputs::generated(&module, 0)).unwrap().buffers.into_values().next().unwrap();
+    let words =
+        run(&module, &Inputs::generated(&module, 0)).unwrap().buffers.into_values().next().unwrap();
     assert_eq!(words[48..56], [1, 1, 103, 303, 5, 405, 907, 1507].map(Some));
 }

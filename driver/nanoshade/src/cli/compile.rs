@@ -65,7 +65,10 @@ impl Compile {
         let results =
             in_parallel(threads, &self.files, |file| self.trace.open(file, &options)?.compile());
         let mut reflections = Vec::new();
-        all(results.into_iter().zip(outputs).map(|(compiled, path)| self.write(compiled?, &path, &mut reflections)))?;
+        all(results
+            .into_iter()
+            .zip(outputs)
+            .map(|(compiled, path)| self.write(compiled?, &path, &mut reflections)))?;
         self.write_reflections(&reflections)
     }
 
@@ -87,11 +90,19 @@ impl Compile {
             return Ok(());
         }
         let (outputs, mut reflections) = (self.outputs(&names)?, Vec::new());
-        compiled.into_iter().zip(outputs).try_for_each(|(stage, path)| self.write(stage, &path, &mut reflections))?;
+        compiled
+            .into_iter()
+            .zip(outputs)
+            .try_for_each(|(stage, path)| self.write(stage, &path, &mut reflections))?;
         self.write_reflections(&reflections)
     }
 
-    fn write(&self, mut compiled: Compiled, path: &Path, reflections: &mut Vec<Reflection>) -> Done {
+    fn write(
+        &self,
+        mut compiled: Compiled,
+        path: &Path,
+        reflections: &mut Vec<Reflection>,
+    ) -> Done {
         output::show(&compiled.warnings);
         reflections.extend(compiled.reflection.take());
         self.out_dir.iter().try_for_each(|folder| output::create_folder(folder))?;
@@ -123,7 +134,9 @@ impl Compile {
             self.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         let mut writers = HashMap::new();
         let flag = PathBuf::from("--reflect");
-for (file, path) in files.iter().zip(&outputs).chain(self.reflect.iter().map(|path| (&flag, path))) {
+        for (file, path) in
+            files.iter().zip(&outputs).chain(self.reflect.iter().map(|path| (&flag, path)))
+        {
             if let Some(other) = writers.insert(path, file) {
                 return Err(output::error(format!(
                     "{} and {} would both be written to {}",

@@ -10,7 +10,10 @@ use crate::run::SUBGROUP_SIZE;
 const BOOL: Numeric = Scalar::Bool.times(1);
 const INDEX: Numeric = Scalar::U32.times(1);
 const BALLOT: Numeric = Scalar::U32.times(4);
-const TOGETHER: Effects = Effects { pinned: true, ..Effects::PURE };
+/// It reads which invocations are active, which no place stands for. So an equal instruction outside
+/// a branch does not give the same result.
+const TOGETHER: Effects =
+    Effects { reads: nanopass::Access::Anything, pinned: true, ..Effects::PURE };
 
 /// Which invocations count towards the result of one.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -18,8 +18,8 @@ pub struct Hindsight {
     /// The locations that the source names.
     pub locations: FxHashSet<(Stage, Direction, u32)>,
     /// The linked stages whose outputs need more locations than devices have, unless they share some.
-pub crowded: FxHashSet<Stage>,
-/// The arrays that are declared with no length.
+    pub crowded: FxHashSet<Stage>,
+    /// The arrays that are declared with no length.
     pub(super) arrays: IndexMap<(Owner, Symbol), Growth, rustc_hash::FxBuildHasher>,
     /// The length of the longest `gl_TexCoord` in any stage.
     pub texture_coordinates: u32,

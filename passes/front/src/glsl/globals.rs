@@ -52,7 +52,14 @@ impl Checker<'_> {
 
     fn glsl_variables(&mut self, variables: &ast::Variables) -> Checked {
         if !variables.declarators.is_empty() {
-            self.each_declarator(variables, Self::glsl_variable);
+            let mut is_first = true;
+            self.each_declarator(variables, |this, mut declared, initializer| {
+                // The other counters of a list follow the first.
+                if !std::mem::take(&mut is_first) {
+                    declared.qualifiers.remove(Tag::Offset);
+                }
+                this.glsl_variable(declared, initializer)
+            });
             return Ok(());
         }
         match self.qualified_type(&variables.ty, &variables.attributes)? {

@@ -237,7 +237,7 @@ impl Checker<'_> {
         vertices: Option<Vertices>,
     ) -> Checked<Term> {
         let span = declared.name.span;
-if !declared.qualifiers.has(Tag::Location) {
+        if !declared.qualifiers.has(Tag::Location) {
             self.assign_location(&mut declared, count, direction)?;
         }
         if direction == Out {

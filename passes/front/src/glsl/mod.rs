@@ -47,7 +47,7 @@ pub struct State {
     built_ins: built_in::Variables,
     splits: splits::Splits,
     modes: modes::Modes,
-rooms: Vec<packing::Room>,
+    rooms: Vec<packing::Room>,
 }
 
 /// What one file has said so far.

@@ -8,7 +8,8 @@ fn link(version: u32, files: &[&str]) -> Result<Vec<Module<OpenGl>>, String> {
     let add = |(position, file): (usize, &&str)| {
         let (extension, text) = file.split_at(4);
         let is_first = !files[..position].iter().any(|other| other.starts_with(extension));
-        let has_main = files.iter().any(|other| other.starts_with(extension) && other.contains("main"));
+        let has_main =
+            files.iter().any(|other| other.starts_with(extension) && other.contains("main"));
         let main = match extension {
             _ if has_main || !is_first => "",
             "vert" => "void main() { gl_Position = vec4(0.0); }",
@@ -19,14 +20,31 @@ fn link(version: u32, files: &[&str]) -> Result<Vec<Module<OpenGl>>, String> {
     let files: Vec<_> = files.iter().enumerate().map(add).collect();
     let mut options = Options::new(Language::Glsl);
     options.glsl.default_version = Some((version, matches!(version, 100 | 300)));
-    let modules = nanoshade_front::link(&files, &options, &mut MemoryIncludes::default(), &mut sources, &mut diagnostics);
+    let modules = nanoshade_front::link(
+        &files,
+        &options,
+        &mut MemoryIncludes::default(),
+        &mut sources,
+        &mut diagnostics,
+    );
     modules.iter().flatten().for_each(|module| nanopass::check(&**module).unwrap());
     modules.ok_or_else(|| diagnostics.iter().next().unwrap().message.clone())
 }
 
 fn location(module: &Module<OpenGl>, name: &str) -> (u32, u32) {
-    let Port { link: Link::Location(location), decorations } = global::<Varying>(module, name).port else { panic!("{name} is built in") };
-    (location, decorations.iter().find_map(|one| if let Decoration::Component(first) = one { Some(*first) } else { None }).unwrap_or(0))
+    let Port { link: Link::Location(location), decorations } = global::<Varying>(module, name).port
+    else {
+        panic!("{name} is built in")
+    };
+    (
+        location,
+        decorations
+            .iter()
+            .find_map(
+                |one| if let Decoration::Component(first) = one { Some(*first) } else { None },
+            )
+            .unwrap_or(0),
+    )
 }
 
 #[test]
@@ -43,8 +61,19 @@ fn inputs_take_the_locations_of_the_outputs_with_their_names() {
 
 #[test]
 fn narrow_outputs_share_locations_only_past_what_devices_have() {
-    let program = |count| link(150, &[&format!("vert out float a[{count}]; out vec2 b[4]; flat out float c;"), "frag in vec2 b[4]; flat in float c;"]).unwrap();
-    let places = |stages: Vec<_>| stages.iter().map(|stage| [location(stage, "b"), location(stage, "c")]).collect::<Vec<_>>();
+    let program = |count| {
+        link(
+            150,
+            &[
+                &format!("vert out float a[{count}]; out vec2 b[4]; flat out float c;"),
+                "frag in vec2 b[4]; flat in float c;",
+            ],
+        )
+        .unwrap()
+    };
+    let places = |stages: Vec<_>| {
+        stages.iter().map(|stage| [location(stage, "b"), location(stage, "c")]).collect::<Vec<_>>()
+    };
     assert_eq!(places(program(27)), [[(27, 0), (31, 0)]; 2]);
     assert_eq!(places(program(28)), [[(0, 1), (28, 0)]; 2]);
 }
@@ -55,9 +84,18 @@ fn uniforms_have_one_offset_and_resources_one_binding() {
         "vert uniform float a; uniform vec3 b; uniform sampler2D s; uniform vec4 grown[]; vec4 f() { return grown[1]; }",
         "frag uniform vec2 c; uniform vec3 b; uniform vec4 grown[]; vec4 f() { return grown[4]; } layout(binding = 0) uniform sampler2D s;",
     ]).unwrap();
-    assert_eq!(["b", "grown", "c"].map(|name| global::<Uniform>(&stages[1], name).offset), [16, 32, 112]);
+    assert_eq!(
+        ["b", "grown", "c"].map(|name| global::<Uniform>(&stages[1], name).offset),
+        [16, 32, 112]
+    );
     for stage in &stages {
-        assert_eq!((global::<Uniform>(stage, "b").binding.binding, global::<Resource>(stage, "s").binding.binding), (1, 0));
+        assert_eq!(
+            (
+                global::<Uniform>(stage, "b").binding.binding,
+                global::<Resource>(stage, "s").binding.binding
+            ),
+            (1, 0)
+        );
         assert_eq!(stage.array(global::<Uniform>(stage, "grown").ty).unwrap().1.count(), Some(5));
     }
 }
@@ -70,7 +108,9 @@ fn the_files_of_a_stage_share_functions_globals_structs_and_blocks() {
         &format!("comp {shared} = 10; int table[3]; S twice(S s) {{ calls++; o[1] = table[0] + table.length(); return S(2 * s.n); }}"),
     ]).unwrap();
     let id = (BufferKind::Storage(Binding::default()), 0);
-    let outcome = run(&*stages[0], &Inputs { buffers: [(id, vec![0; 3])].into(), ..Inputs::default() }).unwrap();
+    let outcome =
+        run(&*stages[0], &Inputs { buffers: [(id, vec![0; 3])].into(), ..Inputs::default() })
+            .unwrap();
     assert_eq!(outcome.buffers[&id], [8, 8, 11].map(Some));
 }
 
@@ -130,10 +170,24 @@ const PROGRAMS: &[(u32, &[&str], &str)] = &[
 
 #[test]
 fn programs_link_or_say_why_not() {
-    let wrong: Vec<_> = PROGRAMS.iter().filter_map(|&(version, files, part)| match link(version, files) {
-        Ok(_) if part.is_empty() => None,
-        Err(error) if !part.is_empty() && error.contains(part) => None,
-        other => Some(format!("{version} {files:?}: {:?}", other.err())),
-    }).collect();
+    let wrong: Vec<_> = PROGRAMS
+        .iter()
+        .filter_map(|&(version, files, part)| match link(version, files) {
+            Ok(_) if part.is_empty() => None,
+            Err(error) if !part.is_empty() && error.contains(part) => None,
+            other => Some(format!("{version} {files:?}: {:?}", other.err())),
+        })
+        .collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn narrow_outputs_share_locations_only_when_they_must() {
+    for (length, expected) in [(15, (15, 0)), (17, (0, 2))] {
+        let lists = format!("vec2 a[{length}], b[{length}];");
+        let fragment = format!("frag in {lists} out vec2 c; void main() {{ c = a[1] + b[2]; }}");
+        for stage in link(150, &[&format!("vert out {lists}"), &fragment]).unwrap() {
+            assert_eq!(location(&stage, "b"), expected);
+        }
+    }
 }

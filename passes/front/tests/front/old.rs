@@ -26,16 +26,27 @@ fn at(location: u32, component: u32) -> Wire {
 #[test]
 fn depth_moves_to_vulkans_range_only_when_asked() {
     let text = "void main() { gl_Position = gl_ModelViewMatrix * vec4(1, 2, -3, 5); gl_FrontColor = gl_Position; }";
-    let wires = [Wire::BuiltIn(BuiltIn::Position, 1), Wire::BuiltIn(BuiltIn::Position, 2), at(19, 2), at(19, 3)];
+    let wires = [
+        Wire::BuiltIn(BuiltIn::Position, 1),
+        Wire::BuiltIn(BuiltIn::Position, 2),
+        at(19, 2),
+        at(19, 3),
+    ];
     assert_eq!(outputs(&old(Stage::Vertex, |_| {}), text, &wires), [2.0, -3.0, 0.0, 1.0].map(Some));
-    assert_eq!(outputs(&old(Stage::Vertex, |glsl| glsl.opengl = true), text, &wires), [2.0, 1.0, 0.0, 1.0].map(Some));
+    assert_eq!(
+        outputs(&old(Stage::Vertex, |glsl| glsl.opengl = true), text, &wires),
+        [2.0, 1.0, 0.0, 1.0].map(Some)
+    );
 }
 
 #[test]
 fn disabled_distances_clip_nothing() {
     let text = "#version 130\nvoid main() { gl_ClipDistance[0] = -1; gl_ClipDistance[1] = -2; gl_ClipDistance[3] = 4; }";
     let wires = [0, 1, 2, 3].map(|index| Wire::Distance(DistanceKind::Clip, index));
-    assert_eq!(outputs(&old(Stage::Vertex, |glsl| glsl.clip_planes = Some(2)), text, &wires), [0.0, -2.0, 0.0, 4.0].map(Some));
+    assert_eq!(
+        outputs(&old(Stage::Vertex, |glsl| glsl.clip_planes = Some(2)), text, &wires),
+        [0.0, -2.0, 0.0, 4.0].map(Some)
+    );
 }
 
 #[test]
@@ -49,8 +60,17 @@ fn a_fragments_colour_goes_to_each_draw_buffer_and_its_origin_moves() {
 
 #[test]
 fn initialisers_of_uniforms_are_noted_at_their_offsets() {
-    let module = compile(&glsl(Stage::Vertex), "uniform float a; uniform bool b[2] = bool[](false, true); uniform double c = 0.5; void main() {}");
-    assert_eq!(module.header.initial, [Initial { offset: 32, value: 1u32.into() }, Initial { offset: 48, value: Literal::double(0.5) }]);
+    let module = compile(
+        &glsl(Stage::Vertex),
+        "uniform float a; uniform bool b[2] = bool[](false, true); uniform double c = 0.5; void main() {}",
+    );
+    assert_eq!(
+        module.header.initial,
+        [
+            Initial { offset: 32, value: 1u32.into() },
+            Initial { offset: 48, value: Literal::double(0.5) }
+        ]
+    );
 }
 
 #[test]
@@ -62,15 +82,24 @@ fn kinds_of_resource_that_name_one_binding_are_kept_apart() {
     let mut options = glsl(Stage::Vertex);
     options.glsl.opengl = true;
     let buffer = global::<Buffer>(&compile(&options, text), "B");
-    assert_eq!((buffer.kind, buffer.qualifiers), (BufferKind::Uniform(Binding { set: 0, binding: 1 }), vec![Qualifier::Unit(0)]));
+    assert_eq!(
+        (buffer.kind, buffer.qualifiers),
+        (BufferKind::Uniform(Binding { set: 0, binding: 1 }), vec![Qualifier::Unit(0)])
+    );
 }
 
 #[test]
 fn samplers_in_structs_are_resources_of_their_own() {
     let text = "struct A { sampler2D t[3]; float w; }; struct B { A a; samplerCube c; }; uniform B b[2]; void main() {}";
     let module = compile(&glsl(Stage::Vertex), text);
-    assert_eq!(["b[2].a.t[3]", "b[2].c"].map(|name| module.words(global::<Resource>(&module, name).ty)), [6, 2]);
-    assert_eq!(module.components(global::<Uniform>(&module, "b").ty), [(Scalar::F32, 0), (Scalar::F32, 4)]);
+    assert_eq!(
+        ["b[2].a.t[3]", "b[2].c"].map(|name| module.words(global::<Resource>(&module, name).ty)),
+        [6, 2]
+    );
+    assert_eq!(
+        module.components(global::<Uniform>(&module, "b").ty),
+        [(Scalar::F32, 0), (Scalar::F32, 4)]
+    );
 }
 
 #[test]

@@ -14,8 +14,8 @@ pub struct Part {
     pub ty: TypeId,
     pub leaves: Rc<[Connection]>,
     /// Whether its outermost array is still that over vertices.
-pub per_vertex: bool,
-pub vertex: Option<Value>,
+    pub per_vertex: bool,
+    pub vertex: Option<Value>,
     pub path: Vec<u32>,
 }
 
@@ -28,7 +28,8 @@ pub fn suits(p: &dyn Program, signature: &Signature, must: bool) -> bool {
     }
     let fits = |(_, ty, leaf): (_, _, &Leaf)| matches!(leaf, Leaf::Port(port) if Varying::fits(p, port.link, ty));
     let ty = signature.one_vertex(p);
-    p.fields(p.innermost(ty)).is_some() && (must || has_only_fields(p, ty))
+    p.fields(p.innermost(ty)).is_some()
+        && (must || has_only_fields(p, ty))
         && signature.typed_leaves(p).into_iter().all(fits)
 }
 
@@ -36,7 +37,7 @@ impl<To: Target> Rule<ElementOf, To> for FlattenInterface {
     fn lower(&mut self, element: ElementOf, b: &mut Lowering<Self, To>) -> Place {
         let Some(part) = self.parts.get(element.base) else { return b.emit(element) };
         let part = part.element(b, element.index);
-self.parts.defer(part)
+        self.parts.defer(part)
     }
 }
 
@@ -71,7 +72,8 @@ impl<To: Target> Rule<Store, To> for FlattenInterface {
 
 impl Part {
     fn element<To: Target>(&self, b: &mut Builder<To>, index: Value) -> Self {
-        let (ty, count) = b.array(self.ty).map_or((TypeId::INVALID, None), |(ty, length)| (ty, length.count()));
+        let (ty, count) =
+            b.array(self.ty).map_or((TypeId::INVALID, None), |(ty, length)| (ty, length.count()));
         if self.per_vertex {
             return Self { ty, per_vertex: false, vertex: Some(index), ..self.clone() };
         }
@@ -111,7 +113,9 @@ impl Part {
                 .map(|field| self.field(b.program(), field).load(b))
                 .collect();
             b.emit(MakeStruct { ty: self.ty, fields })
-        } else if self.per_vertex { tabulate(b, self.ty, |b, index| self.element(b, index).load(b)) } else {
+        } else if self.per_vertex {
+            tabulate(b, self.ty, |b, index| self.element(b, index).load(b))
+        } else {
             let parts = self.elements(b).iter().map(|(_, element)| element.load(b)).collect();
             b.emit(Construct { ty: self.ty, parts })
         }

@@ -19,8 +19,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub struct FlattenInterface {
     parts: Deferred<Part>,
     signatures: Vec<Flattened>,
-/// The source's inputs that are interpolated somewhere else than at the centre.
-interpolated: FxHashSet<Var>,
+    /// The source's inputs that are interpolated somewhere else than at the centre.
+    interpolated: FxHashSet<Var>,
     distance_counts: FxHashMap<(Direction, DistanceKind), u32>,
     /// Variables that several leaves may share.
     distances: FxHashMap<(Direction, DistanceKind), Var>,
@@ -47,7 +47,9 @@ runs_after!(FlattenInterface: Return, Call);
 impl<To: Target> Pass<To> for FlattenInterface {
     fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
         source.walk(source.function(source.entry()).body, &mut |inst| {
-            self.interpolated.extend(source.op(inst).to::<Interpolate>().and_then(|form| source.root(form.place)));
+            self.interpolated.extend(
+                source.op(inst).to::<Interpolate>().and_then(|form| source.root(form.place)),
+            );
         });
         for signature in
             source.globals().iter().filter_map(|&var| source.variable_as::<Signature>(var))
@@ -88,11 +90,13 @@ impl<To: Target> Rule<Signature, To> for FlattenInterface {
             return self.parts.defer(Part {
                 ty,
                 leaves: leaves.into(),
-                per_vertex, vertex: None,
+                per_vertex,
+                vertex: None,
                 path: Vec::new(),
             });
         }
-        if is_shared { b.fail("an output of a tessellation control shader that needs a conversion is not supported");
+        if is_shared {
+            b.fail("an output of a tessellation control shader that needs a conversion is not supported");
         }
         let local = b.declare(name, Local { ty });
         self.signatures.push(Flattened { local, direction, per_vertex, leaves });

@@ -214,8 +214,10 @@ impl Checker<'_> {
         match self.offered(name).filter(|_| direction == In) {
             Some(output) => {
                 let is_own = is_interpolated(&declared.qualifiers);
-                let is_inherited =
-                    |tag: Tag| matches!(tag, Tag::Location | Tag::Component) || (tag.is_interpolation() && !is_own);
+                let is_inherited = |tag: Tag| {
+                    matches!(tag, Tag::Location | Tag::Component)
+                        || (tag.is_interpolation() && !is_own)
+                };
                 declared.qualifiers = declared.qualifiers.inside(&output.qualifiers, is_inherited);
                 declared.qualifiers.set(Tag::Assigned, 0, span, None);
             }

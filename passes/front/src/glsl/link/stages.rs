@@ -56,9 +56,9 @@ impl Checker<'_> {
     pub fn feed(&mut self, key: &str, user: ast::Name, input: &mut Field) -> bool {
         let Some((stage, outputs)) = &self.link.previous else { return true };
         let at = position(&input.qualifiers);
-// A block that both stages have is compared as a whole.
-let block = key.split_once(['.', '[']).and_then(|(block, _)| self.unit.symbols.get(block));
-let is_compared = block.is_some_and(|block| outputs.blocks.contains_key(&block));
+        // A block that both stages have is compared as a whole.
+        let block = key.split_once(['.', '[']).and_then(|(block, _)| self.unit.symbols.get(block));
+        let is_compared = block.is_some_and(|block| outputs.blocks.contains_key(&block));
         let found = at.map_or(Some(key), |at| outputs.by_location.get(&at).map(|key| &**key));
         let Some(output) = found.and_then(|key| outputs.by_key.get(key)).cloned() else {
             let missing = at.map_or(format!("called `{key}`"), |(location, _)| {
@@ -72,24 +72,33 @@ let is_compared = block.is_some_and(|block| outputs.blocks.contains_key(&block))
             return false;
         };
         // The input is declared all the same, as later text may yet give it a length or `invariant`.
-if !is_compared { let _ = self.agree(input, &output, false, &self.between_stages()); }
+        if !is_compared {
+            let _ = self.agree(input, &output, false, &self.between_stages());
+        }
         if at.is_none() {
             input.qualifiers = input
                 .qualifiers
                 .inside(&output.qualifiers, |tag| matches!(tag, Tag::Location | Tag::Component));
             input.qualifiers.set(Tag::Assigned, 0, input.name.span, None);
-        } true }
+        }
+        true
+    }
 
     /// Offers an `out` block to the next stage, or checks an `in` block against the one before.
-    pub fn block_between_stages(&mut self, direction: Direction, shape: &BlockShape) { if direction == Direction::Out { self.glsl.outputs.blocks.insert(shape.name.symbol, shape.clone()); return; }
+    pub fn block_between_stages(&mut self, direction: Direction, shape: &BlockShape) {
+        if direction == Direction::Out {
+            self.glsl.outputs.blocks.insert(shape.name.symbol, shape.clone());
+            return;
+        }
         let output = self
             .link
             .previous
             .as_ref()
             .and_then(|(_, outputs)| outputs.blocks.get(&shape.name.symbol));
         if let Some(output) = output.cloned() {
-// As in `feed`, the block is declared all the same.
-let _ = self.agree_on_block(shape, &output, &self.between_stages()); }
+            // As in `feed`, the block is declared all the same.
+            let _ = self.agree_on_block(shape, &output, &self.between_stages());
+        }
     }
 
     /// In ES 1.00 a built-in input is only invariant if the output that it comes from is.
