@@ -12,7 +12,7 @@ pub enum Numbers {
     Uint,
     Sint,
     Float,
-    /// A float in the depth aspect.
+    /// A depth: normalised in 16 bits, or a float in 32.
     Depth,
 }
 
@@ -64,7 +64,7 @@ impl Format {
             let signed = (bits << (64 - width)) as i64 >> (64 - width);
             rest >>= width;
             *value = match (self.numbers, width) {
-                (Numbers::Unorm, _) => bits as f64 / most as f64,
+                (Numbers::Unorm, _) | (Numbers::Depth, 16) => bits as f64 / most as f64,
                 (Numbers::Snorm, _) => (signed as f64 / (most / 2) as f64).max(-1.0),
                 (Numbers::Uint, _) => bits as f64,
                 (Numbers::Sint, _) => signed as f64,
@@ -84,7 +84,7 @@ impl Format {
             let most = u64::MAX >> (64 - width);
             let half = (most / 2) as f64;
             let bits = match (self.numbers, width) {
-                (Numbers::Unorm, _) => (value.clamp(0.0, 1.0) * most as f64).round() as u64,
+                (Numbers::Unorm, _) | (Numbers::Depth, 16) => (value.clamp(0.0, 1.0) * most as f64).round() as u64,
                 (Numbers::Snorm, _) => (value.clamp(-1.0, 1.0) * half).round() as i64 as u64,
                 (Numbers::Uint, _) => (value as u64).min(most),
                 (Numbers::Sint, _) => value.clamp(-half - 1.0, half) as i64 as u64,
@@ -122,7 +122,8 @@ impl Format {
         let is_even = row >= 0 && self == Format::new(self.channels(), self.bits[0], self.numbers);
         let found = match self.bits {
             _ if self == Format::DEPTH => Some(F::D32_SFLOAT),
-            [11, 11, 10, 0] if self.numbers == Float => Some(F::B10G11R11_UFLOAT_PACK32),
+            [16, 0, 0, 0] if self.numbers == Depth => Some(F::D16_UNORM),
+[11, 11, 10, 0] if self.numbers == Float => Some(F::B10G11R11_UFLOAT_PACK32),
             [10, 10, 10, 2] => family(F::A2B10G10R10_UNORM_PACK32, &narrow(None), 0),
             _ if !is_even => None,
             [8, 8, 8, 8] => family(F::R8G8B8A8_UNORM, &narrow(None), 0),

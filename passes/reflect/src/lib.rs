@@ -8,7 +8,7 @@ mod json;
 mod read;
 mod types;
 
-pub use nanoshade_ir::{BuiltIn, Dimension, Format, Literal, Scalar, Stage};
+pub use nanoshade_ir::{COUNTER_BLOCK, DEFAULT_BLOCK, Dimension, Format, Literal, Scalar, Stage};
 pub use read::{RUNG, reflect};
 pub use types::{Member, Type};
 

@@ -1,7 +1,7 @@
 //! Types, with their layout where they have one.
 
 use crate::json;
-use nanopass::{Program, TypeId};
+use nanopass::{Keyword, Program, TypeId};
 use nanoshade_ir::{Query, Record, Scalar, Sequence, StoredMatrix};
 use serde::Serialize;
 
@@ -91,7 +91,19 @@ impl Type {
         }
     }
 
-    /// The scalar, columns and rows of a scalar, a vector or a matrix. A vector is one column.
+    /// How many locations it takes as an input or an output.
+pub fn locations(&self) -> u32 {
+    match (self, self.shape()) {
+        (Type::Array { length, element, .. }, _) => length.unwrap_or(0) * element.locations(),
+        (_, Some((scalar, columns, rows))) => {
+            let is_wide = rows > 2 && scalar.keyword().ends_with("64");
+            u32::from(columns) << u32::from(is_wide)
+        }
+        _ => 0,
+    }
+}
+
+/// The scalar, columns and rows of a scalar, a vector or a matrix. A vector is one column.
     pub fn shape(&self) -> Option<(Scalar, u8, u8)> {
         match *self {
             Type::Scalar { scalar } => Some((scalar, 1, 1)),

@@ -4,7 +4,7 @@ use super::Test;
 use crate::executor::{mismatch, zeros};
 use crate::words::Words;
 use crate::{Outcome, fail};
-use nanoshade_reflect::{Block, Resource};
+use nanoshade_reflect::{Block, COUNTER_BLOCK, Resource};
 use nanoshade_vulkan::{Buffer, Format, Numbers, Session};
 use std::collections::HashMap;
 
@@ -36,7 +36,7 @@ impl Buffers {
         block: &Block,
         element: u32,
     ) -> Outcome<Buffer> {
-        let point = if block.name.starts_with("gl_AtomicCounters") {
+        let point = if block.name.starts_with(COUNTER_BLOCK) {
             Point::Counters
         } else {
             Point::Storage

@@ -7,7 +7,7 @@ use super::Test;
 use crate::executor::{Loaded, format_of, zeros};
 use crate::words::Words;
 use crate::{Outcome, fail};
-use nanoshade_reflect::{Block, Member, Resource, ResourceKind, Scalar, Type};
+use nanoshade_reflect::{Block, DEFAULT_BLOCK, Member, Resource, ResourceKind, Scalar, Type};
 use std::collections::{BTreeMap, HashMap};
 
 struct Assignment {
@@ -187,14 +187,19 @@ impl Test<'_> {
         let (own, ty, name) = (self.programs.own()?, words.word()?, words.word()?);
         let (is_integer, columns, rows) =
             parse_type(ty).ok_or_else(|| format!("unknown type `{ty}`"))?;
-        let mut one =
-            || if is_integer { Ok(words.integer::<i64>()? as f64) } else { words.float() };
-        let mut values = (0..columns * rows).map(|_| one()).collect::<Outcome<Vec<_>>>()?;
-        if let Some(found) = blocks(&own).find_map(|(_, block)| find(block, name)) {
+        // piglit lets a line leave its last values out.
+let mut one = |at| match words.peek() {
+None if at > 0 => Ok(0.0),
+_ if is_integer => Ok(words.integer::<i64>()? as f64),
+_ => words.float(),
+};
+        let mut values = (0..columns * rows).map(&mut one).collect::<Outcome<Vec<_>>>()?;
+        if let Some((found, block)) = blocks(&own).find_map(|(_, block)| Some((find(block, name)?, block))) {
             let (scalar, has_columns, has_rows) = found.ty.shape().ok_or("it is not a number")?;
             // A bool is held as a `u32`, and can be set from any type.
             let fits = scalar == Scalar::U32 || is_integer == (scalar == Scalar::I32);
-            if !fits || (has_columns, has_rows) != (columns, rows) {
+            // Only loose uniforms go through OpenGL's checks.
+if block.name == DEFAULT_BLOCK && (!fits || (has_columns, has_rows) != (columns, rows)) {
                 return fail(format!("`{name}` is not a `{ty}`"));
             }
             if scalar == Scalar::U32 && !is_integer {
