@@ -7,6 +7,7 @@ mod execute;
 pub mod ladder;
 mod link;
 mod options;
+mod registers;
 mod report;
 mod route;
 mod shader;
@@ -18,7 +19,8 @@ pub use descent::{InternalError, Progress};
 pub use execute::StorageBuffer;
 pub use link::{SourceFile, link};
 pub use nanoshade_front::{
-    BufferLayout, DepthMode, FileIncludes, Glsl, Includes, Language, MemoryIncludes, Shifts,
+    BufferLayout, DepthMode, FileIncludes, Glsl, Hlsl, Includes, Language, MemoryIncludes,
+    ShaderModel, Shifts,
 };
 pub use nanoshade_ir::Stage;
 pub use nanoshade_ir::run::Case;

@@ -1,6 +1,6 @@
 //! What a caller chooses.
 
-use crate::{BufferLayout, Extras, FileIncludes, Glsl, Language, Pipeline, Shifts, Stage};
+use crate::{BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts, Stage};
 use std::path::PathBuf;
 
 /// How to compile. Start from `Options::default()`, and set what differs.
@@ -31,6 +31,8 @@ pub struct Options {
     pub shifts: Shifts,
     /// How to read GLSL, and the state of OpenGL to build in.
     pub glsl: Glsl,
+    /// What only HLSL needs.
+    pub hlsl: Hlsl,
     /// Whether the output names local variables too.
     pub debug_names: bool,
     /// Whether to describe the shader's interface, in [`Compiled::reflection`](crate::Compiled).
@@ -56,6 +58,7 @@ impl Options {
             layout: self.layout,
             shifts: self.shifts,
             glsl: self.glsl,
+            hlsl: self.hlsl.clone(),
             ..nanoshade_front::Options::new(self.language.unwrap_or(language))
         }
     }

@@ -167,6 +167,13 @@ impl Shader {
                 }
                 reflection = Some(nanoshade_reflect::reflect(self.program()));
             }
+            match crate::registers::allocate(self.program(), &self.options) {
+                Ok(found) => reflection
+                    .iter_mut()
+                    .zip(found)
+                    .for_each(|(reflection, found)| reflection.settle(&found)),
+                Err(error) => return Err(self.report.with(error)),
+            }
             let route = route::to_the_end(self.program.ir_name(), &self.options);
             let spirv = route.map_err(Into::into).and_then(|(pipeline, steps)| {
                 descend(self.program, &steps, &mut self.watcher, |end, watcher| {

@@ -1,13 +1,18 @@
 //! The description of a shader's interface.
 
-use nanoshade::{MemoryIncludes, Options, Pipeline};
+use nanoshade::{MemoryIncludes, Options, Pipeline, ShaderModel};
 use serde_json::{Value, json};
 
 /// The JSON, which must be the same through every pipeline.
 fn reflect(name: &str, text: &str) -> Value {
+    reflect_for(None, name, text)
+}
+
+fn reflect_for(model: Option<ShaderModel>, name: &str, text: &str) -> Value {
     let all =
         [(Pipeline::Default, false), (Pipeline::Lowered, true)].map(|(pipeline, optimize)| {
             let mut options = Options::default();
+            options.hlsl.shader_model = model;
             (options.reflect, options.pipeline, options.optimize) =
                 (true, Some(pipeline), optimize);
             let compile = |options: &_| {
@@ -87,4 +92,25 @@ fn a_signature_has_its_leaves() {
     assert_eq!(shader["outputs"][0]["built_in"], "Position");
     assert_eq!(shader["outputs"][1]["semantic"], "TEXCOORD1");
     assert_eq!(shader["outputs"][1]["location"], 0);
+}
+
+#[test]
+fn a_shader_model_gives_the_registers_of_fxc() {
+    let text = "Texture2D unused, pinned : register(t0), free; SamplerState s; AppendStructuredBuffer<int> list;
+        float4 main() : SV_Target { list.Append(1); return free.Sample(s, 0) + pinned.Sample(s, 0); }";
+    let shader = reflect_for(Some(ShaderModel::Sm5_0), "a.frag.hlsl", text);
+    let brief =
+        |one: &Value| json!([one["name"], one["used"], one["registers"], one["is_counter"]]);
+    let found: Vec<_> = shader["resources"].as_array().unwrap().iter().map(brief).collect();
+    let at = |class, number| json!([{"class": class, "number": number}]);
+    // The render target takes u0.
+    let wanted = json!([
+        ["unused", false, null, null],
+        ["pinned", true, at("t", 0), null],
+        ["free", true, at("t", 1), null],
+        ["s", true, at("s", 0), null],
+        ["list", true, at("u", 1), null],
+        ["list.counter", true, at("u", 1), true],
+    ]);
+    assert_eq!(json!(found), wanted);
 }

@@ -49,13 +49,13 @@ impl Executor<'_> {
 
     pub fn load(&mut self, mut modules: Vec<Module>) -> Outcome<Loaded> {
         modules.sort_by_key(|module| flag(module.interface.stage));
-// Past its limit a driver may do anything.
-let most = self.session.device().limits().max_vertex_output_components / 4;
-for variable in modules.iter().flat_map(|module| &module.interface.outputs) {
-    if variable.location.is_some_and(|first| first + variable.ty.locations() > most) {
-        return fail(format!("`{}` is past the device's {most} locations", variable.name));
-    }
-}
+        // Past its limit a driver may do anything.
+        let most = self.session.device().limits().max_vertex_output_components / 4;
+        for variable in modules.iter().flat_map(|module| &module.interface.outputs) {
+            if variable.location.is_some_and(|first| first + variable.ty.locations() > most) {
+                return fail(format!("`{}` is past the device's {most} locations", variable.name));
+            }
+        }
         let shaders: Vec<_> =
             modules.iter().map(|of| (flag(of.interface.stage), &*of.spirv)).collect();
         let program = self.session.program(&shaders)?;

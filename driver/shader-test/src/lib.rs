@@ -8,6 +8,7 @@ mod files;
 mod known;
 mod piglit;
 mod script;
+mod vkd3d;
 mod words;
 mod workers;
 
@@ -108,7 +109,8 @@ impl Runner {
             options: &self.options,
             validated: self.validated.as_mut(),
         };
-        match piglit::run(text, executor) {
+        let run = if vkd3d::recognises(text) { vkd3d::run } else { piglit::run };
+        match run(text, executor) {
             Ok(()) => Verdict::Passed,
             Err(Stop::Fail(reason)) => Verdict::Failed(reason),
             Err(Stop::Skip(reason)) => Verdict::Skipped(reason),

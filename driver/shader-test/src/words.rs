@@ -30,6 +30,12 @@ impl<'a> Words<'a> {
         self.next()
     }
 
+    /// The words before the first `character`, and those after it.
+    pub fn split_at(self, character: char) -> (Self, Self) {
+        let (before, after) = self.0.split_once(character).unwrap_or((self.0, ""));
+        (Words(before), Words(after))
+    }
+
     pub fn word(&mut self) -> Outcome<&'a str> {
         Ok(self.next().ok_or("the line ends too soon")?)
     }

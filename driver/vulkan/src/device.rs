@@ -170,12 +170,12 @@ impl Device {
     }
 
     /// The major and minor version of the driver, as Mesa encodes them.
-pub fn driver_version(&self) -> (u32, u32) {
-let version = self.properties.driver_version;
-(version >> 22, vk::api_version_minor(version))
-}
+    pub fn driver_version(&self) -> (u32, u32) {
+        let version = self.properties.driver_version;
+        (version >> 22, vk::api_version_minor(version))
+    }
 
-/// What the driver calls the device.
+    /// What the driver calls the device.
     pub fn name(&self) -> String {
         self.properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
     }

@@ -84,7 +84,9 @@ impl Format {
             let most = u64::MAX >> (64 - width);
             let half = (most / 2) as f64;
             let bits = match (self.numbers, width) {
-                (Numbers::Unorm, _) | (Numbers::Depth, 16) => (value.clamp(0.0, 1.0) * most as f64).round() as u64,
+                (Numbers::Unorm, _) | (Numbers::Depth, 16) => {
+                    (value.clamp(0.0, 1.0) * most as f64).round() as u64
+                }
                 (Numbers::Snorm, _) => (value.clamp(-1.0, 1.0) * half).round() as i64 as u64,
                 (Numbers::Uint, _) => (value as u64).min(most),
                 (Numbers::Sint, _) => value.clamp(-half - 1.0, half) as i64 as u64,
@@ -123,7 +125,7 @@ impl Format {
         let found = match self.bits {
             _ if self == Format::DEPTH => Some(F::D32_SFLOAT),
             [16, 0, 0, 0] if self.numbers == Depth => Some(F::D16_UNORM),
-[11, 11, 10, 0] if self.numbers == Float => Some(F::B10G11R11_UFLOAT_PACK32),
+            [11, 11, 10, 0] if self.numbers == Float => Some(F::B10G11R11_UFLOAT_PACK32),
             [10, 10, 10, 2] => family(F::A2B10G10R10_UNORM_PACK32, &narrow(None), 0),
             _ if !is_even => None,
             [8, 8, 8, 8] => family(F::R8G8B8A8_UNORM, &narrow(None), 0),

@@ -65,6 +65,8 @@ pub enum Mode {
     VertexOrderCw,
     VertexOrderCcw,
     PointMode,
+    /// Fragments at one pixel run one after another, in the order of their primitives.
+    PixelInterlockOrderedEXT,
 }
 
 /// What is said about a whole shader.

@@ -43,7 +43,7 @@ use nanoshade_ir::irs::OpenGl;
 use nanoshade_source::{Diagnostics, FileId, SourceMap};
 use nanoshade_syntax::Version;
 pub use nanoshade_syntax::{FileIncludes, Includes, Language, MemoryIncludes, read_source};
-pub use options::{BufferLayout, DepthMode, Glsl, Options, Shifts};
+pub use options::{BufferLayout, DepthMode, Glsl, Hlsl, Options, ShaderModel, Shifts};
 
 /// Translates `file`. There is a module just if no error is reported.
 pub fn translate(

@@ -41,3 +41,7 @@ pub const MAX_LOCAL_SIZE: u32 = 65_535;
 
 /// The most images and samplers in one struct, counting an array as one.
 pub const MAX_STRUCT_OBJECTS: usize = 1024;
+
+/// The most components of an HLSL aggregate that is handled one component at a time: one that holds
+/// resources, is assigned to through a cast, or is an input or an output under a shader model.
+pub const MAX_PIECES: u64 = 4096;

@@ -22,6 +22,8 @@ pub struct Options {
     pub shifts: Shifts,
     /// What only GLSL needs.
     pub glsl: Glsl,
+    /// What only HLSL needs.
+    pub hlsl: Hlsl,
 }
 
 impl Options {
@@ -36,6 +38,7 @@ impl Options {
             layout: BufferLayout::default(),
             shifts: Shifts::default(),
             glsl: Glsl::default(),
+            hlsl: Hlsl::default(),
         }
     }
 }
@@ -61,6 +64,38 @@ pub struct Glsl {
     pub depth_mode: DepthMode,
     /// The size of every point, in place of the shader's `gl_PointSize`.
     pub point_size: Option<f32>,
+}
+
+/// How to read HLSL.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hlsl {
+    /// Follow fxc for this shader model wherever it differs from DXC. By default what either takes is taken.
+    pub shader_model: Option<ShaderModel>,
+    /// Whether a shader may write its own copy of a uniform and, under a shader model, use Direct3D 9's semantics.
+    pub backwards_compatible: bool,
+    /// Whether matrices are `row_major` until a pragma says otherwise.
+    pub row_major: bool,
+    /// The descriptor set of resources that name no set or space.
+    pub set: u32,
+    /// The locations of inputs by semantic, such as `TEXCOORD0`, as the stage before has them.
+    pub input_locations: Vec<(String, u32)>,
+}
+
+/// A version of Direct3D's rules for shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ShaderModel {
+    /// 5.0, of Direct3D 11.
+    Sm5_0,
+}
+
+impl ShaderModel {
+    /// Its major and minor version.
+    pub fn version(self) -> (u8, u8) {
+        match self {
+            ShaderModel::Sm5_0 => (5, 0),
+        }
+    }
 }
 
 /// Where the result `r` of comparing depths goes in a `vec4`: OpenGL's `GL_DEPTH_TEXTURE_MODE`.

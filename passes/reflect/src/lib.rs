@@ -6,10 +6,12 @@
 
 mod json;
 mod read;
+mod registers;
 mod types;
 
 pub use nanoshade_ir::{COUNTER_BLOCK, DEFAULT_BLOCK, Dimension, Format, Literal, Scalar, Stage};
 pub use read::{RUNG, reflect};
+pub use registers::{Allocation, Register, allocate_registers, has_claims};
 pub use types::{Member, Type};
 
 use serde::Serialize;
@@ -38,6 +40,28 @@ pub struct Reflection {
 }
 
 impl Reflection {
+    /// Adds what only the optimised program shows: an allocation for each resource. A sampler that
+    /// brings its own texture becomes the combined descriptors that are used.
+    pub fn settle(&mut self, allocations: &[Allocation]) {
+        use nanoshade_ir::Role;
+        let mut kept = Vec::<Resource>::new();
+        for (resource, found) in self.resources.drain(..).zip(allocations) {
+            if found.role == Role::Companion {
+                if !found.used {
+                    continue;
+                }
+                kept.pop_if(|sampler| {
+                    sampler.kind == ResourceKind::Sampler
+                        && (sampler.set, sampler.binding) == (resource.set, resource.binding)
+                });
+            }
+            let (used, registers, is_counter) =
+                (found.used, found.registers.clone(), found.role == Role::Counter);
+            kept.push(Resource { used, registers, is_counter, ..resource });
+        }
+        self.resources = kept;
+    }
+
     /// The description as indented JSON.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("every key is a string")
@@ -96,6 +120,12 @@ pub struct Resource {
     /// The texture unit, image unit or binding point that OpenGL would give it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<u32>,
+    /// Under a shader model, the registers that fxc would give it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub registers: Vec<Register>,
+    /// Whether it is the counter of the structured buffer that its name starts with.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub is_counter: bool,
     /// Any of `read_only`, `write_only`, `coherent`, `volatile` and `restrict`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub qualifiers: Vec<String>,

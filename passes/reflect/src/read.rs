@@ -141,6 +141,8 @@ fn resource(
         binding,
         count: array.map_or(Some(1), |array| array.length.count()),
         used: used[var.index()],
+        registers: Vec::new(),
+        is_counter: false,
         kind,
         unit: qualifiers.iter().find_map(|qualifier| {
             if let ir::Qualifier::Unit(unit) = qualifier { Some(*unit) } else { None }
@@ -156,7 +158,7 @@ fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
         ir::Qualifier::Coherent => "coherent",
         ir::Qualifier::Volatile => "volatile",
         ir::Qualifier::Restrict => "restrict",
-        ir::Qualifier::Unit(_) => return None,
+        ir::Qualifier::Unit(_) | ir::Qualifier::Claim(_) => return None,
     })
 }
 

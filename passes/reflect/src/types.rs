@@ -92,18 +92,18 @@ impl Type {
     }
 
     /// How many locations it takes as an input or an output.
-pub fn locations(&self) -> u32 {
-    match (self, self.shape()) {
-        (Type::Array { length, element, .. }, _) => length.unwrap_or(0) * element.locations(),
-        (_, Some((scalar, columns, rows))) => {
-            let is_wide = rows > 2 && scalar.keyword().ends_with("64");
-            u32::from(columns) << u32::from(is_wide)
+    pub fn locations(&self) -> u32 {
+        match (self, self.shape()) {
+            (Type::Array { length, element, .. }, _) => length.unwrap_or(0) * element.locations(),
+            (_, Some((scalar, columns, rows))) => {
+                let is_wide = rows > 2 && scalar.keyword().ends_with("64");
+                u32::from(columns) << u32::from(is_wide)
+            }
+            _ => 0,
         }
-        _ => 0,
     }
-}
 
-/// The scalar, columns and rows of a scalar, a vector or a matrix. A vector is one column.
+    /// The scalar, columns and rows of a scalar, a vector or a matrix. A vector is one column.
     pub fn shape(&self) -> Option<(Scalar, u8, u8)> {
         match *self {
             Type::Scalar { scalar } => Some((scalar, 1, 1)),

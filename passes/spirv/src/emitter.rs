@@ -135,7 +135,15 @@ impl<'a> Emitter<'a> {
         self.out.locals.push(Code::Function, &start, &[]);
         self.out.locals.push(Code::Label, &[label], &[]);
         self.flow.block = Some(label);
+        let is_ordered = self.header.modes.contains(&Mode::PixelInterlockOrderedEXT);
+        if is_ordered {
+            self.out.require(Capability::FragmentShaderPixelInterlockEXT);
+            self.out.effect(Code::BeginInvocationInterlockEXT, &[]);
+        }
         self.block(main.body, Vec::new())?;
+        if is_ordered && self.flow.block.is_some() {
+            self.out.effect(Code::EndInvocationInterlockEXT, &[]);
+        }
         self.terminate(Code::Return, &[]);
         self.out.effect(Code::FunctionEnd, &[]);
         self.discard_function();

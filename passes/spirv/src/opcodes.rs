@@ -197,6 +197,6 @@ pub fn mode(mode: &Mode) -> spirv::ExecutionMode {
         InputPoints InputLines InputLinesAdjacency InputTrianglesAdjacency Triangles Quads Isolines
         OutputPoints OutputLineStrip OutputTriangleStrip OutputVertices Invocations
         SpacingEqual SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw
-        PointMode
+        PointMode PixelInterlockOrderedEXT
     }
 }

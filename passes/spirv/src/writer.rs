@@ -50,6 +50,7 @@ fn extension(capability: Capability) -> Option<&'static str> {
     let indexing = ShaderNonUniform as u32..=StorageTexelBufferArrayNonUniformIndexing as u32;
     Some(match capability {
         DrawParameters => "SPV_KHR_shader_draw_parameters",
+        FragmentShaderPixelInterlockEXT => "SPV_EXT_fragment_shader_interlock",
         MultiView => "SPV_KHR_multiview",
         ShaderViewportIndexLayerEXT => "SPV_EXT_shader_viewport_index_layer",
         FragmentShadingRateKHR => "SPV_KHR_fragment_shading_rate",

@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use crate::{BufferLayout, Extras, Glsl, Language, Options, Pipeline, Shifts, Stage};
+use crate::{BufferLayout, Extras, Glsl, Language, Options, Pipeline, ShaderModel, Shifts, Stage};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory};
 use std::num::NonZeroUsize;
@@ -67,6 +67,15 @@ pub struct Input {
     /// The layout of HLSL's buffers: DXC's for Vulkan, or fxc's [default: vulkan]
     #[arg(long, value_parser = one_of([(BufferLayout::Vulkan, "vulkan"), (BufferLayout::Dx, "dx")]))]
     layout: Option<BufferLayout>,
+    /// Follow fxc's rules for this shader model wherever they differ from DXC's
+    #[arg(long, value_parser = one_of([(ShaderModel::Sm5_0, "5.0")]))]
+    shader_model: Option<ShaderModel>,
+    /// Let HLSL write to uniforms, and use Direct3D 9's semantics under a shader model
+    #[arg(long)]
+    backwards_compatible: bool,
+    /// Make HLSL's matrices row_major unless they say otherwise
+    #[arg(long)]
+    row_major: bool,
     /// Add to the bindings of a class of HLSL registers, as in t=16
     #[arg(long, value_name = "CLASS=N", value_parser = shift)]
     shift: Vec<(char, u32)>,
@@ -94,6 +103,9 @@ impl Input {
         (options.hlsl_2021, options.layout) =
             (self.hlsl_version.unwrap_or_default(), self.layout.unwrap_or_default());
         options.optimize = self.optimize;
+        options.hlsl.shader_model = self.shader_model;
+        options.hlsl.backwards_compatible = self.backwards_compatible;
+        options.hlsl.row_major = self.row_major;
         options.glsl = Glsl {
             default_version: self.glsl_version,
             opengl: self.opengl,

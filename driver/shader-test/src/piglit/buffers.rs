@@ -36,11 +36,8 @@ impl Buffers {
         block: &Block,
         element: u32,
     ) -> Outcome<Buffer> {
-        let point = if block.name.starts_with(COUNTER_BLOCK) {
-            Point::Counters
-        } else {
-            Point::Storage
-        };
+        let point =
+            if block.name.starts_with(COUNTER_BLOCK) { Point::Counters } else { Point::Storage };
         let unit = resource.unit.map_or(0, |first| first.saturating_add(element));
         match self.0.get(&(point, unit)) {
             Some(&buffer) => Ok(buffer),

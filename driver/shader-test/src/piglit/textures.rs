@@ -9,8 +9,8 @@ use crate::{Outcome, fail};
 use nanoshade_compiler::DepthMode;
 use nanoshade_reflect::Image;
 use nanoshade_vulkan::{
-    AddressMode, CompareOp, ComponentSwizzle, Descriptor, Filter, Format, ImageInfo, Numbers, Sampler,
-    Shape, View,
+    AddressMode, CompareOp, ComponentSwizzle, Descriptor, Filter, Format, ImageInfo, Numbers,
+    Sampler, Shape, View,
 };
 use std::collections::HashMap;
 
@@ -218,7 +218,8 @@ impl Test<'_> {
             }
             _ if kind.starts_with("shadow") && target.is_some() => {
                 // A fixed-point format, so that the depth to compare with is clamped.
-let info = ImageInfo::new(shape, Format::new(1, 16, Numbers::Depth), size(words, shape)?);
+                let info =
+                    ImageInfo::new(shape, Format::new(1, 16, Numbers::Depth), size(words, shape)?);
                 let last = f64::from(info.size[0].max(2) - 1);
                 let texture =
                     self.create_texture(unit, info, &|_, [x, ..]| [f64::from(x) / last; 4])?;

@@ -188,18 +188,21 @@ impl Test<'_> {
         let (is_integer, columns, rows) =
             parse_type(ty).ok_or_else(|| format!("unknown type `{ty}`"))?;
         // piglit lets a line leave its last values out.
-let mut one = |at| match words.peek() {
-None if at > 0 => Ok(0.0),
-_ if is_integer => Ok(words.integer::<i64>()? as f64),
-_ => words.float(),
-};
+        let mut one = |at| match words.peek() {
+            None if at > 0 => Ok(0.0),
+            _ if is_integer => Ok(words.integer::<i64>()? as f64),
+            _ => words.float(),
+        };
         let mut values = (0..columns * rows).map(&mut one).collect::<Outcome<Vec<_>>>()?;
-        if let Some((found, block)) = blocks(&own).find_map(|(_, block)| Some((find(block, name)?, block))) {
+        if let Some((found, block)) =
+            blocks(&own).find_map(|(_, block)| Some((find(block, name)?, block)))
+        {
             let (scalar, has_columns, has_rows) = found.ty.shape().ok_or("it is not a number")?;
             // A bool is held as a `u32`, and can be set from any type.
             let fits = scalar == Scalar::U32 || is_integer == (scalar == Scalar::I32);
             // Only loose uniforms go through OpenGL's checks.
-if block.name == DEFAULT_BLOCK && (!fits || (has_columns, has_rows) != (columns, rows)) {
+            if block.name == DEFAULT_BLOCK && (!fits || (has_columns, has_rows) != (columns, rows))
+            {
                 return fail(format!("`{name}` is not a `{ty}`"));
             }
             if scalar == Scalar::U32 && !is_integer {

@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 mod built_in;
+mod claims;
 mod interface;
 mod loose;
 mod plain;
@@ -10,6 +11,7 @@ mod resources;
 mod stand_ins;
 
 pub use built_in::{BuiltIn, BuiltInType};
+pub use claims::*;
 pub use interface::*;
 pub use loose::{COUNTER_BLOCK, Counter, DEFAULT_BLOCK, Uniform};
 pub use plain::{InMemory, Local, Private, Shared};

@@ -21,6 +21,8 @@ pub enum Qualifier {
     Restrict,
     /// The texture unit or binding point that it has in OpenGL, where each kind has its own numbers.
     Unit(u32),
+    /// What it asks of Direct3D's registers.
+    Claim(Claim),
 }
 
 /// How a buffer is bound.

@@ -22,7 +22,7 @@ fn matrix_lanes(name: &str, rows: u8, columns: u8) -> Option<List<u8>> {
 
 impl Checker<'_> {
     /// `base.name`
-    pub(super) fn member(&mut self, base: Term, name: Symbol, span: Span) -> Checked<Term> {
+    pub fn member(&mut self, base: Term, name: Symbol, span: Span) -> Checked<Term> {
         if let Held::Interface { block, vertex, foreign } = base.held {
             return self.interface_member(block, vertex, foreign, name, span);
         }
@@ -47,24 +47,15 @@ impl Checker<'_> {
             && let Some(position) = of.position(name)
         {
             return self.field(base, &of.fields, position, span);
-        } else if text == "Length"
-            && self.is_hlsl()
-            && let Some((_, length)) = self.types.array(base.ty)
-            && length != Length::Runtime
+        } else if self.is_hlsl()
+            && let Some(term) = self.hlsl_member(base, name, span)
         {
-            return Ok(Term::value(U32, self.b.count(&length), span));
+            return term;
         }
-        let is_indexer = matches!(base.ty, Type::Image(..)) && matches!(text, "mips" | "sample");
-        require!(
-            self,
-            !(is_indexer && self.is_hlsl()),
-            span,
-            "`.{text}[]` is not supported: use `Load`"
-        );
         fail!(self, span, "`{}` has no member `{text}`", self.show(base.ty))
     }
 
-    fn field(&mut self, base: Term, fields: &[Field], field: u32, span: Span) -> Checked<Term> {
+    pub fn field(&mut self, base: Term, fields: &[Field], field: u32, span: Span) -> Checked<Term> {
         let Field { ty, qualifiers, .. } = &fields[field as usize];
         let held = match base.held {
             Held::Split(split) => self.split_field(split, fields, field as usize),
@@ -89,7 +80,7 @@ impl Checker<'_> {
         Ok(Term { ty: *ty, held, span })
     }
 
-    fn swizzle(
+    pub fn swizzle(
         &mut self,
         mut base: Term,
         number: Number,
@@ -99,6 +90,7 @@ impl Checker<'_> {
         if let Held::Place(_, rights) = &mut base.held {
             rights.is_swizzled = true;
         }
+        let base = self.unspread(base)?;
         let ty = number.shaped(Shape::of(lanes.len() as u8)).into();
         let width =
             if let Shape::Matrix(2.., width @ 2..) = number.shape { Some(width) } else { None };
@@ -120,6 +112,7 @@ impl Checker<'_> {
                 rights.repeats |= (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at]));
                 Held::Place(self.b.emit(SwizzleOf { base, lanes: lanes.into() }), rights)
             }
+            (Held::Texel { .. }, _, None) => self.texel_lanes(base, lanes),
             (.., None) => {
                 let vector = self.read(base)?;
                 Held::Value(self.b.swizzle(vector, lanes))
@@ -150,6 +143,11 @@ impl Checker<'_> {
 
     /// `base[index]`
     pub(super) fn index(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<Term> {
+        if let Some(texel) = self.indexed_level(base, index, span) {
+            return texel;
+        }
+        // fxc evaluates the index first.
+        let early = self.is_fxc().then(|| self.folded(|this| this.rvalue(index)));
         let base = self.expression(base);
         let wants_constant = base.is_ok_and(|base| {
             matches!(base.held, Held::Constant(_))
@@ -157,7 +155,9 @@ impl Checker<'_> {
                 || self.lacks_for_index(base).is_some()
         });
         let is_own = matches!(self.unit[index].kind, ExprKind::Name(path) if self.text(path.name) == "gl_InvocationID");
-        let index = if wants_constant {
+        let index = if let Some(early) = early {
+            early
+        } else if wants_constant {
             self.folded(|this| this.rvalue(index))
         } else {
             self.rvalue(index)
@@ -196,6 +196,9 @@ impl Checker<'_> {
         let scalar = self.integer_scalar(index, "an index")?;
         let value = self.convert(index, scalar.into())?;
         let Some(literal) = self.b.literal(value) else { return Ok((value, None)) };
+        if self.hlsl.known.is_dead && length.count().is_some_and(|count| literal.bits() >= count) {
+            return Ok((self.b.constant(0), Some(0)));
+        }
         require!(
             self,
             !matches!(literal, Literal::I32(..0)),
@@ -219,6 +222,7 @@ impl Checker<'_> {
         let Some((ty, length)) = self.indexed(base.ty) else {
             return fail!(self, span, "`{}` cannot be indexed", self.show(base.ty));
         };
+        base = self.unspread(base)?;
         let grows = base.rights().grows;
         let (index, constant) =
             self.checked_index(position, if grows.is_some() { &Length::Runtime } else { &length })?;
@@ -235,6 +239,11 @@ impl Checker<'_> {
                 self.need(feature, position.span)?
             }
             (None, _) => {}
+        }
+        let is_bound =
+            matches!(base.held, Held::Place(place, _) if self.is_descriptor_array(place));
+        if self.is_hlsl() && self.types.facts(base.ty).has_objects && !is_bound {
+            return self.element_of_objects(base, ty, index, span);
         }
         if let (Held::Constant(start), None, Type::Array(_)) = (base.held, constant, base.ty) {
             base = self.home(base, start);

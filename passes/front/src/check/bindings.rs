@@ -60,8 +60,12 @@ impl Checker<'_> {
                     .then_some(Half::Texture),
             ),
             Type::Buffer(..) => ('t', None),
-            Type::Sampler { .. } => ('s', Some(Half::Sampler)),
+            sampler @ Type::Sampler { .. } => {
+                ('s', (!self.has_companions(sampler)).then_some(Half::Sampler))
+            }
             Type::Combined(_) | Type::Rectangle(_) => ('s', None),
+            // A `tbuffer`.
+            _ if self.is_hlsl() && qualifiers.has(Word::ReadOnly) => ('t', None),
             _ => ('b', None),
         };
         let written =
@@ -174,7 +178,9 @@ impl Checker<'_> {
     /// What the IR says of a buffer or an image with `qualifiers`.
     fn resource_qualifiers(&self, qualifiers: &Qualifiers) -> Vec<Qualifier> {
         let unit = qualifiers.get(Tag::Binding).filter(|_| self.options.glsl.opengl);
-        qualifiers.memory().into_iter().chain(unit.map(Qualifier::Unit)).collect()
+        let claim =
+            qualifiers.get(Tag::Claim).map(|at| Qualifier::Claim(self.hlsl.claims[at as usize]));
+        qualifiers.memory().into_iter().chain(unit.map(Qualifier::Unit)).chain(claim).collect()
     }
 
     /// The rights to a variable or a parameter of type `ty`.
@@ -188,12 +194,7 @@ impl Checker<'_> {
         }
     }
 
-    /// An image, a sampler or an HLSL buffer object, or an array of them.
-    pub fn resource(&mut self, declared: &Field) -> Checked<Entity> {
-        self.labelled_resource(self.text(declared.name.symbol), declared).map(Entity::Term)
-    }
-
-    /// A resource whose variable is called `label`.
+    /// An image, a sampler or an HLSL buffer object, or an array of them, in a variable called `label`.
     pub fn labelled_resource(&mut self, label: &str, declared: &Field) -> Checked<Term> {
         let &Field { name, mut ty, ref qualifiers } = declared;
         let (object, is_hlsl) = (self.types.innermost(ty), self.is_hlsl());
@@ -210,6 +211,7 @@ impl Checker<'_> {
                 is_hlsl
             }
             Tag::Attachment => is_attachment,
+            Tag::CounterBinding => matches!(object, Type::Buffer(..)),
             Tag::Format(_) => object.format().is_some(),
             tag => tag.is_memory() && object.format().is_some(),
         })?;
@@ -231,7 +233,8 @@ impl Checker<'_> {
             "`{}` needs an `input_attachment_index`",
             &self.unit[name]
         );
-        let (binding, lowered) = (self.binding(label, name.span, ty, qualifiers)?, self.lower(ty));
+        let (binding, lowered) =
+            (self.binding(label, name.span, ty, qualifiers)?, self.lower_resource(ty));
         let (rights, mut memory) = (
             self.resource_rights(ty, Storage::Buffer).under(qualifiers),
             self.resource_qualifiers(qualifiers),
@@ -279,7 +282,7 @@ impl Checker<'_> {
         };
         let element =
             self.lay_out(contents, rules, qualifiers.row_major().unwrap_or(false), name.span)?.ty;
-        let ty = self.descriptors(ty, element, name.span)?;
+        let ty = self.descriptors(ty, element);
         let qualifiers = self.resource_qualifiers(qualifiers);
         self.b.span = name.span;
         let variable = self.b.declare(label, Buffer { kind, ty, qualifiers });
@@ -287,27 +290,14 @@ impl Checker<'_> {
     }
 
     /// The IR's type for the arrays of `ty` around a `buffer`.
-    fn descriptors(&mut self, ty: Type, buffer: TypeId, span: Span) -> Checked<TypeId> {
-        let Some((inner, length)) = self.types.array(ty) else { return Ok(buffer) };
-        let element = self.descriptors(inner, buffer, span)?;
+    fn descriptors(&mut self, ty: Type, buffer: TypeId) -> TypeId {
+        let Some((inner, length)) = self.types.array(ty) else { return buffer };
+        let element = self.descriptors(inner, buffer);
         if element == buffer {
-            return Ok(self.b.emit(Descriptors { element, length }));
+            return self.b.emit(Descriptors { element, length });
         }
-        require!(self, !self.is_hlsl(), span, "arrays of arrays of buffers are not supported");
-        Ok(self.b.emit(NestedDescriptors { element, length }))
-    }
 
-    /// Puts the members of a buffer in scope.
-    pub fn bind_members(&mut self, buffer: Checked<(Var, Rights)>, fields: &[Field]) {
-        for (member, field) in (0..).zip(fields) {
-            let entity = buffer.map(|(buffer, rights)| Entity::Member {
-                buffer,
-                member,
-                ty: field.ty,
-                rights: rights.under(&field.qualifiers),
-            });
-            self.bind(field.name, entity);
-        }
+        self.b.emit(NestedDescriptors { element, length })
     }
 
     /// Silences the uses of the members of a block that has an error.

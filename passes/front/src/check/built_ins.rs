@@ -58,6 +58,8 @@ pub struct Row {
     by_lane: bool,
     /// Whether `T` must be a vector.
     needs_vector: bool,
+    /// Whether it reads the bits of its arguments, which fxc then does not convert.
+    keeps_bits: bool,
     /// What a GLSL shader needs to have it.
     feature: Feature,
 }
@@ -82,6 +84,7 @@ impl Row {
             gives: Gives::Op(op),
             by_lane,
             needs_vector: false,
+            keeps_bits: false,
             feature: Feature::Always,
         }
     }
@@ -99,6 +102,7 @@ impl Row {
             gives: Gives::Nothing,
             by_lane: true,
             needs_vector: false,
+            keeps_bits: false,
             feature: Feature::Always,
         }
     }
@@ -109,6 +113,10 @@ impl Row {
 
     pub fn of(self, scalars: &'static [Scalar]) -> Self {
         Self { scalars, ..self }
+    }
+
+    pub fn keeping_bits(self) -> Self {
+        Self { keeps_bits: true, ..self }
     }
 
     pub fn across_lanes(self) -> Self {
@@ -176,6 +184,17 @@ impl Checker<'_> {
             let mut generic = pairs()
                 .filter(|(takes, _)| matches!(takes, Takes::Same | Takes::Either))
                 .map(|(_, number)| number);
+            let has = |is_of: fn(Shape) -> bool| numbers.iter().any(|number| is_of(number.shape));
+            let is_exact = |(takes, from): (Takes, Number)| match takes {
+                Takes::Lane => from.shape.count() == 1 || row.fixed_shape().is_none(),
+                Takes::Just(_, 4) => matches!(from.shape, Shape::Scalar | Shape::Vector(4)),
+                _ => !row.keeps_bits || row.scalars.contains(&from.scalar),
+            };
+            let mixes = has(Shape::is_matrix)
+                && (has(|shape| matches!(shape, Shape::Vector(_))) || !row.by_lane);
+            if self.is_fxc() && (mixes || !pairs().all(is_exact)) {
+                return None;
+            }
             let first = generic.next().unwrap_or(numbers[0]);
             let common = generic.try_fold(first, common_number)?;
             let scalar = row

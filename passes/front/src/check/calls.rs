@@ -10,7 +10,9 @@ pub type Pending = (Block, Term);
 impl Checker<'_> {
     pub fn pending(&mut self, arguments: &[ExprId]) -> Checked<Vec<Pending>> {
         self.all(arguments, |this, &argument| {
-            let (block, term) = this.block(|this| this.expression(argument));
+            let (block, term) = this.block(|this| {
+                this.cast_argument(argument).unwrap_or_else(|| this.expression(argument))
+            });
             Ok((block, term?))
         })
     }
@@ -22,19 +24,21 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<Term> {
-        let symbol = self.plain_name(path, span)?;
-        let name = self.text(symbol);
-        let set = match self.look_up(symbol) {
+        let (symbol, name) = (path.name, self.text(path.name));
+        let set = match self.look_up_path(path, span)?.as_ref() {
             Some(&Entity::Type(ty, _)) => return self.construct(ty, arguments, span),
             Some(&Entity::Functions(set)) => Some(set),
             Some(Entity::Broken) => return self.pending(arguments).and(Err(Reported)),
             // HLSL keeps functions and variables apart.
-            Some(_) if self.is_hlsl() && hlsl::intrinsic(name).is_some() => None,
+            Some(_) if self.is_hlsl() && hlsl::intrinsic(name, self.is_fxc()).is_some() => None,
             Some(_) => return fail!(self, span, "`{name}` is not a function"),
             None => None,
         };
-        let mut built_in =
-            if self.is_hlsl() { hlsl::intrinsic(name) } else { glsl::function(name) };
+        let mut built_in = if self.is_hlsl() {
+            hlsl::intrinsic(name, self.is_fxc())
+        } else {
+            glsl::function(name)
+        };
         if built_in.is_some() && !self.has_function(name) {
             if set.is_none() {
                 self.bind_broken([ast::Name { symbol, span }]);
@@ -84,6 +88,19 @@ impl Checker<'_> {
             }
             Some(_) => {}
         }
+        let index = self.choose_overload(name, set, &arguments, span)?;
+        self.call_on(self.hlsl.object, index, &arguments, span)
+    }
+
+    /// The best of a `set` of overloads for some arguments.
+    pub fn choose_overload(
+        &mut self,
+        name: &str,
+        set: Option<usize>,
+        arguments: &[Pending],
+        span: Span,
+    ) -> Checked<usize> {
+        let viable = set.map_or(Vec::new(), |set| self.viable(set, arguments));
         let Some(index) = self.best(&viable) else {
             let terms: Vec<_> = arguments.iter().map(|&(_, term)| term).collect();
             let types = self.show_arguments(&terms);
@@ -104,7 +121,7 @@ impl Checker<'_> {
             });
             return Err(self.report(error));
         };
-        self.call_function(index, &arguments, span)
+        Ok(index)
     }
 
     /// The types of some arguments, as `(int, vec2)`.
@@ -150,10 +167,11 @@ impl Checker<'_> {
         viable.iter().all(|(other, costs)| other == index || is_beaten(costs)).then_some(*index)
     }
 
-    /// Calls an overload that can take `arguments`.
+    /// Calls an overload that can take `arguments`, on `object` if it is a method.
     pub fn call_function(
         &mut self,
         index: usize,
+        object: Option<Place>,
         arguments: &[Pending],
         span: Span,
     ) -> Checked<Term> {
@@ -161,6 +179,7 @@ impl Checker<'_> {
         let (mut values, mut references, mut outputs) = (Values::new(), Vec::new(), Vec::new());
         // Outputs that no `OutputArgument` can describe go through a variable.
         let mut copies = Vec::new();
+        references.extend(object.map(Some));
         for (position, parameter) in self.functions[index].parameters.clone().iter().enumerate() {
             let argument = arguments.get(position).map(|&(block, term)| {
                 self.b.unnest(block);
@@ -243,6 +262,12 @@ impl Checker<'_> {
         }
         let [given, wanted] =
             [argument.ty, parameter.ty].map(|ty| self.types.innermost(ty).format());
+        require!(
+            self,
+            argument.ty.is_object() || !self.is_hlsl() || self.is_descriptor_array(place),
+            argument.span,
+            "passing an array of resources that is not a global is not supported"
+        );
         let Some(format) = given.filter(|_| given != wanted) else { return Ok(Some(place)) };
         let known = self.known.formats.get(&id).copied();
         if known.is_none() && format != Format::Unknown {

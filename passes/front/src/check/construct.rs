@@ -21,7 +21,9 @@ impl Checker<'_> {
     /// A value from parts that fit it exactly.
     pub fn assemble(&mut self, ty: Type, parts: Values) -> Value {
         match (ty, self.lower(ty)) {
-            (Type::Struct(_), ty) => self.b.emit(MakeStruct { ty, fields: parts }),
+            (_, ty) if self.b.type_as::<Struct>(ty).is_some() => {
+                self.b.emit(MakeStruct { ty, fields: parts })
+            }
             (Type::Number(_), _) if parts.len() == 1 => parts[0],
             (_, ty) => self.b.emit(Construct { ty, parts }),
         }
@@ -34,7 +36,9 @@ impl Checker<'_> {
         match ty {
             Type::Number(number) if self.is_hlsl() => match parts[..] {
                 // fxc refuses this, and DXC and glslang take it.
-                [only] if only.ty.scalar().is_some() => self.cast(only, number.into(), span),
+                [only] if only.ty.scalar().is_some() && !self.is_fxc() => {
+                    self.cast(only, number.into(), span)
+                }
                 _ => self.flatten(ty, &parts, span),
             },
             Type::Number(number) => self.glsl_number(number, &parts, span),
@@ -103,7 +107,9 @@ impl Checker<'_> {
             .sum();
         let is_exact = match ty.number().filter(|number| !number.shape.is_grid()) {
             Some(vector) if lanes == Some(vector.shape.count().into()) => {
-                values.iter_mut().for_each(|value| *value = self.b.convert(vector.scalar, *value));
+                values
+                    .iter_mut()
+                    .for_each(|value| *value = self.convert_lanes(vector.scalar, *value));
                 true
             }
             _ => self.part_types(ty).into_iter().eq(parts.iter().map(|part| part.ty)),
@@ -119,12 +125,12 @@ impl Checker<'_> {
 
     /// HLSL's way to make any type: from just as many components, however they are grouped.
     fn flatten(&mut self, mut ty: Type, parts: &[Term], span: Span) -> Checked<Term> {
-        let mut given = 0;
+        let (mut given, has_objects) = (0, self.types.facts(ty).has_objects);
         for part in parts {
             let facts = self.types.facts(part.ty);
             require!(
                 self,
-                facts.is_flat(),
+                facts.is_flat() || (has_objects && facts.has_objects),
                 part.span,
                 "a `{}` cannot be made from `{}`",
                 self.show(ty),
@@ -140,7 +146,7 @@ impl Checker<'_> {
         let facts = self.types.facts(ty);
         require!(
             self,
-            facts.is_flat(),
+            facts.is_flat() || has_objects,
             span,
             "a list cannot fill `{}`, whose size is not known",
             self.show(ty)
@@ -153,7 +159,7 @@ impl Checker<'_> {
             self.show(ty),
             facts.components
         );
-        self.compose(ty, parts, span)
+        if has_objects { self.regroup(parts, ty, span) } else { self.compose(ty, parts, span) }
     }
 
     /// GLSL's way: from one part for each field, element, column or lane.
@@ -238,7 +244,7 @@ impl Checker<'_> {
             return Ok(Term::value(ty, self.convert(term, ty)?, span));
         };
         self.need(Feature::InitializerLists, span)?;
-        if self.is_hlsl() && !self.types.facts(ty).has_objects {
+        if self.is_hlsl() {
             let mut parts = Vec::new();
             self.list_leaves(expr, &mut parts)?;
             return self.flatten(ty, &parts, span);

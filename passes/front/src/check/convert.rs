@@ -13,6 +13,7 @@ fn hlsl_scalar_cost(from: Number, to: Number) -> u32 {
         (from, to) if from == to => 0,
         (I32 | U32, I32 | U32) => 2,
         (_, Bool) => 6,
+        (F32, F64) => 2,
         _ => 4,
     };
     kind + u32::from(from.narrow != to.narrow)
@@ -25,7 +26,9 @@ fn hlsl_shape_cost(from: Shape, to: Shape) -> Option<u32> {
         (Shape::Matrix(rows, columns), Shape::Matrix(new_rows, new_columns)) => {
             rows >= new_rows && columns >= new_columns
         }
-        _ if from.is_grid() || to.is_grid() => from.count() == to.count() || to.count() == 1,
+        _ if from.is_grid() || matches!(to, Shape::Matrix(2.., _)) => {
+            from.count() == to.count() || to.count() == 1
+        }
         _ => from.count() >= to.count(),
     };
     fits.then_some(if from.count() > to.count() { TRUNCATE } else { RESHAPE })
@@ -58,16 +61,11 @@ impl Checker<'_> {
                 };
                 (from.shape == to.shape && self.promotes(from.scalar, to.scalar)).then_some(cost)
             }
-            (Type::Array(_) | Type::Number(_), Type::Array(_) | Type::Number(_))
-                if self.is_hlsl() =>
-            {
-                let is_numbers = |ty| {
-                    self.types.innermost(ty).number().is_some() && self.types.facts(ty).is_flat()
-                };
-                let is_as_long =
-                    self.types.facts(from).components == self.types.facts(to).components;
-                (is_numbers(from) && is_numbers(to) && is_as_long).then_some(2 * RESHAPE)
-            }
+            (
+                Type::Sampler { compares, shape },
+                Type::Sampler { compares: wanted, shape: other },
+            ) => (compares == wanted && (shape.is_none() || other.is_none())).then_some(1),
+            _ if self.is_hlsl() => self.regroups(from, to).then_some(2 * RESHAPE),
             _ => None,
         }
     }
@@ -98,6 +96,10 @@ impl Checker<'_> {
     pub fn convert(&mut self, term: Term, to: Type) -> Checked<Value> {
         let value = self.read(term)?;
         self.allow_conversion(term.ty, to, term.span)?;
+        if term.ty != to && self.is_regrouped(term.ty, to) {
+            let whole = self.regroup(&[Term::value(term.ty, value, term.span)], to, term.span)?;
+            return self.read(whole);
+        }
         let fits = !to.is_object() || self.b.type_of(value) == self.lower(to);
         require!(
             self,
@@ -109,6 +111,31 @@ impl Checker<'_> {
         Ok(self.reshape(value, term.ty, to))
     }
 
+    /// Whether HLSL can cast one type to another. A matrix of several rows is only cut to a corner.
+    pub fn can_cast(&self, from: Type, to: Type) -> bool {
+        let (old, new) = (self.types.facts(from), self.types.facts(to));
+        let [source, target] = [from, to].map(|ty| ty.number().map(|number| number.shape));
+        if let Some((source, target)) = source.zip(target) {
+            return hlsl_shape_cost(source, target).is_some();
+        }
+        let must_fill =
+            source.is_some_and(Shape::is_grid) || matches!(target, Some(Shape::Matrix(2.., _)));
+        let is_enough = if must_fill {
+            old.components == new.components
+        } else {
+            old.components >= new.components
+        };
+        (is_enough || (old.components == 1 && new.is_flat() && old.is_flat()))
+            && (old.is_flat() && new.is_flat() || self.is_regrouped(from, to))
+    }
+
+    /// Whether a conversion is one that the IR cannot make, since there are objects in it.
+    fn is_regrouped(&self, from: Type, to: Type) -> bool {
+        self.is_hlsl()
+            && !(from.is_object() && to.is_object())
+            && [from, to].iter().any(|&ty| self.types.facts(ty).has_objects)
+    }
+
     /// HLSL's `(type)term`.
     pub fn cast(&mut self, term: Term, to: Type, span: Span) -> Checked<Term> {
         if to == Type::Void {
@@ -118,17 +145,17 @@ impl Checker<'_> {
             return self.settled(term);
         }
         let (value, old, new) = (self.read(term)?, self.types.facts(term.ty), self.types.facts(to));
-        let fits = match (term.ty, to) {
-            (Type::Number(from), Type::Number(to)) => {
-                hlsl_shape_cost(from.shape, to.shape).is_some()
-            }
-            _ => {
-                old.is_flat()
-                    && new.is_flat()
-                    && (old.components == 1 || old.components >= new.components)
-            }
-        };
-        require!(self, fits, span, "cannot cast `{}` to `{}`", self.show(term.ty), self.show(to));
+        require!(
+            self,
+            self.can_cast(term.ty, to),
+            span,
+            "cannot cast `{}` to `{}`",
+            self.show(term.ty),
+            self.show(to)
+        );
+        if self.is_regrouped(term.ty, to) {
+            return self.regroup(&[Term::value(term.ty, value, term.span)], to, span);
+        }
         require!(
             self,
             new.components <= old.components.max(MAX_BROADCAST),
@@ -141,12 +168,12 @@ impl Checker<'_> {
     /// Writes a conversion that is known to exist.
     pub fn reshape(&mut self, value: Value, from: Type, to: Type) -> Value {
         match (from, to) {
-            _ if from == to => value,
+            _ if from == to || to.is_object() => value,
             (Type::Number(from), Type::Number(to))
                 if !from.shape.is_grid() && !to.shape.is_grid() =>
             {
                 let kept = self.first_lanes(value, from.shape.count().min(to.shape.count()));
-                let converted = self.b.convert(to.scalar, kept);
+                let converted = self.convert_lanes(to.scalar, kept);
                 if from.shape.count() == 1 {
                     self.b.splat(converted, to.shape.count())
                 } else {

@@ -24,6 +24,7 @@ impl<'u> Checker<'u> {
             return fail!(self, entry.span, "`{}` has no precision", self.show(ty));
         }
         self.inherit_precision(ty, &mut own, written.ty.span)?;
+        self.allow_type_words(ty, &own, &inherited)?;
         Ok((ty, if inherited.0.is_empty() { own } else { own.inside(&inherited, |_| true) }))
     }
 
@@ -44,17 +45,32 @@ impl<'u> Checker<'u> {
             ast::TypeKind::Struct(definition) => {
                 (self.define_struct(definition, span)?, Qualifiers::default())
             }
+            &ast::TypeKind::StructName(name) => match self.look_up(name.symbol) {
+                Some(&Entity::Type(ty, _))
+                    if self.types.fields(ty).is_some_and(|of| *of.name == self.unit[name]) =>
+                {
+                    (ty, Qualifiers::default())
+                }
+                Some(Entity::Broken) => return Err(Reported),
+                _ => {
+                    return fail!(
+                        self,
+                        name.span,
+                        "there is no struct called `{}`",
+                        &self.unit[name]
+                    );
+                }
+            },
             ast::TypeKind::Named(path, arguments) => {
-                let symbol = self.plain_name(*path, span)?;
-                let name = self.text(symbol);
-                match self.look_up(symbol).cloned() {
+                let (symbol, name) = (path.name, self.text(path.name));
+                match self.look_up_path(*path, span)? {
                     Some(Entity::Type(ty, qualifiers)) if arguments.is_empty() => (ty, qualifiers),
                     Some(Entity::Type(..)) => {
                         return fail!(self, span, "`{name}` takes no arguments");
                     }
                     Some(Entity::Broken) => return Err(Reported),
                     found => match self.built_in_type(name, arguments, span) {
-                        Some(ty) => (ty?, Qualifiers::default()),
+                        Some(ty) => (ty?, self.type_qualifiers(name, span)),
                         None if found.is_some() => {
                             return fail!(self, span, "`{name}` is not a type");
                         }
@@ -91,14 +107,15 @@ impl<'u> Checker<'u> {
                 .map_or(Ok(Length::Runtime), |size| self.length(size, "the length of an array"))?;
             require!(
                 self,
-                !self.is_hlsl() || !self.is_passed_by_place(element) || element.is_object(),
+                !matches!(element, Type::Stream(..)),
                 size.span,
-                "arrays of arrays of resources are not supported"
+                "an array of streams is not supported"
             );
             if let Type::Array(_) = element {
                 self.need(Feature::ArraysOfArrays, size.span)?;
             }
-            self.array_of(element, length, size.span)
+            let ty = self.array_of(element, length, size.span)?;
+            self.allow_array_length(ty, size.span).map(|()| ty)
         })
     }
 
@@ -122,13 +139,22 @@ impl<'u> Checker<'u> {
 
     fn struct_type(&mut self, definition: &ast::Struct, span: Span) -> Checked<Type> {
         require!(self, !definition.interface, span, "interfaces are not supported");
-        require!(self, definition.bases.is_empty(), span, "inheritance is not supported");
+        if self.is_hlsl() {
+            return self.hlsl_struct(definition, |this, fields| {
+                this.struct_from(definition, fields, span)
+            });
+        }
+        let fields = self.fields(&definition.members)?;
+        self.struct_from(definition, fields, span)
+    }
+
+    fn struct_from(
+        &mut self,
+        definition: &ast::Struct,
+        fields: Vec<Field>,
+        span: Span,
+    ) -> Checked<Type> {
         let is_hlsl = self.is_hlsl();
-        let fields = if is_hlsl {
-            self.scoped(|this| this.fields(&definition.members))?
-        } else {
-            self.fields(&definition.members)?
-        };
         require!(self, is_hlsl || !fields.is_empty(), span, "a struct needs a member");
         self.all(&fields, |this, Field { name, ty, qualifiers }| {
             require!(
@@ -152,11 +178,13 @@ impl<'u> Checker<'u> {
             );
             require!(
                 this,
-                !qualifiers.has(Word::Static),
+                !qualifiers.has(Tag::PackOffset),
                 name.span,
-                "static members are not supported"
+                "`packoffset` only applies in a `cbuffer`"
             );
-            this.allow_name(*name)?;
+            if !is_hlsl {
+                this.allow_name(*name)?;
+            }
             this.allow(qualifiers, "a member of a struct", |tag| {
                 is_hlsl
                     && (tag.is_interpolation()
@@ -180,6 +208,22 @@ impl<'u> Checker<'u> {
     /// The members of a struct or a block.
     pub fn fields(&mut self, members: &[ast::Item]) -> Checked<Vec<Field>> {
         let groups = self.all(members, |this, member| match member {
+            ast::Item::Variables(variables)
+                if variables
+                    .ty
+                    .qualifiers
+                    .iter()
+                    .any(|one| matches!(one.kind, ast::QualifierKind::Word(Word::Static))) =>
+            {
+                this.each_declarator(variables, |this, declared, initializer| {
+                    this.hlsl_variable(declared, initializer, None)
+                });
+                Ok(Vec::new())
+            }
+            ast::Item::Typedef(names) => {
+                this.typedef(names);
+                Ok(Vec::new())
+            }
             ast::Item::Variables(variables) => {
                 let defines = matches!(variables.ty.ty.kind, ast::TypeKind::Struct(_));
                 require!(
@@ -211,8 +255,15 @@ impl<'u> Checker<'u> {
                 Ok(Vec::new())
             }
             ast::Item::Broken(..) => Err(Reported),
+            // They are checked once the struct is complete.
             ast::Item::Function(_) if this.is_hlsl() => {
-                fail!(this, member.span(), "methods are not supported")
+                require!(
+                    this,
+                    this.body.function.is_none(),
+                    member.span(),
+                    "methods of a struct inside a function are not supported"
+                );
+                Ok(Vec::new())
             }
             _ => fail!(this, member.span(), "only variables can be members"),
         })?;
@@ -238,11 +289,24 @@ impl<'u> Checker<'u> {
         variables: &ast::Variables,
         mut declare: impl FnMut(&mut Self, Field, Option<ExprId>) -> Checked<Option<Entity>>,
     ) {
+        if self.effect_variables(variables) {
+            return;
+        }
         let shared = self.qualified_type(&variables.ty, &variables.attributes);
+        if variables.declarators.is_empty() {
+            let is_named =
+                !matches!(&variables.ty.ty.kind, ast::TypeKind::Struct(of) if of.name.is_none());
+            let _ = self.for_fxc(
+                is_named && variables.ty.qualifiers.is_empty(),
+                variables.ty.ty.span,
+                "this needs the name of a variable",
+            );
+        }
         for declarator in &variables.declarators {
             let entity =
                 shared.as_ref().map_err(|&reported| reported).and_then(|(ty, qualifiers)| {
                     let declared = self.declared(*ty, qualifiers, declarator)?;
+                    self.state_blocks(declared.ty, declarator)?;
                     self.b.span = declarator.name.span;
                     declare(self, declared, declarator.initializer)
                 });
@@ -254,12 +318,13 @@ impl<'u> Checker<'u> {
 
     pub fn typedef(&mut self, names: &ast::Variables) {
         self.each_declarator(names, |this, declared, initializer| {
-            // A type keeps the majority of a pragma, but not the default.
-            let Field { name, ty, qualifiers } = if this.hlsl.packs_rows.is_some() {
-                this.with_majority(declared)
-            } else {
-                declared
-            };
+            // A matrix keeps the majority of a pragma, but not the default. An array keeps either.
+            let Field { name, ty, qualifiers } =
+                if this.hlsl.packs_rows.is_some() || this.types.array(declared.ty).is_some() {
+                    this.with_majority(declared)
+                } else {
+                    declared
+                };
             require!(this, initializer.is_none(), name.span, "a type cannot have an initialiser");
             require!(
                 this,

@@ -15,14 +15,12 @@ impl Checker<'_> {
         match kind {
             ExprKind::Error => Err(Reported),
             ExprKind::Name(path) => {
-                self.plain_name(path, span).and_then(|name| self.named(name, span))
+                let entity = self.look_up_path(path, span)?;
+                self.entity_term(entity, path.name, span)
             }
             ExprKind::Bool(value) => Ok(self.literal_term(value.into(), span)),
             ExprKind::Int(literal) => self.integer(literal, span),
             ExprKind::Float(literal) => match literal.suffix {
-                FloatSuffix::Double if self.is_hlsl() => {
-                    fail!(self, span, "`double` literals are not supported")
-                }
                 FloatSuffix::Double => self
                     .need(Feature::Doubles, span)
                     .map(|()| self.literal_term(Literal::double(literal.value), span)),
@@ -39,6 +37,11 @@ impl Checker<'_> {
                 self.unary(operator, operand, span)
             }
             ExprKind::Binary(..) => self.chain(id),
+            ExprKind::Assign(None, target, source)
+                if matches!(self.unit[target].kind, ExprKind::Cast(..)) =>
+            {
+                self.assign_to_cast(target, source)
+            }
             ExprKind::Assign(operator, target, source) => {
                 let (target, source) = (self.expression(target), self.rvalue(source));
                 self.b.span = span;
@@ -140,9 +143,21 @@ impl Checker<'_> {
 
     /// The variable or constant with a name.
     pub fn named(&mut self, symbol: Symbol, span: Span) -> Checked<Term> {
+        self.entity_term(self.look_up(symbol).cloned(), symbol, span)
+    }
+
+    pub fn entity_term(
+        &mut self,
+        entity: Option<Entity>,
+        symbol: Symbol,
+        span: Span,
+    ) -> Checked<Term> {
         let name = self.text(symbol);
         self.note_use(symbol);
-        match self.look_up(symbol) {
+        if let Some(Entity::Member { buffer, .. }) = entity {
+            self.use_buffer(buffer);
+        }
+        match entity.as_ref() {
             Some(&Entity::Term(term)) => Ok(Term { span, ..term }),
             Some(Entity::Specialized(ty, spec)) => {
                 let (ty, spec) = (*ty, spec.clone());
@@ -156,11 +171,13 @@ impl Checker<'_> {
             )),
             Some(Entity::Type(..)) => fail!(self, span, "`{name}` is a type, not a value"),
             Some(Entity::Functions(_)) => fail!(self, span, "`{name}` is a function, not a value"),
+            Some(Entity::Namespace(_)) => fail!(self, span, "`{name}` is a namespace, not a value"),
+            Some(&Entity::Effect(ty)) => self.effect_variable(ty, name, span),
             Some(Entity::Broken) => Err(Reported),
             None if !self.is_hlsl() && name.starts_with("gl_") => {
                 self.built_in_variable(symbol, span)
             }
-            None => self.undeclared(symbol, span),
+            None => self.implied_name(name, span).map_or_else(|| self.undeclared(symbol, span), Ok),
         }
     }
 
@@ -257,14 +274,9 @@ impl Checker<'_> {
         };
         require!(
             self,
-            !self.types.facts(ty).has_objects,
+            self.is_hlsl() || !self.types.facts(ty).has_objects,
             span,
-            "{}",
-            if self.is_hlsl() {
-                "choosing between resources is not supported"
-            } else {
-                "`?:` cannot choose between samplers, images or counters"
-            }
+            "`?:` cannot choose between samplers, images or counters"
         );
         Ok(ty)
     }
@@ -299,6 +311,9 @@ impl Checker<'_> {
         }
         let (condition, then, otherwise) =
             (self.condition(condition)?, self.convert(then, ty)?, self.convert(otherwise, ty)?);
+        if let Some(Literal::Bool(holds)) = self.known_scalar(condition) {
+            return Ok(Term::value(ty, if holds { then } else { otherwise }, span));
+        }
         if self.b.lanes(then) > 0 {
             return Ok(Term::value(ty, self.b.select(condition, then, otherwise), span));
         }

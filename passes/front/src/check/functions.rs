@@ -43,6 +43,13 @@ pub struct Function<'u> {
     pub qualifiers: Qualifiers,
     pub func: Func,
     pub(super) needs: Needs,
+    /// Its first declaration.
+    pub first: &'u ast::Function,
+    /// The struct that it is a method of.
+    pub owner: Option<Type>,
+    /// Whether it writes through a parameter, and whether all its code has been seen.
+    pub mutates: bool,
+    pub is_checked: bool,
 }
 
 /// Where in a function the checker is.
@@ -52,18 +59,22 @@ pub struct Body {
     pub result: Type,
     pub loops: u32,
     pub switches: u32,
+    /// Whether the innermost loop or `switch` is a `switch`.
+    pub is_in_switch: bool,
     pub branches: u32,
     pub returns: bool,
 }
 
 impl<'u> Checker<'u> {
-    pub(super) fn function(&mut self, syntax: &'u ast::Function) {
-        let mut declared = Err(Reported);
-        self.at_start(|this| declared = this.declare_function(syntax));
+    pub fn function(&mut self, syntax: &'u ast::Function) {
+        let declared = self.starting(|this| this.declare_function(syntax, None));
+        self.finish_function(syntax, declared);
+    }
+
+    /// Checks the body of a function that has just been declared, if it has one.
+    pub fn finish_function(&mut self, syntax: &'u ast::Function, declared: Checked<usize>) {
         match (declared, &syntax.body) {
-            (Ok(index), Some(body)) if !self.must_stop() => {
-                self.scoped(|this| this.define_function(index, body))
-            }
+            (Ok(index), Some(body)) if !self.must_stop() => self.define_function(index, body),
             (Ok(_), _) => {}
             (Err(_), _) => self.bind_broken([syntax.name]),
         }
@@ -80,7 +91,15 @@ impl<'u> Checker<'u> {
         let is_image = self.types.innermost(ty).format().is_some();
         self.allow(&qualifiers, "a parameter", |tag| match tag {
             Tag::Word(Word::Const | Word::In | Word::Out | Word::InOut) => true,
-            Tag::Word(Word::Uniform)
+            Tag::Word(
+                Word::Uniform
+                | Word::Point
+                | Word::Line
+                | Word::Triangle
+                | Word::LineAdj
+                | Word::TriangleAdj,
+            )
+            | Tag::Register(_)
             | Tag::Semantic(_)
             | Tag::Location
             | Tag::Index
@@ -90,8 +109,7 @@ impl<'u> Checker<'u> {
                 (tag.is_memory() && (is_image || is_hlsl)) || (tag.is_interpolation() && is_hlsl)
             }
         })?;
-        let (facts, is_place) =
-            (self.types.facts(ty), is_image || self.is_passed_by_place(ty) || self.is_split(ty));
+        let (facts, is_place) = (self.types.facts(ty), self.is_reference(ty) || self.is_split(ty));
         require!(self, ty != Type::Void, span, "a parameter cannot be `void`");
         require!(
             self,
@@ -100,6 +118,15 @@ impl<'u> Checker<'u> {
             "a parameter's array needs a length"
         );
         let passing = match [Word::In, Word::Out, Word::InOut].map(|word| qualifiers.has(word)) {
+            words if let Type::Stream(..) = ty => {
+                require!(
+                    self,
+                    words[2] || words[..2] == [true; 2],
+                    span,
+                    "a stream must be `inout`"
+                );
+                Passing::Reference
+            }
             [_, false, false] if is_place => Passing::Reference,
             [_, false, false] => Passing::In,
             [false, true, false] => Passing::Out,
@@ -113,7 +140,8 @@ impl<'u> Checker<'u> {
             }
             require!(
                 self,
-                !qualifiers.has(Word::Const) && !qualifiers.has(Word::Uniform),
+                (!qualifiers.has(Word::Const) || (is_hlsl && passing.is_input()))
+                    && !qualifiers.has(Word::Uniform),
                 span,
                 "an output cannot be `const` or `uniform`"
             );
@@ -141,9 +169,19 @@ impl<'u> Checker<'u> {
         Ok(Parameter { ty, passing, qualifiers, default, span })
     }
 
-    pub(super) fn declare_function(&mut self, syntax: &'u ast::Function) -> Checked<usize> {
+    pub fn declare_function(
+        &mut self,
+        syntax: &'u ast::Function,
+        owner: Option<Type>,
+    ) -> Checked<usize> {
         let ast::Name { symbol, span } = syntax.name;
-        require!(self, syntax.scopes.is_empty(), span, "methods are not supported");
+        require!(
+            self,
+            syntax.scopes.is_empty() || self.is_hlsl(),
+            span,
+            "GLSL has no names with `::`"
+        );
+        self.allow_attributes(&syntax.attributes)?;
         let result = self.qualified_type(&syntax.result, &syntax.attributes);
         let parameters = self.all(&syntax.parameters, Self::parameter);
         let ((result, qualifiers), mut parameters, is_hlsl) =
@@ -180,7 +218,7 @@ impl<'u> Checker<'u> {
         if !is_hlsl {
             self.allow_function(syntax, result, &parameters)?;
         }
-        let set = match self.look_up(symbol) {
+        let set = match if is_hlsl { self.look_up_here(symbol) } else { self.look_up(symbol) } {
             Some(&Entity::Functions(set)) => set,
             _ => {
                 self.bind(syntax.name, Ok(Entity::Functions(self.overloads.len())));
@@ -196,7 +234,12 @@ impl<'u> Checker<'u> {
                     .zip(&parameters)
                     .all(|(one, other)| self.types.same(one.ty, other.ty))
         };
-        let all = self.all_overloads.get(&symbol).map_or(&[][..], Vec::as_slice);
+        // GLSL has no namespaces, and its files share their functions.
+        let all = if is_hlsl {
+            &self.overloads[set][..]
+        } else {
+            self.all_overloads.get(&symbol).map_or(&[][..], Vec::as_slice)
+        };
         let (earlier, count) = (all.iter().copied().find(is_same), all.len());
         let index = earlier.unwrap_or(self.functions.len());
         for (position, parameter) in parameters.iter_mut().enumerate() {
@@ -211,6 +254,10 @@ impl<'u> Checker<'u> {
             qualifiers,
             func: Func::INVALID,
             needs: Needs::default(),
+            first: syntax,
+            owner,
+            mutates: false,
+            is_checked: false,
         };
         if earlier.is_some() {
             if !self.overloads[set].contains(&index) {
@@ -229,7 +276,9 @@ impl<'u> Checker<'u> {
         let func = self.lower_function(&function);
         self.prototypes += u32::from(syntax.body.is_none());
         self.functions.push(Function { func, ..function });
-        self.all_overloads.entry(symbol).or_default().push(index);
+        if owner.is_none() {
+            self.all_overloads.entry(symbol).or_default().push(index);
+        }
         self.overloads[set].push(index);
         Ok(index)
     }
@@ -243,10 +292,11 @@ impl<'u> Checker<'u> {
                 .flat_map(|one| self.parameter_types(one.ty))
                 .collect()
         };
-        let (values, references) = (
+        let (values, mut references) = (
             types(Passing::is_input),
             [types(|passing| passing == Passing::Reference), types(Passing::is_output)].concat(),
         );
+        references.splice(..0, function.owner.map(|owner| self.lower(owner)));
         let result = (function.result != Type::Void).then(|| self.lower(function.result));
         self.b.span = function.syntax.name.span;
         self.b.declare_function(
@@ -284,7 +334,7 @@ impl<'u> Checker<'u> {
                     ..new.clone()
                 };
                 new.parameters = pairs().map(merged).collect();
-                *old = Function { func: old.func, ..new };
+                *old = Function { func: old.func, first: old.first, owner: old.owner, ..new };
                 self.prototypes -= 1;
             }
             return Ok(());
@@ -298,10 +348,30 @@ impl<'u> Checker<'u> {
     }
 
     fn define_function(&mut self, index: usize, statements: &'u [ast::Stmt]) {
-        let Function { syntax, result, func, .. } = self.functions[index];
-        let parameters = self.functions[index].parameters.clone();
-        let (mut values, mut references) =
-            (self.b.define(func).into_iter(), self.b.function(func).references.to_vec());
+        let Function { syntax, func, owner, .. } = self.functions[index];
+        let (values, mut references) =
+            (self.b.define(func), self.b.function(func).references.to_vec());
+        match owner.map(|owner| (owner, references.remove(0))) {
+            Some((owner, place)) => self.scoped(|this| {
+                this.with_object(owner, place, syntax.name.span, |this| {
+                    this.function_body(index, values, references, statements)
+                })
+            }),
+            None => self.scoped(|this| this.function_body(index, values, references, statements)),
+        }
+        self.functions[index].is_checked = true;
+    }
+
+    fn function_body(
+        &mut self,
+        index: usize,
+        values: Values,
+        mut references: Vec<Place>,
+        statements: &'u [ast::Stmt],
+    ) {
+        let Function { syntax, result, .. } = self.functions[index];
+        let (parameters, mut values) =
+            (self.functions[index].parameters.clone(), values.into_iter());
         let mut outputs = references
             .split_off(
                 references.len() - parameters.iter().filter(|one| one.passing.is_output()).count(),
@@ -337,6 +407,7 @@ impl<'u> Checker<'u> {
                     continue;
                 }
                 (Passing::Reference, _) => (references.next(), Storage::Buffer),
+                _ if qualifiers.has(Word::Const) => (outputs.next(), Storage::Constant),
                 _ => (outputs.next(), Storage::Private),
             };
             let place = place.unwrap_or(Place::INVALID);

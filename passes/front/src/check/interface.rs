@@ -4,6 +4,7 @@ use crate::internal::*;
 use crate::limits::MAX_LOCATIONS;
 
 /// A part of an input or an output that holds no struct.
+#[derive(Clone)]
 pub struct Part {
     pub ty: Type,
     /// Its own qualifiers, and the interpolation of what it is part of.
@@ -41,7 +42,7 @@ impl Checker<'_> {
     pub fn parts(&mut self, ty: Type, qualifiers: &Qualifiers, span: Span) -> Checked<Vec<Part>> {
         require!(
             self,
-            self.types.facts(ty).is_flat(),
+            self.types.facts(ty).is_flat() || (self.is_hlsl() && self.types.facts(ty).has_objects),
             span,
             "an input or an output cannot be a `{}`",
             self.show(ty)
@@ -65,8 +66,8 @@ impl Checker<'_> {
             .semantic
             .take()
             .or(qualifiers.semantic().map(|name| split_semantic(self.text(name))));
-        if self.types.facts(ty).components == 0 {
-            // An empty struct has no parts.
+        if !self.types.facts(ty).has_numbers {
+            // An empty struct has no parts, and neither has an object.
         } else if let Some(of) = self.types.fields(ty) {
             for field in &of.fields {
                 let inherited = |tag: Tag| {
@@ -105,7 +106,7 @@ impl Checker<'_> {
                 semantic: running.semantic.clone(),
                 span,
             });
-            let count = self.location_count(ty);
+            let count = self.semantic_count(ty, qualifiers);
             let numbers = running
                 .location
                 .iter_mut()

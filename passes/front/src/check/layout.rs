@@ -126,13 +126,14 @@ impl Checker<'_> {
         };
         let (lines, lanes) = if row_major { (rows, columns) } else { (columns, rows) };
         if !number.shape.is_grid() {
-            require!(
-                self,
-                rules != Rules::Registers || lines == 1,
-                span,
-                "a `{}` with one component in each register is not supported",
-                self.show(number)
-            );
+            if rules == Rules::Registers && lines > 1 {
+                let ty = self.array_of(
+                    number.shaped(Shape::Scalar).into(),
+                    Length::Fixed(lines.into()),
+                    span,
+                )?;
+                return self.lay_out(ty, rules, row_major, span);
+            }
             return self.lay_out_number(number.shaped(Shape::of(count)), rules, row_major, span);
         }
         let alignment = rules.aggregate_alignment(rules.vector_alignment(bytes, lanes));
@@ -166,6 +167,15 @@ impl Checker<'_> {
         order.sort_by_key(|(_, field)| !is_pinned(field));
         for (position, field) in order {
             let Field { name, ty, qualifiers } = field;
+            if !self.types.is_stored(*ty) {
+                // Objects take no room, but an aggregate of them starts a register.
+                end = if ty.is_object() {
+                    end
+                } else {
+                    u64::next_multiple_of(end, rules.aggregate_alignment(4))
+                };
+                continue;
+            }
             let laid =
                 self.lay_out(*ty, rules, qualifiers.row_major().unwrap_or(row_major), name.span)?;
             let offset = self.place_member(field, laid, rules, end)?;
@@ -182,13 +192,8 @@ impl Checker<'_> {
         if let Some(&[(.., first), (.., second)]) =
             extents.windows(2).find(|pair| pair[0].1 > pair[1].0)
         {
-            return fail!(
-                self,
-                second.span,
-                "`{}` overlaps `{}`",
-                &self.unit[second],
-                &self.unit[first]
-            );
+            let free = self.without_overlap(of, first, second, span)?;
+            return self.lay_out(free, rules, row_major, span);
         }
         members.sort_by_key(|&(position, _)| position);
         let ty = self.b.emit(Record {
@@ -202,14 +207,54 @@ impl Checker<'_> {
         })
     }
 
+    /// What to lay out in place of a struct in which two members overlap, if that is no error.
+    fn without_overlap(
+        &mut self,
+        of: &Fields,
+        first: ast::Name,
+        second: ast::Name,
+        span: Span,
+    ) -> Checked<Type> {
+        let message = format!("`{}` overlaps `{}`", &self.unit[second], &self.unit[first]);
+        let mut free = of.fields.clone();
+        if self.is_fxc() {
+            // fxc minds only if the buffer is used. If it is not, any layout will do.
+            self.hlsl.overlap = Some((second.span, message));
+            for field in &mut free {
+                field
+                    .qualifiers
+                    .0
+                    .retain(|entry| !matches!(entry.tag, Tag::Offset | Tag::Register(_)));
+            }
+        } else {
+            // Direct3D 9 gave a uniform only the registers that the shader read, so old code packs them closer.
+            let is_movable = |field: &&mut Field| {
+                field.name.span == second.span && field.qualifiers.has(Tag::Register('c'))
+            };
+            let Some(moved) = free.iter_mut().find(is_movable) else {
+                return fail!(self, second.span, "{message}");
+            };
+            moved.qualifiers.remove(Tag::Register('c'));
+            self.diagnostics
+                .warning(second.span, format!("{message}, so its `register` has no effect"));
+        }
+        self.struct_of(&of.name, free, span)
+    }
+
     /// The offset of a member, when those before it end at `end`.
     fn place_member(&mut self, field: &Field, laid: Laid, rules: Rules, end: u64) -> Checked<u64> {
         let Field { name, qualifiers, .. } = field;
         let is_loose = matches!(rules, Rules::Relaxed140 | Rules::Relaxed430 | Rules::Registers)
-            && self.b.numeric(laid.ty).is_some();
+            && self.b.numeric(laid.ty).is_some()
+            && !(qualifiers.has(Tag::PackOffset)
+                && field.ty.number().is_some_and(|number| number.shape.is_matrix()));
+        let lane = field.ty.number().map_or(4, |number| 4 * u64::from(number.scalar.words()));
         let first_fit = |offset: u64| match is_loose {
-            true if offset.next_multiple_of(4) % 16 + laid.size <= 16 => offset.next_multiple_of(4),
+            true if offset.next_multiple_of(lane) % 16 + laid.size <= 16 => {
+                offset.next_multiple_of(lane)
+            }
             true => offset.next_multiple_of(16),
+            false if rules == Rules::Registers => offset.next_multiple_of(16),
             false => offset.next_multiple_of(laid.alignment),
         };
         let register = qualifiers.get(Tag::Register('c')).map(|register| 16 * u64::from(register));

@@ -75,12 +75,12 @@ pub struct Checker<'u> {
     start: Func,
     scopes: scope::Scopes,
     /// The overloads that a name in scope stands for.
-    overloads: Vec<Vec<usize>>,
+    pub overloads: Vec<Vec<usize>>,
     /// The overloads of each name, in all files so far.
     all_overloads: FxHashMap<Symbol, Vec<usize>>,
     /// How many functions are declared and not yet defined.
-    prototypes: u32,
-    body: functions::Body,
+    pub prototypes: u32,
+    pub body: functions::Body,
     /// What the initialisers of globals need.
     start_needs: reach::Needs,
     constants: constants::Constants,
@@ -117,7 +117,7 @@ impl<'u> Checker<'u> {
             functions: Vec::new(),
             glsl: Default::default(),
             file: Default::default(),
-            hlsl: Default::default(),
+            hlsl: crate::hlsl::State::new(unit),
             scopes: scope::Scopes::new(unit.symbols.count()),
             overloads: Vec::new(),
             all_overloads: Default::default(),
@@ -136,7 +136,7 @@ impl<'u> Checker<'u> {
             self.walk_file(file.unit);
         }
         if !self.must_stop() {
-            self.at_start(|this| this.finish(files[0].start));
+            self.starting(|this| this.finish(files[0].start));
         }
         // A limit leaves invalid ids behind, so the walk ends at the first.
         if let Some(error) = self.b.take_error() {
@@ -153,8 +153,9 @@ impl<'u> Checker<'u> {
             }
             self.b.span = item.span();
             match item {
+                _ if self.is_hlsl() => self.hlsl_item(item, None),
                 ast::Item::Function(function) => self.function(function),
-                _ => self.at_start(|this| this.global(item)),
+                _ => self.starting(|this| this.global(item)),
             }
             self.file.has_declarations |= !matches!(item, ast::Item::Directive(_));
         }
@@ -169,7 +170,7 @@ impl<'u> Checker<'u> {
         } else {
             self.finish_stage(start)
         }
-        if self.link.next.is_none() {
+        if self.link.next.is_none() && !self.is_hlsl() {
             self.finish_bindings();
         }
         if self.goal != Goal::Part
@@ -180,22 +181,27 @@ impl<'u> Checker<'u> {
             let _ = if self.is_hlsl() { self.hlsl_entry(entry) } else { self.glsl_entry(entry) };
             self.report_needs();
         }
+        // The parameters of an HLSL entry point may be resources too.
+        if self.is_hlsl() {
+            self.finish_bindings();
+        }
         self.write_presets();
         self.fill_undefined_functions();
     }
 
     /// Lets `fill` add to the module's entry.
-    fn at_start(&mut self, fill: impl FnOnce(&mut Self)) {
+    pub fn starting<T>(&mut self, fill: impl FnOnce(&mut Self) -> T) -> T {
         self.b.define(self.start);
-        fill(self);
+        let outcome = fill(self);
         self.b.close(&[]);
+        outcome
     }
 
     fn global(&mut self, item: &'u ast::Item) {
         match item {
             ast::Item::Directive(directive) => self.directive(directive),
             ast::Item::Broken(_, names) => self.bind_broken(names.iter().copied()),
-            _ if self.is_hlsl() => self.hlsl_global(item),
+
             _ => self.glsl_global(item),
         }
     }

@@ -45,7 +45,7 @@ fn hlsl_operands(family: Family, left: Number, right: Number) -> Option<[Number;
     let common = common_number(left, right)?;
     let counted = |scalar: Scalar| common.of(scalar.max(I32));
     match family {
-        Family::Bitwise | Family::Shift if common.scalar == F32 => None,
+        Family::Bitwise | Family::Shift if common.scalar.is_float() => None,
         Family::Shift => Some([counted(left.scalar), counted(right.scalar)]),
         Family::Arithmetic | Family::Order | Family::Bitwise => Some([counted(common.scalar); 2]),
         Family::Equality => Some([common; 2]),
@@ -99,6 +99,7 @@ impl Checker<'_> {
             );
         };
         let (left, mut right) = (self.operand(left, one)?, self.operand(right, other)?);
+        self.allow_division(op, one, right, span)?;
         if family == Family::Shift && self.is_hlsl() {
             let mask = self.b.constant(31);
             let mask = self.reshape(mask, I32.into(), other.into());
@@ -218,9 +219,11 @@ impl Checker<'_> {
             UnaryOp::PostDecrement => (BinaryOp::Subtract, true),
             UnaryOp::Plus | UnaryOp::Negate | UnaryOp::Not | UnaryOp::BitNot => {
                 let value = self.convert(term, number.into())?;
-                let op = if operator == UnaryOp::Negate { Op::Neg } else { Op::Not };
-                let result =
-                    if operator == UnaryOp::Plus { value } else { self.math(op, &[value]) };
+                let result = match operator {
+                    UnaryOp::Plus => value,
+                    UnaryOp::Negate => self.math(Op::Neg, &[value]),
+                    _ => self.negation(value),
+                };
                 return Ok(Term::value(number, result, span));
             }
         };

@@ -35,6 +35,16 @@ pub enum Tag {
     Grows,
     /// Its location is not one that the source names for it.
     Assigned,
+    /// HLSL's `InputPatch` or `OutputPatch`.
+    Patch(Direction),
+    /// The value is the number of its [`Claim`] to registers.
+    Claim,
+    /// The binding of a structured buffer's counter.
+    CounterBinding,
+    /// Its [`Offset`](Tag::Offset) is a `packoffset`.
+    PackOffset,
+    /// A later field may have its name.
+    Hidable,
 }
 
 impl From<Word> for Tag {
@@ -68,6 +78,10 @@ impl Tag {
                 Tag::Word(Word::Precise | Word::NonUniform | Word::SNorm | Word::UNorm)
                     | Tag::Grows
                     | Tag::Assigned
+                    | Tag::Patch(_)
+                    | Tag::Claim
+                    | Tag::Hidable
+                    | Tag::PackOffset
             )
     }
 }
@@ -190,7 +204,13 @@ impl Checker<'_> {
 
     fn word(&mut self, word: Word, span: Span, all: &mut Qualifiers) -> Checked {
         use Word::*;
-        const RIVALS: [&[Word]; 6] = [
+        const RIVALS: &[&[Word]] = &[
+            &[NoInterpolation, Centroid],
+            &[NoInterpolation, Sample],
+            &[NoInterpolation, Linear],
+            &[NoInterpolation, NoPerspective],
+            &[SNorm, UNorm],
+            &[Point, Line, Triangle, LineAdj, TriangleAdj],
             &[Flat, Smooth, NoPerspective],
             &[Centroid, Sample, Patch],
             &[HighP, MediumP, LowP],
@@ -213,11 +233,6 @@ impl Checker<'_> {
                 | WorkgroupCoherent
                 | SubgroupCoherent
                 | NonPrivate
-                | Point
-                | Line
-                | Triangle
-                | LineAdj
-                | TriangleAdj
                 | Vertices
                 | Indices
                 | Primitives

@@ -12,7 +12,7 @@ pub struct Needs {
 
 impl Checker<'_> {
     /// What the code being checked needs.
-    pub(super) fn needs(&mut self) -> &mut Needs {
+    pub fn needs(&mut self) -> &mut Needs {
         self.body.function.map_or(&mut self.start_needs, |index| &mut self.functions[index].needs)
     }
 

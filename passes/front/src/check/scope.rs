@@ -15,6 +15,10 @@ pub enum Entity {
     Type(Type, Qualifiers),
     /// A set of overloads.
     Functions(usize),
+    /// An HLSL namespace, by its number.
+    Namespace(u32),
+    /// A variable that only an HLSL effect has, with an `int` for each of its elements.
+    Effect(Type),
     /// Something whose declaration has an error.
     Broken,
 }
@@ -27,6 +31,7 @@ struct Entry {
     /// Whether the same scope may declare the name again.
     yields: bool,
     is_used: bool,
+    depth: u32,
 }
 
 /// The names in scope.
@@ -57,7 +62,14 @@ impl Scopes {
 
     fn push(&mut self, name: ast::Name, entity: Entity, yields: bool) {
         let hidden = self.innermost[name.symbol.index()].replace(self.entries.len() as u32);
-        self.entries.push(Entry { name, entity, hidden, yields, is_used: false });
+        self.entries.push(Entry {
+            name,
+            entity,
+            hidden,
+            yields,
+            is_used: false,
+            depth: self.depth,
+        });
     }
 }
 
@@ -70,6 +82,29 @@ impl Checker<'_> {
     pub fn look_up_here(&self, name: Symbol) -> Option<&Entity> {
         self.scopes.innermost[name.index()].filter(|&at| at as usize >= self.scopes.start)?;
         self.look_up(name)
+    }
+
+    /// What a name stands for in the outermost scope.
+    pub fn look_up_at_top(&self, name: Symbol) -> Option<&Entity> {
+        let entry = |at: u32| &self.scopes.entries[at as usize];
+        let mut entries =
+            std::iter::successors(self.scopes.innermost[name.index()].map(entry), |inner| {
+                inner.hidden.map(entry)
+            });
+        entries.find(|entry| entry.depth == 0).map(|entry| &entry.entity)
+    }
+
+    /// All that the innermost scope declares, in order.
+    pub fn names_here(&self) -> Vec<(ast::Name, Entity)> {
+        self.scopes.entries[self.scopes.start..]
+            .iter()
+            .map(|entry| (entry.name, entry.entity.clone()))
+            .collect()
+    }
+
+    /// Brings a name that was declared elsewhere into the innermost scope.
+    pub fn bind_again(&mut self, name: ast::Name, entity: Entity) {
+        self.scopes.push(name, entity, false);
     }
 
     fn entry(&mut self, name: Symbol) -> Option<&mut Entry> {
@@ -107,17 +142,6 @@ impl Checker<'_> {
     /// GLSL's default precisions, from the outermost scope in.
     pub fn precisions(&mut self) -> &mut Vec<(Type, Word)> {
         &mut self.scopes.precisions
-    }
-
-    /// The last name of a path, which must be its only one.
-    pub fn plain_name(&mut self, path: ast::Path, span: Span) -> Checked<Symbol> {
-        if let Some(Entity::Broken) =
-            self.unit[path.scopes].first().and_then(|scope| self.look_up(scope.symbol))
-        {
-            return Err(Reported);
-        }
-        require!(self, path.scopes.is_empty(), span, "names with `::` are not supported");
-        Ok(path.name)
     }
 
     /// Declares a name in the innermost scope.

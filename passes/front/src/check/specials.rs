@@ -117,6 +117,7 @@ impl Checker<'_> {
         }
         let stages: &[_] = match barrier {
             Barrier { wait: true, .. } => &[Stage::Compute, Stage::TessControl],
+            Barrier { shared: true, .. } if self.is_fxc() => &[Stage::Compute],
             Barrier { device: false, .. } | Barrier { buffers: false, images: false, .. } => {
                 &[Stage::Compute]
             }
@@ -138,7 +139,8 @@ impl Checker<'_> {
         else {
             require!(
                 self,
-                self.is_hlsl() && term.ty.scalar().is_some(),
+                self.is_hlsl()
+                    && term.ty.number().is_some_and(|number| number.shape == Shape::Scalar),
                 term.span,
                 "`{}` takes a matrix, not `{}`",
                 site.name,
@@ -151,6 +153,13 @@ impl Checker<'_> {
             let value =
                 if number.shape.is_grid() { self.b.emit(Transpose { matrix }) } else { matrix };
             return Ok(Term::value(number.shaped(Shape::Matrix(rows, columns)), value, site.span));
+        }
+        if columns != rows && self.is_hlsl() {
+            let corner = number.shaped(Shape::Matrix(rows.min(columns), rows.min(columns)));
+            let matrix = self.convert(term, corner.of(F32).into())?;
+            let value =
+                if corner.shape.is_grid() { self.b.emit(Determinant { matrix }) } else { matrix };
+            return Ok(Term::value(F32, value, site.span));
         }
         require!(
             self,

@@ -28,18 +28,22 @@ impl<'u> Checker<'u> {
 
     fn loop_body(&mut self, body: &'u Stmt, has_scope: bool) -> Block {
         self.body.loops += 1;
+        let was_in_switch = std::mem::take(&mut self.body.is_in_switch);
         let block = if has_scope {
             self.branch(Some(body))
         } else {
             self.block(|this| this.unscoped(body)).0
         };
         self.body.loops -= 1;
+        self.body.is_in_switch = was_in_switch;
         block
     }
 
     fn statement(&mut self, statement: &'u Stmt) -> Checked {
         let (span, hint) = (statement.span, self.hint(&statement.attributes));
+        self.allow_attributes(&statement.attributes)?;
         self.b.span = span;
+
         match &statement.kind {
             StmtKind::Empty => {}
             StmtKind::Expr(expr) => drop(self.expression(*expr)?),
@@ -47,11 +51,21 @@ impl<'u> Checker<'u> {
             StmtKind::Block(statements) => self.scoped(|this| this.statements(statements)),
             StmtKind::If { condition, then, otherwise } => {
                 let condition = self.decision(*condition);
-                let known = condition.ok().and_then(|condition| self.b.literal(condition));
+                let known = condition.ok().and_then(|condition| {
+                    if self.is_hlsl() {
+                        self.known_scalar(condition)
+                    } else {
+                        self.b.literal(condition)
+                    }
+                });
                 self.body.branches += 1;
                 let [then, otherwise] = [(Some(&**then), false), (otherwise.as_deref(), true)].map(
                     |(side, dead_if)| {
-                        let (calls, block) = (self.needs().calls.len(), self.branch(side));
+                        let (calls, runs) = (
+                            self.needs().calls.len(),
+                            !self.is_hlsl() || known != Some(dead_if.into()),
+                        );
+                        let block = self.side_of_branch(runs, |this| this.branch(side));
                         if known == Some(dead_if.into()) {
                             self.excuse_undefined(calls);
                         }
@@ -77,6 +91,7 @@ impl<'u> Checker<'u> {
                 this.for_loop(condition.as_ref(), *step, body, hint, span)
             })?,
             StmtKind::DoWhile { body, condition } => {
+                self.enter_loop();
                 let (body, condition) = (self.loop_body(body, true), self.test(*condition)?);
                 self.b.span = span;
                 self.b.emit(DoWhile { hint, body, condition });
@@ -98,6 +113,11 @@ impl<'u> Checker<'u> {
             }
             StmtKind::Continue => {
                 require!(self, self.body.loops > 0, span, "`continue` must be in a loop");
+                self.for_fxc(
+                    !self.body.is_in_switch,
+                    span,
+                    "`continue` cannot stand in a `switch`",
+                )?;
                 self.b.emit(Continue);
             }
             StmtKind::Discard => {
@@ -122,7 +142,7 @@ impl<'u> Checker<'u> {
             ast::Item::Variables(variables) => self.locals(variables),
             ast::Item::Function(function) if function.body.is_none() && !self.is_hlsl() => {
                 self.need(Feature::LocalPrototypes, item.span())?;
-                self.declare_function(function)?;
+                self.declare_function(function, None)?;
             }
             ast::Item::Typedef(names) => self.typedef(names),
             ast::Item::Directive(directive) => self.directive(directive),
@@ -171,6 +191,7 @@ impl<'u> Checker<'u> {
         hint: Option<Hint>,
         span: Span,
     ) -> Checked {
+        self.enter_loop();
         let condition = match condition {
             None => Ok(self.b.nested(|_| {})),
             Some(ast::Condition::Expr(expr)) => self.test(*expr),
@@ -199,6 +220,7 @@ impl<'u> Checker<'u> {
             |statement: &Stmt| matches!(statement.kind, StmtKind::Case(_) | StmtKind::Default);
         let mut seen = FxHashMap::default();
         self.body.switches += 1;
+        let was_in_switch = std::mem::replace(&mut self.body.is_in_switch, true);
         let cases =
             self.all(body.chunk_by(|one, next| is_label(one) || !is_label(next)), |this, arm| {
                 let (labels, statements) =
@@ -219,6 +241,7 @@ impl<'u> Checker<'u> {
                     this.all(labels, |this, label| this.label(label, selector?.0, &mut seen));
                 let (body, ()) = this.block(|this| this.statements(statements));
                 let labels = labels?;
+                this.allow_case(statements, arm[0].span)?;
                 Ok(Case {
                     default: labels.contains(&None),
                     labels: labels.into_iter().flatten().collect(),
@@ -226,6 +249,7 @@ impl<'u> Checker<'u> {
                 })
             });
         self.body.switches -= 1;
+        self.body.is_in_switch = was_in_switch;
         self.b.span = span;
         self.b.emit(Switch { selector: selector?.1, cases: cases? });
         Ok(())
@@ -260,7 +284,9 @@ impl<'u> Checker<'u> {
             (self.body.result, value.map(|value| self.expression(value)).transpose()?);
         let values = match term {
             None if result == Type::Void => Values::new(),
-            Some(Term { held: Held::Nowhere, .. }) if result == Type::Void && self.is_hlsl() => {
+            Some(Term { held: Held::Nowhere, .. })
+                if result == Type::Void && self.is_hlsl() && !self.is_fxc() =>
+            {
                 Values::new()
             }
             None => {

@@ -32,6 +32,8 @@ pub enum Held {
         /// Whether that vertex is another invocation's.
         foreign: bool,
     },
+    /// In another term, seen through an entry of HLSL's table of views.
+    View(usize),
     /// In the separate places of a GLSL uniform that has samplers in a struct.
     Split(usize),
 }
@@ -100,7 +102,7 @@ impl Rights {
     }
 
     /// What it is, if it cannot be written.
-    fn protection(self) -> Option<&'static str> {
+    pub fn protection(self) -> Option<&'static str> {
         match self.storage {
             Storage::Constant => Some("a constant"),
             Storage::Input => Some("an input"),
@@ -147,8 +149,12 @@ impl Checker<'_> {
             span,
             "this is `writeonly`, so it cannot be read"
         );
+        if let Some(value) = self.read_in_pieces(term) {
+            return value;
+        }
         match term.held {
             Held::Value(value) => Ok(value),
+            Held::View(entry) => self.read_view(entry, ty),
             Held::Constant(start) => Ok(self.write_constant(ty, start)),
             Held::Nowhere => fail!(self, span, "this is `void`, so it has no value"),
             Held::Interface { .. } => {
@@ -183,16 +189,29 @@ impl Checker<'_> {
                 );
                 let lowered = self.lower(ty);
                 let value = self.b.read(place, lowered);
+                self.note_load(place, value);
                 let is_index = rights.non_uniform && ty.scalar().is_some_and(Scalar::is_integer);
                 Ok(if is_index { self.b.emit(NonUniform { value }) } else { value })
             }
         }
     }
 
-    /// Whether a type has no values, only places: a buffer, a counter, or an array of resources.
+    /// Whether a type has no values, only places: a buffer, a counter, or an array of resources,
+    /// unless HLSL can copy that.
     pub fn is_passed_by_place(&self, ty: Type) -> bool {
-        matches!(ty, Type::Buffer(..) | Type::Array(_) | Type::Counter)
-            && self.types.innermost(ty).is_object()
+        let object = self.types.innermost(ty);
+        matches!(object, Type::Buffer(..) | Type::Stream(..) | Type::Counter)
+            || (object.is_object()
+                && object != ty
+                && (!self.is_hlsl() || self.types.facts(ty).has_unsized))
+    }
+
+    /// Whether a parameter of this type is the place of its argument. Atomics address a storage image,
+    /// and any index may choose from an array of resources.
+    pub fn is_reference(&self, ty: Type) -> bool {
+        self.is_passed_by_place(ty)
+            || ty.format().is_some()
+            || (!ty.is_object() && self.is_one_binding(ty))
     }
 
     /// The term, with numbers read now, so that later side effects do not change it.
@@ -210,7 +229,10 @@ impl Checker<'_> {
             _ if !self.is_hlsl() && self.types.facts(term.ty).has_objects => {
                 Some("a sampler, an image or a counter")
             }
-            Held::Place(_, rights) if term.ty.is_object() && rights.storage != Storage::Private => {
+            Held::Place(_, rights)
+                if self.types.innermost(term.ty).is_object()
+                    && rights.storage != Storage::Private =>
+            {
                 Some("a resource")
             }
             _ if self.is_passed_by_place(term.ty) => Some("a resource"),
@@ -220,6 +242,7 @@ impl Checker<'_> {
                 Some("an array with no declared length")
             }
             Held::Place(_, rights) | Held::Texel { rights, .. } => rights.protection(),
+            Held::View(entry) => return self.writable_view(entry),
             Held::Constant(_) => Some("a constant"),
             Held::Interface { .. } => Some("a whole block"),
             Held::Value(_) | Held::Nowhere | Held::Split(_) => {
@@ -231,6 +254,9 @@ impl Checker<'_> {
         }
         if let Type::Array(_) = term.ty {
             self.need(Feature::ArrayOutputs, term.span)?;
+        }
+        if let Held::Place(place, _) = term.held {
+            self.note_write(place);
         }
         if let Held::Place(place, Rights { storage: Storage::Output, .. }) = term.held {
             self.glsl.written.extend(self.b.root(place));
@@ -244,6 +270,9 @@ impl Checker<'_> {
         let value = self.convert(source, target.ty)?;
         match target.held {
             Held::Place(place, _) => self.b.write(place, value),
+            Held::View(entry) => {
+                self.write_view(entry, Term::value(target.ty, value, target.span))?
+            }
             Held::Texel { image, coordinate, .. } => {
                 let last = self.b.lanes(value).saturating_sub(1);
                 let (image, texel) = (

@@ -25,7 +25,11 @@ pub enum Type {
     Counter,
     Sampler {
         compares: bool,
+        /// The texture that an HLSL `sampler2D` or its like is for.
+        shape: Option<Dimension>,
     },
+    /// An HLSL stream: its kind, and the entry of [`Types`] for an array of its vertices.
+    Stream(u8, u32),
     /// An HLSL buffer, with the entry of [`Types`] for an array of its elements.
     Buffer(BufferClass, u32),
 }
@@ -133,6 +137,7 @@ impl Type {
                 | Type::Rectangle(_)
                 | Type::Counter
                 | Type::Sampler { .. }
+                | Type::Stream(..)
                 | Type::Buffer(..)
         )
     }
@@ -172,6 +177,9 @@ pub struct Facts {
     /// Its components, with each double counted twice.
     pub words: u64,
     pub has_objects: bool,
+    pub has_numbers: bool,
+    /// An HLSL matrix of one row or column, which the IR has as a vector.
+    pub has_thin_matrices: bool,
     pub has_bools: bool,
     pub has_integers: bool,
     /// An array with no length.
@@ -274,6 +282,12 @@ impl Types {
             })
     }
 
+    /// Whether a type takes a place in a buffer: all do but those of objects alone.
+    pub fn is_stored(&self, ty: Type) -> bool {
+        let facts = self.facts(ty);
+        facts.has_numbers || !facts.has_objects
+    }
+
     pub fn facts(&self, ty: Type) -> Facts {
         let leaf = Facts { components: 1, words: 1, depth: 1, nodes: 1, ..Facts::default() };
         match ty {
@@ -281,6 +295,8 @@ impl Types {
             Type::Number(Number { scalar, shape, .. }) => Facts {
                 components: shape.count().into(),
                 words: u64::from(shape.count()) * u64::from(scalar.words()),
+                has_numbers: true,
+                has_thin_matrices: shape.is_matrix() && !shape.is_grid() && shape.count() > 1,
                 has_bools: scalar == Bool,
                 has_integers: scalar.is_integer(),
                 ..leaf
@@ -316,7 +332,9 @@ impl Checker<'_> {
         let mut positions = FxHashMap::default();
         let mut facts = Facts { depth: 1, nodes: 1, ..Facts::default() };
         for (position, field) in (0..).zip(&fields) {
-            let is_new = positions.insert(field.name.symbol, position).is_none();
+            let hidden = positions.insert(field.name.symbol, position);
+            let is_new =
+                hidden.is_none_or(|hidden| fields[hidden as usize].qualifiers.has(Tag::Hidable));
             require!(
                 self,
                 is_new,
@@ -328,6 +346,8 @@ impl Checker<'_> {
             facts.components += one.components;
             facts.words += one.words;
             facts.has_objects |= one.has_objects;
+            facts.has_numbers |= one.has_numbers;
+            facts.has_thin_matrices |= one.has_thin_matrices;
             facts.has_bools |= one.has_bools;
             facts.has_integers |= one.has_integers;
             facts.has_unsized |= one.has_unsized;
@@ -367,6 +387,18 @@ impl Checker<'_> {
                 let (source, length) = self.types.arrays[id as usize].clone();
                 let element = self.lower(source);
                 match self.types.innermost(source) {
+                    // See `element_of_objects`.
+                    _ if self.is_hlsl()
+                        && self.types.facts(ty).has_objects
+                        && !self.is_passed_by_place(ty) =>
+                    {
+                        let field =
+                            |at| StructField { name: format!("element{at}").into(), ty: element };
+                        let fields = (0..length.count().unwrap_or(0).min(TYPE_NODES + 1))
+                            .map(field)
+                            .collect();
+                        self.b.emit(Struct { name: "objects".into(), fields })
+                    }
                     Type::Counter => {
                         let stride = Some(4 * self.b.words(element) as u32);
                         self.b.emit(Sequence { element, length, stride })
@@ -393,7 +425,9 @@ impl Checker<'_> {
                 let image = self.b.emit(image);
                 self.b.emit(SampledImage { image })
             }
+            Type::Sampler { .. } if self.has_companions(ty) => self.lower_companions(),
             Type::Sampler { .. } => self.b.emit(Sampler),
+            Type::Stream(_, id) => self.lower(self.types.element(id)),
             // Its layout was checked when the type was named.
             Type::Buffer(class, id) => {
                 self.buffer_contents(class, id, Span::NONE).unwrap_or(TypeId::INVALID)
@@ -401,6 +435,22 @@ impl Checker<'_> {
         };
         self.lowered.insert(ty, lowered);
         lowered
+    }
+
+    /// The IR's type for a variable that is bound as a resource of type `ty`.
+    pub fn lower_resource(&mut self, ty: Type) -> TypeId {
+        match (ty, self.types.array(ty).filter(|_| self.is_hlsl())) {
+            (_, Some((inner, length))) => {
+                let element = self.lower_resource(inner);
+                if inner.is_object() {
+                    self.b.emit(Descriptors { element, length })
+                } else {
+                    self.b.emit(NestedDescriptors { element, length })
+                }
+            }
+            (Type::Sampler { .. }, _) => self.b.emit(Sampler),
+            _ => self.lower(ty),
+        }
     }
 
     /// A type as the shader's language writes it.
@@ -414,6 +464,11 @@ impl Checker<'_> {
             Type::Void => "void".into(),
             Type::Struct(id) => self.types.structs[id as usize].name.to_string(),
             Type::Buffer(class, id) => hlsl::buffer_name(class, &self.show(self.types.element(id))),
+            Type::Stream(kind, id) => format!(
+                "{}<{}>",
+                hlsl::STREAMS[usize::from(kind)].0,
+                self.show(self.types.element(id))
+            ),
             _ if self.is_hlsl() => hlsl::type_name(ty),
             _ => glsl::type_name(ty),
         };

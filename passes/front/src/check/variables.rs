@@ -47,13 +47,16 @@ impl Checker<'_> {
 
             require!(
                 self,
-                !is_static || facts.is_flat() || ty.is_object(),
+                !is_static || facts.is_flat() || !facts.has_numbers,
                 span,
-                "a static `{}` with no initialiser is not supported",
+                "a static `{}` has both numbers and resources, so it needs an initialiser",
                 self.show(ty)
             );
             let (term, variable) =
                 self.own_variable(declared.clone(), storage, is_lasting, Initializer::None)?;
+            if is_static {
+                self.note_first_value(variable, None);
+            }
             if is_static && facts.is_flat() {
                 self.preset(variable, None);
             }
@@ -66,6 +69,7 @@ impl Checker<'_> {
             let declared = Field { ty: first.ty, ..declared.clone() };
             let (term, variable) =
                 self.own_variable(declared, storage, false, Initializer::Computed)?;
+            self.note_first_value(variable, Some(value));
             self.b.store(variable, value);
             return Ok(Entity::Term(term));
         }
@@ -112,6 +116,11 @@ impl Checker<'_> {
         }
         if constant.is_some() {
             self.preset(variable, constant);
+            let value = constant
+                .filter(|_| first.ty.number().is_some())
+                .map(|constant| self.block(|this| this.read(constant)).1)
+                .transpose()?;
+            value.into_iter().for_each(|value| self.note_first_value(variable, Some(value)));
         } else {
             self.initialize(variable, block, first, is_static && !is_global)?;
         }
@@ -172,7 +181,7 @@ impl Checker<'_> {
         value
     }
 
-    /// Another name for a buffer or an array of resources.
+    /// Another name for a buffer, or for an array of resources with no length.
     fn alias(&mut self, declared: &Field, initializer: Option<ExprId>) -> Checked<Entity> {
         match initializer.map(|initializer| self.expression(initializer)).transpose()? {
             Some(term @ Term { held: Held::Place(place, _), .. })

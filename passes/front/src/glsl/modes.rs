@@ -331,6 +331,6 @@ impl Checker<'_> {
             let [x, y, z] = modes.local_size().unwrap_or([1, 1, 1].map(Length::Fixed));
             header.modes.push(Mode::LocalSize(x, y, z));
         }
-        self.call_function(entry, &[], span).map(drop)
+        self.call_function(entry, None, &[], span).map(drop)
     }
 }

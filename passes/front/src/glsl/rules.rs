@@ -7,7 +7,7 @@ impl Checker<'_> {
     /// Refuses to declare a name that GLSL keeps for itself.
     pub fn allow_name(&mut self, name: ast::Name) -> Checked {
         if self.is_hlsl() {
-            return Ok(());
+            return self.allow_hlsl_name(name);
         }
         let text = self.text(name.symbol);
         require!(

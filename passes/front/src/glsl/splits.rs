@@ -114,7 +114,11 @@ impl Checker<'_> {
     /// The IR's types for a parameter: one, or one for each place of a split term.
     pub fn parameter_types(&mut self, ty: Type) -> Vec<TypeId> {
         if !self.is_split(ty) {
-            return vec![self.lower(ty)];
+            return vec![if self.is_reference(ty) {
+                self.lower_resource(ty)
+            } else {
+                self.lower(ty)
+            }];
         }
         let laid = self
             .numbers_of(ty)

@@ -30,7 +30,9 @@ pub fn named(name: &str) -> Option<Type> {
         "void" => Some(Type::Void),
         "atomic_uint" => Some(Type::Counter),
         "samplerExternalOES" => named("sampler2D"),
-        "sampler" | "samplerShadow" => Some(Type::Sampler { compares: name != "sampler" }),
+        "sampler" | "samplerShadow" => {
+            Some(Type::Sampler { compares: name != "sampler", shape: None })
+        }
         _ => SCALARS.iter().find_map(|&(scalar, word, letter)| {
             if name == word {
                 Some(scalar.into())
@@ -134,7 +136,7 @@ pub fn type_name(ty: Type) -> String {
         Type::Counter => "atomic_uint".into(),
         Type::Image(of, _) if of.dimension == Dimension::Subpass => image(of, "subpassInput"),
         Type::Image(of, _) => image(of, if of.storage.is_some() { "image" } else { "texture" }),
-        Type::Sampler { compares: true } => "samplerShadow".into(),
+        Type::Sampler { compares: true, .. } => "samplerShadow".into(),
         _ => "sampler".into(),
     }
 }

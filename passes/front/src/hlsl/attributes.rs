@@ -8,6 +8,7 @@ use nanopass::Keyword;
 fn numbered(name: &str) -> Option<&'static [Tag]> {
     Some(match name {
         "binding" => &[Tag::Binding, Tag::Set],
+        "counter_binding" => &[Tag::CounterBinding],
         "location" => &[Tag::Location],
         "index" => &[Tag::Index],
         "offset" => &[Tag::Offset],
@@ -17,6 +18,14 @@ fn numbered(name: &str) -> Option<&'static [Tag]> {
         _ => return None,
     })
 }
+
+/// The attributes that are read with an entry point, or that change nothing.
+#[rustfmt::skip]
+const OF_FUNCTIONS: [&str; 14] = [
+    "numthreads", "earlydepthstencil", "shader", "rootsignature", "noinline", "maxvertexcount",
+    "instance", "domain", "partitioning", "outputtopology", "outputcontrolpoints",
+    "patchconstantfunc", "maxtessfactor", "wavesize",
+];
 
 /// DXC spells a few formats in its own way.
 fn format_named(name: &str) -> Option<Format> {
@@ -36,10 +45,7 @@ impl Checker<'_> {
         if !self.is_hlsl()
             || !matches!(&self.unit[path.scopes], [scope] if &self.unit[*scope] == "vk")
         {
-            if !matches!(
-                &*name.to_ascii_lowercase(),
-                "numthreads" | "earlydepthstencil" | "shader" | "rootsignature" | "noinline"
-            ) {
+            if !OF_FUNCTIONS.iter().any(|known| known.eq_ignore_ascii_case(name)) {
                 self.diagnostics.warning(
                     span,
                     format!("the attribute `{name}` is not known, and has no effect"),
@@ -94,12 +100,14 @@ impl Checker<'_> {
         mut all: Qualifiers,
         bindings: &[ast::Binding],
     ) -> Checked<Qualifiers> {
+        let mut registers = Vec::new();
         for binding in bindings {
             match *binding {
                 ast::Binding::Semantic(name) => {
                     all.set(Tag::Semantic(name.symbol), 0, name.span, Some(name.symbol))
                 }
                 ast::Binding::PackOffset { span, register, component } => {
+                    all.set(Tag::PackOffset, 0, span, None);
                     all.set(
                         Tag::Offset,
                         register.saturating_mul(16).saturating_add(4 * component),
@@ -107,32 +115,39 @@ impl Checker<'_> {
                         None,
                     );
                 }
-                ast::Binding::Register(register) if self.is_for_this_stage(register.profile) => {
-                    let offset = register
-                        .offset
-                        .map_or(Ok(0), |offset| self.natural(offset, "the offset of a register"))?;
-                    if let Some((class, number)) = register.slot.filter(|&(class, _)| {
-                        register.profile.is_some() || !all.has(Tag::Register(class))
-                    }) {
-                        all.set(
-                            Tag::Register(class),
-                            number.saturating_add(offset),
-                            register.span,
-                            None,
+                ast::Binding::Register(register) => {
+                    let profile = register.profile.map(|profile| self.text(profile.symbol));
+                    let is_for_us = profile.is_none_or(|profile| self.is_for_this_stage(profile));
+                    if let Some((class, number)) = register.slot {
+                        let number = number.saturating_add_signed(
+                            register.offset.map_or(Ok(0), |offset| self.register_offset(offset))?,
                         );
+                        registers.push((profile, class, number, register.span));
+                        if is_for_us && (profile.is_some() || !all.has(Tag::Register(class))) {
+                            all.set(Tag::Register(class), number, register.span, None);
+                        }
                     }
                     register
                         .space
+                        .filter(|_| is_for_us)
                         .into_iter()
                         .for_each(|space| all.set(Tag::Space, space, register.span, None));
                 }
-                ast::Binding::Register(_) => {}
             }
         }
-        Ok(all)
+        self.allow_registers(&registers).map(|()| all)
     }
 
-    fn is_for_this_stage(&self, profile: Option<ast::Name>) -> bool {
+    fn register_offset(&mut self, offset: ExprId) -> Checked<i32> {
+        let term = self.folded(|this| this.initializer(I32.into(), offset))?;
+        match self.literal(term) {
+            Some(Literal::I32(offset)) => Ok(offset),
+            _ => fail!(self, term.span, "the offset of a register must be a constant"),
+        }
+    }
+
+    /// Whether a profile such as `ps` or `ps_5_0` is the shader's. With no shader model any version is.
+    pub(super) fn is_for_this_stage(&self, profile: &str) -> bool {
         let prefix = match self.stage {
             Stage::Vertex => "vs",
             Stage::TessControl => "hs",
@@ -141,7 +156,20 @@ impl Checker<'_> {
             Stage::Fragment => "ps",
             Stage::Compute => "cs",
         };
-        profile.is_none_or(|profile| self.unit[profile].starts_with(prefix))
+        let version = self
+            .options
+            .hlsl
+            .shader_model
+            .map(|model| model.version())
+            .map(|(major, minor)| format!("_{major}_{minor}"));
+        profile
+            .strip_prefix(prefix)
+            .is_some_and(|rest| rest.is_empty() || version.is_none_or(|version| rest == version))
+    }
+
+    /// Whether a matrix that is declared here and names no majority is `row_major`.
+    pub fn packs_rows(&self) -> bool {
+        self.hlsl.packs_rows.unwrap_or(self.options.hlsl.row_major)
     }
 
     pub fn hlsl_pragma(&mut self, name: ast::Name, tokens: &[ast::Name]) {
@@ -160,12 +188,7 @@ impl Checker<'_> {
     /// Gives a member that names no majority the one that is in force where it is declared.
     pub fn with_majority(&self, mut field: Field) -> Field {
         if self.is_hlsl() && field.qualifiers.row_major().is_none() {
-            field.qualifiers.set(
-                Tag::RowMajor(self.hlsl.packs_rows != Some(true)),
-                0,
-                field.name.span,
-                None,
-            );
+            field.qualifiers.set(Tag::RowMajor(!self.packs_rows()), 0, field.name.span, None);
         }
         field
     }

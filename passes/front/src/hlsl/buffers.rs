@@ -4,7 +4,7 @@ use crate::internal::*;
 
 impl Checker<'_> {
     /// How many elements a buffer has, and the bytes from one to the next.
-    fn extent(&mut self, buffer: Term) -> Checked<(Value, u32)> {
+    pub(super) fn extent(&mut self, buffer: Term) -> Checked<(Value, u32)> {
         let Held::Place(place, _) = buffer.held else { return Err(Reported) };
         let stride =
             self.b.type_as::<Sequence>(self.b.type_at(place)).and_then(|sequence| sequence.stride);
@@ -22,7 +22,36 @@ impl Checker<'_> {
                 let index = self.next_argument(site)?;
                 let element =
                     self.element(Term { ty: Type::Array(id), ..buffer }, index, site.span)?;
+                self.optional_status(site)?;
                 self.settled(element)
+            }
+            "IncrementCounter" | "DecrementCounter" | "Append" | "Consume" => {
+                let goes_up = matches!(site.name, "IncrementCounter" | "Append");
+                let (place, step) =
+                    (self.buffer_counter(buffer, site)?, if goes_up { 1 } else { u32::MAX });
+                let value = self.b.constant(step);
+                let old = self.b.emit(Atomic {
+                    op: AtomicOp::Add,
+                    place,
+                    value,
+                    lane: None,
+                    comparator: None,
+                });
+                let index = Term::value(
+                    U32,
+                    if goes_up { old } else { self.b.math_with(Op::Add, old, step) },
+                    site.span,
+                );
+                if site.name.ends_with("Counter") {
+                    return Ok(index);
+                }
+                let element =
+                    self.element(Term { ty: Type::Array(id), ..buffer }, index, site.span)?;
+                if !goes_up {
+                    return self.settled(element);
+                }
+                let value = self.next_argument(site)?;
+                self.assign(element, value).map(|_| Term::void(site.span))
             }
             "GetDimensions" => {
                 let (count, stride) = self.extent(buffer)?;
@@ -66,13 +95,16 @@ impl Checker<'_> {
             )
         };
         // `Store` keeps the type of its argument, and so the bits of a float.
-        let stored = site.peek().filter(|_| name == "Store").map(|value| value.ty);
+        let stored =
+            site.peek().filter(|_| name == "Store" && !self.is_fxc()).map(|value| value.ty);
         let ty = ty.or(stored).unwrap_or(Type::vector(U32, count));
         if name.starts_with("Interlocked") {
             let target = word(self, 0)?;
             return self.interlocked(site, target);
         }
-        let Some(number) = ty.number().filter(|number| !number.shape.is_grid()) else {
+        let Some(number) =
+            ty.number().filter(|number| !number.shape.is_grid() && number.scalar != F64)
+        else {
             return fail!(self, span, "`{name}` of a `{}` is not supported", self.show(ty));
         };
         let (held, lanes) = (
@@ -82,6 +114,7 @@ impl Checker<'_> {
         if verb == "Load" {
             let words =
                 self.all(lanes, |this, lane| word(this, lane).and_then(|word| this.read(word)))?;
+            self.optional_status(site)?;
             let bits = self.b.vector(&words);
             let value = self.b.bitcast(held, bits);
             return Ok(Term::value(number, self.b.convert(number.scalar, value), span));

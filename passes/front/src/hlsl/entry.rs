@@ -1,242 +1,260 @@
-//! The entry point: its parameters and its result become the stage's inputs and outputs.
+//! The entry point: its parameters and its result become the stage's inputs, outputs and uniforms.
 
-use super::semantics::{self, Route, VULKAN_BUILT_INS};
+use super::signature::End;
+use super::wires::Connection;
 use crate::internal::*;
-use crate::limits::MAX_DISTANCES;
 
-/// How many render targets Direct3D has.
-const TARGETS: u32 = 8;
+/// What a call of a function needs of the interface.
+pub struct Plan {
+    pub function: usize,
+    /// Where each parameter comes from and goes to, and where the result goes, as positions in [`Ends`].
+    parameters: Vec<(Option<usize>, Option<usize>)>,
+    pub result: Option<usize>,
+}
 
-/// A parameter, or the result, as one end of the stage sees it.
-struct Declared<'u> {
-    name: &'u str,
-    ty: Type,
-    qualifiers: Qualifiers,
-    span: Span,
+/// All inputs and all outputs, each with whether it can be one variable.
+#[derive(Default)]
+pub struct Ends {
+    pub inputs: Vec<(End, bool)>,
+    pub outputs: Vec<(End, bool)>,
+}
+
+pub struct Connections {
+    pub inputs: Vec<Connection>,
+    pub outputs: Vec<Connection>,
+}
+
+fn add(ends: &mut Vec<(End, bool)>, end: (End, bool)) -> Option<usize> {
+    ends.push(end);
+    Some(ends.len() - 1)
 }
 
 impl<'u> Checker<'u> {
     /// Completes the header, and calls the entry point on the stage's variables.
     pub fn hlsl_entry(&mut self, entry: usize) -> Checked {
-        let Function { syntax, result, .. } = self.functions[entry];
-        let (parameters, span) = (self.functions[entry].parameters.clone(), syntax.name.span);
-        let is_supported = matches!(self.stage, Stage::Vertex | Stage::Fragment | Stage::Compute);
-        require!(self, is_supported, span, "HLSL is not supported for {} shaders", self.stage);
-        let attributes = self.entry_attributes(syntax);
-        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-        if result != Type::Void {
-            outputs.push(Declared {
-                name: "result",
-                ty: result,
-                qualifiers: self.functions[entry].qualifiers.clone(),
-                span,
-            });
+        if self.stage == Stage::TessControl {
+            return self.hull_entry(entry);
         }
-        for (parameter, written) in parameters.iter().zip(&syntax.parameters) {
-            let is_uniform = parameter.qualifiers.has(Word::Uniform)
-                || self.types.facts(parameter.ty).has_objects;
-            require!(
-                self,
-                !is_uniform,
-                parameter.span,
-                "uniform parameters of an entry point are not supported"
-            );
-            let name = written.name.map_or("", |name| self.text(name.symbol));
-            let declared = || Declared {
-                name,
-                ty: parameter.ty,
-                qualifiers: parameter.qualifiers.clone(),
-                span: parameter.span,
-            };
-            inputs.extend(parameter.passing.is_input().then(declared));
-            outputs.extend(parameter.passing.is_output().then(declared));
-        }
-        let (inputs, outputs) =
-            (self.signature(&inputs, Direction::In), self.signature(&outputs, Direction::Out));
-        let (mut inputs, mut outputs) = (inputs?.into_iter(), outputs?.into_iter());
-        let returned = (result != Type::Void).then(|| outputs.next()).flatten();
-        let arguments = self.all(parameters.iter(), |this, parameter| {
-            let input = parameter.passing.is_input().then(|| inputs.next()).flatten();
-            let output = parameter.passing.is_output().then(|| outputs.next()).flatten();
-            if let (Some(input), Some(output)) = (input, output) {
-                this.assign(output, input)?;
-            }
-            Ok((this.b.nested(|_| {}), output.or(input).ok_or(Reported)?))
-        })?;
-        let value = self.call_function(entry, &arguments, span)?;
-        returned.map(|returned| self.assign(returned, value)).transpose()?;
+        let (attributes, mut ends) = (self.entry_attributes(entry), Ends::default());
+        let plan = self.plan(entry, None, &mut ends)?;
+        let connections = self.connect_all(ends)?;
+        let result = self.call_planned(&plan, &connections, None)?;
+        plan.result.map(|at| self.send(&connections.outputs[at], None, result)).transpose()?;
         attributes
     }
 
-    fn entry_attributes(&mut self, syntax: &ast::Function) -> Checked {
-        let named = |name| {
-            syntax
-                .attributes
-                .iter()
-                .find(|attribute| self.unit[attribute.path.name].eq_ignore_ascii_case(name))
-        };
-        let mode = match (self.stage, named("numthreads"), named("earlydepthstencil")) {
-            (Stage::Compute, None, _) => {
-                return fail!(
-                    self,
-                    syntax.name.span,
-                    "a compute shader needs `[numthreads(x, y, z)]`"
-                );
-            }
-            (Stage::Compute, Some(threads), _) => {
-                let sizes = self.all(&self.unit[threads.arguments], |this, &size| {
-                    this.length(size, "the number of threads")
-                })?;
-                let Ok([x, y, z]) = <[Length; 3]>::try_from(sizes) else {
-                    return fail!(self, threads.span, "`numthreads` takes three numbers");
+    pub(super) fn end(
+        &mut self,
+        name: &str,
+        ty: Type,
+        qualifiers: &Qualifiers,
+        vertices: Option<u32>,
+        span: Span,
+    ) -> Checked<(End, bool)> {
+        let parts = self.parts(ty, qualifiers, span)?;
+        let needs_wires = self.is_fxc()
+            || self.stage == Stage::TessControl
+            || self.types.facts(ty).has_objects
+            || parts.iter().any(|part| part.is("VFACE"));
+        Ok((End { name: name.into(), ty, vertices, parts, span }, !needs_wires))
+    }
+
+    /// Adds a function's inputs and outputs to `ends`. Its result may be one of several `vertices`.
+    pub(super) fn plan(
+        &mut self,
+        function: usize,
+        vertices: Option<u32>,
+        ends: &mut Ends,
+    ) -> Checked<Plan> {
+        let Function { syntax, result, .. } = self.functions[function];
+        let (qualifiers, parameters) = (
+            self.functions[function].qualifiers.clone(),
+            self.functions[function].parameters.clone(),
+        );
+        self.for_fxc(
+            qualifiers.semantic().is_none() || result != Type::Void,
+            syntax.name.span,
+            "a `void` function has no semantic",
+        )?;
+        let result = (result != Type::Void).then(|| {
+            self.allow_output(result, syntax.name.span)?;
+            self.end("result", result, &qualifiers, vertices, syntax.name.span)
+        });
+        let result = result.transpose().map(|end| add(&mut ends.outputs, end?));
+        let parameters =
+            self.all(parameters.iter().zip(&syntax.parameters), |this, (parameter, written)| {
+                let &Parameter { ty, passing, ref qualifiers, span, .. } = parameter;
+                let name = written.name.map_or("", |name| this.text(name.symbol));
+                if let Type::Stream(_, id) = ty {
+                    require!(
+                        this,
+                        this.stage == Stage::Geometry,
+                        span,
+                        "only a geometry shader has a stream"
+                    );
+                    require!(
+                        this,
+                        ends.outputs.is_empty(),
+                        span,
+                        "more than one stream is not supported"
+                    );
+                    let (end, _) =
+                        this.end(name, this.types.element(id), &Qualifiers::default(), None, span)?;
+                    return Ok((None, add(&mut ends.outputs, (end, true))));
+                }
+                if passing.is_output() {
+                    this.allow_output(ty, span)?;
+                }
+                if qualifiers.has(Word::Uniform)
+                    || !this.types.is_stored(ty)
+                    || this.is_output_patch(qualifiers)
+                {
+                    return Ok((None, None));
+                }
+                let vertices = this.input_vertices(parameter)?;
+                let ty = vertices.and(this.types.array(ty)).map_or(ty, |(element, _)| element);
+                let mut end = |is_wanted: bool| {
+                    is_wanted.then(|| this.end(name, ty, qualifiers, vertices, span)).transpose()
                 };
-                Mode::LocalSize(x, y, z)
-            }
-            (Stage::Fragment, _, Some(_)) => Mode::EarlyFragmentTests,
-            _ => return Ok(()),
-        };
-        self.b.header().modes.push(mode);
+                let (input, output) = (end(passing.is_input())?, end(passing.is_output())?);
+                Ok((
+                    input.and_then(|end| add(&mut ends.inputs, end)),
+                    output.and_then(|end| add(&mut ends.outputs, end)),
+                ))
+            });
+        Ok(Plan { function, parameters: parameters?, result: result? })
+    }
+
+    fn allow_output(&mut self, ty: Type, span: Span) -> Checked {
+        require!(
+            self,
+            self.stage != Stage::Geometry,
+            span,
+            "a geometry shader's only outputs are its streams"
+        );
+        require!(
+            self,
+            !self.types.facts(ty).has_objects,
+            span,
+            "an output cannot be a `{}`",
+            self.show(ty)
+        );
         Ok(())
     }
 
-    /// Declares all inputs, or all outputs.
-    fn signature(&mut self, all: &[Declared], direction: Direction) -> Checked<Vec<Term>> {
-        let mut groups =
-            self.all(all, |this, one| this.parts(one.ty, &one.qualifiers, one.span))?;
-        let routes =
-            self.all(groups.iter_mut().flatten(), |this, part| this.route(part, direction))?;
-        let parts: Vec<_> = groups.iter().flatten().zip(routes).collect();
-        let (mut semantics, mut built_ins) = (FxHashSet::default(), FxHashSet::default());
-        let leaves = self.all(&parts, |this, &(part, route)| {
-            let is_new = match (route, &part.semantic) {
-                (Route::BuiltIn(built_in), _) => built_ins.insert(built_in),
-                (_, semantic) => {
-                    semantics.insert(semantic)
-                        || (route == Route::Located && direction == Direction::In)
-                }
-            };
-            require!(this, is_new, part.span, "this semantic is already taken");
-            match route {
-                Route::Located | Route::Target => {
-                    this.located_port(direction, part).map(Leaf::Port)
-                }
-                Route::BuiltIn(built_in) => {
-                    this.system_value(built_in, direction, part).map(Leaf::Port)
-                }
-                Route::Distances(kind) => this.distances(kind, part, &parts),
-            }
-        })?;
-        let mut leaves = leaves.into_iter();
-        self.all(all.iter().zip(&groups), |this, (one, parts)| {
-            this.b.span = one.span;
-            let variable = this.interface_variable(
-                one.name,
-                direction,
-                one.ty,
-                leaves.by_ref().take(parts.len()).collect(),
+    /// Whether a parameter is the vertices that a hull shader has just made.
+    fn is_output_patch(&self, qualifiers: &Qualifiers) -> bool {
+        self.stage == Stage::TessControl && qualifiers.has(Tag::Patch(Direction::Out))
+    }
+
+    pub(super) fn connect_all(&mut self, ends: Ends) -> Checked<Connections> {
+        let (inputs, outputs) = (
+            self.connect_ends(ends.inputs, Direction::In),
+            self.connect_ends(ends.outputs, Direction::Out),
+        );
+        Ok(Connections { inputs: inputs?, outputs: outputs? })
+    }
+
+    /// The `uniform` parameters that have numbers are the members of a buffer called `$Params`.
+    fn uniform_parameters(&mut self, function: usize) -> Checked<Vec<Option<Term>>> {
+        let (syntax, parameters) =
+            (self.functions[function].syntax, self.functions[function].parameters.clone());
+        let field = |(parameter, written): (&Parameter, &ast::Parameter)| {
+            let mut qualifiers = parameter.qualifiers.clone();
+            qualifiers
+                .0
+                .retain(|entry| entry.tag != Tag::Register('c') && entry.tag != Word::In.into());
+            let is_uniform = qualifiers.has(Word::Uniform)
+                || (!self.types.is_stored(parameter.ty)
+                    && !matches!(parameter.ty, Type::Stream(..)));
+            is_uniform.then(|| {
+                self.with_majority(Field {
+                    name: written.name.unwrap_or(syntax.name),
+                    ty: parameter.ty,
+                    qualifiers,
+                })
+            })
+        };
+        let fields: Vec<_> = parameters.iter().zip(&syntax.parameters).map(field).collect();
+        let stored: Vec<_> = fields
+            .iter()
+            .flatten()
+            .filter(|field| self.types.is_stored(field.ty))
+            .cloned()
+            .collect();
+        let buffer = stored.first().map(|first| first.name).map(|name| {
+            let ty = self.struct_of("$Params", stored, name.span)?;
+            self.uniform_buffer(
+                "$Params",
+                &Field { name, ty, qualifiers: Qualifiers::default() },
                 false,
-            );
-            Ok(Term::place(one.ty, variable, Storage::from(direction), one.span))
+            )
+        });
+        let (buffer, mut members) = (buffer.transpose()?, 0..);
+        self.all(fields, |this, field| {
+            let Some(field) = field else { return Ok(None) };
+            if this.is_one_binding(field.ty) {
+                return this.bound_object(&field).map(Some);
+            }
+            let member =
+                buffer.filter(|_| this.types.is_stored(field.ty)).and_then(|(buffer, _)| {
+                    Some(MemberOf { base: buffer.into(), member: members.next()? })
+                });
+            let numbers = member.map(|member| this.b.emit(member));
+            this.gathered(this.text(field.name.symbol), &field, numbers).map(Some)
         })
     }
 
-    fn route(&mut self, part: &mut Part, direction: Direction) -> Checked<Route> {
-        let (stage, end) =
-            (self.stage, if direction == Direction::In { "an input" } else { "an output" });
-        if let Some(&(name, built_in, of, at)) =
-            VULKAN_BUILT_INS.iter().find(|row| part.qualifiers.has(Tag::BuiltIn(row.1)))
-        {
-            require!(
-                self,
-                (of, at) == (stage, direction),
-                part.span,
-                "`{name}` cannot be {end} of a {stage} shader"
-            );
-            return Ok(Route::BuiltIn(built_in));
-        }
-        let Some((name, index)) = &part.semantic else {
-            return fail!(self, part.span, "{end} of the entry point needs a semantic");
-        };
-        let Some(route) = semantics::route(name, stage, direction) else {
-            return fail!(
-                self,
-                part.span,
-                "the semantic `{name}` is not supported for {end} of a {stage} shader"
-            );
-        };
-        if route == Route::Target {
-            require!(
-                self,
-                index.saturating_add(self.location_count(part.ty)) <= TARGETS,
-                part.span,
-                "there are only {TARGETS} render targets"
-            );
-            part.location = part.location.or(Some(*index));
-        }
-        self.b.header().modes.extend(semantics::mode(name));
-        Ok(route)
-    }
-
-    fn system_value(
+    /// Calls a function on the interface, and gives its result. `patch` is for an `OutputPatch`.
+    pub(super) fn call_planned(
         &mut self,
-        built_in: BuiltIn,
-        direction: Direction,
-        part: &Part,
-    ) -> Checked<Port> {
-        let is_linear = built_in == BuiltIn::BaryCoord && part.qualifiers.has(Word::NoPerspective);
-        let element = built_in.ty().element;
-        let lanes = part
-            .ty
-            .number()
-            .filter(|number| !number.shape.is_grid())
-            .map(|number| number.shape.count());
-        let fits = lanes.is_some_and(|lanes| {
-            lanes == element.lanes || (lanes < element.lanes && direction == Direction::In)
-        });
-        require!(
-            self,
-            fits,
-            part.span,
-            "this system value is a `{}`, not a `{}`",
-            self.show(Type::vector(element.scalar, element.lanes)),
-            self.show(part.ty)
+        plan: &Plan,
+        connections: &Connections,
+        patch: Option<Term>,
+    ) -> Checked<Term> {
+        let (syntax, parameters) = (
+            self.functions[plan.function].syntax,
+            self.functions[plan.function].parameters.clone(),
         );
-        Ok(self.built_in_port(
-            if is_linear { BuiltIn::BaryCoordNoPersp } else { built_in },
-            direction,
-            part,
-        ))
-    }
-
-    /// Vulkan has one array of each kind, which holds the parts in the order of their indices.
-    fn distances(
-        &mut self,
-        kind: DistanceKind,
-        part: &Part,
-        all: &[(&Part, Route)],
-    ) -> Checked<Leaf> {
-        let before = all.iter().filter(|(other, route)| {
-            *route == Route::Distances(kind) && other.semantic < part.semantic
-        });
-        let first: u64 = before.map(|(other, _)| self.types.facts(other.ty).components).sum();
-        let is_floats = self
-            .types
-            .innermost(part.ty)
-            .number()
-            .is_some_and(|number| number.scalar == F32 && !number.shape.is_matrix());
-        require!(
-            self,
-            is_floats,
-            part.span,
-            "distances must be floats, not `{}`",
-            self.show(part.ty)
-        );
-        require!(
-            self,
-            first + self.types.facts(part.ty).components <= MAX_DISTANCES.into(),
-            part.span,
-            "too many distances: the limit is {MAX_DISTANCES}"
-        );
-        Ok(Leaf::Distances(kind, first as u32))
+        let (uniforms, mut sent) = (self.uniform_parameters(plan.function)?, Vec::new());
+        let all = parameters.iter().zip(&syntax.parameters).zip(&plan.parameters).zip(uniforms);
+        let arguments =
+            self.all(all, |this, (((parameter, written), &(input, output)), uniform)| {
+                let &Parameter { ty, span, ref qualifiers, .. } = parameter;
+                let input = input.map(|at| {
+                    let (name, has_objects) =
+                        (written.name.unwrap_or(syntax.name), this.types.facts(ty).has_objects);
+                    let declared = Field { name, ty, qualifiers: qualifiers.clone() };
+                    let objects = has_objects
+                        .then(|| this.separate_objects(this.text(name.symbol), &declared))
+                        .transpose()?;
+                    this.receive(&connections.inputs[at], objects.unwrap_or_default(), span)
+                });
+                let output = output.map(|at| &connections.outputs[at]).map(|connection| {
+                    match connection.whole() {
+                        Some(whole) => Term { ty, ..whole },
+                        None => {
+                            let lowered = this.lower(ty);
+                            sent.push_mut((
+                                connection,
+                                Term::place(
+                                    ty,
+                                    this.b.local("output", lowered),
+                                    Storage::Private,
+                                    span,
+                                ),
+                            ))
+                            .1
+                        }
+                    }
+                });
+                let input = input.transpose()?;
+                input.zip(output).map(|(input, output)| this.assign(output, input)).transpose()?;
+                let argument = output.or(input).or(uniform).or(patch).ok_or(Reported)?;
+                Ok((this.b.nested(|_| {}), argument))
+            })?;
+        let result = self.call_function(plan.function, None, &arguments, syntax.name.span)?;
+        self.all(sent, |this, (connection, value)| this.send(connection, None, value))?;
+        Ok(result)
     }
 }

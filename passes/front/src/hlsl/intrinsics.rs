@@ -1,9 +1,10 @@
 //! The table of HLSL's intrinsic functions.
 
-use super::products;
+use super::{numerics, products, samplers, waves};
 use crate::internal::*;
 use Intrinsic::{Rows, Special, Unsupported};
 use Takes::{Just, Lane, Out, Same};
+use scalar_sets::{WIDE_FLOAT, WIDE_NUMBER};
 
 /// The functions that are one operation, with the types that the IR gives it.
 #[rustfmt::skip]
@@ -30,18 +31,18 @@ fn row(name: &str) -> Option<Row> {
         "fmod" => Row::op(Op::Rem).of(FLOAT),
         "and" => Row::op(Op::And).of(&[Bool]),
         "or" => Row::op(Op::Or).of(&[Bool]),
-        "abs" => Row::computed(NUMBER, &[Same], |b, x| if is_of(b, x[0], U32) { x[0] } else { b.math(Op::Abs, x) }),
-        "sign" => Row::computed(NUMBER, &[Same], |b, x| {
+        "abs" => Row::computed(WIDE_NUMBER, &[Same], |b, x| if is_of(b, x[0], U32) { x[0] } else { b.math(Op::Abs, x) }),
+        "sign" => Row::computed(WIDE_NUMBER, &[Same], |b, x| {
             let sign = if is_of(b, x[0], U32) { b.convert(Bool, x[0]) } else { b.math(Op::Sign, x) };
             b.convert(I32, sign)
         }),
-        "mad" => Row::computed(NUMBER, &[Same; 3], |b, x| {
+        "mad" => Row::computed(WIDE_NUMBER, &[Same; 3], |b, x| {
             let product = b.math(Op::Mul, &x[..2]);
             b.math(Op::Add, &[product, x[2]])
         }),
-        "dot" => Row::computed(NUMBER, &[Same; 2], products::dot).across_lanes(),
-        "rcp" => Row::computed(FLOAT, &[Same], |b, x| {
-            let one = floats_like(b, x[0], 1.0);
+        "dot" => Row::computed(WIDE_NUMBER, &[Same; 2], products::dot).across_lanes(),
+        "rcp" => Row::computed(WIDE_FLOAT, &[Same], |b, x| {
+            let one = b.constants(Literal::one(if is_of(b, x[0], F64) { F64 } else { F32 }), b.lanes(x[0]).max(1));
             b.math(Op::Div, &[one, x[0]])
         }),
         "log10" => Row::computed(FLOAT, &[Same], |b, x| {
@@ -59,19 +60,24 @@ fn row(name: &str) -> Option<Row> {
         "modf" => Row::computed(FLOAT, &[Same, Out(|b, x| b.math(Op::Trunc, x))], fraction),
         "frexp" => Row::op(Op::Significand).taking(&[Same, Out(|b, x| b.math(Op::Exponent, x))]),
         "sincos" => Row::void(FLOAT, &[Same, Out(|b, x| b.math(Op::Sin, x)), Out(|b, x| b.math(Op::Cos, x))]),
-        "asfloat" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(F32, x[0])),
-        "asint" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(I32, x[0])),
-        "asuint" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(U32, x[0])),
+        "asfloat" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(F32, x[0])).keeping_bits(),
+        "asint" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(I32, x[0])).keeping_bits(),
+        "asdouble" => Row::computed(&[U32], &[Same; 2], |b, x| each_lane(b, x, |b, lanes| {
+            let both = b.vector(lanes);
+            b.math(Op::PackDouble2x32, &[both])
+        })),
+        "fma" => Row::op(Op::Fma).keeping_bits().of(&[F64]),
+        "msad4" => Row::computed(&[U32], &[Just(U32, 1), Just(U32, 2), Just(U32, 4)], masked_differences),
         "countbits" => Row::computed(INTEGER, &[Same], |b, x| unsigned(b, Op::BitCount, x)),
         "firstbitlow" => Row::computed(INTEGER, &[Same], |b, x| unsigned(b, Op::FindLsb, x)),
         "firstbithigh" => Row::computed(INTEGER, &[Same], |b, x| unsigned(b, Op::FindMsb, x)),
-        "f32tof16" => Row::computed(FLOAT, &[Same], |b, x| each_lane(b, x[0], |b, lane| {
+        "f32tof16" => Row::computed(FLOAT, &[Same], |b, x| each_lane(b, x, |b, lane| {
             let zero = b.constant(0.0);
-            let pair = b.vector(&[lane, zero]);
+            let pair = b.vector(&[lane[0], zero]);
             b.math(Op::PackHalf2x16, &[pair])
         })),
-        "f16tof32" => Row::computed(&[U32], &[Same], |b, x| each_lane(b, x[0], |b, lane| {
-            let pair = b.math(Op::UnpackHalf2x16, &[lane]);
+        "f16tof32" => Row::computed(&[U32], &[Same], |b, x| each_lane(b, x, |b, lane| {
+            let pair = b.math(Op::UnpackHalf2x16, lane);
             b.extract(pair, 0)
         })),
         "D3DCOLORtoUBYTE4" => Row::computed(FLOAT, &[Just(F32, 4)], |b, x| {
@@ -103,14 +109,58 @@ fn unsigned(b: &mut Writer, op: Op, x: &[Value]) -> Value {
     b.convert(U32, signed)
 }
 
-fn each_lane(b: &mut Writer, vector: Value, apply: fn(&mut Writer, Value) -> Value) -> Value {
-    let count = b.lanes(vector).max(1);
+/// Applies a function of scalars to each lane of some vectors.
+pub fn each_lane(
+    b: &mut Writer,
+    vectors: &[Value],
+    apply: impl Fn(&mut Writer, &[Value]) -> Value,
+) -> Value {
+    let count = b.lanes(vectors[0]).max(1);
     let lane = |index| {
-        let lane = b.extract(vector, index);
-        apply(b, lane)
+        let lanes: Values = vectors.iter().map(|&vector| b.extract(vector, index)).collect();
+        apply(b, &lanes)
     };
     let lanes: Values = (0..count.into()).map(lane).collect();
     b.vector(&lanes)
+}
+
+/// The low or the high words of doubles.
+fn words(b: &mut Writer, x: &[Value], which: u32) -> Value {
+    each_lane(b, x, |b, lane| {
+        let both = b.math(Op::UnpackDouble2x32, lane);
+        b.extract(both, which)
+    })
+}
+
+/// `msad4`: to each sum, adds how far four bytes of the source are from those of the reference that are not zero.
+fn masked_differences(b: &mut Writer, x: &[Value]) -> Value {
+    let byte = |b: &mut Writer, word, at: u32| {
+        let shifted = b.math_with(Op::Shr, word, at % 4 * 8);
+        b.math_with(Op::And, shifted, 255)
+    };
+    let source = [0, 1, 2, 3, 4, 5, 6].map(|at| {
+        let word = b.extract(x[1], at / 4);
+        byte(b, word, at)
+    });
+    (0..4).fold(x[2], |sums, at| {
+        let (reference, window) = (byte(b, x[0], at as u32), b.vector(&source[at..at + 4]));
+        let reference = b.splat(reference, 4);
+        let (most, least) =
+            (b.math(Op::Max, &[reference, window]), b.math(Op::Min, &[reference, window]));
+        let (distance, counts) = (b.math(Op::Sub, &[most, least]), b.convert(Bool, reference));
+        let added = b.math(Op::Add, &[sums, distance]);
+        b.select(counts, added, sums)
+    })
+}
+
+/// fxc has `noise` only for texture shaders, so it is an error if the entry point reaches it.
+fn noise(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    let term = c.next_argument(site)?;
+    if term.ty.number().is_none_or(|number| number.shape.is_matrix()) {
+        return c.inapplicable(site, term);
+    }
+    c.defer(site.span, "only a texture shader has `noise`".into());
+    Ok(c.undefined(F32.into(), site.span))
 }
 
 fn lighting(b: &mut Writer, x: &[Value]) -> Value {
@@ -130,8 +180,9 @@ const ALL: Barrier = Barrier { shared: true, ..DEVICE };
 
 /// The intrinsic called `name`.
 #[rustfmt::skip]
-pub fn intrinsic(name: &str) -> Option<Intrinsic> {
-    if let Some(row) = operation(name).map(Row::op).or_else(|| row(name)) {
+pub fn intrinsic(name: &str, is_fxc: bool) -> Option<Intrinsic> {
+    let own = is_fxc.then(|| numerics::intrinsic(name)).flatten();
+    if let Some(row) = own.or_else(|| operation(name).map(Row::op)).or_else(|| row(name)) {
         return Some(Rows(vec![row]));
     }
     Some(match name {
@@ -144,6 +195,13 @@ pub fn intrinsic(name: &str) -> Option<Intrinsic> {
             c.select(condition, then, otherwise, s.span)
         }),
         "clip" => Special(0, clip),
+        "noise" => Special(0, noise),
+        "asuint" => Rows(vec![
+            Row::computed(NUMBER, &[Same], |b, x| b.bitcast(U32, x[0])).keeping_bits(),
+            Row::void(&[F64], &[Same, Out(|b, x| words(b, x, 0)), Out(|b, x| words(b, x, 1))]),
+        ]),
+        _ if samplers::is_function(name) => Special(0, samplers::sample),
+        _ if waves::is_function(name) => Special(0, waves::call),
         "NonUniformResourceIndex" => Special(0, |c, s| c.non_uniform(s)),
 
         "ddx" => Special(0, |c, s| c.derivative(s, Axis::X, None)),
@@ -173,8 +231,8 @@ pub fn intrinsic(name: &str) -> Option<Intrinsic> {
 /// How the names of the intrinsics that this compiler lacks begin.
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "Wave", "QuadRead", "tex1D", "tex2D", "tex3D", "texCUBE", "EvaluateAttribute", "GetAttributeAtVertex",
-    "GetRenderTargetSample", "CheckAccessFullyMapped", "TraceRay", "asdouble", "printf", "msad4",
+    "WaveMatch", "WaveMultiPrefix", "EvaluateAttribute", "GetAttributeAtVertex", "GetRenderTargetSample",
+    "CheckAccessFullyMapped", "TraceRay", "printf", "errorf", "Process2D", "ProcessIso", "ProcessQuad", "ProcessTri",
 ];
 
 /// `any` or `all` of the components of a term.

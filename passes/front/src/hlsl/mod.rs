@@ -2,15 +2,32 @@
 
 mod attributes;
 mod buffers;
+mod effects;
 mod entry;
 mod globals;
+mod hull;
 mod intrinsics;
+mod known;
+mod members;
+mod numerics;
+mod objects;
+mod pieces;
 mod products;
+mod samplers;
 mod semantics;
+mod signature;
+mod stages;
+mod strict;
+mod texels;
 mod textures;
 mod types;
+mod uniforms;
+mod views;
+mod waves;
+mod wires;
 
 pub use intrinsics::intrinsic;
+pub use stages::STREAMS;
 pub use types::{buffer_name, type_name};
 
 use crate::internal::*;
@@ -23,6 +40,37 @@ pub struct State {
     /// The uniforms outside any buffer, and the buffer that holds them once all are known.
     loose_uniforms: Vec<Field>,
     globals: Option<Checked<(Var, Rights)>>,
+    /// The members that overlap in the buffer being laid out, and those of each earlier buffer.
+    pub overlap: Option<(Span, String)>,
+    overlaps: FxHashMap<Var, (Span, String)>,
+    /// How many declarations of resources, and namespaces, there have been.
+    groups: u32,
+    pub claims: Vec<Claim>,
+    /// The counter of each buffer that can have one, or until it is needed the buffer's declaration.
+    counters: FxHashMap<Var, Result<Var, (Field, Claim)>>,
+    /// The shapes of texture that samplers bring with them.
+    companions: Vec<Dimension>,
+    spaces: FxHashMap<members::Holder, members::Space>,
+    bases: FxHashMap<Type, Type>,
+    last_struct: Option<Type>,
+    /// The object of the method being checked.
+    pub object: Option<Term>,
+    /// What each [`Held::View`] is.
+    views: Vec<(Term, views::View)>,
+    /// The inputs that functions read, and no parameter.
+    wave_inputs: FxHashMap<BuiltIn, Var>,
+    is_in_state: bool,
+    pub known: known::Known,
+}
+
+impl State {
+    pub fn new(unit: &ast::Unit) -> Self {
+        let is_hlsl = unit.language == crate::Language::Hlsl;
+        State {
+            companions: if is_hlsl { samplers::companion_shapes(unit) } else { Vec::new() },
+            ..State::default()
+        }
+    }
 }
 
 impl Checker<'_> {
@@ -35,8 +83,8 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<Term> {
-        let (object, arguments, name) =
-            (self.expression(object), self.pending(arguments), self.text(name));
+        let (object, arguments, symbol, name) =
+            (self.expression(object), self.pending(arguments), name, self.text(name));
         let (object, arguments, ty) =
             (object?, arguments?, type_argument.map(|ty| self.type_operand(ty)).transpose()?);
         let is_raw = matches!(object.ty, Type::Buffer(BufferClass { raw: true, .. }, _));
@@ -46,6 +94,9 @@ impl Checker<'_> {
             span,
             "`{name}` takes no type argument"
         );
+        if let Type::Struct(_) = object.ty {
+            return self.call_method(object, symbol, &arguments, span);
+        }
         let outputs = match name {
             "GetDimensions" => !0,
             "InterlockedCompareExchange" => 1 << 3,
@@ -56,20 +107,13 @@ impl Checker<'_> {
             Type::Image(image, lanes) => this.texture_method(site, object, image, lanes),
             Type::Buffer(_, id) if is_raw => this.raw_method(site, object, id, ty),
             Type::Buffer(_, id) => this.structured_method(site, object, id),
+            Type::Stream(_, id) => this.stream_method(site, object, id),
             _ => this.no_method(site, object),
         })
     }
 
     fn no_method<T>(&mut self, site: &Site, object: Term) -> Checked<T> {
-        const UNSUPPORTED: [&str; 4] =
-            ["IncrementCounter", "DecrementCounter", "GetSamplePosition", "GatherCmp"];
         let name = site.name;
-        require!(
-            self,
-            !UNSUPPORTED.iter().any(|stem| name.starts_with(stem)),
-            site.span,
-            "`{name}` is not supported"
-        );
         fail!(self, site.span, "`{}` has no method `{name}`", self.show(object.ty))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::internal::*;
 use Direction::{In, Out};
-use Stage::{Compute, Fragment, Vertex};
+use Stage::{Compute, Fragment, Geometry, TessControl, TessEvaluation, Vertex};
 
 /// Where a part of an entry point's signature goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,38 +15,57 @@ pub enum Route {
     Distances(DistanceKind),
 }
 
+/// The system value that one of Direct3D 9's semantics stands for.
+pub fn modern(name: &str, index: u32, stage: Stage, direction: Direction) -> Option<&'static str> {
+    Some(match (name, index, stage, direction) {
+        ("POSITION", 0, Vertex, Out) | ("VPOS", _, Fragment, In) => "SV_POSITION",
+        ("VFACE", _, Fragment, In) => "SV_ISFRONTFACE",
+        ("COLOR", _, Fragment, Out) => "SV_TARGET",
+        ("DEPTH", _, Fragment, Out) => "SV_DEPTH",
+        _ => return None,
+    })
+}
+
 /// The route of a semantic in upper case, unless this end of this stage cannot have it.
 #[rustfmt::skip]
-pub fn route(name: &str, stage: Stage, direction: Direction) -> Option<Route> {
+pub fn route(name: &str, stage: Stage, direction: Direction, per_vertex: bool) -> Option<Route> {
     use BuiltIn::*;
+    let is_patch = matches!((stage, direction), (TessControl, Out) | (TessEvaluation, In)) && !per_vertex;
+    // Whether it is a vertex on its way to the rasteriser, or what that makes of it.
+    let is_vertex = per_vertex || matches!((stage, direction), (Vertex | TessEvaluation | Geometry, Out) | (Fragment, In));
     Some(Route::BuiltIn(match (name, stage, direction) {
-        ("SV_POSITION", Vertex, In) => return Some(Route::Located),
-        ("SV_POSITION", Vertex, Out) => Position,
-        ("SV_POSITION" | "VPOS", Fragment, In) => FragCoord,
+        ("SV_POSITION", Fragment, In) => FragCoord,
+        ("SV_POSITION", ..) if is_vertex => Position,
+        ("SV_CLIPDISTANCE", ..) if is_vertex => return Some(Route::Distances(DistanceKind::Clip)),
+        ("SV_CULLDISTANCE", ..) if is_vertex => return Some(Route::Distances(DistanceKind::Cull)),
+        ("SV_POSITION" | "SV_CLIPDISTANCE" | "SV_CULLDISTANCE", ..) if is_patch || stage == Vertex => return Some(Route::Located),
         ("SV_VERTEXID", Vertex, In) => VertexIndex,
         ("SV_INSTANCEID", Vertex, In) => InstanceIndex,
-        ("SV_INSTANCEID", Vertex, Out) | ("SV_INSTANCEID", Fragment, In) => return Some(Route::Located),
+        ("SV_INSTANCEID", ..) if is_vertex => return Some(Route::Located),
         ("SV_STARTVERTEXLOCATION", Vertex, In) => BaseVertex,
         ("SV_STARTINSTANCELOCATION", Vertex, In) => BaseInstance,
-        ("SV_VIEWID", Vertex | Fragment, In) => ViewIndex,
-        ("SV_CLIPDISTANCE" | "SV_CULLDISTANCE", Vertex, In) => return Some(Route::Located),
-        ("SV_CLIPDISTANCE", Vertex, Out) | ("SV_CLIPDISTANCE", Fragment, In) => return Some(Route::Distances(DistanceKind::Clip)),
-        ("SV_CULLDISTANCE", Vertex, Out) | ("SV_CULLDISTANCE", Fragment, In) => return Some(Route::Distances(DistanceKind::Cull)),
-        ("SV_RENDERTARGETARRAYINDEX", Vertex, Out) | ("SV_RENDERTARGETARRAYINDEX", Fragment, In) => Layer,
-        ("SV_VIEWPORTARRAYINDEX", Vertex, Out) | ("SV_VIEWPORTARRAYINDEX", Fragment, In) => ViewportIndex,
-        ("SV_PRIMITIVEID", Fragment, In) => PrimitiveId,
+        ("SV_VIEWID", _, In) if !per_vertex && stage != Compute => ViewIndex,
+        ("SV_RENDERTARGETARRAYINDEX", ..) if is_vertex && !per_vertex => Layer,
+        ("SV_VIEWPORTARRAYINDEX", ..) if is_vertex && !per_vertex => ViewportIndex,
+        ("SV_RENDERTARGETARRAYINDEX" | "SV_VIEWPORTARRAYINDEX", ..) if per_vertex => return Some(Route::Located),
+        ("SV_PRIMITIVEID", TessControl | TessEvaluation | Fragment, In) | ("SV_PRIMITIVEID", Geometry, _) if !per_vertex => PrimitiveId,
+        ("SV_OUTPUTCONTROLPOINTID", TessControl, In) | ("SV_GSINSTANCEID", Geometry, In) if !per_vertex => InvocationId,
+        ("SV_TESSFACTOR", ..) if is_patch => TessLevelOuter,
+        ("SV_INSIDETESSFACTOR", ..) if is_patch => TessLevelInner,
+        ("SV_DOMAINLOCATION", TessEvaluation, In) if is_patch => TessCoord,
         ("SV_ISFRONTFACE", Fragment, In) => FrontFacing,
         ("SV_SAMPLEINDEX", Fragment, In) => SampleId,
         ("SV_COVERAGE", Fragment, _) => SampleMask,
         ("SV_SHADINGRATE", Fragment, In) => ShadingRate,
         ("SV_BARYCENTRICS", Fragment, In) => BaryCoord,
-        ("SV_TARGET" | "COLOR", Fragment, Out) => return Some(Route::Target),
-        ("SV_DEPTH" | "DEPTH" | "SV_DEPTHGREATEREQUAL" | "SV_DEPTHLESSEQUAL", Fragment, Out) => FragDepth,
+        ("SV_TARGET", Fragment, Out) => return Some(Route::Target),
+        ("SV_DEPTH" | "SV_DEPTHGREATEREQUAL" | "SV_DEPTHLESSEQUAL", Fragment, Out) => FragDepth,
         ("SV_DISPATCHTHREADID", Compute, In) => GlobalInvocationId,
         ("SV_GROUPID", Compute, In) => WorkgroupId,
         ("SV_GROUPTHREADID", Compute, In) => LocalInvocationId,
         ("SV_GROUPINDEX", Compute, In) => LocalInvocationIndex,
-        (_, Compute, _) | (_, Fragment, Out) | ("VFACE", Fragment, In) => return None,
+        (_, Compute, _) | (_, Fragment, Out) => return None,
+        (_, TessControl | Geometry, In) if !per_vertex => return None,
         _ => return (!name.starts_with("SV_")).then_some(Route::Located),
     }))
 }

@@ -1,4 +1,4 @@
-//! The methods of textures, and their indexing.
+//! The methods of textures.
 
 use crate::internal::*;
 
@@ -7,36 +7,6 @@ fn floats(lanes: u8) -> Type {
 }
 
 impl Checker<'_> {
-    /// `image[coordinate]`, which can be written if the image can.
-    pub fn texel(
-        &mut self,
-        object: Term,
-        of: Image,
-        lanes: u8,
-        coordinate: Term,
-        span: Span,
-    ) -> Checked<Term> {
-        require!(
-            self,
-            !matches!(of.dimension, Dimension::Cube | Dimension::Subpass),
-            span,
-            "`{}` cannot be indexed",
-            self.show(object.ty)
-        );
-        let coordinate = self.convert(coordinate, Type::vector(U32, of.texel_lanes()))?;
-        if let (Some(_), Held::Place(image, rights)) = (of.storage, object.held) {
-            // A `const` handle still lets its texels be written.
-            let storage =
-                if rights.storage == Storage::Constant { Storage::Private } else { rights.storage };
-            let held = Held::Texel { image, coordinate, rights: storage.into() };
-            return Ok(Term { ty: Type::vector(of.scalar, lanes), held, span });
-        }
-        let (image, zero) = (self.read(object)?, self.b.constant(0));
-        let (lod, sample) = (of.has_levels().then_some(zero), of.multisampled.then_some(zero));
-        let texel = self.b.emit(Fetch { image, coordinate, lod, sample, offset: None });
-        Ok(self.texel_term(texel, lanes, span))
-    }
-
     pub(super) fn texture_method(
         &mut self,
         site: &mut Site,
@@ -44,6 +14,7 @@ impl Checker<'_> {
         of: Image,
         lanes: u8,
     ) -> Checked<Term> {
+        self.allow_texels(lanes, site.span)?;
         let can_gather = of.has_levels() && matches!(of.dimension, Dimension::D2 | Dimension::Cube);
         match site.name {
             "SubpassLoad" => self.subpass_load(site, object),
@@ -58,6 +29,14 @@ impl Checker<'_> {
             }
             "Gather" | "GatherRed" | "GatherCmp" | "GatherCmpRed" if can_gather => {
                 self.gather(site, object, of, 0)
+            }
+            "GatherCmpGreen" | "GatherCmpBlue" | "GatherCmpAlpha" => {
+                fail!(self, site.span, "`{}` is not supported: Vulkan compares only red", site.name)
+            }
+            "GetSamplePosition" if of.multisampled => {
+                let (image, index) = (self.read(object)?, self.argument(site, U32)?);
+                let count = self.b.emit(Measure { extent: Extent::Samples, image, lod: None });
+                self.sample_position(count, index, site.span)
             }
             "GatherGreen" if can_gather => self.gather(site, object, of, 1),
             "GatherBlue" if can_gather => self.gather(site, object, of, 2),
@@ -81,10 +60,8 @@ impl Checker<'_> {
 
     /// The texture, with the sampler that is the first argument.
     fn with_sampler(&mut self, site: &mut Site, object: Term) -> Checked<Value> {
-        let (image, sampler) = (
-            self.read(object)?,
-            self.argument(site, Type::Sampler { compares: site.name.contains("Cmp") })?,
-        );
+        let (image, sampler) =
+            (self.read(object)?, self.sampler_argument(site, site.name.contains("Cmp"), None)?);
         Ok(self.b.emit(Combine { image, sampler }))
     }
 
@@ -92,19 +69,57 @@ impl Checker<'_> {
         let is_given = site.remaining() > 0
             && of.storage.is_none()
             && !matches!(of.dimension, Dimension::Cube | Dimension::Buffer);
-        is_given.then(|| self.offset_argument(site, of)).transpose()
+        is_given.then(|| self.texel_offset(site, of)).transpose()
     }
 
-    /// Refuses what is left of a call, which is the status of a tiled resource.
-    fn no_status(&mut self, site: &Site) -> Checked {
-        site.peek().map_or(Ok(()), |extra| {
-            fail!(
-                self,
-                extra.span,
-                "too many arguments for `{}`: a status is not supported",
-                site.name
-            )
-        })
+    /// The next argument, as a constant offset, or as one that is known from the code before it.
+    fn texel_offset(&mut self, site: &mut Site, of: Image) -> Checked<Value> {
+        let (span, value) = (
+            site.peek().map_or(site.span, |term| term.span),
+            self.argument(site, Type::vector(I32, of.axes()))?,
+        );
+        let Some(lanes) = self.known_lanes(value).into_iter().collect::<Option<List<_>>>() else {
+            return fail!(self, span, "a texel's offset must be a constant");
+        };
+        self.for_fxc(
+            lanes.iter().all(|lane| matches!(lane, Literal::I32(-8..8))),
+            span,
+            "a texel's offset is from -8 to 7",
+        )?;
+        let lanes: Values = lanes.into_iter().map(|lane| self.b.constant(lane)).collect();
+        Ok(self.b.vector(&lanes))
+    }
+
+    /// Where a sample is in Direct3D's standard pattern of `count`. One that is not in it is at the centre.
+    fn sample_position(&mut self, count: Value, index: Value, span: Span) -> Checked<Term> {
+        #[rustfmt::skip]
+const SIXTEENTHS: [[i8; 2]; 32] = [
+    [0, 0], [0, 0], [4, 4], [-4, -4], [-2, -6], [6, -2], [-6, 2], [2, 6],
+    [1, -3], [-1, 3], [5, 1], [-3, -5], [-5, 5], [-7, -1], [3, 7], [7, -7],
+    [1, 1], [-1, -3], [-3, 2], [4, -1], [-5, -2], [2, 5], [5, 3], [3, -5],
+    [-2, 6], [0, -7], [-4, -6], [-6, 4], [-8, 0], [7, -4], [6, 7], [-7, -8],
+];
+        let position = |pair: &[i8; 2]| {
+            let lanes = pair.map(|lane| self.b.constant(f32::from(lane) / 16.0));
+            self.b.vector(&lanes)
+        };
+        let positions = SIXTEENTHS.iter().map(position).collect();
+        let ty = self.array_of(floats(2), Length::Fixed(32), span)?;
+        let (value, count, zero) =
+            (self.assemble(ty, positions), self.b.convert(U32, count), self.b.constant(0u32));
+        // The pattern of `count` samples starts at that index.
+        let count = self.b.math_with(Op::And, count, 31);
+        let (is_inside, at) =
+            (self.b.math(Op::Lt, &[index, count]), self.b.math(Op::Add, &[count, index]));
+        let index = self.b.select(is_inside, at, zero);
+        Ok(Term::value(floats(2), self.b.emit(Subscript { value, index }), span))
+    }
+
+    /// Takes the status of a tiled resource, if that comes next. It means nothing but to
+    /// `CheckAccessFullyMapped`, which is not supported, so any value will do.
+    pub(super) fn optional_status(&mut self, site: &mut Site) -> Checked {
+        let zero = (site.remaining() > 0).then(|| self.b.constant(0u32));
+        zero.map_or(Ok(()), |zero| self.output_argument(site, zero))
     }
 
     fn sample(&mut self, site: &mut Site, object: Term, of: Image, lanes: u8) -> Checked<Term> {
@@ -122,7 +137,7 @@ impl Checker<'_> {
         sample.offset = self.optional_offset(site, of)?;
         sample.min_lod =
             self.argument_if(sample.lod.is_none() && site.remaining() > 0, site, F32)?;
-        self.no_status(site)?;
+        self.optional_status(site)?;
         require!(
             self,
             sample.compare.is_none() || of.scalar == F32,
@@ -147,7 +162,7 @@ impl Checker<'_> {
             given => given.min(1),
         };
         let offsets = self.all(0..count, |this, _| this.argument(site, Type::vector(I32, 2)))?;
-        self.no_status(site)?;
+        self.optional_status(site)?;
         let mut at = |offset| {
             self.b.emit(Gather {
                 texture,
@@ -179,7 +194,7 @@ impl Checker<'_> {
         );
         let (sample, offset) =
             (self.argument_if(of.multisampled, site, I32)?, self.optional_offset(site, of)?);
-        self.no_status(site)?;
+        self.optional_status(site)?;
         let texel = self.b.emit(Fetch { image, coordinate, lod, sample, offset });
         Ok(self.texel_term(texel, lanes, site.span))
     }

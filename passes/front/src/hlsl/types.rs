@@ -1,5 +1,7 @@
 //! The names of HLSL's types.
 
+use super::STREAMS;
+use super::effects::is_effect_type;
 use crate::BufferLayout;
 use crate::internal::*;
 use ast::TypeArgument;
@@ -8,10 +10,19 @@ use ast::TypeArgument;
 #[rustfmt::skip]
 const SCALARS: [(&str, Scalar, bool); 16] = [
     ("float", F32, false), ("int", I32, false), ("uint", U32, false), ("bool", Bool, false),
-    ("half", F32, true), ("min16int", I32, true), ("min16uint", U32, true),
-    ("min16float", F32, true), ("min10float", F32, true), ("min12int", I32, true),
-    ("dword", U32, false), ("DWORD", U32, false), ("FLOAT", F32, false),
-    ("float32_t", F32, false), ("int32_t", I32, false), ("uint32_t", U32, false),
+    ("double", F64, false), ("half", F32, true), ("min16int", I32, true), ("min16uint", U32, true),
+    ("min16float", F32, true), ("min10float", F32, true), ("min12int", I32, true), ("dword", U32, false),
+    ("float32_t", F32, false), ("int32_t", I32, false), ("uint32_t", U32, false), ("float64_t", F64, false),
+];
+
+/// The types that fxc knows in any case, unless the source declares that spelling.
+const IN_ANY_CASE: [&str; 4] = ["dword", "float", "vector", "matrix"];
+
+/// The names of samplers, with the shape of texture that each is for.
+#[rustfmt::skip]
+const SAMPLERS: [(&str, Option<Dimension>); 6] = [
+    ("SamplerState", None), ("sampler", None), ("sampler2D", Some(Dimension::D2)),
+    ("sampler1D", Some(Dimension::D2)), ("sampler3D", Some(Dimension::D3)), ("samplerCUBE", Some(Dimension::Cube)),
 ];
 
 /// The names of images: the dimension, and whether it is arrayed and multisampled.
@@ -33,12 +44,8 @@ const IMAGES: [(&str, Dimension, bool, bool); 12] = [
 /// How the names of the types that this compiler lacks begin.
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "double", "float16_t", "float64_t", "int16_t", "uint16_t", "int64_t", "uint64_t", "string",
-    "AppendStructuredBuffer", "ConsumeStructuredBuffer", "TextureBuffer", "RasterizerOrdered",
-    "PointStream", "LineStream", "TriangleStream", "InputPatch", "OutputPatch", "RayQuery", "RayDesc",
-    "RaytracingAccelerationStructure", "sampler1D", "sampler2D", "sampler3D", "samplerCUBE",
-    "PixelShader", "VertexShader", "GeometryShader", "ComputeShader", "BlendState", "RasterizerState",
-    "DepthStencilState", "RWTexture2DMS",
+    "float16_t", "int16_t", "uint16_t", "int64_t", "uint64_t", "RayQuery", "RayDesc",
+    "RaytracingAccelerationStructure", "RWTexture2DMS",
 ];
 
 fn number_named(name: &str) -> Option<Number> {
@@ -92,8 +99,10 @@ pub fn type_name(ty: Type) -> String {
                 type_name(Type::vector(image.scalar, lanes))
             )
         }
-        Type::Sampler { compares: true } => "SamplerComparisonState".into(),
-        _ => "SamplerState".into(),
+        Type::Sampler { compares: false, shape } => {
+            SAMPLERS.iter().find(|row| row.1 == shape).map_or("", |row| row.0).into()
+        }
+        _ => "SamplerComparisonState".into(),
     }
 }
 
@@ -114,23 +123,56 @@ impl Checker<'_> {
         arguments: &[TypeArgument],
         span: Span,
     ) -> Option<Checked<Type>> {
-        let (base, writable) = name.strip_prefix("RW").map_or((name, false), |base| (base, true));
+        let folded = IN_ANY_CASE
+            .into_iter()
+            .find(|known| known.eq_ignore_ascii_case(name) && arguments.is_empty());
+        let name = folded.unwrap_or(match name {
+            "texture1D" => "Texture1D",
+            "texture2D" => "Texture2D",
+            "texture3D" => "Texture3D",
+            "textureCUBE" => "TextureCube",
+            _ => name,
+        });
+        let is_ordered = name.starts_with("RasterizerOrdered");
+        let (base, writable) = name
+            .strip_prefix("RW")
+            .or(name.strip_prefix("RasterizerOrdered"))
+            .map_or((name, false), |base| (base, true));
+        if is_ordered
+            && self.stage == Stage::Fragment
+            && !self.b.header().modes.contains(&Mode::PixelInterlockOrderedEXT)
+        {
+            self.b.header().modes.push(Mode::PixelInterlockOrderedEXT);
+        }
         let plain = match (name, base) {
             _ if let Some(number) = number_named(name) => number.into(),
             ("void", _) => Type::Void,
-            ("sampler" | "SamplerState", _) => Type::Sampler { compares: false },
-            ("SamplerComparisonState", _) => Type::Sampler { compares: true },
-            ("vector" | "VECTOR", _) => return Some(self.spelled_out(arguments, 1, span)),
-            ("matrix" | "MATRIX", _) => return Some(self.spelled_out(arguments, 2, span)),
-            ("ConstantBuffer", _) => {
+            _ if let Some(&(_, shape)) = SAMPLERS.iter().find(|row| row.0 == name) => {
+                Type::Sampler { compares: false, shape }
+            }
+            ("SamplerComparisonState", _) => Type::Sampler { compares: true, shape: None },
+            ("vector", _) => return Some(self.spelled_out(arguments, 1, span)),
+            ("matrix", _) => return Some(self.spelled_out(arguments, 2, span)),
+            ("InputPatch" | "OutputPatch", _) => return Some(self.patch_type(arguments, span)),
+            _ if let Some(kind) = STREAMS.iter().position(|row| row.0 == name) => {
+                return Some(self.stream_type(kind as u8, arguments, span));
+            }
+            ("AppendStructuredBuffer" | "ConsumeStructuredBuffer", _) => {
+                return Some(self.structured_buffer(true, arguments, span));
+            }
+            ("ConstantBuffer" | "TextureBuffer", _) => {
                 return Some(fail!(
                     self,
                     span,
-                    "`ConstantBuffer` is only supported as the type of a global"
+                    "`{name}` is only supported as the type of a global"
                 ));
             }
-            ("texture" | "Texture", _) => {
-                return Some(fail!(self, span, "the type `{name}` is not supported"));
+            _ if is_effect_type(name) => {
+                return Some(fail!(
+                    self,
+                    span,
+                    "`{name}` is only supported as the type of a variable"
+                ));
             }
             _ if UNSUPPORTED.iter().any(|stem| name.starts_with(stem)) => {
                 return Some(fail!(self, span, "the type `{name}` is not supported"));
@@ -165,6 +207,97 @@ impl Checker<'_> {
         })
     }
 
+    /// What the name of a built-in type says besides: a patch is a constant array.
+    pub fn type_qualifiers(&self, name: &str, span: Span) -> Qualifiers {
+        let mut qualifiers = Qualifiers::default();
+        if let Some(kind) = name.strip_suffix("putPatch") {
+            qualifiers.set(Word::Const, 0, span, None);
+            qualifiers.set(
+                Tag::Patch(if kind == "In" { Direction::In } else { Direction::Out }),
+                0,
+                span,
+                None,
+            );
+        }
+        qualifiers
+    }
+
+    /// Checks that the words before a type suit it, and the `inherited` words of its `typedef`.
+    pub fn allow_type_words(
+        &mut self,
+        ty: Type,
+        own: &Qualifiers,
+        inherited: &Qualifiers,
+    ) -> Checked {
+        for &Entry { tag, span, .. } in own.0.iter().filter(|_| self.is_fxc()).collect::<Vec<_>>() {
+            let (number, name) = (ty.number(), self.show(ty));
+            match tag {
+                Tag::RowMajor(major) => {
+                    require!(
+                        self,
+                        number.is_some_and(|number| number.shape.is_matrix()),
+                        span,
+                        "a `{name}` has no majority"
+                    );
+                    require!(
+                        self,
+                        inherited.row_major() != Some(!major),
+                        span,
+                        "this type already has the other majority"
+                    );
+                }
+                Tag::Word(word @ (Word::UNorm | Word::SNorm)) => {
+                    require!(
+                        self,
+                        number.is_some_and(|number| number.scalar.is_float()),
+                        span,
+                        "a `{name}` cannot be `{word}`"
+                    );
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// fxc declares the names of numbers in the outermost scope, and two of them are keywords.
+    pub fn allow_hlsl_name(&mut self, name: ast::Name) -> Checked {
+        let text = self.text(name.symbol);
+        let is_taken = matches!(text, "vector" | "matrix")
+            || (self.is_at_top() && !text.contains("_t") && number_named(text).is_some());
+        require!(
+            self,
+            !is_taken || !self.is_fxc(),
+            name.span,
+            "`{text}` is already the name of a type"
+        );
+        Ok(())
+    }
+
+    fn patch_type(&mut self, arguments: &[TypeArgument], span: Span) -> Checked<Type> {
+        let [element, TypeArgument::Value(count)] = arguments else {
+            return fail!(self, span, "a patch takes a type and a number");
+        };
+        let (element, length) =
+            (self.type_argument(element)?.0, self.length(*count, "the size of a patch")?);
+        self.array_of(element, length, span)
+    }
+
+    fn stream_type(&mut self, kind: u8, arguments: &[TypeArgument], span: Span) -> Checked<Type> {
+        let [vertex] = arguments else {
+            return fail!(self, span, "a stream takes the type of its vertices");
+        };
+        let (vertex, _) = self.type_argument(vertex)?;
+        require!(
+            self,
+            self.types.facts(vertex).is_flat(),
+            span,
+            "a stream cannot hold a `{}`",
+            self.show(vertex)
+        );
+        Ok(Type::Stream(kind, self.types.intern(vertex, Length::Runtime)))
+    }
+
     pub(super) fn type_argument(&mut self, argument: &TypeArgument) -> Checked<(Type, Qualifiers)> {
         match argument {
             TypeArgument::Type(ty) => self.qualified_type(ty, &[]),
@@ -180,6 +313,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Type> {
         require!(self, arguments.len() <= sizes + 1, span, "too many arguments for this type");
+        self.for_fxc(
+            arguments.is_empty() || arguments.len() > sizes,
+            span,
+            "too few arguments for this type",
+        )?;
         let element = arguments
             .first()
             .map_or(Ok(F32.into()), |first| self.type_argument(first).map(|(ty, _)| ty))?;
@@ -222,15 +360,28 @@ impl Checker<'_> {
             span,
             "too many arguments for this type"
         );
+        self.for_fxc(
+            !writable || !arguments.is_empty(),
+            span,
+            "a writable resource needs the type of its texels",
+        )?;
         let (element, qualifiers) = arguments
             .first()
             .map_or(Ok((Type::vector(F32, 4), Qualifiers::default())), |first| {
                 self.type_argument(first)
             })?;
-        let Some(texel) =
-            element.number().filter(|number| number.scalar != Bool && !number.shape.is_matrix())
+        let facts = self.types.facts(element);
+        let is_texel = facts.is_flat()
+            && (1..=4).contains(&facts.words)
+            && self.types.array(element).is_none();
+        require!(self, is_texel, span, "a texel cannot be a `{}`", self.show(element));
+        // A texel with no lanes can be declared, and not used.
+        let Some(texel) = element.number().filter(|number| !matches!(number.scalar, Bool | F64))
         else {
-            return fail!(self, span, "texels of type `{}` are not supported", self.show(element));
+            return Ok(Type::Image(
+                Image { storage: writable.then_some(Format::Unknown), ..image },
+                0,
+            ));
         };
         let is_normalized = qualifiers.has(Word::UNorm) || qualifiers.has(Word::SNorm);
         let storage =
@@ -257,10 +408,8 @@ impl Checker<'_> {
         );
         let is_matrix =
             self.types.innermost(element).number().is_some_and(|number| number.shape.is_grid());
-        let packs_rows = is_matrix
-            && qualifiers
-                .row_major()
-                .map_or(self.hlsl.packs_rows == Some(true), |flipped| !flipped);
+        let packs_rows =
+            is_matrix && qualifiers.row_major().map_or(self.packs_rows(), |flipped| !flipped);
         let class = BufferClass { writable, raw: false, packs_rows };
         let id = self.types.intern(element, Length::Runtime);
         self.buffer_contents(class, id, span)?;

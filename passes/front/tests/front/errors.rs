@@ -4,7 +4,7 @@ use crate::*;
 
 /// Each case is a shader with `§` before the place of its only error, and that error's message.
 #[track_caller]
-fn assert_errors(options: &Options, cases: &[(&str, &str)]) {
+pub fn assert_errors(options: &Options, cases: &[(&str, &str)]) {
     let mut wrong = Vec::new();
     for (marked, message) in cases {
         let before = marked.split_once('§').unwrap().0;
@@ -104,7 +104,7 @@ fn hlsl_errors() {
             ("void main(float §x) {}", "an input of the entry point needs a semantic"),
             (
                 "float §main() : SV_Position { return 0; }",
-                "the semantic `SV_POSITION` is not supported for an output of a fragment shader",
+                "an output of a fragment shader cannot have the semantic `SV_POSITION` here",
             ),
             (
                 "cbuffer B { float4 a : packoffset(c0); float §b : packoffset(c0.w); };",
@@ -134,12 +134,11 @@ fn what_is_missing_is_named() {
     assert_errors(
         &hlsl(Stage::Vertex),
         &[
+            ("§uint64_t u;", "the type `uint64_t` is not supported"),
             (
-                "§AppendStructuredBuffer<int> b;",
-                "the type `AppendStructuredBuffer` is not supported",
+                "static int i = §CheckAccessFullyMapped(0);",
+                "`CheckAccessFullyMapped` is not supported",
             ),
-            ("namespace §n { static int i; } static int j = n::i;", "namespaces are not supported"),
-            ("static int i = §WaveGetLaneIndex();", "`WaveGetLaneIndex` is not supported"),
         ],
     );
 }

@@ -67,6 +67,12 @@ fn hlsl_rules() {
 }
 
 #[test]
+fn overlapping_registers_of_direct3d_9_move() {
+    let text = "float4x4 a : register(c0); float4 b : register(c3); float4 c : register(c4);";
+    assert_eq!(layout(&hlsl(Stage::Vertex), text, "$Globals"), "{0/16r 80 64}");
+}
+
+#[test]
 fn packoffset_and_registers_place_uniforms() {
     let text = "cbuffer B { float a : packoffset(c2.y); float2 b : packoffset(c0.z); };
         float x; float first() { return x; } float4 y : register(c1); float z;";

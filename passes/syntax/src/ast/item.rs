@@ -79,7 +79,9 @@ pub struct Declarator {
     pub bindings: Vec<Binding>,
     /// HLSL's annotations, `< string name = "value"; >`.
     pub annotations: Vec<Item>,
-    /// The initialiser or the state block.
+    /// HLSL's state block, or its list of them.
+    pub states: Option<ExprId>,
+    /// The initialiser.
     pub initializer: Option<ExprId>,
 }
 
@@ -189,7 +191,7 @@ pub struct Register {
     pub span: Span,
     /// The profile or stage that it applies to, such as `ps_5_0` or `vs`.
     pub profile: Option<Name>,
-    /// The letter, in lower case, and the number, which is 0 if none is written.
+    /// The letter, in lower case, and the number: 0 if none is written, and `u32::MAX` if it is spoilt.
     pub slot: Option<(char, u32)>,
     /// The value in brackets.
     pub offset: Option<ExprId>,

@@ -30,8 +30,10 @@ pub struct Type {
 #[derive(Debug)]
 pub enum TypeKind {
     /// A name, with HLSL's arguments in angle brackets. `void` is a name, `unsigned int3` is
-    /// given as `uint3`, and `struct S` with no body as `S`.
+    /// given as `uint3`.
     Named(Path, Vec<TypeArgument>),
+    /// HLSL's `struct S`, with no body.
+    StructName(Name),
     /// A struct defined in place.
     Struct(Box<Struct>),
 }

@@ -67,6 +67,7 @@ impl Parser<'_> {
         }
         let qualifiers = self.qualifiers()?;
         if self.hlsl() {
+            self.skip_single();
             match self.peek().text {
                 sym::CBUFFER | sym::TBUFFER => return self.buffer(attributes, qualifiers),
                 sym::TYPEDEF => return self.typedef(attributes, qualifiers),
@@ -123,15 +124,12 @@ impl Parser<'_> {
         let mut bindings = self.bindings()?;
         let annotations = self.annotations()?;
         bindings.extend(self.bindings()?);
-        let initializer = if self.eat(sym::ASSIGN) {
-            Some(self.initializer()?)
-        } else if self.hlsl() && self.at(sym::OPEN_BRACE) {
-            Some(self.state_blocks()?)
-        } else {
-            None
-        };
+        let states =
+            (self.hlsl() && self.at(sym::OPEN_BRACE)).then(|| self.state_blocks()).transpose()?;
+        let initializer =
+            (states.is_none() && self.eat(sym::ASSIGN)).then(|| self.initializer()).transpose()?;
         self.words.declare(name.symbol, meaning);
-        Ok(Declarator { name, arrays, bindings, annotations, initializer })
+        Ok(Declarator { name, arrays, bindings, annotations, states, initializer })
     }
 
     fn function(&mut self, mut attributes: Vec<Attribute>, result: QualifiedType) -> Parsed<Item> {

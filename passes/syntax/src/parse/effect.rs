@@ -54,8 +54,18 @@ impl Parser<'_> {
     /// The state block after a declarator, or the list of them after an array's.
     pub(super) fn state_blocks(&mut self) -> Parsed<ExprId> {
         if self.at(sym::OPEN_BRACE) && self.ahead(1).text == sym::OPEN_BRACE {
-            return self.braced_list(Self::state_blocks);
+            let blocks = self.braced_list(Self::state_block)?;
+            let comma = self.tokens[self.position - 2];
+            return if comma.text == sym::COMMA {
+                self.fail(comma.span, "expected a state block after this")
+            } else {
+                Ok(blocks)
+            };
         }
+        self.state_block()
+    }
+
+    fn state_block(&mut self) -> Parsed<ExprId> {
         let span = self.peek().span;
         let states = self.states()?;
         self.add(ExprKind::States(states), span)

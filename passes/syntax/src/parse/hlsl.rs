@@ -200,23 +200,29 @@ impl Parser<'_> {
             let token = self.peek();
             let (text, last) = (self.text(token), self.ahead(1).text != sym::COMMA);
             let open = register.slot.is_none() && register.space.is_none();
-            match letters_and_number(text).filter(|_| token.kind == Kind::Word) {
+            let is_word = token.kind == Kind::Word;
+            let is_profile = open
+                && register.profile.is_none()
+                && text.split('_').next().is_some_and(|stage| {
+                    stage.len() == 2 && !stage.ends_with(|c: char| c.is_ascii_digit())
+                });
+            match letters_and_number(text).filter(|_| is_word) {
                 Some(("space", Some(space))) if register.space.is_none() => {
                     register.space = Some(space)
                 }
-                Some((class, number)) if open && class.len() == 1 => {
-                    let class = class.as_bytes()[0].to_ascii_lowercase();
-                    register.slot = Some((class.into(), number.unwrap_or(0)));
+                _ if is_word
+                    && is_profile
+                    && (!last || self.ahead(1).text == sym::OPEN_BRACKET) =>
+                {
+                    register.profile = Some(token.name())
                 }
-                _ if open && !last && register.profile.is_none() && token.kind == Kind::Word => {
-                    register.profile = Some(token.name());
-                }
+                _ if is_word && open && !is_profile => register.slot = Some(slot(text)),
                 _ if open => return self.expected("a register such as `t0`"),
                 _ => return self.expected("a space such as `space1`"),
             }
             self.next();
-            if register.slot.is_some() && register.space.is_none() && self.eat(sym::OPEN_BRACKET) {
-                register.offset = Some(self.expression()?);
+            if register.space.is_none() && self.eat(sym::OPEN_BRACKET) {
+                register.offset = Some(self.expression()?).filter(|_| register.slot.is_some());
                 self.expect(sym::CLOSE_BRACKET)?;
             }
             if register.space.is_some() || !self.eat(sym::COMMA) {
@@ -244,6 +250,15 @@ impl Parser<'_> {
         }
         self.expect(sym::CLOSE_PAREN)?;
         Ok(Binding::PackOffset { span, register: register.unwrap_or(0), component })
+    }
+
+    /// `single` before a buffer is for the effect framework alone.
+    pub(super) fn skip_single(&mut self) {
+        let is_single = self.text(self.peek()) == "single"
+            && self.words.get(self.peek()).meaning != Meaning::Type;
+        if is_single && matches!(self.ahead(1).text, sym::CBUFFER | sym::TBUFFER) {
+            self.next();
+        }
     }
 
     pub(super) fn buffer(
@@ -304,13 +319,36 @@ impl Parser<'_> {
                 if keyword.text == sym::FXGROUP {
                     self.annotations()?;
                 }
-                return Ok(Item::Namespace(name, self.scoped_items()?));
+                let items = self.scoped_items()?;
+                let is_old = |item: &&Item| matches!(item, Item::Technique(technique) if technique.version < 10);
+                if let Some(old) =
+                    items.iter().find(is_old).filter(|_| keyword.text == sym::FXGROUP)
+                {
+                    self.report(
+                        old.span(),
+                        "a technique in a group must be a `technique10` or a `technique11`",
+                    );
+                }
+                return Ok(Item::Namespace(name, items));
             }
         };
         // Each use of what it declares would be a further error.
         self.position -= 1;
         self.stop(format!("{unsupported} not supported"))
     }
+}
+
+/// The class and number of a register. fxc ignores what follows the number, except for a `b`.
+fn slot(text: &str) -> (char, u32) {
+    let (class, rest) = text.split_at(1);
+    let (digits, junk) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+    let class = char::from(class.as_bytes()[0].to_ascii_lowercase());
+    let number = if rest.is_empty() {
+        Some(0)
+    } else {
+        digits.parse().ok().filter(|_| junk.is_empty() || class != 'b')
+    };
+    (class, number.unwrap_or(u32::MAX))
 }
 
 /// Splits `t12` into `t` and 12.

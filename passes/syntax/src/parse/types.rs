@@ -65,10 +65,7 @@ impl Parser<'_> {
             if self.hlsl() && self.eat(sym::COLON) {
                 bases = self.separated(|this| this.deeper(Self::ty))?;
             } else if self.hlsl() && !self.at(sym::OPEN_BRACE) {
-                return Ok(TypeKind::Named(
-                    Path { scopes: List::EMPTY, name: name.symbol },
-                    Vec::new(),
-                ));
+                return Ok(TypeKind::StructName(name));
             }
         }
         Ok(TypeKind::Struct(Box::new(Struct {

@@ -117,7 +117,10 @@ fn glsl(text: &str, version: Version) -> Entry {
 fn hlsl(text: &str) -> Entry {
     let reserved = is_keyword_of_both(text)
         || matches!(text, "cbuffer" | "tbuffer" | "register" | "packoffset" | "operator")
-        || matches!(text, "groupshared" | "nointerpolation" | "row_major" | "column_major");
+        || matches!(
+            text,
+            "groupshared" | "nointerpolation" | "row_major" | "column_major" | "snorm" | "unorm"
+        );
     let qualifier = Word::spelled(text, Language::Hlsl);
     let meaning = if is_hlsl_number_type(text) { Meaning::Type } else { Meaning::Unknown };
     Entry { reserved, qualifier, meaning }

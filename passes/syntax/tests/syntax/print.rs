@@ -98,6 +98,7 @@ impl Printer<'_> {
             TypeKind::Named(path, arguments) => {
                 format!("{}<{}>", self.path(*path), join(arguments, ", ", argument))
             }
+            TypeKind::StructName(name) => format!("struct {}", self.name(*name)),
             TypeKind::Struct(body) => {
                 let bases = join(&body.bases, "", |base| format!(":{}", self.bare_type(base)));
                 format!(
@@ -133,7 +134,7 @@ impl Printer<'_> {
     fn variables(&self, variables: &Variables) -> String {
         let declarators = join(&variables.declarators, ",", |x| {
             let notes = join(&x.annotations, "", |item| format!("<{}>", self.item(item)));
-            let value = maybe(x.initializer, |id| format!(" = {}", self.expr(id)));
+            let value = maybe(x.states.or(x.initializer), |id| format!(" = {}", self.expr(id)));
             format!(
                 " {}{}{}{notes}{value}",
                 self.name(x.name),

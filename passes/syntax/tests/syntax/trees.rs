@@ -179,7 +179,7 @@ fn hlsl_functions_and_structs() {
     items(
         Hlsl,
         "struct D : B { static int m(); }; int D::m() { return 1; } struct D d;",
-        "let struct D:B {fn Static int m();}; fn int D::m() {return 1;} let D d;",
+        "let struct D:B {fn Static int m();}; fn int D::m() {return 1;} let struct D d;",
     );
 }
 

@@ -1,0 +1,51 @@
+//! What a resource asks of Direct3D's registers. fxc gives them out by what the optimised shader
+//! uses, so a front end can only say what each one wants.
+
+use crate::internal::*;
+
+/// A kind of register. Each is named by its letter.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum RegisterClass {
+    /// Constant buffers.
+    B,
+    /// Textures and other read-only views.
+    T,
+    /// Samplers.
+    S,
+    /// Writable views.
+    U,
+}
+
+/// What a variable is to the object that the source declares.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The object itself.
+    Own,
+    /// The texture that a sampler of Direct3D 9 brings, combined with it.
+    Companion,
+    /// The counter of a structured buffer.
+    Counter,
+}
+
+/// The place of a variable among the objects of one class in one declaration, which get registers
+/// in a row.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Claim {
+    /// The class of the object.
+    pub class: RegisterClass,
+    /// What the variable is to the object.
+    pub role: Role,
+    /// The number of the declaration.
+    #[form(named)]
+    pub group: u32,
+    /// The position of its first object in the row.
+    #[form(named)]
+    pub first: u32,
+    /// The length of the row.
+    #[form(named)]
+    pub size: u32,
+    /// The register that the source names for the start of the row.
+    pub wish: Option<u32>,
+    /// Whether the source places the declaration by hand, so that a use needs a `wish`.
+    pub needs_wish: bool,
+}

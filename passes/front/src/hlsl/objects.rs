@@ -1,0 +1,217 @@
+//! Declaring resources, alone or inside an aggregate, and the registers that they claim.
+
+use crate::internal::*;
+
+/// A class of registers, as its letter and the IR's name.
+const CLASSES: [(char, RegisterClass); 4] = [
+    ('b', RegisterClass::B),
+    ('t', RegisterClass::T),
+    ('s', RegisterClass::S),
+    ('u', RegisterClass::U),
+];
+
+/// Where in [`CLASSES`] the class of an object, or else of a constant buffer, is.
+fn class_of(ty: Type) -> usize {
+    match ty {
+        Type::Image(Image { storage: Some(_), .. }, _)
+        | Type::Buffer(BufferClass { writable: true, .. }, _) => 3,
+        Type::Sampler { .. } => 2,
+        _ => usize::from(ty.is_object()),
+    }
+}
+
+/// One declaration's objects, as they are being declared.
+struct Group<'a> {
+    declared: &'a Field,
+    number: u32,
+    /// How many objects of each class it has, and how many of those are declared.
+    sizes: [u32; 4],
+    done: [u32; 4],
+}
+
+impl Checker<'_> {
+    fn group<'a>(&mut self, declared: &'a Field, sizes: [u32; 4]) -> Group<'a> {
+        self.hlsl.groups += 1;
+        Group { declared, number: self.hlsl.groups, sizes, done: [0; 4] }
+    }
+
+    /// The declaration of the next `count` objects of a group, which are of one class.
+    fn claim_next(
+        &mut self,
+        group: &mut Group,
+        class: usize,
+        ty: Type,
+        count: u32,
+    ) -> Checked<(Field, Claim)> {
+        let (Field { name, qualifiers, .. }, letter) = (group.declared, CLASSES[class].0);
+        let (first, wish) = (group.done[class], qualifiers.get(Tag::Register(letter)));
+        require!(
+            self,
+            wish != Some(u32::MAX),
+            name.span,
+            "`{}` has a register with no number",
+            &self.unit[*name]
+        );
+        require!(
+            self,
+            !self.is_fxc() || qualifiers.get(Tag::Space).is_none_or(|space| space == 0),
+            name.span,
+            "register spaces need shader model 5.1"
+        );
+        let is_placed =
+            |tag| matches!(tag, Tag::Register(_)) || (tag == Tag::Offset && letter == 's');
+        let claim = Claim {
+            class: CLASSES[class].1,
+            group: group.number,
+            first,
+            size: group.sizes[class],
+            wish,
+            needs_wish: qualifiers.0.iter().any(|entry| is_placed(entry.tag)),
+            role: Role::Own,
+        };
+        group.done[class] = first.saturating_add(count);
+        let mut qualifiers = qualifiers.clone();
+        let is_part = ty != group.declared.ty;
+        qualifiers.0.retain(|entry| match entry.tag {
+            Tag::Offset => false,
+            Tag::Register(other) => other == letter || !(is_part || self.is_fxc()),
+            Tag::Binding => first == 0 && group.done.iter().sum::<u32>() == count,
+            _ => true,
+        });
+        if let Some(wish) = wish {
+            qualifiers.set(Tag::Register(letter), wish.saturating_add(first), name.span, None);
+        }
+        if !qualifiers.has(Tag::Set) && !qualifiers.has(Tag::Space) {
+            qualifiers.set(Tag::Set, self.options.hlsl.set, name.span, None);
+        }
+        if self.is_fxc() {
+            qualifiers.set(Tag::Claim, self.hlsl.claims.len() as u32, name.span, None);
+            self.hlsl.claims.push(claim);
+        }
+        Ok((Field { name: *name, ty, qualifiers }, claim))
+    }
+
+    /// A constant buffer's declaration, with its claim. A `tbuffer` is in a `t` register.
+    pub(super) fn claim_buffer(&mut self, declared: &Field, is_texture: bool) -> Checked<Field> {
+        if declared.qualifiers.has(Tag::PushConstant) {
+            return Ok(declared.clone());
+        }
+        let count =
+            self.types.array(declared.ty).and_then(|(_, length)| length.count()).unwrap_or(1);
+        let mut group = self.group(declared, [count; 4]);
+        Ok(self.claim_next(&mut group, is_texture.into(), declared.ty, count)?.0)
+    }
+
+    /// Whether a global of this type is one binding, which shaders can index freely.
+    pub fn is_one_binding(&self, ty: Type) -> bool {
+        let object = self.types.innermost(ty);
+        object.is_object() && !self.has_companions(object)
+    }
+
+    /// A global that [is one binding](Self::is_one_binding).
+    pub(super) fn bound_object(&mut self, declared: &Field) -> Checked<Term> {
+        let (object, facts) = (self.types.innermost(declared.ty), self.types.facts(declared.ty));
+        require!(
+            self,
+            !matches!(object, Type::Stream(..)),
+            declared.name.span,
+            "a stream can only be a parameter"
+        );
+        require!(
+            self,
+            !self.is_fxc() || !facts.has_unsized,
+            declared.name.span,
+            "an array of resources with no length needs shader model 5.1"
+        );
+        let (class, count) = (class_of(object), facts.components.try_into().unwrap_or(u32::MAX));
+        let mut group = self.group(declared, [count; 4]);
+        let (declared, claim) = self.claim_next(&mut group, class, declared.ty, count)?;
+        let term = self.labelled_resource(self.text(declared.name.symbol), &declared)?;
+        if let (
+            Held::Place(place, _),
+            Type::Buffer(BufferClass { writable: true, raw: false, .. }, _),
+        ) = (term.held, term.ty)
+        {
+            self.hlsl
+                .counters
+                .extend(place.as_var().map(|buffer| (buffer, Err((declared, claim)))));
+        }
+        Ok(term)
+    }
+
+    /// Declares each object of a global or of an entry point's parameter as a resource of its own.
+    pub(super) fn separate_objects(&mut self, label: &str, declared: &Field) -> Checked<Vec<Term>> {
+        self.allow_pieces(declared.ty, declared.name.span)?;
+        let mut sizes = [0; 4];
+        self.piece_types(declared.ty).into_iter().for_each(|piece| sizes[class_of(piece)] += 1);
+        let (mut group, mut objects) = (self.group(declared, sizes), Vec::new());
+        self.declare_objects(label, declared.ty, &mut group, &mut objects).map(|()| objects)
+    }
+
+    fn declare_objects(
+        &mut self,
+        label: &str,
+        ty: Type,
+        group: &mut Group,
+        objects: &mut Vec<Term>,
+    ) -> Checked {
+        if ty.is_object() {
+            require!(
+                self,
+                !self.is_passed_by_place(ty),
+                group.declared.name.span,
+                "a `{}` is not supported here",
+                self.show(ty)
+            );
+            let (mut declared, claim) = self.claim_next(group, class_of(ty), ty, 1)?;
+            declared
+                .qualifiers
+                .0
+                .retain(|entry| !entry.tag.is_interpolation() && entry.tag != Word::In.into());
+            let object = self.labelled_resource(label, &declared)?;
+            objects.push(self.with_companions(label, object, claim));
+        } else if self.types.facts(ty).has_objects {
+            let of = self.types.fields(ty);
+            for (at, part) in self.part_types(ty).into_iter().enumerate() {
+                let label = match &of {
+                    Some(of) => format!("{label}.{}", &self.unit[of.fields[at].name]),
+                    None => format!("{label}[{at}]"),
+                };
+                self.declare_objects(&label, part, group, objects)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The counter of a writable structured buffer, which is a buffer of its own, as it is for DXC.
+    pub(super) fn buffer_counter(&mut self, buffer: Term, site: &Site) -> Checked<Place> {
+        let variable = if let Held::Place(place, _) = buffer.held { place.as_var() } else { None };
+        let Some((variable, state)) =
+            variable.and_then(|of| Some((of, self.hlsl.counters.get(&of)?.clone())))
+        else {
+            return fail!(
+                self,
+                site.span,
+                "`{}` is only supported on a buffer that is a global, and no element of an array",
+                site.name
+            );
+        };
+        let counter = state.unwrap_or_else(|(Field { name, qualifiers, .. }, claim)| {
+            let label = format!("{}.counter", &self.unit[name]);
+            let set = qualifiers.get(Tag::Set).or(qualifiers.get(Tag::Space));
+            let wish = Wish {
+                class: 'u',
+                set,
+                exact: qualifiers.get(Tag::CounterBinding),
+                ..Wish::default()
+            };
+            let (binding, word) = (self.bind_resource(&label, name.span, wish), self.lower(U32));
+            let members = vec![Member { name: "count".into(), ty: word, offset: 0 }];
+            let ty = self.b.emit(Record { name: "Counter".into(), members });
+            let qualifiers = vec![Qualifier::Claim(Claim { role: Role::Counter, ..claim })];
+            self.b.declare(label, Buffer { kind: BufferKind::Storage(binding), ty, qualifiers })
+        });
+        self.hlsl.counters.insert(variable, Ok(counter));
+        Ok(self.b.emit(MemberOf { base: counter.into(), member: 0 }))
+    }
+}

@@ -1,0 +1,203 @@
+//! A stage's inputs and outputs, and where their semantics send them.
+
+use super::semantics::{self, Route, VULKAN_BUILT_INS};
+use crate::internal::*;
+use crate::limits::MAX_DISTANCES;
+
+/// How many render targets Direct3D has.
+const TARGETS: u32 = 8;
+
+/// One variable of the interface.
+pub struct End {
+    pub name: String,
+    /// Its type for one vertex.
+    pub ty: Type,
+    /// How many vertices it is for, if it is an array over them.
+    pub vertices: Option<u32>,
+    pub parts: Vec<Part>,
+    pub span: Span,
+}
+
+impl Checker<'_> {
+    /// Declares all inputs, or all outputs. Those of each vertex take their locations first.
+    pub(super) fn signature(
+        &mut self,
+        ends: &mut [End],
+        direction: Direction,
+    ) -> Checked<Vec<Term>> {
+        let has_position =
+            ends.iter().flat_map(|end| &end.parts).any(|part| part.is("SV_POSITION"));
+        let routes = self.all(&mut *ends, |this, end| {
+            let per_vertex = end.vertices.is_some();
+            this.all(&mut end.parts, |this, part| {
+                this.route(part, direction, per_vertex, has_position)
+            })
+        })?;
+        let all: Vec<_> = ends.iter().flat_map(|end| &end.parts).zip(routes.concat()).collect();
+        let mut order: Vec<_> = ends.iter().zip(&routes).enumerate().collect();
+        order.sort_by_key(|(_, (end, _))| end.vertices.is_none());
+        let (mut semantics, mut built_ins) = (FxHashSet::default(), FxHashSet::default());
+        let mut terms = self.all(order, |this, (position, (end, routes))| {
+            let leaves = this.all(end.parts.iter().zip(routes), |this, (part, &route)| {
+                let is_new = match route {
+                    Route::BuiltIn(built_in) => built_ins.insert(built_in),
+                    _ => {
+                        semantics.insert((&part.semantic, end.vertices))
+                            || (route == Route::Located && direction == Direction::In)
+                    }
+                };
+                require!(this, is_new, part.span, "this semantic is already taken");
+                match route {
+                    Route::Located | Route::Target => {
+                        this.located_port(direction, part).map(Leaf::Port)
+                    }
+                    Route::BuiltIn(built_in) => {
+                        this.system_value(built_in, direction, part).map(Leaf::Port)
+                    }
+                    Route::Distances(kind) => this.distances(kind, part, &all),
+                }
+            })?;
+            this.b.span = end.span;
+            let ty = end.vertices.map_or(Ok(end.ty), |count| {
+                this.array_of(end.ty, Length::Fixed(count), end.span)
+            })?;
+            let variable =
+                this.interface_variable(&end.name, direction, ty, leaves, end.vertices.is_some());
+            Ok((position, Term::place(ty, variable, Storage::from(direction), end.span)))
+        })?;
+        terms.sort_by_key(|&(position, _)| position);
+        Ok(terms.into_iter().map(|(_, term)| term).collect())
+    }
+
+    fn route(
+        &mut self,
+        part: &mut Part,
+        direction: Direction,
+        per_vertex: bool,
+        has_position: bool,
+    ) -> Checked<Route> {
+        let (stage, end) =
+            (self.stage, if direction == Direction::In { "an input" } else { "an output" });
+        if let Some(&(name, built_in, of, at)) =
+            VULKAN_BUILT_INS.iter().find(|row| part.qualifiers.has(Tag::BuiltIn(row.1)))
+        {
+            require!(
+                self,
+                (of, at) == (stage, direction),
+                part.span,
+                "`{name}` cannot be {end} of a {stage} shader"
+            );
+            return Ok(Route::BuiltIn(built_in));
+        }
+        let Some((written, index)) = &part.semantic else {
+            return fail!(self, part.span, "{end} of the entry point needs a semantic");
+        };
+        let takes_old_names = !self.is_fxc() || self.options.hlsl.backwards_compatible;
+        let name = semantics::modern(written, *index, stage, direction)
+            .filter(|&name| takes_old_names && !(has_position && name == "SV_POSITION"))
+            .unwrap_or(written);
+        let Some(route) = semantics::route(name, stage, direction, per_vertex) else {
+            return fail!(
+                self,
+                part.span,
+                "{end} of a {stage} shader cannot have the semantic `{name}` here"
+            );
+        };
+        if route == Route::Target {
+            let fits = index.saturating_add(self.location_count(part.ty)) <= TARGETS;
+            require!(self, fits, part.span, "there are only {TARGETS} render targets");
+            part.location = part.location.or(Some(*index));
+        }
+        if (route, direction) == (Route::Located, Direction::In) {
+            let wanted = format!("{written}{index}");
+            let mut given = self
+                .options
+                .hlsl
+                .input_locations
+                .iter()
+                .filter(|(semantic, _)| semantic.eq_ignore_ascii_case(&wanted));
+            let given = if per_vertex { given.next() } else { given.next_back() };
+            part.location = part.location.or(given.map(|&(_, location)| location));
+        }
+        if !per_vertex
+            && matches!(
+                (stage, direction),
+                (Stage::TessControl, Direction::Out) | (Stage::TessEvaluation, Direction::In)
+            )
+            && !matches!(route, Route::BuiltIn(BuiltIn::TessCoord | BuiltIn::PrimitiveId))
+        {
+            part.qualifiers.set(Word::Patch, 0, part.span, None);
+        }
+        self.b.header().modes.extend(semantics::mode(name));
+        Ok(route)
+    }
+
+    fn system_value(
+        &mut self,
+        built_in: BuiltIn,
+        direction: Direction,
+        part: &Part,
+    ) -> Checked<Port> {
+        let is_linear = built_in == BuiltIn::BaryCoord && part.qualifiers.has(Word::NoPerspective);
+        let BuiltInType { element, length } = built_in.ty();
+        let lanes = part
+            .ty
+            .number()
+            .filter(|number| !number.shape.is_grid())
+            .map(|number| number.shape.count());
+        let fits = match length {
+            Some(length @ 2..) => self.types.facts(part.ty).components <= length.into(),
+            _ => lanes.is_some_and(|lanes| {
+                lanes == element.lanes || (lanes < element.lanes && direction == Direction::In)
+            }),
+        };
+        require!(
+            self,
+            fits,
+            part.span,
+            "this system value is a `{}`, not a `{}`",
+            self.show(Type::vector(element.scalar, element.lanes)),
+            self.show(part.ty)
+        );
+        Ok(self.built_in_port(
+            if is_linear { BuiltIn::BaryCoordNoPersp } else { built_in },
+            direction,
+            part,
+        ))
+    }
+
+    /// Vulkan has one array of each kind, which holds the parts in the order of their indices.
+    fn distances(
+        &mut self,
+        kind: DistanceKind,
+        part: &Part,
+        all: &[(&Part, Route)],
+    ) -> Checked<Leaf> {
+        let before = all.iter().filter(|(other, route)| {
+            *route == Route::Distances(kind) && other.semantic < part.semantic
+        });
+        let first: u64 = before.map(|(other, _)| self.types.facts(other.ty).components).sum();
+        let is_floats = self
+            .types
+            .innermost(part.ty)
+            .number()
+            .is_some_and(|number| number.scalar == F32 && !number.shape.is_matrix());
+        require!(
+            self,
+            is_floats,
+            part.span,
+            "distances must be floats, not `{}`",
+            self.show(part.ty)
+        );
+        let fits = first + self.types.facts(part.ty).components <= MAX_DISTANCES.into();
+        require!(self, fits, part.span, "too many distances: the limit is {MAX_DISTANCES}");
+        Ok(Leaf::Distances(kind, first as u32))
+    }
+}
+
+impl Part {
+    /// Whether its semantic has this name, at any index.
+    pub fn is(&self, name: &str) -> bool {
+        self.semantic.as_ref().is_some_and(|(own, _)| own == name)
+    }
+}

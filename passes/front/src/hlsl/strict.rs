@@ -1,0 +1,153 @@
+//! What fxc refuses and DXC takes. These rules only hold when a shader model is asked for.
+
+use crate::internal::*;
+use ast::{Stmt, StmtKind};
+
+/// The most elements that an array has.
+const ARRAY_LIMIT: u32 = 65_536;
+
+/// Attributes of a statement that contradict each other.
+const RIVALS: [[&str; 2]; 3] = [["branch", "flatten"], ["loop", "unroll"], ["fastopt", "unroll"]];
+
+/// Whether control cannot run off the end of a statement. For fxc it can run on after `discard`.
+fn jumps(unit: &ast::Unit, statement: &Stmt) -> bool {
+    match &statement.kind {
+        StmtKind::Break | StmtKind::Continue | StmtKind::Return(_) => true,
+        StmtKind::Block(statements) => statements.iter().any(|inner| jumps(unit, inner)),
+        StmtKind::If { condition, then, otherwise } => {
+            let is_always = matches!(
+                unit[*condition].kind,
+                ExprKind::Bool(true) | ExprKind::Int(ast::IntLiteral { value: 1.., .. })
+            );
+            jumps(unit, then)
+                && (is_always || otherwise.as_deref().is_some_and(|other| jumps(unit, other)))
+        }
+        _ => false,
+    }
+}
+
+impl Checker<'_> {
+    pub fn is_fxc(&self) -> bool {
+        self.options.hlsl.shader_model.is_some() && self.is_hlsl()
+    }
+
+    /// Reports an error if `holds` is false and fxc's rules apply.
+    pub fn for_fxc(&mut self, holds: bool, span: Span, message: &str) -> Checked {
+        require!(self, holds || !self.is_fxc(), span, "{message}");
+        Ok(())
+    }
+
+    pub fn allow_array_length(&mut self, ty: Type, span: Span) -> Checked {
+        let mut lengths =
+            std::iter::successors(self.types.array(ty), |(element, _)| self.types.array(*element));
+        let fits = lengths
+            .try_fold(1, |count: u32, (_, length)| count.checked_mul(length.count().unwrap_or(1)));
+        self.for_fxc(
+            fits.is_some_and(|count| count <= ARRAY_LIMIT),
+            span,
+            "an array has at most 65,536 elements",
+        )
+    }
+
+    pub fn allow_attributes(&mut self, attributes: &[ast::Attribute]) -> Checked {
+        let mut seen = FxHashSet::default();
+        for attribute in attributes.iter().filter(|_| self.is_fxc()).collect::<Vec<_>>() {
+            let name = self.text(attribute.path.name);
+            require!(self, seen.insert(name), attribute.span, "the attribute `{name}` is repeated");
+            if let Some([one, other]) =
+                RIVALS.iter().find(|pair| pair.iter().all(|name| seen.contains(name)))
+            {
+                return fail!(self, attribute.span, "`{one}` conflicts with `{other}`");
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn allow_globals(&mut self, variables: &ast::Variables) -> Checked {
+        let ast::Variables { attributes, ty, .. } = variables;
+        let is_plain = attributes.iter().all(|attribute| !attribute.path.scopes.is_empty());
+        self.for_fxc(is_plain, ty.ty.span, "a variable takes no attributes")?;
+        let is_own = ty.qualifiers.iter().any(|one| {
+            matches!(one.kind, ast::QualifierKind::Word(Word::Static | Word::GroupShared))
+        });
+        let is_half = matches!(ty.ty.kind, ast::TypeKind::Named(path, _) if self.text(path.name).starts_with("half") && self.look_up(path.name).is_none());
+        let is_allowed = !is_half || is_own || self.options.hlsl.backwards_compatible;
+        self.for_fxc(
+            is_allowed,
+            ty.ty.span,
+            "a uniform can only be a `half` with `--backwards-compatible`",
+        )
+    }
+
+    /// Checks the statements after some labels of a `switch`.
+    pub fn allow_case(&mut self, statements: &[Stmt], span: Span) -> Checked {
+        self.for_fxc(
+            statements.iter().any(|statement| jumps(self.unit, statement)),
+            span,
+            "this case must end with `break` or `return`",
+        )
+    }
+
+    pub fn allow_division(&mut self, op: Op, ty: Number, divisor: Value, span: Span) -> Checked {
+        if !self.is_fxc() || !matches!(op, Op::Div | Op::Rem) || !ty.scalar.is_integer() {
+            return Ok(());
+        }
+        require!(
+            self,
+            !(ty.narrow && ty.scalar == I32),
+            span,
+            "a `{}` cannot be divided",
+            self.show(ty)
+        );
+        let is_zero = self.known_lanes(divisor).iter().flatten().any(|lane| lane.bits() == 0);
+        self.for_fxc(!is_zero || self.hlsl.known.is_dead, span, "this divides an integer by zero")
+    }
+
+    /// Checks the profile of each `register` of a declaration, and that no two contradict each other.
+    pub(super) fn allow_registers(
+        &mut self,
+        registers: &[(Option<&str>, char, u32, Span)],
+    ) -> Checked {
+        let mut seen = FxHashMap::default();
+        for &(profile, class, number, span) in
+            registers.iter().filter(|_| self.is_fxc()).collect::<Vec<_>>()
+        {
+            let (stage, version) = profile
+                .map_or(("ps", ""), |profile| profile.split_once('_').unwrap_or((profile, "")));
+            let is_version = matches!(
+                version,
+                "" | "1_0"
+                    | "1_1"
+                    | "1_2"
+                    | "1_3"
+                    | "1_4"
+                    | "2_0"
+                    | "2_a"
+                    | "2_b"
+                    | "2_sw"
+                    | "3_0"
+                    | "3_sw"
+                    | "4_0"
+                    | "4_1"
+                    | "5_0"
+                    | "5_1"
+            ) || version.starts_with("4_0_level_9_");
+            let is_stage = matches!(stage, "vs" | "hs" | "ds" | "gs" | "ps" | "cs" | "fx" | "tx");
+            require!(
+                self,
+                is_stage && is_version,
+                span,
+                "there is no profile `{}`",
+                profile.unwrap_or_default()
+            );
+            let scope = profile.filter(|&profile| !self.is_for_this_stage(profile));
+            require!(
+                self,
+                *seen.entry((scope, class)).or_insert(number) == number,
+                span,
+                "this contradicts an earlier `register`"
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,325 @@
+//! Uniforms: constant buffers, `$Globals`, and the resources that stand among them.
+
+use crate::BufferLayout;
+use crate::internal::*;
+
+fn is_binding(tag: Tag) -> bool {
+    matches!(tag, Tag::Binding | Tag::Set | Tag::Register(_) | Tag::Space | Tag::PushConstant)
+}
+
+/// The words that any uniform may have, and that change nothing.
+fn is_uniform_word(tag: Tag) -> bool {
+    matches!(
+        tag,
+        Tag::Word(Word::Const | Word::Uniform | Word::Extern | Word::Shared | Word::Volatile)
+            | Tag::Semantic(_)
+    )
+}
+
+/// The uniforms of a `cbuffer` so far.
+#[derive(Default)]
+pub struct Members {
+    numbers: Vec<Field>,
+    /// One that is placed by hand, and one that is not.
+    placed: [Option<ast::Name>; 2],
+}
+
+impl<'u> Checker<'u> {
+    /// A global that the application sets. If it has numbers and is in a `cbuffer`, it is bound later.
+    pub(super) fn uniform(
+        &mut self,
+        mut declared: Field,
+        initializer: Option<ExprId>,
+        members: Option<&mut Members>,
+    ) -> Checked<Option<Entity>> {
+        let (text, span) = (self.text(declared.name.symbol), declared.name.span);
+        let is_member = members.is_some();
+        require!(
+            self,
+            is_member || !declared.qualifiers.has(Tag::PackOffset),
+            span,
+            "`packoffset` only applies in a `cbuffer`"
+        );
+        if let Some(initializer) = initializer {
+            declared.ty = self.default_value(&declared, initializer)?;
+        }
+        let members = members.map(|members| {
+            let places =
+                |tag| tag == Tag::Offset || matches!(tag, Tag::Register(class) if class != 'c');
+            members.placed
+                [usize::from(declared.qualifiers.0.iter().any(|entry| places(entry.tag)))] =
+                Some(declared.name);
+            &mut members.numbers
+        });
+        let object = self.types.innermost(declared.ty);
+        let is_copied = self.is_writable_uniform(&declared)
+            && object.format().is_none()
+            && !self.is_passed_by_place(object);
+        if self.is_one_binding(declared.ty) && !is_copied {
+            return self.bound_object(&declared).map(|term| Some(Entity::Term(term)));
+        }
+        if !self.types.is_stored(declared.ty) {
+            return self.gathered(text, &declared, None).map(|term| Some(Entity::Term(term)));
+        }
+        self.allow(&declared.qualifiers, "this uniform", |tag| {
+            is_uniform_word(tag) || matches!(tag, Tag::Register(_) | Tag::Offset | Tag::Space)
+        })?;
+        require!(self, !self.types.facts(declared.ty).has_unsized, span, "`{text}` needs a length");
+        let mut declared = self.with_majority(declared);
+        let Some(members) = members else { return self.loose_uniform(declared).map(Some) };
+        declared.qualifiers.remove(Tag::Register('c'));
+        members.push(declared);
+        Ok(None)
+    }
+
+    /// Checks a uniform's initialiser, which is for the application. Gives its type, with any lengths.
+    fn default_value(
+        &mut self,
+        &Field { name, ty, .. }: &Field,
+        initializer: ExprId,
+    ) -> Checked<Type> {
+        let (mut leaves, mut work) = (Vec::new(), vec![initializer]);
+        while let Some(expr) = work.pop() {
+            match self.unit[expr].kind {
+                ExprKind::List(list) => work.extend(&self.unit[list]),
+                _ => leaves.push(expr),
+            }
+        }
+        if leaves.iter().any(|&leaf| self.is_effect_value(leaf)) {
+            let is_states = matches!(self.unit[initializer].kind, ExprKind::States(_));
+            require!(
+                self,
+                !is_states || matches!(ty, Type::Sampler { .. }),
+                name.span,
+                "only a sampler can be set to a `sampler_state`"
+            );
+            let counts = self.all(leaves, |this, leaf| match this.is_effect_value(leaf) {
+                true => this.state_value(leaf).map(|()| 1),
+                false => this
+                    .block(|this| this.rvalue(leaf))
+                    .1
+                    .map(|term| this.types.facts(term.ty).components),
+            })?;
+            let (given, wanted) = (counts.iter().sum::<u64>(), self.types.facts(ty).components);
+            let is_list = matches!(self.unit[initializer].kind, ExprKind::List(_));
+            require!(
+                self,
+                given == wanted || !is_list,
+                name.span,
+                "`{}` needs {wanted} components, and gets {given}",
+                self.show(ty)
+            );
+            return Ok(ty);
+        }
+        require!(
+            self,
+            !self.types.facts(ty).has_objects,
+            name.span,
+            "a resource cannot have an initialiser"
+        );
+        let (block, first) = self.block(|this| this.initializer(ty, initializer));
+        let (first, text) = (first?, self.text(name.symbol));
+        require!(
+            self,
+            !self.is_fxc() || self.fold(block, first).is_some(),
+            first.span,
+            "the initialiser of the uniform `{text}` must be a constant"
+        );
+        self.diagnostics.warning(name.span, format!("`{text}` is a uniform, so its initialiser has no effect; `static` makes it the shader's own"));
+        Ok(first.ty)
+    }
+
+    /// Direct3D 9 let a shader write its own copy of a uniform. An array would cost too much to copy.
+    fn is_writable_uniform(&self, declared: &Field) -> bool {
+        self.options.hlsl.backwards_compatible
+            && !declared.qualifiers.has(Word::Const)
+            && self.types.array(declared.ty).is_none()
+    }
+
+    /// A private copy of a uniform, from its `numbers` in a buffer and a resource for each of its objects.
+    pub(super) fn gathered(
+        &mut self,
+        label: &str,
+        declared: &Field,
+        numbers: Option<Place>,
+    ) -> Checked<Term> {
+        let (ty, span) = (declared.ty, declared.name.span);
+        let value = match numbers.filter(|_| !self.types.facts(ty).has_objects) {
+            Some(place) => self.read(Term::place(ty, place, Storage::Uniform, span))?,
+            None => {
+                let objects = self.separate_objects(label, declared)?;
+                let pieces = self.stored_pieces(ty, numbers, &mut objects.into_iter(), span)?;
+                self.join_pieces(ty, &mut pieces.into_iter())?
+            }
+        };
+        let lowered = self.lower(ty);
+        let copy = self.b.declare(label, Private { ty: lowered });
+        self.b.store(copy, value);
+        let storage =
+            if self.is_writable_uniform(declared) { Storage::Private } else { Storage::Constant };
+        Ok(Term::place(ty, copy, storage, span))
+    }
+
+    /// What the name of a buffer's member stands for.
+    pub(super) fn member_entity(
+        &mut self,
+        (buffer, rights): (Var, Rights),
+        member: u32,
+        declared: &Field,
+    ) -> Checked<Entity> {
+        if !self.types.facts(declared.ty).has_objects && !self.is_writable_uniform(declared) {
+            return Ok(Entity::Member { buffer, member, ty: declared.ty, rights });
+        }
+        let numbers = self.b.emit(MemberOf { base: buffer.into(), member });
+        self.gathered(self.text(declared.name.symbol), declared, Some(numbers)).map(Entity::Term)
+    }
+
+    /// A member of `$Globals`. The first walk only collects them.
+    fn loose_uniform(&mut self, declared: Field) -> Checked<Entity> {
+        let (&Field { name, ty, .. }, member) = (&declared, self.hlsl.loose_uniforms.len() as u32);
+        self.hlsl.loose_uniforms.push(declared.clone());
+        let Some(all) = self.known.loose_uniforms else {
+            let lowered = self.lower(ty);
+            let stand_in = self.b.declare("", Private { ty: lowered });
+            return Ok(Entity::Term(Term::place(ty, stand_in, Storage::Uniform, name.span)));
+        };
+        if self.hlsl.globals.is_none() {
+            let whole = Field { name, ty: all, qualifiers: Qualifiers::default() };
+            self.hlsl.globals = Some(self.uniform_buffer("$Globals", &whole, false));
+        }
+        let count = self.types.fields(all).map_or(0, |of| of.fields.len() as u32);
+        let buffer = self.hlsl.globals.filter(|_| member < count).ok_or(Reported)??;
+        self.member_entity(buffer, member, &declared)
+    }
+
+    pub fn finish_loose_uniforms(&mut self) {
+        let mut fields = std::mem::take(&mut self.hlsl.loose_uniforms);
+        if let (Some(first), None) =
+            (fields.first().map(|first| first.name.span), self.known.loose_uniforms)
+        {
+            // Uniforms of different namespaces may have one name.
+            fields.iter_mut().for_each(|field| field.qualifiers.set(Tag::Hidable, 0, first, None));
+            self.known.loose_uniforms = self.struct_of("$Globals", fields, first).ok();
+            self.known.is_new |= self.known.loose_uniforms.is_some();
+        }
+    }
+
+    /// A buffer with a constant buffer's layout. Members that overlap are an error only if it is used.
+    pub(super) fn uniform_buffer(
+        &mut self,
+        label: &str,
+        declared: &Field,
+        is_texture: bool,
+    ) -> Checked<(Var, Rights)> {
+        let rules = match self.options.layout {
+            BufferLayout::Dx => Rules::Registers,
+            BufferLayout::Vulkan if declared.qualifiers.has(Tag::PushConstant) => Rules::Relaxed430,
+            BufferLayout::Vulkan => Rules::Relaxed140,
+        };
+        let mut declared = self.claim_buffer(declared, is_texture)?;
+        if is_texture {
+            declared.qualifiers.set(Word::ReadOnly, 0, declared.name.span, None);
+        }
+        let storage = if is_texture { Storage::Buffer } else { Storage::Uniform };
+        let (buffer, _) = self.block_buffer(label, &declared, rules, storage)?;
+        let overlap = self.hlsl.overlap.take();
+        self.hlsl.overlaps.extend(overlap.map(|overlap| (buffer, overlap)));
+        Ok((buffer, Storage::Uniform.into()))
+    }
+
+    /// Notes a use of a member of `buffer`.
+    pub fn use_buffer(&mut self, buffer: Var) {
+        if let Some((span, message)) = self.hlsl.overlaps.get(&buffer).cloned() {
+            self.defer(span, message);
+        }
+    }
+
+    /// `cbuffer` or `tbuffer`.
+    pub(super) fn constant_buffer(&mut self, buffer: &'u ast::Buffer) {
+        let mut members = Members::default();
+        let qualifiers = self.starting(|this| {
+            this.qualifiers(&buffer.qualifiers, &buffer.attributes)
+                .and_then(|all| this.after_colons(all, &buffer.bindings))
+        });
+        buffer.members.iter().for_each(|item| self.hlsl_item(item, Some(&mut members)));
+        if let ([Some(free), Some(placed)], true) = (members.placed, self.is_fxc()) {
+            let message = format!(
+                "`{}` needs a `packoffset` or a `register`, as `{}` has",
+                &self.unit[free], &self.unit[placed]
+            );
+            self.error(free.span, message);
+        }
+        if members.numbers.is_empty() {
+            return;
+        }
+        self.starting(|this| {
+            let declared = qualifiers.and_then(|qualifiers| {
+                let (name, span) = (this.text(buffer.name.symbol), buffer.name.span);
+                this.allow(&qualifiers, "a `cbuffer`", |tag| {
+                    is_binding(tag) || is_uniform_word(tag)
+                })?;
+                let ty = this.struct_of(name, members.numbers.clone(), span)?;
+                this.uniform_buffer(
+                    name,
+                    &Field { name: buffer.name, ty, qualifiers },
+                    buffer.texture,
+                )
+            });
+            for (member, field) in (0..).zip(&members.numbers) {
+                let entity = declared.and_then(|buffer| this.member_entity(buffer, member, field));
+                this.bind(field.name, entity);
+            }
+        });
+    }
+
+    /// `ConstantBuffer<T> a, b[2];`, or the same with `TextureBuffer`.
+    pub(super) fn templated_buffers(
+        &mut self,
+        variables: &ast::Variables,
+        arguments: &[ast::TypeArgument],
+        is_texture: bool,
+    ) {
+        let span = variables.ty.ty.span;
+        let contents = match arguments {
+            _ if self.is_fxc() => {
+                fail!(self, span, "a buffer with a type argument needs shader model 5.1")
+            }
+            [only] => self.type_argument(only).map(|(ty, _)| ty),
+            _ => fail!(self, span, "this buffer takes a struct"),
+        };
+        let qualifiers = self.qualifiers(&variables.ty.qualifiers, &variables.attributes);
+        for declarator in &variables.declarators {
+            let entity = qualifiers.clone().and_then(|qualifiers| {
+                require!(
+                    self,
+                    declarator.initializer.is_none(),
+                    declarator.name.span,
+                    "a resource cannot have an initialiser"
+                );
+                let declared = self.declared(contents?, &qualifiers, declarator)?;
+                self.struct_buffer(&declared, is_texture)
+            });
+            self.bind(declarator.name, entity);
+        }
+    }
+
+    /// A constant buffer, or the push constants, as a variable of a struct's type.
+    pub(super) fn struct_buffer(&mut self, declared: &Field, is_texture: bool) -> Checked<Entity> {
+        let &Field { name, ty, ref qualifiers } = declared;
+        self.allow(qualifiers, "a constant buffer", |tag| is_binding(tag) || is_uniform_word(tag))?;
+        let contents = self.types.innermost(ty);
+        let fits = matches!(contents, Type::Struct(_)) && !self.types.facts(contents).has_objects;
+        require!(
+            self,
+            fits,
+            name.span,
+            "`{}` must hold a struct of numbers, not `{}`",
+            &self.unit[name],
+            self.show(ty)
+        );
+        let (variable, rights) =
+            self.uniform_buffer(self.text(name.symbol), declared, is_texture)?;
+        self.use_buffer(variable);
+        Ok(Entity::Term(Term::place(ty, variable, rights, name.span)))
+    }
+}

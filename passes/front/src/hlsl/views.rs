@@ -1,0 +1,80 @@
+//! What HLSL can write to and the IR has no place for: a swizzle of a texel, and a cast that is an
+//! `out` argument. Each is read and written through the term that it is a view of.
+
+use crate::internal::*;
+
+#[derive(Clone)]
+pub enum View {
+    Lanes(List<u8>),
+    Cast,
+}
+
+impl Checker<'_> {
+    fn view(&mut self, of: Term, view: View) -> Held {
+        self.hlsl.views.push((of, view));
+        Held::View(self.hlsl.views.len() - 1)
+    }
+
+    /// A swizzle of a writable texel.
+    pub fn texel_lanes(&mut self, texel: Term, lanes: &[u8]) -> Held {
+        self.view(texel, View::Lanes(lanes.into()))
+    }
+
+    /// An argument, if it is a cast. That of a variable can be written, if it keeps the shape.
+    pub fn cast_argument(&mut self, argument: ExprId) -> Option<Checked<Term>> {
+        let ast::Expr { kind: ExprKind::Cast(ty, operand), span } = self.unit[argument] else {
+            return None;
+        };
+        let (ty, operand) = (self.type_operand(ty), self.expression(operand));
+        Some(ty.and_then(|ty| match (operand?, ty) {
+            (of @ Term { ty: Type::Number(from), held: Held::Place(..), .. }, Type::Number(to))
+                if from.shape == to.shape =>
+            {
+                Ok(Term { ty, held: self.view(of, View::Cast), span })
+            }
+            (operand, _) => self.cast(operand, ty, span),
+        }))
+    }
+
+    pub fn read_view(&mut self, entry: usize, ty: Type) -> Checked<Value> {
+        let (of, view) = self.hlsl.views[entry].clone();
+        let whole = self.read(of)?;
+        Ok(match view {
+            View::Lanes(lanes) => self.b.swizzle(whole, &lanes),
+            View::Cast => self.reshape(whole, of.ty, ty),
+        })
+    }
+
+    pub fn writable_view(&mut self, entry: usize) -> Checked {
+        let (of, view) = self.hlsl.views[entry].clone();
+        if let View::Lanes(lanes) = view {
+            require!(
+                self,
+                (1..lanes.len()).all(|at| !lanes[..at].contains(&lanes[at])),
+                of.span,
+                "cannot write to a swizzle that repeats a component"
+            );
+            self.for_fxc(
+                lanes.len() as u64 == self.types.facts(of.ty).components,
+                of.span,
+                "a write to a texel must write all its components",
+            )?;
+        }
+        self.writable(of)
+    }
+
+    /// A texel is written whole, so the lanes that a swizzle leaves out are read first.
+    pub fn write_view(&mut self, entry: usize, new: Term) -> Checked {
+        let (of, view) = self.hlsl.views[entry].clone();
+        let View::Lanes(lanes) = view else { return self.assign(of, new).map(drop) };
+        let (count, value) = (self.types.facts(of.ty).components as u8, self.read(new)?);
+        let old = if lanes.len() < count.into() { self.read(of)? } else { value };
+        let lane = |lane| match lanes.iter().position(|&written| written == lane) {
+            Some(at) => self.b.extract(value, at as u32),
+            None => self.b.extract(old, lane.into()),
+        };
+        let whole: Values = (0..count).map(lane).collect();
+        let whole = Term::value(of.ty, self.b.vector(&whole), of.span);
+        self.assign(of, whole).map(drop)
+    }
+}
