@@ -115,25 +115,35 @@ impl Def {
 
 /// Any id that a form can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::From)]
-#[allow(missing_docs)]
 pub enum Id {
+    /// A value.
     Value(Value),
+    /// A place that an instruction computes, or a variable's.
     Place(Place),
+    /// A variable.
     Var(Var),
+    /// A type.
     Type(TypeId),
+    /// A block.
     Block(Block),
+    /// A function.
     Func(Func),
 }
 
 /// An id inside a form, open to change.
 #[derive(derive_more::From)]
-#[allow(missing_docs)]
 pub enum IdMut<'a> {
+    /// A value.
     Value(&'a mut Value),
+    /// A place that an instruction computes, or a variable's.
     Place(&'a mut Place),
+    /// A variable.
     Var(&'a mut Var),
+    /// A type.
     Type(&'a mut TypeId),
+    /// A block.
     Block(&'a mut Block),
+    /// A function.
     Func(&'a mut Func),
 }
 

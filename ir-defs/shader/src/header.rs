@@ -4,18 +4,23 @@ use crate::internal::*;
 
 /// A stage of the graphics pipeline, or compute.
 #[derive(Field, Clone, Copy, Debug, Default, derive_more::Display, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
 pub enum Stage {
+    /// Runs for each vertex.
     #[display("vertex")]
     Vertex,
+    /// Runs for each vertex of a patch that it makes: HLSL's hull shader.
     #[display("tessellation control")]
     TessControl,
+    /// Runs for each tessellated vertex: HLSL's domain shader.
     #[display("tessellation evaluation")]
     TessEvaluation,
+    /// Runs for each primitive.
     #[display("geometry")]
     Geometry,
+    /// Runs for each fragment: HLSL's pixel shader.
     #[display("fragment")]
     Fragment,
+    /// Runs in workgroups.
     #[default]
     #[display("compute")]
     Compute,
@@ -40,30 +45,52 @@ impl Stage {
 
 /// Something that a shader asks of its stage. The names are SPIR-V's.
 #[derive(Field, Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Mode {
+    /// The invocations of a workgroup, along each axis.
     LocalSize(Length, Length, Length),
+    /// Depth and stencil are tested before the shader runs.
     EarlyFragmentTests,
+    /// The depth that it writes is no less than the fragment's.
     DepthGreater,
+    /// The depth that it writes is no greater than the fragment's.
     DepthLess,
+    /// The depth that it writes is the fragment's.
     DepthUnchanged,
+    /// A geometry shader takes one vertex.
     InputPoints,
+    /// A geometry shader takes two vertices.
     InputLines,
+    /// A geometry shader takes four vertices.
     InputLinesAdjacency,
+    /// A geometry shader takes six vertices.
     InputTrianglesAdjacency,
+    /// A geometry shader takes three vertices, or the tessellated domain is a triangle.
     Triangles,
+    /// The tessellated domain is a square.
     Quads,
+    /// The tessellated domain is a row of lines.
     Isolines,
+    /// A geometry shader emits points.
     OutputPoints,
+    /// A geometry shader emits strips of lines.
     OutputLineStrip,
+    /// A geometry shader emits strips of triangles.
     OutputTriangleStrip,
+    /// The most vertices that a geometry shader emits, or the vertices of a patch.
     OutputVertices(u32),
+    /// How often a geometry shader runs for each primitive.
     Invocations(u32),
+    /// An edge is cut into equal parts.
     SpacingEqual,
+    /// An edge is cut into an even number of parts, two of which may be shorter.
     SpacingFractionalEven,
+    /// An edge is cut into an odd number of parts, two of which may be shorter.
     SpacingFractionalOdd,
+    /// Tessellated triangles are clockwise.
     VertexOrderCw,
+    /// Tessellated triangles are anticlockwise.
     VertexOrderCcw,
+    /// The tessellator gives points.
     PointMode,
     /// Fragments at one pixel run one after another, in the order of their primitives.
     PixelInterlockOrderedEXT,

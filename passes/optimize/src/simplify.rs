@@ -13,12 +13,16 @@ use nanoshade_ir::prelude::*;
 
 /// One of the simplifications that [`simplify`] runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Simplification {
+    /// Computes what only depends on constants.
     FoldConstants,
+    /// Sees through swizzles and constructors.
     FoldSwizzles,
+    /// Takes the branches whose conditions are known.
     FoldBranches,
+    /// Applies the algebraic rules.
     ApplyAlgebra,
+    /// Reuses an earlier instruction with the same result.
     NumberValues,
 }
 

@@ -134,17 +134,51 @@ pub struct Resource {
 /// The type of a descriptor. The names are Vulkan's.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[allow(missing_docs)]
 pub enum ResourceKind {
-    UniformBuffer { block: Block },
-    StorageBuffer { block: Block },
+    /// A buffer that is only read.
+    UniformBuffer {
+        /// What it holds.
+        block: Block,
+    },
+    /// A buffer that may be written.
+    StorageBuffer {
+        /// What it holds.
+        block: Block,
+    },
+    /// A sampler with no image.
     Sampler,
-    SampledImage { image: Image },
-    CombinedImageSampler { image: Image },
-    StorageImage { image: Image },
-    UniformTexelBuffer { image: Image },
-    StorageTexelBuffer { image: Image },
-    InputAttachment { image: Image, attachment: u32 },
+    /// A texture with no sampler.
+    SampledImage {
+        /// Its shape and texels.
+        image: Image,
+    },
+    /// A texture with its sampler.
+    CombinedImageSampler {
+        /// Its shape and texels.
+        image: Image,
+    },
+    /// An image that may be written.
+    StorageImage {
+        /// Its shape and texels.
+        image: Image,
+    },
+    /// Texels in a buffer that is only read.
+    UniformTexelBuffer {
+        /// Its shape and texels.
+        image: Image,
+    },
+    /// Texels in a buffer that may be written.
+    StorageTexelBuffer {
+        /// Its shape and texels.
+        image: Image,
+    },
+    /// An attachment that is read at the fragment's position.
+    InputAttachment {
+        /// Its shape and texels.
+        image: Image,
+        /// Its `input_attachment_index`.
+        attachment: u32,
+    },
 }
 
 impl ResourceKind {

@@ -9,37 +9,51 @@ use serde::Serialize;
 /// A buffer holds each `bool` as a `u32`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[allow(missing_docs)]
 pub enum Type {
+    /// One number or `bool`.
     Scalar {
+        /// The type of each component.
         #[serde(serialize_with = "json::keyword")]
         scalar: Scalar,
     },
+    /// Two to four of them.
     Vector {
+        /// The type of each component.
         #[serde(serialize_with = "json::keyword")]
         scalar: Scalar,
+        /// How many components.
         lanes: u8,
     },
     /// In SPIR-V's terms, so each row of an HLSL matrix is a column here.
     Matrix {
+        /// The type of each component.
         #[serde(serialize_with = "json::keyword")]
         scalar: Scalar,
+        /// Two to four.
         columns: u8,
+        /// Two to four.
         rows: u8,
         /// From one column to the next, or from one row to the next if it is row-major.
         #[serde(skip_serializing_if = "Option::is_none")]
         stride: Option<u32>,
+        /// Whether the components of a row are next to each other.
         row_major: bool,
     },
+    /// Elements of one type.
     Array {
         /// With specialisation constants at their defaults. `None` fills the rest of the buffer.
         length: Option<u32>,
+        /// From one element to the next.
         #[serde(skip_serializing_if = "Option::is_none")]
         stride: Option<u32>,
+        /// The type of each element.
         element: Box<Type>,
     },
+    /// Members with offsets.
     Struct {
+        /// Its name in the source.
         name: String,
+        /// In the order of their declarations.
         members: Vec<Member>,
     },
 }

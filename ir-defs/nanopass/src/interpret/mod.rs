@@ -44,10 +44,12 @@ impl Trap {
 
 /// A way to leave blocks early. Each enclosing instruction may catch it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Jump {
+    /// Out of a loop or a switch.
     Break,
+    /// To a loop's next iteration.
     Continue,
+    /// Out of the function.
     Return,
 }
 

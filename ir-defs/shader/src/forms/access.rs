@@ -66,6 +66,7 @@ pub(super) fn write(m: &mut Machine, place: Place, datum: &Datum) -> Eval {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Load {
+    /// What is read.
     pub place: Place,
 }
 
@@ -89,7 +90,9 @@ impl Operation for Load {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Store {
+    /// What is written.
     pub place: Place,
+    /// What it then holds.
     pub value: Value,
 }
 
@@ -112,6 +115,7 @@ impl Operation for Store {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Forget {
+    /// Whose life starts.
     pub variable: Var,
 }
 
@@ -133,7 +137,9 @@ impl Operation for Forget {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Decode {
+    /// The type of the result.
     pub ty: TypeId,
+    /// The part of a buffer that is read.
     pub place: Place,
 }
 
@@ -153,7 +159,9 @@ impl Operation for Decode {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Encode {
+    /// The part of a buffer that is written.
     pub place: Place,
+    /// What it then holds.
     pub value: Value,
 }
 
@@ -178,7 +186,9 @@ fn lanes_address(m: &Machine, vector: Place, lanes: &[u8]) -> Address {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct LoadLanes {
+    /// Where the vector is.
     pub vector: Place,
+    /// Which are read, in the result's order.
     pub lanes: List<u8>,
 }
 
@@ -199,8 +209,11 @@ impl Operation for LoadLanes {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct StoreLanes {
+    /// Where the vector is.
     pub vector: Place,
+    /// Which are written, in the value's order.
     pub lanes: List<u8>,
+    /// One component for each of `lanes`.
     pub value: Value,
 }
 
@@ -227,7 +240,9 @@ impl Operation for StoreLanes {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct LoadComponent {
+    /// Where the vector is.
     pub vector: Place,
+    /// The component's index.
     pub lane: Value,
 }
 
@@ -251,8 +266,11 @@ impl Operation for LoadComponent {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct StoreComponent {
+    /// Where the vector is.
     pub vector: Place,
+    /// The component's index.
     pub lane: Value,
+    /// A scalar.
     pub value: Value,
 }
 
@@ -274,6 +292,7 @@ impl Operation for StoreComponent {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ArrayLength {
+    /// The array.
     pub place: Place,
 }
 

@@ -6,13 +6,21 @@ use crate::internal::*;
 /// What an atomic does. Signedness is part of it, so that it can work on a buffer of plain words.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOp {
+    /// Adds, and wraps.
     Add,
+    /// Bitwise and.
     And,
+    /// Bitwise or.
     Or,
+    /// Bitwise exclusive or.
     Xor,
+    /// Keeps the lesser, as `i32`s.
     SignedMin,
+    /// Keeps the greater, as `i32`s.
     SignedMax,
+    /// Keeps the lesser, as `u32`s.
     UnsignedMin,
+    /// Keeps the greater, as `u32`s.
     UnsignedMax,
     /// With a comparator, it only writes if that equals the old value.
     Exchange,
@@ -70,10 +78,15 @@ impl AtomicOp {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Atomic {
+    /// How it is changed.
     pub op: AtomicOp,
+    /// The integer or the vector.
     pub place: Place,
+    /// The other operand.
     pub value: Value,
+    /// Which lane, if the place is a vector.
     pub lane: Option<Value>,
+    /// For an exchange, what the old value must be.
     pub comparator: Option<Value>,
 }
 

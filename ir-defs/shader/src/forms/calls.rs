@@ -29,8 +29,11 @@ fn check_call(
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct Call {
+    /// The callee.
     pub function: Func,
+    /// A value for each of its parameters.
     pub arguments: Values,
+    /// A place for each of its references.
     #[form(named)]
     pub references: Box<[Place]>,
 }
@@ -54,7 +57,9 @@ impl Operation for Call {
 /// Where an `out` or `inout` argument goes: a place that holds values of type `ty`.
 #[derive(Field, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct OutputArgument {
+    /// The caller's place.
     pub place: Place,
+    /// The type of its values.
     pub ty: TypeId,
 }
 
@@ -64,10 +69,14 @@ pub struct OutputArgument {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct CallWithOutputs {
+    /// The callee.
     pub function: Func,
+    /// A value for each of its parameters.
     pub arguments: Box<[Value]>,
+    /// A place for each of its first references.
     #[form(named)]
     pub references: Box<[Place]>,
+    /// Where each of its last references is copied to.
     #[form(named)]
     pub outputs: Box<[OutputArgument]>,
 }

@@ -46,7 +46,9 @@ pub(super) fn element_of(m: &Machine, value: Value, index: Word) -> Eval {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Construct {
+    /// The type of the result.
     pub ty: TypeId,
+    /// Its lanes, columns or elements, in order.
     pub parts: Values,
 }
 
@@ -83,7 +85,9 @@ impl Operation for Construct {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Extract {
+    /// The vector, matrix or array.
     pub value: Value,
+    /// Which part.
     pub index: u32,
 }
 
@@ -103,7 +107,9 @@ impl Operation for Extract {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Swizzle {
+    /// Where the lanes come from.
     pub vector: Value,
+    /// The source of each lane of the result.
     pub lanes: List<u8>,
 }
 
@@ -123,8 +129,11 @@ impl Operation for Swizzle {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Insert {
+    /// The vector before.
     pub vector: Value,
+    /// Which are replaced, in the value's order.
     pub lanes: List<u8>,
+    /// One component for each of `lanes`.
     pub value: Value,
 }
 
@@ -151,7 +160,9 @@ impl Operation for Insert {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ExtractLane {
+    /// Where the lane comes from.
     pub vector: Value,
+    /// Its index.
     pub lane: Value,
 }
 
@@ -170,8 +181,11 @@ impl Operation for ExtractLane {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct InsertLane {
+    /// The vector before.
     pub vector: Value,
+    /// The index.
     pub lane: Value,
+    /// A scalar.
     pub value: Value,
 }
 
@@ -198,7 +212,9 @@ impl Operation for InsertLane {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct MakeStruct {
+    /// The type of the result.
     pub ty: TypeId,
+    /// A value for each, in order.
     pub fields: Values,
 }
 
@@ -229,7 +245,9 @@ pub(super) fn field_type(p: &dyn Program, ty: TypeId, field: u32) -> Typing {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ExtractField {
+    /// The struct.
     pub value: Value,
+    /// The field's index.
     pub field: u32,
 }
 

@@ -45,9 +45,13 @@ pub(super) fn after_body(left: Left, next: Block) -> Eval {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct If {
+    /// A `bool`.
     pub condition: Value,
+    /// What the source asks of the driver.
     pub hint: Option<Hint>,
+    /// Runs if the condition holds.
     pub then: Block,
+    /// Runs if it does not.
     pub otherwise: Block,
 }
 
@@ -72,9 +76,13 @@ impl Operation for If {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct For {
+    /// What the source asks of the driver.
     pub hint: Option<Hint>,
+    /// Yields whether to run the body.
     pub condition: Block,
+    /// One iteration.
     pub body: Block,
+    /// Runs after the body, or after a `continue`.
     pub step: Block,
 }
 
@@ -106,8 +114,11 @@ impl Operation for For {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct DoWhile {
+    /// What the source asks of the driver.
     pub hint: Option<Hint>,
+    /// One iteration.
     pub body: Block,
+    /// Yields whether to run the body again.
     pub condition: Block,
 }
 
@@ -136,8 +147,11 @@ impl Operation for DoWhile {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Loop {
+    /// What the source asks of the driver.
     pub hint: Option<Hint>,
+    /// One iteration.
     pub body: Block,
+    /// Runs between iterations.
     pub continuing: Block,
 }
 
@@ -162,8 +176,11 @@ impl Operation for Loop {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Until {
+    /// What the source asks of the driver.
     pub hint: Option<Hint>,
+    /// One iteration, which yields whether it is the last.
     pub body: Block,
+    /// Runs between iterations.
     pub continuing: Block,
 }
 
@@ -196,8 +213,11 @@ impl Operation for Until {
 /// One arm of a switch. It falls through to the next unless it jumps.
 #[derive(Field, Clone, PartialEq, Eq, Hash)]
 pub struct Case {
+    /// The values that choose it.
     pub labels: Vec<Literal>,
+    /// Whether the values that no arm names choose it too.
     pub default: bool,
+    /// What it runs.
     pub body: Block,
 }
 
@@ -251,7 +271,9 @@ pub(super) fn after_case(cases: &[Case], left: Left) -> Eval {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Switch {
+    /// The integer.
     pub selector: Value,
+    /// The arms, in the order that they fall through.
     pub cases: Vec<Case>,
 }
 
@@ -319,6 +341,7 @@ jump!(Continue, Jump::Continue, |_| &[]);
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Return {
+    /// One for each result.
     pub values: Values,
 }
 jump!(Return, Jump::Return, |this| &this.values);

@@ -53,7 +53,9 @@ pub(super) fn coerce(p: &dyn Program, datum: &Datum, from: TypeId, to: TypeId) -
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Coerce {
+    /// The type of the result.
     pub ty: TypeId,
+    /// What is converted.
     pub value: Value,
 }
 
@@ -72,7 +74,9 @@ impl Operation for Coerce {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Compose {
+    /// The type of the result.
     pub ty: TypeId,
+    /// The source's arguments.
     pub parts: Values,
 }
 
@@ -105,7 +109,9 @@ impl Operation for Compose {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Diagonal {
+    /// The type of the result.
     pub ty: TypeId,
+    /// The scalar.
     pub value: Value,
 }
 

@@ -16,8 +16,11 @@ macro_rules! no_jumps {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Conditional {
+    /// A `bool`.
     pub condition: Value,
+    /// Yields the result if the condition holds.
     pub then: Block,
+    /// Yields it if not.
     pub otherwise: Block,
 }
 
@@ -44,7 +47,9 @@ impl Operation for Conditional {
 /// Which short-circuit operator.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Logic {
+    /// `&&`.
     AndThen,
+    /// `||`.
     OrElse,
 }
 
@@ -52,9 +57,12 @@ pub enum Logic {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ShortCircuit {
+    /// Which operator.
     #[form(mnemonic)]
     pub logic: Logic,
+    /// A `bool`.
     pub left: Value,
+    /// Yields a `bool`.
     pub right: Block,
 }
 
@@ -81,8 +89,11 @@ impl Operation for ShortCircuit {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Update {
+    /// What is changed.
     pub place: Place,
+    /// Whether the result is the old value.
     pub postfix: bool,
+    /// Takes the old value and yields the new.
     pub change: Block,
 }
 
@@ -115,7 +126,9 @@ impl Operation for Update {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Subscript {
+    /// The array, matrix or vector.
     pub value: Value,
+    /// An integer.
     pub index: Value,
 }
 
@@ -142,7 +155,9 @@ impl Operation for Subscript {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Equal {
+    /// One value.
     pub left: Value,
+    /// The other.
     pub right: Value,
 }
 

@@ -45,10 +45,15 @@ fn texel(
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Fetch {
+    /// What is read.
     pub image: Value,
+    /// Integers, with the layer last.
     pub coordinate: Value,
+    /// The level.
     pub lod: Option<Value>,
+    /// Which sample of a multisampled image.
     pub sample: Option<Value>,
+    /// Is added to the coordinate.
     pub offset: Option<Value>,
 }
 
@@ -89,9 +94,13 @@ impl Operation for Fetch {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct WriteTexel {
+    /// What is written.
     pub image: Value,
+    /// Integers, with the layer last.
     pub coordinate: Value,
+    /// The four components.
     pub texel: Value,
+    /// Which sample of a multisampled image.
     pub sample: Option<Value>,
 }
 
@@ -116,11 +125,17 @@ impl Operation for WriteTexel {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct TexelAtomic {
+    /// How the texel is changed.
     pub op: AtomicOp,
+    /// Where the image is.
     pub image: Place,
+    /// Integers, with the layer last.
     pub coordinate: Value,
+    /// The other operand.
     pub value: Value,
+    /// Which sample of a multisampled image.
     pub sample: Option<Value>,
+    /// For an exchange, what the old value must be.
     pub comparator: Option<Value>,
 }
 
@@ -150,8 +165,11 @@ impl Operation for TexelAtomic {
 /// What to ask of an image.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
+    /// Its texels along each axis, and its layers.
     Size,
+    /// How many levels it has.
     Levels,
+    /// How many samples each texel has.
     Samples,
 }
 
@@ -159,8 +177,11 @@ pub enum Extent {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Measure {
+    /// What is asked.
     pub extent: Extent,
+    /// Of what.
     pub image: Value,
+    /// The level whose size is asked.
     pub lod: Option<Value>,
 }
 

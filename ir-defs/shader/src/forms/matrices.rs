@@ -20,7 +20,9 @@ fn square(p: &dyn Program, value: Value) -> Result<Scalar, String> {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Product {
+    /// A matrix or a row vector.
     pub left: Value,
+    /// A matrix, a column vector or a scalar.
     pub right: Value,
 }
 
@@ -68,7 +70,9 @@ impl Operation for Product {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct OuterProduct {
+    /// Has a lane for each row of the result.
     pub column: Value,
+    /// Has a lane for each column of the result.
     pub row: Value,
 }
 
@@ -94,6 +98,7 @@ impl Operation for OuterProduct {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Transpose {
+    /// The operand.
     pub matrix: Value,
 }
 
@@ -116,6 +121,7 @@ impl Operation for Transpose {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Determinant {
+    /// The operand.
     pub matrix: Value,
 }
 
@@ -136,6 +142,7 @@ impl Operation for Determinant {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Inverse {
+    /// The operand.
     pub matrix: Value,
 }
 
@@ -156,7 +163,9 @@ impl Operation for Inverse {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct PerColumn {
+    /// What is done.
     pub op: Op,
+    /// The matrices.
     pub operands: Values,
 }
 

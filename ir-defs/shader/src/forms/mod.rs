@@ -1,6 +1,4 @@
-//! The instructions. The fields of each are explained where it is described.
-
-#![allow(missing_docs)]
+//! The instructions.
 
 /// The `effects` of a form whose result depends on its operands alone.
 macro_rules! pure {

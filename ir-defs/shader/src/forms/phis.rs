@@ -8,11 +8,16 @@ use crate::internal::*;
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct IfPhi {
+    /// A `bool`.
     pub condition: Value,
+    /// The types that both blocks yield.
     #[form(named)]
     pub results: List<TypeId>,
+    /// What the source asks of the driver.
     pub hint: Option<Hint>,
+    /// Runs if the condition holds.
     pub then: Block,
+    /// Runs if it does not.
     pub otherwise: Block,
 }
 
@@ -42,12 +47,17 @@ impl Operation for IfPhi {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct LoopPhi {
+    /// The body's first arguments.
     #[form(named)]
     pub initial: Values,
+    /// The types that a `break_with` carries.
     #[form(named)]
     pub results: List<TypeId>,
+    /// What the source asks of the driver.
     pub hint: Option<Hint>,
+    /// One iteration.
     pub body: Block,
+    /// Runs between iterations.
     pub continuing: Block,
 }
 
@@ -91,10 +101,14 @@ impl Operation for LoopPhi {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct UntilPhi {
+    /// The body's first arguments.
     #[form(named)]
     pub initial: Values,
+    /// What the source asks of the driver.
     pub hint: Option<Hint>,
+    /// One iteration, which first yields whether it is the last.
     pub body: Block,
+    /// Runs between iterations.
     pub continuing: Block,
 }
 
@@ -134,9 +148,12 @@ impl Operation for UntilPhi {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct SwitchPhi {
+    /// The integer that chooses an arm.
     pub selector: Value,
+    /// The arguments of that arm.
     #[form(named)]
     pub initial: Values,
+    /// The arms, in the order that they fall through.
     pub cases: Box<[Case]>,
 }
 
@@ -164,6 +181,7 @@ impl Operation for SwitchPhi {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct BreakWith {
+    /// One for each result.
     pub values: Values,
 }
 jump!(BreakWith, Jump::Break, |this| &this.values);
@@ -172,6 +190,7 @@ jump!(BreakWith, Jump::Break, |this| &this.values);
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct ContinueWith {
+    /// One for each argument.
     pub values: Values,
 }
 jump!(ContinueWith, Jump::Continue, |this| &this.values);

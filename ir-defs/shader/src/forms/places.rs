@@ -28,7 +28,9 @@ fn step(m: &Machine, base: &Address, ty: TypeId, index: Value) -> Result<Address
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct ElementOf {
+    /// The array or the matrix.
     pub base: Place,
+    /// An integer.
     pub index: Value,
 }
 
@@ -48,8 +50,11 @@ impl Operation for ElementOf {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct Subarray {
+    /// The type of the part.
     pub ty: TypeId,
+    /// The whole array.
     pub base: Place,
+    /// The index of the part's first element.
     pub start: Value,
 }
 
@@ -73,7 +78,9 @@ impl Operation for Subarray {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct FieldOf {
+    /// The struct.
     pub base: Place,
+    /// The field's index.
     pub field: u32,
 }
 
@@ -95,7 +102,9 @@ impl Operation for FieldOf {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct MemberOf {
+    /// The record.
     pub base: Place,
+    /// The member's index.
     pub member: u32,
 }
 
@@ -122,7 +131,9 @@ impl Operation for MemberOf {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct LaneOf {
+    /// Where the vector is.
     pub vector: Place,
+    /// An integer.
     pub lane: Value,
 }
 
@@ -140,7 +151,9 @@ impl Operation for LaneOf {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct SwizzleOf {
+    /// The vector or the matrix.
     pub base: Place,
+    /// The component that each lane stands for.
     pub lanes: List<u8>,
 }
 
@@ -191,8 +204,11 @@ fn indexed_address(m: &Machine, variable: Var, indices: impl IntoIterator<Item =
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct Offset {
+    /// The flat variable.
     pub variable: Var,
+    /// Counted in its elements.
     pub offset: Value,
+    /// The buffer's index, in an array of them.
     pub descriptor: Option<Value>,
 }
 
@@ -217,7 +233,9 @@ impl Operation for Offset {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct Slot {
+    /// The input, output or array.
     pub variable: Var,
+    /// The outermost first.
     pub indices: Values,
 }
 

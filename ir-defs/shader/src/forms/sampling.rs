@@ -48,7 +48,9 @@ pub(super) fn noise(
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Combine {
+    /// The texture.
     pub image: Value,
+    /// How it is filtered.
     pub sampler: Value,
 }
 
@@ -67,6 +69,7 @@ impl Operation for Combine {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct ImageOf {
+    /// An image with its sampler.
     pub texture: Value,
 }
 
@@ -88,15 +91,25 @@ impl Operation for ImageOf {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Sample {
+    /// An image with its sampler.
     pub texture: Value,
+    /// Floats, with the layer or the divisor last.
     pub coordinate: Value,
+    /// The depth that texels are compared with.
     pub compare: Option<Value>,
+    /// Is added to the level that derivatives give.
     pub bias: Option<Value>,
+    /// The level.
     pub lod: Option<Value>,
+    /// The coordinate's gradient along x.
     pub dx: Option<Value>,
+    /// The coordinate's gradient along y.
     pub dy: Option<Value>,
+    /// Whole texels that are added to the coordinate.
     pub offset: Option<Value>,
+    /// The lowest level to use.
     pub min_lod: Option<Value>,
+    /// Whether the coordinate's last lane divides the others.
     pub projective: bool,
 }
 
@@ -178,11 +191,17 @@ impl Operation for Sample {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Gather {
+    /// An image with its sampler.
     pub texture: Value,
+    /// Floats, with the layer last.
     pub coordinate: Value,
+    /// Which one of each texel.
     pub component: u8,
+    /// The depth that texels are compared with.
     pub compare: Option<Value>,
+    /// Whole texels that are added to the coordinate.
     pub offset: Option<Value>,
+    /// Four offsets, or none.
     #[form(named)]
     pub offsets: Box<[Value]>,
 }
@@ -223,7 +242,9 @@ impl Operation for Gather {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct QueryLod {
+    /// An image with its sampler.
     pub texture: Value,
+    /// Floats, with no layer.
     pub coordinate: Value,
 }
 

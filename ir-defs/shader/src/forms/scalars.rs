@@ -7,6 +7,7 @@ use crate::internal::*;
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Constant {
+    /// Its type and value.
     pub literal: Literal,
 }
 
@@ -24,6 +25,7 @@ impl Operation for Constant {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Specialized {
+    /// The constant or the expression.
     pub spec: Arc<Spec>,
 }
 
@@ -43,6 +45,7 @@ impl Operation for Specialized {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Undef {
+    /// The type of the result.
     pub ty: TypeId,
 }
 
@@ -60,8 +63,10 @@ impl Operation for Undef {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Math {
+    /// What is done.
     #[form(mnemonic)]
     pub op: Op,
+    /// As its [`signature`](Op::signature) says.
     pub operands: Values,
 }
 
@@ -84,8 +89,11 @@ impl Operation for Math {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Select {
+    /// Bools.
     pub condition: Value,
+    /// For the lanes where it is true.
     pub then: Value,
+    /// For the others.
     pub otherwise: Value,
 }
 
@@ -114,7 +122,9 @@ impl Operation for Select {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Convert {
+    /// That of the result.
     pub scalar: Scalar,
+    /// A scalar or a vector.
     pub value: Value,
 }
 
@@ -135,7 +145,9 @@ impl Operation for Convert {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Bitcast {
+    /// That of the result.
     pub scalar: Scalar,
+    /// A scalar or a vector.
     pub value: Value,
 }
 
@@ -156,6 +168,7 @@ impl Operation for Bitcast {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct NonUniform {
+    /// The index.
     pub value: Value,
 }
 

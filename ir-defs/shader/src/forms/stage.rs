@@ -25,6 +25,7 @@ impl Operation for Discard {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct DiscardIf {
+    /// A `bool`.
     pub condition: Value,
 }
 
@@ -43,15 +44,20 @@ impl Operation for DiscardIf {
 /// Which difference a derivative takes. `Width` is the sum of the sizes of the other two.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Axis {
+    /// Along a row.
     X,
+    /// Along a column.
     Y,
+    /// Both, as `fwidth` gives.
     Width,
 }
 
 /// Whether a derivative is taken for each pair of fragments, or once for the quad.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Grain {
+    /// For each pair.
     Fine,
+    /// Once for the quad.
     Coarse,
 }
 
@@ -59,8 +65,11 @@ pub enum Grain {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Derivative {
+    /// Which difference.
     pub axis: Axis,
+    /// Floats.
     pub value: Value,
+    /// If none, the driver chooses.
     pub grain: Option<Grain>,
 }
 
@@ -97,6 +106,7 @@ impl Operation for Derivative {
 /// Where in the fragment an input is interpolated.
 #[derive(Field, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Position {
+    /// Inside the part that the primitive covers.
     Centroid,
     /// At a sample, given as an `i32`.
     Sample(Value),
@@ -108,8 +118,11 @@ pub enum Position {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Interpolate {
+    /// The input.
     pub place: Place,
+    /// Where in the fragment.
     pub position: Position,
+    /// Which lane, if only one is wanted.
     pub lane: Option<Value>,
 }
 
@@ -148,10 +161,15 @@ impl Operation for Interpolate {
 #[derive(Form, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Barrier {
+    /// Whether it waits for the workgroup.
     pub wait: bool,
+    /// Whether the whole device sees the order.
     pub device: bool,
+    /// Whether it orders shared variables.
     pub shared: bool,
+    /// Whether it orders buffers.
     pub buffers: bool,
+    /// Whether it orders images.
     pub images: bool,
 }
 

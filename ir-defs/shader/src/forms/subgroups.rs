@@ -18,6 +18,7 @@ const TOGETHER: Effects =
 /// Which invocations count towards the result of one.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
+    /// Every active one.
     All,
     /// Those before it, and itself.
     Inclusive,
@@ -44,22 +45,39 @@ impl Reach {
 /// What a subgroup does with values. Each means what GLSL's function of that name does.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SubgroupOp {
+    /// Whether this is the first active invocation.
     Elect,
+    /// Whether a condition holds in all.
     All,
+    /// Whether a condition holds in any.
     Any,
+    /// Whether all have the same value.
     AllEqual,
+    /// The value of the invocation with this index.
     Broadcast(u32),
+    /// The value of the first active invocation.
     BroadcastFirst,
+    /// A bit for each invocation in which a condition holds.
     Ballot,
+    /// This invocation's bit of a ballot.
     InverseBallot,
+    /// The bit of a ballot at an index.
     BallotBitExtract,
+    /// How many bits of a ballot are set.
     BallotBitCount(Reach),
+    /// The lowest bit of a ballot that is set.
     BallotFindLsb,
+    /// The highest bit of a ballot that is set.
     BallotFindMsb,
+    /// The value of the invocation at an index.
     Shuffle,
+    /// The value of the invocation whose index differs in some bits.
     ShuffleXor,
+    /// The value of the invocation so many before.
     ShuffleUp,
+    /// The value of the invocation so many after.
     ShuffleDown,
+    /// The value of the invocation with this index in its quad.
     QuadBroadcast(u32),
     /// Horizontally for 0, vertically for 1 and diagonally for 2.
     QuadSwap(u32),
@@ -87,7 +105,9 @@ impl SubgroupOp {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Subgroup {
+    /// What is done.
     pub op: SubgroupOp,
+    /// The value, and then any index.
     pub operands: Box<[Value]>,
 }
 
@@ -166,8 +186,11 @@ impl Operation for Subgroup {
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Scan {
+    /// How values are combined.
     pub op: Op,
+    /// Whose values.
     pub reach: Reach,
+    /// This invocation's.
     pub value: Value,
 }
 
@@ -227,9 +250,13 @@ impl Operation for Scan {
 #[derive(Form, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct SubgroupBarrier {
+    /// Whether it waits for the subgroup.
     pub wait: bool,
+    /// Whether it orders shared variables.
     pub shared: bool,
+    /// Whether it orders buffers.
     pub buffers: bool,
+    /// Whether it orders images.
     pub images: bool,
 }
 

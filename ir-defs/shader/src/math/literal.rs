@@ -4,13 +4,17 @@ use crate::internal::*;
 
 /// A scalar constant, written `true`, `-3`, `3u`, `3.0` or `3.0lf`. A float is held as its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::From)]
-#[allow(missing_docs)]
 pub enum Literal {
+    /// A `bool`.
     Bool(bool),
+    /// A signed integer.
     I32(i32),
+    /// An unsigned integer.
     U32(u32),
+    /// The bits of a float.
     #[from(skip)]
     F32(u32),
+    /// The bits of a double.
     #[from(skip)]
     F64(u64),
 }

@@ -13,8 +13,13 @@ macro_rules! ops {
     ($($(#[$doc:meta])* $name:ident: $scalars:expr, [$($operand:expr),*] => $result:expr, $meaning:expr;)*) => {
         /// An operation on scalars and vectors. Unless a row says more, it means what GLSL's does.
         #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[allow(missing_docs)]
-        pub enum Op { $($(#[$doc])* $name,)* }
+        pub enum Op {
+            $(
+                $(#[$doc])*
+                #[doc = concat!("Its signature is `", stringify!([$($operand),*] => $result), "`.")]
+                $name,
+            )*
+        }
 
         impl Op {
             /// Every operation.

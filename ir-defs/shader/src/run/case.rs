@@ -16,11 +16,14 @@ use std::fmt;
 ///
 /// A word with a `.` is a float, and any other is an integer.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Case {
+    /// The storage buffer's words before the run.
     pub buffer: Vec<u32>,
+    /// The uniform buffer's words.
     pub uniform: Vec<u32>,
+    /// The storage buffer's words after the run, with none where any will do.
     pub expect: Vec<Option<Literal>>,
+    /// What the other inputs are generated from.
     pub seed: Option<u64>,
 }
 

@@ -20,10 +20,19 @@ pub const SUBGROUP_SIZE: u32 = 4;
 
 /// One component that passes between stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[allow(missing_docs)]
 pub enum Wire {
-    Location { location: u32, component: u32, index: u32 },
+    /// One at a location.
+    Location {
+        /// The location.
+        location: u32,
+        /// From 0 to 3.
+        component: u32,
+        /// 1 for the second source of a blend, and otherwise 0.
+        index: u32,
+    },
+    /// A built-in, and the index of one of its components.
     BuiltIn(BuiltIn, u32),
+    /// A clip or cull distance, by its index.
     Distance(DistanceKind, u32),
 }
 
@@ -71,9 +80,10 @@ pub struct Outcome {
 /// Why a run has no outcome, and where it stopped.
 #[derive(Clone, Debug, derive_more::Display, derive_more::Error, PartialEq, Eq)]
 #[display("{trap}")]
-#[allow(missing_docs)]
 pub struct Fault {
+    /// Why.
     pub trap: Trap,
+    /// Where.
     pub span: Span,
 }
 

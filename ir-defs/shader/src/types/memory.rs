@@ -18,19 +18,22 @@ pub(crate) fn is_laid_out(ty: TypeId, p: &dyn Program) -> bool {
 
 /// One member of a [`Record`].
 #[derive(Field, Clone, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
 pub struct Member {
+    /// Its name in the source.
     pub name: Name,
+    /// Its type, with its layout.
     pub ty: TypeId,
+    /// In bytes, from the start of the record.
     pub offset: u32,
 }
 
 /// A struct or block in a buffer, with the offset of each member.
 #[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct Record {
+    /// Its name in the source.
     pub name: Name,
+    /// In the order of their declarations.
     pub members: Vec<Member>,
 }
 
@@ -60,10 +63,12 @@ impl TypeForm for Record {
 /// An array that is only ever accessed by element. In a buffer it has a stride.
 #[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct Sequence {
+    /// The type of each element.
     pub element: TypeId,
+    /// How many there are.
     pub length: Length,
+    /// The bytes from one element to the next.
     pub stride: Option<u32>,
 }
 
@@ -101,13 +106,17 @@ impl TypeForm for Sequence {
 /// A matrix in a buffer. The stride is between its columns, or between its rows if it is row-major.
 #[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct StoredMatrix {
+    /// The type of each component.
     pub scalar: Scalar,
+    /// Two to four.
     pub columns: u8,
+    /// Two to four.
     pub rows: u8,
+    /// In bytes.
     #[form(named)]
     pub stride: u32,
+    /// Whether the components of a row are next to each other.
     pub row_major: bool,
 }
 
@@ -146,9 +155,10 @@ impl TypeForm for StoredMatrix {
 /// An array of buffers, images or samplers, each with its own descriptor.
 #[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct Descriptors {
+    /// A buffer, an image or a sampler.
     pub element: TypeId,
+    /// How many there are.
     pub length: Length,
 }
 
@@ -179,9 +189,10 @@ impl TypeForm for Descriptors {
 /// An array of arrays of buffers, images or samplers, which Vulkan does not have.
 #[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct NestedDescriptors {
+    /// The type of each row.
     pub element: TypeId,
+    /// How many rows there are.
     pub length: Length,
 }
 

@@ -4,27 +4,104 @@ use crate::internal::*;
 
 /// The shape of an image.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
 pub enum Dimension {
+    /// A row.
     D1,
+    /// A rectangle.
     D2,
+    /// A volume.
     D3,
+    /// Six square faces.
     Cube,
+    /// A row of texels in a buffer.
     Buffer,
+    /// An attachment, which is read at the fragment's position.
     Subpass,
 }
 
 /// The texel format of a storage image. Each keyword is GLSL's.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-#[rustfmt::skip]
 pub enum Format {
+    /// Not declared: the format of the view that is bound.
     Unknown,
-    Rgba32f, Rgba16f, Rg32f, Rg16f, R11fG11fB10f, R32f, R16f,
-    Rgba16, Rgb10A2, Rgba8, Rg16, Rg8, R16, R8,
-    Rgba16Snorm, Rgba8Snorm, Rg16Snorm, Rg8Snorm, R16Snorm, R8Snorm,
-    Rgba32i, Rgba16i, Rgba8i, Rg32i, Rg16i, Rg8i, R32i, R16i, R8i,
-    Rgba32ui, Rgba16ui, Rgb10A2ui, Rgba8ui, Rg32ui, Rg16ui, Rg8ui, R32ui, R16ui, R8ui,
+    /// Four floats of 32 bits.
+    Rgba32f,
+    /// Four floats of 16 bits.
+    Rgba16f,
+    /// Two floats of 32 bits.
+    Rg32f,
+    /// Two floats of 16 bits.
+    Rg16f,
+    /// Three unsigned floats, of 11, 11 and 10 bits.
+    R11fG11fB10f,
+    /// One float of 32 bits.
+    R32f,
+    /// One float of 16 bits.
+    R16f,
+    /// Four components of 16 bits, from 0 to 1.
+    Rgba16,
+    /// Three components of 10 bits and one of 2, from 0 to 1.
+    Rgb10A2,
+    /// Four components of 8 bits, from 0 to 1.
+    Rgba8,
+    /// Two components of 16 bits, from 0 to 1.
+    Rg16,
+    /// Two components of 8 bits, from 0 to 1.
+    Rg8,
+    /// One component of 16 bits, from 0 to 1.
+    R16,
+    /// One component of 8 bits, from 0 to 1.
+    R8,
+    /// Four components of 16 bits, from -1 to 1.
+    Rgba16Snorm,
+    /// Four components of 8 bits, from -1 to 1.
+    Rgba8Snorm,
+    /// Two components of 16 bits, from -1 to 1.
+    Rg16Snorm,
+    /// Two components of 8 bits, from -1 to 1.
+    Rg8Snorm,
+    /// One component of 16 bits, from -1 to 1.
+    R16Snorm,
+    /// One component of 8 bits, from -1 to 1.
+    R8Snorm,
+    /// Four signed integers of 32 bits.
+    Rgba32i,
+    /// Four signed integers of 16 bits.
+    Rgba16i,
+    /// Four signed integers of 8 bits.
+    Rgba8i,
+    /// Two signed integers of 32 bits.
+    Rg32i,
+    /// Two signed integers of 16 bits.
+    Rg16i,
+    /// Two signed integers of 8 bits.
+    Rg8i,
+    /// One signed integer of 32 bits.
+    R32i,
+    /// One signed integer of 16 bits.
+    R16i,
+    /// One signed integer of 8 bits.
+    R8i,
+    /// Four unsigned integers of 32 bits.
+    Rgba32ui,
+    /// Four unsigned integers of 16 bits.
+    Rgba16ui,
+    /// Three unsigned integers of 10 bits and one of 2.
+    Rgb10A2ui,
+    /// Four unsigned integers of 8 bits.
+    Rgba8ui,
+    /// Two unsigned integers of 32 bits.
+    Rg32ui,
+    /// Two unsigned integers of 16 bits.
+    Rg16ui,
+    /// Two unsigned integers of 8 bits.
+    Rg8ui,
+    /// One unsigned integer of 32 bits.
+    R32ui,
+    /// One unsigned integer of 16 bits.
+    R16ui,
+    /// One unsigned integer of 8 bits.
+    R8ui,
 }
 
 impl Format {
@@ -42,13 +119,18 @@ impl Format {
 /// A texture, an input attachment, or a storage image if it has a format.
 #[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct Image {
+    /// What reading a component gives.
     pub scalar: Scalar,
+    /// Its shape.
     pub dimension: Dimension,
+    /// Whether it has layers.
     pub arrayed: bool,
+    /// Whether a texel has several samples.
     pub multisampled: bool,
+    /// Whether it is declared for comparing depths.
     pub depth: bool,
+    /// Its format, if it is a storage image.
     pub storage: Option<Format>,
 }
 
@@ -124,8 +206,8 @@ impl TypeForm for Sampler {
 /// A texture with its sampler.
 #[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct SampledImage {
+    /// The type of the texture.
     pub image: TypeId,
 }
 

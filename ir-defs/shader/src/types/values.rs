@@ -5,12 +5,16 @@ use std::borrow::Cow;
 
 /// What one component is.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[allow(missing_docs)]
 pub enum Scalar {
+    /// True or false.
     Bool,
+    /// A signed integer of 32 bits.
     I32,
+    /// An unsigned integer of 32 bits.
     U32,
+    /// A float of 32 bits.
     F32,
+    /// A float of 64 bits.
     F64,
 }
 
@@ -110,10 +114,12 @@ impl TypeForm for Numeric {
 /// Two to four columns, each a vector of two to four rows. An HLSL row is one column.
 #[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct Matrix {
+    /// The type of each component.
     pub scalar: Scalar,
+    /// Two to four.
     pub columns: u8,
+    /// Two to four.
     pub rows: u8,
 }
 
@@ -139,9 +145,10 @@ impl TypeForm for Matrix {
 /// An array that is a value: it can be loaded, stored and passed whole.
 #[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct Array {
+    /// The type of each element.
     pub element: TypeId,
+    /// How many there are.
     pub length: Length,
 }
 
@@ -160,18 +167,20 @@ impl TypeForm for Array {
 
 /// One field of a [`Struct`].
 #[derive(Field, Clone, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
 pub struct StructField {
+    /// Its name in the source.
     pub name: Name,
+    /// Its type.
     pub ty: TypeId,
 }
 
 /// A struct that is a value. It has no layout.
 #[derive(Form, Clone, Debug, PartialEq, Eq, Hash)]
 #[form(TypeId)]
-#[allow(missing_docs)]
 pub struct Struct {
+    /// Its name in the source.
     pub name: Name,
+    /// In the order of their declarations.
     pub fields: Vec<StructField>,
 }
 

@@ -17,7 +17,9 @@ macro_rules! built_ins {
     ($($name:ident: $scalar:ident $lanes:literal $([$length:literal])?,)*) => {
         /// An input or an output that Vulkan defines. Clip and cull distances are variables of their own.
         #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum BuiltIn { $($name,)* }
+        pub enum BuiltIn {
+            $(#[doc = concat!("SPIR-V's `", stringify!($name), "`.")] $name,)*
+        }
 
         impl BuiltIn {
             /// The type that it must have.

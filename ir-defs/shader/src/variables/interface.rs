@@ -9,7 +9,9 @@ use crate::run::{Pin, Wire};
 /// Whether data comes into the stage or leaves it.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
+    /// An input.
     In,
+    /// An output.
     Out,
 }
 
@@ -18,17 +20,24 @@ pub enum Direction {
 pub enum Link {
     /// The first location.
     Location(u32),
+    /// A meaning that the pipeline knows.
     BuiltIn(BuiltIn),
 }
 
 /// Something more that is said of an input or an output.
 #[derive(Field, Clone, Debug, PartialEq, Eq)]
 pub enum Decoration {
+    /// It is the provoking vertex's value.
     Flat,
+    /// It is interpolated in screen space.
     NoPerspective,
+    /// It is interpolated inside the primitive.
     Centroid,
+    /// It is interpolated at each sample.
     Sample,
+    /// It belongs to a whole patch.
     Patch,
+    /// The same code gives the same value in any shader.
     Invariant,
     /// The first component within each location.
     Component(u32),
@@ -41,7 +50,9 @@ pub enum Decoration {
 /// A link, with what is said of it.
 #[derive(Field, Clone, Debug, PartialEq, Eq)]
 pub struct Port {
+    /// What it is connected by.
     pub link: Link,
+    /// What else is said of it.
     #[form(named)]
     pub decorations: Vec<Decoration>,
 }
@@ -169,9 +180,13 @@ macro_rules! pinned {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Varying {
+    /// In or out.
     pub direction: Direction,
+    /// Its type.
     pub ty: TypeId,
+    /// Its link and decorations.
     pub port: Port,
+    /// Whether its outermost array is over vertices.
     pub per_vertex: bool,
 }
 
@@ -195,7 +210,9 @@ pinned!(Varying,
 /// Which distances.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum DistanceKind {
+    /// A primitive is cut where one is negative.
     Clip,
+    /// A primitive is dropped if one is negative at all its vertices.
     Cull,
 }
 
@@ -215,9 +232,13 @@ fn is_array_of(p: &dyn Program, ty: TypeId, wanted: Numeric) -> Option<u32> {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Distances {
+    /// In or out.
     pub direction: Direction,
+    /// Clip or cull.
     pub kind: DistanceKind,
+    /// An array of floats.
     pub ty: TypeId,
+    /// Whether it is in an array over vertices.
     pub per_vertex: bool,
 }
 
@@ -229,11 +250,16 @@ pinned!(Distances,
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct PackedDistances {
+    /// In or out.
     pub direction: Direction,
+    /// Clip or cull.
     pub kind: DistanceKind,
+    /// An array of vectors.
     pub ty: TypeId,
+    /// How many of their lanes are distances.
     #[form(named)]
     pub count: u32,
+    /// Whether it is in an array over vertices.
     pub per_vertex: bool,
 }
 
@@ -244,6 +270,7 @@ pinned!(PackedDistances,
 /// Where one leaf of a [`Signature`] goes.
 #[derive(Field, Clone, Debug, PartialEq, Eq)]
 pub enum Leaf {
+    /// To a location or a built-in.
     Port(Port),
     /// Its components are distances, from this one on.
     Distances(DistanceKind, u32),
@@ -254,9 +281,13 @@ pub enum Leaf {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Signature {
+    /// In or out.
     pub direction: Direction,
+    /// The type in the source.
     pub ty: TypeId,
+    /// Where each part of the type goes, in order.
     pub leaves: Vec<Leaf>,
+    /// Whether its outermost array is over vertices.
     pub per_vertex: bool,
 }
 

@@ -23,9 +23,12 @@ fn part_of_buffer(m: &mut Machine, kind: BufferKind, offset: u32) -> Result<Addr
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Uniform {
+    /// That of the block that it will be in.
     pub binding: Binding,
+    /// In bytes, in that block.
     #[form(named)]
     pub offset: u32,
+    /// Its type, with its layout.
     pub ty: TypeId,
 }
 
@@ -45,11 +48,15 @@ impl Declaration for Uniform {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Counter {
+    /// That of the buffer that it will be in.
     pub binding: Binding,
+    /// Its `binding` in the source.
     #[form(named)]
     pub unit: u32,
+    /// In bytes, in that buffer.
     #[form(named)]
     pub offset: u32,
+    /// A `u32`, or arrays of them.
     pub ty: TypeId,
 }
 

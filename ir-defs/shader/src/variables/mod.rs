@@ -1,6 +1,4 @@
-//! The kinds of variable. The fields of each are explained where it is described.
-
-#![allow(missing_docs)]
+//! The kinds of variable.
 
 mod built_in;
 mod claims;

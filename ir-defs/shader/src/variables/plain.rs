@@ -18,6 +18,7 @@ macro_rules! plain {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Local {
+    /// What it holds.
     pub ty: TypeId,
 }
 
@@ -32,6 +33,7 @@ impl Declaration for Local {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct InMemory {
+    /// What it holds.
     pub ty: TypeId,
 }
 
@@ -46,6 +48,7 @@ impl Declaration for InMemory {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Private {
+    /// What it holds.
     pub ty: TypeId,
 }
 
@@ -57,6 +60,7 @@ impl Declaration for Private {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Shared {
+    /// What it holds.
     pub ty: TypeId,
 }
 

@@ -5,8 +5,10 @@ use crate::internal::*;
 /// A place in a descriptor set.
 #[derive(Field, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Binding {
+    /// The descriptor set.
     #[form(named)]
     pub set: u32,
+    /// The number within it.
     #[form(named)]
     pub binding: u32,
 }
@@ -14,10 +16,15 @@ pub struct Binding {
 /// What the source says of how a buffer or an image is used.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Qualifier {
+    /// It is never written.
     ReadOnly,
+    /// It is never read.
     WriteOnly,
+    /// Other invocations see what is written to it.
     Coherent,
+    /// It may change at any time.
     Volatile,
+    /// No other variable reaches its memory.
     Restrict,
     /// The texture unit or binding point that it has in OpenGL, where each kind has its own numbers.
     Unit(u32),
@@ -28,8 +35,11 @@ pub enum Qualifier {
 /// How a buffer is bound.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum BufferKind {
+    /// As a uniform buffer.
     Uniform(Binding),
+    /// As a storage buffer.
     Storage(Binding),
+    /// By the command that pushes constants.
     PushConstants,
 }
 
@@ -61,8 +71,11 @@ fn one_descriptor(p: &dyn Program, ty: TypeId) -> TypeId {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Buffer {
+    /// How it is bound.
     pub kind: BufferKind,
+    /// Its type, with its layout.
     pub ty: TypeId,
+    /// How it is used.
     #[form(named)]
     pub qualifiers: Vec<Qualifier>,
 }
@@ -104,10 +117,14 @@ impl Declaration for Buffer {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct Resource {
+    /// Where it is bound.
     pub binding: Binding,
+    /// An image, a sampler, both in one, or an array.
     pub ty: TypeId,
+    /// How it is used.
     #[form(named)]
     pub qualifiers: Vec<Qualifier>,
+    /// The index of an input attachment.
     pub attachment: Option<u32>,
 }
 

@@ -84,7 +84,9 @@ fn alike(p: &dyn Program, ty: TypeId, others: &[Var], wanted: Numeric) -> Checke
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct ClipPosition {
+    /// Four floats.
     pub ty: TypeId,
+    /// Vulkan's position.
     pub output: Var,
 }
 
@@ -99,8 +101,11 @@ allocate: |this, m| output(m, this.ty, None, &[this.output], |mut position| {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct FixedPointSize {
+    /// A float.
     pub ty: TypeId,
+    /// Vulkan's point size.
     pub output: Var,
+    /// The size of every point.
     pub size: Literal,
 }
 
@@ -113,11 +118,16 @@ stand_in!(FixedPointSize,
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct ClipVertex {
+    /// Four floats.
     pub ty: TypeId,
+    /// The clip distances.
     pub output: Var,
+    /// The uniform `gl_ClipPlane`.
     pub planes: Var,
+    /// A bit for each plane.
     #[form(named)]
     pub enabled: u32,
+    /// What is clipped if the shader has no `gl_ClipVertex`.
     pub position: Option<Var>,
 }
 
@@ -144,8 +154,11 @@ allocate: |this, m| {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct MaskedDistances {
+    /// An array of floats.
     pub ty: TypeId,
+    /// The distances that clip.
     pub output: Var,
+    /// A bit for each distance.
     #[form(named)]
     pub enabled: u32,
 }
@@ -167,7 +180,9 @@ allocate: |&MaskedDistances { ty, output: target, enabled }, m| {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct FragColor {
+    /// Four floats.
     pub ty: TypeId,
+    /// One for each attachment.
     pub outputs: Vec<Var>,
 }
 
@@ -179,7 +194,9 @@ stand_in!(FragColor,
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct ClampedColor {
+    /// Four floats.
     pub ty: TypeId,
+    /// What the next stage gets.
     pub output: Var,
 }
 
@@ -191,9 +208,13 @@ stand_in!(ClampedColor,
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct FacingColor {
+    /// Four floats.
     pub ty: TypeId,
+    /// `gl_FrontFacing`.
     pub facing: Var,
+    /// The input for the front.
     pub front: Var,
+    /// The input for the back.
     pub back: Var,
 }
 
@@ -212,9 +233,13 @@ allocate: |this, m| {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct WindowCoord {
+    /// Four floats.
     pub ty: TypeId,
+    /// Vulkan's `gl_FragCoord`.
     pub coordinate: Var,
+    /// The uniform `gl_FramebufferHeight`.
     pub height: Option<Var>,
+    /// Whether the centres of pixels are at whole numbers.
     pub whole: bool,
 }
 
@@ -235,7 +260,9 @@ allocate: |this, m| {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct SpriteCoord {
+    /// Two floats.
     pub ty: TypeId,
+    /// Vulkan's `gl_PointCoord`.
     pub coordinate: Var,
 }
 
@@ -251,8 +278,11 @@ allocate: |this, m| {
 #[derive(Form, Clone)]
 #[form(Var)]
 pub struct InstanceId {
+    /// An `i32`.
     pub ty: TypeId,
+    /// `gl_InstanceIndex`.
     pub index: Var,
+    /// `gl_BaseInstance`.
     pub base: Var,
 }
 
