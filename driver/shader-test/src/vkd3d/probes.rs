@@ -31,6 +31,10 @@ pub fn encode(words: &mut Words, format: Format) -> Outcome<Vec<u8>> {
     if format.is_integer() {
         return Ok(words.integer::<i128>()?.to_le_bytes()[..format.size()].into());
     }
+    // Unlike piglit's, a float in hexadecimal is a number and not bits.
+    if words.peek().is_some_and(|word| word.starts_with("0x")) {
+        return Ok(format.encode([words.integer::<i128>()? as f64; 4]));
+    }
     // Rounding through a double could give the next float.
     let single =
         words.peek().and_then(|word| word.parse::<f32>().ok()).filter(|_| format.size() == 4);

@@ -58,8 +58,17 @@ impl Checker<'_> {
             target.span,
             "this is `writeonly`, so it cannot be read"
         );
-        let (comparator, value) =
-            (self.argument_if(compares, site, scalar)?, self.argument(site, scalar)?);
+        // fxc makes a float an `int` for a minimum or a maximum, and otherwise a `uint`.
+        let is_ordered = name.ends_with("Min") || name.ends_with("Max");
+        let through = match (self.is_fxc(), is_ordered) {
+            (false, _) => scalar,
+            (true, true) => I32,
+            (true, false) => U32,
+        };
+        let [comparator, value] =
+            [self.argument_if(compares, site, through)?, Some(self.argument(site, through)?)]
+                .map(|operand| operand.map(|operand| self.b.convert(scalar, operand)));
+        let value = value.ok_or(Reported)?;
         let formats = if scalar == F32 { "`r32f`" } else { "`r32i` or `r32ui`" };
         let old =
             match target.held {

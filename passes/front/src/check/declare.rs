@@ -138,7 +138,6 @@ impl<'u> Checker<'u> {
     }
 
     fn struct_type(&mut self, definition: &ast::Struct, span: Span) -> Checked<Type> {
-        require!(self, !definition.interface, span, "interfaces are not supported");
         if self.is_hlsl() {
             return self.hlsl_struct(definition, |this, fields| {
                 this.struct_from(definition, fields, span)
@@ -190,7 +189,8 @@ impl<'u> Checker<'u> {
                     && (tag.is_interpolation()
                         || matches!(
                             tag,
-                            Tag::Semantic(_)
+                            Tag::Word(Word::Const)
+                                | Tag::Semantic(_)
                                 | Tag::Location
                                 | Tag::Index
                                 | Tag::Offset

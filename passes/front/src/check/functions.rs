@@ -421,6 +421,9 @@ impl<'u> Checker<'u> {
         }
         self.body = Body { function: Some(index), result, ..Body::default() };
         self.statements(statements);
+        if self.body.returns && result != Type::Void {
+            self.allow_ending(statements, syntax.name.span);
+        }
         if !std::mem::take(&mut self.body).returns && result != Type::Void && !self.must_stop() {
             self.error(
                 syntax.name.span,

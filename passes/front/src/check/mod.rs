@@ -186,6 +186,7 @@ impl<'u> Checker<'u> {
             self.finish_bindings();
         }
         self.write_presets();
+        self.define_evaluations();
         self.fill_undefined_functions();
     }
 

@@ -100,6 +100,12 @@ impl Checker<'_> {
         };
         let (left, mut right) = (self.operand(left, one)?, self.operand(right, other)?);
         self.allow_division(op, one, right, span)?;
+        if op == Op::Rem && one.scalar == F32 && self.is_fxc() {
+            return Ok(Term {
+                ty: one.into(),
+                ..self.float_remainder(one.shape, &[left, right], span)
+            });
+        }
         if family == Family::Shift && self.is_hlsl() {
             let mask = self.b.constant(31);
             let mask = self.reshape(mask, I32.into(), other.into());

@@ -87,7 +87,7 @@ impl Checker<'_> {
     }
 
     /// Lanes are picked after interpolation, which takes a whole vector.
-    fn interpolated(&mut self, place: Place, position: Position) -> Value {
+    pub fn interpolated(&mut self, place: Place, position: Position) -> Value {
         match (self.place_form(place), self.place_form(place)) {
             (Some(SwizzleOf { base, lanes }), _) => {
                 let vector = self.interpolated(base, position);

@@ -38,6 +38,10 @@ impl<'u> Checker<'u> {
         let (attributes, mut ends) = (self.entry_attributes(entry), Ends::default());
         let plan = self.plan(entry, None, &mut ends)?;
         let connections = self.connect_all(ends)?;
+        for (at, &(input, _)) in plan.parameters.iter().enumerate() {
+            let known = input.map(|input| ((entry, at), connections.inputs[input].clone()));
+            self.hlsl.evaluations.connections.extend(known);
+        }
         let result = self.call_planned(&plan, &connections, None)?;
         plan.result.map(|at| self.send(&connections.outputs[at], None, result)).transpose()?;
         attributes
@@ -54,9 +58,10 @@ impl<'u> Checker<'u> {
         let parts = self.parts(ty, qualifiers, span)?;
         let needs_wires = self.is_fxc()
             || self.stage == Stage::TessControl
+            || (self.stage == Stage::Fragment && super::evaluate::is_named(self.unit))
             || self.types.facts(ty).has_objects
             || parts.iter().any(|part| part.is("VFACE"));
-        Ok((End { name: name.into(), ty, vertices, parts, span }, !needs_wires))
+        Ok((End { name: name.into(), ty, vertices, parts, span, is_located: false }, !needs_wires))
     }
 
     /// Adds a function's inputs and outputs to `ends`. Its result may be one of several `vertices`.

@@ -202,6 +202,7 @@ pub fn intrinsic(name: &str, is_fxc: bool) -> Option<Intrinsic> {
         ]),
         _ if samplers::is_function(name) => Special(0, samplers::sample),
         _ if waves::is_function(name) => Special(0, waves::call),
+        _ if super::evaluate::is_function(name) => Special(1, super::evaluate::call),
         "NonUniformResourceIndex" => Special(0, |c, s| c.non_uniform(s)),
 
         "ddx" => Special(0, |c, s| c.derivative(s, Axis::X, None)),
@@ -231,8 +232,8 @@ pub fn intrinsic(name: &str, is_fxc: bool) -> Option<Intrinsic> {
 /// How the names of the intrinsics that this compiler lacks begin.
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "WaveMatch", "WaveMultiPrefix", "EvaluateAttribute", "GetAttributeAtVertex", "GetRenderTargetSample",
-    "CheckAccessFullyMapped", "TraceRay", "printf", "errorf", "Process2D", "ProcessIso", "ProcessQuad", "ProcessTri",
+    "WaveMatch", "WaveMultiPrefix",  "GetAttributeAtVertex", "GetRenderTargetSample",
+    "CheckAccessFullyMapped", "TraceRay", "abort", "AddUint64", "printf", "errorf", "Process2D", "ProcessIso", "ProcessQuad", "ProcessTri",
 ];
 
 /// `any` or `all` of the components of a term.

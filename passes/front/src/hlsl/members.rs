@@ -143,11 +143,14 @@ impl<'u> Checker<'u> {
         definition: &ast::Struct,
         finish: impl FnOnce(&mut Self, Vec<Field>) -> Checked<Type>,
     ) -> Checked<Type> {
-        let base = match &definition.bases[..] {
-            [] => None,
-            [only] => Some((self.written_type(only)?.0, only.span)),
-            [_, second, ..] => return fail!(self, second.span, "a struct has at most one base"),
-        };
+        let mut bases =
+            self.all(&definition.bases, |this, base| Ok((this.written_type(base)?.0, base.span)))?;
+        // Nothing is called through an interface, so it adds nothing to a struct.
+        bases.retain(|(base, _)| !self.hlsl.interfaces.contains(base));
+        if let Some(&(_, second)) = bases.get(1) {
+            return fail!(self, second, "a struct has at most one base that is not an interface");
+        }
+        let base = bases.pop();
         let mut fields = Vec::new();
         if let Some((base, span)) = base {
             let Some(of) = self.types.fields(base) else {
@@ -162,7 +165,11 @@ impl<'u> Checker<'u> {
             this.scoped(|this| (this.fields(&definition.members), this.names_here()))
         });
         fields.extend(own?);
+        if let (true, Some(field)) = (definition.interface, fields.first()) {
+            return fail!(self, field.name.span, "an interface has only methods");
+        }
         let ty = finish(self, fields)?;
+        self.hlsl.interfaces.extend(definition.interface.then_some(ty));
         self.hlsl.bases.extend(base.map(|(base, _)| (ty, base)));
         self.hlsl.spaces.entry(Holder::Struct(ty)).or_default().extend(names);
         self.hlsl.last_struct = Some(ty);
@@ -262,6 +269,12 @@ impl<'u> Checker<'u> {
         let Some(&Entity::Functions(set)) = self.member_of(Holder::Struct(object.ty), name) else {
             return fail!(self, span, "`{}` has no method `{text}`", self.show(object.ty));
         };
+        require!(
+            self,
+            !self.hlsl.interfaces.contains(&object.ty),
+            span,
+            "calls through an interface are not supported"
+        );
         let index = self.choose_overload(text, Some(set), arguments, span)?;
         self.call_on(Some(object), index, arguments, span)
     }

@@ -4,6 +4,7 @@ mod attributes;
 mod buffers;
 mod effects;
 mod entry;
+mod evaluate;
 mod globals;
 mod hull;
 mod intrinsics;
@@ -52,6 +53,7 @@ pub struct State {
     companions: Vec<Dimension>,
     spaces: FxHashMap<members::Holder, members::Space>,
     bases: FxHashMap<Type, Type>,
+    interfaces: FxHashSet<Type>,
     last_struct: Option<Type>,
     /// The object of the method being checked.
     pub object: Option<Term>,
@@ -59,6 +61,7 @@ pub struct State {
     views: Vec<(Term, views::View)>,
     /// The inputs that functions read, and no parameter.
     wave_inputs: FxHashMap<BuiltIn, Var>,
+    evaluations: evaluate::Evaluations,
     is_in_state: bool,
     pub known: known::Known,
 }

@@ -30,9 +30,18 @@ fn arc_cosine(b: &mut Writer, x: &[Value]) -> Value {
     b.select(is_negative, mirrored, angle)
 }
 
+/// fxc's remainder of floats. It is zero whenever the quotient rounds to a whole number.
+fn remainder(b: &mut Writer, x: &[Value]) -> Value {
+    let (quotient, opposite) = (b.math(Op::Div, x), b.math(Op::Neg, &x[1..]));
+    let (is_negative, size) = (with(b, Op::Lt, quotient, 0.0), b.math(Op::Abs, &[quotient]));
+    let (fraction, divisor) = (b.math(Op::Fract, &[size]), b.select(is_negative, opposite, x[1]));
+    b.math(Op::Mul, &[fraction, divisor])
+}
+
 /// The intrinsic called `name`, if fxc has its own way to compute it.
 pub fn intrinsic(name: &str) -> Option<Row> {
     Some(match name {
+        "fmod" => Row::computed(FLOAT, &[Same; 2], remainder),
         "acos" => Row::computed(FLOAT, &[Same], arc_cosine),
         "asin" => Row::computed(FLOAT, &[Same], |b, x| {
             let angle = arc_cosine(b, x);
@@ -77,6 +86,11 @@ impl Checker<'_> {
         let safe = b.select(is_special, zero, bounded);
         let (converted, most) = (b.convert(scalar, safe), b.constants(most, lanes));
         b.select(is_too_large, most, converted)
+    }
+
+    /// `left % right`, for floats under a shader model.
+    pub fn float_remainder(&mut self, shape: Shape, operands: &[Value], span: Span) -> Term {
+        self.by_column(shape, operands, span, |this, x| remainder(&mut this.b, x))
     }
 
     /// `!value`. fxc turns a comparison round instead, so that with a NaN both it and its negation are false.

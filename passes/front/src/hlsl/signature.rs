@@ -15,6 +15,8 @@ pub struct End {
     /// How many vertices it is for, if it is an array over them.
     pub vertices: Option<u32>,
     pub parts: Vec<Part>,
+    /// Whether no part is built in, which is known once it is in a signature.
+    pub is_located: bool,
     pub span: Span,
 }
 
@@ -33,6 +35,9 @@ impl Checker<'_> {
                 this.route(part, direction, per_vertex, has_position)
             })
         })?;
+        for (end, routes) in ends.iter_mut().zip(&routes) {
+            end.is_located = routes.iter().all(|&route| route == Route::Located);
+        }
         let all: Vec<_> = ends.iter().flat_map(|end| &end.parts).zip(routes.concat()).collect();
         let mut order: Vec<_> = ends.iter().zip(&routes).enumerate().collect();
         order.sort_by_key(|(_, (end, _))| end.vertices.is_none());

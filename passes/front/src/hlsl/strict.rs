@@ -26,6 +26,29 @@ fn jumps(unit: &ast::Unit, statement: &Stmt) -> bool {
     }
 }
 
+/// Whether a statement may keep control from the end of its function. Any loop or `switch` may.
+fn may_return(unit: &ast::Unit, statement: &Stmt) -> bool {
+    match &statement.kind {
+        StmtKind::Block(statements) => statements.iter().any(|inner| may_return(unit, inner)),
+        StmtKind::If { then, otherwise: Some(other), .. }
+            if may_return(unit, then) && may_return(unit, other) =>
+        {
+            true
+        }
+        StmtKind::If { .. } => jumps(unit, statement),
+        StmtKind::Empty | StmtKind::Expr(_) | StmtKind::Item(_) => false,
+        _ => true,
+    }
+}
+
+/// The words that fxc keeps for itself, and that this parser takes as names.
+#[rustfmt::skip]
+pub const RESERVED: &[&str] = &[
+    "auto", "catch", "char", "compile", "const_cast", "delete", "dynamic_cast", "explicit", "friend", "interface",
+    "long", "mutable", "new", "pass", "private", "protected", "public", "reinterpret_cast", "short", "signed",
+    "sizeof", "static_cast", "technique", "this", "throw", "try", "typename", "virtual",
+];
+
 impl Checker<'_> {
     pub fn is_fxc(&self) -> bool {
         self.options.hlsl.shader_model.is_some() && self.is_hlsl()
@@ -77,6 +100,13 @@ impl Checker<'_> {
             ty.ty.span,
             "a uniform can only be a `half` with `--backwards-compatible`",
         )
+    }
+
+    /// Checks the body of a function that has a result.
+    pub fn allow_ending(&mut self, statements: &[Stmt], span: Span) {
+        if self.is_fxc() && !statements.iter().any(|statement| may_return(self.unit, statement)) {
+            self.defer(span, "not all paths through this function return a value".into());
+        }
     }
 
     /// Checks the statements after some labels of a `switch`.

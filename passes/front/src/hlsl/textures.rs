@@ -2,6 +2,12 @@
 
 use crate::internal::*;
 
+/// Vulkan takes only a constant offset. Any other is added to the coordinate.
+enum Offset {
+    Constant(Option<Value>),
+    Computed(Value, Span),
+}
+
 fn floats(lanes: u8) -> Type {
     Type::vector(F32, lanes)
 }
@@ -65,21 +71,22 @@ impl Checker<'_> {
         Ok(self.b.emit(Combine { image, sampler }))
     }
 
-    fn optional_offset(&mut self, site: &mut Site, of: Image) -> Checked<Option<Value>> {
-        let is_given = site.remaining() > 0
-            && of.storage.is_none()
-            && !matches!(of.dimension, Dimension::Cube | Dimension::Buffer);
-        is_given.then(|| self.texel_offset(site, of)).transpose()
-    }
-
-    /// The next argument, as a constant offset, or as one that is known from the code before it.
-    fn texel_offset(&mut self, site: &mut Site, of: Image) -> Checked<Value> {
-        let (span, value) = (
-            site.peek().map_or(site.span, |term| term.span),
-            self.argument(site, Type::vector(I32, of.axes()))?,
-        );
+    fn optional_offset(&mut self, site: &mut Site, of: Image) -> Checked<Offset> {
+        if site.remaining() == 0
+            || of.storage.is_some()
+            || matches!(of.dimension, Dimension::Cube | Dimension::Buffer)
+        {
+            return Ok(Offset::Constant(None));
+        }
+        let span = site.peek().map_or(site.span, |term| term.span);
+        let value = self.argument(site, Type::vector(I32, of.axes()))?;
         let Some(lanes) = self.known_lanes(value).into_iter().collect::<Option<List<_>>>() else {
-            return fail!(self, span, "a texel's offset must be a constant");
+            // fxc asks for a constant only after it has inlined calls and unrolled loops.
+            let is_entry =
+                |index: usize| self.unit[self.functions[index].syntax.name] == self.options.entry;
+            let may_settle = self.body.loops > 0 || !self.body.function.is_none_or(is_entry);
+            require!(self, may_settle, span, "a texel's offset must be a constant");
+            return Ok(Offset::Computed(value, span));
         };
         self.for_fxc(
             lanes.iter().all(|lane| matches!(lane, Literal::I32(-8..8))),
@@ -87,7 +94,35 @@ impl Checker<'_> {
             "a texel's offset is from -8 to 7",
         )?;
         let lanes: Values = lanes.into_iter().map(|lane| self.b.constant(lane)).collect();
-        Ok(self.b.vector(&lanes))
+        Ok(Offset::Constant(Some(self.b.vector(&lanes))))
+    }
+
+    /// A coordinate moved along its axes. The layer stays.
+    fn moved(&mut self, of: Image, coordinate: Value, by: Value) -> Value {
+        let axes = self.first_lanes(coordinate, of.axes());
+        let mut lanes = vec![self.b.math(Op::Add, &[axes, by])];
+        lanes.extend(of.arrayed.then(|| self.b.extract(coordinate, of.axes().into())));
+        self.b.vector(&lanes)
+    }
+
+    /// An offset in texels as a fraction of a texture, at level `lod` or else at level 0.
+    fn fraction(
+        &mut self,
+        object: Term,
+        of: Image,
+        offset: Value,
+        lod: Option<Value>,
+    ) -> Checked<Value> {
+        let (image, zero) = (self.read(object)?, self.b.constant(0));
+        let lod = lod.map_or(zero, |lod| {
+            let levels = self.b.emit(Measure { extent: Extent::Levels, image, lod: None });
+            let (last, level) = (self.b.math_with(Op::Sub, levels, 1), self.b.convert(I32, lod));
+            self.b.math(Op::Clamp, &[level, zero, last])
+        });
+        let size = self.b.emit(Measure { extent: Extent::Size, image, lod: Some(lod) });
+        let size = self.first_lanes(size, of.axes());
+        let both = [offset, size].map(|value| self.b.convert(F32, value));
+        Ok(self.b.math(Op::Div, &both))
     }
 
     /// Where a sample is in Direct3D's standard pattern of `count`. One that is not in it is at the centre.
@@ -134,13 +169,25 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
         sample.lod = sample.lod.or_else(|| name.ends_with("Zero").then(|| self.b.constant(0.0)));
         sample.dx = self.argument_if(name == "SampleGrad", site, floats(of.axes()))?;
         sample.dy = self.argument_if(name == "SampleGrad", site, floats(of.axes()))?;
-        sample.offset = self.optional_offset(site, of)?;
+        match self.optional_offset(site, of)? {
+            Offset::Constant(offset) => sample.offset = offset,
+            Offset::Computed(offset, span) => {
+                if sample.lod.is_none() {
+                    self.diagnostics.warning(
+                        span,
+                        "this offset is not a constant, so it counts the texels of level 0",
+                    );
+                }
+                let by = self.fraction(object, of, offset, sample.lod)?;
+                sample.coordinate = self.moved(of, sample.coordinate, by);
+            }
+        }
         sample.min_lod =
             self.argument_if(sample.lod.is_none() && site.remaining() > 0, site, F32)?;
         self.optional_status(site)?;
         require!(
             self,
-            sample.compare.is_none() || of.scalar == F32,
+            (sample.compare.is_none() && !self.is_fxc()) || of.scalar == F32,
             site.span,
             "`{name}` needs a texture of floats"
         );
@@ -192,8 +239,11 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
             self.first_lanes(location, axes),
             of.has_levels().then(|| self.b.extract(location, axes.into())),
         );
-        let (sample, offset) =
-            (self.argument_if(of.multisampled, site, I32)?, self.optional_offset(site, of)?);
+        let sample = self.argument_if(of.multisampled, site, I32)?;
+        let (coordinate, offset) = match self.optional_offset(site, of)? {
+            Offset::Constant(offset) => (coordinate, offset),
+            Offset::Computed(offset, _) => (self.moved(of, coordinate, offset), None),
+        };
         self.optional_status(site)?;
         let texel = self.b.emit(Fetch { image, coordinate, lod, sample, offset });
         Ok(self.texel_term(texel, lanes, site.span))

@@ -263,6 +263,8 @@ impl Checker<'_> {
     /// fxc declares the names of numbers in the outermost scope, and two of them are keywords.
     pub fn allow_hlsl_name(&mut self, name: ast::Name) -> Checked {
         let text = self.text(name.symbol);
+        let is_reserved = self.is_fxc() && super::strict::RESERVED.contains(&text);
+        require!(self, !is_reserved, name.span, "`{text}` is a reserved word");
         let is_taken = matches!(text, "vector" | "matrix")
             || (self.is_at_top() && !text.contains("_t") && number_named(text).is_some());
         require!(

@@ -62,7 +62,9 @@ impl<'u> Checker<'u> {
             return self.gathered(text, &declared, None).map(|term| Some(Entity::Term(term)));
         }
         self.allow(&declared.qualifiers, "this uniform", |tag| {
-            is_uniform_word(tag) || matches!(tag, Tag::Register(_) | Tag::Offset | Tag::Space)
+            tag.is_interpolation()
+                || is_uniform_word(tag)
+                || matches!(tag, Tag::Register(_) | Tag::Offset | Tag::Space)
         })?;
         require!(self, !self.types.facts(declared.ty).has_unsized, span, "`{text}` needs a length");
         let mut declared = self.with_majority(declared);

@@ -17,6 +17,8 @@ pub struct Connection {
     /// Each variable, with the component of the parameter that each of its own components is.
     /// With none of those, the variable is the whole parameter.
     wires: Vec<(Term, Vec<usize>)>,
+    /// For each wire, whether it has a location.
+    are_located: Vec<bool>,
     vertices: Option<u32>,
 }
 
@@ -160,6 +162,7 @@ impl Checker<'_> {
                             vertices,
                             span: wire.span,
                             parts: vec![wire],
+                            is_located: false,
                         });
                     }
                 }
@@ -174,6 +177,7 @@ impl Checker<'_> {
         let connection = |(ty, vertices, wires): (_, _, Vec<(usize, _)>)| Connection {
             ty,
             vertices,
+            are_located: wires.iter().map(|&(at, _)| variables[at].is_located).collect(),
             wires: wires.into_iter().map(|(at, components)| (terms[at], components)).collect(),
         };
         Ok(connections.into_iter().map(connection).collect())
@@ -229,6 +233,36 @@ impl Checker<'_> {
         let Some(count) = from.vertices else { return Ok(Term::value(from.ty, values[0], span)) };
         let ty = self.array_of(from.ty, Length::Fixed(count), span)?;
         Ok(Term::value(ty, self.assemble(ty, values), span))
+    }
+
+    /// Interpolates the floats of a `parameter` again, except those that are built in.
+    pub(super) fn receive_at(
+        &mut self,
+        from: &Connection,
+        position: Position,
+        parameter: Place,
+        span: Span,
+    ) -> Checked {
+        let mut targets = self.pieces(Term::place(from.ty, parameter, Storage::Private, span))?;
+        targets.retain(|piece| !piece.ty.is_object());
+        let at_position = |this: &mut Self, term: Term| match (term.held, term.ty.number()) {
+            (Held::Place(place, _), Some(number))
+                if number.scalar == F32 && !number.shape.is_matrix() =>
+            {
+                Term::value(term.ty, this.interpolated(place, position), span)
+            }
+            _ => term,
+        };
+        for ((wire, components), _) in
+            from.wires.iter().zip(&from.are_located).filter(|pair| *pair.1)
+        {
+            let wire = at_position(self, *wire);
+            for (&component, piece) in components.iter().zip(self.pieces(wire)?) {
+                let piece = at_position(self, piece);
+                self.assign(targets[component], piece)?;
+            }
+        }
+        Ok(())
     }
 
     /// Writes the value of a parameter, for one `vertex` if it is an array over them.

@@ -101,6 +101,14 @@ fn hlsl_errors() {
                 "Texture2D<int2> t; void main() { t.§Store(0); }",
                 "`Texture2D<int2>` has no method `Store`",
             ),
+            (
+                "void f(float x) { EvaluateAttributeCentroid(§x); } void main(float x : X) { f(x); }",
+                "`EvaluateAttributeCentroid` is only supported on an input parameter of the entry point",
+            ),
+            (
+                "interface I { int f(); }; static I i; static int j = i.§f();",
+                "calls through an interface are not supported",
+            ),
             ("void main(float §x) {}", "an input of the entry point needs a semantic"),
             (
                 "float §main() : SV_Position { return 0; }",

@@ -13,6 +13,11 @@ fn fxc(stage: Stage) -> Options {
 #[test]
 fn only_a_shader_model_refuses_these() {
     let cases = [
+        ("static int §auto;", "`auto` is a reserved word"),
+        (
+            "int §f(int i) { if (i) return 1; } static int j = f(1);",
+            "not all paths through this function return a value",
+        ),
         ("§half h;", "a uniform can only be a `half` with `--backwards-compatible`"),
         ("void main() { [loop] [§unroll] for (;;) break; }", "`loop` conflicts with `unroll`"),
         ("static uint i = §WaveGetLaneIndex();", "`WaveGetLaneIndex` needs shader model 6.0"),
@@ -36,6 +41,12 @@ fn only_a_shader_model_refuses_these() {
 fn floats_saturate_when_they_become_integers() {
     let body = "float x = o[0] + 1e20; o[0] = (int)-x; o[1] = (uint)-x; o[2] = (uint)x;";
     assert_floats(&fxc(Stage::Compute), "", body, &[-2147483648., 0., 4294967296.]);
+}
+
+#[test]
+fn a_remainder_comes_from_the_rounded_quotient() {
+    let body = "o[0] = 0.15 % 0.05; o[1] = -7.0 % 4; o[2] = fmod(7, -4); o[3] = (float2x2(1, 2, 3, 5) % 2)._22;";
+    assert_floats(&fxc(Stage::Compute), "", body, &[0., -3., 3., 1.]);
 }
 
 #[test]
