@@ -104,7 +104,14 @@ impl Checker<'_> {
             "GetDimensions" => !0,
             "InterlockedCompareExchange" => 1 << 3,
             "InterlockedCompareStore" => 0,
-            _ => u32::from(name.starts_with("Interlocked")) << 2,
+            _ if name.starts_with("Interlocked") => 1 << 2,
+            // The last argument may be the status of a tiled resource.
+            _ => match &arguments[..] {
+                [before @ .., (_, last)] if !before.is_empty() && last.ty == U32.into() => {
+                    1u32.unbounded_shl(before.len() as u32)
+                }
+                _ => 0,
+            },
         };
         self.with_site(name, &arguments, outputs, span, |this, site| match object.ty {
             Type::Image(image, lanes) => this.texture_method(site, object, image, lanes),
