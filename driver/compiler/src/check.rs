@@ -41,13 +41,10 @@ impl Shader {
         if let Some(inputs) = stated.as_ref().filter(|_| !case.expect.is_empty()) {
             run_expecting(source, inputs, &case)?;
         }
-        let mut examiner = match self.options.pipeline {
-            Some(pipeline) => {
-                route::to_the_end(source.ir_name(), &self.options)?;
-                Examiner::new([self.options.steps(pipeline)])
-            }
-            None => Examiner::new(self.options.extras.whole_pipelines(self.options.optimize)),
-        };
+        let mut examiner = Examiner::new(match self.options.has_one_route() {
+            true => vec![route::to_the_end(source.ir_name(), &self.options)?.1],
+            false => self.options.extras.whole_pipelines(self.options.optimize),
+        });
         Ok(examiner.examine_real(source, stated))
     }
 }

@@ -50,7 +50,7 @@ impl Shader {
             ));
         }
         let case = given.map_or_else(|| self.case(), Ok)?;
-        let is_lowered = self.options.pipeline.is_some() || self.options.optimize;
+        let is_lowered = self.options.has_one_route() || self.options.optimize;
         let steps = if is_lowered {
             route::to_the_end(source.ir_name(), &self.options)?.1
         } else {

@@ -1,27 +1,27 @@
 //! The pipelines and their IRs as text, generated from their declarations.
 
-use crate::{Extras, Pipeline};
+use crate::Extras;
 use nanopass::{AnyStep, FormInfo, IrInfo};
 use petgraph::visit::EdgeRef;
 use std::collections::HashSet;
 
 /// A pipeline's passes and IRs, with the forms that each pass removes and adds.
-pub fn describe(extras: &Extras, pipeline: Pipeline, optimize: bool) -> String {
-    let mut text = format!("{pipeline}\n");
-    for step in extras.steps(pipeline, optimize) {
+pub fn describe(name: &str, steps: &[AnyStep]) -> String {
+    let mut text = format!("{name}\n");
+    for step in steps {
         text += &format!("  {:<24} {} -> {}\n", step.name, step.from.name, step.to.name);
-        text.extend(changes(&step).map(|forms| format!("  {:<24}   {forms}\n", "")));
+        text.extend(changes(step).map(|forms| format!("  {:<24}   {forms}\n", "")));
     }
     text
 }
 
 /// The IRs of some pipelines and the passes between them, for Graphviz.
-pub fn dot(extras: &Extras, pipelines: &[Pipeline], optimize: bool) -> String {
+pub fn dot(steps: &[AnyStep]) -> String {
     let mut text = String::from("digraph ladder {\n  node [shape=box, style=rounded]\n");
     let mut seen = HashSet::new();
-    for step in pipelines.iter().flat_map(|&pipeline| extras.steps(pipeline, optimize)) {
+    for step in steps {
         if seen.insert((step.name, step.from.name)) {
-            let label: Vec<_> = [step.name.into()].into_iter().chain(changes(&step)).collect();
+            let label: Vec<_> = [step.name.into()].into_iter().chain(changes(step)).collect();
             let (from, to, label) = (step.from.name, step.to.name, label.join("\n"));
             text += &format!("  {from:?} -> {to:?} [label={label:?}]\n");
         }
@@ -44,7 +44,7 @@ pub fn manual(extras: &Extras) -> String {
     };
     let mut text = String::from(
         "# The IRs\n\nThis page is generated from the declarations by `nanoshade passes --markdown`.\n\n## The ladder\n\n\
-         Both front ends write `OpenGl`, and a shader for Vulkan is `Source` as it stands. The `default` pipeline ends in `Ssa`, and `lowered` in `VulkanOffsets`.\n`NoLoops` and `Straight` are for targets with no flow control.\n\n\
+         Both front ends write `OpenGl`, and a shader for Vulkan is `Source` as it stands. The `default` pipeline ends in `Ssa`, and `lowered` in `VulkanOffsets`.\n`NoLoops` and `Straight` are for targets with no flow control, and the rungs from `Addressed` on are Direct3D's.\n\n\
          | IR | from | by the pass | what holds | removed | added |\n| --- | --- | --- | --- | --- | --- |\n",
     );
     for edge in ladder.edge_references() {

@@ -12,12 +12,14 @@ mod report;
 mod route;
 mod shader;
 mod stack;
+mod target;
 
 #[cfg(feature = "check")]
 pub use check::Checked;
 pub use descent::{InternalError, Progress};
 pub use execute::StorageBuffer;
 pub use link::{SourceFile, link};
+pub use nanoshade_dxbc::Model;
 pub use nanoshade_front::{
     BufferLayout, DepthMode, FileIncludes, Glsl, Hlsl, Includes, Language, MemoryIncludes,
     ShaderModel, Shifts,
@@ -31,6 +33,7 @@ pub use options::Options;
 pub use report::Report;
 pub use shader::{Compiled, Shader};
 pub use stack::in_parallel;
+pub use target::Target;
 
 use std::path::Path;
 
@@ -67,4 +70,16 @@ pub fn check_source(
 pub fn compile_file(path: impl AsRef<Path>, options: &Options) -> Result<Compiled, Report> {
     let path = path.as_ref();
     stack::with_room(|| Shader::open(path, options)?.compile())
+}
+
+/// A file's text after preprocessing.
+pub fn preprocess(path: &Path, options: &Options) -> Result<String, Report> {
+    let file = SourceFile::read(path)?;
+    let mut report = Report::about(&file.name);
+    let report::Said { sources, diagnostics, .. } = &mut *report.0;
+    let (id, front_end) = (file.add_to(sources), file.front_end(options));
+    let text = stack::with_room(|| {
+        nanoshade_front::preprocess(id, &front_end, &mut options.includes(), sources, diagnostics)
+    });
+    text.ok_or(report)
 }

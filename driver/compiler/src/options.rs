@@ -1,6 +1,9 @@
 //! What a caller chooses.
 
-use crate::{BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts, Stage};
+use crate::{
+    BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, ShaderModel, Shifts, Stage,
+    Target,
+};
 use std::path::PathBuf;
 
 /// How to compile. Start from `Options::default()`, and set what differs.
@@ -13,6 +16,8 @@ pub struct Options {
     pub stage: Option<Stage>,
     /// The entry point, if it is not `main`.
     pub entry: Option<String>,
+    /// What to compile to. Direct3D has a pipeline of its own, which always optimises.
+    pub target: Target,
     /// The pipeline. By default it is the first that has the shader's IR and the passes asked for.
     pub pipeline: Option<Pipeline>,
     /// Whether to optimise.
@@ -37,6 +42,8 @@ pub struct Options {
     pub debug_names: bool,
     /// Whether to describe the shader's interface, in [`Compiled::reflection`](crate::Compiled).
     pub reflect: bool,
+    /// Whether Direct3D bytecode leaves out what only reflection reads.
+    pub strip_reflection: bool,
 }
 
 impl Options {
@@ -51,20 +58,28 @@ impl Options {
         let stage =
             Stage::from_extension(last).or_else(|| Stage::from_extension(stem.rsplit_once('.')?.1));
         nanoshade_front::Options {
-            stage: self.stage.or(stage),
+            stage: self.target.stage().or(self.stage).or(stage),
             entry: self.entry(),
             defines: self.defines.clone(),
             hlsl_2021: self.hlsl_2021,
-            layout: self.layout,
+            layout: if self.target == Target::SpirV { self.layout } else { BufferLayout::Dx },
             shifts: self.shifts,
             glsl: self.glsl,
-            hlsl: self.hlsl.clone(),
+            hlsl: self.hlsl(),
             ..nanoshade_front::Options::new(self.language.unwrap_or(language))
         }
     }
 
-    pub(crate) fn steps(&self, pipeline: Pipeline) -> Vec<nanopass::AnyStep> {
-        self.extras.steps(pipeline, self.optimize)
+    /// A Direct3D target reads HLSL as fxc does.
+    pub(crate) fn hlsl(&self) -> Hlsl {
+        let for_direct3d = self.target != Target::SpirV;
+        let shader_model = self.hlsl.shader_model.or(for_direct3d.then_some(ShaderModel::Sm5_0));
+        Hlsl { shader_model, for_direct3d, ..self.hlsl.clone() }
+    }
+
+    /// Whether they name one pipeline.
+    pub(crate) fn has_one_route(&self) -> bool {
+        self.pipeline.is_some() || self.target != Target::SpirV
     }
 
     pub(crate) fn includes(&self) -> FileIncludes {

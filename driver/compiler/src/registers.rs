@@ -10,7 +10,7 @@ pub fn allocate(
     program: &dyn Program,
     options: &Options,
 ) -> Result<Option<Vec<Allocation>>, Diagnostic> {
-    let is_strict = options.hlsl.shader_model.is_some();
+    let is_strict = options.hlsl().shader_model.is_some();
     if !(is_strict || options.reflect) || !has_claims(program) {
         return Ok(None);
     }

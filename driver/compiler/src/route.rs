@@ -1,39 +1,65 @@
 //! Which passes lead from an IR to the ones that a user names.
 
-use crate::{Options, Pipeline};
+use crate::{Model, Options, Pipeline, Target};
 use nanopass::{AnyStep, Diagnostic, Span};
 
-/// The stock pipelines that the options allow.
-pub fn stock(options: &Options) -> Vec<Pipeline> {
-    options.pipeline.map_or(Pipeline::ALL.into(), |chosen| vec![chosen])
+/// The last pass's IR, and so the back end.
+#[derive(Clone, Copy)]
+pub enum End {
+    SpirV(Pipeline),
+    Dxbc(Model),
+}
+
+/// The pipelines that the options allow, the likeliest first.
+fn allowed(options: &Options) -> impl Iterator<Item = (End, Vec<AnyStep>)> {
+    let ends = match (options.target, options.pipeline) {
+        (Target::Dxbc(_, model), _) => vec![End::Dxbc(model)],
+        (Target::SpirV, Some(chosen)) => vec![End::SpirV(chosen)],
+        (Target::SpirV, None) => Pipeline::ALL.map(End::SpirV).into(),
+    };
+    ends.into_iter().map(|end| match end {
+        End::SpirV(stock) => (end, options.extras.steps(stock, options.optimize)),
+        End::Dxbc(model) => (end, options.extras.direct3d(model)),
+    })
 }
 
 fn refusal(options: &Options, what: String) -> Diagnostic {
-    let chosen = options
-        .pipeline
-        .map_or("any pipeline".into(), |pipeline| format!("the `{pipeline}` pipeline"));
-    Diagnostic::error(Span::NONE, format!("{what} in {chosen}; `nanoshade passes -O` lists them"))
+    let (chosen, flags) = match (options.target, options.pipeline) {
+        (Target::SpirV, None) => ("any pipeline".into(), "-O".into()),
+        (Target::SpirV, Some(pipeline)) => (format!("the `{pipeline}` pipeline"), "-O".into()),
+        (target, _) => ("its pipeline".into(), format!("--target {target}")),
+    };
+    Diagnostic::error(
+        Span::NONE,
+        format!("{what} in {chosen}; `nanoshade passes {flags}` lists them"),
+    )
 }
 
-/// The first stock pipeline that has an IR, and the passes that are left of it.
-pub fn to_the_end(ir: &str, options: &Options) -> Result<(Pipeline, Vec<AnyStep>), Diagnostic> {
-    let rest = |pipeline| (pipeline, AnyStep::starting_in(&options.steps(pipeline), ir).to_vec());
-    let found = stock(options).into_iter().map(rest).find(|(_, steps)| !steps.is_empty());
-    found.ok_or_else(|| refusal(options, format!("the IR `{ir}` has no way to SPIR-V")))
+/// The first pipeline that has an IR, and the passes that are left of it.
+pub fn to_the_end(ir: &str, options: &Options) -> Result<(End, Vec<AnyStep>), Diagnostic> {
+    let rest = |(end, mut steps): (End, Vec<AnyStep>)| {
+        let has_ir = steps.last().is_some_and(|last| last.to.name == ir)
+            || !AnyStep::starting_in(&steps, ir).is_empty();
+        has_ir.then(|| (end, steps.split_off(steps.len() - AnyStep::starting_in(&steps, ir).len())))
+    };
+    let goal =
+        if options.target == Target::SpirV { "SPIR-V".into() } else { options.target.to_string() };
+    allowed(options)
+        .find_map(rest)
+        .ok_or_else(|| refusal(options, format!("the IR `{ir}` has no way to {goal}")))
 }
 
 /// Each of `passes` in turn, after any lowerings that it needs first.
 pub fn through(ir: &str, passes: &[&str], options: &Options) -> Result<Vec<AnyStep>, Diagnostic> {
     let known = options.extras.every_pass();
-    let mut ladders: Vec<_> =
-        stock(options).into_iter().map(|pipeline| options.steps(pipeline)).collect();
-    ladders
-        .extend((options.pipeline != Some(Pipeline::Default)).then(|| options.extras.straight()));
+    let mut ladders: Vec<_> = allowed(options).map(|(_, steps)| steps).collect();
+    if options.target == Target::SpirV && options.pipeline != Some(Pipeline::Default) {
+        ladders.extend([options.extras.straight(), options.extras.direct3d(Model::Sm4)]);
+    }
+    let optimize = options.optimize || options.target != Target::SpirV;
     let mut attempts: Vec<_> = ladders
         .iter()
-        .map(|ladder| {
-            climb_down(AnyStep::starting_in(ladder, ir), ir, passes, &known, options.optimize)
-        })
+        .map(|ladder| climb_down(AnyStep::starting_in(ladder, ir), ir, passes, &known, optimize))
         .collect();
     match attempts.iter().position(Result::is_ok) {
         Some(first) => attempts.swap_remove(first),

@@ -1,8 +1,9 @@
 //! One shader on its way down a pipeline.
 
 use crate::descent::{Watcher, descend, timed};
+use crate::route::{self, End};
 use crate::stack::with_room;
-use crate::{Case, Includes, Options, Progress, Reflection, Report, route};
+use crate::{Case, Includes, Language, Options, Progress, Reflection, Report, Target};
 use nanopass::{Diagnostic, Module, Program, Span, text};
 use nanoshade_ir::irs::{OpenGl, Source};
 use nanoshade_ir::{Query, Stage};
@@ -23,8 +24,9 @@ pub struct Shader {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Compiled {
-    /// The words of its SPIR-V module.
+    /// The words of its SPIR-V module. For any other target there are none.
     pub spirv: Vec<u32>,
+    dxbc: Option<nanoshade_dxbc::Dxbc>,
     /// Any warnings.
     pub warnings: Report,
     /// Its interface, if [`Options::reflect`] asked for it.
@@ -32,9 +34,15 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// The module as a `.spv` file holds it.
+    /// Its code, as a file holds it.
     pub fn bytes(&self) -> Vec<u8> {
-        self.spirv.iter().flat_map(|word| word.to_le_bytes()).collect()
+        let spirv = || self.spirv.iter().flat_map(|word| word.to_le_bytes()).collect();
+        self.dxbc.as_ref().map_or_else(spirv, |dxbc| dxbc.bytes.clone())
+    }
+
+    /// Its assembly, if the target is Direct3D.
+    pub fn listing(&self) -> Option<&str> {
+        self.dxbc.as_ref().map(|dxbc| &*dxbc.listing)
     }
 }
 
@@ -157,32 +165,62 @@ impl Shader {
         })
     }
 
-    /// Runs all that is left of the pipeline, and emits SPIR-V.
+    /// Runs all that is left of the pipeline, and emits the target's code.
     pub fn compile(mut self) -> Result<Compiled, Report> {
         with_room(|| {
             let mut reflection = None;
-            if self.options.reflect {
+            if self.options.reflect || self.options.target != Target::SpirV {
                 if self.program.ir_name() != nanoshade_reflect::RUNG {
                     self = self.lower(&["flatten_interface"])?;
                 }
                 reflection = Some(nanoshade_reflect::reflect(self.program()));
             }
-            match crate::registers::allocate(self.program(), &self.options) {
-                Ok(found) => reflection
-                    .iter_mut()
-                    .zip(found)
-                    .for_each(|(reflection, found)| reflection.settle(&found)),
+            let allocations = match crate::registers::allocate(self.program(), &self.options) {
+                Ok(found) => found,
                 Err(error) => return Err(self.report.with(error)),
+            };
+            let registers = allocations.as_deref().unwrap_or_default();
+            let (options, stage) = (&self.options, self.stage());
+            if options.target.stage().is_some_and(|wanted| wanted != stage) {
+                let message = format!("a {stage} shader cannot be compiled to {}", options.target);
+                return Err(self.report.with_error(Span::NONE, message));
             }
-            let route = route::to_the_end(self.program.ir_name(), &self.options);
-            let spirv = route.map_err(Into::into).and_then(|(pipeline, steps)| {
-                descend(self.program, &steps, &mut self.watcher, |end, watcher| {
-                    let emit = || pipeline.emit(end, &self.options.back_end());
-                    timed(Progress::BACK_END, watcher, emit, |_| None)
+            let is_hlsl = options.front_end(self.report.name()).language == Language::Hlsl;
+            let emit = |end, program| match (end, &reflection) {
+                (End::Dxbc(model), Some(reflection)) => {
+                    let strip_reflection = options.strip_reflection;
+                    let options = nanoshade_dxbc::Options {
+                        model,
+                        reflection,
+                        registers,
+                        is_hlsl,
+                        strip_reflection,
+                    };
+                    nanoshade_pipelines::emit_dxbc(program, &options)
+                        .map(|dxbc| (Vec::new(), Some(dxbc)))
+                }
+                (End::SpirV(stock), _) => {
+                    stock.emit(program, &options.back_end()).map(|spirv| (spirv, None))
+                }
+                (End::Dxbc(_), None) => {
+                    Err(Diagnostic::error(Span::NONE, "the shader has no reflection"))
+                }
+            };
+            let route = route::to_the_end(self.program.ir_name(), options);
+            let code = route.map_err(Into::into).and_then(|(end, steps)| {
+                descend(self.program, &steps, &mut self.watcher, |program, watcher| {
+                    timed(Progress::BACK_END, watcher, || emit(end, program), |_| None)
                 })
             });
-            match spirv {
-                Ok(spirv) => Ok(Compiled { spirv, warnings: self.report, reflection }),
+            let mut reflection = reflection.filter(|_| options.reflect);
+            reflection
+                .iter_mut()
+                .zip(allocations)
+                .for_each(|(reflection, found)| reflection.settle(&found));
+            match code {
+                Ok((spirv, dxbc)) => {
+                    Ok(Compiled { spirv, dxbc, warnings: self.report, reflection })
+                }
                 Err(stopped) => Err(self.report.stopped(stopped)),
             }
         })

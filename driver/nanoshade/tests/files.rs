@@ -51,17 +51,31 @@ fn works(path: &Path) -> Result<(), Failed> {
     Ok(())
 }
 
-/// A test runs the passes up to its folder's, or those of a `// passes:` line.
+/// A test runs the passes up to its folder's, or those of a `// passes:` line. With a
+/// `// refused:` line, they must give that error. A `// target:` line has that pipeline checked too.
 fn before_and_after(path: &Path, pass: &str) -> Result<(), Failed> {
     let text = fs::read_to_string(path)?;
     let passes = text.lines().find_map(|line| line.strip_prefix("// passes: ")).unwrap_or(pass);
     let before = Shader::open(path, &Options::default())?;
     let before_text = before.text();
-    let after_text = before.lower(&passes.split(", ").collect::<Vec<_>>())?.text();
+    let after = before.lower(&passes.split(", ").collect::<Vec<_>>());
+    if let Some(message) = text.lines().find_map(|line| line.strip_prefix("// refused: ")) {
+        let is_refused = after
+            .is_err_and(|report| report.iter().any(|(said, _)| said.message.contains(message)));
+        return if is_refused { Ok(()) } else { Err("it is not refused so".into()) };
+    }
+    let after_text = after?.text();
     if before_text.lines().skip(1).eq(after_text.lines().skip(1)) {
         return Err("the pass changes nothing".into());
     }
     expect_file(&path.with_extension("after.ir"), &after_text)?;
+    if let Some(target) = text.lines().find_map(|line| line.strip_prefix("// target: ")) {
+        let mut options = Options::default();
+        options.target = target.parse()?;
+        if let Checked::NeverRan(reason) = Shader::open(path, &options)?.check()? {
+            return Err(reason.into());
+        }
+    }
     works(path)
 }
 

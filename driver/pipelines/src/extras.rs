@@ -2,6 +2,7 @@
 
 use crate::{Rung, Stock, order};
 use nanopass::{AnyStep, Ir, IrInfo, Pipeline, Step};
+use nanoshade_dxbc::Model;
 use nanoshade_ir::irs::{JumplessSsa, Source, Ssa};
 use petgraph::graph::DiGraph;
 
@@ -55,14 +56,26 @@ impl Extras {
         self.inserted(stock.steps(optimize))
     }
 
+    /// The passes to a shader model of Direct3D, with these among them.
+    pub fn direct3d(&self, model: Model) -> Vec<AnyStep> {
+        let steps = match model {
+            Model::Sm4 => order::model_4().steps().to_vec(),
+            Model::Sm41 => order::model_41().steps().to_vec(),
+            Model::Sm5 => order::model_5().steps().to_vec(),
+        };
+        self.inserted([order::opengl().steps(), &steps].concat())
+    }
+
     /// The passes of [`straight`](crate::straight), with these among them.
     pub fn straight(&self) -> Vec<AnyStep> {
         self.inserted([order::opengl().steps(), order::straight().steps()].concat())
     }
 
     /// The [whole pipelines](Self::whole_pipelines) from `Source` on, as shaders for Vulkan go through them.
+    /// With `optimize`, Direct3D's is among them.
     pub fn pipelines(&self, optimize: bool) -> Vec<Vec<AnyStep>> {
-        let all = self.whole_pipelines(optimize);
+        let mut all = self.whole_pipelines(optimize);
+        all.extend(optimize.then(|| self.direct3d(Model::Sm4)));
         all.iter().map(|steps| AnyStep::starting_in(steps, Source::NAME).to_vec()).collect()
     }
 
@@ -78,7 +91,7 @@ impl Extras {
 
     /// Every pass between every pair of IRs that it is built for, with each simplification alone too.
     pub fn every_pass(&self) -> Vec<AnyStep> {
-        let mut steps = self.whole_pipelines(true).concat();
+        let mut steps = [self.whole_pipelines(true).concat(), self.direct3d(Model::Sm4)].concat();
         steps.extend_from_slice(order::simplifications::<Ssa>().steps());
         steps.extend_from_slice(order::simplifications::<JumplessSsa>().steps());
         steps
@@ -87,7 +100,7 @@ impl Extras {
     /// Every IR, in order, with an edge for each pass that leads to another.
     pub fn ladder(&self) -> DiGraph<IrInfo, &'static str> {
         let mut graph = DiGraph::<IrInfo, _>::new();
-        for step in self.whole_pipelines(true).into_iter().flatten() {
+        for step in self.every_pass() {
             let [from, to] = [step.from, step.to].map(|ir| {
                 let known = graph.node_indices().find(|&node| graph[node].name == ir.name);
                 known.unwrap_or_else(|| graph.add_node(ir))

@@ -5,11 +5,16 @@ mod order;
 mod rungs;
 
 pub use extras::{Detour, Extras};
-pub use order::{common, default, lowered, opengl, optimizations, simplifications, straight};
+pub use order::{
+    common, default, lowered, model_4, model_5, model_41, opengl, optimizations, simplifications,
+    straight,
+};
 pub use rungs::Rung;
 
 use nanopass::{AnyStep, Program, unbox};
+use nanoshade_dxbc::{Dxbc, Model};
 use nanoshade_ir::irs::{Ssa, VulkanOffsets};
+use nanoshade_register_ir::irs::{Sm4, Sm5, Sm41};
 
 /// One of the stock pipelines, chosen at run time.
 #[derive(Clone, Copy, Debug, derive_more::Display, PartialEq, Eq)]
@@ -56,5 +61,17 @@ impl Stock {
         let steps = self.steps(optimize);
         let rest = AnyStep::starting_in(&steps, program.ir_name());
         self.emit(rest.iter().try_fold(program, |program, step| step.run(program))?, options)
+    }
+}
+
+/// Emits DXBC for a program at the end of its shader model's pipeline.
+pub fn emit_dxbc(
+    program: Box<dyn Program>,
+    options: &nanoshade_dxbc::Options,
+) -> nanopass::Result<Dxbc> {
+    match options.model {
+        Model::Sm4 => nanoshade_dxbc::emit(&unbox::<Sm4>(program)?, options),
+        Model::Sm41 => nanoshade_dxbc::emit(&unbox::<Sm41>(program)?, options),
+        Model::Sm5 => nanoshade_dxbc::emit(&unbox::<Sm5>(program)?, options),
     }
 }

@@ -4,6 +4,8 @@ use nanopass::{Ir, Pipeline, Step, pass, remove_dead_code};
 use nanoshade_ir::irs::*;
 use nanoshade_lower::*;
 use nanoshade_optimize::*;
+use nanoshade_register_ir::irs::*;
+use nanoshade_registers::*;
 
 /// From what the front ends write to a shader for Vulkan.
 pub fn opengl() -> Pipeline<OpenGl, Source> {
@@ -67,7 +69,42 @@ pub fn straight() -> Pipeline<Source, Straight> {
         .then(dead_code())
 }
 
+/// The way to the registers of shader model 5. It always optimises, as fxc does.
+pub fn model_5() -> Pipeline<Source, Sm5> {
+    structured()
+        .then(refuse_doubles())
+        .then(pass!(ShadowOutputs: NoJumps => NoJumps))
+        .then_all(into_ssa(true))
+        .then(pass!(DerefsToOffsets: JumplessSsa => Offsets))
+        .then(expand_built_ins(is_in_model_5))
+        .then(simplify())
+        .then(move_code())
+        .then(fuse_multiply_adds())
+        .then(pass!(AddressMemory: Offsets => Addressed).partial())
+        .then(pass!(NameOperands: Addressed => Operands).partial())
+        .then(pass!(SelectInstructions: Operands => Sm5Ssa).partial())
+        .then(dead_code())
+        .then(pass!(LeaveSsa: Sm5Ssa => Sm5Virtual).partial())
+        .then(coalesce_moves())
+        .then(pass!(AllocateRegisters: Sm5Virtual => Sm5).partial())
+        .then(dead_code())
+}
+
+/// The way to shader model 4.1.
+pub fn model_41() -> Pipeline<Source, Sm41> {
+    model_5().then(pass!(RefuseModel5: Sm5 => Sm41).partial())
+}
+
+/// The way to shader model 4.0.
+pub fn model_4() -> Pipeline<Source, Sm4> {
+    model_41().then(pass!(RefuseModel41: Sm41 => Sm4).partial())
+}
+
 fn jumpless(optimize: bool) -> Pipeline<Source, JumplessSsa> {
+    structured().then_all(into_ssa(optimize))
+}
+
+fn structured() -> Pipeline<Source, NoJumps> {
     common()
         .then(pass!(RemoveArrayValues: NoStructs => NoArrayValues))
         .then(pass!(SplitMatrices: NoArrayValues => NoMatrices))
@@ -75,6 +112,10 @@ fn jumpless(optimize: bool) -> Pipeline<Source, JumplessSsa> {
         .then(pass!(RemoveVectorIndexing: PackedClip => NoVectorIndexing))
         .then(pass!(LowerSwitches: NoVectorIndexing => NoSwitches))
         .then(pass!(LowerJumps: NoSwitches => NoJumps))
+}
+
+fn into_ssa(optimize: bool) -> Pipeline<NoJumps, JumplessSsa> {
+    Pipeline::default()
         .then_if(optimize, || Pipeline::default().then(pass!(SplitArrays: NoJumps => NoJumps)))
         .then(pass!(BuildSsa: NoJumps => JumplessSsa))
         .then_if(optimize, optimizations)

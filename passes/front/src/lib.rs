@@ -89,6 +89,46 @@ pub fn check(
     run(Goal::Part, &[(file, options.stage)], options, includes, sources, diagnostics).is_some()
 }
 
+/// Only preprocesses `file`. There is text just if no error is reported.
+pub fn preprocess(
+    file: FileId,
+    options: &Options,
+    includes: &mut dyn Includes,
+    sources: &mut SourceMap,
+    diagnostics: &mut Diagnostics,
+) -> Option<String> {
+    let settings = settings(options, diagnostics)?;
+    let done = nanoshade_syntax::preprocess(
+        options.language,
+        file,
+        &settings,
+        includes,
+        sources,
+        diagnostics,
+    );
+    (!diagnostics.has_errors()).then_some(done.text)
+}
+
+fn settings<'a>(
+    options: &'a Options,
+    diagnostics: &mut Diagnostics,
+) -> Option<nanoshade_syntax::Options<'a>> {
+    let (number, es) = options.glsl.default_version.unwrap_or((110, false));
+    let Some(default_version) = Version::new(number, es) else {
+        diagnostics
+            .error(Span::NONE, format!("there is no GLSL {}{number}", if es { "ES " } else { "" }));
+        return None;
+    };
+    Some(nanoshade_syntax::Options {
+        defines: &options.defines,
+        extensions: glsl::EXTENSIONS,
+        desktop_extensions: glsl::DESKTOP_EXTENSIONS,
+        es_extensions: glsl::ES_EXTENSIONS,
+        opengl: options.glsl.opengl,
+        default_version,
+    })
+}
+
 fn run(
     goal: Goal,
     files: &[(FileId, Option<Stage>)],
@@ -97,20 +137,7 @@ fn run(
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<Module<OpenGl>>> {
-    let (number, es) = options.glsl.default_version.unwrap_or((110, false));
-    let Some(default_version) = Version::new(number, es) else {
-        diagnostics
-            .error(Span::NONE, format!("there is no GLSL {}{number}", if es { "ES " } else { "" }));
-        return None;
-    };
-    let settings = nanoshade_syntax::Options {
-        defines: &options.defines,
-        extensions: glsl::EXTENSIONS,
-        desktop_extensions: glsl::DESKTOP_EXTENSIONS,
-        es_extensions: glsl::ES_EXTENSIONS,
-        opengl: options.glsl.opengl,
-        default_version,
-    };
+    let settings = settings(options, diagnostics)?;
     let ids: Vec<_> = files.iter().map(|&(file, _)| file).collect();
     let units = nanoshade_syntax::parse_together(
         options.language,

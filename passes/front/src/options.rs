@@ -73,6 +73,8 @@ pub struct Hlsl {
     pub shader_model: Option<ShaderModel>,
     /// Whether a shader may write its own copy of a uniform and, under a shader model, use Direct3D 9's semantics.
     pub backwards_compatible: bool,
+    /// Whether the target is Direct3D, where a pixel's position already has `w`. The target sets it.
+    pub for_direct3d: bool,
     /// Whether matrices are `row_major` until a pragma says otherwise.
     pub row_major: bool,
     /// The descriptor set of resources that name no set or space.

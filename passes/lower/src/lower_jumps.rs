@@ -15,7 +15,8 @@ use nanoshade_ir::prelude::*;
 ///
 /// Some targets have no jumps, and a loop with one exit can be unrolled. It takes one traversal:
 /// a jump ends its block, so its write can be added later, once something is known to test it.
-/// A loop gets at most one flag of each kind, and none that it does not need.
+/// A loop gets at most one flag of each kind, and none that it does not need. If its first branch
+/// is its only `break`, as in most `for` loops, that is the exit and the rest comes after it.
 #[derive(Default)]
 pub struct LowerJumps {
     innermost: Jumps,
@@ -66,16 +67,74 @@ impl<To: Target> Rule<If, To> for LowerJumps {
 impl<To: Target> Rule<Loop, To> for LowerJumps {
     fn lower(&mut self, Loop { hint, body, continuing }: Loop, b: &mut Lowering<Self, To>) {
         let outer = std::mem::take(&mut self.innermost);
-        b.open(&[]);
-        self.splice_guarded(body, b);
-        let mut jumps = std::mem::replace(&mut self.innermost, outer);
-        let exit = jumps.exit_without_flag(b).unwrap_or_else(|| jumps.exit_by_flag(b));
-        let body = b.close(&[exit]);
-        jumps.execute_flag.into_iter().for_each(|flag| b.at_start(body, |b| b.set(flag, true)));
-        jumps.break_flag.into_iter().for_each(|flag| b.set(flag, false));
-        let continuing = b.lower_block(self, continuing);
+        let (body, rest) = match test_at_the_top(b) {
+            Some(position) => self.split_at_test(body, position, b),
+            None => (self.exit_at_end(body, b), b.nested(|_| {})),
+        };
+        self.innermost = outer;
+        let continuing = b.nested(|b| {
+            b.unnest(rest);
+            b.splice(self, continuing);
+        });
         b.emit(Until { hint, body, continuing });
     }
+}
+
+impl LowerJumps {
+    /// The whole of a loop's body, yielding whether it broke.
+    fn exit_at_end<To: Target>(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Block {
+        b.open(&[]);
+        self.splice_guarded(body, b);
+        let jumps = &mut self.innermost;
+        let exit = jumps.exit_without_flag(b).unwrap_or_else(|| jumps.exit_by_flag(b));
+        let body = b.close(&[exit]);
+        jumps.start_round(body, b);
+        jumps.break_flag.into_iter().for_each(|flag| b.set(flag, false));
+        body
+    }
+
+    /// A loop's body up to its test, yielding whether that broke; and the rest of it.
+    fn split_at_test<To: Target>(
+        &mut self,
+        body: Block,
+        position: usize,
+        b: &mut Lowering<Self, To>,
+    ) -> (Block, Block) {
+        let mut cursor = b.cursor(body);
+        b.open(&[]);
+        (0..=position).for_each(|_| _ = b.lower_next(self, &mut cursor));
+        let exit = self.innermost.exit_without_flag(b).unwrap_or(Value::INVALID);
+        let test = b.close(&[exit]);
+        self.guards.add(test);
+        let rest = b.nested(|b| self.splice_guarded_from(cursor, b));
+        self.innermost.start_round(rest, b);
+        (test, rest)
+    }
+}
+
+/// The position of `if (..) break;` in the body of the loop that is being lowered, if no jump comes
+/// before it, some code comes after it, and the loop has no other `break`.
+fn test_at_the_top<To: Target>(b: &Lowering<LowerJumps, To>) -> Option<usize> {
+    let p = b.source();
+    let insts = &p.block(p.op(b.source_inst()?).to::<Loop>()?.body).insts;
+    let position = insts.iter().position(|&inst| has_jump(p, inst, false))?;
+    let (&If { then, otherwise, .. }, rest) = (p.op(insts[position]).to()?, &insts[position + 1..]);
+    let sides = [&p.block(then).insts[..], &p.block(otherwise).insts[..]];
+    let only_breaks =
+        matches!(sides, [[], [only]] | [[only], []] if p.op(*only).to::<Break>().is_some());
+    (only_breaks && !rest.is_empty() && !rest.iter().any(|&inst| has_jump(p, inst, true)))
+        .then_some(position)
+}
+
+/// Whether an instruction holds a jump of the loop around it.
+fn has_jump(p: &dyn Program, inst: Inst, only_breaks: bool) -> bool {
+    let op = p.op(inst);
+    let holds_jump = |side| p.block(side).insts.iter().any(|&inst| has_jump(p, inst, only_breaks));
+    op.to::<Break>().is_some()
+        || op.to::<Continue>().is_some() && !only_breaks
+        || op
+            .to::<If>()
+            .is_some_and(|branch| holds_jump(branch.then) || holds_jump(branch.otherwise))
 }
 
 impl<To: Target> Flags<To> for LowerJumps {
@@ -105,6 +164,10 @@ impl<To: Target> Flags<To> for LowerJumps {
 }
 
 impl Jumps {
+    fn start_round<To: Target>(&self, round: Block, b: &mut Builder<To>) {
+        self.execute_flag.into_iter().for_each(|flag| b.at_start(round, |b| b.set(flag, true)));
+    }
+
     fn break_flag<To: Target>(&mut self, b: &mut Builder<To>) -> Var {
         *self.break_flag.get_or_insert_with(|| b.flag("break_flag"))
     }

@@ -158,7 +158,7 @@ fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
         ir::Qualifier::Coherent => "coherent",
         ir::Qualifier::Volatile => "volatile",
         ir::Qualifier::Restrict => "restrict",
-        ir::Qualifier::Unit(_) | ir::Qualifier::Claim(_) => return None,
+        ir::Qualifier::Unit(_) | ir::Qualifier::Claim(_) | ir::Qualifier::Stride(_) => return None,
     })
 }
 

@@ -216,7 +216,9 @@ impl<'a> Emitter<'a> {
         let p = self.program;
         let (merge, next) =
             (self.join(results), self.join(p.types_of(&p.block(continuing).params)));
-        let header = self.loop_header(initial, merge.label, next.label, hint)?;
+        // With no `continue` to land, the continuing block is ordinary code, and may discard.
+        let latch = if until { self.out.id() } else { next.label };
+        let header = self.loop_header(initial, merge.label, latch, hint)?;
         self.flow.exits.push(Exits { merge, next: Some(next) });
         self.block(body, header.parameters.clone())?;
         match &p.block(body).results[..] {
@@ -233,12 +235,19 @@ impl<'a> Emitter<'a> {
         let mut carried = Vec::new();
         if next.is_reached() {
             let arguments = self.arrive(next)?;
-            self.flow.continuing_depth += 1;
+            let depth = self.flow.continuing_depth;
+            self.flow.continuing_depth += if until { 0 } else { 1 };
             self.block(continuing, arguments)?;
-            self.flow.continuing_depth -= 1;
-            carried = self.carry(&p.block(continuing).results)?;
-        } else {
-            self.open(next.label);
+            self.flow.continuing_depth = depth;
+            if self.flow.block.is_some() {
+                carried = self.carry(&p.block(continuing).results)?;
+            }
+        }
+        if until && self.flow.block.is_some() {
+            self.terminate(Code::Branch, &[latch]);
+        }
+        if self.flow.block.is_none() {
+            self.open(latch);
         }
         self.back_edge(header, &carried)?;
         self.merge(merge)

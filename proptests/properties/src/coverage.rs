@@ -107,9 +107,10 @@ impl Coverage {
         other.forms.iter().for_each(|(form, count)| *self.forms.entry(form).or_default() += count);
     }
 
-    /// The passes that changed no program.
+    /// The passes that changed no program, but for those whose only job is to refuse some.
     pub fn idle_passes(&self) -> Vec<&'static str> {
-        self.passes.iter().filter(|(_, count)| *count == 0).map(|((pass, _), _)| *pass).collect()
+        let idle = self.passes.iter().filter(|(_, count)| *count == 0).map(|((pass, _), _)| *pass);
+        idle.filter(|pass| !pass.starts_with("refuse_")).collect()
     }
 }
 

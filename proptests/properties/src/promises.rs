@@ -1,7 +1,7 @@
 //! What some passes promise besides keeping the meaning.
 
 use nanopass::{Block, Inst, Program, Var, ensure};
-use nanoshade_ir::{Literal, Load, Query, Return, Store, Until};
+use nanoshade_ir::{InsertLane, Literal, Load, Query, Return, Store, Until};
 use std::collections::BTreeMap;
 
 type Kept = Result<(), String>;
@@ -22,6 +22,17 @@ pub fn check(pass: &str, before: &dyn Program, after: &dyn Program) -> Kept {
                 locals(after).count() <= locals(before).count(),
                 "a variable is added, though no return is early",
             )
+        }
+        "remove_vector_indexing" => {
+            let is_needless = |vector, lane| {
+                after.literal(lane).is_some_and(|lane| lane.bits() < after.lanes(vector).into())
+            };
+            let mut found = false;
+            after.walk(after.function(after.entry()).body, &mut |inst| {
+                let op = after.op(inst);
+                found |= op.to::<InsertLane>().is_some_and(|of| is_needless(of.vector, of.lane));
+            });
+            ensure(!found, "a constant lane is written as if it were computed")
         }
         "flatten_interface" | "split_structs" => {
             let has_origin = |&new: &Var| {
@@ -67,16 +78,16 @@ fn flags_of_loops(p: &dyn Program, body: Block) -> Kept {
     let mut result = Ok(());
     p.walk(body, &mut |inst| {
         if let (Some(form), Ok(())) = (p.op(inst).to::<Until>(), &result) {
-            result = flags_of_loop(p, form.body);
+            result = flags_of_loop(p, form);
         }
     });
     result
 }
 
 /// A loop has at most one flag of each kind, and none that it does not need.
-fn flags_of_loop(p: &dyn Program, body: Block) -> Kept {
+fn flags_of_loop(p: &dyn Program, &Until { body, continuing, .. }: &Until) -> Kept {
     let mut flags = BTreeMap::new();
-    find_flags(p, body, &mut flags);
+    [body, continuing].into_iter().for_each(|block| find_flags(p, block, &mut flags));
     // The body ends by loading its break flag. A lone jump in what comes just before needs none.
     let last =
         p.block(body).insts.iter().rev().nth(1).filter(|&&inst| p.op(inst).to::<Until>().is_none());

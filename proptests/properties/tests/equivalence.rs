@@ -27,6 +27,11 @@ fn removing_all_flow_control_keeps_meaning() {
 }
 
 #[test]
+fn the_way_to_registers_keeps_meaning() {
+    assert_equivalent(nanoshade_pipelines::model_5(), 200);
+}
+
+#[test]
 fn each_simplification_keeps_meaning_alone() {
     assert_equivalent(
         nanoshade_pipelines::default(false).then_if(true, nanoshade_pipelines::simplifications),

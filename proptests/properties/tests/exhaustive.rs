@@ -57,6 +57,24 @@ fn every_small_shape_keeps_its_meaning() {
     assert!(paths > bodies.len());
 }
 
+/// No front end writes a function that both returns early and yields at its end, but IR text can.
+#[test]
+fn a_function_that_returns_and_yields_keeps_its_meaning() {
+    let text = "nanoshade-ir 1 Source (fragment)
+        $x = varying in, f32, (location(0))
+        $y = varying out, f32, (location(0))
+        function @main() entry { %a = load $x  %b = call @f, [%a], []  store $y, %b }
+        function @f(%v: f32) -> f32 {
+          %half = constant 0.5  %is_small = lt [%v, %half]
+          if %is_small then { return [%half] }
+          yield %v
+        }";
+    let module =
+        nanopass::text::parse::<nanoshade_ir::irs::Source>(text, nanopass::Span(1)).unwrap();
+    let inputs = Vec::from_iter((0..8).map(|seed| Inputs::generated(&module, seed)));
+    assert_eq!(Examiner::plain().examine(&module, &inputs), Verdict::Equivalent);
+}
+
 /// Each shader must compile, be defined on made-up inputs, and keep its meaning through each pass.
 fn assert_keep_meaning(shaders: Vec<data::Shader>) {
     let mut examiner = Examiner::stock();

@@ -1,6 +1,8 @@
 //! The flags that several commands share.
 
-use crate::{BufferLayout, Extras, Glsl, Language, Options, Pipeline, ShaderModel, Shifts, Stage};
+use crate::{
+    BufferLayout, Extras, Glsl, Language, Options, Pipeline, ShaderModel, Shifts, Stage, Target,
+};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory};
 use std::num::NonZeroUsize;
@@ -18,6 +20,12 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 
 pub fn pipeline() -> impl TypedValueParser<Value = Pipeline> {
     one_of([(Pipeline::Default, "default"), (Pipeline::Lowered, "lowered")])
+}
+
+/// A macro's name and value, from `NAME[=VALUE]`.
+pub fn definition(text: &str) -> (String, String) {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    (name.into(), value.into())
 }
 
 fn shift(text: &str) -> Result<(char, u32), &'static str> {
@@ -49,7 +57,10 @@ pub struct Input {
     /// The entry point [default: main]
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
-    /// The passes to go through
+    /// spirv, or a Direct3D profile such as ps_5_0
+    #[arg(long, default_value_t)]
+    pub target: Target,
+    /// The passes to go through, on the way to SPIR-V
     #[arg(long, value_parser = pipeline())]
     pipeline: Option<Pipeline>,
     /// Optimise
@@ -96,7 +107,7 @@ pub struct Input {
 impl Input {
     pub fn options(&self, extras: Extras) -> Options {
         let mut options = Options::default();
-        options.extras = extras;
+        (options.extras, options.target) = (extras, self.target);
         (options.language, options.stage, options.pipeline) =
             (self.lang, self.stage, self.pipeline);
         (options.entry, options.include_directories) = (self.entry.clone(), self.includes.clone());
@@ -116,9 +127,7 @@ impl Input {
             draw_buffers: self.draw_buffers.unwrap_or(1),
             ..Glsl::default()
         };
-        let defines =
-            self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-        options.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
+        options.defines = self.defines.iter().map(|text| definition(text)).collect();
         for &(class, amount) in &self.shift {
             options.shifts.class_mut(class).into_iter().for_each(|shift| *shift = amount);
         }

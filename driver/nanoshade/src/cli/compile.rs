@@ -18,9 +18,6 @@ pub struct Compile {
     /// Write each NAME.spv in this folder
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
-    /// What to compile to
-    #[arg(long, value_parser = ["spirv"], default_value = "spirv")]
-    target: String,
     /// Name local variables in the output
     #[arg(short = 'g')]
     debug: bool,
@@ -124,8 +121,8 @@ impl Compile {
             wrong_usage("-o takes one input file, or one linked stage; use --out-dir for several");
         }
         let named = |file: &PathBuf| {
-            let name =
-                PathBuf::from(file.file_name().unwrap_or_default()).with_added_extension("spv");
+            let name = PathBuf::from(file.file_name().unwrap_or_default())
+                .with_added_extension(self.input.target.extension());
             self.out_dir.clone().unwrap_or_default().join(name)
         };
         let outputs: Vec<_> =

@@ -3,7 +3,7 @@
 use super::arguments::{Input, Jobs, pipeline};
 use super::output::{self, Done, Failed};
 use super::trace::Trace;
-use crate::{Case, Checked, Extras, Pipeline, Shader, in_parallel, ladder};
+use crate::{Case, Checked, Extras, Pipeline, Shader, Target, in_parallel, ladder};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -11,6 +11,9 @@ pub struct Passes {
     /// Only this pipeline
     #[arg(long, value_parser = pipeline())]
     pipeline: Option<Pipeline>,
+    /// Only the pipeline of this Direct3D profile
+    #[arg(long, default_value_t)]
+    target: Target,
     /// With the optimisations
     #[arg(short = 'O')]
     optimize: bool,
@@ -27,12 +30,21 @@ impl Passes {
         if self.markdown {
             return output::print(ladder::manual(&extras));
         }
-        let chosen = self.pipeline.map_or(Pipeline::ALL.into(), |only| vec![only]);
+        let stock = self.pipeline.map_or(Pipeline::ALL.into(), |only| vec![only]);
+        let (names, steps): (Vec<_>, Vec<_>) = match self.target {
+            Target::Dxbc(_, model) => {
+                [(self.target.to_string(), extras.direct3d(model))].into_iter().unzip()
+            }
+            _ => stock
+                .iter()
+                .map(|&stock| (stock.to_string(), extras.steps(stock, self.optimize)))
+                .unzip(),
+        };
         if self.dot {
-            return output::print(ladder::dot(&extras, &chosen, self.optimize));
+            return output::print(ladder::dot(&steps.concat()));
         }
-        let describe = |&pipeline| ladder::describe(&extras, pipeline, self.optimize);
-        output::print(chosen.iter().map(describe).collect::<Vec<_>>().join("\n"))
+        let described = names.iter().zip(&steps).map(|(name, steps)| ladder::describe(name, steps));
+        output::print(described.collect::<Vec<_>>().join("\n"))
     }
 }
 

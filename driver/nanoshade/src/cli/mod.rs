@@ -13,6 +13,7 @@ mod arguments;
 mod compile;
 mod explore;
 mod fuzz;
+mod fxc;
 mod inspect;
 mod output;
 mod reduce;
@@ -35,6 +36,8 @@ struct Arguments {
 enum Command {
     /// Compile shaders to SPIR-V
     Compile(compile::Compile),
+    /// Compile HLSL to Direct3D bytecode, with the flags of fxc
+    Fxc(fxc::Fxc),
     /// List each pipeline's passes and IRs, with the forms removed and added
     Passes(inspect::Passes),
     /// Run passes on a shader or on IR text, and print IR text
@@ -57,6 +60,7 @@ enum Command {
 pub fn main(extras: Extras) -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Compile(command) => command.run(extras),
+        Command::Fxc(command) => command.run(extras),
         Command::Passes(command) => command.run(extras),
         Command::Opt(command) => command.run(extras),
         Command::Explore(command) => command.run(extras),

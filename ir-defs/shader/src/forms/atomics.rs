@@ -27,7 +27,8 @@ pub enum AtomicOp {
 }
 
 impl AtomicOp {
-    pub(super) fn check(
+    /// The typing rule of an atomic on a number of type `of`.
+    pub fn check(
         self,
         p: &dyn Program,
         of: Numeric,
@@ -45,13 +46,7 @@ impl AtomicOp {
     }
 
     /// The word to leave in memory.
-    pub(super) fn apply(
-        self,
-        m: &Machine,
-        old: Word,
-        value: Value,
-        comparator: Option<Value>,
-    ) -> Word {
+    pub fn apply(self, m: &Machine, old: Word, value: Value, comparator: Option<Value>) -> Word {
         let value = m.get(value)[0];
         if self == AtomicOp::Exchange {
             return match comparator {

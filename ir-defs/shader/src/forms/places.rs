@@ -4,11 +4,15 @@ use super::composites::{element, element_size, field_type};
 use super::expect;
 use crate::internal::*;
 
-/// Where element `index` is, in an array or a matrix of type `ty` at `base`.
 fn step(m: &Machine, base: &Address, ty: TypeId, index: Value) -> Result<Address, Trap> {
-    let (p, index) = (m.program, m.decider(index)?);
+    Ok(element_address(m, base, ty, m.decider(index)?))
+}
+
+/// Where element `index` is, in an array or a matrix of type `ty` at `base`.
+pub fn element_address(m: &Machine, base: &Address, ty: TypeId, index: u32) -> Address {
+    let p = m.program;
     let (count, words) = element_size(p, ty);
-    Ok(if index >= count || *base == Address::nowhere() {
+    if index >= count || *base == Address::nowhere() {
         Address::nowhere()
     } else if p.type_as::<Descriptors>(ty).is_some() {
         let region =
@@ -21,7 +25,7 @@ fn step(m: &Machine, base: &Address, ty: TypeId, index: Value) -> Result<Address
     } else {
         base.at(index
             .saturating_mul(p.type_as::<Sequence>(ty).map_or(words, |sequence| sequence.step(p))))
-    })
+    }
 }
 
 /// An element of an array, or a column of a matrix.

@@ -32,13 +32,24 @@ pub(super) fn noise(
     salt: u32,
     operands: &[Option<Value>],
 ) -> Eval {
+    let words = |operand: &Option<Value>| operand.map(|value| (value, m.get(value).clone()));
+    let operands = operands.iter().map(words).collect();
+    noise_of(m, result, salt, operands)
+}
+
+fn noise_of(
+    m: &mut Machine,
+    result: Numeric,
+    salt: u32,
+    operands: Vec<Option<(Value, Datum)>>,
+) -> Eval {
     let (mut question, mut floats) = (vec![Some(salt)], Vec::new());
     for (position, operand) in (0..).zip(operands) {
-        if let &Some(operand) = operand {
+        if let Some((operand, words)) = operand {
             let is_float =
                 m.program.numeric_of(operand).is_some_and(|numeric| numeric.scalar == Scalar::F32);
             question.push(Some(position));
-            if is_float { &mut floats } else { &mut question }.extend(m.get(operand).iter());
+            if is_float { &mut floats } else { &mut question }.extend(words.0);
         }
     }
     Ok(m.host::<Host>()?.texture_noise(result, &question, &floats)?.into())
@@ -177,12 +188,18 @@ impl Operation for Sample {
             projective,
         } = *self;
         let result = self.result(texture(m.program, t).map_err(Trap::Undefined)?);
-        noise(
-            m,
-            result,
-            projective.into(),
-            &[Some(t), Some(coordinate), compare, bias, lod, dx, dy, offset, min_lod],
-        )
+        let operands = [Some(t), Some(coordinate), compare, bias, lod, dx, dy, offset, min_lod];
+        let mut operands =
+            operands.map(|operand| operand.map(|value| (value, m.get(value).clone())));
+        if let Some(divisor) =
+            operands[1].as_mut().filter(|_| projective).and_then(|(_, words)| words.pop())
+        {
+            for (_, words) in operands[1..3].iter_mut().flatten() {
+                *words =
+                    Op::Div.eval(floats(words.len() as u8), &[words, &Datum::from_iter([divisor])]);
+            }
+        }
+        noise_of(m, result, 0, operands.into())
     }
 }
 

@@ -26,6 +26,8 @@ pub enum Qualifier {
     Volatile,
     /// No other variable reaches its memory.
     Restrict,
+    /// It is a structured buffer, whose elements have this many bytes.
+    Stride(u32),
     /// The texture unit or binding point that it has in OpenGL, where each kind has its own numbers.
     Unit(u32),
     /// What it asks of Direct3D's registers.
@@ -81,6 +83,14 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    /// The bytes of each element, if Direct3D takes it as a structured buffer.
+    pub fn stride(&self) -> Option<u32> {
+        self.qualifiers.iter().find_map(|said| match *said {
+            Qualifier::Stride(bytes @ 4..) => Some(bytes),
+            _ => None,
+        })
+    }
+
     /// The type of one of the buffers.
     pub fn contents(&self, p: &dyn Program) -> TypeId {
         one_descriptor(p, self.ty)

@@ -162,11 +162,12 @@ impl Checker<'_> {
                     "`{label}` gets binding {binding}, because `{}` has binding {wanted}",
                     owners[&(set, wanted)].label
                 );
-                if self.is_hlsl() {
-                    self.diagnostics
-                        .warning(*span, message + "; `--shift` moves a class of registers");
-                } else if !self.options.glsl.opengl {
-                    self.diagnostics.warning(*span, message);
+                // OpenGL and Direct3D number each kind apart, so for them nothing collides.
+                let advice =
+                    if self.is_hlsl() { "; `--shift` moves a class of registers" } else { "" };
+                if !self.options.hlsl.for_direct3d && (self.is_hlsl() || !self.options.glsl.opengl)
+                {
+                    self.diagnostics.warning(*span, message + advice);
                 }
             }
             bindings.push(Binding { set, binding });
@@ -241,6 +242,9 @@ impl Checker<'_> {
         );
         let variable = if let Type::Buffer(class, _) = object {
             memory.extend((!class.writable).then_some(Qualifier::ReadOnly));
+            if self.options.hlsl.for_direct3d && !class.raw {
+                memory.extend(element_stride(self.b.program(), lowered).map(Qualifier::Stride));
+            }
             self.b.declare(
                 label,
                 Buffer { kind: BufferKind::Storage(binding), ty: lowered, qualifiers: memory },
@@ -312,4 +316,14 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// The stride of the array that fills a buffer, or each of an array of buffers.
+fn element_stride(p: &dyn Program, ty: TypeId) -> Option<u32> {
+    let ty = p.type_as::<Descriptors>(ty).map_or(ty, |buffers| buffers.element);
+    let ty = p
+        .type_as::<Record>(ty)
+        .and_then(|record| record.members.first())
+        .map_or(ty, |only| only.ty);
+    p.type_as::<Sequence>(ty)?.stride
 }

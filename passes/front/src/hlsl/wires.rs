@@ -192,6 +192,7 @@ impl Checker<'_> {
             self.b.select(is_front, front, back)
         } else if (part.is("SV_POSITION") || part.is("VPOS"))
             && self.is_fxc()
+            && !self.options.hlsl.for_direct3d
             && input.ty == Type::vector(F32, 4)
         {
             let (position, one) = (self.read(input)?, self.b.constant(1.0));

@@ -3,6 +3,7 @@
 //! Successive guards are siblings, never nested, because targets limit the depth of control flow.
 
 use super::scopes::Escapes;
+use nanopass::Cursor;
 use nanoshade_ir::prelude::*;
 
 needs!(pub Guarded: Core { Local, If });
@@ -27,7 +28,12 @@ pub trait Flags<To: Guarded>: Pass<To> {
 
     /// Lowers the code of `block` into the open block, with a guard after each possible jump.
     fn splice_guarded(&mut self, block: Block, b: &mut Lowering<Self, To>) {
-        let (start, mut cursor) = (self.count(), b.cursor(block));
+        self.splice_guarded_from(b.cursor(block), b);
+    }
+
+    /// The same, for what is left of a block.
+    fn splice_guarded_from(&mut self, mut cursor: Cursor, b: &mut Lowering<Self, To>) {
+        let start = self.count();
         let until_jump = |pass: &mut Self, b: &mut Lowering<Self, To>, cursor: &mut _| {
             let before = pass.count();
             while pass.count() == before && b.lower_next(pass, cursor) {}
@@ -36,7 +42,7 @@ pub trait Flags<To: Guarded>: Pass<To> {
         while b.has_next(&cursor) {
             let test = self.test(start, b);
             let rest = b.nested(|b| until_jump(self, b, &mut cursor));
-            self.guards().0.push(rest);
+            self.guards().add(rest);
             match test {
                 Test::IsSet(flag) => b.when(flag, rest),
                 Test::IsClear(flag) => b.unless(flag, rest),
@@ -57,6 +63,11 @@ pub trait Flags<To: Guarded>: Pass<To> {
 pub struct Guards(Vec<Block>);
 
 impl Guards {
+    /// Notes a new block, which ends the scope of what was moved into it.
+    pub fn add(&mut self, block: Block) {
+        self.0.push(block);
+    }
+
     /// A guard ends the scope of what is defined in it. This brings whatever is used later back
     /// into scope, throughout the open block and for its `results`.
     pub fn repair<I: Guarded>(&mut self, b: &mut Builder<I>, results: Values) -> Values {

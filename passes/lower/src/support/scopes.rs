@@ -49,6 +49,7 @@ impl Escapes {
             b.change_operands(inst, &mut |id| replace(id, &replacements));
             b.put(inst);
         }
+        let results = results.into_iter().map(|value| self.fetch(b, value.def()).value()).collect();
         if self.guards.contains(&block) {
             self.ended.extend(
                 b.block(block)
@@ -58,7 +59,7 @@ impl Escapes {
                     .map(|def| (def, block)),
             );
         }
-        results.into_iter().map(|value| self.fetch(b, value.def()).value()).collect()
+        results
     }
 
     fn fetch_operands<I: Guarded>(

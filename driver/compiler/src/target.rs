@@ -1,0 +1,77 @@
+//! What to compile to.
+
+use crate::Stage;
+use nanoshade_dxbc::Model;
+use std::fmt;
+use std::str::FromStr;
+
+/// What to compile to. It parses from `spirv`, or from a profile such as `ps_5_0`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// SPIR-V for Vulkan.
+    #[default]
+    SpirV,
+    /// DXBC for Direct3D 10 and 11.
+    Dxbc(Stage, Model),
+}
+
+const STAGES: [(&str, Stage); 6] = [
+    ("vs", Stage::Vertex),
+    ("hs", Stage::TessControl),
+    ("ds", Stage::TessEvaluation),
+    ("gs", Stage::Geometry),
+    ("ps", Stage::Fragment),
+    ("cs", Stage::Compute),
+];
+const MODELS: [(&str, Model); 3] = [("4_0", Model::Sm4), ("4_1", Model::Sm41), ("5_0", Model::Sm5)];
+
+impl Target {
+    /// The stage that it is for, if it is for one.
+    pub fn stage(self) -> Option<Stage> {
+        match self {
+            Target::SpirV => None,
+            Target::Dxbc(stage, _) => Some(stage),
+        }
+    }
+
+    /// The usual extension of its files.
+    pub fn extension(self) -> &'static str {
+        if self == Target::SpirV { "spv" } else { "cso" }
+    }
+}
+
+impl FromStr for Target {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let (letters, version) = name.split_once('_').unwrap_or((name, ""));
+        let stage = STAGES.iter().find(|row| row.0 == letters).map(|row| row.1);
+        match (stage, MODELS.iter().find(|row| row.0 == version)) {
+            _ if name == "spirv" => Ok(Target::SpirV),
+            _ if letters == "fx" => Err(format!(
+                "the effect profile `{name}` is not supported; compile each entry point alone"
+            )),
+            _ if version.contains("_level_9_") => {
+                Err(format!("the feature-level profile `{name}` is not supported"))
+            }
+            (
+                Some(Stage::TessControl | Stage::TessEvaluation),
+                Some((_, Model::Sm4 | Model::Sm41)),
+            ) => Err(format!("there is no profile `{name}`: tessellation needs shader model 5")),
+            (Some(stage), Some(&(_, model))) => Ok(Target::Dxbc(stage, model)),
+            _ => Err(format!(
+                "the target `{name}` is not supported; expected spirv, or vs, ps, gs, hs, ds or cs with _4_0, _4_1 or _5_0"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Target::Dxbc(stage, model) = *self else { return f.write_str("spirv") };
+        let (letters, (major, minor)) =
+            (STAGES.iter().find(|row| row.1 == stage).map_or("", |row| row.0), model.version());
+        write!(f, "{letters}_{major}_{minor}")
+    }
+}

@@ -1,0 +1,35 @@
+//! The forms and IRs of targets whose instructions work on registers of four components.
+//!
+//! An instruction is still a form with values for operands. What a machine writes inside an
+//! instruction has forms of its own: an operand is an [`Immediate`] or a [`Read`], and a result goes
+//! to a [`Write`]. Once SSA is left, those stand right before and after their instruction, so the
+//! interpreter sees each register change just as the machine would.
+
+mod alu;
+pub mod irs;
+mod operands;
+mod words;
+
+pub use alu::{Alu, Alu5, AluOp, AluOp5, Modified, Slots};
+pub use operands::{Immediate, Index, Indexed, Join, Pick, Read, Temp, Virtual, Write};
+pub use words::{AtomicWord, BufferSize, LoadWords, StoreWords, WordAddress};
+
+/// What the definitions in this crate share.
+mod internal {
+    pub use nanopass::interpret::*;
+    pub use nanopass::*;
+    pub use nanoshade_ir::{Numeric, Query, Scalar};
+    pub use std::result::Result;
+
+    pub fn numeric(p: &dyn Program, ty: TypeId) -> Result<Numeric, String> {
+        p.numeric(ty).filter(|ty| ty.scalar.words() == 1).ok_or("expected 32-bit numbers".into())
+    }
+
+    /// Checks that `lanes` are one to four of those of a type.
+    pub fn within(p: &dyn Program, ty: TypeId, lanes: &[u8]) -> Result<u8, String> {
+        let all = numeric(p, ty)?.lanes;
+        ensure((1..=4).contains(&lanes.len()), "expected one to four lanes")?;
+        ensure(lanes.iter().all(|&lane| lane < all), "there is no such lane")?;
+        Ok(lanes.len() as u8)
+    }
+}

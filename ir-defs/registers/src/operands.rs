@@ -1,0 +1,218 @@
+//! Operands, destinations and registers.
+
+use crate::internal::*;
+use nanoshade_ir::Literal;
+
+/// Constants, written in the instruction that uses them.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct Immediate {
+    /// One for each lane, all of one scalar.
+    pub lanes: List<Literal>,
+}
+
+impl Operation for Immediate {
+    fn typing(&self, _: &dyn Program) -> Typing {
+        let scalar = self.lanes.first().ok_or("expected a constant")?.scalar();
+        let is_alike = self.lanes.iter().all(|lane| lane.scalar() == scalar);
+        ensure(is_alike && self.lanes.len() <= 4 && scalar.words() == 1, "expected one vector")?;
+        Ok(Typed::new(scalar.times(self.lanes.len() as u8)))
+    }
+    fn effects(&self) -> Effects {
+        Effects::PURE
+    }
+    fn eval(&self, _: &mut Machine) -> Eval {
+        Ok(self.lanes.iter().map(|lane| Some(lane.bits())).collect::<Datum>().into())
+    }
+}
+
+/// Some lanes of a value, with their bits taken as any scalar. It costs no instruction.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct Pick {
+    /// The scalar or vector.
+    pub value: Value,
+    /// Its lanes, which may repeat.
+    pub lanes: List<u8>,
+    /// What they are taken as.
+    pub scalar: Scalar,
+}
+
+impl Operation for Pick {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        Ok(Typed::new(self.scalar.times(within(p, p.type_of(self.value), &self.lanes)?)))
+    }
+    fn effects(&self) -> Effects {
+        Effects::PURE
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let words = m.get(self.value);
+        Ok(self.lanes.iter().map(|&lane| words[usize::from(lane)]).collect::<Datum>().into())
+    }
+}
+
+/// The lanes of several values, brought together in one register.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct Join {
+    /// The values. The first gives the scalar.
+    pub parts: Values,
+}
+
+impl Operation for Join {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let parts = self.parts.iter().map(|&part| numeric(p, p.type_of(part)));
+        let parts = parts.collect::<Result<List<_>, _>>()?;
+        let lanes: usize = parts.iter().map(|part| usize::from(part.lanes)).sum();
+        ensure((1..=4).contains(&lanes), "expected one to four lanes")?;
+        Ok(Typed::new(parts[0].scalar.times(lanes as u8)))
+    }
+    fn effects(&self) -> Effects {
+        Effects::PURE
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(m.all(&self.parts).into_iter().flat_map(|part| part.0).collect::<Datum>().into())
+    }
+}
+
+/// An index as a machine has it: a constant, and perhaps a value that is added to it.
+#[derive(Field, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Index {
+    /// The constant.
+    pub base: u32,
+    /// The value, which is an integer.
+    pub plus: Option<Value>,
+}
+
+/// One register or resource of an array of them.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Place)]
+pub struct Indexed {
+    /// The array.
+    pub variable: Var,
+    /// An index for each dimension.
+    pub indices: List<Index>,
+}
+
+impl Operation for Indexed {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let step = |ty, index: &Index| {
+            let is_index =
+                |plus| p.numeric_of(plus).is_some_and(|ty| ty.lanes == 1 && ty.scalar.is_integer());
+            ensure(index.plus.is_none_or(is_index), "an index is one integer")?;
+            Ok::<_, String>(p.array(ty).ok_or("expected an array")?.0)
+        };
+        Ok(self.indices.iter().try_fold(p.type_at(self.variable), step)?.into())
+    }
+    fn effects(&self) -> Effects {
+        Effects::PURE
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let (mut address, mut ty) =
+            (m.address(self.variable).clone(), m.program.type_at(self.variable));
+        for &Index { base, plus } in &self.indices {
+            let index = plus.map_or(Ok(0), |plus| m.decider(plus))?.wrapping_add(base);
+            address = nanoshade_ir::element_address(m, &address, ty, index);
+            ty = m.program.array(ty).map_or(ty, |(element, _)| element);
+        }
+        Ok(address.into())
+    }
+}
+
+fn lanes_of(m: &Machine, place: Place, lanes: &[u8]) -> Address {
+    m.address(place).pick(lanes.iter().map(|&lane| lane.into()))
+}
+
+/// Some components of a register, with their bits taken as any scalar.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct Read {
+    /// The register.
+    pub place: Place,
+    /// Its components, which may repeat.
+    pub lanes: List<u8>,
+    /// What they are taken as.
+    pub scalar: Scalar,
+}
+
+impl Operation for Read {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        Ok(Typed::new(self.scalar.times(within(p, p.type_at(self.place), &self.lanes)?)))
+    }
+    fn effects(&self) -> Effects {
+        Effects::reads(self.place)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let address = lanes_of(m, self.place, &self.lanes);
+        Ok(m.memory.read(&address, self.lanes.len() as u64)?.into())
+    }
+}
+
+/// Puts a value's bits in some components of a register. Where the value is an operand, it is a move.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(())]
+pub struct Write {
+    /// The register.
+    pub place: Place,
+    /// The component for each lane of the value.
+    pub lanes: List<u8>,
+    /// The value.
+    pub value: Value,
+}
+
+impl Operation for Write {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let count = within(p, p.type_at(self.place), &self.lanes)?;
+        let mask = self.lanes.iter().fold(0u8, |mask, lane| mask | 1 << lane);
+        ensure(mask.count_ones() == count.into(), "a component is written twice")?;
+        ensure(numeric(p, p.type_of(self.value))?.lanes == count, "the lanes differ")?;
+        Ok(Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects::writes(self.place)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let (address, words) = (lanes_of(m, self.place, &self.lanes), m.get(self.value));
+        m.memory.write(&address, words).map(|()| Next::Done)
+    }
+}
+
+/// One of any number of registers, with as many components as it needs.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Virtual {
+    /// One to four `u32`s.
+    pub ty: TypeId,
+}
+
+/// One of the machine's own registers.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Temp {
+    /// Four `u32`s.
+    pub ty: TypeId,
+    /// Its number.
+    pub number: u32,
+}
+
+macro_rules! registers {
+    ($($form:ident: $lanes:expr,)*) => {$(
+        impl Declaration for $form {
+            fn ty(&self) -> TypeId {
+                self.ty
+            }
+            fn check(&self, p: &dyn Program) -> Result<(), String> {
+                let Numeric { scalar, lanes } = numeric(p, self.ty)?;
+                ensure(scalar == Scalar::U32 && $lanes.contains(&lanes), "expected a register's words")
+            }
+            fn is_local(&self) -> bool {
+                true
+            }
+        }
+    )*};
+}
+
+registers! {
+    Virtual: 1..=4,
+    Temp: 4..=4,
+}

@@ -1,0 +1,136 @@
+//! Buffers and shared memory, addressed by the byte.
+
+use crate::internal::*;
+use nanoshade_ir::AtomicOp;
+
+/// Where some words are, in a storage buffer or in shared memory.
+#[derive(Field, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct WordAddress {
+    /// The whole buffer or variable.
+    pub memory: Place,
+    /// The bytes of one element, if it is a structured buffer.
+    pub stride: Option<u32>,
+    /// The element, if there is a stride, and then the byte: one or two `u32`s.
+    pub position: Value,
+}
+
+impl WordAddress {
+    fn check(&self, p: &dyn Program) -> Result<(), String> {
+        let expected = Scalar::U32.times(1 + u8::from(self.stride.is_some()));
+        ensure(
+            p.numeric_of(self.position) == Some(expected),
+            "the position does not fit the memory",
+        )
+    }
+
+    fn find(&self, m: &Machine) -> Result<Address, Trap> {
+        let words: Option<List<_>> = m.get(self.position).iter().copied().collect();
+        let words = words.ok_or_else(|| Trap::undefined("a condition or an index is undefined"))?;
+        let element = self.stride.map_or(0, |stride| words[0].saturating_mul(stride));
+        Ok(m.address(self.memory).at(element.saturating_add(words[words.len() - 1]) / 4))
+    }
+}
+
+/// Reads words that lie side by side.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct LoadWords {
+    /// Where the first is.
+    pub address: WordAddress,
+    /// How many, and what they are taken as.
+    pub ty: TypeId,
+}
+
+impl Operation for LoadWords {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        self.address.check(p).and(numeric(p, self.ty)).map(|_| self.ty.into())
+    }
+    fn effects(&self) -> Effects {
+        Effects::reads(self.address.memory)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let address = self.address.find(m)?;
+        Ok(m.memory.read(&address, m.program.words(self.ty))?.into())
+    }
+}
+
+/// Writes words that lie side by side.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(())]
+pub struct StoreWords {
+    /// Where the first is.
+    pub address: WordAddress,
+    /// The words.
+    pub value: Value,
+}
+
+impl Operation for StoreWords {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        self.address.check(p).and(numeric(p, p.type_of(self.value))).map(|_| Typed::Nothing)
+    }
+    fn effects(&self) -> Effects {
+        Effects::writes(self.address.memory)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let (address, words) = (self.address.find(m)?, m.get(self.value));
+        m.memory.write(&address, words).map(|()| Next::Done)
+    }
+}
+
+/// Changes a word in one step. The result is the old one.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct AtomicWord {
+    /// The change.
+    pub op: AtomicOp,
+    /// Where the word is.
+    pub address: WordAddress,
+    /// The operand.
+    pub value: Value,
+    /// What the word must be, for an exchange to happen.
+    pub comparator: Option<Value>,
+}
+
+impl Operation for AtomicWord {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        self.address.check(p)?;
+        self.op.check(p, numeric(p, p.type_of(self.value))?, self.value, self.comparator)
+    }
+    fn effects(&self) -> Effects {
+        Effects::updates(self.address.memory)
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let address = self.address.find(m)?;
+        let old = *m.memory.atomic(&address)?;
+        *m.memory.atomic(&address)? = self.op.apply(m, old, self.value, self.comparator);
+        Ok(Datum::from_iter([old]).into())
+    }
+}
+
+/// How many elements a structured buffer has, or how many bytes any other has.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct BufferSize {
+    /// The whole buffer.
+    pub memory: Place,
+    /// The bytes of one element, if it is structured.
+    pub stride: Option<u32>,
+}
+
+impl Operation for BufferSize {
+    fn typing(&self, _: &dyn Program) -> Typing {
+        ensure(self.stride != Some(0), "an element has no bytes")?;
+        Ok(Typed::new(Scalar::U32.times(1)))
+    }
+    fn effects(&self) -> Effects {
+        Effects::PURE
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let address = m.address(self.memory);
+        if *address == Address::nowhere() {
+            return Err(Trap::undefined("an access is out of bounds"));
+        }
+        let bytes = m.memory.region(address.region).len() as u32 * 4;
+        Ok(Datum::word(bytes / self.stride.unwrap_or(1)).into())
+    }
+}

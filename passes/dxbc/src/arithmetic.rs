@@ -1,0 +1,47 @@
+//! Arithmetic instructions. Their opcodes are in the forms' own table.
+
+use crate::internal::*;
+
+const SATURATE: u32 = 1 << 13;
+
+instruction!(Alu, |e, Alu { op, operands, saturate, .. }| {
+    e.arithmetic(op.encoding(), *op == AluOp::Dot, operands, *saturate)
+});
+instruction!(Alu5, |e, Alu5 { op, operands, saturate, .. }| {
+    e.arithmetic(op.encoding(), false, operands, *saturate)
+});
+
+impl Emitter<'_> {
+    fn arithmetic(
+        &mut self,
+        (name, opcode, slots): (&str, u32, Slots),
+        is_dot: bool,
+        operands: &[Modified],
+        saturate: bool,
+    ) -> Result<()> {
+        let (to, null) = (self.destination()?, Operand::new(File::NULL, &[]));
+        if to.operand.file == File::NULL {
+            return Ok(());
+        }
+        let mut all = match slots {
+            Slots::Only => vec![to.operand.clone()],
+            Slots::First => vec![to.operand.clone(), null],
+            Slots::Second => vec![null, to.operand.clone()],
+        };
+        for &Modified { value, absolute, negate } in operands {
+            let source = self.source(value)?;
+            all.push(Operand {
+                absolute,
+                negate,
+                ..if is_dot { source.in_order() } else { to.align(&source) }
+            });
+        }
+        let (name, opcode) = match self.p.lanes(operands[0].value) {
+            lanes if is_dot => (format!("{name}{lanes}"), opcode + u32::from(lanes) - 2),
+            _ => (name.into(), opcode),
+        };
+        let (suffix, flag) = if saturate { ("_sat", SATURATE) } else { ("", 0) };
+        self.add(name + suffix, opcode | flag, all);
+        Ok(())
+    }
+}

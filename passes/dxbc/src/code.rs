@@ -1,0 +1,200 @@
+//! Instructions and operands, as tokens and as assembly.
+
+use nanopass::List;
+use std::fmt::{self, Display, Formatter};
+
+/// A file of registers: its name in assembly, and its number in a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct File(pub &'static str, pub u32);
+
+impl File {
+    pub const TEMP: Self = Self("r", 0);
+    pub const INPUT: Self = Self("v", 1);
+    pub const OUTPUT: Self = Self("o", 2);
+    pub const INDEXABLE: Self = Self("x", 3);
+    pub const IMMEDIATE: Self = Self("l", 4);
+    pub const SAMPLER: Self = Self("s", 6);
+    pub const RESOURCE: Self = Self("t", 7);
+    pub const CONSTANTS: Self = Self("cb", 8);
+    pub const NULL: Self = Self("null", 13);
+    pub const INPUT_POINT: Self = Self("vicp", 25);
+    pub const OUTPUT_POINT: Self = Self("vocp", 26);
+    pub const PATCH: Self = Self("vpc", 27);
+    pub const UAV: Self = Self("u", 30);
+    pub const SHARED: Self = Self("g", 31);
+}
+
+/// Which components of a register an operand names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// The register has none.
+    Nothing,
+    /// The register has just one.
+    Scalar,
+    Mask(u8),
+    Swizzle([u8; 4]),
+    One(u8),
+    /// One or four constants, in place of a register.
+    Words(List<u32>),
+}
+
+/// A constant index, and perhaps a register that is added to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subscript(pub u32, pub Option<Box<Operand>>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Operand {
+    pub file: File,
+    pub indices: Vec<Subscript>,
+    pub selection: Selection,
+    pub absolute: bool,
+    pub negate: bool,
+}
+
+impl Operand {
+    pub fn new(file: File, indices: &[u32]) -> Self {
+        let indices = indices.iter().map(|&index| Subscript(index, None)).collect();
+        Self { file, indices, selection: Selection::Nothing, absolute: false, negate: false }
+    }
+
+    pub fn word(word: u32) -> Self {
+        Self::new(File::IMMEDIATE, &[]).with(Selection::Words(List::from_slice(&[word])))
+    }
+
+    #[must_use]
+    pub fn with(self, selection: Selection) -> Self {
+        Self { selection, ..self }
+    }
+
+    fn encode(&self, tokens: &mut Vec<u32>) {
+        let selection = match &self.selection {
+            Selection::Nothing => 0,
+            Selection::Scalar => 1,
+            Selection::Words(words) => words.len().min(2) as u32,
+            Selection::Mask(mask) => 2 | u32::from(*mask) << 4,
+            Selection::Swizzle(lanes) => {
+                2 | 1 << 2
+                    | lanes.iter().rev().fold(0, |all, &lane| all << 2 | u32::from(lane)) << 4
+            }
+            Selection::One(lane) => 2 | 2 << 2 | u32::from(*lane) << 4,
+        };
+        let kinds = self.indices.iter().rev().fold(0, |all, index| {
+            all << 3 | index.1.as_ref().map_or(0, |_| if index.0 == 0 { 2 } else { 3 })
+        });
+        let modifier = u32::from(self.negate) | u32::from(self.absolute) << 1;
+        let shape = selection | self.file.1 << 12 | (self.indices.len() as u32) << 20 | kinds << 22;
+        tokens.push(shape | modifier.min(1) << 31);
+        tokens.extend((modifier != 0).then_some(1 | modifier << 6));
+        for Subscript(base, plus) in &self.indices {
+            tokens.extend((*base != 0 || plus.is_none()).then_some(base));
+            plus.iter().for_each(|plus| plus.encode(tokens));
+        }
+        if let Selection::Words(words) = &self.selection {
+            tokens.extend(words);
+        }
+    }
+}
+
+/// The letters of a mask's components.
+pub fn letters(mask: u8) -> String {
+    (0..4).filter(|lane| mask >> lane & 1 == 1).map(letter).collect()
+}
+
+fn letter(lane: u8) -> char {
+    b"xyzw"[usize::from(lane)].into()
+}
+
+/// A word has no type, so it is written as a float if it looks like an everyday one.
+fn number(word: u32) -> String {
+    match f32::from_bits(word) {
+        _ if (word as i32).unsigned_abs() <= 10_000 => (word as i32).to_string(),
+        float if (1e-4..1e9).contains(&float.abs()) => format!("{float:.6}"),
+        _ => format!("{word:#010x}"),
+    }
+}
+
+impl Display for Operand {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (sign, bar) =
+            (if self.negate { "-" } else { "" }, if self.absolute { "|" } else { "" });
+        write!(f, "{sign}{bar}{}", self.file.0)?;
+        let is_by_vertex = self.indices.len() == 2 && self.file.0.starts_with('v');
+        for (position, Subscript(base, plus)) in self.indices.iter().enumerate() {
+            match plus {
+                Some(plus) => write!(f, "[{plus} + {base}]")?,
+                None if position == 0 && !is_by_vertex => write!(f, "{base}")?,
+                None => write!(f, "[{base}]")?,
+            }
+        }
+        match &self.selection {
+            Selection::Nothing | Selection::Scalar => Ok(()),
+            Selection::Mask(mask) => write!(f, ".{}", letters(*mask)),
+            Selection::Swizzle(lanes) => write!(f, ".{}", String::from_iter(lanes.map(letter))),
+            Selection::One(lane) => write!(f, ".{}", letter(*lane)),
+            Selection::Words(words) => {
+                write!(f, "({})", words.iter().copied().map(number).collect::<Vec<_>>().join(", "))
+            }
+        }?;
+        f.write_str(bar)
+    }
+}
+
+/// An instruction or a declaration.
+#[derive(Clone, Debug, Default)]
+pub struct Instruction {
+    /// Its name in assembly, with all that its controls say.
+    pub name: String,
+    /// Its opcode, with any controls from bit 11 up.
+    pub token: u32,
+    /// The constant offset of a texture's coordinate.
+    pub offset: Option<[i32; 3]>,
+    pub operands: Vec<Operand>,
+    /// The words after the operands, and how assembly writes what the name does not.
+    pub trailer: (Vec<u32>, String),
+}
+
+impl Instruction {
+    pub fn new(name: impl Into<String>, token: u32, operands: impl Into<Vec<Operand>>) -> Self {
+        Self { name: name.into(), token, operands: operands.into(), ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn followed_by(self, words: &[u32], text: impl Display) -> Self {
+        Self { trailer: (words.into(), text.to_string()), ..self }
+    }
+
+    /// Followed by numbers that assembly writes as they are.
+    #[must_use]
+    pub fn with_numbers(self, numbers: &[u32]) -> Self {
+        self.followed_by(numbers, numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
+    }
+
+    pub fn opcode(&self) -> u32 {
+        self.token & 0x7ff
+    }
+
+    pub fn is_declaration(&self) -> bool {
+        self.name.starts_with("dcl_") || self.name.starts_with("hs_")
+    }
+
+    pub fn encode(&self, tokens: &mut Vec<u32>) {
+        let start = tokens.len();
+        tokens.push(self.token | u32::from(self.offset.is_some()) << 31);
+        let fields =
+            |axes: [i32; 3]| axes.iter().rev().fold(0, |all, &axis| all << 4 | axis as u32 & 15);
+        tokens.extend(self.offset.map(|axes| 1 | fields(axes) << 9));
+        self.operands.iter().for_each(|operand| operand.encode(tokens));
+        tokens.extend(&self.trailer.0);
+        tokens[start] |= ((tokens.len() - start) as u32) << 24;
+    }
+}
+
+impl Display for Instruction {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.offset.iter().try_for_each(|[u, v, w]| write!(f, "_aoffimmi({u},{v},{w})"))?;
+        let mut parts: Vec<_> = self.operands.iter().map(Operand::to_string).collect();
+        parts.extend(Some(self.trailer.1.clone()).filter(|text| !text.is_empty()));
+        if parts.is_empty() { Ok(()) } else { write!(f, " {}", parts.join(", ")) }
+    }
+}

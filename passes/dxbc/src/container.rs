@@ -1,0 +1,144 @@
+//! The container: its chunks, and the checksum that Direct3D verifies.
+
+use crate::internal::*;
+use crate::signature::{Element, Side};
+use crate::{definitions, statistics};
+
+/// The bytes of a chunk, in which offsets count from its start.
+#[derive(Default)]
+pub struct Chunk(pub Vec<u8>);
+
+impl Chunk {
+    pub fn end(&self) -> u32 {
+        self.0.len() as u32
+    }
+
+    /// Adds words, and gives their offset.
+    pub fn words(&mut self, words: &[u32]) -> u32 {
+        let start = self.end();
+        self.0.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+        start
+    }
+
+    /// Adds a string, padded to a whole word, and gives its offset.
+    pub fn string(&mut self, text: &str) -> u32 {
+        let start = self.end();
+        self.0.extend(text.bytes().chain([0]));
+        self.0.resize(self.0.len().next_multiple_of(4), 0xab);
+        start
+    }
+
+    /// Replaces words that were added before.
+    pub fn patch(&mut self, offset: u32, words: &[u32]) {
+        let bytes = self.0[offset as usize..].iter_mut();
+        bytes
+            .zip(words.iter().flat_map(|word| word.to_le_bytes()))
+            .for_each(|(byte, new)| *byte = new);
+    }
+}
+
+/// A stage's letters in a profile, its number in a program, and its mark in the resource definitions.
+pub fn stage_codes(stage: Stage) -> (&'static str, u32, u32) {
+    match stage {
+        Stage::Fragment => ("ps", 0, 0xffff),
+        Stage::Vertex => ("vs", 1, 0xfffe),
+        Stage::Geometry => ("gs", 2, 0x4753),
+        Stage::TessControl => ("hs", 3, 0x4853),
+        Stage::TessEvaluation => ("ds", 4, 0x4453),
+        Stage::Compute => ("cs", 5, 0x4353),
+    }
+}
+
+/// The signatures that a stage has, in the container's order.
+pub fn sides(stage: Stage) -> &'static [Side] {
+    match stage {
+        Stage::TessControl => &[Side::Input, Side::Output, Side::Patch],
+        Stage::TessEvaluation => &[Side::Input, Side::Patch, Side::Output],
+        _ => &[Side::Input, Side::Output],
+    }
+}
+
+pub fn build(e: &Emitter, code: &[Instruction]) -> Vec<u8> {
+    let (stage, is_reflected) = (e.header.stage, !e.options.strip_reflection);
+    let mut chunks = Vec::from_iter(is_reflected.then(|| (b"RDEF", definitions::chunk(e))));
+    for &side in sides(stage) {
+        let is_written = side == Side::Output || side == Side::Patch && stage == Stage::TessControl;
+        chunks.push((
+            [b"ISGN", b"OSGN", b"PCSG"][side as usize],
+            signature(e.interface.elements(side), is_written),
+        ));
+    }
+    chunks.push((if e.options.model == Model::Sm5 { b"SHEX" } else { b"SHDR" }, program(e, code)));
+    chunks.extend(is_reflected.then(|| (b"STAT", statistics::chunk(e.options.model, code))));
+
+    let mut file = Chunk(b"DXBC".into());
+    file.words(&[0, 0, 0, 0, 1, 0, chunks.len() as u32]);
+    let table = file.words(&vec![0; chunks.len()]);
+    for (position, (tag, chunk)) in (0..).zip(chunks) {
+        let start = file.words(&[u32::from_le_bytes(*tag), chunk.end()]);
+        file.patch(table + 4 * position, &[start]);
+        file.0.extend(chunk.0);
+    }
+    file.patch(24, &[file.end()]);
+    file.patch(4, &checksum(&file.0[20..]));
+    file.0
+}
+
+fn program(e: &Emitter, code: &[Instruction]) -> Chunk {
+    let (major, minor) = e.options.model.version();
+    let mut tokens = vec![stage_codes(e.header.stage).1 << 16 | major << 4 | minor, 0];
+    code.iter().for_each(|instruction| instruction.encode(&mut tokens));
+    tokens[1] = tokens.len() as u32;
+    let mut chunk = Chunk::default();
+    chunk.words(&tokens);
+    chunk
+}
+
+/// The elements in the order of their registers.
+pub fn sorted(elements: &[Element]) -> Vec<&Element> {
+    let mut sorted = Vec::from_iter(elements);
+    sorted.sort_by_key(|element| (element.register, element.first));
+    sorted
+}
+
+/// An input lists the components that are read, and an output those that are never written.
+fn signature(elements: &[Element], is_written: bool) -> Chunk {
+    let mut chunk = Chunk::default();
+    chunk.words(&[elements.len() as u32, 8]);
+    let table = chunk.words(&vec![0; 6 * elements.len()]);
+    for (position, element) in (0..).zip(sorted(elements)) {
+        let (name, system) =
+            (chunk.string(&element.semantic.0), element.system.map_or(0, |system| system.number));
+        let scalar = match element.scalar {
+            Scalar::F32 => 3,
+            Scalar::I32 => 2,
+            _ => 1,
+        };
+        let masks = u32::from_le_bytes([
+            element.mask(),
+            if is_written { !element.used & 15 } else { element.used },
+            0,
+            0,
+        ]);
+        chunk.patch(
+            table + 24 * position,
+            &[name, element.semantic.1, system, scalar, element.register, masks],
+        );
+    }
+    chunk
+}
+
+/// MD5, except that the last block starts with the length in bits, and ends with a quarter of it.
+fn checksum(bytes: &[u8]) -> [u32; 4] {
+    let mut state = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
+    let ((whole, rest), bits) = (bytes.as_chunks(), (bytes.len() as u32).wrapping_mul(8));
+    md5::block_api::compress(&mut state, whole);
+    let mut tail = [rest, &[0x80]].concat();
+    let last = if rest.len() < 56 { 0 } else { 64 };
+    tail.resize(tail.len().max(last), 0);
+    tail.splice(last..last, bits.to_le_bytes());
+    tail.resize(last + 60, 0);
+    tail.extend((bits >> 2 | 1).to_le_bytes());
+    md5::block_api::compress(&mut state, tail.as_chunks().0);
+    state
+}

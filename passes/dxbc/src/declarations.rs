@@ -1,0 +1,228 @@
+//! The declarations that come before a program's instructions.
+
+use crate::emitter::Phase;
+use crate::internal::*;
+use crate::semantics;
+use crate::signature::{Element, Side};
+
+const TEMPS: u64 = 4096;
+const SHARED_BYTES: u64 = 32_768;
+
+/// A declaration whose one setting is in its opcode token.
+fn setting(name: &str, opcode: u32, (text, number): (impl std::fmt::Display, u32)) -> Instruction {
+    Instruction::new(name, opcode | number << 11, []).followed_by(&[], text)
+}
+
+impl Emitter<'_> {
+    /// Those of the whole shader.
+    pub(crate) fn global_declarations(&self) -> Result<Vec<Instruction>> {
+        if self.header.modes.contains(&Mode::PixelInterlockOrderedEXT) {
+            return Err(self.error("rasterizer-ordered views are not supported on Direct3D"));
+        }
+        let mut all = self.tessellator()?;
+        let is_old_compute = self.header.stage == Stage::Compute && self.options.model < Model::Sm5;
+        let flags = [
+            ("refactoringAllowed", !self.header.precise, 0),
+            ("forceEarlyDepthStencil", self.header.modes.contains(&Mode::EarlyFragmentTests), 2),
+            (
+                "enableRawAndStructuredBuffers",
+                is_old_compute || self.options.model < Model::Sm5 && self.resources.has_buffers(),
+                3,
+            ),
+        ];
+        let (names, bits): (Vec<_>, Vec<u32>) =
+            flags.iter().filter(|flag| flag.1).map(|flag| (flag.0, 1 << flag.2)).unzip();
+        if bits.iter().any(|&bit| bit > 1) || !bits.is_empty() && self.options.model > Model::Sm4 {
+            all.push(setting("dcl_globalFlags", 106, (names.join(" | "), bits.iter().sum())));
+        }
+        all.extend(self.resources.declarations());
+        let sizes = self.shared.iter().map(|&var| self.p.words(self.p.type_at(var)) * 4);
+        self.within("bytes of shared memory", sizes.clone().sum(), SHARED_BYTES)?;
+        all.extend((0..).zip(sizes).map(|(number, bytes)| {
+            Instruction::new("dcl_tgsm_raw", 159, [Operand::new(File::SHARED, &[number])])
+                .with_numbers(&[bytes as u32])
+        }));
+        all.extend(match self.header.stage {
+            Stage::Compute => vec![self.thread_group()?],
+            Stage::Geometry => self.primitives()?,
+            _ => Vec::new(),
+        });
+        Ok(all)
+    }
+
+    /// Those of the registers that the code which was just emitted uses.
+    pub(crate) fn phase_declarations(&self) -> Result<Vec<Instruction>> {
+        let mut all = Vec::new();
+        for (special, &mask) in &self.interface.specials {
+            let selection = [Selection::Nothing, Selection::Scalar, Selection::Mask(mask)];
+            let operand = Operand::new(special.file, &[])
+                .with(selection[usize::from(special.components.0.min(2))].clone());
+            let (name, opcode) =
+                if special.semantic.is_some() { ("dcl_output", 101) } else { ("dcl_input", 95) };
+            all.push(Instruction::new(name, opcode, [operand]));
+        }
+        for is_write in [false, true] {
+            for side in [Side::Input, Side::Patch, Side::Output] {
+                all.extend(
+                    self.interface
+                        .elements(side)
+                        .iter()
+                        .filter_map(|element| self.element(side, element, is_write)),
+                );
+            }
+        }
+        all.extend(
+            (self.temps > 0)
+                .then(|| Instruction::new("dcl_temps", 104, []).with_numbers(&[self.temps])),
+        );
+        let mut temps = u64::from(self.temps);
+        for (number, &var) in (0..).zip(&self.indexables) {
+            let ty = self.p.type_at(var);
+            let length = self.p.words(ty) / self.p.words(self.p.innermost(ty));
+            let declaration = Instruction::new("dcl_indexableTemp", 105, []);
+            all.push(
+                declaration
+                    .followed_by(&[number, length as u32, 4], format!("x{number}[{length}], 4")),
+            );
+            temps += length;
+        }
+        for (side, rows, is_write) in &self.interface.ranges {
+            let first = self.element(*side, &self.interface.elements(*side)[rows.start], *is_write);
+            let range = |first: Instruction| {
+                Instruction::new("dcl_indexrange", 91, first.operands)
+                    .with_numbers(&[rows.len() as u32])
+            };
+            all.extend(first.map(range));
+        }
+        self.within("temporary registers", temps, TEMPS).map(|()| all)
+    }
+
+    fn element(&self, side: Side, element: &Element, is_write: bool) -> Option<Instruction> {
+        let mask = Some(if is_write { element.written } else { element.read })
+            .filter(|&mask| mask != 0)?;
+        let file = match (side, self.header.stage) {
+            _ if is_write => File::OUTPUT,
+            (Side::Patch, _) => File::PATCH,
+            (Side::Output, _) => File::OUTPUT_POINT,
+            (Side::Input, stage)
+                if stage == Stage::TessEvaluation || self.phase == Phase::Patch =>
+            {
+                File::INPUT_POINT
+            }
+            (Side::Input, _) => File::INPUT,
+        };
+        let indices: List<_> =
+            element.vertices.filter(|_| !is_write).into_iter().chain([element.register]).collect();
+        let operand = Operand::new(file, &indices).with(Selection::Mask(mask));
+        let (mut name, opcode) = match (is_write, self.header.stage) {
+            (true, _) => (String::from("dcl_output"), 101),
+            (false, Stage::Fragment) => ("dcl_input_ps".into(), 98 | element.interpolation.1 << 11),
+            (false, _) => ("dcl_input".into(), 95),
+        };
+        // The control points of a patch are only data, whatever their semantics.
+        let is_data = side != Side::Patch
+            && (self.header.stage == Stage::TessControl || file == File::INPUT_POINT);
+        let system = element.system.filter(|_| !is_data);
+        let (suffix, step) = system
+            .map_or(("", 0), |system| if system.is_generated { ("_sgv", 1) } else { ("_siv", 2) });
+        name += suffix;
+        if !is_write && self.header.stage == Stage::Fragment {
+            name = format!("{name} {}", element.interpolation.0);
+        }
+        let declaration = Instruction::new(name, opcode + step, [operand]);
+        Some(match system {
+            Some(system) => declaration.followed_by(&[system.declared.1], system.declared.0),
+            None => declaration,
+        })
+    }
+
+    pub(crate) fn within(&self, what: &str, count: u64, limit: u64) -> Result<()> {
+        let refusal =
+            || self.error(format!("the shader needs {count} {what}, and the limit is {limit}"));
+        if count <= limit { Ok(()) } else { Err(refusal()) }
+    }
+
+    fn thread_group(&self) -> Result<Instruction> {
+        let (size, is_new) = (self.header.local_size(), self.options.model == Model::Sm5);
+        let threads = size.iter().fold(1u64, |count, &side| count.saturating_mul(side.into()));
+        self.within("threads in a group", threads, if is_new { 1024 } else { 768 })?;
+        self.within("threads along z", size[2].into(), if is_new { 64 } else { 1 })?;
+        Ok(Instruction::new("dcl_thread_group", 155, []).with_numbers(&size))
+    }
+
+    fn primitives(&self) -> Result<Vec<Instruction>> {
+        let mut all = Vec::new();
+        for mode in &self.header.modes {
+            let input = |row| setting("dcl_inputprimitive", 93, row);
+            let output = |row| setting("dcl_outputtopology", 92, row);
+            all.push(match *mode {
+                Mode::InputPoints => input(("point", 1)),
+                Mode::InputLines => input(("line", 2)),
+                Mode::Triangles => input(("triangle", 3)),
+                Mode::InputLinesAdjacency => input(("lineadj", 6)),
+                Mode::InputTrianglesAdjacency => input(("triangleadj", 7)),
+                Mode::OutputPoints => output(("pointlist", 1)),
+                Mode::OutputLineStrip => output(("linestrip", 3)),
+                Mode::OutputTriangleStrip => output(("trianglestrip", 5)),
+                Mode::OutputVertices(count) => {
+                    let components: u64 = self
+                        .interface
+                        .elements(Side::Output)
+                        .iter()
+                        .map(|of| u64::from(of.lanes))
+                        .sum();
+                    self.within("output components", components * u64::from(count), 1024)?;
+                    Instruction::new("dcl_maxout", 94, []).with_numbers(&[count])
+                }
+                Mode::Invocations(count @ 2..) => {
+                    self.needs(Model::Sm5, "instancing a geometry shader")?;
+                    self.within("instances", count.into(), 32)?;
+                    Instruction::new("dcl_gsinstances", 206, []).with_numbers(&[count])
+                }
+                _ => continue,
+            });
+        }
+        Ok(all)
+    }
+
+    fn tessellator(&self) -> Result<Vec<Instruction>> {
+        let (stage, modes) = (self.header.stage, &self.header.modes);
+        if !matches!(stage, Stage::TessControl | Stage::TessEvaluation) {
+            return Ok(Vec::new());
+        } else if !self.options.is_hlsl {
+            return Err(self.error("GLSL's tessellation stages are not supported on Direct3D"));
+        }
+        let points = |name, opcode, count: u32| setting(name, opcode, (count, count));
+        let inputs =
+            self.interface.elements(Side::Input).iter().find_map(|element| element.vertices);
+        let inputs = points("dcl_input_control_point_count", 147, inputs.unwrap_or(1));
+        let domain = setting("dcl_tessellator_domain", 149, semantics::domain(self.header));
+        if stage == Stage::TessEvaluation {
+            return Ok(vec![inputs, domain]);
+        }
+        let outputs = modes.iter().find_map(|mode| {
+            if let Mode::OutputVertices(count) = *mode { Some(count) } else { None }
+        });
+        let partitioning = match () {
+            () if modes.contains(&Mode::SpacingFractionalOdd) => ("partitioning_fractional_odd", 3),
+            () if modes.contains(&Mode::SpacingFractionalEven) => {
+                ("partitioning_fractional_even", 4)
+            }
+            () => ("partitioning_integer", 1),
+        };
+        let primitive = match () {
+            () if modes.contains(&Mode::PointMode) => ("output_point", 1),
+            () if modes.contains(&Mode::Isolines) => ("output_line", 2),
+            () if modes.contains(&Mode::VertexOrderCw) => ("output_triangle_cw", 3),
+            () => ("output_triangle_ccw", 4),
+        };
+        Ok(vec![
+            Instruction::new("hs_decls", 113, []),
+            inputs,
+            points("dcl_output_control_point_count", 148, outputs.unwrap_or(1)),
+            domain,
+            setting("dcl_tessellator_partitioning", 150, partitioning),
+            setting("dcl_tessellator_output_primitive", 151, primitive),
+        ])
+    }
+}

@@ -1,0 +1,177 @@
+//! The walk over a program, and its control flow.
+
+use crate::Options;
+use crate::internal::*;
+use crate::resources::Resources;
+use crate::signature::Interface;
+use indexmap::IndexSet;
+
+/// The deepest that `if`s and loops can nest.
+const NESTING: usize = 64;
+/// The bit that makes a test of a condition pass where it is not zero.
+pub const IF_NONZERO: u32 = 1 << 18;
+
+/// Emits the forms of one program.
+pub struct Emitter<'a> {
+    pub(crate) p: &'a dyn Program,
+    pub(crate) header: &'a Header,
+    pub(crate) options: Options<'a>,
+    pub(crate) interface: Interface,
+    pub(crate) resources: Resources<'a>,
+    /// The local arrays and the shared variables, by their numbers.
+    pub(crate) indexables: IndexSet<Var>,
+    pub(crate) shared: IndexSet<Var>,
+    pub(crate) temps: u32,
+    pub(crate) phase: Phase,
+    /// The `Write` of the instruction that is being emitted.
+    pub(crate) destination: Option<Write>,
+    visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
+    code: Vec<Instruction>,
+    span: Span,
+    depth: usize,
+}
+
+/// A hull shader is two programs. Any other stage is one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Only,
+    ControlPoints,
+    /// The whole program again, as its first invocation, for what it says of the patch.
+    Patch,
+}
+
+impl<'a> Emitter<'a> {
+    pub(crate) fn new(
+        p: &'a dyn Program,
+        header: &'a Header,
+        visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
+        options: &Options<'a>,
+    ) -> Result<Self> {
+        Ok(Self {
+            p,
+            header,
+            options: *options,
+            interface: Interface::of(p, header, options)?,
+            resources: Resources::of(p, options)?,
+            indexables: IndexSet::new(),
+            shared: IndexSet::new(),
+            temps: 0,
+            phase: Phase::Only,
+            destination: None,
+            visit,
+            code: Vec::new(),
+            span: p.function(p.entry()).span,
+            depth: 0,
+        })
+    }
+
+    /// All its declarations and instructions.
+    pub(crate) fn program(&mut self) -> Result<Vec<Instruction>> {
+        let insts = &self.p.block(self.p.function(self.p.entry()).body).insts;
+        let phases = if self.header.stage == Stage::TessControl {
+            let barrier = insts.iter().position(|&inst| self.p.op(inst).to::<Barrier>().is_some());
+            [
+                vec![Instruction::new("hs_control_point_phase", 114, [])],
+                self.phase(Phase::ControlPoints, &insts[..barrier.unwrap_or(insts.len())])?,
+                vec![Instruction::new("hs_fork_phase", 115, [])],
+                self.phase(Phase::Patch, insts)?,
+            ]
+            .concat()
+        } else {
+            self.phase(Phase::Only, insts)?
+        };
+        Ok([self.global_declarations()?, phases].concat())
+    }
+
+    fn phase(&mut self, phase: Phase, insts: &[Inst]) -> Result<Vec<Instruction>> {
+        (self.phase, self.temps, self.indexables) = (phase, 0, IndexSet::new());
+        self.interface.start_phase();
+        self.emit_all(insts)?;
+        self.add("ret", 62, []);
+        Ok([self.phase_declarations()?, std::mem::take(&mut self.code)].concat())
+    }
+
+    /// What makes a value is emitted by the instruction that uses it, or by its `Write`.
+    fn emit_all(&mut self, insts: &[Inst]) -> Result<()> {
+        let p = self.p;
+        insts
+            .iter()
+            .filter(|&&inst| p.results(inst).len() == 0)
+            .try_for_each(|&inst| self.emit(inst))
+    }
+
+    pub(crate) fn emit(&mut self, inst: Inst) -> Result<()> {
+        let outer = std::mem::replace(&mut self.span, self.p.span(inst));
+        (self.visit)(inst, self).map(|()| self.span = outer)
+    }
+
+    fn nested(&mut self, block: Block) -> Result<()> {
+        self.depth += 1;
+        if self.depth > NESTING {
+            return Err(
+                self.error(format!("control flow is nested past Direct3D's limit of {NESTING}"))
+            );
+        }
+        self.emit_all(&self.p.block(block).insts).map(|()| self.depth -= 1)
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        name: impl Into<String>,
+        token: u32,
+        operands: impl Into<Vec<Operand>>,
+    ) {
+        self.push(Instruction::new(name, token, operands));
+    }
+
+    pub(crate) fn push(&mut self, instruction: Instruction) {
+        self.code.push(instruction);
+    }
+
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.span, message)
+    }
+
+    pub(crate) fn ill_formed(&self, what: &str) -> Diagnostic {
+        nanopass::internal_error(self.span, self.p.ir_name(), what)
+    }
+
+    /// Refuses something that the shader model lacks.
+    pub(crate) fn needs(&self, model: Model, what: &str) -> Result<()> {
+        let (major, minor) = model.version();
+        let refusal = || self.error(format!("{what} needs shader model {major}.{minor}"));
+        if self.options.model >= model { Ok(()) } else { Err(refusal()) }
+    }
+}
+
+instruction!(If, |e, &If { condition, then, otherwise, .. }| {
+    let condition = e.scalar(condition)?;
+    let is_empty = |block| e.p.block(block).insts.iter().all(|&inst| e.p.results(inst).len() > 0);
+    match (is_empty(then), is_empty(otherwise)) {
+        (true, true) => return Ok(()),
+        (true, false) => {
+            e.add("if_z", 31, [condition]);
+            e.nested(otherwise)?;
+        }
+        (false, has_no_else) => {
+            e.add("if_nz", 31 | IF_NONZERO, [condition]);
+            e.nested(then)?;
+            if !has_no_else {
+                e.add("else", 18, []);
+                e.nested(otherwise)?;
+            }
+        }
+    }
+    e.add("endif", 21, []);
+    Ok(())
+});
+
+instruction!(Until, |e, &Until { body, continuing, .. }| {
+    e.add("loop", 48, []);
+    e.nested(body)?;
+    let exit = e.scalar(e.p.block(body).results[0])?;
+    e.add("breakc_nz", 3 | IF_NONZERO, [exit]);
+    e.nested(continuing)?;
+    e.add("endloop", 22, []);
+    Ok(())
+});

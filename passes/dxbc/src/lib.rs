@@ -1,0 +1,117 @@
+//! The DXBC back end, for Direct3D 10 and 11.
+//!
+//! [`Emitter`] has one rule for each form that it knows, so [`emit`] accepts just the IRs that are
+//! in the machine's own registers. It makes a list of instructions, which is both encoded and listed.
+
+mod arithmetic;
+mod code;
+mod container;
+mod declarations;
+mod definitions;
+mod emitter;
+mod listing;
+mod memory;
+mod numbering;
+mod operands;
+mod resources;
+mod semantics;
+mod signature;
+mod stage;
+mod statistics;
+mod textures;
+
+pub use emitter::Emitter;
+
+use internal::*;
+use nanopass::{Accept, Ir, Module};
+use nanoshade_reflect::{Allocation, Reflection};
+
+/// A shader model that DXBC serves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Model {
+    /// 4.0
+    Sm4,
+    /// 4.1
+    Sm41,
+    /// 5.0
+    Sm5,
+}
+
+impl Model {
+    /// Its major and minor numbers.
+    pub fn version(self) -> (u32, u32) {
+        [(4, 0), (4, 1), (5, 0)][self as usize]
+    }
+}
+
+/// What to put in a container.
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    /// The shader model.
+    pub model: Model,
+    /// The shader's interface, from before its buffers lost their members.
+    pub reflection: &'a Reflection,
+    /// The registers that fxc would give the resources of HLSL, in the order of their declarations.
+    pub registers: &'a [Allocation],
+    /// Whether the source was HLSL. GLSL has bindings and locations in place of registers and semantics.
+    pub is_hlsl: bool,
+    /// Whether to leave out the chunks that only reflection reads.
+    pub strip_reflection: bool,
+}
+
+/// A compiled shader.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dxbc {
+    /// The container, as Direct3D takes it.
+    pub bytes: Vec<u8>,
+    /// Its assembly, in the style of fxc's.
+    pub listing: String,
+}
+
+/// An IR whose every instruction the back end can emit.
+pub trait Emittable: Ir<Header = Header> {
+    #[doc(hidden)]
+    fn visit(module: &Module<Self>, inst: Inst, emitter: &mut Emitter) -> Result<()>;
+}
+
+impl<I: Ir<Header = Header> + nanopass::Has<Temp>> Emittable for I
+where
+    I::Op: for<'a> Accept<Emitter<'a>, Result<()>>,
+{
+    fn visit(module: &Module<Self>, inst: Inst, emitter: &mut Emitter) -> Result<()> {
+        module.op_form(inst).accept(emitter)
+    }
+}
+
+/// The shader as DXBC, or an error for what its profile cannot express or hold.
+pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Dxbc> {
+    let visit = |inst, emitter: &mut Emitter| I::visit(module, inst, emitter);
+    let mut emitter = Emitter::new(module, &module.header, &visit, options)?;
+    let code = emitter.program()?;
+    Ok(Dxbc { bytes: container::build(&emitter, &code), listing: listing::list(&emitter, &code) })
+}
+
+/// Says how to emit an instruction.
+macro_rules! instruction {
+    ($form:ty, $rule:expr) => {
+        impl nanopass::Visit<$form> for Emitter<'_> {
+            type Output = Result<()>;
+            fn visit(&mut self, form: &$form) -> Result<()> {
+                let rule: fn(&mut Self, &$form) -> Result<()> = $rule;
+                rule(self, form)
+            }
+        }
+    };
+}
+
+/// What the files of this crate share.
+mod internal {
+    pub(crate) use crate::code::{File, Instruction, Operand, Selection};
+    pub(crate) use crate::emitter::Emitter;
+    pub(crate) use crate::{Model, instruction};
+    pub use nanopass::{Block, Diagnostic, Inst, List, Place, Program, Result, Span, Value, Var};
+    pub use nanoshade_ir::*;
+    pub use nanoshade_register_ir::*;
+}
+use instruction;

@@ -1,0 +1,131 @@
+//! Constant buffers, storage buffers and shared memory.
+
+use crate::internal::*;
+use crate::operands::Source;
+
+impl Emitter<'_> {
+    pub(crate) fn read_constants(
+        &mut self,
+        var: Var,
+        indices: &[Index],
+        lanes: &[u8],
+    ) -> Result<Source> {
+        let Some((&(mut index), descriptor)) = indices.split_last() else {
+            return Err(self.ill_formed("a buffer is read whole"));
+        };
+        let mut lanes = List::from_slice(lanes);
+        // Push constants are an array of words, and not of vectors.
+        if self
+            .p
+            .variable_as::<Buffer>(var)
+            .is_some_and(|buffer| buffer.kind == BufferKind::PushConstants)
+        {
+            if index.plus.is_some() {
+                return Err(self.error("push constants cannot be indexed at run time on Direct3D"));
+            }
+            lanes.fill(index.base as u8 % 4);
+            index.base /= 4;
+        }
+        let mut operand = self.resource(var, descriptor, File::CONSTANTS)?;
+        self.resources.note_read(var, index, &lanes);
+        operand.indices.push(self.subscript(index)?);
+        Ok(Source::Register(operand, lanes))
+    }
+
+    fn memory(&mut self, place: Place) -> Result<Operand> {
+        let (var, indices) = self.parts(place)?;
+        if self.p.variable_as::<Shared>(var).is_some() {
+            return Ok(Operand::new(File::SHARED, &[self.shared.insert_full(var).0 as u32]));
+        }
+        self.view(var, &indices)
+    }
+
+    /// The element, if the buffer is structured, and the byte.
+    fn position(&mut self, address: &WordAddress) -> Result<Vec<Operand>> {
+        let position = self.source(address.position)?;
+        Ok((0..position.lanes()).map(|lane| position.lane(lane)).collect())
+    }
+
+    /// An atomic on a buffer, on shared memory or on an image.
+    pub(crate) fn atomic(
+        &mut self,
+        op: AtomicOp,
+        memory: Operand,
+        position: Value,
+        value: Value,
+        comparator: Option<Value>,
+    ) -> Result<()> {
+        let (name, opcode) = match op {
+            _ if self.p.numeric_of(value).is_some_and(|ty| ty.scalar == Scalar::F32)
+                && op != AtomicOp::Exchange =>
+            {
+                return Err(self.error("Direct3D has no atomic arithmetic on floats"));
+            }
+            AtomicOp::Add => ("iadd", 180),
+            AtomicOp::And => ("and", 181),
+            AtomicOp::Or => ("or", 182),
+            AtomicOp::Xor => ("xor", 183),
+            AtomicOp::Exchange if comparator.is_none() => ("exch", 184),
+            AtomicOp::Exchange => ("cmp_exch", 185),
+            AtomicOp::SignedMax => ("imax", 186),
+            AtomicOp::SignedMin => ("imin", 187),
+            AtomicOp::UnsignedMax => ("umax", 188),
+            AtomicOp::UnsignedMin => ("umin", 189),
+        };
+        let position = self.source(position)?;
+        let position = if position.lanes() == 1 { position.lane(0) } else { position.in_order() };
+        let mut operands = vec![self.destination()?.operand, memory, position];
+        for operand in comparator.into_iter().chain([value]) {
+            operands.push(self.scalar(operand)?);
+        }
+        self.add(format!("imm_atomic_{name}"), opcode, operands);
+        Ok(())
+    }
+}
+
+instruction!(LoadWords, |e, LoadWords { address, .. }| {
+    let (to, memory) = (e.destination()?, e.memory(address.memory)?);
+    let operands =
+        [vec![to.operand.clone()], e.position(address)?, vec![to.reading(memory, &[0, 1, 2, 3])]];
+    let (name, opcode) =
+        if address.stride.is_some() { ("ld_structured", 167) } else { ("ld_raw", 165) };
+    e.add(name, opcode, operands.concat());
+    Ok(())
+});
+
+instruction!(StoreWords, |e, &StoreWords { ref address, value }| {
+    let memory = e.memory(address.memory)?.with(Selection::Mask((1 << e.p.lanes(value)) - 1));
+    let operands = [vec![memory], e.position(address)?, vec![e.in_order(value)?]];
+    let (name, opcode) =
+        if address.stride.is_some() { ("store_structured", 168) } else { ("store_raw", 166) };
+    e.add(name, opcode, operands.concat());
+    Ok(())
+});
+
+instruction!(AtomicWord, |e, &AtomicWord { op, address, value, comparator }| {
+    let memory = e.memory(address.memory)?;
+    e.atomic(op, memory, address.position, value, comparator)
+});
+
+instruction!(BufferSize, |e, &BufferSize { memory, .. }| {
+    let (to, memory) = (e.destination()?, e.memory(memory)?);
+    e.add("bufinfo", 121, [to.operand.clone(), to.reading(memory, &[0])]);
+    Ok(())
+});
+
+instruction!(Barrier, |e, &Barrier { wait, device, shared, buffers, images }| {
+    let (is_compute, views) = (e.header.stage == Stage::Compute, buffers || images);
+    // A `sync` must order some memory, and only a compute shader has a group.
+    let flags = [
+        ("_uglobal", 14, views && (device || !is_compute)),
+        ("_ugroup", 13, views && !device && is_compute),
+        ("_g", 12, is_compute && (shared || wait && !views)),
+        ("_t", 11, is_compute && wait),
+    ];
+    let (names, bits): (String, Vec<u32>) =
+        flags.iter().filter(|flag| flag.2).map(|flag| (flag.0, 1 << flag.1)).unzip();
+    if !bits.is_empty() {
+        e.add(format!("sync{names}"), 190 | bits.iter().sum::<u32>(), []);
+    }
+    Ok(())
+});

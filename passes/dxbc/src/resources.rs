@@ -1,0 +1,342 @@
+//! The registers of buffers, textures and samplers, and what the code does with each.
+
+use crate::Options;
+use crate::internal::*;
+use nanoshade_reflect::Block as Members;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// What a register holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Sampler,
+    Image(Image),
+    /// A structured buffer, with its stride, or a raw one.
+    Words(Option<u32>),
+    Constants,
+}
+
+/// A resource that the shader uses, or one half of a texture with its sampler.
+pub struct Bound<'a> {
+    pub var: Var,
+    pub name: &'a str,
+    pub kind: Kind,
+    pub file: File,
+    pub first: u32,
+    pub count: u32,
+    /// Whether the source chose its register.
+    pub is_placed: bool,
+    is_coherent: bool,
+    pub members: Option<&'a Members>,
+    pub usage: Usage,
+}
+
+/// What the code does with a resource.
+#[derive(Default)]
+pub struct Usage {
+    /// The elements of an array that it names.
+    elements: FxHashSet<u32>,
+    /// Whether a sampler compares depths, once that is known.
+    pub compares: Option<bool>,
+    /// The words of a constant buffer that it names, and the first vector that it indexes from.
+    pub words: FxHashSet<u32>,
+    pub indexed_from: Option<u32>,
+}
+
+/// In the order that fxc lists them.
+pub struct Resources<'a> {
+    pub all: Vec<Bound<'a>>,
+    positions: FxHashMap<(Var, File), usize>,
+}
+
+const FILES: [File; 4] = [File::SAMPLER, File::RESOURCE, File::UAV, File::CONSTANTS];
+const VECTORS: u32 = 4096;
+
+fn slots(file: File) -> (u32, &'static str) {
+    match file {
+        File::SAMPLER => (16, "samplers"),
+        File::RESOURCE => (128, "textures and read-only buffers"),
+        File::UAV => (8, "writable textures and buffers"),
+        _ => (14, "constant buffers"),
+    }
+}
+
+/// The registers that a variable needs. GLSL's storage blocks are all writable views.
+fn kinds(p: &dyn Program, var: Var, options: &Options) -> List<(File, Kind)> {
+    let (ty, mut kinds) = (p.innermost(p.type_at(var)), List::new());
+    if let Some(buffer) = p.variable_as::<Buffer>(var) {
+        let is_read_only = options.is_hlsl && buffer.qualifiers.contains(&Qualifier::ReadOnly);
+        kinds.push(match buffer.kind {
+            BufferKind::Storage(_) => (
+                if is_read_only { File::RESOURCE } else { File::UAV },
+                Kind::Words(buffer.stride()),
+            ),
+            _ => (File::CONSTANTS, Kind::Constants),
+        });
+    } else if p.variable_as::<Resource>(var).is_some() {
+        let image = p.type_as::<Image>(p.type_as::<SampledImage>(ty).map_or(ty, |pair| pair.image));
+        let file = |image: Image| if image.storage.is_some() { File::UAV } else { File::RESOURCE };
+        kinds.extend(image.map(|&image| (file(image), Kind::Image(image))));
+        kinds.extend(p.type_as::<Image>(ty).is_none().then_some((File::SAMPLER, Kind::Sampler)));
+    }
+    kinds
+}
+
+impl<'a> Resources<'a> {
+    pub fn of(p: &'a dyn Program, options: &Options<'a>) -> Result<Self> {
+        let mut named = FxHashSet::default();
+        p.walk(p.function(p.entry()).body, &mut |inst| {
+            p.op(inst).visit(&mut |id| named.extend(id.var()))
+        });
+        let mut all = Vec::new();
+        for &var in p.globals().iter().filter(|var| named.contains(var)) {
+            for (file, kind) in kinds(p, var, options) {
+                all.push(Bound::new(p, var, file, kind, options)?);
+            }
+        }
+        crate::numbering::assign(p, &mut all, options);
+        all.sort_by_key(|bound| (FILES.iter().position(|&file| file == bound.file), bound.first));
+        all.iter().try_for_each(|bound| bound.check(p, options))?;
+        let positions =
+            all.iter().enumerate().map(|(at, bound)| ((bound.var, bound.file), at)).collect();
+        Ok(Self { all, positions })
+    }
+
+    fn find(&mut self, var: Var, file: File) -> Option<&mut Bound<'a>> {
+        Some(&mut self.all[*self.positions.get(&(var, file))?])
+    }
+
+    fn view(&self, var: Var) -> Option<&Bound<'a>> {
+        [File::RESOURCE, File::UAV]
+            .iter()
+            .find_map(|&file| Some(&self.all[*self.positions.get(&(var, file))?]))
+    }
+
+    pub fn image(&self, var: Var) -> Option<Image> {
+        if let Kind::Image(image) = self.view(var)?.kind { Some(image) } else { None }
+    }
+
+    pub fn has_buffers(&self) -> bool {
+        self.all.iter().any(|bound| matches!(bound.kind, Kind::Words(_)))
+    }
+
+    pub fn note_read(&mut self, var: Var, Index { base, plus }: Index, lanes: &[u8]) {
+        let Some(Bound { usage, .. }) = self.find(var, File::CONSTANTS) else { return };
+        match plus {
+            Some(_) => usage.indexed_from = Some(base.min(usage.indexed_from.unwrap_or(base))),
+            None => usage.words.extend(
+                lanes.iter().map(|&lane| base.saturating_mul(4).saturating_add(lane.into())),
+            ),
+        }
+    }
+
+    pub fn note_sampler(&mut self, var: Var, compares: bool) -> std::result::Result<(), String> {
+        let Some(bound) = self.find(var, File::SAMPLER) else { return Ok(()) };
+        let refusal = format!("`{}` cannot both compare depths and filter on Direct3D", bound.name);
+        nanopass::ensure(*bound.usage.compares.get_or_insert(compares) == compares, &refusal)
+    }
+
+    pub fn declarations(&self) -> Vec<Instruction> {
+        let in_order = [File::CONSTANTS, File::SAMPLER, File::RESOURCE, File::UAV]
+            .into_iter()
+            .flat_map(|file| self.all.iter().filter(move |bound| bound.file == file));
+        let used = |bound: &Bound| {
+            (0..bound.count).filter(|at| bound.usage.elements.contains(at)).collect::<Vec<_>>()
+        };
+        in_order
+            .flat_map(|bound| used(bound).into_iter().map(|at| bound.declaration(bound.first + at)))
+            .collect()
+    }
+}
+
+/// An image's name in assembly, its number in a declaration, and its number in the definitions.
+pub fn dimension(image: Image) -> (&'static str, u32, u32) {
+    match (image.dimension, image.arrayed, image.multisampled) {
+        (Dimension::Buffer, ..) => ("buffer", 1, 1),
+        (Dimension::D1, false, _) => ("texture1d", 2, 2),
+        (Dimension::D1, true, _) => ("texture1darray", 7, 3),
+        (Dimension::D2 | Dimension::Subpass, false, false) => ("texture2d", 3, 4),
+        (Dimension::D2 | Dimension::Subpass, true, false) => ("texture2darray", 8, 5),
+        (Dimension::D2 | Dimension::Subpass, false, true) => ("texture2dms", 4, 6),
+        (Dimension::D2 | Dimension::Subpass, true, true) => ("texture2dmsarray", 9, 7),
+        (Dimension::D3, ..) => ("texture3d", 5, 8),
+        (Dimension::Cube, false, _) => ("texturecube", 6, 9),
+        (Dimension::Cube, true, _) => ("texturecubearray", 10, 10),
+    }
+}
+
+/// The name and number of what an image's texels are.
+pub fn texel(image: Image) -> (&'static str, u32) {
+    use Format::*;
+    match (image.scalar, image.storage) {
+        (Scalar::I32, _) => ("sint", 3),
+        (Scalar::U32, _) => ("uint", 4),
+        (_, Some(Rgba16 | Rgb10A2 | Rgba8 | Rg16 | Rg8 | R16 | R8)) => ("unorm", 1),
+        (_, Some(Rgba16Snorm | Rgba8Snorm | Rg16Snorm | Rg8Snorm | R16Snorm | R8Snorm)) => {
+            ("snorm", 2)
+        }
+        _ => ("float", 5),
+    }
+}
+
+impl<'a> Bound<'a> {
+    fn new(
+        p: &'a dyn Program,
+        var: Var,
+        file: File,
+        kind: Kind,
+        options: &Options<'a>,
+    ) -> Result<Self> {
+        let (buffer, name) = (p.variable_as::<Buffer>(var), &**p.name(var));
+        let count =
+            p.type_as::<Descriptors>(p.type_at(var)).map_or(Some(1), |array| array.length.count());
+        let unbounded = || {
+            Diagnostic::error(
+                p.declared_at(var),
+                format!("`{name}` needs a length before shader model 5.1"),
+            )
+        };
+        let members = buffer.and_then(|buffer| match buffer.kind {
+            BufferKind::PushConstants => options.reflection.push_constants.as_ref(),
+            BufferKind::Uniform(at) | BufferKind::Storage(at) => {
+                let mut all = options.reflection.resources.iter();
+                all.find(|of| (of.set, of.binding, &*of.name) == (at.set, at.binding, name))?
+                    .kind
+                    .block()
+            }
+        });
+        let qualifiers = buffer
+            .map(|of| &of.qualifiers)
+            .or(p.variable_as::<Resource>(var).map(|of| &of.qualifiers));
+        let claim = qualifiers.into_iter().flatten().find_map(|said| match said {
+            Qualifier::Claim(claim) => Some(claim),
+            _ => None,
+        });
+        if claim.is_some_and(|claim| claim.role == Role::Counter) {
+            let message = format!("`{name}`: a buffer's counter is not supported on Direct3D");
+            return Err(Diagnostic::error(p.declared_at(var), message));
+        }
+        Ok(Self {
+            var,
+            name: members
+                .map(|block| &*block.name)
+                .filter(|_| kind == Kind::Constants && !options.is_hlsl)
+                .unwrap_or(name),
+            kind,
+            file,
+            first: 0,
+            count: count.ok_or_else(unbounded)?,
+            is_placed: claim.is_some_and(|claim| claim.wish.is_some()),
+            is_coherent: qualifiers.is_some_and(|all| all.contains(&Qualifier::Coherent)),
+            members,
+            usage: Usage::default(),
+        })
+    }
+
+    /// The bytes of a constant buffer, in whole vectors.
+    pub fn size(&self) -> u32 {
+        self.members.map_or(0, |block| block.size).next_multiple_of(16)
+    }
+
+    fn check(&self, p: &dyn Program, options: &Options) -> Result<()> {
+        let ((limit, class), name, end) =
+            (slots(self.file), self.name, self.first.saturating_add(self.count));
+        let is_old = options.model < Model::Sm5;
+        let refusal = match self.kind {
+            _ if end > limit => {
+                format!("`{name}` needs {end} registers for {class}, and the limit is {limit}")
+            }
+            Kind::Constants if self.size() / 16 > VECTORS => {
+                format!("`{name}` has {} vectors, and the limit is {VECTORS}", self.size() / 16)
+            }
+            Kind::Image(Image { dimension: Dimension::Subpass, .. }) => {
+                format!("`{name}` is an input attachment, which Direct3D lacks")
+            }
+            Kind::Image(Image { storage: Some(_), multisampled, dimension, .. })
+                if multisampled || dimension == Dimension::Cube =>
+            {
+                format!("Direct3D has no writable texture of the shape of `{name}`")
+            }
+            Kind::Image(Image { dimension: Dimension::Cube, arrayed: true, .. })
+                if options.model == Model::Sm4 =>
+            {
+                format!("`{name}` is an array of cubes, which needs shader model 4.1")
+            }
+            _ if self.file != File::UAV => return Ok(()),
+            Kind::Words(_) if p.stage() == Stage::Compute && end == 1 => return Ok(()),
+            _ if is_old => format!("the writable `{name}` needs shader model 5"),
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(p.declared_at(self.var), refusal))
+    }
+
+    fn declaration(&self, register: u32) -> Instruction {
+        let (operand, is_uav) = (Operand::new(self.file, &[register]), self.file == File::UAV);
+        let (suffix, flag) = if is_uav && self.is_coherent { ("_glc", 1 << 16) } else { ("", 0) };
+        let view = if is_uav { "dcl_uav" } else { "dcl_resource" };
+        match self.kind {
+            Kind::Sampler if self.usage.compares == Some(true) => {
+                Instruction::new("dcl_sampler", 90 | 1 << 11, [operand])
+                    .followed_by(&[], "mode_comparison")
+            }
+            Kind::Sampler => {
+                Instruction::new("dcl_sampler", 90, [operand]).followed_by(&[], "mode_default")
+            }
+            Kind::Constants => {
+                let named = self.usage.words.iter().max().map_or(1, |word| word / 4 + 1);
+                let (vectors, flag, access) = match self.usage.indexed_from {
+                    Some(_) => (named.max(self.size() / 16), 1 << 11, "dynamicIndexed"),
+                    None => (named, 0, "immediateIndexed"),
+                };
+                let operand = Operand::new(self.file, &[register, vectors])
+                    .with(Selection::Swizzle([0, 1, 2, 3]));
+                Instruction::new("dcl_constantbuffer", 89 | flag, [operand])
+                    .followed_by(&[], access)
+            }
+            Kind::Words(None) => Instruction::new(
+                format!("{view}_raw{suffix}"),
+                if is_uav { 157 } else { 161 } | flag,
+                [operand],
+            ),
+            Kind::Words(Some(stride)) => {
+                let opcode = if is_uav { 158 } else { 162 };
+                Instruction::new(format!("{view}_structured{suffix}"), opcode | flag, [operand])
+                    .with_numbers(&[stride])
+            }
+            Kind::Image(image) => {
+                let ((shape, number, _), (scalar, code)) = (dimension(image), texel(image));
+                let (typed, opcode) = if is_uav { ("_typed", 156) } else { ("", 88) };
+                let name = format!("{view}{typed}_{shape}{suffix} ({})", [scalar; 4].join(","));
+                Instruction::new(name, opcode | number << 11 | flag, [operand])
+                    .followed_by(&[code * 0x1111], "")
+            }
+        }
+    }
+}
+
+impl Emitter<'_> {
+    /// The register of a resource, or of one of an array of them.
+    pub(crate) fn resource(&mut self, var: Var, indices: &[Index], file: File) -> Result<Operand> {
+        let (name, Index { base, plus }) =
+            (self.p.name(var), indices.first().copied().unwrap_or(Index { base: 0, plus: None }));
+        let register = self
+            .resources
+            .find(var, file)
+            .filter(|bound| plus.is_none() && base < bound.count)
+            .map(|bound| {
+                bound.usage.elements.insert(base);
+                Operand::new(file, &[bound.first + base])
+            });
+        register.ok_or_else(|| {
+            self.error(format!(
+                "before shader model 5.1, an index into `{name}` must be a constant within it"
+            ))
+        })
+    }
+
+    /// The register of a texture or a storage buffer, writable or not.
+    pub(crate) fn view(&mut self, var: Var, indices: &[Index]) -> Result<Operand> {
+        let file =
+            self.resources.view(var).ok_or_else(|| self.ill_formed("expected a resource"))?.file;
+        self.resource(var, indices, file)
+    }
+}

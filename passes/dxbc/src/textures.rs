@@ -1,0 +1,175 @@
+//! Samples, single texels, and the sizes of images.
+
+use crate::internal::*;
+use crate::operands::Source;
+
+const ALL: [u8; 4] = [0, 1, 2, 3];
+
+impl Emitter<'_> {
+    /// The place that an image or a sampler was loaded from. `part` picks it from a pair.
+    fn origin(&self, handle: Value, part: fn(&Combine) -> Value) -> Result<(Var, List<Index>)> {
+        match (self.p.made_by(handle), self.p.made_by(handle), self.p.made_by(handle)) {
+            (Some(&Load { place }), ..) => self.parts(place),
+            (_, Some(&ImageOf { texture }), _) => self.origin(texture, part),
+            (.., Some(pair)) => self.origin(part(pair), part),
+            _ => Err(self.ill_formed("a texture is in no register")),
+        }
+    }
+
+    fn image(&mut self, handle: Value) -> Result<(Operand, Image)> {
+        let (var, indices) = self.origin(handle, |pair| pair.image)?;
+        let image =
+            self.resources.image(var).ok_or_else(|| self.ill_formed("expected an image"))?;
+        Ok((self.view(var, &indices)?, image))
+    }
+
+    fn sampler(&mut self, texture: Value, compares: bool) -> Result<Operand> {
+        let (var, indices) = self.origin(texture, |pair| pair.sampler)?;
+        let sampler = self.resource(var, &indices, File::SAMPLER)?;
+        self.resources.note_sampler(var, compares).map_err(|reason| self.error(reason))?;
+        Ok(sampler)
+    }
+
+    /// An offset, if it is a constant that fits in an instruction.
+    fn small_offset(&mut self, offset: Value) -> Result<Option<[i32; 3]>> {
+        let Source::Words(words) = self.source(offset)? else { return Ok(None) };
+        let axes = [0, 1, 2].map(|axis| words.get(axis).map_or(0, |&word| word as i32));
+        Ok(axes.iter().all(|axis| (-8..8).contains(axis)).then_some(axes))
+    }
+
+    fn add_with_offset(&mut self, instruction: Instruction, offset: Option<Value>) -> Result<()> {
+        let refusal = self.error("Direct3D needs this offset to be a constant from -8 to 7");
+        let offset = offset.map(|offset| self.small_offset(offset)?.ok_or(refusal)).transpose()?;
+        self.push(Instruction { offset: offset.filter(|&axes| axes != [0; 3]), ..instruction });
+        Ok(())
+    }
+
+    /// The destination, the coordinate, the texture and the sampler.
+    fn sampling(
+        &mut self,
+        texture: Value,
+        coordinate: Value,
+        compares: bool,
+    ) -> Result<Vec<Operand>> {
+        let (to, (image, _)) = (self.destination()?, self.image(texture)?);
+        let (coordinate, sampler) = (self.in_order(coordinate)?, self.sampler(texture, compares)?);
+        Ok(vec![to.operand.clone(), coordinate, to.reading(image, &ALL), sampler])
+    }
+}
+
+instruction!(Sample, |e, sample| {
+    let &Sample { texture, coordinate, compare, bias, lod, dx, dy, offset, min_lod, projective } =
+        sample;
+    let is_level_zero = lod.map(|lod| e.source(lod)).transpose()?;
+    let is_level_zero = matches!(is_level_zero, Some(Source::Words(words)) if words[0] << 1 == 0);
+    let (name, opcode, scalar) = match (compare, bias, lod, dx) {
+        _ if projective => return Err(e.ill_formed("a sample is still projective")),
+        _ if min_lod.is_some() => {
+            return Err(e.error("a least level of detail is not supported on Direct3D"));
+        }
+        (Some(_), None, None, None) => ("sample_c", 70, compare),
+        (Some(_), ..) if is_level_zero => ("sample_c_lz", 71, compare),
+        (Some(_), ..) => {
+            return Err(e.error("Direct3D compares depths only at the usual level, or at level 0"));
+        }
+        (_, Some(_), ..) => ("sample_b", 74, bias),
+        (_, _, Some(_), _) => ("sample_l", 72, lod),
+        (.., Some(_)) => ("sample_d", 73, None),
+        _ => ("sample", 69, None),
+    };
+    let mut operands = e.sampling(texture, coordinate, compare.is_some())?;
+    operands.extend(scalar.map(|scalar| e.scalar(scalar)).transpose()?);
+    for gradient in dx.into_iter().chain(dy) {
+        operands.push(e.in_order(gradient)?);
+    }
+    e.add_with_offset(Instruction::new(name, opcode, operands), offset)
+});
+
+instruction!(
+    Gather,
+    |e, &Gather { texture, coordinate, component, compare, offset, ref offsets }| {
+        if !offsets.is_empty() {
+            return Err(
+                e.error("a gather with an offset for each texel is not supported on Direct3D")
+            );
+        }
+        let mut operands = e.sampling(texture, coordinate, compare.is_some())?;
+        operands[3].selection = Selection::One(component);
+        operands.extend(compare.map(|compare| e.scalar(compare)).transpose()?);
+        let is_small = offset
+            .map(|offset| e.small_offset(offset))
+            .transpose()?
+            .is_none_or(|small| small.is_some());
+        if let Some(offset) = offset.filter(|_| !is_small) {
+            operands.insert(2, e.in_order(offset)?);
+        }
+        if component != 0 || compare.is_some() || !is_small {
+            e.needs(Model::Sm5, "this kind of gather")?;
+        }
+        let (name, opcode) = match (is_small, compare) {
+            (true, None) => ("gather4", 109),
+            (true, Some(_)) => ("gather4_c", 126),
+            (false, None) => ("gather4_po", 127),
+            (false, Some(_)) => ("gather4_po_c", 128),
+        };
+        e.add_with_offset(Instruction::new(name, opcode, operands), offset.filter(|_| is_small))
+    }
+);
+
+instruction!(QueryLod, |e, &QueryLod { texture, coordinate }| {
+    let operands = e.sampling(texture, coordinate, false)?;
+    e.add("lod", 108, operands);
+    Ok(())
+});
+
+instruction!(Fetch, |e, &Fetch { image, coordinate, lod, sample, offset }| {
+    let (to, (view, image), mut address) =
+        (e.destination()?, e.image(image)?, e.source(coordinate)?);
+    // The last lane is repeated, which puts the level in the fourth component.
+    if let Some(lod) = lod {
+        address = address
+            .and(e.source(lod)?)
+            .ok_or_else(|| e.ill_formed("a level is not beside its coordinate"))?;
+    }
+    let mut operands = vec![to.operand.clone(), address.in_order(), to.reading(view, &ALL)];
+    operands.extend(sample.map(|sample| e.scalar(sample)).transpose()?);
+    let (name, opcode) = match (image.storage, sample) {
+        (Some(_), _) => ("ld_uav_typed", 163),
+        (_, Some(_)) => ("ldms", 46),
+        _ => ("ld", 45),
+    };
+    e.add_with_offset(Instruction::new(name, opcode, operands), offset)
+});
+
+instruction!(WriteTexel, |e, &WriteTexel { image, coordinate, texel, .. }| {
+    let view = e.image(image)?.0.with(Selection::Mask(15));
+    let operands = [view, e.in_order(coordinate)?, e.in_order(texel)?];
+    e.add("store_uav_typed", 164, operands);
+    Ok(())
+});
+
+instruction!(TexelAtomic, |e, &TexelAtomic { op, image, coordinate, value, comparator, .. }| {
+    let (var, indices) = e.parts(image)?;
+    let view = e.view(var, &indices)?;
+    e.atomic(op, view, coordinate, value, comparator)
+});
+
+instruction!(Measure, |e, &Measure { extent, image, lod }| {
+    let (to, (view, image)) = (e.destination()?, e.image(image)?);
+    let view = to.reading(view, if extent == Extent::Levels { &[3] } else { &ALL });
+    if extent == Extent::Samples {
+        e.needs(Model::Sm41, "the number of samples")?;
+        e.add("sampleinfo_uint", 111 | 1 << 11, [to.operand, view]);
+    } else if image.dimension == Dimension::Buffer {
+        e.needs(Model::Sm5, "the size of a buffer")?;
+        e.add("bufinfo", 121, [to.operand, view]);
+    } else {
+        let level = lod.map_or(Ok(Operand::word(0)), |lod| e.scalar(lod))?;
+        e.add("resinfo_uint", 61 | 2 << 11, [to.operand, level, view]);
+    }
+    Ok(())
+});
+
+instruction!(Load, |e, _| Err(e.ill_formed("a texture is written to a register")));
+instruction!(Combine, |e, _| Err(e.ill_formed("a texture is written to a register")));
+instruction!(ImageOf, |e, _| Err(e.ill_formed("a texture is written to a register")));

@@ -1,0 +1,147 @@
+use crate::internal::*;
+
+/// Turns places in storage buffers and shared memory into byte addresses.
+///
+/// ```text
+/// shared vec2 a[8];  a[i].y = x;    =>    store_words a, i * 8 + 4, x
+/// particles[i * 12 + 9]             =>    load_words particles, (i, 36)
+/// ```
+///
+/// Neither is a file of registers, so each has instructions of its own. A structured buffer is
+/// addressed by an element and a byte within it.
+#[derive(Default)]
+pub struct AddressMemory(Deferred<Offset>);
+
+needs!(pub Target: Core {
+    Offset, Slot, LoadComponent, StoreComponent, LoadWords, StoreWords, AtomicWord, BufferSize,
+});
+
+impl<To: Target> Pass<To> for AddressMemory {
+    const ALWAYS_RUNS: bool = true;
+}
+
+impl<To: Target> Rule<Offset, To> for AddressMemory {
+    fn lower(&mut self, offset: Offset, b: &mut Lowering<Self, To>) -> Place {
+        if is_memory(b.program(), offset.variable) { self.0.defer(offset) } else { b.emit(offset) }
+    }
+}
+
+impl<To: Target> Rule<Load, To> for AddressMemory {
+    fn lower(&mut self, load: Load, b: &mut Lowering<Self, To>) -> Value {
+        match self.address(b, load.place, None) {
+            Some(address) => load_words(b, address),
+            None => b.emit(load),
+        }
+    }
+}
+
+impl<To: Target> Rule<LoadComponent, To> for AddressMemory {
+    fn lower(&mut self, load: LoadComponent, b: &mut Lowering<Self, To>) -> Value {
+        match self.address(b, load.vector, Some(load.lane)) {
+            Some(address) => load_words(b, address),
+            None => b.emit(load),
+        }
+    }
+}
+
+impl<To: Target> Rule<Store, To> for AddressMemory {
+    fn lower(&mut self, store: Store, b: &mut Lowering<Self, To>) {
+        match self.address(b, store.place, None) {
+            Some(address) => b.emit(StoreWords { address, value: store.value }),
+            None => b.emit(store),
+        }
+    }
+}
+
+impl<To: Target> Rule<StoreComponent, To> for AddressMemory {
+    fn lower(&mut self, store: StoreComponent, b: &mut Lowering<Self, To>) {
+        match self.address(b, store.vector, Some(store.lane)) {
+            Some(address) => b.emit(StoreWords { address, value: store.value }),
+            None => b.emit(store),
+        }
+    }
+}
+
+impl<To: Target> Rule<Atomic, To> for AddressMemory {
+    fn lower(&mut self, atomic: Atomic, b: &mut Lowering<Self, To>) -> Value {
+        let Atomic { op, place, value, lane, comparator } = atomic;
+        let Some(address) = self.address(b, place, lane) else {
+            b.fail("Direct3D has atomics only on buffers, images and shared memory");
+            return Value::INVALID;
+        };
+        b.emit(AtomicWord { op, address, value, comparator })
+    }
+}
+
+impl<To: Target> Rule<ArrayLength, To> for AddressMemory {
+    fn lower(&mut self, ArrayLength { place }: ArrayLength, b: &mut Lowering<Self, To>) -> Value {
+        let stride = b.root(place).and_then(|buffer| stride(b.program(), buffer));
+        let size = b.emit(BufferSize { memory: place, stride });
+        match stride {
+            Some(stride) => b.math_with(Op::Mul, size, stride / 4),
+            None => b.math_with(Op::Shr, size, 2),
+        }
+    }
+}
+
+impl AddressMemory {
+    fn address<To: Target>(
+        &self,
+        b: &mut Builder<To>,
+        place: Place,
+        lane: Option<Value>,
+    ) -> Option<WordAddress> {
+        let Offset { variable, offset, descriptor } = match self.0.get(place) {
+            Some(offset) => offset.clone(),
+            None => {
+                let variable = place.as_var().filter(|&var| is_memory(b.program(), var))?;
+                Offset { variable, offset: b.constant(0u32), descriptor: None }
+            }
+        };
+        let slot = |index| b.emit(Slot { variable, indices: Values::from_slice(&[index]) });
+        let (memory, stride) =
+            (descriptor.map_or(variable.into(), slot), stride(b.program(), variable));
+        if let Some(stride) = stride {
+            let (element, word) = split(b, offset, stride / 4);
+            let byte = b.math_with(Op::Shl, word, 2);
+            return Some(WordAddress {
+                memory,
+                stride: Some(stride),
+                position: b.vector(&[element, byte]),
+            });
+        }
+        let words = b.words(b.innermost(b.type_at(variable))) as u32;
+        let start = if words == 1 { offset } else { b.math_with(Op::Mul, offset, words) };
+        let word = lane.map_or(start, |lane| b.offset_by(start, lane));
+        Some(WordAddress { memory, stride, position: b.math_with(Op::Shl, word, 2) })
+    }
+}
+
+fn load_words<To: Target>(b: &mut Lowering<AddressMemory, To>, address: WordAddress) -> Value {
+    let ty = b.result_types()[0];
+    b.emit(LoadWords { address, ty })
+}
+
+fn is_memory(p: &dyn Program, var: Var) -> bool {
+    let is_storage = |buffer: &Buffer| matches!(buffer.kind, BufferKind::Storage(_));
+    p.variable_as::<Shared>(var).is_some() || p.variable_as(var).is_some_and(is_storage)
+}
+
+fn stride(p: &dyn Program, var: Var) -> Option<u32> {
+    p.variable_as::<Buffer>(var)?.stride()
+}
+
+/// The quotient and remainder of an offset. Most are `i * words + constant`, and need no division.
+fn split<To: Target>(b: &mut Builder<To>, offset: Value, words: u32) -> (Value, Value) {
+    let with_constant = |value, op| {
+        let operands = &b.made_by::<Math>(value).filter(|math| math.op == op)?.operands;
+        [0, 1].into_iter().find_map(|at| Some((operands[1 - at], b.literal(operands[at])?.bits())))
+    };
+    let (product, word) =
+        with_constant(offset, Op::Add).filter(|&(_, word)| word < words).unwrap_or((offset, 0));
+    match with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words) {
+        _ if words == 1 => (offset, b.constant(0u32)),
+        Some((element, _)) => (element, b.constant(word)),
+        None => (b.math_with(Op::Div, offset, words), b.math_with(Op::Rem, offset, words)),
+    }
+}

@@ -1,0 +1,191 @@
+use crate::internal::*;
+use nanopass::{Edit, Editor, Ir, Step};
+use rustc_hash::FxHashMap;
+
+/// Sends a result straight to where its only reader would move it.
+///
+/// ```text
+/// t = a * b;  u.xy = t;  u.z = c;  output = u;    =>    output.xy = a * b;  output.z = c;
+/// ```
+///
+/// That removes most of the moves that vectors, phis and outputs leave.
+pub fn coalesce_moves<I: Ir + Has<Write> + Has<Read> + Has<Indexed>>() -> Step<I, I> {
+    Step::new("coalesce_moves", |module: Module<I>| {
+        let mut plan = Plan::of(&module);
+        let mut module = Editor::run(module, &mut plan)?;
+        nanopass::remove_dead_code(&mut module);
+        Ok(module)
+    })
+}
+
+/// A register that no run-time index chooses.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Register(Var, List<u32>);
+
+impl Register {
+    fn at(p: &dyn Program, place: Place) -> Option<Self> {
+        let Some(def) = place.def() else { return Some(Self(place.as_var()?, List::new())) };
+        let Indexed { variable, indices } = p.op(p.definition(def)?).to()?;
+        let fixed = |index: &Index| index.plus.is_none().then_some(index.base);
+        Some(Self(*variable, indices.iter().map(fixed).collect::<Option<_>>()?))
+    }
+}
+
+/// What becomes of a write: where it goes, and for each lane of its value the component, if it
+/// still needs writing.
+#[derive(Clone)]
+struct Destination(Register, List<Option<u8>>);
+
+#[derive(Default)]
+struct Plan {
+    /// How often each virtual register is read, and how often each of its components is written.
+    counts: FxHashMap<Var, (u32, [u32; 4])>,
+    changed: FxHashMap<Inst, Destination>,
+}
+
+/// The moves further down a block that a write could still do the work of.
+#[derive(Default)]
+struct Waiting {
+    /// By the register that each reads.
+    moves: FxHashMap<Var, Inst>,
+    /// The components that nothing touches between here and the move that writes them.
+    untouched: FxHashMap<(Register, u8), Inst>,
+}
+
+impl Plan {
+    fn of(p: &dyn Program) -> Self {
+        let mut plan = Self::default();
+        for (_, function) in p.functions() {
+            p.walk(function.body, &mut |inst| plan.count(p, inst));
+        }
+        p.functions().for_each(|(_, function)| plan.search(p, function.body));
+        plan
+    }
+
+    fn count(&mut self, p: &dyn Program, inst: Inst) {
+        let in_virtual =
+            |place: Place| place.as_var().filter(|&var| p.variable_as::<Virtual>(var).is_some());
+        if let Some(var) = p.op(inst).to::<Read>().and_then(|read| in_virtual(read.place)) {
+            self.counts.entry(var).or_default().0 += 1;
+        } else if let Some(Write { place, lanes, .. }) = p.op(inst).to()
+            && let Some(var) = in_virtual(*place)
+        {
+            lanes
+                .iter()
+                .for_each(|&lane| self.counts.entry(var).or_default().1[usize::from(lane)] += 1);
+        }
+    }
+
+    fn search(&mut self, p: &dyn Program, block: Block) {
+        let mut waiting = Waiting::default();
+        for &inst in p.block(block).insts.iter().rev() {
+            let (op, blocks) = (p.op(inst), p.blocks_of(inst));
+            if let Some(Read { place, lanes, .. }) = op.to()
+                && let Some(register) = Register::at(p, *place)
+            {
+                lanes
+                    .iter()
+                    .for_each(|&lane| _ = waiting.untouched.remove(&(register.clone(), lane)));
+            } else if let Some(write) = op.to::<Write>()
+                && let Some(register) = Register::at(p, write.place)
+            {
+                self.visit_write(p, inst, write, register, &mut waiting);
+            } else if !blocks.is_empty() || sees_registers(p, inst) {
+                waiting = Waiting::default();
+                blocks.into_iter().for_each(|inner| self.search(p, inner));
+            }
+        }
+    }
+
+    fn visit_write(
+        &mut self,
+        p: &dyn Program,
+        inst: Inst,
+        write: &Write,
+        own: Register,
+        waiting: &mut Waiting,
+    ) {
+        let destination = self.redirect(p, write, own.0, waiting);
+        let is_redirected = destination.is_some();
+        let destination = destination
+            .unwrap_or(Destination(own, write.lanes.iter().copied().map(Some).collect()));
+        for &lane in destination.1.iter().flatten() {
+            waiting.untouched.insert((destination.0.clone(), lane), inst);
+        }
+        let source = p.made_by::<Read>(write.value).and_then(|read| read.place.as_var());
+        let source =
+            source.filter(|source| self.counts.get(source).is_some_and(|count| count.0 == 1));
+        waiting.moves.extend(source.map(|source| (source, inst)));
+        if is_redirected || source.is_some() {
+            self.changed.insert(inst, destination);
+        }
+    }
+
+    /// Where a write to `var` can go instead, if a waiting move reads each of its components once.
+    fn redirect(
+        &mut self,
+        p: &dyn Program,
+        write: &Write,
+        var: Var,
+        waiting: &Waiting,
+    ) -> Option<Destination> {
+        let (&mover, (_, writes)) = (waiting.moves.get(&var)?, self.counts.get(&var)?);
+        let read = &p.made_by::<Read>(p.op(mover).to::<Write>()?.value)?.lanes;
+        let Destination(register, targets) = self.changed.get_mut(&mover)?;
+        let position = |&lane: &u8| {
+            let mut positions = (0..read.len()).filter(|&at| read[at] == lane);
+            let only = positions
+                .next()
+                .filter(|_| positions.next().is_none() && writes[usize::from(lane)] == 1)?;
+            (waiting.untouched.get(&(register.clone(), targets[only]?)) == Some(&mover))
+                .then_some(only)
+        };
+        let positions: List<_> = write.lanes.iter().map(position).collect::<Option<_>>()?;
+        Some(Destination(
+            register.clone(),
+            positions.into_iter().map(|at| targets[at].take()).collect(),
+        ))
+    }
+}
+
+/// Whether an instruction may touch a register in a way that the search does not follow.
+fn sees_registers(p: &dyn Program, inst: Inst) -> bool {
+    let op = p.op(inst);
+    op.to::<Read>().is_some()
+        || op.to::<Write>().is_some()
+        || op.effects().pinned && op.effects().is_observable()
+        || op.to::<EmitVertex>().is_some()
+}
+
+impl<I: Ir + Has<Write> + Has<Read> + Has<Indexed>> Edit<I> for Plan {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+        let (
+            Some(Destination(Register(variable, indices), targets)),
+            Some(&Write { mut value, .. }),
+        ) = (self.changed.remove(&inst), e.op(inst).to())
+        else {
+            return e.keep(self, inst);
+        };
+        let lanes: List<_> = targets.iter().flatten().copied().collect();
+        if lanes.is_empty() {
+            return;
+        }
+        if let Some(read) =
+            e.made_by::<Read>(value).filter(|_| lanes.len() < targets.len()).cloned()
+        {
+            let left = read
+                .lanes
+                .iter()
+                .zip(&targets)
+                .filter_map(|(&lane, target)| target.and(Some(lane)));
+            value = e.emit(Read { lanes: left.collect(), ..read });
+        }
+        let indices: List<_> = indices.iter().map(|&base| Index { base, plus: None }).collect();
+        let place = if indices.is_empty() {
+            variable.into()
+        } else {
+            e.emit(Indexed { variable, indices })
+        };
+        e.emit(Write { place, lanes, value });
+    }
+}

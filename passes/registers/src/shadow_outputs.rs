@@ -1,0 +1,75 @@
+use crate::internal::*;
+
+/// Gives each output a local to stand for it, and copies that out when the outputs are handed on.
+///
+/// ```text
+/// colour = a;  if (c) colour *= 2;    =>    t = a;  if (c) t *= 2;  colour = t;
+/// ```
+///
+/// An output register can be neither read nor indexed. The outputs of tessellation control are
+/// memory that invocations share, and stay as they are.
+#[derive(Default)]
+pub struct ShadowOutputs {
+    /// Each output, after its shadow.
+    pairs: Vec<(Var, Var)>,
+}
+
+needs!(pub Target: Core { Local, ElementOf, Varying, PackedDistances, EmitVertex });
+runs_after!(ShadowOutputs: Call, Return, Matrix, Distances, Signature);
+
+impl<To: Target> Pass<To> for ShadowOutputs {
+    fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
+        let results = b.splice(self, body);
+        if b.stage() != Stage::Geometry {
+            self.hand_on(b);
+        }
+        results
+    }
+}
+
+impl<To: Target> Rule<Varying, To> for ShadowOutputs {
+    fn lower(&mut self, varying: Varying, b: &mut Lowering<Self, To>) -> Var {
+        let (direction, variable) = (varying.direction, b.emit(varying));
+        self.shadow(b, direction, variable)
+    }
+}
+
+impl<To: Target> Rule<PackedDistances, To> for ShadowOutputs {
+    fn lower(&mut self, distances: PackedDistances, b: &mut Lowering<Self, To>) -> Var {
+        let (direction, variable) = (distances.direction, b.emit(distances));
+        self.shadow(b, direction, variable)
+    }
+}
+
+impl<To: Target> Rule<EmitVertex, To> for ShadowOutputs {
+    fn lower(&mut self, emit: EmitVertex, b: &mut Lowering<Self, To>) {
+        self.hand_on(b);
+        b.emit(emit);
+    }
+}
+
+impl ShadowOutputs {
+    fn shadow<To: Target>(&mut self, b: &mut Builder<To>, direction: Direction, var: Var) -> Var {
+        if direction == Direction::In || b.is_shared(var.into()) {
+            return var;
+        }
+        let shadow = b.emit(Local { ty: b.type_at(var) });
+        self.pairs.push((shadow, var));
+        shadow
+    }
+
+    fn hand_on<To: Target>(&self, b: &mut Builder<To>) {
+        self.pairs.iter().for_each(|&(shadow, output)| copy(b, shadow.into(), output.into()));
+    }
+}
+
+fn copy<To: Target>(b: &mut Builder<To>, from: Place, to: Place) {
+    let Some(count) = b.array(b.type_at(from)).and_then(|(_, length)| length.count()) else {
+        let value = b.load(from);
+        return b.store(to, value);
+    };
+    for index in 0..count {
+        let [from, to] = [from, to].map(|array| b.element(array, index));
+        copy(b, from, to);
+    }
+}
