@@ -52,15 +52,20 @@ pub fn to_the_end(ir: &str, options: &Options) -> Result<(End, Vec<AnyStep>), Di
 /// Each of `passes` in turn, after any lowerings that it needs first.
 pub fn through(ir: &str, passes: &[&str], options: &Options) -> Result<Vec<AnyStep>, Diagnostic> {
     let known = options.extras.every_pass();
-    let mut ladders: Vec<_> = allowed(options).map(|(_, steps)| steps).collect();
-    if options.target == Target::SpirV && options.pipeline != Some(Pipeline::Default) {
-        ladders.extend([options.extras.straight(), options.extras.direct3d(Model::Sm4)]);
-    }
-    let optimize = options.optimize || options.target != Target::SpirV;
-    let mut attempts: Vec<_> = ladders
-        .iter()
-        .map(|ladder| climb_down(AnyStep::starting_in(ladder, ir), ir, passes, &known, optimize))
+    // Direct3D's pipeline has no pass that can be left out.
+    let mut ladders: Vec<_> = allowed(options)
+        .map(|(end, steps)| (steps, options.optimize || matches!(end, End::Dxbc(_))))
         .collect();
+    if options.target == Target::SpirV && options.pipeline != Some(Pipeline::Default) {
+        ladders.extend([
+            (options.extras.straight(), options.optimize),
+            (options.extras.direct3d(Model::Sm4), true),
+        ]);
+    }
+    let attempt = |(ladder, is_whole): &(Vec<_>, _)| {
+        climb_down(AnyStep::starting_in(ladder, ir), ir, passes, &known, *is_whole)
+    };
+    let mut attempts: Vec<_> = ladders.iter().map(attempt).collect();
     match attempts.iter().position(Result::is_ok) {
         Some(first) => attempts.swap_remove(first),
         None => attempts.swap_remove(attempts.len() - 1),

@@ -127,6 +127,19 @@ fn a_shader_past_a_limit_gets_the_count_and_the_limit() {
     folder.ok("compile inputs.hlsl --target vs_4_1");
 }
 
+#[test]
+fn halves_are_converted_exactly_without_their_instructions() {
+    let halves = [0, 1, 0x3ff, 0x400, 0x3c00, 0x7bff, 0x7c00, 0x8001, 0xfc00];
+    let floats = [1e-9, 3e-8, 6.1e-5, 1.000_488_3, 1.001_464_8, 65_519.0, 65_520.0, -1e30f32];
+    let inputs: String =
+        halves.into_iter().chain(floats.map(f32::to_bits)).map(|word| format!("{word} ")).collect();
+    let shader = format!("// buffer: {inputs}
+        RWByteAddressBuffer b; [numthreads(17, 1, 1)] void main(uint i : SV_GroupIndex) {{
+            b.Store(4 * i, i < 9 ? asuint(f16tof32(b.Load(4 * i))) : f32tof16(asfloat(b.Load(4 * i))));
+        }}");
+    Folder::with(&[("a.hlsl", &shader)]).ok("check a.hlsl --target cs_4_0");
+}
+
 /// The generator uses few of the operations, so each is tried here on each scalar that it takes.
 #[test]
 fn every_operation_keeps_its_meaning() {
@@ -159,7 +172,10 @@ fn every_operation_keeps_its_meaning() {
             types.len() - 1
         );
         let mut options = Options::default();
-        options.target = "vs_5_0".parse().unwrap();
+        options.target =
+            if op == Op::PackHalf2x16 || op == Op::UnpackHalf2x16 { "vs_4_0" } else { "vs_5_0" }
+                .parse()
+                .unwrap();
         let open =
             || Shader::new("op.ir", &text, &options, &mut MemoryIncludes::default()).unwrap();
         assert!(matches!(open().check().unwrap(), Checked::Equivalent), "{text}");

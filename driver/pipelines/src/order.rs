@@ -1,7 +1,7 @@
 //! Each pipeline's passes, in order. rustc checks that each pass fits the IRs on both its sides.
 
 use nanopass::{Ir, Pipeline, Step, pass, remove_dead_code};
-use nanoshade_ir::irs::*;
+use nanoshade_ir::{Op, Scalar, irs::*};
 use nanoshade_lower::*;
 use nanoshade_optimize::*;
 use nanoshade_register_ir::irs::*;
@@ -69,14 +69,19 @@ pub fn straight() -> Pipeline<Source, Straight> {
         .then(dead_code())
 }
 
-/// The way to the registers of shader model 5. It always optimises, as fxc does.
+/// The way to shader model 5.0.
 pub fn model_5() -> Pipeline<Source, Sm5> {
+    registers(is_in_model_5)
+}
+
+/// Direct3D's pipelines always optimise, as fxc does.
+fn registers(is_native: fn(Op, Scalar) -> bool) -> Pipeline<Source, Sm5> {
     structured()
         .then(refuse_doubles())
         .then(pass!(ShadowOutputs: NoJumps => NoJumps))
         .then_all(into_ssa(true))
         .then(pass!(DerefsToOffsets: JumplessSsa => Offsets))
-        .then(expand_built_ins(is_in_model_5))
+        .then(expand_built_ins(is_native))
         .then(simplify())
         .then(move_code())
         .then(fuse_multiply_adds())
@@ -92,7 +97,7 @@ pub fn model_5() -> Pipeline<Source, Sm5> {
 
 /// The way to shader model 4.1.
 pub fn model_41() -> Pipeline<Source, Sm41> {
-    model_5().then(pass!(RefuseModel5: Sm5 => Sm41).partial())
+    registers(is_in_model_4).then(pass!(RefuseModel5: Sm5 => Sm41).partial())
 }
 
 /// The way to shader model 4.0.

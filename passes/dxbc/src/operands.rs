@@ -3,6 +3,7 @@
 use crate::code::Subscript;
 use crate::emitter::Phase;
 use crate::internal::*;
+use crate::signature::Side;
 
 /// A value's lanes, before an instruction puts them in its order.
 #[derive(Clone)]
@@ -204,8 +205,10 @@ impl Emitter<'_> {
 }
 
 instruction!(Write, |e, write| {
-    let is_per_vertex = e.p.root(write.place).is_some_and(|var| e.interface.is_per_vertex(var));
-    if e.phase == Phase::Patch && is_per_vertex {
+    let side = e.p.root(write.place).and_then(|var| e.interface.side(var));
+    if let (Phase::Patch, Some(Side::Output)) | (Phase::ControlPoints, Some(Side::Patch)) =
+        (e.phase, side)
+    {
         return Ok(());
     }
     e.destination = Some(write.clone());

@@ -262,6 +262,10 @@ impl<'a> Bound<'a> {
                 format!("`{name}` is an array of cubes, which needs shader model 4.1")
             }
             _ if self.file != File::UAV => return Ok(()),
+            // Both of its phases run the same code, and would each write.
+            _ if p.stage() == Stage::TessControl => {
+                format!("the writable `{name}` is not supported in a hull shader")
+            }
             Kind::Words(_) if p.stage() == Stage::Compute && end == 1 => return Ok(()),
             _ if is_old => format!("the writable `{name}` needs shader model 5"),
             _ => return Ok(()),

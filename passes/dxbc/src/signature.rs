@@ -236,6 +236,10 @@ impl Interface {
         self.homes.get(&var)
     }
 
+    pub fn side(&self, var: Var) -> Option<Side> {
+        if let Home::Rows(side, _) = self.home(var)? { Some(*side) } else { None }
+    }
+
     pub fn is_per_vertex(&self, var: Var) -> bool {
         self.per_vertex.contains(&var)
     }

@@ -17,7 +17,7 @@ pub use expand_built_ins::expand_built_ins;
 pub use leave_ssa::LeaveSsa;
 pub use name_operands::NameOperands;
 pub use restrict_model::{RefuseModel5, RefuseModel41, refuse_doubles};
-pub use select_instructions::{SelectInstructions, is_in_model_5};
+pub use select_instructions::{SelectInstructions, is_in_model_4, is_in_model_5};
 pub use shadow_outputs::ShadowOutputs;
 
 /// What the files of this crate share.

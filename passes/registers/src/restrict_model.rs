@@ -26,7 +26,7 @@ pub fn refuse_doubles<I: Ir>() -> Step<I, I> {
 pub struct RefuseModel5;
 
 refuses! { RefuseModel5:
-    Alu5 => Value::INVALID, "counting or reversing bits, and half-precision conversions, need shader model 5";
+    Alu5 => Value::INVALID, "counting or reversing bits needs shader model 5";
     AtomicWord => Value::INVALID, "atomics need shader model 5";
     TexelAtomic => Value::INVALID, "atomics need shader model 5";
     BufferSize => Value::INVALID, "the size of a buffer needs shader model 5";

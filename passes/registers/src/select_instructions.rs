@@ -102,6 +102,11 @@ pub fn is_in_model_5(op: Op, scalar: Scalar) -> bool {
     choose(op, scalar).is_some()
 }
 
+/// The same, less what has a formula and needs an instruction of shader model 5.
+pub fn is_in_model_4(op: Op, scalar: Scalar) -> bool {
+    !matches!(choose(op, scalar), None | Some(PacksHalves | UnpacksHalves))
+}
+
 impl<To: Target> Rule<Math, To> for SelectInstructions {
     fn lower(&mut self, Math { op, operands }: Math, b: &mut Lowering<Self, To>) -> Value {
         let (ty, first) = (b.result_types()[0], operands[0]);

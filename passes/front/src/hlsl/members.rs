@@ -33,9 +33,9 @@ pub enum Holder {
 
 impl<'u> Checker<'u> {
     fn holder(entity: Option<&Entity>) -> Option<Holder> {
-        match entity? {
-            &Entity::Namespace(number) => Some(Holder::Namespace(number)),
-            &Entity::Type(ty @ Type::Struct(_), _) => Some(Holder::Struct(ty)),
+        match *entity? {
+            Entity::Namespace(number) => Some(Holder::Namespace(number)),
+            Entity::Type(ty @ Type::Struct(_), _) => Some(Holder::Struct(ty)),
             _ => None,
         }
     }

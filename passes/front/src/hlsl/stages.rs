@@ -81,9 +81,7 @@ impl<'u> Checker<'u> {
     ) -> Checked<u32> {
         let [argument] = self.needed_attribute(function, name)?;
         match self.attribute_count(argument, name)? {
-            Spec::Literal(literal) if range.contains(&(literal.bits() as u32)) => {
-                Ok(literal.bits() as u32)
-            }
+            Spec::Literal(literal) if range.contains(&literal.bits()) => Ok(literal.bits()),
             _ => fail!(
                 self,
                 self.unit[argument].span,
@@ -158,7 +156,7 @@ impl<'u> Checker<'u> {
             spec if !matches!(spec.default(), Some(Literal::I32(1..) | Literal::U32(1..))) => {
                 fail!(self, self.unit[size].span, "the number of threads must be greater than zero")
             }
-            Spec::Literal(literal) => Ok(Length::Fixed(literal.bits() as u32)),
+            Spec::Literal(literal) => Ok(Length::Fixed(literal.bits())),
             spec => Ok(Length::Specialized(Arc::new(spec))),
         });
         let (x, y, z) = (x?, y?, z?);

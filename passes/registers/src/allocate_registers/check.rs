@@ -80,7 +80,8 @@ fn a_register_that_a_later_round_reads_cannot_be_shared() {
             %b = read $new, [0], bool  yield %b
           }
         }";
-    let module = nanopass::text::parse::<irs::Sm5Virtual>(text, Span(1)).unwrap();
+    let module =
+        nanopass::text::parse::<nanoshade_register_ir::irs::Sm5Virtual>(text, Span(1)).unwrap();
     let with = |component| {
         let homes = [0, component].map(|component| Home(0, List::from_slice(&[component])));
         check(&module, &module.function(module.entry()).locals.iter().copied().zip(homes).collect())

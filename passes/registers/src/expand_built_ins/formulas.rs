@@ -92,6 +92,10 @@ pub fn find(op: Op, ty: Numeric) -> Option<Formula> {
         },
         (PackUnorm2x16 | PackUnorm4x8, _) => |[a, ..]| pack(a.apply(Saturate), 0),
         (PackSnorm2x16 | PackSnorm4x8, _) => |[a, ..]| pack(a.by(Max, -1.0).by(Min, 1.0), 1),
+        (PackHalf2x16, _) => {
+            |[a, ..]| (to_half(a) << a.bits_as(U32).vector(2, |lane| 16.0 * lane)).fold(Or)
+        }
+        (UnpackHalf2x16, _) => |[a, ..]| from_half(a >> a.vector(2, |lane| 16.0 * lane)),
         (UnpackUnorm2x16, _) => |[a, ..]| unpack(a, 2, 0),
         (UnpackUnorm4x8, _) => |[a, ..]| unpack(a, 4, 0),
         (UnpackSnorm2x16, _) => |[a, ..]| unpack(a.to(I32), 2, 1).by(Max, -1.0),
@@ -143,6 +147,31 @@ fn size<'a, 'b>(a: Term<'a, 'b>) -> Term<'a, 'b> {
 fn with_sign_of<'a, 'b>(sign: Term<'a, 'b>, size: Term<'a, 'b>) -> Term<'a, 'b> {
     let size = size.to(sign.ty().scalar);
     size.unless(sign.by(Lt, 0.0), -size)
+}
+
+/// The difference of the two formats' biases, where a float has its exponent.
+const REBIAS: f64 = (112 << 23) as f64;
+/// The value of a half's last bit, where its exponent is zero.
+const LEAST_HALF: f64 = 1.0 / (1 << 24) as f64;
+const INFINITE_HALF: f64 = 0x7c00 as f64;
+const HALF_SIGN: f64 = 0x8000 as f64;
+
+fn to_half<'a, 'b>(a: Term<'a, 'b>) -> Term<'a, 'b> {
+    let size = a.apply(Abs);
+    let bits = size.bits_as(U32);
+    let rounded = (bits - REBIAS + 4095.0 + (bits >> 13.0 & 1.0)) >> 13.0;
+    let subnormal = (size / LEAST_HALF).apply(Round).to(U32);
+    let half = rounded.by(Min, INFINITE_HALF).unless(size.by(Lt, 1024.0 * LEAST_HALF), subnormal);
+    half.unless(a.apply(IsNan), INFINITE_HALF + 512.0) | a.bits_as(U32) >> 16.0 & HALF_SIGN
+}
+
+/// From the low 16 bits of each lane.
+fn from_half<'a, 'b>(half: Term<'a, 'b>) -> Term<'a, 'b> {
+    let size = half & (HALF_SIGN - 1.0);
+    let normal = (size << 13.0) + REBIAS;
+    let bits = normal.unless(size.by(Ge, INFINITE_HALF), normal + REBIAS);
+    let bits = bits.unless(size.by(Lt, 1024.0), (size.to(F32) * LEAST_HALF).bits_as(U32));
+    (bits | (half & HALF_SIGN) << 16.0).bits_as(F32)
 }
 
 fn largest(bits: u8) -> f64 {
