@@ -76,7 +76,7 @@ impl Emitter<'_> {
                 .then(|| Instruction::new("dcl_temps", 104, []).with_numbers(&[self.temps])),
         );
         let mut temps = u64::from(self.temps);
-        for (number, &var) in (0..).zip(&self.indexables) {
+        for (number, &var) in (self.first_indexable..).zip(&self.indexables) {
             let ty = self.p.type_at(var);
             let length = self.p.words(ty) / self.p.words(self.p.innermost(ty));
             let declaration = Instruction::new("dcl_indexableTemp", 105, []);

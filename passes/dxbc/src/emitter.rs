@@ -21,6 +21,8 @@ pub struct Emitter<'a> {
     /// The local arrays and the shared variables, by their numbers.
     pub(crate) indexables: IndexSet<Var>,
     pub(crate) shared: IndexSet<Var>,
+    /// The number of this phase's first array. vkd3d needs them to differ from phase to phase.
+    pub(crate) first_indexable: u32,
     pub(crate) temps: u32,
     pub(crate) phase: Phase,
     /// The `Write` of the instruction that is being emitted.
@@ -55,6 +57,7 @@ impl<'a> Emitter<'a> {
             resources: Resources::of(p, options)?,
             indexables: IndexSet::new(),
             shared: IndexSet::new(),
+            first_indexable: 0,
             temps: 0,
             phase: Phase::Only,
             destination: None,
@@ -84,6 +87,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn phase(&mut self, phase: Phase, insts: &[Inst]) -> Result<Vec<Instruction>> {
+        self.first_indexable += self.indexables.len() as u32;
         (self.phase, self.temps, self.indexables) = (phase, 0, IndexSet::new());
         self.interface.start_phase();
         self.emit_all(insts)?;

@@ -139,8 +139,10 @@ impl Emitter<'_> {
         } else if self.p.variable_as::<InMemory>(var).is_none() {
             return Ok(None);
         }
-        let mut operand =
-            Operand::new(File::INDEXABLE, &[self.indexables.insert_full(var).0 as u32]);
+        let mut operand = Operand::new(
+            File::INDEXABLE,
+            &[self.first_indexable + self.indexables.insert_full(var).0 as u32],
+        );
         let index = indices.first().copied().unwrap_or(Index { base: 0, plus: None });
         self.check_bounds(var, index)?;
         operand.indices.push(self.subscript(index)?);

@@ -63,7 +63,7 @@ fn a_function_that_returns_and_yields_keeps_its_meaning() {
     let text = "nanoshade-ir 1 Source (fragment)
         $x = varying in, f32, (location(0))
         $y = varying out, f32, (location(0))
-        function @main() entry { %a = load $x  %b = call @f, [%a], []  store $y, %b }
+        function @main() entry { %a = load $x  %b = call @f, [%a]  store $y, %b }
         function @f(%v: f32) -> f32 {
           %half = constant 0.5  %is_small = lt [%v, %half]
           if %is_small then { return [%half] }
