@@ -1,7 +1,7 @@
 //! What a caller chooses.
 
 use crate::{
-    BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, ShaderModel, Shifts, Stage,
+    BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts, Stage,
     Target,
 };
 use std::path::PathBuf;
@@ -73,7 +73,7 @@ impl Options {
     /// A Direct3D target reads HLSL as fxc does.
     pub(crate) fn hlsl(&self) -> Hlsl {
         let for_direct3d = self.target != Target::SpirV;
-        let shader_model = self.hlsl.shader_model.or(for_direct3d.then_some(ShaderModel::Sm5_0));
+        let shader_model = self.target.shader_model().or(self.hlsl.shader_model);
         Hlsl { shader_model, for_direct3d, ..self.hlsl.clone() }
     }
 

@@ -1,6 +1,6 @@
 //! Direct3D's registers, which depend on what is left of a shader once it is optimised.
 
-use crate::{Options, Pipeline, route};
+use crate::{Options, Pipeline, ShaderModel, route};
 use nanopass::{Diagnostic, Program};
 use nanoshade_reflect::{Allocation, allocate_registers, has_claims};
 
@@ -10,7 +10,8 @@ pub fn allocate(
     program: &dyn Program,
     options: &Options,
 ) -> Result<Option<Vec<Allocation>>, Diagnostic> {
-    let is_strict = options.hlsl().shader_model.is_some();
+    // Direct3D 9 has other classes, which its back end gives out.
+    let is_strict = options.hlsl().shader_model >= Some(ShaderModel::Sm4_0);
     if !(is_strict || options.reflect) || !has_claims(program) {
         return Ok(None);
     }

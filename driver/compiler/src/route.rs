@@ -1,6 +1,6 @@
 //! Which passes lead from an IR to the ones that a user names.
 
-use crate::{Model, Options, Pipeline, Target};
+use crate::{Model, Options, Pipeline, Profile, Target};
 use nanopass::{AnyStep, Diagnostic, Span};
 
 /// The last pass's IR, and so the back end.
@@ -8,18 +8,21 @@ use nanopass::{AnyStep, Diagnostic, Span};
 pub enum End {
     SpirV(Pipeline),
     Dxbc(Model),
+    Direct3d9(Profile),
 }
 
 /// The pipelines that the options allow, the likeliest first.
 fn allowed(options: &Options) -> impl Iterator<Item = (End, Vec<AnyStep>)> {
     let ends = match (options.target, options.pipeline) {
         (Target::Dxbc(_, model), _) => vec![End::Dxbc(model)],
+        (Target::Direct3d9(profile), _) => vec![End::Direct3d9(profile)],
         (Target::SpirV, Some(chosen)) => vec![End::SpirV(chosen)],
         (Target::SpirV, None) => Pipeline::ALL.map(End::SpirV).into(),
     };
     ends.into_iter().map(|end| match end {
         End::SpirV(stock) => (end, options.extras.steps(stock, options.optimize)),
         End::Dxbc(model) => (end, options.extras.direct3d(model)),
+        End::Direct3d9(profile) => (end, options.extras.direct3d_9(profile)),
     })
 }
 
@@ -54,7 +57,7 @@ pub fn through(ir: &str, passes: &[&str], options: &Options) -> Result<Vec<AnySt
     let known = options.extras.every_pass();
     // Direct3D's pipeline has no pass that can be left out.
     let mut ladders: Vec<_> = allowed(options)
-        .map(|(end, steps)| (steps, options.optimize || matches!(end, End::Dxbc(_))))
+        .map(|(end, steps)| (steps, options.optimize || !matches!(end, End::SpirV(_))))
         .collect();
     if options.target == Target::SpirV && options.pipeline != Some(Pipeline::Default) {
         ladders.extend([

@@ -26,7 +26,7 @@ pub struct Shader {
 pub struct Compiled {
     /// The words of its SPIR-V module. For any other target there are none.
     pub spirv: Vec<u32>,
-    dxbc: Option<nanoshade_dxbc::Dxbc>,
+    bytecode: Option<nanoshade_bytecode::Bytecode>,
     /// Any warnings.
     pub warnings: Report,
     /// Its interface, if [`Options::reflect`] asked for it.
@@ -37,12 +37,12 @@ impl Compiled {
     /// Its code, as a file holds it.
     pub fn bytes(&self) -> Vec<u8> {
         let spirv = || self.spirv.iter().flat_map(|word| word.to_le_bytes()).collect();
-        self.dxbc.as_ref().map_or_else(spirv, |dxbc| dxbc.bytes.clone())
+        self.bytecode.as_ref().map_or_else(spirv, |bytecode| bytecode.bytes.clone())
     }
 
     /// Its assembly, if the target is Direct3D.
     pub fn listing(&self) -> Option<&str> {
-        self.dxbc.as_ref().map(|dxbc| &*dxbc.listing)
+        self.bytecode.as_ref().map(|bytecode| &*bytecode.listing)
     }
 }
 
@@ -199,10 +199,14 @@ impl Shader {
                     nanoshade_pipelines::emit_dxbc(program, &options)
                         .map(|dxbc| (Vec::new(), Some(dxbc)))
                 }
+                (End::Direct3d9(profile), Some(reflection)) => {
+                    let options = nanoshade_d3d9::Options { profile, reflection };
+                    nanoshade_pipelines::emit_d3d9(program, &options).map(|bytecode| (Vec::new(), Some(bytecode)))
+                }
                 (End::SpirV(stock), _) => {
                     stock.emit(program, &options.back_end()).map(|spirv| (spirv, None))
                 }
-                (End::Dxbc(_), None) => {
+                (_, None) => {
                     Err(Diagnostic::error(Span::NONE, "the shader has no reflection"))
                 }
             };
@@ -218,8 +222,8 @@ impl Shader {
                 .zip(allocations)
                 .for_each(|(reflection, found)| reflection.settle(&found));
             match code {
-                Ok((spirv, dxbc)) => {
-                    Ok(Compiled { spirv, dxbc, warnings: self.report, reflection })
+                Ok((spirv, bytecode)) => {
+                    Ok(Compiled { spirv, bytecode, warnings: self.report, reflection })
                 }
                 Err(stopped) => Err(self.report.stopped(stopped)),
             }

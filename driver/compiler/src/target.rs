@@ -1,6 +1,6 @@
 //! What to compile to.
 
-use crate::Stage;
+use crate::{Profile, ShaderModel, Stage};
 use nanoshade_dxbc::Model;
 use std::fmt;
 use std::str::FromStr;
@@ -14,6 +14,8 @@ pub enum Target {
     SpirV,
     /// DXBC for Direct3D 10 and 11.
     Dxbc(Stage, Model),
+    /// The bytecode of Direct3D 9.
+    Direct3d9(Profile),
 }
 
 const STAGES: [(&str, Stage); 6] = [
@@ -32,7 +34,25 @@ impl Target {
         match self {
             Target::SpirV => None,
             Target::Dxbc(stage, _) => Some(stage),
+            Target::Direct3d9(profile) => Some(profile.stage()),
         }
+    }
+
+    /// Its shader model, if it is Direct3D's.
+    pub fn shader_model(self) -> Option<ShaderModel> {
+        Some(match self {
+            Target::SpirV => return None,
+            Target::Dxbc(_, Model::Sm4) => ShaderModel::Sm4_0,
+            Target::Dxbc(_, Model::Sm41) => ShaderModel::Sm4_1,
+            Target::Dxbc(_, Model::Sm5) => ShaderModel::Sm5_0,
+            Target::Direct3d9(Profile::Vs2 | Profile::Ps2) => ShaderModel::Sm2_0,
+            Target::Direct3d9(Profile::Vs3 | Profile::Ps3) => ShaderModel::Sm3_0,
+        })
+    }
+
+    /// The profile of the same shader model for another stage.
+    pub fn for_stage(self, stage: Stage) -> Result<Self, String> {
+        self.shader_model().map_or(Ok(self), |model| profile_name(stage, model).parse())
     }
 
     /// The usual extension of its files.
@@ -45,6 +65,9 @@ impl FromStr for Target {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
+        if let Some(profile) = Profile::ALL.into_iter().find(|profile| profile.name() == name) {
+            return Ok(Target::Direct3d9(profile));
+        }
         let (letters, version) = name.split_once('_').unwrap_or((name, ""));
         let stage = STAGES.iter().find(|row| row.0 == letters).map(|row| row.1);
         match (stage, MODELS.iter().find(|row| row.0 == version)) {
@@ -61,7 +84,7 @@ impl FromStr for Target {
             ) => Err(format!("there is no profile `{name}`: tessellation needs shader model 5")),
             (Some(stage), Some(&(_, model))) => Ok(Target::Dxbc(stage, model)),
             _ => Err(format!(
-                "the target `{name}` is not supported; expected spirv, or vs, ps, gs, hs, ds or cs with _4_0, _4_1 or _5_0"
+                "the target `{name}` is not supported; expected spirv, vs or ps with _2_0 or _3_0, or vs, ps, gs, hs, ds or cs with _4_0, _4_1 or _5_0"
             )),
         }
     }
@@ -69,9 +92,15 @@ impl FromStr for Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Target::Dxbc(stage, model) = *self else { return f.write_str("spirv") };
-        let (letters, (major, minor)) =
-            (STAGES.iter().find(|row| row.1 == stage).map_or("", |row| row.0), model.version());
-        write!(f, "{letters}_{major}_{minor}")
+        match self.stage().zip(self.shader_model()) {
+            Some((stage, model)) => f.write_str(&profile_name(stage, model)),
+            None => f.write_str("spirv"),
+        }
     }
+}
+
+fn profile_name(stage: Stage, model: ShaderModel) -> String {
+    let (letters, (major, minor)) =
+        (STAGES.iter().find(|row| row.1 == stage).map_or("", |row| row.0), model.version());
+    format!("{letters}_{major}_{minor}")
 }

@@ -1,6 +1,6 @@
 //! The stock pipelines, with passes of the caller's own among them.
 
-use crate::{Rung, Stock, order};
+use crate::{Profile, Rung, Stock, direct3d, order};
 use nanopass::{AnyStep, Ir, IrInfo, Pipeline, Step};
 use nanoshade_dxbc::Model;
 use nanoshade_ir::irs::{JumplessSsa, Source, Ssa};
@@ -59,9 +59,20 @@ impl Extras {
     /// The passes to a shader model of Direct3D, with these among them.
     pub fn direct3d(&self, model: Model) -> Vec<AnyStep> {
         let steps = match model {
-            Model::Sm4 => order::model_4().steps().to_vec(),
-            Model::Sm41 => order::model_41().steps().to_vec(),
-            Model::Sm5 => order::model_5().steps().to_vec(),
+            Model::Sm4 => direct3d::model_4().steps().to_vec(),
+            Model::Sm41 => direct3d::model_41().steps().to_vec(),
+            Model::Sm5 => direct3d::model_5().steps().to_vec(),
+        };
+        self.inserted([order::opengl().steps(), &steps].concat())
+    }
+
+    /// The passes to a profile of Direct3D 9, with these among them.
+    pub fn direct3d_9(&self, profile: Profile) -> Vec<AnyStep> {
+        let steps = match profile {
+            Profile::Vs2 => direct3d::vs_2().steps().to_vec(),
+            Profile::Vs3 => direct3d::vs_3().steps().to_vec(),
+            Profile::Ps2 => direct3d::ps_2().steps().to_vec(),
+            Profile::Ps3 => direct3d::ps_3().steps().to_vec(),
         };
         self.inserted([order::opengl().steps(), &steps].concat())
     }
@@ -92,6 +103,7 @@ impl Extras {
     /// Every pass between every pair of IRs that it is built for, with each simplification alone too.
     pub fn every_pass(&self) -> Vec<AnyStep> {
         let mut steps = [self.whole_pipelines(true).concat(), self.direct3d(Model::Sm4)].concat();
+        steps.extend([Profile::Vs2, Profile::Ps2].into_iter().flat_map(|profile| self.direct3d_9(profile)));
         steps.extend_from_slice(order::simplifications::<Ssa>().steps());
         steps.extend_from_slice(order::simplifications::<JumplessSsa>().steps());
         steps

@@ -1,11 +1,9 @@
 //! Each pipeline's passes, in order. rustc checks that each pass fits the IRs on both its sides.
 
 use nanopass::{Ir, Pipeline, Step, pass, remove_dead_code};
-use nanoshade_ir::{Op, Scalar, irs::*};
+use nanoshade_ir::irs::*;
 use nanoshade_lower::*;
 use nanoshade_optimize::*;
-use nanoshade_register_ir::irs::*;
-use nanoshade_registers::*;
 
 /// From what the front ends write to a shader for Vulkan.
 pub fn opengl() -> Pipeline<OpenGl, Source> {
@@ -54,7 +52,7 @@ pub fn default(optimize: bool) -> Pipeline<Source, Ssa> {
 /// Every lowering that a register target needs, and still SPIR-V at the end.
 pub fn lowered(optimize: bool) -> Pipeline<Source, VulkanOffsets> {
     jumpless(optimize)
-        .then(pass!(DerefsToOffsets: JumplessSsa => Offsets))
+        .then(derefs_to_offsets())
         .then(pass!(UnpackDistances: Offsets => VulkanOffsets))
         .then_if(optimize, || Pipeline::default().then(simplify()).then(move_code()))
         .then(dead_code())
@@ -69,47 +67,11 @@ pub fn straight() -> Pipeline<Source, Straight> {
         .then(dead_code())
 }
 
-/// The way to shader model 5.0.
-pub fn model_5() -> Pipeline<Source, Sm5> {
-    registers(is_in_model_5)
-}
-
-/// Direct3D's pipelines always optimise, as fxc does.
-fn registers(is_native: fn(Op, Scalar) -> bool) -> Pipeline<Source, Sm5> {
-    structured()
-        .then(refuse_doubles())
-        .then(pass!(ShadowOutputs: NoJumps => NoJumps))
-        .then_all(into_ssa(true))
-        .then(pass!(DerefsToOffsets: JumplessSsa => Offsets))
-        .then(expand_built_ins(is_native))
-        .then(simplify())
-        .then(move_code())
-        .then(fuse_multiply_adds())
-        .then(pass!(AddressMemory: Offsets => Addressed).partial())
-        .then(pass!(NameOperands: Addressed => Operands).partial())
-        .then(pass!(SelectInstructions: Operands => Sm5Ssa).partial())
-        .then(dead_code())
-        .then(pass!(LeaveSsa: Sm5Ssa => Sm5Virtual).partial())
-        .then(coalesce_moves())
-        .then(pass!(AllocateRegisters: Sm5Virtual => Sm5).partial())
-        .then(dead_code())
-}
-
-/// The way to shader model 4.1.
-pub fn model_41() -> Pipeline<Source, Sm41> {
-    registers(is_in_model_4).then(pass!(RefuseModel5: Sm5 => Sm41).partial())
-}
-
-/// The way to shader model 4.0.
-pub fn model_4() -> Pipeline<Source, Sm4> {
-    model_41().then(pass!(RefuseModel41: Sm41 => Sm4).partial())
-}
-
 fn jumpless(optimize: bool) -> Pipeline<Source, JumplessSsa> {
-    structured().then_all(into_ssa(optimize))
+    structured().then_if(optimize, || split_arrays(256).into()).then_all(into_ssa(optimize))
 }
 
-fn structured() -> Pipeline<Source, NoJumps> {
+pub(crate) fn structured() -> Pipeline<Source, NoJumps> {
     common()
         .then(pass!(RemoveArrayValues: NoStructs => NoArrayValues))
         .then(pass!(SplitMatrices: NoArrayValues => NoMatrices))
@@ -119,9 +81,16 @@ fn structured() -> Pipeline<Source, NoJumps> {
         .then(pass!(LowerJumps: NoSwitches => NoJumps))
 }
 
-fn into_ssa(optimize: bool) -> Pipeline<NoJumps, JumplessSsa> {
+pub(crate) fn split_arrays(largest: u64) -> Step<NoJumps, NoJumps> {
+    pass!(SplitArrays: NoJumps => NoJumps, SplitArrays::up_to(largest))
+}
+
+pub(crate) fn derefs_to_offsets() -> Step<JumplessSsa, Offsets> {
+    pass!(DerefsToOffsets: JumplessSsa => Offsets)
+}
+
+pub(crate) fn into_ssa(optimize: bool) -> Pipeline<NoJumps, JumplessSsa> {
     Pipeline::default()
-        .then_if(optimize, || Pipeline::default().then(pass!(SplitArrays: NoJumps => NoJumps)))
         .then(pass!(BuildSsa: NoJumps => JumplessSsa))
         .then_if(optimize, optimizations)
 }
@@ -148,6 +117,6 @@ pub fn simplifications<I: Structured>() -> Pipeline<I, I> {
         .fold(Pipeline::default(), |pipeline, (part, _)| pipeline.then(simplify_only(part)))
 }
 
-fn dead_code<I: Ir>() -> Step<I, I> {
+pub(crate) fn dead_code<I: Ir>() -> Step<I, I> {
     Step::in_place("remove_dead_code", remove_dead_code)
 }

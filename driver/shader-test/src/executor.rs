@@ -1,5 +1,6 @@
 //! What both dialects do with compiled shaders: check them, load them and bind their resources.
 
+use crate::judges::Judges;
 use crate::{Outcome, fail};
 use nanoshade_compiler::{Compiled, Options};
 use nanoshade_reflect::{Dimension, Image, Reflection, Resource, Scalar, Stage};
@@ -15,6 +16,7 @@ pub const BYTE_LIMIT: usize = 1 << 28;
 pub struct Executor<'a> {
     pub session: Session<'a>,
     pub options: &'a Options,
+    pub judges: &'a mut Judges,
     pub validated: Option<&'a mut HashSet<u64>>,
 }
 
@@ -32,19 +34,29 @@ pub struct Loaded {
     pub interfaces: Vec<Reflection>,
 }
 
+impl Module {
+    pub fn of(compiled: Compiled) -> Outcome<Self> {
+        Ok(Self { interface: compiled.reflection.ok_or("the compiler gave no reflection")?, spirv: compiled.spirv })
+    }
+}
+
 impl Executor<'_> {
-    /// Takes what the compiler made, and validates it if that was asked for.
+    /// Takes SPIR-V that the compiler made.
     pub fn accept(&mut self, compiled: Compiled) -> Outcome<Module> {
-        let interface = compiled.reflection.ok_or("the compiler gave no reflection")?;
+        self.validate(Module::of(compiled)?)
+    }
+
+    /// Validates a module, if that was asked for.
+    pub fn validate(&mut self, module: Module) -> Outcome<Module> {
         if let Some(validated) = &mut self.validated {
-            let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&compiled.spirv);
+            let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&module.spirv);
             if !validated.contains(&hash) {
-                nanoshade_vulkan::validate(&compiled.spirv)
-                    .map_err(|error| format!("{} shader: {error}", interface.stage))?;
+                nanoshade_vulkan::validate(&module.spirv)
+                    .map_err(|error| format!("{} shader: {error}", module.interface.stage))?;
                 validated.insert(hash);
             }
         }
-        Ok(Module { spirv: compiled.spirv, interface })
+        Ok(module)
     }
 
     pub fn load(&mut self, mut modules: Vec<Module>) -> Outcome<Loaded> {

@@ -5,6 +5,7 @@
 
 mod executor;
 mod files;
+mod judges;
 mod known;
 mod piglit;
 mod script;
@@ -77,16 +78,18 @@ impl From<nanoshade_compiler::Report> for Stop {
 pub struct Runner {
     device: Device,
     options: Options,
+    judges: judges::Judges,
     /// If modules are to be validated, the hashes of those that passed. Many files share some.
     validated: Option<HashSet<u64>>,
 }
 
 impl Runner {
     /// Opens the device. Shaders are compiled with `options`, as far as a file does not say otherwise.
+    /// A Direct3D target gives only the shader model, and its bytecode runs through vkd3d or MojoShader.
     /// With `validate`, SPIR-V that `spirv-val` rejects is a failure.
     pub fn new(mut options: Options, validate: bool) -> Result<Self, Error> {
         options.reflect = true;
-        Ok(Runner { device: Device::new()?, options, validated: validate.then(HashSet::new) })
+        Ok(Runner { device: Device::new()?, options, judges: Default::default(), validated: validate.then(HashSet::new) })
     }
 
     /// Sets how long one draw or dispatch may take.
@@ -107,9 +110,14 @@ impl Runner {
         let executor = executor::Executor {
             session: self.device.session(),
             options: &self.options,
+            judges: &mut self.judges,
             validated: self.validated.as_mut(),
         };
-        let run = if vkd3d::recognises(text) { vkd3d::run } else { piglit::run };
+        let run = match (vkd3d::recognises(text), self.options.target.shader_model()) {
+            (true, _) => vkd3d::run,
+            (false, None) => piglit::run,
+            (false, Some(_)) => return Verdict::Skipped("only HLSL is run with a Direct3D target".into()),
+        };
         match run(text, executor) {
             Ok(()) => Verdict::Passed,
             Err(Stop::Fail(reason)) => Verdict::Failed(reason),

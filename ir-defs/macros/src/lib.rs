@@ -56,6 +56,7 @@ pub fn ir_with_base(input: TokenStream) -> TokenStream {
 /// Applies a pass to a pair of IRs, and gives the `Step`: `pass!(ExpandSquares: First => Second)`.
 ///
 /// This is where rustc checks that each form of the source has a rule or exists in the target.
+/// Each run starts from the pass's default, or from an expression: `pass!(Scale: A => B, Scale::by(2))`.
 #[proc_macro]
 pub fn pass(input: TokenStream) -> TokenStream {
     pass::request_forms(&parse_macro_input!(input)).into()

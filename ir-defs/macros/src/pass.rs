@@ -6,13 +6,14 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{Path, Result, Token};
+use syn::{Expr, Path, Result, Token};
 
-/// `Pass: From => To`.
+/// `Pass: From => To`, and perhaps an expression that makes the pass.
 pub struct Use {
     pass: Path,
     from: Path,
     to: Path,
+    start: Option<Expr>,
 }
 
 impl Parse for Use {
@@ -21,15 +22,18 @@ impl Parse for Use {
         input.parse::<Token![:]>()?;
         let from = input.parse()?;
         input.parse::<Token![=>]>()?;
-        Ok(Self { pass, from, to: input.parse()? })
+        let to = input.parse()?;
+        let start = input.parse::<Option<Token![,]>>()?.map(|_| input.parse()).transpose()?;
+        Ok(Self { pass, from, to, start })
     }
 }
 
-pub fn request_forms(Use { pass, from, to }: &Use) -> TokenStream {
-    quote!(#from! { (nanopass::pass_with_forms) #pass: #from => #to })
+pub fn request_forms(Use { pass, from, to, start }: &Use) -> TokenStream {
+    let start = start.iter();
+    quote!(#from! { (nanopass::pass_with_forms) #pass: #from => #to #(, #start)* })
 }
 
-pub fn dispatch(Use { pass, from, to }: &Use, forms: &Forms) -> TokenStream {
+pub fn dispatch(Use { pass, from, to, start }: &Use, forms: &Forms) -> TokenStream {
     let name = pass.segments.last().map(|segment| snake_case(&segment.ident));
     let matches = forms.iter().zip([quote!(Op), quote!(Type), quote!(Variable)]).map(|(forms, set)| {
         // Spanned, so that an error about any form points at the pass's name.
@@ -44,11 +48,15 @@ pub fn dispatch(Use { pass, from, to }: &Use, forms: &Forms) -> TokenStream {
             }
         }
     });
+    let step = match start {
+        Some(start) => quote!(rules.into_step_from(#name, move || #start)),
+        None => quote!(rules.into_step(#name)),
+    };
     quote! {{
         #[allow(unused_imports)]
         use nanopass::dispatch::{ByBrokenRule as _, ByCarrying as _, ByMissingRule as _, ByRule as _};
         #[allow(unused_variables, clippy::needless_borrow)]
         let rules = nanopass::dispatch::Rules::<#pass, #from, #to>(#(#matches),*);
-        rules.into_step(#name)
+        #step
     }}
 }

@@ -24,6 +24,13 @@ impl From<Value> for Modified {
     }
 }
 
+impl std::ops::Neg for Modified {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Self { negate: !self.negate, ..self }
+    }
+}
+
 impl Modified {
     /// Its words, for an instruction that takes `scalar`s.
     pub fn eval(self, m: &Machine, scalar: Scalar) -> Datum {

@@ -39,3 +39,39 @@ ir! {
     /// Shader model 4.0.
     pub Sm4: Sm41, forms - { Gather, QueryLod }
 }
+
+// Direct3D 9.
+
+ir! {
+    /// The instructions of shader model 3 for both stages, still in SSA. No memory but registers.
+    pub Sm3Ssa: Operands,
+    forms - {
+        Math, Select, Convert, Discard, LoadWords, StoreWords, AtomicWord, BufferSize, Gather, QueryLod,
+        Fetch, WriteTexel, TexelAtomic, Measure, Interpolate, Barrier, EmitVertex, EndPrimitive,
+    } + { FloatAlu, VertexAlu, PixelAlu, Test, Flag, Exhausted, Kill },
+    variables - { InMemory, Shared, PackedDistances }
+}
+ir! {
+    /// No value outlives an instruction: each is in a virtual register.
+    pub Sm3Virtual: Sm3Ssa, forms - { IfPhi, UntilPhi, Pick, Join } + { If, Until }, variables + { Virtual }
+}
+ir! {
+    /// Shader model 3 for both stages, in the machine's own registers.
+    pub Sm3: Sm3Virtual, variables - { Virtual } + { Temp }
+}
+ir! {
+    /// `vs_3_0`, where each index is in the address register.
+    pub Vs3: Sm3, forms - { PixelAlu, Kill, Derivative }, variables + { AddressRegister }
+}
+ir! {
+    /// `vs_2_0`: no textures, and no flow control but on uniforms.
+    pub Vs2: Vs3, forms - { Test, Sample }
+}
+ir! {
+    /// `ps_3_0`.
+    pub Ps3: Sm3, forms - { VertexAlu }
+}
+ir! {
+    /// `ps_2_0`: no flow control, and no derivatives.
+    pub Ps2: Ps3, forms - { If, Until, Test, Flag, Exhausted, Derivative }
+}

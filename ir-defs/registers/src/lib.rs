@@ -6,12 +6,20 @@
 //! interpreter sees each register change just as the machine would.
 
 mod alu;
+mod conditions;
+mod floats;
 pub mod irs;
 mod operands;
+mod profile;
 mod words;
 
 pub use alu::{Alu, Alu5, AluOp, AluOp5, Modified, Slots};
-pub use operands::{Immediate, Index, Indexed, Join, Pick, Read, Temp, Virtual, Write};
+pub use conditions::{Exhausted, Flag, Kill, Relation, Test};
+pub use floats::{FloatAlu, FloatOp, PixelAlu, PixelOp, Row, Shape, VertexAlu, VertexOp};
+pub use operands::{
+    AddressRegister, Immediate, Index, Indexed, Join, Pick, Read, Temp, Virtual, Write,
+};
+pub use profile::Profile;
 pub use words::{AtomicWord, BufferSize, LoadWords, StoreWords, WordAddress};
 
 /// What the definitions in this crate share.

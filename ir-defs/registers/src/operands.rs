@@ -195,6 +195,14 @@ pub struct Temp {
     pub number: u32,
 }
 
+/// The register that Direct3D 9's vertex shaders index by.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct AddressRegister {
+    /// Four `u32`s.
+    pub ty: TypeId,
+}
+
 macro_rules! registers {
     ($($form:ident: $lanes:expr,)*) => {$(
         impl Declaration for $form {
@@ -215,4 +223,5 @@ macro_rules! registers {
 registers! {
     Virtual: 1..=4,
     Temp: 4..=4,
+    AddressRegister: 4..=4,
 }

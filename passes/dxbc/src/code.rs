@@ -1,6 +1,7 @@
 //! Instructions and operands, as tokens and as assembly.
 
 use nanopass::List;
+use nanoshade_bytecode::{letter, letters};
 use std::fmt::{self, Display, Formatter};
 
 /// A file of registers: its name in assembly, and its number in a token.
@@ -93,15 +94,6 @@ impl Operand {
             tokens.extend(words);
         }
     }
-}
-
-/// The letters of a mask's components.
-pub fn letters(mask: u8) -> String {
-    (0..4).filter(|lane| mask >> lane & 1 == 1).map(letter).collect()
-}
-
-fn letter(lane: u8) -> char {
-    b"xyzw"[usize::from(lane)].into()
 }
 
 /// A word has no type, so it is written as a float if it looks like an everyday one.

@@ -1,97 +1,14 @@
 //! The `RDEF` chunk, from which `D3DReflect` learns of resources and constants.
 
-use crate::container::{Chunk, stage_codes};
+use crate::container::stage_codes;
 use crate::internal::*;
 use crate::resources::{Bound, Kind, dimension, texel};
+use nanoshade_bytecode::{Chunk, Description};
 use nanoshade_reflect::{Block as Members, Member, Type};
-
-/// A type as Direct3D describes it. An array of arrays is one array.
-pub struct Description<'a> {
-    pub name: String,
-    /// 0 for a scalar, 1 for a vector, 2 and 3 for a matrix stored by rows and by columns, 5 for a struct.
-    pub class: u16,
-    scalar: u16,
-    rows: u16,
-    columns: u16,
-    pub elements: u32,
-    pub members: &'a [Member],
-    /// Its bytes, up to the end of its last component.
-    pub size: u32,
-}
-
-/// A column of the IR's matrices is a row of HLSL's.
-pub fn describe(ty: &Type) -> Description<'_> {
-    let numbers = |scalar, class, rows: u8, columns: u8, suffix: String, size| {
-        let (name, scalar) = match scalar {
-            Scalar::Bool => ("bool", 1),
-            Scalar::I32 => ("int", 2),
-            Scalar::F32 => ("float", 3),
-            Scalar::U32 => ("uint", 19),
-            Scalar::F64 => ("double", 39),
-        };
-        Description {
-            name: format!("{name}{suffix}"),
-            class,
-            scalar,
-            rows: rows.into(),
-            columns: columns.into(),
-            elements: 0,
-            members: &[],
-            size,
-        }
-    };
-    match *ty {
-        Type::Scalar { scalar } => numbers(scalar, 0, 1, 1, String::new(), 4 * scalar.words()),
-        Type::Vector { scalar, lanes } => {
-            numbers(scalar, 1, 1, lanes, lanes.to_string(), 4 * scalar.words() * u32::from(lanes))
-        }
-        Type::Matrix { scalar, columns, rows, stride, row_major } => {
-            let (lines, lanes) = if row_major { (rows, columns) } else { (columns, rows) };
-            let size =
-                stride.unwrap_or(16) * u32::from(lines - 1) + 4 * scalar.words() * u32::from(lanes);
-            numbers(
-                scalar,
-                if row_major { 3 } else { 2 },
-                columns,
-                rows,
-                format!("{columns}x{rows}"),
-                size,
-            )
-        }
-        Type::Array { length, stride, ref element } => {
-            let (one, length) = (describe(element), length.unwrap_or(1));
-            Description {
-                elements: length * one.elements.max(1),
-                size: stride.unwrap_or(16) * (length - 1) + one.size,
-                ..one
-            }
-        }
-        Type::Struct { ref name, ref members } => {
-            let described = || members.iter().map(|member| (member.offset, describe(&member.ty)));
-            let (mut columns, mut size) = (0u32, 0);
-            for (offset, member) in described() {
-                columns = columns.saturating_add(
-                    u32::from(member.rows) * u32::from(member.columns) * member.elements.max(1),
-                );
-                size = size.max(offset + member.size);
-            }
-            Description {
-                name: name.clone(),
-                class: 5,
-                scalar: 0,
-                rows: 1,
-                columns: columns as u16,
-                elements: 0,
-                members,
-                size,
-            }
-        }
-    }
-}
 
 /// Whether the code may read any of a constant buffer's member.
 pub fn is_used(bound: &Bound, member: &Member) -> bool {
-    let description = describe(&member.ty);
+    let description = Description::of(member);
     let words = member.offset / 4..(member.offset + description.size).div_ceil(4);
     let is_indexed = |first: u32| {
         words.end > first.saturating_mul(4) && (description.elements > 0 || description.class > 1)
@@ -194,7 +111,7 @@ impl Definitions {
                 }
                 ty => (&*member.name, ty, is_used(bound, member)),
             };
-            let (name, description) = (self.chunk.string(name), describe(ty));
+            let (name, description) = (self.chunk.string(name), Description::of_type(ty, member.is_bool));
             let (ty, initial) =
                 (self.ty(&description), self.initial(block, member.offset, description.size));
             let words = [
@@ -239,7 +156,7 @@ impl Definitions {
     fn ty(&mut self, description: &Description) -> u32 {
         let Description { class, scalar, rows, columns, elements, members, .. } = *description;
         let member = |member: &Member| {
-            [self.chunk.string(&member.name), self.ty(&describe(&member.ty)), member.offset]
+            [self.chunk.string(&member.name), self.ty(&Description::of(member)), member.offset]
         };
         let records: Vec<_> = members.iter().flat_map(member).collect();
         let table = if records.is_empty() { 0 } else { self.chunk.words(&records) };

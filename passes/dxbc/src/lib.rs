@@ -24,6 +24,7 @@ pub use emitter::Emitter;
 
 use internal::*;
 use nanopass::{Accept, Ir, Module};
+use nanoshade_bytecode::Bytecode;
 use nanoshade_reflect::{Allocation, Reflection};
 
 /// A shader model that DXBC serves.
@@ -59,16 +60,6 @@ pub struct Options<'a> {
     pub strip_reflection: bool,
 }
 
-/// A compiled shader.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Dxbc {
-    /// The container, as Direct3D takes it.
-    pub bytes: Vec<u8>,
-    /// Its assembly, in the style of fxc's.
-    pub listing: String,
-}
-
 /// An IR whose every instruction the back end can emit.
 pub trait Emittable: Ir<Header = Header> {
     #[doc(hidden)]
@@ -85,11 +76,11 @@ where
 }
 
 /// The shader as DXBC, or an error for what its profile cannot express or hold.
-pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Dxbc> {
+pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Bytecode> {
     let visit = |inst, emitter: &mut Emitter| I::visit(module, inst, emitter);
     let mut emitter = Emitter::new(module, &module.header, &visit, options)?;
     let code = emitter.program()?;
-    Ok(Dxbc { bytes: container::build(&emitter, &code), listing: listing::list(&emitter, &code) })
+    Ok(Bytecode { bytes: container::build(&emitter, &code), listing: listing::list(&emitter, &code) })
 }
 
 /// Says how to emit an instruction.

@@ -120,11 +120,7 @@ impl Emitter<'_> {
 
     /// The variable of a place, and its indices.
     pub(crate) fn parts(&self, place: Place) -> Result<(Var, List<Index>)> {
-        let indexed =
-            place.def().and_then(|def| self.p.op(self.p.definition(def)?).to::<Indexed>());
-        let whole = place.as_var().map(|var| (var, List::new()));
-        let parts = whole.or(indexed.map(|of| (of.variable, of.indices.clone())));
-        parts.ok_or_else(|| self.ill_formed("a place is in no variable"))
+        nanoshade_bytecode::parts(self.p, place).ok_or_else(|| self.ill_formed("a place is in no variable"))
     }
 
     pub(crate) fn subscript(&mut self, Index { base, plus }: Index) -> Result<Subscript> {

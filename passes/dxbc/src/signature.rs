@@ -350,7 +350,7 @@ fn name(
         (Link::Location(location), None) => {
             match port.decorations.iter().find(|said| matches!(said, Decoration::Component(1..))) {
                 Some(Decoration::Component(first)) => {
-                    user(&format!("TEXCOORD_{}", crate::code::letters(1 << first)), location)
+                    user(&format!("TEXCOORD_{}", nanoshade_bytecode::letters(1 << first)), location)
                 }
                 _ => user("TEXCOORD", location),
             }

@@ -1,6 +1,6 @@
 //! The `STAT` chunk: how many instructions there are of each kind.
 
-use crate::container::Chunk;
+use nanoshade_bytecode::Chunk;
 use crate::internal::*;
 
 /// The word that counts an instruction, by its name.

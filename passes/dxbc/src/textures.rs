@@ -6,14 +6,8 @@ use crate::operands::Source;
 const ALL: [u8; 4] = [0, 1, 2, 3];
 
 impl Emitter<'_> {
-    /// The place that an image or a sampler was loaded from. `part` picks it from a pair.
     fn origin(&self, handle: Value, part: fn(&Combine) -> Value) -> Result<(Var, List<Index>)> {
-        match (self.p.made_by(handle), self.p.made_by(handle), self.p.made_by(handle)) {
-            (Some(&Load { place }), ..) => self.parts(place),
-            (_, Some(&ImageOf { texture }), _) => self.origin(texture, part),
-            (.., Some(pair)) => self.origin(part(pair), part),
-            _ => Err(self.ill_formed("a texture is in no register")),
-        }
+        nanoshade_bytecode::origin(self.p, handle, part).ok_or_else(|| self.ill_formed("a texture is in no register"))
     }
 
     fn image(&mut self, handle: Value) -> Result<(Operand, Image)> {

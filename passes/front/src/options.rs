@@ -87,6 +87,14 @@ pub struct Hlsl {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum ShaderModel {
+    /// 2.0, of Direct3D 9.
+    Sm2_0,
+    /// 3.0, of Direct3D 9.
+    Sm3_0,
+    /// 4.0, of Direct3D 10.
+    Sm4_0,
+    /// 4.1, of Direct3D 10.1.
+    Sm4_1,
     /// 5.0, of Direct3D 11.
     Sm5_0,
 }
@@ -94,9 +102,7 @@ pub enum ShaderModel {
 impl ShaderModel {
     /// Its major and minor version.
     pub fn version(self) -> (u8, u8) {
-        match self {
-            ShaderModel::Sm5_0 => (5, 0),
-        }
+        [(2, 0), (3, 0), (4, 0), (4, 1), (5, 0)][self as usize]
     }
 }
 

@@ -8,6 +8,7 @@ mod fold_constants;
 mod fold_swizzles;
 mod fuse_multiply_adds;
 mod move_code;
+mod narrow_vectors;
 mod number_values;
 mod propagate_copies;
 mod remove_dead_lanes;
@@ -21,13 +22,14 @@ pub use flatten_all_branches::FlattenAllBranches;
 pub use flatten_branches::flatten_branches;
 pub use fuse_multiply_adds::fuse_multiply_adds;
 pub use move_code::move_code;
+pub use narrow_vectors::narrow_vectors;
 pub use propagate_copies::propagate_copies;
 pub use remove_dead_lanes::remove_dead_lanes;
 pub use remove_dead_phis::remove_dead_phis;
 pub use remove_dead_stores::remove_dead_stores;
 pub use simplify::{Simplification, relax_algebra, simplify, simplify_only};
 pub use split_arrays::SplitArrays;
-pub use unroll_loops::{RefuseLoops, unroll_all_loops, unroll_loops};
+pub use unroll_loops::{RefuseLoops, unroll_all_loops, unroll_chosen_loops, unroll_loops};
 
 use nanoshade_ir::prelude::*;
 

@@ -9,8 +9,7 @@ use nanoshade_ir::prelude::*;
 /// ```
 pub fn remove_dead_lanes<I: Structured>() -> Step<I, I> {
     Step::new("remove_dead_lanes", |module: Module<I>| {
-        let mut used = UsedLanes(vec![0; module.def_count()]);
-        module.functions().for_each(|(_, function)| used.find(&module, function.body));
+        let mut used = UsedLanes::in_program(&module);
         Editor::run(module, &mut used)
     })
 }
@@ -18,7 +17,7 @@ pub fn remove_dead_lanes<I: Structured>() -> Step<I, I> {
 const ALL: u8 = 0xf;
 
 /// A mask for each value.
-struct UsedLanes(Vec<u8>);
+pub struct UsedLanes(Vec<u8>);
 
 fn mask(lanes: impl IntoIterator<Item = u8>) -> u8 {
     lanes.into_iter().fold(0, |mask, lane| mask | 1 << lane)
@@ -38,7 +37,21 @@ fn parts_used<'a>(
 }
 
 impl UsedLanes {
-    fn of(&self, p: &dyn Program, inst: Inst) -> u8 {
+    pub fn in_program(p: &dyn Program) -> Self {
+        let mut used = Self(vec![0; p.def_count()]);
+        p.functions().for_each(|(_, function)| used.find(p, function.body));
+        used
+    }
+
+    /// Whether each lane of an instruction's result depends only on that lane of its operands.
+    pub fn is_lane_wise(p: &dyn Program, inst: Inst) -> bool {
+        let op = p.op(inst);
+        op.to::<Math>().is_some_and(|math| math.op.is_lane_wise())
+            || op.to::<Select>().is_some()
+            || op.to::<Convert>().is_some()
+    }
+
+    pub fn of(&self, p: &dyn Program, inst: Inst) -> u8 {
         p.result(inst, 0).and_then(|def| self.0.get(def.index()).copied()).unwrap_or(ALL)
     }
 
@@ -73,9 +86,7 @@ impl UsedLanes {
             {
                 parts_used(p, parts, used).for_each(|(part, lanes)| need(part, lanes));
             } else {
-                let is_lane_wise = op.to::<Math>().is_some_and(|math| math.op.is_lane_wise())
-                    || op.to::<Select>().is_some()
-                    || op.to::<Convert>().is_some();
+                let is_lane_wise = Self::is_lane_wise(p, inst);
                 op.visit(&mut |id| match id {
                     Id::Value(value) => {
                         self.0[value.index()] |=

@@ -8,16 +8,20 @@ use rustc_hash::FxHashSet;
 /// ```
 ///
 /// It runs just before SSA is built, which then promotes them.
-#[derive(Default)]
 pub struct SplitArrays {
+    /// The most components in a variable that is split.
+    largest: u64,
     /// The source's variables that must stay whole, and those whose matrices are accessed by column.
     whole: FxHashSet<Var>,
     by_column: FxHashSet<Var>,
     parts: Deferred<(TypeId, Vec<Place>)>,
 }
 
-/// The most components in a variable that is split.
-const LARGEST: u64 = 256;
+impl Default for SplitArrays {
+    fn default() -> Self {
+        Self::up_to(256)
+    }
+}
 
 needs!(pub Target: Core { Local, Forget, ElementOf });
 runs_after!(SplitArrays: Call, Struct, Subscript, SwizzleOf);
@@ -44,7 +48,7 @@ fn count(p: &dyn Program, ty: TypeId) -> Option<u32> {
 impl<To: Target> Rule<Local, To> for SplitArrays {
     fn lower(&mut self, Local { ty }: Local, b: &mut Lowering<Self, To>) -> Var {
         match b.source_var().filter(|var| {
-            !self.whole.contains(var) && b.words(ty) <= LARGEST && b.is_flattenable(ty)
+            !self.whole.contains(var) && b.words(ty) <= self.largest && b.is_flattenable(ty)
         }) {
             Some(var) => {
                 let name = b.variable_name();
@@ -87,6 +91,12 @@ impl<To: Target> Rule<Forget, To> for SplitArrays {
 }
 
 impl SplitArrays {
+    /// The pass for variables of up to `largest` components.
+    pub fn up_to(largest: u64) -> Self {
+        let (whole, by_column, parts) = Default::default();
+        Self { largest, whole, by_column, parts }
+    }
+
     fn split<To: Target>(
         &mut self,
         b: &mut Builder<To>,

@@ -22,14 +22,23 @@ const SMALL: usize = 64;
 
 /// Unrolls small loops, and those that the source asks for. It leaves any other as it is.
 pub fn unroll_loops<I: Structured>() -> Step<I, I> {
-    Step::new("unroll_loops", |module| Editor::run(module, &mut Unroller::new(false)))
+    Step::new("unroll_loops", |module| Editor::run(module, &mut Unroller::new(None)))
+}
+
+/// Like [`unroll_loops`], and also tries each loop that `is_chosen` picks for a target.
+pub fn unroll_chosen_loops<I: Structured>(
+    is_chosen: impl Fn(&dyn Program, Inst) -> bool + Send + Sync + 'static,
+) -> Step<I, I> {
+    Step::new("unroll_chosen_loops", move |module| {
+        Editor::run(module, &mut Unroller::new(Some(&is_chosen)))
+    })
 }
 
 /// Removes every loop, for targets that have none. `refuse` is `pass!(RefuseLoops: From => To)`,
 /// which only the caller can write, since it needs both IRs by name.
 pub fn unroll_all_loops<From: Structured, To: Core>(refuse: Step<From, To>) -> Step<From, To> {
     Step::new("unroll_all_loops", move |module| {
-        refuse.run(Editor::run(module, &mut Unroller::new(true))?)
+        refuse.run(Editor::run(module, &mut Unroller::new(Some(&|_, _| true)))?)
     })
     .partial()
 }
@@ -47,8 +56,11 @@ impl<To: Core> Rule<UntilPhi, To> for RefuseLoops {
     }
 }
 
-struct Unroller {
-    unrolls_all: bool,
+type Choice<'a> = &'a dyn Fn(&dyn Program, Inst) -> bool;
+
+struct Unroller<'a> {
+    /// The loops that the target wants unrolled, whatever their hints.
+    is_chosen: Option<Choice<'a>>,
     copies_left: usize,
     /// Inside a copy, where folding is what finds the exit.
     is_copying: bool,
@@ -63,10 +75,10 @@ struct Rounds {
     size: usize,
 }
 
-impl<I: Structured> Edit<I> for Unroller {
+impl<I: Structured> Edit<I> for Unroller<'_> {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let is_done = self.unroll(inst, e)
-            || (self.is_copying || self.unrolls_all)
+            || (self.is_copying || self.is_chosen.is_some())
                 && (fold_constants::fold(self, inst, e)
                     || fold_swizzles::fold(self, inst, e)
                     || fold_branches::fold(self, inst, e)
@@ -77,9 +89,9 @@ impl<I: Structured> Edit<I> for Unroller {
     }
 }
 
-impl Unroller {
-    fn new(unrolls_all: bool) -> Self {
-        Self { unrolls_all, copies_left: COPY_LIMIT, is_copying: false }
+impl<'a> Unroller<'a> {
+    fn new(is_chosen: Option<Choice<'a>>) -> Self {
+        Self { is_chosen, copies_left: COPY_LIMIT, is_copying: false }
     }
 
     fn plan(&self, p: &dyn Program, inst: Inst) -> Option<Rounds> {
@@ -88,7 +100,7 @@ impl Unroller {
                 (Some(of), _) => (&of.initial, of.hint, of.body, of.continuing),
                 (_, of) => of.map(|of| (&of.initial, of.hint, of.body, of.continuing))?,
             };
-        let is_asked = self.unrolls_all || hint == Some(Hint::Flatten);
+        let is_asked = hint == Some(Hint::Flatten) || self.is_chosen.is_some_and(|is_chosen| is_chosen(p, inst));
         if !is_asked && (hint.is_some() || most_rounds(p, inst, 2 * SMALL).is_none()) {
             return None;
         }

@@ -227,7 +227,6 @@ impl Initial {
 
 /// What a shader expects of an image or a texel buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Image {
     /// Its shape.
     #[serde(serialize_with = "json::dimension")]

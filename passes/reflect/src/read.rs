@@ -98,10 +98,15 @@ fn block(p: &dyn Program, var: Var, ty: TypeId) -> Block {
         Type::Struct { name, members } => (name, members),
         ty => {
             let name = p.name(var).to_string();
-            (name.clone(), vec![Member { name, offset: 0, ty }])
+            (name.clone(), vec![Member { name, offset: 0, ty, is_bool: false }])
         }
     };
-    Block { name, size: p.words(ty) as u32 * 4, members, initial: Vec::new() }
+    let declared = p.type_as::<ir::Record>(ty).into_iter().flat_map(|record| &record.members);
+    let initial = declared.filter(|member| !member.initial.is_empty()).flat_map(|member| {
+        let words = p.components(member.ty).into_iter().zip(&member.initial);
+        words.map(|((_, word), &value)| Initial { offset: member.offset + 4 * word, value })
+    });
+    Block { name, size: p.words(ty) as u32 * 4, members, initial: initial.collect() }
 }
 
 fn opaque_kind(p: &dyn Program, resource: &ir::Resource) -> ResourceKind {

@@ -38,6 +38,9 @@ fn describe(class: RegisterClass) -> (char, u32) {
         RegisterClass::T => ('t', 128),
         RegisterClass::S => ('s', 16),
         RegisterClass::U => ('u', 64),
+        RegisterClass::Floats => ('c', 256),
+        RegisterClass::Integers => ('i', 16),
+        RegisterClass::Bools => ('b', 16),
     }
 }
 

@@ -69,6 +69,9 @@ pub struct Member {
     /// Its type.
     #[serde(rename = "type")]
     pub ty: Type,
+    /// Whether its `u32`s stand for `bool`s.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub is_bool: bool,
 }
 
 impl Type {
@@ -99,6 +102,7 @@ impl Type {
                 name: member.name.to_string(),
                 offset: member.offset,
                 ty: Type::read(p, member.ty),
+                is_bool: member.is_bool,
             });
             let name = record.map(|record| record.name.to_string()).unwrap_or_default();
             Type::Struct { name, members: members.collect() }

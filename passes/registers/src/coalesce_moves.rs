@@ -8,10 +8,13 @@ use rustc_hash::FxHashMap;
 /// t = a * b;  u.xy = t;  u.z = c;  output = u;    =>    output.xy = a * b;  output.z = c;
 /// ```
 ///
-/// That removes most of the moves that vectors, phis and outputs leave.
-pub fn coalesce_moves<I: Ir + Has<Write> + Has<Read> + Has<Indexed>>() -> Step<I, I> {
-    Step::new("coalesce_moves", |module: Module<I>| {
-        let mut plan = Plan::of(&module);
+/// That removes most of the moves that vectors, phis and outputs leave. `allows` says whether the
+/// machine can send a write to some components of a variable.
+pub fn coalesce_moves<I: Ir + Has<Write> + Has<Read> + Has<Indexed>>(
+    allows: impl Fn(&dyn Program, &Write, Var, &[u8]) -> bool + Send + Sync + 'static,
+) -> Step<I, I> {
+    Step::new("coalesce_moves", move |module: Module<I>| {
+        let mut plan = Plan::of(&module, &allows);
         let mut module = Editor::run(module, &mut plan)?;
         nanopass::remove_dead_code(&mut module);
         Ok(module)
@@ -36,8 +39,10 @@ impl Register {
 #[derive(Clone)]
 struct Destination(Register, List<Option<u8>>);
 
-#[derive(Default)]
-struct Plan {
+type Allows<'a> = &'a dyn Fn(&dyn Program, &Write, Var, &[u8]) -> bool;
+
+struct Plan<'a> {
+    allows: Allows<'a>,
     /// How often each virtual register is read, and how often each of its components is written.
     counts: FxHashMap<Var, (u32, [u32; 4])>,
     changed: FxHashMap<Inst, Destination>,
@@ -52,9 +57,9 @@ struct Waiting {
     untouched: FxHashMap<(Register, u8), Inst>,
 }
 
-impl Plan {
-    fn of(p: &dyn Program) -> Self {
-        let mut plan = Self::default();
+impl<'a> Plan<'a> {
+    fn of(p: &dyn Program, allows: Allows<'a>) -> Self {
+        let mut plan = Self { allows, counts: FxHashMap::default(), changed: FxHashMap::default() };
         for (_, function) in p.functions() {
             p.walk(function.body, &mut |inst| plan.count(p, inst));
         }
@@ -141,6 +146,10 @@ impl Plan {
                 .then_some(only)
         };
         let positions: List<_> = write.lanes.iter().map(position).collect::<Option<_>>()?;
+        let components: List<_> = positions.iter().filter_map(|&at| targets[at]).collect();
+        if !(self.allows)(p, write, register.0, &components) {
+            return None;
+        }
         Some(Destination(
             register.clone(),
             positions.into_iter().map(|at| targets[at].take()).collect(),
@@ -157,7 +166,7 @@ fn sees_registers(p: &dyn Program, inst: Inst) -> bool {
         || op.to::<EmitVertex>().is_some()
 }
 
-impl<I: Ir + Has<Write> + Has<Read> + Has<Indexed>> Edit<I> for Plan {
+impl<I: Ir + Has<Write> + Has<Read> + Has<Indexed>> Edit<I> for Plan<'_> {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let (
             Some(Destination(Register(variable, indices), targets)),

@@ -59,9 +59,12 @@ macro_rules! instructions {
     )*};
 }
 
+instructions!(LeaveSsa::keep::<To> => FloatAlu VertexAlu PixelAlu);
 instructions!(LeaveSsa::keep::<To> => Alu Alu5 LoadWords AtomicWord BufferSize);
 instructions!(LeaveSsa::keep::<To> => Sample Gather QueryLod Fetch TexelAtomic Measure Derivative Interpolate);
-instructions!(|_, _, ()| () => Write StoreWords WriteTexel DiscardIf);
+instructions!(|_, _, ()| () => Write StoreWords WriteTexel DiscardIf Kill);
+// A condition of Direct3D 9 is part of the branch or the loop that follows it.
+instructions!(|_, _, condition| condition => Test Flag Exhausted);
 
 impl<To: Target> Rule<Read, To> for LeaveSsa {
     fn lower(&mut self, read: Read, b: &mut Lowering<Self, To>) -> Value {

@@ -1,24 +1,42 @@
-//! The passes from `Offsets` to a machine's registers, one to a file.
+//! The passes to a machine's registers, one to a file.
 
 mod address_memory;
 mod allocate_registers;
+mod batch_samples;
 mod coalesce_moves;
 mod expand_built_ins;
+mod flatten_for_profile;
 mod leave_ssa;
+mod legalize_operands;
+mod load_addresses;
 mod name_operands;
 mod restrict_model;
+mod select_elements;
+mod select_float_instructions;
 mod select_instructions;
 mod shadow_outputs;
+mod spread_uniforms;
+mod static_flow;
+mod transpose_products;
 
 pub use address_memory::AddressMemory;
 pub use allocate_registers::AllocateRegisters;
+pub use batch_samples::batch_samples;
 pub use coalesce_moves::coalesce_moves;
-pub use expand_built_ins::expand_built_ins;
+pub use expand_built_ins::{Machine, expand_built_ins};
+pub use flatten_for_profile::flatten_for_profile;
 pub use leave_ssa::LeaveSsa;
+pub use legalize_operands::{legalize_operands, may_redirect};
+pub use load_addresses::LoadAddresses;
 pub use name_operands::NameOperands;
-pub use restrict_model::{RefuseModel5, RefuseModel41, refuse_doubles};
-pub use select_instructions::{SelectInstructions, is_in_model_4, is_in_model_5};
+pub use restrict_model::*;
+pub use select_elements::SelectElements;
+pub use select_float_instructions::SelectFloatInstructions;
+pub use select_instructions::SelectInstructions;
 pub use shadow_outputs::ShadowOutputs;
+pub use spread_uniforms::spread_uniforms;
+pub use static_flow::should_unroll;
+pub use transpose_products::transpose_products;
 
 /// What the files of this crate share.
 mod internal {
@@ -28,6 +46,24 @@ mod internal {
     /// The lanes of a whole scalar or vector.
     pub fn all_lanes(count: u8) -> List<u8> {
         (0..count).collect()
+    }
+
+    /// Whether nothing else uses the first operand of the operation that is being lowered.
+    pub fn is_only_use<P: Pass<To>, To: nanopass::Ir>(
+        uses: Option<&nanoshade_analyze::Uses>,
+        b: &Lowering<P, To>,
+    ) -> bool {
+        let math = b.source_inst().and_then(|inst| b.source().op(inst).to::<Math>());
+        math.zip(uses).is_some_and(|(math, uses)| uses.users(math.operands[0].def()).len() == 1)
+    }
+
+    /// Whether all that a branch does is to discard when its condition holds.
+    pub fn only_discards(p: &dyn Program, inst: Inst) -> bool {
+        p.op(inst).to::<IfPhi>().is_some_and(|IfPhi { results, then, otherwise, .. }| {
+            let is_discard = |only| p.op(only).to::<Discard>().is_some();
+            let is_bare = results.is_empty() && p.block(*otherwise).insts.is_empty();
+            is_bare && matches!(p.block(*then).insts[..], [only] if is_discard(only))
+        })
     }
 
     /// Gives a pass a rule for each of some forms that refuses it, with what the target lacks.

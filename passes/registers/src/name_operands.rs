@@ -15,15 +15,15 @@ pub struct NameOperands;
 needs!(pub Target: nanopass::Ir { Immediate, Pick, Join, Indexed, Read, Write, Load, Undef, Numeric });
 
 /// One lane of a value.
-#[derive(Clone, Copy)]
-enum Lane {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Lane {
     Constant(Literal),
     Undefined,
     Of(Value, u8),
 }
 
 /// Where each lane of a value was first made.
-fn lanes_of(p: &dyn Program, value: Value) -> List<Lane> {
+pub(crate) fn lanes_of(p: &dyn Program, value: Value) -> List<Lane> {
     if let Some(Immediate { lanes }) = p.made_by(value) {
         lanes.iter().copied().map(Lane::Constant).collect()
     } else if let Some(Pick { value, lanes, .. }) = p.made_by(value) {

@@ -136,13 +136,13 @@ impl<To: Target> Rule<Math, To> for SelectInstructions {
                 let [left, right] =
                     [first, operands[1]].map(|value| modified(b.program(), op, value));
                 let operands =
-                    List::from_slice(&[left, Modified { negate: !right.negate, ..right }]);
+                    List::from_slice(&[left, -right]);
                 b.emit(Alu { op, ty, operands, saturate: false })
             }
             Saturates => {
                 let made = b
                     .made_by::<Alu>(first)
-                    .filter(|made| made.op.scalar() == F32 && self.is_only_use(b));
+                    .filter(|made| made.op.scalar() == F32 && is_only_use(self.uses.as_ref(), b));
                 let operands = List::from_slice(&[modified(b.program(), A::Mov, first)]);
                 let plain =
                     made.cloned().unwrap_or(Alu { op: A::Mov, ty, operands, saturate: false });
@@ -204,11 +204,7 @@ impl<To: Target> Rule<Discard, To> for SelectInstructions {
 /// A branch that only discards is one instruction.
 impl<To: Target> Rule<IfPhi, To> for SelectInstructions {
     fn lower(&mut self, branch: IfPhi, b: &mut Lowering<Self, To>) -> Values {
-        let p = b.source();
-        let sides = b.source_inst().map(|inst| p.blocks_of(inst)).unwrap_or_default();
-        let only_discards =
-            matches!(p.block(sides[0]).insts[..], [only] if p.op(only).to::<Discard>().is_some());
-        if !only_discards || !branch.results.is_empty() || !p.block(sides[1]).insts.is_empty() {
+        if !b.source_inst().is_some_and(|inst| only_discards(b.source(), inst)) {
             return b.keep(self, branch);
         }
         b.emit(DiscardIf { condition: branch.condition });
@@ -225,15 +221,6 @@ impl<To: Target> Rule<Fetch, To> for SelectInstructions {
         let (coordinate, lod) =
             (pick(b, both, &all_lanes(lanes), None), pick(b, both, &[lanes], scalar));
         b.emit(Fetch { coordinate, lod: Some(lod), ..fetch })
-    }
-}
-
-impl SelectInstructions {
-    /// Whether nothing else uses the first operand of the operation that is being lowered.
-    fn is_only_use<To: Target>(&self, b: &Lowering<Self, To>) -> bool {
-        let math = b.source_inst().and_then(|inst| b.source().op(inst).to::<Math>());
-        math.zip(self.uses.as_ref())
-            .is_some_and(|(math, uses)| uses.users(math.operands[0].def()).len() == 1)
     }
 }
 

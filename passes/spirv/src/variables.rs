@@ -156,7 +156,7 @@ impl Emitter<'_> {
         let name = p.name(self.var);
         let (record, wrapped) = (
             p.type_as::<Record>(contents),
-            [Member { name: name.clone(), ty: contents, offset: 0 }],
+            [Member::new(name.clone(), contents, 0)],
         );
         let (name, members) = record.map_or((name, &wrapped[..]), |of| (&of.name, &of.members));
         for (position, member) in members.iter().enumerate() {

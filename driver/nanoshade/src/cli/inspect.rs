@@ -35,6 +35,9 @@ impl Passes {
             Target::Dxbc(_, model) => {
                 [(self.target.to_string(), extras.direct3d(model))].into_iter().unzip()
             }
+            Target::Direct3d9(profile) => {
+                [(self.target.to_string(), extras.direct3d_9(profile))].into_iter().unzip()
+            }
             _ => stock
                 .iter()
                 .map(|&stock| (stock.to_string(), extras.steps(stock, self.optimize)))

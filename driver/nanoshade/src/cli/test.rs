@@ -2,7 +2,7 @@
 
 use super::arguments::{self, Jobs};
 use super::output::{self, Done, Failed};
-use crate::{Extras, Options, Pipeline};
+use crate::{Extras, Options, Pipeline, Target};
 use clap::Args;
 use indicatif::ProgressBar;
 use nanoshade_shader_test::{Known, Runner, Verdict, Workers, find_files, serve};
@@ -19,9 +19,9 @@ pub struct Test {
     /// .shader_test files, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// What to compile to
-    #[arg(long, value_parser = ["spirv"])]
-    target: Option<String>,
+    /// spirv, or any Direct3D profile of the shader model to run HLSL at
+    #[arg(long, default_value_t)]
+    target: Target,
     /// The passes to go through
     #[arg(long, value_parser = arguments::pipeline())]
     pipeline: Option<Pipeline>,
@@ -91,6 +91,7 @@ impl Test {
             let mut options = Options::default();
             (options.extras, options.pipeline, options.optimize) =
                 (extras, self.pipeline, self.optimize);
+            options.target = self.target;
             let mut runner = Runner::new(options, self.validate);
             // The parent keeps the time, since only it can stop a shader.
             runner.iter_mut().for_each(|runner| runner.set_timeout(Duration::MAX));

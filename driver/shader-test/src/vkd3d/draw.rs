@@ -131,6 +131,8 @@ impl Test<'_> {
 
         let first = targets.colours.iter().flatten().next().ok_or("there is no target")?;
         let [width, height, _] = self.executor.session.info(first.image).size.map(f64::from);
+        // Direct3D 9 has the centres of pixels at whole numbers.
+        let shift = if self.context.model_number() < 4.0 { 0.5 } else { 0.0 };
         // A negative height turns Direct3D's upward y into Vulkan's downward one.
         let viewport = |index| {
             let [x, top, width, height] = self
@@ -139,7 +141,7 @@ impl Test<'_> {
                 .get(&index)
                 .unwrap_or(&[0.0, 0.0, width, height])
                 .map(|value| value as f32);
-            Viewport { x, y: top + height, width, height: -height, min_depth: 0.0, max_depth: 1.0 }
+            Viewport { x: x + shift, y: top + height + shift, width, height: -height, min_depth: 0.0, max_depth: 1.0 }
         };
         let last = self.state.viewports.keys().next_back().copied().unwrap_or(0);
         let State { depth_function, depth_bounds, masked_samples, .. } = self.state;

@@ -44,7 +44,7 @@ pub fn recognises(text: &str) -> bool {
 
 pub fn run(text: &str, executor: Executor) -> Outcome {
     let mut test = Test {
-        context: Context::new(MODEL, executor.session.device()),
+        context: Context::new(executor.options.target.shader_model().unwrap_or(MODEL), executor.session.device()),
         options: Hlsl::default(),
         shaders: Default::default(),
         resources: Default::default(),

@@ -322,13 +322,14 @@ impl Resources {
                 Descriptor::Combined(view(image)?, sampler)
             }
             ResourceKind::StorageImage { image } => Descriptor::StorageImage(view(image)?),
-            ResourceKind::UniformTexelBuffer { image } => {
+            ResourceKind::UniformTexelBuffer { image } | ResourceKind::StorageTexelBuffer { image } => {
                 let (buffer, format) = buffer(executor, 0, format_of(image.scalar, 4))?;
-                Descriptor::UniformTexels(buffer, format)
-            }
-            ResourceKind::StorageTexelBuffer { image } => {
-                let (buffer, format) = buffer(executor, 0, format_of(image.scalar, 4))?;
-                Descriptor::StorageTexels(buffer, format)
+                let is_words = image.format == Some(nanoshade_reflect::Format::R32ui);
+                let format = if is_words { format_of(image.scalar, 1) } else { format };
+                match resource.kind {
+                    ResourceKind::UniformTexelBuffer { .. } => Descriptor::UniformTexels(buffer, format),
+                    _ => Descriptor::StorageTexels(buffer, format),
+                }
             }
             ResourceKind::InputAttachment { .. } => {
                 return fail("Direct3D has no input attachments");

@@ -1,10 +1,10 @@
 //! Compiling shaders, and joining them into programs by their semantics.
 
 use super::Test;
-use crate::executor::{Loaded, Module};
+use crate::executor::Loaded;
 use crate::script::Section;
 use crate::{Outcome, fail};
-use nanoshade_compiler::{BufferLayout, Hlsl, Language, MemoryIncludes, Report, Stage};
+use nanoshade_compiler::{BufferLayout, Compiled, Hlsl, Language, MemoryIncludes, Report, Stage};
 use nanoshade_reflect::Variable;
 use std::rc::Rc;
 
@@ -47,15 +47,16 @@ impl Test<'_> {
         &self,
         at: usize,
         text: &str,
-        before: Option<&Module>,
-    ) -> Result<nanoshade_compiler::Compiled, Report> {
+        before: Option<&Compiled>,
+    ) -> Outcome<Result<Compiled, Report>> {
         let mut options = self.executor.options.clone();
+        options.target = options.target.for_stage(STAGES[at].1)?;
         (options.language, options.stage, options.layout) =
             (Some(Language::Hlsl), Some(STAGES[at].1), BufferLayout::Dx);
         // Each stage has its own registers, so each gets its own descriptor set.
         (options.shifts.t, options.shifts.s, options.shifts.u) = (100, 300, 400);
         let outputs =
-            before.iter().flat_map(|before| &before.interface.outputs).flat_map(semantics);
+            before.iter().flat_map(|before| &before.reflection).flat_map(|of| &of.outputs).flat_map(semantics);
         options.hlsl = Hlsl {
             shader_model: Some(self.context.model),
             set: at as u32,
@@ -65,7 +66,7 @@ impl Test<'_> {
             ..self.options.clone()
         };
         let name = format!("[{} shader]", STAGES[at].0);
-        nanoshade_compiler::compile(&name, text, &options, &mut MemoryIncludes::default())
+        Ok(nanoshade_compiler::compile(&name, text, &options, &mut MemoryIncludes::default()))
     }
 
     /// Checks that a shader compiles, or that it does not. It says whether there was anything to check.
@@ -82,13 +83,16 @@ impl Test<'_> {
             .iter()
             .map(|&line| if line.trim_start().starts_with('%') { "" } else { line });
         let text = "\n".repeat(section.line) + &lines.collect::<Vec<_>>().join("\n");
-        let compiled = self.compile(at, &text, None);
+        let compiled = match self.compile(at, &text, None) {
+            Err(_) if marks.must_be_rejected => return Ok(true),
+            compiled => compiled?,
+        };
         self.shaders.sources[at] = Some((text, compiled.is_ok()));
         self.shaders.programs[usize::from(at == COMPUTE)] = None;
         match (compiled, marks.must_be_rejected) {
             (Ok(_), true) => fail("it compiled, and should have been rejected"),
             (Err(report), true) if report.internal_error().is_none() => Ok(true),
-            (compiled, _) => self.executor.accept(compiled?).map(|_| true),
+            (compiled, _) => self.executor.translate(vec![compiled?]).map(|_| true),
         }
     }
 
@@ -97,7 +101,7 @@ impl Test<'_> {
         if let Some(program) = &self.shaders.programs[usize::from(is_compute)] {
             return Ok(Some(program.clone()));
         }
-        let mut modules = Vec::new();
+        let mut stages = Vec::new();
         for at in if is_compute { COMPUTE..COMPUTE + 1 } else { 0..COMPUTE } {
             let text = match &self.shaders.sources[at] {
                 Some((_, false)) => return Ok(None),
@@ -105,9 +109,9 @@ impl Test<'_> {
                 None if at == 0 => QUAD,
                 None => continue,
             };
-            let compiled = self.compile(at, text, modules.last())?;
-            modules.push(self.executor.accept(compiled)?);
+            stages.push(self.compile(at, text, stages.last())??);
         }
+        let modules = self.executor.translate(stages)?;
         let program = Rc::new(self.executor.load(modules)?);
         Ok(Some(self.shaders.programs[usize::from(is_compute)].insert(program).clone()))
     }

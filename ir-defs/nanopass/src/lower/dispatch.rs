@@ -25,6 +25,17 @@ impl<P, From: Ir, To: Ir<Header = From::Header>> Rules<P, From, To> {
     where
         P: Pass<To>,
     {
+        self.into_step_from(name, P::default)
+    }
+
+    pub fn into_step_from(
+        self,
+        name: &'static str,
+        start: impl Fn() -> P + Send + Sync + 'static,
+    ) -> Step<From, To>
+    where
+        P: Pass<To>,
+    {
         Step::new(name, move |source: Module<From>| {
             let may_skip =
                 !P::ALWAYS_RUNS && IrInfo::of::<From>().has_forms_not_in(&IrInfo::of::<To>());
@@ -37,7 +48,7 @@ impl<P, From: Ir, To: Ir<Header = From::Header>> Rules<P, From, To> {
                 Origin::Type(ty) => self.1(pass, b, source.type_form(ty)),
                 Origin::Var(var) => self.2(pass, b, source.variable_form(var)),
             };
-            let mut pass = P::default();
+            let mut pass = start();
             pass.prepare(&source)?;
             let lowering = Lowering {
                 builder: Builder::with_room_for(source.header.clone(), &source),

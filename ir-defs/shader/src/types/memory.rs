@@ -25,6 +25,18 @@ pub struct Member {
     pub ty: TypeId,
     /// In bytes, from the start of the record.
     pub offset: u32,
+    /// Whether its `u32`s stand for `bool`s.
+    pub is_bool: bool,
+    /// The components of its initialiser, which only the application can apply.
+    #[form(named)]
+    pub initial: Vec<Literal>,
+}
+
+impl Member {
+    /// A member of which the source says no more.
+    pub fn new(name: Name, ty: TypeId, offset: u32) -> Self {
+        Self { name, ty, offset, is_bool: false, initial: Vec::new() }
+    }
 }
 
 /// A struct or block in a buffer, with the offset of each member.

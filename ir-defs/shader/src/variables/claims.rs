@@ -3,7 +3,7 @@
 
 use crate::internal::*;
 
-/// A kind of register. Each is named by its letter.
+/// A kind of register.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RegisterClass {
     /// Constant buffers.
@@ -14,6 +14,12 @@ pub enum RegisterClass {
     S,
     /// Writable views.
     U,
+    /// Direct3D 9's `c` registers.
+    Floats,
+    /// Direct3D 9's `i` registers, which count the rounds of loops.
+    Integers,
+    /// Direct3D 9's `b` registers, which decide branches.
+    Bools,
 }
 
 /// What a variable is to the object that the source declares.

@@ -31,4 +31,6 @@ pub struct Hindsight {
     pub formats: FxHashMap<(Stage, usize, usize), Format>,
     /// The members of HLSL's `$Globals`.
     pub loose_uniforms: Option<Type>,
+    /// The components of the initialisers of HLSL's uniforms, by their names.
+    pub initials: FxHashMap<(Symbol, Span), Vec<Literal>>,
 }

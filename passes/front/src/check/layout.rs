@@ -183,10 +183,12 @@ impl Checker<'_> {
             self.fits_buffer(end, span)?;
             alignment = alignment.max(laid.alignment);
             extents.push((offset, offset + laid.size, *name));
-            members.push((
-                position,
-                Member { name: self.unit[*name].into(), ty: laid.ty, offset: offset as u32 },
-            ));
+            let member = Member {
+                is_bool: self.types.innermost(*ty).number().is_some_and(|of| of.scalar == Bool),
+                initial: self.known.initials.get(&(name.symbol, name.span)).cloned().unwrap_or_default(),
+                ..Member::new(self.unit[*name].into(), laid.ty, offset as u32)
+            };
+            members.push((position, member));
         }
         extents.sort_by_key(|&(start, end, _)| (start, end));
         if let Some(&[(.., first), (.., second)]) =
@@ -246,6 +248,7 @@ impl Checker<'_> {
         let Field { name, qualifiers, .. } = field;
         let is_loose = matches!(rules, Rules::Relaxed140 | Rules::Relaxed430 | Rules::Registers)
             && self.b.numeric(laid.ty).is_some()
+            && !self.is_direct3d_9()
             && !(qualifiers.has(Tag::PackOffset)
                 && field.ty.number().is_some_and(|number| number.shape.is_matrix()));
         let lane = field.ty.number().map_or(4, |number| 4 * u64::from(number.scalar.words()));

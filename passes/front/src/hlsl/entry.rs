@@ -166,9 +166,10 @@ impl<'u> Checker<'u> {
             (self.functions[function].syntax, self.functions[function].parameters.clone());
         let field = |(parameter, written): (&Parameter, &ast::Parameter)| {
             let mut qualifiers = parameter.qualifiers.clone();
-            qualifiers
-                .0
-                .retain(|entry| entry.tag != Tag::Register('c') && entry.tag != Word::In.into());
+            qualifiers.remove(Word::In);
+            if !self.is_direct3d_9() {
+                qualifiers.remove(Tag::Register('c'));
+            }
             let is_uniform = qualifiers.has(Word::Uniform)
                 || (!self.types.is_stored(parameter.ty)
                     && !matches!(parameter.ty, Type::Stream(..)));
@@ -184,7 +185,7 @@ impl<'u> Checker<'u> {
         let stored: Vec<_> = fields
             .iter()
             .flatten()
-            .filter(|field| self.types.is_stored(field.ty))
+            .filter(|field| self.types.is_stored(field.ty) && !self.is_direct3d_9())
             .cloned()
             .collect();
         let buffer = stored.first().map(|first| first.name).map(|name| {
@@ -201,12 +202,14 @@ impl<'u> Checker<'u> {
             if this.is_one_binding(field.ty) {
                 return this.bound_object(&field).map(Some);
             }
-            let member =
-                buffer.filter(|_| this.types.is_stored(field.ty)).and_then(|(buffer, _)| {
-                    Some(MemberOf { base: buffer.into(), member: members.next()? })
-                });
-            let numbers = member.map(|member| this.b.emit(member));
-            this.gathered(this.text(field.name.symbol), &field, numbers).map(Some)
+            let name = this.text(field.name.symbol);
+            let member = match buffer {
+                _ if !this.types.is_stored(field.ty) => None,
+                Some((buffer, _)) => members.next().map(|member| (buffer, member)),
+                None => Some((this.lone_uniform(&format!("${name}"), &field)?.0, 0)),
+            };
+            let numbers = member.map(|(buffer, member)| this.b.emit(MemberOf { base: buffer.into(), member }));
+            this.gathered(name, &field, numbers).map(Some)
         })
     }
 

@@ -180,8 +180,8 @@ const ALL: Barrier = Barrier { shared: true, ..DEVICE };
 
 /// The intrinsic called `name`.
 #[rustfmt::skip]
-pub fn intrinsic(name: &str, is_fxc: bool) -> Option<Intrinsic> {
-    let own = is_fxc.then(|| numerics::intrinsic(name)).flatten();
+pub fn intrinsic(name: &str, model: Option<crate::ShaderModel>) -> Option<Intrinsic> {
+    let own = model.and_then(|model| numerics::intrinsic(name, model));
     if let Some(row) = own.or_else(|| operation(name).map(Row::op)).or_else(|| row(name)) {
         return Some(Rows(vec![row]));
     }

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod buffers;
+mod defaults;
 mod effects;
 mod entry;
 mod evaluate;
@@ -46,7 +47,7 @@ pub struct State {
     overlaps: FxHashMap<Var, (Span, String)>,
     /// How many declarations of resources, and namespaces, there have been.
     groups: u32,
-    pub claims: Vec<Claim>,
+    pub claims: Vec<Vec<Claim>>,
     /// The counter of each buffer that can have one, or until it is needed the buffer's declaration.
     counters: FxHashMap<Var, Result<Var, (Field, Claim)>>,
     /// The shapes of texture that samplers bring with them.

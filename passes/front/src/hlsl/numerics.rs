@@ -1,6 +1,7 @@
 //! Results that Direct3D or fxc defines, and Vulkan leaves open or defines in another way. They only
 //! apply when a shader model is asked for, since each costs instructions.
 
+use crate::ShaderModel;
 use crate::internal::*;
 use Takes::Same;
 use std::f32::consts::{FRAC_PI_2, PI};
@@ -39,8 +40,12 @@ fn remainder(b: &mut Writer, x: &[Value]) -> Value {
 }
 
 /// The intrinsic called `name`, if fxc has its own way to compute it.
-pub fn intrinsic(name: &str) -> Option<Row> {
+pub fn intrinsic(name: &str, model: ShaderModel) -> Option<Row> {
     Some(match name {
+        "round" if model < ShaderModel::Sm4_0 => Row::computed(FLOAT, &[Same], |b, x| {
+            let shifted = with(b, Op::Add, x[0], 0.5);
+            b.math(Op::Floor, &[shifted])
+        }),
         "fmod" => Row::computed(FLOAT, &[Same; 2], remainder),
         "acos" => Row::computed(FLOAT, &[Same], arc_cosine),
         "asin" => Row::computed(FLOAT, &[Same], |b, x| {
@@ -62,7 +67,7 @@ impl Checker<'_> {
     /// integer, and a NaN gives zero.
     pub fn convert_lanes(&mut self, scalar: Scalar, value: Value) -> Value {
         let is_float = self.b.numeric_of(value).is_some_and(|of| of.scalar == F32);
-        if !(is_float && scalar.is_integer() && self.is_fxc()) {
+        if !(is_float && scalar.is_integer() && self.is_fxc()) || self.is_direct3d_9() {
             return self.b.convert(scalar, value);
         }
         let (least, most) = if scalar == I32 {
@@ -109,7 +114,7 @@ impl Checker<'_> {
 
     /// A `bool` as a word that leaves the shader. Direct3D's `true` has every bit set.
     pub(super) fn outgoing(&mut self, piece: Term) -> Checked<Term> {
-        if piece.ty != Bool.into() || !self.is_fxc() {
+        if piece.ty != Bool.into() || !self.is_fxc() || self.is_direct3d_9() {
             return Ok(piece);
         }
         let one = self.convert(piece, U32.into())?;

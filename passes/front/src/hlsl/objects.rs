@@ -10,6 +10,10 @@ const CLASSES: [(char, RegisterClass); 4] = [
     ('u', RegisterClass::U),
 ];
 
+/// Direct3D 9's sets of registers for numbers.
+const SETS: [(char, RegisterClass); 3] =
+    [('c', RegisterClass::Floats), ('i', RegisterClass::Integers), ('b', RegisterClass::Bools)];
+
 /// Where in [`CLASSES`] the class of an object, or else of a constant buffer, is.
 fn class_of(ty: Type) -> usize {
     match ty {
@@ -86,7 +90,7 @@ impl Checker<'_> {
         }
         if self.is_fxc() {
             qualifiers.set(Tag::Claim, self.hlsl.claims.len() as u32, name.span, None);
-            self.hlsl.claims.push(claim);
+            self.hlsl.claims.push(vec![claim]);
         }
         Ok((Field { name: *name, ty, qualifiers }, claim))
     }
@@ -100,6 +104,20 @@ impl Checker<'_> {
             self.types.array(declared.ty).and_then(|(_, length)| length.count()).unwrap_or(1);
         let mut group = self.group(declared, [count; 4]);
         Ok(self.claim_next(&mut group, is_texture.into(), declared.ty, count)?.0)
+    }
+
+    /// In Direct3D 9 each uniform is a buffer of its own, which may be in three sets of registers.
+    pub(super) fn lone_uniform(&mut self, label: &str, declared: &Field) -> Checked<(Var, Rights)> {
+        let (name, group) = (declared.name, self.group(declared, [1; 4]).number);
+        let wishes = SETS.map(|(letter, class)| (class, declared.qualifiers.get(Tag::Register(letter))));
+        let needs_wish = wishes.iter().any(|(_, wish)| wish.is_some());
+        let claim = |(class, wish)| Claim { class, role: Role::Own, group, first: 0, size: 1, wish, needs_wish };
+        let (mut member, mut qualifiers) = (declared.clone(), Qualifiers::default());
+        member.qualifiers.0.retain(|entry| !matches!(entry.tag, Tag::Offset | Tag::Register(_)));
+        qualifiers.set(Tag::Claim, self.hlsl.claims.len() as u32, name.span, None);
+        self.hlsl.claims.push(wishes.map(claim).into());
+        let ty = self.struct_of(label, vec![member], name.span)?;
+        self.block_buffer(label, &Field { name, ty, qualifiers }, Rules::Registers, Storage::Uniform)
     }
 
     /// Whether a global of this type is one binding, which shaders can index freely.
@@ -206,7 +224,7 @@ impl Checker<'_> {
                 ..Wish::default()
             };
             let (binding, word) = (self.bind_resource(&label, name.span, wish), self.lower(U32));
-            let members = vec![Member { name: "count".into(), ty: word, offset: 0 }];
+            let members = vec![Member::new("count".into(), word, 0)];
             let ty = self.b.emit(Record { name: "Counter".into(), members });
             let qualifiers = vec![Qualifier::Claim(Claim { role: Role::Counter, ..claim })];
             self.b.declare(label, Buffer { kind: BufferKind::Storage(binding), ty, qualifiers })

@@ -97,9 +97,8 @@ impl Checker<'_> {
         let Some((written, index)) = &part.semantic else {
             return fail!(self, part.span, "{end} of the entry point needs a semantic");
         };
-        let takes_old_names = !self.is_fxc() || self.options.hlsl.backwards_compatible;
         let name = semantics::modern(written, *index, stage, direction)
-            .filter(|&name| takes_old_names && !(has_position && name == "SV_POSITION"))
+            .filter(|&name| self.takes_old_forms() && !(has_position && name == "SV_POSITION"))
             .unwrap_or(written);
         let Some(route) = semantics::route(name, stage, direction, per_vertex) else {
             return fail!(

@@ -54,6 +54,15 @@ impl Checker<'_> {
         self.options.hlsl.shader_model.is_some() && self.is_hlsl()
     }
 
+    pub fn is_direct3d_9(&self) -> bool {
+        self.is_fxc() && self.options.hlsl.shader_model < Some(crate::ShaderModel::Sm4_0)
+    }
+
+    /// Whether Direct3D 9's semantics and `half` uniforms are allowed.
+    pub(super) fn takes_old_forms(&self) -> bool {
+        !self.is_fxc() || self.is_direct3d_9() || self.options.hlsl.backwards_compatible
+    }
+
     /// Reports an error if `holds` is false and fxc's rules apply.
     pub fn for_fxc(&mut self, holds: bool, span: Span, message: &str) -> Checked {
         require!(self, holds || !self.is_fxc(), span, "{message}");
@@ -94,7 +103,7 @@ impl Checker<'_> {
             matches!(one.kind, ast::QualifierKind::Word(Word::Static | Word::GroupShared))
         });
         let is_half = matches!(ty.ty.kind, ast::TypeKind::Named(path, _) if self.text(path.name).starts_with("half") && self.look_up(path.name).is_none());
-        let is_allowed = !is_half || is_own || self.options.hlsl.backwards_compatible;
+        let is_allowed = !is_half || is_own || self.takes_old_forms();
         self.for_fxc(
             is_allowed,
             ty.ty.span,

@@ -68,67 +68,14 @@ impl<'u> Checker<'u> {
         })?;
         require!(self, !self.types.facts(declared.ty).has_unsized, span, "`{text}` needs a length");
         let mut declared = self.with_majority(declared);
+        if self.is_direct3d_9() {
+            let buffer = self.lone_uniform(text, &declared)?;
+            return self.member_entity(buffer, 0, &declared).map(Some);
+        }
         let Some(members) = members else { return self.loose_uniform(declared).map(Some) };
         declared.qualifiers.remove(Tag::Register('c'));
         members.push(declared);
         Ok(None)
-    }
-
-    /// Checks a uniform's initialiser, which is for the application. Gives its type, with any lengths.
-    fn default_value(
-        &mut self,
-        &Field { name, ty, .. }: &Field,
-        initializer: ExprId,
-    ) -> Checked<Type> {
-        let (mut leaves, mut work) = (Vec::new(), vec![initializer]);
-        while let Some(expr) = work.pop() {
-            match self.unit[expr].kind {
-                ExprKind::List(list) => work.extend(&self.unit[list]),
-                _ => leaves.push(expr),
-            }
-        }
-        if leaves.iter().any(|&leaf| self.is_effect_value(leaf)) {
-            let is_states = matches!(self.unit[initializer].kind, ExprKind::States(_));
-            require!(
-                self,
-                !is_states || matches!(ty, Type::Sampler { .. }),
-                name.span,
-                "only a sampler can be set to a `sampler_state`"
-            );
-            let counts = self.all(leaves, |this, leaf| match this.is_effect_value(leaf) {
-                true => this.state_value(leaf).map(|()| 1),
-                false => this
-                    .block(|this| this.rvalue(leaf))
-                    .1
-                    .map(|term| this.types.facts(term.ty).components),
-            })?;
-            let (given, wanted) = (counts.iter().sum::<u64>(), self.types.facts(ty).components);
-            let is_list = matches!(self.unit[initializer].kind, ExprKind::List(_));
-            require!(
-                self,
-                given == wanted || !is_list,
-                name.span,
-                "`{}` needs {wanted} components, and gets {given}",
-                self.show(ty)
-            );
-            return Ok(ty);
-        }
-        require!(
-            self,
-            !self.types.facts(ty).has_objects,
-            name.span,
-            "a resource cannot have an initialiser"
-        );
-        let (block, first) = self.block(|this| this.initializer(ty, initializer));
-        let (first, text) = (first?, self.text(name.symbol));
-        require!(
-            self,
-            !self.is_fxc() || self.fold(block, first).is_some(),
-            first.span,
-            "the initialiser of the uniform `{text}` must be a constant"
-        );
-        self.diagnostics.warning(name.span, format!("`{text}` is a uniform, so its initialiser has no effect; `static` makes it the shader's own"));
-        Ok(first.ty)
     }
 
     /// Direct3D 9 let a shader write its own copy of a uniform. An array would cost too much to copy.
@@ -244,7 +191,7 @@ impl<'u> Checker<'u> {
                 .and_then(|all| this.after_colons(all, &buffer.bindings))
         });
         buffer.members.iter().for_each(|item| self.hlsl_item(item, Some(&mut members)));
-        if let ([Some(free), Some(placed)], true) = (members.placed, self.is_fxc()) {
+        if let ([Some(free), Some(placed)], true) = (members.placed, self.is_fxc() && !self.is_direct3d_9()) {
             let message = format!(
                 "`{}` needs a `packoffset` or a `register`, as `{}` has",
                 &self.unit[free], &self.unit[placed]

@@ -33,14 +33,14 @@ impl<To: Target> Rule<Uniform, To> for GatherUniforms {
         Uniform { binding, offset, ty }: Uniform,
         b: &mut Lowering<Self, To>,
     ) -> Var {
-        let member = Member { name: b.variable_name(), ty, offset };
+        let member = Member::new(b.variable_name(), ty, offset);
         self.0.add(BufferKind::Uniform(binding), None, member, b.span)
     }
 }
 
 impl<To: Target> Rule<Counter, To> for GatherCounters {
     fn lower(&mut self, counter: Counter, b: &mut Lowering<Self, To>) -> Var {
-        let member = Member { name: b.variable_name(), ty: counter.ty, offset: counter.offset };
+        let member = Member::new(b.variable_name(), counter.ty, counter.offset);
         self.0.add(BufferKind::Storage(counter.binding), Some(counter.unit), member, b.span)
     }
 }

@@ -10,8 +10,8 @@ pub struct Lifetime {
     pub var: Var,
     /// Where it is first written.
     pub birth: u32,
-    /// For each lane, where it is last needed.
-    pub deaths: List<u32>,
+    /// For each lane that is used, where it is first written and where it is last needed.
+    pub lanes: List<Option<(u32, u32)>>,
 }
 
 /// The registers in order of birth. A move gives an edge each way, with the pairs of lanes that it joins.
@@ -25,11 +25,12 @@ impl Lifetimes {
             let Some((var, lanes)) = touched(p, inst) else { return };
             let node = *nodes.entry(var).or_insert_with(|| {
                 let (birth, lanes) = (tree.position(inst), p.words(p.type_at(var)) as usize);
-                graph.add_node(Lifetime { var, birth, deaths: List::from_elem(birth, lanes) })
+                graph.add_node(Lifetime { var, birth, lanes: List::from_elem(None, lanes) })
             });
             let needed = needed_until(p, &tree, inst, graph[node].birth);
             for &lane in lanes {
-                let death = &mut graph[node].deaths[usize::from(lane)];
+                let span = &mut graph[node].lanes[usize::from(lane)];
+                let (_, death) = span.get_or_insert((tree.position(inst), needed));
                 *death = needed.max(*death);
             }
             let source = p

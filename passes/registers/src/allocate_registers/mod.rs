@@ -2,6 +2,7 @@ mod check;
 mod lifetimes;
 
 use crate::internal::*;
+use crate::legalize_operands::register;
 use lifetimes::{Lifetime, Lifetimes};
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
@@ -17,6 +18,7 @@ use rustc_hash::FxHashMap;
 /// goes nowhere is dropped. An independent checker goes over the result.
 #[derive(Default)]
 pub struct AllocateRegisters {
+    is_aligned: bool,
     homes: Homes,
     temps: Vec<Var>,
     virtuals: Deferred<Option<Home>>,
@@ -29,69 +31,90 @@ struct Home(u32, List<u8>);
 type Homes = FxHashMap<Var, Home>;
 
 /// The most that any profile has.
-const REGISTERS: usize = 4096;
+const REGISTERS: u32 = 4096;
 
 needs!(pub Target: nanopass::Ir { Numeric, Temp, Read, Write });
 
 impl<To: Target> Pass<To> for AllocateRegisters {
     fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
-        self.homes = scan(source, &Lifetimes::of(source))?;
+        self.homes = scan(source, &Lifetimes::of(source), self.is_aligned)?;
         check::check(source, &self.homes)
     }
 }
 
-fn scan(p: &dyn Program, Lifetimes(graph): &Lifetimes) -> nanopass::Result<Homes> {
+fn scan(p: &dyn Program, Lifetimes(graph): &Lifetimes, is_aligned: bool) -> nanopass::Result<Homes> {
     // For each component, the position from which it is free.
     let (mut free_from, mut homes) = (Vec::<[u32; 4]>::new(), Homes::default());
+    let rivals = rivals(p);
     for node in graph.node_indices() {
-        let Lifetime { var, birth, deaths } = &graph[node];
-        let is_free = |register: usize, component: u8| {
-            free_from.get(register).is_none_or(|from| from[usize::from(component)] <= *birth)
+        let Lifetime { var, lanes, .. } = &graph[node];
+        let fit_in = |register: u32, wishes: &[Option<u8>]| {
+            let mut rivals = rivals.get(var).into_iter().flatten().filter_map(|rival| homes.get(rival));
+            let from = free_from.get(register as usize).copied().unwrap_or_default();
+            let is_free = |lane: usize, component: u8| {
+                let is_in_place = !is_aligned || lanes.len() == 1 || usize::from(component) == lane;
+                is_in_place && lanes[lane].is_none_or(|(birth, _)| from[usize::from(component)] <= birth)
+            };
+            // A scalar takes the last component, which aligned vectors need least.
+            let order = if is_aligned { [3, 2, 1, 0] } else { [0, 1, 2, 3] };
+            let components = fit(wishes, order, is_free)?;
+            rivals.all(|rival| rival.0 != register).then_some(Home(register, components))
         };
         let beside_a_partner = graph.edges(node).find_map(|edge| {
             let Home(register, theirs) = homes.get(&graph[edge.target()].var)?;
             let wished = |lane| {
-                edge.weight()
-                    .iter()
-                    .find(|pair| pair.0 == lane)
-                    .map(|pair| theirs[usize::from(pair.1)])
+                let pair = edge.weight().iter().find(|pair| pair.0 == lane);
+                pair.map(|pair| theirs[usize::from(pair.1)])
             };
-            let wishes: List<_> = (0..deaths.len() as u8).map(wished).collect();
-            fit(&wishes, |component| is_free(*register as usize, component))
-                .map(|lanes| Home(*register, lanes))
+            fit_in(*register, &(0..lanes.len() as u8).map(wished).collect::<List<_>>())
         });
-        let anywhere = || {
-            let wishes = List::from_elem(None, deaths.len());
-            (0..REGISTERS).find_map(|at| {
-                Some(Home(at as u32, fit(&wishes, |component| is_free(at, component))?))
-            })
-        };
+        let anywhere = || (0..REGISTERS).find_map(|at| fit_in(at, &[None; 4][..lanes.len()]));
         let Some(home) = beside_a_partner.or_else(anywhere) else {
             let message =
                 format!("the shader needs more than the limit of {REGISTERS} temporary registers");
             return Err(Diagnostic::error(p.declared_at(*var), message));
         };
         free_from.resize(free_from.len().max(home.0 as usize + 1), [0; 4]);
-        home.1
-            .iter()
-            .zip(deaths)
-            .for_each(|(&at, &death)| free_from[home.0 as usize][usize::from(at)] = death + 1);
+        for (&component, lane) in home.1.iter().zip(lanes) {
+            let from = &mut free_from[home.0 as usize][usize::from(component)];
+            *from = lane.map_or(*from, |(_, death)| death + 1);
+        }
         homes.insert(*var, home);
     }
     Ok(homes)
 }
 
-/// A different free component for each lane: the one that it wishes for, or else the lowest.
-fn fit(wishes: &[Option<u8>], is_free: impl Fn(u8) -> bool) -> Option<List<u8>> {
-    let mut spare =
-        (0..4).filter(|&component| is_free(component) && !wishes.contains(&Some(component)));
-    let grant = |(lane, &wish): (usize, &Option<u8>)| match wish {
-        Some(component) => {
-            (is_free(component) && !wishes[..lane].contains(&wish)).then_some(component)
-        }
-        None => spare.next(),
+/// The virtual registers that each may not share a register with: a macro's result and its operands.
+fn rivals(p: &dyn Program) -> FxHashMap<Var, Vec<Var>> {
+    let mut rivals = FxHashMap::<_, Vec<_>>::default();
+    let mut visit = |write: &Write| {
+        let op = p.op(p.definition(write.value.def())?);
+        let result = write.place.as_var().filter(|_| Row::of(op).is_some_and(|row| row.is_macro()))?;
+        op.visit(&mut |id| {
+            if let Some(operand) = id.def().and_then(|def| register(p, def.value())) {
+                rivals.entry(result).or_default().push(operand);
+                rivals.entry(operand).or_default().push(result);
+            }
+        });
+        Some(())
     };
-    wishes.iter().enumerate().map(grant).collect()
+    for (_, function) in p.functions() {
+        p.walk(function.body, &mut |inst| _ = p.op(inst).to().and_then(&mut visit));
+    }
+    rivals
+}
+
+/// A different free component for each lane: the one that it wishes for, or else the first in `order`.
+fn fit(wishes: &[Option<u8>], order: [u8; 4], is_free: impl Fn(usize, u8) -> bool) -> Option<List<u8>> {
+    let mut granted = List::new();
+    for (lane, &wish) in wishes.iter().enumerate() {
+        let suits = |&component: &u8| {
+            let is_wanted = wish.map_or(!wishes.contains(&Some(component)), |wish| wish == component);
+            is_wanted && is_free(lane, component) && !granted.contains(&component)
+        };
+        granted.push(order.into_iter().find(suits)?);
+    }
+    Some(granted)
 }
 
 impl<To: Target> Rule<Virtual, To> for AllocateRegisters {
@@ -122,6 +145,11 @@ impl<To: Target> Rule<Write, To> for AllocateRegisters {
 }
 
 impl AllocateRegisters {
+    /// The pass for Direct3D 9, where lane N of a vector must be in component N.
+    pub fn aligned() -> Self {
+        Self { is_aligned: true, ..Self::default() }
+    }
+
     fn locate<To: Target>(
         &mut self,
         b: &mut Builder<To>,

@@ -1,9 +1,12 @@
+mod floats;
 mod formulas;
 mod term;
 
 use crate::internal::*;
+use crate::select_float_instructions::is_in_profile;
+use crate::select_instructions::{is_in_model_4, is_in_model_5};
 use nanopass::{Edit, Editor, Step};
-use term::Terms;
+use term::{Formula, Terms};
 
 /// Writes out what a machine has no instruction for, in terms of simpler operations.
 ///
@@ -12,25 +15,47 @@ use term::Terms;
 /// v[i]            =>    i == 2 ? v.z : i == 1 ? v.y : v.x
 /// ```
 ///
-/// It stays in its IR, so that the optimiser can go over what it writes. `is_native` says what the
-/// machine has. What is neither native nor has a formula is left for instruction selection to refuse.
-pub fn expand_built_ins<I>(is_native: fn(Op, Scalar) -> bool) -> Step<I, I>
+/// It stays in its IR, so that the optimiser can go over what it writes. What is neither
+/// native nor has a formula is left for instruction selection to refuse.
+pub fn expand_built_ins<I>(machine: Machine) -> Step<I, I>
 where
     I: Core + Has<Derivative> + Has<Sample>,
 {
-    Step::new("expand_built_ins", move |module| Editor::run(module, &mut Expander(is_native)))
+    Step::new("expand_built_ins", move |module| Editor::run(module, &mut Expander(machine)))
         .inexact(1e-4)
 }
 
-struct Expander(fn(Op, Scalar) -> bool);
+/// A family of instructions.
+#[derive(Clone, Copy, Debug)]
+pub enum Machine {
+    /// Those of one of Direct3D 9's profiles.
+    Floats(Profile),
+    /// Those of shader models 4.0 and 4.1.
+    Model4,
+    /// Those of shader model 5.
+    Model5,
+}
+
+impl Machine {
+    /// The formula of an operation, if the machine needs one.
+    fn formula(self, op: Op, ty: Numeric) -> Option<Formula> {
+        let (is_native, formula) = match self {
+            Machine::Floats(profile) => (is_in_profile(profile, op, ty), floats::find(op, ty)),
+            Machine::Model4 => (is_in_model_4(op, ty.scalar), formulas::find(op, ty)),
+            Machine::Model5 => (is_in_model_5(op, ty.scalar), formulas::find(op, ty)),
+        };
+        formula.filter(|_| !is_native || op == Op::Dot && ty.lanes == 1)
+    }
+}
+
+struct Expander(Machine);
 
 impl<I: Core + Has<Derivative> + Has<Sample>> Edit<I> for Expander {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let op = e.op(inst);
         if let Some(Math { op, operands }) = op.to().cloned()
             && let Some(ty) = e.numeric_of(operands[0]).filter(|ty| ty.scalar.words() == 1)
-            && (!self.0(op, ty.scalar) || op == Op::Dot && ty.lanes == 1)
-            && let Some(formula) = formulas::find(op, ty)
+            && let Some(formula) = self.0.formula(op, ty)
         {
             e.rebuild(self, inst, |b| Terms::compute(b, &operands, formula));
         } else if let Some(&ExtractLane { vector, lane }) = op.to() {

@@ -1,0 +1,165 @@
+//! The walk over a program, and its control flow.
+
+use crate::Options;
+use crate::interface::Interface;
+use crate::internal::*;
+use crate::literals::Literals;
+use crate::samplers::Samplers;
+use crate::uniforms::Uniforms;
+
+/// Emits the forms of one program.
+pub struct Emitter<'a> {
+    pub(crate) p: &'a dyn Program,
+    pub(crate) profile: Profile,
+    pub(crate) interface: Interface,
+    pub(crate) uniforms: Uniforms<'a>,
+    pub(crate) samplers: Samplers,
+    pub(crate) literals: Literals,
+    /// The `Write` of the instruction that is being emitted.
+    pub(crate) write: Option<Write>,
+    visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
+    code: Vec<Instruction>,
+    span: Span,
+    nesting: Nesting,
+}
+
+/// What is around an instruction.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    branches: u32,
+    loops: u32,
+    /// Whether neighbouring pixels may not all be there.
+    is_divergent: bool,
+}
+
+impl<'a> Emitter<'a> {
+    pub(crate) fn new(
+        p: &'a dyn Program,
+        visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
+        &Options { profile, reflection }: &Options<'a>,
+    ) -> Result<Self> {
+        let uniforms = Uniforms::of(p, reflection)?;
+        Ok(Self {
+            p,
+            profile,
+            interface: Interface::of(p, profile)?,
+            literals: Literals::beside(&uniforms),
+            uniforms,
+            samplers: Samplers::of(p, profile)?,
+            write: None,
+            visit,
+            code: Vec::new(),
+            span: p.function(p.entry()).span,
+            nesting: Nesting::default(),
+        })
+    }
+
+    /// All its definitions, declarations and instructions.
+    pub(crate) fn program(&mut self) -> Result<Vec<Instruction>> {
+        self.block(self.p.function(self.p.entry()).body, Nesting::default())?;
+        let declarations = [self.interface.declarations(), self.samplers.declarations()].concat();
+        Ok([self.literals.definitions(), declarations, std::mem::take(&mut self.code)].concat())
+    }
+
+    /// What makes a value is emitted by the instruction that uses it, or by its `Write`.
+    fn block(&mut self, block: Block, nesting: Nesting) -> Result<()> {
+        let most_loops = if self.profile.is_model_3() { 4 } else { 1 };
+        self.fits(nesting.loops, most_loops, "levels of loops")?;
+        self.fits(nesting.branches, Profile::NESTING, "levels of branches")?;
+        let (p, outer) = (self.p, std::mem::replace(&mut self.nesting, nesting));
+        let mut statements = p.block(block).insts.iter().filter(|&&inst| p.results(inst).len() == 0);
+        statements.try_for_each(|&inst| self.emit(inst)).map(|()| self.nesting = outer)
+    }
+
+    pub(crate) fn emit(&mut self, inst: Inst) -> Result<()> {
+        let outer = std::mem::replace(&mut self.span, self.p.span(inst));
+        (self.visit)(inst, self).map(|()| self.span = outer)
+    }
+
+    pub(crate) fn push(&mut self, instruction: Instruction) {
+        self.code.push(instruction);
+    }
+
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.span, message)
+    }
+
+    pub(crate) fn ill_formed(&self, what: &str) -> Diagnostic {
+        nanopass::internal_error(self.span, self.p.ir_name(), what)
+    }
+
+    pub(crate) fn fits(&self, count: u32, limit: u32, what: &str) -> Result<()> {
+        crate::limits::fits(self.profile, self.span, count, limit, what)
+    }
+
+    /// Refuses the gradient of a computed value where pixels may have parted.
+    pub(crate) fn allow_gradient(&self, of: &Source) -> Result<()> {
+        if self.nesting.is_divergent && of.register.0 == File::TEMP {
+            return Err(self.error("this takes a gradient in a loop whose rounds vary, and that cannot be unrolled"));
+        }
+        Ok(())
+    }
+
+    /// `if_lt` or `break_lt`, and their kin.
+    fn compare(&mut self, name: &str, opcode: u32, condition: Value) -> Result<()> {
+        let &Test { relation, left, right } = self.p.made_by(condition).ok_or_else(|| self.ill_formed("expected a test"))?;
+        let (suffix, control) = [("lt", 4), ("ge", 3), ("eq", 2), ("ne", 5)][relation as usize];
+        let sources = self.sources(&[(left, None), (right, None)])?;
+        self.push(Instruction::new(format!("{name}_{suffix}"), opcode | control << 16, 3).of(sources));
+        Ok(())
+    }
+
+    /// The `i` register that holds a loop's count.
+    fn rounds(&mut self, count: Value) -> Result<Register> {
+        let Some(Immediate { lanes }) = self.p.made_by(count) else { return self.uniform_register(count) };
+        let rounds = lanes[0].number() as u32;
+        self.fits(rounds, Profile::ROUNDS, "rounds of one loop")?;
+        Ok(self.literals.count(rounds))
+    }
+}
+
+instruction!(If, |e, &If { condition, then, otherwise, .. }| {
+    let is_empty = |block| e.p.block(block).insts.iter().all(|&inst| e.p.results(inst).len() > 0);
+    let (has_then, has_else, mut inside) = (!is_empty(then), !is_empty(otherwise), e.nesting);
+    inside.branches += 1;
+    if !has_then && !has_else {
+        return Ok(());
+    } else if let Some(&Flag { value }) = e.p.made_by(condition) {
+        let flag = e.uniform_register(value)?;
+        e.push(Instruction::new("if", 40, 3).of([flag.into()]));
+    } else {
+        inside.is_divergent = true;
+        e.compare("if", 41, condition)?;
+    }
+    e.block(then, inside)?;
+    if has_else {
+        e.push(Instruction::new("else", 42, 1));
+        e.block(otherwise, inside)?;
+    }
+    e.push(Instruction::new("endif", 43, 1));
+    Ok(())
+});
+
+instruction!(Until, |e, &Until { body, continuing, .. }| {
+    let exit = e.p.block(body).results[0];
+    let (count, mut inside) = (e.p.made_by::<Exhausted>(exit).map(|exit| exit.count), e.nesting);
+    (inside.loops, inside.is_divergent) = (inside.loops + 1, inside.is_divergent || count.is_none());
+    let rounds = match count {
+        Some(count) => e.rounds(count)?,
+        None => e.literals.count(Profile::ROUNDS),
+    };
+    e.push(Instruction::new("rep", 38, 3).of([rounds.into()]));
+    e.block(body, inside)?;
+    if count.is_none() {
+        e.fits(inside.branches + 1, Profile::NESTING, "levels of branches")?;
+        e.compare("break", 45, exit)?;
+    }
+    e.block(continuing, inside)?;
+    e.push(Instruction::new("endrep", 39, 2));
+    // The machine tests its count at the top, so the body has not yet run for the last time.
+    count.map_or(Ok(()), |_| e.block(body, e.nesting))
+});
+
+instruction!(Test | Flag | Exhausted | Indexed | Load | Combine | ImageOf, |e, _| {
+    Err(e.ill_formed("what is only an operand is written to a register"))
+});

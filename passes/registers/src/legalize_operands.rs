@@ -1,0 +1,214 @@
+use crate::internal::*;
+use crate::name_operands::{Lane, lanes_of, pick};
+use nanopass::{Edit, Editor, Id, IdMut, Step};
+
+needs!(pub Legalizable: crate::name_operands::Target { Sample });
+
+/// Copies each operand that a profile of Direct3D 9 cannot take as it is to a temporary register.
+///
+/// ```text
+/// mul r0, c1, c2          =>    mov r1, c2;  mul r0, c1, r1           one port for constants
+/// add r0.xy, r1.yx, c0    =>    mov r2.x, r1.y;  mov r2.y, r1.x;  ... no such swizzle in ps_2_0
+/// ```
+///
+/// Lane N of a vector is always in component N of its register, so swizzles are known here, before
+/// registers are.
+pub fn legalize_operands<I: Legalizable>(profile: Profile) -> Step<I, I> {
+    Step::new("legalize_operands", move |module| Editor::run(module, &mut Legalizer(profile)))
+}
+
+/// Whether an instruction may put its result straight in some components of another register.
+pub fn may_redirect(profile: Profile, p: &dyn Program, write: &Write, to: Var, components: &[u8]) -> bool {
+    let Some(op) = p.definition(write.value.def()).map(|inst| p.op(inst)) else { return false };
+    let (is_temporary, stays) = (p.variable_as::<Virtual>(to).is_some(), *components == *write.lanes);
+    let mut reads_it = false;
+    op.visit(&mut |id| reads_it |= id.def().is_some_and(|def| register(p, def.value()) == Some(to)));
+    match Row::of(op) {
+        Some(Row { shape: Shape::SineCosine, .. }) => false,
+        Some(row) if row.is_macro() => is_temporary && !reads_it && (stays || components.len() == 1),
+        _ if op.to::<Sample>().is_some() => is_temporary && stays,
+        _ => profile != Profile::Ps2 || is_temporary && (stays || components.len() == 1),
+    }
+}
+
+/// The variable that an operand is read from, once SSA is left.
+pub fn register(p: &dyn Program, operand: Value) -> Option<Var> {
+    p.root(p.made_by::<Read>(operand)?.place)
+}
+
+/// A kind of register of which one instruction can read only one, and which that is.
+#[derive(PartialEq)]
+enum Port {
+    Input(Var, List<Index>),
+    Constant(Var, List<Index>),
+    /// The constants of one instruction share a register where they fit.
+    Immediates,
+}
+
+fn port(p: &dyn Program, value: Value) -> Option<Port> {
+    let Lane::Of(source, _) = *lanes_of(p, value).first()? else { return Some(Port::Immediates) };
+    let place = p.made_by::<Read>(source)?.place;
+    let indexed = place.def().and_then(|def| p.op(p.definition(def)?).to::<Indexed>());
+    let (var, indices) = (p.root(place)?, indexed.map(|of| of.indices.clone()).unwrap_or_default());
+    let is_constant = p.variable_as::<Buffer>(var).is_some();
+    Some(if is_constant { Port::Constant(var, indices) } else { Port::Input(var, indices) })
+}
+
+/// The components that an operand reads, unless it is a constant, which can be in any.
+fn components(p: &dyn Program, value: Value) -> Option<List<u8>> {
+    let component = |lane| if let Lane::Of(_, lane) = lane { Some(lane) } else { None };
+    lanes_of(p, value).into_iter().map(component).collect()
+}
+
+/// Whether a value is the first components of a register, in order.
+fn is_unswizzled(p: &dyn Program, value: Value) -> bool {
+    components(p, value) == Some(all_lanes(p.lanes(value))) && p.lanes(value) > 1
+}
+
+struct Legalizer(Profile);
+
+impl<I: Legalizable> Edit<I> for Legalizer {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+        let (p, op) = (e.program(), e.op(inst));
+        if let Some(Join { parts }) = op.to().cloned() {
+            let joined = self.join(e, &parts);
+            return e.replace(inst, &[joined]);
+        }
+        let mut operands = Values::new();
+        op.visit(&mut |id| operands.extend(if let Id::Value(value) = id { Some(value) } else { None }));
+        let is_whole = |value| is_unswizzled(p, value);
+        let (row, sample) = (Row::of(op), op.to::<Sample>().cloned());
+        if op.to::<Kill>().is_some() && !(is_whole(operands[0]) && port(p, operands[0]).is_none())
+            || op.to::<Write>().is_some() && self.0 == Profile::Ps2 && p.lanes(operands[0]) > 1 && !is_whole(operands[0])
+        {
+            operands[0] = self.join(e, &operands);
+        } else if row.is_some() || sample.is_some() || op.to::<Test>().is_some() {
+            if let Some(sample) = sample {
+                self.gather_coordinate(e, &sample, &mut operands);
+            }
+            self.fit_swizzles(e, &mut operands);
+            self.fit_ports(e, &mut operands);
+        } else {
+            return e.keep(self, inst);
+        }
+        let mut operands = operands.into_iter();
+        e.change_operands(inst, &mut |id| {
+            if let IdMut::Value(value) = id {
+                *value = operands.next().unwrap_or(*value);
+            }
+        });
+        e.put(inst);
+    }
+}
+
+impl Legalizer {
+    fn fits(&self, p: &dyn Program, value: Value, first: u8, lanes: &[u8]) -> bool {
+        let Some(components) = components(p, value) else { return true };
+        let wanted = (first..4).zip(lanes.iter().map(|&lane| components[usize::from(lane)]));
+        self.0.swizzle(wanted).is_some()
+    }
+
+    /// Some values in a new register, by as many moves as their swizzles need.
+    fn join<I: Legalizable>(&self, b: &mut Builder<I>, values: &[Value]) -> Value {
+        let (mut parts, mut position) = (Values::new(), 0);
+        for &value in values {
+            let mut left = &all_lanes(b.lanes(value))[..];
+            while let Some(count) =
+                (1..=left.len()).rev().find(|&count| self.fits(b.program(), value, position, &left[..count]))
+            {
+                parts.push(pick(b, value, &left[..count], None));
+                (left, position) = (&left[count..], position + count as u8);
+            }
+        }
+        b.emit(Join { parts })
+    }
+
+    /// A bias or a level goes in the fourth component of the coordinate's register.
+    fn gather_coordinate<I: Legalizable>(&self, b: &mut Builder<I>, sample: &Sample, operands: &mut [Value]) {
+        let (p, coordinate, extra) = (b.program(), sample.coordinate, sample.bias.or(sample.lod));
+        let source = |value| if let Lane::Of(source, _) = lanes_of(p, value)[0] { Some(source) } else { None };
+        let is_beside = |extra| source(extra).is_some() && source(extra) == source(coordinate);
+        let is_ready = match (self.0, port(p, coordinate)) {
+            (Profile::Ps2, Some(Port::Input(var, _))) if is_colour(p, var) => false,
+            (Profile::Ps2, None | Some(Port::Input(..))) => is_unswizzled(p, coordinate) && extra.is_none(),
+            (Profile::Ps2, _) => false,
+            _ => extra.is_none_or(is_beside),
+        };
+        let count = b.lanes(coordinate);
+        if is_ready || count > 3 || sample.compare.is_some() {
+            return;
+        }
+        // A texture of one row is still sampled in two dimensions.
+        let mut parts = Values::from_elem(coordinate, if count == 1 { 2 } else { 1 });
+        if count < 3 && extra.is_some() {
+            let ty = b.emit(Scalar::F32.times(1));
+            parts.push(b.emit(Undef { ty }));
+        }
+        parts.extend(extra);
+        let all = self.join(b, &parts);
+        operands[1] = pick(b, all, &all_lanes(count), None);
+        if extra.is_some() {
+            operands[2] = pick(b, all, &[3], None);
+        }
+    }
+
+    fn fit_swizzles<I: Legalizable>(&self, b: &mut Builder<I>, operands: &mut [Value]) {
+        for operand in operands {
+            if !self.fits(b.program(), *operand, 0, &all_lanes(b.lanes(*operand))) {
+                *operand = self.join(b, &[*operand]);
+            }
+        }
+    }
+
+    /// Each port goes to the first register that needs it. Vectors go first, as their copies take most room.
+    fn fit_ports<I: Legalizable>(&self, b: &mut Builder<I>, operands: &mut [Value]) {
+        let distinct = |value| {
+            let lanes = lanes_of(b.program(), value);
+            (0..lanes.len()).filter(|&at| !lanes[..at].contains(&lanes[at])).count()
+        };
+        let mut order: List<_> = (0..operands.len()).collect();
+        order.sort_by_key(|&at| std::cmp::Reverse(distinct(operands[at])));
+        let mut taken = Vec::<(Port, Value)>::new();
+        for at in order {
+            let (p, operand) = (b.program(), operands[at]);
+            let Some(own) = port(p, operand) else { continue };
+            let is_input = |port: &Port| matches!(port, Port::Input(..));
+            let rivals: Vec<_> = taken.iter().filter(|rival| is_input(&rival.0) == is_input(&own)).collect();
+            let reads = match (self.0, is_input(&own)) {
+                (Profile::Ps2, true) => 1,
+                (Profile::Ps2 | Profile::Vs2, false) => 2,
+                _ => 4,
+            };
+            let sharers: Values = rivals.iter().map(|rival| rival.1).chain([operand]).collect();
+            let has_room = own != Port::Immediates || self.share_a_register(p, &sharers);
+            if rivals.iter().all(|rival| rival.0 == own) && rivals.len() < reads && has_room {
+                taken.push((own, operand));
+            } else {
+                operands[at] = self.copy(b, operand);
+            }
+        }
+    }
+
+    fn share_a_register(&self, p: &dyn Program, constants: &[Value]) -> bool {
+        let lanes: Vec<_> = constants.iter().map(|&constant| lanes_of(p, constant)).collect();
+        let are_splats = lanes.iter().all(|lanes| lanes.iter().all(|lane| *lane == lanes[0]));
+        let distinct: rustc_hash::FxHashSet<_> = lanes.iter().flatten().collect();
+        lanes.len() == 1 || distinct.len() <= 4 && (are_splats || self.0 != Profile::Ps2)
+    }
+
+    /// A splat takes only one component.
+    fn copy<I: Legalizable>(&self, b: &mut Builder<I>, value: Value) -> Value {
+        let lanes = lanes_of(b.program(), value);
+        if lanes.iter().any(|lane| *lane != lanes[0]) {
+            return self.join(b, &[value]);
+        }
+        let scalar = pick(b, value, &[0], None);
+        let copy = self.join(b, &[scalar]);
+        pick(b, copy, &[0; 4][..lanes.len()], None)
+    }
+}
+
+fn is_colour(p: &dyn Program, var: Var) -> bool {
+    let mut decorations = p.variable_as::<Varying>(var).into_iter().flat_map(|of| &of.port.decorations);
+    decorations.any(|said| matches!(said, Decoration::Semantic(name) if name.starts_with("COLOR")))
+}
