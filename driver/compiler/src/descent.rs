@@ -18,8 +18,8 @@ pub struct Progress<'a> {
 impl Progress<'_> {
     /// The name of all that comes before the first pass.
     pub const FRONT_END: &'static str = "front_end";
-    /// The name of emitting SPIR-V.
-    pub const BACK_END: &'static str = "emit_spirv";
+    /// The name of emitting the target's code.
+    pub const BACK_END: &'static str = "back_end";
 }
 
 impl<'a> Progress<'a> {

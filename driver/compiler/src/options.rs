@@ -1,8 +1,7 @@
 //! What a caller chooses.
 
 use crate::{
-    BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts, Stage,
-    Target,
+    BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts, Stage, Target,
 };
 use std::path::PathBuf;
 

@@ -201,14 +201,13 @@ impl Shader {
                 }
                 (End::Direct3d9(profile), Some(reflection)) => {
                     let options = nanoshade_d3d9::Options { profile, reflection };
-                    nanoshade_pipelines::emit_d3d9(program, &options).map(|bytecode| (Vec::new(), Some(bytecode)))
+                    nanoshade_pipelines::emit_d3d9(program, &options)
+                        .map(|bytecode| (Vec::new(), Some(bytecode)))
                 }
                 (End::SpirV(stock), _) => {
                     stock.emit(program, &options.back_end()).map(|spirv| (spirv, None))
                 }
-                (_, None) => {
-                    Err(Diagnostic::error(Span::NONE, "the shader has no reflection"))
-                }
+                (_, None) => Err(Diagnostic::error(Span::NONE, "the shader has no reflection")),
             };
             let route = route::to_the_end(self.program.ir_name(), options);
             let code = route.map_err(Into::into).and_then(|(end, steps)| {

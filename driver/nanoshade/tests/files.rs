@@ -3,7 +3,7 @@
 //! `BLESS=1 cargo test -p nanoshade --test files` rewrites what is expected.
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use nanoshade::{Checked, Extras, Options, Pipeline, Shader};
+use nanoshade::{Checked, Extras, Options, Pipeline, Shader, Target};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -52,13 +52,17 @@ fn works(path: &Path) -> Result<(), Failed> {
 }
 
 /// A test runs the passes up to its folder's, or those of a `// passes:` line. With a
-/// `// refused:` line, they must give that error. A `// target:` line has that pipeline checked too.
+/// `// refused:` line, they must give that error. A `// target:` line chooses the pipeline, which is checked too.
 fn before_and_after(path: &Path, pass: &str) -> Result<(), Failed> {
     let text = fs::read_to_string(path)?;
     let passes = text.lines().find_map(|line| line.strip_prefix("// passes: ")).unwrap_or(pass);
-    let before = Shader::open(path, &Options::default())?;
+    let (mut options, passes) = (Options::default(), Vec::from_iter(passes.split(", ")));
+    if let Some(target) = text.lines().find_map(|line| line.strip_prefix("// target: ")) {
+        options.target = target.parse()?;
+    }
+    let before = Shader::open(path, &options)?;
     let before_text = before.text();
-    let after = before.lower(&passes.split(", ").collect::<Vec<_>>());
+    let after = before.lower(&passes);
     if let Some(message) = text.lines().find_map(|line| line.strip_prefix("// refused: ")) {
         let is_refused = after
             .is_err_and(|report| report.iter().any(|(said, _)| said.message.contains(message)));
@@ -69,12 +73,10 @@ fn before_and_after(path: &Path, pass: &str) -> Result<(), Failed> {
         return Err("the pass changes nothing".into());
     }
     expect_file(&path.with_extension("after.ir"), &after_text)?;
-    if let Some(target) = text.lines().find_map(|line| line.strip_prefix("// target: ")) {
-        let mut options = Options::default();
-        options.target = target.parse()?;
-        if let Checked::NeverRan(reason) = Shader::open(path, &options)?.check()? {
-            return Err(reason.into());
-        }
+    if options.target != Target::SpirV
+        && let Checked::NeverRan(reason) = Shader::open(path, &options)?.check()?
+    {
+        return Err(reason.into());
     }
     works(path)
 }

@@ -65,7 +65,7 @@ fn times_cover_the_whole_compile() {
     let table = said("compile a.frag --time-passes -O");
     let names: Vec<_> =
         table.lines().skip(2).map(|line| line.rsplit(' ').next().unwrap()).collect();
-    assert!(names.starts_with(&["front_end"]) && names.ends_with(&["emit_spirv", "total"]));
+    assert!(names.starts_with(&["front_end"]) && names.ends_with(&["back_end", "total"]));
     assert!(names.contains(&"move_code"), "{table}");
 }
 

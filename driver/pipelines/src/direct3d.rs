@@ -1,6 +1,8 @@
 //! The passes to each of Direct3D's profiles, in order. They always optimise, as fxc does.
 
-use crate::order::{dead_code, derefs_to_offsets, into_ssa, optimizations, split_arrays, structured};
+use crate::order::{
+    dead_code, derefs_to_offsets, into_ssa, optimizations, split_arrays, structured,
+};
 use nanopass::{Pipeline, pass};
 use nanoshade_ir::irs::*;
 use nanoshade_optimize::*;
@@ -50,7 +52,7 @@ fn dxbc(machine: Machine) -> Pipeline<Source, Sm5> {
         .then(pass!(SelectInstructions: Operands => Sm5Ssa).partial())
         .then(dead_code())
         .then(pass!(LeaveSsa: Sm5Ssa => Sm5Virtual).partial())
-        .then(coalesce_moves(|_, _, _, _| true))
+        .then(coalesce_moves(may_redirect_in_dxbc))
         .then(pass!(AllocateRegisters: Sm5Virtual => Sm5).partial())
         .then(dead_code())
 }
@@ -64,7 +66,8 @@ fn pixel(profile: Profile) -> Pipeline<Source, Ps3> {
 }
 
 fn direct3d_9(profile: Profile) -> Pipeline<Source, Sm3> {
-    let select = pass!(SelectFloatInstructions: Operands => Sm3Ssa, SelectFloatInstructions::new(profile));
+    let select =
+        pass!(SelectFloatInstructions: Operands => Sm3Ssa, SelectFloatInstructions::new(profile));
     shadowed()
         .then(pass!(SelectElements: NoJumps => NoJumps).partial())
         .then(split_arrays(4096))

@@ -103,7 +103,9 @@ impl Extras {
     /// Every pass between every pair of IRs that it is built for, with each simplification alone too.
     pub fn every_pass(&self) -> Vec<AnyStep> {
         let mut steps = [self.whole_pipelines(true).concat(), self.direct3d(Model::Sm4)].concat();
-        steps.extend([Profile::Vs2, Profile::Ps2].into_iter().flat_map(|profile| self.direct3d_9(profile)));
+        steps.extend(
+            [Profile::Vs2, Profile::Ps2].into_iter().flat_map(|profile| self.direct3d_9(profile)),
+        );
         steps.extend_from_slice(order::simplifications::<Ssa>().steps());
         steps.extend_from_slice(order::simplifications::<JumplessSsa>().steps());
         steps

@@ -78,7 +78,10 @@ pub fn emit_dxbc(
 }
 
 /// Emits Direct3D 9's bytecode for a program at the end of its profile's pipeline.
-pub fn emit_d3d9(program: Box<dyn Program>, options: &nanoshade_d3d9::Options) -> nanopass::Result<Bytecode> {
+pub fn emit_d3d9(
+    program: Box<dyn Program>,
+    options: &nanoshade_d3d9::Options,
+) -> nanopass::Result<Bytecode> {
     match options.profile {
         Profile::Vs2 => nanoshade_d3d9::emit(&unbox::<Vs2>(program)?, options),
         Profile::Vs3 => nanoshade_d3d9::emit(&unbox::<Vs3>(program)?, options),

@@ -36,7 +36,10 @@ pub struct Loaded {
 
 impl Module {
     pub fn of(compiled: Compiled) -> Outcome<Self> {
-        Ok(Self { interface: compiled.reflection.ok_or("the compiler gave no reflection")?, spirv: compiled.spirv })
+        Ok(Self {
+            interface: compiled.reflection.ok_or("the compiler gave no reflection")?,
+            spirv: compiled.spirv,
+        })
     }
 }
 

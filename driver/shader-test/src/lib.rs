@@ -89,7 +89,12 @@ impl Runner {
     /// With `validate`, SPIR-V that `spirv-val` rejects is a failure.
     pub fn new(mut options: Options, validate: bool) -> Result<Self, Error> {
         options.reflect = true;
-        Ok(Runner { device: Device::new()?, options, judges: Default::default(), validated: validate.then(HashSet::new) })
+        Ok(Runner {
+            device: Device::new()?,
+            options,
+            judges: Default::default(),
+            validated: validate.then(HashSet::new),
+        })
     }
 
     /// Sets how long one draw or dispatch may take.
@@ -116,7 +121,9 @@ impl Runner {
         let run = match (vkd3d::recognises(text), self.options.target.shader_model()) {
             (true, _) => vkd3d::run,
             (false, None) => piglit::run,
-            (false, Some(_)) => return Verdict::Skipped("only HLSL is run with a Direct3D target".into()),
+            (false, Some(_)) => {
+                return Verdict::Skipped("only HLSL is run with a Direct3D target".into());
+            }
         };
         match run(text, executor) {
             Ok(()) => Verdict::Passed,

@@ -28,7 +28,11 @@ pub fn parts(p: &dyn Program, place: Place) -> Option<(Var, List<Index>)> {
 }
 
 /// The [parts] of the place that an image or a sampler was loaded from. `part` picks it from a pair.
-pub fn origin(p: &dyn Program, handle: Value, part: fn(&Combine) -> Value) -> Option<(Var, List<Index>)> {
+pub fn origin(
+    p: &dyn Program,
+    handle: Value,
+    part: fn(&Combine) -> Value,
+) -> Option<(Var, List<Index>)> {
     match (p.made_by(handle), p.made_by(handle)) {
         (Some(&Load { place }), _) => parts(p, place),
         (_, Some(&ImageOf { texture })) => origin(p, texture, part),

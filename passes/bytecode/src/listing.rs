@@ -19,7 +19,8 @@ impl Notes {
 
     /// All the sections. No name in them can end its comment.
     pub fn text(&self) -> String {
-        let line = |note: &String| format!("// {}", note.escape_debug()).trim_end().to_owned() + "\n";
+        let line =
+            |note: &String| format!("// {}", note.escape_debug()).trim_end().to_owned() + "\n";
         self.0.iter().map(line).collect::<String>() + "//\n"
     }
 }

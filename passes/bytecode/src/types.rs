@@ -45,13 +45,26 @@ impl<'a> Description<'a> {
         };
         match *ty {
             Type::Scalar { scalar } => numbers(scalar, 0, 1, 1, String::new(), 4 * scalar.words()),
-            Type::Vector { scalar, lanes } => {
-                numbers(scalar, 1, 1, lanes, lanes.to_string(), 4 * scalar.words() * u32::from(lanes))
-            }
+            Type::Vector { scalar, lanes } => numbers(
+                scalar,
+                1,
+                1,
+                lanes,
+                lanes.to_string(),
+                4 * scalar.words() * u32::from(lanes),
+            ),
             Type::Matrix { scalar, columns, rows, stride, row_major } => {
                 let (lines, lanes) = if row_major { (rows, columns) } else { (columns, rows) };
-                let size = stride.unwrap_or(16) * u32::from(lines - 1) + 4 * scalar.words() * u32::from(lanes);
-                numbers(scalar, 2 + u16::from(row_major), columns, rows, format!("{columns}x{rows}"), size)
+                let size = stride.unwrap_or(16) * u32::from(lines - 1)
+                    + 4 * scalar.words() * u32::from(lanes);
+                numbers(
+                    scalar,
+                    2 + u16::from(row_major),
+                    columns,
+                    rows,
+                    format!("{columns}x{rows}"),
+                    size,
+                )
             }
             Type::Array { length, stride, ref element } => {
                 let (one, length) = (Self::of_type(element, is_bool), length.unwrap_or(1));

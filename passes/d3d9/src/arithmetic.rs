@@ -10,17 +10,27 @@ const SERIES: [[f32; 4]; 2] = [
     [-0.020_833_334, -0.125, 1.0, 0.5],
 ];
 
-instruction!(FloatAlu | VertexAlu | PixelAlu, |e, form| e.arithmetic(form.op.row(), &form.operands, form.saturate));
+instruction!(FloatAlu | VertexAlu | PixelAlu, |e, form| e.arithmetic(
+    form.op.row(),
+    &form.operands,
+    form.saturate
+));
 
 impl Emitter<'_> {
-    pub(crate) fn arithmetic(&mut self, row: Row, operands: &[Modified], saturate: bool) -> Result<()> {
+    pub(crate) fn arithmetic(
+        &mut self,
+        row: Row,
+        operands: &[Modified],
+        saturate: bool,
+    ) -> Result<()> {
         let Target(mut destination, components) = self.target()?;
         let positions = |operand: &Modified| match (row.shape, self.p.lanes(operand.value)) {
             (Shape::Lanes(..), _) => components.as_deref(),
             (_, 1) => None,
             (_, lanes) => Some(&UNSWIZZLED[..lanes.into()]),
         };
-        let wanted: Vec<_> = operands.iter().map(|operand| (*operand, positions(operand))).collect();
+        let wanted: Vec<_> =
+            operands.iter().map(|operand| (*operand, positions(operand))).collect();
         let mut sources = self.sources(&wanted)?;
         if let Shape::SineCosine = row.shape {
             destination.mask = 3;
@@ -53,6 +63,8 @@ instruction!(Kill, |e, &Kill { value }| {
     if *components != UNSWIZZLED || source.register.0 != File::TEMP {
         return Err(e.ill_formed("`texkill` needs a whole temporary register"));
     }
-    e.push(Instruction::new("texkill", 65, 1 + u32::from(e.profile.is_model_3())).to(source.register));
+    e.push(
+        Instruction::new("texkill", 65, 1 + u32::from(e.profile.is_model_3())).to(source.register),
+    );
     Ok(())
 });

@@ -76,11 +76,17 @@ impl From<Register> for Source {
 
 impl Source {
     fn encode(&self, tokens: &mut Vec<u32>) {
-        let swizzle = |lanes: [u8; 4]| lanes.iter().rev().fold(0, |all, &lane| all << 2 | u32::from(lane)) << 16;
+        let swizzle = |lanes: [u8; 4]| {
+            lanes.iter().rev().fold(0, |all, &lane| all << 2 | u32::from(lane)) << 16
+        };
         let modifier = u32::from(self.negate) + if self.absolute { 11 } else { 0 };
         let is_relative = u32::from(self.relative.is_some());
-        tokens.push(self.register.token() | is_relative << 13 | swizzle(self.swizzle) | modifier << 24);
-        tokens.extend(self.relative.map(|lane| Register(File::ADDRESS, 0).token() | swizzle([lane; 4])));
+        tokens.push(
+            self.register.token() | is_relative << 13 | swizzle(self.swizzle) | modifier << 24,
+        );
+        tokens.extend(
+            self.relative.map(|lane| Register(File::ADDRESS, 0).token() | swizzle([lane; 4])),
+        );
     }
 }
 
@@ -141,7 +147,10 @@ impl Instruction {
     }
 
     pub fn declaration(suffix: &str, usage: u32, declared: impl Into<Destination>) -> Self {
-        Self { usage: Some(1 << 31 | usage), ..Self::new(format!("dcl{suffix}"), 31, 0).to(declared) }
+        Self {
+            usage: Some(1 << 31 | usage),
+            ..Self::new(format!("dcl{suffix}"), 31, 0).to(declared)
+        }
     }
 
     #[must_use]
@@ -173,8 +182,17 @@ impl Display for Instruction {
         f.write_str(&self.name)?;
         let mut parts = Vec::new();
         if let Some(Destination { register, mask, saturate, centroid }) = self.destination {
-            write!(f, "{}{}", if saturate { "_sat" } else { "" }, if centroid { "_centroid" } else { "" })?;
-            parts.push(if mask == 15 { register.to_string() } else { format!("{register}.{}", letters(mask)) });
+            write!(
+                f,
+                "{}{}",
+                if saturate { "_sat" } else { "" },
+                if centroid { "_centroid" } else { "" }
+            )?;
+            parts.push(if mask == 15 {
+                register.to_string()
+            } else {
+                format!("{register}.{}", letters(mask))
+            });
         }
         parts.extend(self.sources.iter().map(Source::to_string));
         parts.extend(self.values.iter().map(|value| value.1.clone()));

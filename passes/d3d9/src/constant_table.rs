@@ -30,12 +30,36 @@ pub fn constants<'a>(e: &Emitter<'a>) -> Vec<Constant<'a>> {
 /// The members of a GLSL block may share registers, so the block is one array of vectors.
 fn numbers<'a>(p: &dyn Program, uniform: &Uniform<'a>) -> Constant<'a> {
     let &Uniform { var, block, member, file, ref registers } = uniform;
-    let vectors = Description { name: "float4".into(), class: 1, scalar: 3, rows: 1, columns: 4, elements: uniform.size(), ..Default::default() };
-    let (name, ty) = member.map_or((block.name.clone(), vectors), |member| (p.name(var).to_string(), Description::of(member)));
-    let (empty, rows) = (if file == File::BOOLS { &[0][..] } else if file == File::INTEGERS { &[0, 0, 1, 0] } else { &[0; 4] }, uniform.size());
-    let mut initial = empty.repeat(if block.initial.is_empty() { 0 } else { rows.min(LONGEST) as usize });
+    let vectors = Description {
+        name: "float4".into(),
+        class: 1,
+        scalar: 3,
+        rows: 1,
+        columns: 4,
+        elements: uniform.size(),
+        ..Default::default()
+    };
+    let (name, ty) = member.map_or((block.name.clone(), vectors), |member| {
+        (p.name(var).to_string(), Description::of(member))
+    });
+    let (empty, rows) = (
+        if file == File::BOOLS {
+            &[0][..]
+        } else if file == File::INTEGERS {
+            &[0, 0, 1, 0]
+        } else {
+            &[0; 4]
+        },
+        uniform.size(),
+    );
+    let mut initial =
+        empty.repeat(if block.initial.is_empty() { 0 } else { rows.min(LONGEST) as usize });
     for given in &block.initial {
-        let (at, number) = (uniform.row(given.offset) as usize * empty.len() + given.offset as usize / 4 % empty.len(), given.value.number());
+        let (at, number) = (
+            uniform.row(given.offset) as usize * empty.len()
+                + given.offset as usize / 4 % empty.len(),
+            given.value.number(),
+        );
         if let Some(word) = initial.get_mut(at) {
             *word = match file {
                 File::BOOLS => u32::from(number != 0.0),
@@ -55,8 +79,22 @@ fn sampler<'a>(entry: &Entry) -> Constant<'a> {
         _ => ("sampler2D", 12),
     };
     let elements = if entry.length > 1 { entry.length } else { 0 };
-    let ty = Description { name: name.into(), class: 4, scalar, rows: 1, columns: 1, elements, ..Default::default() };
-    Constant { name: entry.name.clone(), file: File::SAMPLER, registers: entry.registers.clone(), ty, initial: Vec::new() }
+    let ty = Description {
+        name: name.into(),
+        class: 4,
+        scalar,
+        rows: 1,
+        columns: 1,
+        elements,
+        ..Default::default()
+    };
+    Constant {
+        name: entry.name.clone(),
+        file: File::SAMPLER,
+        registers: entry.registers.clone(),
+        ty,
+        initial: Vec::new(),
+    }
 }
 
 fn pair(low: impl Into<u32>, high: impl Into<u32>) -> u32 {
@@ -72,7 +110,10 @@ pub fn build(e: &Emitter, version: u32) -> Result<Chunk> {
         let set = SETS.iter().position(|set| set == file).unwrap_or_default() as u32;
         let (name, ty) = (chunk.string(name), describe(&mut chunk, ty));
         let initial = if initial.is_empty() { 0 } else { chunk.words(initial) };
-        chunk.patch(table + 20 * position, &[name, pair(set, registers.start), registers.len() as u32, ty, initial]);
+        chunk.patch(
+            table + 20 * position,
+            &[name, pair(set, registers.start), registers.len() as u32, ty, initial],
+        );
     }
     let (target, creator) = (chunk.string(e.profile.name()), chunk.string("nanoshade"));
     chunk.patch(0, &[table, creator, version, constants.len() as u32, table, 0, target]);
@@ -82,9 +123,20 @@ pub fn build(e: &Emitter, version: u32) -> Result<Chunk> {
 fn describe(chunk: &mut Chunk, ty: &Description) -> u32 {
     const UINT: u16 = 19;
     const INT: u16 = 2;
-    let member = |member: &nanoshade_reflect::Member| [chunk.string(&member.name), describe(chunk, &Description::of(member))];
-    let members: Vec<_> = ty.members.iter().flat_map(member).collect();
-    let table = if members.is_empty() { 0 } else { chunk.words(&members) };
-    let scalar = if ty.scalar == UINT { INT } else { ty.scalar };
-    chunk.words(&[pair(ty.class, scalar), pair(ty.rows, ty.columns), pair(ty.elements.max(1), ty.members.len() as u32), table])
+    let (scalar, count) =
+        (if ty.scalar == UINT { INT } else { ty.scalar }, ty.members.len() as u32);
+    // MojoShader checks the bounds as if the members came right after their struct.
+    let table = if count == 0 { 0 } else { chunk.end() + 16 };
+    let start = chunk.words(&[
+        pair(ty.class, scalar),
+        pair(ty.rows, ty.columns),
+        pair(ty.elements.max(1), count),
+        table,
+    ]);
+    chunk.words(&vec![0; 2 * ty.members.len()]);
+    for (position, member) in (0..).zip(ty.members) {
+        let words = [chunk.string(&member.name), describe(chunk, &Description::of(member))];
+        chunk.patch(table + 8 * position, &words);
+    }
+    start
 }

@@ -67,7 +67,8 @@ impl<'a> Emitter<'a> {
         self.fits(nesting.loops, most_loops, "levels of loops")?;
         self.fits(nesting.branches, Profile::NESTING, "levels of branches")?;
         let (p, outer) = (self.p, std::mem::replace(&mut self.nesting, nesting));
-        let mut statements = p.block(block).insts.iter().filter(|&&inst| p.results(inst).len() == 0);
+        let mut statements =
+            p.block(block).insts.iter().filter(|&&inst| p.results(inst).len() == 0);
         statements.try_for_each(|&inst| self.emit(inst)).map(|()| self.nesting = outer)
     }
 
@@ -95,23 +96,30 @@ impl<'a> Emitter<'a> {
     /// Refuses the gradient of a computed value where pixels may have parted.
     pub(crate) fn allow_gradient(&self, of: &Source) -> Result<()> {
         if self.nesting.is_divergent && of.register.0 == File::TEMP {
-            return Err(self.error("this takes a gradient in a loop whose rounds vary, and that cannot be unrolled"));
+            return Err(self.error(
+                "this takes a gradient in a loop whose rounds vary, and that cannot be unrolled",
+            ));
         }
         Ok(())
     }
 
     /// `if_lt` or `break_lt`, and their kin.
     fn compare(&mut self, name: &str, opcode: u32, condition: Value) -> Result<()> {
-        let &Test { relation, left, right } = self.p.made_by(condition).ok_or_else(|| self.ill_formed("expected a test"))?;
+        let &Test { relation, left, right } =
+            self.p.made_by(condition).ok_or_else(|| self.ill_formed("expected a test"))?;
         let (suffix, control) = [("lt", 4), ("ge", 3), ("eq", 2), ("ne", 5)][relation as usize];
         let sources = self.sources(&[(left, None), (right, None)])?;
-        self.push(Instruction::new(format!("{name}_{suffix}"), opcode | control << 16, 3).of(sources));
+        self.push(
+            Instruction::new(format!("{name}_{suffix}"), opcode | control << 16, 3).of(sources),
+        );
         Ok(())
     }
 
     /// The `i` register that holds a loop's count.
     fn rounds(&mut self, count: Value) -> Result<Register> {
-        let Some(Immediate { lanes }) = self.p.made_by(count) else { return self.uniform_register(count) };
+        let Some(Immediate { lanes }) = self.p.made_by(count) else {
+            return self.uniform_register(count);
+        };
         let rounds = lanes[0].number() as u32;
         self.fits(rounds, Profile::ROUNDS, "rounds of one loop")?;
         Ok(self.literals.count(rounds))
@@ -143,7 +151,8 @@ instruction!(If, |e, &If { condition, then, otherwise, .. }| {
 instruction!(Until, |e, &Until { body, continuing, .. }| {
     let exit = e.p.block(body).results[0];
     let (count, mut inside) = (e.p.made_by::<Exhausted>(exit).map(|exit| exit.count), e.nesting);
-    (inside.loops, inside.is_divergent) = (inside.loops + 1, inside.is_divergent || count.is_none());
+    (inside.loops, inside.is_divergent) =
+        (inside.loops + 1, inside.is_divergent || count.is_none());
     let rounds = match count {
         Some(count) => e.rounds(count)?,
         None => e.literals.count(Profile::ROUNDS),

@@ -32,14 +32,24 @@ pub struct Interface {
 
 /// A variable's first semantic. GLSL's location N is `TEXCOORD` N, or a pixel's `COLOR` N.
 fn semantic(Varying { direction, port, .. }: &Varying, profile: Profile) -> Option<(String, u32)> {
-    let written = port.decorations.iter().find_map(|said| if let Decoration::Semantic(name) = said { Some(name) } else { None });
-    let written = written.map(|text| text.split_at(text.trim_end_matches(|digit: char| digit.is_ascii_digit()).len()));
+    let written = port
+        .decorations
+        .iter()
+        .find_map(|said| if let Decoration::Semantic(name) = said { Some(name) } else { None });
+    let written = written.map(|text| {
+        text.split_at(text.trim_end_matches(|digit: char| digit.is_ascii_digit()).len())
+    });
     let (name, index) = match (port.link, written) {
-        (Link::BuiltIn(BuiltIn::Position), _) | (Link::Location(_), Some(("SV_POSITION", _))) => ("POSITION", 0),
+        (Link::BuiltIn(BuiltIn::Position), _) | (Link::Location(_), Some(("SV_POSITION", _))) => {
+            ("POSITION", 0)
+        }
+        (Link::BuiltIn(BuiltIn::FragCoord), Some(_)) => ("VPOS", 0),
         (Link::BuiltIn(BuiltIn::PointSize), _) => ("PSIZE", 0),
         (Link::BuiltIn(BuiltIn::FrontFacing), _) => ("VFACE", 0),
         (Link::BuiltIn(BuiltIn::FragDepth), _) => ("DEPTH", 0),
-        (Link::Location(location), _) if profile.is_pixel() && *direction == Direction::Out => ("COLOR", location),
+        (Link::Location(location), _) if profile.is_pixel() && *direction == Direction::Out => {
+            ("COLOR", location)
+        }
         (_, Some((name, index))) => (name, index.parse().ok()?),
         (Link::Location(location), None) => ("TEXCOORD", location),
         (Link::BuiltIn(_), None) => return None,
@@ -77,7 +87,9 @@ impl Interface {
         p.walk(entry.body, &mut |inst| {
             let read = p.op(inst).to::<Read>().map(|read| (read.place, &read.lanes));
             let access = read.or(p.op(inst).to::<Write>().map(|write| (write.place, &write.lanes)));
-            if let Some(((var, indices), lanes)) = access.and_then(|(place, lanes)| Some((parts(p, place)?, lanes))) {
+            if let Some(((var, indices), lanes)) =
+                access.and_then(|(place, lanes)| Some((parts(p, place)?, lanes)))
+            {
                 let mask = used.entry((var.index(), row(&indices))).or_default();
                 lanes.iter().for_each(|lane| *mask |= 1 << lane);
             }
@@ -87,31 +99,50 @@ impl Interface {
             let var = Var::from_index(number);
             let Some(varying) = p.variable_as::<Varying>(var) else { continue };
             let element = interface.element(p, varying, row, used);
-            let element = element.map_err(|fault| Diagnostic::error(p.declared_at(var), format!("`{}` {fault}", p.name(var))))?;
+            let element = element.map_err(|fault| {
+                Diagnostic::error(p.declared_at(var), format!("`{}` {fault}", p.name(var)))
+            })?;
             interface.elements.insert((number, row), element);
         }
         let needed = if profile.is_pixel() { "COLOR" } else { "POSITION" };
-        let is_needed = |of: &Element| (of.direction, &*of.name, of.index) == (Direction::Out, needed, 0);
+        let is_needed =
+            |of: &Element| (of.direction, &*of.name, of.index) == (Direction::Out, needed, 0);
         if !interface.elements.values().any(is_needed) {
-            return Err(Diagnostic::error(entry.span, format!("a shader for {profile} must write `{needed}0`")));
+            return Err(Diagnostic::error(
+                entry.span,
+                format!("a shader for {profile} must write `{needed}0`"),
+            ));
         }
         Ok(interface)
     }
 
-    fn element(&self, p: &dyn Program, varying: &Varying, row: u32, used: u8) -> std::result::Result<Element, String> {
+    fn element(
+        &self,
+        p: &dyn Program,
+        varying: &Varying,
+        row: u32,
+        used: u8,
+    ) -> std::result::Result<Element, String> {
         let (profile, &Varying { direction, ty, ref port, .. }) = (self.profile, varying);
         let end = if direction == Direction::In { "an input" } else { "an output" };
-        let (name, first) = semantic(varying, profile).ok_or(format!("cannot be {end} of {profile}"))?;
-        let (index, Numeric { scalar, lanes }) = (first.saturating_add(row), p.numeric(p.innermost(ty)).ok_or("is not a vector")?);
-        let next = |file| self.elements.values().filter(|other| other.register.0 == file).count() as u32;
-        let register = register(profile, direction, &name, index, next)
-            .ok_or(format!("has the semantic `{name}{index}`, which {end} of {profile} cannot have"))?;
+        let (name, first) =
+            semantic(varying, profile).ok_or(format!("cannot be {end} of {profile}"))?;
+        let (index, Numeric { scalar, lanes }) =
+            (first.saturating_add(row), p.numeric(p.innermost(ty)).ok_or("is not a vector")?);
+        let next =
+            |file| self.elements.values().filter(|other| other.register.0 == file).count() as u32;
+        let register = register(profile, direction, &name, index, next).ok_or(format!(
+            "has the semantic `{name}{index}`, which {end} of {profile} cannot have"
+        ))?;
         let is_lacking = |said: &Decoration| match said {
             Decoration::Flat => scalar == Scalar::F32 && profile.is_pixel(),
             Decoration::NoPerspective | Decoration::Sample => profile.is_pixel(),
             _ => matches!(said, Decoration::Component(1..) | Decoration::Index(1..)),
         };
-        let is_twice = self.elements.values().any(|other| (other.direction, &other.name, other.index) == (direction, &name, index));
+        let is_twice = self
+            .elements
+            .values()
+            .any(|other| (other.direction, &other.name, other.index) == (direction, &name, index));
         let wanted_lanes = match (direction, &*name, index) {
             (Direction::Out, "POSITION", 0) => 4,
             _ if register.0 == File::TARGET => 4,
@@ -119,11 +150,20 @@ impl Interface {
             _ if register == Register::FOG => 1,
             _ => lanes,
         };
-        nanopass::ensure(!port.decorations.iter().any(is_lacking), "has a qualifier that needs shader model 4")?;
+        nanopass::ensure(
+            !port.decorations.iter().any(is_lacking),
+            "has a qualifier that needs shader model 4",
+        )?;
         nanopass::ensure(!is_twice, "has a semantic that is already taken")?;
-        nanopass::ensure(p.array(ty).is_none_or(|(inner, _)| p.array(inner).is_none()), "is an array of arrays or of matrices")?;
+        nanopass::ensure(
+            p.array(ty).is_none_or(|(inner, _)| p.array(inner).is_none()),
+            "is an array of arrays or of matrices",
+        )?;
         nanopass::ensure(lanes == wanted_lanes, &format!("must have {wanted_lanes} components"))?;
-        nanopass::ensure(register != Register::PIXEL_POSITION || used < 4, "has only `x` and `y` in Direct3D 9")?;
+        nanopass::ensure(
+            register != Register::PIXEL_POSITION || used < 4,
+            "has only `x` and `y` in Direct3D 9",
+        )?;
         let centroid = profile.is_pixel() && port.decorations.contains(&Decoration::Centroid);
         Ok(Element { direction, name, index, lanes, used, centroid, register })
     }
@@ -135,30 +175,43 @@ impl Interface {
     /// Whether an output takes one number, and no mask.
     pub fn is_scalar(&self, register: Register) -> bool {
         let is_size = |of: &Element| of.register == register && of.name == "PSIZE";
-        matches!(register, Register::FOG | Register::DEPTH) || register.0 != File::TEMP && self.elements.values().any(is_size)
+        matches!(register, Register::FOG | Register::DEPTH)
+            || register.0 != File::TEMP && self.elements.values().any(is_size)
     }
 
     pub fn declarations(&self) -> Vec<Instruction> {
         let mut all = Vec::from_iter(self.elements.values());
         all.sort_by_key(|element| element.direction == Direction::Out);
-        let declare = |&Element { direction, ref name, index, lanes, used, centroid, register }: &Element| {
-            let is_whole = !self.profile.is_pixel() && (direction == Direction::In || name == "PSIZE");
-            let mask = match register {
-                _ if is_whole || register == Register::FACE => 15,
-                Register::PIXEL_POSITION => 3,
-                _ if direction == Direction::Out => used,
-                _ => (1 << lanes) - 1,
-            };
-            let declared = Destination { mask, centroid, ..register.into() };
-            match (self.profile, direction, USAGES.iter().position(|usage| usage == name)) {
-                (Profile::Ps2, Direction::In, _) | (_, Direction::In, None) => Some(Instruction::declaration("", 0, declared)),
-                (_, Direction::In, Some(usage)) | (Profile::Vs3, _, Some(usage)) => {
-                    let suffix = format!("_{}{}", name.to_lowercase(), if index > 0 { index.to_string() } else { String::new() });
-                    Some(Instruction::declaration(&suffix, usage as u32 | index << 16, declared))
+        let declare =
+            |&Element { direction, ref name, index, lanes, used, centroid, register }: &Element| {
+                let is_whole =
+                    !self.profile.is_pixel() && (direction == Direction::In || name == "PSIZE");
+                let mask = match register {
+                    _ if is_whole || register == Register::FACE => 15,
+                    Register::PIXEL_POSITION => 3,
+                    _ if direction == Direction::Out => used,
+                    _ => (1 << lanes) - 1,
+                };
+                let declared = Destination { mask, centroid, ..register.into() };
+                match (self.profile, direction, USAGES.iter().position(|usage| usage == name)) {
+                    (Profile::Ps2, Direction::In, _) | (_, Direction::In, None) => {
+                        Some(Instruction::declaration("", 0, declared))
+                    }
+                    (_, Direction::In, Some(usage)) | (Profile::Vs3, _, Some(usage)) => {
+                        let suffix = format!(
+                            "_{}{}",
+                            name.to_lowercase(),
+                            if index > 0 { index.to_string() } else { String::new() }
+                        );
+                        Some(Instruction::declaration(
+                            &suffix,
+                            usage as u32 | index << 16,
+                            declared,
+                        ))
+                    }
+                    _ => None,
                 }
-                _ => None,
-            }
-        };
+            };
         all.into_iter().filter_map(declare).collect()
     }
 }

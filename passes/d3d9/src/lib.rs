@@ -57,7 +57,8 @@ fn assemble(mut e: Emitter) -> Result<Bytecode> {
     const END: u32 = 0xffff;
     let code = e.program()?;
     limits::check(&e, &code)?;
-    let version = if e.profile.is_pixel() { 0xffff_0200 } else { 0xfffe_0200 } | u32::from(e.profile.is_model_3()) << 8;
+    let version = if e.profile.is_pixel() { 0xffff_0200 } else { 0xfffe_0200 }
+        | u32::from(e.profile.is_model_3()) << 8;
     let (table, mut file) = (constant_table::build(&e, version)?, Chunk::default());
     file.words(&[version, COMMENT | (table.end() / 4 + 1) << 16, u32::from_le_bytes(*b"CTAB")]);
     file.0.extend(table.0);

@@ -4,7 +4,12 @@ use crate::code::UNSWIZZLED;
 use crate::internal::*;
 
 pub fn fits(profile: Profile, span: Span, count: u32, limit: u32, what: &str) -> Result<()> {
-    let refusal = || Diagnostic::error(span, format!("the shader needs {count} {what}, and the limit in {profile} is {limit}"));
+    let refusal = || {
+        Diagnostic::error(
+            span,
+            format!("the shader needs {count} {what}, and the limit in {profile} is {limit}"),
+        )
+    };
     if count <= limit { Ok(()) } else { Err(refusal()) }
 }
 
@@ -22,21 +27,32 @@ const REGISTERS: [(File, &str, [u32; 4]); 6] = [
 
 /// The slots of all instructions, and of those for textures.
 pub fn slots(code: &[Instruction]) -> (u32, u32) {
-    let of = |is_counted: fn(&Instruction) -> bool| code.iter().filter(|one| is_counted(one)).map(|one| one.slots).sum();
+    let of = |is_counted: fn(&Instruction) -> bool| {
+        code.iter().filter(|one| is_counted(one)).map(|one| one.slots).sum()
+    };
     (of(|_| true), of(Instruction::is_texture))
 }
 
 pub fn check(e: &Emitter, code: &[Instruction]) -> Result<()> {
     for (file, what, limits) in REGISTERS {
-        let named = code.iter().flat_map(|one| one.sources.iter().map(|of| of.register).chain(one.destination.map(|of| of.register)));
-        let ends = named.filter(|register| register.0 == file).map(|register| register.1.saturating_add(1));
-        let of_uniforms = e.uniforms.used().filter(|uniform| uniform.file == file).map(|uniform| uniform.registers.end);
+        let named = code.iter().flat_map(|one| {
+            one.sources.iter().map(|of| of.register).chain(one.destination.map(|of| of.register))
+        });
+        let ends = named
+            .filter(|register| register.0 == file)
+            .map(|register| register.1.saturating_add(1));
+        let of_uniforms = e
+            .uniforms
+            .used()
+            .filter(|uniform| uniform.file == file)
+            .map(|uniform| uniform.registers.end);
         e.fits(ends.chain(of_uniforms).max().unwrap_or(0), limits[e.profile as usize], what)?;
     }
     let (all, for_textures) = slots(code);
     match e.profile {
         Profile::Vs2 => {
-            let flow = code.iter().filter(|one| matches!(&*one.name, "if" | "else" | "rep")).count();
+            let flow =
+                code.iter().filter(|one| matches!(&*one.name, "if" | "else" | "rep")).count();
             e.fits(all, 256, "instruction slots")?;
             e.fits(flow as u32, 16, "`if`, `else` and `rep` instructions")?;
         }
@@ -56,18 +72,34 @@ pub fn check(e: &Emitter, code: &[Instruction]) -> Result<()> {
 /// A read depends on what its coordinate's register holds, and on what its result replaces.
 fn dependent_reads(code: &[Instruction]) -> u32 {
     let (mut levels, mut deepest) = (FxHashMap::<Register, [Option<u32>; 4]>::default(), 0);
-    for (instruction, to) in code.iter().filter(|one| one.slots > 0).filter_map(|one| Some((one, one.destination?))) {
-        let of = |register, components: [u8; 4]| components.map(|at| levels.get(&register)?[usize::from(at)]);
-        let read = instruction.sources.iter().flat_map(|source| of(source.register, source.swizzle)).max().flatten();
+    for (instruction, to) in
+        code.iter().filter(|one| one.slots > 0).filter_map(|one| Some((one, one.destination?)))
+    {
+        let of = |register, components: [u8; 4]| {
+            components.map(|at| levels.get(&register)?[usize::from(at)])
+        };
+        let read = instruction
+            .sources
+            .iter()
+            .flat_map(|source| of(source.register, source.swizzle))
+            .max()
+            .flatten();
         let level = if instruction.is_texture() {
-            of(to.register, UNSWIZZLED).into_iter().chain([read]).max().flatten().map_or(0, |level| level + 1)
+            of(to.register, UNSWIZZLED)
+                .into_iter()
+                .chain([read])
+                .max()
+                .flatten()
+                .map_or(0, |level| level + 1)
         } else {
             read.unwrap_or(0)
         };
         deepest = deepest.max(level);
         if instruction.name != "texkill" {
             let components = levels.entry(to.register).or_default().iter_mut().zip(0..);
-            components.filter(|(_, at)| to.mask >> at & 1 == 1).for_each(|(old, _)| *old = Some(level));
+            components
+                .filter(|(_, at)| to.mask >> at & 1 == 1)
+                .for_each(|(old, _)| *old = Some(level));
         }
     }
     deepest
@@ -77,7 +109,8 @@ fn dependent_reads(code: &[Instruction]) -> u32 {
 fn broken_rule(profile: Profile, instruction: &Instruction) -> Option<&'static str> {
     let Instruction { name, destination, sources, slots, .. } = instruction;
     let has_two = |file| {
-        let mut read = sources.iter().filter(|of| of.register.0 == file).map(|of| (of.register, of.relative));
+        let mut read =
+            sources.iter().filter(|of| of.register.0 == file).map(|of| (of.register, of.relative));
         read.next().is_some_and(|first| read.any(|other| other != first))
     };
     let (to, is_ps_2) = (destination.filter(|_| *slots > 0)?, profile == Profile::Ps2);
@@ -86,12 +119,29 @@ fn broken_rule(profile: Profile, instruction: &Instruction) -> Option<&'static s
     let rules = [
         (has_two(File::FLOATS) && name != "sincos", "reads two constant registers"),
         (has_two(File::INPUT) || has_two(File::COORDINATE), "reads two input registers"),
-        (!profile.is_model_3() && sources.iter().any(|of| of.absolute), "has a modifier that the profile lacks"),
+        (
+            !profile.is_model_3() && sources.iter().any(|of| of.absolute),
+            "has a modifier that the profile lacks",
+        ),
         (profile == Profile::Vs2 && to.saturate, "has a modifier that the profile lacks"),
-        ((is_macro || instruction.is_texture()) && to.register.0 != File::TEMP, "needs a temporary register for its result"),
-        (is_macro && sources.iter().any(|of| of.register == to.register), "overwrites an operand too early"),
-        (is_ps_2 && instruction.is_texture() && !(to.mask == 15 && sources.iter().all(is_plain)), "has a mask or a swizzle"),
-        (is_ps_2 && to.register.0 != File::TEMP && !(name == "mov" && to.mask == 15 && !to.saturate), "is no plain move to an output"),
+        (
+            (is_macro || instruction.is_texture()) && to.register.0 != File::TEMP,
+            "needs a temporary register for its result",
+        ),
+        (
+            is_macro && sources.iter().any(|of| of.register == to.register),
+            "overwrites an operand too early",
+        ),
+        (
+            is_ps_2 && instruction.is_texture() && !(to.mask == 15 && sources.iter().all(is_plain)),
+            "has a mask or a swizzle",
+        ),
+        (
+            is_ps_2
+                && to.register.0 != File::TEMP
+                && !(name == "mov" && to.mask == 15 && !to.saturate),
+            "is no plain move to an output",
+        ),
     ];
     rules.into_iter().find(|rule| rule.0).map(|rule| rule.1)
 }

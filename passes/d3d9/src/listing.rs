@@ -6,7 +6,8 @@ use nanoshade_bytecode::{Notes, table};
 
 pub fn list(e: &Emitter, code: &[Instruction]) -> String {
     let (mut notes, mut constants) = (Notes::default(), constants(e));
-    let mut parameters: Vec<_> = constants.iter().map(|of| format!("  {}", of.ty.declare(&of.name))).collect();
+    let mut parameters: Vec<_> =
+        constants.iter().map(|of| format!("  {}", of.ty.declare(&of.name))).collect();
     parameters.dedup();
     notes.section("Parameters:", parameters);
     constants.sort_by_key(|constant| (constant.file, constant.registers.start));
@@ -14,7 +15,10 @@ pub fn list(e: &Emitter, code: &[Instruction]) -> String {
         [name.clone(), Register(*file, registers.start).to_string(), registers.len().to_string()]
     };
     if !constants.is_empty() {
-        notes.section("Registers:", table(["Name", "Reg", "Size"], [30, 5, 4], constants.iter().map(row)));
+        notes.section(
+            "Registers:",
+            table(["Name", "Reg", "Size"], [30, 5, 4], constants.iter().map(row)),
+        );
     }
     let (mut text, mut depth) = (format!("{}\n    {}\n", notes.text(), e.profile), 2);
     for instruction in code {
@@ -25,5 +29,8 @@ pub fn list(e: &Emitter, code: &[Instruction]) -> String {
     }
     let (all, for_textures) = crate::limits::slots(code);
     let kinds = format!(" ({for_textures} texture, {} arithmetic)", all - for_textures);
-    format!("{text}\n// approximately {all} instruction slots used{}\n", if for_textures > 0 { &kinds } else { "" })
+    format!(
+        "{text}\n// approximately {all} instruction slots used{}\n",
+        if for_textures > 0 { &kinds } else { "" }
+    )
 }

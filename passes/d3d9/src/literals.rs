@@ -31,13 +31,22 @@ fn fit(mut contents: Contents, wishes: &[Wish]) -> Option<(Contents, Vec<u8>)> {
 
 impl Literals {
     pub fn beside(uniforms: &Uniforms) -> Self {
-        let free = |file| (0..REACH as u32).filter(|&number| !uniforms.has(Register(file, number))).collect();
-        Self { floats: Vec::new(), counts: IndexSet::new(), free: [File::FLOATS, File::INTEGERS].map(free) }
+        let free = |file| {
+            (0..REACH as u32).filter(|&number| !uniforms.has(Register(file, number))).collect()
+        };
+        Self {
+            floats: Vec::new(),
+            counts: IndexSet::new(),
+            free: [File::FLOATS, File::INTEGERS].map(free),
+        }
     }
 
     fn register(&self, file: File, position: usize) -> Register {
         let free = &self.free[usize::from(file == File::INTEGERS)];
-        Register(file, free.get(position).copied().unwrap_or_else(|| (REACH + position - free.len()) as u32))
+        Register(
+            file,
+            free.get(position).copied().unwrap_or_else(|| (REACH + position - free.len()) as u32),
+        )
     }
 
     /// The register that holds all of `wishes` at the least cost, and the component of each.
@@ -45,10 +54,12 @@ impl Literals {
         if wishes.is_empty() {
             return Some((Register(File::FLOATS, 0), Vec::new()));
         }
-        let (end, filled) = (self.floats.len(), |contents: &Contents| contents.iter().flatten().count());
+        let (end, filled) =
+            (self.floats.len(), |contents: &Contents| contents.iter().flatten().count());
         let attempt = |at: usize| {
             let old = self.floats.get(at).copied().unwrap_or_default();
-            fit(old, wishes).map(|(new, components)| (filled(&new) - filled(&old), at, new, components))
+            fit(old, wishes)
+                .map(|(new, components)| (filled(&new) - filled(&old), at, new, components))
         };
         let candidates = (0..end.min(REACH)).chain([end.saturating_sub(1), end]);
         let (_, at, contents, components) = candidates.filter_map(attempt).min()?;
@@ -60,10 +71,13 @@ impl Literals {
     /// A register of just these floats.
     pub fn whole(&mut self, floats: [f32; 4]) -> Register {
         let contents = floats.map(|float| Some(float.to_bits()));
-        let at = self.floats.iter().take(REACH).position(|&known| known == contents).unwrap_or_else(|| {
-            self.floats.push(contents);
-            self.floats.len() - 1
-        });
+        let at =
+            self.floats.iter().take(REACH).position(|&known| known == contents).unwrap_or_else(
+                || {
+                    self.floats.push(contents);
+                    self.floats.len() - 1
+                },
+            );
         self.register(File::FLOATS, at)
     }
 
@@ -75,13 +89,18 @@ impl Literals {
 
     pub fn definitions(&self) -> Vec<Instruction> {
         let floats = self.floats.iter().enumerate().map(|(at, contents)| {
-            let value = |bits: Option<u32>| (bits.unwrap_or(0), f32::from_bits(bits.unwrap_or(0)).to_string());
+            let value = |bits: Option<u32>| {
+                (bits.unwrap_or(0), f32::from_bits(bits.unwrap_or(0)).to_string())
+            };
             let definition = Instruction::new("def", 81, 0).to(self.register(File::FLOATS, at));
             Instruction { values: contents.map(value).into(), ..definition }
         });
         let counts = self.counts.iter().enumerate().map(|(at, &rounds)| {
             let definition = Instruction::new("defi", 48, 0).to(self.register(File::INTEGERS, at));
-            Instruction { values: [rounds, 0, 0, 0].map(|word| (word, word.to_string())).into(), ..definition }
+            Instruction {
+                values: [rounds, 0, 0, 0].map(|word| (word, word.to_string())).into(),
+                ..definition
+            }
         });
         floats.chain(counts).collect()
     }

@@ -1,11 +1,11 @@
 //! Samplers, their registers, and the instructions that read them.
 //!
 //! A sampler of Direct3D 9 has its texture, so each pair of a separate sampler and texture becomes
-//! one, called `sampler+texture`.
+//! one, called `sampler+texture`. With an array of textures, it is an array.
 
 use crate::code::UNSWIZZLED;
 use crate::internal::*;
-use crate::uniforms::{claim, lowest_free, overlap};
+use crate::uniforms::{lowest_free, overlap};
 use indexmap::IndexMap;
 use nanoshade_bytecode::origin;
 use std::cmp::Reverse;
@@ -15,6 +15,7 @@ use std::ops::Range;
 /// One declaration, which may be an array.
 pub struct Entry {
     var: Var,
+    wish: Option<u32>,
     pub name: String,
     pub length: u32,
     /// The shape of each element that is used.
@@ -22,14 +23,14 @@ pub struct Entry {
     pub registers: Range<u32>,
 }
 
-/// The declaration of a sampler, and the texture and its element if that is separate.
+/// The declaration of a sampler, and if its texture is separate, that and the element of the sampler.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key(std::result::Result<u32, Var>, Option<(Var, u32)>);
 
 pub struct Samplers(IndexMap<Key, Entry>);
 
 fn claim_of(p: &dyn Program, var: Var) -> Option<Claim> {
-    claim(&p.variable_as::<Resource>(var)?.qualifiers)
+    Claim::first(&p.variable_as::<Resource>(var)?.qualifiers)
 }
 
 /// The sampler's variable, its key and its element, if no index is computed.
@@ -40,38 +41,68 @@ fn identify(p: &dyn Program, texture: Value) -> Option<(Var, Key, u32)> {
     };
     let (sampler, image) = (element(|pair| pair.sampler)?, element(|pair| pair.image)?);
     let (var, claim) = (sampler.0, claim_of(p, sampler.0));
-    let key = Key(claim.map(|claim| claim.group).ok_or(var), (image.0 != var).then_some(image));
-    Some((var, key, claim.map_or(0, |claim| claim.first).saturating_add(sampler.1)))
+    let (group, own) = (
+        claim.map(|claim| claim.group).ok_or(var),
+        claim.map_or(0, |claim| claim.first).saturating_add(sampler.1),
+    );
+    Some(if image.0 == var {
+        (var, Key(group, None), own)
+    } else {
+        (var, Key(group, Some((image.0, own))), image.1)
+    })
 }
 
 impl Entry {
     fn new(p: &dyn Program, var: Var, Key(_, texture): Key) -> Self {
-        let length = |var| p.type_as::<Descriptors>(p.type_at(var)).and_then(|array| array.length.count());
+        let length =
+            |var| p.type_as::<Descriptors>(p.type_at(var)).and_then(|array| array.length.count());
         let mut name = p.name(var).split(['[', '.']).next().unwrap_or_default().to_owned();
+        let (mut count, mut wish) = (
+            claim_of(p, var).map(|claim| claim.size).or(length(var)),
+            claim_of(p, var).and_then(|claim| claim.wish),
+        );
         if let Some((texture, element)) = texture {
+            name.extend((element > 0).then(|| format!("[{element}]")));
             name += &format!("+{}", p.name(texture));
-            name.extend(length(texture).map(|_| format!("[{element}]")));
+            (count, wish) = (length(texture), wish.map(|first| first.saturating_add(element)));
         }
-        let length = claim_of(p, var).map(|claim| claim.size).or(length(var)).unwrap_or(1);
-        Self { var, name, length, shapes: BTreeMap::new(), registers: 0..0 }
+        Self {
+            var,
+            name,
+            wish,
+            length: count.unwrap_or(1),
+            shapes: BTreeMap::new(),
+            registers: 0..0,
+        }
     }
 }
 
 impl Samplers {
     pub fn of(p: &dyn Program, profile: Profile) -> Result<Self> {
         let (mut samples, mut all) = (Vec::new(), IndexMap::new());
-        p.walk(p.function(p.entry()).body, &mut |inst| samples.extend(p.op(inst).to::<Sample>().map(|of| (inst, of.texture))));
+        p.walk(p.function(p.entry()).body, &mut |inst| {
+            samples.extend(p.op(inst).to::<Sample>().map(|of| (inst, of.texture)))
+        });
         for (inst, texture) in samples {
             let refusal = |message: &str| Diagnostic::error(p.span(inst), message);
-            let (var, key, element) = identify(p, texture).ok_or(refusal("Direct3D 9 needs a constant index into samplers"))?;
-            let image = p.type_as::<SampledImage>(p.type_of(texture)).and_then(|pair| p.type_as::<Image>(pair.image));
-            let shape = image.filter(|image| !image.arrayed && image.scalar == Scalar::F32).map(|image| image.dimension);
-            let shape = shape.ok_or(refusal("textures of integers, and arrayed ones, need shader model 4"))?;
+            let (var, key, element) = identify(p, texture)
+                .ok_or(refusal("Direct3D 9 needs a constant index into samplers"))?;
+            let image = p
+                .type_as::<SampledImage>(p.type_of(texture))
+                .and_then(|pair| p.type_as::<Image>(pair.image));
+            let shape = image
+                .filter(|image| !image.arrayed && image.scalar == Scalar::F32)
+                .map(|image| image.dimension);
+            let shape = shape
+                .ok_or(refusal("textures of integers, and arrayed ones, need shader model 4"))?;
             let entry: &mut Entry = all.entry(key).or_insert_with(|| Entry::new(p, var, key));
             if element >= entry.length {
                 return Err(refusal(&format!("`{}` is indexed past its end", entry.name)));
             } else if *entry.shapes.entry(element).or_insert(shape) != shape {
-                return Err(refusal(&format!("`{}` samples textures of different shapes", entry.name)));
+                return Err(refusal(&format!(
+                    "`{}` samples textures of different shapes",
+                    entry.name
+                )));
             }
             entry.registers.end = entry.registers.end.max(element + 1);
         }
@@ -82,29 +113,61 @@ impl Samplers {
     /// Those that the source places come first, and then the others from the longest down.
     fn place(&mut self, p: &dyn Program, profile: Profile) -> Result<()> {
         let limit = if profile.is_pixel() { 16 } else { 4 };
-        let needed = self.0.values().fold(0, |sum: u32, entry| sum.saturating_add(entry.registers.end));
+        let needed =
+            self.0.values().fold(0, |sum: u32, entry| sum.saturating_add(entry.registers.end));
         crate::limits::fits(profile, p.function(p.entry()).span, needed, limit, "samplers")?;
-        let wish = |var| claim_of(p, var).filter(|claim| claim.class == RegisterClass::S).and_then(|claim| Some((claim.wish?, claim.size)));
-        let reserved = p.globals().iter().filter_map(|&var| wish(var)).filter(|&(first, _)| first < limit);
-        let reserved = reserved.flat_map(|(first, size)| first..first.saturating_add(size).min(limit));
-        let mut taken: Vec<_> = reserved.collect::<std::collections::BTreeSet<_>>().into_iter().map(|at| at..at + 1).collect();
+        let wish = |var| {
+            claim_of(p, var)
+                .filter(|claim| claim.class == RegisterClass::S)
+                .and_then(|claim| Some((claim.wish?, claim.size)))
+        };
+        let reserved =
+            p.globals().iter().filter_map(|&var| wish(var)).filter(|&(first, _)| first < limit);
+        let reserved =
+            reserved.flat_map(|(first, size)| first..first.saturating_add(size).min(limit));
+        let mut taken: Vec<_> = reserved
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .map(|at| at..at + 1)
+            .collect();
         self.0.sort_by_cached_key(|key, entry| {
-            (wish(entry.var).is_none(), Reverse(entry.registers.end), key.1.is_none(), p.declared_at(entry.var))
+            (
+                entry.wish.is_none(),
+                Reverse(entry.registers.end),
+                key.1.is_none(),
+                p.declared_at(entry.var),
+            )
         });
         let mut placed = Vec::new();
         for entry in self.0.values_mut() {
             let (count, span) = (entry.registers.end, p.declared_at(entry.var));
             let from = |first: u32| first..first.saturating_add(count);
             // In GLSL a binding of set 0 is its register, if that is free.
-            let binding = p.variable_as::<Resource>(entry.var).filter(|of| of.binding.set == 0 && of.qualifiers.is_empty());
-            let preferred = binding.map(|of| from(of.binding.binding)).filter(|own| own.end <= limit && !taken.iter().any(|other| overlap(own, other)));
-            let wished = wish(entry.var).map(|(first, _)| from(first));
-            entry.registers = wished.or(preferred).unwrap_or_else(|| lowest_free(&taken, count));
+            let binding = p
+                .variable_as::<Resource>(entry.var)
+                .filter(|of| of.binding.set == 0 && of.qualifiers.is_empty());
+            let preferred = binding
+                .map(|of| from(of.binding.binding))
+                .filter(|own| own.end <= limit && !taken.iter().any(|other| overlap(own, other)));
+            if entry.wish.is_none() && claim_of(p, entry.var).is_some_and(|claim| claim.needs_wish)
+            {
+                return Err(Diagnostic::error(
+                    span,
+                    format!("`{}` is placed by hand, so it needs a `s` register", entry.name),
+                ));
+            }
+            entry.registers =
+                entry.wish.map(from).or(preferred).unwrap_or_else(|| lowest_free(&taken, count));
             crate::limits::fits(profile, span, entry.registers.end, limit, "samplers")?;
             if placed.iter().any(|other| overlap(other, &entry.registers)) {
-                return Err(Diagnostic::error(span, format!("`{}` is in a `s` register that is already used", entry.name)));
+                return Err(Diagnostic::error(
+                    span,
+                    format!("`{}` is in a `s` register that is already used", entry.name),
+                ));
             }
-            [&mut taken, &mut placed].into_iter().for_each(|ranges| ranges.push(entry.registers.clone()));
+            [&mut taken, &mut placed]
+                .into_iter()
+                .for_each(|ranges| ranges.push(entry.registers.clone()));
         }
         self.0.sort_by_key(|_, entry| entry.registers.start);
         Ok(())
@@ -123,22 +186,29 @@ impl Samplers {
             };
             Instruction::declaration(suffix, number << 27, Register(File::SAMPLER, first + element))
         };
-        self.entries().flat_map(|entry| entry.shapes.iter().map(|used| declare(entry.registers.start, used))).collect()
+        self.entries()
+            .flat_map(|entry| entry.shapes.iter().map(|used| declare(entry.registers.start, used)))
+            .collect()
     }
 }
 
 instruction!(Sample, |e, sample| {
-    let &Sample { texture, coordinate, compare, bias, lod, dx, dy, offset, min_lod, projective } = sample;
+    let &Sample { texture, coordinate, compare, bias, lod, dx, dy, offset, min_lod, projective } =
+        sample;
     let (name, opcode, slots) = match (bias, lod, dx) {
         _ if projective => return Err(e.ill_formed("a sample is still projective")),
         _ if compare.or(offset).or(min_lod).is_some() => {
-            return Err(e.error("a sample with a comparison, an offset or a least level needs shader model 4"));
+            return Err(e.error(
+                "a sample with a comparison, an offset or a least level needs shader model 4",
+            ));
         }
         _ if !sample.is_implicit() && e.profile == Profile::Ps2 => {
             return Err(e.error("a sample with a level or with gradients needs shader model 3"));
         }
         (_, Some(_), _) => ("texldl", 95, 2),
-        _ if !e.profile.is_pixel() => return Err(e.error("a vertex shader of Direct3D 9 can only sample at a given level")),
+        _ if !e.profile.is_pixel() => {
+            return Err(e.error("a vertex shader of Direct3D 9 can only sample at a given level"));
+        }
         (Some(_), ..) => ("texldb", 66 | 2 << 16, if e.profile.is_model_3() { 6 } else { 1 }),
         (.., Some(_)) => ("texldd", 93, 3),
         _ => ("texld", 66, 1),
@@ -156,8 +226,13 @@ instruction!(Sample, |e, sample| {
     if sample.is_implicit() {
         e.allow_gradient(&sources[0])?;
     }
-    let found = identify(e.p, texture).and_then(|(_, key, element)| Some(e.samplers.0.get(&key)?.registers.start + element));
-    sources.insert(1, Register(File::SAMPLER, found.ok_or_else(|| e.ill_formed("a sampler has no register"))?).into());
+    let found = identify(e.p, texture)
+        .and_then(|(_, key, element)| Some(e.samplers.0.get(&key)?.registers.start + element));
+    sources.insert(
+        1,
+        Register(File::SAMPLER, found.ok_or_else(|| e.ill_formed("a sampler has no register"))?)
+            .into(),
+    );
     e.push(Instruction::new(name, opcode, slots).to(destination).of(sources));
     Ok(())
 });

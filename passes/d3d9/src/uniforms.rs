@@ -26,11 +26,6 @@ pub struct Uniforms<'a> {
     pushed: Option<Var>,
 }
 
-/// What a variable asks of the first set that it may be in.
-pub fn claim(qualifiers: &[Qualifier]) -> Option<Claim> {
-    qualifiers.iter().find_map(|said| if let Qualifier::Claim(claim) = *said { Some(claim) } else { None })
-}
-
 /// The lowest `count` registers in a row that are in none of `taken`.
 pub fn lowest_free(taken: &[Range<u32>], count: u32) -> Range<u32> {
     let from = |start: u32| start..start.saturating_add(count);
@@ -51,7 +46,12 @@ fn components_before(ty: &Type, byte: u32) -> u32 {
             (byte / stride).saturating_mul(all(element)) + components_before(element, byte % stride)
         }
         Type::Struct { members, .. } => {
-            let within = |member: &Member| Some(components_before(&member.ty, byte.checked_sub(member.offset)?).min(all(&member.ty)));
+            let within = |member: &Member| {
+                Some(
+                    components_before(&member.ty, byte.checked_sub(member.offset)?)
+                        .min(all(&member.ty)),
+                )
+            };
             members.iter().filter_map(within).sum()
         }
         Type::Matrix { columns, rows, row_major, .. } => {
@@ -64,7 +64,9 @@ fn components_before(ty: &Type, byte: u32) -> u32 {
 impl Uniform<'_> {
     /// Which of its registers has a byte. A `b` register holds one `bool`.
     pub fn row(&self, byte: u32) -> u32 {
-        self.member.filter(|_| self.file == File::BOOLS).map_or(byte / 16, |member| components_before(&member.ty, byte))
+        self.member
+            .filter(|_| self.file == File::BOOLS)
+            .map_or(byte / 16, |member| components_before(&member.ty, byte))
     }
 
     /// How many registers all of it would take.
@@ -75,17 +77,27 @@ impl Uniform<'_> {
 
 impl<'a> Uniforms<'a> {
     pub fn of(p: &'a dyn Program, reflection: &'a Reflection) -> Result<Self> {
-        let blocks = reflection.resources.iter().filter_map(|of| Some(((of.set, of.binding, &*of.name), of.kind.block()?)));
+        let blocks = reflection
+            .resources
+            .iter()
+            .filter_map(|of| Some(((of.set, of.binding, &*of.name), of.kind.block()?)));
         let blocks: FxHashMap<_, _> = blocks.collect();
         let mut uniforms = Self { all: Vec::new(), positions: FxHashMap::default(), pushed: None };
         for &var in p.globals() {
             let Some(Buffer { kind, qualifiers, .. }) = p.variable_as(var) else { continue };
             let block = match *kind {
-                BufferKind::Uniform(Binding { set, binding }) => blocks.get(&(set, binding, p.name(var))).copied(),
-                BufferKind::PushConstants => reflection.push_constants.as_ref().inspect(|_| uniforms.pushed = Some(var)),
+                BufferKind::Uniform(Binding { set, binding }) => {
+                    blocks.get(&(set, binding, p.name(var))).copied()
+                }
+                BufferKind::PushConstants => {
+                    reflection.push_constants.as_ref().inspect(|_| uniforms.pushed = Some(var))
+                }
                 BufferKind::Storage(_) => None,
             };
-            let (Some(block), class) = (block, claim(qualifiers).map(|claim| claim.class)) else { continue };
+            let (Some(block), class) = (block, Claim::first(qualifiers).map(|claim| claim.class))
+            else {
+                continue;
+            };
             let (file, member) = match class {
                 Some(RegisterClass::Floats) => (File::FLOATS, block.members.first()),
                 Some(RegisterClass::Integers) => (File::INTEGERS, block.members.first()),
@@ -101,19 +113,27 @@ impl<'a> Uniforms<'a> {
 
     /// The byte that a read starts at, if its index is zero.
     fn byte(&self, var: Var, base: u32, lane: u8) -> u32 {
-        base.saturating_mul(if self.pushed == Some(var) { 4 } else { 16 }).saturating_add(4 * u32::from(lane))
+        base.saturating_mul(if self.pushed == Some(var) { 4 } else { 16 })
+            .saturating_add(4 * u32::from(lane))
     }
 
     fn measure(&mut self, p: &dyn Program) -> Result<()> {
         let mut reads = Vec::new();
         p.walk(p.function(p.entry()).body, &mut |inst| {
-            reads.extend(p.op(inst).to::<Read>().and_then(|read| Some((inst, parts(p, read.place)?, read.lanes[0]))));
+            reads.extend(
+                p.op(inst)
+                    .to::<Read>()
+                    .and_then(|read| Some((inst, parts(p, read.place)?, read.lanes[0]))),
+            );
         });
         for (inst, (var, indices), lane) in reads {
             let Some(&at) = self.positions.get(&var) else { continue };
-            let refuse = |fault| Err(Diagnostic::error(p.span(inst), format!("`{}` {fault}", p.name(var))));
+            let refuse =
+                |fault| Err(Diagnostic::error(p.span(inst), format!("`{}` {fault}", p.name(var))));
             let (size, count) = match indices[..] {
-                [Index { base, plus: None }] => (self.all[at].size(), self.all[at].row(self.byte(var, base, lane)) + 1),
+                [Index { base, plus: None }] => {
+                    (self.all[at].size(), self.all[at].row(self.byte(var, base, lane)) + 1)
+                }
                 [_] if self.pushed != Some(var) => (0, self.all[at].size()),
                 _ => return refuse("cannot be indexed like this in Direct3D 9"),
             };
@@ -127,30 +147,53 @@ impl<'a> Uniforms<'a> {
 
     fn place(&mut self, p: &dyn Program) -> Result<()> {
         let claims = |var| p.variable_as::<Buffer>(var).into_iter().flat_map(|of| &of.qualifiers);
-        let wish = |var| p.variable_as::<Buffer>(var).and_then(|of| claim(&of.qualifiers)?.wish);
+        let wish =
+            |var| p.variable_as::<Buffer>(var).and_then(|of| Claim::first(&of.qualifiers)?.wish);
         let mut reserved = FxHashMap::<_, Vec<_>>::default();
         for uniform in &self.all {
             for said in claims(uniform.var) {
-                let Qualifier::Claim(Claim { class, wish: Some(first), .. }) = *said else { continue };
+                let Qualifier::Claim(Claim { class, wish: Some(first), .. }) = *said else {
+                    continue;
+                };
                 let file = match class {
                     RegisterClass::Integers => File::INTEGERS,
                     RegisterClass::Bools => File::BOOLS,
                     _ => File::FLOATS,
                 };
                 let size = Uniform { file, registers: 0..0, ..*uniform }.size();
-                reserved.entry(file).or_default().push(first.min(MOST)..first.saturating_add(size).min(MOST));
+                reserved
+                    .entry(file)
+                    .or_default()
+                    .push(first.min(MOST)..first.saturating_add(size).min(MOST));
             }
         }
         reserved.values_mut().for_each(merge);
-        let mut used: Vec<_> = self.all.iter_mut().filter(|uniform| !uniform.registers.is_empty()).collect();
-        used.sort_by_key(|uniform| (wish(uniform.var).is_none(), Reverse(uniform.registers.end), p.declared_at(uniform.var)));
+        let mut used: Vec<_> =
+            self.all.iter_mut().filter(|uniform| !uniform.registers.is_empty()).collect();
+        used.sort_by_key(|uniform| {
+            (
+                wish(uniform.var).is_none(),
+                Reverse(uniform.registers.end),
+                p.declared_at(uniform.var),
+            )
+        });
         let mut placed = FxHashMap::<_, Vec<_>>::default();
         for uniform in used {
             let (var, count, letter) = (uniform.var, uniform.registers.end, uniform.file.0);
-            let refuse = |fault: String| Err(Diagnostic::error(p.declared_at(var), format!("`{}` {fault}", p.name(var))));
-            let (taken, placed) = (reserved.entry(uniform.file).or_default(), placed.entry(uniform.file).or_default());
-            uniform.registers = wish(var).map_or_else(|| lowest_free(taken, count), |first| first..first.saturating_add(count));
-            if wish(var).is_none() && claims(var).any(|said| matches!(said, Qualifier::Claim(of) if of.needs_wish)) {
+            let refuse = |fault: String| {
+                Err(Diagnostic::error(p.declared_at(var), format!("`{}` {fault}", p.name(var))))
+            };
+            let (taken, placed) = (
+                reserved.entry(uniform.file).or_default(),
+                placed.entry(uniform.file).or_default(),
+            );
+            uniform.registers = wish(var).map_or_else(
+                || lowest_free(taken, count),
+                |first| first..first.saturating_add(count),
+            );
+            if wish(var).is_none()
+                && claims(var).any(|said| matches!(said, Qualifier::Claim(of) if of.needs_wish))
+            {
                 return refuse(format!("is placed by hand, so it needs a `{letter}` register"));
             } else if placed.iter().any(|other| overlap(other, &uniform.registers)) {
                 return refuse(format!("is in a `{letter}` register that is already used"));
@@ -172,9 +215,15 @@ impl<'a> Uniforms<'a> {
     }
 
     /// The register and components of some lanes of a variable, if that is a uniform.
-    pub fn locate(&self, var: Var, indices: &[Index], lanes: &[u8]) -> Option<(Register, List<u8>)> {
+    pub fn locate(
+        &self,
+        var: Var,
+        indices: &[Index],
+        lanes: &[u8],
+    ) -> Option<(Register, List<u8>)> {
         let (uniform, base) = (&self.all[*self.positions.get(&var)?], indices.first()?.base);
-        let number = uniform.registers.start.saturating_add(uniform.row(self.byte(var, base, lanes[0])));
+        let number =
+            uniform.registers.start.saturating_add(uniform.row(self.byte(var, base, lanes[0])));
         let components = lanes.iter().map(|&lane| (self.byte(var, base, lane) / 4 % 4) as u8);
         Some((Register(uniform.file, number), components.collect()))
     }

@@ -78,6 +78,9 @@ impl Definitions {
                 if image.multisampled { 0 } else { !0 },
                 3 << 2,
             ),
+            Kind::Words(Some(stride)) if let Some(role) = bound.counter => {
+                (if role == Role::Counter { 11 } else { 9 }, MIXED, 1, stride, 0)
+            }
             Kind::Words(Some(stride)) => (5 + is_uav, MIXED, 1, stride, 0),
             Kind::Words(None) => (7 + is_uav, MIXED, 1, 0, 0),
         };
@@ -111,7 +114,8 @@ impl Definitions {
                 }
                 ty => (&*member.name, ty, is_used(bound, member)),
             };
-            let (name, description) = (self.chunk.string(name), Description::of_type(ty, member.is_bool));
+            let (name, description) =
+                (self.chunk.string(name), Description::of_type(ty, member.is_bool));
             let (ty, initial) =
                 (self.ty(&description), self.initial(block, member.offset, description.size));
             let words = [

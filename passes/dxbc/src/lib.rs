@@ -80,7 +80,10 @@ pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Bytec
     let visit = |inst, emitter: &mut Emitter| I::visit(module, inst, emitter);
     let mut emitter = Emitter::new(module, &module.header, &visit, options)?;
     let code = emitter.program()?;
-    Ok(Bytecode { bytes: container::build(&emitter, &code), listing: listing::list(&emitter, &code) })
+    Ok(Bytecode {
+        bytes: container::build(&emitter, &code),
+        listing: listing::list(&emitter, &code),
+    })
 }
 
 /// Says how to emit an instruction.

@@ -95,7 +95,9 @@ fn element(element: &Element) -> [String; 7] {
         SYSTEM_VALUES[element.system.map_or(0, |system| system.number) as usize]
     };
     let register = if element.register == !0 { "N/A".into() } else { element.register.to_string() };
-    let format = Description::of_type(&nanoshade_reflect::Type::Scalar { scalar: element.scalar }, false).name;
+    let format =
+        Description::of_type(&nanoshade_reflect::Type::Scalar { scalar: element.scalar }, false)
+            .name;
     [
         name.clone(),
         index.to_string(),

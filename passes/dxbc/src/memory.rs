@@ -46,6 +46,22 @@ impl Emitter<'_> {
         Ok((0..position.lanes()).map(|lane| position.lane(lane)).collect())
     }
 
+    /// Steps a buffer's counter up or down, and gives its old value.
+    fn count(&mut self, buffer: Var, step: Value) -> Result<()> {
+        let (to, view) = (self.destination()?.operand, self.view(buffer, &[])?);
+        if self.scalar(step)? == Operand::word(1) {
+            self.add("imm_atomic_alloc", 178, [to, view]);
+            return Ok(());
+        }
+        let Selection::Mask(mask) = to.selection else {
+            return Err(self.ill_formed("a count goes nowhere"));
+        };
+        let new = to.clone().with(Selection::One(mask.trailing_zeros() as u8));
+        self.add("imm_atomic_consume", 179, [to.clone(), view]);
+        self.add("iadd", 30, [to, new, Operand::word(1)]);
+        Ok(())
+    }
+
     /// An atomic on a buffer, on shared memory or on an image.
     pub(crate) fn atomic(
         &mut self,
@@ -103,6 +119,9 @@ instruction!(StoreWords, |e, &StoreWords { ref address, value }| {
 });
 
 instruction!(AtomicWord, |e, &AtomicWord { op, address, value, comparator }| {
+    if let Some(&buffer) = e.p.root(address.memory).and_then(|var| e.resources.counted.get(&var)) {
+        return e.count(buffer, value);
+    }
     let memory = e.memory(address.memory)?;
     e.atomic(op, memory, address.position, value, comparator)
 });

@@ -120,7 +120,8 @@ impl Emitter<'_> {
 
     /// The variable of a place, and its indices.
     pub(crate) fn parts(&self, place: Place) -> Result<(Var, List<Index>)> {
-        nanoshade_bytecode::parts(self.p, place).ok_or_else(|| self.ill_formed("a place is in no variable"))
+        nanoshade_bytecode::parts(self.p, place)
+            .ok_or_else(|| self.ill_formed("a place is in no variable"))
     }
 
     pub(crate) fn subscript(&mut self, Index { base, plus }: Index) -> Result<Subscript> {

@@ -26,6 +26,8 @@ pub struct Bound<'a> {
     /// Whether the source chose its register.
     pub is_placed: bool,
     is_coherent: bool,
+    /// The kind of its counter, if the code uses one.
+    pub counter: Option<Role>,
     pub members: Option<&'a Members>,
     pub usage: Usage,
 }
@@ -46,6 +48,8 @@ pub struct Usage {
 pub struct Resources<'a> {
     pub all: Vec<Bound<'a>>,
     positions: FxHashMap<(Var, File), usize>,
+    /// The buffer of each counter.
+    pub counted: FxHashMap<Var, Var>,
 }
 
 const FILES: [File; 4] = [File::SAMPLER, File::RESOURCE, File::UAV, File::CONSTANTS];
@@ -58,6 +62,11 @@ fn slots(file: File) -> (u32, &'static str) {
         File::UAV => (8, "writable textures and buffers"),
         _ => (14, "constant buffers"),
     }
+}
+
+fn claim(p: &dyn Program, var: Var) -> Option<Claim> {
+    let buffer = p.variable_as::<Buffer>(var).map(|of| &of.qualifiers);
+    Claim::first(buffer.or(p.variable_as::<Resource>(var).map(|of| &of.qualifiers))?)
 }
 
 /// The registers that a variable needs. GLSL's storage blocks are all writable views.
@@ -87,10 +96,27 @@ impl<'a> Resources<'a> {
         p.walk(p.function(p.entry()).body, &mut |inst| {
             p.op(inst).visit(&mut |id| named.extend(id.var()))
         });
+        let claims = p.globals().iter().filter_map(|&var| Some((var, claim(p, var)?)));
+        let counters =
+            claims.clone().filter(|(var, claim)| claim.role.counts() && named.contains(var));
+        let counters: FxHashMap<_, _> =
+            counters.map(|(var, claim)| (claim.group, (var, claim.role))).collect();
+        let counter = |var| {
+            claim(p, var)
+                .filter(|claim| claim.role == Role::Own)
+                .and_then(|claim| counters.get(&claim.group))
+        };
+        let counted: FxHashMap<_, _> =
+            claims.filter_map(|(var, _)| Some((counter(var)?.0, var))).collect();
         let mut all = Vec::new();
-        for &var in p.globals().iter().filter(|var| named.contains(var)) {
+        for &var in p.globals().iter().filter(|&&var| {
+            named.contains(&var) && !counted.contains_key(&var) || counter(var).is_some()
+        }) {
             for (file, kind) in kinds(p, var, options) {
-                all.push(Bound::new(p, var, file, kind, options)?);
+                all.push(Bound {
+                    counter: counter(var).map(|&(_, role)| role),
+                    ..Bound::new(p, var, file, kind, options)?
+                });
             }
         }
         crate::numbering::assign(p, &mut all, options);
@@ -98,7 +124,7 @@ impl<'a> Resources<'a> {
         all.iter().try_for_each(|bound| bound.check(p, options))?;
         let positions =
             all.iter().enumerate().map(|(at, bound)| ((bound.var, bound.file), at)).collect();
-        Ok(Self { all, positions })
+        Ok(Self { all, positions, counted })
     }
 
     fn find(&mut self, var: Var, file: File) -> Option<&mut Bound<'a>> {
@@ -207,14 +233,6 @@ impl<'a> Bound<'a> {
         let qualifiers = buffer
             .map(|of| &of.qualifiers)
             .or(p.variable_as::<Resource>(var).map(|of| &of.qualifiers));
-        let claim = qualifiers.into_iter().flatten().find_map(|said| match said {
-            Qualifier::Claim(claim) => Some(claim),
-            _ => None,
-        });
-        if claim.is_some_and(|claim| claim.role == Role::Counter) {
-            let message = format!("`{name}`: a buffer's counter is not supported on Direct3D");
-            return Err(Diagnostic::error(p.declared_at(var), message));
-        }
         Ok(Self {
             var,
             name: members
@@ -225,7 +243,8 @@ impl<'a> Bound<'a> {
             file,
             first: 0,
             count: count.ok_or_else(unbounded)?,
-            is_placed: claim.is_some_and(|claim| claim.wish.is_some()),
+            is_placed: claim(p, var).is_some_and(|claim| claim.wish.is_some()),
+            counter: None,
             is_coherent: qualifiers.is_some_and(|all| all.contains(&Qualifier::Coherent)),
             members,
             usage: Usage::default(),
@@ -303,8 +322,14 @@ impl<'a> Bound<'a> {
             ),
             Kind::Words(Some(stride)) => {
                 let opcode = if is_uav { 158 } else { 162 };
-                Instruction::new(format!("{view}_structured{suffix}"), opcode | flag, [operand])
-                    .with_numbers(&[stride])
+                let (order, keeps_order) =
+                    if self.counter == Some(Role::Counter) { ("_opc", 1 << 23) } else { ("", 0) };
+                Instruction::new(
+                    format!("{view}_structured{suffix}{order}"),
+                    opcode | flag | keeps_order,
+                    [operand],
+                )
+                .with_numbers(&[stride])
             }
             Kind::Image(image) => {
                 let ((shape, number, _), (scalar, code)) = (dimension(image), texel(image));

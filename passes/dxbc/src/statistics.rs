@@ -1,7 +1,7 @@
 //! The `STAT` chunk: how many instructions there are of each kind.
 
-use nanoshade_bytecode::Chunk;
 use crate::internal::*;
+use nanoshade_bytecode::Chunk;
 
 /// The word that counts an instruction, by its name.
 fn counter(name: &str) -> Option<usize> {

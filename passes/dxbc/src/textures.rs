@@ -7,7 +7,8 @@ const ALL: [u8; 4] = [0, 1, 2, 3];
 
 impl Emitter<'_> {
     fn origin(&self, handle: Value, part: fn(&Combine) -> Value) -> Result<(Var, List<Index>)> {
-        nanoshade_bytecode::origin(self.p, handle, part).ok_or_else(|| self.ill_formed("a texture is in no register"))
+        nanoshade_bytecode::origin(self.p, handle, part)
+            .ok_or_else(|| self.error("this texture or sampler is never set"))
     }
 
     fn image(&mut self, handle: Value) -> Result<(Operand, Image)> {

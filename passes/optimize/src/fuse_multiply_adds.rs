@@ -31,10 +31,15 @@ impl Fuser {
             return None;
         };
         p.numeric_of(terms[0]).filter(|ty| ty.scalar == Scalar::F32)?;
-        let mut sides = [0, 1].into_iter().filter(|&side| self.0.users(terms[side].def()).len() == 1);
+        let mut sides =
+            [0, 1].into_iter().filter(|&side| self.0.users(terms[side].def()).len() == 1);
         sides.find_map(|side| {
-            let factors = &p.made_by::<Math>(terms[side]).filter(|math| math.op == Op::Mul)?.operands;
-            Some(([factors[0], factors[1], terms[1 - side]], (*op == Op::Sub).then_some([2, 0][side])))
+            let factors =
+                &p.made_by::<Math>(terms[side]).filter(|math| math.op == Op::Mul)?.operands;
+            Some((
+                [factors[0], factors[1], terms[1 - side]],
+                (*op == Op::Sub).then_some([2, 0][side]),
+            ))
         })
     }
 }

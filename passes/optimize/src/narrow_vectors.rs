@@ -29,7 +29,8 @@ impl<I: Structured> Edit<I> for Narrower {
         }
         let mut operands = Values::new();
         p.op(inst).visit(&mut |id| operands.extend(id.def().map(|def| def.value())));
-        let narrow = |operand| if e.lanes(operand) > 1 { e.swizzle(operand, &kept) } else { operand };
+        let narrow =
+            |operand| if e.lanes(operand) > 1 { e.swizzle(operand, &kept) } else { operand };
         let mut operands = operands.into_iter().map(narrow).collect::<Values>().into_iter();
         let narrowed = e.copy(inst, &mut |id| {
             if let IdMut::Value(value) = id {

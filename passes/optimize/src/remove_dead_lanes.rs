@@ -49,6 +49,7 @@ impl UsedLanes {
         op.to::<Math>().is_some_and(|math| math.op.is_lane_wise())
             || op.to::<Select>().is_some()
             || op.to::<Convert>().is_some()
+            || op.to::<Bitcast>().is_some()
     }
 
     pub fn of(&self, p: &dyn Program, inst: Inst) -> u8 {

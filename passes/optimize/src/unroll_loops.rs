@@ -100,7 +100,8 @@ impl<'a> Unroller<'a> {
                 (Some(of), _) => (&of.initial, of.hint, of.body, of.continuing),
                 (_, of) => of.map(|of| (&of.initial, of.hint, of.body, of.continuing))?,
             };
-        let is_asked = hint == Some(Hint::Flatten) || self.is_chosen.is_some_and(|is_chosen| is_chosen(p, inst));
+        let is_asked = hint == Some(Hint::Flatten)
+            || self.is_chosen.is_some_and(|is_chosen| is_chosen(p, inst));
         if !is_asked && (hint.is_some() || most_rounds(p, inst, 2 * SMALL).is_none()) {
             return None;
         }

@@ -56,7 +56,7 @@ impl Reflection {
                 });
             }
             let (used, registers, is_counter) =
-                (found.used, found.registers.clone(), found.role == Role::Counter);
+                (found.used, found.registers.clone(), found.role.counts());
             kept.push(Resource { used, registers, is_counter, ..resource });
         }
         self.resources = kept;

@@ -54,9 +54,7 @@ fn bound(p: &dyn Program, var: Var) -> Option<&[Qualifier]> {
 }
 
 fn claim_of(p: &dyn Program, var: Var) -> Option<Claim> {
-    bound(p, var)?.iter().find_map(|qualifier| {
-        if let Qualifier::Claim(claim) = qualifier { Some(*claim) } else { None }
-    })
+    Claim::first(bound(p, var)?)
 }
 
 /// Whether any resource of a program claims a register.

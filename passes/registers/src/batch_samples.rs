@@ -38,7 +38,9 @@ fn makers(p: &dyn Program, inst: Inst) -> List<Inst> {
 fn order(p: &dyn Program, body: Block) -> Option<Vec<Inst>> {
     let insts = &p.block(body).insts;
     let batches = batches(p, insts);
-    if batches.iter().flatten().count() <= LEVELS || insts.iter().any(|&inst| !p.blocks_of(inst).is_empty()) {
+    if batches.iter().flatten().count() <= LEVELS
+        || insts.iter().any(|&inst| !p.blocks_of(inst).is_empty())
+    {
         return None;
     }
     // For each instruction, the last batch that it depends on.
@@ -74,10 +76,12 @@ fn order(p: &dyn Program, body: Block) -> Option<Vec<Inst>> {
 fn batches(p: &dyn Program, insts: &[Inst]) -> Vec<Vec<Inst>> {
     let (mut depths, mut levels) = (vec![0; p.inst_count()], BTreeMap::<_, Vec<_>>::new());
     for &inst in insts {
-        let mut depth = makers(p, inst).iter().map(|maker| depths[maker.index()]).max().unwrap_or(0);
+        let mut depth =
+            makers(p, inst).iter().map(|maker| depths[maker.index()]).max().unwrap_or(0);
         if let Some(sample) = p.op(inst).to::<Sample>() {
             let lanes = lanes_of(p, sample.coordinate);
-            let is_input = matches!(lanes[0], Lane::Of(source, _) if p.made_by::<Read>(source).is_some());
+            let is_input =
+                matches!(lanes[0], Lane::Of(source, _) if p.made_by::<Read>(source).is_some());
             depth += usize::from(!is_input);
             levels.entry(depth).or_default().push(inst);
         }
@@ -85,7 +89,8 @@ fn batches(p: &dyn Program, insts: &[Inst]) -> Vec<Vec<Inst>> {
     }
     // The first samples at inputs find all registers unused, and depend on nothing.
     let allowed = LEVELS + usize::from(levels.contains_key(&0));
-    let count = |size: usize| levels.values().map(|level| level.len().div_ceil(size)).sum::<usize>();
+    let count =
+        |size: usize| levels.values().map(|level| level.len().div_ceil(size)).sum::<usize>();
     let size = (1..=11).find(|&size| count(size) <= allowed).unwrap_or(1);
     levels.values().flat_map(|level| level.chunks(size)).map(Vec::from).collect()
 }

@@ -21,6 +21,11 @@ pub fn coalesce_moves<I: Ir + Has<Write> + Has<Read> + Has<Indexed>>(
     })
 }
 
+/// Shader models 4 and 5 can send any result anywhere. But stepping a counter down reads its own.
+pub fn may_redirect_in_dxbc(p: &dyn Program, write: &Write, to: Var, _: &[u8]) -> bool {
+    p.made_by::<AtomicWord>(write.value).is_none() || p.variable_as::<Virtual>(to).is_some()
+}
+
 /// A register that no run-time index chooses.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Register(Var, List<u32>);

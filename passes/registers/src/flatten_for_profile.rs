@@ -14,7 +14,8 @@ needs!(pub Flattenable: Core { IfPhi, Discard, Undef, ElementOf });
 /// `ps_2_0` keeps none, and `vs_2_0` those on a `bool` uniform. Shader model 3 keeps any that is not
 /// nested too deeply and takes no gradient. An `if` that only discards is one instruction.
 pub fn flatten_for_profile<I: Flattenable>(profile: Profile) -> Step<I, I> {
-    let flatten = move |module| Editor::run(module, &mut Flatten { profile, taken: None, depth: 0 });
+    let flatten =
+        move |module| Editor::run(module, &mut Flatten { profile, taken: None, depth: 0 });
     Step::new("flatten_for_profile", flatten).partial()
 }
 
@@ -75,7 +76,8 @@ impl Flatten {
             e.splice(self, side, &[])
         });
         self.taken = outer;
-        let chosen = then.into_iter().zip(otherwise).map(|(one, other)| e.select(condition, one, other));
+        let chosen =
+            then.into_iter().zip(otherwise).map(|(one, other)| e.select(condition, one, other));
         let chosen: Values = chosen.collect();
         e.replace(inst, &chosen);
     }
@@ -87,7 +89,8 @@ impl Flatten {
         // Unless the machine counts, the last test takes a round of its own.
         let limit = Profile::ROUNDS as usize - usize::from(!is_static);
         if rounds > limit {
-            return e.fail(format!("this loop has up to {rounds} rounds, and the limit is {limit}"));
+            return e
+                .fail(format!("this loop has up to {rounds} rounds, and the limit is {limit}"));
         }
         let Some(condition) = self.taken.filter(|_| !is_static) else { return e.keep(self, inst) };
         let made: Values = e.results(inst).map(|def| def.value()).collect();
@@ -109,7 +112,8 @@ impl Flatten {
             let (then, otherwise) = (e.nested(|b| b.emit(Discard)), e.nested(|_| {}));
             e.emit(IfPhi { condition: taken, results: List::new(), hint: None, then, otherwise });
         } else if op.effects().is_observable() {
-            let message = format!("{} cannot do this `{}` inside a branch", self.profile, op.mnemonic());
+            let message =
+                format!("{} cannot do this `{}` inside a branch", self.profile, op.mnemonic());
             e.fail(message);
         } else if let Some(&ElementOf { base, index }) = op.to()
             && e.literal(index).is_none()

@@ -1,6 +1,6 @@
 use crate::internal::*;
 use crate::name_operands::{Lane, lanes_of, pick};
-use nanopass::{Edit, Editor, Id, IdMut, Step};
+use nanopass::{Edit, Editor, Id, IdMut, Operation, Step};
 
 needs!(pub Legalizable: crate::name_operands::Target { Sample });
 
@@ -18,17 +18,39 @@ pub fn legalize_operands<I: Legalizable>(profile: Profile) -> Step<I, I> {
 }
 
 /// Whether an instruction may put its result straight in some components of another register.
-pub fn may_redirect(profile: Profile, p: &dyn Program, write: &Write, to: Var, components: &[u8]) -> bool {
+pub fn may_redirect(
+    profile: Profile,
+    p: &dyn Program,
+    write: &Write,
+    to: Var,
+    components: &[u8],
+) -> bool {
     let Some(op) = p.definition(write.value.def()).map(|inst| p.op(inst)) else { return false };
-    let (is_temporary, stays) = (p.variable_as::<Virtual>(to).is_some(), *components == *write.lanes);
-    let mut reads_it = false;
-    op.visit(&mut |id| reads_it |= id.def().is_some_and(|def| register(p, def.value()) == Some(to)));
+    let (is_temporary, stays) =
+        (p.variable_as::<Virtual>(to).is_some(), *components == *write.lanes);
+    let (mut spoils, is_spoilt) =
+        (false, |value| register(p, value) == Some(to) && is_read_late(p, op, value, components));
+    op.visit(&mut |id| spoils |= id.def().is_some_and(|def| is_spoilt(def.value())));
     match Row::of(op) {
+        _ if spoils => false,
         Some(Row { shape: Shape::SineCosine, .. }) => false,
-        Some(row) if row.is_macro() => is_temporary && !reads_it && (stays || components.len() == 1),
+        Some(row) if row.is_macro() => is_temporary && (stays || components.len() == 1),
         _ if op.to::<Sample>().is_some() => is_temporary && stays,
         _ => profile != Profile::Ps2 || is_temporary && (stays || components.len() == 1),
     }
+}
+
+/// Whether an instruction may read an operand after it has begun to write some components. A macro
+/// does, and so does `cmp` in MojoShader, which takes one component at a time.
+pub fn is_read_late(
+    p: &dyn Program,
+    op: &(dyn Operation + 'static),
+    operand: Value,
+    written: &[u8],
+) -> bool {
+    let is_cmp = op.to::<PixelAlu>().is_some_and(|form| form.op == PixelOp::Cmp);
+    let is_swizzled = || p.made_by::<Read>(operand).is_some_and(|read| *read.lanes != *written);
+    Row::of(op).is_some_and(|row| row.is_macro()) || is_cmp && written.len() > 1 && is_swizzled()
 }
 
 /// The variable that an operand is read from, once SSA is left.
@@ -75,11 +97,16 @@ impl<I: Legalizable> Edit<I> for Legalizer {
             return e.replace(inst, &[joined]);
         }
         let mut operands = Values::new();
-        op.visit(&mut |id| operands.extend(if let Id::Value(value) = id { Some(value) } else { None }));
+        op.visit(&mut |id| {
+            operands.extend(if let Id::Value(value) = id { Some(value) } else { None })
+        });
         let is_whole = |value| is_unswizzled(p, value);
         let (row, sample) = (Row::of(op), op.to::<Sample>().cloned());
         if op.to::<Kill>().is_some() && !(is_whole(operands[0]) && port(p, operands[0]).is_none())
-            || op.to::<Write>().is_some() && self.0 == Profile::Ps2 && p.lanes(operands[0]) > 1 && !is_whole(operands[0])
+            || op.to::<Write>().is_some()
+                && self.0 == Profile::Ps2
+                && p.lanes(operands[0]) > 1
+                && !is_whole(operands[0])
         {
             operands[0] = self.join(e, &operands);
         } else if row.is_some() || sample.is_some() || op.to::<Test>().is_some() {
@@ -113,8 +140,9 @@ impl Legalizer {
         let (mut parts, mut position) = (Values::new(), 0);
         for &value in values {
             let mut left = &all_lanes(b.lanes(value))[..];
-            while let Some(count) =
-                (1..=left.len()).rev().find(|&count| self.fits(b.program(), value, position, &left[..count]))
+            while let Some(count) = (1..=left.len())
+                .rev()
+                .find(|&count| self.fits(b.program(), value, position, &left[..count]))
             {
                 parts.push(pick(b, value, &left[..count], None));
                 (left, position) = (&left[count..], position + count as u8);
@@ -124,13 +152,22 @@ impl Legalizer {
     }
 
     /// A bias or a level goes in the fourth component of the coordinate's register.
-    fn gather_coordinate<I: Legalizable>(&self, b: &mut Builder<I>, sample: &Sample, operands: &mut [Value]) {
+    fn gather_coordinate<I: Legalizable>(
+        &self,
+        b: &mut Builder<I>,
+        sample: &Sample,
+        operands: &mut [Value],
+    ) {
         let (p, coordinate, extra) = (b.program(), sample.coordinate, sample.bias.or(sample.lod));
-        let source = |value| if let Lane::Of(source, _) = lanes_of(p, value)[0] { Some(source) } else { None };
+        let source = |value| {
+            if let Lane::Of(source, _) = lanes_of(p, value)[0] { Some(source) } else { None }
+        };
         let is_beside = |extra| source(extra).is_some() && source(extra) == source(coordinate);
         let is_ready = match (self.0, port(p, coordinate)) {
             (Profile::Ps2, Some(Port::Input(var, _))) if is_colour(p, var) => false,
-            (Profile::Ps2, None | Some(Port::Input(..))) => is_unswizzled(p, coordinate) && extra.is_none(),
+            (Profile::Ps2, None | Some(Port::Input(..))) => {
+                is_unswizzled(p, coordinate) && extra.is_none()
+            }
             (Profile::Ps2, _) => false,
             _ => extra.is_none_or(is_beside),
         };
@@ -173,7 +210,8 @@ impl Legalizer {
             let (p, operand) = (b.program(), operands[at]);
             let Some(own) = port(p, operand) else { continue };
             let is_input = |port: &Port| matches!(port, Port::Input(..));
-            let rivals: Vec<_> = taken.iter().filter(|rival| is_input(&rival.0) == is_input(&own)).collect();
+            let rivals: Vec<_> =
+                taken.iter().filter(|rival| is_input(&rival.0) == is_input(&own)).collect();
             let reads = match (self.0, is_input(&own)) {
                 (Profile::Ps2, true) => 1,
                 (Profile::Ps2 | Profile::Vs2, false) => 2,
@@ -209,6 +247,7 @@ impl Legalizer {
 }
 
 fn is_colour(p: &dyn Program, var: Var) -> bool {
-    let mut decorations = p.variable_as::<Varying>(var).into_iter().flat_map(|of| &of.port.decorations);
+    let mut decorations =
+        p.variable_as::<Varying>(var).into_iter().flat_map(|of| &of.port.decorations);
     decorations.any(|said| matches!(said, Decoration::Semantic(name) if name.starts_with("COLOR")))
 }

@@ -22,7 +22,7 @@ mod transpose_products;
 pub use address_memory::AddressMemory;
 pub use allocate_registers::AllocateRegisters;
 pub use batch_samples::batch_samples;
-pub use coalesce_moves::coalesce_moves;
+pub use coalesce_moves::{coalesce_moves, may_redirect_in_dxbc};
 pub use expand_built_ins::{Machine, expand_built_ins};
 pub use flatten_for_profile::flatten_for_profile;
 pub use leave_ssa::LeaveSsa;

@@ -41,7 +41,8 @@ impl LoadAddresses {
     fn address<To: Target>(&mut self, b: &mut Builder<To>, index: Value) -> Option<Value> {
         let Read { place, lanes, scalar } = b.made_by(index).cloned()?;
         let (source, ty) = (Some((b.current(), place, lanes[0])), b.emit(Scalar::U32.times(4)));
-        let place = (*self.register.get_or_insert_with(|| b.declare("a0", AddressRegister { ty }))).into();
+        let place =
+            (*self.register.get_or_insert_with(|| b.declare("a0", AddressRegister { ty }))).into();
         let found = self.loaded.iter().position(|&loaded| loaded == source);
         let lanes = List::from_slice(&[found.unwrap_or(self.loads % 4) as u8]);
         if found.is_none() {

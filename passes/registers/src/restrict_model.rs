@@ -6,7 +6,8 @@ use nanopass::{Ir, Step};
 /// Refuses the first instruction that makes or names a double. The register targets have none.
 pub fn refuse_doubles<I: Ir>() -> Step<I, I> {
     refuse("refuse_doubles", "doubles are not supported on Direct3D", |p, inst| {
-        p.results(inst).any(|def| p.numeric_of(def.value()).is_some_and(|ty| ty.scalar == Scalar::F64))
+        p.results(inst)
+            .any(|def| p.numeric_of(def.value()).is_some_and(|ty| ty.scalar == Scalar::F64))
     })
 }
 

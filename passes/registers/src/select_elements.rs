@@ -28,7 +28,8 @@ impl<To: Target> Pass<To> for SelectElements {}
 /// Whether an array is left for later passes to index or to refuse.
 fn is_left(p: &dyn Program, array: Place) -> bool {
     let (root, ty) = (p.root(array), p.type_at(array));
-    let has_whole_registers = p.type_as::<Sequence>(ty).and_then(|of| of.stride).is_some_and(|stride| stride % 16 == 0);
+    let has_whole_registers =
+        p.type_as::<Sequence>(ty).and_then(|of| of.stride).is_some_and(|stride| stride % 16 == 0);
     match root.and_then(|var| p.variable_as::<Buffer>(var)).map(|buffer| buffer.kind) {
         Some(BufferKind::Uniform(_)) => has_whole_registers && p.stage() == Stage::Vertex,
         Some(kind) => kind != BufferKind::PushConstants,
@@ -48,7 +49,9 @@ impl<To: Target> Rule<ElementOf, To> for SelectElements {
             return self.each(b, base, |base| ElementOf { base, index });
         };
         if chosen.as_ref().map_or(1, Vec::len) * count as usize > CHOICES {
-            b.fail(format!("Direct3D 9 must select among the elements here, and the limit is {CHOICES}"));
+            b.fail(format!(
+                "Direct3D 9 must select among the elements here, and the limit is {CHOICES}"
+            ));
             return Place::INVALID;
         }
         let mut choices = Vec::new();
@@ -104,7 +107,8 @@ impl<To: Target> Rule<Store, To> for SelectElements {
 impl<To: Target> Rule<Until, To> for SelectElements {
     fn lower(&mut self, form: Until, b: &mut Lowering<Self, To>) {
         let before = self.costly;
-        let [body, continuing] = [form.body, form.continuing].map(|block| b.lower_block(self, block));
+        let [body, continuing] =
+            [form.body, form.continuing].map(|block| b.lower_block(self, block));
         let hint = form.hint.or((self.costly > before).then_some(Hint::Flatten));
         b.emit(Until { hint, body, continuing });
     }

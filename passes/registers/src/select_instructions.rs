@@ -135,8 +135,7 @@ impl<To: Target> Rule<Math, To> for SelectInstructions {
             Subtracts(op) => {
                 let [left, right] =
                     [first, operands[1]].map(|value| modified(b.program(), op, value));
-                let operands =
-                    List::from_slice(&[left, -right]);
+                let operands = List::from_slice(&[left, -right]);
                 b.emit(Alu { op, ty, operands, saturate: false })
             }
             Saturates => {

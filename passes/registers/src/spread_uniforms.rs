@@ -65,8 +65,10 @@ impl<I: Spreadable> Edit<I> for Spreader {
 }
 
 fn is_only_a_flag(p: &dyn Program, place: Place) -> bool {
-    let is_placed = |var| may_be_in(p, var, RegisterClass::Bools) && !may_be_in(p, var, RegisterClass::Floats);
-    fixed_member(p, place).is_some_and(|member| member.is_bool) && p.root(place).is_some_and(is_placed)
+    let is_placed =
+        |var| may_be_in(p, var, RegisterClass::Bools) && !may_be_in(p, var, RegisterClass::Floats);
+    fixed_member(p, place).is_some_and(|member| member.is_bool)
+        && p.root(place).is_some_and(is_placed)
 }
 
 impl Spreader {
@@ -75,13 +77,23 @@ impl Spreader {
         b.convert(Scalar::Bool, word)
     }
 
-    fn load<I: Spreadable>(&mut self, b: &mut Builder<I>, place: Place, class: RegisterClass) -> Value {
+    fn load<I: Spreadable>(
+        &mut self,
+        b: &mut Builder<I>,
+        place: Place,
+        class: RegisterClass,
+    ) -> Value {
         let place = self.in_set(b, place, class).unwrap_or(Place::INVALID);
         b.load(place)
     }
 
     /// The same place in the uniform's variable for a set.
-    fn in_set<I: Spreadable>(&mut self, b: &mut Builder<I>, place: Place, class: RegisterClass) -> Option<Place> {
+    fn in_set<I: Spreadable>(
+        &mut self,
+        b: &mut Builder<I>,
+        place: Place,
+        class: RegisterClass,
+    ) -> Option<Place> {
         let Some(def) = place.def() else {
             let var = place.as_var()?;
             let (name, buffer) = (b.name(var).clone(), b.variable_as::<Buffer>(var)?.clone());

@@ -38,8 +38,12 @@ fn uniform(p: &dyn Program, value: Value, class: RegisterClass) -> Option<Place>
 /// The place of the `bool` uniform that a condition is, and whether it is that and not its opposite.
 pub fn flag(p: &dyn Program, condition: Value) -> Option<(Place, bool)> {
     match p.made_by(condition) {
-        Some(Math { op: Op::Not, operands }) => flag(p, operands[0]).map(|(place, is)| (place, !is)),
-        _ => Some((uniform(p, p.made_by::<Convert>(condition)?.value, RegisterClass::Bools)?, true)),
+        Some(Math { op: Op::Not, operands }) => {
+            flag(p, operands[0]).map(|(place, is)| (place, !is))
+        }
+        _ => {
+            Some((uniform(p, p.made_by::<Convert>(condition)?.value, RegisterClass::Bools)?, true))
+        }
     }
 }
 

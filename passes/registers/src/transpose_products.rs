@@ -74,8 +74,12 @@ fn is_floats(p: &dyn Program, value: Value) -> bool {
 fn term(p: &dyn Program, value: Value) -> (Value, Option<Value>) {
     let is_splat = |of| (1..p.lanes(of)).all(|lane| origin(p, of, lane) == origin(p, of, 0));
     match p.made_by(value) {
-        Some(Math { op: Op::Mul, operands }) if is_splat(operands[1]) => (operands[0], Some(operands[1])),
-        Some(Math { op: Op::Mul, operands }) if is_splat(operands[0]) => (operands[1], Some(operands[0])),
+        Some(Math { op: Op::Mul, operands }) if is_splat(operands[1]) => {
+            (operands[0], Some(operands[1]))
+        }
+        Some(Math { op: Op::Mul, operands }) if is_splat(operands[0]) => {
+            (operands[1], Some(operands[0]))
+        }
         _ => (value, None),
     }
 }
@@ -106,8 +110,10 @@ impl Transposer {
 
     fn as_sum<I: Core>(&mut self, b: &mut Builder<I>, parts: &[Value]) -> Option<Value> {
         let dot = |part| b.made_by::<Math>(part).filter(|math| math.op == Op::Dot);
-        let vector = dot(parts[0]).map(|dot| dot.operands[0]).filter(|&of| is_floats(b.program(), of))?;
-        let column = |&part| dot(part).filter(|dot| dot.operands[0] == vector).map(|dot| dot.operands[1]);
+        let vector =
+            dot(parts[0]).map(|dot| dot.operands[0]).filter(|&of| is_floats(b.program(), of))?;
+        let column =
+            |&part| dot(part).filter(|dot| dot.operands[0] == vector).map(|dot| dot.operands[1]);
         let columns: Values = parts.iter().map(column).collect::<Option<_>>()?;
         let rows = self.rows(b, &columns, REACH).filter(|rows| rows.saves_moves)?.rows;
         let product = |(row, lane): (Value, u8)| {
@@ -119,7 +125,12 @@ impl Transposer {
     }
 
     /// The rows of some columns, unless they too would take moves.
-    fn rows<I: Core>(&mut self, b: &mut Builder<I>, columns: &[Value], reach: usize) -> Option<Rows> {
+    fn rows<I: Core>(
+        &mut self,
+        b: &mut Builder<I>,
+        columns: &[Value],
+        reach: usize,
+    ) -> Option<Rows> {
         let key = (b.current(), columns[0]);
         match self.tried.get(&key) {
             Some((longer, Some(Rows { rows, saves_moves }))) if longer.starts_with(columns) => {
@@ -136,10 +147,20 @@ impl Transposer {
     }
 
     /// The rows of columns that one operation makes, lane by lane, from those of its operands.
-    fn computed_rows<I: Core>(&mut self, b: &mut Builder<I>, columns: &[Value], reach: usize) -> Option<Rows> {
-        let made: Vec<_> = columns.iter().map(|&column| b.made_by::<Math>(column).cloned()).collect::<Option<_>>()?;
+    fn computed_rows<I: Core>(
+        &mut self,
+        b: &mut Builder<I>,
+        columns: &[Value],
+        reach: usize,
+    ) -> Option<Rows> {
+        let made: Vec<_> = columns
+            .iter()
+            .map(|&column| b.made_by::<Math>(column).cloned())
+            .collect::<Option<_>>()?;
         let (op, reach) = (made[0].op, reach.checked_sub(1)?);
-        if !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Neg) || made.iter().any(|math| math.op != op) {
+        if !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Neg)
+            || made.iter().any(|math| math.op != op)
+        {
             return None;
         }
         let operand = |at| {

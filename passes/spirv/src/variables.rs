@@ -154,10 +154,8 @@ impl Emitter<'_> {
     fn buffer_block(&mut self, buffer: &Buffer, is_storage: bool) -> Result<BufferBlock> {
         let (p, contents) = (self.program, buffer.contents(self.program));
         let name = p.name(self.var);
-        let (record, wrapped) = (
-            p.type_as::<Record>(contents),
-            [Member::new(name.clone(), contents, 0)],
-        );
+        let (record, wrapped) =
+            (p.type_as::<Record>(contents), [Member::new(name.clone(), contents, 0)]);
         let (name, members) = record.map_or((name, &wrapped[..]), |of| (&of.name, &of.members));
         for (position, member) in members.iter().enumerate() {
             let may_be_open = is_storage && position + 1 == members.len();

@@ -19,6 +19,7 @@
 //! leave an output unset, which is then zero in its HLSL.
 
 mod build;
+pub mod floats;
 mod layout;
 mod print;
 mod random;

@@ -18,7 +18,8 @@ pub struct Judges {
 
 impl Judges {
     fn path(&mut self, name: &str) -> Outcome<PathBuf> {
-        let folder = self.folder.take().map_or_else(TempDir::new, Ok).map_err(|cause| cause.to_string())?;
+        let folder =
+            self.folder.take().map_or_else(TempDir::new, Ok).map_err(|cause| cause.to_string())?;
         Ok(self.folder.insert(folder).path().join(name))
     }
 
@@ -32,7 +33,9 @@ impl Judges {
 /// What a command prints. `packages` are Debian's, for the advice if it does not start.
 fn output(command: &mut Command, packages: &str) -> Outcome<Vec<u8>> {
     let name = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().map_err(|cause| format!("cannot run {name} ({cause}); on Debian, install {packages}"))?;
+    let output = command
+        .output()
+        .map_err(|cause| format!("cannot run {name} ({cause}); on Debian, install {packages}"))?;
     if output.status.success() {
         return Ok(output.stdout);
     }
@@ -43,7 +46,9 @@ impl Executor<'_> {
     /// The stages of one program, as SPIR-V.
     pub fn translate(&mut self, stages: Vec<Compiled>) -> Outcome<Vec<Module>> {
         let modules: Outcome<Vec<_>> = match self.options.target {
-            Target::Dxbc(..) => stages.into_iter().map(|stage| vkd3d::translate(self.judges, stage)).collect(),
+            Target::Dxbc(..) => {
+                stages.into_iter().map(|stage| vkd3d::translate(self.judges, stage)).collect()
+            }
             Target::Direct3d9(_) => mojoshader::translate(self.judges, &stages),
             _ => stages.into_iter().map(Module::of).collect(),
         };

@@ -1,4 +1,4 @@
-/* Prints MojoShader's GLSL for a file of Direct3D 9 bytecode, and then each vertex input's semantic. */
+/* Prints MojoShader's GLSL for a file of Direct3D 9 bytecode, and then its inputs and constants. */
 #include <mojoshader/mojoshader.h>
 #include <stdio.h>
 
@@ -19,6 +19,13 @@ int main(int count, char **arguments) {
     for (int at = 0; at < shader->attribute_count && shader->shader_type == MOJOSHADER_TYPE_VERTEX; at++) {
         const MOJOSHADER_attribute *input = &shader->attributes[at];
         printf("// input %s %s%d\n", input->name, USAGES[input->usage], input->index);
+    }
+    /* Its own text for a constant is not always the same float. */
+    for (int at = 0; at < shader->constant_count; at++) {
+        const MOJOSHADER_constant *constant = &shader->constants[at];
+        const float *f = constant->value.f;
+        if (constant->type == MOJOSHADER_UNIFORM_FLOAT)
+            printf("// constant c%d vec4(%.9e, %.9e, %.9e, %.9e)\n", constant->index, f[0], f[1], f[2], f[3]);
     }
     return 0;
 }

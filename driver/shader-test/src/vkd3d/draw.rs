@@ -141,7 +141,14 @@ impl Test<'_> {
                 .get(&index)
                 .unwrap_or(&[0.0, 0.0, width, height])
                 .map(|value| value as f32);
-            Viewport { x: x + shift, y: top + height + shift, width, height: -height, min_depth: 0.0, max_depth: 1.0 }
+            Viewport {
+                x: x + shift,
+                y: top + height + shift,
+                width,
+                height: -height,
+                min_depth: 0.0,
+                max_depth: 1.0,
+            }
         };
         let last = self.state.viewports.keys().next_back().copied().unwrap_or(0);
         let State { depth_function, depth_bounds, masked_samples, .. } = self.state;

@@ -44,7 +44,10 @@ pub fn recognises(text: &str) -> bool {
 
 pub fn run(text: &str, executor: Executor) -> Outcome {
     let mut test = Test {
-        context: Context::new(executor.options.target.shader_model().unwrap_or(MODEL), executor.session.device()),
+        context: Context::new(
+            executor.options.target.shader_model().unwrap_or(MODEL),
+            executor.session.device(),
+        ),
         options: Hlsl::default(),
         shaders: Default::default(),
         resources: Default::default(),
@@ -79,6 +82,9 @@ pub fn run(text: &str, executor: Executor) -> Outcome {
         (Some(why), _) => Err(Stop::Skip(why)),
         _ if applied => Ok(()),
         (_, Some(unmet)) => Err(Stop::Skip(format!("no section applies: it requires {unmet}"))),
+        _ if text.contains(" shader") => {
+            Err(Stop::Skip("no section applies: the shader model lacks its stages".into()))
+        }
         _ => fail("the file has no shader"),
     }
 }
@@ -132,7 +138,9 @@ impl Test<'_> {
             _ if rest.eat("shader") => title.run(|_| self.shader(section)),
             // An effect is compiled to a format of its own.
             Some("effect") => Ok(false),
-            Some("test") => section.commands().try_for_each(|line| self.line(line)).map(|()| true),
+            Some("test") => {
+                section.commands().try_for_each(|line| self.line(line)).map(|()| self.is_drawn)
+            }
             Some("input") => self.resources.read_layout(section).map(|()| false),
             _ => self.resources.declare(&mut self.executor, title, section).map(|()| false),
         }

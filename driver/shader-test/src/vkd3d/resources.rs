@@ -322,12 +322,15 @@ impl Resources {
                 Descriptor::Combined(view(image)?, sampler)
             }
             ResourceKind::StorageImage { image } => Descriptor::StorageImage(view(image)?),
-            ResourceKind::UniformTexelBuffer { image } | ResourceKind::StorageTexelBuffer { image } => {
+            ResourceKind::UniformTexelBuffer { image }
+            | ResourceKind::StorageTexelBuffer { image } => {
                 let (buffer, format) = buffer(executor, 0, format_of(image.scalar, 4))?;
                 let is_words = image.format == Some(nanoshade_reflect::Format::R32ui);
                 let format = if is_words { format_of(image.scalar, 1) } else { format };
                 match resource.kind {
-                    ResourceKind::UniformTexelBuffer { .. } => Descriptor::UniformTexels(buffer, format),
+                    ResourceKind::UniformTexelBuffer { .. } => {
+                        Descriptor::UniformTexels(buffer, format)
+                    }
                     _ => Descriptor::StorageTexels(buffer, format),
                 }
             }

@@ -55,8 +55,11 @@ impl Test<'_> {
             (Some(Language::Hlsl), Some(STAGES[at].1), BufferLayout::Dx);
         // Each stage has its own registers, so each gets its own descriptor set.
         (options.shifts.t, options.shifts.s, options.shifts.u) = (100, 300, 400);
-        let outputs =
-            before.iter().flat_map(|before| &before.reflection).flat_map(|of| &of.outputs).flat_map(semantics);
+        let outputs = before
+            .iter()
+            .flat_map(|before| &before.reflection)
+            .flat_map(|of| &of.outputs)
+            .flat_map(semantics);
         options.hlsl = Hlsl {
             shader_model: Some(self.context.model),
             set: at as u32,
@@ -83,12 +86,11 @@ impl Test<'_> {
             .iter()
             .map(|&line| if line.trim_start().starts_with('%') { "" } else { line });
         let text = "\n".repeat(section.line) + &lines.collect::<Vec<_>>().join("\n");
-        let compiled = match self.compile(at, &text, None) {
-            Err(_) if marks.must_be_rejected => return Ok(true),
-            compiled => compiled?,
-        };
-        self.shaders.sources[at] = Some((text, compiled.is_ok()));
+        let compiled = self.compile(at, &text, None);
+        self.shaders.sources[at] = Some((text, matches!(compiled, Ok(Ok(_)))));
         self.shaders.programs[usize::from(at == COMPUTE)] = None;
+        // A stage that the shader model lacks does not apply.
+        let Ok(compiled) = compiled else { return Ok(false) };
         match (compiled, marks.must_be_rejected) {
             (Ok(_), true) => fail("it compiled, and should have been rejected"),
             (Err(report), true) if report.internal_error().is_none() => Ok(true),

@@ -31,6 +31,15 @@ pub enum Role {
     Companion,
     /// The counter of a structured buffer.
     Counter,
+    /// The counter of an append or a consume buffer.
+    Cursor,
+}
+
+impl Role {
+    /// Whether it is either kind of counter.
+    pub fn counts(self) -> bool {
+        matches!(self, Role::Counter | Role::Cursor)
+    }
 }
 
 /// The place of a variable among the objects of one class in one declaration, which get registers
@@ -54,4 +63,13 @@ pub struct Claim {
     pub wish: Option<u32>,
     /// Whether the source places the declaration by hand, so that a use needs a `wish`.
     pub needs_wish: bool,
+}
+
+impl Claim {
+    /// The first among a variable's qualifiers.
+    pub fn first(qualifiers: &[Qualifier]) -> Option<Self> {
+        qualifiers
+            .iter()
+            .find_map(|said| if let Qualifier::Claim(claim) = *said { Some(claim) } else { None })
+    }
 }

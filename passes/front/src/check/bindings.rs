@@ -179,7 +179,8 @@ impl Checker<'_> {
     /// What the IR says of a buffer or an image with `qualifiers`.
     fn resource_qualifiers(&self, qualifiers: &Qualifiers) -> Vec<Qualifier> {
         let unit = qualifiers.get(Tag::Binding).filter(|_| self.options.glsl.opengl);
-        let claims = qualifiers.get(Tag::Claim).map_or(&[][..], |at| &self.hlsl.claims[at as usize]);
+        let claims =
+            qualifiers.get(Tag::Claim).map_or(&[][..], |at| &self.hlsl.claims[at as usize]);
         let claims = claims.iter().copied().map(Qualifier::Claim);
         qualifiers.memory().into_iter().chain(unit.map(Qualifier::Unit)).chain(claims).collect()
     }

@@ -30,7 +30,12 @@ impl Checker<'_> {
             Some(&Entity::Functions(set)) => Some(set),
             Some(Entity::Broken) => return self.pending(arguments).and(Err(Reported)),
             // HLSL keeps functions and variables apart.
-            Some(_) if self.is_hlsl() && hlsl::intrinsic(name, self.options.hlsl.shader_model).is_some() => None,
+            Some(_)
+                if self.is_hlsl()
+                    && hlsl::intrinsic(name, self.options.hlsl.shader_model).is_some() =>
+            {
+                None
+            }
             Some(_) => return fail!(self, span, "`{name}` is not a function"),
             None => None,
         };

@@ -185,7 +185,12 @@ impl Checker<'_> {
             extents.push((offset, offset + laid.size, *name));
             let member = Member {
                 is_bool: self.types.innermost(*ty).number().is_some_and(|of| of.scalar == Bool),
-                initial: self.known.initials.get(&(name.symbol, name.span)).cloned().unwrap_or_default(),
+                initial: self
+                    .known
+                    .initials
+                    .get(&(name.symbol, name.span))
+                    .cloned()
+                    .unwrap_or_default(),
                 ..Member::new(self.unit[*name].into(), laid.ty, offset as u32)
             };
             members.push((position, member));

@@ -57,7 +57,8 @@ impl Checker<'_> {
             first.span,
             "the initialiser of the uniform `{text}` must be a constant"
         );
-        let components = constant.map(|constant| self.stored_components(constant)).unwrap_or_default();
+        let components =
+            constant.map(|constant| self.stored_components(constant)).unwrap_or_default();
         self.known.initials.insert((name.symbol, name.span), components);
         if !self.options.hlsl.for_direct3d {
             self.diagnostics.warning(name.span, format!("`{text}` is a uniform, so its initialiser has no effect; `static` makes it the shader's own"));

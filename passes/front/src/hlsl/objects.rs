@@ -109,15 +109,29 @@ impl Checker<'_> {
     /// In Direct3D 9 each uniform is a buffer of its own, which may be in three sets of registers.
     pub(super) fn lone_uniform(&mut self, label: &str, declared: &Field) -> Checked<(Var, Rights)> {
         let (name, group) = (declared.name, self.group(declared, [1; 4]).number);
-        let wishes = SETS.map(|(letter, class)| (class, declared.qualifiers.get(Tag::Register(letter))));
+        let wishes =
+            SETS.map(|(letter, class)| (class, declared.qualifiers.get(Tag::Register(letter))));
         let needs_wish = wishes.iter().any(|(_, wish)| wish.is_some());
-        let claim = |(class, wish)| Claim { class, role: Role::Own, group, first: 0, size: 1, wish, needs_wish };
+        let claim = |(class, wish)| Claim {
+            class,
+            role: Role::Own,
+            group,
+            first: 0,
+            size: 1,
+            wish,
+            needs_wish,
+        };
         let (mut member, mut qualifiers) = (declared.clone(), Qualifiers::default());
         member.qualifiers.0.retain(|entry| !matches!(entry.tag, Tag::Offset | Tag::Register(_)));
         qualifiers.set(Tag::Claim, self.hlsl.claims.len() as u32, name.span, None);
         self.hlsl.claims.push(wishes.map(claim).into());
         let ty = self.struct_of(label, vec![member], name.span)?;
-        self.block_buffer(label, &Field { name, ty, qualifiers }, Rules::Registers, Storage::Uniform)
+        self.block_buffer(
+            label,
+            &Field { name, ty, qualifiers },
+            Rules::Registers,
+            Storage::Uniform,
+        )
     }
 
     /// Whether a global of this type is one binding, which shaders can index freely.
@@ -226,7 +240,8 @@ impl Checker<'_> {
             let (binding, word) = (self.bind_resource(&label, name.span, wish), self.lower(U32));
             let members = vec![Member::new("count".into(), word, 0)];
             let ty = self.b.emit(Record { name: "Counter".into(), members });
-            let qualifiers = vec![Qualifier::Claim(Claim { role: Role::Counter, ..claim })];
+            let role = if site.name.ends_with("Counter") { Role::Counter } else { Role::Cursor };
+            let qualifiers = vec![Qualifier::Claim(Claim { role, ..claim })];
             self.b.declare(label, Buffer { kind: BufferKind::Storage(binding), ty, qualifiers })
         });
         self.hlsl.counters.insert(variable, Ok(counter));

@@ -116,7 +116,8 @@ impl Checker<'_> {
                 self.extent(object).map(|(count, _)| count)
             }
             (Type::Image(of, _), _)
-                if !matches!(of.dimension, Dimension::Cube | Dimension::Subpass) =>
+                if !matches!(of.dimension, Dimension::Cube | Dimension::Subpass)
+                    && !self.is_direct3d_9() =>
             {
                 self.read(object).map(|image| {
                     let lod = of.has_levels().then(|| self.b.constant(0));

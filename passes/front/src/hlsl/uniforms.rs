@@ -191,7 +191,9 @@ impl<'u> Checker<'u> {
                 .and_then(|all| this.after_colons(all, &buffer.bindings))
         });
         buffer.members.iter().for_each(|item| self.hlsl_item(item, Some(&mut members)));
-        if let ([Some(free), Some(placed)], true) = (members.placed, self.is_fxc() && !self.is_direct3d_9()) {
+        if let ([Some(free), Some(placed)], true) =
+            (members.placed, self.is_fxc() && !self.is_direct3d_9())
+        {
             let message = format!(
                 "`{}` needs a `packoffset` or a `register`, as `{}` has",
                 &self.unit[free], &self.unit[placed]

@@ -2,7 +2,7 @@ mod check;
 mod lifetimes;
 
 use crate::internal::*;
-use crate::legalize_operands::register;
+use crate::legalize_operands::{is_read_late, register};
 use lifetimes::{Lifetime, Lifetimes};
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
@@ -42,18 +42,24 @@ impl<To: Target> Pass<To> for AllocateRegisters {
     }
 }
 
-fn scan(p: &dyn Program, Lifetimes(graph): &Lifetimes, is_aligned: bool) -> nanopass::Result<Homes> {
+fn scan(
+    p: &dyn Program,
+    Lifetimes(graph): &Lifetimes,
+    is_aligned: bool,
+) -> nanopass::Result<Homes> {
     // For each component, the position from which it is free.
     let (mut free_from, mut homes) = (Vec::<[u32; 4]>::new(), Homes::default());
     let rivals = rivals(p);
     for node in graph.node_indices() {
         let Lifetime { var, lanes, .. } = &graph[node];
         let fit_in = |register: u32, wishes: &[Option<u8>]| {
-            let mut rivals = rivals.get(var).into_iter().flatten().filter_map(|rival| homes.get(rival));
+            let mut rivals =
+                rivals.get(var).into_iter().flatten().filter_map(|rival| homes.get(rival));
             let from = free_from.get(register as usize).copied().unwrap_or_default();
             let is_free = |lane: usize, component: u8| {
                 let is_in_place = !is_aligned || lanes.len() == 1 || usize::from(component) == lane;
-                is_in_place && lanes[lane].is_none_or(|(birth, _)| from[usize::from(component)] <= birth)
+                is_in_place
+                    && lanes[lane].is_none_or(|(birth, _)| from[usize::from(component)] <= birth)
             };
             // A scalar takes the last component, which aligned vectors need least.
             let order = if is_aligned { [3, 2, 1, 0] } else { [0, 1, 2, 3] };
@@ -84,14 +90,18 @@ fn scan(p: &dyn Program, Lifetimes(graph): &Lifetimes, is_aligned: bool) -> nano
     Ok(homes)
 }
 
-/// The virtual registers that each may not share a register with: a macro's result and its operands.
+/// The virtual registers that each may not share a register with: a result, and what is read late for it.
 fn rivals(p: &dyn Program) -> FxHashMap<Var, Vec<Var>> {
     let mut rivals = FxHashMap::<_, Vec<_>>::default();
     let mut visit = |write: &Write| {
         let op = p.op(p.definition(write.value.def())?);
-        let result = write.place.as_var().filter(|_| Row::of(op).is_some_and(|row| row.is_macro()))?;
+        let result = write.place.as_var()?;
         op.visit(&mut |id| {
-            if let Some(operand) = id.def().and_then(|def| register(p, def.value())) {
+            let value = id
+                .def()
+                .map(|def| def.value())
+                .filter(|&value| is_read_late(p, op, value, &write.lanes));
+            if let Some(operand) = value.and_then(|value| register(p, value)) {
                 rivals.entry(result).or_default().push(operand);
                 rivals.entry(operand).or_default().push(result);
             }
@@ -105,11 +115,16 @@ fn rivals(p: &dyn Program) -> FxHashMap<Var, Vec<Var>> {
 }
 
 /// A different free component for each lane: the one that it wishes for, or else the first in `order`.
-fn fit(wishes: &[Option<u8>], order: [u8; 4], is_free: impl Fn(usize, u8) -> bool) -> Option<List<u8>> {
+fn fit(
+    wishes: &[Option<u8>],
+    order: [u8; 4],
+    is_free: impl Fn(usize, u8) -> bool,
+) -> Option<List<u8>> {
     let mut granted = List::new();
     for (lane, &wish) in wishes.iter().enumerate() {
         let suits = |&component: &u8| {
-            let is_wanted = wish.map_or(!wishes.contains(&Some(component)), |wish| wish == component);
+            let is_wanted =
+                wish.map_or(!wishes.contains(&Some(component)), |wish| wish == component);
             is_wanted && is_free(lane, component) && !granted.contains(&component)
         };
         granted.push(order.into_iter().find(suits)?);

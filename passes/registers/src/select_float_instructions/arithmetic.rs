@@ -31,7 +31,8 @@ impl<To: Target> Rule<Math, To> for SelectFloatInstructions {
             Some(ty) if op == Op::Saturate => Some(self.saturate(b, ty, operands[0])),
             Some(ty) if ty.scalar == Bool => self.logic(b, op, &operands),
             Some(ty) => {
-                let operands: List<_> = operands.iter().map(|&value| operand(b.program(), value)).collect();
+                let operands: List<_> =
+                    operands.iter().map(|&value| operand(b.program(), value)).collect();
                 self.arithmetic(b, op, ty, &operands).map(|result| self.value(b, ty.scalar, result))
             }
             None => None,
@@ -113,16 +114,29 @@ impl SelectFloatInstructions {
         self.floats(b, F::Mad, &[is_negative, -twice, whole])
     }
 
-    fn divide<To: Target>(&mut self, b: &mut Builder<To>, x: Modified, divisor: Modified) -> Modified {
-        let inverses = numbers(b.program(), divisor).filter(|all| all.iter().all(|one| one.recip().is_finite()));
+    fn divide<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        x: Modified,
+        divisor: Modified,
+    ) -> Modified {
+        let inverses = numbers(b.program(), divisor)
+            .filter(|all| all.iter().all(|one| one.recip().is_finite()));
         let inverse = match inverses {
-            Some(all) => b.emit(Immediate { lanes: all.iter().map(|one| one.recip().into()).collect() }).into(),
+            Some(all) => b
+                .emit(Immediate { lanes: all.iter().map(|one| one.recip().into()).collect() })
+                .into(),
             None => self.scalars(b, F::Rcp, divisor),
         };
         if is(b.program(), x, 1.0) { inverse } else { self.floats(b, F::Mul, &[x, inverse]) }
     }
 
-    fn dot<To: Target>(&mut self, b: &mut Builder<To>, left: Modified, right: Modified) -> Modified {
+    fn dot<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        left: Modified,
+        right: Modified,
+    ) -> Modified {
         let float = F32.times(1);
         match b.lanes(left.value) {
             4 => self.emit(b, F::Dp4, float, &[left, right]),
@@ -140,8 +154,15 @@ impl SelectFloatInstructions {
     }
 
     /// `pow` takes three slots, so several lanes share one multiplication instead.
-    fn power<To: Target>(&mut self, b: &mut Builder<To>, base: Modified, power: Modified) -> Modified {
-        let is_splat = |of: Modified| lanes_of(b.program(), of.value).windows(2).all(|pair| pair[0] == pair[1]);
+    fn power<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        base: Modified,
+        power: Modified,
+    ) -> Modified {
+        let is_splat = |of: Modified| {
+            lanes_of(b.program(), of.value).windows(2).all(|pair| pair[0] == pair[1])
+        };
         if is_splat(base) && is_splat(power) {
             let power = lanes(b, power, &[0]);
             return self.each_lane(b, base, |this, b, base| this.floats(b, F::Pow, &[base, power]));
@@ -152,8 +173,14 @@ impl SelectFloatInstructions {
     }
 
     /// `sincos` needs an angle from -π to π.
-    fn sine_or_cosine<To: Target>(&mut self, b: &mut Builder<To>, angle: Modified, lane: u8) -> Modified {
-        let [per_turn, half, turn, start] = [TAU.recip(), 0.5, TAU, -PI].map(|of| number(b, of, angle));
+    fn sine_or_cosine<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        angle: Modified,
+        lane: u8,
+    ) -> Modified {
+        let [per_turn, half, turn, start] =
+            [TAU.recip(), 0.5, TAU, -PI].map(|of| number(b, of, angle));
         let turns = self.floats(b, F::Mad, &[angle, per_turn, half]);
         let fraction = self.floats(b, F::Frc, &[turns]);
         let reduced = self.floats(b, F::Mad, &[fraction, turn, start]);
@@ -164,10 +191,17 @@ impl SelectFloatInstructions {
     }
 
     /// The instruction that makes a value clamps it too, if nothing else needs that value.
-    fn saturate<To: Target>(&mut self, b: &mut Lowering<Self, To>, ty: Numeric, value: Value) -> Value {
+    fn saturate<To: Target>(
+        &mut self,
+        b: &mut Lowering<Self, To>,
+        ty: Numeric,
+        value: Value,
+    ) -> Value {
         let is_only_use = is_only_use(self.uses.as_ref(), b);
         match (b.made_by::<FloatAlu>(value).cloned(), b.made_by::<PixelAlu>(value).cloned()) {
-            (Some(made), _) if is_only_use && made.op != F::Frc => b.emit(FloatAlu { saturate: true, ..made }),
+            (Some(made), _) if is_only_use && made.op != F::Frc => {
+                b.emit(FloatAlu { saturate: true, ..made })
+            }
             (_, Some(made)) if is_only_use => b.emit(PixelAlu { saturate: true, ..made }),
             _ => {
                 let (operands, ty) = (List::from_slice(&[operand(b.program(), value)]), b.emit(ty));

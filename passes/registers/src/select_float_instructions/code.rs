@@ -102,11 +102,20 @@ impl SelectFloatInstructions {
     }
 
     /// A scalar instruction for each lane.
-    pub(super) fn scalars<To: Target>(&mut self, b: &mut Builder<To>, op: FloatOp, vector: Modified) -> Modified {
+    pub(super) fn scalars<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        op: FloatOp,
+        vector: Modified,
+    ) -> Modified {
         self.each_lane(b, vector, |this, b, lane| this.floats(b, op, &[lane]))
     }
 
-    pub(super) fn absolute<To: Target>(&mut self, b: &mut Builder<To>, operand: Modified) -> Modified {
+    pub(super) fn absolute<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        operand: Modified,
+    ) -> Modified {
         let plain = Modified::from(operand.value);
         match self.profile.is_model_3() {
             true => Modified { absolute: true, ..plain },
@@ -115,7 +124,12 @@ impl SelectFloatInstructions {
     }
 
     /// An operand as a value of some scalar, through a move unless it is that already.
-    pub(super) fn value<To: Target>(&mut self, b: &mut Builder<To>, scalar: Scalar, operand: Modified) -> Value {
+    pub(super) fn value<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        scalar: Scalar,
+        operand: Modified,
+    ) -> Value {
         let ty = scalar.times(b.lanes(operand.value));
         if operand == operand.value.into() && b.numeric_of(operand.value) == Some(ty) {
             return operand.value;

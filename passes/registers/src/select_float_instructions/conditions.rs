@@ -58,7 +58,12 @@ impl<To: Target> Rule<Select, To> for SelectFloatInstructions {
 
 impl SelectFloatInstructions {
     /// An operation whose result is `bool`s.
-    pub(super) fn logic<To: Target>(&mut self, b: &mut Builder<To>, op: Op, values: &[Value]) -> Option<Value> {
+    pub(super) fn logic<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        op: Op,
+        values: &[Value],
+    ) -> Option<Value> {
         let x: List<_> = values.iter().map(|&value| operand(b.program(), value)).collect();
         let ty = Bool.times(b.lanes(values[0]));
         let comparison = match op {
@@ -86,7 +91,11 @@ impl SelectFloatInstructions {
     }
 
     /// A comparison that holds just where a `bool` does.
-    pub(super) fn comparison<To: Target>(&mut self, b: &mut Builder<To>, condition: Value) -> Comparison {
+    pub(super) fn comparison<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        condition: Value,
+    ) -> Comparison {
         match self.conditions.get(&condition) {
             Some(Condition::Holds(comparison)) => comparison.clone(),
             _ => against_zero(b, condition),
@@ -109,7 +118,12 @@ impl SelectFloatInstructions {
             let [yes, no] = [!is_inverted, is_inverted].map(|truth| number(b, truth.into(), left));
             self.emit(b, PixelOp::Cmp, ty, &[left, yes, no])
         } else {
-            self.emit(b, if is_inverted { VertexOp::Slt } else { VertexOp::Sge }, ty, &[left, right])
+            self.emit(
+                b,
+                if is_inverted { VertexOp::Slt } else { VertexOp::Sge },
+                ty,
+                &[left, right],
+            )
         };
         let value = lanes(b, whole, &comparison.lanes).value;
         self.conditions.insert(value, Condition::Holds(comparison));
@@ -117,7 +131,11 @@ impl SelectFloatInstructions {
     }
 
     /// For each lane of the operands, a number that is negative just where they are less, or unequal.
-    pub(super) fn margin<To: Target>(&mut self, b: &mut Builder<To>, comparison: &Comparison) -> Modified {
+    pub(super) fn margin<To: Target>(
+        &mut self,
+        b: &mut Builder<To>,
+        comparison: &Comparison,
+    ) -> Modified {
         let &Comparison { relation, left, right, .. } = comparison;
         let difference = match (is(b.program(), left, 0.0), is(b.program(), right, 0.0)) {
             (_, true) => left,
@@ -142,12 +160,17 @@ impl SelectFloatInstructions {
             let margin = self.margin(b, &comparison);
             let margin = lanes(b, margin, &comparison.lanes);
             return match comparison.relation {
-                Relation::Ge | Relation::Eq => self.emit(b, PixelOp::Cmp, ty, &[margin, then, otherwise]),
-                Relation::Lt | Relation::Ne => self.emit(b, PixelOp::Cmp, ty, &[margin, otherwise, then]),
+                Relation::Ge | Relation::Eq => {
+                    self.emit(b, PixelOp::Cmp, ty, &[margin, then, otherwise])
+                }
+                Relation::Lt | Relation::Ne => {
+                    self.emit(b, PixelOp::Cmp, ty, &[margin, otherwise, then])
+                }
             };
         }
         // Each side has its own weight, since the difference of the two might round.
-        let (holds, fails) = (operand(b.program(), condition), self.truth(b, comparison.opposite()).into());
+        let (holds, fails) =
+            (operand(b.program(), condition), self.truth(b, comparison.opposite()).into());
         let mut weighted = |b: &mut Builder<To>, weight, side| match is(b.program(), side, 1.0) {
             true => weight,
             false => self.emit(b, F::Mul, ty, &[weight, side]),
@@ -156,7 +179,11 @@ impl SelectFloatInstructions {
             return weighted(b, holds, then);
         }
         let rest = weighted(b, fails, otherwise);
-        if is(b.program(), then, 0.0) { rest } else { self.emit(b, F::Mad, ty, &[holds, then, rest]) }
+        if is(b.program(), then, 0.0) {
+            rest
+        } else {
+            self.emit(b, F::Mad, ty, &[holds, then, rest])
+        }
     }
 }
 

@@ -11,7 +11,9 @@ use crate::static_flow::{claim, counter_and_count};
 fn is_in_set(p: &dyn Program, value: Value, class: RegisterClass) -> bool {
     let [Lane::Of(source, _)] = lanes_of(p, value)[..] else { return false };
     let var = p.made_by::<Read>(source).and_then(|read| p.root(read.place));
-    var.is_some_and(|var| claim(p, var, class).is_some() && claim(p, var, RegisterClass::Floats).is_none())
+    var.is_some_and(|var| {
+        claim(p, var, class).is_some() && claim(p, var, RegisterClass::Floats).is_none()
+    })
 }
 
 impl<To: Target> Rule<IfPhi, To> for SelectFloatInstructions {
@@ -32,7 +34,8 @@ impl<To: Target> Rule<IfPhi, To> for SelectFloatInstructions {
 impl<To: Target> Rule<UntilPhi, To> for SelectFloatInstructions {
     fn lower(&mut self, form: UntilPhi, b: &mut Lowering<Self, To>) -> Values {
         let source = b.source_inst().and_then(|inst| b.source().op(inst).to());
-        let is_counted = source.is_some_and(|source| counter_and_count(b.source(), source).is_some());
+        let is_counted =
+            source.is_some_and(|source| counter_and_count(b.source(), source).is_some());
         let types = b.param_types(form.body);
         let params = b.open(&types);
         let mut results = b.splice_with(self, form.body, &params);
@@ -61,17 +64,20 @@ impl<To: Target> Rule<Discard, To> for SelectFloatInstructions {
 impl SelectFloatInstructions {
     fn test<To: Target>(&mut self, b: &mut Builder<To>, condition: Value) -> Value {
         let comparison = self.comparison(b, condition);
-        let [left, right] = [comparison.left, comparison.right].map(|side| lanes(b, side, &comparison.lanes));
+        let [left, right] =
+            [comparison.left, comparison.right].map(|side| lanes(b, side, &comparison.lanes));
         b.emit(Test { relation: comparison.relation, left, right })
     }
 
-    /// One `texkill` tests four alternatives, as `clip` of a vector has them.
+    /// One `texkill` tests three alternatives. It has room for a fourth, which MojoShader ignores.
     fn kill<To: Target>(&mut self, b: &mut Builder<To>, condition: Value) {
         let (mut waiting, mut margins) = (vec![condition], Vec::new());
         while let Some(condition) = waiting.pop() {
             let comparison = self.comparison(b, condition);
             let margin = match (self.conditions.get(&condition), comparison.relation) {
-                (Some(&Condition::Either(first, second)), _) if margins.len() + waiting.len() < 15 => {
+                (Some(&Condition::Either(first, second)), _)
+                    if margins.len() + waiting.len() < 15 =>
+                {
                     waiting.extend([second, first]);
                     continue;
                 }
@@ -83,13 +89,15 @@ impl SelectFloatInstructions {
             };
             margins.push(margin);
         }
-        for four in margins.chunks(4) {
-            let parts: Values = match *four {
+        for three in margins.chunks(3) {
+            let parts: Values = match *three {
                 [only] => {
                     let splat = lanes(b, only, &[0; 4]);
                     List::from_elem(self.value(b, Scalar::F32, splat), 1)
                 }
-                _ => (0..4).map(|at| self.value(b, Scalar::F32, four[at.min(four.len() - 1)])).collect(),
+                _ => (0..4)
+                    .map(|at| self.value(b, Scalar::F32, three[at.min(three.len() - 1)]))
+                    .collect(),
             };
             let value = join(b, &parts);
             b.emit(Kill { value });
