@@ -50,7 +50,8 @@ fn succeeds(command: &mut Command) -> Result<bool> {
 
 /// Functions are the last part of a module.
 fn body_instructions(spirv: &[u32]) -> usize {
-    let next = |&at: &usize| Some(at + (spirv[at] >> 16) as usize).filter(|&next| next < spirv.len());
+    let next =
+        |&at: &usize| Some(at + (spirv[at] >> 16) as usize).filter(|&next| next < spirv.len());
     std::iter::successors(Some(5), next).skip_while(|&at| spirv[at] & 0xffff != OP_FUNCTION).count()
 }
 
@@ -59,7 +60,11 @@ fn find_shaders(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
         let path = entry?.path();
         if path.is_dir() {
             find_shaders(&path, found)?;
-        } else if path.extension().and_then(|end| nanoshade::Stage::from_extension(end.to_str()?)).is_some() {
+        } else if path
+            .extension()
+            .and_then(|end| nanoshade::Stage::from_extension(end.to_str()?))
+            .is_some()
+        {
             found.push(path);
         }
     }
@@ -81,7 +86,8 @@ impl Bench {
             "{stage}" => shader.extension().unwrap_or_default().into(),
             _ => word.into(),
         };
-        let mut words = before.iter().copied().chain(compiler.1.iter().map(String::as_str)).map(word);
+        let mut words =
+            before.iter().copied().chain(compiler.1.iter().map(String::as_str)).map(word);
         let mut command = Command::new(words.next().unwrap_or_default());
         command.args(words);
         command
@@ -95,8 +101,12 @@ impl Bench {
 
     /// Peak megabytes, or `None` for a crash or a time-out.
     fn memory(&self, compiler: &Compiler, shader: &Path) -> Result<Option<f64>> {
-        let output = self.command(&["time", "-f", "%M", "timeout", PATIENCE], compiler, shader).output()?;
-        let kilobytes = String::from_utf8_lossy(&output.stderr).lines().last().and_then(|last| last.parse::<f64>().ok());
+        let output =
+            self.command(&["time", "-f", "%M", "timeout", PATIENCE], compiler, shader).output()?;
+        let kilobytes = String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .last()
+            .and_then(|last| last.parse::<f64>().ok());
         Ok(kilobytes.filter(|_| output.status.success()).map(|kilobytes| kilobytes / 1024.0))
     }
 
@@ -115,51 +125,77 @@ impl Bench {
     fn small(&self) -> Result<()> {
         let mut shaders = Vec::new();
         for shader in &self.shaders {
-            let is_taken = self.spirv(&self.naga, shader)?.is_some() && self.spirv(&self.ours[0], shader)?.is_some();
+            let is_taken = self.spirv(&self.naga, shader)?.is_some()
+                && self.spirv(&self.ours[0], shader)?.is_some();
             shaders.extend(is_taken.then_some(shader));
         }
-        let mut rows = [(&self.ours[0], ROUNDS), (&self.naga, ROUNDS), (&self.ours[1], ROUNDS), (&self.glslc[1], 1)]
-            .map(|(compiler, rounds)| (compiler, rounds, 0.0));
+        let mut rows = [
+            (&self.ours[0], ROUNDS),
+            (&self.naga, ROUNDS),
+            (&self.ours[1], ROUNDS),
+            (&self.glslc[1], 1),
+        ]
+        .map(|(compiler, rounds)| (compiler, rounds, 0.0));
         for round in 0..ROUNDS {
             for (compiler, _, seconds) in rows.iter_mut().filter(|row| round < row.1) {
                 let start = spent()?;
-                shaders.iter().try_for_each(|shader| succeeds(&mut self.command(&[], compiler, shader)).map(drop))?;
+                shaders.iter().try_for_each(|shader| {
+                    succeeds(&mut self.command(&[], compiler, shader)).map(drop)
+                })?;
                 *seconds += spent()? - start;
             }
         }
         println!("One process for each of the {} shaders that naga takes too", shaders.len());
-        let each = rows.map(|(_, rounds, seconds)| seconds * 1e3 / f64::from(rounds) / shaders.len() as f64);
+        let each = rows
+            .map(|(_, rounds, seconds)| seconds * 1e3 / f64::from(rounds) / shaders.len() as f64);
         for ((compiler, ..), milliseconds) in rows.into_iter().zip(each) {
             let peaks = shaders.iter().step_by(10).map(|shader| self.memory(compiler, shader));
             let peak = peaks.collect::<Result<Vec<_>>>()?.into_iter().flatten().fold(0.0, f64::max);
             println!("  {:<14}{milliseconds:8.2} ms {peak:4.0} MB", compiler.0);
         }
-        println!("  {:.2} of naga's time; with -O, {:.3} of glslc's", each[0] / each[1], each[2] / each[3]);
+        println!(
+            "  {:.2} of naga's time; with -O, {:.3} of glslc's",
+            each[0] / each[1],
+            each[2] / each[3]
+        );
         Ok(())
     }
 
     fn sizes(&self) -> Result<()> {
         let mut rows = Vec::new();
         for shader in &self.shaders {
-            if let Some((ours, peer)) = self.spirv(&self.ours[1], shader)?.zip(self.spirv(&self.glslc[1], shader)?) {
-                nanoshade_vulkan::validate(&ours).map_err(|error| format!("{}: {error}", shader.display()))?;
+            if let Some((ours, peer)) =
+                self.spirv(&self.ours[1], shader)?.zip(self.spirv(&self.glslc[1], shader)?)
+            {
+                nanoshade_vulkan::validate(&ours)
+                    .map_err(|error| format!("{}: {error}", shader.display()))?;
                 rows.push((body_instructions(&ours), body_instructions(&peer), shader));
             }
         }
         rows.sort_by_key(|&(ours, peer, _)| peer as i64 - ours as i64);
         let (ours, peer) = rows.iter().fold((0, 0), |(a, b), (ours, peer, _)| (a + ours, b + peer));
         println!("Instructions in function bodies with -O: ours, and glslc's");
-        println!("{ours:>9} {peer:>9}  all {} shaders that both compile; the ten worst follow", rows.len());
-        rows.iter().take(10).for_each(|(ours, peer, shader)| println!("{ours:>9} {peer:>9}  {}", shader.display()));
+        println!(
+            "{ours:>9} {peer:>9}  all {} shaders that both compile; the ten worst follow",
+            rows.len()
+        );
+        rows.iter()
+            .take(10)
+            .for_each(|(ours, peer, shader)| println!("{ours:>9} {peer:>9}  {}", shader.display()));
         Ok(())
     }
 
     fn large(&self, make_large: &str) -> Result<()> {
-        println!("CPU time and peak memory of large shaders, and their ratios to those of a tenth the size");
+        println!(
+            "CPU time and peak memory of large shaders, and their ratios to those of a tenth the size"
+        );
         for (shape, size) in SHAPES {
             let [tenth, whole] = ["tenth.comp", "whole.comp"].map(|name| self.path(name));
             for (path, size) in [(&tenth, size / 10), (&whole, size)] {
-                std::fs::write(path, Command::new(make_large).args([shape, &size.to_string()]).output()?.stdout)?;
+                std::fs::write(
+                    path,
+                    Command::new(make_large).args([shape, &size.to_string()]).output()?.stdout,
+                )?;
             }
             println!("  {shape} {size}");
             for (at, compiler) in self.ours.iter().chain([&self.naga, &self.glslc[0]]).enumerate() {
@@ -168,8 +204,14 @@ impl Bench {
                     continue;
                 };
                 let small = if at < self.ours.len() { self.cost(compiler, &tenth)? } else { None };
-                let ratios = small.map(|small| format!("{:6.1}x {:4.1}x", seconds / small[0], megabytes / small[1]));
-                println!("    {:<18}{seconds:7.3} s {megabytes:5.0} MB {}", compiler.0, ratios.unwrap_or_default());
+                let ratios = small.map(|small| {
+                    format!("{:6.1}x {:4.1}x", seconds / small[0], megabytes / small[1])
+                });
+                println!(
+                    "    {:<18}{seconds:7.3} s {megabytes:5.0} MB {}",
+                    compiler.0,
+                    ratios.unwrap_or_default()
+                );
             }
         }
         Ok(())
@@ -178,21 +220,36 @@ impl Bench {
     /// The best of several runs, by the clock.
     fn batch(&self) -> Result<()> {
         let (mut files, mut best) = (Vec::new(), [f64::MAX; 2]);
-        for (at, shader) in self.shaders.iter().cycle().take(ROUNDS as usize * self.shaders.len()).enumerate() {
-            let copy = self.path(&at.to_string()).with_extension(shader.extension().unwrap_or_default());
+        for (at, shader) in
+            self.shaders.iter().cycle().take(ROUNDS as usize * self.shaders.len()).enumerate()
+        {
+            let copy =
+                self.path(&at.to_string()).with_extension(shader.extension().unwrap_or_default());
             std::fs::copy(shader, files.push_mut(copy))?;
         }
         for (jobs, _) in [1, 2].into_iter().cycle().zip(0..2 * ROUNDS) {
-            let (folder, mut command) = (self.path(&format!("jobs{jobs}")), Command::new(&self.ours[0].1[0]));
+            let (folder, mut command) =
+                (self.path(&format!("jobs{jobs}")), Command::new(&self.ours[0].1[0]));
             let _ = std::fs::remove_dir_all(&folder);
             let start = Instant::now();
-            succeeds(command.args(["compile", "-j", &jobs.to_string(), "--out-dir"]).arg(folder).args(&files))?;
+            succeeds(
+                command
+                    .args(["compile", "-j", &jobs.to_string(), "--out-dir"])
+                    .arg(folder)
+                    .args(&files),
+            )?;
             best[jobs - 1] = best[jobs - 1].min(start.elapsed().as_secs_f64());
         }
-        let output = |jobs: &str, file: &PathBuf| std::fs::read(self.path(jobs).join(file.file_name()?).with_added_extension("spv")).ok();
-        let differing = files.iter().filter(|file| output("jobs1", file) != output("jobs2", file)).count();
+        let output = |jobs: &str, file: &PathBuf| {
+            std::fs::read(self.path(jobs).join(file.file_name()?).with_added_extension("spv")).ok()
+        };
+        let differing =
+            files.iter().filter(|file| output("jobs1", file) != output("jobs2", file)).count();
         let [one, two] = best;
-        println!("{} files in one process: {one:.2} s with one thread, {two:.2} s with two", files.len());
+        println!(
+            "{} files in one process: {one:.2} s with one thread, {two:.2} s with two",
+            files.len()
+        );
         println!("  {:.2} times faster; {differing} outputs differ", one / two);
         Ok(())
     }
@@ -201,9 +258,13 @@ impl Bench {
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [nanoshade, naga, glslc, folder, make_large, parts @ ..] = &arguments[..] else {
-        return Err("expected NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch]...".into());
+        return Err(
+            "expected NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch]...".into(),
+        );
     };
-    let compiler = |title, program: &str, flags: &str| Compiler(title, [program].into_iter().chain(flags.split(' ')).map(Into::into).collect());
+    let compiler = |title, program: &str, flags: &str| {
+        Compiler(title, [program].into_iter().chain(flags.split(' ')).map(Into::into).collect())
+    };
     let mut bench = Bench {
         ours: [
             compiler("nanoshade", nanoshade, "compile {in} -o {out}"),
@@ -211,7 +272,10 @@ fn main() -> Result<()> {
             compiler("nanoshade lowered", nanoshade, "compile --pipeline lowered {in} -o {out}"),
         ],
         naga: compiler("naga", naga, "--input-kind glsl --shader-stage {stage} {in} {out}"),
-        glslc: [compiler("glslc", glslc, "{in} -o {out}"), compiler("glslc -O", glslc, "-O {in} -o {out}")],
+        glslc: [
+            compiler("glslc", glslc, "{in} -o {out}"),
+            compiler("glslc -O", glslc, "-O {in} -o {out}"),
+        ],
         shaders: Vec::new(),
         scratch: tempfile::tempdir()?,
     };
