@@ -52,17 +52,18 @@ impl From<Diagnostic> for Stopped {
 
 /// Runs `steps`, and gives the program to `finish`.
 pub(crate) fn descend<T>(
-    program: Box<dyn Program>,
+    start: Box<dyn Program>,
     steps: &[AnyStep],
     watcher: &mut Option<Watcher>,
     finish: impl FnOnce(Box<dyn Program>, &mut Option<Watcher>) -> nanopass::Result<T>,
 ) -> Result<T, Stopped> {
-    // A pass consumes its input. One copy here is enough to find any rung again.
-    let start = program.boxed();
     let outcome = guarded(|| {
-        let end = steps.iter().try_fold(program, |program, step| {
-            timed(step.name, watcher, || step.run(program), |program| Some(&**program))
-        })?;
+        let end = match watcher {
+            None => AnyStep::run_all(steps, &*start)?,
+            Some(_) => steps.iter().try_fold(start.boxed(), |program, step| {
+                timed(step.name, watcher, || step.run(program), |program| Some(&**program))
+            })?,
+        };
         finish(end, watcher)
     });
     outcome.map_err(|error| {
@@ -106,9 +107,13 @@ fn blame(mut program: Box<dyn Program>, steps: &[AnyStep], error: Diagnostic) ->
     }
     for step in steps {
         let checked = |next: Box<dyn Program>| nanopass::check(&*next).map(|()| next);
-        match guarded(|| step.run(program.boxed()).and_then(checked)) {
+        match guarded(|| AnyStep::run_all(std::slice::from_ref(step), &*program).and_then(checked))
+        {
             Ok(next) => program = next,
-            Err(error) => return stop(step.name, &*program, error),
+            Err(error) => {
+                let input = (step.from.adopt)(program.boxed()).unwrap_or(program);
+                return stop(step.name, &*input, error);
+            }
         }
     }
     stop(Progress::BACK_END, &*program, error)

@@ -2,7 +2,7 @@
 
 use crate::stack::with_room;
 use crate::{Case, Report, Shader, Stage, route};
-use nanopass::{Diagnostic, Program, Span};
+use nanopass::{AnyStep, Diagnostic, Program, Span};
 use nanoshade_ir::run::{BufferShape, Inputs, Outcome, run};
 use nanoshade_ir::{Literal, Query};
 
@@ -56,7 +56,7 @@ impl Shader {
         } else {
             Vec::new()
         };
-        let program = steps.iter().try_fold(source.boxed(), |program, step| step.run(program))?;
+        let program = AnyStep::run_all(&steps, source)?;
         let inputs = Inputs::of_case(source, &case);
         let outcome = run_expecting(&*program, &inputs, &case)?;
         let buffer = |shape: BufferShape| {

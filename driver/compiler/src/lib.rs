@@ -2,8 +2,10 @@
 
 #[cfg(feature = "check")]
 mod check;
+mod compiled;
 mod descent;
 mod execute;
+mod file;
 pub mod ladder;
 mod link;
 mod options;
@@ -16,9 +18,11 @@ mod target;
 
 #[cfg(feature = "check")]
 pub use check::Checked;
+pub use compiled::Compiled;
 pub use descent::{InternalError, Progress};
 pub use execute::StorageBuffer;
-pub use link::{SourceFile, link};
+pub use file::SourceFile;
+pub use link::link;
 pub use nanoshade_dxbc::Model;
 pub use nanoshade_front::{
     BufferLayout, DepthMode, FileIncludes, Glsl, Hlsl, Includes, Language, MemoryIncludes,
@@ -29,9 +33,10 @@ pub use nanoshade_ir::run::Case;
 pub use nanoshade_pipelines::{Extras, Profile, Stock as Pipeline};
 pub use nanoshade_reflect::{self as reflect, Reflection};
 pub use nanoshade_source::{Diagnostic, Severity, SourceMap};
+pub use nanoshade_spirv::Version as SpirvVersion;
 pub use options::Options;
 pub use report::Report;
-pub use shader::{Compiled, Shader};
+pub use shader::Shader;
 pub use stack::in_parallel;
 pub use target::Target;
 
@@ -44,7 +49,7 @@ pub fn compile(
     options: &Options,
     includes: &mut (dyn Includes + Send),
 ) -> Result<Compiled, Report> {
-    stack::with_room(|| Shader::new(name, text, options, includes)?.compile())
+    stack::with_room(|| Shader::as_written(name, text, options, includes)?.compile())
 }
 
 /// Reports the errors in a file of GLSL or HLSL, which needs no entry point, or else gives its warnings.
@@ -68,18 +73,24 @@ pub fn check_source(
 
 /// Compiles a file.
 pub fn compile_file(path: impl AsRef<Path>, options: &Options) -> Result<Compiled, Report> {
-    let path = path.as_ref();
-    stack::with_room(|| Shader::open(path, options)?.compile())
+    let file = SourceFile::read(path.as_ref())?;
+    compile(&file.name, &file.text, options, &mut options.includes())
 }
 
-/// A file's text after preprocessing.
-pub fn preprocess(path: &Path, options: &Options) -> Result<String, Report> {
-    let file = SourceFile::read(path)?;
+/// A file's text after preprocessing, and any warnings.
+pub fn preprocess(
+    file: &SourceFile,
+    options: &Options,
+    includes: &mut (dyn Includes + Send),
+) -> Result<(String, Report), Report> {
     let mut report = Report::about(&file.name);
     let report::Said { sources, diagnostics, .. } = &mut *report.0;
     let (id, front_end) = (file.add_to(sources), file.front_end(options));
     let text = stack::with_room(|| {
-        nanoshade_front::preprocess(id, &front_end, &mut options.includes(), sources, diagnostics)
+        nanoshade_front::preprocess(id, &front_end, includes, sources, diagnostics)
     });
-    text.ok_or(report)
+    match text {
+        Some(text) => Ok((text, report)),
+        None => Err(report),
+    }
 }

@@ -1,36 +1,7 @@
 //! Linking the files of a GLSL program.
 
 use crate::stack::with_room;
-use crate::{Includes, Options, Report, Shader, SourceMap, Stage, shader};
-use nanoshade_source::FileId;
-use std::path::Path;
-
-/// A file of a shader, in memory.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SourceFile {
-    /// Its name in messages, and the path that its includes are relative to.
-    pub name: String,
-    /// Its text.
-    pub text: String,
-    /// Its stage. By default that comes from the options, its name or its text.
-    pub stage: Option<Stage>,
-}
-
-impl SourceFile {
-    /// Reads a file, in any encoding that the compiler takes.
-    pub fn read(path: &Path) -> Result<Self, Report> {
-        shader::read(path).map(|(name, text)| Self { name, text, stage: None })
-    }
-
-    pub(crate) fn add_to(&self, sources: &mut SourceMap) -> FileId {
-        sources.add(&*self.name, self.text.strip_prefix('\u{feff}').unwrap_or(&self.text))
-    }
-
-    pub(crate) fn front_end(&self, options: &Options) -> nanoshade_front::Options {
-        let front_end = options.front_end(&self.name);
-        nanoshade_front::Options { stage: self.stage.or(front_end.stage), ..front_end }
-    }
-}
+use crate::{Includes, Options, Report, Shader, SourceFile};
 
 /// Links GLSL files, any number for each stage, as OpenGL links a program. Gives a shader for each
 /// stage, in the pipeline's order. Their locations and bindings agree, and the first has the warnings.
@@ -84,7 +55,7 @@ pub fn link(
         let mut own = Report::about(said.sources.name(file));
         (own.0.sources, own.0.diagnostics) =
             (said.sources.clone(), std::mem::take(&mut said.diagnostics));
-        Shader::linked(module, file, own, options)
+        Shader::translated(module, file, own, options).on_its_rung()
     };
-    Ok(modules.into_iter().map(stage).collect())
+    modules.into_iter().map(stage).collect()
 }

@@ -1,7 +1,8 @@
 //! What a caller chooses.
 
 use crate::{
-    BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts, Stage, Target,
+    BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts, SourceMap,
+    SpirvVersion, Stage, Target,
 };
 use std::path::PathBuf;
 
@@ -37,8 +38,10 @@ pub struct Options {
     pub glsl: Glsl,
     /// What only HLSL needs.
     pub hlsl: Hlsl,
-    /// Whether the output names local variables too.
-    pub debug_names: bool,
+    /// The version of SPIR-V. By default it is the lowest that the shader needs.
+    pub spirv_version: Option<SpirvVersion>,
+    /// Whether SPIR-V has the source, each instruction's line, and names for local variables.
+    pub debug: bool,
     /// Whether to describe the shader's interface, in [`Compiled::reflection`](crate::Compiled).
     pub reflect: bool,
     /// Whether Direct3D bytecode leaves out what only reflection reads.
@@ -81,11 +84,14 @@ impl Options {
         self.pipeline.is_some() || self.target != Target::SpirV
     }
 
-    pub(crate) fn includes(&self) -> FileIncludes {
+    /// Includes from the file system, with these options' folders.
+    pub fn includes(&self) -> FileIncludes {
         FileIncludes { directories: self.include_directories.clone() }
     }
 
-    pub(crate) fn back_end(&self) -> nanoshade_spirv::Options {
-        nanoshade_spirv::Options { entry: self.entry(), debug_names: self.debug_names }
+    pub(crate) fn back_end(&self, sources: &SourceMap, is_hlsl: bool) -> nanoshade_spirv::Options {
+        let debug =
+            self.debug.then(|| nanoshade_spirv::Debug { sources: sources.clone(), is_hlsl });
+        nanoshade_spirv::Options { entry: self.entry(), version: self.spirv_version, debug }
     }
 }

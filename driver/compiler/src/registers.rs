@@ -1,7 +1,7 @@
 //! Direct3D's registers, which depend on what is left of a shader once it is optimised.
 
 use crate::{Options, Pipeline, ShaderModel, route};
-use nanopass::{Diagnostic, Program};
+use nanopass::{AnyStep, Diagnostic, Program};
 use nanoshade_reflect::{Allocation, allocate_registers, has_claims};
 
 /// What each resource gets, if that matters: to the reflection, or to a shader model's rules.
@@ -17,6 +17,6 @@ pub fn allocate(
     }
     let fixed = Options { pipeline: Some(Pipeline::Default), optimize: true, ..Options::default() };
     let (_, steps) = route::to_the_end(program.ir_name(), &fixed)?;
-    let optimized = steps.iter().try_fold(program.boxed(), |program, step| step.run(program))?;
+    let optimized = AnyStep::run_all(&steps, program)?;
     allocate_registers(&*optimized, is_strict).map(Some)
 }

@@ -1,10 +1,10 @@
 //! One shader on its way down a pipeline.
 
-use crate::descent::{Watcher, descend, timed};
-use crate::route::{self, End};
+use crate::descent::{Watcher, descend};
+use crate::report::Said;
 use crate::stack::with_room;
-use crate::{Case, Includes, Language, Options, Progress, Reflection, Report, Target};
-use nanopass::{Diagnostic, Module, Program, Span, text};
+use crate::{Case, Includes, Options, Progress, Report, SourceFile, route};
+use nanopass::{Diagnostic, Ir, IrInfo, Module, Program, Span, text};
 use nanoshade_ir::irs::{OpenGl, Source};
 use nanoshade_ir::{Query, Stage};
 use nanoshade_source::FileId;
@@ -13,43 +13,19 @@ use std::time::Instant;
 
 /// A shader in some IR. Each step consumes it, and a failure gives all that was said so far.
 pub struct Shader {
-    program: Box<dyn Program>,
+    pub(crate) program: Box<dyn Program>,
+    /// The IR that it has reached. In private, its program may still be in an earlier one.
+    pub(crate) rung: &'static str,
     pub(crate) options: Options,
     file: FileId,
     pub(crate) report: Report,
-    watcher: Option<Watcher>,
-}
-
-/// A shader that compiled.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Compiled {
-    /// The words of its SPIR-V module. For any other target there are none.
-    pub spirv: Vec<u32>,
-    bytecode: Option<nanoshade_bytecode::Bytecode>,
-    /// Any warnings.
-    pub warnings: Report,
-    /// Its interface, if [`Options::reflect`] asked for it.
-    pub reflection: Option<Reflection>,
-}
-
-impl Compiled {
-    /// Its code, as a file holds it.
-    pub fn bytes(&self) -> Vec<u8> {
-        let spirv = || self.spirv.iter().flat_map(|word| word.to_le_bytes()).collect();
-        self.bytecode.as_ref().map_or_else(spirv, |bytecode| bytecode.bytes.clone())
-    }
-
-    /// Its assembly, if the target is Direct3D.
-    pub fn listing(&self) -> Option<&str> {
-        self.bytecode.as_ref().map(|bytecode| &*bytecode.listing)
-    }
+    pub(crate) watcher: Option<Watcher>,
 }
 
 impl Shader {
     /// Reads a file of GLSL, HLSL or IR text.
     pub fn open(path: &Path, options: &Options) -> Result<Self, Report> {
-        let (name, text) = read(path)?;
+        let SourceFile { name, text, .. } = SourceFile::read(path)?;
         Self::new(&name, &text, options, &mut options.includes())
     }
 
@@ -76,46 +52,69 @@ impl Shader {
         options: &Options,
         includes: &mut (dyn Includes + Send),
     ) -> Result<Self, Report> {
-        with_room(|| {
-            let (mut report, text) =
-                (Report::about(name), text.strip_prefix('\u{feff}').unwrap_or(text));
-            let said = &mut *report.0;
-            let file = said.sources.add(name, text);
-            let program = match text::ir_name(text) {
-                Some(ir) => parse_ir(ir, text, said.sources.start(file), options)
-                    .map_err(|error| said.diagnostics.push(error))
-                    .ok(),
-                None => nanoshade_front::translate(
-                    file,
-                    &options.front_end(name),
-                    includes,
-                    &mut said.sources,
-                    &mut said.diagnostics,
-                )
-                .map(first_program),
-            };
-            match program {
-                Some(program) => {
-                    Ok(Self { program, options: options.clone(), file, report, watcher: None })
-                }
-                None => Err(report),
-            }
-        })
+        with_room(|| Self::as_written(name, text, options, includes)?.on_its_rung())
     }
 
-    /// One stage of a linked program, whose first file is `file`.
-    pub(crate) fn linked(
+    /// Like [`new`](Self::new), for a program that nobody will see before a pass has run.
+    pub(crate) fn as_written(
+        name: &str,
+        text: &str,
+        options: &Options,
+        includes: &mut dyn Includes,
+    ) -> Result<Self, Report> {
+        let (mut report, text) =
+            (Report::about(name), text.strip_prefix('\u{feff}').unwrap_or(text));
+        let Said { sources, diagnostics, .. } = &mut *report.0;
+        let file = sources.add(name, text);
+        if let Some(ir) = text::ir_name(text) {
+            return match parse_ir(ir, text, sources.start(file), options) {
+                Ok(program) => Ok(Self::holding(program, file, report, options)),
+                Err(error) => Err(report.with(error)),
+            };
+        }
+        match nanoshade_front::translate(
+            file,
+            &options.front_end(name),
+            includes,
+            sources,
+            diagnostics,
+        ) {
+            Some(module) => Ok(Self::translated(module, file, report, options)),
+            None => Err(report),
+        }
+    }
+
+    /// What a front end wrote for `file`. With nothing of OpenGL's, it skips the passes for that.
+    pub(crate) fn translated(
         module: Module<OpenGl>,
         file: FileId,
         report: Report,
         options: &Options,
     ) -> Self {
+        let is_for_vulkan = IrInfo::of::<Source>().has_all(&module.forms());
+        let rung = if is_for_vulkan { Source::NAME } else { OpenGl::NAME };
+        Self { rung, ..Self::holding(Box::new(module), file, report, options) }
+    }
+
+    fn holding(program: Box<dyn Program>, file: FileId, report: Report, options: &Options) -> Self {
         Self {
-            program: first_program(module),
+            rung: program.ir_name(),
+            program,
             options: options.clone(),
             file,
             report,
             watcher: None,
+        }
+    }
+
+    /// With its program in the IR of its rung.
+    pub(crate) fn on_its_rung(self) -> Result<Self, Report> {
+        if self.program.ir_name() == self.rung {
+            return Ok(self);
+        }
+        match Module::<Source>::adopt(self.program) {
+            Ok(module) => Ok(Self { program: Box::new(module), ..self }),
+            Err(error) => Err(self.report.with(error)),
         }
     }
 
@@ -155,95 +154,14 @@ impl Shader {
     /// ask to optimise, the optimisations on the way run too.
     pub fn lower(mut self, passes: &[&str]) -> Result<Self, Report> {
         with_room(|| {
-            let steps = route::through(self.program.ir_name(), passes, &self.options);
+            let steps = route::through(self.rung, passes, &self.options);
             let checked = |end: Box<dyn Program>, _: &mut _| nanopass::check(&*end).map(|()| end);
             let lower = |steps: Vec<_>| descend(self.program, &steps, &mut self.watcher, checked);
             match steps.map_err(Into::into).and_then(lower) {
-                Ok(program) => Ok(Self { program, ..self }),
+                Ok(program) => Ok(Self { rung: program.ir_name(), program, ..self }),
                 Err(stopped) => Err(self.report.stopped(stopped)),
             }
         })
-    }
-
-    /// Runs all that is left of the pipeline, and emits the target's code.
-    pub fn compile(mut self) -> Result<Compiled, Report> {
-        with_room(|| {
-            let mut reflection = None;
-            if self.options.reflect || self.options.target != Target::SpirV {
-                if self.program.ir_name() != nanoshade_reflect::RUNG {
-                    self = self.lower(&["flatten_interface"])?;
-                }
-                reflection = Some(nanoshade_reflect::reflect(self.program()));
-            }
-            let allocations = match crate::registers::allocate(self.program(), &self.options) {
-                Ok(found) => found,
-                Err(error) => return Err(self.report.with(error)),
-            };
-            let registers = allocations.as_deref().unwrap_or_default();
-            let (options, stage) = (&self.options, self.stage());
-            if options.target.stage().is_some_and(|wanted| wanted != stage) {
-                let message = format!("a {stage} shader cannot be compiled to {}", options.target);
-                return Err(self.report.with_error(Span::NONE, message));
-            }
-            let is_hlsl = options.front_end(self.report.name()).language == Language::Hlsl;
-            let emit = |end, program| match (end, &reflection) {
-                (End::Dxbc(model), Some(reflection)) => {
-                    let strip_reflection = options.strip_reflection;
-                    let options = nanoshade_dxbc::Options {
-                        model,
-                        reflection,
-                        registers,
-                        is_hlsl,
-                        strip_reflection,
-                    };
-                    nanoshade_pipelines::emit_dxbc(program, &options)
-                        .map(|dxbc| (Vec::new(), Some(dxbc)))
-                }
-                (End::Direct3d9(profile), Some(reflection)) => {
-                    let options = nanoshade_d3d9::Options { profile, reflection };
-                    nanoshade_pipelines::emit_d3d9(program, &options)
-                        .map(|bytecode| (Vec::new(), Some(bytecode)))
-                }
-                (End::SpirV(stock), _) => {
-                    stock.emit(program, &options.back_end()).map(|spirv| (spirv, None))
-                }
-                (_, None) => Err(Diagnostic::error(Span::NONE, "the shader has no reflection")),
-            };
-            let route = route::to_the_end(self.program.ir_name(), options);
-            let code = route.map_err(Into::into).and_then(|(end, steps)| {
-                descend(self.program, &steps, &mut self.watcher, |program, watcher| {
-                    timed(Progress::BACK_END, watcher, || emit(end, program), |_| None)
-                })
-            });
-            let mut reflection = reflection.filter(|_| options.reflect);
-            reflection
-                .iter_mut()
-                .zip(allocations)
-                .for_each(|(reflection, found)| reflection.settle(&found));
-            match code {
-                Ok((spirv, bytecode)) => {
-                    Ok(Compiled { spirv, bytecode, warnings: self.report, reflection })
-                }
-                Err(stopped) => Err(self.report.stopped(stopped)),
-            }
-        })
-    }
-}
-
-/// A shader with nothing of OpenGL's skips the passes that remove that.
-fn first_program(module: Module<OpenGl>) -> Box<dyn Program> {
-    module.reinterpret::<Source>().map_or_else(|module| module as _, |module| Box::new(module) as _)
-}
-
-/// A file's name and text.
-pub(crate) fn read(path: &Path) -> Result<(String, String), Report> {
-    let name = path.to_string_lossy().into_owned();
-    match nanoshade_front::read_source(path) {
-        Ok(text) => Ok((name, text)),
-        Err(error) => {
-            Err(Report::about(&name)
-                .with_error(Span::NONE, format!("cannot read the file: {error}")))
-        }
     }
 }
 

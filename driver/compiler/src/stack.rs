@@ -1,4 +1,4 @@
-//! Threads with room for the deepest nesting that the limits allow, whatever stack the caller has.
+//! Stacks with room for the deepest nesting that the limits allow, whatever stack the caller has.
 
 use nanopass::limits::STACK_BYTES;
 use std::cell::Cell;
@@ -29,7 +29,19 @@ fn spawn(threads: usize, work: impl Fn() + Sync) {
 }
 
 pub(crate) fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    if HAS_ROOM.get() { work() } else { in_parallel(1, [work], |work| work()).remove(0) }
+    if HAS_ROOM.get() {
+        return work();
+    }
+    // Switching stacks is much cheaper than starting a thread.
+    #[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
+    if let Ok(stack) = corosensei::stack::DefaultStack::new(STACK_BYTES) {
+        HAS_ROOM.set(true);
+        let work = std::panic::AssertUnwindSafe(|| corosensei::on_stack(stack, work));
+        let outcome = std::panic::catch_unwind(work);
+        HAS_ROOM.set(false);
+        return outcome.unwrap_or_else(|panic| resume_unwind(panic));
+    }
+    on_threads(1, [work].into_iter(), |work| work()).remove(0)
 }
 
 /// Does `work` for each item on up to `threads` threads, and gives the results in the items' order.
@@ -43,7 +55,17 @@ where
     I: IntoIterator<IntoIter: Send>,
 {
     let items = items.into_iter();
-    let threads = threads.min(items.size_hint().1.unwrap_or(threads));
+    match threads.min(items.size_hint().1.unwrap_or(threads)) {
+        0 | 1 => with_room(|| items.map(&work).collect()),
+        threads => on_threads(threads, items, work),
+    }
+}
+
+fn on_threads<I: Iterator + Send, R: Send>(
+    threads: usize,
+    items: I,
+    work: impl Fn(I::Item) -> R + Sync,
+) -> Vec<R> {
     let (items, results) = (Mutex::new(items.enumerate()), Mutex::new(Vec::new()));
     // A poisoned lock means that another thread has panicked, which `spawn` passes on.
     spawn(threads, || {

@@ -1,4 +1,4 @@
-//! A shader compiler: GLSL and HLSL in, SPIR-V for Vulkan out.
+//! A shader compiler: GLSL and HLSL in, SPIR-V for Vulkan and Direct3D bytecode out.
 //!
 //! ```
 //! use nanoshade::{MemoryIncludes, Options};

@@ -61,7 +61,7 @@ impl Stock {
     ) -> nanopass::Result<Vec<u32>> {
         let steps = self.steps(optimize);
         let rest = AnyStep::starting_in(&steps, program.ir_name());
-        self.emit(rest.iter().try_fold(program, |program, step| step.run(program))?, options)
+        self.emit(AnyStep::run_all(rest, &*program)?, options)
     }
 }
 

@@ -190,6 +190,7 @@ fn define_set(ir: &Declaration, set: &Ident, meaning: &str, members: &[Member]) 
         let arm = |form: &Ident| quote_spanned!(form.span()=> Self::#form(#binding form) => form,);
         forms.iter().map(arm).collect::<TokenStream>()
     };
+    let positions: Vec<_> = (0..forms.len()).collect();
     let (shared, unique) = (arms(quote!(ref)), arms(quote!(ref mut)));
     quote! {
         #[doc = #doc]
@@ -201,16 +202,22 @@ fn define_set(ir: &Declaration, set: &Ident, meaning: &str, members: &[Member]) 
         #[allow(unused_variables)]
         impl nanopass::Set<dyn nanopass::#meaning> for #set {
             const FORMS: &'static [nanopass::FormInfo] = &[#(<#types as nanopass::Form>::INFO),*];
+            const IDS: &'static [nanopass::FormId] = &[#(nanopass::FormId::of::<#types>()),*];
+            #[inline]
+            fn position(&self) -> usize {
+                match *self { #(Self::#forms(_) => #positions,)* }
+            }
             fn as_dyn(&self) -> &(dyn nanopass::#meaning + 'static) {
                 match *self { #shared }
             }
             fn as_dyn_mut(&mut self) -> &mut (dyn nanopass::#meaning + 'static) {
                 match *self { #unique }
             }
-            fn from_any(form: &dyn ::std::any::Any) -> Option<Self> {
-                let id = form.type_id();
-                #(if id == ::std::any::TypeId::of::<#types>() { return form.downcast_ref().cloned().map(Self::#forms); })*
-                None
+            fn at(position: usize, form: &dyn ::std::any::Any) -> Option<Self> {
+                match position {
+                    #(#positions => nanopass::dispatch::copy_of::<#types>(form).map(Self::#forms),)*
+                    _ => None,
+                }
             }
         }
 

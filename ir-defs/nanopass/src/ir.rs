@@ -1,7 +1,7 @@
 //! An IR is three sets of forms: instructions, types and variables.
 
 use crate::{
-    Declaration, Field, Form, FormInfo, Operation, Output, Program, Result, Span, TypeForm,
+    Declaration, Field, Form, FormInfo, Module, Operation, Output, Program, Result, Span, TypeForm,
 };
 use std::any::Any;
 use std::hash::Hash;
@@ -38,13 +38,26 @@ pub trait Has<F: Form>: Ir {
 pub trait Set<D: ?Sized>: Clone + Send + Sync + 'static {
     /// The members.
     const FORMS: &'static [FormInfo];
+    /// The members' Rust types, in the same order.
+    const IDS: &'static [FormId];
+    /// The position of the form inside, among the members.
+    fn position(&self) -> usize;
     /// The form inside.
     fn as_dyn(&self) -> &D;
     /// The form inside, open to change.
     fn as_dyn_mut(&mut self) -> &mut D;
+    /// A copy of `form`, if it is the member at `position`.
+    fn at(position: usize, form: &dyn Any) -> Option<Self>;
+
     /// A copy of `form`, if it is a member.
-    fn from_any(form: &dyn Any) -> Option<Self>;
+    fn from_any(form: &dyn Any) -> Option<Self> {
+        let id = form.type_id();
+        Self::at(Self::IDS.iter().position(|member| *member == id)?, form)
+    }
 }
+
+/// A form's Rust type, which is the same in every IR.
+pub type FormId = std::any::TypeId;
 
 /// An IR's forms by position. Naming the IR that asks makes the bound local to its crate, and only
 /// then does rustc's coherence check tell the answers apart.
@@ -87,6 +100,9 @@ pub struct IrInfo {
     pub variables: &'static [FormInfo],
     /// Parses and checks IR text that starts at a span.
     pub parse: fn(&str, Span) -> Result<Box<dyn Program>>,
+    /// The same program in this IR. A form that it lacks is an error.
+    pub adopt: fn(Box<dyn Program>) -> Result<Box<dyn Program>>,
+    ids: [&'static [FormId]; 3],
 }
 
 impl IrInfo {
@@ -99,7 +115,14 @@ impl IrInfo {
             types: I::Type::FORMS,
             variables: I::Variable::FORMS,
             parse: |text, start| Ok(Box::new(crate::text::parse::<I>(text, start)?)),
+            adopt: |program| Ok(Box::new(Module::<I>::adopt(program)?)),
+            ids: [I::Op::IDS, I::Type::IDS, I::Variable::IDS],
         }
+    }
+
+    /// Whether it has all of `forms`.
+    pub fn has_all(&self, forms: &[FormId]) -> bool {
+        forms.iter().all(|form| self.ids.iter().any(|set| set.contains(form)))
     }
 
     /// All its forms: instructions, then types, then variables.
@@ -109,7 +132,10 @@ impl IrInfo {
 
     /// Whether it has a form that `other` lacks.
     pub fn has_forms_not_in(&self, other: &IrInfo) -> bool {
-        self.forms().any(|form| other.forms().all(|other| other.name != form.name))
+        self.ids
+            .iter()
+            .zip(other.ids)
+            .any(|(&ours, theirs)| ours != theirs && ours.iter().any(|form| !theirs.contains(form)))
     }
 
     /// The names of the forms that it has and `other` lacks.

@@ -38,6 +38,7 @@
 
 extern crate self as nanopass;
 
+mod adopt;
 pub mod analysis;
 mod builder;
 mod check;
@@ -67,7 +68,7 @@ pub use form::{
     Typing, ensure,
 };
 pub use ids::{Block, Def, Func, Id, IdMut, Inst, Key, Place, TypeId, Value, Var};
-pub use ir::{Accept, FormAt, Has, Ir, IrInfo, Set, Visit};
+pub use ir::{Accept, FormAt, FormId, Has, Ir, IrInfo, Set, Visit};
 pub use lower::{Cursor, Deferred, Lowering, OwnsControlFlow, Pass, Rule, Splittable, dispatch};
 pub use module::{BlockData, Function, Module, Shape};
 pub use nanoshade_macros::{Field, Form, Pass, ir, ir_with_base, pass, pass_with_forms};

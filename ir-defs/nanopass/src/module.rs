@@ -2,7 +2,7 @@
 
 use crate::ids::Arena;
 use crate::{
-    Block, Def, Func, Inst, Ir, Key, List, Name, Place, Program, Set, Span, TypeId, Values, Var,
+    Block, Def, Func, Inst, Ir, Key, List, Name, Place, Program, Span, TypeId, Values, Var,
 };
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -104,34 +104,6 @@ impl<I: Ir> Module<I> {
     pub(crate) fn new(header: I::Header) -> Self {
         let (ops, variables) = Default::default();
         Self { header, shape: Shape::default(), ops, types: IndexSet::default(), variables }
-    }
-
-    /// The same program in another IR, if that has all the forms that it uses.
-    pub fn reinterpret<To: Ir<Header = I::Header>>(self) -> Result<Module<To>, Box<Self>> {
-        fn convert<K: Key, A, B>(
-            from: &Arena<K, A>,
-            one: impl Fn(&A) -> Option<B>,
-        ) -> Option<Arena<K, B>> {
-            let mut to = Arena::with_capacity(from.len());
-            from.iter()
-                .try_for_each(|(_, form)| one(form).map(|form| _ = to.alloc(form)))
-                .map(|()| to)
-        }
-        let forms = || {
-            let types = self
-                .types
-                .iter()
-                .map(|ty| To::Type::from_any(ty.as_dyn()))
-                .collect::<Option<_>>()?;
-            let variables = convert(&self.variables, |form| To::Variable::from_any(form.as_dyn()))?;
-            Some((types, variables, convert(&self.ops, |form| To::Op::from_any(form.as_dyn()))?))
-        };
-        match forms() {
-            Some((types, variables, ops)) => {
-                Ok(Module { header: self.header, shape: self.shape, ops, types, variables })
-            }
-            None => Err(Box::new(self)),
-        }
     }
 
     /// An instruction, as its IR's enum.

@@ -1,6 +1,7 @@
 //! Passes in order, each starting in the IR where the last one ended.
 
-use crate::{Diagnostic, Ir, IrInfo, Module, Program, Result, Span};
+use crate::adopt::wrong_ir;
+use crate::{FormId, Ir, IrInfo, Module, Program, Result};
 use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -20,7 +21,17 @@ pub struct AnyStep {
     pub tolerance: f32,
     /// Whether it may refuse a program that its target cannot express.
     pub is_partial: bool,
-    run: Arc<dyn Fn(Boxed) -> Result<Boxed> + Send + Sync>,
+    work: Work,
+}
+
+type Lower = dyn Fn(&dyn Program) -> Result<Boxed> + Send + Sync;
+
+#[derive(Clone)]
+enum Work {
+    /// It takes over a module of its own IR.
+    Consumes(Arc<dyn Fn(Boxed) -> Result<Boxed> + Send + Sync>),
+    /// It reads a program in any IR, as long as its own has the forms that are used.
+    Lowers { lower: Arc<Lower>, always_runs: bool },
 }
 
 impl AnyStep {
@@ -31,16 +42,52 @@ impl AnyStep {
 
     /// Runs the pass. A program in any IR but [`from`](Self::from) is an error.
     pub fn run(&self, program: Boxed) -> Result<Boxed> {
-        (self.run)(program)
+        if program.ir_name() != self.from.name {
+            return Err(wrong_ir(self.from.name, program.ir_name()));
+        }
+        match &self.work {
+            _ if self.has_nothing_to_do(&program.forms()) => (self.to.adopt)(program),
+            Work::Consumes(run) => run(program),
+            Work::Lowers { lower, .. } => lower(&*program),
+        }
+    }
+
+    /// What [`run`](Self::run) gives for each of `steps` in turn, but a pass with nothing to do
+    /// costs nothing: the program stays in an earlier IR until a pass has work.
+    pub fn run_all(steps: &[AnyStep], start: &dyn Program) -> Result<Boxed> {
+        let (mut latest, mut forms): (Option<Boxed>, _) = (None, None);
+        for step in steps {
+            let program = latest.as_deref().unwrap_or(start);
+            latest = Some(match &step.work {
+                Work::Consumes(run) => {
+                    run((step.from.adopt)(latest.unwrap_or_else(|| start.boxed()))?)?
+                }
+                _ if step.has_nothing_to_do(forms.get_or_insert_with(|| program.forms())) => {
+                    continue;
+                }
+                Work::Lowers { lower, .. } => lower(program)?,
+            });
+            forms = None;
+        }
+        let end = latest.unwrap_or_else(|| start.boxed());
+        match steps.last() {
+            Some(last) => (last.to.adopt)(end),
+            None => Ok(end),
+        }
+    }
+
+    /// Whether it exists to remove forms, and none of those is among `forms`.
+    fn has_nothing_to_do(&self, forms: &[FormId]) -> bool {
+        matches!(self.work, Work::Lowers { always_runs: false, .. })
+            && self.to.has_all(forms)
+            && self.from.has_forms_not_in(&self.to)
     }
 }
 
 /// A program as a module of its IR. Any other IR is an error.
 pub fn unbox<I: Ir>(program: Boxed) -> Result<Module<I>> {
     let found = program.ir_name();
-    let wrong = |_| {
-        Diagnostic::error(Span::NONE, format!("expected the IR `{}`, found `{found}`", I::NAME))
-    };
+    let wrong = |_| wrong_ir(I::NAME, found);
     (program as Box<dyn Any>).downcast().map(|module| *module).map_err(wrong)
 }
 
@@ -53,18 +100,17 @@ impl<From: Ir, To: Ir> Step<From, To> {
         name: &'static str,
         run: impl Fn(Module<From>) -> Result<Module<To>> + Send + Sync + 'static,
     ) -> Self {
-        let run = Arc::new(move |program| Ok(Box::new(run(unbox(program)?)?) as Boxed));
-        Self(
-            AnyStep {
-                name,
-                from: IrInfo::of::<From>(),
-                to: IrInfo::of::<To>(),
-                tolerance: 0.0,
-                is_partial: false,
-                run,
-            },
-            PhantomData,
-        )
+        let run = move |program| Ok(Box::new(run(unbox(program)?)?) as Boxed);
+        Self::doing(name, Work::Consumes(Arc::new(run)))
+    }
+
+    pub(crate) fn lowering(name: &'static str, always_runs: bool, lower: Arc<Lower>) -> Self {
+        Self::doing(name, Work::Lowers { lower, always_runs })
+    }
+
+    fn doing(name: &'static str, work: Work) -> Self {
+        let (from, to) = (IrInfo::of::<From>(), IrInfo::of::<To>());
+        Self(AnyStep { name, from, to, tolerance: 0.0, is_partial: false, work }, PhantomData)
     }
 
     /// Declares that the pass may refuse a program that its target cannot express.
@@ -153,6 +199,6 @@ impl<From: Ir, To: Ir> Pipeline<From, To> {
     /// Runs the passes that are left for a program in any of the pipeline's IRs.
     pub fn resume(&self, program: Boxed) -> Result<Module<To>> {
         let rest = AnyStep::starting_in(&self.steps, program.ir_name());
-        unbox(rest.iter().try_fold(program, |program, step| step.run(program))?)
+        unbox(AnyStep::run_all(rest, &*program)?)
     }
 }

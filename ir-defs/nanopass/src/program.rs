@@ -1,5 +1,6 @@
 //! A module of any IR, and the questions that can be asked of it.
 
+use crate::adopt::forms_among;
 use crate::text::Printer;
 use crate::*;
 use std::any::Any;
@@ -21,6 +22,12 @@ pub trait Program: Any + Send + Sync {
     fn find_type(&self, form: &dyn TypeForm) -> Option<TypeId>;
     /// A copy.
     fn boxed(&self) -> Box<dyn Program>;
+    /// The forms that it uses.
+    fn forms(&self) -> Vec<FormId>;
+    #[doc(hidden)]
+    fn op_ids(&self) -> &'static [FormId];
+    #[doc(hidden)]
+    fn positioned_op(&self, inst: Inst) -> (usize, &dyn Any);
     #[doc(hidden)]
     fn shape(&self) -> &Shape;
     #[doc(hidden)]
@@ -49,6 +56,18 @@ impl<I: Ir> Program for Module<I> {
     }
     fn boxed(&self) -> Box<dyn Program> {
         Box::new(self.clone())
+    }
+    fn forms(&self) -> Vec<FormId> {
+        let ops = forms_among(self.ops.iter().map(|(_, op)| op));
+        let variables = forms_among(self.variables.iter().map(|(_, variable)| variable));
+        ops.chain(forms_among(self.types.iter())).chain(variables).collect()
+    }
+    fn op_ids(&self) -> &'static [FormId] {
+        I::Op::IDS
+    }
+    fn positioned_op(&self, inst: Inst) -> (usize, &dyn Any) {
+        let op = &self.ops[inst];
+        (op.position(), op.as_dyn())
     }
     fn shape(&self) -> &Shape {
         &self.shape

@@ -81,7 +81,7 @@ impl Row {
             }
             SineCosine => {
                 let angle = data[0][0].filter(|angle| angle.abs() <= std::f32::consts::PI);
-                [angle.map(f32::cos), angle.map(f32::sin), None].into_iter().collect()
+                [angle.map(libm::cosf), angle.map(libm::sinf), None].into_iter().collect()
             }
         };
         let scalar = m.program.numeric(ty).map_or(Scalar::F32, |ty| ty.scalar);
@@ -179,9 +179,9 @@ instructions! {
         Abs "abs" 35 1: Lanes(1, |x| Some(x[0]?.abs()));
         Rcp "rcp" 6 1: Scalars(1, |x| Some(x[0]?.recip()));
         Rsq "rsq" 7 1: Scalars(1, |x| Some(x[0]?.abs().sqrt().recip()));
-        Exp "exp" 14 1: Scalars(1, |x| Some(x[0]?.exp2()));
-        Log "log" 15 1: Scalars(1, |x| Some(x[0]?.abs().log2()));
-        Pow "pow" 32 3: Scalars(2, |x| Some(x[0]?.abs().powf(x[1]?)));
+        Exp "exp" 14 1: Scalars(1, |x| Some(libm::exp2f(x[0]?)));
+        Log "log" 15 1: Scalars(1, |x| Some(libm::log2f(x[0]?.abs())));
+        Pow "pow" 32 3: Scalars(2, |x| Some(libm::powf(x[0]?.abs(), x[1]?)));
         Dp3 "dp3" 8 1: Dot(3);
         Dp4 "dp4" 9 1: Dot(4);
         Nrm "nrm" 36 3: Normalize;

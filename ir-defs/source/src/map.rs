@@ -1,6 +1,7 @@
 //! The text of one compilation, and the way from a [`Span`] back to a file, line and column.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use crate::Span;
@@ -36,6 +37,7 @@ impl fmt::Display for Location<'_> {
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
     files: Vec<File>,
+    included: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -90,6 +92,21 @@ impl SourceMap {
             renumberings: Vec::new(),
         });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Every file, in the order of their adding.
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
+    /// Notes that an `#include` has read a file.
+    pub fn note_included(&mut self, path: PathBuf) {
+        self.included.push(path);
+    }
+
+    /// The files that `#include` has read, in order. A build must compile again when one changes.
+    pub fn included(&self) -> &[PathBuf] {
+        &self.included
     }
 
     /// The name that the file was added under.

@@ -6,7 +6,7 @@ use crate::operands::Target;
 
 /// The terms of the series that shader model 2's `sincos` takes as operands.
 const SERIES: [[f32; 4]; 2] = [
-    [-1.550_099_2e-6, -2.170_138_9e-5, 0.002_604_166_7, 0.000_260_416_68],
+    [-1.550_099_2e-6, -2.170_139e-5, 0.002_604_166_7, 0.000_260_416_68],
     [-0.020_833_334, -0.125, 1.0, 0.5],
 ];
 

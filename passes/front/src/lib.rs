@@ -42,7 +42,9 @@ use nanoshade_ir::Stage;
 use nanoshade_ir::irs::OpenGl;
 use nanoshade_source::{Diagnostics, FileId, SourceMap};
 use nanoshade_syntax::Version;
-pub use nanoshade_syntax::{FileIncludes, Includes, Language, MemoryIncludes, read_source};
+pub use nanoshade_syntax::{
+    FileIncludes, Includes, Language, MemoryIncludes, read_source, read_text,
+};
 pub use options::{BufferLayout, DepthMode, Glsl, Hlsl, Options, ShaderModel, Shifts};
 
 /// Translates `file`. There is a module just if no error is reported.
@@ -98,7 +100,7 @@ pub fn preprocess(
     diagnostics: &mut Diagnostics,
 ) -> Option<String> {
     let settings = settings(options, diagnostics)?;
-    let done = nanoshade_syntax::preprocess(
+    let text = nanoshade_syntax::preprocess(
         options.language,
         file,
         &settings,
@@ -106,7 +108,7 @@ pub fn preprocess(
         sources,
         diagnostics,
     );
-    (!diagnostics.has_errors()).then_some(done.text)
+    (!diagnostics.has_errors()).then_some(text)
 }
 
 fn settings<'a>(

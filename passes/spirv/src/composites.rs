@@ -10,10 +10,8 @@ instruction!(Construct, |e, Construct { ty, parts }| {
             return Ok(Known::Splat(ids[0], None));
         }
         // A constant vector lists its lanes, where a constructor may take shorter vectors.
-        let lanes = ids.iter().flat_map(|id| match e.constants.get(id) {
-            Some(lanes) if !lanes.is_empty() => &lanes[..],
-            _ => std::slice::from_ref(id),
-        });
+        let lanes =
+            ids.iter().flat_map(|id| e.constants.parts(*id).unwrap_or(std::slice::from_ref(id)));
         ids = lanes.copied().collect();
     }
     let ty = e.ty(*ty)?;
@@ -31,7 +29,7 @@ instruction!(Extract, |e, &Extract { value, index }| {
 
 instruction!(Swizzle, |e, Swizzle { vector, lanes }| {
     let id = e.id(*vector)?;
-    let constant = |&lane: &u8| e.constants.get(&id)?.get(usize::from(lane)).copied();
+    let constant = |&lane: &u8| e.constants.parts(id)?.get(usize::from(lane)).copied();
     if let Some(parts) = lanes.iter().map(constant).collect::<Option<Ids>>() {
         return e.ty(e.result()).map(|ty| e.composite(ty, &parts));
     }
@@ -65,7 +63,7 @@ impl Emitter<'_> {
     /// Part `index` of a composite. The part has the type `ty`.
     pub(crate) fn extract(&mut self, ty: Id, whole: Id, index: u32) -> Id {
         let constant =
-            self.constants.get(&whole).and_then(|parts| parts.get(index as usize)).copied();
+            self.constants.parts(whole).and_then(|parts| parts.get(index as usize)).copied();
         constant.unwrap_or_else(|| self.out.value(Code::CompositeExtract, ty, &[whole, index]))
     }
 

@@ -3,6 +3,7 @@
 use crate::handles::Handle;
 use crate::internal::*;
 use crate::opcodes::{self, Opcode};
+use rustc_hash::FxHashMap;
 
 instruction!(Constant, |e, form| Ok(e.literal(form.literal)));
 
@@ -10,15 +11,44 @@ instruction!(Specialized, |e, form| e.spec(&form.spec));
 
 instruction!(Undef, |e, form| e.undefined(form.ty));
 
+/// The constants that cannot be specialised.
+#[derive(Default)]
+pub(crate) struct Constants {
+    literals: FxHashMap<Literal, Id>,
+    composites: FxHashMap<Id, Ids>,
+    /// Whether each id is one of them.
+    members: Vec<bool>,
+}
+
+impl Constants {
+    pub fn has(&self, id: Id) -> bool {
+        self.members.get(id as usize) == Some(&true)
+    }
+
+    /// The parts of a composite constant.
+    pub fn parts(&self, id: Id) -> Option<&[Id]> {
+        self.composites.get(&id).map(|parts| &parts[..])
+    }
+
+    fn add(&mut self, id: Id) {
+        self.members.resize(self.members.len().max(id as usize + 1), false);
+        self.members[id as usize] = true;
+    }
+}
+
 impl Emitter<'_> {
     pub(crate) fn literal(&mut self, literal: Literal) -> Id {
-        let ty = self.numeric(literal.scalar().times(1));
-        let id = match literal {
-            Literal::Bool(true) => self.out.constant(Code::ConstantTrue, ty, &[]),
-            Literal::Bool(false) => self.out.constant(Code::ConstantFalse, ty, &[]),
-            _ => self.out.constant(Code::Constant, ty, &literal.words()),
-        };
-        self.constants.entry(id).or_default();
+        if let Some(&id) = self.constants.literals.get(&literal) {
+            return id;
+        }
+        let (ty, id) = (self.numeric(literal.scalar().times(1)), self.out.id());
+        match literal {
+            Literal::Bool(true) => self.out.globals.push(Code::ConstantTrue, &[ty, id], &[]),
+            Literal::Bool(false) => self.out.globals.push(Code::ConstantFalse, &[ty, id], &[]),
+            _ => self.out.globals.push(Code::Constant, &[ty, id], &literal.words()),
+        }
+        self.constants.literals.insert(literal, id);
+        self.constants.add(id);
         id
     }
 
@@ -34,11 +64,12 @@ impl Emitter<'_> {
 
     /// A composite with one id for each part. It is a constant if they all are.
     pub(crate) fn composite(&mut self, ty: Id, parts: &[Id]) -> Id {
-        if !parts.iter().all(|part| self.constants.contains_key(part)) {
+        if !parts.iter().all(|&part| self.constants.has(part)) {
             return self.out.value(Code::CompositeConstruct, ty, parts);
         }
         let id = self.out.constant(Code::ConstantComposite, ty, parts);
-        self.constants.entry(id).or_insert_with(|| parts.into());
+        self.constants.composites.entry(id).or_insert_with(|| parts.into());
+        self.constants.add(id);
         id
     }
 

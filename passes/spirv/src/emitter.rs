@@ -1,13 +1,15 @@
 //! The walk over a module, and what each value stands for along the way.
 
 use crate::Options;
+use crate::constants::Constants;
 use crate::control::Flow;
+use crate::debug::Lines;
 use crate::handles::{Guess, Handle};
 use crate::internal::*;
 use crate::places::Chain;
 use crate::writer::Writer;
 use nanopass::{Accept, Diagnostic, Ir, Module, Program};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 /// Hands the forms of one IR to their rules. Nothing else in the back end is generic.
@@ -87,12 +89,14 @@ pub struct Emitter<'a> {
     pub(crate) known: Vec<Known>,
     pub(crate) types: Vec<Option<Id>>,
     pub(crate) roots: Vec<Option<Root>>,
-    /// Each plain constant, with its parts if it is a composite.
-    pub(crate) constants: FxHashMap<Id, Ids>,
+    /// The id of each scalar and vector type, by scalar and lanes.
+    pub(crate) numerics: [[Option<Id>; 4]; 5],
+    pub(crate) constants: Constants,
+    pub(crate) lines: Lines<'a>,
     /// The values that come from a `NonUniform`.
     pub(crate) non_uniform: FxHashSet<Id>,
     pub(crate) guesses: Vec<Guess>,
-    /// The inputs and outputs.
+    /// The variables that the entry point lists.
     pub(crate) interface: Vec<Id>,
     /// Whether the code uses `FragDepth`. Declaring it does not replace the depth.
     pub(crate) uses_depth: bool,
@@ -118,7 +122,9 @@ impl<'a> Emitter<'a> {
             known: vec![Known::Missing; program.def_count()],
             types: vec![None; program.type_count()],
             roots: vec![None; program.var_count()],
-            constants: FxHashMap::default(),
+            numerics: Default::default(),
+            constants: Constants::default(),
+            lines: Lines::default(),
             non_uniform: FxHashSet::default(),
             guesses: Vec::new(),
             interface: Vec::new(),
@@ -129,6 +135,7 @@ impl<'a> Emitter<'a> {
     pub(crate) fn module(mut self) -> Result<Vec<u32>> {
         let main = self.program.function(self.program.entry());
         self.out.require(Capability::Shader);
+        self.embed_sources();
         self.declare_globals()?;
         let (function, label) = (self.out.id(), self.out.id());
         let start = self.function_start(function);
@@ -150,7 +157,18 @@ impl<'a> Emitter<'a> {
         self.span = main.span;
         self.entry_point(function)?;
         self.check_limits()?;
-        Ok(self.out.finish())
+        let needed = if self.out.has_subgroups() { Version::SUBGROUPS } else { Version::FIRST };
+        match self.options.version.unwrap_or(needed) {
+            asked if asked < needed => Err(self.error(format!(
+                "subgroup operations need SPIR-V {needed}, and the target is SPIR-V {asked}"
+            ))),
+            version => Ok(self.out.finish(version)),
+        }
+    }
+
+    /// Whether the output is `version` or later.
+    pub(crate) fn is_at_least(&self, version: Version) -> bool {
+        self.options.version >= Some(version)
     }
 
     /// The operands of the `OpFunction` of a `void f()`.
@@ -176,6 +194,7 @@ impl<'a> Emitter<'a> {
                 break;
             }
             (self.inst, self.span) = (inst, self.program.span(inst));
+            self.mark_line();
             self.forms.instruction(inst, self)?;
             self.spread_non_uniform(inst);
             self.check_limits()?;
@@ -211,7 +230,7 @@ impl<'a> Emitter<'a> {
             spreads |= operand.def().and_then(id).is_some_and(|id| self.non_uniform.contains(&id));
         });
         let results = self.program.results(inst).filter(|_| spreads).filter_map(id);
-        self.non_uniform.extend(results.filter(|id| !self.constants.contains_key(id)));
+        self.non_uniform.extend(results.filter(|id| !self.constants.has(*id)));
     }
 
     pub(crate) fn check_limits(&self) -> Result<()> {

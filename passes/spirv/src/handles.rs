@@ -121,6 +121,7 @@ impl Emitter<'_> {
             }
             Source::Varies => return Err(self.error(VARIES)),
             Source::Place(chain) => return Ok((self.load(chain, None)?, chain.non_uniform)),
+            Source::ImageOf(ty, texture) if self.is_bare(*ty) => return self.load_source(texture),
             Source::Combined(ty, parts) => (Code::SampledImage, ty, &parts[..]),
             Source::ImageOf(ty, texture) => (Code::Image, ty, std::slice::from_ref(&**texture)),
         };
@@ -160,7 +161,7 @@ impl Emitter<'_> {
             sources().find(|source| **source != Source::Unset).cloned().unwrap_or(Source::Unset);
         let mut is_usable = sources().all(|other| *other == source || *other == Source::Unset);
         if sources().any(|other| *other == Source::Unset) {
-            let dominates = |index: &Id| *index < start || self.constants.contains_key(index);
+            let dominates = |index: &Id| *index < start || self.constants.has(*index);
             source.chains(&mut |chain| is_usable &= chain.indices.iter().all(dominates));
         }
         let source = if is_usable { source } else { Source::Varies };

@@ -154,7 +154,7 @@ impl Emitter<'_> {
     /// An offset as a constant or a specialisation constant, if it is one.
     fn constant_offset(&mut self, offset: Value) -> Result<Option<Id>> {
         let (p, id) = (self.program, self.id(offset)?);
-        if self.constants.contains_key(&id) {
+        if self.constants.has(id) {
             return Ok(Some(id));
         }
         let lanes =
@@ -168,7 +168,7 @@ impl Emitter<'_> {
 
     /// A composite of constants, some of which may be specialised.
     fn spec_composite(&mut self, ty: Id, parts: &[Id]) -> Id {
-        if parts.iter().all(|part| self.constants.contains_key(part)) {
+        if parts.iter().all(|&part| self.constants.has(part)) {
             return self.composite(ty, parts);
         }
         self.out.constant(Code::SpecConstantComposite, ty, parts)

@@ -71,7 +71,6 @@ impl Emitter<'_> {
         let class =
             if direction == Direction::In { StorageClass::Input } else { StorageClass::Output };
         let root = self.ty(ty).map(|ty| self.variable(class, ty))?;
-        self.interface.push(root.id);
         if per_vertex && self.header.stage == Stage::Fragment {
             self.out.require(Capability::FragmentBarycentricKHR);
             self.out.decorate(root.id, Mark::PerVertexKHR, &[]);

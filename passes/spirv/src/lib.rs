@@ -1,8 +1,8 @@
 //! The SPIR-V back end, for Vulkan.
 //!
 //! [`Emitter`] has one rule for each form that it knows, so [`emit`] accepts just the IRs that are
-//! made of those forms: `Ssa` and `VulkanOffsets` among them. The output is SPIR-V 1.0, or 1.3
-//! with subgroup operations, and has only the capabilities and extensions that the shader uses.
+//! made of those forms: `Ssa` and `VulkanOffsets` among them. By default the output is SPIR-V 1.0,
+//! or 1.3 with subgroup operations. It has only the capabilities and extensions that the shader uses.
 //!
 //! ```
 //! use nanoshade_ir::irs::Ssa;
@@ -42,6 +42,7 @@ macro_rules! declaration {
 mod composites;
 mod constants;
 mod control;
+mod debug;
 mod emitter;
 mod handles;
 mod images;
@@ -55,25 +56,30 @@ mod stage;
 mod subgroups;
 mod types;
 mod variables;
+mod version;
 mod writer;
 
+pub use debug::Debug;
 pub use emitter::Emitter;
+pub use version::Version;
 
 use internal::*;
 use nanopass::{Accept, Ir, Module};
 
 /// What to put in a module.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Options {
     /// The name of the entry point.
     pub entry: String,
-    /// Whether to name local and shared variables. The interface always has names.
-    pub debug_names: bool,
+    /// The version. By default it is the lowest that the shader needs.
+    pub version: Option<Version>,
+    /// What a debugger needs. Without it only the interface has names.
+    pub debug: Option<Debug>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { entry: "main".into(), debug_names: false }
+        Self { entry: "main".into(), version: None, debug: None }
     }
 }
 
@@ -103,6 +109,7 @@ pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Vec<u
 mod internal {
     pub(crate) use crate::emitter::{Emitter, Known};
     pub(crate) use crate::variables::Root;
+    pub(crate) use crate::version::Version;
     pub(crate) use crate::writer::{Id, Ids};
     pub use nanopass::{Block, Inst, Key, List, Place, Result, Span, TypeId, Value, Var};
     pub use nanoshade_ir::*;

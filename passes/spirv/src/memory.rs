@@ -55,7 +55,7 @@ instruction!(Atomic, |e, form| {
     let chain = e.writable(form.place)?;
     let scope = match chain.root.class {
         StorageClass::Workgroup => Scope::Workgroup,
-        StorageClass::Uniform => Scope::Device,
+        StorageClass::Uniform | StorageClass::StorageBuffer => Scope::Device,
         _ => return Err(e.error("an atomic works only on a storage buffer or a shared variable")),
     };
     let lane = form.lane.map(|lane| e.id(lane)).transpose()?;

@@ -64,7 +64,7 @@ impl Emitter<'_> {
             }
             chain.indices.push(id);
             if let (Some([dynamic, _]), 1) = (chain.root.indexing, chain.indices.len()) {
-                if !self.constants.contains_key(&id) && Spec::of(self.program, index).is_none() {
+                if !self.constants.has(id) && Spec::of(self.program, index).is_none() {
                     self.out.require(dynamic);
                 }
                 chain.non_uniform = self.non_uniform.contains(&id);

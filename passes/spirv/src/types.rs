@@ -41,7 +41,7 @@ declaration!(Sampler, Id, |e, _| Ok(e.out.ty(Code::TypeSampler, &[])));
 
 declaration!(SampledImage, Id, |e, sampled| {
     let image = e.ty(sampled.image)?;
-    Ok(e.out.ty(Code::TypeSampledImage, &[image]))
+    Ok(if e.is_bare(sampled.image) { image } else { e.out.ty(Code::TypeSampledImage, &[image]) })
 });
 
 declaration!(Image, Id, |e, image| {
@@ -93,6 +93,10 @@ impl Emitter<'_> {
     }
 
     pub(crate) fn numeric(&mut self, Numeric { scalar, lanes }: Numeric) -> Id {
+        let (row, column) = (scalar as usize, usize::from(lanes) - 1);
+        if let Some(id) = self.numerics[row][column] {
+            return id;
+        }
         let lane = match scalar {
             Scalar::Bool => self.out.ty(Code::TypeBool, &[]),
             Scalar::I32 => self.out.ty(Code::TypeInt, &[32, 1]),
@@ -103,7 +107,18 @@ impl Emitter<'_> {
                 self.out.ty(Code::TypeFloat, &[64])
             }
         };
-        if lanes == 1 { lane } else { self.out.ty(Code::TypeVector, &[lane, lanes.into()]) }
+        let id =
+            if lanes == 1 { lane } else { self.out.ty(Code::TypeVector, &[lane, lanes.into()]) };
+        *self.numerics[row][column].insert(id)
+    }
+
+    /// Whether a texture of this image is declared as the image itself.
+    pub(crate) fn is_bare(&self, image: TypeId) -> bool {
+        self.is_at_least(Version::BARE_TEXEL_BUFFERS)
+            && self
+                .program
+                .type_as::<Image>(image)
+                .is_some_and(|of| of.dimension == Dimension::Buffer)
     }
 
     /// SPIR-V's matrices hold only floats, so any other is an array of columns.

@@ -46,6 +46,9 @@ declaration!(Buffer, Root, |e, form| {
     let descriptors = e.program.type_as::<Descriptors>(form.ty);
     let ty = descriptors.map_or(Ok(block.ty), |array| e.descriptors(block.ty, &array.length))?;
     let root = match form.kind {
+        BufferKind::Storage(at) if e.is_at_least(Version::WHOLE_INTERFACES) => {
+            e.bound(StorageClass::StorageBuffer, ty, at)
+        }
         BufferKind::Uniform(at) | BufferKind::Storage(at) => e.bound(StorageClass::Uniform, ty, at),
         BufferKind::PushConstants => e.variable(StorageClass::PushConstant, ty),
     };
@@ -131,8 +134,12 @@ impl Emitter<'_> {
         let is_local = class == StorageClass::Function;
         let section = if is_local { &mut self.out.locals } else { &mut self.out.globals };
         section.push(Code::Variable, &[pointer, id, class as u32], &[]);
+        let is_varying = matches!(class, StorageClass::Input | StorageClass::Output);
+        if is_varying || (!is_local && self.is_at_least(Version::WHOLE_INTERFACES)) {
+            self.interface.push(id);
+        }
         let is_internal = is_local || class == StorageClass::Workgroup;
-        if self.options.debug_names || !is_internal {
+        if self.options.debug.is_some() || !is_internal {
             self.out.name(id, self.program.name(self.var));
         }
         let is_writable = is_internal || class == StorageClass::Output;
@@ -165,7 +172,8 @@ impl Emitter<'_> {
             }
         }
         let ty = self.structure(name, members)?;
-        self.out.decorate(ty, if is_storage { Mark::BufferBlock } else { Mark::Block }, &[]);
+        let is_old_storage = is_storage && !self.is_at_least(Version::WHOLE_INTERFACES);
+        self.out.decorate(ty, if is_old_storage { Mark::BufferBlock } else { Mark::Block }, &[]);
         for mark in marks(&buffer.qualifiers).filter(|_| is_storage) {
             (0..members.len() as u32)
                 .for_each(|member| self.out.decorate_member(ty, member, mark, &[]));

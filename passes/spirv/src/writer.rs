@@ -1,5 +1,6 @@
 //! The sections of a module, and their words. It knows nothing of the IRs.
 
+use crate::Version;
 use indexmap::IndexSet;
 use nanopass::List;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -9,8 +10,6 @@ use spirv::{Capability, Decoration, GlslStd450Op, Op};
 pub type Id = u32;
 pub type Ids = List<Id>;
 
-const VERSION_1_0: u32 = 0x0001_0000;
-const VERSION_1_3: u32 = 0x0001_0300;
 const WORD_LIMIT: usize = 65_535;
 const ID_LIMIT: Id = 4_194_303;
 
@@ -23,6 +22,7 @@ pub struct Section {
 
 impl Section {
     /// Appends an instruction whose operands are `head` and then `tail`.
+    #[inline]
     pub fn push(&mut self, op: Op, head: &[u32], tail: &[u32]) {
         let count = 1 + head.len() + tail.len();
         self.overflowed |= count > WORD_LIMIT;
@@ -68,6 +68,9 @@ pub struct Writer {
     glsl: Option<Id>,
     /// The entry point and its execution modes.
     pub entry: Section,
+    /// The names of source files, and their text.
+    pub strings: Section,
+    pub sources: Section,
     names: Section,
     decorations: Section,
     /// Types, constants and global variables.
@@ -166,11 +169,13 @@ impl Writer {
         id
     }
 
-    fn sections(&self) -> [&Section; 6] {
-        [&self.entry, &self.names, &self.decorations, &self.globals, &self.locals, &self.code]
+    fn sections(&self) -> [&Section; 8] {
+        let Self { entry, strings, sources, names, decorations, globals, locals, code, .. } = self;
+        [entry, strings, sources, names, decorations, globals, locals, code]
     }
 
     /// The limit of SPIR-V that has been passed, if any.
+    #[inline]
     pub fn passed_limit(&self) -> Option<String> {
         if self.sections().iter().any(|section| section.overflowed) {
             return Some(format!("{WORD_LIMIT} words in an instruction"));
@@ -178,17 +183,13 @@ impl Writer {
         (self.last_id >= ID_LIMIT).then(|| format!("{ID_LIMIT} ids"))
     }
 
-    pub fn finish(self) -> Vec<u32> {
+    pub fn has_subgroups(&self) -> bool {
         let subgroups = Capability::GroupNonUniform as u32..=Capability::GroupNonUniformQuad as u32;
-        let has_subgroups =
-            self.capabilities.iter().any(|&capability| subgroups.contains(&(capability as u32)));
-        let words = vec![
-            spirv::MAGIC_NUMBER,
-            if has_subgroups { VERSION_1_3 } else { VERSION_1_0 },
-            0,
-            self.last_id + 1,
-            0,
-        ];
+        self.capabilities.iter().any(|&capability| subgroups.contains(&(capability as u32)))
+    }
+
+    pub fn finish(self, version: Version) -> Vec<u32> {
+        let words = vec![spirv::MAGIC_NUMBER, version.word(), 0, self.last_id + 1, 0];
         let mut start = Section { words, overflowed: false };
         for &capability in &self.capabilities {
             start.push(Op::Capability, &[capability as u32], &[]);
@@ -203,6 +204,7 @@ impl Writer {
         }
         let models = [spirv::AddressingModel::Logical as u32, spirv::MemoryModel::GLSL450 as u32];
         start.push(Op::MemoryModel, &models, &[]);
+        start.words.reserve(self.sections().iter().map(|section| section.words.len()).sum());
         self.sections().iter().for_each(|section| start.words.extend_from_slice(&section.words));
         start.words
     }

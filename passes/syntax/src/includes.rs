@@ -45,10 +45,15 @@ impl Includes for FileIncludes {
     }
 }
 
-/// Reads and decodes a source file. One past [`MAX_SOURCE_BYTES`] is refused before it is all read.
+/// Reads a source file, as [`read_text`] does.
 pub fn read_source(path: &Path) -> io::Result<String> {
+    read_text(File::open(path)?)
+}
+
+/// Reads and decodes source text. Any past [`MAX_SOURCE_BYTES`] is refused before it is all read.
+pub fn read_text(stream: impl Read) -> io::Result<String> {
     let mut bytes = Vec::with_capacity(16 << 10);
-    File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    stream.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_SOURCE_BYTES {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, too_much_source()));
     }

@@ -1,5 +1,6 @@
 //! Text to preprocessing tokens.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -71,7 +72,12 @@ pub(crate) struct Lexer {
 impl Lexer {
     pub fn new(text: &Arc<str>, start: Span, language: Language) -> Self {
         let (mut spliced, mut splices, mut copied) = (String::new(), Vec::new(), 0);
+        let is_legacy = LazyCell::new(|| text.contains(char::REPLACEMENT_CHARACTER));
         for (at, _) in text.match_indices('\\') {
+            // In Shift-JIS and its kin this byte also ends many characters, as in a comment's last.
+            if text.as_bytes()[..at].last().is_some_and(|byte| !byte.is_ascii()) && *is_legacy {
+                continue;
+            }
             let length = match text.as_bytes()[at + 1..] {
                 [b'\r', b'\n', ..] => 3,
                 [b'\r' | b'\n', ..] => 2,

@@ -23,10 +23,9 @@ mod parse;
 mod preprocess;
 mod symbol;
 
-pub use includes::{FileIncludes, Includes, MemoryIncludes, read_source};
+pub use includes::{FileIncludes, Includes, MemoryIncludes, read_source, read_text};
 use nanoshade_source::{Diagnostics, FileId, SourceMap};
 pub use options::{Language, Options, Profile, Version};
-pub use preprocess::Preprocessed;
 use std::sync::Arc;
 pub use symbol::{Symbol, Symbols};
 
@@ -71,7 +70,7 @@ pub fn parse_together(
     units
 }
 
-/// Only preprocesses `file`.
+/// Only preprocesses `file`, to text that parses as it does. `#version`, `#extension` and `#pragma` remain.
 pub fn preprocess(
     language: Language,
     file: FileId,
@@ -79,7 +78,7 @@ pub fn preprocess(
     includes: &mut dyn Includes,
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
-) -> Preprocessed {
+) -> String {
     preprocess::run(language, file, Symbols::default(), options, includes, sources, diagnostics)
         .into_text(language)
 }

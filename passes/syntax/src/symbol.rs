@@ -37,7 +37,13 @@ impl Symbols {
     }
 
     /// The symbol for `text`, made if it is new.
+    #[inline]
     pub fn intern(&mut self, text: &str) -> Symbol {
+        if let &[byte] = text.as_bytes()
+            && let Some(&Some(mark)) = MARKS.get(usize::from(byte))
+        {
+            return mark;
+        }
         self.get(text)
             .unwrap_or_else(|| Symbol(self.0.insert_full(text.to_owned().into()).0 as u32))
     }
@@ -64,6 +70,18 @@ impl Index<Symbol> for Symbols {
         &self.0[symbol.index()]
     }
 }
+
+/// The known symbols of one byte. Half of all tokens are these, and they need no hashing.
+const MARKS: [Option<Symbol>; 128] = {
+    let (mut marks, mut position) = ([None; 128], 0);
+    while position < KNOWN.len() {
+        if let &[byte] = KNOWN[position].as_bytes() {
+            marks[byte as usize] = Some(Symbol(position as u32));
+        }
+        position += 1;
+    }
+    marks
+};
 
 macro_rules! known_symbols {
     ($($name:ident $text:literal)*) => {

@@ -67,9 +67,7 @@ impl Sample {
                 errors.map(|error| sources.render(error, false)).collect::<String>(),
             )
         })?;
-        // Most shaders are `Source` as they stand.
-        let lowered =
-            module.reinterpret().or_else(|module| nanoshade_pipelines::opengl().run(*module));
+        let lowered = nanoshade_pipelines::opengl().run(module);
         lowered.map_err(|error| Failure::new("the passes for OpenGL", error.message))
     }
 

@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 /// A parser for a flag whose values are the names in `table`.
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     table: [(T, &'static str); N],
 ) -> impl TypedValueParser<Value = T> {
     let value = move |name: String| {
@@ -135,7 +135,7 @@ impl Input {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Jobs {
     /// How many threads to use [default: one for each core]
     #[arg(short = 'j', value_name = "N")]

@@ -1,10 +1,11 @@
 //! `nanoshade compile`.
 
-use super::arguments::{Input, Jobs, wrong_usage};
-use super::output::{self, Done, Failed};
+use super::arguments::{Input, Jobs, one_of, wrong_usage};
+use super::messages::{self, Done, Failed};
+use super::output;
 use super::trace::Trace;
-use crate::{Compiled, Extras, FileIncludes, Options, Reflection, SourceFile, in_parallel};
-use std::collections::{HashMap, HashSet};
+use super::{batch, depfile};
+use crate::{Compiled, Extras, Options, Reflection, SourceFile, SpirvVersion};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -18,9 +19,12 @@ pub struct Compile {
     /// Write each NAME.spv in this folder
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
-    /// Name local variables in the output
+    /// Put the source, its lines and the names of local variables in SPIR-V, for debuggers
     #[arg(short = 'g')]
     debug: bool,
+    /// The version of SPIR-V, 1.0 to 1.6 [default: the lowest that the shader needs]
+    #[arg(long, value_name = "VERSION")]
+    spirv_version: Option<SpirvVersion>,
     /// Only report errors in the source, which needs no entry point, and write nothing
     #[arg(long)]
     syntax_only: bool,
@@ -33,6 +37,12 @@ pub struct Compile {
     /// Write the bindings, locations, offsets and strides as JSON: an array, if there are several files or --link
     #[arg(long, value_name = "FILE", conflicts_with = "syntax_only")]
     reflect: Option<PathBuf>,
+    /// Write what each output was made from, for Make, Ninja or CMake
+    #[arg(long, value_name = "FILE", conflicts_with = "syntax_only")]
+    depfile: Option<PathBuf>,
+    /// With json, each error and warning is one line of JSON [default: text]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of([(false, "text"), (true, "json")]))]
+    message_format: Option<bool>,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -41,78 +51,100 @@ pub struct Compile {
     trace: Trace,
 }
 
+/// What is left to say of an output that has been written.
+struct Written {
+    reflection: Option<Reflection>,
+    rule: String,
+}
+
 impl Compile {
-    /// One bad file does not stop the others. Messages come in the order of the files.
     pub fn run(self, extras: Extras) -> Done {
+        if self.message_format == Some(true) {
+            messages::speak_json();
+        }
         let (mut options, threads) =
             (self.input.options(extras), self.jobs.threads(self.files.len()));
-        options.debug_names = self.debug;
+        (options.debug, options.spirv_version) = (self.debug, self.spirv_version);
         (options.glsl.separable, options.reflect) = (self.separable, self.reflect.is_some());
         if self.link {
             return self.link(&options);
         }
         if self.syntax_only {
-            let shaders =
-                in_parallel(threads, &self.files, |file| crate::check_syntax(file, &options));
-            return all(shaders
-                .into_iter()
-                .map(|said| said.map(|said| output::show(&said)).map_err(Failed::from)));
+            let check = |file: &PathBuf| {
+                messages::show(&crate::check_syntax(file, &options)?);
+                Ok(())
+            };
+            return batch::run(threads, &self.files, check).map(drop);
         }
-        let outputs = self.outputs(&self.files)?;
-        let results =
-            in_parallel(threads, &self.files, |file| self.trace.open(file, &options)?.compile());
-        let mut reflections = Vec::new();
-        all(results
-            .into_iter()
-            .zip(outputs)
-            .map(|(compiled, path)| self.write(compiled?, &path, &mut reflections)))?;
-        self.write_reflections(&reflections)
+        let jobs: Vec<_> = self.files.iter().zip(self.outputs(&self.files)?).collect();
+        let written = batch::run(threads, &jobs, |&(file, ref path)| {
+            self.write(self.trace.compile(file, &options)?, path, std::slice::from_ref(file))
+        })?;
+        self.summarize(written)
     }
 
     /// Nothing is written unless every stage compiles.
     fn link(&self, options: &Options) -> Done {
         let files =
             self.files.iter().map(|path| SourceFile::read(path)).collect::<Result<Vec<_>, _>>()?;
-        let stages = crate::link(
-            &files,
-            options,
-            &mut FileIncludes { directories: options.include_directories.clone() },
-        )?;
+        let stages = crate::link(&files, options, &mut options.includes())?;
         let names: Vec<_> =
             stages.iter().map(|stage| PathBuf::from(stage.warnings().name())).collect();
         let compiled = stages.into_iter().map(|stage| self.trace.watch(stage, options).compile());
         let compiled = compiled.collect::<Result<Vec<_>, _>>()?;
         if self.syntax_only {
-            compiled.iter().for_each(|stage| output::show(&stage.warnings));
+            compiled.iter().for_each(|stage| messages::show(&stage.warnings));
             return Ok(());
         }
-        let (outputs, mut reflections) = (self.outputs(&names)?, Vec::new());
-        compiled
-            .into_iter()
-            .zip(outputs)
-            .try_for_each(|(stage, path)| self.write(stage, &path, &mut reflections))?;
-        self.write_reflections(&reflections)
+        let outputs = compiled.into_iter().zip(self.outputs(&names)?);
+        let written = outputs.map(|(stage, path)| self.write(stage, &path, &self.files));
+        self.summarize(written.collect::<Result<_, _>>()?)
     }
 
     fn write(
         &self,
-        mut compiled: Compiled,
+        compiled: Compiled,
         path: &Path,
-        reflections: &mut Vec<Reflection>,
-    ) -> Done {
-        output::show(&compiled.warnings);
-        reflections.extend(compiled.reflection.take());
-        self.out_dir.iter().try_for_each(|folder| output::create_folder(folder))?;
-        output::write(path, compiled.bytes())
+        sources: &[PathBuf],
+    ) -> Result<Written, Failed> {
+        messages::show(&compiled.warnings);
+        if !compiled.included().is_empty() {
+            output::spare_inputs(
+                [path].into_iter().chain(self.summaries().map(|(_, path)| path)),
+                compiled.included(),
+            )?;
+        }
+        let sources = sources.iter().chain(compiled.included()).map(PathBuf::as_path);
+        let rule = self
+            .depfile
+            .as_ref()
+            .map(|_| depfile::rule(&depfile::word(path)?, sources))
+            .transpose()?;
+        self.out_dir
+            .iter()
+            .filter(|folder| !folder.is_dir())
+            .try_for_each(|folder| output::create_folder(folder))?;
+        output::write(path, compiled.bytes())?;
+        Ok(Written { reflection: compiled.reflection, rule: rule.unwrap_or_default() })
     }
 
-    fn write_reflections(&self, reflections: &[Reflection]) -> Done {
+    /// The files that describe all the outputs together, each after its flag.
+    fn summaries(&self) -> impl Iterator<Item = (&Path, &Path)> {
+        let flags = [("--reflect", &self.reflect), ("--depfile", &self.depfile)];
+        flags.into_iter().filter_map(|(flag, path)| Some((Path::new(flag), path.as_deref()?)))
+    }
+
+    fn summarize(&self, written: Vec<Written>) -> Done {
+        if let Some(path) = &self.depfile {
+            output::write(path, written.iter().map(|one| &*one.rule).collect::<String>())?;
+        }
         let Some(path) = &self.reflect else { return Ok(()) };
-        let json = match reflections {
+        let json = match &written.into_iter().filter_map(|one| one.reflection).collect::<Vec<_>>()[..]
+        {
             [only] if !self.link => serde_json::to_string_pretty(only),
             all => serde_json::to_string_pretty(all),
         };
-        output::write(path, json.map_err(output::error)? + "\n")
+        output::write(path, json.map_err(messages::error)? + "\n")
     }
 
     /// The output that is named after each of `files`.
@@ -127,33 +159,15 @@ impl Compile {
         };
         let outputs: Vec<_> =
             files.iter().map(|file| self.output.clone().unwrap_or_else(|| named(file))).collect();
-        let inputs: HashSet<_> =
-            self.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        let mut writers = HashMap::new();
-        let flag = PathBuf::from("--reflect");
-        for (file, path) in
-            files.iter().zip(&outputs).chain(self.reflect.iter().map(|path| (&flag, path)))
-        {
-            if let Some(other) = writers.insert(path, file) {
-                return Err(output::error(format!(
-                    "{} and {} would both be written to {}",
-                    other.display(),
-                    file.display(),
-                    path.display()
-                )));
-            }
-            if path.canonicalize().is_ok_and(|path| path.is_file() && inputs.contains(&path)) {
-                return Err(output::error(format!(
-                    "the output {} would replace an input",
-                    path.display()
-                )));
-            }
-        }
+        let all = || {
+            files
+                .iter()
+                .zip(&outputs)
+                .map(|(file, path)| (&**file, &**path))
+                .chain(self.summaries())
+        };
+        output::keep_apart(all())?;
+        output::spare_inputs(all().map(|(_, path)| path), &self.files)?;
         Ok(outputs)
     }
-}
-
-/// Does all of `work`, even after a failure.
-fn all(work: impl Iterator<Item = Done>) -> Done {
-    work.collect::<Vec<_>>().into_iter().collect()
 }

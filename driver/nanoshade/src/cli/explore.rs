@@ -1,7 +1,8 @@
 //! `nanoshade explore`.
 
 use super::arguments::Input;
-use super::output::{self, Done};
+use super::messages::{self, Done};
+use super::output;
 use crate::Extras;
 use std::path::PathBuf;
 
@@ -20,9 +21,9 @@ impl Explore {
     pub fn run(self, extras: Extras) -> Done {
         let name = PathBuf::from(self.file.file_name().unwrap_or_default());
         let path = self.output.unwrap_or_else(|| name.with_added_extension("html"));
-        output::spare_input(&path, &self.file)?;
+        output::spare_inputs([&path], [&self.file])?;
         let (page, warnings) = nanoshade_explore::explore(&self.file, &self.input.options(extras))?;
-        output::show(&warnings);
+        messages::show(&warnings);
         output::write(&path, page)
     }
 }

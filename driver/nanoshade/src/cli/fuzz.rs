@@ -1,9 +1,10 @@
 //! `nanoshade fuzz`.
 
 use super::arguments::{Jobs, wrong_usage};
-use super::output::{self, Done, Failed};
+use super::messages::{self, Done, Failed};
+use super::output;
+use super::progress::ProgressBar;
 use crate::{Extras, in_parallel};
-use indicatif::{ProgressBar, ProgressStyle};
 use nanoshade_generate::Config;
 use nanoshade_properties::{Campaign, Counterexample, Coverage, Driver, Examiner};
 use std::ops::Range;
@@ -34,7 +35,7 @@ pub struct Fuzz {
     #[arg(long)]
     no_optimize: bool,
     /// Where to save failing shaders
-    #[arg(long, value_name = "DIR", default_value = output::FAILURES)]
+    #[arg(long, value_name = "DIR", default_value = messages::FAILURES)]
     save: PathBuf,
     #[command(flatten)]
     jobs: Jobs,
@@ -47,9 +48,6 @@ impl Fuzz {
         };
         let campaign = self.campaign(&extras)?;
         let bar = ProgressBar::new(self.cases);
-        ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")
-            .into_iter()
-            .for_each(|style| bar.set_style(style));
         let (next, failed) = (AtomicU64::new(self.seed), AtomicU64::new(0));
         let seeds = || {
             std::iter::from_fn(|| {
@@ -64,11 +62,11 @@ impl Fuzz {
             let mut campaign = campaign.clone();
             for seed in seeds() {
                 failed.fetch_add(self.try_seed(&mut campaign, seed, &bar).is_err().into(), Relaxed);
-                bar.inc(1);
+                bar.advance();
             }
             campaign.examiner.coverage
         });
-        bar.finish_and_clear();
+        bar.clear();
         let mut coverage = Coverage::default();
         workers.iter().for_each(|worker| coverage.merge(worker));
         self.conclude(&coverage, self.seed..next.into_inner(), failed.into_inner())
@@ -83,7 +81,7 @@ impl Fuzz {
         let mut campaign = Campaign::new(Examiner::new(extras.pipelines(!self.no_optimize)));
         campaign.examiner.hasty = true;
         campaign.driver =
-            self.driver.then(Driver::new).transpose().map_err(output::error)?.map(Arc::new);
+            self.driver.then(Driver::new).transpose().map_err(messages::error)?.map(Arc::new);
         if self.is_portable() {
             campaign.config = Config::portable();
         }
@@ -108,7 +106,7 @@ impl Fuzz {
         let Counterexample { seed, failure, sample } = counterexample;
         let path = self.save.join(format!("seed-{seed}.{}", sample.extension()));
         let failed =
-            output::error(format!("seed {seed}: {failure}\n  shrunk to {}", path.display()));
+            messages::error(format!("seed {seed}: {failure}\n  shrunk to {}", path.display()));
         output::create_folder(&self.save)?;
         output::write(&path, counterexample.to_string()).and(Err(failed))
     }
@@ -124,7 +122,7 @@ impl Fuzz {
             && self.cases >= CASES_THAT_EXERCISE_ALL
             && !self.is_portable()
         {
-            return Err(output::error(format!("never exercised: {}", idle.join(", "))));
+            return Err(messages::error(format!("never exercised: {}", idle.join(", "))));
         }
         if failed == 0 { Ok(()) } else { Err(Failed) }
     }

@@ -1,8 +1,9 @@
 //! `nanoshade fxc`.
 
 use super::arguments::{definition, wrong_usage};
-use super::output::{self, Done};
-use crate::{Extras, Language, Options, Severity};
+use super::messages::{self, Done};
+use super::output;
+use crate::{Extras, Language, Options, Severity, SourceFile};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -49,7 +50,7 @@ const IDLE: [&str; 11] = [
 #[command(disable_help_flag = true)]
 pub struct Fxc {
     #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
-    arguments: Vec<OsString>,
+    pub arguments: Vec<OsString>,
 }
 
 #[derive(Default)]
@@ -78,9 +79,22 @@ impl Fxc {
         (request.options.extras, request.options.language) = (extras, Some(Language::Hlsl));
         let [input] = &request.inputs[..] else { wrong_usage("fxc takes one input file") };
         let outputs = [&request.object, &request.header, &request.listing, &request.preprocessed];
-        outputs.into_iter().flatten().try_for_each(|path| output::spare_input(path, input))?;
+        let outputs = || {
+            ["/Fo", "/Fh", "/Fc", "/P"]
+                .map(Path::new)
+                .into_iter()
+                .zip(outputs)
+                .filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+        };
+        output::keep_apart(outputs())?;
+        output::spare_inputs(outputs().map(|(_, path)| path), [input])?;
         match &request.preprocessed {
-            Some(path) => output::write(path, crate::preprocess(input, &request.options)?),
+            Some(path) => {
+                let (file, options) = (SourceFile::read(input)?, &request.options);
+                let (text, warnings) = crate::preprocess(&file, options, &mut options.includes())?;
+                messages::show(&warnings);
+                output::write(path, text)
+            }
             None => request.compile(input),
         }
     }
@@ -151,17 +165,17 @@ impl Request {
 
     fn compile(&self, input: &Path) -> Done {
         let compiled = crate::compile_file(input, &self.options)?;
-        output::show(&compiled.warnings);
+        messages::show(&compiled.warnings);
         if self.warnings_are_errors
             && compiled.warnings.iter().any(|(said, _)| said.severity == Severity::Warning)
         {
-            return Err(output::error("/WX makes a warning an error"));
+            return Err(messages::error("/WX makes a warning an error"));
         }
         if let Some(path) = &self.database {
-            output::say(&format!(
-                "note: {} is not written: there is no debugging information\n",
-                path.display()
-            ));
+            messages::remark(
+                "note",
+                format!("{} is not written: there is no debugging information", path.display()),
+            );
         }
         let (bytes, listing) = (compiled.bytes(), compiled.listing().unwrap_or_default());
         if self.object.is_none() && self.header.is_none() && self.listing.is_none() {

@@ -1,7 +1,8 @@
 //! The commands that look inside the compiler: `passes`, `opt`, `run` and `check`.
 
 use super::arguments::{Input, Jobs, pipeline};
-use super::output::{self, Done, Failed};
+use super::messages::{self, Done, Failed};
+use super::output;
 use super::trace::Trace;
 use crate::{Case, Checked, Extras, Pipeline, Shader, Target, in_parallel, ladder};
 use std::path::PathBuf;
@@ -68,7 +69,7 @@ impl Opt {
     pub fn run(self, extras: Extras) -> Done {
         let passes: Vec<_> = self.pass.iter().map(String::as_str).collect();
         let shader = self.trace.open(&self.file, &self.input.options(extras))?.lower(&passes)?;
-        output::show(shader.warnings());
+        messages::show(shader.warnings());
         output::print(shader.text())
     }
 }
@@ -117,7 +118,7 @@ impl Run {
             }
         });
         let (buffers, warnings) = shader.run(inputs)?;
-        output::show(&warnings);
+        messages::show(&warnings);
         output::print(buffers.iter().map(|buffer| format!("{buffer}\n")).collect::<String>())
     }
 }
@@ -142,7 +143,7 @@ impl Check {
         {
             match checked {
                 Ok(Checked::Equivalent) => {}
-                Ok(Checked::NeverRan(warning)) => output::show(&warning),
+                Ok(Checked::NeverRan(warning)) => messages::show(&warning),
                 Err(report) => result = Err(Failed::from(report)),
             }
         }

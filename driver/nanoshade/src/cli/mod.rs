@@ -10,21 +10,28 @@
 //! ```
 
 mod arguments;
+mod batch;
 mod compile;
+mod depfile;
 mod explore;
 mod fuzz;
 mod fxc;
+mod glslc;
 mod inspect;
+mod messages;
 mod output;
+mod progress;
 mod reduce;
 mod test;
 mod trace;
 
 use crate::Extras;
 use clap::{Parser, Subcommand};
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// A shader compiler: GLSL and HLSL in, SPIR-V for Vulkan out.
+/// A shader compiler: GLSL and HLSL in, SPIR-V and Direct3D bytecode out.
 #[derive(Parser)]
 #[command(version, name = "nanoshade")]
 struct Arguments {
@@ -33,9 +40,12 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
-    /// Compile shaders to SPIR-V
+    /// Compile shaders
     Compile(compile::Compile),
+    /// Compile to SPIR-V, with the flags of glslc
+    Glslc(glslc::Glslc),
     /// Compile HLSL to Direct3D bytecode, with the flags of fxc
     Fxc(fxc::Fxc),
     /// List each pipeline's passes and IRs, with the forms removed and added
@@ -58,8 +68,17 @@ enum Command {
 
 /// Does what the process's arguments ask, with `extras` in every pipeline.
 pub fn main(extras: Extras) -> ExitCode {
-    let result = match Arguments::parse().command {
+    let mut arguments = std::env::args_os();
+    let program = PathBuf::from(arguments.next().unwrap_or_default());
+    // Through a link with another compiler's name, it is that compiler.
+    let command = match program.file_stem().and_then(OsStr::to_str) {
+        Some("glslc") => Command::Glslc(glslc::Glslc { arguments: arguments.collect() }),
+        Some("fxc") => Command::Fxc(fxc::Fxc { arguments: arguments.collect() }),
+        _ => Arguments::parse().command,
+    };
+    let result = match command {
         Command::Compile(command) => command.run(extras),
+        Command::Glslc(command) => command.run(extras),
         Command::Fxc(command) => command.run(extras),
         Command::Passes(command) => command.run(extras),
         Command::Opt(command) => command.run(extras),

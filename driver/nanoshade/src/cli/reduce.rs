@@ -1,7 +1,8 @@
 //! `nanoshade reduce`.
 
-use super::output::{self, Done, Failed};
-use indicatif::ProgressBar;
+use super::messages::{self, Done, Failed};
+use super::output;
+use super::progress::ProgressBar;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -28,9 +29,9 @@ impl Reduce {
         let name = self.file.file_name().unwrap_or_default().to_string_lossy();
         let beside = |prefix: &str| self.file.with_file_name(format!("{prefix}.{name}"));
         let path = self.output.clone().unwrap_or_else(|| beside("reduced"));
-        output::spare_input(&path, &self.file)?;
+        output::spare_inputs([&path], [&self.file])?;
         let bytes = std::fs::read(&self.file).map_err(|cause| {
-            output::error(format!("cannot read {}: {cause}", self.file.display()))
+            messages::error(format!("cannot read {}: {cause}", self.file.display()))
         })?;
         // Beside the input and with its extensions, a candidate has the same includes and stage.
         let candidate = beside(&format!("candidate{}", std::process::id()));
@@ -42,20 +43,20 @@ impl Reduce {
     fn reduce(&self, text: &str, candidate: &Path, path: &Path) -> Result<String, Failed> {
         if !self.is_interesting(text, candidate)? {
             let file = self.file.display();
-            return Err(output::error(format!("the test does not succeed on {file} itself")));
+            return Err(messages::error(format!("the test does not succeed on {file} itself")));
         }
-        let spinner = ProgressBar::new_spinner();
+        let (progress, mut size) = (ProgressBar::new(0), text.len());
         let reduced = nanoshade_reduce::reduce(text, |text| {
-            spinner.tick();
+            progress.show(|| format!("{size} bytes"));
             let is_interesting = self.is_interesting(text, candidate)?;
             if is_interesting && path.metadata().map_or(path != Path::new("-"), |old| old.is_file())
             {
-                spinner.set_message(format!("{} bytes", text.len()));
+                size = text.len();
                 output::write(path, text)?;
             }
             Ok(is_interesting)
         });
-        spinner.finish_and_clear();
+        progress.clear();
         reduced
     }
 
@@ -85,6 +86,6 @@ impl Reduce {
             }
             std::io::Result::Ok(status.is_some_and(|status| status.success()))
         };
-        run().map_err(|cause| output::error(format!("cannot run the test: {cause}")))
+        run().map_err(|cause| messages::error(format!("cannot run the test: {cause}")))
     }
 }

@@ -1,10 +1,11 @@
 //! `nanoshade test`
 
 use super::arguments::{self, Jobs};
-use super::output::{self, Done, Failed};
+use super::messages::{self, Done, Failed};
+use super::output;
+use super::progress::ProgressBar;
 use crate::{Extras, Options, Pipeline, Target};
 use clap::Args;
-use indicatif::ProgressBar;
 use nanoshade_shader_test::{Known, Runner, Verdict, Workers, find_files, serve};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
@@ -95,16 +96,16 @@ impl Test {
             let mut runner = Runner::new(options, self.validate);
             // The parent keeps the time, since only it can stop a shader.
             runner.iter_mut().for_each(|runner| runner.set_timeout(Duration::MAX));
-            return serve(runner).map_err(output::error);
+            return serve(runner).map_err(messages::error);
         }
         let known = self.known.as_deref().map(read_known).transpose()?;
-        let files = find_files(&self.paths).map_err(output::error)?;
+        let files = find_files(&self.paths).map_err(messages::error)?;
         if files.is_empty() {
-            return Err(output::error("there are no .shader_test files there"));
+            return Err(messages::error("there are no .shader_test files there"));
         }
         let files: Vec<_> =
             files.into_iter().skip(self.share.0 - 1).step_by(self.share.1).collect();
-        let program = std::env::current_exe().map_err(output::error)?;
+        let program = std::env::current_exe().map_err(messages::error)?;
         let count = self.jobs.threads(files.len());
         let command = || {
             let mut command = Command::new(&program);
@@ -123,10 +124,10 @@ impl Test {
             if let (Some(text), Ok(())) = (tally.count(file, verdict, known.as_ref()), &printed) {
                 printed = progress.suspend(|| output::print(text));
             }
-            progress.inc(1);
+            progress.advance();
         });
-        progress.finish_and_clear();
-        ran.map_err(output::error).and(printed)?;
+        progress.clear();
+        ran.map_err(messages::error).and(printed)?;
         let Tally { passed, failed, skipped, faults } = tally;
         output::print(format!("{passed} passed, {failed} failed, {skipped} skipped\n"))?;
         if faults == 0 { Ok(()) } else { Err(Failed) }
@@ -136,5 +137,5 @@ impl Test {
 fn read_known(path: &Path) -> Result<Known, Failed> {
     let text = std::fs::read(path).map_err(|cause| cause.to_string());
     text.and_then(|bytes| Known::parse(&nanoshade_source::decode(&bytes)))
-        .map_err(|cause| output::error(format!("cannot read {}: {cause}", path.display())))
+        .map_err(|cause| messages::error(format!("cannot read {}: {cause}", path.display())))
 }

@@ -1,8 +1,8 @@
 //! `--print-after` and `--time-passes`.
 
 use super::arguments::wrong_usage;
-use super::output;
-use crate::{Options, Progress, Report, Shader};
+use super::messages;
+use crate::{Compiled, Options, Progress, Report, Shader};
 use nanopass::text::Listing;
 use similar::{Algorithm, TextDiff};
 use std::path::Path;
@@ -23,16 +23,32 @@ impl Trace {
     /// Opens a shader that says on standard error what the flags ask for.
     pub fn open(&self, path: &Path, options: &Options) -> Result<Shader, Report> {
         self.check_names(options);
-        if self.print_after.is_empty() && !self.time_passes {
+        if self.is_silent() {
             return Shader::open(path, options);
         }
         let mut tracer = self.tracer(path.display().to_string());
         Shader::open_watched(path, options, move |progress| tracer.saw(&progress))
     }
 
+    /// Compiles a file, and says what the flags ask for.
+    pub fn compile(&self, path: &Path, options: &Options) -> Result<Compiled, Report> {
+        if self.is_silent() {
+            crate::compile_file(path, options)
+        } else {
+            self.open(path, options)?.compile()
+        }
+    }
+
+    fn is_silent(&self) -> bool {
+        self.print_after.is_empty() && !self.time_passes
+    }
+
     /// One stage of a linked program, which says what the flags ask for from now on.
     pub fn watch(&self, shader: Shader, options: &Options) -> Shader {
         self.check_names(options);
+        if self.is_silent() {
+            return shader;
+        }
         let mut tracer = self.tracer(format!("the {} stage", shader.stage()));
         tracer.saw(&Progress::front_end(shader.program()));
         shader.watched(move |progress| tracer.saw(&progress))
@@ -76,7 +92,7 @@ impl Tracer {
         if is_whole || self.flags.asks_for("changed") && listing.differs() {
             let title =
                 format!("=== {}: after {} ({})", self.file, progress.name, program.ir_name());
-            output::say_diff(&format!("{title}\n{}", diff(&self.previous, &listing, is_whole)));
+            messages::say_diff(&format!("{title}\n{}", diff(&self.previous, &listing, is_whole)));
         }
         self.previous = listing;
     }
@@ -114,6 +130,6 @@ impl Drop for Tracer {
                 size.map(|size| size.to_string()).unwrap_or_default(),
             );
         }
-        output::say(&table);
+        messages::say(&table);
     }
 }

@@ -186,7 +186,8 @@ impl Test<'_> {
         words.one_of(&[("float", ()), ("int", ())])?;
         let values = words.remaining(Words::float)?;
         if field == "spotCutoff" {
-            let cosines: Vec<_> = values.iter().map(|degrees| degrees.to_radians().cos()).collect();
+            let cosines: Vec<_> =
+                values.iter().map(|degrees| libm::cos(degrees.to_radians())).collect();
             self.uniforms.set_state(format!("gl_LightSource[{light}].spotCosCutoff"), &cosines);
         }
         self.uniforms.set_state(format!("gl_LightSource[{light}].{field}"), &values);

@@ -6,11 +6,13 @@
 #![allow(missing_docs)]
 
 use super::{Origin, Translation};
+use crate::adopt::{Adopter, wrong_ir};
 use crate::ids::{VIRTUAL, raw};
 use crate::*;
 use std::any::Any;
 use std::convert::Infallible;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 /// One match for each of the source's sets.
 #[allow(clippy::type_complexity)]
@@ -36,32 +38,37 @@ impl<P, From: Ir, To: Ir<Header = From::Header>> Rules<P, From, To> {
     where
         P: Pass<To>,
     {
-        Step::new(name, move |source: Module<From>| {
-            let may_skip =
-                !P::ALWAYS_RUNS && IrInfo::of::<From>().has_forms_not_in(&IrInfo::of::<To>());
-            let source = match if may_skip { source.reinterpret() } else { Err(Box::new(source)) } {
-                Ok(unchanged) => return Ok(unchanged),
-                Err(source) => *source,
+        let lower = move |source: &dyn Program| -> Result<Box<dyn Program>> {
+            let wrong_ir = || wrong_ir(From::NAME, source.ir_name());
+            let module = (source as &dyn Any).downcast_ref::<Module<From>>();
+            let adopter = Adopter::<From>::new(source);
+            let dispatch = |pass: &mut P, b: &mut Lowering<P, To>, origin| {
+                let done = match (origin, module) {
+                    (Origin::Inst(inst), Some(module)) => {
+                        return self.0(pass, b, module.op_form(inst));
+                    }
+                    (Origin::Inst(inst), None) => adopter.op(inst).map(|op| self.0(pass, b, &op)),
+                    (Origin::Type(ty), _) => adopter.ty(ty).map(|ty| self.1(pass, b, &ty)),
+                    (Origin::Var(var), _) => adopter.variable(var).map(|var| self.2(pass, b, &var)),
+                };
+                done.unwrap_or_else(|| b.fail(wrong_ir().message));
             };
-            let dispatch = |pass: &mut P, b: &mut Lowering<P, To>, origin| match origin {
-                Origin::Inst(inst) => self.0(pass, b, source.op_form(inst)),
-                Origin::Type(ty) => self.1(pass, b, source.type_form(ty)),
-                Origin::Var(var) => self.2(pass, b, source.variable_form(var)),
-            };
+            let header = source.header_as::<To::Header>().ok_or_else(wrong_ir)?;
             let mut pass = start();
-            pass.prepare(&source)?;
+            pass.prepare(source)?;
             let lowering = Lowering {
-                builder: Builder::with_room_for(source.header.clone(), &source),
-                source: &source,
+                builder: Builder::with_room_for(header.clone(), source),
+                source,
                 dispatch: &dispatch,
-                translation: Translation::new(&source),
+                translation: Translation::new(source),
                 bundles: Vec::new(),
                 undefined: Vec::new(),
                 origin: Origin::Type(TypeId::INVALID),
                 depth: 0,
             };
-            lowering.run(&mut pass)
-        })
+            Ok(Box::new(lowering.run(&mut pass)?))
+        };
+        Step::lowering(name, P::ALWAYS_RUNS, Arc::new(lower))
     }
 }
 
@@ -186,6 +193,11 @@ pub trait Comparable {}
 #[diagnostic::do_not_recommend]
 impl<F: Clone + Eq + std::hash::Hash> Comparable for F {}
 
+#[inline]
+pub fn copy_of<F: Any + Clone>(form: &dyn Any) -> Option<F> {
+    form.downcast_ref().cloned()
+}
+
 pub const fn is_comparable<F: Comparable>() {}
 
 #[diagnostic::on_unimplemented(
@@ -210,13 +222,17 @@ pub enum NoForm {}
 
 impl<D: ?Sized> Set<D> for NoForm {
     const FORMS: &'static [FormInfo] = &[];
+    const IDS: &'static [FormId] = &[];
+    fn position(&self) -> usize {
+        match *self {}
+    }
     fn as_dyn(&self) -> &D {
         match *self {}
     }
     fn as_dyn_mut(&mut self) -> &mut D {
         match *self {}
     }
-    fn from_any(_: &dyn Any) -> Option<Self> {
+    fn at(_: usize, _: &dyn Any) -> Option<Self> {
         None
     }
 }

@@ -20,7 +20,7 @@ use translation::Translation;
 )]
 pub trait Pass<To: Ir>: Default + 'static {
     /// Whether it must run even on a program that has none of the forms that it removes.
-    /// By default such a program just becomes one of the target IR, which is much quicker.
+    /// By default the pass is skipped for such a program.
     const ALWAYS_RUNS: bool = false;
 
     /// Looks at the source before anything is lowered.

@@ -95,26 +95,26 @@ ops! {
 
     Sqrt: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.sqrt());
     InverseSqrt: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.sqrt().recip());
-    Pow: FLOAT, [Same, Same] => Same, Floats(|a, b, _| a.powf(b));
-    Exp: FLOAT, [Same] => Same, Floats(|a, _, _| a.exp());
-    Exp2: FLOAT, [Same] => Same, Floats(|a, _, _| a.exp2());
-    Log: FLOAT, [Same] => Same, Floats(|a, _, _| a.ln());
-    Log2: FLOAT, [Same] => Same, Floats(|a, _, _| a.log2());
+    Pow: FLOAT, [Same, Same] => Same, Floats(|a, b, _| libm::powf(a, b));
+    Exp: FLOAT, [Same] => Same, Floats(|a, _, _| libm::expf(a));
+    Exp2: FLOAT, [Same] => Same, Floats(|a, _, _| libm::exp2f(a));
+    Log: FLOAT, [Same] => Same, Floats(|a, _, _| libm::logf(a));
+    Log2: FLOAT, [Same] => Same, Floats(|a, _, _| libm::log2f(a));
     Radians: FLOAT, [Same] => Same, Floats(|a, _, _| a.to_radians());
     Degrees: FLOAT, [Same] => Same, Floats(|a, _, _| a.to_degrees());
-    Sin: FLOAT, [Same] => Same, Floats(|a, _, _| a.sin());
-    Cos: FLOAT, [Same] => Same, Floats(|a, _, _| a.cos());
-    Tan: FLOAT, [Same] => Same, Floats(|a, _, _| a.tan());
-    Asin: FLOAT, [Same] => Same, Floats(|a, _, _| a.asin());
-    Acos: FLOAT, [Same] => Same, Floats(|a, _, _| a.acos());
-    Atan: FLOAT, [Same] => Same, Floats(|a, _, _| a.atan());
-    Atan2: FLOAT, [Same, Same] => Same, Floats(|y, x, _| y.atan2(x));
-    Sinh: FLOAT, [Same] => Same, Floats(|a, _, _| a.sinh());
-    Cosh: FLOAT, [Same] => Same, Floats(|a, _, _| a.cosh());
-    Tanh: FLOAT, [Same] => Same, Floats(|a, _, _| a.tanh());
-    Asinh: FLOAT, [Same] => Same, Floats(|a, _, _| a.asinh());
-    Acosh: FLOAT, [Same] => Same, Floats(|a, _, _| a.acosh());
-    Atanh: FLOAT, [Same] => Same, Floats(|a, _, _| a.atanh());
+    Sin: FLOAT, [Same] => Same, Floats(|a, _, _| libm::sinf(a));
+    Cos: FLOAT, [Same] => Same, Floats(|a, _, _| libm::cosf(a));
+    Tan: FLOAT, [Same] => Same, Floats(|a, _, _| libm::tanf(a));
+    Asin: FLOAT, [Same] => Same, Floats(|a, _, _| libm::asinf(a));
+    Acos: FLOAT, [Same] => Same, Floats(|a, _, _| libm::acosf(a));
+    Atan: FLOAT, [Same] => Same, Floats(|a, _, _| libm::atanf(a));
+    Atan2: FLOAT, [Same, Same] => Same, Floats(|y, x, _| libm::atan2f(y, x));
+    Sinh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::sinhf(a));
+    Cosh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::coshf(a));
+    Tanh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::tanhf(a));
+    Asinh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::asinhf(a));
+    Acosh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::acoshf(a));
+    Atanh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::atanhf(a));
 
     /// The products, added from the first lane to the last.
     Dot: WIDE_FLOAT, [Same, Same] => Lane, Whole(|x| one(dot(&x[0], &x[1]).to_bits()));

@@ -147,7 +147,9 @@ fn locals_have_names_only_on_request() {
     let body = "$hidden = in_memory u32\n%0 = constant 0u\nstore $hidden, %0";
     let module = parse::<Ssa>(&text("Ssa", "compute", DATA, body));
     for debug_names in [false, true] {
-        let words = emit(&module, &Options { entry: "start".into(), debug_names }).unwrap();
+        let debug = debug_names.then(Default::default);
+        let words =
+            emit(&module, &Options { entry: "start".into(), debug, version: None }).unwrap();
         let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
         let has = |name| String::from_utf8_lossy(&bytes).contains(name);
         assert_eq!([has("start\0"), has("data\0"), has("hidden\0")], [true, true, debug_names]);

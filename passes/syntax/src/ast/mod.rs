@@ -16,7 +16,6 @@ mod types;
 
 use std::marker::PhantomData;
 use std::ops::Index;
-use std::path::PathBuf;
 
 pub use expr::*;
 pub use item::*;
@@ -37,8 +36,6 @@ pub struct Unit {
     pub items: Vec<Item>,
     /// The text of every [`Symbol`].
     pub symbols: std::sync::Arc<Symbols>,
-    /// The files that `#include` read, each once, in order.
-    pub included: Vec<PathBuf>,
     /// False if an error, such as a missing include or a limit, left text unread.
     /// Checking such a unit would report false errors.
     pub complete: bool,

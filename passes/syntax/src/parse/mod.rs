@@ -61,7 +61,7 @@ struct Parser<'a> {
 }
 
 pub(crate) fn run(language: Language, stream: Stream, diagnostics: &mut Diagnostics) -> Unit {
-    let Stream { mut tokens, mut directives, mut symbols, version, included, complete } = stream;
+    let Stream { mut tokens, mut directives, mut symbols, version, complete } = stream;
     if !complete {
         (tokens, directives, symbols) =
             (vec![Token::end(Span::NONE)], Vec::new(), Symbols::default());
@@ -92,7 +92,7 @@ pub(crate) fn run(language: Language, stream: Stream, diagnostics: &mut Diagnost
     let items = parser.top_level();
     let Parser { symbols, arenas, stopped, unbalanced, .. } = parser;
     let symbols = symbols.into();
-    Unit { language, version, items, symbols, included, complete: !stopped && !unbalanced, arenas }
+    Unit { language, version, items, symbols, complete: !stopped && !unbalanced, arenas }
 }
 
 impl Parser<'_> {

@@ -59,7 +59,7 @@ impl Preprocessor<'_> {
             Some(text) => text.clone(),
             None => match self.includes.read(&path) {
                 Ok(text) => {
-                    self.out.included.push(path.clone());
+                    self.sources.note_included(path.clone());
                     known.text.insert(text.into()).clone()
                 }
                 Err(error) => return self.stop(span, format!("cannot read `{name}`: {error}")),

@@ -9,14 +9,11 @@ mod glsl;
 mod include;
 mod text;
 
-use std::path::PathBuf;
-
 use nanoshade_source::{Diagnostics, FileId, SourceMap, Span};
 
 use self::condition::Conditional;
 use self::define::Macros;
 use self::include::Files;
-pub use self::text::Preprocessed;
 use crate::ast::Directive;
 use crate::lex::{Kind, Lexer, Token, describe};
 use crate::limits::MAX_TOKENS;
@@ -31,7 +28,6 @@ pub(crate) struct Stream {
     pub directives: Vec<(usize, Directive)>,
     pub symbols: Symbols,
     pub version: Version,
-    pub included: Vec<PathBuf>,
     pub complete: bool,
 }
 
@@ -80,7 +76,6 @@ pub(crate) fn run(
         directives: Vec::new(),
         symbols,
         version: options.default_version,
-        included: Vec::new(),
         complete: true,
     };
     let mut preprocessor = Preprocessor {

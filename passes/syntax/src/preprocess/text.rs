@@ -1,7 +1,5 @@
 //! The preprocessor's tokens as text.
 
-use std::path::PathBuf;
-
 use nanoshade_source::Span;
 
 use super::Stream;
@@ -9,17 +7,8 @@ use crate::ast::{Behavior, Directive};
 use crate::lex::first_token;
 use crate::{Language, Profile, Symbols, Version};
 
-/// A file after preprocessing.
-#[derive(Clone, Debug)]
-pub struct Preprocessed {
-    /// Text that parses as the original does. `#version`, `#extension` and `#pragma` remain.
-    pub text: String,
-    /// The files that `#include` read, each once, in order.
-    pub included: Vec<PathBuf>,
-}
-
 impl Stream {
-    pub(crate) fn into_text(self, language: Language) -> Preprocessed {
+    pub(crate) fn into_text(self, language: Language) -> String {
         let mut text = version_line(self.version);
         let mut directives = self.directives.iter().peekable();
         // Where the last token starts.
@@ -46,7 +35,7 @@ impl Stream {
             }
             previous = text.len() - spelling.len();
         }
-        Preprocessed { text, included: self.included }
+        text
     }
 }
 

@@ -4,9 +4,14 @@ use std::fs;
 
 use nanoshade_source::{Diagnostics, SourceMap};
 use nanoshade_syntax::Language::{self, Glsl, Hlsl};
-use nanoshade_syntax::{FileIncludes, Includes, MemoryIncludes, Options, Preprocessed, preprocess};
+use nanoshade_syntax::{FileIncludes, Includes, MemoryIncludes, Options, preprocess};
 
 use crate::messages;
+
+struct Preprocessed {
+    text: String,
+    included: Vec<std::path::PathBuf>,
+}
 
 #[track_caller]
 fn run(language: Language, name: &str, text: &str, includes: &mut dyn Includes) -> Preprocessed {
@@ -14,9 +19,9 @@ fn run(language: Language, name: &str, text: &str, includes: &mut dyn Includes) 
     let file = sources.add(name, text);
     let defines = [("GIVEN".into(), "1 + 2".into()), ("TWICE(x)".into(), "x x".into())];
     let options = Options { defines: &defines, extensions: &["GL_EXT_x"], ..Options::default() };
-    let result = preprocess(language, file, &options, includes, &mut sources, &mut diagnostics);
+    let text = preprocess(language, file, &options, includes, &mut sources, &mut diagnostics);
     assert_eq!(messages(&sources, &diagnostics), [""; 0]);
-    result
+    Preprocessed { text, included: sources.included().into() }
 }
 
 #[track_caller]

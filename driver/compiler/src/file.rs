@@ -1,0 +1,46 @@
+//! A shader's text.
+
+use crate::{Options, Report, SourceMap, Stage};
+use nanoshade_source::{FileId, Span};
+use std::io;
+use std::path::Path;
+
+/// A file of a shader, in memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceFile {
+    /// Its name in messages, and the path that its includes are relative to.
+    pub name: String,
+    /// Its text.
+    pub text: String,
+    /// Its stage. By default that comes from the options, its name or its text.
+    pub stage: Option<Stage>,
+}
+
+impl SourceFile {
+    /// Reads a file, in any encoding that the compiler takes.
+    pub fn read(path: &Path) -> Result<Self, Report> {
+        Self::named(path.to_string_lossy().into_owned(), nanoshade_front::read_source(path))
+    }
+
+    /// Reads a stream to its end, as [`read`](Self::read) does a file.
+    pub fn read_from(name: &str, stream: impl io::Read) -> Result<Self, Report> {
+        Self::named(name.into(), nanoshade_front::read_text(stream))
+    }
+
+    fn named(name: String, text: io::Result<String>) -> Result<Self, Report> {
+        match text {
+            Ok(text) => Ok(Self { name, text, stage: None }),
+            Err(error) => Err(Report::about(&name)
+                .with_error(Span::NONE, format!("cannot read the file: {error}"))),
+        }
+    }
+
+    pub(crate) fn add_to(&self, sources: &mut SourceMap) -> FileId {
+        sources.add(&*self.name, self.text.strip_prefix('\u{feff}').unwrap_or(&self.text))
+    }
+
+    pub(crate) fn front_end(&self, options: &Options) -> nanoshade_front::Options {
+        let front_end = options.front_end(&self.name);
+        nanoshade_front::Options { stage: self.stage.or(front_end.stage), ..front_end }
+    }
+}

@@ -1,0 +1,6 @@
+//! The HLSL parser, and all that comes after it.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    nanoshade_fuzz::compile(nanoshade::Language::Hlsl, bytes)
+});
