@@ -93,6 +93,13 @@ fn files_as_people_save_them_give_the_same_bytes() {
         WHITE.replace('\n', "\r\n").into_bytes(),
         format!("\u{feff}{}", WHITE.trim_end()).into_bytes(),
         [WHITE.as_bytes(), b"// caf\xe9 \x93\xfa\x96\x7b\n"].concat(),
+        // In Shift-JIS the last character ends in the byte of a backslash.
+        WHITE
+            .bytes()
+            .flat_map(
+                |byte| if byte == b'\n' { b" // \x8e\x91\x95\x5c\n".to_vec() } else { vec![byte] },
+            )
+            .collect(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
     ];

@@ -12,13 +12,22 @@ pub(crate) struct Adopter<'a, I> {
     ir: std::marker::PhantomData<I>,
 }
 
-fn positions(forms: &[FormId], among: &[FormId]) -> Vec<Option<usize>> {
-    forms.iter().map(|form| among.iter().position(|other| other == form)).collect()
+/// Where each of `forms` is in another set. An IR keeps its base's order, so most follow the last.
+pub(crate) fn positions(forms: &[FormId], among: &[FormId]) -> impl Iterator<Item = Option<usize>> {
+    let mut next = 0;
+    forms.iter().map(move |form| {
+        let found = (next..among.len()).chain(0..next).find(|&at| among[at] == *form);
+        found.inspect(|at| next = at + 1)
+    })
 }
 
 impl<'a, I: Ir> Adopter<'a, I> {
     pub fn new(program: &'a dyn Program) -> Self {
-        Self { program, positions: positions(program.op_ids(), I::Op::IDS), ir: Default::default() }
+        Self {
+            program,
+            positions: positions(program.op_ids(), I::Op::IDS).collect(),
+            ir: Default::default(),
+        }
     }
 
     #[inline]

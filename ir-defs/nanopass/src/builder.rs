@@ -92,13 +92,24 @@ impl<I: Ir> Builder<I> {
         Self { module, span: Span::NONE, name: "".into(), open, function: None, strays, error }
     }
 
-    /// A builder whose tables need not grow to hold a program like `other`.
-    pub(crate) fn with_room_for(header: I::Header, other: &dyn Program) -> Self {
-        let mut builder = Self::new(header);
-        let (module, insts) = (&mut builder.module, other.inst_count() + other.inst_count() / 8);
+    /// A builder whose tables need not grow to hold `insts` instructions. Room that stays unused
+    /// costs no memory, and growing a table touches all of it again.
+    pub fn with_room(header: I::Header, insts: usize) -> Self {
+        let (mut builder, insts) = (Self::new(header), insts.min(limits::MODULE_SIZE));
+        let module = &mut builder.module;
         module.ops = Arena::with_capacity(insts);
         module.shape.insts = Arena::with_capacity(insts);
         module.shape.defs = Arena::with_capacity(insts);
+        builder
+    }
+
+    /// A builder with room for a program like `other`, and for what a pass adds.
+    pub(crate) fn with_room_for(header: I::Header, other: &dyn Program) -> Self {
+        let more = |count| count + count / 2;
+        let mut builder = Self::with_room(header, more(other.inst_count()));
+        let module = &mut builder.module;
+        module.shape.blocks = Arena::with_capacity(more(other.block_count()));
+        module.shape.variables = Arena::with_capacity(more(other.var_count()));
         module.types.reserve(other.type_count());
         builder
     }

@@ -1,5 +1,7 @@
 //! An IR is three sets of forms: instructions, types and variables.
 
+use crate::adopt::positions;
+use crate::pipeline::Boxed;
 use crate::{
     Declaration, Field, Form, FormInfo, Module, Operation, Output, Program, Result, Span, TypeForm,
 };
@@ -101,7 +103,7 @@ pub struct IrInfo {
     /// Parses and checks IR text that starts at a span.
     pub parse: fn(&str, Span) -> Result<Box<dyn Program>>,
     /// The same program in this IR. A form that it lacks is an error.
-    pub adopt: fn(Box<dyn Program>) -> Result<Box<dyn Program>>,
+    pub adopt: fn(Boxed) -> Result<Boxed>,
     ids: [&'static [FormId]; 3],
 }
 
@@ -130,12 +132,16 @@ impl IrInfo {
         self.ops.iter().chain(self.types).chain(self.variables)
     }
 
-    /// Whether it has a form that `other` lacks.
-    pub fn has_forms_not_in(&self, other: &IrInfo) -> bool {
-        self.ids
-            .iter()
-            .zip(other.ids)
-            .any(|(&ours, theirs)| ours != theirs && ours.iter().any(|form| !theirs.contains(form)))
+    /// The forms that it has and `other` lacks.
+    pub(crate) fn ids_not_in(
+        &self,
+        other: &IrInfo,
+    ) -> impl Iterator<Item = &'static FormId> + use<> {
+        self.ids.into_iter().zip(other.ids).flat_map(|(ours, theirs)| {
+            ours.iter()
+                .zip(positions(ours, theirs))
+                .filter_map(|(id, found)| found.is_none().then_some(id))
+        })
     }
 
     /// The names of the forms that it has and `other` lacks.

@@ -6,7 +6,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-type Boxed = Box<dyn Program>;
+pub(crate) type Boxed = Box<dyn Program>;
 
 /// One pass between two IRs that are known only at run time.
 #[derive(Clone)]
@@ -78,9 +78,10 @@ impl AnyStep {
 
     /// Whether it exists to remove forms, and none of those is among `forms`.
     fn has_nothing_to_do(&self, forms: &[FormId]) -> bool {
+        let mut removed = self.from.ids_not_in(&self.to).peekable();
         matches!(self.work, Work::Lowers { always_runs: false, .. })
-            && self.to.has_all(forms)
-            && self.from.has_forms_not_in(&self.to)
+            && removed.peek().is_some()
+            && removed.all(|form| !forms.contains(form))
     }
 }
 

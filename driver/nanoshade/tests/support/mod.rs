@@ -27,6 +27,23 @@ impl Folder {
         fs::write(path, bytes).unwrap();
     }
 
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// Runs a line of the shell, in which `$N` is the command.
+    #[track_caller]
+    pub fn shell(&self, line: &str) -> String {
+        let ran = self
+            .start(Command::new("sh").args(["-c", line]).env("N", env!("CARGO_BIN_EXE_nanoshade")));
+        assert_eq!(ran.status, 0, "{}{}", ran.out, ran.said);
+        ran.out
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }

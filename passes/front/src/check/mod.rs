@@ -98,7 +98,10 @@ impl<'u> Checker<'u> {
         carried: program::Carried,
     ) -> Self {
         let program::Carried { diagnostics, types, known, mut requests, link } = carried;
-        let mut b = Writer::new(Header { stage, ..Header::default() });
+        let mut b = Writer::with_room(
+            Header { stage, ..Header::default() },
+            unit.expression_count() * 5 / 4,
+        );
         b.span = start;
         let start = b.declare_function(&*options.entry, &[], &[], &[]);
         requests.constant_ids.clear();

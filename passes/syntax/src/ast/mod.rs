@@ -42,6 +42,13 @@ pub struct Unit {
     pub(crate) arenas: Arenas,
 }
 
+impl Unit {
+    /// How many expressions it has.
+    pub fn expression_count(&self) -> usize {
+        self.arenas.exprs.len()
+    }
+}
+
 /// A name, and where it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name {

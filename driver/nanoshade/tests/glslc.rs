@@ -1,0 +1,140 @@
+//! `nanoshade glslc`.
+
+mod support;
+
+use support::Folder;
+
+const TINTED: &str = "#version 450
+#include \"tint.h\"
+layout(location = 0) out vec4 colour;
+void main() { colour = vec4(sqrt(gl_FragCoord.x) * TINT); }
+";
+const TRUNCATING: &str = "float2 paint(float4 at : SV_Position) : SV_Target { return at; }";
+
+fn folder() -> Folder {
+    let header = "#ifndef TINT\n#define TINT 0.1\n#endif\n";
+    Folder::with(&[
+        ("a.frag", TINTED),
+        ("b.glsl", TINTED),
+        ("tint.h", header),
+        ("c.txt", TRUNCATING),
+    ])
+}
+
+#[test]
+fn outputs_have_the_names_that_glslc_gives() {
+    let folder = folder();
+    folder.ok("compile a.frag -o expected");
+    folder.ok("glslc a.frag");
+    folder.ok("glslc -c a.frag -fshader-stage=fragment b.glsl");
+    folder.ok("glslc -c a.frag -ojoined");
+    folder.shell("$N glslc -fshader-stage=frag - -o - <a.frag >streamed");
+    folder.shell("ln -s $N glslc && ./glslc a.frag -o linked");
+    for name in ["a.spv", "a.frag.spv", "b.spv", "joined", "streamed", "linked"] {
+        assert_eq!(folder.read(name), folder.read("expected"), "{name}");
+    }
+    folder.fails("glslc -c b.glsl -fshader-stage=frag", "stage");
+    folder.fails("glslc -c a.frag ./a.frag", "would both be written");
+    folder.fails("glslc a.frag -o tint.h", "would replace an input");
+}
+
+#[test]
+fn a_link_named_fxc_is_fxc() {
+    let listing = folder().shell("ln -s $N fxc && ./fxc /T ps_4_0 /E paint c.txt");
+    assert!(listing.contains("ps_4_0"));
+}
+
+#[test]
+fn every_format_holds_the_same_words() {
+    let folder = folder();
+    folder.ok("glslc a.frag");
+    folder.ok("glslc a.frag -mfmt=c -o c.inc");
+    folder.ok("glslc a.frag -mfmt=num -o num.inc");
+    folder.write(
+        "main.c",
+        "#include <stdio.h>
+        unsigned a[] =\n#include \"c.inc\"\n, b[] = {\n#include \"num.inc\"\n};
+        int main() { fwrite(a, 1, sizeof a, stdout); fwrite(b, 1, sizeof b, stdout); }",
+    );
+    folder.shell("cc main.c && ./a.out >twice");
+    assert_eq!(folder.read("twice"), folder.read("a.spv").repeat(2));
+
+    folder.ok("glslc -S a.frag");
+    folder.shell("spirv-as --target-env spv1.0 --preserve-numeric-ids a.frag.spvasm -o again");
+    assert_eq!(folder.read("again")[20..], folder.read("a.spv")[20..]);
+}
+
+#[test]
+fn macros_are_empty_unless_they_have_text() {
+    let folder = folder();
+    assert!(folder.ok("glslc -E -DTINT=7 a.frag").contains("* 7)"));
+    assert!(folder.ok("glslc -E -D TINT a.frag").contains("*)"));
+}
+
+#[test]
+fn warnings_can_be_hidden_or_fatal() {
+    let (folder, command) =
+        (folder(), "glslc -x hlsl -fshader-stage=frag -fentry-point=paint c.txt");
+    folder.fails(&format!("{command} -Werror"), "truncat");
+    assert!(!folder.path("a.spv").exists());
+    let ran = folder.run(command);
+    assert!(ran.status == 0 && ran.said.contains("warning"));
+    folder.ok(&format!("{command} -w"));
+}
+
+#[test]
+fn rules_name_the_output_and_all_that_was_read() {
+    let folder = folder();
+    assert_eq!(folder.ok("glslc -M a.frag"), "a.frag.spv: a.frag tint.h\n");
+    folder.ok("glslc -c -MD a.frag -o out");
+    assert_eq!(folder.text("out.d"), "out: a.frag tint.h\n");
+    folder.ok("glslc -c -MD -MF rule -MT goal a.frag");
+    assert_eq!(folder.text("rule"), "goal: a.frag tint.h\n");
+}
+
+#[test]
+fn what_is_not_implemented_is_wrong_usage() {
+    let folder = folder();
+    for flags in [
+        "-finvert-y",
+        "-std=450",
+        "--target-env=opengl",
+        "--target-spv=spv1.7",
+        "-x c",
+        "-MF x",
+        "-S -mfmt=c",
+        "b.glsl",
+        "-o",
+    ] {
+        assert_eq!(folder.run(&format!("glslc a.frag {flags}")).status, 2, "{flags}");
+    }
+    assert!(!folder.path("a.spv").exists());
+}
+
+#[test]
+fn each_version_follows_its_own_rules() {
+    let resources = "#version 450
+        layout(local_size_x = 1) in;
+        layout(binding = 0) buffer B { uint count; float data[]; };
+        layout(binding = 1) uniform samplerBuffer texels;
+        layout(push_constant) uniform P { int at; };
+        shared float kept;
+        void main() { kept = texelFetch(texels, at).x; data[atomicAdd(count, 1u)] = kept * textureSize(texels); }";
+    let voting = "#version 450\n#extension GL_KHR_shader_subgroup_basic : enable
+        layout(local_size_x = 1) in; buffer B { bool first; }; void main() { first = subgroupElect(); }";
+    let folder = Folder::with(&[("a.comp", resources), ("b.comp", voting)]);
+    for (flags, environment, minor) in [
+        ("--target-env=vulkan", "vulkan1.0", 0),
+        ("--target-env=vulkan1.1", "vulkan1.1", 3),
+        ("--target-spv=spv1.4 --target-env=vulkan1.1", "vulkan1.1spv1.4", 4),
+        ("--target-env=vulkan1.2", "vulkan1.2", 5),
+        ("--target-env=vulkan1.3", "vulkan1.3", 6),
+    ] {
+        folder.shell(&format!(
+            "$N glslc {flags} a.comp && spirv-val --target-env {environment} a.spv"
+        ));
+        assert_eq!(folder.read("a.spv")[4..8], [0, minor, 1, 0]);
+    }
+    folder.fails("glslc --target-env=vulkan1.0 b.comp", "need SPIR-V 1.3");
+    folder.ok("glslc b.comp");
+}
