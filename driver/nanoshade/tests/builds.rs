@@ -40,11 +40,11 @@ fn touching_a_header_rebuilds_just_its_users() {
         add_custom_target(all_shaders ALL DEPENDS a.spv b.spv c.spv)"#;
     let folder = Folder::with(&[
         ("my project/CMakeLists.txt", project),
-        ("my project/a.frag", &using("odd #1/outer.h")),
-        ("my project/b.frag", &using("odd #1\\inner $.h")),
+        ("my project/a.frag", &using("odd one/outer.h")),
+        ("my project/b.frag", &using("odd one\\inner.h")),
         ("my project/c.frag", &using("other.h")),
-        ("my project/odd #1/outer.h", "#include \"inner $.h\""),
-        ("my project/odd #1/inner $.h", SHADE),
+        ("my project/odd one/outer.h", "#include \"inner.h\""),
+        ("my project/odd one/inner.h", SHADE),
         ("my project/other.h", SHADE),
     ]);
     folder.shell("cmake -G Ninja -S 'my project' -B build");
@@ -75,6 +75,10 @@ fn a_depfile_has_a_rule_for_each_output() {
         folder.text("rules"),
         "out/a.frag.spv: a.frag h\\ $$\\#\nout/b.frag.spv: b.frag h\n"
     );
+    let rule = "rule c\n  command = ./n compile a.frag --depfile a.d\n  depfile = a.d\nbuild a.frag.spv: c\n";
+    folder.write("build.ninja", rule);
+    assert!(folder.shell("ln -s $N n && ninja >log && ninja").contains("no work to do"));
+    assert!(folder.shell("sleep 0.05 && touch 'h $#' && ninja").contains("[1/1]"));
     folder.fails("compile b.frag --depfile h", "would replace an input");
     assert_eq!(folder.text("h"), SHADE);
 }

@@ -198,16 +198,30 @@ fn programs_past_a_limit_are_refused_by_name() {
         (1..40).map(|n| format!("void f{n}() {{ f{0}(); f{0}(); }}\n", n - 1)).collect();
     let structs: String =
         (1..40).map(|n| format!("struct S{n} {{ S{0} a, b; }};\n", n - 1)).collect();
+    let macros: String = (1..40).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
+    let terms: String =
+        (1..40).map(|n| format!("const int s{n} = s{0} + s{0};\n", n - 1)).collect();
     let folder = Folder::with(&[
         ("calls.comp", &shader(format!("void f0() {{ b.n++; }}\n{calls}"), "f39();")),
         ("structs.comp", &shader(format!("struct S0 {{ int x; }};\n{structs}"), "S39 s;")),
         ("array.comp", &shader(String::new(), "int a[100000][100000];")),
         ("nesting.comp", &shader(String::new(), &"if (b.n > 0) ".repeat(5000))),
+        ("parentheses.comp", &shader(String::new(), &format!("b.n = {}1;", "(".repeat(100_000)))),
+        ("macros.comp", &shader(format!("#define M0 ;\n{macros}"), "M39")),
+        ("cycle.comp", &shader("#include \"cycle.h\"".into(), "")),
+        ("cycle.h", "#include \"cycle.h\"\n"),
+        (
+            "terms.comp",
+            &shader(format!("layout(constant_id = 0) const int s0 = 1;\n{terms}"), "int a[s39];"),
+        ),
+        ("samplers.frag.hlsl", "SamplerState s[2][]; void main() {}"),
         ("recursive.comp", &shader("void f() { f(); }".into(), "f();")),
     ]);
-    for name in ["calls", "structs", "array", "nesting"] {
+    for name in ["calls", "structs", "array", "nesting", "parentheses", "macros", "cycle", "terms"]
+    {
         folder.fails(&format!("compile {name}.comp"), "limit");
     }
+    folder.fails("compile samplers.frag.hlsl", "only supported with fixed lengths");
     folder.fails("compile recursive.comp", "`f` is called recursively");
 }
 

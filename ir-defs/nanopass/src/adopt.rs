@@ -81,11 +81,9 @@ impl<I: Ir> Module<I> {
     }
 }
 
-/// The forms that some members of a set are.
-pub(crate) fn forms_among<'a, D: ?Sized, S: Set<D>>(
-    members: impl Iterator<Item = &'a S>,
-) -> impl Iterator<Item = FormId> {
-    let mut is_used = vec![false; S::IDS.len()];
-    members.for_each(|member| is_used[member.position()] = true);
-    S::IDS.iter().zip(is_used).filter_map(|(&id, is_used)| is_used.then_some(id))
+/// Adds those of a set's `members` that `mark` says are used.
+pub(crate) fn add_used(forms: &mut Vec<FormId>, members: &[FormId], mark: &dyn Fn(&mut [bool])) {
+    let mut is_used = vec![false; members.len()];
+    mark(&mut is_used);
+    forms.extend(members.iter().zip(is_used).filter_map(|(&id, is_used)| is_used.then_some(id)));
 }

@@ -1,7 +1,7 @@
 //! The largest programs that a builder accepts.
 
 /// Instructions, variables and blocks in one module, together.
-pub const MODULE_SIZE: usize = 4_000_000;
+pub const MODULE_SIZE: usize = 2_000_000;
 /// Blocks inside each other, and calls being inlined inside each other.
 pub const NESTING: usize = 1000;
 /// Types inside each other.

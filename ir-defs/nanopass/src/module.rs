@@ -33,6 +33,12 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// `clone`, compiled once and not for each IR.
+    #[inline(never)]
+    fn copy(&self) -> Self {
+        self.clone()
+    }
+
     #[inline]
     pub(crate) fn results(&self, inst: Inst) -> impl ExactSizeIterator<Item = Def> + use<> {
         let InstData { first_result, results, .. } = self.insts[inst];
@@ -126,7 +132,7 @@ impl<I: Ir> Clone for Module<I> {
     fn clone(&self) -> Self {
         Self {
             header: self.header.clone(),
-            shape: self.shape.clone(),
+            shape: self.shape.copy(),
             ops: self.ops.clone(),
             types: self.types.clone(),
             variables: self.variables.clone(),

@@ -1,6 +1,6 @@
 //! A module of any IR, and the questions that can be asked of it.
 
-use crate::adopt::forms_among;
+use crate::adopt::add_used;
 use crate::text::Printer;
 use crate::*;
 use std::any::Any;
@@ -58,9 +58,17 @@ impl<I: Ir> Program for Module<I> {
         Box::new(self.clone())
     }
     fn forms(&self) -> Vec<FormId> {
-        let ops = forms_among(self.ops.iter().map(|(_, op)| op));
-        let variables = forms_among(self.variables.iter().map(|(_, variable)| variable));
-        ops.chain(forms_among(self.types.iter())).chain(variables).collect()
+        let mut forms = Vec::new();
+        add_used(&mut forms, I::Op::IDS, &|used| {
+            self.ops.iter().for_each(|(_, op)| used[op.position()] = true)
+        });
+        add_used(&mut forms, I::Type::IDS, &|used| {
+            self.types.iter().for_each(|ty| used[ty.position()] = true)
+        });
+        add_used(&mut forms, I::Variable::IDS, &|used| {
+            self.variables.iter().for_each(|(_, var)| used[var.position()] = true)
+        });
+        forms
     }
     fn op_ids(&self) -> &'static [FormId] {
         I::Op::IDS

@@ -19,7 +19,7 @@ runs_after!(SplitStructs: Call, Signature, Coerce, Compose, Decode, Encode, Equa
 impl<To: Target> Rule<Struct, To> for SplitStructs {
     fn lower(&mut self, Struct { fields, .. }: Struct, b: &mut Lowering<Self, To>) -> TypeId {
         let names = fields.iter().map(|field| field.name.clone()).collect();
-        b.labelled_bundle(fields.iter().map(|field| field.ty), names)
+        b.labelled_bundle(fields.iter().map(|field| field.ty), Some(names))
     }
 }
 

@@ -5,13 +5,14 @@
 
 use crate::ids::{TAG, VIRTUAL, raw};
 use crate::*;
+use std::rc::Rc;
 
 const BUNDLE: u32 = VIRTUAL | TAG;
 
 pub(super) struct Bundle {
-    parts: Box<[u32]>,
+    parts: List<u32>,
     /// What to call the parts of a variable whose type this is.
-    labels: Box<[Name]>,
+    labels: Option<Rc<[Name]>>,
 }
 
 /// An [`Output`] that can be split into parts.
@@ -56,15 +57,21 @@ impl Splittable for () {
 impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
     /// One id that stands for several, such as a struct for its fields. Parts may be bundles too.
     pub fn bundle<K: Splittable>(&mut self, parts: impl IntoIterator<Item = K>) -> K {
-        self.labelled_bundle(parts, Box::default())
+        self.labelled_bundle(parts, None)
     }
 
     /// A bundle whose parts have names. Variables of such a type are split into `name.label`.
     pub fn labelled_bundle<K: Splittable>(
         &mut self,
         parts: impl IntoIterator<Item = K>,
-        labels: Box<[Name]>,
+        labels: Option<Rc<[Name]>>,
     ) -> K {
+        if self.bundles.len() >= limits::MODULE_SIZE {
+            self.fail(format!(
+                "the program is too large: the limit is {} aggregates",
+                limits::MODULE_SIZE
+            ));
+        }
         self.bundles.push(Bundle { parts: parts.into_iter().map(K::to_part).collect(), labels });
         K::from_part(BUNDLE | (self.bundles.len() - 1) as u32)
     }
@@ -90,16 +97,23 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
         let Some(bundle) = first.filter(|_| self.error().is_none()) else { return self.emit(form) };
         let (count, labels, name) =
             (bundle.parts.len(), bundle.labels.clone(), self.variable_name());
-        let mut results = Vec::with_capacity(count);
+        let mut results = List::with_capacity(count);
         for index in 0..count {
             let mut part = form.clone();
             self.select(&mut part, index);
-            if let (Some(label), Some(_)) = (labels.get(index), self.source_var()) {
+            if let (Some(label), Some(_)) =
+                (labels.as_ref().and_then(|labels| labels.get(index)), self.source_var())
+            {
                 self.builder.name = format!("{name}.{label}").into();
             }
             results.push(self.distribute(part));
         }
-        self.labelled_bundle(results, labels)
+        // Nothing can use what a store makes.
+        if size_of::<F::Output>() == 0 {
+            Splittable::from_part(0)
+        } else {
+            self.labelled_bundle(results, labels)
+        }
     }
 
     fn find(&self, id: u32) -> Option<&Bundle> {

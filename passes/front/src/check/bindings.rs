@@ -301,7 +301,19 @@ impl Checker<'_> {
         if element == buffer {
             return self.b.emit(Descriptors { element, length });
         }
+        self.nested_descriptors(element, length)
+    }
 
+    pub(super) fn nested_descriptors(&mut self, element: TypeId, length: Length) -> TypeId {
+        let inner = self.b.type_as::<Descriptors>(element).map(|inner| &inner.length);
+        if [Some(&length), inner]
+            .into_iter()
+            .flatten()
+            .any(|length| !matches!(length, Length::Fixed(_)))
+        {
+            self.b.fail("an array of arrays of resources is only supported with fixed lengths");
+            return TypeId::INVALID;
+        }
         self.b.emit(NestedDescriptors { element, length })
     }
 

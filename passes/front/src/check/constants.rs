@@ -158,6 +158,12 @@ impl Checker<'_> {
             .or_else(|| Spec::of(&*self.b, value).filter(|_| self.is_specialized(block)))
         {
             Some(spec) if spoilers == self.constants.spoilers => Ok(spec),
+            None if spoilers == self.constants.spoilers && self.is_specialized(block) => fail!(
+                self,
+                term.span,
+                "{what} must be a constant, or integer arithmetic on specialisation constants: the limit is {} terms",
+                Spec::NODE_LIMIT
+            ),
             _ => fail!(self, term.span, "{what} must be a constant"),
         }
     }

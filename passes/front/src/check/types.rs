@@ -404,9 +404,7 @@ impl Checker<'_> {
                         self.b.emit(Sequence { element, length, stride })
                     }
                     _ if source.is_object() => self.b.emit(Descriptors { element, length }),
-                    object if object.is_object() => {
-                        self.b.emit(NestedDescriptors { element, length })
-                    }
+                    object if object.is_object() => self.nested_descriptors(element, length),
                     _ => self.b.emit(Array { element, length }),
                 }
             }
@@ -445,7 +443,7 @@ impl Checker<'_> {
                 if inner.is_object() {
                     self.b.emit(Descriptors { element, length })
                 } else {
-                    self.b.emit(NestedDescriptors { element, length })
+                    self.nested_descriptors(element, length)
                 }
             }
             (Type::Sampler { .. }, _) => self.b.emit(Sampler),

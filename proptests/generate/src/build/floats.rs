@@ -61,7 +61,26 @@ impl Builder {
         }
     }
 
+    /// A product with a matrix straight from a buffer, whose layout register targets follow.
+    fn transform(&mut self, ty: Ty, depth: u32) -> Option<Expr> {
+        let (matrix @ Ty::Matrix(columns, rows), Ty::Vector(_, lanes)) = (self.palette[1], ty)
+        else {
+            return None;
+        };
+        let is_on_the_left = lanes == rows && (lanes != columns || self.random.chance(50));
+        let is_stored =
+            |this: &Self, root: &Root| root.place.ty == matrix && this.in_buffer(root.variable);
+        let root = (lanes == rows || lanes == columns).then(|| self.root(is_stored))??;
+        let matrix = self.instance(root.place, Indices::Constant);
+        let vector =
+            self.value(Ty::Vector(Float, if is_on_the_left { columns } else { rows }), depth);
+        Some(Op::Product.of(ty, if is_on_the_left { [matrix, vector] } else { [vector, matrix] }))
+    }
+
     fn term(&mut self, ty: Ty, depth: u32) -> Expr {
+        if let Some(product) = self.random.chance(30).then(|| self.transform(ty, depth)).flatten() {
+            return product;
+        }
         let (inner, vector) = (self.inner_size(), |lanes| Ty::Vector(Float, lanes));
         let (op, operands): (Op, &[Ty]) = match (self.random.below(12), ty) {
             (0, _) => (Op::Prefix("-"), &[ty]),

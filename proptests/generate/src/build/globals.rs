@@ -24,7 +24,11 @@ impl Builder {
         }
         let mut end = 0;
         for at in 0..self.random.between(2, 4) {
-            let ty = if at == 0 { Ty::Vector(Uint, 4) } else { self.part_type(128) };
+            let ty = match at {
+                0 => Ty::Vector(Uint, 4),
+                1 if self.palette[1].is_matrix() && self.random.chance(50) => self.palette[1],
+                _ => self.part_type(128),
+            };
             if let Some(member) = self.member(Home::Uniform, ty, &mut end) {
                 self.expose(member, Access::Read);
             }
