@@ -58,10 +58,27 @@ fn every_format_holds_the_same_words() {
     );
     folder.shell("cc main.c && ./a.out >twice");
     assert_eq!(folder.read("twice"), folder.read("a.spv").repeat(2));
+}
 
-    folder.ok("glslc -S a.frag");
-    folder.shell("spirv-as --target-env spv1.0 --preserve-numeric-ids a.frag.spvasm -o again");
-    assert_eq!(folder.read("again")[20..], folder.read("a.spv")[20..]);
+#[test]
+fn assembly_gives_the_same_words_again() {
+    let constants = r#"#version 450
+        layout(local_size_x = 1) in; // "quoted" \ é
+        layout(constant_id = 0) const float f = 0.1;
+        layout(constant_id = 1) const int i = -3;
+        buffer B { float x[8]; double d[3]; int n; };
+        const float inf = uintBitsToFloat(0xff800000u), nan = uintBitsToFloat(0x7fc00001u);
+        void main() {
+            x = float[](f, inf, nan, 1e-44, -0.0, 3.4028235e38, 1e-30, sqrt(x[0]));
+            d = double[](0.1lf, -5e-324lf, 1e300lf);
+            n = i * -2147483647;
+        }"#;
+    let folder = Folder::with(&[("a.comp", constants)]);
+    for flags in ["-O0", "-O -g"] {
+        folder.shell(&format!("$N glslc {flags} a.comp && $N glslc {flags} -S a.comp"));
+        folder.shell("spirv-as --preserve-numeric-ids a.comp.spvasm -o again");
+        assert_eq!(folder.read("again")[20..], folder.read("a.spv")[20..]);
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `nanoshade glslc`.
 
+mod assembly;
 mod flags;
 
 use super::arguments::{Jobs, wrong_usage};
@@ -7,7 +8,6 @@ use super::messages::{self, Done, Failed};
 use super::{batch, depfile, output};
 use crate::{Compiled, Extras, Report, SourceFile, Stage};
 use flags::{Flags, Format, Input, Product, USAGE};
-use rspirv::binary::Disassemble;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -139,12 +139,9 @@ impl Flags {
             compiled.spirv.chunks(4).map(row).collect::<Vec<_>>().join(",\n")
         };
         Ok(match self.format {
-            _ if self.product == Product::Assembly => {
-                let module = rspirv::dr::load_words(&compiled.spirv);
-                let module = module
-                    .map_err(|cause| messages::error(format!("cannot disassemble: {cause}")))?;
-                format!("{}\n", module.disassemble()).into()
-            }
+            _ if self.product == Product::Assembly => assembly::disassemble(&compiled.spirv)
+                .map_err(|cause| messages::error(format!("cannot disassemble: {cause}")))?
+                .into(),
             Some(Format::Initializer) => format!("{{{}}}\n", numbers()).into(),
             Some(Format::Numbers) => format!("{}\n", numbers()).into(),
             Some(Format::Bytes) | None => compiled.bytes(),
