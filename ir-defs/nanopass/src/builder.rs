@@ -22,56 +22,6 @@ pub struct Builder<I: Ir> {
     error: Option<Diagnostic>,
 }
 
-/// What a form makes: [`Value`], [`Place`], [`Values`], `()`, [`TypeId`] or [`Var`].
-#[diagnostic::on_unimplemented(
-    message = "a form cannot make `{Self}`",
-    label = "expected `Value`, `Place`, `Values`, `()`, `TypeId` or `Var`"
-)]
-pub trait Output: Sized {
-    /// The set of an IR that holds such forms.
-    type Set<I: Ir>;
-    /// Adds a form. `known` is the type of a value whose typing rule need not run again.
-    #[doc(hidden)]
-    fn add<I: Ir>(form: Self::Set<I>, known: Option<TypeId>, builder: &mut Builder<I>) -> Self;
-    #[doc(hidden)]
-    fn syntax<I: Ir>(form: &mut Self::Set<I>) -> &mut dyn Syntax;
-    /// Each id that was made.
-    #[doc(hidden)]
-    fn ids(&self, visitor: impl FnMut(Id));
-}
-
-macro_rules! outputs {
-    ($($output:ty: $set:ident |$form:ident, $known:pat_param, $b:ident| $add:expr;)*) => {$(
-        impl Output for $output {
-            type Set<I: Ir> = I::$set;
-            #[inline]
-            fn add<I: Ir>($form: I::$set, $known: Option<TypeId>, $b: &mut Builder<I>) -> Self {
-                $add
-            }
-            #[inline]
-            fn syntax<I: Ir>(form: &mut I::$set) -> &mut dyn Syntax {
-                form.as_dyn_mut()
-            }
-            #[inline]
-            fn ids(&self, mut visitor: impl FnMut(Id)) {
-                Field::visit(self, &mut visitor);
-            }
-        }
-    )*};
-}
-
-outputs! {
-    Value: Op |op, known, b| b.add_single(op, known, false).value();
-    Place: Op |op, _, b| b.add_single(op, None, true).place();
-    (): Op |op, _, b| { b.add_op(op, None, false); };
-    Values: Op |op, _, b| match b.add_op(op, None, false) {
-        Some(inst) => b.results(inst).map(Def::value).collect(),
-        None => Values::new(),
-    };
-    TypeId: Type |ty, _, b| b.add_type(ty);
-    Var: Variable |variable, _, b| b.add_variable(variable);
-}
-
 impl<I: Ir> Builder<I> {
     /// A builder of an empty module.
     pub fn new(header: I::Header) -> Self {
@@ -260,7 +210,7 @@ impl<I: Ir> Builder<I> {
         self.error.is_none()
     }
 
-    fn add_single(&mut self, op: I::Op, known: Option<TypeId>, is_place: bool) -> Def {
+    pub(crate) fn add_single(&mut self, op: I::Op, known: Option<TypeId>, is_place: bool) -> Def {
         let inst = self.add_op(op, known, is_place).map(|inst| self.module.shape.insts[inst]);
         let single = inst.filter(|inst| inst.results == 1);
         single.map_or(Def::INVALID, |inst| Def::from_index(inst.first_result as usize))

@@ -53,12 +53,13 @@ mod ir;
 pub mod limits;
 mod lower;
 mod module;
+mod output;
 mod pipeline;
 mod program;
 pub mod text;
 
 pub use analysis::CallGraph;
-pub use builder::{Builder, Output};
+pub use builder::Builder;
 pub use check::{Scope, check, internal_error, is_internal};
 pub use dead_code::remove_dead_code;
 pub use editor::{Edit, Editor};
@@ -73,6 +74,7 @@ pub use lower::{Cursor, Deferred, Lowering, OwnsControlFlow, Pass, Rule, Splitta
 pub use module::{BlockData, Function, Module, Shape};
 pub use nanoshade_macros::{Field, Form, Pass, ir, ir_with_base, pass, pass_with_forms};
 pub use nanoshade_source::{Diagnostic, Span};
+pub use output::Output;
 pub use pipeline::{AnyStep, Pipeline, Step, unbox};
 pub use program::Program;
 

@@ -3,6 +3,7 @@
 mod access;
 mod atomics;
 mod bindings;
+mod bodies;
 mod built_ins;
 mod calls;
 mod constants;
@@ -14,6 +15,7 @@ mod functions;
 mod growing;
 mod hindsight;
 mod interface;
+mod ir_types;
 mod layout;
 mod operators;
 mod program;
@@ -142,7 +144,10 @@ impl<'u> Checker<'u> {
             self.starting(|this| this.finish(files[0].start));
         }
         // A limit leaves invalid ids behind, so the walk ends at the first.
-        if let Some(error) = self.b.take_error() {
+        // After an error in the source, code that does not fit together is no fault of the compiler's.
+        if let Some(error) = self.b.take_error()
+            && !(nanopass::is_internal(&error) && self.diagnostics.has_errors())
+        {
             self.diagnostics.push(error);
         }
     }

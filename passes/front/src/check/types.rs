@@ -1,4 +1,4 @@
-//! The types of the source languages, and the IR's types for them.
+//! The types of the source languages.
 
 use crate::internal::*;
 use crate::{glsl, hlsl};
@@ -204,8 +204,8 @@ impl Facts {
 /// The arrays and structs of a unit.
 #[derive(Default)]
 pub struct Types {
-    arrays: IndexSet<(Type, Length), rustc_hash::FxBuildHasher>,
-    structs: Vec<Rc<Fields>>,
+    pub(super) arrays: IndexSet<(Type, Length), rustc_hash::FxBuildHasher>,
+    pub(super) structs: Vec<Rc<Fields>>,
     /// The structs that every file has as one type, by name.
     pub shared: FxHashMap<Name, Type>,
 }
@@ -367,88 +367,6 @@ impl Checker<'_> {
             _ => return Ok(ty),
         };
         fail!(self, span, "the type is too large: the limit is {limit}")
-    }
-
-    /// The IR's type for a value of type `ty`, or for the place of a resource.
-    pub fn lower(&mut self, ty: impl Into<Type>) -> TypeId {
-        let ty = ty.into();
-        if let Some(&lowered) = self.lowered.get(&ty) {
-            return lowered;
-        }
-        let lowered = match ty {
-            Type::Void => TypeId::INVALID,
-            Type::Number(Number {
-                scalar,
-                shape: Shape::Matrix(columns @ 2.., rows @ 2..),
-                ..
-            }) => self.b.emit(Matrix { scalar, columns, rows }),
-            Type::Number(number) => self.b.emit(number.scalar.times(number.shape.count())),
-            Type::Array(id) => {
-                let (source, length) = self.types.arrays[id as usize].clone();
-                let element = self.lower(source);
-                match self.types.innermost(source) {
-                    // See `element_of_objects`.
-                    _ if self.is_hlsl()
-                        && self.types.facts(ty).has_objects
-                        && !self.is_passed_by_place(ty) =>
-                    {
-                        let field =
-                            |at| StructField { name: format!("element{at}").into(), ty: element };
-                        let fields = (0..length.count().unwrap_or(0).min(TYPE_NODES + 1))
-                            .map(field)
-                            .collect();
-                        self.b.emit(Struct { name: "objects".into(), fields })
-                    }
-                    Type::Counter => {
-                        let stride = Some(4 * self.b.words(element) as u32);
-                        self.b.emit(Sequence { element, length, stride })
-                    }
-                    _ if source.is_object() => self.b.emit(Descriptors { element, length }),
-                    object if object.is_object() => self.nested_descriptors(element, length),
-                    _ => self.b.emit(Array { element, length }),
-                }
-            }
-            Type::Struct(id) => {
-                let of = self.types.structs[id as usize].clone();
-                let field = |field: &Field| StructField {
-                    name: self.unit[field.name].into(),
-                    ty: self.lower(field.ty),
-                };
-                let fields = of.fields.iter().map(field).collect();
-                self.b.emit(Struct { name: of.name.clone(), fields })
-            }
-            Type::Image(image, _) => self.b.emit(image),
-            Type::Counter => self.b.emit(U32.times(1)),
-            Type::Combined(image) | Type::Rectangle(image) => {
-                let image = self.b.emit(image);
-                self.b.emit(SampledImage { image })
-            }
-            Type::Sampler { .. } if self.has_companions(ty) => self.lower_companions(),
-            Type::Sampler { .. } => self.b.emit(Sampler),
-            Type::Stream(_, id) => self.lower(self.types.element(id)),
-            // Its layout was checked when the type was named.
-            Type::Buffer(class, id) => {
-                self.buffer_contents(class, id, Span::NONE).unwrap_or(TypeId::INVALID)
-            }
-        };
-        self.lowered.insert(ty, lowered);
-        lowered
-    }
-
-    /// The IR's type for a variable that is bound as a resource of type `ty`.
-    pub fn lower_resource(&mut self, ty: Type) -> TypeId {
-        match (ty, self.types.array(ty).filter(|_| self.is_hlsl())) {
-            (_, Some((inner, length))) => {
-                let element = self.lower_resource(inner);
-                if inner.is_object() {
-                    self.b.emit(Descriptors { element, length })
-                } else {
-                    self.nested_descriptors(element, length)
-                }
-            }
-            (Type::Sampler { .. }, _) => self.b.emit(Sampler),
-            _ => self.lower(ty),
-        }
     }
 
     /// A type as the shader's language writes it.

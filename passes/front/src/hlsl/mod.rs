@@ -12,6 +12,7 @@ mod intrinsics;
 mod known;
 mod members;
 mod numerics;
+mod object_types;
 mod objects;
 mod pieces;
 mod products;

@@ -176,3 +176,9 @@ fn surprises_get_warnings() {
         ]
     );
 }
+
+#[test]
+fn a_mistake_in_the_source_is_not_blamed_on_the_compiler() {
+    let messages = attempt(&glsl(Stage::Vertex), "vec2 v; vec4 v = vec4(0); void main() {}").1;
+    assert_eq!(messages, ["1:14: error: `v` is already declared"]);
+}

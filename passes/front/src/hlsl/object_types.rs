@@ -1,0 +1,123 @@
+//! The types of textures, buffers, patches and streams, from their arguments.
+
+use crate::BufferLayout;
+use crate::internal::*;
+use ast::TypeArgument;
+
+/// The format that DXC gives a writable image whose declaration names none.
+fn implied_format(texel: Number) -> Format {
+    use Format::*;
+    let formats = match texel.scalar {
+        F32 | F64 => [R32f, Rg32f, Unknown, Rgba32f],
+        I32 => [R32i, Rg32i, Unknown, Rgba32i],
+        U32 | Bool => [R32ui, Rg32ui, Unknown, Rgba32ui],
+    };
+    formats[usize::from(texel.shape.count() - 1)]
+}
+
+impl Checker<'_> {
+    pub(super) fn patch_type(&mut self, arguments: &[TypeArgument], span: Span) -> Checked<Type> {
+        let [element, TypeArgument::Value(count)] = arguments else {
+            return fail!(self, span, "a patch takes a type and a number");
+        };
+        let (element, length) =
+            (self.type_argument(element)?.0, self.length(*count, "the size of a patch")?);
+        self.array_of(element, length, span)
+    }
+
+    pub(super) fn stream_type(
+        &mut self,
+        kind: u8,
+        arguments: &[TypeArgument],
+        span: Span,
+    ) -> Checked<Type> {
+        let [vertex] = arguments else {
+            return fail!(self, span, "a stream takes the type of its vertices");
+        };
+        let (vertex, _) = self.type_argument(vertex)?;
+        require!(
+            self,
+            self.types.facts(vertex).is_flat(),
+            span,
+            "a stream cannot hold a `{}`",
+            self.show(vertex)
+        );
+        Ok(Type::Stream(kind, self.types.intern(vertex, Length::Runtime)))
+    }
+
+    pub(super) fn image_type(
+        &mut self,
+        image: Image,
+        writable: bool,
+        arguments: &[TypeArgument],
+        span: Span,
+    ) -> Checked<Type> {
+        require!(
+            self,
+            arguments.len() <= 1 + usize::from(image.multisampled),
+            span,
+            "too many arguments for this type"
+        );
+        self.for_fxc(
+            !writable || !arguments.is_empty(),
+            span,
+            "a writable resource needs the type of its texels",
+        )?;
+        let (element, qualifiers) = arguments
+            .first()
+            .map_or(Ok((Type::vector(F32, 4), Qualifiers::default())), |first| {
+                self.type_argument(first)
+            })?;
+        let facts = self.types.facts(element);
+        let is_texel = facts.is_flat()
+            && (1..=4).contains(&facts.words)
+            && self.types.array(element).is_none();
+        require!(self, is_texel, span, "a texel cannot be a `{}`", self.show(element));
+        // A texel with no lanes can be declared, and not used.
+        let Some(texel) = element.number().filter(|number| !matches!(number.scalar, Bool | F64))
+        else {
+            return Ok(Type::Image(
+                Image { storage: writable.then_some(Format::Unknown), ..image },
+                0,
+            ));
+        };
+        let is_normalized = qualifiers.has(Word::UNorm) || qualifiers.has(Word::SNorm);
+        let storage =
+            writable.then(|| if is_normalized { Format::Unknown } else { implied_format(texel) });
+        Ok(Type::Image(Image { scalar: texel.scalar, storage, ..image }, texel.shape.count()))
+    }
+
+    pub(super) fn structured_buffer(
+        &mut self,
+        writable: bool,
+        arguments: &[TypeArgument],
+        span: Span,
+    ) -> Checked<Type> {
+        let [element] = arguments else {
+            return fail!(self, span, "a structured buffer takes the type of its elements");
+        };
+        let (element, qualifiers) = self.type_argument(element)?;
+        require!(
+            self,
+            self.types.facts(element).is_flat(),
+            span,
+            "a structured buffer cannot hold a `{}`",
+            self.show(element)
+        );
+        let is_matrix =
+            self.types.innermost(element).number().is_some_and(|number| number.shape.is_grid());
+        let packs_rows =
+            is_matrix && qualifiers.row_major().map_or(self.packs_rows(), |flipped| !flipped);
+        let class = BufferClass { writable, raw: false, packs_rows };
+        let id = self.types.intern(element, Length::Runtime);
+        self.buffer_contents(class, id, span)?;
+        Ok(Type::Buffer(class, id))
+    }
+
+    /// The IR's type for a buffer that holds the array with the entry `id`.
+    pub fn buffer_contents(&mut self, class: BufferClass, id: u32, span: Span) -> Checked<TypeId> {
+        let rules =
+            if self.options.layout == BufferLayout::Dx { Rules::Packed } else { Rules::Relaxed430 };
+        Ok(self.lay_out(Type::Array(id), rules, !class.packs_rows, span)?.ty)
+    }
+}
