@@ -124,7 +124,7 @@ fn arrays_of_structs_that_cannot_be_copied_stay_in_place() {
 #[rustfmt::skip]
 const DOUBLES: &[&str] = &[
     "-a + b - c * a / b", "mod(b, a)", "abs(b) * sign(c)", "min(a, b) + max(b, 0.25)", "clamp(b, -a, a)", "floor(b) + ceil(c)",
-    "trunc(b) + roundEven(c)", "fract(b)", "mix(a, b, c)", "mix(a, b, lessThan(b, c))", "step(b, c)", "smoothstep(-a, a, c)", "fma(a, b, c)",
+    "trunc(c) + roundEven(b)", "fract(b)", "mix(a, b, c)", "mix(a, b, lessThan(b, c))", "step(b, c)", "smoothstep(-a, a, c)", "fma(a, b, c)",
     "ldexp(b, ivec3(-2, 0, 3))", "frexp(b, n) + n", "modf(b, d) + 2 * d", "sqrt(a) + inversesqrt(a)", "dvec3(dot(a, b), length(c), distance(a, c))",
     "normalize(b)", "cross(a, b)", "faceforward(a, b, c)", "reflect(a, normalize(b))", "refract(normalize(a), normalize(b), 0.5)",
     "dvec3(equal(a, a.xzy)) + dvec3(notEqual(a, b)) + dvec3(greaterThanEqual(b, c)) + dvec3(isnan(a)) + dvec3(isinf(a * packDouble2x32(uvec2(0, 0x7ff00000))))",
@@ -168,6 +168,17 @@ fn every_operation_on_doubles_keeps_meaning_and_agrees_with_a_driver() {
             .check(&sample, &module)
             .unwrap_or_else(|failure| panic!("{failure}\n{expressions:#?}"));
     }
+}
+
+/// No driver judges this: on some processors, lavapipe rounds the double 1.5 to 1.
+#[test]
+fn a_double_halfway_between_two_integers_rounds_to_the_even_one() {
+    let module = translate(Stage::Compute, Glsl::default(), &double_shader(&["roundEven(c)"]));
+    let uniform = [[0.0; 4], [0.0; 4], [1.5f32, 2.5, -3.5, 0.0]].concat();
+    let case = Case { uniform: uniform.into_iter().map(f32::to_bits).collect(), ..Case::default() };
+    let outcome = run(&module, &Inputs::of_case(&module, &case)).unwrap();
+    let words = outcome.buffers.into_values().next().unwrap();
+    assert_eq!(words[..3], [2f32, 2.0, -4.0].map(|even| Some(even.to_bits())));
 }
 
 #[test]
