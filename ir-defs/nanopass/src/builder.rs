@@ -1,7 +1,8 @@
 //! Builds a module, one form at a time.
 
+use crate::field::list;
 use crate::ids::{Arena, VIRTUAL, raw};
-use crate::module::{DefData, InstData, TypeData, VarData};
+use crate::module::{DefData, Operands, TypeData, VarData};
 use crate::*;
 use std::ops::Deref;
 
@@ -98,7 +99,7 @@ impl<I: Ir> Builder<I> {
     pub fn open(&mut self, params: &[TypeId]) -> Values {
         let block = self.new_block(params);
         self.reopen(block);
-        self.module.shape.blocks[block].params.clone()
+        list(self.module.shape.blocks[block].params.iter().copied())
     }
 
     /// Closes the open block. It yields `results`, unless it ends in a jump.
@@ -111,7 +112,7 @@ impl<I: Ir> Builder<I> {
             if results.iter().any(|&value| raw(value) & VIRTUAL != 0) {
                 self.fail_internally("a block yields a value that is not in the target");
             }
-            self.module.shape.blocks[block].results = results.into();
+            self.module.shape.blocks[block].results = list(results.iter().copied());
         }
         block
     }
@@ -134,8 +135,8 @@ impl<I: Ir> Builder<I> {
         let body = self.new_block(params);
         let defs = &mut self.module.shape.defs;
         let mut reference = |ty| defs.alloc(DefData { ty, inst: None, is_place: true, root: None });
-        let references = references.iter().map(|&ty| reference(ty).place()).collect();
-        let (name, span, results) = (name.into(), self.span, results.into());
+        let references = list(references.iter().map(|&ty| reference(ty).place()));
+        let (name, span, results) = (name.into(), self.span, List::from_slice(results));
         self.module.shape.functions.alloc(Function {
             name,
             span,
@@ -191,7 +192,7 @@ impl<I: Ir> Builder<I> {
         let shape = &mut self.module.shape;
         let mut param =
             |ty| shape.defs.alloc(DefData { ty, inst: None, is_place: false, root: None });
-        let params = params.iter().map(|&ty| param(ty).value()).collect();
+        let params = list(params.iter().map(|&ty| param(ty).value()));
         shape.blocks.alloc(BlockData { params, ..BlockData::default() })
     }
 
@@ -210,42 +211,59 @@ impl<I: Ir> Builder<I> {
         self.error.is_none()
     }
 
-    pub(crate) fn add_single(&mut self, op: I::Op, known: Option<TypeId>, is_place: bool) -> Def {
-        let inst = self.add_op(op, known, is_place).map(|inst| self.module.shape.insts[inst]);
+    /// Adds an instruction with one result.
+    pub(crate) fn add_single(&mut self, op: I::Op, is_place: bool) -> Def {
+        let inst = self.add_op(op, is_place).map(|inst| self.module.shape.insts[inst]);
         let single = inst.filter(|inst| inst.results == 1);
         single.map_or(Def::INVALID, |inst| Def::from_index(inst.first_result as usize))
     }
 
-    pub(crate) fn add_op(
-        &mut self,
-        op: I::Op,
-        known: Option<TypeId>,
-        is_place: bool,
-    ) -> Option<Inst> {
+    /// Adds an instruction with no blocks that makes one value, without running its typing rule.
+    pub(crate) fn add_typed(&mut self, op: I::Op, ty: TypeId) -> Value {
+        if !self.can_grow() {
+            return Value::INVALID;
+        }
+        let value = Value::from_index(self.module.shape.defs.len());
+        let inst = self.module.shape.add_inst(self.span, &[ty], false, Operands::default());
+        self.module.ops.alloc(op);
+        self.append(inst, false);
+        value
+    }
+
+    pub(crate) fn add_op(&mut self, op: I::Op, is_place: bool) -> Option<Inst> {
         if !self.can_grow() {
             return None;
         }
         let form = op.as_dyn();
-        let types = match known {
-            Some(ty) => List::from_slice(&[ty]),
-            None => self.infer(form)?,
+        let operands = Operands::of(form, &self.module.shape);
+        let one;
+        let typed =
+            if operands.is_virtual { Err(NOT_IN_TARGET.into()) } else { form.typing(&self.module) };
+        let types = match &typed {
+            Ok(Typed::Nothing) => &[][..],
+            Ok(Typed::Known(ty)) => std::slice::from_ref(ty),
+            Ok(Typed::Several(types)) => types,
+            Ok(Typed::New(ty)) => {
+                one = [self.intern_result(form, &**ty)?];
+                &one
+            }
+            Err(reason) => {
+                self.reject(form, reason);
+                return None;
+            }
         };
-        let root = if is_place { root_of(form, &self.module) } else { None };
-        let diverges = known.is_none() && form.diverges(&self.module);
-        let mut has_blocks = false;
-        if known.is_none() {
-            form.visit(&mut |id| has_blocks |= matches!(id, Id::Block(_)));
-        }
-        let shape = &mut self.module.shape;
-        let (first_result, results) = (shape.defs.len() as u32, types.len() as u32);
-        let inst =
-            shape.insts.alloc(InstData { span: self.span, first_result, results, has_blocks });
-        for &ty in &types {
-            shape.defs.alloc(DefData { ty, inst: Some(inst), is_place, root });
-        }
+        let diverges = form.diverges(&self.module);
+        let inst = self.module.shape.add_inst(self.span, types, is_place, operands);
         self.module.ops.alloc(op);
         self.append(inst, diverges);
         Some(inst)
+    }
+
+    /// Makes room in the open block for `insts` more instructions.
+    pub(crate) fn reserve(&mut self, insts: usize) {
+        if let Some(&block) = self.open.last() {
+            self.module.shape.blocks[block].insts.reserve(insts);
+        }
     }
 
     #[inline]
@@ -260,22 +278,16 @@ impl<I: Ir> Builder<I> {
         }
     }
 
-    fn infer(&mut self, form: &dyn Operation) -> Option<List<TypeId>> {
-        match translated(form).and_then(|()| form.typing(&self.module)) {
-            Ok(Typed::Nothing) => return Some(List::new()),
-            Ok(Typed::Known(ty)) => return Some(List::from_slice(&[ty])),
-            Ok(Typed::Several(types)) => return Some(types),
-            Ok(Typed::New(ty)) => match I::Type::from_any(&*ty) {
-                Some(ty) => return Some(List::from_slice(&[self.add_type(ty)])),
-                None => self.reject(form, format!("the IR has no type `{}`", ty.name())),
-            },
-            Err(reason) => self.reject(form, reason),
+    fn intern_result(&mut self, form: &dyn Syntax, ty: &dyn TypeForm) -> Option<TypeId> {
+        let interned = I::Type::from_any(ty).map(|ty| self.add_type(ty));
+        if interned.is_none() {
+            self.reject(form, &format!("the IR has no type `{}`", ty.name()));
         }
-        None
+        interned
     }
 
     #[cold]
-    fn reject(&mut self, form: &dyn Syntax, reason: String) {
+    fn reject(&mut self, form: &dyn Syntax, reason: &str) {
         self.fail_internally(format_args!("`{}`: {reason}", form.mnemonic()));
     }
 
@@ -285,7 +297,7 @@ impl<I: Ir> Builder<I> {
         }
         let form = ty.as_dyn();
         if let Err(reason) = translated(form).and_then(|()| form.check(&self.module)) {
-            self.reject(form, reason);
+            self.reject(form, &reason);
             return TypeId::INVALID;
         }
         match measure(form, &self.module) {
@@ -303,7 +315,7 @@ impl<I: Ir> Builder<I> {
     pub(crate) fn add_variable(&mut self, variable: I::Variable) -> Var {
         let form = variable.as_dyn();
         if let Err(reason) = translated(form).and_then(|()| form.check(&self.module)) {
-            self.reject(form, reason);
+            self.reject(form, &reason);
         }
         if !self.can_grow() {
             return Var::INVALID;
@@ -331,24 +343,13 @@ impl<I: Ir> Deref for Builder<I> {
     }
 }
 
+const NOT_IN_TARGET: &str =
+    "an operand is not in the target: it is a bundle, deferred or not yet lowered";
+
 fn translated(form: &dyn Syntax) -> std::result::Result<(), String> {
     let mut all = 0;
     form.visit(&mut |id| all |= id.raw());
-    ensure(
-        all & VIRTUAL == 0,
-        "an operand is not in the target: it is a bundle, deferred or not yet lowered",
-    )
-}
-
-/// A computed place is part of the same variable as the first place that it names.
-fn root_of(form: &dyn Operation, program: &dyn Program) -> Option<Var> {
-    let mut root = None;
-    form.visit(&mut |id| match id {
-        Id::Var(var) => root = root.or(Some(var)),
-        Id::Place(place) => root = root.or(program.root(place)),
-        _ => {}
-    });
-    root
+    ensure(all & VIRTUAL == 0, NOT_IN_TARGET)
 }
 
 /// A type's size, or the limit that it is past.

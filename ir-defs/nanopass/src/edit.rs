@@ -81,7 +81,7 @@ impl<I: Ir> Builder<I> {
         let mut op = self.module.ops[inst].clone();
         op.as_dyn_mut().visit_mut(change);
         let is_place = self.results(inst).any(|def| self.is_place(def));
-        let copy = self.add_op(op, None, is_place);
+        let copy = self.add_op(op, is_place);
         copy.and_then(|copy| self.results(copy).next()).unwrap_or(Def::INVALID)
     }
 }

@@ -152,7 +152,7 @@ impl<I: Ir> Editor<I> {
             });
             let is_place = self.results(inst).any(|def| self.is_place(def));
             self.span = self.span(inst);
-            if let Some(copy) = self.add_op(op, None, is_place) {
+            if let Some(copy) = self.add_op(op, is_place) {
                 copies.extend(self.results(inst).zip(self.results(copy)));
             }
         }

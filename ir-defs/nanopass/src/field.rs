@@ -12,6 +12,14 @@ pub type Values = List<Value>;
 /// The name of a variable, function or field.
 pub type Name = Arc<str>;
 
+/// Quicker than `collect` for the usual none or one.
+#[inline]
+pub(crate) fn list<T>(items: impl Iterator<Item = T>) -> List<T> {
+    let mut list = List::new();
+    items.for_each(|item| list.push(item));
+    list
+}
+
 /// Something that a form can hold. Derive it for your own structs and enums.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a field of a form",

@@ -225,6 +225,7 @@ impl Typed {
 }
 
 /// Fails a typing rule with `message` unless `condition` holds.
+#[inline]
 pub fn ensure(condition: bool, message: &str) -> std::result::Result<(), String> {
     if condition { Ok(()) } else { Err(message.to_owned()) }
 }

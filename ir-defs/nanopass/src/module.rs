@@ -1,8 +1,9 @@
 //! A program in one IR.
 
-use crate::ids::Arena;
+use crate::ids::{Arena, VIRTUAL};
 use crate::{
-    Block, Def, Func, Inst, Ir, Key, List, Name, Place, Program, Span, TypeId, Values, Var,
+    Block, Def, Func, Id, Inst, Ir, Key, List, Name, Operation, Place, Program, Span, TypeId,
+    Values, Var,
 };
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -40,9 +41,55 @@ impl Shape {
     }
 
     #[inline]
+    pub(crate) fn add_inst(
+        &mut self,
+        span: Span,
+        types: &[TypeId],
+        is_place: bool,
+        operands: Operands,
+    ) -> Inst {
+        let (first_result, results) = (self.defs.len() as u32, types.len() as u32);
+        let (has_blocks, root) = (operands.has_blocks, operands.root.filter(|_| is_place));
+        let inst = self.insts.alloc(InstData { span, first_result, results, has_blocks });
+        for &ty in types {
+            self.defs.alloc(DefData { ty, inst: Some(inst), is_place, root });
+        }
+        inst
+    }
+
+    pub(crate) fn root(&self, place: Place) -> Option<Var> {
+        place.as_var().or_else(|| self.defs.get(place.def()?)?.root)
+    }
+
+    #[inline]
     pub(crate) fn results(&self, inst: Inst) -> impl ExactSizeIterator<Item = Def> + use<> {
         let InstData { first_result, results, .. } = self.insts[inst];
         (first_result..first_result + results).map(|at| Def::from_index(at as usize))
+    }
+}
+
+/// What a builder needs to know of a new instruction's operands, from one visit.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Operands {
+    pub is_virtual: bool,
+    has_blocks: bool,
+    /// A computed place is part of the same variable as the first place that it names.
+    root: Option<Var>,
+}
+
+impl Operands {
+    pub fn of(form: &dyn Operation, shape: &Shape) -> Self {
+        let mut found = Self::default();
+        form.visit(&mut |id| {
+            found.is_virtual |= id.raw() & VIRTUAL != 0;
+            match id {
+                Id::Block(_) => found.has_blocks = true,
+                Id::Var(var) => found.root = found.root.or(Some(var)),
+                Id::Place(place) => found.root = found.root.or_else(|| shape.root(place)),
+                _ => {}
+            }
+        });
+        found
     }
 }
 

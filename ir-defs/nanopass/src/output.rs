@@ -41,11 +41,14 @@ macro_rules! outputs {
 }
 
 outputs! {
-    Value: Op |op, known, b| b.add_single(op, known, false).value();
-    Place: Op |op, _, b| b.add_single(op, None, true).place();
-    (): Op |op, _, b| { b.add_op(op, None, false); };
-    Values: Op |op, _, b| match b.add_op(op, None, false) {
-        Some(inst) => b.results(inst).map(Def::value).collect(),
+    Value: Op |op, known, b| match known {
+        Some(ty) => b.add_typed(op, ty),
+        None => b.add_single(op, false).value(),
+    };
+    Place: Op |op, _, b| b.add_single(op, true).place();
+    (): Op |op, _, b| { b.add_op(op, false); };
+    Values: Op |op, _, b| match b.add_op(op, false) {
+        Some(inst) => crate::field::list(b.module.shape.results(inst).map(Def::value)),
         None => Values::new(),
     };
     TypeId: Type |ty, _, b| b.add_type(ty);

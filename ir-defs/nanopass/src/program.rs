@@ -133,7 +133,7 @@ impl dyn Program {
 
     /// The types of some values.
     pub fn types_of(&self, values: &[Value]) -> List<TypeId> {
-        values.iter().map(|&value| self.type_of(value)).collect()
+        crate::field::list(values.iter().map(|&value| self.type_of(value)))
     }
 
     /// The type of what a place holds.
@@ -148,7 +148,7 @@ impl dyn Program {
 
     /// The variable that a place is part of. A function's parameters have none.
     pub fn root(&self, place: Place) -> Option<Var> {
-        place.as_var().or_else(|| self.shape().defs.get(place.def()?)?.root)
+        self.shape().root(place)
     }
 
     /// How many words of the interpreter's memory a type takes.
@@ -216,9 +216,12 @@ impl dyn Program {
 
     /// Calls `visitor` with each instruction in a block, at any depth, in program order.
     pub fn walk(&self, block: Block, visitor: &mut dyn FnMut(Inst)) {
-        for &inst in &self.block(block).insts {
+        let shape = self.shape();
+        for &inst in &shape.blocks[block].insts {
             visitor(inst);
-            self.blocks_of(inst).into_iter().for_each(|inner| self.walk(inner, visitor));
+            if shape.insts[inst].has_blocks {
+                self.blocks_of(inst).iter().for_each(|&inner| self.walk(inner, visitor));
+            }
         }
     }
 

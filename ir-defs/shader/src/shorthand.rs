@@ -36,7 +36,7 @@ pub trait Build<I: Core> {
 
     /// Applies `op`.
     fn math(&mut self, op: Op, operands: &[Value]) -> Value {
-        self.builder().emit(Math { op, operands: operands.into() })
+        self.builder().emit(Math { op, operands: Values::from_slice(operands) })
     }
 
     /// Applies `op` to a value and a constant of its own type, or computes the result now.

@@ -60,7 +60,9 @@ impl<To: Target> Rule<Continue, To> for LowerJumps {
 
 impl<To: Target> Rule<If, To> for LowerJumps {
     fn lower(&mut self, branch: If, b: &mut Lowering<Self, To>) {
-        self.guard_both_sides(branch, b);
+        let [then, otherwise] =
+            [branch.then, branch.otherwise].map(|side| b.nested(|b| self.splice_guarded(side, b)));
+        b.emit(If { then, otherwise, ..branch });
     }
 }
 

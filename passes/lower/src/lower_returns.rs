@@ -5,9 +5,11 @@ use nanoshade_ir::prelude::*;
 ///
 /// ```text
 /// if (a) return 1;                  if (a) { result = 1;  return_flag = true; }
-/// loop { if (b) return 2; }   =>    if (!return_flag) loop { if (b) { result = 2;  return_flag = true;  break; } }
+/// loop { if (b) return 2; }   =>    else loop { if (b) { result = 2;  return_flag = true;  break; } }
 /// return 3;                         if (!return_flag) result = 3;
 /// ```
+///
+/// Only a block's first guard can be an `else`, since more would nest. Often no flag is then needed.
 ///
 /// A body with no `return` can be pasted into its caller, so this comes just before inlining.
 #[derive(Default)]
@@ -22,6 +24,8 @@ pub struct LowerReturns {
     untested: Vec<Block>,
     /// How many loops and switches are around the instruction. Inside one, `break` does the skipping.
     depth: usize,
+    /// The side with no `return` of the last `if`, if its other side never reaches its end.
+    way_on: Option<Block>,
     guards: Guards,
 }
 
@@ -71,7 +75,21 @@ impl<To: Target> Rule<Return, To> for LowerReturns {
 
 impl<To: Target> Rule<If, To> for LowerReturns {
     fn lower(&mut self, branch: If, b: &mut Lowering<Self, To>) {
-        if self.depth == 0 { self.guard_both_sides(branch, b) } else { b.keep(self, branch) }
+        if self.depth > 0 {
+            return b.keep(self, branch);
+        }
+        let [(then, then_returns), (otherwise, otherwise_returns)] =
+            [branch.then, branch.otherwise].map(|side| {
+                let before = self.returns;
+                (b.nested(|b| self.splice_guarded(side, b)), self.returns > before)
+            });
+        b.emit(If { then, otherwise, ..branch });
+        // A hint is for the code that the source put under it.
+        self.way_on = match (branch.hint, then_returns, otherwise_returns) {
+            (None, true, false) if b.diverges(branch.then) => Some(otherwise),
+            (None, false, true) if b.diverges(branch.otherwise) => Some(then),
+            _ => None,
+        };
     }
 }
 
@@ -99,6 +117,9 @@ impl<To: Target> Flags<To> for LowerReturns {
     fn guards(&mut self) -> &mut Guards {
         &mut self.guards
     }
+    fn way_on(&self) -> Option<Block> {
+        self.way_on
+    }
 }
 
 impl LowerReturns {
@@ -112,6 +133,7 @@ impl LowerReturns {
         self.depth += 1;
         keep(self, b);
         self.depth -= 1;
+        self.way_on = None;
         if self.depth > 0 && self.returns > before {
             let (returned, exit) = (self.has_returned(b), b.nested(|b| b.emit(Break)));
             b.when(returned, exit);

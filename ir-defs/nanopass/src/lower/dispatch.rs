@@ -59,6 +59,7 @@ impl<P, From: Ir, To: Ir<Header = From::Header>> Rules<P, From, To> {
             let lowering = Lowering {
                 builder: Builder::with_room_for(header.clone(), source),
                 source,
+                shape: source.shape(),
                 dispatch: &dispatch,
                 translation: Translation::new(source),
                 bundles: Vec::new(),
@@ -142,7 +143,7 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
     fn record<O: Output>(&mut self, output: &O) {
         let mut position = 0;
         output.ids(|id| {
-            self.translation.record(self.source, self.origin, position, id);
+            self.translation.record(self.shape, self.origin, position, id);
             position += 1;
         });
     }
@@ -161,9 +162,8 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
             self.lower_nested(pass, form);
             return None;
         }
-        let result = self.source.results(self.source_inst()?).next()?;
-        Some(self.translation.ty(self.source.type_of(result.value())))
-            .filter(|&ty| raw(ty) & VIRTUAL == 0)
+        let result = self.shape.results(self.source_inst()?).next()?;
+        Some(self.translation.ty(self.shape.defs[result].ty)).filter(|&ty| raw(ty) & VIRTUAL == 0)
     }
 }
 

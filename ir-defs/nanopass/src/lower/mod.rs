@@ -6,7 +6,9 @@ mod translation;
 
 pub use bundle::{Deferred, Splittable};
 
+use crate::field::list;
 use crate::ids::VIRTUAL;
+use crate::module::Shape;
 use crate::*;
 use bundle::Bundle;
 use derive_more::{Deref, DerefMut};
@@ -69,6 +71,8 @@ pub struct Lowering<'a, P, To: Ir> {
     #[deref_mut]
     builder: Builder<To>,
     source: &'a dyn Program,
+    /// The source's, at hand without a virtual call.
+    shape: &'a Shape,
     dispatch: &'a Dispatch<'a, P, To>,
     translation: Translation,
     bundles: Vec<Bundle>,
@@ -114,7 +118,8 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
 
     /// The types that the parameters of `block` have in the target.
     pub fn param_types(&self, block: Block) -> List<TypeId> {
-        self.translation.types(&self.source.types_of(&self.source.block(in_source(block)).params))
+        let params = &self.source_block(block).params;
+        list(params.iter().map(|&param| self.translation.ty(self.shape.defs[param.def()].ty)))
     }
 
     /// The types that the results of the instruction being lowered have in the target.
@@ -125,14 +130,20 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
 
     /// Lowers the code of `block` into the open block, and gives what it yields.
     pub fn splice(&mut self, pass: &mut P, block: Block) -> Values {
-        let mut cursor = self.cursor(block);
-        while self.lower_next(pass, &mut cursor) {}
+        let insts = &self.source_block(block).insts;
+        self.builder.reserve(insts.len());
+        for &inst in insts {
+            if self.error().is_some() {
+                break;
+            }
+            self.lower_inst(pass, inst);
+        }
         self.yielded(block)
     }
 
     /// Like [`splice`](Self::splice), with `arguments` for the block's parameters.
     pub fn splice_with(&mut self, pass: &mut P, block: Block, arguments: &[Value]) -> Values {
-        self.translation.bind(&self.source.block(in_source(block)).params, arguments);
+        self.translation.bind(&self.source_block(block).params, arguments);
         self.splice(pass, block)
     }
 
@@ -145,12 +156,22 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
 
     /// The start of `block`, for a pass that moves its instructions to several blocks.
     pub fn cursor(&self, block: Block) -> Cursor {
-        Cursor { block: in_source(block), next: 0 }
+        Cursor { block, next: 0 }
     }
 
     /// Whether any instruction is left after `cursor`.
     pub fn has_next(&self, cursor: &Cursor) -> bool {
-        cursor.next < self.source.block(cursor.block).insts.len() && self.error().is_none()
+        cursor.next < self.source_block(cursor.block).insts.len() && self.error().is_none()
+    }
+
+    /// Whether the block of `cursor` yields any values.
+    pub fn yields_values(&self, cursor: &Cursor) -> bool {
+        !self.source_block(cursor.block).results.is_empty()
+    }
+
+    /// Whether `block` ends in a jump in the source.
+    pub fn diverges(&self, block: Block) -> bool {
+        self.source_block(block).diverges
     }
 
     /// Lowers the instruction at `cursor` into the open block, or says that there is none.
@@ -158,16 +179,15 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
         if !self.has_next(cursor) {
             return false;
         }
-        let inst = self.source.block(cursor.block).insts[cursor.next];
+        let inst = self.source_block(cursor.block).insts[cursor.next];
         cursor.next += 1;
-        self.lower(pass, Origin::Inst(inst), self.source.span(inst));
+        self.lower_inst(pass, inst);
         true
     }
 
     /// What `block` yields, once its instructions are lowered.
     pub fn yielded(&self, block: Block) -> Values {
-        let results = &self.source.block(in_source(block)).results;
-        results.iter().map(|&value| self.translation.value(value)).collect()
+        list(self.source_block(block).results.iter().map(|&value| self.translation.value(value)))
     }
 
     /// The target's version of a function that a form names.
@@ -177,10 +197,9 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
             return known;
         }
         let (source, function) = (self.source, self.source.function(func));
-        let params = self.translation.types(&source.types_of(&source.block(function.body).params));
-        let references: List<_> =
-            function.references.iter().map(|&place| source.type_at(place)).collect();
-        let references = self.translation.types(&references);
+        let params = self.param_types(function.body);
+        let references = function.references.iter();
+        let references = list(references.map(|&place| self.translation.ty(source.type_at(place))));
         let results = self.translation.types(&function.results);
         let span = std::mem::replace(&mut self.builder.span, function.span);
         let lowered = self.declare_function(function.name.clone(), &params, &references, &results);
@@ -239,6 +258,14 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
         self.builder.name.clone()
     }
 
+    fn source_block(&self, block: Block) -> &'a BlockData {
+        &self.shape.blocks[in_source(block)]
+    }
+
+    fn lower_inst(&mut self, pass: &mut P, inst: Inst) {
+        self.lower(pass, Origin::Inst(inst), self.shape.insts[inst].span);
+    }
+
     fn lower(&mut self, pass: &mut P, origin: Origin, span: Span) {
         let outer = (self.origin, self.builder.span);
         (self.origin, self.builder.span) = (origin, span);
@@ -248,8 +275,9 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
 
     fn lower_variables(&mut self, pass: &mut P, variables: &[Var]) {
         for &var in variables {
-            self.builder.name = self.source.name(var).clone();
-            self.lower(pass, Origin::Var(var), self.source.declared_at(var));
+            let declared = &self.shape.variables[var];
+            self.builder.name = declared.name.clone();
+            self.lower(pass, Origin::Var(var), declared.span);
         }
     }
 

@@ -1,7 +1,9 @@
 //! What each id of the source has become in the target.
 
 use super::{Origin, pending};
+use crate::field::list;
 use crate::ids::{VIRTUAL, raw};
+use crate::module::Shape;
 use crate::*;
 
 pub(super) struct Translation {
@@ -22,16 +24,18 @@ impl Translation {
         }
     }
 
+    #[inline]
     pub fn value(&self, value: Value) -> Value {
         Value::from_index(self.defs[value.index()] as usize)
     }
 
+    #[inline]
     pub fn ty(&self, ty: TypeId) -> TypeId {
         self.types[ty.index()]
     }
 
     pub fn types(&self, types: &[TypeId]) -> List<TypeId> {
-        types.iter().map(|&ty| self.ty(ty)).collect()
+        list(types.iter().map(|&ty| self.ty(ty)))
     }
 
     pub fn bind<K: Key>(&mut self, params: &[K], arguments: &[K]) {
@@ -41,10 +45,11 @@ impl Translation {
     }
 
     /// Records that `id` stands for result number `position` of `origin`.
-    pub fn record(&mut self, source: &dyn Program, origin: Origin, position: usize, id: Id) {
+    #[inline]
+    pub fn record(&mut self, source: &Shape, origin: Origin, position: usize, id: Id) {
         match origin {
             Origin::Inst(inst) => {
-                if let Some(def) = source.result(inst, position) {
+                if let Some(def) = source.results(inst).nth(position) {
                     self.defs[def.index()] = id.raw();
                 }
             }

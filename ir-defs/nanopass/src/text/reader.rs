@@ -71,7 +71,7 @@ impl<I: Ir> Target for Builder<I> {
         self.attempt(span, |b| Some(b.add_variable(I::Variable::from_any(form)?)))
     }
     fn add_op(&mut self, form: &dyn Any, is_place: bool, span: Span) -> Result<Inst> {
-        self.attempt(span, |b| b.add_op(I::Op::from_any(form)?, None, is_place))
+        self.attempt(span, |b| b.add_op(I::Op::from_any(form)?, is_place))
     }
     fn add_function(
         &mut self,

@@ -79,11 +79,11 @@ pub fn target_address(m: &Machine, place: Place, lane: Option<Value>) -> Result<
 /// Checks a block's parameters, and what it yields if it reaches its end.
 pub fn block(p: &dyn Program, block: Block, params: &[TypeId], results: &[TypeId]) -> Checked {
     let block = p.block(block);
-    ensure(*p.types_of(&block.params) == *params, "a block has the wrong parameters")?;
-    ensure(
-        block.diverges || *p.types_of(&block.results) == *results,
-        "a block yields the wrong types",
-    )
+    let have = |values: &[Value], types: &[TypeId]| {
+        values.iter().map(|&value| p.type_of(value)).eq(types.iter().copied())
+    };
+    ensure(have(&block.params, params), "a block has the wrong parameters")?;
+    ensure(block.diverges || have(&block.results, results), "a block yields the wrong types")
 }
 
 pub fn statements(p: &dyn Program, blocks: &[Block]) -> Checked {

@@ -22,6 +22,9 @@ pub struct Lifetimes {
     position: u32,
     written: FxHashMap<Inst, Vec<Written>>,
     marked: FxHashSet<(Inst, Var)>,
+    promoted: Vec<bool>,
+    /// For each instruction, the variable that it sets whole.
+    overwritten: Vec<Option<Var>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -47,11 +50,10 @@ fn is_loop(p: &dyn Program, inst: Inst) -> bool {
 }
 
 /// The variable that an instruction sets whole.
-fn overwritten(p: &dyn Program, inst: Inst) -> Option<Var> {
-    let op = p.op(inst);
+fn overwritten(op: &(dyn nanopass::Operation + 'static)) -> Option<Var> {
     op.to::<Store>()
         .and_then(|store| store.place.as_var())
-        .or(op.to::<Forget>().map(|forget| forget.variable))
+        .or_else(|| op.to::<Forget>().map(|forget| forget.variable))
 }
 
 impl Lifetimes {
@@ -59,15 +61,22 @@ impl Lifetimes {
         let mut this = Self {
             uses: vec![Uses::default(); p.var_count()],
             ends: vec![0; p.block_count()],
+            overwritten: vec![None; p.inst_count()],
             ..Self::default()
         };
         let body = p.function(p.entry()).body;
         this.find_uses(p, body, 0);
+        this.promoted =
+            (0..p.var_count()).map(|at| this.can_promote(p, Var::from_index(at))).collect();
         this.find_writes(p, body, &mut Vec::new(), 0);
         this
     }
 
-    pub fn is_promoted(&self, p: &dyn Program, var: Var) -> bool {
+    pub fn is_promoted(&self, var: Var) -> bool {
+        self.promoted[var.index()]
+    }
+
+    fn can_promote(&self, p: &dyn Program, var: Var) -> bool {
         let ty = p.type_at(var);
         p.variable_as::<Local>(var).is_some()
             && p.has_values(ty)
@@ -88,9 +97,9 @@ impl Lifetimes {
                     self.find_uses(p, inner, loops + u32::from(is_loop(p, inst)))
                 }
                 (_, Some(var)) => {
-                    let (uses, is_set) =
-                        (&mut self.uses[var.index()], overwritten(p, inst).is_some());
-                    if !is_set {
+                    let (uses, set) = (&mut self.uses[var.index()], overwritten(op));
+                    self.overwritten[inst.index()] = set;
+                    if set.is_none() {
                         uses.last_read = position;
                         uses.has_address_taken |= op.to::<Load>().is_none();
                     } else if uses.last == 0 {
@@ -112,7 +121,7 @@ impl Lifetimes {
         loops: u32,
     ) {
         for &inst in &p.block(block).insts {
-            if let Some(var) = overwritten(p, inst).filter(|&var| self.is_promoted(p, var)) {
+            if let Some(var) = self.overwritten[inst.index()].filter(|&var| self.is_promoted(var)) {
                 self.mark(var, around);
             }
             let blocks = p.blocks_of(inst);

@@ -42,8 +42,7 @@ impl<To: Target> Pass<To> for BuildSsa {
 
 impl<To: Target> Rule<Local, To> for BuildSsa {
     fn lower(&mut self, Local { ty }: Local, b: &mut Lowering<Self, To>) -> Var {
-        let Some(var) = b.source_var().filter(|&var| self.lifetimes.is_promoted(b.source(), var))
-        else {
+        let Some(var) = b.source_var().filter(|&var| self.lifetimes.is_promoted(var)) else {
             return b.emit(InMemory { ty });
         };
         self.types[var.index()] = ty;

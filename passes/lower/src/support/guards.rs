@@ -26,6 +26,11 @@ pub trait Flags<To: Guarded>: Pass<To> {
 
     fn guards(&mut self) -> &mut Guards;
 
+    /// A block of the last instruction that runs just when none of its jumps is taken.
+    fn way_on(&self) -> Option<Block> {
+        None
+    }
+
     /// Lowers the code of `block` into the open block, with a guard after each possible jump.
     fn splice_guarded(&mut self, block: Block, b: &mut Lowering<Self, To>) {
         self.splice_guarded_from(b.cursor(block), b);
@@ -39,22 +44,25 @@ pub trait Flags<To: Guarded>: Pass<To> {
             while pass.count() == before && b.lower_next(pass, cursor) {}
         };
         until_jump(self, b, &mut cursor);
+        let mut way_on = self.way_on();
         while b.has_next(&cursor) {
-            let test = self.test(start, b);
-            let rest = b.nested(|b| until_jump(self, b, &mut cursor));
-            self.guards().add(rest);
-            match test {
-                Test::IsSet(flag) => b.when(flag, rest),
-                Test::IsClear(flag) => b.unless(flag, rest),
+            let guard = if let Some(side) = way_on.take() {
+                b.reopen(side);
+                until_jump(self, b, &mut cursor);
+                b.close(&[])
+            } else {
+                let test = self.test(start, b);
+                let rest = b.nested(|b| until_jump(self, b, &mut cursor));
+                match test {
+                    Test::IsSet(flag) => b.when(flag, rest),
+                    Test::IsClear(flag) => b.unless(flag, rest),
+                }
+                rest
+            };
+            if b.has_next(&cursor) || b.yields_values(&cursor) {
+                self.guards().add(guard);
             }
         }
-    }
-
-    /// The rule for `If`.
-    fn guard_both_sides(&mut self, branch: If, b: &mut Lowering<Self, To>) {
-        let [then, otherwise] =
-            [branch.then, branch.otherwise].map(|side| b.nested(|b| self.splice_guarded(side, b)));
-        b.emit(If { then, otherwise, ..branch });
     }
 }
 
