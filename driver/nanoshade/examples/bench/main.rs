@@ -1,9 +1,11 @@
 //! Measures nanoshade beside naga and glslc, on Linux.
 //!
-//!     bench NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch]...
+//!     bench NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch|refusals]...
 //!
 //! `SHADERS` is a folder of GLSL, and `MAKE_LARGE` is the tool that prints large shaders. It needs
 //! `spirv-val`, `timeout` and GNU `time`.
+
+mod past_limits;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -217,6 +219,24 @@ impl Bench {
         Ok(())
     }
 
+    fn refusals(&self) -> Result<()> {
+        println!("Input past a limit, with -O: time by the clock, peak memory and the message");
+        let path = self.path(past_limits::FILE);
+        for (title, text) in past_limits::shaders() {
+            std::fs::write(&path, text)?;
+            let timed = ["time", "-f", "%e s %M kB", "timeout", PATIENCE];
+            let output = self.command(&timed, &self.ours[1], &path).output()?;
+            let said = String::from_utf8_lossy(&output.stderr);
+            let [message, cost] =
+                [said.lines().next(), said.lines().last()].map(Option::unwrap_or_default);
+            if output.status.code() != Some(1) || !message.contains("limit") {
+                return Err(format!("{title}: no limit is named ({})", output.status).into());
+            }
+            println!("  {title:<18}{cost:>18}  {message}");
+        }
+        Ok(())
+    }
+
     /// The best of several runs, by the clock.
     fn batch(&self) -> Result<()> {
         let (mut files, mut best) = (Vec::new(), [f64::MAX; 2]);
@@ -259,7 +279,7 @@ fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [nanoshade, naga, glslc, folder, make_large, parts @ ..] = &arguments[..] else {
         return Err(
-            "expected NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch]...".into(),
+            "expected NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch|refusals]...".into(),
         );
     };
     let compiler = |title, program: &str, flags: &str| {
@@ -285,5 +305,6 @@ fn main() -> Result<()> {
     is_wanted("small").then(|| bench.small()).transpose()?;
     is_wanted("sizes").then(|| bench.sizes()).transpose()?;
     is_wanted("large").then(|| bench.large(make_large)).transpose()?;
-    is_wanted("batch").then(|| bench.batch()).transpose().map(drop)
+    is_wanted("batch").then(|| bench.batch()).transpose()?;
+    is_wanted("refusals").then(|| bench.refusals()).transpose().map(drop)
 }
