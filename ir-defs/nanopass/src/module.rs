@@ -62,6 +62,13 @@ impl Shape {
     }
 
     #[inline]
+    pub(crate) fn result(&self, inst: Inst, position: usize) -> Option<Def> {
+        let data = self.insts[inst];
+        (position < data.results as usize)
+            .then(|| Def::from_index(data.first_result as usize + position))
+    }
+
+    #[inline]
     pub(crate) fn results(&self, inst: Inst) -> impl ExactSizeIterator<Item = Def> + use<> {
         let InstData { first_result, results, .. } = self.insts[inst];
         (first_result..first_result + results).map(|at| Def::from_index(at as usize))

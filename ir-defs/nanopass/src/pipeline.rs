@@ -46,8 +46,8 @@ impl AnyStep {
             return Err(wrong_ir(self.from.name, program.ir_name()));
         }
         match &self.work {
-            _ if self.has_nothing_to_do(&program.forms()) => (self.to.adopt)(program),
             Work::Consumes(run) => run(program),
+            _ if self.has_nothing_to_do(&program.forms()) => (self.to.adopt)(program),
             Work::Lowers { lower, .. } => lower(&*program),
         }
     }

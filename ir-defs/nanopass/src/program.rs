@@ -188,9 +188,7 @@ impl dyn Program {
     /// One of the results of an instruction.
     #[inline]
     pub fn result(&self, inst: Inst, position: usize) -> Option<Def> {
-        let data = self.shape().insts[inst];
-        (position < data.results as usize)
-            .then(|| Def::from_index(data.first_result as usize + position))
+        self.shape().result(inst, position)
     }
 
     /// A block's contents.

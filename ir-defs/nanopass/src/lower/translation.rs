@@ -49,7 +49,7 @@ impl Translation {
     pub fn record(&mut self, source: &Shape, origin: Origin, position: usize, id: Id) {
         match origin {
             Origin::Inst(inst) => {
-                if let Some(def) = source.results(inst).nth(position) {
+                if let Some(def) = source.result(inst, position) {
                     self.defs[def.index()] = id.raw();
                 }
             }

@@ -25,23 +25,35 @@ impl Checker<'_> {
         self.array_of(element, length, span)
     }
 
+    /// The one argument of `holder`, which is the type of its `parts` and must be flat.
+    fn held_type(
+        &mut self,
+        holder: &str,
+        parts: &str,
+        arguments: &[TypeArgument],
+        span: Span,
+    ) -> Checked<(Type, Qualifiers)> {
+        let [argument] = arguments else {
+            return fail!(self, span, "{holder} takes the type of its {parts}");
+        };
+        let (ty, qualifiers) = self.type_argument(argument)?;
+        require!(
+            self,
+            self.types.facts(ty).is_flat(),
+            span,
+            "{holder} cannot hold a `{}`",
+            self.show(ty)
+        );
+        Ok((ty, qualifiers))
+    }
+
     pub(super) fn stream_type(
         &mut self,
         kind: u8,
         arguments: &[TypeArgument],
         span: Span,
     ) -> Checked<Type> {
-        let [vertex] = arguments else {
-            return fail!(self, span, "a stream takes the type of its vertices");
-        };
-        let (vertex, _) = self.type_argument(vertex)?;
-        require!(
-            self,
-            self.types.facts(vertex).is_flat(),
-            span,
-            "a stream cannot hold a `{}`",
-            self.show(vertex)
-        );
+        let (vertex, _) = self.held_type("a stream", "vertices", arguments, span)?;
         Ok(Type::Stream(kind, self.types.intern(vertex, Length::Runtime)))
     }
 
@@ -93,17 +105,8 @@ impl Checker<'_> {
         arguments: &[TypeArgument],
         span: Span,
     ) -> Checked<Type> {
-        let [element] = arguments else {
-            return fail!(self, span, "a structured buffer takes the type of its elements");
-        };
-        let (element, qualifiers) = self.type_argument(element)?;
-        require!(
-            self,
-            self.types.facts(element).is_flat(),
-            span,
-            "a structured buffer cannot hold a `{}`",
-            self.show(element)
-        );
+        let (element, qualifiers) =
+            self.held_type("a structured buffer", "elements", arguments, span)?;
         let is_matrix =
             self.types.innermost(element).number().is_some_and(|number| number.shape.is_grid());
         let packs_rows =
