@@ -1,7 +1,7 @@
 //! Checking the passes on one shader.
 
 use crate::execute::run_expecting;
-use crate::stack::with_room;
+use crate::panics::contained;
 use crate::{Case, Report, Shader, route};
 use nanopass::Diagnostic;
 use nanoshade_ir::run::Inputs;
@@ -21,7 +21,7 @@ impl Shader {
     /// ones. The error names the first pass that changes a result. With no pipeline in the options,
     /// it checks all of them.
     pub fn check(self) -> Result<Checked, Report> {
-        match with_room(|| self.examine()) {
+        match contained(self.report.name(), || Ok(self.examine()))? {
             Ok(Verdict::Equivalent) => Ok(Checked::Equivalent),
             Ok(Verdict::Meaningless(fault)) => {
                 let message = format!(

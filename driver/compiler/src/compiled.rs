@@ -2,8 +2,8 @@
 
 use crate::descent::{descend, timed};
 use crate::route::{self, End};
-use crate::stack::with_room;
-use crate::{Language, Options, Progress, Reflection, Report, Shader, Target};
+
+use crate::{Language, Options, Progress, Reflection, Report, Shader, Target, contained};
 use nanopass::{Diagnostic, Program, Span};
 use nanoshade_bytecode::Bytecode;
 use nanoshade_reflect::Allocation;
@@ -43,7 +43,7 @@ impl Compiled {
 impl Shader {
     /// Runs all that is left of the pipeline, and emits the target's code.
     pub fn compile(mut self) -> Result<Compiled, Report> {
-        with_room(|| {
+        contained(&self.report.name().to_owned(), || {
             let mut reflection = None;
             if self.options.reflect || self.options.target != Target::SpirV {
                 if self.rung != nanoshade_reflect::RUNG {

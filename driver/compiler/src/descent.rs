@@ -1,7 +1,8 @@
 //! Running passes on a program: under a watcher, and with a fault in the compiler traced to its pass.
 
+use crate::panics::catching;
 use nanopass::{AnyStep, Diagnostic, Program, Span, text};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use std::time::{Duration, Instant};
 
 /// What a watcher sees when one part of the compiler is done.
@@ -86,11 +87,8 @@ pub(crate) fn timed<T>(
 }
 
 fn guarded<T>(work: impl FnOnce() -> nanopass::Result<T>) -> nanopass::Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
-        Err(nanopass::internal_error(Span::NONE, "program", format_args!("a panic: {text}")))
-    })
+    catching(work)
+        .unwrap_or_else(|panic| Err(nanopass::internal_error(Span::NONE, "program", panic)))
 }
 
 /// Runs the passes again with the checker between them, since the one that failed may only have

@@ -9,6 +9,7 @@ mod file;
 pub mod ladder;
 mod link;
 mod options;
+mod panics;
 mod registers;
 mod report;
 mod route;
@@ -25,8 +26,8 @@ pub use file::SourceFile;
 pub use link::link;
 pub use nanoshade_dxbc::Model;
 pub use nanoshade_front::{
-    BufferLayout, DepthMode, FileIncludes, Glsl, Hlsl, Includes, Language, MemoryIncludes,
-    ShaderModel, Shifts,
+    BufferLayout, Conventions, DepthMode, FileIncludes, Glsl, Hlsl, Includes, Language,
+    MemoryIncludes, ShaderModel, Shifts,
 };
 pub use nanoshade_ir::Stage;
 pub use nanoshade_ir::run::Case;
@@ -35,11 +36,13 @@ pub use nanoshade_reflect::{self as reflect, Reflection};
 pub use nanoshade_source::{Diagnostic, Severity, SourceMap};
 pub use nanoshade_spirv::Version as SpirvVersion;
 pub use options::Options;
+
 pub use report::Report;
 pub use shader::Shader;
 pub use stack::in_parallel;
 pub use target::Target;
 
+use panics::contained;
 use std::path::Path;
 
 /// Compiles a shader from memory. `name` gives the language and the stage, unless `options` do.
@@ -49,7 +52,7 @@ pub fn compile(
     options: &Options,
     includes: &mut (dyn Includes + Send),
 ) -> Result<Compiled, Report> {
-    stack::with_room(|| Shader::as_written(name, text, options, includes)?.compile())
+    contained(name, || Shader::as_written(name, text, options, includes)?.compile())
 }
 
 /// Reports the errors in a file of GLSL or HLSL, which needs no entry point, or else gives its warnings.
@@ -66,8 +69,9 @@ pub fn check_source(
     let mut report = Report::about(&file.name);
     let report::Said { sources, diagnostics, .. } = &mut *report.0;
     let (id, front_end) = (file.add_to(sources), file.front_end(options));
-    let is_valid =
-        stack::with_room(|| nanoshade_front::check(id, &front_end, includes, sources, diagnostics));
+    let is_valid = contained(&file.name, || {
+        Ok(nanoshade_front::check(id, &front_end, includes, sources, diagnostics))
+    })?;
     if is_valid { Ok(report) } else { Err(report) }
 }
 
@@ -86,9 +90,9 @@ pub fn preprocess(
     let mut report = Report::about(&file.name);
     let report::Said { sources, diagnostics, .. } = &mut *report.0;
     let (id, front_end) = (file.add_to(sources), file.front_end(options));
-    let text = stack::with_room(|| {
-        nanoshade_front::preprocess(id, &front_end, includes, sources, diagnostics)
-    });
+    let text = contained(&file.name, || {
+        Ok(nanoshade_front::preprocess(id, &front_end, includes, sources, diagnostics))
+    })?;
     match text {
         Some(text) => Ok((text, report)),
         None => Err(report),

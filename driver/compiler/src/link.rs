@@ -1,7 +1,6 @@
 //! Linking the files of a GLSL program.
 
-use crate::stack::with_room;
-use crate::{Includes, Options, Report, Shader, SourceFile};
+use crate::{Includes, Options, Report, Shader, SourceFile, contained};
 
 /// Links GLSL files, any number for each stage, as OpenGL links a program. Gives a shader for each
 /// stage, in the pipeline's order. Their locations and bindings agree, and the first has the warnings.
@@ -38,15 +37,15 @@ pub fn link(
         .zip(&front_ends)
         .map(|(file, one)| (file.add_to(&mut said.sources), one.stage))
         .collect();
-    let linked = with_room(|| {
-        nanoshade_front::link(
+    let linked = contained(&said.name, || {
+        Ok(nanoshade_front::link(
             &staged,
             &front_end,
             includes,
             &mut said.sources,
             &mut said.diagnostics,
-        )
-    });
+        ))
+    })?;
     let Some(modules) = linked else { return Err(report) };
     let stage = |module: nanopass::Module<_>| {
         let said = &mut *report.0;

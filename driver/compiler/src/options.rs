@@ -1,8 +1,8 @@
 //! What a caller chooses.
 
 use crate::{
-    BufferLayout, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts, SourceMap,
-    SpirvVersion, Stage, Target,
+    BufferLayout, Conventions, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts,
+    SourceMap, SpirvVersion, Stage, Target,
 };
 use std::path::PathBuf;
 
@@ -38,6 +38,8 @@ pub struct Options {
     pub glsl: Glsl,
     /// What only HLSL needs.
     pub hlsl: Hlsl,
+    /// Whose bindings, locations and layout to give.
+    pub conventions: Conventions,
     /// The version of SPIR-V. By default it is the lowest that the shader needs.
     pub spirv_version: Option<SpirvVersion>,
     /// Whether SPIR-V has the source, each instruction's line, and names for local variables.
@@ -68,6 +70,8 @@ impl Options {
             shifts: self.shifts,
             glsl: self.glsl,
             hlsl: self.hlsl(),
+            conventions: self.conventions,
+            is_reflected: self.reflect,
             ..nanoshade_front::Options::new(self.language.unwrap_or(language))
         }
     }
@@ -92,6 +96,11 @@ impl Options {
     pub(crate) fn back_end(&self, sources: &SourceMap, is_hlsl: bool) -> nanoshade_spirv::Options {
         let debug =
             self.debug.then(|| nanoshade_spirv::Debug { sources: sources.clone(), is_hlsl });
-        nanoshade_spirv::Options { entry: self.entry(), version: self.spirv_version, debug }
+        nanoshade_spirv::Options {
+            entry: self.entry(),
+            version: self.spirv_version,
+            debug,
+            strip_unused: self.optimize,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use crate::descent::{Watcher, descend};
 use crate::report::Said;
 use crate::stack::with_room;
-use crate::{Case, Includes, Options, Progress, Report, SourceFile, route};
+use crate::{Case, Includes, Options, Progress, Report, SourceFile, contained, route};
 use nanopass::{Diagnostic, Ir, IrInfo, Module, Program, Span, text};
 use nanoshade_ir::irs::{OpenGl, Source};
 use nanoshade_ir::{Query, Stage};
@@ -52,7 +52,7 @@ impl Shader {
         options: &Options,
         includes: &mut (dyn Includes + Send),
     ) -> Result<Self, Report> {
-        with_room(|| Self::as_written(name, text, options, includes)?.on_its_rung())
+        contained(name, || Self::as_written(name, text, options, includes)?.on_its_rung())
     }
 
     /// Like [`new`](Self::new), for a program that nobody will see before a pass has run.

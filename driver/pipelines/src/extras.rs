@@ -44,10 +44,13 @@ impl<I> Detour<I> for Step<I, I> {
 
 impl Extras {
     /// Adds passes that start and end in the IR `I`. Each pipeline that goes through `I` runs them
-    /// as soon as it gets there, after any that were added before.
+    /// as soon as it gets there, after any that were added before. What each writes is checked.
     #[must_use]
     pub fn with<I: Rung>(mut self, passes: impl Detour<I>) -> Self {
-        self.0.push((I::NAME, passes.pipeline().steps().to_vec()));
+        self.0.push((
+            I::NAME,
+            passes.pipeline().steps().iter().cloned().map(AnyStep::checked).collect(),
+        ));
         self
     }
 

@@ -32,7 +32,8 @@ pub fn common() -> Pipeline<Source, NoStructs> {
         .then(pass!(ExpandSubscripts: NoPerColumn => NoSubscripts))
         .then(pass!(ExpandSwizzledPlaces: NoSubscripts => NoSwizzledPlaces))
         .then(pass!(LowerReturns: NoSwizzledPlaces => NoReturns))
-        .then(pass!(Inline: NoReturns => Inlined))
+        .then(pass!(ResolveViews: NoReturns => NoViews))
+        .then(pass!(Inline: NoViews => Inlined))
         .then(pass!(FlattenInterface: Inlined => FlatInterface))
         .then(pass!(SplitStructs: FlatInterface => NoStructs))
 }
@@ -46,6 +47,7 @@ pub fn default(optimize: bool) -> Pipeline<Source, Ssa> {
         })
         .then(pass!(BuildSsa: WholeVectors => Ssa))
         .then_if(optimize, optimizations)
+        .then(settle_texel_offsets(|| land_continues().into()))
         .then(dead_code())
 }
 
@@ -93,6 +95,7 @@ pub(crate) fn into_ssa(optimize: bool) -> Pipeline<NoJumps, JumplessSsa> {
     Pipeline::default()
         .then(pass!(BuildSsa: NoJumps => JumplessSsa))
         .then_if(optimize, optimizations)
+        .then(settle_texel_offsets(Pipeline::default))
 }
 
 /// What `-O` does to structured SSA.

@@ -28,7 +28,7 @@ macro_rules! rungs {
 rungs! {
     OpenGl NoClipPlanes VulkanClipSpace PlainColors VulkanInputs NoLooseUniforms NoCounters
     Source NoOutputArguments NoUpdates NoShortCircuits PlainLoops NoCoercions NoConstructors
-    NoBufferCopies NoEquality NoPerColumn NoSubscripts NoSwizzledPlaces NoReturns Inlined
+    NoBufferCopies NoEquality NoPerColumn NoSubscripts NoSwizzledPlaces NoReturns NoViews Inlined
     FlatInterface NoStructs
     WholeVectors Ssa
     NoArrayValues NoMatrices PackedClip NoVectorIndexing NoSwitches NoJumps JumplessSsa Offsets

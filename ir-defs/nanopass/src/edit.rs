@@ -1,6 +1,7 @@
 //! Going back to code that a builder has already written.
 
-use crate::{Block, Builder, Def, Func, IdMut, Inst, Ir, List, Set, Value, Values, limits};
+use crate::*;
+use std::any::Any;
 
 impl<I: Ir> Builder<I> {
     /// The innermost open block.
@@ -74,6 +75,11 @@ impl<I: Ir> Builder<I> {
     /// Lets `change` replace an instruction's operands with others of the same types.
     pub fn change_operands(&mut self, inst: Inst, change: &mut dyn FnMut(IdMut<'_>)) {
         self.module.ops[inst].as_dyn_mut().visit_mut(change);
+    }
+
+    /// A variable's form, if it is a `D`, open to any change that keeps its type.
+    pub fn variable_mut<D: Declaration>(&mut self, var: Var) -> Option<&mut D> {
+        (self.module.variables.get_mut(var)?.as_dyn_mut() as &mut dyn Any).downcast_mut()
     }
 
     /// Adds a copy of an instruction with one result and no blocks, after `change` edits it.

@@ -40,6 +40,20 @@ impl AnyStep {
         &steps[steps.iter().take_while(|step| step.from.name != ir).count()..]
     }
 
+    /// The same pass, followed by the [checker](crate::check), for a pass that nobody has vouched for.
+    #[must_use]
+    pub fn checked(self) -> Self {
+        let checked = |program: Boxed| crate::check(&*program).map(|()| program);
+        let work = match self.work {
+            Work::Consumes(run) => Work::Consumes(Arc::new(move |program| checked(run(program)?))),
+            Work::Lowers { lower, always_runs } => Work::Lowers {
+                lower: Arc::new(move |program| checked(lower(program)?)),
+                always_runs,
+            },
+        };
+        Self { work, ..self }
+    }
+
     /// Runs the pass. A program in any IR but [`from`](Self::from) is an error.
     pub fn run(&self, program: Boxed) -> Result<Boxed> {
         if program.ir_name() != self.from.name {

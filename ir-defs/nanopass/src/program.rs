@@ -230,6 +230,18 @@ impl dyn Program {
         size
     }
 
+    /// For each variable, whether any instruction names it.
+    pub fn named_variables(&self) -> Vec<bool> {
+        let mut named = vec![false; self.var_count()];
+        for (_, function) in self.functions() {
+            self.walk(function.body, &mut |inst| {
+                self.op(inst)
+                    .visit(&mut |id| id.var().into_iter().for_each(|var| named[var.index()] = true))
+            });
+        }
+        named
+    }
+
     /// A function.
     pub fn function(&self, func: Func) -> &Function {
         &self.shape().functions[func]

@@ -11,7 +11,7 @@ ir! {
         Construct, Extract, Swizzle, ExtractLane, MakeStruct, ExtractField,
         Product, OuterProduct, Transpose, Determinant, Inverse, PerColumn,
         Coerce, Compose, Diagonal, Conditional, ShortCircuit, Update, Subscript, Equal,
-        ElementOf, FieldOf, MemberOf, LaneOf, SwizzleOf, Subarray,
+        ElementOf, FieldOf, MemberOf, LaneOf, SwizzleOf, Subarray, ViewOf,
         Load, Store, Forget, Decode, Encode, Atomic, ArrayLength,
         If, For, DoWhile, Switch, Break, Continue, Return, Call, CallWithOutputs,
         Combine, ImageOf, Sample, Gather, QueryLod, Fetch, WriteTexel, TexelAtomic, Measure,
@@ -110,8 +110,12 @@ ir! {
     pub NoReturns: NoSwizzledPlaces, forms - { Return }
 }
 ir! {
+    /// No place that is seen as another type.
+    pub NoViews: NoReturns, forms - { ViewOf }
+}
+ir! {
     /// No calls, and so no need for private globals.
-    pub Inlined: NoReturns, forms - { Call, Subarray }, variables - { Private }
+    pub Inlined: NoViews, forms - { Call, Subarray }, variables - { Private }
 }
 ir! {
     /// No aggregates or semantics on the entry point.

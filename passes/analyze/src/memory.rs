@@ -1,22 +1,30 @@
 //! What is known of places.
 
+use nanopass::Access;
 use nanoshade_ir::prelude::*;
 use std::ops::Range;
 
 /// Whether nothing can write to a place while the shader runs.
 pub fn is_constant(p: &dyn Program, place: Place) -> bool {
     p.root(place).is_some_and(|var| match p.variable_as::<Buffer>(var) {
-        Some(buffer) => {
-            !p.is_shared(place)
-                && !buffer
-                    .qualifiers
-                    .iter()
-                    .any(|said| matches!(said, Qualifier::Coherent | Qualifier::Volatile))
-        }
+        Some(_) => !p.is_shared(place),
         None => {
             direction(p, var) == Some(Direction::In) || p.variable_as::<Resource>(var).is_some()
         }
     })
+}
+
+/// Whether an instruction reads memory that another invocation may change at any time, so that a
+/// loop may be waiting for that.
+pub fn polls(p: &dyn Program, inst: Inst) -> bool {
+    match p.op(inst).effects().reads {
+        Access::Nothing => false,
+        Access::Anything => true,
+        Access::Place(place) => match p.root(place).and_then(|var| p.variable_as::<Buffer>(var)) {
+            Some(buffer) => buffer.qualifiers.iter().any(Qualifier::admits_other_writers),
+            None => p.is_shared(place),
+        },
+    }
 }
 
 fn direction(p: &dyn Program, var: Var) -> Option<Direction> {

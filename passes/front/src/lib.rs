@@ -45,7 +45,7 @@ use nanoshade_syntax::Version;
 pub use nanoshade_syntax::{
     FileIncludes, Includes, Language, MemoryIncludes, read_source, read_text,
 };
-pub use options::{BufferLayout, DepthMode, Glsl, Hlsl, Options, ShaderModel, Shifts};
+pub use options::{BufferLayout, Conventions, DepthMode, Glsl, Hlsl, Options, ShaderModel, Shifts};
 
 /// Translates `file`. There is a module just if no error is reported.
 pub fn translate(

@@ -24,6 +24,10 @@ pub struct Options {
     pub glsl: Glsl,
     /// What only HLSL needs.
     pub hlsl: Hlsl,
+    /// Whose bindings, locations and layout to give.
+    pub conventions: Conventions,
+    /// Whether the application is told the shader's interface, and so learns what the code cannot hold.
+    pub is_reflected: bool,
 }
 
 impl Options {
@@ -39,8 +43,24 @@ impl Options {
             shifts: Shifts::default(),
             glsl: Glsl::default(),
             hlsl: Hlsl::default(),
+            conventions: Conventions::default(),
+            is_reflected: false,
         }
     }
+}
+
+/// Whose bindings, locations and layout a shader gets where its source leaves them open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Conventions {
+    /// This compiler's own, which for HLSL are DXC's.
+    #[default]
+    Native,
+    /// Those of glslc, which assigns nothing unless it is asked to.
+    Glslc {
+        /// Whether a resource with no binding gets a free one, as with `-fauto-bind-uniforms`.
+        auto_bind_uniforms: bool,
+    },
 }
 
 /// How to read GLSL, and the state of OpenGL that a shader for Vulkan must have built in.
@@ -64,6 +84,9 @@ pub struct Glsl {
     pub depth_mode: DepthMode,
     /// The size of every point, in place of the shader's `gl_PointSize`.
     pub point_size: Option<f32>,
+    /// Whether inputs and outputs with no `location` are numbered in order, even though another stage
+    /// that is compiled apart must then declare them in the same order.
+    pub auto_map_locations: bool,
 }
 
 /// How to read HLSL.

@@ -15,38 +15,42 @@ pub struct Inline {
     subarrays: Deferred<(Place, Value)>,
 }
 
-needs!(pub Target: Core { Local, ElementOf });
-runs_after!(Inline: Return, CallWithOutputs);
+needs!(pub Target: Core { Local, ElementOf, Atomic });
+runs_after!(Inline: Return, CallWithOutputs, ViewOf);
 
 impl<To: Target> Pass<To> for Inline {
-    /// Refuses recursion, and programs that would grow too large, before any work is done.
     fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
-        let graph = CallGraph::new(source);
-        let order = graph.callees_first().map_err(|(call, callee)| {
-            let message = format!(
-                "`{}` is called recursively, which a shader cannot do",
-                source.function(callee).name
-            );
-            Diagnostic::error(source.span(call), message)
-        })?;
-        let mut sizes = vec![0; order.len()];
-        for func in order {
-            let mut size = source.function(func).locals.len();
-            source.walk(source.function(func).body, &mut |_| size += 1);
-            for (call, callee) in graph.calls(func) {
-                size += sizes[callee.index()];
-                if size > limits::MODULE_SIZE {
-                    let message = format!(
-                        "inlining makes the program too large: the limit is {} instructions",
-                        limits::MODULE_SIZE
-                    );
-                    return Err(Diagnostic::error(source.span(call), message));
-                }
-            }
-            sizes[func.index()] = size;
-        }
-        Ok(())
+        check_inlinable(source)
     }
+}
+
+/// Refuses recursion, and programs that would grow too large, before any work is done.
+pub(crate) fn check_inlinable(source: &dyn Program) -> nanopass::Result<()> {
+    let graph = CallGraph::new(source);
+    let order = graph.callees_first().map_err(|(call, callee)| {
+        let message = format!(
+            "`{}` is called recursively, which a shader cannot do",
+            source.function(callee).name
+        );
+        Diagnostic::error(source.span(call), message)
+    })?;
+    let mut sizes = vec![0; order.len()];
+    for func in order {
+        let mut size = source.function(func).locals.len();
+        source.walk(source.function(func).body, &mut |_| size += 1);
+        for (call, callee) in graph.calls(func) {
+            size += sizes[callee.index()];
+            if size > limits::MODULE_SIZE {
+                let message = format!(
+                    "inlining makes the program too large: the limit is {} instructions",
+                    limits::MODULE_SIZE
+                );
+                return Err(Diagnostic::error(source.span(call), message));
+            }
+        }
+        sizes[func.index()] = size;
+    }
+    Ok(())
 }
 
 impl<To: Target> Rule<Call, To> for Inline {
@@ -81,6 +85,16 @@ impl<To: Target> Rule<ElementOf, To> for Inline {
     fn lower(&mut self, ElementOf { base, index }: ElementOf, b: &mut Lowering<Self, To>) -> Place {
         let (base, index) = self.in_whole_array(b, base, index);
         b.emit(ElementOf { base, index })
+    }
+}
+
+/// Only now is it known what memory a parameter stands for.
+impl<To: Target> Rule<Atomic, To> for Inline {
+    fn lower(&mut self, atomic: Atomic, b: &mut Lowering<Self, To>) -> Value {
+        if !b.is_shared(atomic.place) {
+            b.fail("an atomic needs memory in a buffer or a shared variable, and a caller passes other memory");
+        }
+        b.emit(atomic)
     }
 }
 

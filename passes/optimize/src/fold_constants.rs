@@ -28,7 +28,11 @@ pub fn constant(p: &dyn Program, value: Value) -> Option<Datum> {
 /// Folds an instruction, and says whether it did. An undefined result is left to the target.
 pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I>) -> bool {
     let (p, op) = (e.program(), e.op(inst));
-    if op.to::<Constant>().is_some() || op.to::<Construct>().is_some() {
+    // A constant that is `NonUniform` may meet another in a phi, and that index varies.
+    if op.to::<Constant>().is_some()
+        || op.to::<Construct>().is_some()
+        || op.to::<NonUniform>().is_some()
+    {
         return false;
     }
     let Some(ty) = pure_value(p, inst).map(|value| p.type_of(value)) else { return false };

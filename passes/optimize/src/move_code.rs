@@ -15,7 +15,8 @@ use rustc_hash::FxHashMap;
 /// Equal pure values become one, wherever they are. Each then goes between its operands and its
 /// uses: outside as many loops as it can, and otherwise inside as many branches. Anything with an
 /// effect stays where it is, and so do loads, derivatives and implicit-LOD samples. What is unsafe
-/// or costly to run in vain only moves inwards.
+/// or costly to run in vain only moves inwards. What a derivative or a sample needs never does, because
+/// the neighbouring fragments that skip a branch must have computed it too.
 ///
 /// It sees only data dependencies. A value that one iteration sets for the next stays in its loop
 /// because it passes through a phi, which is why a phi of `Undef` is never folded.
@@ -52,6 +53,8 @@ struct Schedule {
     /// For each definition, the outermost block that it can be in, and the last point before all its uses.
     early: Vec<Block>,
     late: Vec<Option<Point>>,
+    /// Whether each definition feeds an instruction that reads it from other invocations.
+    is_exchanged: Vec<bool>,
     /// The instructions that may move, in program order.
     movable: Vec<(Inst, Def)>,
     /// Each block's new contents, with the position of the point that each is at.
@@ -64,6 +67,7 @@ impl Schedule {
             tree: Dominance::of(p),
             early: vec![Block::INVALID; p.def_count()],
             late: vec![None; p.def_count()],
+            is_exchanged: vec![false; p.def_count()],
             movable: Vec::new(),
             contents: vec![Vec::new(); p.block_count()],
         };
@@ -71,6 +75,10 @@ impl Schedule {
             .for_each(|(_, function)| this.schedule_early(p, function.body, function.body));
         // Users come before their operands here, and so end up after them.
         for (inst, def) in std::mem::take(&mut this.movable).into_iter().rev() {
+            if this.is_exchanged[def.index()] {
+                this.note_use(def, inst.into());
+                this.note_exchange(p, inst);
+            }
             if let Some(late) = this.late[def.index()] {
                 this.place(p, inst, this.best(late, this.early[def.index()]));
             }
@@ -101,6 +109,9 @@ impl Schedule {
                 continue;
             }
             self.place(p, inst, inst.into());
+            if p.op(inst).effects().pinned {
+                self.note_exchange(p, inst);
+            }
             p.results(inst).for_each(|def| self.early[def.index()] = block);
             p.blocks_of(inst).into_iter().for_each(|inner| self.schedule_early(p, inner, top));
         }
@@ -111,6 +122,12 @@ impl Schedule {
         let entry = (self.tree.position(point), point == inst.into(), inst);
         self.contents[self.tree.block(point).index()].push(entry);
         p.op(inst).visit(&mut |id| id.def().into_iter().for_each(|def| self.note_use(def, point)));
+    }
+
+    fn note_exchange(&mut self, p: &dyn Program, user: Inst) {
+        p.op(user).visit(&mut |id| {
+            id.def().into_iter().for_each(|def| self.is_exchanged[def.index()] = true)
+        });
     }
 
     /// Moves a definition's latest point up to the nearest one that also comes before `point`.

@@ -1,5 +1,6 @@
 use crate::Structured;
-use nanopass::{Access, Def, Edit, Editor, Step};
+use nanopass::{Def, Edit, Editor, Step};
+use nanoshade_analyze::memory::polls;
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 /// ```
 ///
 /// Everything is dead until an effect is found to need it. A loop that never ends has no meaning,
-/// so one with no effect can go.
+/// so one with no effect can go, unless it may be waiting for another invocation.
 pub fn remove_dead_phis<I: Structured>() -> Step<I, I> {
     Step::new("remove_dead_phis", |module: Module<I>| {
         let mut liveness = Liveness::of(&module);
@@ -41,6 +42,7 @@ struct Liveness {
 struct Landings {
     breaks: Option<Inst>,
     continues: Option<(Inst, Block)>,
+    is_in_loop: bool,
 }
 
 fn params(p: &dyn Program, block: Block) -> Vec<Def> {
@@ -92,7 +94,7 @@ impl Liveness {
                 (op.to(), landings.continues)
             {
                 self.connect_jump(inst, target, params(p, continuing), values);
-            } else if op.effects().steers || op.effects().writes != Access::Nothing {
+            } else if op.effects().is_observable() || (landings.is_in_loop && polls(p, inst)) {
                 self.waiting.push(Node::Inst(inst));
             }
         }
@@ -115,7 +117,11 @@ impl Liveness {
                 .into_iter()
                 .for_each(|inputs| self.feed(&params(p, *body), inputs));
             self.feed(&params(p, *continuing), yields(*body));
-            return Landings { breaks: Some(inst), continues: Some((inst, *continuing)) };
+            return Landings {
+                breaks: Some(inst),
+                continues: Some((inst, *continuing)),
+                is_in_loop: true,
+            };
         } else if let Some(UntilPhi { initial, body, continuing, .. }) = op.to() {
             [initial, yields(*continuing)]
                 .into_iter()
@@ -123,6 +129,7 @@ impl Liveness {
             self.need(inst, Node::Def(yields(*body)[0].def()));
             self.feed(&results, &yields(*body)[1..]);
             self.tie(&results, &p.block(*continuing).params);
+            return Landings { is_in_loop: true, ..landings };
         } else if let Some(SwitchPhi { selector, initial, cases }) = op.to() {
             self.need(inst, Node::Def(selector.def()));
             self.feed(&results, initial);

@@ -1,7 +1,7 @@
 //! Reading the description from a program.
 
 use crate::*;
-use nanopass::{Id, Key, Program, TypeId, Var};
+use nanopass::{Key, Program, TypeId, Var};
 use nanoshade_ir::{self as ir, BufferKind, Decoration, Direction, Length, Link, Query, Spec};
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ pub fn reflect(p: &dyn Program) -> Reflection {
         push_constants: None,
         specialization_constants: specialization_constants(p, &header),
     };
-    let used = used_variables(p);
+    let used = p.named_variables();
     for &var in p.globals() {
         if let Some((direction, variable)) = variable(p, var) {
             match direction {
@@ -163,23 +163,11 @@ fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
         ir::Qualifier::Coherent => "coherent",
         ir::Qualifier::Volatile => "volatile",
         ir::Qualifier::Restrict => "restrict",
-        ir::Qualifier::Unit(_) | ir::Qualifier::Claim(_) | ir::Qualifier::Stride(_) => return None,
+        ir::Qualifier::Unit(_)
+        | ir::Qualifier::Claim(_)
+        | ir::Qualifier::Stride(_)
+        | ir::Qualifier::Start(_) => return None,
     })
-}
-
-fn used_variables(p: &dyn Program) -> Vec<bool> {
-    let mut used = vec![false; p.var_count()];
-    p.walk(p.function(p.entry()).body, &mut |inst| {
-        p.op(inst).visit(&mut |id| {
-            let var = match id {
-                Id::Var(var) => Some(var),
-                Id::Place(place) => place.as_var(),
-                _ => None,
-            };
-            var.into_iter().for_each(|var| used[var.index()] = true);
-        });
-    });
-    used
 }
 
 /// A constant exists only where it is used: in code, in a length or in the workgroup's size.

@@ -16,6 +16,8 @@ instruction!(Undef, |e, form| e.undefined(form.ty));
 pub(crate) struct Constants {
     literals: FxHashMap<Literal, Id>,
     composites: FxHashMap<Id, Ids>,
+    /// The value of each integer.
+    integers: FxHashMap<Id, Literal>,
     /// Whether each id is one of them.
     members: Vec<bool>,
 }
@@ -23,6 +25,10 @@ pub(crate) struct Constants {
 impl Constants {
     pub fn has(&self, id: Id) -> bool {
         self.members.get(id as usize) == Some(&true)
+    }
+
+    pub fn literal_of(&self, id: Id) -> Option<Literal> {
+        self.integers.get(&id).copied()
     }
 
     /// The parts of a composite constant.
@@ -48,6 +54,7 @@ impl Emitter<'_> {
             _ => self.out.globals.push(Code::Constant, &[ty, id], &literal.words()),
         }
         self.constants.literals.insert(literal, id);
+        self.constants.integers.extend(literal.scalar().is_integer().then_some((id, literal)));
         self.constants.add(id);
         id
     }

@@ -271,11 +271,7 @@ impl<'a> Emitter<'a> {
                 Known::Handle(handle) => Known::Handle(self.guess(&handle).into()),
                 Known::Id(id) => {
                     let ty = self.ty(self.program.type_of(value))?;
-                    let phi = self.out.value(Code::Phi, ty, &[id, before, id, next]);
-                    if self.non_uniform.contains(&id) {
-                        self.non_uniform.insert(phi);
-                    }
-                    Known::Id(phi)
+                    Known::Id(self.out.value(Code::Phi, ty, &[id, before, id, next]))
                 }
                 other => other,
             });

@@ -8,8 +8,9 @@ use crate::handles::{Guess, Handle};
 use crate::internal::*;
 use crate::places::Chain;
 use crate::writer::Writer;
+use indexmap::IndexSet;
 use nanopass::{Accept, Diagnostic, Ir, Module, Program};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::rc::Rc;
 
 /// Hands the forms of one IR to their rules. Nothing else in the back end is generic.
@@ -94,10 +95,10 @@ pub struct Emitter<'a> {
     pub(crate) constants: Constants,
     pub(crate) lines: Lines<'a>,
     /// The values that come from a `NonUniform`.
-    pub(crate) non_uniform: FxHashSet<Id>,
+    pub(crate) non_uniform: FxHashSet<nanopass::Def>,
     pub(crate) guesses: Vec<Guess>,
     /// The variables that the entry point lists.
-    pub(crate) interface: Vec<Id>,
+    pub(crate) interface: IndexSet<Id, FxBuildHasher>,
     /// Whether the code uses `FragDepth`. Declaring it does not replace the depth.
     pub(crate) uses_depth: bool,
 }
@@ -125,15 +126,16 @@ impl<'a> Emitter<'a> {
             numerics: Default::default(),
             constants: Constants::default(),
             lines: Lines::default(),
-            non_uniform: FxHashSet::default(),
+            non_uniform: crate::non_uniform::non_uniform_values(program),
             guesses: Vec::new(),
-            interface: Vec::new(),
+            interface: IndexSet::default(),
             uses_depth: false,
         }
     }
 
     pub(crate) fn module(mut self) -> Result<Vec<u32>> {
         let main = self.program.function(self.program.entry());
+        crate::validity::check(self.program, self.header)?;
         self.out.require(Capability::Shader);
         self.embed_sources();
         self.declare_globals()?;
@@ -196,7 +198,7 @@ impl<'a> Emitter<'a> {
             (self.inst, self.span) = (inst, self.program.span(inst));
             self.mark_line();
             self.forms.instruction(inst, self)?;
-            self.spread_non_uniform(inst);
+
             self.check_limits()?;
         }
         (self.inst, self.span) = outer;
@@ -214,23 +216,6 @@ impl<'a> Emitter<'a> {
             self.known[def.index()] = known;
         }
         Ok(())
-    }
-
-    /// An index that is computed from a non-uniform one is non-uniform too.
-    fn spread_non_uniform(&mut self, inst: Inst) {
-        if self.non_uniform.is_empty() {
-            return;
-        }
-        let id = |def: nanopass::Def| match self.known.get(def.index()) {
-            Some(&(Known::Id(id) | Known::Splat(id, _))) => Some(id),
-            _ => None,
-        };
-        let mut spreads = false;
-        self.program.op(inst).visit(&mut |operand| {
-            spreads |= operand.def().and_then(id).is_some_and(|id| self.non_uniform.contains(&id));
-        });
-        let results = self.program.results(inst).filter(|_| spreads).filter_map(id);
-        self.non_uniform.extend(results.filter(|id| !self.constants.has(*id)));
     }
 
     pub(crate) fn check_limits(&self) -> Result<()> {

@@ -81,7 +81,7 @@ instruction!(NonUniform, |e, &NonUniform { value }| {
         return Ok(Known::Handle(handle.into()));
     }
     let copy = e.apply(Code::CopyObject, &[value], &[])?;
-    e.non_uniform.insert(copy);
+
     Ok(Known::Id(e.mark_non_uniform(copy, true)))
 });
 

@@ -104,6 +104,9 @@ instruction!(Fetch, |e, form| {
     if image.storage == Some(Format::Unknown) {
         e.out.require(Capability::StorageImageReadWithoutFormat);
     }
+    if image.dimension == Dimension::Subpass && e.header.stage != Stage::Fragment {
+        return Err(e.error("only a fragment shader can read an input attachment"));
+    }
     let is_texture = image.storage.is_none() && image.dimension != Dimension::Subpass;
     let op = if is_texture { Code::ImageFetch } else { Code::ImageRead };
     e.apply(op, &[form.image, form.coordinate], &optional.words())

@@ -11,7 +11,10 @@ declaration!(Varying, Root, |e, form| {
         Link::BuiltIn(built_in) => {
             let code = opcodes::built_in(built_in, form.direction);
             e.out.decorate(root.id, Mark::BuiltIn, &[code as u32]);
-            capabilities(built_in, e.header.stage).iter().for_each(|&needed| e.out.require(needed));
+            let has_core_layers = e.is_at_least(Version::CORE_LAYERS);
+            capabilities(built_in, e.header.stage, has_core_layers)
+                .iter()
+                .for_each(|&needed| e.out.require(needed));
         }
     }
     for (mark, operand) in e.port_marks(form) {
@@ -35,7 +38,7 @@ declaration!(Distances, Root, |e, form| {
 });
 
 /// What a built-in needs, beyond what its stage does.
-fn capabilities(built_in: BuiltIn, stage: Stage) -> &'static [Capability] {
+fn capabilities(built_in: BuiltIn, stage: Stage, has_core_layers: bool) -> &'static [Capability] {
     use BuiltIn::*;
     use Capability as C;
     match (built_in, stage) {
@@ -50,6 +53,10 @@ fn capabilities(built_in: BuiltIn, stage: Stage) -> &'static [Capability] {
         }
         (ViewIndex, _) => &[C::MultiView],
         (PrimitiveId | Layer, Stage::Fragment) => &[C::Geometry],
+        (Layer, Stage::Vertex | Stage::TessEvaluation) if has_core_layers => &[C::ShaderLayer],
+        (ViewportIndex, Stage::Vertex | Stage::TessEvaluation) if has_core_layers => {
+            &[C::ShaderViewportIndex, C::MultiViewport]
+        }
         (Layer | ViewportIndex, Stage::Vertex | Stage::TessEvaluation) => {
             &[C::ShaderViewportIndexLayerEXT]
         }

@@ -103,14 +103,10 @@ impl Emitter<'_> {
         match operands.first() {
             None if handles.is_empty() => self.undefined(ty),
             None => Ok(Known::Handle(self.merge_handles(&handles, join.label).into())),
-            Some(first) if ids.clone().all(|id| id == first) => Ok(Known::Id(*first)),
+            Some(first) if ids.all(|id| id == first) => Ok(Known::Id(*first)),
             Some(_) => {
                 let ty = self.ty(ty)?;
-                let phi = self.out.value(Code::Phi, ty, &operands);
-                if ids.any(|id| self.non_uniform.contains(id)) {
-                    self.non_uniform.insert(phi);
-                }
-                Ok(Known::Id(phi))
+                Ok(Known::Id(self.out.value(Code::Phi, ty, &operands)))
             }
         }
     }

@@ -50,11 +50,13 @@ mod interface;
 mod joins;
 mod math;
 mod memory;
+mod non_uniform;
 mod opcodes;
 mod places;
 mod stage;
 mod subgroups;
 mod types;
+mod validity;
 mod variables;
 mod version;
 mod writer;
@@ -75,11 +77,13 @@ pub struct Options {
     pub version: Option<Version>,
     /// What a debugger needs. Without it only the interface has names.
     pub debug: Option<Debug>,
+    /// Whether to leave out the resources and shared variables that the code does not use.
+    pub strip_unused: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { entry: "main".into(), version: None, debug: None }
+        Self { entry: "main".into(), version: None, debug: None, strip_unused: false }
     }
 }
 

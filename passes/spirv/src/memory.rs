@@ -42,12 +42,14 @@ instruction!(Store, |e, form| {
 });
 
 instruction!(LoadComponent, |e, form| {
-    let (chain, lane) = (e.chain(form.vector)?, e.id(form.lane)?);
+    let chain = e.chain(form.vector)?;
+    let lane = e.lane(&chain, form.lane)?;
     e.load(&chain, Some(lane))
 });
 
 instruction!(StoreComponent, |e, form| {
-    let (chain, lane, value) = (e.writable(form.vector)?, e.id(form.lane)?, e.id(form.value)?);
+    let chain = e.writable(form.vector)?;
+    let (lane, value) = (e.lane(&chain, form.lane)?, e.id(form.value)?);
     e.store(&chain, Some(lane), value)
 });
 
@@ -58,7 +60,7 @@ instruction!(Atomic, |e, form| {
         StorageClass::Uniform | StorageClass::StorageBuffer => Scope::Device,
         _ => return Err(e.error("an atomic works only on a storage buffer or a shared variable")),
     };
-    let lane = form.lane.map(|lane| e.id(lane)).transpose()?;
+    let lane = form.lane.map(|lane| e.lane(&chain, lane)).transpose()?;
     let (pointer, _) = e.pointer(&chain, lane)?;
     e.atomic(form.op, pointer, scope, form.value, form.comparator)
 });

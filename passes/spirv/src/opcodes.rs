@@ -102,7 +102,7 @@ pub fn math(op: Op, scalar: Scalar) -> Opcode {
         // GLSL.std.450 has these under the same names.
         Floor Ceil Trunc Fract Step SmoothStep Fma Ldexp Sqrt InverseSqrt Pow Exp Exp2 Log Log2
         Radians Degrees Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh
-        Length Distance Normalize Cross FaceForward Reflect Refract
+        NMin NMax NClamp Length Distance Normalize Cross FaceForward Reflect Refract
         PackHalf2x16 PackUnorm2x16 PackSnorm2x16 PackUnorm4x8 PackSnorm4x8
         UnpackHalf2x16 UnpackUnorm2x16 UnpackSnorm2x16 UnpackUnorm4x8 UnpackSnorm4x8
         PackDouble2x32 UnpackDouble2x32

@@ -56,8 +56,16 @@ impl Emitter<'_> {
 
     fn indexed(&mut self, base: Place, indices: &[Value]) -> Result<Chain> {
         let mut chain = self.chain(base)?;
+        let mut ty = chain.ty;
         for &index in indices {
-            let id = self.id(index)?;
+            let count = match (self.program.array(ty), self.program.matrix(ty)) {
+                (Some((element, length)), _) => {
+                    ty = element;
+                    if let Length::Fixed(count) = length { Some(*count) } else { None }
+                }
+                (_, matrix) => matrix.map(|matrix| matrix.columns.into()),
+            };
+            let id = self.index(index, count, chain.root.block.map_or(0, |block| block.skipped))?;
             if self.lines(chain.ty).is_some_and(|matrix| matrix.row_major) {
                 chain.column = Some(id);
                 continue;
@@ -67,11 +75,36 @@ impl Emitter<'_> {
                 if !self.constants.has(id) && Spec::of(self.program, index).is_none() {
                     self.out.require(dynamic);
                 }
-                chain.non_uniform = self.non_uniform.contains(&id);
+                chain.non_uniform = self.non_uniform.contains(&index.def());
                 self.unwrap_block(&mut chain);
             }
         }
         Ok(Chain { ty: self.result(), ..chain })
+    }
+
+    /// An index into `count` elements, of which the first `skipped` are not declared.
+    ///
+    /// Code that never runs may have a constant index that is out of range. SPIR-V forbids that, so
+    /// it gets a copy of the constant.
+    pub(crate) fn index(&mut self, index: Value, count: Option<u32>, skipped: u32) -> Result<Id> {
+        let (id, ty) = (self.id(index)?, self.ty(self.program.type_of(index))?);
+        let known = self.constants.literal_of(id);
+        let in_range =
+            |known: &Literal| (skipped..count.unwrap_or(1 << 31)).contains(&known.bits());
+        Ok(match (known.filter(in_range), skipped) {
+            (Some(known), _) => self.literal(Literal::new(known.scalar(), known.bits() - skipped)),
+            (None, 1..) => {
+                let skipped = self.uint(skipped);
+                self.out.value(Code::ISub, ty, &[id, skipped])
+            }
+            (None, 0) if known.is_some() => self.out.value(Code::CopyObject, ty, &[id]),
+            (None, 0) => id,
+        })
+    }
+
+    /// The index of a lane of the vector at the end of a chain.
+    pub(crate) fn lane(&mut self, chain: &Chain, lane: Value) -> Result<Id> {
+        self.index(lane, self.program.numeric(chain.ty).map(|vector| vector.lanes.into()), 0)
     }
 
     /// A type, if it is a stored matrix that is declared as an array of its columns or rows.
@@ -91,6 +124,11 @@ impl Emitter<'_> {
 
     /// A pointer to what `indices` lead to in the chain's variable.
     pub(crate) fn access(&mut self, chain: &Chain, indices: &[Id], pointee: Id) -> Id {
+        // Vulkan counts each resource that the entry point lists as used.
+        if chain.root.class != StorageClass::Function && self.is_at_least(Version::WHOLE_INTERFACES)
+        {
+            self.interface.insert(chain.root.id);
+        }
         if indices.is_empty() {
             return chain.root.id;
         }

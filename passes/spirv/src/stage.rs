@@ -31,7 +31,7 @@ instruction!(Interpolate, |e, form| {
         return Err(e.error("only an input can be interpolated"));
     }
     e.out.require(Capability::InterpolationFunction);
-    let lane = form.lane.map(|lane| e.id(lane)).transpose()?;
+    let lane = form.lane.map(|lane| e.lane(&chain, lane)).transpose()?;
     let (pointer, ty) = e.pointer(&chain, lane)?;
     let (op, operands): (_, &[Id]) = match form.position {
         Position::Centroid => (Glsl::InterpolateAtCentroid, &[pointer]),
@@ -98,7 +98,8 @@ impl Emitter<'_> {
         };
         self.out.require(capability);
         self.out.name(function, &self.options.entry);
-        let rest = [&string(&self.options.entry)[..], &self.interface].concat();
+        let mut rest = string(&self.options.entry);
+        rest.extend(&self.interface);
         self.out.entry.push(Code::EntryPoint, &[model as u32, function], &rest);
 
         let mut modes = Vec::new();

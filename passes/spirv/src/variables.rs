@@ -25,6 +25,8 @@ pub(crate) struct BufferBlock {
     pub last_member: u32,
     /// Whether the buffer is a bare sequence, which the struct is put around.
     pub wraps: bool,
+    /// How many elements are left out at the start of that sequence.
+    pub skipped: u32,
 }
 
 declaration!(InMemory, Root, |e, form| {
@@ -102,14 +104,19 @@ fn marks(qualifiers: &[Qualifier]) -> impl Iterator<Item = Mark> {
 }
 
 impl Emitter<'_> {
-    /// Globals are declared even if they are unused, because they are the shader's interface.
+    /// Declares globals in order, used or not, since they are the shader's interface.
     pub(crate) fn declare_globals(&mut self) -> Result<()> {
+        let used = self.options.strip_unused.then(|| self.program.named_variables());
         for (position, &var) in self.program.globals().iter().enumerate() {
             self.span = self.program.declared_at(var);
             if position == GLOBAL_LIMIT {
                 return Err(self.too_large(&format!("{GLOBAL_LIMIT} global variables")));
             }
-            self.root(var)?;
+            let is_varying = self.program.variable_as::<Varying>(var).is_some()
+                || self.program.variable_as::<Distances>(var).is_some();
+            if is_varying || used.as_ref().is_none_or(|used| used[var.index()]) {
+                self.root(var)?;
+            }
             self.check_limits()?;
         }
         Ok(())
@@ -134,9 +141,8 @@ impl Emitter<'_> {
         let is_local = class == StorageClass::Function;
         let section = if is_local { &mut self.out.locals } else { &mut self.out.globals };
         section.push(Code::Variable, &[pointer, id, class as u32], &[]);
-        let is_varying = matches!(class, StorageClass::Input | StorageClass::Output);
-        if is_varying || (!is_local && self.is_at_least(Version::WHOLE_INTERFACES)) {
-            self.interface.push(id);
+        if matches!(class, StorageClass::Input | StorageClass::Output) {
+            self.interface.insert(id);
         }
         let is_internal = is_local || class == StorageClass::Workgroup;
         if self.options.debug.is_some() || !is_internal {
@@ -171,7 +177,12 @@ impl Emitter<'_> {
                 return Err(self.error("a runtime array must be a storage buffer's last member"));
             }
         }
-        let ty = self.structure(name, members)?;
+        let (ty, skipped) = match (p.type_as::<Sequence>(contents), buffer.start()) {
+            (Some(words), start @ 1..) if buffer.kind == BufferKind::PushConstants => {
+                self.words_from(name, words, start)?
+            }
+            _ => (self.structure(name, members)?, 0),
+        };
         let is_old_storage = is_storage && !self.is_at_least(Version::WHOLE_INTERFACES);
         self.out.decorate(ty, if is_old_storage { Mark::BufferBlock } else { Mark::Block }, &[]);
         for mark in marks(&buffer.qualifiers).filter(|_| is_storage) {
@@ -182,7 +193,25 @@ impl Emitter<'_> {
             ty,
             last_member: members.len().saturating_sub(1) as u32,
             wraps: record.is_none(),
+            skipped,
         })
+    }
+
+    /// A struct around the part of a sequence from byte `start` on, and how many elements come before that.
+    fn words_from(&mut self, name: &str, all: &Sequence, start: u32) -> Result<(Id, u32)> {
+        let stride = 4 * all.step(self.program);
+        let skipped = start / stride;
+        if all.length.count().is_none_or(|count| count <= skipped) {
+            return Err(self.error("the push constants start after their end"));
+        }
+        let element = self.ty(all.element)?;
+        let rest =
+            self.array(element, &all.length.combine(Op::Sub, &Length::Fixed(skipped)), all.stride)?;
+        let id = self.out.id();
+        self.out.globals.push(Code::TypeStruct, &[id], &[rest]);
+        self.out.name(id, name);
+        self.out.decorate_member(id, 0, Mark::Offset, &[skipped * stride]);
+        Ok((id, skipped))
     }
 
     /// Whether a type has a runtime array anywhere in it.

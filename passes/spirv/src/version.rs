@@ -14,6 +14,8 @@ impl Version {
     pub(crate) const SUBGROUPS: Self = Self { minor: 3 };
     /// From here an entry point lists all its globals, and storage buffers have a class of their own.
     pub(crate) const WHOLE_INTERFACES: Self = Self { minor: 4 };
+    /// From here any stage before the rasteriser may choose a layer or a viewport with no extension.
+    pub(crate) const CORE_LAYERS: Self = Self { minor: 5 };
     /// From here a texel buffer cannot be a sampled image.
     pub(crate) const BARE_TEXEL_BUFFERS: Self = Self { minor: 6 };
 

@@ -96,6 +96,9 @@ pub struct Input {
     /// Take OpenGL's clip space, origin and separate kinds of binding
     #[arg(long)]
     opengl: bool,
+    /// Number GLSL's inputs and outputs that have no location in order. Each stage must declare them alike
+    #[arg(long)]
+    auto_map_locations: bool,
     /// The clip planes or distances that are enabled, as in 0,2 [default: all that are written]
     #[arg(long, value_name = "N,...", value_delimiter = ',', num_args = 1, value_parser = clap::value_parser!(u8).range(..8))]
     clip_planes: Option<Vec<u8>>,
@@ -105,6 +108,13 @@ pub struct Input {
 }
 
 impl Input {
+    /// The options of a command that only looks at a shader, so that no interface can go wrong.
+    pub fn for_inspection(&self, extras: Extras) -> Options {
+        let mut options = self.options(extras);
+        (options.glsl.auto_map_locations, options.reflect) = (true, true);
+        options
+    }
+
     pub fn options(&self, extras: Extras) -> Options {
         let mut options = Options::default();
         (options.extras, options.target) = (extras, self.target);
@@ -120,6 +130,7 @@ impl Input {
         options.glsl = Glsl {
             default_version: self.glsl_version,
             opengl: self.opengl,
+            auto_map_locations: self.auto_map_locations,
             clip_planes: self
                 .clip_planes
                 .as_ref()

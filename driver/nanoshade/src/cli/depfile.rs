@@ -19,8 +19,10 @@ pub fn rule<'a>(
 
 /// A path as one word of a rule.
 pub fn word(path: &Path) -> Result<String, Failed> {
-    let text = path.to_str().filter(|text| !text.contains(char::is_control));
-    let text = text.ok_or_else(|| error(format!("a depfile cannot name the file {path:?}")))?;
+    // Make reads these as syntax, and Ninja understands no escape for them.
+    let is_unnameable = |letter: char| letter.is_control() || matches!(letter, '=' | ';' | '|');
+    let text = path.to_str().filter(|text| !text.contains(is_unnameable));
+    let text = text.ok_or_else(|| error(format!("a depfile cannot name the file {path:?}: a name must be text with no `=`, `;`, `|` or control character")))?;
     let (mut word, mut backslashes) = (String::new(), 0);
     for letter in text.chars() {
         match letter {

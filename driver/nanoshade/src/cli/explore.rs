@@ -22,7 +22,8 @@ impl Explore {
         let name = PathBuf::from(self.file.file_name().unwrap_or_default());
         let path = self.output.unwrap_or_else(|| name.with_added_extension("html"));
         output::spare_inputs([&path], [&self.file])?;
-        let (page, warnings) = nanoshade_explore::explore(&self.file, &self.input.options(extras))?;
+        let (page, warnings) =
+            nanoshade_explore::explore(&self.file, &self.input.for_inspection(extras))?;
         messages::show(&warnings);
         output::write(&path, page)
     }

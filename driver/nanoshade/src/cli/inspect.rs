@@ -1,10 +1,10 @@
 //! The commands that look inside the compiler: `passes`, `opt`, `run` and `check`.
 
 use super::arguments::{Input, Jobs, pipeline};
-use super::messages::{self, Done, Failed};
-use super::output;
+use super::messages::{self, Done};
 use super::trace::Trace;
-use crate::{Case, Checked, Extras, Pipeline, Shader, Target, in_parallel, ladder};
+use super::{batch, output};
+use crate::{Case, Checked, Extras, Pipeline, Shader, Target, ladder};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -68,7 +68,8 @@ pub struct Opt {
 impl Opt {
     pub fn run(self, extras: Extras) -> Done {
         let passes: Vec<_> = self.pass.iter().map(String::as_str).collect();
-        let shader = self.trace.open(&self.file, &self.input.options(extras))?.lower(&passes)?;
+        let shader =
+            self.trace.open(&self.file, &self.input.for_inspection(extras))?.lower(&passes)?;
         messages::show(shader.warnings());
         output::print(shader.text())
     }
@@ -106,7 +107,7 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, extras: Extras) -> Done {
-        let shader = Shader::open(&self.file, &self.input.options(extras))?;
+        let shader = Shader::open(&self.file, &self.input.for_inspection(extras))?;
         let inputs = (self.buffer.is_some() || self.uniform.is_some()).then(|| {
             let stated = shader.case().unwrap_or_default();
             let buffer = self.buffer.map_or(stated.buffer, |words| words.0);
@@ -136,17 +137,14 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, extras: Extras) -> Done {
-        let (options, threads) = (self.input.options(extras), self.jobs.threads(self.files.len()));
-        let mut result = Ok(());
-        for checked in
-            in_parallel(threads, &self.files, |file| Shader::open(file, &options)?.check())
-        {
-            match checked {
-                Ok(Checked::Equivalent) => {}
-                Ok(Checked::NeverRan(warning)) => messages::show(&warning),
-                Err(report) => result = Err(Failed::from(report)),
+        let (options, threads) =
+            (self.input.for_inspection(extras), self.jobs.threads(self.files.len()));
+        let check = |file: &PathBuf| {
+            if let Checked::NeverRan(warning) = Shader::open(file, &options)?.check()? {
+                messages::show(&warning);
             }
-        }
-        result
+            Ok(())
+        };
+        batch::run(threads, &self.files, check).map(drop)
     }
 }

@@ -3,8 +3,9 @@
 use super::messages::{Done, error};
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Writes to standard output. A reader that stops early is no error.
 pub fn print(bytes: impl AsRef<[u8]>) -> Done {
@@ -65,18 +66,33 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Done {
         .map_err(|cause| error(format!("cannot write {}: {cause}", path.display())))
 }
 
-/// Replaces a file in one step, so that a failure leaves the old one whole.
+/// Replaces a file in one step, so that a failure leaves the old one whole. It keeps its mode.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = match path.metadata() {
+    let existing = match path.metadata() {
         // A device or a pipe must be written to, not replaced.
         Ok(existing) if !existing.is_file() => return std::fs::write(path, bytes),
-        Ok(_) => path.canonicalize()?,
-        Err(_) => path.to_owned(),
+        Ok(existing) => Some(existing),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+        Err(cause) => return Err(cause),
     };
+    let path = behind_links(path);
     let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
-    std::fs::write(&partial, bytes).and_then(|()| std::fs::rename(&partial, &path)).inspect_err(
-        |_| {
-            let _ = std::fs::remove_file(&partial);
-        },
-    )
+    let write = || {
+        let mut file = File::create(&partial)?;
+        existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
+        file.write_all(bytes)
+    };
+    write().and_then(|()| std::fs::rename(&partial, &path)).inspect_err(|_| {
+        let _ = std::fs::remove_file(&partial);
+    })
+}
+
+/// The file that a chain of symbolic links ends at, which need not exist. The chain must have no cycle.
+fn behind_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    while let Ok(target) = path.read_link() {
+        path.pop();
+        path.push(target);
+    }
+    path
 }

@@ -53,9 +53,12 @@ impl Address {
         self.offset.saturating_add(self.scatter.get(index as usize).copied().unwrap_or(index))
     }
 
-    /// The words in a row that start at word `index`.
+    /// The words from word `index` on.
     pub fn at(&self, index: u32) -> Self {
-        Self { region: self.region, offset: self.position(index), scatter: List::new() }
+        match self.scatter.get(index as usize..) {
+            Some(rest @ [_, ..]) => Self { scatter: List::from_slice(rest), ..*self },
+            _ => Self { region: self.region, offset: self.position(index), scatter: List::new() },
+        }
     }
 
     /// Some of the words, in any order.

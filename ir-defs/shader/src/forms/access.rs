@@ -45,15 +45,17 @@ fn load(m: &mut Machine, place: Place) -> Result<Datum, Trap> {
     }
 }
 
-/// What a place holds, as a value of type `ty`.
-pub(super) fn read(m: &mut Machine, place: Place, ty: TypeId) -> Result<Datum, Trap> {
-    let mut datum = load(m, place)?;
-    for (_, at) in
-        m.program.components(ty).into_iter().filter(|&(scalar, _)| scalar == Scalar::Bool)
-    {
+/// Makes each `bool` among the words of a `ty` zero or one. In a buffer, any other word is true too.
+fn normalize(p: &dyn Program, mut datum: Datum, ty: TypeId) -> Datum {
+    for (_, at) in p.components(ty).into_iter().filter(|&(scalar, _)| scalar == Scalar::Bool) {
         datum[at as usize] = datum[at as usize].map(|word| (word != 0).into());
     }
-    Ok(datum)
+    datum
+}
+
+/// What a place holds, as a value of type `ty`.
+pub(super) fn read(m: &mut Machine, place: Place, ty: TypeId) -> Result<Datum, Trap> {
+    Ok(normalize(m.program, load(m, place)?, ty))
 }
 
 pub(super) fn write(m: &mut Machine, place: Place, datum: &Datum) -> Eval {
@@ -82,7 +84,9 @@ impl Operation for Load {
         Effects::reads(self.place)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        load(m, self.place).map(Next::Value)
+        let ty = m.program.type_at(self.place);
+        let may_be_view = !m.address(self.place).scatter.is_empty() && m.program.has_values(ty);
+        if may_be_view { read(m, self.place, ty) } else { load(m, self.place) }.map(Next::Value)
     }
 }
 
@@ -201,7 +205,14 @@ impl Operation for LoadLanes {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = lanes_address(m, self.vector, &self.lanes);
-        m.memory.read(&address, address.scatter.len() as u64).map(Next::Value)
+        let mut datum = m.memory.read(&address, address.scatter.len() as u64)?;
+        if m.program
+            .numeric(m.program.type_at(self.vector))
+            .is_some_and(|ty| ty.scalar == Scalar::Bool)
+        {
+            datum.iter_mut().flatten().for_each(|word| *word = (*word != 0).into());
+        }
+        Ok(datum.into())
     }
 }
 

@@ -61,11 +61,14 @@ pub struct OutputArgument {
     pub place: Place,
     /// The type of its values.
     pub ty: TypeId,
+    /// For `inout`, what the callee's variable starts with.
+    pub initial: Option<Value>,
+    /// Whether the callee gets the place itself, so that nothing is copied in or out.
+    pub in_place: bool,
 }
 
 /// A call with `out` or `inout` arguments. The callee's last references are fresh variables, which
-/// are coerced and copied to `outputs`, in order, when it returns. An `inout` argument is also
-/// among `arguments`.
+/// are coerced and copied to `outputs`, in order, when it returns.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Values)]
 pub struct CallWithOutputs {
@@ -93,6 +96,14 @@ impl Operation for CallWithOutputs {
     fn typing(&self, p: &dyn Program) -> Typing {
         for (output, param) in self.typed_outputs(p) {
             ensure(p.has_values(param), "an output must be a value")?;
+            ensure(
+                output.initial.is_none_or(|value| p.type_of(value) == param),
+                "an initial value does not fit",
+            )?;
+            ensure(
+                !output.in_place || (p.type_at(output.place) == param && output.initial.is_none()),
+                "an output that is not copied must fit as it is",
+            )?;
             conversions::can_coerce(p, param, output.ty)?;
             access::can_hold(p, p.type_at(output.place), output.ty)?;
         }
@@ -104,8 +115,16 @@ impl Operation for CallWithOutputs {
     fn eval(&self, m: &mut Machine) -> Eval {
         let mut references: Vec<_> =
             self.references.iter().map(|&place| m.address(place).clone()).collect();
-        for (_, param) in self.typed_outputs(m.program) {
-            references.push(m.memory.allocate(m.program.words(param))?);
+        for (output, param) in self.typed_outputs(m.program) {
+            if output.in_place {
+                references.push(m.address(output.place).clone());
+                continue;
+            }
+            let fresh = m.memory.allocate(m.program.words(param))?;
+            if let Some(value) = output.initial {
+                m.memory.write(&fresh, m.get(value))?;
+            }
+            references.push(fresh);
         }
         Ok(Next::Call(self.function, m.all(&self.arguments), references))
     }
@@ -114,6 +133,9 @@ impl Operation for CallWithOutputs {
         for ((output, param), address) in
             self.typed_outputs(p).into_iter().zip(&left.references[self.references.len()..])
         {
+            if output.in_place {
+                continue;
+            }
             let value =
                 conversions::coerce(p, &m.memory.read(address, p.words(param))?, param, output.ty);
             m.memory.release(address.region);

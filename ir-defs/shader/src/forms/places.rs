@@ -1,5 +1,6 @@
 //! Forms that name a part of a variable. None of them touches memory.
 
+use super::access::{can_hold, words_at};
 use super::composites::{element, element_size, field_type};
 use super::expect;
 use crate::internal::*;
@@ -131,6 +132,38 @@ impl Operation for MemberOf {
     }
 }
 
+/// The same memory, as a place of type `ty`. That lets a reference stand for a part of a buffer,
+/// whose layout differs from a value's, or for the first fields of a struct.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Place)]
+pub struct ViewOf {
+    /// A type that values have.
+    pub ty: TypeId,
+    /// What is seen.
+    pub base: Place,
+}
+
+impl Operation for ViewOf {
+    pure!();
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let stored = p.type_at(self.base);
+        match p.fields(stored).zip(p.fields(self.ty)) {
+            Some((members, fields)) if fields.len() < members.len() && p.has_values(self.ty) => {
+                members
+                    .into_iter()
+                    .zip(fields)
+                    .try_for_each(|(member, field)| can_hold(p, member, field))?
+            }
+            _ => can_hold(p, stored, self.ty)?,
+        }
+        Ok(self.ty.into())
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let components = m.program.components(m.program.type_at(self.base));
+        Ok(m.address(self.base).pick(components.into_iter().flat_map(words_at)).into())
+    }
+}
+
 /// One lane of a vector.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
@@ -174,11 +207,7 @@ impl Operation for SwizzleOf {
     fn eval(&self, m: &mut Machine) -> Eval {
         let components = m.program.components(m.program.type_at(self.base));
         Ok(m.address(self.base)
-            .pick(
-                self.lanes
-                    .iter()
-                    .flat_map(|&lane| super::access::words_at(components[usize::from(lane)])),
-            )
+            .pick(self.lanes.iter().flat_map(|&lane| words_at(components[usize::from(lane)])))
             .into())
     }
 }

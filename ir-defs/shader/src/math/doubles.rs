@@ -1,5 +1,6 @@
 //! The meaning of the operations on doubles.
 
+use super::functions::{max_number, min_number};
 use crate::internal::*;
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -48,6 +49,9 @@ fn lane(op: Op, x: &[List<f64>], at: usize) -> Option<f64> {
         Op::Min => min(a, b),
         Op::Max => max(a, b),
         Op::Clamp => min(max(a, b), c),
+        Op::NMin => min_number(a, b),
+        Op::NMax => max_number(a, b),
+        Op::NClamp => min_number(max_number(a, b), c),
         Op::Floor => a.floor(),
         Op::Ceil => a.ceil(),
         Op::Trunc => a.trunc(),

@@ -44,6 +44,15 @@ pub fn max(scalar: Scalar, a: u32, b: u32) -> u32 {
     if number(scalar, a) < number(scalar, b) { b } else { a }
 }
 
+/// Unlike `f32::min`, it is the same on every machine for zeros of both signs.
+pub fn min_number<F: Copy + PartialOrd + Into<f64>>(a: F, b: F) -> F {
+    if b < a || a.into().is_nan() { b } else { a }
+}
+
+pub fn max_number<F: Copy + PartialOrd + Into<f64>>(a: F, b: F) -> F {
+    if a < b || a.into().is_nan() { b } else { a }
+}
+
 pub fn sign(a: f32) -> f32 {
     f32::from(i8::from(a > 0.0) - i8::from(a < 0.0))
 }

@@ -75,6 +75,12 @@ ops! {
     Min: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some(min(s, a, b)));
     Max: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some(max(s, a, b)));
     Clamp: WIDE_NUMBER, [Same, Same, Same] => Same, Lanes(|s, [a, low, high, _]| Some(min(s, max(s, a, low), high)));
+    /// The lesser, or the one that is not a NaN.
+    NMin: WIDE_FLOAT, [Same, Same] => Same, Floats(|a, b, _| min_number(a, b));
+    /// The greater, or the one that is not a NaN.
+    NMax: WIDE_FLOAT, [Same, Same] => Same, Floats(|a, b, _| max_number(a, b));
+    /// `NMax` with the second operand, and then `NMin` with the third.
+    NClamp: WIDE_FLOAT, [Same, Same, Same] => Same, Floats(|a, low, high| min_number(max_number(a, low), high));
     /// A clamp to 0..1 that turns NaN into 0.
     Saturate: FLOAT, [Same] => Same, Floats(|a, _, _| saturate(a));
     Floor: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.floor());

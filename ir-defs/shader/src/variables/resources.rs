@@ -32,6 +32,15 @@ pub enum Qualifier {
     Unit(u32),
     /// What it asks of Direct3D's registers.
     Claim(Claim),
+    /// The shader reads nothing before this byte, so that other stages can have those push constants.
+    Start(u32),
+}
+
+impl Qualifier {
+    /// Whether what it is said of may be written from outside while the shader runs.
+    pub fn admits_other_writers(&self) -> bool {
+        matches!(self, Qualifier::Coherent | Qualifier::Volatile)
+    }
 }
 
 /// How a buffer is bound.
@@ -91,6 +100,13 @@ impl Buffer {
         })
     }
 
+    /// The first byte that the shader may read.
+    pub fn start(&self) -> u32 {
+        let start =
+            |said: &Qualifier| if let Qualifier::Start(byte) = *said { Some(byte) } else { None };
+        self.qualifiers.iter().find_map(start).unwrap_or(0)
+    }
+
     /// The type of one of the buffers.
     pub fn contents(&self, p: &dyn Program) -> TypeId {
         one_descriptor(p, self.ty)
@@ -113,7 +129,8 @@ impl Declaration for Buffer {
     }
     fn is_shared(&self, _: &dyn Program) -> bool {
         matches!(self.kind, BufferKind::Storage(_))
-            && !self.qualifiers.contains(&Qualifier::ReadOnly)
+            && (!self.qualifiers.contains(&Qualifier::ReadOnly)
+                || self.qualifiers.iter().any(Qualifier::admits_other_writers))
     }
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
         bind(m, self.ty, |m, index| {

@@ -115,7 +115,9 @@ impl Checker<'_> {
             (Held::Texel { .. }, _, None) => self.texel_lanes(base, lanes),
             (.., None) => {
                 let vector = self.read(base)?;
-                Held::Value(self.b.swizzle(vector, lanes))
+                let swizzle = self.b.swizzle(vector, lanes);
+                self.swizzle_untyped(base, swizzle);
+                Held::Value(swizzle)
             }
             (.., Some(width)) => {
                 let matrix = self.read(base)?;

@@ -24,12 +24,14 @@ fn operation(suffix: &str, scalar: Scalar) -> Option<(AtomicOp, bool)> {
 
 impl Checker<'_> {
     /// Applies the atomic that follows `prefix` in the call's name to `target`. Gives the old value.
+    /// A minimum or a maximum compares as `order`, or else as the target's own type.
     pub fn atomic(
         &mut self,
         site: &mut Site,
         prefix: &str,
         target: Term,
         sample: Option<Value>,
+        order: Option<Scalar>,
     ) -> Checked<Term> {
         let name = site.name;
         let swaps_floats = |scalar| scalar == F32 && name == "imageAtomicExchange";
@@ -47,7 +49,7 @@ impl Checker<'_> {
         let Some((op, compares)) = name
             .trim_end_matches("ARB")
             .strip_prefix(prefix)
-            .and_then(|suffix| operation(suffix, scalar))
+            .and_then(|suffix| operation(suffix, order.unwrap_or(scalar)))
         else {
             return fail!(self, site.span, "`{name}` is not supported");
         };
@@ -61,7 +63,8 @@ impl Checker<'_> {
         // fxc makes a float an `int` for a minimum or a maximum, and otherwise a `uint`.
         let is_ordered = name.ends_with("Min") || name.ends_with("Max");
         let through = match (self.is_fxc(), is_ordered) {
-            (false, _) => scalar,
+            (false, _) => order.unwrap_or(scalar),
+            (true, true) if order == Some(U32) => U32,
             (true, true) => I32,
             (true, false) => U32,
         };
@@ -72,7 +75,10 @@ impl Checker<'_> {
         let formats = if scalar == F32 { "`r32f`" } else { "`r32i` or `r32ui`" };
         let old =
             match target.held {
-                Held::Place(place, Rights { storage: Storage::Buffer | Storage::Shared, .. }) => {
+                Held::Place(place, rights)
+                    if matches!(rights.storage, Storage::Buffer | Storage::Shared)
+                        || self.in_place(target, target.ty).is_some() =>
+                {
                     self.b.emit(Atomic { op, place, value, lane: None, comparator })
                 }
                 Held::Texel { image, coordinate, rights } if rights.storage == Storage::Buffer => {
@@ -109,6 +115,7 @@ impl Checker<'_> {
                     );
                 }
             };
-        Ok(Term::value(scalar, old, site.span))
+        let scalar = order.filter(|_| is_ordered).unwrap_or(scalar);
+        Ok(Term::value(scalar, self.b.convert(scalar, old), site.span))
     }
 }

@@ -1,46 +1,7 @@
-//! Resources, and the bindings that they get.
+//! Declaring resources, and the bindings that they ask for.
 
+use super::numbering::Half;
 use crate::internal::*;
-
-/// What a resource asks for.
-#[derive(Clone)]
-struct Request {
-    label: Name,
-    span: Span,
-    wish: Wish,
-}
-
-/// Where a resource would be bound.
-#[derive(Clone, Copy, Default)]
-pub struct Wish {
-    /// Its kind, as the letter of an HLSL register or, for what OpenGL tells apart besides, another.
-    pub class: char,
-    pub set: Option<u32>,
-    /// The binding that the source names, which others may share.
-    pub exact: Option<u32>,
-    /// The binding that its register stands for, if that is free.
-    pub preferred: Option<u32>,
-    pub half: Option<Half>,
-}
-
-/// A half of a combined descriptor.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Half {
-    Texture,
-    Sampler,
-}
-
-/// The numbers that the declarations so far ask for.
-#[derive(Default)]
-pub struct Requests {
-    /// Each resource, with the binding that it was declared with.
-    resources: Vec<(Request, Binding)>,
-    /// The position there of each of GLSL's, which several files may declare.
-    positions: FxHashMap<(char, Name), usize>,
-    /// How many resources name no binding.
-    unnumbered: u32,
-    pub constant_ids: FxHashSet<u32>,
-}
 
 impl Checker<'_> {
     /// The binding of a resource of type `ty`.
@@ -91,91 +52,6 @@ impl Checker<'_> {
         Ok(self.bind_resource(label, span, Wish { class, set, exact, preferred, half }))
     }
 
-    /// The binding of the resource called `label`.
-    pub fn bind_resource(&mut self, label: &str, span: Span, wish: Wish) -> Binding {
-        let (is_hlsl, requests, label) = (self.is_hlsl(), &mut self.requests, Name::from(label));
-        let count = requests.resources.len();
-        let position = if is_hlsl {
-            count
-        } else {
-            *requests.positions.entry((wish.class, label.clone())).or_insert(count)
-        };
-        if let Some((Request { wish: first, .. }, binding)) = requests.resources.get_mut(position) {
-            (first.set, first.exact) = (first.set.or(wish.set), first.exact.or(wish.exact));
-            return *binding;
-        }
-        let number = wish.exact.or(wish.preferred);
-        let guess =
-            Binding { set: wish.set.unwrap_or(0), binding: number.unwrap_or(requests.unnumbered) };
-        requests.unnumbered += u32::from(number.is_none());
-        let binding = self.known.bindings.get(position).copied().unwrap_or(guess);
-        requests.resources.push((Request { label, span, wish }, binding));
-        binding
-    }
-
-    /// Whether a resource can have the very binding that it names, which `owner` has too. In OpenGL
-    /// each kind has numbers of its own, and the application may rebind each resource alone.
-    fn can_share(&self, wish: Wish, owner: Wish) -> bool {
-        self.is_hlsl()
-            || wish.set.is_some()
-            || (wish.class == owner.class && !self.options.glsl.opengl)
-    }
-
-    /// Settles all bindings: those that are named, then registers, then the lowest that are free.
-    pub(super) fn finish_bindings(&mut self) {
-        let resources = std::mem::take(&mut self.requests.resources);
-        let key = |wish: Wish, number| (wish.set.unwrap_or(0), number);
-        let mut owners = FxHashMap::<_, Request>::default();
-        let mut numbers = vec![None; resources.len()];
-        for ((request, _), number) in resources.iter().zip(&mut numbers) {
-            *number =
-                request.wish.exact.filter(|&exact| match owners.get(&key(request.wish, exact)) {
-                    Some(owner) => self.can_share(request.wish, owner.wish),
-                    None => owners.insert(key(request.wish, exact), request.clone()).is_none(),
-                });
-        }
-        for ((request, _), number) in resources.iter().zip(&mut numbers) {
-            let (None, Some(preferred)) = (*number, request.wish.preferred) else { continue };
-            match owners.get_mut(&key(request.wish, preferred)).map(|owner| &mut owner.wish.half) {
-                None => drop(owners.insert(key(request.wish, preferred), request.clone())),
-                Some(half)
-                    if half.zip(request.wish.half).is_some_and(|(one, other)| one != other) =>
-                {
-                    *half = None
-                }
-                Some(_) => continue,
-            }
-            *number = Some(preferred);
-        }
-        let (mut lowest, mut bindings) = (FxHashMap::<u32, u32>::default(), Vec::new());
-        for ((Request { label, span, wish }, _), number) in resources.iter().zip(numbers) {
-            let set = wish.set.unwrap_or(0);
-            let binding = number.unwrap_or_else(|| {
-                let lowest = lowest.entry(set).or_default();
-                while owners.contains_key(&(set, *lowest)) {
-                    *lowest += 1;
-                }
-                std::mem::replace(lowest, *lowest + 1)
-            });
-            if let (None, Some(wanted)) = (number, wish.exact.or(wish.preferred)) {
-                let message = format!(
-                    "`{label}` gets binding {binding}, because `{}` has binding {wanted}",
-                    owners[&(set, wanted)].label
-                );
-                // OpenGL and Direct3D number each kind apart, so for them nothing collides.
-                let advice =
-                    if self.is_hlsl() { "; `--shift` moves a class of registers" } else { "" };
-                if !self.options.hlsl.for_direct3d && (self.is_hlsl() || !self.options.glsl.opengl)
-                {
-                    self.diagnostics.warning(*span, message + advice);
-                }
-            }
-            bindings.push(Binding { set, binding });
-        }
-        self.known.is_new |= !resources.iter().map(|(_, declared)| declared).eq(&bindings);
-        self.known.bindings = bindings;
-    }
-
     /// What the IR says of a buffer or an image with `qualifiers`.
     fn resource_qualifiers(&self, qualifiers: &Qualifiers) -> Vec<Qualifier> {
         let unit = qualifiers.get(Tag::Binding).filter(|_| self.options.glsl.opengl);
@@ -209,6 +85,7 @@ impl Checker<'_> {
             | Tag::Register(_)
             | Tag::Space
             | Tag::Semantic(_) => true,
+            Tag::Word(Word::Coherent) if is_hlsl => true,
             Tag::Word(Word::Const | Word::Extern | Word::Shared | Word::GloballyCoherent) => {
                 is_hlsl
             }

@@ -39,10 +39,12 @@ impl<'u> Checker<'u> {
             parameters.iter().zip(&syntax.parameters)
         {
             self.b.span = span;
-            let value = passing.is_input().then(|| values.next()).flatten();
+            let value = (passing == Passing::In).then(|| values.next()).flatten();
             let name = written.name.map_or("", |name| self.text(name.symbol));
             let (place, storage) = match (passing, value) {
                 (Passing::In, Some(value)) if ty.is_object() && !self.is_hlsl() => {
+                    let value =
+                        self.marked(value, Rights::from(Storage::Private).under(qualifiers));
                     written.name.into_iter().for_each(|name| {
                         self.bind(name, Ok(Entity::Term(Term::value(ty, value, span))))
                     });
@@ -68,8 +70,8 @@ impl<'u> Checker<'u> {
                 _ => (outputs.next(), Storage::Private),
             };
             let place = place.unwrap_or(Place::INVALID);
-            if let (Passing::InOut, Some(value)) = (passing, value) {
-                self.b.store(place, value);
+            if passing == Passing::Reference {
+                self.note_caution(place, qualifiers);
             }
             let rights = self.resource_rights(ty, storage).under(qualifiers);
             written.name.into_iter().for_each(|name| {

@@ -1,6 +1,7 @@
 //! Calls, and the choice among overloads.
 
 use super::functions::Parameter;
+use super::outputs::Outputs;
 use crate::internal::*;
 use crate::{glsl, hlsl};
 
@@ -181,37 +182,18 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Term> {
         let Function { func: function, result, .. } = self.functions[index];
-        let (mut values, mut references, mut outputs) = (Values::new(), Vec::new(), Vec::new());
-        // Outputs that no `OutputArgument` can describe go through a variable.
-        let mut copies = Vec::new();
-        references.extend(object.map(Some));
+        let (mut values, mut references) = (Values::new(), Vec::from_iter(object.map(Some)));
+        let mut outputs = Outputs { shared: Vec::from_iter(object), ..Outputs::default() };
         for (position, parameter) in self.functions[index].parameters.clone().iter().enumerate() {
             let argument = arguments.get(position).map(|&(block, term)| {
                 self.b.unnest(block);
                 term
             });
             let argument = argument.or(parameter.default).ok_or(Reported)?;
-            if parameter.passing.is_input() {
+            if parameter.passing == Passing::In {
                 values.push(self.convert(argument, parameter.ty)?);
-            }
-            if parameter.passing.is_output() {
-                self.writable(argument)?;
-                self.allow_conversion(parameter.ty, argument.ty, argument.span)?;
-                let is_column =
-                    matches!(argument.ty.number(), Some(Number { shape: Shape::Matrix(_, 1), .. }));
-                let (ty, place) = match argument.held {
-                    Held::Place(place, _) if !is_column => (self.lower(argument.ty), place),
-                    _ => {
-                        let ty = self.lower(parameter.ty);
-                        let place = self.b.local("output", ty).into();
-                        copies.push((
-                            argument,
-                            Term::place(parameter.ty, place, Storage::Private, argument.span),
-                        ));
-                        (ty, place)
-                    }
-                };
-                outputs.push(OutputArgument { place, ty });
+            } else if parameter.passing.is_output() {
+                self.output(&mut outputs, parameter, argument, &arguments[position + 1..])?;
             } else if let Held::Split(split) = argument.held {
                 references.extend(self.split_places(split).map(Some));
             } else if parameter.passing == Passing::Reference {
@@ -224,19 +206,20 @@ impl Checker<'_> {
         }
         self.b.span = span;
         self.needs().calls.push((index, span));
-        let Some(references) = references.into_iter().collect() else {
+        let Some(references) = references.into_iter().collect::<Option<Box<_>>>() else {
             return Ok(self.undefined(result, span));
         };
-        let results = match outputs.is_empty() {
+        self.note_references(function, &references);
+        let results = match outputs.arguments.is_empty() {
             true => self.b.emit(Call { function, arguments: values, references }),
             false => self.b.emit(CallWithOutputs {
                 function,
                 arguments: values[..].into(),
                 references,
-                outputs: outputs.into(),
+                outputs: outputs.arguments.into(),
             }),
         };
-        self.all(copies, |this, (target, source)| this.assign(target, source))?;
+        self.all(outputs.copies, |this, (target, source)| this.assign(target, source))?;
         Ok(results.first().map_or(Term::void(span), |&value| Term::value(result, value, span)))
     }
 

@@ -206,16 +206,19 @@ impl Checker<'_> {
         })
     }
 
-    /// Applies `op`, or computes the result now if the operands are scalar constants.
     pub fn math(&mut self, op: Op, operands: &[Value]) -> Value {
-        let literals: Option<List<_>> =
-            operands.iter().map(|&operand| self.b.literal(operand)).collect();
-        match literals.and_then(|literals| op.fold(&literals)) {
-            Some(literal) => self.b.constant(literal),
-            None if self.b.matrix_of(operands[0]).is_some() => {
-                self.b.emit(PerColumn { op, operands: operands.into() })
-            }
-            None => self.b.math(op, operands),
+        folding_math(&mut self.b, op, operands)
+    }
+}
+
+/// Applies `op`, or computes the result now if the operands are scalar constants.
+pub fn folding_math(b: &mut Writer, op: Op, operands: &[Value]) -> Value {
+    let literals: Option<List<_>> = operands.iter().map(|&operand| b.literal(operand)).collect();
+    match literals.and_then(|literals| op.fold(&literals)) {
+        Some(literal) => b.constant(literal),
+        None if b.matrix_of(operands[0]).is_some() => {
+            b.emit(PerColumn { op, operands: operands.into() })
         }
+        None => b.math(op, operands),
     }
 }

@@ -100,7 +100,9 @@ impl Checker<'_> {
 
     /// A value from the components of `parts`, of which there are enough.
     fn compose(&mut self, ty: Type, parts: &[Term], span: Span) -> Checked<Term> {
-        let mut values: Values = self.all(parts, |this, &part| this.read(part))?.into();
+        let mut values: Values = self
+            .all(parts, |this, &part| this.read(part).map(|value| this.meeting(value, ty)))?
+            .into();
         let lanes: Option<usize> = values
             .iter()
             .map(|&value| self.b.numeric_of(value).map(|part| usize::from(part.lanes)))
@@ -112,7 +114,15 @@ impl Checker<'_> {
                     .for_each(|value| *value = self.convert_lanes(vector.scalar, *value));
                 true
             }
-            _ => self.part_types(ty).into_iter().eq(parts.iter().map(|part| part.ty)),
+            _ => {
+                let is_widened = |(part, &value): (&Term, &Value)| {
+                    self.b.numeric_of(value).is_some_and(|of| {
+                        Some(of.scalar) != part.ty.number().map(|number| number.scalar)
+                    })
+                };
+                self.part_types(ty).into_iter().eq(parts.iter().map(|part| part.ty))
+                    && !parts.iter().zip(&values).any(is_widened)
+            }
         };
         let lowered = self.lower(ty);
         let value = if is_exact {

@@ -141,7 +141,7 @@ impl Checker<'_> {
         if to == Type::Void {
             return Ok(Term::void(span));
         }
-        if term.ty == to {
+        if term.ty == to && !self.is_untyped(term) {
             return self.settled(term);
         }
         let (value, old, new) = (self.read(term)?, self.types.facts(term.ty), self.types.facts(to));
@@ -167,6 +167,7 @@ impl Checker<'_> {
 
     /// Writes a conversion that is known to exist.
     pub fn reshape(&mut self, value: Value, from: Type, to: Type) -> Value {
+        let value = self.meeting(value, to);
         match (from, to) {
             _ if from == to || to.is_object() => value,
             (Type::Number(from), Type::Number(to))

@@ -30,6 +30,9 @@ impl Checker<'_> {
                 FloatSuffix::Float => self
                     .need(Feature::FloatSuffix, span)
                     .map(|()| self.literal_term(literal.single.into(), span)),
+                FloatSuffix::Plain if self.is_hlsl() => {
+                    Ok(self.untyped_float(literal.single, literal.value, span))
+                }
                 _ => Ok(self.literal_term(literal.single.into(), span)),
             },
             ExprKind::Unary(operator, operand) => {
@@ -157,6 +160,7 @@ impl Checker<'_> {
         if let Some(Entity::Member { buffer, .. }) = entity {
             self.use_buffer(buffer);
         }
+        self.use_uniform(symbol, entity.as_ref());
         match entity.as_ref() {
             Some(&Entity::Term(term)) => Ok(Term { span, ..term }),
             Some(Entity::Specialized(ty, spec)) => {
@@ -255,6 +259,11 @@ impl Checker<'_> {
             self.b.emit(If { condition, hint: None, then, otherwise });
             return Ok(Term::void(span));
         }
+        if let Some(chosen) =
+            self.choose_untyped_sides(condition, [(then, first), (otherwise, second)], span)
+        {
+            return Ok(chosen);
+        }
         let ty = self.chosen_type(first, second, span)?;
         self.allow_array_value(ty, span)?;
         self.yielding(then, |this| this.convert(first, ty))?;
@@ -309,8 +318,11 @@ impl Checker<'_> {
                 this.b.select(x[0], x[1], x[2])
             }));
         }
-        let (condition, then, otherwise) =
-            (self.condition(condition)?, self.convert(then, ty)?, self.convert(otherwise, ty)?);
+        let condition = self.condition(condition)?;
+        if let Some(chosen) = self.choose_untyped(condition, [then, otherwise], span) {
+            return Ok(chosen);
+        }
+        let (then, otherwise) = (self.convert(then, ty)?, self.convert(otherwise, ty)?);
         if let Some(Literal::Bool(holds)) = self.known_scalar(condition) {
             return Ok(Term::value(ty, if holds { then } else { otherwise }, span));
         }

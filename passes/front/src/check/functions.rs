@@ -293,7 +293,7 @@ impl<'u> Checker<'u> {
                 .collect()
         };
         let (values, mut references) = (
-            types(Passing::is_input),
+            types(|passing| passing == Passing::In),
             [types(|passing| passing == Passing::Reference), types(Passing::is_output)].concat(),
         );
         references.splice(..0, function.owner.map(|owner| self.lower(owner)));

@@ -16,6 +16,12 @@ pub enum Rules {
     Relaxed430,
     /// fxc's constant buffers: registers of 16 bytes, of which the last is not padded.
     Registers,
+    /// glslc's for HLSL: std140 or std430 for sizes and strides, with members packed closer within those.
+    Glslang {
+        is_std140: bool,
+        /// Whether the members of the outermost struct stay where the standard rules put them.
+        is_outer_standard: bool,
+    },
 }
 
 impl Rules {
@@ -30,10 +36,26 @@ impl Rules {
 
     /// The alignment of an array, a matrix or a struct whose parts need `alignment`.
     fn aggregate_alignment(self, alignment: u64) -> u64 {
-        if matches!(self, Rules::Std140 | Rules::Relaxed140 | Rules::Registers) {
+        if matches!(
+            self,
+            Rules::Std140
+                | Rules::Relaxed140
+                | Rules::Registers
+                | Rules::Glslang { is_std140: true, .. }
+        ) {
             alignment.max(16)
         } else {
             alignment
+        }
+    }
+
+    /// The rules for what is inside a member.
+    fn inner(self) -> Self {
+        match self {
+            Rules::Glslang { is_std140, .. } => {
+                Rules::Glslang { is_std140, is_outer_standard: false }
+            }
+            other => other,
         }
     }
 
@@ -126,6 +148,13 @@ impl Checker<'_> {
         };
         let (lines, lanes) = if row_major { (rows, columns) } else { (columns, rows) };
         if !number.shape.is_grid() {
+            require!(
+                self,
+                !matches!(rules, Rules::Glslang { .. }),
+                span,
+                "glslc has no layout for a `{}`, which has one row or one column",
+                self.show(number)
+            );
             if rules == Rules::Registers && lines > 1 {
                 let ty = self.array_of(
                     number.shaped(Shape::Scalar).into(),
@@ -160,11 +189,12 @@ impl Checker<'_> {
     ) -> Checked<Laid> {
         let (mut members, mut extents, mut alignment) =
             (Vec::new(), Vec::new(), rules.aggregate_alignment(4));
-        let mut end = 0;
+        let (mut end, mut standard_end) = (0, 0u64);
+        let is_glslang = matches!(rules, Rules::Glslang { .. });
         // In HLSL the members with a register come first, wherever they are declared.
         let is_pinned = |field: &Field| field.qualifiers.has(Tag::Register('c'));
         let mut order: Vec<_> = of.fields.iter().enumerate().collect();
-        order.sort_by_key(|(_, field)| !is_pinned(field));
+        order.sort_by_key(|(_, field)| is_glslang || !is_pinned(field));
         for (position, field) in order {
             let Field { name, ty, qualifiers } = field;
             if !self.types.is_stored(*ty) {
@@ -176,13 +206,19 @@ impl Checker<'_> {
                 };
                 continue;
             }
-            let laid =
-                self.lay_out(*ty, rules, qualifiers.row_major().unwrap_or(row_major), name.span)?;
+            let laid = self.lay_out(
+                *ty,
+                rules.inner(),
+                qualifiers.row_major().unwrap_or(row_major),
+                name.span,
+            )?;
             let offset = self.place_member(field, laid, rules, end)?;
-            end = end.max(offset + laid.size);
+            let last = offset + self.room_taken(laid, rules);
+            end = if is_glslang { last } else { end.max(last) };
+            standard_end = standard_end.next_multiple_of(laid.alignment) + laid.size;
             self.fits_buffer(end, span)?;
             alignment = alignment.max(laid.alignment);
-            extents.push((offset, offset + laid.size, *name));
+            extents.push((offset, last, *name));
             let member = Member {
                 is_bool: self.types.innermost(*ty).number().is_some_and(|of| of.scalar == Bool),
                 initial: self
@@ -209,9 +245,33 @@ impl Checker<'_> {
         });
         Ok(Laid {
             ty,
-            size: if rules == Rules::Registers { end } else { end.next_multiple_of(alignment) },
+            size: match rules {
+                Rules::Registers => end,
+                Rules::Glslang { .. } => standard_end.max(end).next_multiple_of(alignment),
+                _ => end.next_multiple_of(alignment),
+            },
             alignment,
         })
+    }
+
+    /// The bytes from a member's start to where the next may begin. glslc lets that be in the padding
+    /// after the last vector of an array or a matrix.
+    fn room_taken(&self, laid: Laid, rules: Rules) -> u64 {
+        let one = self.b.innermost(laid.ty);
+        let line = match self.b.type_as::<StoredMatrix>(one) {
+            Some(matrix) => Some(matrix.scalar.times(if matrix.row_major {
+                matrix.columns
+            } else {
+                matrix.rows
+            })),
+            None => self.b.numeric(one).filter(|_| one != laid.ty),
+        };
+        let padding =
+            line.filter(|_| rules == Rules::Glslang { is_std140: true, is_outer_standard: false });
+        laid.size.saturating_sub(
+            padding
+                .map_or(0, |line| 4 * u64::from(line.scalar.words()) * u64::from(4 - line.lanes)),
+        )
     }
 
     /// What to lay out in place of a struct in which two members overlap, if that is no error.
@@ -224,6 +284,7 @@ impl Checker<'_> {
     ) -> Checked<Type> {
         let message = format!("`{}` overlaps `{}`", &self.unit[second], &self.unit[first]);
         let mut free = of.fields.clone();
+        require!(self, !self.follows_glslc(), second.span, "{message}");
         if self.is_fxc() {
             // fxc minds only if the buffer is used. If it is not, any layout will do.
             self.hlsl.overlap = Some((second.span, message));
@@ -242,8 +303,9 @@ impl Checker<'_> {
                 return fail!(self, second.span, "{message}");
             };
             moved.qualifiers.remove(Tag::Register('c'));
-            self.diagnostics
-                .warning(second.span, format!("{message}, so its `register` has no effect"));
+            if self.lacks_reflection() {
+                self.forbid_uniform(second, format!("{message}, so it must leave its `register`: `compile --reflect` reports where it goes"));
+            }
         }
         self.struct_of(&of.name, free, span)
     }
@@ -251,12 +313,16 @@ impl Checker<'_> {
     /// The offset of a member, when those before it end at `end`.
     fn place_member(&mut self, field: &Field, laid: Laid, rules: Rules, end: u64) -> Checked<u64> {
         let Field { name, qualifiers, .. } = field;
-        let is_loose = matches!(rules, Rules::Relaxed140 | Rules::Relaxed430 | Rules::Registers)
+        let lane = field.ty.number().map_or(4, |number| 4 * u64::from(number.scalar.words()));
+        let is_relaxed = match rules {
+            Rules::Glslang { is_outer_standard, .. } => !is_outer_standard && lane == 4,
+            _ => matches!(rules, Rules::Relaxed140 | Rules::Relaxed430 | Rules::Registers),
+        };
+        let is_loose = is_relaxed
             && self.b.numeric(laid.ty).is_some()
             && !self.is_direct3d_9()
             && !(qualifiers.has(Tag::PackOffset)
                 && field.ty.number().is_some_and(|number| number.shape.is_matrix()));
-        let lane = field.ty.number().map_or(4, |number| 4 * u64::from(number.scalar.words()));
         let first_fit = |offset: u64| match is_loose {
             true if offset.next_multiple_of(lane) % 16 + laid.size <= 16 => {
                 offset.next_multiple_of(lane)

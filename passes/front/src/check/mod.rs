@@ -6,6 +6,7 @@ mod bindings;
 mod bodies;
 mod built_ins;
 mod calls;
+mod coherence;
 mod constants;
 mod construct;
 mod convert;
@@ -14,13 +15,17 @@ mod expression;
 mod functions;
 mod growing;
 mod hindsight;
+mod hints;
 mod interface;
 mod ir_types;
 mod layout;
+mod numbering;
 mod operators;
+mod outputs;
 mod program;
 mod qualifiers;
 mod reach;
+mod reflected;
 mod scope;
 mod site;
 mod specials;
@@ -30,17 +35,18 @@ mod term;
 mod types;
 mod variables;
 
-pub use bindings::Wish;
 pub use built_ins::*;
 pub use calls::Pending;
-pub use constants::first_literal;
+pub use constants::{first_literal, folding_math};
 pub use functions::{Function, Parameter, Passing};
 pub use growing::Owner;
 pub use hindsight::Hindsight;
 pub use interface::Part;
 pub use layout::Rules;
+pub use numbering::Wish;
 pub use program::{File, Goal, program};
 pub use qualifiers::{Entry, Qualifiers, Tag};
+pub use reflected::lost_initializer;
 pub use scope::Entity;
 pub use site::Site;
 pub use term::{Held, Rights, Storage, Term};
@@ -86,7 +92,8 @@ pub struct Checker<'u> {
     /// What the initialisers of globals need.
     start_needs: reach::Needs,
     constants: constants::Constants,
-    requests: bindings::Requests,
+    coherence: coherence::Coherence,
+    requests: numbering::Requests,
     locations: interface::Locations,
     lowered: FxHashMap<Type, TypeId>,
     laid_out: FxHashMap<(Type, Rules, bool), layout::Laid>,
@@ -130,6 +137,7 @@ impl<'u> Checker<'u> {
             body: Default::default(),
             start_needs: Default::default(),
             constants: Default::default(),
+            coherence: Default::default(),
             locations: Default::default(),
             lowered: Default::default(),
             laid_out: Default::default(),
@@ -178,9 +186,7 @@ impl<'u> Checker<'u> {
         } else {
             self.finish_stage(start)
         }
-        if self.link.next.is_none() && !self.is_hlsl() {
-            self.finish_bindings();
-        }
+
         if self.goal != Goal::Part
             && let Ok(entry) = self.entry_function(start)
         {
@@ -190,9 +196,10 @@ impl<'u> Checker<'u> {
             self.report_needs();
         }
         // The parameters of an HLSL entry point may be resources too.
-        if self.is_hlsl() {
+        if self.link.next.is_none() {
             self.finish_bindings();
         }
+        self.spread_coherence();
         self.write_presets();
         self.define_evaluations();
         self.fill_undefined_functions();
@@ -233,6 +240,16 @@ impl<'u> Checker<'u> {
 
     pub fn is_hlsl(&self) -> bool {
         self.unit.language == Language::Hlsl
+    }
+
+    /// Whether to give glslc's bindings, locations and layout, and demand what it does.
+    pub fn follows_glslc(&self) -> bool {
+        self.options.conventions != crate::Conventions::Native
+    }
+
+    /// Whether what only reflection can tell would be lost. A part of a shader has no output to lose it from.
+    pub fn lacks_reflection(&self) -> bool {
+        !self.options.is_reflected && self.goal != Goal::Part
     }
 
     pub fn text(&self, symbol: Symbol) -> &'u str {

@@ -67,6 +67,9 @@ impl Checker<'_> {
         if op == Op::Rem || matches!(family, Family::Bitwise | Family::Shift) {
             self.need(Feature::IntegerOperators, span)?;
         }
+        if let Some(result) = self.on_untyped(op, [left, right], span) {
+            return Ok(result);
+        }
         let numbers = left.ty.number().zip(right.ty.number());
         let types = match numbers {
             Some((one, other)) if self.is_hlsl() => hlsl_operands(family, one, other),
@@ -223,6 +226,10 @@ impl Checker<'_> {
             UnaryOp::PreDecrement => (BinaryOp::Subtract, false),
             UnaryOp::PostIncrement => (BinaryOp::Add, true),
             UnaryOp::PostDecrement => (BinaryOp::Subtract, true),
+            UnaryOp::Plus if self.is_untyped(term) => return Ok(term),
+            UnaryOp::Negate if let Some(result) = self.on_untyped(Op::Neg, [term], span) => {
+                return Ok(result);
+            }
             UnaryOp::Plus | UnaryOp::Negate | UnaryOp::Not | UnaryOp::BitNot => {
                 let value = self.convert(term, number.into())?;
                 let result = match operator {
@@ -259,6 +266,7 @@ impl Checker<'_> {
         let new =
             self.binary(operator, old, right, span).and_then(|new| self.convert(new, target.ty));
         let change = self.b.close(new.ok().as_slice());
-        new.map(|_| Term::value(target.ty, self.b.emit(Update { place, postfix, change }), span))
+        let value = new.map(|_| self.b.emit(Update { place, postfix, change }))?;
+        Ok(Term::value(target.ty, self.marked(value, target.rights()), span))
     }
 }

@@ -47,7 +47,7 @@ pub(super) struct Carried {
     pub diagnostics: Diagnostics,
     pub types: Types,
     pub known: Hindsight,
-    pub requests: super::bindings::Requests,
+    pub requests: super::numbering::Requests,
     pub link: glsl::Link,
 }
 

@@ -42,9 +42,12 @@ impl Checker<'_> {
 
     /// Reports what the code that the entry point reaches needs and does not have.
     pub(super) fn report_needs(&mut self) {
-        let mut work = vec![std::mem::take(&mut self.start_needs)];
+        let (mut work, mut said) =
+            (vec![std::mem::take(&mut self.start_needs)], FxHashSet::default());
         while let Some(Needs { calls, errors }) = work.pop() {
-            self.diagnostics.extend(errors);
+            self.diagnostics.extend(
+                errors.into_iter().filter(|error| said.insert((error.span, error.message.clone()))),
+            );
             for (callee, span) in calls {
                 let Function { syntax, needs, .. } = &mut self.functions[callee];
                 if syntax.body.is_none() {

@@ -43,7 +43,9 @@ impl Checker<'_> {
         let arguments =
             self.all(arguments.iter().zip(0..), |this, (&(block, term), position)| {
                 // Offsets, components and streams must be constants. Only a stream is a first argument.
-                let term = if position > 0 || term.ty.scalar().is_some_and(Scalar::is_integer) {
+                let may_need_constant =
+                    position > 0 || term.ty.scalar().is_some_and(Scalar::is_integer);
+                let term = if may_need_constant && !this.is_untyped(term) {
                     this.fold_or_splice(block, term)
                 } else {
                     this.b.unnest(block);

@@ -6,23 +6,50 @@ impl Checker<'_> {
     /// `nonuniformEXT` or `NonUniformResourceIndex`.
     pub fn non_uniform(&mut self, site: &mut Site) -> Checked<Term> {
         let term = self.next_argument(site)?;
-        // A part of a place is uniform or not by its own indices.
-        if self.is_passed_by_place(term.ty) || term.ty.format().is_some() {
-            return Ok(self.with_non_uniform_index(term));
+        let varies = Rights { non_uniform: true, ..term.rights() };
+        match term.held {
+            Held::Place(place, _)
+                if self.b.root(place).is_none_or(|var| self.is_descriptor_array(var.into()))
+                    && self.place_form::<ElementOf>(place).is_some()
+                    && term.ty.number().is_none() =>
+            {
+                Ok(self.with_non_uniform_index(term))
+            }
+            _ if self.is_passed_by_place(term.ty) || term.ty.format().is_some() => Ok(term),
+            Held::Place(place, _) if !term.ty.is_object() && term.ty.number().is_none() => {
+                Ok(Term::place(term.ty, place, varies, site.span))
+            }
+            _ => {
+                let value = self.read(term)?;
+                if term.ty.is_object() || self.b.lanes(value) > 0 {
+                    return Ok(Term::value(term.ty, self.marked(value, varies), site.span));
+                }
+                // Each part of an aggregate is marked as it is read.
+                Ok(Term::place(
+                    term.ty,
+                    self.b.local_with("varying", value),
+                    Rights { storage: Storage::Constant, ..varies },
+                    site.span,
+                ))
+            }
         }
-        let value = self.read(term)?;
-        let is_marked = term.ty.is_object() || self.b.lanes(value) > 0;
-        Ok(Term::value(
-            term.ty,
-            if is_marked { self.b.emit(NonUniform { value }) } else { value },
-            site.span,
-        ))
+    }
+
+    /// A value that is read under `rights`, marked if they say that it differs between invocations.
+    /// Direct3D 11 has no use for that, and needs to see constants.
+    pub fn marked(&mut self, value: Value, rights: Rights) -> Value {
+        let is_markable = || self.b.lanes(value) > 0 || self.b.is_opaque(self.b.type_of(value));
+        if rights.non_uniform && !self.options.hlsl.for_direct3d && is_markable() {
+            self.b.emit(NonUniform { value })
+        } else {
+            value
+        }
     }
 
     fn with_non_uniform_index(&mut self, term: Term) -> Term {
         let Held::Place(place, rights) = term.held else { return term };
         let Some(ElementOf { base, index }) = self.place_form(place) else { return term };
-        let index = self.b.emit(NonUniform { value: index });
+        let index = self.marked(index, Rights { non_uniform: true, ..rights });
         Term::place(term.ty, self.b.emit(ElementOf { base, index }), rights, term.span)
     }
 

@@ -1,5 +1,6 @@
 //! Statements.
 
+use super::hints::Hints;
 use crate::internal::*;
 use ast::{Stmt, StmtKind};
 
@@ -40,8 +41,9 @@ impl<'u> Checker<'u> {
     }
 
     fn statement(&mut self, statement: &'u Stmt) -> Checked {
-        let (span, hint) = (statement.span, self.hint(&statement.attributes));
         self.allow_attributes(&statement.attributes)?;
+        let (span, hints) = (statement.span, self.hints(&statement.attributes)?);
+        let hint = hints.hint;
         self.b.span = span;
 
         match &statement.kind {
@@ -77,23 +79,24 @@ impl<'u> Checker<'u> {
                 self.b.emit(If { condition: condition?, hint, then, otherwise });
             }
             StmtKind::While { condition, body } => {
-                self.scoped(|this| this.for_loop(Some(condition), None, body, hint, span))?
+                self.scoped(|this| this.for_loop(Some(condition), None, body, hints, span))?
             }
             // Before HLSL 2021, a loop's variable outlives it.
             StmtKind::For { init, condition, step, body }
                 if self.is_hlsl() && !self.options.hlsl_2021 =>
             {
                 self.leaking(|this| this.unscoped(init));
-                self.scoped(|this| this.for_loop(condition.as_ref(), *step, body, hint, span))?;
+                self.scoped(|this| this.for_loop(condition.as_ref(), *step, body, hints, span))?;
             }
             StmtKind::For { init, condition, step, body } => self.scoped(|this| {
                 this.unscoped(init);
-                this.for_loop(condition.as_ref(), *step, body, hint, span)
+                this.for_loop(condition.as_ref(), *step, body, hints, span)
             })?,
             StmtKind::DoWhile { body, condition } => {
                 self.enter_loop();
                 let (body, condition) = (self.loop_body(body, true), self.test(*condition)?);
                 self.b.span = span;
+                let condition = self.bounded(condition, 1, hints.most_rounds);
                 self.b.emit(DoWhile { hint, body, condition });
             }
             StmtKind::Switch { selector, body } => {
@@ -161,34 +164,12 @@ impl<'u> Checker<'u> {
         Ok(())
     }
 
-    fn hint(&mut self, attributes: &[ast::Attribute]) -> Option<Hint> {
-        attributes.iter().fold(None, |hint, attribute| {
-            match &*self.text(attribute.path.name).to_ascii_lowercase() {
-                "unroll" | "flatten" => Some(Hint::Flatten),
-                "loop" | "branch" | "dont_unroll" | "dont_flatten" => Some(Hint::Keep),
-                "fastopt"
-                | "allow_uav_condition"
-                | "forcecase"
-                | "call"
-                | "dependency_infinite"
-                | "dependency_length" => hint,
-                name => {
-                    self.diagnostics.warning(
-                        attribute.span,
-                        format!("the attribute `{name}` is not known, and has no effect"),
-                    );
-                    hint
-                }
-            }
-        })
-    }
-
     fn for_loop(
         &mut self,
         condition: Option<&ast::Condition>,
         step: Option<ExprId>,
         body: &'u Stmt,
-        hint: Option<Hint>,
+        Hints { hint, most_rounds }: Hints,
         span: Span,
     ) -> Checked {
         self.enter_loop();
@@ -206,7 +187,8 @@ impl<'u> Checker<'u> {
         let (step, stepped) = self.block(|this| step.map(|step| this.expression(step)).transpose());
         let body = self.loop_body(body, self.is_hlsl());
         self.b.span = span;
-        self.b.emit(For { hint, condition: condition?, body, step });
+        let condition = self.bounded(condition?, 0, most_rounds);
+        self.b.emit(For { hint, condition, body, step });
         stepped.map(drop)
     }
 

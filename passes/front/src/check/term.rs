@@ -190,8 +190,7 @@ impl Checker<'_> {
                 let lowered = self.lower(ty);
                 let value = self.b.read(place, lowered);
                 self.note_load(place, value);
-                let is_index = rights.non_uniform && ty.scalar().is_some_and(Scalar::is_integer);
-                Ok(if is_index { self.b.emit(NonUniform { value }) } else { value })
+                Ok(self.marked(value, rights))
             }
         }
     }

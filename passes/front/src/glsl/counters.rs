@@ -73,7 +73,7 @@ impl Checker<'_> {
             "Subtract" => self.argument(site, U32).map(|amount| self.math(Op::Neg, &[amount]))?,
             _ => {
                 let target = Term::place(U32.into(), place, Storage::Buffer, counter.span);
-                return self.atomic(site, "atomicCounter", target, None);
+                return self.atomic(site, "atomicCounter", target, None, None);
             }
         };
         let old =

@@ -120,12 +120,6 @@ pub const ES_EXTENSIONS: &[&str] = &[
     "GL_OES_viewport_array",
 ];
 
-/// Who names extensions.
-const VENDORS: [&str; 14] = [
-    "ARB", "EXT", "KHR", "OES", "AMD", "ARM", "NV", "NVX", "INTEL", "MESA", "OVR", "QCOM",
-    "GOOGLE", "HUAWEI",
-];
-
 impl Checker<'_> {
     /// The extensions that this shader may ask for, without their `GL_`.
     fn known_extensions(&self) -> impl Iterator<Item = &'static str> + use<> {
@@ -158,16 +152,12 @@ impl Checker<'_> {
         if text == "all" || behavior == Behavior::Disable || self.known_extension(short).is_some() {
             return;
         }
-        let message = if DESKTOP_EXTENSIONS.contains(&text) || ES_EXTENSIONS.contains(&text) {
-            format!(
-                "`{text}` is an extension of {}",
-                if self.is_es() { "desktop GLSL" } else { "GLSL ES" }
-            )
-        } else if short.split_once('_').is_some_and(|(vendor, _)| VENDORS.contains(&vendor)) {
-            format!("the extension `{text}` is not supported")
-        } else {
-            format!("there is no extension called `{text}`")
-        };
+        // Build scripts probe for extensions by looking for these words, which are glslang's.
+        let mut message = format!("extension not supported: {text}");
+        if DESKTOP_EXTENSIONS.contains(&text) || ES_EXTENSIONS.contains(&text) {
+            message +=
+                if self.is_es() { " (it is for desktop GLSL)" } else { " (it is for GLSL ES)" };
+        }
         let report =
             if behavior == Behavior::Require { Diagnostic::error } else { Diagnostic::warning };
         self.diagnostics.push(report(name.span, message));

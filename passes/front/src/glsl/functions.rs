@@ -130,7 +130,7 @@ pub fn function(name: &str) -> Option<Intrinsic> {
         "atomicAdd" | "atomicAnd" | "atomicOr" | "atomicXor" | "atomicMin" | "atomicMax"
         | "atomicExchange" | "atomicCompSwap" => Special(1, |c, s| {
             let target = c.next_argument(s)?;
-            c.atomic(s, "atomic", target, None)
+            c.atomic(s, "atomic", target, None, None)
         }),
         "imageLoad" | "imageStore" | "imageAtomicAdd" | "imageAtomicAnd" | "imageAtomicOr"
         | "imageAtomicXor" | "imageAtomicMin" | "imageAtomicMax" | "imageAtomicExchange"

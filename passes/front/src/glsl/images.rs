@@ -111,7 +111,7 @@ impl Checker<'_> {
                 self.b.emit(WriteTexel { image, coordinate, texel, sample });
                 Ok(Term::void(site.span))
             }
-            _ => self.atomic(site, "imageAtomic", target, sample),
+            _ => self.atomic(site, "imageAtomic", target, sample, None),
         }
     }
 }

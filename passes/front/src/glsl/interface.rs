@@ -238,6 +238,7 @@ impl Checker<'_> {
     ) -> Checked<Term> {
         let span = declared.name.span;
         if !declared.qualifiers.has(Tag::Location) {
+            self.allow_unplaced(name, direction, span)?;
             self.assign_location(&mut declared, count, direction)?;
         }
         if direction == Out {
@@ -258,6 +259,29 @@ impl Checker<'_> {
             interface_rights(&declared.qualifiers, direction, vertices),
             span,
         ))
+    }
+
+    /// Refuses to choose a location that another stage, compiled apart, might choose otherwise.
+    fn allow_unplaced(&mut self, name: &str, direction: Direction, span: Span) -> Checked {
+        if self.options.glsl.auto_map_locations || self.goal == Goal::Part {
+            return Ok(());
+        }
+        require!(
+            self,
+            !self.follows_glslc(),
+            span,
+            "`{name}` needs a `location`; `-fauto-map-locations` numbers those that have none in order"
+        );
+        let has_neighbour =
+            if direction == In { self.link.previous.is_some() } else { self.link.next.is_some() };
+        let is_whole = self.goal == Goal::Program && !self.options.glsl.separable;
+        require!(
+            self,
+            self.is_end(direction) || has_neighbour || is_whole,
+            span,
+            "`{name}` has no `location`, so only its name ties it to the other stage: compile both with `--link`, or number them in order with `--auto-map-locations`"
+        );
+        Ok(())
     }
 
     /// An input or an output with nothing at its other end, which is no part of the interface.

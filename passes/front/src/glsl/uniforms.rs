@@ -55,6 +55,13 @@ impl Checker<'_> {
                 }
             })?;
         if let (Initializer::Constant(words), Held::Place(place, _)) = (&initial, term.held) {
+            // OpenGL starts every uniform at zero, so a zero says nothing new.
+            if self.lacks_reflection() && words.iter().any(|&word| word != 0) {
+                self.glsl.forbidden.push((
+                    declared.name.symbol,
+                    Diagnostic::error(span, lost_initializer(name, "const")),
+                ));
+            }
             self.set_initial(place, words);
         }
         Ok(term)

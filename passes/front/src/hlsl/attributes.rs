@@ -21,10 +21,10 @@ fn numbered(name: &str) -> Option<&'static [Tag]> {
 
 /// The attributes that are read with an entry point, or that change nothing.
 #[rustfmt::skip]
-const OF_FUNCTIONS: [&str; 14] = [
+const OF_FUNCTIONS: [&str; 13] = [
     "numthreads", "earlydepthstencil", "shader", "rootsignature", "noinline", "maxvertexcount",
     "instance", "domain", "partitioning", "outputtopology", "outputcontrolpoints",
-    "patchconstantfunc", "maxtessfactor", "wavesize",
+    "patchconstantfunc", "maxtessfactor",
 ];
 
 /// DXC spells a few formats in its own way.
@@ -46,10 +46,7 @@ impl Checker<'_> {
             || !matches!(&self.unit[path.scopes], [scope] if &self.unit[*scope] == "vk")
         {
             if !OF_FUNCTIONS.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-                self.diagnostics.warning(
-                    span,
-                    format!("the attribute `{name}` is not known, and has no effect"),
-                );
+                self.unknown_attribute(attribute);
             }
             return Ok(());
         }

@@ -100,7 +100,15 @@ impl Checker<'_> {
         let ty = ty.or(stored).unwrap_or(Type::vector(U32, count));
         if name.starts_with("Interlocked") {
             let target = word(self, 0)?;
-            return self.interlocked(site, target);
+            // The words have no sign of their own, so the operand's counts.
+            let is_ordered = matches!(name, "InterlockedMin" | "InterlockedMax");
+            let is_unsigned =
+                |operand: Term| operand.ty.number().is_some_and(|number| number.scalar == U32);
+            let order = site
+                .peek()
+                .filter(|_| is_ordered)
+                .map(|operand| if is_unsigned(operand) { U32 } else { I32 });
+            return self.interlocked(site, target, order);
         }
         let Some(number) =
             ty.number().filter(|number| !number.shape.is_grid() && number.scalar != F64)
@@ -130,8 +138,13 @@ impl Checker<'_> {
     }
 
     /// An `Interlocked` function or method on `target`. The old value goes to its last argument.
-    pub(super) fn interlocked(&mut self, site: &mut Site, target: Term) -> Checked<Term> {
-        let old = self.atomic(site, "Interlocked", target, None)?;
+    pub(super) fn interlocked(
+        &mut self,
+        site: &mut Site,
+        target: Term,
+        order: Option<Scalar>,
+    ) -> Checked<Term> {
+        let old = self.atomic(site, "Interlocked", target, None, order)?;
         let wants_old = site.name.ends_with("Exchange")
             || (site.remaining() > 0 && site.name != "InterlockedCompareStore");
         if wants_old {

@@ -60,8 +60,10 @@ impl Checker<'_> {
         let components =
             constant.map(|constant| self.stored_components(constant)).unwrap_or_default();
         self.known.initials.insert((name.symbol, name.span), components);
-        if !self.options.hlsl.for_direct3d {
-            self.diagnostics.warning(name.span, format!("`{text}` is a uniform, so its initialiser has no effect; `static` makes it the shader's own"));
+        if constant.is_none() {
+            self.forbid_uniform(name, format!("the initialiser of the uniform `{text}` is not a constant, so nothing can apply it; `static` makes it the shader's own"));
+        } else if self.lacks_reflection() && !self.options.hlsl.for_direct3d {
+            self.forbid_uniform(name, lost_initializer(text, "static"));
         }
         Ok(first.ty)
     }

@@ -189,6 +189,12 @@ impl<'u> Checker<'u> {
             .cloned()
             .collect();
         let buffer = stored.first().map(|first| first.name).map(|name| {
+            require!(
+                self,
+                !self.follows_glslc(),
+                name.span,
+                "a `uniform` parameter is not supported with glslc's layout; make it a global"
+            );
             let ty = self.struct_of("$Params", stored, name.span)?;
             self.uniform_buffer(
                 "$Params",

@@ -16,7 +16,7 @@ fn operation(name: &str) -> Option<Op> {
         "cosh" => Cosh, "tanh" => Tanh, "pow" => Pow, "exp" => Exp, "log" => Log, "exp2" => Exp2,
         "log2" => Log2, "sqrt" => Sqrt, "rsqrt" => InverseSqrt, "floor" => Floor, "trunc" => Trunc,
         "ceil" => Ceil, "round" => Round, "frac" => Fract, "isnan" => IsNan, "isinf" => IsInf,
-        "min" => Min, "max" => Max, "clamp" => Clamp, "saturate" => Saturate, "lerp" => Mix,
+         "saturate" => Saturate, "lerp" => Mix,
         "step" => Step, "smoothstep" => SmoothStep, "length" => Length, "distance" => Distance,
         "cross" => Cross, "normalize" => Normalize, "faceforward" => FaceForward,
         "reflect" => Reflect, "refract" => Refract, "reversebits" => BitReverse,
@@ -32,6 +32,9 @@ fn row(name: &str) -> Option<Row> {
         "and" => Row::op(Op::And).of(&[Bool]),
         "or" => Row::op(Op::Or).of(&[Bool]),
         "abs" => Row::computed(WIDE_NUMBER, &[Same], |b, x| if is_of(b, x[0], U32) { x[0] } else { b.math(Op::Abs, x) }),
+        "min" => Row::computed(WIDE_NUMBER, &[Same; 2], |b, x| by_kind(b, [Op::Min, Op::NMin], x)),
+        "max" => Row::computed(WIDE_NUMBER, &[Same; 2], |b, x| by_kind(b, [Op::Max, Op::NMax], x)),
+        "clamp" => Row::computed(WIDE_NUMBER, &[Same; 3], |b, x| by_kind(b, [Op::Clamp, Op::NClamp], x)),
         "sign" => Row::computed(WIDE_NUMBER, &[Same], |b, x| {
             let sign = if is_of(b, x[0], U32) { b.convert(Bool, x[0]) } else { b.math(Op::Sign, x) };
             b.convert(I32, sign)
@@ -97,6 +100,12 @@ fn row(name: &str) -> Option<Row> {
 
 pub fn is_of(b: &Writer, value: Value, scalar: Scalar) -> bool {
     b.numeric_of(value).is_some_and(|numeric| numeric.scalar == scalar)
+}
+
+/// Applies the first of two operations to integers, and the second to floats.
+fn by_kind(b: &mut Writer, [integers, floats]: [Op; 2], x: &[Value]) -> Value {
+    let is_float = b.numeric_of(x[0]).is_some_and(|of| of.scalar.is_float());
+    folding_math(b, if is_float { floats } else { integers }, x)
 }
 
 fn with(b: &mut Writer, op: Op, left: Value, right: f32) -> Value {
@@ -166,7 +175,7 @@ fn noise(c: &mut Checker, site: &mut Site) -> Checked<Term> {
 fn lighting(b: &mut Writer, x: &[Value]) -> Value {
     let (zero, one) = (b.constant(0.0), b.constant(1.0));
     let (diffuse, least, power) =
-        (b.math(Op::Max, &[x[0], zero]), b.math(Op::Min, &x[..2]), b.math(Op::Pow, &x[1..]));
+        (b.math(Op::NMax, &[x[0], zero]), b.math(Op::Min, &x[..2]), b.math(Op::Pow, &x[1..]));
     let is_dark = b.math(Op::Lt, &[least, zero]);
     let specular = b.select(is_dark, zero, power);
     b.vector(&[one, diffuse, specular, one])
@@ -270,5 +279,5 @@ fn clip(c: &mut Checker, site: &mut Site) -> Checked<Term> {
 
 fn interlocked(c: &mut Checker, site: &mut Site) -> Checked<Term> {
     let target = c.next_argument(site)?;
-    c.interlocked(site, target)
+    c.interlocked(site, target, None)
 }

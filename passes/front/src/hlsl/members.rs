@@ -279,8 +279,8 @@ impl<'u> Checker<'u> {
         self.call_on(Some(object), index, arguments, span)
     }
 
-    /// Calls a function, on `object` if it is a method. An object in a buffer, or of a derived type,
-    /// goes through a copy.
+    /// Calls a function, on `object` if it is a method. An object that is read-only, or is private
+    /// and of a derived type, goes through a copy.
     pub fn call_on(
         &mut self,
         object: Option<Term>,
@@ -295,12 +295,17 @@ impl<'u> Checker<'u> {
         };
         // Until a method's code is seen, it may do anything.
         let mutates = mutates || !self.functions[index].is_checked;
-        if let (Held::Place(place, Rights { storage: Storage::Private, .. }), true) =
-            (object.held, object.ty == ty)
-        {
+        let own = match object.held {
+            Held::Place(place, Rights { storage: Storage::Private, .. }) if object.ty == ty => {
+                Some(place)
+            }
+            _ => self.in_place(object, ty),
+        };
+        if let Some(place) = own {
             if mutates {
                 self.note_write(place);
             }
+            let place = self.seen_as(place, ty);
             return self.call_function(index, Some(place), arguments, span);
         }
         let value = self.convert(object, ty)?;

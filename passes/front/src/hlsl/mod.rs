@@ -10,6 +10,7 @@ mod globals;
 mod hull;
 mod intrinsics;
 mod known;
+mod literals;
 mod members;
 mod numerics;
 mod object_types;
@@ -65,6 +66,10 @@ pub struct State {
     wave_inputs: FxHashMap<BuiltIn, Var>,
     evaluations: evaluate::Evaluations,
     is_in_state: bool,
+    /// The floats that have no suffix, and have not met a type yet.
+    literals: FxHashMap<Value, literals::Exact>,
+    /// The uniforms that are an error to use, each with its declaration and the message.
+    pub unusable: FxHashMap<Symbol, (Span, String)>,
     pub known: known::Known,
 }
 

@@ -2,10 +2,11 @@
 
 use crate::internal::*;
 
-/// Vulkan takes only a constant offset. Any other is added to the coordinate.
+/// Targets take only a constant offset. `Load` adds any other to its coordinate, and that of a
+/// sample must become a constant when loops are unrolled.
 enum Offset {
     Constant(Option<Value>),
-    Computed(Value, Span),
+    Computed(Value),
 }
 
 fn floats(lanes: u8) -> Type {
@@ -86,7 +87,7 @@ impl Checker<'_> {
                 |index: usize| self.unit[self.functions[index].syntax.name] == self.options.entry;
             let may_settle = self.body.loops > 0 || !self.body.function.is_none_or(is_entry);
             require!(self, may_settle, span, "a texel's offset must be a constant");
-            return Ok(Offset::Computed(value, span));
+            return Ok(Offset::Computed(value));
         };
         self.for_fxc(
             lanes.iter().all(|lane| matches!(lane, Literal::I32(-8..8))),
@@ -103,26 +104,6 @@ impl Checker<'_> {
         let mut lanes = vec![self.b.math(Op::Add, &[axes, by])];
         lanes.extend(of.arrayed.then(|| self.b.extract(coordinate, of.axes().into())));
         self.b.vector(&lanes)
-    }
-
-    /// An offset in texels as a fraction of a texture, at level `lod` or else at level 0.
-    fn fraction(
-        &mut self,
-        object: Term,
-        of: Image,
-        offset: Value,
-        lod: Option<Value>,
-    ) -> Checked<Value> {
-        let (image, zero) = (self.read(object)?, self.b.constant(0));
-        let lod = lod.map_or(zero, |lod| {
-            let levels = self.b.emit(Measure { extent: Extent::Levels, image, lod: None });
-            let (last, level) = (self.b.math_with(Op::Sub, levels, 1), self.b.convert(I32, lod));
-            self.b.math(Op::Clamp, &[level, zero, last])
-        });
-        let size = self.b.emit(Measure { extent: Extent::Size, image, lod: Some(lod) });
-        let size = self.first_lanes(size, of.axes());
-        let both = [offset, size].map(|value| self.b.convert(F32, value));
-        Ok(self.b.math(Op::Div, &both))
     }
 
     /// Where a sample is in Direct3D's standard pattern of `count`. One that is not in it is at the centre.
@@ -169,19 +150,10 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
         sample.lod = sample.lod.or_else(|| name.ends_with("Zero").then(|| self.b.constant(0.0)));
         sample.dx = self.argument_if(name == "SampleGrad", site, floats(of.axes()))?;
         sample.dy = self.argument_if(name == "SampleGrad", site, floats(of.axes()))?;
-        match self.optional_offset(site, of)? {
-            Offset::Constant(offset) => sample.offset = offset,
-            Offset::Computed(offset, span) => {
-                if sample.lod.is_none() {
-                    self.diagnostics.warning(
-                        span,
-                        "this offset is not a constant, so it counts the texels of level 0",
-                    );
-                }
-                let by = self.fraction(object, of, offset, sample.lod)?;
-                sample.coordinate = self.moved(of, sample.coordinate, by);
-            }
-        }
+        sample.offset = match self.optional_offset(site, of)? {
+            Offset::Constant(offset) => offset,
+            Offset::Computed(offset) => Some(offset),
+        };
         sample.min_lod =
             self.argument_if(sample.lod.is_none() && site.remaining() > 0, site, F32)?;
         self.optional_status(site)?;
@@ -242,7 +214,7 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
         let sample = self.argument_if(of.multisampled, site, I32)?;
         let (coordinate, offset) = match self.optional_offset(site, of)? {
             Offset::Constant(offset) => (coordinate, offset),
-            Offset::Computed(offset, _) => (self.moved(of, coordinate, offset), None),
+            Offset::Computed(offset) => (self.moved(of, coordinate, offset), None),
         };
         self.optional_status(site)?;
         let texel = self.b.emit(Fetch { image, coordinate, lod, sample, offset });

@@ -198,6 +198,10 @@ impl Checker<'_> {
     /// What the name of a built-in type says besides: a patch is a constant array.
     pub fn type_qualifiers(&self, name: &str, span: Span) -> Qualifiers {
         let mut qualifiers = Qualifiers::default();
+        // The interlock orders accesses, and only coherent ones are seen by the next fragment.
+        if name.starts_with("RasterizerOrdered") {
+            qualifiers.set(Word::Coherent, 0, span, None);
+        }
         if let Some(kind) = name.strip_suffix("putPatch") {
             qualifiers.set(Word::Const, 0, span, None);
             qualifiers.set(

@@ -160,9 +160,14 @@ impl<'u> Checker<'u> {
         declared: &Field,
         is_texture: bool,
     ) -> Checked<(Var, Rights)> {
+        let is_pushed = declared.qualifiers.has(Tag::PushConstant);
         let rules = match self.options.layout {
+            _ if self.follows_glslc() => Rules::Glslang {
+                is_std140: !is_pushed && !is_texture,
+                is_outer_standard: is_pushed || label == "$Globals",
+            },
             BufferLayout::Dx => Rules::Registers,
-            BufferLayout::Vulkan if declared.qualifiers.has(Tag::PushConstant) => Rules::Relaxed430,
+            BufferLayout::Vulkan if is_pushed => Rules::Relaxed430,
             BufferLayout::Vulkan => Rules::Relaxed140,
         };
         let mut declared = self.claim_buffer(declared, is_texture)?;

@@ -62,10 +62,16 @@ impl<To: Target> Rule<Shared, To> for DerefsToOffsets {
 impl<To: Target> Rule<Buffer, To> for DerefsToOffsets {
     fn lower(
         &mut self,
-        Buffer { kind, ty, qualifiers }: Buffer,
+        Buffer { kind, ty, mut qualifiers }: Buffer,
         b: &mut Lowering<Self, To>,
     ) -> Var {
         let flat = self.flat_buffer(b, kind, ty);
+        if let (BufferKind::PushConstants, Some(Layout::Record(record))) =
+            (kind, self.layouts.get(ty))
+        {
+            let first = record.members.iter().map(|member| member.offset).min();
+            qualifiers.extend(first.filter(|&first| first > 0).map(Qualifier::Start));
+        }
         let variable = b.emit(Buffer { kind, ty: flat, qualifiers });
         self.chains.defer(Chain::Buffer {
             position: Position::start_of(variable, matches!(kind, BufferKind::Uniform(_))),

@@ -1,4 +1,4 @@
-use crate::support::arrays::{Elements, Loops, for_each, tabulate};
+use crate::support::layouts::{Copies, decode, encode};
 use nanoshade_ir::prelude::*;
 
 /// Turns copies between values and a buffer's layout into loads and stores of the leaves.
@@ -11,73 +11,14 @@ use nanoshade_ir::prelude::*;
 #[derive(Default, Pass)]
 pub struct ExpandBufferCopies;
 
-needs!(pub Target: Loops { MemberOf, MakeStruct, ExtractField, Matrix });
-
-impl<To: Target> Rule<Decode, To> for ExpandBufferCopies {
+impl<To: Copies> Rule<Decode, To> for ExpandBufferCopies {
     fn lower(&mut self, Decode { ty, place }: Decode, b: &mut Lowering<Self, To>) -> Value {
         decode(b, place, ty)
     }
 }
 
-impl<To: Target> Rule<Encode, To> for ExpandBufferCopies {
+impl<To: Copies> Rule<Encode, To> for ExpandBufferCopies {
     fn lower(&mut self, Encode { place, value }: Encode, b: &mut Lowering<Self, To>) {
         encode(b, place, value);
-    }
-}
-
-fn decode<To: Target>(b: &mut Builder<To>, base: Place, ty: TypeId) -> Value {
-    if let Some(&Sequence { .. }) = b.type_as(b.type_at(base))
-        && let Some((element, _)) = b.array(ty)
-    {
-        tabulate(b, ty, |b, index| {
-            let place = b.emit(ElementOf { base, index });
-            decode(b, place, element)
-        })
-    } else if let Some(&Record { .. }) = b.type_as(b.type_at(base)) {
-        let mut fields = Values::new();
-        for (member, field) in (0..).zip(b.fields(ty).into_iter().flatten()) {
-            let place = b.emit(MemberOf { base, member });
-            fields.push(decode(b, place, field));
-        }
-        b.emit(MakeStruct { ty, fields })
-    } else {
-        let stored = b.load(base);
-        convert_leaf(b, stored, ty)
-    }
-}
-
-fn encode<To: Target>(b: &mut Builder<To>, base: Place, value: Value) {
-    if let Some(&Sequence { .. }) = b.type_as(b.type_at(base)) {
-        let elements = Elements::of(b, value);
-        for_each(b, b.type_of(value), |b, index| {
-            let (place, element) = (b.emit(ElementOf { base, index }), elements.at(b, index));
-            encode(b, place, element);
-        });
-    } else if let Some(Record { members, .. }) = b.type_as(b.type_at(base)) {
-        for field in 0..members.len() as u32 {
-            let (place, value) =
-                (b.emit(MemberOf { base, member: field }), b.emit(ExtractField { value, field }));
-            encode(b, place, value);
-        }
-    } else {
-        let stored = convert_leaf(b, value, b.type_at(base));
-        b.store(base, stored);
-    }
-}
-
-/// A scalar, vector or matrix with the scalars of `ty`. Only bools differ in a buffer.
-fn convert_leaf<To: Target>(b: &mut Builder<To>, value: Value, ty: TypeId) -> Value {
-    match (b.numeric(ty), b.matrix(ty)) {
-        (Some(numeric), _) => b.convert(numeric.scalar, value),
-        (_, Some(matrix)) if b.matrix_of(value) != Some(matrix) => {
-            let mut parts = Values::new();
-            for column in 0..matrix.columns.into() {
-                let column = b.extract(value, column);
-                parts.push(b.convert(matrix.scalar, column));
-            }
-            let ty = b.emit(matrix);
-            b.emit(Construct { ty, parts })
-        }
-        _ => value,
     }
 }

@@ -17,18 +17,22 @@ impl<To: Target> Rule<CallWithOutputs, To> for ExpandOutputArguments {
     fn lower(&mut self, mut call: CallWithOutputs, b: &mut Lowering<Self, To>) -> Values {
         call.function = b.lower_function(call.function);
         let outputs = call.typed_outputs(b.program()).into_iter();
-        let outputs: Vec<_> = outputs.map(|(output, ty)| (output, b.local("out", ty))).collect();
-        let references = call
-            .references
-            .into_iter()
-            .chain(outputs.iter().map(|&(_, fresh)| fresh.into()))
-            .collect();
+        let pass = |(output, ty): (OutputArgument, TypeId)| match output.initial {
+            _ if output.in_place => (output, output.place),
+            Some(value) => (output, b.local_with("inout", value).into()),
+            None => (output, b.local("out", ty).into()),
+        };
+        let outputs: Vec<_> = outputs.map(pass).collect();
+        let references =
+            call.references.into_iter().chain(outputs.iter().map(|&(_, passed)| passed)).collect();
         let results = b.emit(Call {
             function: call.function,
             arguments: call.arguments[..].into(),
             references,
         });
-        for (OutputArgument { place, ty }, fresh) in outputs {
+        for (OutputArgument { place, ty, .. }, fresh) in
+            outputs.into_iter().filter(|(output, _)| !output.in_place)
+        {
             let value = b.load(fresh);
             let value = b.coerce(ty, value);
             b.write(place, value);

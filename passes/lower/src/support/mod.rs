@@ -2,4 +2,5 @@
 
 pub mod arrays;
 pub mod guards;
+pub mod layouts;
 mod scopes;

@@ -55,6 +55,7 @@ rules! {
     inexact FLOAT: (Mix x y 0) => x;
     inexact FLOAT: (Mix x y 1) => y;
     inexact FLOAT: (Clamp x 0 1) => (Saturate x);
+    inexact FLOAT: (NClamp x 0 1) => (Saturate x);
     inexact FLOAT: (Normalize (Normalize x)) => (Normalize x);
 
     exact SIGNED: (Abs (Abs x)) => (Abs x);
@@ -63,6 +64,8 @@ rules! {
     exact FLOAT: (Floor (Floor x)) => (Floor x);
     exact NUMBER: (Min x x) => x;
     exact NUMBER: (Max x x) => x;
+    exact FLOAT: (NMin x x) => x;
+    exact FLOAT: (NMax x x) => x;
 
     exact BITS: (Not (Not x)) => x;
     exact BITS: (And x x) => x;

@@ -1,6 +1,6 @@
 //! glslc's flags.
 
-use crate::{Language, Options, SpirvVersion, Stage};
+use crate::{Conventions, Language, Options, SpirvVersion, Stage};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -17,6 +17,8 @@ A FILE of - is standard input, and -o - is standard output.
   -x glsl|hlsl          the language of the files that follow
   -fshader-stage=STAGE  their stage: vert, tesc, tese, geom, frag or comp
   -fentry-point=NAME    their entry point
+  -fauto-map-locations  number the inputs and outputs that have no location, in order
+  -fauto-bind-uniforms  give each resource that is used and has no binding the lowest free one
   -D NAME[=TEXT]        define a macro, as empty if it has no text
   -I DIR                look for includes in this folder too
   -g                    put the source, its lines and local names in the output
@@ -96,6 +98,7 @@ pub struct Flags {
 impl Flags {
     pub fn parse(arguments: Vec<OsString>) -> Result<Self, String> {
         let (mut flags, mut arguments) = (Self::default(), arguments.into_iter());
+        flags.options.conventions = Conventions::Glslc { auto_bind_uniforms: false };
         while let Some(argument) = arguments.next() {
             let Some(flag) =
                 argument.to_str().filter(|text| text.starts_with('-') && text.len() > 1)
@@ -168,6 +171,10 @@ impl Flags {
             "-O" | "-Os" | "-O0" => self.options.optimize = flag != "-O0",
             "-w" => self.hides_warnings = true,
             "-Werror" => self.warnings_are_errors = true,
+            "-fauto-map-locations" => self.options.glsl.auto_map_locations = true,
+            "-fauto-bind-uniforms" => {
+                self.options.conventions = Conventions::Glslc { auto_bind_uniforms: true }
+            }
             _ => return Err(not_implemented(flag)),
         }
         Ok(())
