@@ -77,13 +77,14 @@ fn skipping_a_rung() {
     let _ = nanoshade_pipelines::common().then(pass!(SplitMatrices: NoArrayValues => NoMatrices));
 }
 
-nanopass::ir!(TooEarly: NoSwizzledPlaces, forms - { Call }, variables - { Private });
+nanopass::ir!(WithReturns: NoViews, forms + { Return });
+nanopass::ir!(TooEarly: WithReturns, forms - { Call }, variables - { Private });
 
 fn inlining_before_returns_are_gone() {
-    let _ = Pipeline::default().then(pass!(Inline: NoReturns => Inlined));
+    let _ = Pipeline::default().then(pass!(Inline: NoViews => Inlined));
     #[cfg(feature = "mistakes")]
     //~ the pass `Inline` must run after `Return` is removed
-    let _ = Pipeline::default().then(pass!(Inline: NoSwizzledPlaces => TooEarly));
+    let _ = Pipeline::default().then(pass!(Inline: WithReturns => TooEarly));
 }
 
 nanopass::ir!(SwitchesKept: NoVectorIndexing, forms - { Loop, Break, Continue } + { Until });

@@ -149,7 +149,7 @@ fn locals_have_names_only_on_request() {
     for debug_names in [false, true] {
         let debug = debug_names.then(Default::default);
         let words =
-            emit(&module, &Options { entry: "start".into(), debug, version: None }).unwrap();
+            emit(&module, &Options { entry: "start".into(), debug, ..Options::default() }).unwrap();
         let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
         let has = |name| String::from_utf8_lossy(&bytes).contains(name);
         assert_eq!([has("start\0"), has("data\0"), has("hidden\0")], [true, true, debug_names]);

@@ -322,7 +322,8 @@ impl Builder {
     }
 
     /// Arguments may alias one another and the callee's globals, since they are copied. No two
-    /// that are copied back overlap, because the order of those copies is open.
+    /// that are copied back overlap, because the order of those copies is open. HLSL does not copy
+    /// what other invocations share, so the callee leaves that alone.
     pub(super) fn call(&mut self, function: usize, depth: u32) -> Option<Expr> {
         let (summary, others) = (self.summaries[function], self.effects);
         let Function { parameters, result, .. } = &self.program.functions[function];
@@ -349,8 +350,15 @@ impl Builder {
                 let late = converts && self.exact;
                 let indices = if late { Indices::Constant } else { Indices::Depth(depth) };
                 let place = self.target(Some(ty), indices, taken);
-                taken.writes |= place.as_ref().and_then(Expr::root).map_or(0, Effects::bit);
-                place
+                let root = place.as_ref().and_then(Expr::root);
+                let is_shared = |&root: &usize| {
+                    self.in_buffer(root) || self.program.variables[root].home == Home::Shared
+                };
+                let touched = summary.effects.reads | summary.effects.writes;
+                taken.writes |= root.map_or(0, Effects::bit);
+                place.filter(|_| {
+                    root.filter(is_shared).is_none_or(|root| touched & Effects::bit(root) == 0)
+                })
             };
             if self.random.chance(50) {
                 self.focus = argument.as_ref().and_then(Expr::root);
