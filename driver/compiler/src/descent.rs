@@ -109,7 +109,7 @@ fn blame(mut program: Box<dyn Program>, steps: &[AnyStep], error: Diagnostic) ->
         {
             Ok(next) => program = next,
             Err(error) => {
-                let input = (step.from.adopt)(program.boxed()).unwrap_or(program);
+                let input = step.from.adopt(program.boxed()).unwrap_or(program);
                 return stop(step.name, &*input, error);
             }
         }

@@ -58,13 +58,15 @@ pub fn manual(extras: &Extras) -> String {
             cell(to.summary)
         );
     }
-    type Set = fn(&IrInfo) -> &'static [FormInfo];
+    type Set = fn(&IrInfo) -> &'static [&'static FormInfo];
     let sets: [(&str, Set); 3] =
         [("Instructions", |ir| ir.ops), ("Types", |ir| ir.types), ("Variables", |ir| ir.variables)];
     for (title, set) in sets {
         text += &format!("\n## {title}\n\n| form | fields | meaning |\n| --- | --- | --- |\n");
         let mut seen = HashSet::new();
-        for form in ladder.node_weights().flat_map(set).filter(|form| seen.insert(form.name)) {
+        for form in
+            ladder.node_weights().copied().flat_map(set).filter(|form| seen.insert(form.name))
+        {
             text += &format!(
                 "| `{}` | {} | {} |\n",
                 form.name,

@@ -178,5 +178,5 @@ fn parse_ir(
             format!("there is no IR `{name:.40}`; `nanoshade passes` lists them"),
         )
     };
-    (ladder.node_weights().find(|ir| ir.name == name).ok_or_else(unknown)?.parse)(text, start)
+    ladder.node_weights().find(|ir| ir.name == name).ok_or_else(unknown)?.parse(text, start)
 }

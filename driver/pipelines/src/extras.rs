@@ -115,8 +115,8 @@ impl Extras {
     }
 
     /// Every IR, in order, with an edge for each pass that leads to another.
-    pub fn ladder(&self) -> DiGraph<IrInfo, &'static str> {
-        let mut graph = DiGraph::<IrInfo, _>::new();
+    pub fn ladder(&self) -> DiGraph<&'static IrInfo, &'static str> {
+        let mut graph = DiGraph::<&IrInfo, _>::new();
         for step in self.every_pass() {
             let [from, to] = [step.from, step.to].map(|ir| {
                 let known = graph.node_indices().find(|&node| graph[node].name == ir.name);

@@ -2,7 +2,7 @@
 
 use crate::fields::{FieldCode, field_code, option, snake_case, summary};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{Data, DataEnum, DeriveInput, Error, Result, Type};
 
 pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
@@ -24,8 +24,6 @@ pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
     let (title, word, summary) = (name.to_string(), snake_case(name), summary(&input.attrs));
     let makes = |what| matches!(&output, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == what));
     let makes_place = makes("Place");
-    let is_comparable = (!makes("Var"))
-        .then(|| quote!(const _: () = nanopass::dispatch::is_comparable::<#name>();));
     let (print_name, recognises) = match mnemonic {
         Some((field, ty)) => (
             quote!(nanopass::Keyword::keyword(#field)),
@@ -33,24 +31,32 @@ pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
         ),
         None => (quote!(#word), quote!(word == #word)),
     };
+    // Spanned, so that a form with no meaning is reported at its name.
+    let made_by = quote_spanned!(name.span()=> <#output as nanopass::MadeBy<#name>>);
     Ok(quote! {
-        #is_comparable
         impl nanopass::Form for #name {
             type Output = #output;
             type Nesting = nanopass::dispatch::Nesting<{ #nested }>;
-            const INFO: nanopass::FormInfo = nanopass::FormInfo {
-                name: #title,
-                summary: #summary,
-                fields: &[#(#names),*],
-                makes_place: #makes_place,
-                recognises: |word| #recognises,
-                parse: |parser| Ok(Box::new(Self #parse)),
+            const INFO: &'static nanopass::FormInfo = {
+                static INFO: nanopass::FormInfo = nanopass::FormInfo {
+                    name: #title,
+                    summary: #summary,
+                    fields: &[#(#names),*],
+                    makes_place: #makes_place,
+                    recognises: |word| #recognises,
+                    parse: |parser| Ok(#made_by::erase(#name #parse)),
+                    number: ::std::sync::OnceLock::new(),
+                };
+                &INFO
             };
+            fn add(self, builder: &mut nanopass::RawBuilder) -> #output {
+                #made_by::add(self, builder)
+            }
         }
 
         #[allow(unused_variables)]
         impl nanopass::Syntax for #name {
-            fn name(&self) -> &'static str { #title }
+            fn info(&self) -> &'static nanopass::FormInfo { <Self as nanopass::Form>::INFO }
             fn mnemonic(&self) -> ::std::borrow::Cow<'static, str> {
                 let Self #pattern = self;
                 #print_name.into()

@@ -1,4 +1,4 @@
-//! `ir!`: an IR's enums, and the macro that tells later declarations its forms.
+//! `ir!`: an IR's marker type, and the macro that tells later declarations its forms.
 //!
 //! A macro cannot look inside a type, so each IR comes with a macro of the same name, which passes
 //! the names of its forms to a callback. Their types travel as `<Base as FormAt<N, _>>::Form`, so
@@ -11,12 +11,9 @@ use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Ident, Path, Result, Token, Type, Visibility, braced, bracketed};
 
-/// The word for each of an IR's three sets, its associated type, and its forms' trait.
-const SETS: [(&str, &str, &str); 3] = [
-    ("forms", "Op", "Operation"),
-    ("types", "Type", "TypeForm"),
-    ("variables", "Variable", "Declaration"),
-];
+/// The word for each of an IR's three sets, and its forms' trait.
+const SETS: [(&str, &str); 3] =
+    [("forms", "Operation"), ("types", "TypeForm"), ("variables", "Declaration")];
 
 /// The names in each set.
 pub type Forms = [Vec<Ident>; 3];
@@ -140,15 +137,22 @@ pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStrea
     let inherited = inherited.cloned().unwrap_or_default();
     let sets = members(ir, &inherited, name)?;
     let passed_on = members(ir, &inherited, &format_ident!("Heir"))?;
-    let enums = SETS.map(|(_, kind, _)| format_ident!("{name}{kind}"));
-    let definitions = (0..3).map(|set| define_set(ir, &enums[set], SETS[set].2, &sets[set]));
+    let definitions = (0..3).map(|set| define_set(name, SETS[set].1, &sets[set]));
+    let infos = (0..3).map(|set| {
+        let checked = format_ident!("{}_info", SETS[set].0);
+        // Spanned, so that a form in the wrong set is reported at its name.
+        let info =
+            |(form, ty): &Member| quote_spanned!(form.span()=> nanopass::erased::#checked::<#ty>());
+        let infos = sets[set].iter().map(info);
+        quote!(&[#(#infos),*])
+    });
     let (positions, types): (Vec<_>, Vec<_>) =
         passed_on.iter().flatten().map(|(_, ty)| ty).enumerate().unzip();
     let lists = sets.iter().map(|members| {
         let names = members.iter().map(|(name, _)| name);
         quote!([#(#names)*])
     });
-    let [op, ty, variable] = &enums;
+
     let (title, summary) = (name.to_string(), summary(attributes));
     let callback = format_ident!("__forms_of_{name}");
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
@@ -168,69 +172,33 @@ pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStrea
 
         impl nanopass::Ir for #name {
             type Header = #header;
-            type Op = #op;
-            type Type = #ty;
-            type Variable = #variable;
             const NAME: &'static str = #title;
-            const SUMMARY: &'static str = #summary;
+            const INFO: &'static nanopass::IrInfo = {
+                static INFO: nanopass::IrInfo =
+                    nanopass::IrInfo::new::<#header>(#title, #summary, [#(#infos),*]);
+                &INFO
+            };
         }
         #(impl<Heir> nanopass::FormAt<#positions, Heir> for #name { type Form = #types; })*
         #(#definitions)*
     })
 }
 
-fn define_set(ir: &Declaration, set: &Ident, meaning: &str, members: &[Member]) -> TokenStream {
-    let Declaration { visibility, name, .. } = ir;
-    let (forms, types): (Vec<_>, Vec<_>) = members.iter().cloned().unzip();
-    let interned = (meaning != "Declaration").then(|| quote!(#[derive(PartialEq, Eq, Hash)]));
-    let doc = format!("Any `{meaning}` of [`{name}`](enum@{name}).");
-    let meaning = format_ident!("{meaning}");
-    // Spanned, so that an error about a form points at its name.
-    let arms = |binding: TokenStream| {
-        let arm = |form: &Ident| quote_spanned!(form.span()=> Self::#form(#binding form) => form,);
-        forms.iter().map(arm).collect::<TokenStream>()
-    };
-    let positions: Vec<_> = (0..forms.len()).collect();
-    let (shared, unique) = (arms(quote!(ref)), arms(quote!(ref mut)));
+fn define_set(name: &Ident, meaning: &str, members: &[Member]) -> TokenStream {
+    let types: Vec<_> = members.iter().map(|(_, ty)| ty).collect();
+    let (meaning, count) = (format_ident!("{meaning}"), types.len());
     quote! {
-        #[doc = #doc]
-        #[derive(Clone)]
-        #interned
-        #[allow(missing_docs, clippy::large_enum_variant, clippy::enum_variant_names)]
-        #visibility enum #set { #(#forms(#types),)* }
-
-        #[allow(unused_variables)]
-        impl nanopass::Set<dyn nanopass::#meaning> for #set {
-            const FORMS: &'static [nanopass::FormInfo] = &[#(<#types as nanopass::Form>::INFO),*];
-            const IDS: &'static [nanopass::FormId] = &[#(nanopass::FormId::of::<#types>()),*];
-            #[inline]
-            fn position(&self) -> usize {
-                match *self { #(Self::#forms(_) => #positions,)* }
-            }
-            fn as_dyn(&self) -> &(dyn nanopass::#meaning + 'static) {
-                match *self { #shared }
-            }
-            fn as_dyn_mut(&mut self) -> &mut (dyn nanopass::#meaning + 'static) {
-                match *self { #unique }
-            }
-            fn at(position: usize, form: &dyn ::std::any::Any) -> Option<Self> {
-                match position {
-                    #(#positions => nanopass::dispatch::copy_of::<#types>(form).map(Self::#forms),)*
-                    _ => None,
+            impl<V, R> nanopass::Accept<dyn nanopass::#meaning, V, R> for #name
+            where
+                #(V: nanopass::Visit<#types, Output = R>,)*
+            {
+                fn handler(position: usize) -> fn(&dyn ::std::any::Any, &mut V) -> R {
+                    let handlers: &[fn(&dyn ::std::any::Any, &mut V) -> R; #count] =
+                        &const { [#(nanopass::handle::<#types, V>),*] };
+                    handlers[position]
                 }
             }
-        }
 
-        #[allow(unused_variables)]
-        impl<V, R> nanopass::Accept<V, R> for #set where #(V: nanopass::Visit<#types, Output = R>,)* {
-            fn accept(&self, visitor: &mut V) -> R {
-                match *self { #(Self::#forms(ref form) => nanopass::Visit::<#types>::visit(visitor, form),)* }
-            }
-        }
-
-        #(impl nanopass::Has<#types> for #name {
-            #[inline]
-            fn wrap(form: #types) -> #set { #set::#forms(form) }
-        })*
+            #(impl nanopass::Has<#types> for #name {})*
     }
 }

@@ -1,4 +1,4 @@
-//! `pass!`: the match that sends each form of a source IR to a rule, or carries it over.
+//! `pass!`: the table that sends each form of a source IR to a rule, or carries it over.
 
 use crate::fields::snake_case;
 use crate::ir::Forms;
@@ -35,17 +35,16 @@ pub fn request_forms(Use { pass, from, to, start }: &Use) -> TokenStream {
 
 pub fn dispatch(Use { pass, from, to, start }: &Use, forms: &Forms) -> TokenStream {
     let name = pass.segments.last().map(|segment| snake_case(&segment.ident));
-    let matches = forms.iter().zip([quote!(Op), quote!(Type), quote!(Variable)]).map(|(forms, set)| {
+    let rules = (0..forms.iter().flatten().count()).map(|position| {
         // Spanned, so that an error about any form points at the pass's name.
-        let apply = quote_spanned! {pass.span()=>
-            (&&&&nanopass::dispatch::Probe::<#pass, _, #to>::of(form)).choose().apply(pass, b, form)
-        };
-        let [pass, b, form] = ["pass", "b", "form"].map(|name| syn::Ident::new(name, pass.span()));
-        quote! {
-            |#pass, #b, any| {
-                type Set = <#from as nanopass::Ir>::#set;
-                match *any { #(Set::#forms(ref #form) => #apply,)* }
-            }
+        quote_spanned! {pass.span()=>
+            nanopass::dispatch::rule::<#pass, #to, _>(if false {
+                type Form = <#from as nanopass::FormAt<#position, #from>>::Form;
+                let probe = nanopass::dispatch::Probe::<#pass, Form, #to>(::std::marker::PhantomData);
+                Some((&&&&probe).choose().checked())
+            } else {
+                None
+            })
         }
     });
     let step = match start {
@@ -55,8 +54,8 @@ pub fn dispatch(Use { pass, from, to, start }: &Use, forms: &Forms) -> TokenStre
     quote! {{
         #[allow(unused_imports)]
         use nanopass::dispatch::{ByBrokenRule as _, ByCarrying as _, ByMissingRule as _, ByRule as _};
-        #[allow(unused_variables, clippy::needless_borrow)]
-        let rules = nanopass::dispatch::Rules::<#pass, #from, #to>(#(#matches),*);
+        #[allow(clippy::needless_borrow)]
+        let rules = nanopass::dispatch::Rules::<#pass, #from, #to>::new(&[#(#rules),*]);
         #step
     }}
 }

@@ -1,89 +1,60 @@
 //! Builds a module, one form at a time.
 
-use crate::field::list;
-use crate::ids::{Arena, VIRTUAL, raw};
-use crate::module::{DefData, Operands, TypeData, VarData};
 use crate::*;
-use std::ops::Deref;
+use derive_more::{Deref, DerefMut};
+use std::any::Any;
+use std::marker::PhantomData;
 
-/// Builds a [`Module`] of the IR `I`. It takes only the forms that `I` has.
+/// Builds a [`Module`] of the IR `I`. It takes only the forms that `I` has, and dereferences to a
+/// [`RawBuilder`] for all that names no form.
 ///
 /// A builder does not panic or return errors as it goes. It keeps its first error for
 /// [`finish`](Self::finish), and hands out invalid ids from then on.
+#[derive(Deref, DerefMut)]
 pub struct Builder<I: Ir> {
-    pub(crate) module: Module<I>,
-    /// The span of all that is added from now on.
-    pub span: Span,
-    /// The name of the next variable.
-    pub(crate) name: Name,
-    pub(crate) open: Vec<Block>,
-    pub(crate) function: Option<Func>,
-    /// Locals that were declared outside any function. They go to the entry.
-    strays: Vec<Var>,
-    error: Option<Diagnostic>,
+    #[deref]
+    #[deref_mut]
+    pub(crate) raw: RawBuilder,
+    ir: PhantomData<fn() -> I>,
 }
 
 impl<I: Ir> Builder<I> {
     /// A builder of an empty module.
     pub fn new(header: I::Header) -> Self {
-        Self {
-            module: Module::new(header),
-            span: Span::NONE,
-            name: "".into(),
-            open: Vec::new(),
-            function: None,
-            strays: Vec::new(),
-            error: None,
-        }
+        Self::with_room(header, 0)
+    }
+
+    /// A builder of an empty module that will have about `insts` instructions.
+    pub fn with_room(header: I::Header, insts: usize) -> Self {
+        Self::around(RawBuilder::new(I::INFO, Box::new(header), insts))
     }
 
     /// A builder that goes on with a finished module.
     pub fn resume(module: Module<I>) -> Self {
-        let (open, strays, error) = Default::default();
-        Self { module, span: Span::NONE, name: "".into(), open, function: None, strays, error }
+        Self::around(RawBuilder::resume(module.erased()))
     }
 
-    /// A builder whose tables need not grow to hold `insts` instructions. Room that stays unused
-    /// costs no memory, and growing a table touches all of it again.
-    pub fn with_room(header: I::Header, insts: usize) -> Self {
-        let (mut builder, insts) = (Self::new(header), insts.min(limits::MODULE_SIZE));
-        let module = &mut builder.module;
-        module.ops = Arena::with_capacity(insts);
-        module.shape.insts = Arena::with_capacity(insts);
-        module.shape.defs = Arena::with_capacity(insts);
-        builder
-    }
-
-    /// A builder with room for a program like `other`, and for what a pass adds.
-    pub(crate) fn with_room_for(header: I::Header, other: &dyn Program) -> Self {
-        let more = |count| count + count / 2;
-        let mut builder = Self::with_room(header, more(other.inst_count()));
-        let module = &mut builder.module;
-        module.shape.blocks = Arena::with_capacity(more(other.block_count()));
-        module.shape.variables = Arena::with_capacity(more(other.var_count()));
-        module.types.reserve(other.type_count());
-        builder
-    }
-
-    /// What has been built so far.
-    pub fn program(&self) -> &dyn Program {
-        &self.module
+    #[inline]
+    pub(crate) fn around(raw: RawBuilder) -> Self {
+        Self { raw, ir: PhantomData }
     }
 
     /// The module's header.
     pub fn header(&mut self) -> &mut I::Header {
-        &mut self.module.header
+        (&mut *self.raw.module.header as &mut dyn Any)
+            .downcast_mut()
+            .expect("a builder has the header of its IR")
     }
 
     /// Adds an instruction to the open block, or interns a type.
     ///
     /// An instruction after a jump could never run, so it joins no block.
-    #[inline]
+    #[inline(always)]
     pub fn emit<F: Form>(&mut self, form: F) -> F::Output
     where
         I: Has<F>,
     {
-        F::Output::add(I::wrap(form), None, self)
+        form.add(&mut self.raw)
     }
 
     /// Adds a variable. A local one belongs to the function being defined.
@@ -91,30 +62,8 @@ impl<I: Ir> Builder<I> {
     where
         I: Has<F>,
     {
-        self.name = name.into();
+        self.raw.name = name.into();
         self.emit(form)
-    }
-
-    /// Opens a new block, inside the one that is open, and gives its parameters.
-    pub fn open(&mut self, params: &[TypeId]) -> Values {
-        let block = self.new_block(params);
-        self.reopen(block);
-        list(self.module.shape.blocks[block].params.iter().copied())
-    }
-
-    /// Closes the open block. It yields `results`, unless it ends in a jump.
-    ///
-    /// # Panics
-    /// If no block is open.
-    pub fn close(&mut self, results: &[Value]) -> Block {
-        let block = self.open.pop().expect("a block is open");
-        if !self.module.shape.blocks[block].diverges {
-            if results.iter().any(|&value| raw(value) & VIRTUAL != 0) {
-                self.fail_internally("a block yields a value that is not in the target");
-            }
-            self.module.shape.blocks[block].results = list(results.iter().copied());
-        }
-        block
     }
 
     /// A block with no parameters or results, which `fill` writes.
@@ -124,251 +73,21 @@ impl<I: Ir> Builder<I> {
         self.close(&[])
     }
 
-    /// Adds a function with an empty body, so that calls can name it before it is defined.
-    pub fn declare_function(
-        &mut self,
-        name: impl Into<Name>,
-        params: &[TypeId],
-        references: &[TypeId],
-        results: &[TypeId],
-    ) -> Func {
-        let body = self.new_block(params);
-        let defs = &mut self.module.shape.defs;
-        let mut reference = |ty| defs.alloc(DefData { ty, inst: None, is_place: true, root: None });
-        let references = list(references.iter().map(|&ty| reference(ty).place()));
-        let (name, span, results) = (name.into(), self.span, List::from_slice(results));
-        self.module.shape.functions.alloc(Function {
-            name,
-            span,
-            body,
-            references,
-            results,
-            locals: Vec::new(),
-        })
+    /// Lets `fill` add to the end of a closed block.
+    pub fn at_end(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
+        let results = self.reopen(block);
+        fill(self);
+        self.close(&results);
     }
 
-    /// Opens a function's body and gives its parameters. [`close`](Self::close) ends it.
-    pub fn define(&mut self, func: Func) -> Values {
-        self.function = Some(func);
-        let body = self.function(func).body;
-        self.reopen(body);
-        self.block(body).params.clone()
+    /// Lets `fill` add to the start of a closed block.
+    pub fn at_start(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
+        let front = self.nested(fill);
+        self.prepend(front, block);
     }
 
     /// The module, with `entry` as the function where it starts, or the first error.
-    pub fn finish(mut self, entry: Func) -> Result<Module<I>> {
-        if let Some(error) = self.error {
-            return Err(error);
-        }
-        self.module.shape.functions[entry].locals.splice(0..0, self.strays);
-        self.module.shape.entry = Some(entry);
-        Ok(self.module)
-    }
-
-    /// Fails the build with an error at the current span, unless it has already failed.
-    #[cold]
-    pub fn fail(&mut self, message: impl Into<String>) {
-        self.error.get_or_insert_with(|| Diagnostic::error(self.span, message));
-    }
-
-    /// Fails the build because of a fault in the compiler.
-    #[cold]
-    pub fn fail_internally(&mut self, message: impl std::fmt::Display) {
-        self.error.get_or_insert_with(|| internal_error(self.span, I::NAME, message));
-    }
-
-    /// The first error. Code that loops or recurses should stop once there is one.
-    #[inline]
-    pub fn error(&self) -> Option<&Diagnostic> {
-        self.error.as_ref()
-    }
-
-    /// Takes the first error, so that a front end can report it and look for more.
-    pub fn take_error(&mut self) -> Option<Diagnostic> {
-        self.error.take()
-    }
-
-    fn new_block(&mut self, params: &[TypeId]) -> Block {
-        let shape = &mut self.module.shape;
-        let mut param =
-            |ty| shape.defs.alloc(DefData { ty, inst: None, is_place: false, root: None });
-        let params = list(params.iter().map(|&ty| param(ty).value()));
-        shape.blocks.alloc(BlockData { params, ..BlockData::default() })
-    }
-
-    /// Whether there is room for more, and no error so far.
-    #[inline]
-    fn can_grow(&mut self) -> bool {
-        let shape = &self.module.shape;
-        let size =
-            shape.insts.len().max(shape.defs.len()) + shape.variables.len() + shape.blocks.len();
-        if size >= limits::MODULE_SIZE {
-            self.fail(format!(
-                "the program is too large: the limit is {} instructions",
-                limits::MODULE_SIZE
-            ));
-        }
-        self.error.is_none()
-    }
-
-    /// Adds an instruction with one result.
-    pub(crate) fn add_single(&mut self, op: I::Op, is_place: bool) -> Def {
-        let inst = self.add_op(op, is_place).map(|inst| self.module.shape.insts[inst]);
-        let single = inst.filter(|inst| inst.results == 1);
-        single.map_or(Def::INVALID, |inst| Def::from_index(inst.first_result as usize))
-    }
-
-    /// Adds an instruction with no blocks that makes one value, without running its typing rule.
-    pub(crate) fn add_typed(&mut self, op: I::Op, ty: TypeId) -> Value {
-        if !self.can_grow() {
-            return Value::INVALID;
-        }
-        let value = Value::from_index(self.module.shape.defs.len());
-        let inst = self.module.shape.add_inst(self.span, &[ty], false, Operands::default());
-        self.module.ops.alloc(op);
-        self.append(inst, false);
-        value
-    }
-
-    pub(crate) fn add_op(&mut self, op: I::Op, is_place: bool) -> Option<Inst> {
-        if !self.can_grow() {
-            return None;
-        }
-        let form = op.as_dyn();
-        let operands = Operands::of(form, &self.module.shape);
-        let one;
-        let typed =
-            if operands.is_virtual { Err(NOT_IN_TARGET.into()) } else { form.typing(&self.module) };
-        let types = match &typed {
-            Ok(Typed::Nothing) => &[][..],
-            Ok(Typed::Known(ty)) => std::slice::from_ref(ty),
-            Ok(Typed::Several(types)) => types,
-            Ok(Typed::New(ty)) => {
-                one = [self.intern_result(form, &**ty)?];
-                &one
-            }
-            Err(reason) => {
-                self.reject(form, reason);
-                return None;
-            }
-        };
-        let diverges = form.diverges(&self.module);
-        let inst = self.module.shape.add_inst(self.span, types, is_place, operands);
-        self.module.ops.alloc(op);
-        self.append(inst, diverges);
-        Some(inst)
-    }
-
-    /// Makes room in the open block for `insts` more instructions.
-    pub(crate) fn reserve(&mut self, insts: usize) {
-        if let Some(&block) = self.open.last() {
-            self.module.shape.blocks[block].insts.reserve(insts);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn append(&mut self, inst: Inst, diverges: bool) {
-        match self.open.last().map(|&block| &mut self.module.shape.blocks[block]) {
-            Some(block) if block.diverges => {}
-            Some(block) => {
-                block.insts.push(inst);
-                block.diverges = diverges;
-            }
-            None => self.fail_internally("an instruction is outside any block"),
-        }
-    }
-
-    fn intern_result(&mut self, form: &dyn Syntax, ty: &dyn TypeForm) -> Option<TypeId> {
-        let interned = I::Type::from_any(ty).map(|ty| self.add_type(ty));
-        if interned.is_none() {
-            self.reject(form, &format!("the IR has no type `{}`", ty.name()));
-        }
-        interned
-    }
-
-    #[cold]
-    fn reject(&mut self, form: &dyn Syntax, reason: &str) {
-        self.fail_internally(format_args!("`{}`: {reason}", form.mnemonic()));
-    }
-
-    pub(crate) fn add_type(&mut self, ty: I::Type) -> TypeId {
-        if let Some(index) = self.module.types.get_index_of(&ty) {
-            return TypeId::from_index(index);
-        }
-        let form = ty.as_dyn();
-        if let Err(reason) = translated(form).and_then(|()| form.check(&self.module)) {
-            self.reject(form, &reason);
-            return TypeId::INVALID;
-        }
-        match measure(form, &self.module) {
-            Ok(data) => {
-                self.module.types.insert(ty);
-                self.module.shape.types.alloc(data)
-            }
-            Err(limit) => {
-                self.fail(format!("the type is too large: the limit is {limit}"));
-                TypeId::INVALID
-            }
-        }
-    }
-
-    pub(crate) fn add_variable(&mut self, variable: I::Variable) -> Var {
-        let form = variable.as_dyn();
-        if let Err(reason) = translated(form).and_then(|()| form.check(&self.module)) {
-            self.reject(form, &reason);
-        }
-        if !self.can_grow() {
-            return Var::INVALID;
-        }
-        let shape = &mut self.module.shape;
-        let var = shape.variables.alloc(VarData {
-            name: self.name.clone(),
-            ty: form.ty(),
-            span: self.span,
-        });
-        match (form.is_local(), self.function.filter(|_| !self.open.is_empty())) {
-            (true, Some(func)) => shape.functions[func].locals.push(var),
-            (true, None) => self.strays.push(var),
-            (false, _) => shape.globals.push(var),
-        }
-        self.module.variables.alloc(variable)
-    }
-}
-
-impl<I: Ir> Deref for Builder<I> {
-    type Target = dyn Program;
-
-    fn deref(&self) -> &Self::Target {
-        &self.module
-    }
-}
-
-const NOT_IN_TARGET: &str =
-    "an operand is not in the target: it is a bundle, deferred or not yet lowered";
-
-fn translated(form: &dyn Syntax) -> std::result::Result<(), String> {
-    let mut all = 0;
-    form.visit(&mut |id| all |= id.raw());
-    ensure(all & VIRTUAL == 0, NOT_IN_TARGET)
-}
-
-/// A type's size, or the limit that it is past.
-fn measure(form: &dyn TypeForm, program: &dyn Program) -> std::result::Result<TypeData, String> {
-    let mut data = TypeData { words: form.words(program), nodes: 1, depth: 1 };
-    form.visit(&mut |id| {
-        if let Id::Type(inner) = id {
-            let inner = program.shape().types[inner];
-            data.nodes = data.nodes.saturating_add(inner.nodes);
-            data.depth = data.depth.max(inner.depth + 1);
-        }
-    });
-    if data.depth > limits::TYPE_DEPTH {
-        Err(format!("{} levels of nesting", limits::TYPE_DEPTH))
-    } else if data.nodes > limits::TYPE_NODES {
-        Err(format!("{} fields at all levels", limits::TYPE_NODES))
-    } else if data.words > limits::TYPE_WORDS {
-        Err(format!("{} components", limits::TYPE_WORDS))
-    } else {
-        Ok(data)
+    pub fn finish(self, entry: Func) -> Result<Module<I>> {
+        Module::from_any(self.raw.finish(entry)?)
     }
 }

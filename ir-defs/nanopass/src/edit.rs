@@ -1,9 +1,10 @@
 //! Going back to code that a builder has already written.
 
+use crate::store::Node;
 use crate::*;
 use std::any::Any;
 
-impl<I: Ir> Builder<I> {
+impl RawBuilder {
     /// The innermost open block.
     pub fn current(&self) -> Block {
         self.open.last().copied().unwrap_or(Block::INVALID)
@@ -31,16 +32,8 @@ impl<I: Ir> Builder<I> {
         std::mem::take(&mut self.module.shape.blocks[block].results)
     }
 
-    /// Lets `fill` add to the end of a closed block.
-    pub fn at_end(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
-        let results = self.reopen(block);
-        fill(self);
-        self.close(&results);
-    }
-
-    /// Lets `fill` add to the start of a closed block.
-    pub fn at_start(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
-        let front = self.nested(fill);
+    /// Moves the code of the closed block `front` to the start of another.
+    pub(crate) fn prepend(&mut self, front: Block, block: Block) {
         let blocks = &mut self.module.shape.blocks;
         let front = std::mem::take(&mut blocks[front].insts);
         blocks[block].insts.splice(0..0, front);
@@ -74,18 +67,25 @@ impl<I: Ir> Builder<I> {
 
     /// Lets `change` replace an instruction's operands with others of the same types.
     pub fn change_operands(&mut self, inst: Inst, change: &mut dyn FnMut(IdMut<'_>)) {
-        self.module.ops[inst].as_dyn_mut().visit_mut(change);
+        self.module.shape.op_mut(inst).visit_mut(change);
     }
 
     /// A variable's form, if it is a `D`, open to any change that keeps its type.
     pub fn variable_mut<D: Declaration>(&mut self, var: Var) -> Option<&mut D> {
-        (self.module.variables.get_mut(var)?.as_dyn_mut() as &mut dyn Any).downcast_mut()
+        (&mut *self.module.shape.variables.get_mut(var)?.form as &mut dyn Any).downcast_mut()
+    }
+
+    /// Stores a copy of an instruction's form, for an instruction that is yet to be added.
+    pub(crate) fn repeat(&mut self, inst: Inst) -> (Node, &mut (dyn Operation + 'static)) {
+        let shape = &mut self.module.shape;
+        let node = shape.ops.repeat(shape.insts[inst].node);
+        (node, shape.ops.get_mut(node))
     }
 
     /// Adds a copy of an instruction with one result and no blocks, after `change` edits it.
     pub fn copy(&mut self, inst: Inst, change: &mut dyn FnMut(IdMut<'_>)) -> Def {
-        let mut op = self.module.ops[inst].clone();
-        op.as_dyn_mut().visit_mut(change);
+        let (op, form) = self.repeat(inst);
+        form.visit_mut(change);
         let is_place = self.results(inst).any(|def| self.is_place(def));
         let copy = self.add_op(op, is_place);
         copy.and_then(|copy| self.results(copy).next()).unwrap_or(Def::INVALID)

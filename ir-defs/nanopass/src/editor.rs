@@ -1,5 +1,6 @@
 //! Optimisations: passes that stay in one IR, and change a module in place.
 
+use crate::nested::{nested_ids, set_nested_ids};
 use crate::*;
 use derive_more::{Deref, DerefMut};
 use rustc_hash::FxHashMap;
@@ -49,15 +50,10 @@ impl<I: Ir> Editor<I> {
         );
         let mut editor = Self { replacements: Vec::new(), builder: Builder::resume(module) };
         for (func, body) in functions {
-            editor.builder.function = Some(func);
+            editor.builder.raw.function = Some(func);
             editor.edit_block(pass, body);
         }
         editor.builder.finish(entry)
-    }
-
-    /// An instruction, as its IR's enum.
-    pub fn op_form(&self, inst: Inst) -> &I::Op {
-        self.builder.module.op_form(inst)
     }
 
     /// Keeps an instruction, after editing its blocks.
@@ -120,9 +116,9 @@ impl<I: Ir> Editor<I> {
         inst: Inst,
         change: impl FnOnce(&mut (dyn Operation + 'static)),
     ) -> Values {
-        let mut op = self.op_form(inst).clone();
-        change(op.as_dyn_mut());
-        Values::add(op, None, &mut self.builder)
+        let (op, form) = self.repeat(inst);
+        change(form);
+        self.add_several(op)
     }
 
     /// Drops the parameters and the results of a closed block whose positions are not wanted.
@@ -136,31 +132,7 @@ impl<I: Ir> Editor<I> {
 
     /// A closed copy of a block that has not been edited, with definitions of its own.
     pub fn duplicate(&mut self, block: Block) -> Block {
-        self.duplicate_with(block, &mut FxHashMap::default())
-    }
-
-    fn duplicate_with(&mut self, block: Block, copies: &mut FxHashMap<Def, Def>) -> Block {
-        let BlockData { params, insts, results, .. } = self.block(block).clone();
-        let types = self.types_of(&params);
-        copies
-            .extend(params.iter().zip(self.open(&types)).map(|(old, new)| (old.def(), new.def())));
-        for inst in insts {
-            let mut op = self.op_form(inst).clone();
-            op.as_dyn_mut().visit_mut(&mut |id| match id {
-                IdMut::Block(inner) => *inner = self.duplicate_with(*inner, copies),
-                id => substitute(id, |def| copies.get(&def).copied().unwrap_or(def)),
-            });
-            let is_place = self.results(inst).any(|def| self.is_place(def));
-            self.span = self.span(inst);
-            if let Some(copy) = self.add_op(op, is_place) {
-                copies.extend(self.results(inst).zip(self.results(copy)));
-            }
-        }
-        let results: Values = results
-            .iter()
-            .map(|value| copies.get(&value.def()).map_or(*value, |def| def.value()))
-            .collect();
-        self.close(&results)
+        self.builder.raw.duplicate(block, &mut FxHashMap::default())
     }
 
     fn edit_all(&mut self, pass: &mut impl Edit<I>, insts: Vec<Inst>, results: &[Value]) -> Values {
@@ -180,5 +152,37 @@ impl<I: Ir> Editor<I> {
         }
         self.span = span;
         results.iter().map(|value| latest(&self.replacements, value.def()).value()).collect()
+    }
+}
+
+impl RawBuilder {
+    fn duplicate(&mut self, block: Block, copies: &mut FxHashMap<Def, Def>) -> Block {
+        let BlockData { params, insts, results, .. } = self.block(block).clone();
+        let types = self.types_of(&params);
+        copies
+            .extend(params.iter().zip(self.open(&types)).map(|(old, new)| (old.def(), new.def())));
+        for inst in insts {
+            let mut nested = nested_ids(self.op(inst));
+            for id in &mut nested {
+                if let Id::Block(inner) = id {
+                    *inner = self.duplicate(*inner, copies);
+                }
+            }
+            let (op, form) = self.repeat(inst);
+            set_nested_ids(form, &nested);
+            form.visit_mut(&mut |id| {
+                substitute(id, |def| copies.get(&def).copied().unwrap_or(def))
+            });
+            let is_place = self.results(inst).any(|def| self.is_place(def));
+            self.span = self.span(inst);
+            if let Some(copy) = self.add_op(op, is_place) {
+                copies.extend(self.results(inst).zip(self.results(copy)));
+            }
+        }
+        let results: Values = results
+            .iter()
+            .map(|value| copies.get(&value.def()).map_or(*value, |def| def.value()))
+            .collect();
+        self.close(&results)
     }
 }

@@ -1,10 +1,13 @@
 //! What a form says about itself.
 
+use crate::erased::{AnyForm, ErasedDeclaration, ErasedOperation, ErasedType};
 use crate::interpret::{Address, Eval, Jump, Left, Machine, Next, Trap};
 use crate::text::{Parser, Printer};
-use crate::{Block, Id, IdMut, List, Output, Place, Program, Result, Scope, TypeId};
+use crate::{Block, Effects, Id, IdMut, List, Output, Program, RawBuilder, Result, Scope, TypeId};
 use std::any::Any;
 use std::borrow::Cow;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 /// One kind of instruction, type or variable. Derive it.
 #[diagnostic::on_unimplemented(
@@ -16,12 +19,15 @@ pub trait Form: Syntax + Clone {
     type Output: Output;
     #[doc(hidden)]
     type Nesting;
-    /// The form's entry in an IR's table.
-    const INFO: FormInfo;
+    /// What is known of the form at run time.
+    const INFO: &'static FormInfo;
+
+    /// Adds the form to a program. Derived for each form, so that it is compiled once.
+    #[doc(hidden)]
+    fn add(self, builder: &mut RawBuilder) -> Self::Output;
 }
 
-/// A form, as the parser and the documentation see it.
-#[derive(Clone, Copy)]
+/// A form, as the store, the parser and the documentation see it.
 pub struct FormInfo {
     /// The struct's name.
     pub name: &'static str,
@@ -34,13 +40,43 @@ pub struct FormInfo {
     /// Whether a word of IR text starts this form.
     pub recognises: fn(&str) -> bool,
     /// Parses what follows that word.
-    pub parse: fn(&mut Parser<'_>) -> Result<Box<dyn Any>>,
+    pub parse: fn(&mut Parser<'_>) -> Result<AnyForm>,
+    #[doc(hidden)]
+    pub number: OnceLock<u32>,
+}
+
+static FORM_COUNT: AtomicU32 = AtomicU32::new(0);
+
+impl FormInfo {
+    /// A small number that no other form has in this process. Forms get them as they are first used,
+    /// so no output may depend on their order.
+    #[inline]
+    pub(crate) fn number(&self) -> u32 {
+        match self.number.get() {
+            Some(&number) => number,
+            None => self.assign_number(),
+        }
+    }
+
+    #[cold]
+    fn assign_number(&self) -> u32 {
+        *self.number.get_or_init(|| FORM_COUNT.fetch_add(1, Ordering::SeqCst))
+    }
+
+    /// How many forms have a number so far.
+    pub(crate) fn count() -> usize {
+        FORM_COUNT.load(Ordering::SeqCst) as usize
+    }
 }
 
 /// The derived part of a form that works on a `dyn` reference.
 pub trait Syntax: Any + Send + Sync {
+    /// What is known of its form.
+    fn info(&self) -> &'static FormInfo;
     /// The struct's name.
-    fn name(&self) -> &'static str;
+    fn name(&self) -> &'static str {
+        self.info().name
+    }
     /// The word that starts the form in IR text.
     fn mnemonic(&self) -> Cow<'static, str>;
     /// Calls `visitor` with each id in the form, in field order.
@@ -53,10 +89,10 @@ pub trait Syntax: Any + Send + Sync {
 
 /// The typing rule, effects and meaning of an instruction.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is among an IR's forms, but has no `impl Operation`",
+    message = "`{Self}` is used as an instruction, but has no `impl Operation`",
     note = "an instruction goes in `forms`, a `#[form(TypeId)]` in `types` and a `#[form(Var)]` in `variables`"
 )]
-pub trait Operation: Syntax {
+pub trait Operation: Syntax + ErasedOperation {
     /// Checks the operands' types and gives the result's. The type of a place is what it holds.
     fn typing(&self, program: &dyn Program) -> Typing;
 
@@ -135,10 +171,10 @@ pub enum Catch {
 
 /// The meaning of a type.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is among an IR's types, but has no `impl TypeForm`",
+    message = "`{Self}` is used as a type, but has no `impl TypeForm`",
     note = "an instruction goes in `forms`, a `#[form(TypeId)]` in `types` and a `#[form(Var)]` in `variables`"
 )]
-pub trait TypeForm: Syntax {
+pub trait TypeForm: Syntax + ErasedType {
     /// How many words of the interpreter's memory it takes.
     fn words(&self, program: &dyn Program) -> u64;
 
@@ -160,10 +196,10 @@ pub trait TypeForm: Syntax {
 
 /// The meaning of a variable.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is among an IR's variables, but has no `impl Declaration`",
+    message = "`{Self}` is used as a variable, but has no `impl Declaration`",
     note = "an instruction goes in `forms`, a `#[form(TypeId)]` in `types` and a `#[form(Var)]` in `variables`"
 )]
-pub trait Declaration: Syntax {
+pub trait Declaration: Syntax + ErasedDeclaration {
     /// The type of what it holds.
     fn ty(&self) -> TypeId;
 
@@ -228,75 +264,4 @@ impl Typed {
 #[inline]
 pub fn ensure(condition: bool, message: &str) -> std::result::Result<(), String> {
     if condition { Ok(()) } else { Err(message.to_owned()) }
-}
-
-/// The memory that an instruction may touch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    /// None.
-    Nothing,
-    /// One place.
-    Place(Place),
-    /// Any, or the world outside.
-    Anything,
-}
-
-/// What an instruction does besides making its result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Effects {
-    /// What it may read.
-    pub reads: Access,
-    /// What it may write.
-    pub writes: Access,
-    /// It may jump, stop the thread or run for ever.
-    pub steers: bool,
-    /// It works with other threads, so it must stay in its control flow.
-    pub pinned: bool,
-}
-
-impl Effects {
-    /// The result depends on the operands alone.
-    pub const PURE: Self =
-        Self { reads: Access::Nothing, writes: Access::Nothing, steers: false, pinned: false };
-    /// It only affects what runs next.
-    pub const STEERS: Self = Self { steers: true, ..Self::PURE };
-    /// It may do anything.
-    pub const ANY: Self =
-        Self { reads: Access::Anything, writes: Access::Anything, steers: true, pinned: true };
-
-    /// It only reads `place`.
-    pub fn reads(place: Place) -> Self {
-        Self { reads: Access::Place(place), ..Self::PURE }
-    }
-
-    /// It only writes `place`.
-    pub fn writes(place: Place) -> Self {
-        Self { writes: Access::Place(place), ..Self::PURE }
-    }
-
-    /// It reads and writes `place`.
-    pub fn updates(place: Place) -> Self {
-        Self { reads: Access::Place(place), ..Self::writes(place) }
-    }
-
-    /// All that either may do. Two different places become [`Access::Anything`].
-    #[must_use]
-    pub fn and(self, other: Self) -> Self {
-        let either = |first, second| match (first, second) {
-            (Access::Nothing, only) | (only, Access::Nothing) => only,
-            _ if first == second => first,
-            _ => Access::Anything,
-        };
-        Self {
-            reads: either(self.reads, other.reads),
-            writes: either(self.writes, other.writes),
-            steers: self.steers || other.steers,
-            pinned: self.pinned || other.pinned,
-        }
-    }
-
-    /// Whether the instruction matters when nothing uses its result.
-    pub fn is_observable(self) -> bool {
-        self.steers || self.writes != Access::Nothing
-    }
 }

@@ -38,13 +38,15 @@
 
 extern crate self as nanopass;
 
-mod adopt;
 pub mod analysis;
 mod builder;
 mod check;
 mod dead_code;
 mod edit;
 mod editor;
+mod effects;
+#[doc(hidden)]
+pub mod erased;
 mod field;
 mod form;
 mod ids;
@@ -53,30 +55,39 @@ mod ir;
 pub mod limits;
 mod lower;
 mod module;
+mod nested;
 mod output;
 mod pipeline;
 mod program;
+mod raw_builder;
+mod shape;
+mod store;
 pub mod text;
+mod visit;
 
 pub use analysis::CallGraph;
 pub use builder::Builder;
 pub use check::{Scope, check, internal_error, is_internal};
 pub use dead_code::remove_dead_code;
 pub use editor::{Edit, Editor};
+pub use effects::{Access, Effects};
+pub use erased::Comparable;
 pub use field::{Field, Keyword, List, Name, Values};
 pub use form::{
-    Access, Catch, Declaration, Effects, Flow, Form, FormInfo, Operation, Syntax, TypeForm, Typed,
-    Typing, ensure,
+    Catch, Declaration, Flow, Form, FormInfo, Operation, Syntax, TypeForm, Typed, Typing, ensure,
 };
 pub use ids::{Block, Def, Func, Id, IdMut, Inst, Key, Place, TypeId, Value, Var};
-pub use ir::{Accept, FormAt, FormId, Has, Ir, IrInfo, Set, Visit};
+pub use ir::{FormAt, Has, Ir, IrInfo};
 pub use lower::{Cursor, Deferred, Lowering, OwnsControlFlow, Pass, Rule, Splittable, dispatch};
-pub use module::{BlockData, Function, Module, Shape};
+pub use module::Module;
 pub use nanoshade_macros::{Field, Form, Pass, ir, ir_with_base, pass, pass_with_forms};
 pub use nanoshade_source::{Diagnostic, Span};
-pub use output::Output;
+pub use output::{MadeBy, Output};
 pub use pipeline::{AnyStep, Pipeline, Step, unbox};
 pub use program::Program;
+pub use raw_builder::RawBuilder;
+pub use shape::{BlockData, Function, Shape};
+pub use visit::{Accept, Visit, handle};
 
 /// A result whose error is for the user.
 pub type Result<T> = std::result::Result<T, Diagnostic>;

@@ -1,5 +1,6 @@
 //! What a form makes, and how a builder adds each kind.
 
+use crate::erased::AnyForm;
 use crate::*;
 
 /// What a form makes: [`Value`], [`Place`], [`Values`], `()`, [`TypeId`] or [`Var`].
@@ -7,50 +8,36 @@ use crate::*;
     message = "a form cannot make `{Self}`",
     label = "expected `Value`, `Place`, `Values`, `()`, `TypeId` or `Var`"
 )]
-pub trait Output: Sized {
-    /// The set of an IR that holds such forms.
-    type Set<I: Ir>;
-    /// Adds a form. `known` is the type of a value whose typing rule need not run again.
-    #[doc(hidden)]
-    fn add<I: Ir>(form: Self::Set<I>, known: Option<TypeId>, builder: &mut Builder<I>) -> Self;
-    #[doc(hidden)]
-    fn syntax<I: Ir>(form: &mut Self::Set<I>) -> &mut dyn Syntax;
-    /// Each id that was made.
-    #[doc(hidden)]
-    fn ids(&self, visitor: impl FnMut(Id));
+pub trait Output: Field {}
+
+/// An [`Output`] of the form `F`, which has the meaning that goes with it.
+#[doc(hidden)]
+pub trait MadeBy<F> {
+    fn add(form: F, builder: &mut RawBuilder) -> Self;
+    fn erase(form: F) -> AnyForm;
 }
 
 macro_rules! outputs {
-    ($($output:ty: $set:ident |$form:ident, $known:pat_param, $b:ident| $add:expr;)*) => {$(
-        impl Output for $output {
-            type Set<I: Ir> = I::$set;
+    ($($output:ty: $meaning:ident $variant:ident |$form:ident, $b:ident| $add:expr;)*) => {$(
+        impl Output for $output {}
+
+        impl<F: Form + $meaning> MadeBy<F> for $output {
             #[inline]
-            fn add<I: Ir>($form: I::$set, $known: Option<TypeId>, $b: &mut Builder<I>) -> Self {
+            fn add($form: F, $b: &mut RawBuilder) -> Self {
                 $add
             }
-            #[inline]
-            fn syntax<I: Ir>(form: &mut I::$set) -> &mut dyn Syntax {
-                form.as_dyn_mut()
-            }
-            #[inline]
-            fn ids(&self, mut visitor: impl FnMut(Id)) {
-                Field::visit(self, &mut visitor);
+            fn erase(form: F) -> AnyForm {
+                AnyForm::$variant(Box::new(form))
             }
         }
     )*};
 }
 
 outputs! {
-    Value: Op |op, known, b| match known {
-        Some(ty) => b.add_typed(op, ty),
-        None => b.add_single(op, false).value(),
-    };
-    Place: Op |op, _, b| b.add_single(op, true).place();
-    (): Op |op, _, b| { b.add_op(op, false); };
-    Values: Op |op, _, b| match b.add_op(op, false) {
-        Some(inst) => crate::field::list(b.module.shape.results(inst).map(Def::value)),
-        None => Values::new(),
-    };
-    TypeId: Type |ty, _, b| b.add_type(ty);
-    Var: Variable |variable, _, b| b.add_variable(variable);
+    Value: Operation Op |op, b| b.add_form(op, |b, node| b.add_single(node, false).value());
+    Place: Operation Op |op, b| b.add_form(op, |b, node| b.add_single(node, true).place());
+    (): Operation Op |op, b| b.add_form(op, |b, node| { b.add_op(node, false); });
+    Values: Operation Op |op, b| b.add_form(op, RawBuilder::add_several);
+    TypeId: TypeForm Type |ty, b| b.add_type(&ty);
+    Var: Declaration Variable |variable, b| b.add_variable(Box::new(variable));
 }

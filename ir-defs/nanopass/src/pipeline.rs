@@ -1,8 +1,7 @@
 //! Passes in order, each starting in the IR where the last one ended.
 
-use crate::adopt::wrong_ir;
-use crate::{FormId, Ir, IrInfo, Module, Program, Result};
-use std::any::Any;
+use crate::module::wrong_ir;
+use crate::{FormInfo, Ir, IrInfo, Module, Program, Result};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -14,9 +13,9 @@ pub struct AnyStep {
     /// The pass's name.
     pub name: &'static str,
     /// The IR that it reads.
-    pub from: IrInfo,
+    pub from: &'static IrInfo,
     /// The IR that it writes.
-    pub to: IrInfo,
+    pub to: &'static IrInfo,
     /// How far it may move a float, as a share of its size. Zero for an exact pass.
     pub tolerance: f32,
     /// Whether it may refuse a program that its target cannot express.
@@ -32,6 +31,15 @@ enum Work {
     Consumes(Arc<dyn Fn(Boxed) -> Result<Boxed> + Send + Sync>),
     /// It reads a program in any IR, as long as its own has the forms that are used.
     Lowers { lower: Arc<Lower>, always_runs: bool },
+}
+
+impl Work {
+    fn in_place(edit: fn(&mut dyn Program)) -> Self {
+        Work::Consumes(Arc::new(move |mut program| {
+            edit(&mut *program);
+            Ok(program)
+        }))
+    }
 }
 
 impl AnyStep {
@@ -61,7 +69,7 @@ impl AnyStep {
         }
         match &self.work {
             Work::Consumes(run) => run(program),
-            _ if self.has_nothing_to_do(&program.forms()) => (self.to.adopt)(program),
+            _ if self.has_nothing_to_do(&program.forms()) => self.to.adopt(program),
             Work::Lowers { lower, .. } => lower(&*program),
         }
     }
@@ -74,7 +82,7 @@ impl AnyStep {
             let program = latest.as_deref().unwrap_or(start);
             latest = Some(match &step.work {
                 Work::Consumes(run) => {
-                    run((step.from.adopt)(latest.unwrap_or_else(|| start.boxed()))?)?
+                    run(step.from.adopt(latest.unwrap_or_else(|| start.boxed()))?)?
                 }
                 _ if step.has_nothing_to_do(forms.get_or_insert_with(|| program.forms())) => {
                     continue;
@@ -85,25 +93,29 @@ impl AnyStep {
         }
         let end = latest.unwrap_or_else(|| start.boxed());
         match steps.last() {
-            Some(last) => (last.to.adopt)(end),
+            Some(last) => last.to.adopt(end),
             None => Ok(end),
         }
     }
 
     /// Whether it exists to remove forms, and none of those is among `forms`.
-    fn has_nothing_to_do(&self, forms: &[FormId]) -> bool {
-        let mut removed = self.from.ids_not_in(&self.to).peekable();
+    fn has_nothing_to_do(&self, forms: &[&FormInfo]) -> bool {
         matches!(self.work, Work::Lowers { always_runs: false, .. })
-            && removed.peek().is_some()
-            && removed.all(|form| !forms.contains(form))
+            && self.to.has_all(forms)
+            && self.from.forms().any(|form| !self.to.has(form))
+    }
+
+    fn doing(name: &'static str, [from, to]: [&'static IrInfo; 2], work: Work) -> Self {
+        Self { name, from, to, tolerance: 0.0, is_partial: false, work }
     }
 }
 
 /// A program as a module of its IR. Any other IR is an error.
 pub fn unbox<I: Ir>(program: Boxed) -> Result<Module<I>> {
-    let found = program.ir_name();
-    let wrong = |_| wrong_ir(I::NAME, found);
-    (program as Box<dyn Any>).downcast().map(|module| *module).map_err(wrong)
+    if !std::ptr::eq(program.ir(), I::INFO) {
+        return Err(wrong_ir(I::NAME, program.ir_name()));
+    }
+    Module::adopt(program)
 }
 
 /// One pass from the IR `From` to the IR `To`. [`pass!`](crate::pass!) makes one from rules.
@@ -115,7 +127,7 @@ impl<From: Ir, To: Ir> Step<From, To> {
         name: &'static str,
         run: impl Fn(Module<From>) -> Result<Module<To>> + Send + Sync + 'static,
     ) -> Self {
-        let run = move |program| Ok(Box::new(run(unbox(program)?)?) as Boxed);
+        let run = move |program| Ok(Box::new(run(unbox(program)?)?.erased()) as Boxed);
         Self::doing(name, Work::Consumes(Arc::new(run)))
     }
 
@@ -124,8 +136,7 @@ impl<From: Ir, To: Ir> Step<From, To> {
     }
 
     fn doing(name: &'static str, work: Work) -> Self {
-        let (from, to) = (IrInfo::of::<From>(), IrInfo::of::<To>());
-        Self(AnyStep { name, from, to, tolerance: 0.0, is_partial: false, work }, PhantomData)
+        Self(AnyStep::doing(name, [From::INFO, To::INFO], work), PhantomData)
     }
 
     /// Declares that the pass may refuse a program that its target cannot express.
@@ -155,10 +166,7 @@ impl<From: Ir, To: Ir> Step<From, To> {
 impl<I: Ir> Step<I, I> {
     /// A step that edits a program of any IR in place.
     pub fn in_place(name: &'static str, edit: fn(&mut dyn Program)) -> Self {
-        Self::new(name, move |mut module| {
-            edit(&mut module);
-            Ok(module)
-        })
+        Self::doing(name, Work::in_place(edit))
     }
 }
 

@@ -1,7 +1,6 @@
 //! A module of any IR, and the questions that can be asked of it.
 
-use crate::adopt::add_used;
-use crate::text::Printer;
+use crate::module::{AnyHeader, AnyModule};
 use crate::*;
 use std::any::Any;
 
@@ -10,91 +9,64 @@ use std::any::Any;
 /// The id of a type, value or place may be virtual or invalid, as ids are while a pass runs or
 /// after a builder fails: questions about it get `None` or [`TypeId::INVALID`].
 pub trait Program: Any + Send + Sync {
-    /// The name of its IR.
-    fn ir_name(&self) -> &'static str;
-    /// An instruction's form.
-    fn op(&self, inst: Inst) -> &(dyn Operation + 'static);
-    /// A type's form.
-    fn ty(&self, ty: TypeId) -> Option<&dyn TypeForm>;
-    /// A variable's form.
-    fn variable(&self, var: Var) -> Option<&dyn Declaration>;
-    /// The id of a type, if it is interned.
-    fn find_type(&self, form: &dyn TypeForm) -> Option<TypeId>;
-    /// A copy.
-    fn boxed(&self) -> Box<dyn Program>;
-    /// The forms that it uses.
-    fn forms(&self) -> Vec<FormId>;
-    #[doc(hidden)]
-    fn op_ids(&self) -> &'static [FormId];
-    #[doc(hidden)]
-    fn positioned_op(&self, inst: Inst) -> (usize, &dyn Any);
+    /// Its IR.
+    fn ir(&self) -> &'static IrInfo;
     #[doc(hidden)]
     fn shape(&self) -> &Shape;
     #[doc(hidden)]
     fn shape_mut(&mut self) -> &mut Shape;
     #[doc(hidden)]
-    fn any_header(&self) -> &dyn Any;
+    fn any_header(&self) -> &dyn AnyHeader;
     #[doc(hidden)]
-    fn print_header(&self, printer: &mut Printer<'_>);
-}
-
-impl<I: Ir> Program for Module<I> {
-    fn ir_name(&self) -> &'static str {
-        I::NAME
-    }
-    fn op(&self, inst: Inst) -> &(dyn Operation + 'static) {
-        self.ops[inst].as_dyn()
-    }
-    fn ty(&self, ty: TypeId) -> Option<&dyn TypeForm> {
-        Some(self.types.get_index(ty.index())?.as_dyn())
-    }
-    fn variable(&self, var: Var) -> Option<&dyn Declaration> {
-        Some(self.variables.get(var)?.as_dyn())
-    }
-    fn find_type(&self, form: &dyn TypeForm) -> Option<TypeId> {
-        self.types.get_index_of(&I::Type::from_any(form)?).map(TypeId::from_index)
-    }
-    fn boxed(&self) -> Box<dyn Program> {
-        Box::new(self.clone())
-    }
-    fn forms(&self) -> Vec<FormId> {
-        let mut forms = Vec::new();
-        add_used(&mut forms, I::Op::IDS, &|used| {
-            self.ops.iter().for_each(|(_, op)| used[op.position()] = true)
-        });
-        add_used(&mut forms, I::Type::IDS, &|used| {
-            self.types.iter().for_each(|ty| used[ty.position()] = true)
-        });
-        add_used(&mut forms, I::Variable::IDS, &|used| {
-            self.variables.iter().for_each(|(_, var)| used[var.position()] = true)
-        });
-        forms
-    }
-    fn op_ids(&self) -> &'static [FormId] {
-        I::Op::IDS
-    }
-    fn positioned_op(&self, inst: Inst) -> (usize, &dyn Any) {
-        let op = &self.ops[inst];
-        (op.position(), op.as_dyn())
-    }
-    fn shape(&self) -> &Shape {
-        &self.shape
-    }
-    fn shape_mut(&mut self) -> &mut Shape {
-        &mut self.shape
-    }
-    fn any_header(&self) -> &dyn Any {
-        &self.header
-    }
-    fn print_header(&self, printer: &mut Printer<'_>) {
-        self.header.print(printer);
-    }
+    fn into_any(self: Box<Self>) -> AnyModule;
 }
 
 impl dyn Program {
+    /// The name of its IR.
+    pub fn ir_name(&self) -> &'static str {
+        self.ir().name
+    }
+
+    /// An instruction's form.
+    #[inline]
+    pub fn op(&self, inst: Inst) -> &(dyn Operation + 'static) {
+        self.shape().op(inst)
+    }
+
+    /// A type's form.
+    #[inline]
+    pub fn ty(&self, ty: TypeId) -> Option<&dyn TypeForm> {
+        Some(&**self.shape().types.get_index(ty.index())?.0)
+    }
+
+    /// A variable's form.
+    #[inline]
+    pub fn variable(&self, var: Var) -> Option<&dyn Declaration> {
+        Some(&*self.shape().variables.get(var)?.form)
+    }
+
+    /// The id of a type, if it is interned.
+    pub fn find_type(&self, form: &dyn TypeForm) -> Option<TypeId> {
+        self.shape().types.get_index_of(form).map(TypeId::from_index)
+    }
+
+    /// A copy.
+    pub fn boxed(&self) -> Box<dyn Program> {
+        Box::new(AnyModule {
+            ir: self.ir(),
+            header: self.any_header().boxed(),
+            shape: self.shape().clone(),
+        })
+    }
+
+    /// The forms that it uses.
+    pub fn forms(&self) -> Vec<&'static FormInfo> {
+        self.shape().forms()
+    }
+
     /// The header, if it is an `H`.
     pub fn header_as<H: Any>(&self) -> Option<&H> {
-        self.any_header().downcast_ref()
+        (self.any_header() as &dyn Any).downcast_ref()
     }
 
     /// A type's form, if it is a `T`.
@@ -116,7 +88,8 @@ impl dyn Program {
 
     /// The form that makes a value, if it is an `F`.
     pub fn made_by<F: Operation>(&self, value: Value) -> Option<&F> {
-        self.op(self.definition(value.def())?).to()
+        let shape = self.shape();
+        shape.op(shape.defs.get(value.def())?.inst?).to()
     }
 
     /// Whether a definition is a place, and not a value.
@@ -154,7 +127,7 @@ impl dyn Program {
     /// How many words of the interpreter's memory a type takes.
     #[inline]
     pub fn words(&self, ty: TypeId) -> u64 {
-        self.shape().types.get(ty).map_or(0, |data| data.words)
+        self.shape().types.get_index(ty.index()).map_or(0, |(_, data)| data.words)
     }
 
     /// Whether values can have a type.

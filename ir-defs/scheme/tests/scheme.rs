@@ -63,7 +63,7 @@ proptest! {
             check(&*program).unwrap();
             prop_assert_eq!(&evaluate(&*program), &value, "{}", step.name);
             let printed = text::print(&*program);
-            prop_assert_eq!(text::print(&*(step.to.parse)(&printed, Span(1)).unwrap()), printed);
+            prop_assert_eq!(text::print(&*step.to.parse(&printed, Span(1)).unwrap()), printed);
         }
     }
 }

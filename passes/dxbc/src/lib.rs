@@ -68,10 +68,10 @@ pub trait Emittable: Ir<Header = Header> {
 
 impl<I: Ir<Header = Header> + nanopass::Has<Temp>> Emittable for I
 where
-    I::Op: for<'a> Accept<Emitter<'a>, Result<()>>,
+    I: for<'a> Accept<dyn nanopass::Operation, Emitter<'a>, Result<()>>,
 {
     fn visit(module: &Module<Self>, inst: Inst, emitter: &mut Emitter) -> Result<()> {
-        module.op_form(inst).accept(emitter)
+        module.visit_op(inst, emitter)
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::number_values::key;
+use crate::number_values::{are_equal, fingerprint};
 use crate::{Structured, may_speculate, pure_value};
 use nanopass::{Def, Edit, Editor, Step};
 use nanoshade_analyze::{Dominance, Point};
@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 /// because it passes through a phi, which is why a phi of `Undef` is never folded.
 pub fn move_code<I: Structured>() -> Step<I, I> {
     Step::new("move_code", |module: Module<I>| {
-        let module = Editor::run(module, &mut Merge::<I>(FxHashMap::default()))?;
+        let module = Editor::run(module, &mut Merge(FxHashMap::default()))?;
         let (mut schedule, entry) = (Schedule::of(&module), module.entry());
         let bodies: Vec<_> = module.functions().map(|(_, function)| function.body).collect();
         let mut b = Builder::resume(module);
@@ -32,18 +32,22 @@ pub fn move_code<I: Structured>() -> Step<I, I> {
 }
 
 /// Leaves uses out of scope, until the schedule moves their definitions.
-struct Merge<I: Structured>(FxHashMap<(Func, I::Op), Value>);
+struct Merge(FxHashMap<(Func, u64), (Inst, Value)>);
 
-impl<I: Structured> Edit<I> for Merge<I> {
+impl<I: Structured> Edit<I> for Merge {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let Some(value) =
             pure_value(e.program(), inst).filter(|_| may_speculate(e.program(), inst))
         else {
             return e.keep(self, inst);
         };
-        let first =
-            *self.0.entry((e.current_function(), key::<I>(e.op_form(inst)))).or_insert(value);
-        if first == value { e.put(inst) } else { e.replace(inst, &[first]) }
+        let (first, same) =
+            *self.0.entry((e.current_function(), fingerprint(e.op(inst)))).or_insert((inst, value));
+        if first != inst && are_equal(e.op(first), e.op(inst)) {
+            e.replace(inst, &[same])
+        } else {
+            e.put(inst)
+        }
     }
 }
 

@@ -9,38 +9,39 @@
 //! [`move_code`](crate::move_code), which can find them a common place.
 
 use crate::Structured;
-use nanopass::{Access, Def, Editor, Set};
+use nanopass::{Access, Comparable, Editor, Operation};
 use nanoshade_analyze::memory::is_constant;
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 
-/// The instructions in scope.
-pub struct Numbers<I: Structured> {
-    known: FxHashMap<I::Op, Def>,
+/// The instructions in scope, by their [`fingerprint`]s.
+#[derive(Default)]
+pub struct Numbers {
+    known: FxHashMap<u64, Inst>,
     /// What was added, in order, and how much of it each open block found there.
-    added: Vec<I::Op>,
+    added: Vec<u64>,
     starts: Vec<usize>,
 }
 
-impl<I: Structured> Default for Numbers<I> {
-    fn default() -> Self {
-        Self { known: FxHashMap::default(), added: Vec::new(), starts: Vec::new() }
-    }
+/// An operation whose operands commute, with them in a fixed order.
+fn sorted(op: &(dyn Operation + 'static)) -> Option<Math> {
+    let mut math = op.to::<Math>().filter(|math| crate::algebra::commutes(math.op))?.clone();
+    math.operands.sort_unstable();
+    Some(math)
 }
 
-/// An instruction, with operands that commute in a fixed order.
-pub fn key<I: Structured>(op: &I::Op) -> I::Op {
-    let mut key = op.clone();
-    if let Some(math) =
-        key.as_dyn_mut().to_mut::<Math>().filter(|math| crate::algebra::commutes(math.op))
-    {
-        math.operands.sort_unstable();
-    }
-    key
+/// A hash that [equal](are_equal) instructions share.
+pub fn fingerprint(op: &(dyn Operation + 'static)) -> u64 {
+    sorted(op).map_or_else(|| op.fingerprint(), |math| math.fingerprint())
 }
 
-impl<I: Structured> Numbers<I> {
+/// Whether two instructions are the same, but for the order of operands that commute.
+pub fn are_equal(one: &(dyn Operation + 'static), other: &(dyn Operation + 'static)) -> bool {
+    one.equals(other) || sorted(one).is_some_and(|one| Some(one) == sorted(other))
+}
+
+impl Numbers {
     pub fn enter(&mut self) {
         self.starts.push(self.added.len());
     }
@@ -55,7 +56,7 @@ impl<I: Structured> Numbers<I> {
     }
 
     /// Replaces an instruction with an earlier one, and says whether it did.
-    pub fn reuse(&mut self, inst: Inst, e: &mut Editor<I>) -> bool {
+    pub fn reuse<I: Structured>(&mut self, inst: Inst, e: &mut Editor<I>) -> bool {
         let effects = e.op(inst).effects();
         let is_repeatable = match effects.reads {
             Access::Nothing => true,
@@ -68,15 +69,17 @@ impl<I: Structured> Numbers<I> {
         else {
             return false;
         };
-        match self.known.entry(key::<I>(e.op_form(inst))) {
+        match self.known.entry(fingerprint(e.op(inst))) {
             Entry::Occupied(earlier) => {
-                e.replace_def(result, *earlier.get());
-                true
+                let same = e
+                    .result(*earlier.get(), 0)
+                    .filter(|_| are_equal(e.op(*earlier.get()), e.op(inst)));
+                same.map(|same| e.replace_def(result, same)).is_some()
             }
             Entry::Vacant(slot) => {
                 // When the function's own block closes, the whole table is cleared.
-                self.added.extend((self.starts.len() > 1).then(|| slot.key().clone()));
-                slot.insert(result);
+                self.added.extend((self.starts.len() > 1).then_some(*slot.key()));
+                slot.insert(inst);
                 false
             }
         }

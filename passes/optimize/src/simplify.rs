@@ -39,10 +39,10 @@ impl Simplification {
     ];
 }
 
-struct Simplifier<I: Structured> {
+struct Simplifier {
     only: Option<Simplification>,
     is_relaxed: bool,
-    numbers: Numbers<I>,
+    numbers: Numbers,
 }
 
 /// Every exact simplification.
@@ -71,7 +71,7 @@ fn step<I: Structured>(
     })
 }
 
-impl<I: Structured> Edit<I> for Simplifier<I> {
+impl<I: Structured> Edit<I> for Simplifier {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let (only, is_relaxed) = (self.only, self.is_relaxed);
         let runs = |one| only.is_none_or(|only| only == one);

@@ -22,18 +22,18 @@ pub trait Forms {
 
 impl<I: Ir> Forms for Module<I>
 where
-    I::Op: for<'a> Accept<Emitter<'a>, Result<()>>,
-    I::Type: for<'a> Accept<Emitter<'a>, Result<Id>>,
-    I::Variable: for<'a> Accept<Emitter<'a>, Result<Root>>,
+    I: for<'a> Accept<dyn nanopass::Operation, Emitter<'a>, Result<()>>,
+    I: for<'a> Accept<dyn nanopass::TypeForm, Emitter<'a>, Result<Id>>,
+    I: for<'a> Accept<dyn nanopass::Declaration, Emitter<'a>, Result<Root>>,
 {
     fn instruction(&self, inst: Inst, emitter: &mut Emitter<'_>) -> Result<()> {
-        self.op_form(inst).accept(emitter)
+        self.visit_op(inst, emitter)
     }
     fn declare_type(&self, ty: TypeId, emitter: &mut Emitter<'_>) -> Result<Id> {
-        self.type_form(ty).accept(emitter)
+        self.visit_type(ty, emitter)
     }
     fn declare_variable(&self, var: Var, emitter: &mut Emitter<'_>) -> Result<Root> {
-        self.variable_form(var).accept(emitter)
+        self.visit_variable(var, emitter)
     }
 }
 

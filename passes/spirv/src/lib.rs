@@ -95,9 +95,9 @@ pub trait Emittable: Ir<Header = Header> {
 
 impl<I: Ir<Header = Header>> Emittable for I
 where
-    I::Op: for<'a> Accept<Emitter<'a>, Result<()>>,
-    I::Type: for<'a> Accept<Emitter<'a>, Result<Id>>,
-    I::Variable: for<'a> Accept<Emitter<'a>, Result<Root>>,
+    I: for<'a> Accept<dyn nanopass::Operation, Emitter<'a>, Result<()>>,
+    I: for<'a> Accept<dyn nanopass::TypeForm, Emitter<'a>, Result<Id>>,
+    I: for<'a> Accept<dyn nanopass::Declaration, Emitter<'a>, Result<Root>>,
 {
     fn forms(module: &Module<Self>) -> &dyn emitter::Forms {
         module

@@ -212,7 +212,7 @@ impl Examiner {
                     after.outcomes = judge(step, before, &*after.program, trials)?;
                 }
                 if is_due(position, self.steps.len() + 1) {
-                    round_trip(&*after.program, &step.to)
+                    round_trip(&*after.program, step.to)
                         .map_err(|reason| Failure::new(step.name, reason))?;
                 }
                 changed.extend(after.outline.differs_from(&before.outline).then_some(step));
@@ -260,9 +260,10 @@ fn judge(
     trials.iter().zip(&*before.outcomes).map(trial).collect()
 }
 
-fn round_trip(program: &dyn Program, ir: &nanopass::IrInfo) -> Result<(), String> {
+fn round_trip(program: &dyn Program, ir: &'static nanopass::IrInfo) -> Result<(), String> {
     let printed = text::print(program);
-    let parsed = (ir.parse)(&printed, Span(1))
+    let parsed = ir
+        .parse(&printed, Span(1))
         .map_err(|error| format!("the text does not parse: {}", error.message))?;
     let again = text::print(&*parsed);
     match printed.lines().zip(again.lines()).find(|(first, second)| first != second) {

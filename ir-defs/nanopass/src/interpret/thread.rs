@@ -217,7 +217,7 @@ impl<'a> Thread<'a> {
             .next()
             .map(|def| self.shape.defs[def])
             .filter(|def| !def.is_place);
-        let words = value.map_or(0, |def| self.shape.types[def.ty].words);
+        let words = value.map_or(0, |def| self.shape.types[def.ty.index()].words);
         if words > 16 {
             *steps = steps.saturating_sub(words / 16);
             if words > Memory::LIMIT / 16 {

@@ -9,6 +9,8 @@ use std::rc::Rc;
 
 const BUNDLE: u32 = VIRTUAL | TAG;
 
+pub(super) type Bundles = Vec<Bundle>;
+
 pub(super) struct Bundle {
     parts: List<u32>,
     /// What to call the parts of a variable whose type this is.
@@ -16,7 +18,7 @@ pub(super) struct Bundle {
 }
 
 /// An [`Output`] that can be split into parts.
-pub trait Splittable: Output {
+pub trait Splittable: Output + Copy {
     #[doc(hidden)]
     fn to_part(self) -> u32;
     #[doc(hidden)]
@@ -66,14 +68,16 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
         parts: impl IntoIterator<Item = K>,
         labels: Option<Rc<[Name]>>,
     ) -> K {
-        if self.bundles.len() >= limits::MODULE_SIZE {
+        if self.state.bundles.len() >= limits::MODULE_SIZE {
             self.fail(format!(
                 "the program is too large: the limit is {} aggregates",
                 limits::MODULE_SIZE
             ));
         }
-        self.bundles.push(Bundle { parts: parts.into_iter().map(K::to_part).collect(), labels });
-        K::from_part(BUNDLE | (self.bundles.len() - 1) as u32)
+        self.state
+            .bundles
+            .push(Bundle { parts: parts.into_iter().map(K::to_part).collect(), labels });
+        K::from_part(BUNDLE | (self.state.bundles.len() - 1) as u32)
     }
 
     /// The parts of a bundle, or `None` for any other id.
@@ -117,7 +121,7 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
     }
 
     fn find(&self, id: u32) -> Option<&Bundle> {
-        self.bundles.get(id.checked_sub(BUNDLE)? as usize)
+        self.state.bundles.get(id.checked_sub(BUNDLE)? as usize)
     }
 
     /// Replaces each bundle in `form` with one of its parts.

@@ -5,24 +5,21 @@
 
 #![allow(missing_docs)]
 
-use super::{Origin, Translation};
-use crate::adopt::{Adopter, wrong_ir};
-use crate::ids::{VIRTUAL, raw};
+use super::{RuleFn, Running, State, Walk};
 use crate::*;
-use std::any::Any;
+
 use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-/// One match for each of the source's sets.
-#[allow(clippy::type_complexity)]
-pub struct Rules<P, From: Ir, To: Ir>(
-    pub fn(&mut P, &mut Lowering<P, To>, &From::Op),
-    pub fn(&mut P, &mut Lowering<P, To>, &From::Type),
-    pub fn(&mut P, &mut Lowering<P, To>, &From::Variable),
-);
+/// The rule for each form of the source, in that IR's order.
+pub struct Rules<P, From, To: Ir>(Vec<Option<RuleFn<P, To>>>, PhantomData<fn(From)>);
 
 impl<P, From: Ir, To: Ir<Header = From::Header>> Rules<P, From, To> {
+    pub fn new(rules: &[Option<RuleFn<P, To>>]) -> Self {
+        Self(rules.to_vec(), PhantomData)
+    }
+
     pub fn into_step(self, name: &'static str) -> Step<From, To>
     where
         P: Pass<To>,
@@ -39,47 +36,22 @@ impl<P, From: Ir, To: Ir<Header = From::Header>> Rules<P, From, To> {
         P: Pass<To>,
     {
         let lower = move |source: &dyn Program| -> Result<Box<dyn Program>> {
-            let wrong_ir = || wrong_ir(From::NAME, source.ir_name());
-            let module = (source as &dyn Any).downcast_ref::<Module<From>>();
-            let adopter = Adopter::<From>::new(source);
-            let dispatch = |pass: &mut P, b: &mut Lowering<P, To>, origin| {
-                let done = match (origin, module) {
-                    (Origin::Inst(inst), Some(module)) => {
-                        return self.0(pass, b, module.op_form(inst));
-                    }
-                    (Origin::Inst(inst), None) => adopter.op(inst).map(|op| self.0(pass, b, &op)),
-                    (Origin::Type(ty), _) => adopter.ty(ty).map(|ty| self.1(pass, b, &ty)),
-                    (Origin::Var(var), _) => adopter.variable(var).map(|var| self.2(pass, b, &var)),
-                };
-                done.unwrap_or_else(|| b.fail(wrong_ir().message));
-            };
-            let header = source.header_as::<To::Header>().ok_or_else(wrong_ir)?;
             let mut pass = start();
             pass.prepare(source)?;
-            let lowering = Lowering {
-                builder: Builder::with_room_for(header.clone(), source),
-                source,
-                shape: source.shape(),
-                dispatch: &dispatch,
-                translation: Translation::new(source),
-                bundles: Vec::new(),
-                undefined: Vec::new(),
-                origin: Origin::Type(TypeId::INVALID),
-                depth: 0,
+            let has_rule: Vec<_> = self.0.iter().map(Option::is_some).collect();
+            let mut lowering = Lowering {
+                builder: Builder::around(RawBuilder::like(To::INFO, source)),
+                state: State::new(source, From::INFO, &has_rule),
+                rules: &self.0,
             };
-            Ok(Box::new(lowering.run(&mut pass)?))
+            let entry = Walk(&mut Running(&mut pass, &mut lowering)).program();
+            Ok(Box::new(lowering.builder.raw.finish(entry)?))
         };
         Step::lowering(name, P::ALWAYS_RUNS, Arc::new(lower))
     }
 }
 
-pub struct Probe<P, F, To>(PhantomData<(P, F, To)>);
-
-impl<P, F, To> Probe<P, F, To> {
-    pub fn of(_: &F) -> Self {
-        Self(PhantomData)
-    }
-}
+pub struct Probe<P, F, To>(pub PhantomData<(P, F, To)>);
 
 /// Whether a form has nested blocks.
 pub struct Nesting<const NESTED: bool>;
@@ -110,61 +82,60 @@ pub struct Refuse<P, F, To>(PhantomData<(P, F, To)>);
 // The bounds are on the methods, not on the impls, so that rustc reports them with our messages.
 
 impl<P, F: Form, To: Ir> UseRule<P, F, To> {
-    pub fn apply(self, pass: &mut P, b: &mut Lowering<P, To>, form: &F)
+    pub fn checked(self) -> Applies<F>
     where
         P: Rule<F, To>,
     {
-        let mut form = form.clone();
-        b.translation.apply(&mut form);
-        let output = pass.lower(form, b);
-        b.record(&output);
+        Applies(PhantomData)
     }
 }
 
 impl<P, F: Form, To: Ir> Carry<P, F, To> {
-    pub fn apply(self, pass: &mut P, b: &mut Lowering<P, To>, form: &F)
+    pub fn checked(self) -> Carries
     where
         P: Pass<To>,
         To: Keeps<F, P>,
     {
-        b.carry::<F::Output>(pass, To::keep(form.clone()));
+        Carries
     }
 }
 
 impl<P, F, To: Ir> Refuse<P, F, To> {
-    pub fn apply(self, _: &mut P, _: &mut Lowering<P, To>, _: &F)
+    pub fn checked(self) -> Carries
     where
         P: Understands<F>,
     {
+        Carries
     }
 }
 
-impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
-    fn record<O: Output>(&mut self, output: &O) {
+/// What a probe found. A probe never runs: only its type is used, so it costs no code.
+pub trait Finding<P, To: Ir> {
+    const RULE: Option<RuleFn<P, To>>;
+}
+
+pub struct Applies<F>(PhantomData<F>);
+pub struct Carries;
+
+impl<P: Rule<F, To>, F: Form, To: Ir> Finding<P, To> for Applies<F> {
+    const RULE: Option<RuleFn<P, To>> = Some(|pass, b, form| {
+        let mut form = form.downcast_ref::<F>().expect("a rule is chosen by its form").clone();
+        b.state.translation.apply(&mut form);
         let mut position = 0;
-        output.ids(|id| {
-            self.translation.record(self.shape, self.origin, position, id);
+        pass.lower(form, b).visit(&mut |id| {
+            b.state.record(position, id);
             position += 1;
         });
-    }
+    });
+}
 
-    /// Out of line, so that a pass costs one copy of this for each kind of form, not for each form.
-    #[inline(never)]
-    fn carry<O: Output>(&mut self, pass: &mut P, mut form: O::Set<To>) {
-        let known = self.prepare_to_carry(pass, O::syntax(&mut form));
-        let output = O::add(form, known, &mut self.builder);
-        self.record(&output);
-    }
+impl<P, To: Ir> Finding<P, To> for Carries {
+    const RULE: Option<RuleFn<P, To>> = None;
+}
 
-    /// Translates a form, and gives its result's type where its typing rule need not run again.
-    fn prepare_to_carry(&mut self, pass: &mut P, form: &mut dyn Syntax) -> Option<TypeId> {
-        if !self.translation.apply(form) {
-            self.lower_nested(pass, form);
-            return None;
-        }
-        let result = self.shape.results(self.source_inst()?).next()?;
-        Some(self.translation.ty(self.shape.defs[result].ty)).filter(|&ty| raw(ty) & VIRTUAL == 0)
-    }
+#[inline(always)]
+pub fn rule<P, To: Ir, Found: Finding<P, To>>(_: Option<Found>) -> Option<RuleFn<P, To>> {
+    Found::RULE
 }
 
 #[diagnostic::on_unimplemented(
@@ -172,33 +143,10 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
     label = "`{F}` can be neither lowered nor carried over",
     note = "add `impl Rule<{F}, To> for {P}`, or remove `{F}` in an earlier pass"
 )]
-pub trait Keeps<F: Form, P>: Ir {
-    fn keep(form: F) -> <F::Output as Output>::Set<Self>;
-}
+pub trait Keeps<F: Form, P>: Ir {}
 
 #[diagnostic::do_not_recommend]
-impl<F: Form, P, To: Has<F>> Keeps<F, P> for To {
-    #[inline]
-    fn keep(form: F) -> <F::Output as Output>::Set<Self> {
-        To::wrap(form)
-    }
-}
-
-#[diagnostic::on_unimplemented(
-    message = "the form `{Self}` must derive `Clone`, `PartialEq`, `Eq` and `Hash`",
-    label = "passes copy forms, and look for equal ones"
-)]
-pub trait Comparable {}
-
-#[diagnostic::do_not_recommend]
-impl<F: Clone + Eq + std::hash::Hash> Comparable for F {}
-
-#[inline]
-pub fn copy_of<F: Any + Clone>(form: &dyn Any) -> Option<F> {
-    form.downcast_ref().cloned()
-}
-
-pub const fn is_comparable<F: Comparable>() {}
+impl<F: Form, P, To: Has<F>> Keeps<F, P> for To {}
 
 #[diagnostic::on_unimplemented(
     message = "the pass `{Self}` rewrites control flow, and has no rule for `{F}`, which has nested blocks",
@@ -217,44 +165,14 @@ pub trait Removed<F, P>: Ir {
 /// An IR with every form, which any rule fits. Code that used it would not compile.
 pub struct Everything<H>(PhantomData<H>);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum NoForm {}
-
-impl<D: ?Sized> Set<D> for NoForm {
-    const FORMS: &'static [FormInfo] = &[];
-    const IDS: &'static [FormId] = &[];
-    fn position(&self) -> usize {
-        match *self {}
-    }
-    fn as_dyn(&self) -> &D {
-        match *self {}
-    }
-    fn as_dyn_mut(&mut self) -> &mut D {
-        match *self {}
-    }
-    fn at(_: usize, _: &dyn Any) -> Option<Self> {
-        None
-    }
-}
-
 impl<H: Field + Clone + Default + Send + Sync + 'static> Ir for Everything<H> {
     type Header = H;
-    type Op = NoForm;
-    type Type = NoForm;
-    type Variable = NoForm;
     const NAME: &'static str = "Everything";
-    const SUMMARY: &'static str = "";
+    const INFO: &'static IrInfo = panic!("`Everything` is only for asking whether a rule exists");
 }
 
 #[diagnostic::do_not_recommend]
-impl<H, F: Form> Has<F> for Everything<H>
-where
-    Self: Ir,
-{
-    fn wrap(_: F) -> <F::Output as Output>::Set<Self> {
-        const { panic!("`Everything` is only for asking whether a rule exists") }
-    }
-}
+impl<H, F: Form> Has<F> for Everything<H> where Self: Ir {}
 
 #[diagnostic::do_not_recommend]
 impl<H, F, P> Removed<F, P> for Everything<H>

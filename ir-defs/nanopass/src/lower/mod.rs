@@ -3,16 +3,17 @@
 mod bundle;
 pub mod dispatch;
 mod translation;
+mod walk;
 
 pub use bundle::{Deferred, Splittable};
 
 use crate::field::list;
-use crate::ids::VIRTUAL;
-use crate::module::Shape;
 use crate::*;
-use bundle::Bundle;
+
 use derive_more::{Deref, DerefMut};
-use translation::Translation;
+use std::any::Any;
+use translation::{Origin, in_source};
+use walk::{Rules, State, Walk};
 
 /// A lowering. Its work is in its [`Rule`]s; these hooks are for the few that need more.
 /// The others derive it.
@@ -70,27 +71,30 @@ pub struct Lowering<'a, P, To: Ir> {
     #[deref]
     #[deref_mut]
     builder: Builder<To>,
-    source: &'a dyn Program,
-    /// The source's, at hand without a virtual call.
-    shape: &'a Shape,
-    dispatch: &'a Dispatch<'a, P, To>,
-    translation: Translation,
-    bundles: Vec<Bundle>,
-    /// Source functions that are declared in the target, and not yet defined.
-    undefined: Vec<Func>,
-    origin: Origin,
-    depth: usize,
+    state: State<'a>,
+    /// The rule for each form of the source's IR, in that IR's order.
+    rules: &'a [Option<RuleFn<P, To>>],
 }
 
-/// Sends a form of the source to its rule, or carries it over.
-type Dispatch<'a, P, To> = dyn Fn(&mut P, &mut Lowering<'_, P, To>, Origin) + 'a;
+/// Applies a rule to its form.
+#[doc(hidden)]
+pub type RuleFn<P, To> = fn(&mut P, &mut Lowering<'_, P, To>, &dyn Any);
 
-/// Something of the source that a rule may lower.
-#[derive(Clone, Copy)]
-enum Origin {
-    Inst(Inst),
-    Type(TypeId),
-    Var(Var),
+/// A running pass, for the walk that all passes share.
+struct Running<'r, 'a, P, To: Ir>(&'r mut P, &'r mut Lowering<'a, P, To>);
+
+impl<'a, P: Pass<To>, To: Ir> Rules<'a> for Running<'_, 'a, P, To> {
+    fn parts(&mut self) -> (&mut RawBuilder, &mut State<'a>) {
+        (&mut self.1.builder.raw, &mut self.1.state)
+    }
+    fn apply(&mut self, position: usize, form: &dyn Any) {
+        if let Some(rule) = self.1.rules[position] {
+            rule(self.0, self.1, form);
+        }
+    }
+    fn function(&mut self, body: Block) -> Values {
+        self.0.function(body, self.1)
+    }
 }
 
 /// A position in a block that is being lowered one instruction at a time.
@@ -99,52 +103,32 @@ pub struct Cursor {
     next: usize,
 }
 
-fn pending<K: Key>(id: K) -> K {
-    K::from_index(id.index() | VIRTUAL as usize)
-}
-
-fn in_source<K: Key>(id: K) -> K {
-    K::from_index(id.index() & !VIRTUAL as usize)
-}
-
 impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
     /// A new block with the lowered code of `block`.
     pub fn lower_block(&mut self, pass: &mut P, block: Block) -> Block {
-        let params = self.param_types(block);
-        let params = self.open(&params);
-        let results = self.splice_with(pass, block, &params);
-        self.close(&results)
+        Walk(&mut Running(pass, self)).lower_block(block)
     }
 
     /// The types that the parameters of `block` have in the target.
     pub fn param_types(&self, block: Block) -> List<TypeId> {
-        let params = &self.source_block(block).params;
-        list(params.iter().map(|&param| self.translation.ty(self.shape.defs[param.def()].ty)))
+        self.state.param_types(block)
     }
 
     /// The types that the results of the instruction being lowered have in the target.
     pub fn result_types(&self) -> List<TypeId> {
-        let results = self.source_inst().into_iter().flat_map(|inst| self.source.results(inst));
-        results.map(|def| self.translation.ty(self.source.type_of(def.value()))).collect()
+        let results =
+            self.source_inst().into_iter().flat_map(|inst| self.state.shape.results(inst));
+        list(results.map(|def| self.state.translation.ty(self.state.shape.defs[def].ty)))
     }
 
     /// Lowers the code of `block` into the open block, and gives what it yields.
     pub fn splice(&mut self, pass: &mut P, block: Block) -> Values {
-        let insts = &self.source_block(block).insts;
-        self.builder.reserve(insts.len());
-        for &inst in insts {
-            if self.error().is_some() {
-                break;
-            }
-            self.lower_inst(pass, inst);
-        }
-        self.yielded(block)
+        self.splice_with(pass, block, &[])
     }
 
     /// Like [`splice`](Self::splice), with `arguments` for the block's parameters.
     pub fn splice_with(&mut self, pass: &mut P, block: Block, arguments: &[Value]) -> Values {
-        self.translation.bind(&self.source_block(block).params, arguments);
-        self.splice(pass, block)
+        Walk(&mut Running(pass, self)).splice(block, arguments)
     }
 
     /// A block with no parameters or results, which `fill` writes.
@@ -161,17 +145,17 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
 
     /// Whether any instruction is left after `cursor`.
     pub fn has_next(&self, cursor: &Cursor) -> bool {
-        cursor.next < self.source_block(cursor.block).insts.len() && self.error().is_none()
+        cursor.next < self.state.block(cursor.block).insts.len() && self.error().is_none()
     }
 
     /// Whether the block of `cursor` yields any values.
     pub fn yields_values(&self, cursor: &Cursor) -> bool {
-        !self.source_block(cursor.block).results.is_empty()
+        !self.state.block(cursor.block).results.is_empty()
     }
 
     /// Whether `block` ends in a jump in the source.
     pub fn diverges(&self, block: Block) -> bool {
-        self.source_block(block).diverges
+        self.state.block(block).diverges
     }
 
     /// Lowers the instruction at `cursor` into the open block, or says that there is none.
@@ -179,34 +163,20 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
         if !self.has_next(cursor) {
             return false;
         }
-        let inst = self.source_block(cursor.block).insts[cursor.next];
+        let inst = self.state.block(cursor.block).insts[cursor.next];
         cursor.next += 1;
-        self.lower_inst(pass, inst);
+        Walk(&mut Running(pass, self)).lower_insts(&[inst]);
         true
     }
 
     /// What `block` yields, once its instructions are lowered.
     pub fn yielded(&self, block: Block) -> Values {
-        list(self.source_block(block).results.iter().map(|&value| self.translation.value(value)))
+        self.state.yielded(block)
     }
 
     /// The target's version of a function that a form names.
     pub fn lower_function(&mut self, func: Func) -> Func {
-        let func = in_source(func);
-        if let Some(known) = self.translation.functions[func.index()] {
-            return known;
-        }
-        let (source, function) = (self.source, self.source.function(func));
-        let params = self.param_types(function.body);
-        let references = function.references.iter();
-        let references = list(references.map(|&place| self.translation.ty(source.type_at(place))));
-        let results = self.translation.types(&function.results);
-        let span = std::mem::replace(&mut self.builder.span, function.span);
-        let lowered = self.declare_function(function.name.clone(), &params, &references, &results);
-        self.span = span;
-        self.translation.functions[func.index()] = Some(lowered);
-        self.undefined.push(func);
-        lowered
+        self.state.lower_function(&mut self.builder, in_source(func))
     }
 
     /// Lowers a function's body into the open block, with fresh locals, and gives its results.
@@ -217,16 +187,7 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
         arguments: &[Value],
         references: &[Place],
     ) -> Values {
-        if self.depth >= limits::NESTING {
-            self.fail(format!("calls are nested too deeply: the limit is {}", limits::NESTING));
-            return Values::new();
-        }
-        let function = self.source.function(in_source(func));
-        self.depth += 1;
-        self.enter(pass, function, arguments, references);
-        let results = self.splice(pass, pending(function.body));
-        self.depth -= 1;
-        results
+        Walk(&mut Running(pass, self)).inline(in_source(func), arguments, references)
     }
 
     /// Emits `form` as if the pass had no rule for it, lowering its blocks and functions.
@@ -234,92 +195,34 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
     where
         To: Has<F>,
     {
-        self.lower_nested(pass, &mut form);
+        Walk(&mut Running(pass, self)).lower_nested(&mut form);
         self.emit(form)
     }
 
     /// The source program. Its ids mean nothing in the target.
     pub fn source(&self) -> &'a dyn Program {
-        self.source
+        self.state.source
     }
 
     /// The source instruction that is being lowered.
     pub fn source_inst(&self) -> Option<Inst> {
-        if let Origin::Inst(inst) = self.origin { Some(inst) } else { None }
+        if let Some(Origin::Inst(inst)) = self.state.origin { Some(inst) } else { None }
     }
 
     /// The source variable that is being lowered.
     pub fn source_var(&self) -> Option<Var> {
-        if let Origin::Var(var) = self.origin { Some(var) } else { None }
+        if let Some(Origin::Var(var)) = self.state.origin { Some(var) } else { None }
+    }
+
+    /// What a value, a place, a variable or a type of the [source](Self::source) has become, if it has
+    /// been lowered.
+    pub fn lowered<K: Splittable>(&self, mut id: K) -> Option<K> {
+        id.visit_mut(&mut |id| _ = self.state.translation.translate(id));
+        Some(id).filter(|&id| id.to_part() != crate::ids::raw(Def::INVALID))
     }
 
     /// The name of the variable that is being lowered, which [`Builder::emit`] hands on.
     pub fn variable_name(&self) -> Name {
         self.builder.name.clone()
-    }
-
-    fn source_block(&self, block: Block) -> &'a BlockData {
-        &self.shape.blocks[in_source(block)]
-    }
-
-    fn lower_inst(&mut self, pass: &mut P, inst: Inst) {
-        self.lower(pass, Origin::Inst(inst), self.shape.insts[inst].span);
-    }
-
-    fn lower(&mut self, pass: &mut P, origin: Origin, span: Span) {
-        let outer = (self.origin, self.builder.span);
-        (self.origin, self.builder.span) = (origin, span);
-        (self.dispatch)(pass, self, origin);
-        (self.origin, self.builder.span) = outer;
-    }
-
-    fn lower_variables(&mut self, pass: &mut P, variables: &[Var]) {
-        for &var in variables {
-            let declared = &self.shape.variables[var];
-            self.builder.name = declared.name.clone();
-            self.lower(pass, Origin::Var(var), declared.span);
-        }
-    }
-
-    fn lower_nested(&mut self, pass: &mut P, form: &mut dyn Syntax) {
-        form.visit_mut(&mut |id| match id {
-            IdMut::Block(block) if *block == pending(*block) => {
-                *block = self.lower_block(pass, *block)
-            }
-            IdMut::Func(func) if *func == pending(*func) => *func = self.lower_function(*func),
-            _ => {}
-        });
-    }
-
-    fn enter(
-        &mut self,
-        pass: &mut P,
-        function: &Function,
-        arguments: &[Value],
-        references: &[Place],
-    ) {
-        self.translation.bind(&self.source.block(function.body).params, arguments);
-        self.translation.bind(&function.references, references);
-        self.lower_variables(pass, &function.locals);
-    }
-
-    /// Lowers all types and globals, then the functions that the entry reaches.
-    fn run(mut self, pass: &mut P) -> Result<Module<To>> {
-        let source = self.source;
-        for ty in (0..source.type_count()).map(TypeId::from_index) {
-            self.lower(pass, Origin::Type(ty), Span::NONE);
-        }
-        self.lower_variables(pass, source.globals());
-        let entry = self.lower_function(source.entry());
-        while let Some(func) = self.undefined.pop() {
-            let (function, lowered) = (source.function(func), self.lower_function(func));
-            let params = self.define(lowered);
-            let references = self.function(lowered).references.clone();
-            self.span = function.span;
-            self.enter(pass, function, &params, &references);
-            let results = pass.function(pending(function.body), &mut self);
-            self.close(&results);
-        }
-        self.builder.finish(entry)
     }
 }

@@ -1,10 +1,26 @@
 //! What each id of the source has become in the target.
 
-use super::{Origin, pending};
 use crate::field::list;
 use crate::ids::{VIRTUAL, raw};
-use crate::module::Shape;
+
 use crate::*;
+
+/// Something of the source that a rule may lower.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    Inst(Inst),
+    Type(TypeId),
+    Var(Var),
+}
+
+/// A block or a function of the source, as a rule gets it. A builder refuses it until it is lowered.
+pub(super) fn pending<K: Key>(id: K) -> K {
+    K::from_index(id.index() | VIRTUAL as usize)
+}
+
+pub(super) fn in_source<K: Key>(id: K) -> K {
+    K::from_index(id.index() & !VIRTUAL as usize)
+}
 
 pub(super) struct Translation {
     /// A value or a place for each definition; the source knows which.
@@ -60,24 +76,28 @@ impl Translation {
 
     /// Moves a form's operands to the target, and says whether all of them are real ids there.
     pub fn apply(&self, form: &mut dyn Syntax) -> bool {
+        let mut all = 0;
+        form.visit_mut(&mut |id| all |= self.translate(id));
+        all & VIRTUAL == 0
+    }
+
+    /// Moves one id to the target, and gives its bits.
+    #[inline]
+    pub fn translate(&self, id: IdMut) -> u32 {
         fn set<K: Key>(id: &mut K, to: K) -> u32 {
             *id = to;
             raw(to)
         }
-        let mut all = 0;
-        form.visit_mut(&mut |id| {
-            all |= match id {
-                IdMut::Value(value) => set(value, self.value(*value)),
-                IdMut::Place(place) => match place.as_var() {
-                    Some(var) => set(place, self.variables[var.index()].into()),
-                    None => set(place, Place::from_index(self.defs[place.index()] as usize)),
-                },
-                IdMut::Var(var) => set(var, self.variables[var.index()]),
-                IdMut::Type(ty) => set(ty, self.ty(*ty)),
-                IdMut::Block(block) => set(block, pending(*block)),
-                IdMut::Func(func) => set(func, pending(*func)),
-            };
-        });
-        all & VIRTUAL == 0
+        match id {
+            IdMut::Value(value) => set(value, self.value(*value)),
+            IdMut::Place(place) => match place.as_var() {
+                Some(var) => set(place, self.variables[var.index()].into()),
+                None => set(place, Place::from_index(self.defs[place.index()] as usize)),
+            },
+            IdMut::Var(var) => set(var, self.variables[var.index()]),
+            IdMut::Type(ty) => set(ty, self.ty(*ty)),
+            IdMut::Block(block) => set(block, pending(*block)),
+            IdMut::Func(func) => set(func, pending(*func)),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Parses the fields of forms.
 
 use super::lexer::{Kind, Token, unquote};
-use super::reader::Target;
+use crate::erased::AnyForm;
 use crate::*;
 use rustc_hash::FxHashMap;
 
@@ -9,14 +9,18 @@ use rustc_hash::FxHashMap;
 pub struct Parser<'a> {
     pub(super) tokens: &'a [Token<'a>],
     pub(super) at: usize,
-    pub(super) target: &'a mut dyn Target,
+    pub(super) target: &'a mut crate::RawBuilder,
     /// What each name, with its sigil, stands for.
     pub(super) names: FxHashMap<&'a str, Id>,
     pub(super) depth: usize,
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(tokens: &'a [Token<'a>], at: usize, target: &'a mut dyn Target) -> Self {
+    pub(super) fn new(
+        tokens: &'a [Token<'a>],
+        at: usize,
+        target: &'a mut crate::RawBuilder,
+    ) -> Self {
         Self { tokens, at, target, names: FxHashMap::default(), depth: 0 }
     }
 
@@ -154,16 +158,18 @@ impl<'a> Parser<'a> {
             return self.named("a type", |id| if let Id::Type(ty) = id { Some(ty) } else { None });
         }
         let Token { span, text: word, .. } = self.peek();
-        let info = self.form_among(self.target.info().types, "type")?;
+        let info = self.form_among(self.target.ir().types, "type")?;
         // After a space, a parenthesis starts the next field of the enclosing form.
         let has_fields =
             self.peek().text == "(" && self.peek().span.0 == span.0 + word.len() as u32;
         let form = if has_fields { self.group(info.parse)? } else { self.bare(info)? };
-        self.target.add_type(&*form, span)
+        self.target.attempt(span, |b| {
+            if let AnyForm::Type(form) = form { Some(b.add_type(&*form)) } else { None }
+        })
     }
 
     /// A type with no parentheses, which must take nothing from what follows it.
-    fn bare(&mut self, info: &FormInfo) -> Result<Box<dyn std::any::Any>> {
+    fn bare(&mut self, info: &FormInfo) -> Result<AnyForm> {
         let (at, missing) = (self.at, self.expected("`(`"));
         if self.depth > 3 * limits::NESTING {
             return Err(missing);
@@ -177,7 +183,7 @@ impl<'a> Parser<'a> {
     /// Takes the word that starts one of `forms`.
     pub(super) fn form_among(
         &mut self,
-        forms: &'static [FormInfo],
+        forms: &'static [&'static FormInfo],
         kind: &str,
     ) -> Result<&'static FormInfo> {
         let token = self.peek();
@@ -185,9 +191,9 @@ impl<'a> Parser<'a> {
             return Err(self.expected(&format!("a {kind}")));
         }
         self.at += 1;
-        forms.iter().find(|form| (form.recognises)(token.text)).ok_or_else(|| {
+        forms.iter().copied().find(|form| (form.recognises)(token.text)).ok_or_else(|| {
             let message =
-                format!("the IR `{}` has no {kind} `{:.40}`", self.target.info().name, token.text);
+                format!("the IR `{}` has no {kind} `{:.40}`", self.target.ir().name, token.text);
             Diagnostic::error(token.span, message)
         })
     }

@@ -32,7 +32,7 @@ pub fn print(program: &dyn Program) -> String {
 /// A program as IR text, and where each line came from.
 pub(super) fn print_with_spans(program: &dyn Program) -> (String, Vec<Span>) {
     let mut printer = Printer::new(program);
-    program.print_header(&mut printer);
+    program.any_header().print_header(&mut printer);
     let header = std::mem::take(&mut printer.text);
     program.globals().iter().for_each(|&var| printer.variable(var));
     program.functions().for_each(|(func, function)| printer.function(func, function));

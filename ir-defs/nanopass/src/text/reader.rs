@@ -2,20 +2,23 @@
 
 use super::lexer::{Kind, Token, tokens, unquote};
 use super::{MAGIC, Parser, VERSION};
+use crate::erased::AnyForm;
+use crate::module::AnyModule;
 use crate::*;
-use std::any::Any;
 
 /// Parses and checks IR text whose first byte is at `start`.
 pub fn parse<I: Ir>(text: &str, start: Span) -> Result<Module<I>> {
+    Module::from_any(parse_any(I::INFO, text, start)?)
+}
+
+pub(crate) fn parse_any(ir: &'static IrInfo, text: &str, start: Span) -> Result<AnyModule> {
     let tokens = tokens(text, start)?;
-    let mut builder = Builder::<I>::new(I::Header::default());
+    let mut builder = RawBuilder::new(ir, (ir.default_header)(), 0);
     let mut parser = Parser::new(&tokens, 0, &mut builder);
-    parser.first_line(I::NAME)?;
-    let header = I::Header::parse(&mut parser)?;
+    parser.first_line(ir.name)?;
     // Typing rules may look at the header, so it is in place before any form is added.
-    let at = parser.at;
-    *builder.header() = header;
-    let entry = Parser::new(&tokens, at, &mut builder).module()?;
+    parser.target.module.header = (ir.default_header)().parse_another(&mut parser)?;
+    let entry = parser.module()?;
     let module = builder.finish(entry)?;
     check(&module)?;
     Ok(module)
@@ -31,68 +34,19 @@ pub fn ir_name(text: &str) -> Option<&str> {
     (words.next()? == MAGIC).then(|| words.nth(1).unwrap_or_default())
 }
 
-/// A builder of any IR.
-pub(super) trait Target {
-    fn info(&self) -> IrInfo;
-    fn program(&self) -> &dyn Program;
-    fn add_type(&mut self, form: &dyn Any, span: Span) -> Result<TypeId>;
-    fn add_variable(&mut self, name: Name, form: &dyn Any, span: Span) -> Result<Var>;
-    fn add_op(&mut self, form: &dyn Any, is_place: bool, span: Span) -> Result<Inst>;
-    fn add_function(&mut self, name: Name, types: [&[TypeId]; 3], span: Span) -> Func;
-    fn define(&mut self, func: Func);
-    fn open(&mut self, params: &[TypeId]) -> Values;
-    fn has_diverged(&self) -> bool;
-    fn close(&mut self, results: &[Value]) -> Block;
-}
-
-impl<I: Ir> Builder<I> {
-    fn attempt<T>(&mut self, span: Span, add: impl FnOnce(&mut Self) -> Option<T>) -> Result<T> {
+impl RawBuilder {
+    /// Adds a parsed form. `add` gives nothing for a form of the wrong kind.
+    pub(super) fn attempt<T>(
+        &mut self,
+        span: Span,
+        add: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Result<T> {
         self.span = span;
         let added = add(self);
         match self.take_error() {
             Some(error) => Err(error),
             None => added.ok_or_else(|| Diagnostic::error(span, "the form is not in this IR")),
         }
-    }
-}
-
-impl<I: Ir> Target for Builder<I> {
-    fn info(&self) -> IrInfo {
-        IrInfo::of::<I>()
-    }
-    fn program(&self) -> &dyn Program {
-        &self.module
-    }
-    fn add_type(&mut self, form: &dyn Any, span: Span) -> Result<TypeId> {
-        self.attempt(span, |b| Some(b.add_type(I::Type::from_any(form)?)))
-    }
-    fn add_variable(&mut self, name: Name, form: &dyn Any, span: Span) -> Result<Var> {
-        self.name = name;
-        self.attempt(span, |b| Some(b.add_variable(I::Variable::from_any(form)?)))
-    }
-    fn add_op(&mut self, form: &dyn Any, is_place: bool, span: Span) -> Result<Inst> {
-        self.attempt(span, |b| b.add_op(I::Op::from_any(form)?, is_place))
-    }
-    fn add_function(
-        &mut self,
-        name: Name,
-        [params, references, results]: [&[TypeId]; 3],
-        span: Span,
-    ) -> Func {
-        self.span = span;
-        self.declare_function(name, params, references, results)
-    }
-    fn define(&mut self, func: Func) {
-        self.define(func);
-    }
-    fn open(&mut self, params: &[TypeId]) -> Values {
-        self.open(params)
-    }
-    fn has_diverged(&self) -> bool {
-        self.has_diverged()
-    }
-    fn close(&mut self, results: &[Value]) -> Block {
-        self.close(results)
     }
 }
 
@@ -181,9 +135,12 @@ impl<'a> Parser<'a> {
             let ty = self.ty()?;
             return self.bind(name, ty.into());
         }
-        let info = self.form_among(self.target.info().variables, "variable")?;
+        let info = self.form_among(self.target.ir().variables, "variable")?;
         let form = (info.parse)(self)?;
-        let var = self.target.add_variable(plain_name(name), &*form, name.span)?;
+        self.target.name = plain_name(name);
+        let var = self.target.attempt(name.span, |b| {
+            if let AnyForm::Variable(form) = form { Some(b.add_variable(form)) } else { None }
+        })?;
         if self.target.program().variable(var).is_some_and(|form| form.is_local() != in_function) {
             let place = if in_function { "outside" } else { "inside" };
             return Err(Diagnostic::error(
@@ -225,11 +182,9 @@ impl<'a> Parser<'a> {
                 results.push(self.ty()?);
             }
         }
-        let func = self.target.add_function(
-            plain_name(name),
-            [&value_types, &place_types, &results],
-            name.span,
-        );
+        self.target.span = name.span;
+        let func =
+            self.target.declare_function(plain_name(name), &value_types, &place_types, &results);
         self.bind(name, func.into())?;
         let (is_entry, body) = (self.eat_word("entry"), self.at);
         self.skip_body()?;
@@ -294,9 +249,13 @@ impl<'a> Parser<'a> {
             self.expect("=")?;
         }
         let span = self.peek().span;
-        let info = self.form_among(self.target.info().ops, "form")?;
+        let info = self.form_among(self.target.ir().ops, "form")?;
         let form = (info.parse)(self)?;
-        let inst = self.target.add_op(&*form, info.makes_place, span)?;
+        let inst = self.target.attempt(span, |b| {
+            let AnyForm::Op(form) = form else { return None };
+            let node = form.copy_to(&mut b.module.shape.ops);
+            b.add_op(node, info.makes_place)
+        })?;
         let results = self.target.program().results(inst);
         if results.len() != bindings.len() {
             let message = format!(

@@ -66,19 +66,26 @@ impl Numeric {
 impl Form for Numeric {
     type Output = TypeId;
     type Nesting = dispatch::Nesting<false>;
-    const INFO: FormInfo = FormInfo {
-        name: "Numeric",
-        summary: "A scalar or a vector of up to four lanes, written `f32` or `f32x4`.",
-        fields: &[],
-        makes_place: false,
-        recognises: |word| Self::from_keyword(word).is_some(),
-        parse: |parser| Ok(Box::new(parser.mnemonic::<Self>()?)),
+    const INFO: &'static FormInfo = {
+        static INFO: FormInfo = FormInfo {
+            name: "Numeric",
+            summary: "A scalar or a vector of up to four lanes, written `f32` or `f32x4`.",
+            fields: &[],
+            makes_place: false,
+            recognises: |word| Numeric::from_keyword(word).is_some(),
+            parse: |parser| Ok(TypeId::erase(parser.mnemonic::<Numeric>()?)),
+            number: std::sync::OnceLock::new(),
+        };
+        &INFO
     };
+    fn add(self, builder: &mut RawBuilder) -> TypeId {
+        TypeId::add(self, builder)
+    }
 }
 
 impl Syntax for Numeric {
-    fn name(&self) -> &'static str {
-        Self::INFO.name
+    fn info(&self) -> &'static FormInfo {
+        Self::INFO
     }
     fn mnemonic(&self) -> Cow<'static, str> {
         self.keyword()

@@ -54,7 +54,7 @@ impl Checker<'_> {
             _ => return None,
         };
         self.yielding(block, |_| Ok(value)).ok().filter(|_| self.b.error().is_none())?;
-        let results = nanopass::interpret::constant(&*self.b, block)?;
+        let results = nanopass::interpret::constant(self.b.program(), block)?;
         let start = self.constants.words.len();
         self.constants.words.extend(results.first()?.iter().map(|word| word.unwrap_or(0)));
         Some(Term { held: Held::Constant(start), ..term })
@@ -128,7 +128,7 @@ impl Checker<'_> {
 
     /// Whether a block depends on nothing but constants and specialisation constants.
     pub fn is_specialized(&self, block: Block) -> bool {
-        let (program, mut closed) = (&*self.b, true);
+        let (program, mut closed) = (self.b.program(), true);
         program.walk(block, &mut |inst| {
             program.op(inst).visit(&mut |id| {
                 closed &= match id {
@@ -155,7 +155,7 @@ impl Checker<'_> {
         let value = self.read(term)?;
         match constant
             .map(Spec::Literal)
-            .or_else(|| Spec::of(&*self.b, value).filter(|_| self.is_specialized(block)))
+            .or_else(|| Spec::of(self.b.program(), value).filter(|_| self.is_specialized(block)))
         {
             Some(spec) if spoilers == self.constants.spoilers => Ok(spec),
             None if spoilers == self.constants.spoilers && self.is_specialized(block) => fail!(

@@ -273,7 +273,7 @@ impl Checker<'_> {
         let ty = self.lower(ty);
         let one = self.b.array(ty).filter(|_| per_vertex).map_or(ty, |(element, _)| element);
         match &leaves[..] {
-            [Leaf::Port(port)] if Varying::fits(&*self.b, port.link, one) => {
+            [Leaf::Port(port)] if Varying::fits(self.b.program(), port.link, one) => {
                 self.b.declare(name, Varying { direction, ty, port: port.clone(), per_vertex })
             }
             _ => self.b.declare(name, Signature { direction, ty, leaves, per_vertex }),

@@ -85,7 +85,7 @@ impl Checker<'_> {
             }
             is_specialized = !is_spoilt && self.is_specialized(block);
             if let (true, Held::Value(value)) = (is_specialized, first.held)
-                && let Some(spec) = Spec::of(&*self.b, value)
+                && let Some(spec) = Spec::of(self.b.program(), value)
             {
                 return Ok(Entity::Specialized(first.ty, Arc::new(spec)));
             }
