@@ -109,6 +109,24 @@ pub struct Header {
     /// What the application must put in the block of loose uniforms at first. The rest is zero.
     #[form(named)]
     pub initial: Vec<Initial>,
+    /// A gradient must be right even where neighbouring pixels take other paths, as fxc makes it.
+    /// GLSL and SPIR-V leave such a gradient undefined.
+    pub defines_gradients: bool,
+    /// What HLSL says of its patches, if it has any.
+    pub patches: Option<Patches>,
+}
+
+/// What Direct3D declares about patches, beyond the modes that Vulkan has.
+#[derive(Field, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Patches {
+    /// The control points of the patch that the shader takes.
+    pub inputs: Option<u32>,
+    /// The control points that a hull shader makes. Vulkan needs one even if this is 0.
+    pub outputs: Option<u32>,
+    /// The float that a hull shader's code clamps its tessellation factors to.
+    pub max_factor: Option<Literal>,
+    /// Whether a hull shader's code rounds its factors up to powers of two.
+    pub pow2: bool,
 }
 
 /// One component of the initial value of a uniform that is in no block.

@@ -114,6 +114,12 @@ impl Format {
             _ => Some(Scalar::F32),
         }
     }
+
+    /// How many components its texels have, unless it is unknown.
+    pub fn lanes(self) -> Option<u8> {
+        let starts = [("rgb", 4), ("r11", 3), ("rg", 2), ("r", 1)];
+        starts.into_iter().find(|(start, _)| self.keyword().starts_with(start)).map(|row| row.1)
+    }
 }
 
 /// A texture, an input attachment, or a storage image if it has a format.

@@ -63,6 +63,37 @@ pub struct Claim {
     pub wish: Option<u32>,
     /// Whether the source places the declaration by hand, so that a use needs a `wish`.
     pub needs_wish: bool,
+    /// What the source says of its texels, if it is a texture or a typed buffer.
+    pub texels: Option<Texels>,
+}
+
+/// What HLSL's type of a texture says, and Vulkan's does not.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Texels {
+    /// How many components each has.
+    #[form(named)]
+    pub lanes: u8,
+    /// The range of its floats, if they are stored as integers.
+    pub normalized: Option<Normalized>,
+    /// How many samples each has, if the type says.
+    pub samples: Option<u32>,
+}
+
+/// The range of floats that are stored as integers.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Normalized {
+    /// From 0 to 1.
+    Unorm,
+    /// From -1 to 1.
+    Snorm,
+}
+
+impl Buffer {
+    /// Whether it is a `tbuffer`: uniforms that Direct3D reads through a `t` register.
+    pub fn is_texture_buffer(&self) -> bool {
+        matches!(self.kind, BufferKind::Uniform(_))
+            && Claim::first(&self.qualifiers).is_some_and(|claim| claim.class == RegisterClass::T)
+    }
 }
 
 impl Claim {
