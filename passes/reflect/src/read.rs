@@ -82,6 +82,7 @@ fn variable(p: &dyn Program, var: Var) -> Option<(Direction, Variable)> {
             Decoration::Component(component) => variable.component = *component,
             Decoration::Index(index) => variable.index = *index,
             Decoration::Semantic(semantic) => variable.semantic = Some(semantic.to_string()),
+            Decoration::Spelling(_) | Decoration::Aligned => {}
             Decoration::Flat => variable.qualifiers.push("flat"),
             Decoration::NoPerspective => variable.qualifiers.push("no_perspective"),
             Decoration::Centroid => variable.qualifiers.push("centroid"),

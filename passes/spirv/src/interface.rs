@@ -109,7 +109,7 @@ impl Emitter<'_> {
             Decoration::Invariant => Some((Mark::Invariant, None)),
             Decoration::Component(first) => Some((Mark::Component, Some(first))),
             Decoration::Index(source) => Some((Mark::Index, Some(source))),
-            Decoration::Semantic(_) => None,
+            Decoration::Semantic(_) | Decoration::Spelling(_) | Decoration::Aligned => None,
         });
         let mut marks: Vec<_> = marks.collect();
         marks.sort_by_key(|&(mark, _)| mark);

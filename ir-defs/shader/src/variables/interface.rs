@@ -45,6 +45,10 @@ pub enum Decoration {
     Index(u32),
     /// The HLSL semantic, for targets that link by it.
     Semantic(Name),
+    /// The semantic's name in the case that the source writes it, with no index.
+    Spelling(Name),
+    /// In a signature of Direct3D, it starts a new register.
+    Aligned,
 }
 
 /// A link, with what is said of it.

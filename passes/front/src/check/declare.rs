@@ -70,7 +70,7 @@ impl<'u> Checker<'u> {
                     }
                     Some(Entity::Broken) => return Err(Reported),
                     found => match self.built_in_type(name, arguments, span) {
-                        Some(ty) => (ty?, self.type_qualifiers(name, span)),
+                        Some(ty) => (ty?, self.built_in_qualifiers(ty?, name, arguments, span)?),
                         None if found.is_some() => {
                             return fail!(self, span, "`{name}` is not a type");
                         }

@@ -76,6 +76,7 @@ impl Checker<'_> {
                             tag,
                             Tag::Word(Word::Patch | Word::Invariant | Word::Precise)
                                 | Tag::Assigned
+                                | Tag::Semantic(_)
                         )
                 };
                 self.collect_parts(

@@ -45,6 +45,8 @@ pub enum Tag {
     PackOffset,
     /// A later field may have its name.
     Hidable,
+    /// The number of samples in the type of a multisampled texture.
+    Samples,
 }
 
 impl From<Word> for Tag {
@@ -81,6 +83,7 @@ impl Tag {
                     | Tag::Patch(_)
                     | Tag::Claim
                     | Tag::Hidable
+                    | Tag::Samples
                     | Tag::PackOffset
             )
     }

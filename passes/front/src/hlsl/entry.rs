@@ -61,7 +61,7 @@ impl<'u> Checker<'u> {
             || (self.stage == Stage::Fragment && super::evaluate::is_named(self.unit))
             || self.types.facts(ty).has_objects
             || parts.iter().any(|part| part.is("VFACE"));
-        Ok((End { name: name.into(), ty, vertices, parts, span, is_located: false }, !needs_wires))
+        Ok((End { name: name.into(), ty, vertices, parts, span }, !needs_wires))
     }
 
     /// Adds a function's inputs and outputs to `ends`. Its result may be one of several `vertices`.

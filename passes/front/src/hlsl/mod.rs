@@ -6,6 +6,7 @@ mod defaults;
 mod effects;
 mod entry;
 mod evaluate;
+mod factors;
 mod globals;
 mod hull;
 mod intrinsics;
@@ -64,6 +65,8 @@ pub struct State {
     /// The inputs that functions read, and no parameter.
     wave_inputs: FxHashMap<BuiltIn, Var>,
     evaluations: evaluate::Evaluations,
+    /// Under fxc's rules, the function that emits what a geometry shader's stream holds.
+    emit_vertex: Option<Func>,
     is_in_state: bool,
     pub known: known::Known,
 }

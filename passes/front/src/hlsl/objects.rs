@@ -31,12 +31,15 @@ struct Group<'a> {
     /// How many objects of each class it has, and how many of those are declared.
     sizes: [u32; 4],
     done: [u32; 4],
+    /// The qualifiers of the variable or the field that the next object is.
+    nearest: Qualifiers,
 }
 
 impl Checker<'_> {
     fn group<'a>(&mut self, declared: &'a Field, sizes: [u32; 4]) -> Group<'a> {
         self.hlsl.groups += 1;
-        Group { declared, number: self.hlsl.groups, sizes, done: [0; 4] }
+        let nearest = declared.qualifiers.clone();
+        Group { declared, number: self.hlsl.groups, sizes, done: [0; 4], nearest }
     }
 
     /// The declaration of the next `count` objects of a group, which are of one class.
@@ -72,6 +75,7 @@ impl Checker<'_> {
             wish,
             needs_wish: qualifiers.0.iter().any(|entry| is_placed(entry.tag)),
             role: Role::Own,
+            texels: self.texels(ty, &group.nearest),
         };
         group.done[class] = first.saturating_add(count);
         let mut qualifiers = qualifiers.clone();
@@ -120,6 +124,7 @@ impl Checker<'_> {
             size: 1,
             wish,
             needs_wish,
+            texels: None,
         };
         let (mut member, mut qualifiers) = (declared.clone(), Qualifiers::default());
         member.qualifiers.0.retain(|entry| !matches!(entry.tag, Tag::Offset | Tag::Register(_)));
@@ -209,6 +214,9 @@ impl Checker<'_> {
                     Some(of) => format!("{label}.{}", &self.unit[of.fields[at].name]),
                     None => format!("{label}[{at}]"),
                 };
+                if let Some(of) = &of {
+                    group.nearest = of.fields[at].qualifiers.clone();
+                }
                 self.declare_objects(&label, part, group, objects)?;
             }
         }

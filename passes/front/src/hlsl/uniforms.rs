@@ -169,7 +169,8 @@ impl<'u> Checker<'u> {
         if is_texture {
             declared.qualifiers.set(Word::ReadOnly, 0, declared.name.span, None);
         }
-        let storage = if is_texture { Storage::Buffer } else { Storage::Uniform };
+        let is_storage = is_texture && !self.options.hlsl.for_direct3d;
+        let storage = if is_storage { Storage::Buffer } else { Storage::Uniform };
         let (buffer, _) = self.block_buffer(label, &declared, rules, storage)?;
         let overlap = self.hlsl.overlap.take();
         self.hlsl.overlaps.extend(overlap.map(|overlap| (buffer, overlap)));
