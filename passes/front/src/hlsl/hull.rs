@@ -5,12 +5,12 @@ use super::entry::Ends;
 use super::stages::{DOMAINS, PATCH_LIMIT};
 use crate::internal::*;
 
-/// Vulkan does not round to a power of two, and says so by lacking the mode.
-const PARTITIONINGS: [(&str, Option<Mode>); 4] = [
-    ("integer", Some(Mode::SpacingEqual)),
-    ("fractional_even", Some(Mode::SpacingFractionalEven)),
-    ("fractional_odd", Some(Mode::SpacingFractionalOdd)),
-    ("pow2", None),
+/// Each with whether the factors are first rounded up to powers of two.
+const PARTITIONINGS: [(&str, (Mode, bool)); 4] = [
+    ("integer", (Mode::SpacingEqual, false)),
+    ("fractional_even", (Mode::SpacingFractionalEven, false)),
+    ("fractional_odd", (Mode::SpacingFractionalOdd, false)),
+    ("pow2", (Mode::SpacingEqual, true)),
 ];
 
 const TOPOLOGIES: [(&str, Option<Mode>); 4] = [
@@ -29,16 +29,14 @@ impl Checker<'_> {
         let topology = self.chosen_attribute(entry, "outputtopology", &TOPOLOGIES);
         let count = self.numbered_attribute(entry, "outputcontrolpoints", 0..=PATCH_LIMIT);
         let (name, name_span) = self.string_attribute(entry, "patchconstantfunc")?;
-        let (domain, spacing, topology, count) = (domain?, spacing?, topology?, count?);
+        let (domain, (spacing, pow2), topology, count) = (domain?, spacing?, topology?, count?);
         let fits =
             topology == Some(Mode::PointMode) || (domain == Mode::Isolines) == topology.is_none();
         require!(self, fits, span, "the `outputtopology` does not suit the `domain`");
-        if spacing.is_none() {
-            self.diagnostics
-                .warning(span, "Vulkan has no `pow2` partitioning, so this is `integer`");
-        }
-        let modes =
-            [domain, spacing.unwrap_or(Mode::SpacingEqual), Mode::OutputVertices(count.max(1))];
+        let max_factor = self.max_factor(entry)?;
+        self.b.header().patches =
+            Some(Patches { inputs: None, outputs: Some(count), max_factor, pow2 });
+        let modes = [domain, spacing, Mode::OutputVertices(count.max(1))];
         self.b.header().modes.extend(modes.into_iter().chain(topology));
         let is_it = |function: &Function| {
             &self.unit[function.syntax.name] == name

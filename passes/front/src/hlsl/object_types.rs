@@ -4,6 +4,9 @@ use crate::BufferLayout;
 use crate::internal::*;
 use ast::TypeArgument;
 
+/// The most samples that a declaration of DXBC has room for.
+const SAMPLES: u32 = 127;
+
 /// The format that DXC gives a writable image whose declaration names none.
 fn implied_format(texel: Number) -> Format {
     use Format::*;
@@ -97,6 +100,44 @@ impl Checker<'_> {
         let storage =
             writable.then(|| if is_normalized { Format::Unknown } else { implied_format(texel) });
         Ok(Type::Image(Image { scalar: texel.scalar, storage, ..image }, texel.shape.count()))
+    }
+
+    /// What the name and the arguments of the built-in type `ty` say, and the type does not hold.
+    /// Textures that differ only in this are one type, and can be passed for each other.
+    pub fn built_in_qualifiers(
+        &mut self,
+        ty: Type,
+        name: &str,
+        arguments: &[TypeArgument],
+        span: Span,
+    ) -> Checked<Qualifiers> {
+        let mut qualifiers = self.type_qualifiers(name, span);
+        let (Type::Image(..) | Type::Number(_), [element, rest @ ..]) = (ty, arguments) else {
+            return Ok(qualifiers);
+        };
+        let is_range = |entry: &Entry| matches!(entry.tag, Tag::Word(Word::UNorm | Word::SNorm));
+        if self.is_fxc() {
+            qualifiers.0.extend(self.type_argument(element)?.1.0.into_iter().filter(is_range));
+        }
+        if let (Type::Image(..), &[TypeArgument::Value(count)], true) = (ty, rest, self.is_fxc()) {
+            let (samples, span) =
+                (self.natural(count, "the number of samples")?, self.unit[count].span);
+            require!(self, samples <= SAMPLES, span, "a texture has at most {SAMPLES} samples");
+            qualifiers.set(Tag::Samples, samples, span, None);
+        }
+        Ok(qualifiers)
+    }
+
+    /// What Direct3D declares of a texture, or an array of them, that has `qualifiers`.
+    pub(super) fn texels(&self, ty: Type, qualifiers: &Qualifiers) -> Option<Texels> {
+        let Type::Image(_, lanes @ 1..) = self.types.innermost(ty) else { return None };
+        let normalized = qualifiers.find(|tag| match tag {
+            Tag::Word(Word::UNorm) => Some(Normalized::Unorm),
+            Tag::Word(Word::SNorm) => Some(Normalized::Snorm),
+            _ => None,
+        });
+        let samples = qualifiers.get(Tag::Samples).filter(|&count| count > 0);
+        Some(Texels { lanes, normalized, samples }).filter(|_| self.options.hlsl.for_direct3d)
     }
 
     pub(super) fn structured_buffer(

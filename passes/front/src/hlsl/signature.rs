@@ -15,18 +15,17 @@ pub struct End {
     /// How many vertices it is for, if it is an array over them.
     pub vertices: Option<u32>,
     pub parts: Vec<Part>,
-    /// Whether no part is built in, which is known once it is in a signature.
-    pub is_located: bool,
     pub span: Span,
 }
 
 impl Checker<'_> {
     /// Declares all inputs, or all outputs. Those of each vertex take their locations first.
+    /// It gives the variable of each end, and the routes of its parts.
     pub(super) fn signature(
         &mut self,
         ends: &mut [End],
         direction: Direction,
-    ) -> Checked<Vec<Term>> {
+    ) -> Checked<(Vec<Term>, Vec<Vec<Route>>)> {
         let has_position =
             ends.iter().flat_map(|end| &end.parts).any(|part| part.is("SV_POSITION"));
         let routes = self.all(&mut *ends, |this, end| {
@@ -35,9 +34,6 @@ impl Checker<'_> {
                 this.route(part, direction, per_vertex, has_position)
             })
         })?;
-        for (end, routes) in ends.iter_mut().zip(&routes) {
-            end.is_located = routes.iter().all(|&route| route == Route::Located);
-        }
         let all: Vec<_> = ends.iter().flat_map(|end| &end.parts).zip(routes.concat()).collect();
         let mut order: Vec<_> = ends.iter().zip(&routes).enumerate().collect();
         order.sort_by_key(|(_, (end, _))| end.vertices.is_none());
@@ -52,15 +48,19 @@ impl Checker<'_> {
                     }
                 };
                 require!(this, is_new, part.span, "this semantic is already taken");
-                match route {
-                    Route::Located | Route::Target => {
-                        this.located_port(direction, part).map(Leaf::Port)
-                    }
-                    Route::BuiltIn(built_in) => {
-                        this.system_value(built_in, direction, part).map(Leaf::Port)
-                    }
-                    Route::Distances(kind) => this.distances(kind, part, &all),
+                let mut port = match route {
+                    Route::Located | Route::Target => this.located_port(direction, part)?,
+                    Route::BuiltIn(built_in) => this.system_value(built_in, direction, part)?,
+                    Route::Distances(kind) => match this.distances(kind, part, &all)? {
+                        // DXBC gives each semantic a place of its own, as it does for any other.
+                        _ if this.is_dxbc() => this.located_port(direction, part)?,
+                        leaf => return Ok(leaf),
+                    },
+                };
+                if this.is_dxbc() {
+                    port.decorations.extend(this.dxbc_decorations(part, route));
                 }
+                Ok(Leaf::Port(port))
             })?;
             this.b.span = end.span;
             let ty = end.vertices.map_or(Ok(end.ty), |count| {
@@ -71,7 +71,31 @@ impl Checker<'_> {
             Ok((position, Term::place(ty, variable, Storage::from(direction), end.span)))
         })?;
         terms.sort_by_key(|&(position, _)| position);
-        Ok(terms.into_iter().map(|(_, term)| term).collect())
+        Ok((terms.into_iter().map(|(_, term)| term).collect(), routes))
+    }
+
+    pub(super) fn is_dxbc(&self) -> bool {
+        self.options.hlsl.for_direct3d && !self.is_direct3d_9()
+    }
+
+    /// What DXBC's signatures say of a part, and Vulkan's interfaces do not.
+    fn dxbc_decorations(&self, part: &Part, route: Route) -> Vec<Decoration> {
+        // The outermost semantic comes first, and overrides those of fields.
+        let written = part.qualifiers.0.iter().find_map(|entry| match entry.tag {
+            Tag::Semantic(name) => Some(self.text(name)),
+            _ => None,
+        });
+        let spelling = written
+            .map(|text| text.trim_end_matches(|letter: char| letter.is_ascii_digit()))
+            .filter(|name| name.contains(|letter: char| letter.is_ascii_lowercase()));
+        let is_position = route == Route::BuiltIn(BuiltIn::FragCoord);
+        let all = [
+            spelling.map(|name| Decoration::Spelling(name.into())),
+            part.qualifiers.has(Tag::Align).then_some(Decoration::Aligned),
+            (is_position && part.qualifiers.has(Word::Centroid)).then_some(Decoration::Centroid),
+            (is_position && part.qualifiers.has(Word::Sample)).then_some(Decoration::Sample),
+        ];
+        all.into_iter().flatten().collect()
     }
 
     fn route(
@@ -83,6 +107,14 @@ impl Checker<'_> {
     ) -> Checked<Route> {
         let (stage, end) =
             (self.stage, if direction == Direction::In { "an input" } else { "an output" });
+        require!(
+            self,
+            !part.qualifiers.has(Tag::Index)
+                || (stage, direction) == (Stage::Fragment, Direction::Out)
+                    && (part.is("SV_TARGET") || part.is("COLOR")),
+            part.span,
+            "`vk::index` only applies to a render target of a pixel shader"
+        );
         if let Some(&(name, built_in, of, at)) =
             VULKAN_BUILT_INS.iter().find(|row| part.qualifiers.has(Tag::BuiltIn(row.1)))
         {
@@ -97,7 +129,12 @@ impl Checker<'_> {
         let Some((written, index)) = &part.semantic else {
             return fail!(self, part.span, "{end} of the entry point needs a semantic");
         };
+        // A vertex shader's `POSITION` becomes the system value, so the pixel shader's must too.
+        let is_position = self.is_dxbc()
+            && (&**written, *index, stage, direction)
+                == ("POSITION", 0, Stage::Fragment, Direction::In);
         let name = semantics::modern(written, *index, stage, direction)
+            .or(is_position.then_some("SV_POSITION"))
             .filter(|&name| self.takes_old_forms() && !(has_position && name == "SV_POSITION"))
             .unwrap_or(written);
         let Some(route) = semantics::route(name, stage, direction, per_vertex) else {
@@ -107,9 +144,22 @@ impl Checker<'_> {
                 "{end} of a {stage} shader cannot have the semantic `{name}` here"
             );
         };
+        let scalar = self.types.innermost(part.ty).number().map(|number| number.scalar);
+        require!(
+            self,
+            route == Route::Located || scalar != Some(F64),
+            part.span,
+            "the system value `{name}` cannot be a `{}`",
+            self.show(part.ty)
+        );
         if route == Route::Target {
             let fits = index.saturating_add(self.location_count(part.ty)) <= TARGETS;
             require!(self, fits, part.span, "there are only {TARGETS} render targets");
+            if self.options.hlsl.for_direct3d {
+                // Direct3D's target is the semantic's index, whatever is said for Vulkan.
+                part.location = None;
+                part.qualifiers.remove(Tag::Index);
+            }
             part.location = part.location.or(Some(*index));
         }
         if (route, direction) == (Route::Located, Direction::In) {
@@ -150,10 +200,12 @@ impl Checker<'_> {
             .filter(|number| !number.shape.is_grid())
             .map(|number| number.shape.count());
         let fits = match length {
-            Some(length @ 2..) => self.types.facts(part.ty).components <= length.into(),
-            _ => lanes.is_some_and(|lanes| {
-                lanes == element.lanes || (lanes < element.lanes && direction == Direction::In)
-            }),
+            Some(length @ 2..) => self.types.facts(part.ty).words <= length.into(),
+            _ => {
+                lanes.is_some_and(|lanes| {
+                    lanes == element.lanes || (lanes < element.lanes && direction == Direction::In)
+                }) && part.ty.number().is_some_and(|number| number.scalar != F64)
+            }
         };
         require!(
             self,
@@ -200,6 +252,11 @@ impl Checker<'_> {
 }
 
 impl Part {
+    /// Whether it is a clip or a cull distance.
+    pub fn is_distance(&self) -> bool {
+        self.is("SV_CLIPDISTANCE") || self.is("SV_CULLDISTANCE")
+    }
+
     /// Whether its semantic has this name, at any index.
     pub fn is(&self, name: &str) -> bool {
         self.semantic.as_ref().is_some_and(|(own, _)| own == name)

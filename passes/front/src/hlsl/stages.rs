@@ -39,7 +39,7 @@ impl<'u> Checker<'u> {
     }
 
     /// The arguments of an attribute that the stage needs.
-    fn needed_attribute<const N: usize>(
+    pub(super) fn needed_attribute<const N: usize>(
         &mut self,
         function: usize,
         name: &str,
@@ -125,15 +125,22 @@ impl<'u> Checker<'u> {
             Stage::Compute => vec![self.local_size(entry)?],
             Stage::Geometry => self.geometry_modes(entry)?,
             Stage::TessEvaluation => vec![self.chosen_attribute(entry, "domain", &DOMAINS)?],
-            Stage::Fragment => self
-                .attribute_of(entry, "earlydepthstencil")
-                .map(|_| Mode::EarlyFragmentTests)
-                .into_iter()
-                .collect(),
+            Stage::Fragment
+                if let Some(attribute) = self.attribute_of(entry, "earlydepthstencil") =>
+            {
+                self.needs_model_5("`earlydepthstencil`", attribute.span)?;
+                vec![Mode::EarlyFragmentTests]
+            }
             _ => Vec::new(),
         };
         self.b.header().modes.extend(modes);
+        self.b.header().defines_gradients = self.stage == Stage::Fragment && self.is_dxbc();
         self.one_patch_of_each_kind(entry)
+    }
+
+    fn needs_model_5(&mut self, what: &str, span: Span) -> Checked {
+        let has_it = self.options.hlsl.shader_model >= Some(crate::ShaderModel::Sm5_0);
+        self.for_fxc(has_it, span, &format!("{what} needs shader model 5.0"))
     }
 
     pub(super) fn one_patch_of_each_kind(&mut self, function: usize) -> Checked {
@@ -246,6 +253,10 @@ impl<'u> Checker<'u> {
             span,
             "a patch has at most {PATCH_LIMIT} control points"
         );
+        self.needs_model_5("an `InputPatch`", span)?;
+        if self.options.hlsl.for_direct3d {
+            self.b.header().patches.get_or_insert_default().inputs = count;
+        }
         Ok(count)
     }
 
@@ -263,10 +274,21 @@ impl<'u> Checker<'u> {
         if let ("Append", Held::Place(place, _)) = (site.name, stream.held) {
             let vertex = self.argument(site, self.types.element(id))?;
             self.b.store(place, vertex);
-            is_emitted.then(|| self.b.emit(EmitVertex));
+            is_emitted.then(|| self.emit_vertex());
         } else if is_emitted {
             self.b.emit(EndPrimitive);
         }
         Ok(Term::void(site.span))
+    }
+
+    /// Under fxc's rules a vertex goes out on wires, which are declared last. So this calls a
+    /// function that is defined with them.
+    fn emit_vertex(&mut self) {
+        if !self.is_fxc() {
+            return self.b.emit(EmitVertex);
+        }
+        let declare = || self.b.declare_function("Append", &[], &[], &[]);
+        let function = *self.hlsl.emit_vertex.get_or_insert_with(declare);
+        self.b.emit(Call { function, arguments: Values::new(), references: Box::default() });
     }
 }

@@ -7,6 +7,7 @@
 //! - a hull shader's outputs are shared by its invocations, so no pass may copy them;
 //! - objects among the parameters are resources.
 
+use super::semantics::Route;
 use super::signature::End;
 use crate::internal::*;
 
@@ -17,8 +18,8 @@ pub struct Connection {
     /// Each variable, with the component of the parameter that each of its own components is.
     /// With none of those, the variable is the whole parameter.
     wires: Vec<(Term, Vec<usize>)>,
-    /// For each wire, whether it has a location.
-    are_located: Vec<bool>,
+    /// For each wire, where its first part goes.
+    routes: Vec<Route>,
     vertices: Option<u32>,
 }
 
@@ -75,7 +76,7 @@ impl Checker<'_> {
             );
             return Ok(vec![(Part { ty, ..part.clone() }, (0..count).collect())]);
         }
-        if !self.is_fxc() || part.is("SV_CLIPDISTANCE") || part.is("SV_CULLDISTANCE") {
+        if !self.is_fxc() || (part.is_distance() && !self.is_dxbc()) {
             let is_bool =
                 number.scalar == Bool && element == part.ty && direction == Direction::Out;
             return Ok(vec![(
@@ -104,8 +105,57 @@ impl Checker<'_> {
         Ok((0..count / size * lines).map(wire).collect())
     }
 
+    /// For each part of a type, whether fxc starts a register with it: the first field of a struct.
+    fn first_fields(&self, ty: Type, is_first: bool, found: &mut Vec<bool>) {
+        if !self.types.facts(ty).has_numbers {
+            // An empty struct has no parts, and neither has an object.
+        } else if let Type::Struct(_) = self.types.innermost(ty) {
+            for (at, part) in self.part_types(ty).into_iter().enumerate() {
+                self.first_fields(part, at == 0, found);
+            }
+        } else {
+            found.push(is_first);
+        }
+    }
+
+    /// Whether fxc starts a register with each of the `rows` wires of a part, whatever is before it.
+    fn has_aligned_rows(&self, part: &Part, rows: usize) -> bool {
+        // Distances have two registers in all, so a longer array of them can only be packed.
+        let is_packed = part.is_distance() && rows > 2;
+        !is_packed && (rows > 1 || self.types.array(part.ty).is_some())
+    }
+
     /// Declares the variables of `ends`: as wires, except where `is_whole` says.
     pub(super) fn connect_ends(
+        &mut self,
+        mut ends: Vec<(End, bool)>,
+        direction: Direction,
+    ) -> Checked<Vec<Connection>> {
+        if (self.stage, direction) != (Stage::Geometry, Direction::Out) || !self.is_fxc() {
+            return self.declare_ends(ends, direction);
+        }
+        // The stream is a private variable, which each `Append` sends down the wires.
+        ends.iter_mut().for_each(|(_, is_whole)| *is_whole = false);
+        let span = self.b.span;
+        let wired = self.declare_ends(ends, direction)?;
+        let streams = wired.iter().map(|to| {
+            let ty = self.lower(to.ty);
+            Term::place(to.ty, self.b.declare("stream", Private { ty }), Storage::Private, span)
+        });
+        let streams: Vec<_> = streams.collect();
+        if let Some(function) = self.hlsl.emit_vertex {
+            self.b.define(function);
+            let sent = self
+                .all(wired.iter().zip(&streams), |this, (to, &vertex)| this.send(to, None, vertex));
+            self.b.emit(EmitVertex);
+            self.b.close(&[]);
+            sent?;
+        }
+        let whole = |(to, stream)| Connection { wires: vec![(stream, Vec::new())], ..to };
+        Ok(wired.into_iter().zip(streams).map(whole).collect())
+    }
+
+    fn declare_ends(
         &mut self,
         ends: Vec<(End, bool)>,
         direction: Direction,
@@ -120,14 +170,21 @@ impl Checker<'_> {
                 continue;
             }
             self.allow_pieces(ty, span)?;
-            for part in &end.parts {
+            let mut first_fields = Vec::new();
+            self.first_fields(ty, false, &mut first_fields);
+            for (part, is_first_field) in end.parts.iter().zip(first_fields) {
                 let is_by_row = self
                     .types
                     .innermost(part.ty)
                     .number()
                     .is_some_and(|number| number.shape.is_matrix())
                     && !self.has_column_semantics(&part.qualifiers);
-                for (wire, components) in self.split_part(part, direction)? {
+                let rows = self.split_part(part, direction)?;
+                let are_aligned = self.has_aligned_rows(part, rows.len());
+                for (row, (mut wire, components)) in rows.into_iter().enumerate() {
+                    if are_aligned || (is_first_field && row == 0) {
+                        wire.qualifiers.set(Tag::Align, 0, wire.span, None);
+                    }
                     let layout = (
                         self.types.facts(wire.ty).components,
                         self.types.innermost(wire.ty).number().map(|of| of.scalar == F32),
@@ -162,7 +219,6 @@ impl Checker<'_> {
                             vertices,
                             span: wire.span,
                             parts: vec![wire],
-                            is_located: false,
                         });
                     }
                 }
@@ -170,14 +226,14 @@ impl Checker<'_> {
             }
             connections.push((ty, vertices, wires));
         }
-        let mut terms = self.signature(&mut variables, direction)?;
+        let (mut terms, routes) = self.signature(&mut variables, direction)?;
         for (term, end) in terms.iter_mut().zip(&variables).filter(|_| direction == Direction::In) {
             *term = self.as_direct3d_has_it(*term, end)?;
         }
         let connection = |(ty, vertices, wires): (_, _, Vec<(usize, _)>)| Connection {
             ty,
             vertices,
-            are_located: wires.iter().map(|&(at, _)| variables[at].is_located).collect(),
+            routes: wires.iter().filter_map(|&(at, _)| routes[at].first().copied()).collect(),
             wires: wires.into_iter().map(|(at, components)| (terms[at], components)).collect(),
         };
         Ok(connections.into_iter().map(connection).collect())
@@ -255,7 +311,7 @@ impl Checker<'_> {
             _ => term,
         };
         for ((wire, components), _) in
-            from.wires.iter().zip(&from.are_located).filter(|pair| *pair.1)
+            from.wires.iter().zip(&from.routes).filter(|pair| *pair.1 == Route::Located)
         {
             let wire = at_position(self, *wire);
             for (&component, piece) in components.iter().zip(self.pieces(wire)?) {
@@ -273,7 +329,7 @@ impl Checker<'_> {
         }
         let pieces = self.pieces(value)?;
         let pieces = self.all(pieces, Self::outgoing)?;
-        for (wire, components) in &to.wires {
+        for ((wire, components), route) in to.wires.iter().zip(&to.routes) {
             let (wire, mut own) = (
                 self.at_vertex(*wire, vertex)?,
                 components.iter().map(|&component| pieces[component]),
@@ -283,9 +339,18 @@ impl Checker<'_> {
                 self.assign(wire, joined)?;
             } else {
                 let targets = self.pieces(wire)?;
-                self.all(targets.into_iter().zip(own), |this, (target, piece)| {
-                    this.assign(target, piece)
-                })?;
+                self.all(
+                    targets.into_iter().zip(own).enumerate(),
+                    |this, (at, (target, piece))| {
+                        let piece = match *route {
+                            Route::BuiltIn(
+                                levels @ (BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner),
+                            ) => this.finished_factor(levels, at, piece)?,
+                            _ => piece,
+                        };
+                        this.assign(target, piece)
+                    },
+                )?;
             }
         }
         Ok(())
