@@ -33,7 +33,7 @@ fn registers_packing_and_layout_are_those_of_fxc() {
     for part in [
         "float3 unused; // Offset: 0 Size: 12 [unused] // float gain; // Offset: 12 Size: 4 //",
         "row_major float2x3 m[2]; // Offset: 16 Size: 60 [unused]",
-        "filtering sampler NA NA s3 1 // picture texture float 2d t0 1 // Paint cbuffer NA NA cb2 1",
+        "filtering sampler NA NA s3 1 // picture texture float4 2d t0 1 // Paint cbuffer NA NA cb2 1",
         "A 0 xy 1 NONE float xy // C 0 zw 1 NONE float zw // B 0 xyz 2 NONE float // D 0 x 3 NONE uint //",
         "dcl_input_ps_siv linear noperspective v0.w, position",
         "dcl_output o1.xyzw",

@@ -1,8 +1,9 @@
 //! The container: its chunks, and the checksum that Direct3D verifies.
 
+use crate::elements::Element;
 use crate::internal::*;
-use crate::signature::{Element, Side};
-use crate::{definitions, statistics};
+use crate::signature::Side;
+use crate::{definitions, features, statistics};
 use nanoshade_bytecode::Chunk;
 
 /// A stage's letters in a profile, its number in a program, and its mark in the resource definitions.
@@ -37,6 +38,8 @@ pub fn build(e: &Emitter, code: &[Instruction]) -> Vec<u8> {
         ));
     }
     chunks.push((if e.options.model == Model::Sm5 { b"SHEX" } else { b"SHDR" }, program(e, code)));
+    let flags: u32 = features::needed(e).iter().map(|feature| feature.0).sum();
+    chunks.extend((flags != 0).then(|| (b"SFI0", Chunk(u64::from(flags).to_le_bytes().into()))));
     chunks.extend(is_reflected.then(|| (b"STAT", statistics::chunk(e.options.model, code))));
 
     let mut file = Chunk(b"DXBC".into());
@@ -65,7 +68,8 @@ fn program(e: &Emitter, code: &[Instruction]) -> Chunk {
 /// The elements in the order of their registers.
 pub fn sorted(elements: &[Element]) -> Vec<&Element> {
     let mut sorted = Vec::from_iter(elements);
-    sorted.sort_by_key(|element| (element.register, element.first));
+    // Of those with no register, fxc lists the coverage before the depth.
+    sorted.sort_by_key(|element| (element.register, element.first, element.scalar == Scalar::F32));
     sorted
 }
 

@@ -1,9 +1,10 @@
 //! The declarations that come before a program's instructions.
 
+use crate::elements::Element;
 use crate::emitter::Phase;
 use crate::internal::*;
-use crate::semantics;
-use crate::signature::{Element, Side};
+use crate::signature::Side;
+use crate::{features, semantics};
 
 const TEMPS: u64 = 4096;
 const SHARED_BYTES: u64 = 32_768;
@@ -19,16 +20,15 @@ impl Emitter<'_> {
         if self.header.modes.contains(&Mode::PixelInterlockOrderedEXT) {
             return Err(self.error("rasterizer-ordered views are not supported on Direct3D"));
         }
+        let is_early = self.header.modes.contains(&Mode::EarlyFragmentTests);
+        if is_early {
+            self.needs(Model::Sm5, "`early_fragment_tests`")?;
+        }
         let mut all = self.tessellator()?;
-        let is_old_compute = self.header.stage == Stage::Compute && self.options.model < Model::Sm5;
         let flags = [
             ("refactoringAllowed", !self.header.precise, 0),
-            ("forceEarlyDepthStencil", self.header.modes.contains(&Mode::EarlyFragmentTests), 2),
-            (
-                "enableRawAndStructuredBuffers",
-                is_old_compute || self.options.model < Model::Sm5 && self.resources.has_buffers(),
-                3,
-            ),
+            ("forceEarlyDepthStencil", is_early, 2),
+            ("enableRawAndStructuredBuffers", features::has_early_buffers(self), 3),
         ];
         let (names, bits): (Vec<_>, Vec<u32>) =
             flags.iter().filter(|flag| flag.1).map(|flag| (flag.0, 1 << flag.2)).unzip();
@@ -58,7 +58,7 @@ impl Emitter<'_> {
             let operand = Operand::new(special.file, &[])
                 .with(selection[usize::from(special.components.0.min(2))].clone());
             let (name, opcode) =
-                if special.semantic.is_some() { ("dcl_output", 101) } else { ("dcl_input", 95) };
+                if special.is_output { ("dcl_output", 101) } else { ("dcl_input", 95) };
             all.push(Instruction::new(name, opcode, [operand]));
         }
         for is_write in [false, true] {
@@ -86,15 +86,33 @@ impl Emitter<'_> {
             );
             temps += length;
         }
-        for (side, rows, is_write) in &self.interface.ranges {
-            let first = self.element(*side, &self.interface.elements(*side)[rows.start], *is_write);
-            let range = |first: Instruction| {
-                Instruction::new("dcl_indexrange", 91, first.operands)
-                    .with_numbers(&[rows.len() as u32])
-            };
-            all.extend(first.map(range));
-        }
+        all.extend(self.index_ranges());
         self.within("temporary registers", temps, TEMPS).map(|()| all)
+    }
+
+    /// The registers that code indexes. Arrays that share registers must be one range.
+    fn index_ranges(&self) -> Vec<Instruction> {
+        let ranges = self.interface.ranges.iter().filter_map(|(side, rows, is_write)| {
+            let first = &self.interface.elements(*side)[rows.start];
+            let operand = self.element(*side, first, *is_write)?.operands.pop()?;
+            Some((operand, first.register..first.register + rows.len() as u32))
+        });
+        let mut ranges: Vec<_> = ranges.collect();
+        ranges.sort_by_key(|(operand, registers)| (operand.file.1, registers.start));
+        ranges.dedup_by(|(later, more), (first, registers)| {
+            let overlaps = later.file == first.file && more.start < registers.end;
+            if let (true, Selection::Mask(mask), &Selection::Mask(other)) =
+                (overlaps, &mut first.selection, &later.selection)
+            {
+                (*mask, registers.end) = (*mask | other, registers.end.max(more.end));
+            }
+            overlaps
+        });
+        let declare = |(operand, registers): (_, std::ops::Range<u32>)| {
+            Instruction::new("dcl_indexrange", 91, [operand])
+                .with_numbers(&[registers.len() as u32])
+        };
+        ranges.into_iter().map(declare).collect()
     }
 
     fn element(&self, side: Side, element: &Element, is_write: bool) -> Option<Instruction> {
@@ -155,7 +173,20 @@ impl Emitter<'_> {
         for mode in &self.header.modes {
             let input = |row| setting("dcl_inputprimitive", 93, row);
             let output = |row| setting("dcl_outputtopology", 92, row);
+            let is_input = matches!(
+                mode,
+                Mode::InputPoints
+                    | Mode::InputLines
+                    | Mode::Triangles
+                    | Mode::InputLinesAdjacency
+                    | Mode::InputTrianglesAdjacency
+            );
             all.push(match *mode {
+                _ if is_input
+                    && let Some(points) = self.header.patches.and_then(|of| of.inputs) =>
+                {
+                    setting("dcl_inputprimitive", 93, (format!("patch{points}"), 7 + points))
+                }
                 Mode::InputPoints => input(("point", 1)),
                 Mode::InputLines => input(("line", 2)),
                 Mode::Triangles => input(("triangle", 3)),
@@ -193,17 +224,15 @@ impl Emitter<'_> {
             return Err(self.error("GLSL's tessellation stages are not supported on Direct3D"));
         }
         let points = |name, opcode, count: u32| setting(name, opcode, (count, count));
-        let inputs =
-            self.interface.elements(Side::Input).iter().find_map(|element| element.vertices);
-        let inputs = points("dcl_input_control_point_count", 147, inputs.unwrap_or(1));
+        let Patches { inputs, outputs, max_factor, pow2 } = self.header.patches.unwrap_or_default();
+        let inputs = inputs.unwrap_or((stage == Stage::TessControl).into());
+        let inputs = points("dcl_input_control_point_count", 147, inputs);
         let domain = setting("dcl_tessellator_domain", 149, semantics::domain(self.header));
         if stage == Stage::TessEvaluation {
             return Ok(vec![inputs, domain]);
         }
-        let outputs = modes.iter().find_map(|mode| {
-            if let Mode::OutputVertices(count) = *mode { Some(count) } else { None }
-        });
         let partitioning = match () {
+            () if pow2 => ("partitioning_pow2", 2),
             () if modes.contains(&Mode::SpacingFractionalOdd) => ("partitioning_fractional_odd", 3),
             () if modes.contains(&Mode::SpacingFractionalEven) => {
                 ("partitioning_fractional_even", 4)
@@ -216,13 +245,18 @@ impl Emitter<'_> {
             () if modes.contains(&Mode::VertexOrderCw) => ("output_triangle_cw", 3),
             () => ("output_triangle_ccw", 4),
         };
-        Ok(vec![
+        let limit = max_factor.map(|limit| {
+            Instruction::new("dcl_hs_max_tessfactor", 152, [])
+                .followed_by(&[limit.bits()], Operand::word(limit.bits()))
+        });
+        let all = [
             Instruction::new("hs_decls", 113, []),
             inputs,
             points("dcl_output_control_point_count", 148, outputs.unwrap_or(1)),
             domain,
             setting("dcl_tessellator_partitioning", 150, partitioning),
             setting("dcl_tessellator_output_primitive", 151, primitive),
-        ])
+        ];
+        Ok(all.into_iter().chain(limit).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::container::stage_codes;
 use crate::internal::*;
-use crate::resources::{Bound, Kind, dimension, texel};
+use crate::resources::{Bound, Kind, MIXED, dimension};
 use nanoshade_bytecode::{Chunk, Description};
 use nanoshade_reflect::{Block as Members, Member, Type};
 
@@ -38,7 +38,7 @@ pub fn chunk(e: &Emitter) -> Chunk {
             .filter(move |bound| kind(bound.kind))
             .filter_map(|bound| Some((bound, bound.members?)))
     };
-    let buffers: Vec<_> = described(|kind| kind == Kind::Constants)
+    let buffers: Vec<_> = described(Kind::has_constants)
         .chain(described(|kind| matches!(kind, Kind::Words(Some(_)))))
         .collect();
     let table = out.chunk.words(&vec![0; 6 * buffers.len()]);
@@ -66,28 +66,26 @@ pub fn chunk(e: &Emitter) -> Chunk {
 
 impl Definitions {
     fn binding(&mut self, at: u32, bound: &Bound) {
-        const MIXED: u32 = 6;
         let is_uav = u32::from(bound.file == File::UAV);
         let (kind, returns, shape, samples, flags) = match bound.kind {
             Kind::Constants => (0, 0, 0, 0, 0),
+            Kind::TextureConstants => (1, 0, 0, 0, 0),
             Kind::Sampler => (3, 0, 0, 0, u32::from(bound.usage.compares == Some(true)) << 1),
             Kind::Image(image) => (
                 2 + 2 * is_uav,
-                texel(image).1,
+                bound.texel(image).1,
                 dimension(image).2,
-                if image.multisampled { 0 } else { !0 },
-                3 << 2,
+                if image.multisampled { bound.samples().unwrap_or(0) } else { !0 },
+                u32::from(bound.lanes().map_or(0, |lanes| lanes - 1)) << 2,
             ),
             Kind::Words(Some(stride)) if let Some(role) = bound.counter => {
-                (if role == Role::Counter { 11 } else { 9 }, MIXED, 1, stride, 0)
+                let cursor = if bound.usage.is_consumed { 10 } else { 9 };
+                (if role == Role::Counter { 11 } else { cursor }, MIXED, 1, stride, 0)
             }
             Kind::Words(Some(stride)) => (5 + is_uav, MIXED, 1, stride, 0),
             Kind::Words(None) => (7 + is_uav, MIXED, 1, 0, 0),
         };
-        let (name, is_placed) = (
-            self.chunk.string(bound.name),
-            bound.is_placed && (bound.kind == Kind::Constants || self.is_long),
-        );
+        let name = self.chunk.string(bound.name);
         self.chunk.patch(
             at,
             &[
@@ -98,7 +96,7 @@ impl Definitions {
                 samples,
                 bound.first,
                 bound.count,
-                flags | u32::from(is_placed),
+                flags | u32::from(bound.is_placed),
             ],
         );
     }
@@ -109,7 +107,7 @@ impl Definitions {
         let variables = self.chunk.words(&vec![0; record * block.members.len()]);
         for (position, member) in (0..).zip(&block.members) {
             let (name, ty, is_used) = match &member.ty {
-                Type::Array { element, .. } if bound.kind != Kind::Constants => {
+                Type::Array { element, .. } if !bound.kind.has_constants() => {
                     ("$Element", &**element, true)
                 }
                 ty => (&*member.name, ty, is_used(bound, member)),
@@ -135,7 +133,7 @@ impl Definitions {
         let (size, kind) = if let Kind::Words(Some(stride)) = bound.kind {
             (stride, 3)
         } else {
-            (bound.size(), 0)
+            (bound.size(), u32::from(bound.kind == Kind::TextureConstants))
         };
         self.chunk.patch(at, &[name, block.members.len() as u32, variables, size, 0, kind]);
     }

@@ -73,13 +73,15 @@ impl<'a> Emitter<'a> {
         let insts = &self.p.block(self.p.function(self.p.entry()).body).insts;
         let phases = if self.header.stage == Stage::TessControl {
             let barrier = insts.iter().position(|&inst| self.p.op(inst).to::<Barrier>().is_some());
-            [
-                vec![Instruction::new("hs_control_point_phase", 114, [])],
-                self.phase(Phase::ControlPoints, &insts[..barrier.unwrap_or(insts.len())])?,
-                vec![Instruction::new("hs_fork_phase", 115, [])],
-                self.phase(Phase::Patch, insts)?,
-            ]
-            .concat()
+            let mut code = Vec::new();
+            if self.header.patches.is_none_or(|patches| patches.outputs != Some(0)) {
+                code.push(Instruction::new("hs_control_point_phase", 114, []));
+                code.extend(
+                    self.phase(Phase::ControlPoints, &insts[..barrier.unwrap_or(insts.len())])?,
+                );
+            }
+            code.push(Instruction::new("hs_fork_phase", 115, []));
+            [code, self.phase(Phase::Patch, insts)?].concat()
         } else {
             self.phase(Phase::Only, insts)?
         };
@@ -142,9 +144,7 @@ impl<'a> Emitter<'a> {
 
     /// Refuses something that the shader model lacks.
     pub(crate) fn needs(&self, model: Model, what: &str) -> Result<()> {
-        let (major, minor) = model.version();
-        let refusal = || self.error(format!("{what} needs shader model {major}.{minor}"));
-        if self.options.model >= model { Ok(()) } else { Err(refusal()) }
+        self.options.model.allows(model, what).map_err(|reason| self.error(reason))
     }
 }
 

@@ -8,11 +8,14 @@ mod code;
 mod container;
 mod declarations;
 mod definitions;
+mod elements;
 mod emitter;
+mod features;
 mod listing;
 mod memory;
 mod numbering;
 mod operands;
+mod packing;
 mod resources;
 mod semantics;
 mod signature;
@@ -42,6 +45,16 @@ impl Model {
     /// Its major and minor numbers.
     pub fn version(self) -> (u32, u32) {
         [(4, 0), (4, 1), (5, 0)][self as usize]
+    }
+
+    /// Refuses `what`, if that came with a later model.
+    fn allows(self, first: Model, what: &str) -> Checked {
+        let (major, minor) = first.version();
+        if self >= first {
+            Ok(())
+        } else {
+            Err(format!("{what} needs shader model {major}.{minor}"))
+        }
     }
 }
 
@@ -107,5 +120,8 @@ mod internal {
     pub use nanopass::{Block, Diagnostic, Inst, List, Place, Program, Result, Span, Value, Var};
     pub use nanoshade_ir::*;
     pub use nanoshade_register_ir::*;
+
+    /// A refusal that has no place yet.
+    pub type Checked = std::result::Result<(), String>;
 }
 use instruction;

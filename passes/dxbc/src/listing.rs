@@ -2,14 +2,16 @@
 
 use crate::container::{sides, sorted, stage_codes};
 use crate::definitions::is_used;
+use crate::elements::{Element, NO_REGISTER};
 use crate::internal::*;
-use crate::resources::{Bound, Kind, dimension, texel};
-use crate::signature::Element;
+use crate::resources::{Bound, Kind, dimension};
 use nanoshade_bytecode::{Description, Notes, letters, table};
 
 pub fn list(e: &Emitter, code: &[Instruction]) -> String {
     let (mut notes, bounds) = (Notes::default(), &e.resources.all);
-    let buffers = bounds.iter().filter(|bound| bound.kind == Kind::Constants).flat_map(buffer);
+    let features = crate::features::needed(e).into_iter().map(|(_, name)| format!("      {name}"));
+    notes.section("Note: shader requires additional functionality:", features.collect());
+    let buffers = bounds.iter().filter(|bound| bound.kind.has_constants()).flat_map(buffer);
     notes.section("Buffer Definitions:", buffers.collect());
     if !bounds.is_empty() {
         notes.section(
@@ -46,7 +48,7 @@ pub fn list(e: &Emitter, code: &[Instruction]) -> String {
 }
 
 fn buffer(bound: &Bound) -> Vec<String> {
-    let mut lines = vec![format!("cbuffer {}", bound.name), "{".into()];
+    let mut lines = vec![format!("{} {}", binding(bound)[1], bound.name), "{".into()];
     for member in bound.members.iter().flat_map(|block| &block.members) {
         let (size, unused) =
             (Description::of(member).size, if is_used(bound, member) { "" } else { " [unused]" });
@@ -64,19 +66,22 @@ fn binding(bound: &Bound) -> [String; 6] {
     let (view, access) = if bound.file == File::UAV { ("UAV", "r/w") } else { ("texture", "r/o") };
     let (kind, format, shape) = match bound.kind {
         Kind::Constants => ("cbuffer", "NA", "NA"),
+        Kind::TextureConstants => ("tbuffer", "NA", "NA"),
         Kind::Sampler => {
             (if bound.usage.compares == Some(true) { "sampler_c" } else { "sampler" }, "NA", "NA")
         }
         Kind::Image(image) => {
-            (view, texel(image).0, dimension(image).0.trim_start_matches("texture"))
+            (view, bound.texel(image).0, dimension(image).0.trim_start_matches("texture"))
         }
         Kind::Words(stride) => (view, if stride.is_some() { "struct" } else { "byte" }, access),
     };
+    let suffix = |number: Option<u32>| number.map(|number| number.to_string()).unwrap_or_default();
+    let lanes = bound.lanes().filter(|&lanes| lanes > 1).map(u32::from);
     [
         bound.name,
         kind,
-        format,
-        shape,
+        &(format.to_owned() + &suffix(lanes)),
+        &(shape.to_owned() + &suffix(bound.samples())),
         &format!("{}{}", bound.file.0, bound.first),
         &bound.count.to_string(),
     ]
@@ -89,12 +94,13 @@ fn element(element: &Element) -> [String; 7] {
         "FFACE", "SAMPLE", "QUADEDGE", "QUADINT", "TRIEDGE", "TRIINT", "LINEDET", "LINEDEN",
     ];
     let (name, index) = &element.semantic;
-    let system = if name == "SV_Target" {
+    let system = if name.eq_ignore_ascii_case("SV_Target") {
         "TARGET"
     } else {
         SYSTEM_VALUES[element.system.map_or(0, |system| system.number) as usize]
     };
-    let register = if element.register == !0 { "N/A".into() } else { element.register.to_string() };
+    let register =
+        if element.register == NO_REGISTER { "N/A".into() } else { element.register.to_string() };
     let format =
         Description::of_type(&nanoshade_reflect::Type::Scalar { scalar: element.scalar }, false)
             .name;

@@ -46,6 +46,23 @@ impl Emitter<'_> {
         Ok((0..position.lanes()).map(|lane| position.lane(lane)).collect())
     }
 
+    /// Reads one vector of a `tbuffer`.
+    fn read_texture_constants(&mut self, var: Var, address: &WordAddress) -> Result<()> {
+        let (to, view) = (self.destination()?, self.memory(address.memory)?);
+        let position = self.source(address.position)?;
+        let index = match &position {
+            Source::Words(words) => Index { base: words[0], plus: None },
+            Source::Register(..) => Index { base: 0, plus: Some(address.position) },
+        };
+        self.resources.note_read(var, index, &[0, 1, 2, 3]);
+        self.add(
+            "ld",
+            45,
+            [to.operand.clone(), position.in_order(), to.reading(view, &[0, 1, 2, 3])],
+        );
+        Ok(())
+    }
+
     /// Steps a buffer's counter up or down, and gives its old value.
     fn count(&mut self, buffer: Var, step: Value) -> Result<()> {
         let (to, view) = (self.destination()?.operand, self.view(buffer, &[])?);
@@ -56,6 +73,7 @@ impl Emitter<'_> {
         let Selection::Mask(mask) = to.selection else {
             return Err(self.ill_formed("a count goes nowhere"));
         };
+        self.resources.usage(buffer).into_iter().for_each(|usage| usage.is_consumed = true);
         let new = to.clone().with(Selection::One(mask.trailing_zeros() as u8));
         self.add("imm_atomic_consume", 179, [to.clone(), view]);
         self.add("iadd", 30, [to, new, Operand::word(1)]);
@@ -100,6 +118,11 @@ impl Emitter<'_> {
 }
 
 instruction!(LoadWords, |e, LoadWords { address, .. }| {
+    let is_typed =
+        |&var: &Var| e.p.variable_as::<Buffer>(var).is_some_and(Buffer::is_texture_buffer);
+    if let Some(var) = e.p.root(address.memory).filter(is_typed) {
+        return e.read_texture_constants(var, address);
+    }
     let (to, memory) = (e.destination()?, e.memory(address.memory)?);
     let operands =
         [vec![to.operand.clone()], e.position(address)?, vec![to.reading(memory, &[0, 1, 2, 3])]];

@@ -13,6 +13,14 @@ pub enum Kind {
     /// A structured buffer, with its stride, or a raw one.
     Words(Option<u32>),
     Constants,
+    /// A `tbuffer`: a typed buffer that holds what a constant buffer would.
+    TextureConstants,
+}
+
+impl Kind {
+    pub fn has_constants(self) -> bool {
+        matches!(self, Kind::Constants | Kind::TextureConstants)
+    }
 }
 
 /// A resource that the shader uses, or one half of a texture with its sampler.
@@ -26,6 +34,7 @@ pub struct Bound<'a> {
     /// Whether the source chose its register.
     pub is_placed: bool,
     is_coherent: bool,
+    texels: Option<Texels>,
     /// The kind of its counter, if the code uses one.
     pub counter: Option<Role>,
     pub members: Option<&'a Members>,
@@ -42,6 +51,10 @@ pub struct Usage {
     /// The words of a constant buffer that it names, and the first vector that it indexes from.
     pub words: FxHashSet<u32>,
     pub indexed_from: Option<u32>,
+    /// Whether it reads a texel.
+    pub is_fetched: bool,
+    /// Whether it steps a buffer's counter down.
+    pub is_consumed: bool,
 }
 
 /// In the order that fxc lists them.
@@ -54,12 +67,14 @@ pub struct Resources<'a> {
 
 const FILES: [File; 4] = [File::SAMPLER, File::RESOURCE, File::UAV, File::CONSTANTS];
 const VECTORS: u32 = 4096;
+/// The type of a result whose components are taken as they are.
+pub const MIXED: u32 = 6;
 
 fn slots(file: File) -> (u32, &'static str) {
     match file {
         File::SAMPLER => (16, "samplers"),
         File::RESOURCE => (128, "textures and read-only buffers"),
-        File::UAV => (8, "writable textures and buffers"),
+        File::UAV => (64, "writable textures and buffers"),
         _ => (14, "constant buffers"),
     }
 }
@@ -79,6 +94,7 @@ fn kinds(p: &dyn Program, var: Var, options: &Options) -> List<(File, Kind)> {
                 if is_read_only { File::RESOURCE } else { File::UAV },
                 Kind::Words(buffer.stride()),
             ),
+            _ if buffer.is_texture_buffer() => (File::RESOURCE, Kind::TextureConstants),
             _ => (File::CONSTANTS, Kind::Constants),
         });
     } else if p.variable_as::<Resource>(var).is_some() {
@@ -141,12 +157,15 @@ impl<'a> Resources<'a> {
         if let Kind::Image(image) = self.view(var)?.kind { Some(image) } else { None }
     }
 
-    pub fn has_buffers(&self) -> bool {
-        self.all.iter().any(|bound| matches!(bound.kind, Kind::Words(_)))
+    /// What the code does with a buffer or a texture.
+    pub fn usage(&mut self, var: Var) -> Option<&mut Usage> {
+        let mut files = [File::CONSTANTS, File::RESOURCE, File::UAV].into_iter();
+        let position = files.find_map(|file| self.positions.get(&(var, file)))?;
+        Some(&mut self.all[*position].usage)
     }
 
     pub fn note_read(&mut self, var: Var, Index { base, plus }: Index, lanes: &[u8]) {
-        let Some(Bound { usage, .. }) = self.find(var, File::CONSTANTS) else { return };
+        let Some(usage) = self.usage(var) else { return };
         match plus {
             Some(_) => usage.indexed_from = Some(base.min(usage.indexed_from.unwrap_or(base))),
             None => usage.words.extend(
@@ -190,17 +209,15 @@ pub fn dimension(image: Image) -> (&'static str, u32, u32) {
     }
 }
 
-/// The name and number of what an image's texels are.
-pub fn texel(image: Image) -> (&'static str, u32) {
+/// The range of a format's floats, if it stores them as integers.
+fn normalized(format: Format) -> Option<Normalized> {
     use Format::*;
-    match (image.scalar, image.storage) {
-        (Scalar::I32, _) => ("sint", 3),
-        (Scalar::U32, _) => ("uint", 4),
-        (_, Some(Rgba16 | Rgb10A2 | Rgba8 | Rg16 | Rg8 | R16 | R8)) => ("unorm", 1),
-        (_, Some(Rgba16Snorm | Rgba8Snorm | Rg16Snorm | Rg8Snorm | R16Snorm | R8Snorm)) => {
-            ("snorm", 2)
+    match format {
+        Rgba16 | Rgb10A2 | Rgba8 | Rg16 | Rg8 | R16 | R8 => Some(Normalized::Unorm),
+        Rgba16Snorm | Rgba8Snorm | Rg16Snorm | Rg8Snorm | R16Snorm | R8Snorm => {
+            Some(Normalized::Snorm)
         }
-        _ => ("float", 5),
+        _ => None,
     }
 }
 
@@ -246,9 +263,44 @@ impl<'a> Bound<'a> {
             is_placed: claim(p, var).is_some_and(|claim| claim.wish.is_some()),
             counter: None,
             is_coherent: qualifiers.is_some_and(|all| all.contains(&Qualifier::Coherent)),
+            texels: claim(p, var).and_then(|claim| claim.texels),
             members,
             usage: Usage::default(),
         })
+    }
+
+    /// The name and number of what the texels of its image are.
+    pub fn texel(&self, image: Image) -> (&'static str, u32) {
+        let declared = self.texels.and_then(|texels| texels.normalized);
+        match (image.scalar, declared.or(image.storage.and_then(normalized))) {
+            (Scalar::I32, _) => ("sint", 3),
+            (Scalar::U32, _) => ("uint", 4),
+            (_, Some(Normalized::Unorm)) => ("unorm", 1),
+            (_, Some(Normalized::Snorm)) => ("snorm", 2),
+            (_, None) => ("float", 5),
+        }
+    }
+
+    /// How many components a texel has, if it is an image.
+    pub fn lanes(&self) -> Option<u8> {
+        let Kind::Image(image) = self.kind else { return None };
+        Some(
+            self.texels
+                .map(|texels| texels.lanes)
+                .or(image.storage.and_then(Format::lanes))
+                .unwrap_or(4),
+        )
+    }
+
+    /// How many samples a texel has, if the source says.
+    pub fn samples(&self) -> Option<u32> {
+        self.texels?.samples
+    }
+
+    /// Whether a writable image's texels are one number of 32 bits, which any device can read.
+    pub fn has_word_texels(&self) -> bool {
+        use Format::{R32f, R32i, R32ui};
+        matches!(self.kind, Kind::Image(Image { storage: Some(R32f | R32i | R32ui), .. }))
     }
 
     /// The bytes of a constant buffer, in whole vectors.
@@ -279,6 +331,13 @@ impl<'a> Bound<'a> {
                 if options.model == Model::Sm4 =>
             {
                 format!("`{name}` is an array of cubes, which needs shader model 4.1")
+            }
+            Kind::Image(Image { multisampled: true, .. })
+                if options.model == Model::Sm4 && self.samples().is_none() =>
+            {
+                format!(
+                    "`{name}` does not declare its number of samples, which needs shader model 4.1"
+                )
             }
             _ if self.file != File::UAV => return Ok(()),
             // Both of its phases run the same code, and would each write.
@@ -315,6 +374,12 @@ impl<'a> Bound<'a> {
                 Instruction::new("dcl_constantbuffer", 89 | flag, [operand])
                     .followed_by(&[], access)
             }
+            Kind::TextureConstants => Instruction::new(
+                "dcl_resource_buffer (mixed,mixed,mixed,mixed)",
+                88 | 1 << 11,
+                [operand],
+            )
+            .followed_by(&[MIXED * 0x1111], ""),
             Kind::Words(None) => Instruction::new(
                 format!("{view}_raw{suffix}"),
                 if is_uav { 157 } else { 161 } | flag,
@@ -332,10 +397,13 @@ impl<'a> Bound<'a> {
                 .with_numbers(&[stride])
             }
             Kind::Image(image) => {
-                let ((shape, number, _), (scalar, code)) = (dimension(image), texel(image));
+                let ((shape, number, _), (scalar, code)) = (dimension(image), self.texel(image));
                 let (typed, opcode) = if is_uav { ("_typed", 156) } else { ("", 88) };
-                let name = format!("{view}{typed}_{shape}{suffix} ({})", [scalar; 4].join(","));
-                Instruction::new(name, opcode | number << 11 | flag, [operand])
+                let samples = self.samples().unwrap_or(0);
+                let count = if image.multisampled { format!("({samples})") } else { String::new() };
+                let name =
+                    format!("{view}{typed}_{shape}{count}{suffix} ({})", [scalar; 4].join(","));
+                Instruction::new(name, opcode | number << 11 | samples << 16 | flag, [operand])
                     .followed_by(&[code * 0x1111], "")
             }
         }

@@ -1,49 +1,77 @@
 //! What Direct3D calls each built-in input and output.
 
+use crate::Options;
 use crate::internal::*;
 
 /// A system value that has a place in a signature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SystemValue {
     pub semantic: &'static str,
     /// Its number in a signature.
     pub number: u32,
     /// Its name and number in a declaration.
     pub declared: (&'static str, u32),
-    /// Whether the system generates it, and no stage before writes it.
+    /// Whether the system can generate it, and does not interpret it.
     pub is_generated: bool,
+    pub family: Family,
+}
+
+/// System values that follow the same rule on sharing a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Family {
+    /// It shares with nothing, except in a patch.
+    Alone,
+    /// A clip or a cull distance, which shares only with others.
+    Distance,
+    /// It is the same for a whole primitive. It may follow plain data, but no data may follow it.
+    Primitive,
+    /// The rasteriser makes it for a pixel shader. It shares only with others.
+    Sample,
 }
 
 const fn system(
     semantic: &'static str,
     number: u32,
     name: &'static str,
-    is_generated: bool,
+    family: Family,
 ) -> SystemValue {
-    SystemValue { semantic, number, declared: (name, number), is_generated }
+    SystemValue {
+        semantic,
+        number,
+        declared: (name, number),
+        is_generated: matches!(number, 6..=10),
+        family,
+    }
 }
 
 pub fn distances(kind: DistanceKind) -> SystemValue {
     match kind {
-        DistanceKind::Clip => system("SV_ClipDistance", 2, "clip_distance", false),
-        DistanceKind::Cull => system("SV_CullDistance", 3, "cull_distance", false),
+        DistanceKind::Clip => system("SV_ClipDistance", 2, "clip_distance", Family::Distance),
+        DistanceKind::Cull => system("SV_CullDistance", 3, "cull_distance", Family::Distance),
     }
 }
 
-pub fn system_value(built_in: BuiltIn, stage: Stage) -> Option<SystemValue> {
+#[rustfmt::skip]
+pub fn system_value(built_in: BuiltIn) -> Option<SystemValue> {
     Some(match built_in {
-        BuiltIn::Position | BuiltIn::FragCoord => system("SV_Position", 1, "position", false),
-        BuiltIn::Layer => system("SV_RenderTargetArrayIndex", 4, "rendertarget_array_index", false),
-        BuiltIn::ViewportIndex => system("SV_ViewportArrayIndex", 5, "viewport_array_index", false),
-        BuiltIn::VertexIndex => system("SV_VertexID", 6, "vertex_id", true),
-        BuiltIn::PrimitiveId => {
-            system("SV_PrimitiveID", 7, "primitive_id", stage == Stage::Fragment)
-        }
-        BuiltIn::InstanceIndex => system("SV_InstanceID", 8, "instance_id", true),
-        BuiltIn::FrontFacing => system("SV_IsFrontFace", 9, "is_front_face", true),
-        BuiltIn::SampleId => system("SV_SampleIndex", 10, "sampleIndex", true),
+        BuiltIn::Position | BuiltIn::FragCoord => system("SV_Position", 1, "position", Family::Alone),
+        BuiltIn::Layer => system("SV_RenderTargetArrayIndex", 4, "rendertarget_array_index", Family::Primitive),
+        BuiltIn::ViewportIndex => system("SV_ViewportArrayIndex", 5, "viewport_array_index", Family::Primitive),
+        BuiltIn::VertexIndex => system("SV_VertexID", 6, "vertex_id", Family::Alone),
+        BuiltIn::PrimitiveId => system("SV_PrimitiveID", 7, "primitive_id", Family::Primitive),
+        BuiltIn::InstanceIndex => system("SV_InstanceID", 8, "instance_id", Family::Alone),
+        BuiltIn::FrontFacing => system("SV_IsFrontFace", 9, "is_front_face", Family::Sample),
+        BuiltIn::SampleId => system("SV_SampleIndex", 10, "sampleIndex", Family::Sample),
         _ => return None,
     })
+}
+
+/// The system value that a semantic of a vertex names, where the IR has it at a location.
+pub fn passed_on(name: &str) -> Option<SystemValue> {
+    let indices = [BuiltIn::Layer, BuiltIn::ViewportIndex].into_iter().filter_map(system_value);
+    let mut all =
+        [DistanceKind::Clip, DistanceKind::Cull].map(distances).into_iter().chain(indices);
+    all.find(|system| system.semantic.eq_ignore_ascii_case(name))
 }
 
 /// The tessellation factors that a domain has, on its edges or inside.
@@ -75,6 +103,7 @@ pub fn factors(header: &Header, is_inside: bool) -> Vec<SystemValue> {
         number,
         declared: (name, declared),
         is_generated: false,
+        family: Family::Alone,
     };
     rows.iter().map(factor).collect()
 }
@@ -95,8 +124,9 @@ pub struct Special {
     pub file: File,
     /// How many components its declaration has, and how many an operand has.
     pub components: (u8, u8),
-    /// Its name in the signature of outputs, if it is an output.
-    pub semantic: Option<&'static str>,
+    pub is_output: bool,
+    /// What its signature says of it, if that lists it.
+    pub listed: Option<SystemValue>,
 }
 
 impl Special {
@@ -110,11 +140,25 @@ impl Special {
     }
 }
 
+/// Whether a pixel shader declares that it only moves the depth one way. In GLSL that is a hint,
+/// which is dropped where Direct3D would lack it or would move `gl_FragCoord` for it.
+fn is_conservative(p: &dyn Program, header: &Header, options: &Options) -> bool {
+    let is_position = |&var: &Var| {
+        p.variable_as::<Varying>(var)
+            .is_some_and(|of| of.port.link == Link::BuiltIn(BuiltIn::FragCoord))
+    };
+    header.modes.iter().any(|mode| matches!(mode, Mode::DepthGreater | Mode::DepthLess))
+        && (options.is_hlsl || options.model == Model::Sm5 && !p.globals().iter().any(is_position))
+}
+
 #[rustfmt::skip]
-pub fn special(built_in: BuiltIn, header: &Header, direction: Direction) -> Option<Special> {
-    let has = |mode| header.modes.contains(&mode);
-    let (name, number, components, semantic) = match (built_in, header.stage, direction) {
+pub fn special(p: &dyn Program, header: &Header, options: &Options, varying: &Varying) -> Option<Special> {
+    let (Link::BuiltIn(built_in), direction) = (varying.port.link, varying.direction) else { return None };
+    let has = |mode| header.modes.contains(&mode) && is_conservative(p, header, options);
+    let output = |semantic| Some(system(semantic, 0, "", Family::Alone));
+    let (name, number, components, listed) = match (built_in, header.stage, direction) {
         (BuiltIn::PrimitiveId, Stage::Fragment, _) | (BuiltIn::PrimitiveId, _, Direction::Out) => return None,
+        (BuiltIn::PrimitiveId, Stage::Geometry, _) => ("vPrim", 11, (0, 1), system_value(built_in)),
         (BuiltIn::PrimitiveId, ..) => ("vPrim", 11, (0, 1), None),
         (BuiltIn::InvocationId, Stage::TessControl, _) => ("vOutputControlPointID", 22, (0, 1), None),
         (BuiltIn::InvocationId, ..) => ("vGSInstanceID", 37, (0, 4), None),
@@ -124,26 +168,52 @@ pub fn special(built_in: BuiltIn, header: &Header, direction: Direction) -> Opti
         (BuiltIn::LocalInvocationId, ..) => ("vThreadIDInGroup", 34, (4, 4), None),
         (BuiltIn::LocalInvocationIndex, ..) => ("vThreadIDInGroupFlattened", 36, (0, 4), None),
         (BuiltIn::SampleMask, _, Direction::In) => ("vCoverage", 35, (1, 4), None),
-        (BuiltIn::SampleMask, ..) => ("oMask", 15, (0, 1), Some("SV_Coverage")),
-        (BuiltIn::FragDepth, ..) if has(Mode::DepthGreater) => ("oDepthGE", 38, (1, 1), Some("SV_DepthGreaterEqual")),
-        (BuiltIn::FragDepth, ..) if has(Mode::DepthLess) => ("oDepthLE", 39, (1, 1), Some("SV_DepthLessEqual")),
-        (BuiltIn::FragDepth, ..) => ("oDepth", 12, (1, 1), Some("SV_Depth")),
+        (BuiltIn::SampleMask, ..) => ("oMask", 15, (0, 1), output("SV_Coverage")),
+        (BuiltIn::FragDepth, ..) if has(Mode::DepthGreater) => ("oDepthGE", 38, (1, 1), output("SV_DepthGreaterEqual")),
+        (BuiltIn::FragDepth, ..) if has(Mode::DepthLess) => ("oDepthLE", 39, (1, 1), output("SV_DepthLessEqual")),
+        (BuiltIn::FragDepth, ..) => ("oDepth", 12, (1, 1), output("SV_Depth")),
         _ => return None,
     };
-    Some(Special { file: File(name, number), components, semantic })
+    Some(Special { file: File(name, number), components, is_output: direction == Direction::Out, listed })
+}
+
+/// The model that brings an input or an output, and what to call that, unless 4.0 has it.
+pub fn first_model(
+    stage: Stage,
+    varying: &Varying,
+    special: Option<Special>,
+) -> Option<(Model, &'static str)> {
+    let is_per_sample =
+        stage == Stage::Fragment && varying.port.decorations.contains(&Decoration::Sample);
+    Some(match special.map(|special| special.file.0) {
+        Some("oDepthGE") => (Model::Sm5, "`SV_DepthGreaterEqual`"),
+        Some("oDepthLE") => (Model::Sm5, "`SV_DepthLessEqual`"),
+        Some("vGSInstanceID") => (Model::Sm5, "`SV_GSInstanceID`"),
+        Some("vCoverage") => (Model::Sm5, "`SV_Coverage` as an input"),
+        Some("oMask") => (Model::Sm41, "`SV_Coverage` as an output"),
+        _ if varying.port.link == Link::BuiltIn(BuiltIn::SampleId) => {
+            (Model::Sm41, "`SV_SampleIndex`")
+        }
+        _ if is_per_sample => (Model::Sm41, "an input that is interpolated at each `sample`"),
+        _ => return None,
+    })
 }
 
 /// How an input of a pixel shader varies: the name and number in its declaration.
 pub fn interpolation(
-    decorations: &[Decoration],
+    p: &dyn Program,
+    header: &Header,
+    options: &Options,
+    port: Option<&Port>,
     scalar: Scalar,
-    is_position: bool,
 ) -> (&'static str, u32) {
-    let has = |decoration| decorations.contains(&decoration);
+    let has = |decoration| port.is_some_and(|port| port.decorations.contains(&decoration));
+    let is_position = port.is_some_and(|port| port.link == Link::BuiltIn(BuiltIn::FragCoord));
     match (
         has(Decoration::NoPerspective) || is_position,
         has(Decoration::Sample),
-        has(Decoration::Centroid),
+        // Direct3D compares a conservative depth with the centroid's, and takes no other position.
+        has(Decoration::Centroid) || is_position && is_conservative(p, header, options),
     ) {
         _ if has(Decoration::Flat) || scalar != Scalar::F32 => ("constant", 1),
         (false, false, false) => ("linear", 2),

@@ -1,8 +1,10 @@
 //! Gives each input and output its registers, and keeps track of which are used.
 
 use crate::Options;
+use crate::elements::{self, Element, NO_REGISTER};
 use crate::internal::*;
-use crate::semantics::{self, Special, SystemValue};
+use crate::packing::{self, Spot};
+use crate::semantics::{self, Family, Special};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -13,30 +15,6 @@ pub enum Side {
     Input,
     Output,
     Patch,
-}
-
-/// One semantic, in some components of one register.
-#[derive(Clone, Debug)]
-pub struct Element {
-    pub semantic: (String, u32),
-    pub system: Option<SystemValue>,
-    pub scalar: Scalar,
-    pub interpolation: (&'static str, u32),
-    pub register: u32,
-    pub first: u8,
-    pub lanes: u8,
-    /// How many vertices have one, if it is for each vertex.
-    pub vertices: Option<u32>,
-    /// The components that any code uses, and those that this phase reads and writes.
-    pub used: u8,
-    pub read: u8,
-    pub written: u8,
-}
-
-impl Element {
-    pub fn mask(&self) -> u8 {
-        ((1 << self.lanes) - 1) << self.first
-    }
 }
 
 /// Where a variable is.
@@ -57,38 +35,28 @@ pub struct Interface {
     pub ranges: Vec<(Side, Range<usize>, bool)>,
 }
 
-/// Which registers a variable may have.
-#[derive(Clone, Copy)]
-enum Placement {
-    At(u32, u8),
-    /// Registers of its own, after all that are taken.
-    Alone,
-    /// The first components that are free, beside others of its kind.
-    Packed,
-}
+/// The most registers that hold clip and cull distances.
+const DISTANCE_REGISTERS: usize = 2;
 
 impl Interface {
     pub fn of(p: &dyn Program, header: &Header, options: &Options) -> Result<Self> {
         let (mut interface, mut variables) = (Self::default(), p.globals().to_vec());
         if !options.is_hlsl {
-            // A location has a register that is the same in every stage. Built-ins take what is left.
-            let is_located = |var| {
-                p.variable_as::<Varying>(var).is_some_and(|of| {
-                    matches!(
-                        of.port.link,
-                        Link::Location(_) | Link::BuiltIn(BuiltIn::Position | BuiltIn::FragCoord)
-                    )
-                })
-            };
-            variables.sort_by_key(|&var| !is_located(var));
+            // Built-ins keep clear of locations. Of the two kinds of distance, the shorter goes first,
+            // as the longer may end in its register.
+            variables.sort_by_key(|&var| match p.variable_as::<Varying>(var) {
+                Some(varying) => u32::from(glsl_spot(header.stage, varying).is_none()),
+                None => 2 + p.variable_as::<PackedDistances>(var).map_or(0, |of| of.count),
+            });
         }
         for var in variables {
-            interface.add(p, header, options, var)?;
+            let refusal = |reason| Diagnostic::error(p.declared_at(var), reason);
+            interface.add(p, header, options, var).map_err(refusal)?;
         }
         Ok(interface)
     }
 
-    fn add(&mut self, p: &dyn Program, header: &Header, options: &Options, var: Var) -> Result<()> {
+    fn add(&mut self, p: &dyn Program, header: &Header, options: &Options, var: Var) -> Checked {
         let (varying, distances) =
             (p.variable_as::<Varying>(var), p.variable_as::<PackedDistances>(var));
         let (direction, per_vertex, ty) = match (varying, distances) {
@@ -96,136 +64,71 @@ impl Interface {
             (_, Some(of)) => (of.direction, of.per_vertex, of.one_vertex(p)),
             _ => return Ok(()),
         };
-        let Some(Numeric { scalar, lanes }) =
-            p.numeric(p.innermost(ty)).filter(|ty| ty.scalar.words() == 1)
-        else {
-            return Ok(());
-        };
-        let (port, stage) = (varying.map(|of| &of.port), header.stage);
-        let (link, decorations) =
-            (port.map(|port| port.link), port.map_or(&[][..], |port| &port.decorations));
-        let built_in =
-            link.and_then(
-                |link| if let Link::BuiltIn(built_in) = link { Some(built_in) } else { None },
-            );
-        if let Some(special) =
-            built_in.and_then(|built_in| semantics::special(built_in, header, direction))
+        let row = p.numeric(p.innermost(ty)).filter(|ty| ty.scalar.words() == 1);
+        let (row, stage) = (row.ok_or("doubles are not supported on Direct3D")?, header.stage);
+        let special = varying.and_then(|of| semantics::special(p, header, options, of));
+        if let Some((model, what)) =
+            varying.and_then(|of| semantics::first_model(stage, of, special))
         {
-            let element =
-                |name: &str| Element { register: !0, ..plain((name.into(), 0), scalar, 1) };
-            self.signatures[Side::Output as usize].extend(
-                special.semantic.map(element).map(|element| Element { used: 1, ..element }),
-            );
-            self.homes.insert(var, Home::Special(special));
+            options.model.allows(model, what)?;
+        }
+        if let Some((special, varying)) = special.zip(varying) {
+            self.add_special(var, special, varying, row);
             return Ok(());
         }
-        let is_target = (stage, direction) == (Stage::Fragment, Direction::Out);
-        let rows = (p.words(ty) / u64::from(lanes)) as u32;
-        let Some(mut elements) =
-            name(header, port, distances, is_target, rows, scalar.times(lanes))
-        else {
+        let rows = (p.words(ty) / u64::from(row.lanes)) as u32;
+        let elements = varying.and_then(|of| elements::of_varying(header, of, rows, row));
+        let Some(elements) = elements.or(distances.map(elements::of_distances)) else {
             return Ok(());
         };
-        let is_position = matches!(built_in, Some(BuiltIn::Position | BuiltIn::FragCoord));
-        for element in &mut elements {
-            element.interpolation = semantics::interpolation(decorations, scalar, is_position);
-            element.vertices = p
-                .array(p.type_at(var))
-                .filter(|_| per_vertex)
-                .and_then(|(_, length)| length.count());
+        let side = match (stage, direction, per_vertex) {
+            (Stage::TessControl, Direction::Out, false)
+            | (Stage::TessEvaluation, Direction::In, false) => Side::Patch,
+            (_, Direction::In, _) => Side::Input,
+            (_, Direction::Out, _) => Side::Output,
+        };
+        let is_target = (stage, side) == (Stage::Fragment, Side::Output);
+        let given =
+            varying.and_then(|of| glsl_spot(stage, of)).filter(|_| is_target || !options.is_hlsl);
+        let vertices = p.array(p.type_at(var)).filter(|_| per_vertex).and_then(|of| of.1.count());
+        let interpolation =
+            semantics::interpolation(p, header, options, varying.map(|of| &of.port), row.scalar);
+        let signature = &mut self.signatures[side as usize];
+        let start = signature.len();
+        for (row, mut element) in (0..).zip(elements) {
+            (element.interpolation, element.vertices) = (interpolation, vertices);
+            let reserved = || packing::reserved(signature, &element).filter(|_| !options.is_hlsl);
+            (element.register, element.first) = match given {
+                Some((register, first)) => (register.saturating_add(row), first),
+                None if let Some(spot) = reserved() => spot,
+                // A built-in of GLSL stays out of the registers of an array that code may index.
+                None if (stage, side) == (Stage::Vertex, Side::Input)
+                    || !options.is_hlsl
+                        && element.system.is_some_and(|of| of.family == Family::Primitive) =>
+                {
+                    (packing::end(signature), 0)
+                }
+                None => packing::packed(signature, &element, side == Side::Patch),
+            };
+            if is_target {
+                element.semantic.1 = element.register;
+            }
+            signature.push(element);
+            within_limits(signature, register_limit(options.model, stage, side), p.name(var))?;
         }
-        let side = match (stage, direction) {
-            (Stage::TessControl, Direction::Out) | (Stage::TessEvaluation, Direction::In)
-                if !per_vertex =>
-            {
-                Side::Patch
-            }
-            (_, Direction::In) => Side::Input,
-            (_, Direction::Out) => Side::Output,
-        };
-        let is_vertex_input = (stage, direction) == (Stage::Vertex, Direction::In);
-        let said = |wanted: fn(&Decoration) -> Option<u32>| {
-            decorations.iter().find_map(wanted).unwrap_or(0)
-        };
-        let component =
-            said(|said| if let Decoration::Component(first) = *said { Some(first) } else { None })
-                as u8;
-        let source =
-            said(|said| if let Decoration::Index(source) = *said { Some(source) } else { None });
-        let placement = match link {
-            Some(Link::Location(location)) if is_target => {
-                Placement::At(location + source, component)
-            }
-            Some(Link::Location(location)) if !options.is_hlsl => {
-                Placement::At(location + u32::from(!is_vertex_input), component)
-            }
-            _ if is_position && !options.is_hlsl => Placement::At(0, 0),
-            _ if is_vertex_input
-                || elements.len() > 1
-                || side == Side::Patch && built_in.is_some() =>
-            {
-                Placement::Alone
-            }
-            _ => Placement::Packed,
-        };
-        let limit = match (stage, side) {
-            (Stage::Fragment, Side::Output) => 8,
-            (Stage::Vertex, _) | (Stage::Geometry, Side::Input) if options.model == Model::Sm4 => {
-                16
-            }
-            _ => 32,
-        };
-        let end = self.place(var, side, elements, placement, is_target);
+        self.homes.insert(var, Home::Rows(side, start..signature.len()));
         self.per_vertex.extend(per_vertex.then_some(var));
-        if end > limit {
-            let message = format!(
-                "with `{}`, its signature needs {end} registers, and the limit is {limit}",
-                p.name(var)
-            );
-            return Err(Diagnostic::error(p.declared_at(var), message));
-        }
         Ok(())
     }
 
-    /// Gives the register after its last.
-    fn place(
-        &mut self,
-        var: Var,
-        side: Side,
-        elements: Vec<Element>,
-        placement: Placement,
-        is_target: bool,
-    ) -> u32 {
-        let signature = &mut self.signatures[side as usize];
-        let end = signature
-            .iter()
-            .filter_map(|element| element.register.checked_add(1))
-            .max()
-            .unwrap_or(0);
-        let beside_others = |new: &Element| {
-            (0..end).find_map(|register| {
-                let mut others =
-                    signature.iter().filter(|other| other.register == register).peekable();
-                others.peek()?;
-                let after = others.try_fold(0, |after, other| {
-                    may_follow(other, new).then(|| after.max(other.first + other.lanes))
-                })?;
-                (after + new.lanes <= 4).then_some((register, after))
-            })
-        };
-        let (start, first) = match placement {
-            Placement::At(register, first) => (register, first),
-            Placement::Alone => (end, 0),
-            Placement::Packed => elements.first().and_then(beside_others).unwrap_or((end, 0)),
-        };
-        let (rows, end) =
-            (signature.len()..signature.len() + elements.len(), start + elements.len() as u32);
-        for (register, mut element) in (start..).zip(elements) {
-            element.semantic.1 = if is_target { register } else { element.semantic.1 };
-            signature.push(Element { register, first, ..element });
+    fn add_special(&mut self, var: Var, special: Special, varying: &Varying, ty: Numeric) {
+        if let Some(system) = special.listed {
+            let side = if special.is_output { Side::Output } else { Side::Input };
+            let element = Element::of_special(&varying.port, system, ty);
+            self.signatures[side as usize]
+                .push(Element { used: special.is_output.into(), ..element });
         }
-        self.homes.insert(var, Home::Rows(side, rows));
-        end
+        self.homes.insert(var, Home::Special(special));
     }
 
     pub fn elements(&self, side: Side) -> &[Element] {
@@ -277,6 +180,11 @@ impl Interface {
 
     pub fn note_special(&mut self, special: Special, lanes: &[u8]) {
         *self.specials.entry(special).or_default() |= mask(lanes);
+        let inputs = self.signatures[Side::Input as usize].iter_mut();
+        for element in inputs.filter(|of| of.register == NO_REGISTER && of.system == special.listed)
+        {
+            element.used = 1;
+        }
     }
 }
 
@@ -284,91 +192,45 @@ fn mask(lanes: &[u8]) -> u8 {
     lanes.iter().fold(0, |mask, lane| mask | 1 << lane)
 }
 
-fn plain(semantic: (String, u32), scalar: Scalar, lanes: u8) -> Element {
-    let (register, first, used, read, written) = Default::default();
-    Element {
-        semantic,
-        system: None,
-        scalar,
-        interpolation: ("", 0),
-        register,
-        first,
-        lanes,
-        vertices: None,
-        used,
-        read,
-        written,
+/// The spot that a location, or GLSL's position, has in every stage.
+fn glsl_spot(stage: Stage, Varying { direction, port, .. }: &Varying) -> Option<Spot> {
+    let source = port.decorations.iter().find_map(|said| match *said {
+        Decoration::Index(source) => Some(source),
+        _ => None,
+    });
+    let register = match (port.link, stage, direction) {
+        (Link::Location(location), Stage::Fragment, Direction::Out) => {
+            location.saturating_add(source.unwrap_or(0))
+        }
+        (Link::Location(location), Stage::Vertex, Direction::In) => location,
+        (Link::Location(location), ..) => location.saturating_add(1),
+        (Link::BuiltIn(BuiltIn::Position | BuiltIn::FragCoord), ..) => 0,
+        (Link::BuiltIn(_), ..) => return None,
+    };
+    Some((register.min(u16::MAX.into()), elements::component(port)))
+}
+
+fn register_limit(model: Model, stage: Stage, side: Side) -> u32 {
+    match (stage, side) {
+        (Stage::Fragment, Side::Output) => 8,
+        (Stage::Vertex, _) | (Stage::Geometry, Side::Input) if model == Model::Sm4 => 16,
+        _ => 32,
     }
 }
 
-/// The elements of a variable, with no registers yet, unless Direct3D has no such built-in.
-fn name(
-    header: &Header,
-    port: Option<&Port>,
-    distances: Option<&PackedDistances>,
-    is_target: bool,
-    rows: u32,
-    ty: Numeric,
-) -> Option<Vec<Element>> {
-    let system = |(index, system): (u32, SystemValue), lanes| {
-        let scalar = if ty.scalar == Scalar::F32 { ty.scalar } else { Scalar::U32 };
-        Element { system: Some(system), ..plain((system.semantic.into(), index), scalar, lanes) }
-    };
-    let user = |name: &str, first: u32| {
-        (first..first + rows)
-            .map(|index| plain((name.into(), index), ty.scalar, ty.lanes))
-            .collect()
-    };
-    let Some(port) = port else {
-        let &PackedDistances { kind, count, .. } = distances?;
-        return Some(
-            (0..rows)
-                .map(|row| {
-                    system((row, semantics::distances(kind)), (count - 4 * row).min(4) as u8)
-                })
-                .collect(),
-        );
-    };
-    let semantic = port
-        .decorations
-        .iter()
-        .find_map(|said| if let Decoration::Semantic(name) = said { Some(name) } else { None });
-    Some(match (port.link, semantic) {
-        (Link::BuiltIn(level @ (BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner)), _) => {
-            let factors = semantics::factors(header, level == BuiltIn::TessLevelInner);
-            (0..).zip(factors).map(|factor| system(factor, 1)).collect()
-        }
-        (Link::BuiltIn(BuiltIn::PointSize), _) => user("PSIZE", 0),
-        (Link::BuiltIn(built_in), _) => {
-            vec![system((0, semantics::system_value(built_in, header.stage)?), ty.lanes)]
-        }
-        _ if is_target => user("SV_Target", 0),
-        (_, Some(semantic)) => {
-            let name = semantic.trim_end_matches(|letter: char| letter.is_ascii_digit());
-            user(name, semantic[name.len()..].parse().unwrap_or(0))
-        }
-        (Link::Location(location), None) => {
-            match port.decorations.iter().find(|said| matches!(said, Decoration::Component(1..))) {
-                Some(Decoration::Component(first)) => {
-                    user(&format!("TEXCOORD_{}", nanoshade_bytecode::letters(1 << first)), location)
-                }
-                _ => user("TEXCOORD", location),
-            }
-        }
-    })
-}
-
-/// Whether an element can be in the same register as one before it.
-fn may_follow(before: &Element, after: &Element) -> bool {
-    let is_generated = |element: &Element| element.system.is_some_and(|system| system.is_generated);
-    let kind = |element: &Element| {
-        element.system.map(|system| system.number).map_or(0, |number| match number {
-            2 | 3 => 1,
-            11.. => 2,
-            _ => 0,
-        })
-    };
-    before.interpolation == after.interpolation
-        && kind(before) == kind(after)
-        && (is_generated(after) || !is_generated(before))
+/// Checks a signature, to which the variable `name` was just added.
+fn within_limits(signature: &[Element], limit: u32, name: &str) -> Checked {
+    let end = packing::end(signature);
+    if end > limit {
+        return Err(format!(
+            "with `{name}`, its signature needs {end} registers, and the limit is {limit}"
+        ));
+    }
+    let count = packing::distance_registers(signature);
+    if count > DISTANCE_REGISTERS {
+        return Err(format!(
+            "with `{name}`, the distances need {count} registers, and the limit is {DISTANCE_REGISTERS}; put them in vectors"
+        ));
+    }
+    Ok(())
 }

@@ -33,6 +33,15 @@ impl Emitter<'_> {
             None => return Err(self.error(format!("`{name}` is not supported on Direct3D"))),
         };
         let Index { base, plus } = self.flat_index(var, indices, vertices)?;
+        // A range that code indexes has at least two registers, and no system value.
+        let (base, plus) = if plus.is_some() && rows.len() == 1 { (0, None) } else { (base, plus) };
+        let is_system =
+            self.interface.elements(side)[rows.clone()].iter().any(|of| of.system.is_some());
+        if plus.is_some() && is_system {
+            return Err(
+                self.error(format!("Direct3D cannot index the system value `{name}` at run time"))
+            );
+        }
         let used = if plus.is_some() {
             rows.clone()
         } else {

@@ -72,6 +72,9 @@ instruction!(Sample, |e, sample| {
         (.., Some(_)) => ("sample_d", 73, None),
         _ => ("sample", 69, None),
     };
+    if compare.is_some() && e.image(texture)?.1.arrayed {
+        e.needs(Model::Sm41, "comparing depths in an array of textures")?;
+    }
     let mut operands = e.sampling(texture, coordinate, compare.is_some())?;
     operands.extend(scalar.map(|scalar| e.scalar(scalar)).transpose()?);
     for gradient in dx.into_iter().chain(dy) {
@@ -118,6 +121,16 @@ instruction!(QueryLod, |e, &QueryLod { texture, coordinate }| {
 });
 
 instruction!(Fetch, |e, &Fetch { image, coordinate, lod, sample, offset }| {
+    let (var, _) = e.origin(image, |pair| pair.image)?;
+    e.resources.usage(var).into_iter().for_each(|usage| usage.is_fetched = true);
+    if let Some(sample) = sample {
+        if matches!(e.source(sample)?, Source::Register(..)) {
+            e.needs(Model::Sm41, "a sample's index that is not a constant")?;
+        }
+        if e.header.stage != Stage::Fragment {
+            e.needs(Model::Sm41, "reading a multisampled texture outside a pixel shader")?;
+        }
+    }
     let (to, (view, image), mut address) =
         (e.destination()?, e.image(image)?, e.source(coordinate)?);
     // The last lane is repeated, which puts the level in the fourth component.

@@ -8,7 +8,7 @@ use crate::internal::*;
 /// ```
 ///
 /// Neither is a file of registers, so each has instructions of its own. A structured buffer is
-/// addressed by an element and a byte within it.
+/// addressed by an element and a byte within it, and so is a `tbuffer`, whose elements are vectors.
 #[derive(Default)]
 pub struct AddressMemory(Deferred<Offset>);
 
@@ -101,6 +101,17 @@ impl AddressMemory {
         let slot = |index| b.emit(Slot { variable, indices: Values::from_slice(&[index]) });
         let (memory, stride) =
             (descriptor.map_or(variable.into(), slot), stride(b.program(), variable));
+        if b.variable_as(variable).is_some_and(Buffer::is_texture_buffer) {
+            if lane.is_some() {
+                b.fail("a `tbuffer` is read a whole vector at a time");
+            }
+            let byte = b.constant(0u32);
+            return Some(WordAddress {
+                memory,
+                stride: Some(16),
+                position: b.vector(&[offset, byte]),
+            });
+        }
         if let Some(stride) = stride {
             let (element, word) = split(b, offset, stride / 4);
             let byte = b.math_with(Op::Shl, word, 2);
@@ -123,7 +134,9 @@ fn load_words<To: Target>(b: &mut Lowering<AddressMemory, To>, address: WordAddr
 }
 
 fn is_memory(p: &dyn Program, var: Var) -> bool {
-    let is_storage = |buffer: &Buffer| matches!(buffer.kind, BufferKind::Storage(_));
+    let is_storage = |buffer: &Buffer| {
+        matches!(buffer.kind, BufferKind::Storage(_)) || buffer.is_texture_buffer()
+    };
     p.variable_as::<Shared>(var).is_some() || p.variable_as(var).is_some_and(is_storage)
 }
 

@@ -85,7 +85,7 @@ fn resource(name: &str, declared: &[Resource]) -> Option<Resource> {
     resource.kind = match (resource.kind, class) {
         (_, 's') => ResourceKind::Sampler,
         (ResourceKind::CombinedImageSampler { image }, _) => ResourceKind::SampledImage { image },
-        (ResourceKind::StorageBuffer { .. }, 't') => {
+        (ResourceKind::StorageBuffer { .. } | ResourceKind::UniformBuffer { .. }, 't') => {
             ResourceKind::UniformTexelBuffer { image: WORDS }
         }
         (ResourceKind::StorageBuffer { .. }, _) => {

@@ -1,0 +1,45 @@
+//! The `SFI0` chunk: the optional features that a device must have to take the shader.
+
+use crate::internal::*;
+use crate::resources::Kind;
+use crate::signature::Side;
+
+/// How many writable views every device of shader model 5 has.
+const FIRST_UAVS: u32 = 8;
+
+/// Whether a shader of model 4 has raw or structured buffers, which it only has as an option.
+/// A compute shader of model 4 needs that option anyway, and fxc does not say so again.
+pub fn has_early_buffers(e: &Emitter) -> bool {
+    e.options.model < Model::Sm5
+        && e.header.stage != Stage::Compute
+        && e.resources.all.iter().any(|bound| matches!(bound.kind, Kind::Words(_)))
+}
+
+/// The flag and the name of each feature that the shader needs.
+pub fn needed(e: &Emitter) -> Vec<(u32, &'static str)> {
+    let stage = e.header.stage;
+    let views = || e.resources.all.iter().filter(|bound| bound.file == File::UAV);
+    let indices = [BuiltIn::Layer, BuiltIn::ViewportIndex].map(crate::semantics::system_value);
+    let mut outputs = e.interface.elements(Side::Output).iter();
+    let rows = [
+        (0x2, "Raw and Structured buffers", has_early_buffers(e)),
+        (
+            0x4,
+            "UAVs at every shader stage",
+            !matches!(stage, Stage::Fragment | Stage::Compute) && views().next().is_some(),
+        ),
+        (0x8, "64 UAV slots", views().any(|bound| bound.first + bound.count > FIRST_UAVS)),
+        (
+            0x800,
+            "Typed UAV Load Additional Formats",
+            views().any(|bound| bound.usage.is_fetched && !bound.has_word_texels()),
+        ),
+        (
+            0x2000,
+            "SV_RenderTargetArrayIndex or SV_ViewportArrayIndex from any shader feeding rasterizer",
+            matches!(stage, Stage::Vertex | Stage::TessEvaluation)
+                && outputs.any(|output| indices.contains(&output.system)),
+        ),
+    ];
+    rows.into_iter().filter(|row| row.2).map(|(flag, name, _)| (flag, name)).collect()
+}
