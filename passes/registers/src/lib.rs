@@ -6,15 +6,20 @@ mod batch_samples;
 mod coalesce_moves;
 mod expand_built_ins;
 mod flatten_for_profile;
+mod flatten_gradients;
+mod gradients;
 mod leave_ssa;
 mod legalize_operands;
 mod load_addresses;
+mod mark_gradient_loops;
 mod name_operands;
 mod restrict_model;
+mod select_distances;
 mod select_elements;
 mod select_float_instructions;
 mod select_instructions;
 mod shadow_outputs;
+mod split_shifts;
 mod spread_uniforms;
 mod static_flow;
 mod transpose_products;
@@ -25,15 +30,19 @@ pub use batch_samples::batch_samples;
 pub use coalesce_moves::{coalesce_moves, may_redirect_in_dxbc};
 pub use expand_built_ins::{Machine, expand_built_ins};
 pub use flatten_for_profile::flatten_for_profile;
+pub use flatten_gradients::flatten_gradients;
 pub use leave_ssa::LeaveSsa;
 pub use legalize_operands::{legalize_operands, may_redirect};
 pub use load_addresses::LoadAddresses;
+pub use mark_gradient_loops::mark_gradient_loops;
 pub use name_operands::NameOperands;
 pub use restrict_model::*;
+pub use select_distances::select_distances;
 pub use select_elements::SelectElements;
 pub use select_float_instructions::SelectFloatInstructions;
 pub use select_instructions::SelectInstructions;
 pub use shadow_outputs::ShadowOutputs;
+pub use split_shifts::split_shifts;
 pub use spread_uniforms::spread_uniforms;
 pub use static_flow::should_unroll;
 pub use transpose_products::transpose_products;
@@ -63,6 +72,19 @@ mod internal {
             let is_discard = |only| p.op(only).to::<Discard>().is_some();
             let is_bare = results.is_empty() && p.block(*otherwise).insts.is_empty();
             is_bare && matches!(p.block(*then).insts[..], [only] if is_discard(only))
+        })
+    }
+
+    /// Edits the blocks of a loop, and emits it with another hint. It gives the new results.
+    pub fn keep_with_hint<I: Core>(
+        pass: &mut impl nanopass::Edit<I>,
+        inst: Inst,
+        hint: Option<Hint>,
+        e: &mut nanopass::Editor<I>,
+    ) -> Values {
+        e.blocks_of(inst).into_iter().for_each(|block| e.edit_block(pass, block));
+        e.emit_changed(inst, |op| {
+            op.to_mut::<UntilPhi>().into_iter().for_each(|form| form.hint = hint)
         })
     }
 
