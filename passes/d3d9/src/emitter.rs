@@ -7,6 +7,9 @@ use crate::literals::Literals;
 use crate::samplers::Samplers;
 use crate::uniforms::Uniforms;
 
+/// The deepest that loops nest in shader model 3.
+const LOOPS: u32 = 4;
+
 /// Emits the forms of one program.
 pub struct Emitter<'a> {
     pub(crate) p: &'a dyn Program,
@@ -63,7 +66,7 @@ impl<'a> Emitter<'a> {
 
     /// What makes a value is emitted by the instruction that uses it, or by its `Write`.
     fn block(&mut self, block: Block, nesting: Nesting) -> Result<()> {
-        let most_loops = if self.profile.is_model_3() { 4 } else { 1 };
+        let most_loops = if self.profile.is_model_3() { LOOPS } else { 1 };
         self.fits(nesting.loops, most_loops, "levels of loops")?;
         self.fits(nesting.branches, Profile::NESTING, "levels of branches")?;
         let (p, outer) = (self.p, std::mem::replace(&mut self.nesting, nesting));
@@ -115,6 +118,53 @@ impl<'a> Emitter<'a> {
         Ok(())
     }
 
+    /// `rep` gives up after 255 rounds, so a loop with no known bound is one `rep` inside another.
+    /// A flag tells the outer whether the inner ended by the loop's own exit.
+    fn unbounded_loop(&mut self, body: Block, continuing: Block) -> Result<()> {
+        let inside = Nesting { loops: self.nesting.loops + 2, is_divergent: true, ..self.nesting };
+        self.fits(
+            inside.loops,
+            LOOPS,
+            "levels of loops, where one with no provable bound takes two",
+        )?;
+        self.fits(inside.branches + 1, Profile::NESTING, "levels of branches")?;
+        let ((flag, at), values) =
+            (self.spare_component(), self.literals.whole([0.0, 1.0, 0.0, 0.0]));
+        let lane = |register: Register, lane| Source { swizzle: [lane; 4], ..register.into() };
+        let set = |to| {
+            Instruction::new("mov", 1, 1)
+                .to(Destination { mask: 1 << at, ..flag.into() })
+                .of([lane(values, to)])
+        };
+        let repeat =
+            Instruction::new("rep", 38, 3).of([self.literals.count(Profile::ROUNDS).into()]);
+        self.code.extend([repeat.clone(), repeat]);
+        self.block(body, inside)?;
+        self.push(set(1));
+        self.compare("break", 45, self.p.block(body).results[0])?;
+        self.block(continuing, inside)?;
+        let end = Instruction::new("endrep", 39, 2);
+        let leave =
+            Instruction::new("break_ne", 45 | 5 << 16, 3).of([lane(flag, at), lane(values, 0)]);
+        self.code.extend([set(0), end.clone(), leave, end]);
+        Ok(())
+    }
+
+    /// A component of a temporary register that no instruction writes.
+    fn spare_component(&self) -> (Register, u8) {
+        let (p, mut written) = (self.p, FxHashMap::<u32, u8>::default());
+        p.walk(p.function(p.entry()).body, &mut |inst| {
+            if let Some(Write { place, lanes, .. }) = p.op(inst).to()
+                && let Some(Temp { number, .. }) = p.root(*place).and_then(|var| p.variable_as(var))
+            {
+                lanes.iter().for_each(|lane| *written.entry(*number).or_default() |= 1 << lane);
+            }
+        });
+        let mask = |number| written.get(&number).copied().unwrap_or(0);
+        let number = (0..).find(|&number| mask(number) != 15).unwrap_or(0);
+        (Register(File::TEMP, number), mask(number).trailing_ones() as u8)
+    }
+
     /// The `i` register that holds a loop's count.
     fn rounds(&mut self, count: Value) -> Result<Register> {
         let Some(Immediate { lanes }) = self.p.made_by(count) else {
@@ -148,8 +198,11 @@ instruction!(If, |e, &If { condition, then, otherwise, .. }| {
     Ok(())
 });
 
-instruction!(Until, |e, &Until { body, continuing, .. }| {
+instruction!(Until, |e, &Until { hint, body, continuing }| {
     let exit = e.p.block(body).results[0];
+    if hint == Some(Hint::Keep) && e.p.made_by::<Test>(exit).is_some() {
+        return e.unbounded_loop(body, continuing);
+    }
     let (count, mut inside) = (e.p.made_by::<Exhausted>(exit).map(|exit| exit.count), e.nesting);
     (inside.loops, inside.is_divergent) =
         (inside.loops + 1, inside.is_divergent || count.is_none());

@@ -13,6 +13,9 @@ needs!(pub Flattenable: Core { IfPhi, Discard, Undef, ElementOf });
 ///
 /// `ps_2_0` keeps none, and `vs_2_0` those on a `bool` uniform. Shader model 3 keeps any that is not
 /// nested too deeply and takes no gradient. An `if` that only discards is one instruction.
+///
+/// A loop that stays has the hint [`Hint::Keep`] just if nothing bounds its rounds, and then needs
+/// more than one of the machine's loops.
 pub fn flatten_for_profile<I: Flattenable>(profile: Profile) -> Step<I, I> {
     let flatten =
         move |module| Editor::run(module, &mut Flatten { profile, taken: None, depth: 0 });
@@ -85,18 +88,22 @@ impl Flatten {
     /// A loop that might not end where it was never meant to run gets a branch of its own.
     fn keep_loop<I: Flattenable>(&mut self, inst: Inst, is_static: bool, e: &mut Editor<I>) {
         let steps = search(e.program(), inst, |_| false).0.saturating_mul(2048).min(1 << 20);
-        let rounds = most_rounds(e.program(), inst, steps).map_or(0, |entries| entries - 1);
+        let entries = most_rounds(e.program(), inst, steps);
+        let rounds = entries.map_or(0, |entries| entries - 1);
         // Unless the machine counts, the last test takes a round of its own.
         let limit = Profile::ROUNDS as usize - usize::from(!is_static);
         if rounds > limit {
             return e
                 .fail(format!("this loop has up to {rounds} rounds, and the limit is {limit}"));
         }
-        let Some(condition) = self.taken.filter(|_| !is_static) else { return e.keep(self, inst) };
-        let made: Values = e.results(inst).map(|def| def.value()).collect();
+        let hint = (!is_static && entries.is_none()).then_some(Hint::Keep);
+        let Some(condition) = self.taken.filter(|_| !is_static) else {
+            let made = keep_with_hint(self, inst, hint, e);
+            return e.replace(inst, &made);
+        };
         e.open(&[]);
         self.taken = None;
-        e.keep(self, inst);
+        let made = keep_with_hint(self, inst, hint, e);
         self.taken = Some(condition);
         let (then, results) = (e.close(&made), e.types_of(&made));
         e.open(&[]);
