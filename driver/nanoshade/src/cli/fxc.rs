@@ -3,7 +3,7 @@
 use super::arguments::{definition, wrong_usage};
 use super::messages::{self, Done};
 use super::output;
-use crate::{Extras, Language, Options, Severity, SourceFile};
+use crate::{Extras, Language, Options, Severity, SourceFile, Target};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -18,7 +18,7 @@ A flag starts with / or -, and its value may be joined to it.
   /I DIR          look for includes in this folder too
   /Fo FILE        write the bytecode
   /Fh FILE        write it as a C header
-  /Vn NAME        the array's name in that header [default: g_ and the entry point]
+  /Vn NAME        the array's name in that header [default: g_main, or g_ps20_main for Direct3D 9]
   /Fc FILE        write its assembly, which is printed if nothing is written
   /P FILE         only preprocess, to this file
   /Zpr, /Zpc      matrices are row-major, or column-major
@@ -188,7 +188,11 @@ impl Request {
 
     fn c_header(&self, bytes: &[u8], listing: &str) -> String {
         let entry = self.options.entry.as_deref().unwrap_or("main").replace("::", "_");
-        let name = self.variable.clone().unwrap_or(format!("g_{entry}"));
+        let profile = match self.options.target {
+            Target::Direct3d9(profile) => profile.name().replace('_', "") + "_",
+            _ => String::new(),
+        };
+        let name = self.variable.clone().unwrap_or(format!("g_{profile}{entry}"));
         let row =
             |row: &[u8]| row.iter().map(|byte| format!("{byte:>3}")).collect::<Vec<_>>().join(", ");
         let rows = bytes.chunks(12).map(row).collect::<Vec<_>>().join(",\n    ");
