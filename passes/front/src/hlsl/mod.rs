@@ -6,6 +6,7 @@ mod defaults;
 mod effects;
 mod entry;
 mod evaluate;
+mod factors;
 mod globals;
 mod hull;
 mod intrinsics;
@@ -65,6 +66,8 @@ pub struct State {
     /// The inputs that functions read, and no parameter.
     wave_inputs: FxHashMap<BuiltIn, Var>,
     evaluations: evaluate::Evaluations,
+    /// Under fxc's rules, the function that emits what a geometry shader's stream holds.
+    emit_vertex: Option<Func>,
     is_in_state: bool,
     /// The floats that have no suffix, and have not met a type yet.
     literals: FxHashMap<Value, literals::Exact>,
