@@ -66,7 +66,7 @@ fn assembly_gives_the_same_words_again() {
         layout(local_size_x = 1) in; // "quoted" \ é
         layout(constant_id = 0) const float f = 0.1;
         layout(constant_id = 1) const int i = -3;
-        buffer B { float x[8]; double d[3]; int n; };
+        layout(binding = 0) buffer B { float x[8]; double d[3]; int n; };
         const float inf = uintBitsToFloat(0xff800000u), nan = uintBitsToFloat(0x7fc00001u);
         void main() {
             x = float[](f, inf, nan, 1e-44, -0.0, 3.4028235e38, 1e-30, sqrt(x[0]));
@@ -138,7 +138,7 @@ fn each_version_follows_its_own_rules() {
         shared float kept;
         void main() { kept = texelFetch(texels, at).x; data[atomicAdd(count, 1u)] = kept * textureSize(texels); }";
     let voting = "#version 450\n#extension GL_KHR_shader_subgroup_basic : enable
-        layout(local_size_x = 1) in; buffer B { bool first; }; void main() { first = subgroupElect(); }";
+        layout(local_size_x = 1) in; layout(binding = 0) buffer B { bool first; }; void main() { first = subgroupElect(); }";
     let folder = Folder::with(&[("a.comp", resources), ("b.comp", voting)]);
     for (flags, environment, minor) in [
         ("--target-env=vulkan", "vulkan1.0", 0),

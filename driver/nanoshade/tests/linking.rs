@@ -69,10 +69,13 @@ fn a_link_error_names_both_places_and_writes_nothing() {
 #[test]
 fn one_shader_is_reflected_as_an_object_and_never_over_an_input() {
     let folder = program();
-    folder.ok("compile a.frag --reflect r.json");
+    folder.ok("compile a.frag --auto-map-locations --reflect r.json");
     assert_eq!(named(&json(&folder, "r.json")["outputs"], "gl_FragColor")["location"], 0);
-    folder.fails("compile a.frag --reflect a.frag", "would replace an input");
-    folder.fails("compile a.frag --reflect a.frag.spv", "would both be written to");
+    folder.fails("compile a.frag --auto-map-locations --reflect a.frag", "would replace an input");
+    folder.fails(
+        "compile a.frag --auto-map-locations --reflect a.frag.spv",
+        "would both be written to",
+    );
 }
 
 #[test]
@@ -85,7 +88,7 @@ fn flags_give_the_version_and_the_state() {
     folder.ok("compile new.frag --glsl-version 330");
     folder.fails("compile new.frag --glsl-version 300es", "needs a precision");
     folder.fails("compile new.frag --glsl-version 300", "there is no GLSL 300");
-    folder.ok("compile old.frag --draw-buffers 3 --reflect r.json");
+    folder.ok("compile old.frag --auto-map-locations --draw-buffers 3 --reflect r.json");
     assert_eq!(json(&folder, "r.json")["outputs"].as_array().unwrap().len(), 3);
     folder.write("clip.vert", "void main() { gl_Position = gl_Vertex; }");
     assert!(folder.ok("opt clip.vert --clip-planes 0,2").contains("enabled=5"));

@@ -72,7 +72,7 @@ fn times_cover_the_whole_compile() {
 #[test]
 fn the_graph_has_each_shared_pass_once() {
     let dot = Folder::with(&[]).ok("passes --dot");
-    let edge = r#""NoReturns" -> "Inlined" [label="inline\n- Subarray Call Private"]"#;
+    let edge = r#""NoViews" -> "Inlined" [label="inline\n- Subarray Call Private"]"#;
     assert_eq!(dot.matches(edge).count(), 1, "{dot}");
     assert_eq!(dot.matches(r#""NoStructs" -> "#).count(), 2);
 }

@@ -88,7 +88,7 @@ impl Runner {
     /// A Direct3D target gives only the shader model, and its bytecode runs through vkd3d or MojoShader.
     /// With `validate`, SPIR-V that `spirv-val` rejects is a failure.
     pub fn new(mut options: Options, validate: bool) -> Result<Self, Error> {
-        options.reflect = true;
+        (options.reflect, options.glsl.auto_map_locations) = (true, true);
         Ok(Runner {
             device: Device::new()?,
             options,

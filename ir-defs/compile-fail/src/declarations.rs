@@ -5,12 +5,19 @@ use nanoshade_ir::{irs::*, prelude::*};
 use nanoshade_pipelines::Extras;
 
 #[derive(Form, Clone)]
-#[form(Value)]
+#[form(TypeId)]
+struct Incomparable(u32);
+
 //~ the form `Incomparable` must derive `Clone`, `PartialEq`, `Eq` and `Hash`
-struct Incomparable(Value);
+impl nanopass::TypeForm for Incomparable {
+    fn words(&self, _: &dyn Program) -> u64 {
+        1
+    }
+}
 
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
+//~ `OddField` is used as an instruction, but has no `impl Operation`
 struct OddField {
     fine: Value,
     //~ `PathBuf` cannot be a field of a form
@@ -33,11 +40,12 @@ struct Generic<T>(T);
 
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
+//~ `Meaningless` is used as an instruction, but has no `impl Operation`
 struct Meaningless(Value);
 
 ir! {
     WithoutMeaning: NoStructs,
-    //~ `Meaningless` is among an IR's forms, but has no `impl Operation`
+    //~ `Meaningless` is used as an instruction, but has no `impl Operation`
     forms + { Meaningless }
 }
 

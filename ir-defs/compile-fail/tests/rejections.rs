@@ -37,7 +37,7 @@ fn rustc_rejects_each_mistake_with_its_message() {
         })
     };
     let expected: Vec<_> = files.into_iter().flat_map(marks).collect();
-    assert_eq!(expected.len(), 24);
+    assert_eq!(expected.len(), 26);
     let matches = |error: &str, (place, message): &(String, &str)| {
         error.contains(place) && error.contains(message)
     };

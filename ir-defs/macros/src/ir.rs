@@ -2,11 +2,12 @@
 //!
 //! A macro cannot look inside a type, so each IR comes with a macro of the same name, which passes
 //! the names of its forms to a callback. Their types travel as `<Base as FormAt<N, _>>::Form`, so
-//! that a derived IR needs nothing in scope but its base and the forms that it adds.
+//! that a derived IR needs nothing in scope but its base and the forms that it adds. rustc compares each
+//! two such projections for overlap, so IRs that are declared together skip that detour.
 
 use crate::fields::summary;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Ident, Path, Result, Token, Type, Visibility, braced, bracketed};
@@ -43,8 +44,18 @@ enum Origin {
     Base(Path),
 }
 
-pub struct Declaration {
-    tokens: TokenStream,
+/// The contents of one `ir!`.
+pub struct Ladder(Vec<Declaration>);
+
+impl Parse for Ladder {
+    fn parse(input: ParseStream) -> Result<Self> {
+        Ok(Self(input.parse_terminated(Declaration::parse, Token![;])?.into_iter().collect()))
+    }
+}
+
+struct Declaration {
+    /// Its own tokens, and those of the declarations after it.
+    rest: TokenStream,
     attributes: Vec<Attribute>,
     visibility: Visibility,
     name: Ident,
@@ -55,7 +66,7 @@ pub struct Declaration {
 
 impl Parse for Declaration {
     fn parse(input: ParseStream) -> Result<Self> {
-        let tokens = input.fork().parse()?;
+        let rest = input.fork().parse()?;
         let (attributes, visibility, name) =
             (input.call(Attribute::parse_outer)?, input.parse()?, input.parse()?);
         let origin = if input.parse::<Option<Token![for]>>()?.is_some() {
@@ -65,7 +76,7 @@ impl Parse for Declaration {
             Origin::Base(input.parse()?)
         };
         let (mut removed, mut added) = (Forms::default(), Forms::default());
-        while input.parse::<Option<Token![,]>>()?.is_some() && !input.is_empty() {
+        while input.parse::<Option<Token![,]>>()?.is_some() && input.peek(Ident) {
             let word: Ident = input.parse()?;
             let set = SETS.iter().position(|(name, ..)| word == name);
             let set = set.ok_or_else(|| {
@@ -78,7 +89,7 @@ impl Parse for Declaration {
                 added[set].extend(names(input)?);
             }
         }
-        Ok(Self { tokens, attributes, visibility, name, origin, removed, added })
+        Ok(Self { rest, attributes, visibility, name, origin, removed, added })
     }
 }
 
@@ -88,75 +99,116 @@ fn names(input: ParseStream) -> Result<Punctuated<Ident, Token![,]>> {
     Punctuated::parse_terminated(&names)
 }
 
-/// A form's name and type.
-type Member = (Ident, TokenStream);
-
-/// Inherited types are asked for on behalf of `heir`.
-fn members(ir: &Declaration, inherited: &Forms, heir: &Ident) -> Result<[Vec<Member>; 3]> {
-    let mut sets: [Vec<Member>; 3] = Default::default();
-    let mut position = 0usize;
-    for (set, members) in sets.iter_mut().enumerate() {
-        let word = SETS[set].0;
-        if let Some(form) = ir.removed[set].iter().find(|form| !inherited[set].contains(form)) {
-            return Err(Error::new_spanned(
-                form,
-                format!("`{form}` is not among the base IR's {word}"),
-            ));
-        }
-        for form in &inherited[set] {
-            if let (false, Origin::Base(base)) = (ir.removed[set].contains(form), &ir.origin) {
-                members.push((
-                    form.clone(),
-                    quote!(<#base as nanopass::FormAt<#position, #heir>>::Form),
-                ));
-            }
-            position += 1;
-        }
-        for form in &ir.added[set] {
-            if members.iter().any(|(name, _)| name == form) {
-                return Err(Error::new_spanned(
-                    form,
-                    format!("`{form}` is already among the IR's {word}"),
-                ));
-            }
-            members.push((form.clone(), quote!(#form)));
-        }
-    }
-    Ok(sets)
+/// A form of an IR.
+#[derive(Clone)]
+struct Member {
+    name: Ident,
+    /// The IR outside this `ir!` that it comes from, and its position there.
+    inherited: Option<(Path, usize)>,
 }
 
-pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStream> {
-    let Declaration { tokens, attributes, visibility, name, .. } = ir;
-    let header = match (&ir.origin, inherited) {
-        (Origin::Base(base), None) => {
-            return Ok(quote!(#base! { (nanopass::ir_with_base) #tokens }));
+impl Member {
+    /// Its type, which is asked for on behalf of `heir`.
+    fn ty(&self, heir: &Ident) -> TokenStream {
+        match &self.inherited {
+            Some((base, position)) => quote!(<#base as nanopass::FormAt<#position, #heir>>::Form),
+            None => self.name.to_token_stream(),
         }
-        (Origin::Base(base), Some(_)) => quote!(<#base as nanopass::Ir>::Header),
-        (Origin::Header(header), _) => quote!(#header),
-    };
-    let inherited = inherited.cloned().unwrap_or_default();
-    let sets = members(ir, &inherited, name)?;
-    let passed_on = members(ir, &inherited, &format_ident!("Heir"))?;
+    }
+}
+
+/// What an IR hands on to those that are derived from it.
+#[derive(Clone)]
+struct Contents {
+    header: TokenStream,
+    sets: [Vec<Member>; 3],
+}
+
+impl Contents {
+    fn of_base(base: &Path, forms: Forms) -> Self {
+        let mut positions = 0..;
+        let sets = forms.map(|names| {
+            let member =
+                |(name, position)| Member { name, inherited: Some((base.clone(), position)) };
+            names.into_iter().zip(&mut positions).map(member).collect()
+        });
+        Self { header: quote!(<#base as nanopass::Ir>::Header), sets }
+    }
+
+    fn changed_by(mut self, ir: &Declaration) -> Result<Self> {
+        for (set, members) in self.sets.iter_mut().enumerate() {
+            let word = SETS[set].0;
+            for form in &ir.removed[set] {
+                let missing = || {
+                    Error::new_spanned(form, format!("`{form}` is not among the base IR's {word}"))
+                };
+                members
+                    .remove(members.iter().position(|one| one.name == *form).ok_or_else(missing)?);
+            }
+            for form in &ir.added[set] {
+                if members.iter().any(|one| one.name == *form) {
+                    return Err(Error::new_spanned(
+                        form,
+                        format!("`{form}` is already among the IR's {word}"),
+                    ));
+                }
+                members.push(Member { name: form.clone(), inherited: None });
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// `inherited` has the forms of the first declaration's base, if its macro has been asked.
+pub fn declare(Ladder(irs): &Ladder, mut inherited: Option<Forms>) -> Result<TokenStream> {
+    let (mut declared, mut output) = (Vec::<(&Ident, Contents)>::new(), TokenStream::new());
+    for ir in irs {
+        let start = match (&ir.origin, inherited.take()) {
+            (Origin::Header(header), _) => {
+                Contents { header: quote!(#header), sets: Default::default() }
+            }
+            (Origin::Base(base), Some(forms)) => Contents::of_base(base, forms),
+            (Origin::Base(base), None) => {
+                match declared.iter().find(|(name, _)| base.is_ident(*name)) {
+                    Some((_, contents)) => contents.clone(),
+                    None => {
+                        let rest = &ir.rest;
+                        return Ok(quote!(#output #base! { (nanopass::ir_with_base) #rest }));
+                    }
+                }
+            }
+        };
+        let contents = start.changed_by(ir)?;
+        output.extend(define(ir, &contents));
+        declared.push((&ir.name, contents));
+    }
+    Ok(output)
+}
+
+fn define(ir: &Declaration, Contents { header, sets }: &Contents) -> TokenStream {
+    let Declaration { attributes, visibility, name, .. } = ir;
     let definitions = (0..3).map(|set| define_set(name, SETS[set].1, &sets[set]));
     let infos = (0..3).map(|set| {
         let checked = format_ident!("{}_info", SETS[set].0);
         // Spanned, so that a form in the wrong set is reported at its name.
-        let info =
-            |(form, ty): &Member| quote_spanned!(form.span()=> nanopass::erased::#checked::<#ty>());
+        let info = |member: &Member| {
+            let ty = member.ty(name);
+            quote_spanned!(member.name.span()=> nanopass::erased::#checked::<#ty>())
+        };
         let infos = sets[set].iter().map(info);
         quote!(&[#(#infos),*])
     });
     let (positions, types): (Vec<_>, Vec<_>) =
-        passed_on.iter().flatten().map(|(_, ty)| ty).enumerate().unzip();
+        sets.iter().flatten().map(|member| member.ty(&format_ident!("Heir"))).enumerate().unzip();
     let lists = sets.iter().map(|members| {
-        let names = members.iter().map(|(name, _)| name);
+        let names = members.iter().map(|member| &member.name);
         quote!([#(#names)*])
     });
 
     let (title, summary) = (name.to_string(), summary(attributes));
     let callback = format_ident!("__forms_of_{name}");
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
-    Ok(quote! {
+    quote! {
         #[doc(hidden)]
         #export
         macro_rules! #callback {
@@ -181,11 +233,11 @@ pub fn declare(ir: &Declaration, inherited: Option<&Forms>) -> Result<TokenStrea
         }
         #(impl<Heir> nanopass::FormAt<#positions, Heir> for #name { type Form = #types; })*
         #(#definitions)*
-    })
+    }
 }
 
 fn define_set(name: &Ident, meaning: &str, members: &[Member]) -> TokenStream {
-    let types: Vec<_> = members.iter().map(|(_, ty)| ty).collect();
+    let types: Vec<_> = members.iter().map(|member| member.ty(name)).collect();
     let (meaning, count) = (format_ident!("{meaning}"), types.len());
     quote! {
             impl<V, R> nanopass::Accept<dyn nanopass::#meaning, V, R> for #name

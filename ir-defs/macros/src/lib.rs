@@ -41,16 +41,18 @@ pub fn derive_pass(input: TokenStream) -> TokenStream {
 /// ir!(pub First for Header, forms + { Add, Square }, types + { Integer }, variables + { Local });
 /// ir!(pub Second: First, forms - { Square } + { Multiply });
 /// ```
+///
+/// One `ir!` may hold several, with a `;` after each. A long ladder compiles much faster so.
 #[proc_macro]
 pub fn ir(input: TokenStream) -> TokenStream {
-    finish(ir::declare(&parse_macro_input!(input as ir::Declaration), None))
+    finish(ir::declare(&parse_macro_input!(input as ir::Ladder), None))
 }
 
 #[doc(hidden)]
 #[proc_macro]
 pub fn ir_with_base(input: TokenStream) -> TokenStream {
-    let ir::WithForms { forms, rest } = parse_macro_input!(input as ir::WithForms<ir::Declaration>);
-    finish(ir::declare(&rest, Some(&forms)))
+    let ir::WithForms { forms, rest } = parse_macro_input!(input as ir::WithForms<ir::Ladder>);
+    finish(ir::declare(&rest, Some(forms)))
 }
 
 /// Applies a pass to a pair of IRs, and gives the `Step`: `pass!(ExpandSquares: First => Second)`.

@@ -12,6 +12,7 @@ pub trait Output: Field {}
 
 /// An [`Output`] of the form `F`, which has the meaning that goes with it.
 #[doc(hidden)]
+#[diagnostic::on_unimplemented(message = "a form cannot make `{Self}`")]
 pub trait MadeBy<F> {
     fn add(form: F, builder: &mut RawBuilder) -> Self;
     fn erase(form: F) -> AnyForm;

@@ -20,6 +20,8 @@ pub struct AnyStep {
     pub tolerance: f32,
     /// Whether it may refuse a program that its target cannot express.
     pub is_partial: bool,
+    /// A form without which it has nothing to do.
+    pub subject: Option<&'static FormInfo>,
     work: Work,
 }
 
@@ -106,7 +108,7 @@ impl AnyStep {
     }
 
     fn doing(name: &'static str, [from, to]: [&'static IrInfo; 2], work: Work) -> Self {
-        Self { name, from, to, tolerance: 0.0, is_partial: false, work }
+        Self { name, from, to, tolerance: 0.0, is_partial: false, subject: None, work }
     }
 }
 
@@ -143,6 +145,12 @@ impl<From: Ir, To: Ir> Step<From, To> {
     #[must_use]
     pub fn partial(self) -> Self {
         Self(AnyStep { is_partial: true, ..self.0 }, PhantomData)
+    }
+
+    /// Declares that the pass only changes programs that have the form `F`.
+    #[must_use]
+    pub fn only_for<F: crate::Form>(self) -> Self {
+        Self(AnyStep { subject: Some(F::INFO), ..self.0 }, PhantomData)
     }
 
     /// Declares that the pass may move a float by `tolerance` times its size, or times one if it is smaller.

@@ -20,7 +20,7 @@ trait Table: Any + Send + Sync {
     fn info(&self) -> &'static FormInfo;
     fn get(&self, row: u32) -> &dyn Operation;
     fn get_mut(&mut self, row: u32) -> &mut dyn Operation;
-    fn copy(&self) -> Box<dyn Table>;
+    fn rows(&self) -> u32;
     /// Adds a copy of a row to this table.
     fn repeat(&mut self, row: u32) -> Node;
     /// Adds a copy of a row to another store.
@@ -37,8 +37,8 @@ impl<F: Form + Operation> Table for Vec<F> {
     fn get_mut(&mut self, row: u32) -> &mut dyn Operation {
         &mut self[row as usize]
     }
-    fn copy(&self) -> Box<dyn Table> {
-        Box::new(self.clone())
+    fn rows(&self) -> u32 {
+        self.len() as u32
     }
     fn repeat(&mut self, row: u32) -> Node {
         self.push(self[row as usize].clone());
@@ -57,28 +57,33 @@ pub struct Store(Vec<Option<Box<dyn Table>>>);
 
 impl Store {
     /// Adds a form. If it is the first of its kind, its table gets room for `expected` rows.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn add<F: Form + Operation>(&mut self, form: F, expected: usize) -> (Node, &mut F) {
         let number = F::INFO.number();
-        let table =
-            self.slot(number).get_or_insert_with(|| Box::new(Vec::<F>::with_capacity(expected)));
-        let rows: &mut Vec<F> = (&mut **table as &mut dyn Any)
-            .downcast_mut()
-            .expect("each form has a number of its own");
+        let table = self.table_of(number, expected, |rows| Box::new(Vec::<F>::with_capacity(rows)));
+        let rows: &mut Vec<F> =
+            (table as &mut dyn Any).downcast_mut().expect("each form has a number of its own");
         (Node { form: number, row: rows.len() as u32 }, rows.push_mut(form))
     }
 
     #[inline]
-    fn slot(&mut self, number: u32) -> &mut Option<Box<dyn Table>> {
-        if self.0.len() <= number as usize {
-            self.grow();
+    fn table_of(
+        &mut self,
+        number: u32,
+        rows: usize,
+        new: fn(usize) -> Box<dyn Table>,
+    ) -> &mut dyn Table {
+        if !matches!(self.0.get(number as usize), Some(Some(_))) {
+            self.start(number, rows, new);
         }
-        &mut self.0[number as usize]
+        self.table_mut(Node { form: number, row: 0 })
     }
 
     #[cold]
-    fn grow(&mut self) {
+    #[inline(never)]
+    fn start(&mut self, number: u32, rows: usize, new: fn(usize) -> Box<dyn Table>) {
         self.0.resize_with(FormInfo::count(), || None);
+        self.0[number as usize] = Some(new(rows));
     }
 
     #[inline]
@@ -86,6 +91,7 @@ impl Store {
         self.0[node.form as usize].as_deref().expect("a node is of this store")
     }
 
+    #[inline]
     fn table_mut(&mut self, node: Node) -> &mut dyn Table {
         self.0[node.form as usize].as_deref_mut().expect("a node is of this store")
     }
@@ -122,6 +128,10 @@ impl Store {
 
 impl Clone for Store {
     fn clone(&self) -> Self {
-        Self(self.0.iter().map(|table| table.as_ref().map(|table| table.copy())).collect())
+        let mut copy = Self::default();
+        for table in self.0.iter().flatten() {
+            (0..table.rows()).for_each(|row| _ = table.copy_row(row, &mut copy));
+        }
+        copy
     }
 }

@@ -175,8 +175,8 @@ instructions! {
         Mad "mad" 50: Like(Op::Fma, F32);
         Div "div" 14: Like(Op::Div, F32);
         Dot "dp" 15: Like(Op::Dot, F32);
-        Min "min" 51: Like(Op::Min, F32);
-        Max "max" 52: Like(Op::Max, F32);
+        Min "min" 51: Like(Op::NMin, F32);
+        Max "max" 52: Like(Op::NMax, F32);
         Eq "eq" 24: Like(Op::Eq, F32);
         Ne "ne" 57: Like(Op::Ne, F32);
         Lt "lt" 49: Like(Op::Lt, F32);

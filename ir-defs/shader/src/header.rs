@@ -106,6 +106,11 @@ pub struct Header {
     pub modes: Vec<Mode>,
     /// The source says `precise`, so no float operations may be fused or reordered.
     pub precise: bool,
+    /// A discarded fragment runs on as a helper, so that its neighbours keep their derivatives.
+    pub demotes: bool,
+    /// The specialisation constants that the source declares, used or not.
+    #[form(named)]
+    pub constants: Vec<Spec>,
     /// What the application must put in the block of loose uniforms at first. The rest is zero.
     #[form(named)]
     pub initial: Vec<Initial>,

@@ -22,175 +22,133 @@ ir! {
         Numeric, Matrix, Array, Struct, Record, Sequence, StoredMatrix, Descriptors,
         Image, Sampler, SampledImage,
     },
-    variables + { Local, Private, Shared, Buffer, Resource, Varying, Distances, Signature },
-}
+    variables + { Local, Private, Shared, Buffer, Resource, Varying, Distances, Signature };
 
-// What only OpenGL has. These rungs are above `Source`, so each is declared from the one below it.
+    // What only OpenGL has. These rungs are above `Source`, so each is declared from the one below it.
 
-ir! {
     /// No atomic counters.
-    pub NoCounters: Source, types + { NestedDescriptors }
-}
-ir! {
+    pub NoCounters: Source, types + { NestedDescriptors };
+
     /// No uniforms outside a block.
-    pub NoLooseUniforms: NoCounters, variables + { Counter }
-}
-ir! {
+    pub NoLooseUniforms: NoCounters, variables + { Counter };
+
     /// No inputs but Vulkan's.
-    pub VulkanInputs: NoLooseUniforms, variables + { Uniform }
-}
-ir! {
+    pub VulkanInputs: NoLooseUniforms, variables + { Uniform };
+
     /// No fixed-function colours, and no `gl_FragColor`.
-    pub PlainColors: VulkanInputs, variables + { WindowCoord, SpriteCoord, InstanceId }
-}
-ir! {
+    pub PlainColors: VulkanInputs, variables + { WindowCoord, SpriteCoord, InstanceId };
+
     /// Positions and point sizes as Vulkan's rasteriser takes them.
-    pub VulkanClipSpace: PlainColors, variables + { FragColor, ClampedColor, FacingColor }
-}
-ir! {
+    pub VulkanClipSpace: PlainColors, variables + { FragColor, ClampedColor, FacingColor };
+
     /// No clip planes: every distance clips.
-    pub NoClipPlanes: VulkanClipSpace, variables + { ClipPosition, FixedPointSize }
-}
-ir! {
+    pub NoClipPlanes: VulkanClipSpace, variables + { ClipPosition, FixedPointSize };
+
     /// What both front ends write: `Source`, with what only OpenGL has.
-    pub OpenGl: NoClipPlanes, variables + { ClipVertex, MaskedDistances }
-}
+    pub OpenGl: NoClipPlanes, variables + { ClipVertex, MaskedDistances };
 
-// Desugaring.
+    // Desugaring.
 
-ir! {
     /// No `out` or `inout` arguments.
-    pub NoOutputArguments: Source, forms - { CallWithOutputs }
-}
-ir! {
+    pub NoOutputArguments: Source, forms - { CallWithOutputs };
+
     /// No compound assignment, `++` or `--`.
-    pub NoUpdates: NoOutputArguments, forms - { Update }
-}
-ir! {
+    pub NoUpdates: NoOutputArguments, forms - { Update };
+
     /// No `&&`, `||` or `?:`.
-    pub NoShortCircuits: NoUpdates, forms - { ShortCircuit, Conditional }
-}
-ir! {
+    pub NoShortCircuits: NoUpdates, forms - { ShortCircuit, Conditional };
+
     /// One kind of loop.
-    pub PlainLoops: NoShortCircuits, forms - { For, DoWhile } + { Loop }
-}
-ir! {
+    pub PlainLoops: NoShortCircuits, forms - { For, DoWhile } + { Loop };
+
     /// No implicit conversions or casts between shapes.
-    pub NoCoercions: PlainLoops, forms - { Coerce }
-}
-ir! {
+    pub NoCoercions: PlainLoops, forms - { Coerce };
+
     /// No constructors that flatten or convert their arguments.
-    pub NoConstructors: NoCoercions, forms - { Compose, Diagonal }
-}
-ir! {
+    pub NoConstructors: NoCoercions, forms - { Compose, Diagonal };
+
     /// No aggregates or bools copied whole to or from a buffer.
-    pub NoBufferCopies: NoConstructors, forms - { Decode, Encode }
-}
-ir! {
+    pub NoBufferCopies: NoConstructors, forms - { Decode, Encode };
+
     /// No comparisons of aggregates.
-    pub NoEquality: NoBufferCopies, forms - { Equal }
-}
-ir! {
+    pub NoEquality: NoBufferCopies, forms - { Equal };
+
     /// No component-wise arithmetic on matrices.
-    pub NoPerColumn: NoEquality, forms - { PerColumn }
-}
-ir! {
+    pub NoPerColumn: NoEquality, forms - { PerColumn };
+
     /// No run-time index into an array or a matrix that is not in memory.
-    pub NoSubscripts: NoPerColumn, forms - { Subscript }
-}
-ir! {
+    pub NoSubscripts: NoPerColumn, forms - { Subscript };
+
     /// No swizzle that is a place.
-    pub NoSwizzledPlaces: NoSubscripts, forms - { SwizzleOf } + { LoadLanes, StoreLanes }
-}
+    pub NoSwizzledPlaces: NoSubscripts, forms - { SwizzleOf } + { LoadLanes, StoreLanes };
 
-// One function, with a flat interface and no structs.
+    // One function, with a flat interface and no structs.
 
-ir! {
     /// No early returns.
-    pub NoReturns: NoSwizzledPlaces, forms - { Return }
-}
-ir! {
+    pub NoReturns: NoSwizzledPlaces, forms - { Return };
+
     /// No place that is seen as another type.
-    pub NoViews: NoReturns, forms - { ViewOf }
-}
-ir! {
+    pub NoViews: NoReturns, forms - { ViewOf };
+
     /// No calls, and so no need for private globals.
-    pub Inlined: NoViews, forms - { Call, Subarray }, variables - { Private }
-}
-ir! {
+    pub Inlined: NoViews, forms - { Call, Subarray }, variables - { Private };
+
     /// No aggregates or semantics on the entry point.
-    pub FlatInterface: Inlined, variables - { Signature }
-}
-ir! {
+    pub FlatInterface: Inlined, variables - { Signature };
+
     /// No struct values.
-    pub NoStructs: FlatInterface, forms - { MakeStruct, ExtractField, FieldOf }, types - { Struct }
-}
+    pub NoStructs: FlatInterface, forms - { MakeStruct, ExtractField, FieldOf }, types - { Struct };
 
-// The rest of the `default` pipeline.
+    // The rest of the `default` pipeline.
 
-ir! {
     /// No place inside a vector.
     pub WholeVectors: NoStructs,
-    forms - { LaneOf, LoadLanes, StoreLanes } + { Insert, InsertLane, LoadComponent, StoreComponent }
-}
-ir! {
+    forms - { LaneOf, LoadLanes, StoreLanes } + { Insert, InsertLane, LoadComponent, StoreComponent };
+
     /// No loads or stores of plain locals. It still has jumps, matrices and deref chains.
     pub Ssa: WholeVectors,
     forms - { If, Loop, Switch, Break, Continue, Forget }
           + { IfPhi, LoopPhi, SwitchPhi, BreakWith, ContinueWith, Undef },
-    variables - { Local } + { InMemory }
-}
+    variables - { Local } + { InMemory };
 
-// The rest of the `lowered` pipeline.
+    // The rest of the `lowered` pipeline.
 
-ir! {
     /// No array values: an array is only ever accessed by element.
-    pub NoArrayValues: NoStructs, types - { Array }
-}
-ir! {
+    pub NoArrayValues: NoStructs, types - { Array };
+
     /// No matrix values or matrix arithmetic.
     pub NoMatrices: NoArrayValues,
-    forms - { Product, OuterProduct, Transpose, Determinant, Inverse }, types - { Matrix }
-}
-ir! {
+    forms - { Product, OuterProduct, Transpose, Determinant, Inverse }, types - { Matrix };
+
     /// No clip or cull distances as arrays of floats.
-    pub PackedClip: NoMatrices, variables - { Distances } + { PackedDistances }
-}
-ir! {
+    pub PackedClip: NoMatrices, variables - { Distances } + { PackedDistances };
+
     /// No place inside a vector.
     pub NoVectorIndexing: PackedClip,
-    forms - { LaneOf, LoadLanes, StoreLanes } + { Insert, InsertLane, LoadComponent, StoreComponent }
-}
-ir! {
+    forms - { LaneOf, LoadLanes, StoreLanes } + { Insert, InsertLane, LoadComponent, StoreComponent };
+
     /// No `switch`.
-    pub NoSwitches: NoVectorIndexing, forms - { Switch }
-}
-ir! {
+    pub NoSwitches: NoVectorIndexing, forms - { Switch };
+
     /// No `continue`, and no exit from a loop but the one at its end.
-    pub NoJumps: NoSwitches, forms - { Loop, Break, Continue } + { Until }
-}
-ir! {
+    pub NoJumps: NoSwitches, forms - { Loop, Break, Continue } + { Until };
+
     /// No loads or stores of plain locals.
     pub JumplessSsa: NoJumps,
-    forms - { If, Until, Forget } + { IfPhi, UntilPhi, Undef }, variables - { Local } + { InMemory }
-}
-ir! {
+    forms - { If, Until, Forget } + { IfPhi, UntilPhi, Undef }, variables - { Local } + { InMemory };
+
     /// No deref chains: a place is a variable and an offset.
     pub Offsets: JumplessSsa,
-    forms - { ElementOf, MemberOf } + { Offset, Slot }, types - { Record, StoredMatrix }
-}
-ir! {
+    forms - { ElementOf, MemberOf } + { Offset, Slot }, types - { Record, StoredMatrix };
+
     /// Distances as Vulkan has them, in arrays of floats again.
-    pub VulkanOffsets: Offsets, variables - { PackedDistances } + { Distances }
-}
+    pub VulkanOffsets: Offsets, variables - { PackedDistances } + { Distances };
 
-// For targets with no flow control.
+    // For targets with no flow control.
 
-ir! {
     /// No loops.
-    pub NoLoops: JumplessSsa, forms - { UntilPhi }
-}
-ir! {
+    pub NoLoops: JumplessSsa, forms - { UntilPhi };
+
     /// No branches: one straight line of instructions.
-    pub Straight: NoLoops, forms - { IfPhi, Discard } + { DiscardIf }
+    pub Straight: NoLoops, forms - { IfPhi, Discard } + { DiscardIf };
 }

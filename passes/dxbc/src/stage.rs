@@ -184,12 +184,23 @@ instruction!(Interpolate, |e, &Interpolate { place, position, lane }| {
     Ok(())
 });
 
-instruction!(EmitVertex, |e, _| {
+instruction!(EmitVertex, |e, form| {
+    e.allow_stream(form.stream)?;
     e.add("emit", 19, []);
     Ok(())
 });
 
-instruction!(EndPrimitive, |e, _| {
+instruction!(EndPrimitive, |e, form| {
+    e.allow_stream(form.stream)?;
     e.add("cut", 9, []);
     Ok(())
 });
+
+impl Emitter<'_> {
+    fn allow_stream(&self, stream: Option<u32>) -> Result<()> {
+        match stream {
+            Some(1..) => Err(self.error("more than one stream is not supported on Direct3D")),
+            _ => Ok(()),
+        }
+    }
+}

@@ -33,9 +33,6 @@ pub const MAX_EMITTED_VERTICES: u32 = 1024;
 /// The most invocations of a geometry shader for one primitive.
 pub const MAX_GEOMETRY_INVOCATIONS: u32 = 127;
 
-/// The most vertex streams.
-pub const MAX_STREAMS: u32 = 4;
-
 /// The most invocations of a workgroup, along one axis.
 pub const MAX_LOCAL_SIZE: u32 = 65_535;
 

@@ -40,6 +40,7 @@ pub fn settle_texel_offsets<I: Structured>(prepare: fn() -> Pipeline<I, I>) -> S
         }
         Ok(module)
     })
+    .only_for::<Sample>()
 }
 
 fn has_computed_offset(p: &dyn Program, block: Block) -> bool {

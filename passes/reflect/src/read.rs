@@ -82,7 +82,10 @@ fn variable(p: &dyn Program, var: Var) -> Option<(Direction, Variable)> {
             Decoration::Component(component) => variable.component = *component,
             Decoration::Index(index) => variable.index = *index,
             Decoration::Semantic(semantic) => variable.semantic = Some(semantic.to_string()),
-            Decoration::Spelling(_) | Decoration::Aligned => {}
+            Decoration::Spelling(_)
+            | Decoration::Aligned
+            | Decoration::Stream(_)
+            | Decoration::Member(..) => {}
             Decoration::Flat => variable.qualifiers.push("flat"),
             Decoration::NoPerspective => variable.qualifiers.push("no_perspective"),
             Decoration::Centroid => variable.qualifiers.push("centroid"),
@@ -171,7 +174,7 @@ fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
     })
 }
 
-/// A constant exists only where it is used: in code, in a length or in the workgroup's size.
+/// Those that the header declares, and those in code, in a length or in the workgroup's size.
 fn specialization_constants(p: &dyn Program, header: &ir::Header) -> Vec<SpecializationConstant> {
     fn collect(spec: &Spec, found: &mut BTreeMap<u32, SpecializationConstant>) {
         match spec {
@@ -184,6 +187,7 @@ fn specialization_constants(p: &dyn Program, header: &ir::Header) -> Vec<Special
         }
     }
     let mut found = BTreeMap::new();
+    header.constants.iter().for_each(|spec| collect(spec, &mut found));
     let sizes = header.modes.iter().flat_map(|mode| match mode {
         ir::Mode::LocalSize(x, y, z) => vec![x, y, z],
         _ => Vec::new(),

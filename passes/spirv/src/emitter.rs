@@ -10,7 +10,7 @@ use crate::places::Chain;
 use crate::writer::Writer;
 use indexmap::IndexSet;
 use nanopass::{Accept, Diagnostic, Ir, Module, Program};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// Hands the forms of one IR to their rules. Nothing else in the back end is generic.
@@ -84,7 +84,7 @@ pub struct Emitter<'a> {
     pub(crate) flow: Flow,
     /// Where errors point.
     pub(crate) span: Span,
-    inst: Inst,
+    pub(crate) inst: Inst,
     /// The variable that is being declared.
     pub(crate) var: Var,
     pub(crate) known: Vec<Known>,
@@ -101,6 +101,8 @@ pub struct Emitter<'a> {
     pub(crate) interface: IndexSet<Id, FxBuildHasher>,
     /// Whether the code uses `FragDepth`. Declaring it does not replace the depth.
     pub(crate) uses_depth: bool,
+    pub(crate) has_streams: bool,
+    pub(crate) sequels: FxHashMap<Inst, crate::discard::Sequel>,
 }
 
 impl<'a> Emitter<'a> {
@@ -130,6 +132,8 @@ impl<'a> Emitter<'a> {
             guesses: Vec::new(),
             interface: IndexSet::default(),
             uses_depth: false,
+            has_streams: crate::stage::has_streams(program),
+            sequels: crate::discard::sequels(program),
         }
     }
 
@@ -139,6 +143,9 @@ impl<'a> Emitter<'a> {
         self.out.require(Capability::Shader);
         self.embed_sources();
         self.declare_globals()?;
+        for constant in self.header.constants.iter().filter(|_| !self.options.strip_unused) {
+            self.spec(constant)?;
+        }
         let (function, label) = (self.out.id(), self.out.id());
         let start = self.function_start(function);
         self.out.locals.push(Code::Function, &start, &[]);

@@ -5,12 +5,21 @@ use crate::opcodes;
 use spirv::Decoration as Mark;
 
 declaration!(Varying, Root, |e, form| {
-    let root = e.stage_variable(form.direction, form.ty, form.per_vertex)?;
+    if let Some(root) = e.block_member(form)? {
+        return Ok(root);
+    }
+    let root = e
+        .ty(form.ty)
+        .map(|ty| e.stage_variable(form.direction, ty, form.per_vertex, e.program.name(e.var)))?;
     match form.port.link {
         Link::Location(location) => e.out.decorate(root.id, Mark::Location, &[location]),
         Link::BuiltIn(built_in) => {
             let code = opcodes::built_in(built_in, form.direction);
             e.out.decorate(root.id, Mark::BuiltIn, &[code as u32]);
+            // Demoting changes it while the shader runs.
+            if built_in == BuiltIn::HelperInvocation && e.is_at_least(Version::CORE_DEMOTION) {
+                e.out.decorate(root.id, Mark::Volatile, &[]);
+            }
             let has_core_layers = e.is_at_least(Version::CORE_LAYERS);
             capabilities(built_in, e.header.stage, has_core_layers)
                 .iter()
@@ -18,16 +27,15 @@ declaration!(Varying, Root, |e, form| {
         }
     }
     for (mark, operand) in e.port_marks(form) {
-        if mark == Mark::Sample {
-            e.out.require(Capability::SampleRateShading);
-        }
         e.out.decorate(root.id, mark, operand.as_slice());
     }
     Ok(root)
 });
 
 declaration!(Distances, Root, |e, form| {
-    let root = e.stage_variable(form.direction, form.ty, form.per_vertex)?;
+    let root = e
+        .ty(form.ty)
+        .map(|ty| e.stage_variable(form.direction, ty, form.per_vertex, e.program.name(e.var)))?;
     let (built_in, capability) = match form.kind {
         DistanceKind::Clip => (spirv::BuiltIn::ClipDistance, Capability::ClipDistance),
         DistanceKind::Cull => (spirv::BuiltIn::CullDistance, Capability::CullDistance),
@@ -69,24 +77,25 @@ fn capabilities(built_in: BuiltIn, stage: Stage, has_core_layers: bool) -> &'sta
 }
 
 impl Emitter<'_> {
-    fn stage_variable(
+    pub(crate) fn stage_variable(
         &mut self,
         direction: Direction,
-        ty: TypeId,
+        ty: Id,
         per_vertex: bool,
-    ) -> Result<Root> {
+        name: &str,
+    ) -> Root {
         let class =
             if direction == Direction::In { StorageClass::Input } else { StorageClass::Output };
-        let root = self.ty(ty).map(|ty| self.variable(class, ty))?;
+        let root = self.named_variable(class, ty, name);
         if per_vertex && self.header.stage == Stage::Fragment {
             self.out.require(Capability::FragmentBarycentricKHR);
             self.out.decorate(root.id, Mark::PerVertexKHR, &[]);
         }
-        Ok(root)
+        root
     }
 
     /// The decorations that a port has, and those that Vulkan demands of it.
-    fn port_marks(&self, varying: &Varying) -> Vec<(Mark, Option<u32>)> {
+    pub(crate) fn port_marks(&mut self, varying: &Varying) -> Vec<(Mark, Option<u32>)> {
         let (p, end) = (self.program, (self.header.stage, varying.direction));
         // An HLSL struct may serve several stages, and bring modes that Vulkan forbids here.
         let interpolates =
@@ -116,13 +125,20 @@ impl Emitter<'_> {
             Decoration::Invariant => Some((Mark::Invariant, None)),
             Decoration::Component(first) => Some((Mark::Component, Some(first))),
             Decoration::Index(source) => Some((Mark::Index, Some(source))),
-            Decoration::Semantic(_) | Decoration::Spelling(_) | Decoration::Aligned => None,
+            Decoration::Stream(stream) => Some((Mark::Stream, Some(stream))),
+            Decoration::Semantic(_)
+            | Decoration::Spelling(_)
+            | Decoration::Aligned
+            | Decoration::Member(..) => None,
         });
         let mut marks: Vec<_> = marks.collect();
         marks.sort_by_key(|&(mark, _)| mark);
         marks.dedup_by_key(|&mut (mark, _)| mark);
         if marks.contains(&(Mark::Flat, None)) {
             marks.retain(|&(mark, _)| mark != Mark::NoPerspective);
+        }
+        if marks.contains(&(Mark::Sample, None)) {
+            self.out.require(Capability::SampleRateShading);
         }
         marks
     }

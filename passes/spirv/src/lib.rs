@@ -39,10 +39,12 @@ macro_rules! declaration {
     };
 }
 
+mod blocks;
 mod composites;
 mod constants;
 mod control;
 mod debug;
+mod discard;
 mod emitter;
 mod handles;
 mod images;
@@ -77,7 +79,7 @@ pub struct Options {
     pub version: Option<Version>,
     /// What a debugger needs. Without it only the interface has names.
     pub debug: Option<Debug>,
-    /// Whether to leave out the resources and shared variables that the code does not use.
+    /// Whether to leave out the resources, shared variables and specialisation constants that the code does not use.
     pub strip_unused: bool,
 }
 

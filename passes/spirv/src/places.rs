@@ -118,7 +118,16 @@ impl Emitter<'_> {
             Some(vector) => self.numeric(vector.scalar.times(1)),
             None => self.ty(chain.ty)?,
         };
-        let indices: Ids = chain.indices.iter().copied().chain(lane).chain(chain.column).collect();
+        let mut indices: Ids =
+            chain.indices.iter().copied().chain(lane).chain(chain.column).collect();
+        if let Some(member) = chain.root.member {
+            if indices.len() < member.depth {
+                return Err(
+                    self.error("a member of a block can only be accessed for one vertex at a time")
+                );
+            }
+            indices.insert(member.depth, self.uint(member.index));
+        }
         Ok((self.access(chain, &indices, pointee), pointee))
     }
 

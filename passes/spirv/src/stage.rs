@@ -5,19 +5,6 @@ use crate::opcodes;
 use crate::writer::string;
 use spirv::{ExecutionMode, ExecutionModel, MemorySemantics as Memory, Scope};
 
-instruction!(Discard, |e, _| {
-    if e.flow.continuing_depth == 0 {
-        e.leave_loop_header();
-        e.terminate(Code::Kill, &[]);
-        return Ok(());
-    }
-    // A continue construct may have no exit but its back edge. It may call a function that kills.
-    let function = *e.flow.discard.get_or_insert_with(|| e.out.id());
-    let void = e.out.ty(Code::TypeVoid, &[]);
-    e.out.value(Code::FunctionCall, void, &[function]);
-    Ok(())
-});
-
 instruction!(Derivative, |e, &Derivative { axis, value, grain }| {
     if grain.is_some() {
         e.out.require(Capability::DerivativeControl);
@@ -64,25 +51,40 @@ instruction!(Barrier, |e, form| {
     Ok(())
 });
 
-instruction!(EmitVertex, |e, _| {
-    e.out.effect(Code::EmitVertex, &[]);
+instruction!(EmitVertex, |e, form| {
+    e.on_stream(form.stream, Code::EmitVertex, Code::EmitStreamVertex);
     Ok(())
 });
 
-instruction!(EndPrimitive, |e, _| {
-    e.out.effect(Code::EndPrimitive, &[]);
+instruction!(EndPrimitive, |e, form| {
+    e.on_stream(form.stream, Code::EndPrimitive, Code::EndStreamPrimitive);
     Ok(())
 });
+
+/// Whether a geometry shader has a stream besides the first.
+pub(crate) fn has_streams(p: &dyn nanopass::Program) -> bool {
+    if p.stage() != Stage::Geometry {
+        return false;
+    }
+    let varyings = p.globals().iter().filter_map(|&var| p.variable_as::<Varying>(var));
+    let mut said = varyings.flat_map(|varying| &varying.port.decorations);
+    let mut found = said.any(|said| matches!(said, Decoration::Stream(_)));
+    p.walk(p.function(p.entry()).body, &mut |inst| {
+        found |= matches!(p.op(inst).to(), Some(EmitVertex { stream: Some(_) }))
+            || matches!(p.op(inst).to(), Some(EndPrimitive { stream: Some(_) }));
+    });
+    found
+}
 
 impl Emitter<'_> {
-    /// Writes the function that a `Discard` in a continuing block calls, if there is one.
-    pub(crate) fn discard_function(&mut self) {
-        let Some(function) = self.flow.discard else { return };
-        let (start, label) = (self.function_start(function), self.out.id());
-        self.out.effect(Code::Function, &start);
-        self.open(label);
-        self.terminate(Code::Kill, &[]);
-        self.out.effect(Code::FunctionEnd, &[]);
+    /// The `plain` instruction is only for a shader with one stream.
+    fn on_stream(&mut self, stream: Option<u32>, plain: Code, numbered: Code) {
+        if self.has_streams {
+            let stream = self.uint(stream.unwrap_or(0));
+            self.out.effect(numbered, &[stream]);
+        } else {
+            self.out.effect(plain, &[]);
+        }
     }
 
     pub(crate) fn entry_point(&mut self, function: Id) -> Result<()> {
@@ -97,6 +99,9 @@ impl Emitter<'_> {
             Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
         };
         self.out.require(capability);
+        if self.has_streams {
+            self.out.require(Capability::GeometryStreams);
+        }
         self.out.name(function, &self.options.entry);
         let mut rest = string(&self.options.entry);
         rest.extend(&self.interface);

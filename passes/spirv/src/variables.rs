@@ -14,6 +14,7 @@ pub struct Root {
     pub(crate) class: StorageClass,
     pub(crate) is_writable: bool,
     pub(crate) block: Option<BufferBlock>,
+    pub(crate) member: Option<crate::blocks::BlockMember>,
     /// For an array of descriptors, the capabilities for a dynamic index and a non-uniform one.
     pub(crate) indexing: Option<[Capability; 2]>,
 }
@@ -136,7 +137,11 @@ impl Emitter<'_> {
     }
 
     /// Writes the `OpVariable` of the variable that is being declared.
-    pub(crate) fn variable(&mut self, class: StorageClass, ty: Id) -> Root {
+    fn variable(&mut self, class: StorageClass, ty: Id) -> Root {
+        self.named_variable(class, ty, self.program.name(self.var))
+    }
+
+    pub(crate) fn named_variable(&mut self, class: StorageClass, ty: Id, name: &str) -> Root {
         let (pointer, id) = (self.pointer_type(class, ty), self.out.id());
         let is_local = class == StorageClass::Function;
         let section = if is_local { &mut self.out.locals } else { &mut self.out.globals };
@@ -146,10 +151,10 @@ impl Emitter<'_> {
         }
         let is_internal = is_local || class == StorageClass::Workgroup;
         if self.options.debug.is_some() || !is_internal {
-            self.out.name(id, self.program.name(self.var));
+            self.out.name(id, name);
         }
         let is_writable = is_internal || class == StorageClass::Output;
-        Root { var: self.var, id, class, is_writable, block: None, indexing: None }
+        Root { var: self.var, id, class, is_writable, block: None, member: None, indexing: None }
     }
 
     fn plain_variable(&mut self, class: StorageClass, ty: TypeId) -> Result<Root> {

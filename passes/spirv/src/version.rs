@@ -19,6 +19,9 @@ impl Version {
     /// From here a texel buffer cannot be a sampled image.
     pub(crate) const BARE_TEXEL_BUFFERS: Self = Self { minor: 6 };
 
+    /// From here a discard demotes with no extension, and `OpKill` is deprecated.
+    pub(crate) const CORE_DEMOTION: Self = Self { minor: 6 };
+
     pub(crate) fn word(self) -> u32 {
         u32::from_be_bytes([0, 1, self.minor, 0])
     }

@@ -44,14 +44,17 @@ pub fn string(text: &str) -> Vec<u32> {
     words
 }
 
-/// The extension that brings a capability to SPIR-V 1.0.
-fn extension(capability: Capability) -> Option<&'static str> {
+/// The extension that brings a capability to a version.
+fn extension(capability: Capability, version: Version) -> Option<&'static str> {
     use Capability::*;
     let indexing = ShaderNonUniform as u32..=StorageTexelBufferArrayNonUniformIndexing as u32;
     Some(match capability {
         DrawParameters => "SPV_KHR_shader_draw_parameters",
         FragmentShaderPixelInterlockEXT => "SPV_EXT_fragment_shader_interlock",
         MultiView => "SPV_KHR_multiview",
+        DemoteToHelperInvocation if version < Version::CORE_DEMOTION => {
+            "SPV_EXT_demote_to_helper_invocation"
+        }
         ShaderViewportIndexLayerEXT => "SPV_EXT_shader_viewport_index_layer",
         FragmentShadingRateKHR => "SPV_KHR_fragment_shading_rate",
         FragmentBarycentricKHR => "SPV_KHR_fragment_shader_barycentric",
@@ -194,8 +197,11 @@ impl Writer {
         for &capability in &self.capabilities {
             start.push(Op::Capability, &[capability as u32], &[]);
         }
-        let extensions: IndexSet<_, FxBuildHasher> =
-            self.capabilities.iter().copied().filter_map(extension).collect();
+        let extensions: IndexSet<_, FxBuildHasher> = self
+            .capabilities
+            .iter()
+            .filter_map(|&capability| extension(capability, version))
+            .collect();
         for name in extensions {
             start.push(Op::Extension, &[], &string(name));
         }

@@ -87,9 +87,10 @@ fn texels(before: &Outcome, after: &Outcome, differ: Differ) -> Option<String> {
 fn events(before: &Outcome, after: &Outcome, differ: Differ) -> Option<String> {
     let kinds = |events: &[Event]| {
         let kinds = events.iter().map(|event| match event {
-            Event::Outputs(_) => "outputs",
-            Event::EndPrimitive => "the end of a strip",
-            Event::Discard => "a discard",
+            Event::Outputs(_) => "outputs".into(),
+            Event::EndPrimitive => "the end of a strip".into(),
+            Event::Stream(stream) => format!("stream {stream}"),
+            Event::Discard => "a discard".into(),
         });
         kinds.collect::<Vec<_>>()
     };

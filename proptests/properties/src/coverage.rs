@@ -15,6 +15,8 @@ pub struct Coverage {
     pub passes: Vec<((&'static str, &'static str), u64)>,
     /// For each instruction and variable form of any IR, how many programs had it at some rung.
     pub forms: BTreeMap<&'static str, u64>,
+    /// The form that a pass needs before it has work, if it says.
+    subjects: BTreeMap<&'static str, &'static str>,
 }
 
 /// The forms of a program's variables and instructions, in order, with each one's kind of type.
@@ -70,6 +72,7 @@ impl Coverage {
         let mut coverage = Self::default();
         for step in steps {
             coverage.changed_by(step.name, step.to.name);
+            coverage.subjects.extend(step.subject.map(|form| (step.name, form.name)));
             let forms =
                 [step.from, step.to].into_iter().flat_map(|ir| ir.ops.iter().chain(ir.variables));
             coverage.forms.extend(forms.map(|form| (form.name, 0)));
@@ -100,6 +103,7 @@ impl Coverage {
     /// Adds another's counts.
     pub fn merge(&mut self, other: &Coverage) {
         self.programs += other.programs;
+        self.subjects.extend(&other.subjects);
         other
             .passes
             .iter()
@@ -107,10 +111,14 @@ impl Coverage {
         other.forms.iter().for_each(|(form, count)| *self.forms.entry(form).or_default() += count);
     }
 
-    /// The passes that changed no program, but for those whose only job is to refuse some.
+    /// The passes that changed no program, but for those whose only job is to refuse some, and those
+    /// whose subject was in no program.
     pub fn idle_passes(&self) -> Vec<&'static str> {
         let idle = self.passes.iter().filter(|(_, count)| *count == 0).map(|((pass, _), _)| *pass);
-        idle.filter(|pass| !pass.starts_with("refuse_")).collect()
+        let had_a_chance = |pass: &str| {
+            self.subjects.get(pass).is_none_or(|form| self.forms.get(form) != Some(&0))
+        };
+        idle.filter(|pass| !pass.starts_with("refuse_") && had_a_chance(pass)).collect()
     }
 }
 

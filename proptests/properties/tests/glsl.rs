@@ -14,7 +14,12 @@ fn translate(stage: Stage, glsl: Glsl, text: &str) -> Module<OpenGl> {
     let (mut sources, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
     let (file, options) = (
         sources.add("s", text),
-        Options { stage: Some(stage), glsl, ..Options::new(Language::Glsl) },
+        Options {
+            stage: Some(stage),
+            glsl: Glsl { auto_map_locations: true, ..glsl },
+            is_reflected: true,
+            ..Options::new(Language::Glsl)
+        },
     );
     let module = nanoshade_front::translate(
         file,

@@ -77,6 +77,8 @@ pub struct Memory {
     /// The thread that is running, for finding races.
     pub thread: u32,
     epoch: u32,
+    /// Where a lost write goes.
+    sink: Word,
 }
 
 #[derive(Default)]
@@ -84,6 +86,8 @@ struct Region {
     words: Vec<Word>,
     /// One for each word, if the region is watched for races.
     history: Vec<History>,
+    /// The threads whose writes are lost.
+    muted: Vec<u32>,
 }
 
 impl Memory {
@@ -112,8 +116,13 @@ impl Memory {
 
     /// From now on, a race on a word of this region is a trap.
     pub fn watch(&mut self, region: u32) {
-        let Region { words, history } = &mut self.regions[region as usize];
+        let Region { words, history, .. } = &mut self.regions[region as usize];
         history.resize(words.len(), History::default());
+    }
+
+    /// From now on, what `thread` writes to this region is lost, and its atomics give no value.
+    pub fn mute(&mut self, region: u32, thread: u32) {
+        self.regions[region as usize].muted.push(thread);
     }
 
     /// All threads have met, so no earlier access races with a later one.
@@ -155,8 +164,12 @@ impl Memory {
     fn word(&mut self, address: &Address, index: u32, touch: Touch) -> Result<&mut Word, Trap> {
         let (position, outside) =
             (address.position(index) as usize, || Trap::undefined("an access is out of bounds"));
-        let Region { words, history } =
+        let Region { words, history, muted } =
             self.regions.get_mut(address.region as usize).ok_or_else(outside)?;
+        if muted.contains(&self.thread) && !matches!(touch, Touch::Read) {
+            self.sink = None;
+            return Ok(&mut self.sink);
+        }
         if history
             .get_mut(position)
             .is_some_and(|history| history.races(touch, self.thread, self.epoch))

@@ -107,6 +107,14 @@ impl<'a> Parser<'a> {
         close: &str,
         inside: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
+        self.descend(open)?;
+        let inside = inside(self)?;
+        self.depth -= 1;
+        self.expect(close)?;
+        Ok(inside)
+    }
+
+    fn descend(&mut self, open: &str) -> Result<()> {
         // A form may put a list and a group around each of its blocks.
         if self.depth > 3 * limits::NESTING {
             let message =
@@ -115,10 +123,7 @@ impl<'a> Parser<'a> {
         }
         self.expect(open)?;
         self.depth += 1;
-        let inside = inside(self)?;
-        self.depth -= 1;
-        self.expect(close)?;
-        Ok(inside)
+        Ok(())
     }
 
     fn named<T>(&mut self, what: &str, pick: impl FnOnce(Id) -> Option<T>) -> Result<T> {

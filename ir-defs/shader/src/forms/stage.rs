@@ -3,7 +3,8 @@
 use super::expect;
 use crate::internal::*;
 
-/// Drops the fragment, and ends the invocation.
+/// Drops the fragment. The invocation ends, or if the header says that it [demotes](Header::demotes),
+/// it runs on as a helper, whose writes to buffers and images are lost.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Discard;
@@ -16,8 +17,8 @@ impl Operation for Discard {
         Effects::STEERS
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        m.host::<Host>()?.discard();
-        Ok(Next::Stop)
+        let (host, memory) = m.host_and_memory::<Host>()?;
+        Ok(host.discard(memory))
     }
 }
 
@@ -191,35 +192,49 @@ impl Operation for Barrier {
 /// Hands a geometry shader's outputs on as a vertex. They are undefined afterwards.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
-pub struct EmitVertex;
+pub struct EmitVertex {
+    /// The stream, if it is not the first.
+    pub stream: Option<u32>,
+}
+
+/// How many streams of vertices a geometry shader may have.
+pub const STREAM_LIMIT: u32 = 4;
+
+fn stream_typing(p: &dyn Program, stream: Option<u32>) -> Typing {
+    ensure(stream.unwrap_or(0) < STREAM_LIMIT, "there is no such stream")?;
+    expect::stage(p, Stage::Geometry).map(|()| Typed::Nothing)
+}
 
 impl Operation for EmitVertex {
     fn typing(&self, p: &dyn Program) -> Typing {
-        expect::stage(p, Stage::Geometry).map(|()| Typed::Nothing)
+        stream_typing(p, self.stream)
     }
     fn effects(&self) -> Effects {
         Effects { reads: Access::Anything, writes: Access::Anything, ..Effects::PURE }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let (host, memory) = m.host_and_memory::<Host>()?;
-        host.emit_vertex(memory).map(|()| Next::Done)
+        host.emit_vertex(memory, self.stream).map(|()| Next::Done)
     }
 }
 
 /// Ends a geometry shader's strip.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]
-pub struct EndPrimitive;
+pub struct EndPrimitive {
+    /// The stream, if it is not the first.
+    pub stream: Option<u32>,
+}
 
 impl Operation for EndPrimitive {
     fn typing(&self, p: &dyn Program) -> Typing {
-        expect::stage(p, Stage::Geometry).map(|()| Typed::Nothing)
+        stream_typing(p, self.stream)
     }
     fn effects(&self) -> Effects {
         Effects { writes: Access::Anything, ..Effects::PURE }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        m.host::<Host>()?.end_primitive();
+        m.host::<Host>()?.end_primitive(self.stream);
         Ok(Next::Done)
     }
 }

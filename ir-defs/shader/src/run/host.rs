@@ -28,9 +28,14 @@ struct Invocation {
     events: Vec<Event>,
     shared_variables: usize,
     posted: Option<Datum>,
+    is_helper: bool,
 }
 
 impl Invocation {
+    fn choose(&mut self, stream: Option<u32>) {
+        self.events.extend(stream.filter(|&stream| stream > 0).map(Event::Stream));
+    }
+
     fn wires(&self, memory: &mut Memory) -> Result<Wires, Trap> {
         self.conversions.iter().try_for_each(|convert| convert(memory))?;
         let pins = self
@@ -124,6 +129,9 @@ impl Host {
             .iter_mut()
             .zip(words)
             .for_each(|(slot, &word)| *slot = Some(word));
+        for helper in (0..).zip(&self.invocations).filter(|(_, one)| one.is_helper) {
+            memory.mute(address.region, helper.0);
+        }
         self.buffers.insert((kind, index), address.clone());
         Ok(address)
     }
@@ -186,8 +194,14 @@ impl Host {
         }
     }
 
-    pub(crate) fn discard(&mut self) {
-        self.me().events.push(Event::Discard);
+    pub(crate) fn discard(&mut self, memory: &mut Memory) -> Next {
+        if !std::mem::replace(&mut self.me().is_helper, true) {
+            self.me().events.push(Event::Discard);
+            self.buffers
+                .values()
+                .for_each(|buffer| memory.mute(buffer.region, self.current as u32));
+        }
+        if self.header.demotes { Next::Done } else { Next::Stop }
     }
 
     /// Has `convert` run each time that this invocation hands its outputs on.
@@ -195,14 +209,20 @@ impl Host {
         self.me().conversions.push(convert);
     }
 
-    pub(crate) fn emit_vertex(&mut self, memory: &mut Memory) -> Result<(), Trap> {
+    pub(crate) fn emit_vertex(
+        &mut self,
+        memory: &mut Memory,
+        stream: Option<u32>,
+    ) -> Result<(), Trap> {
         let me = self.me();
+        me.choose(stream);
         me.events.push(Event::Outputs(me.wires(memory)?));
         me.outputs.iter().for_each(|&(region, _)| memory.region_mut(region).fill(None));
         Ok(())
     }
 
-    pub(crate) fn end_primitive(&mut self) {
+    pub(crate) fn end_primitive(&mut self, stream: Option<u32>) {
+        self.me().choose(stream);
         self.me().events.push(Event::EndPrimitive);
     }
 
@@ -219,7 +239,12 @@ impl Host {
     /// This invocation's position in its subgroup, and what all of that posted, if all were there.
     pub fn subgroup(&self) -> (usize, Option<&[Datum]>) {
         let size = SUBGROUP_SIZE as usize;
-        (self.current % size, self.met.chunks(size).nth(self.current / size))
+        // Whether a helper takes part is up to the device.
+        let has_helpers = self.invocations.iter().take(size).any(|one| one.is_helper);
+        (
+            self.current % size,
+            self.met.chunks(size).nth(self.current / size).filter(|_| !has_helpers),
+        )
     }
 
     /// Whether an invocation has paused to exchange values, and not at a barrier.
@@ -268,7 +293,9 @@ impl Host {
         value: Datum,
     ) -> Result<(), Trap> {
         self.image_seed()?;
-        self.texels.insert(texel, (scalar, value));
+        if !self.me().is_helper {
+            self.texels.insert(texel, (scalar, value));
+        }
         Ok(())
     }
 }

@@ -62,6 +62,8 @@ pub enum Event {
     Outputs(Wires),
     /// The end of a strip.
     EndPrimitive,
+    /// The next event is on this stream, and not on the first.
+    Stream(u32),
     /// A discard.
     Discard,
 }

@@ -43,6 +43,10 @@ pub enum Decoration {
     Component(u32),
     /// Which source of dual-source blending.
     Index(u32),
+    /// The stream of a geometry shader that it belongs to.
+    Stream(u32),
+    /// It is a member of a block: the block's name, and then its instance's.
+    Member(Name, Name),
     /// The HLSL semantic, for targets that link by it.
     Semantic(Name),
     /// The semantic's name in the case that the source writes it, with no index.
@@ -195,6 +199,16 @@ pub struct Varying {
 }
 
 impl Varying {
+    /// How many locations it takes.
+    pub fn locations(&self, p: &dyn Program) -> u32 {
+        let ty = self.one_vertex(p);
+        let count = p.column(p.innermost(ty)).map_or(0, |column| {
+            p.words(ty) / u64::from(u32::from(column.lanes) * column.scalar.words())
+                * u64::from(column.locations())
+        });
+        count.try_into().unwrap_or(u32::MAX)
+    }
+
     /// Whether Vulkan takes a variable of type `ty` on `link` as it is.
     pub fn fits(p: &dyn Program, link: Link, ty: TypeId) -> bool {
         let innermost = p.innermost(ty);

@@ -189,7 +189,7 @@ impl<'u> Checker<'u> {
                     && (tag.is_interpolation()
                         || matches!(
                             tag,
-                            Tag::Word(Word::Const)
+                            Tag::Word(Word::Const | Word::GloballyCoherent)
                                 | Tag::Semantic(_)
                                 | Tag::Location
                                 | Tag::Index

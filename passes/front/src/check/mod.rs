@@ -108,7 +108,11 @@ impl<'u> Checker<'u> {
     ) -> Self {
         let program::Carried { diagnostics, types, known, mut requests, link } = carried;
         let mut b = Writer::with_room(
-            Header { stage, ..Header::default() },
+            Header {
+                stage,
+                demotes: stage == Stage::Fragment && unit.language == Language::Hlsl,
+                ..Header::default()
+            },
             unit.expression_count() * 5 / 4,
         );
         b.span = start;

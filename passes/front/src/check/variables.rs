@@ -258,6 +258,8 @@ impl Checker<'_> {
             name.span,
             "the constant id {id} is already taken"
         );
-        Ok(Entity::Specialized(ty, Arc::new(Spec::Constant(id, self.unit[name].into(), default))))
+        let constant = Spec::Constant(id, self.unit[name].into(), default);
+        self.b.header().constants.push(constant.clone());
+        Ok(Entity::Specialized(ty, Arc::new(constant)))
     }
 }

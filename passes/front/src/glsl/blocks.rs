@@ -122,6 +122,9 @@ impl Checker<'_> {
         vertices: Option<Vertices>,
     ) -> Checked<Vec<Entity>> {
         let mut location = outer.get(Tag::Location);
+        let instance = block.instance.map_or("", |name| self.text(name.symbol));
+        self.glsl.open_block =
+            Some(Decoration::Member(self.unit[block.name].into(), instance.into()));
         let terms = self.all(fields.iter().cloned(), |this, mut field| {
             if let Some(first) = field.qualifiers.get(Tag::Location).or(location) {
                 field.qualifiers.set(Tag::Location, first, field.name.span, None);
@@ -129,7 +132,9 @@ impl Checker<'_> {
             }
             let key = format!("{}.{}", &this.unit[block.name], &this.unit[field.name]);
             this.connect(&key, block.instance.unwrap_or(field.name), field, direction, vertices)
-        })?;
+        });
+        self.glsl.open_block = None;
+        let terms = terms?;
         if block.instance.is_none() {
             return Ok(terms.into_iter().map(Entity::Term).collect());
         }

@@ -3,7 +3,7 @@
 use super::subgroups;
 use super::textures::Lookup;
 use crate::internal::*;
-use crate::limits::MAX_STREAMS;
+
 use Intrinsic::{Rows, Special, Unsupported};
 use Takes::{Either, Like, Out, Same};
 use scalar_sets::WIDE_FLOAT;
@@ -271,18 +271,21 @@ fn emit(c: &mut Checker, site: &mut Site) -> Checked<Term> {
         let number = c.constant_argument(site, I32.into(), "the stream")?;
         stream = c.b.literal(number).map_or(0, Literal::bits);
     }
-    if stream >= MAX_STREAMS {
+    if stream >= STREAM_LIMIT {
         c.defer(
             site.span,
-            format!("there is no stream {}: the last is {}", stream as i32, MAX_STREAMS - 1),
+            format!("there is no stream {}: the last is {}", stream as i32, STREAM_LIMIT - 1),
         );
-    } else if stream > 0 {
-        // Only the first stream is drawn, and nothing captures the others.
+        return Ok(Term::void(site.span));
+    }
+    let stream = (stream > 0).then_some(stream);
+    if stream.is_some() {
         c.glsl.modes.later_stream = Some(site.span);
-    } else if site.name.starts_with("Emit") {
-        c.b.emit(EmitVertex)
+    }
+    if site.name.starts_with("Emit") {
+        c.b.emit(EmitVertex { stream })
     } else {
-        c.b.emit(EndPrimitive)
+        c.b.emit(EndPrimitive { stream })
     }
     Ok(Term::void(site.span))
 }

@@ -216,10 +216,10 @@ impl Checker<'_> {
         if self.known.invariant.contains(&(self.stage, symbol)) {
             qualifiers.set(Word::Invariant, 0, span, None);
         }
-        // Only the first stream is drawn, and nothing captures the others.
-        let is_drawn =
-            direction == In || qualifiers.get(Tag::Stream).unwrap_or(self.file.stream) == 0;
-        if !is_drawn || (direction == In && !self.feed(key, user, &mut declared)) {
+        if direction == Out && !qualifiers.has(Tag::Stream) && self.file.stream > 0 {
+            qualifiers.set(Tag::Stream, self.file.stream, span, None);
+        }
+        if direction == In && !self.feed(key, user, &mut declared) {
             return self.unconnected(self.text(symbol), &declared, direction, vertices);
         }
         let count = self.location_count(declared.ty);
@@ -241,15 +241,21 @@ impl Checker<'_> {
             self.allow_unplaced(name, direction, span)?;
             self.assign_location(&mut declared, count, direction)?;
         }
-        if direction == Out {
+        // Only the first stream is drawn.
+        let stream = declared.qualifiers.get(Tag::Stream).filter(|&stream| stream > 0);
+        if direction == Out && stream.is_none() {
             self.offer(key, &declared);
         }
         if self.file.all_invariant {
             declared.qualifiers.set(Word::Invariant, 0, span, None);
         }
         let parts = self.parts(declared.ty, &declared.qualifiers, span)?;
-        let leaves =
-            self.all(&parts, |this, part| this.located_port(direction, part).map(Leaf::Port))?;
+        let leaves = self.all(&parts, |this, part| {
+            let mut port = this.located_port(direction, part)?;
+            port.decorations.extend(stream.map(Decoration::Stream));
+            port.decorations.extend(this.glsl.open_block.clone());
+            Ok(Leaf::Port(port))
+        })?;
         let ty = self.over_vertices(declared.ty, vertices, span)?;
         self.b.span = span;
         let variable = self.interface_variable(name, direction, ty, leaves, vertices.is_some());

@@ -2,7 +2,7 @@
 
 use super::modes::MODES;
 use crate::internal::*;
-use crate::limits::MAX_STREAMS;
+
 use nanopass::Keyword;
 
 /// How the ids that this compiler lacks begin.
@@ -119,9 +119,9 @@ impl Checker<'_> {
         );
         require!(
             self,
-            tag != Tag::Stream || value < MAX_STREAMS,
+            tag != Tag::Stream || value < STREAM_LIMIT,
             span,
-            "the stream is too high: the limit is {MAX_STREAMS} streams"
+            "the stream is too high: the limit is {STREAM_LIMIT} streams"
         );
         // These are laid out as `std140` is, but in OpenGL blocks that differ in them do not link.
         let variant =

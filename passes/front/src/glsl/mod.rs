@@ -36,6 +36,8 @@ use crate::internal::*;
 /// What the files of a stage have said so far.
 #[derive(Default)]
 pub struct State {
+    /// What is said of the members of the `in` or `out` block that is being declared.
+    open_block: Option<Decoration>,
     /// The outputs that some code writes.
     pub written: FxHashSet<Var>,
     has_push_constants: bool,

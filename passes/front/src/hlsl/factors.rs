@@ -41,14 +41,8 @@ impl Checker<'_> {
             value = next_power_of_two(&mut self.b, value);
         }
         if let Some(limit) = max_factor {
-            // Direct3D's `min` turns a NaN into the limit. Vulkan's may not.
             let limit = self.b.constant(limit);
-            value = if self.options.hlsl.for_direct3d {
-                self.b.math(Op::Min, &[value, limit])
-            } else {
-                let is_within = self.b.math(Op::Lt, &[value, limit]);
-                self.b.select(is_within, value, limit)
-            };
+            value = self.b.math(Op::NMin, &[value, limit]);
         }
         Ok(Term::value(F32, value, factor.span))
     }

@@ -160,8 +160,13 @@ impl Checker<'_> {
 
     /// The IR's type for a buffer that holds the array with the entry `id`.
     pub fn buffer_contents(&mut self, class: BufferClass, id: u32, span: Span) -> Checked<TypeId> {
-        let rules =
-            if self.options.layout == BufferLayout::Dx { Rules::Packed } else { Rules::Relaxed430 };
+        let rules = match self.options.layout {
+            _ if self.follows_glslc() => {
+                Rules::Glslang { is_std140: false, is_outer_standard: false }
+            }
+            BufferLayout::Dx => Rules::Packed,
+            BufferLayout::Vulkan => Rules::Relaxed430,
+        };
         Ok(self.lay_out(Type::Array(id), rules, !class.packs_rows, span)?.ty)
     }
 }

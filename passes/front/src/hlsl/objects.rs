@@ -31,6 +31,8 @@ struct Group<'a> {
     /// How many objects of each class it has, and how many of those are declared.
     sizes: [u32; 4],
     done: [u32; 4],
+    /// How many resources those make.
+    bindings: u32,
     /// The qualifiers of the variable or the field that the next object is.
     nearest: Qualifiers,
 }
@@ -39,7 +41,7 @@ impl Checker<'_> {
     fn group<'a>(&mut self, declared: &'a Field, sizes: [u32; 4]) -> Group<'a> {
         self.hlsl.groups += 1;
         let nearest = declared.qualifiers.clone();
-        Group { declared, number: self.hlsl.groups, sizes, done: [0; 4], nearest }
+        Group { declared, number: self.hlsl.groups, sizes, done: [0; 4], bindings: 0, nearest }
     }
 
     /// The declaration of the next `count` objects of a group, which are of one class.
@@ -83,9 +85,13 @@ impl Checker<'_> {
         qualifiers.0.retain(|entry| match entry.tag {
             Tag::Offset => false,
             Tag::Register(other) => other == letter || !(is_part || self.is_fxc()),
-            Tag::Binding => first == 0 && group.done.iter().sum::<u32>() == count,
+
             _ => true,
         });
+        if let Some(binding) = qualifiers.get(Tag::Binding) {
+            qualifiers.set(Tag::Binding, binding.saturating_add(group.bindings), name.span, None);
+        }
+        group.bindings += 1;
         if let Some(wish) = wish {
             qualifiers.set(Tag::Register(letter), wish.saturating_add(first), name.span, None);
         }
@@ -182,31 +188,45 @@ impl Checker<'_> {
         let mut sizes = [0; 4];
         self.piece_types(declared.ty).into_iter().for_each(|piece| sizes[class_of(piece)] += 1);
         let (mut group, mut objects) = (self.group(declared, sizes), Vec::new());
-        self.declare_objects(label, declared.ty, &mut group, &mut objects).map(|()| objects)
+        self.declare_objects(label, declared.ty, false, &mut group, &mut objects).map(|()| objects)
     }
 
     fn declare_objects(
         &mut self,
         label: &str,
         ty: Type,
+        is_coherent: bool,
         group: &mut Group,
         objects: &mut Vec<Term>,
     ) -> Checked {
-        if ty.is_object() {
+        // As with DXC, an array of resources stays one binding.
+        let array = self.types.array(ty).filter(|&(element, _)| {
+            element.is_object() && self.is_one_binding(ty) && !self.options.hlsl.for_direct3d
+        });
+        let (object, count) =
+            array.map_or((ty, 1), |(element, length)| (element, length.count().unwrap_or(1)));
+        if object.is_object() {
             require!(
                 self,
-                !self.is_passed_by_place(ty),
+                !self.is_passed_by_place(object),
                 group.declared.name.span,
                 "a `{}` is not supported here",
                 self.show(ty)
             );
-            let (mut declared, claim) = self.claim_next(group, class_of(ty), ty, 1)?;
+            let (mut declared, claim) = self.claim_next(group, class_of(object), ty, count)?;
+            if is_coherent {
+                declared.qualifiers.set(Word::GloballyCoherent, 0, declared.name.span, None);
+            }
             declared
                 .qualifiers
                 .0
                 .retain(|entry| !entry.tag.is_interpolation() && entry.tag != Word::In.into());
-            let object = self.labelled_resource(label, &declared)?;
-            objects.push(self.with_companions(label, object, claim));
+            let term = self.labelled_resource(label, &declared)?;
+            if object == ty {
+                objects.push(self.with_companions(label, term, claim));
+            } else {
+                objects.extend(self.pieces(term)?);
+            }
         } else if self.types.facts(ty).has_objects {
             let of = self.types.fields(ty);
             for (at, part) in self.part_types(ty).into_iter().enumerate() {
@@ -217,7 +237,10 @@ impl Checker<'_> {
                 if let Some(of) = &of {
                     group.nearest = of.fields[at].qualifiers.clone();
                 }
-                self.declare_objects(&label, part, group, objects)?;
+                let is_marked = of
+                    .as_ref()
+                    .is_some_and(|of| of.fields[at].qualifiers.has(Word::GloballyCoherent));
+                self.declare_objects(&label, part, is_coherent || is_marked, group, objects)?;
             }
         }
         Ok(())

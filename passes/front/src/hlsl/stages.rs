@@ -276,7 +276,7 @@ impl<'u> Checker<'u> {
             self.b.store(place, vertex);
             is_emitted.then(|| self.emit_vertex());
         } else if is_emitted {
-            self.b.emit(EndPrimitive);
+            self.b.emit(EndPrimitive { stream: None });
         }
         Ok(Term::void(site.span))
     }
@@ -285,7 +285,7 @@ impl<'u> Checker<'u> {
     /// function that is defined with them.
     fn emit_vertex(&mut self) {
         if !self.is_fxc() {
-            return self.b.emit(EmitVertex);
+            return self.b.emit(EmitVertex { stream: None });
         }
         let declare = || self.b.declare_function("Append", &[], &[], &[]);
         let function = *self.hlsl.emit_vertex.get_or_insert_with(declare);

@@ -147,7 +147,7 @@ impl Checker<'_> {
             self.b.define(function);
             let sent = self
                 .all(wired.iter().zip(&streams), |this, (to, &vertex)| this.send(to, None, vertex));
-            self.b.emit(EmitVertex);
+            self.b.emit(EmitVertex { stream: None });
             self.b.close(&[]);
             sent?;
         }

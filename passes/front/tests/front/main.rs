@@ -18,7 +18,8 @@ use nanoshade_ir::run::{Inputs, run};
 use nanoshade_source::{Diagnostics, SourceMap};
 
 fn glsl(stage: Stage) -> Options {
-    let glsl = Glsl { default_version: Some((460, false)), ..Glsl::default() };
+    let glsl =
+        Glsl { default_version: Some((460, false)), auto_map_locations: true, ..Glsl::default() };
     Options { stage: Some(stage), glsl, ..Options::new(Language::Glsl) }
 }
 

@@ -76,7 +76,12 @@ fn initialisers_of_uniforms_are_noted_at_their_offsets() {
 #[test]
 fn kinds_of_resource_that_name_one_binding_are_kept_apart() {
     let text = "layout(binding = 0) uniform sampler2D s; layout(binding = 0) uniform B { int i; }; layout(binding = 2) uniform atomic_uint c; void main() {}";
-    let (module, messages) = attempt(&glsl(Stage::Vertex), text);
+    let refusal = attempt(&glsl(Stage::Vertex), text).1.concat();
+    assert!(
+        refusal.starts_with("1:70: error: `B` cannot have binding 0, which `s` has"),
+        "{refusal}"
+    );
+    let (module, messages) = attempt(&Options { is_reflected: true, ..glsl(Stage::Vertex) }, text);
     assert_eq!(messages, ["1:70: warning: `B` gets binding 1, because `s` has binding 0"]);
     assert_eq!(global::<Counter>(&module.unwrap(), "c").binding.binding, 2);
     let mut options = glsl(Stage::Vertex);

@@ -126,7 +126,7 @@ const FAULTS: &[(Stage, &str, &str, &str)] = &[
     (Vertex, "120", "struct S { sampler2D t; }; uniform S a, b; bool f() { return a == b; }", "cannot be applied"),
     (Vertex, "440", "layout(location = 0, component = 1) out double d;", "from component 1"),
     (Vertex, "440", "layout(location = 0) out dvec3 d; layout(location = 1) out double e;", "already taken"),
-    (Vertex, "100 ARB_gpu_shader5", "", "an extension of desktop GLSL"),
+    (Vertex, "100 ARB_gpu_shader5", "", "it is for desktop GLSL"),
     (Vertex, "100", "void f();\n#extension GL_OES_texture_3D : enable", "before all declarations"),
     (Vertex, "100", "highp int f(); lowp int f() { return 1; }", "other precisions"),
     (Fragment, "130", "out vec4 c; void f() { c = gl_FragColor = vec4(0); }", "an output of its own"),

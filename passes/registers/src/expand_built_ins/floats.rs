@@ -14,7 +14,7 @@ pub fn find(op: Op, ty: Numeric) -> Option<Formula> {
             ((a + a.number(0.5).unless(a.by(Lt, 0.0), -0.5)) / b.to(F32)).to(I32)
         },
         (Rem, I32 | U32) => |[a, b, ..]| a - b * (a / b),
-        (Saturate, _) => |[a, ..]| a.by(Max, 0.0).by(Min, 1.0),
+        (Saturate, _) => |[a, ..]| a.by(NMax, 0.0).by(NMin, 1.0),
         (Round, _) => |[a, ..]| {
             let (below, fraction) = (a.apply(Floor), a.apply(Fract));
             let is_odd = (below * 0.5).apply(Fract).by(Gt, 0.25);

@@ -19,6 +19,7 @@ pub fn find(op: Op, ty: Numeric) -> Option<Formula> {
         (Abs, I32) => |[a, ..]| a.by(Max, -a),
         (Sign, _) => |[a, ..]| a.by(Gt, 0.0).to(a.ty().scalar) - a.by(Lt, 0.0).to(a.ty().scalar),
         (Clamp, _) => |[a, low, high, _]| a.by(Max, low).by(Min, high),
+        (NClamp, _) => |[a, low, high, _]| a.by(NMax, low).by(NMin, high),
         (Mix, _) => |[a, b, t, _]| t * (b - a) + a,
         (Step, _) => |[edge, a, ..]| a.number(1.0).unless(a.by(Lt, edge), 0.0),
         (SmoothStep, _) => |[low, high, a, _]| {

@@ -13,8 +13,8 @@ use std::f32::consts::{PI, TAU};
 pub fn is_in_profile(profile: Profile, op: Op, ty: Numeric) -> bool {
     use Op::*;
     match op {
-        Neg | Abs | Add | Sub | Mul | Fma | Min | Max | Eq | Ne | Lt | Le | Gt | Ge | Fract | Floor | Ceil
-        | Trunc | Sqrt | InverseSqrt | Exp2 | Log2 | Pow | Sin | Cos | Dot => true,
+        Neg | Abs | Add | Sub | Mul | Fma | Min | Max | NMin | NMax | Eq | Ne | Lt | Le | Gt | Ge
+        | Fract | Floor | Ceil | Trunc | Sqrt | InverseSqrt | Exp2 | Log2 | Pow | Sin | Cos | Dot => true,
         Not | And | Or | Xor => ty.scalar == Bool,
         Div => ty.scalar == F32,
         Saturate => profile != Profile::Vs2,
@@ -76,8 +76,8 @@ impl SelectFloatInstructions {
             Op::Sub => self.emit(b, F::Add, ty, &[x[0], -x[1]]),
             Op::Mul => self.emit(b, F::Mul, ty, x),
             Op::Fma => self.emit(b, F::Mad, ty, x),
-            Op::Min => self.emit(b, F::Min, ty, x),
-            Op::Max => self.emit(b, F::Max, ty, x),
+            Op::Min | Op::NMin => self.emit(b, F::Min, ty, x),
+            Op::Max | Op::NMax => self.emit(b, F::Max, ty, x),
             Op::Fract => self.emit(b, F::Frc, ty, x),
             Op::Normalize => self.emit(b, F::Nrm, ty, x),
             Op::Floor => self.floor(b, x[0]),

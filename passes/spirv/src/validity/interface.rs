@@ -6,7 +6,7 @@ use Stage::{Compute, Fragment, Geometry, TessControl, TessEvaluation, Vertex};
 use nanopass::{Program, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const LOCATION_LIMIT: u64 = 4096;
+const LOCATION_LIMIT: u32 = 4096;
 
 #[derive(Default)]
 pub struct Taken {
@@ -88,6 +88,14 @@ impl Taken {
                 Decoration::Index(index) => {
                     ensure(source.replace(index).is_none(), "has two indices")?
                 }
+                Decoration::Stream(stream) => ensure(
+                    stream < STREAM_LIMIT && end == (Geometry, Direction::Out),
+                    "is on a stream that this stage does not have",
+                )?,
+                Decoration::Member(..) => ensure(
+                    !matches!(end, (Vertex, Direction::In) | (Fragment, Direction::Out)),
+                    "cannot be in a block here",
+                )?,
                 _ => {}
             }
         }
@@ -142,8 +150,8 @@ impl Taken {
             && start.saturating_add(words) <= 4
             && start.is_multiple_of(column.scalar.words());
         ensure(component.is_none() || fits, "does not fit from its component on")?;
-        let count = p.words(ty) / u64::from(words) * u64::from(column.locations());
-        if u64::from(first) + count > LOCATION_LIMIT {
+        let count = varying.locations(p);
+        if first.saturating_add(count) > LOCATION_LIMIT {
             return Err(format!(
                 "has too high a location: the limit is {LOCATION_LIMIT} locations"
             ));
@@ -151,7 +159,7 @@ impl Taken {
         // A long vector of doubles goes on in a second location.
         let all = ((1 << words) - 1) << start;
         let masks = [all & 0xf, all >> 4].into_iter().filter(|&mask| mask != 0).cycle();
-        for (location, mask) in (first..first + count as u32).zip(masks) {
+        for (location, mask) in (first..first + count).zip(masks) {
             let taken = self.components.entry((varying.direction, location, source)).or_default();
             if std::mem::replace(taken, *taken | mask) & mask != 0 {
                 return Err(format!("is at location {location}, which is already taken"));

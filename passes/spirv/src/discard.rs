@@ -1,0 +1,88 @@
+//! `Discard`, which either ends the invocation or demotes it to a helper.
+//!
+//! Before SPIR-V 1.6 demoting needs an extension, so there it is used only where it can be seen.
+
+use crate::internal::*;
+use nanopass::Program;
+use rustc_hash::FxHashMap;
+
+/// What can run after a discard.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sequel {
+    /// An instruction that needs the fragment's neighbours.
+    needs_quad: bool,
+    /// Another round of a loop, which may count on the discard to end it.
+    repeats: bool,
+}
+
+/// The sequel of each `Discard`.
+pub(crate) fn sequels(p: &dyn Program) -> FxHashMap<Inst, Sequel> {
+    let mut found = FxHashMap::default();
+    if p.stage() == Stage::Fragment {
+        follow(p, p.function(p.entry()).body, &mut Sequel::default(), &mut found);
+    }
+    found
+}
+
+/// Walks a block backwards. One side of a branch counts as following the other, which errs safely.
+fn follow(p: &dyn Program, block: Block, after: &mut Sequel, found: &mut FxHashMap<Inst, Sequel>) {
+    let needs_quad = |inst| p.op(inst).effects().pinned && p.op(inst).to::<Barrier>().is_none();
+    for &inst in p.block(block).insts.iter().rev() {
+        let (op, repeated) = (p.op(inst), after.repeats);
+        if op.to::<Discard>().is_some() {
+            found.insert(inst, *after);
+        }
+        let blocks = p.blocks_of(inst);
+        if !repeated && (op.to::<LoopPhi>().is_some() || op.to::<UntilPhi>().is_some()) {
+            after.repeats = true;
+            for &inner in &blocks {
+                p.walk(inner, &mut |inst| after.needs_quad |= needs_quad(inst));
+            }
+        }
+        blocks.iter().rev().for_each(|&inner| follow(p, inner, after, found));
+        *after = Sequel { needs_quad: after.needs_quad || needs_quad(inst), repeats: repeated };
+    }
+}
+
+instruction!(Discard, |e, _| {
+    if e.demotes() {
+        e.out.require(Capability::DemoteToHelperInvocation);
+        e.out.effect(Code::DemoteToHelperInvocation, &[]);
+    } else if e.flow.continuing_depth == 0 {
+        e.leave_loop_header();
+        e.kill();
+    } else {
+        // A continue construct may have no exit but its back edge. It may call a function that kills.
+        let function = *e.flow.discard.get_or_insert_with(|| e.out.id());
+        let void = e.out.ty(Code::TypeVoid, &[]);
+        e.out.value(Code::FunctionCall, void, &[function]);
+    }
+    Ok(())
+});
+
+impl Emitter<'_> {
+    fn demotes(&self) -> bool {
+        let Sequel { needs_quad, repeats } = self.sequels[&self.inst];
+        // An invocation that begins an interlock must reach its end.
+        self.header.modes.contains(&Mode::PixelInterlockOrderedEXT)
+            || match self.is_at_least(Version::CORE_DEMOTION) {
+                true => needs_quad || !repeats,
+                false => needs_quad && self.header.demotes,
+            }
+    }
+
+    fn kill(&mut self) {
+        let is_new = self.is_at_least(Version::CORE_DEMOTION);
+        self.terminate(if is_new { Code::TerminateInvocation } else { Code::Kill }, &[]);
+    }
+
+    /// Writes the function that a `Discard` in a continuing block calls, if there is one.
+    pub(crate) fn discard_function(&mut self) {
+        let Some(function) = self.flow.discard else { return };
+        let (start, label) = (self.function_start(function), self.out.id());
+        self.out.effect(Code::Function, &start);
+        self.open(label);
+        self.kill();
+        self.out.effect(Code::FunctionEnd, &[]);
+    }
+}
