@@ -164,3 +164,26 @@ fn threads_share_options_and_bring_their_own_includes() {
     assert_eq!(together, functions.map(compile));
     assert_ne!(together[0], together[1]);
 }
+
+#[test]
+fn a_name_that_make_would_misread_is_refused() {
+    for name in ["a=b.h", "a;b.h", "a|b.h"] {
+        let folder = Folder::with(&[("a.frag", &using(name)), (name, SHADE)]);
+        folder.fails("compile a.frag --depfile a.d", "a depfile cannot name");
+        assert!(!folder.path("a.d").exists());
+    }
+}
+
+#[test]
+fn an_output_keeps_its_mode_and_its_links() {
+    let folder =
+        Folder::with(&[("a.frag", &using("h")), ("h", SHADE), ("kept", ""), ("far/other", "")]);
+    folder.shell("chmod 751 kept && ln -s far/next dangling && ln -s made far/next");
+    folder.ok("compile a.frag -o kept");
+    folder.ok("compile a.frag -o dangling");
+    assert_eq!(
+        folder.shell("stat -c %a kept && readlink dangling far/next"),
+        "751\nfar/next\nmade\n"
+    );
+    assert_eq!(folder.read("far/made"), folder.read("kept"));
+}

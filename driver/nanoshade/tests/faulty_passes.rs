@@ -21,6 +21,14 @@ impl Edit<Inlined> for LoseSums {
 fn faulty(fault: &str) -> Step<Inlined, Inlined> {
     match fault {
         "panic" => Step::new("faulty", |_| panic!("out of ideas")),
+        "fragments" => Step::new("faulty", |module: Module<Inlined>| {
+            assert!(module.header.stage != Stage::Fragment, "out of ideas");
+            Ok(module)
+        }),
+        "modes" => Step::new("faulty", |mut module: Module<Inlined>| {
+            module.header.modes.push(Mode::PointMode);
+            Ok(module)
+        }),
         _ => Step::new("faulty", |module| Editor::run(module, &mut LoseSums)),
     }
 }
@@ -46,13 +54,33 @@ fn is_blamed_and_reproduced(fault: &str, message: &str) {
     assert!(run("fuzz --cases 2 --no-optimize").contains(": faulty: "));
 }
 
+/// A batch of a vertex, a fragment and another vertex shader fails, and writes just `outputs`.
+fn fails_in_a_batch(fault: &str, message: &str, outputs: &[&str]) {
+    let shader = "#version 450\nvoid main() {}";
+    let folder = Folder::with(&[("a.vert", shader), ("b.frag", shader), ("c.vert", shader)]);
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    let arguments = "compile a.vert b.frag c.vert -j 1 --out-dir .".split(' ');
+    let ran = folder.start(command.args(arguments).env("FAULT", fault));
+    assert!(ran.status == 1 && ran.said.contains(message), "{}", ran.said);
+    let made = folder.names("").into_iter().filter(|name| name.ends_with(".spv"));
+    assert_eq!(Vec::from_iter(made), outputs);
+}
+
 fn main() -> ExitCode {
     if let Ok(fault) = std::env::var("FAULT") {
         return nanoshade::cli::main(Extras::default().with(faulty(&fault)));
     }
-    let trials = [("panic", "out of ideas"), ("scope", "not in scope")].map(|(fault, message)| {
-        Trial::test(fault, move || {
-            is_blamed_and_reproduced(fault, message);
+    let trials: [(&str, fn()); 4] = [
+        ("panic", || is_blamed_and_reproduced("panic", "out of ideas")),
+        ("scope", || is_blamed_and_reproduced("scope", "not in scope")),
+        ("batch", || {
+            fails_in_a_batch("fragments", "internal error", &["a.vert.spv", "c.vert.spv"])
+        }),
+        ("invalid", || fails_in_a_batch("modes", "cannot have the mode", &[])),
+    ];
+    let trials = trials.map(|(name, test)| {
+        Trial::test(name, move || {
+            test();
             Ok(())
         })
     });

@@ -31,16 +31,17 @@ fn expect_file(path: &Path, actual: &str) -> Result<(), Failed> {
     }
 }
 
-/// A test may leave out locations, and give uniforms initial values.
-fn options() -> Options {
+/// A test in GLSL or HLSL may leave out locations, and give uniforms initial values.
+fn options(path: &Path) -> Options {
     let mut options = Options::default();
-    (options.reflect, options.glsl.auto_map_locations) = (true, true);
+    options.reflect = path.extension().is_some_and(|extension| extension != "ir");
+    options.glsl.auto_map_locations = true;
     options
 }
 
 /// The shader runs, every pass keeps its meaning, and each pipeline that has its IR gives valid SPIR-V.
 fn works(path: &Path) -> Result<(), Failed> {
-    let mut options = options();
+    let mut options = options(path);
     options.optimize = true;
     if let Checked::NeverRan(reason) = Shader::open(path, &options)?.check()? {
         return Err(reason.into());
@@ -63,7 +64,7 @@ fn works(path: &Path) -> Result<(), Failed> {
 fn before_and_after(path: &Path, pass: &str) -> Result<(), Failed> {
     let text = fs::read_to_string(path)?;
     let passes = text.lines().find_map(|line| line.strip_prefix("// passes: ")).unwrap_or(pass);
-    let (mut options, passes) = (options(), Vec::from_iter(passes.split(", ")));
+    let (mut options, passes) = (options(path), Vec::from_iter(passes.split(", ")));
     if let Some(target) = text.lines().find_map(|line| line.strip_prefix("// target: ")) {
         options.target = target.parse()?;
     }

@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::Folder;
+use support::{Folder, assert_has};
 
 const TINTED: &str = "#version 450
 #include \"tint.h\"
@@ -154,4 +154,31 @@ fn each_version_follows_its_own_rules() {
     }
     folder.fails("glslc --target-env=vulkan1.0 b.comp", "need SPIR-V 1.3");
     folder.ok("glslc b.comp");
+}
+
+#[test]
+fn bindings_are_demanded_or_assigned_as_glslc_does() {
+    let shader = "#version 450
+        uniform sampler2D idle, first; layout(binding = 0) uniform sampler2D named;
+        layout(location = 0) out vec4 colour;
+        void main() { colour = texture(first, vec2(0)) + texture(named, vec2(0)); }";
+    let folder = Folder::with(&[("a.frag", shader)]);
+    folder.fails("glslc a.frag", "-fauto-bind-uniforms");
+    assert_has(&folder.assembly("glslc a.frag -fauto-bind-uniforms"), &["%first Binding 1"], &[]);
+}
+
+#[test]
+fn hlsl_gets_the_bindings_and_offsets_of_glslc() {
+    let shader = "cbuffer Lights : register(b1) { float levels[2]; float gain; };
+        Texture2D<float> picture : register(t1); Texture2D<float> unnamed;
+        float4 main() : SV_Target { return gain * picture[uint2(0, 0)] * unnamed[uint2(0, 0)]; }";
+    let text = Folder::with(&[("a.hlsl", shader)]).assembly("glslc -fshader-stage=frag a.hlsl");
+    assert_has(&text, &["%picture Binding 1", "%unnamed Binding 0", "1 Offset 20"], &["Binding 2"]);
+}
+
+#[test]
+fn a_probe_for_an_extension_gets_the_words_that_it_looks_for() {
+    let probe = "#version 450\n#extension GL_NV_cooperative_matrix2 : require\nvoid main() {}";
+    Folder::with(&[("a.comp", probe)])
+        .fails("glslc a.comp", "extension not supported: GL_NV_cooperative_matrix2");
 }

@@ -119,6 +119,17 @@ pub struct Header {
     pub defines_gradients: bool,
     /// What HLSL says of its patches, if it has any.
     pub patches: Option<Patches>,
+    /// The sizes of subgroup that it works with, which only the application can ask the driver for.
+    pub subgroup_sizes: Option<SubgroupSizes>,
+}
+
+/// What HLSL's `[WaveSize]` says.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SubgroupSizes {
+    /// The fewest invocations in a subgroup.
+    pub least: u32,
+    /// The most.
+    pub most: u32,
 }
 
 /// What Direct3D declares about patches, beyond the modes that Vulkan has.

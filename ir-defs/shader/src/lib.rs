@@ -14,7 +14,7 @@ mod types;
 mod variables;
 
 pub use forms::*;
-pub use header::{Header, Initial, Mode, Patches, Stage};
+pub use header::{Header, Initial, Mode, Patches, Stage, SubgroupSizes};
 pub use math::{
     Arithmetic, Literal, Op, Operand, Signature as OpSignature, determinant, inverse, scalar_sets,
 };

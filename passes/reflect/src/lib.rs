@@ -26,6 +26,9 @@ pub struct Reflection {
     /// The size of a compute shader's workgroup, with specialisation constants at their defaults.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workgroup_size: Option<[u32; 3]>,
+    /// The least and the most invocations that a subgroup may have, if the shader says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subgroup_sizes: Option<[u32; 2]>,
     /// What comes from the stage before, or from vertex buffers.
     pub inputs: Vec<Variable>,
     /// What goes to the next stage, or to render targets.

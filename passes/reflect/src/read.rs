@@ -14,6 +14,7 @@ pub fn reflect(p: &dyn Program) -> Reflection {
     let mut reflection = Reflection {
         stage: header.stage,
         workgroup_size: (header.stage == Stage::Compute).then(|| header.local_size()),
+        subgroup_sizes: header.subgroup_sizes.map(|sizes| [sizes.least, sizes.most]),
         inputs: Vec::new(),
         outputs: Vec::new(),
         resources: Vec::new(),

@@ -74,6 +74,13 @@ impl Folder {
         ran.out
     }
 
+    /// Compiles to valid SPIR-V, and gives its assembly as one line.
+    #[track_caller]
+    pub fn assembly(&self, arguments: &str) -> String {
+        self.shell(&format!("$N {arguments} -o out.spv && spirv-val --target-env vulkan1.3 --scalar-block-layout out.spv"));
+        Vec::from_iter(self.shell("spirv-dis out.spv").split_whitespace()).join(" ") + " "
+    }
+
     #[track_caller]
     pub fn fails(&self, arguments: &str, message: &str) {
         let ran = self.run(arguments);
@@ -83,5 +90,15 @@ impl Folder {
             ran.status,
             ran.said
         );
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, wanted: &[&str], unwanted: &[&str]) {
+    for part in wanted {
+        assert!(text.contains(part), "expected `{part}` in {text}");
+    }
+    for part in unwanted {
+        assert!(!text.contains(part), "did not expect `{part}` in {text}");
     }
 }

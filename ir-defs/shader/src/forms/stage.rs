@@ -3,7 +3,7 @@
 use super::expect;
 use crate::internal::*;
 
-/// Drops the fragment. The invocation ends, or if the header says that it [demotes](Header::demotes),
+/// Drops the fragment. The invocation ends, or if the header says that it `demotes`,
 /// it runs on as a helper, whose writes to buffers and images are lost.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(())]

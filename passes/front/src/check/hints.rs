@@ -4,8 +4,8 @@ use crate::internal::*;
 
 /// Attributes that change what a shader does, and that this compiler lacks.
 #[rustfmt::skip]
-const UNSUPPORTED: [&str; 10] = [
-    "clipplanes", "wavesize", "waveopsincludehelperlanes", "requirefullquads", "quadderivatives",
+const UNSUPPORTED: [&str; 9] = [
+    "clipplanes", "waveopsincludehelperlanes", "requirefullquads", "quadderivatives",
     "maximallyreconverges", "maximally_reconverges", "subgroup_uniform_control_flow", "full_quads",
     "nodelaunch",
 ];

@@ -21,10 +21,10 @@ fn numbered(name: &str) -> Option<&'static [Tag]> {
 
 /// The attributes that are read with an entry point, or that change nothing.
 #[rustfmt::skip]
-const OF_FUNCTIONS: [&str; 13] = [
+const OF_FUNCTIONS: [&str; 14] = [
     "numthreads", "earlydepthstencil", "shader", "rootsignature", "noinline", "maxvertexcount",
     "instance", "domain", "partitioning", "outputtopology", "outputcontrolpoints",
-    "patchconstantfunc", "maxtessfactor",
+    "patchconstantfunc", "maxtessfactor", "wavesize",
 ];
 
 /// DXC spells a few formats in its own way.

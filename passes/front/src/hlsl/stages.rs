@@ -134,8 +134,43 @@ impl<'u> Checker<'u> {
             _ => Vec::new(),
         };
         self.b.header().modes.extend(modes);
+        if let Some(attribute) = self.attribute_of(entry, "WaveSize") {
+            self.b.header().subgroup_sizes = Some(self.wave_size(attribute)?);
+        }
         self.b.header().defines_gradients = self.stage == Stage::Fragment && self.is_dxbc();
         self.one_patch_of_each_kind(entry)
+    }
+
+    /// `[WaveSize(size)]` or `[WaveSize(least, most, preferred)]`. SPIR-V for Vulkan cannot say this.
+    fn wave_size(&mut self, attribute: &ast::Attribute) -> Checked<SubgroupSizes> {
+        let span = attribute.span;
+        self.for_fxc(false, span, "`WaveSize` needs shader model 6.6")?;
+        let mut sizes = Vec::new();
+        for &argument in &self.unit[attribute.arguments] {
+            sizes.push(self.natural(argument, "a wave size")?);
+        }
+        let is_valid = |size: &u32| size.is_power_of_two() && (4..=128).contains(size);
+        let (least, most) = match sizes[..] {
+            _ if !sizes.iter().all(is_valid) => {
+                return fail!(self, span, "a wave size is a power of two from 4 to 128");
+            }
+            [size] => (size, size),
+            [least, most] | [least, most, _] if least <= most => (least, most),
+            _ => {
+                return fail!(
+                    self,
+                    span,
+                    "`WaveSize` takes a size, or else the least, the most and perhaps the preferred"
+                );
+            }
+        };
+        require!(
+            self,
+            !self.lacks_reflection(),
+            span,
+            "only the application can ask Vulkan for a `WaveSize`: `compile --reflect` reports it"
+        );
+        Ok(SubgroupSizes { least, most })
     }
 
     fn needs_model_5(&mut self, what: &str, span: Span) -> Checked {

@@ -124,7 +124,7 @@ impl Parser<'_> {
 
     fn eat(&mut self, text: Symbol) -> bool {
         let found = self.at(text);
-        // Adding `usize::from(found)` instead is miscompiled by rustc 1.95 in release builds.
+        // Adding `usize::from(found)` instead is miscompiled by rustc 1.95 (rust-lang/rust#158206).
         if found {
             self.position += 1;
         }
