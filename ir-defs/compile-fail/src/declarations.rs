@@ -16,8 +16,8 @@ impl nanopass::TypeForm for Incomparable {
 }
 
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
 //~ `OddField` is used as an instruction, but has no `impl Operation`
+#[form(Value)]
 struct OddField {
     fine: Value,
     //~ `PathBuf` cannot be a field of a form
@@ -39,8 +39,8 @@ struct NoResult(Value);
 struct Generic<T>(T);
 
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
 //~ `Meaningless` is used as an instruction, but has no `impl Operation`
+#[form(Value)]
 struct Meaningless(Value);
 
 ir! {

@@ -147,7 +147,8 @@ impl<From: Ir, To: Ir> Step<From, To> {
         Self(AnyStep { is_partial: true, ..self.0 }, PhantomData)
     }
 
-    /// Declares that the pass only changes programs that have the form `F`.
+    /// Declares that the pass is meant for programs with the form `F`. A property whose programs
+    /// have none does not demand that the pass changed one.
     #[must_use]
     pub fn only_for<F: crate::Form>(self) -> Self {
         Self(AnyStep { subject: Some(F::INFO), ..self.0 }, PhantomData)

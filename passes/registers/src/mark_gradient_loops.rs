@@ -22,6 +22,7 @@ pub fn mark_gradient_loops<I: Core>() -> Step<I, I> {
         });
         Editor::run(module, &mut Mark(loops))
     })
+    .only_for::<Sample>()
 }
 
 struct Mark(Vec<Inst>);

@@ -65,7 +65,8 @@ fn block_members_are_separate_variables() {
         layout(location = 2) in B { vec2 a[2]; flat int b; layout(location = 9) S c; centroid float d; } block; void main() { block.b; }");
     assert_eq!(["a", "b", "d"].map(|name| link(&module, name)), [2, 4, 12].map(Link::Location));
     assert_eq!(links(&module, "c"), [9, 11].map(|location| Ok(Link::Location(location))));
-    assert_eq!(global::<Varying>(&module, "b").port.decorations, [Decoration::Flat]);
+    let member = Decoration::Member("B".into(), "block".into());
+    assert_eq!(global::<Varying>(&module, "b").port.decorations, [Decoration::Flat, member]);
 }
 
 #[test]

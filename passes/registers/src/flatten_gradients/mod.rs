@@ -31,7 +31,7 @@ pub fn flatten_gradients<I: Predicable>() -> Step<I, I> {
         }
         Editor::run(module, &mut flatten)
     };
-    Step::new("flatten_gradients", flatten).partial()
+    Step::new("flatten_gradients", flatten).partial().only_for::<Sample>()
 }
 
 #[derive(Default)]
