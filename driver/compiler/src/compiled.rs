@@ -43,7 +43,8 @@ impl Compiled {
 impl Shader {
     /// Runs all that is left of the pipeline, and emits the target's code.
     pub fn compile(mut self) -> Result<Compiled, Report> {
-        contained(&self.report.name().to_owned(), || {
+        let name = self.report.name().to_owned();
+        contained(&name, || {
             let mut reflection = None;
             if self.options.reflect || self.options.target != Target::SpirV {
                 if self.rung != nanoshade_reflect::RUNG {

@@ -31,7 +31,7 @@ pub fn dot(steps: &[AnyStep]) -> String {
 
 /// A line for the forms that a pass removes, and one for those that it adds, if there are any.
 fn changes(step: &AnyStep) -> impl Iterator<Item = String> {
-    let signed = [('-', step.from.forms_not_in(&step.to)), ('+', step.to.forms_not_in(&step.from))];
+    let signed = [('-', step.from.forms_not_in(step.to)), ('+', step.to.forms_not_in(step.from))];
     let signed = signed.into_iter().filter(|(_, forms)| !forms.is_empty());
     signed.map(|(sign, forms)| format!("{sign} {}", forms.join(" ")))
 }

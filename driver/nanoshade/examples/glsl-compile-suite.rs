@@ -24,6 +24,7 @@ fn files(folder: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
 fn link_alone(path: &Path, wanted: bool) -> Result<(), Report> {
     let mut options = Options::default();
     options.glsl.separable = true;
+    options.glsl.auto_map_locations = true;
     if wanted {
         link(&[SourceFile::read(path)?], &options, &mut MemoryIncludes::default())?;
     }
@@ -46,10 +47,15 @@ fn failure(path: &Path) -> Option<String> {
                 .map(|(said, _)| said.message.clone())
                 .collect(),
         };
+    // To refuse an extension is right unless the file's `[config]` says that it needs it.
+    let needed = text.lines().find(|line| line.contains("require_extensions:")).unwrap_or("");
+    let is_gap = |error: &String| match error.strip_prefix("extension not supported: ") {
+        Some(name) => needed.contains(name),
+        None => error.contains("not supported"),
+    };
     match errors.first() {
         None => (!is_valid).then(|| "an invalid shader is accepted".into()),
-        Some(first) => (is_valid || errors.iter().all(|error| error.contains("not supported")))
-            .then(|| first.clone()),
+        Some(first) => (is_valid || errors.iter().all(is_gap)).then(|| first.clone()),
     }
 }
 

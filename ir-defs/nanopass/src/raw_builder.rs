@@ -309,7 +309,6 @@ impl RawBuilder {
 impl Deref for RawBuilder {
     type Target = dyn Program;
     #[inline]
-
     fn deref(&self) -> &Self::Target {
         &self.module
     }

@@ -134,7 +134,7 @@ fn a_pass_changes_its_form_and_carries_the_rest() {
         TEXT.replace("Sugared", "Plain").replace("double %1", "sum [%1, %1]")
     );
     assert_eq!(run(&plain, &mut ()).unwrap(), [Datum::word(110)]);
-    assert_eq!(IrInfo::of::<Sugared>().forms_not_in(&IrInfo::of::<Plain>()), ["Double"]);
+    assert_eq!(IrInfo::of::<Sugared>().forms_not_in(IrInfo::of::<Plain>()), ["Double"]);
 }
 
 #[test]

@@ -188,7 +188,7 @@ impl Examiner {
             self.steps.iter().find(|(_, step)| step.from.name == source.ir_name())
             && is_due(self.steps.len(), self.steps.len() + 1)
         {
-            round_trip(source, &first.from).map_err(|reason| Failure::new("IR text", reason))?;
+            round_trip(source, first.from).map_err(|reason| Failure::new("IR text", reason))?;
         }
         for (position, (previous, step)) in self.steps.iter().enumerate() {
             let start = (step.from.name == source.ir_name()).then_some(&top);

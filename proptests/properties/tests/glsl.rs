@@ -107,7 +107,7 @@ fn the_passes_for_opengl_keep_meaning_in_every_state() {
     assert_eq!(examiner.coverage.idle_passes(), [""; 0]);
     let above = |form: &&str| {
         nanopass::IrInfo::of::<OpenGl>()
-            .forms_not_in(&nanopass::IrInfo::of::<nanoshade_ir::irs::Source>())
+            .forms_not_in(nanopass::IrInfo::of::<nanoshade_ir::irs::Source>())
             .contains(form)
     };
     assert!(
