@@ -41,10 +41,12 @@ impl Shader {
         if let Some(inputs) = stated.as_ref().filter(|_| !case.expect.is_empty()) {
             run_expecting(source, inputs, &case)?;
         }
-        let mut examiner = Examiner::new(match self.options.has_one_route() {
-            true => vec![route::to_the_end(source.ir_name(), &self.options)?.1],
-            false => self.options.extras.whole_pipelines(self.options.optimize),
-        });
-        Ok(examiner.examine_real(source, stated))
+        let (entry, pipelines) = match self.options.has_one_route() {
+            true => route::to_the_end(self.rung, source, &self.options)
+                .map(|route| (route.entry, vec![route.steps]))?,
+            false => (self.rung, self.options.extras.whole_pipelines(self.options.optimize)),
+        };
+        let (mut examiner, source) = (Examiner::new(pipelines), entry.adopt(source.boxed())?);
+        Ok(examiner.examine_real(&*source, stated))
     }
 }

@@ -1,12 +1,11 @@
 //! The end of a pipeline: the target's code.
 
-use crate::descent::{descend, timed};
-use crate::route::{self, End};
-
-use crate::{Language, Options, Progress, Reflection, Report, Shader, Target, contained};
-use nanopass::{Diagnostic, Program, Span};
+use crate::descent::{Stopped, Watcher, descend, emitting};
+use crate::route::{self, End, Route};
+use crate::{Options, Pipeline, Reflection, Report, Shader, ShaderModel, contained};
+use nanopass::{AnyStep, Diagnostic, Form, IrInfo, Program, Span};
 use nanoshade_bytecode::Bytecode;
-use nanoshade_reflect::Allocation;
+use nanoshade_ir::{Claim, Header, Query, Signature, qualifiers_of};
 use std::path::PathBuf;
 
 /// A shader that compiled.
@@ -42,93 +41,101 @@ impl Compiled {
 
 impl Shader {
     /// Runs all that is left of the pipeline, and emits the target's code.
-    pub fn compile(mut self) -> Result<Compiled, Report> {
-        let name = self.report.name().to_owned();
-        contained(&name, || {
-            let mut reflection = None;
-            if self.options.reflect || self.options.target != Target::SpirV {
-                if self.rung != nanoshade_reflect::RUNG {
-                    self = self.lower(&["flatten_interface"])?;
-                }
-                reflection = Some(nanoshade_reflect::reflect(self.program()));
+    pub fn compile(self) -> Result<Compiled, Report> {
+        let Self { program, rung, options, report, mut watcher, .. } = self;
+        let name = report.name().to_owned();
+        contained(&name, || match finish(program, rung, &options, &report, &mut watcher) {
+            Ok((Code(spirv, bytecode), reflection)) => {
+                Ok(Compiled { spirv, bytecode, warnings: report, reflection })
             }
-            let allocations = match crate::registers::allocate(self.program(), &self.options) {
-                Ok(found) => found,
-                Err(error) => return Err(self.report.with(error)),
-            };
-            let (options, stage) = (&self.options, self.stage());
-            if options.target.stage().is_some_and(|wanted| wanted != stage) {
-                let message = format!("a {stage} shader cannot be compiled to {}", options.target);
-                return Err(self.report.with_error(Span::NONE, message));
-            }
-            let registers = allocations.as_deref().unwrap_or_default();
-            let back_end = BackEnd {
-                options,
-                report: &self.report,
-                reflection: reflection.as_ref(),
-                registers,
-            };
-            let route = route::to_the_end(self.rung, options);
-            let code = route.map_err(Into::into).and_then(|(end, steps)| {
-                descend(self.program, &steps, &mut self.watcher, |program, watcher| {
-                    timed(Progress::BACK_END, watcher, || back_end.emit(end, program), |_| None)
-                })
-            });
-            let mut reflection = reflection.filter(|_| options.reflect);
-            reflection
-                .iter_mut()
-                .zip(allocations)
-                .for_each(|(reflection, found)| reflection.settle(&found));
-            match code {
-                Ok((spirv, bytecode)) => {
-                    Ok(Compiled { spirv, bytecode, warnings: self.report, reflection })
-                }
-                Err(stopped) => Err(self.report.stopped(stopped)),
-            }
+            Err(stopped) => Err(report.stopped(stopped)),
         })
     }
 }
 
-/// What the back ends need besides the program.
-struct BackEnd<'a> {
-    options: &'a Options,
-    report: &'a Report,
-    reflection: Option<&'a Reflection>,
-    registers: &'a [Allocation],
+struct Code(Vec<u32>, Option<Bytecode>);
+
+fn finish(
+    mut program: Box<dyn Program>,
+    rung: &IrInfo,
+    options: &Options,
+    report: &Report,
+    watcher: &mut Option<Watcher>,
+) -> Result<(Code, Option<Reflection>), Stopped> {
+    let stage = program.stage();
+    if options.target.stage().is_some_and(|wanted| wanted != stage) {
+        let message = format!("a {stage} shader cannot be compiled to {}", options.target);
+        return Err(Diagnostic::error(Span::NONE, message).into());
+    }
+    let Route { entry, steps, end } = route::to_the_end(rung, &*program, options)?;
+    let (mut rest, mut reflection) = (&steps[..], None);
+    program = entry.adopt(program)?;
+    if options.reflect {
+        // Reflection needs a flat interface, and buffers that still have their members.
+        let first;
+        (first, rest) =
+            rest.split_at(rest.iter().take_while(|step| step.from.has(Signature::INFO)).count());
+        program = descend(program, first, watcher, |program, _| Ok(program))?;
+        reflection = Some(nanoshade_reflect::reflect(&*program));
+    }
+    if !matches!(end, End::Dxbc(_))
+        && let Some(optimized) = as_fxc_sees_it(&*program, options)?
+    {
+        reflection.iter_mut().for_each(|reflection| reflection.settle(&*optimized));
+    }
+    let code = descend(program, rest, watcher, |program, watcher| {
+        if let (End::Dxbc(_), Some(reflection)) = (end, &mut reflection) {
+            reflection.settle(&*program);
+        }
+        emitting(watcher, || emit(end, program, options, report))
+    })?;
+    Ok((code, reflection))
 }
 
-impl BackEnd<'_> {
-    fn emit(
-        &self,
-        end: End,
-        program: Box<dyn Program>,
-    ) -> nanopass::Result<(Vec<u32>, Option<Bytecode>)> {
-        let Self { options, report, registers, .. } = *self;
-        let is_hlsl = options.front_end(report.name()).language == Language::Hlsl;
-        let bytecode = match (end, self.reflection) {
-            (End::SpirV(stock), _) => {
-                return Ok((
-                    stock.emit(program, &options.back_end(report.sources(), is_hlsl))?,
-                    None,
-                ));
-            }
-            (End::Dxbc(model), Some(reflection)) => {
-                let strip_reflection = options.strip_reflection;
-                let options = nanoshade_dxbc::Options {
-                    model,
-                    reflection,
-                    registers,
-                    is_hlsl,
-                    strip_reflection,
-                };
-                nanoshade_pipelines::emit_dxbc(program, &options)
-            }
-            (End::Direct3d9(profile), Some(reflection)) => nanoshade_pipelines::emit_d3d9(
-                program,
-                &nanoshade_d3d9::Options { profile, reflection },
-            ),
-            (_, None) => Err(Diagnostic::error(Span::NONE, "the shader has no reflection")),
-        };
-        Ok((Vec::new(), Some(bytecode?)))
+/// Which of HLSL's resources count as used, and so their registers, depends on what is left of a shader
+/// once it is optimised. This gives that program if it matters: to reflection, or to a shader model's rules.
+fn as_fxc_sees_it(
+    program: &dyn Program,
+    options: &Options,
+) -> nanopass::Result<Option<Box<dyn Program>>> {
+    // Direct3D 9 has other classes of register, which its back end gives out.
+    let has_registers = options.hlsl().shader_model >= Some(ShaderModel::Sm4_0);
+    let has_claim = |&var| qualifiers_of(program, var).and_then(Claim::first).is_some();
+    if !(has_registers || options.reflect) || !program.globals().iter().any(has_claim) {
+        return Ok(None);
     }
+    let steps = Pipeline::Default.steps(true);
+    let optimized = match AnyStep::starting_in(&steps, program.ir()) {
+        [] => return Ok(None),
+        rest => AnyStep::run_all(rest, program)?,
+    };
+    Ok(Some(if has_registers {
+        nanoshade_pipelines::with_registers(optimized)?
+    } else {
+        optimized
+    }))
+}
+
+fn emit(
+    end: End,
+    program: Box<dyn Program>,
+    options: &Options,
+    report: &Report,
+) -> nanopass::Result<Code> {
+    let bytecode = match end {
+        End::SpirV(stock) => {
+            let is_hlsl = program.header_as::<Header>().is_some_and(|header| header.hlsl);
+            return Ok(Code(
+                stock.emit(program, &options.back_end(report.sources(), is_hlsl))?,
+                None,
+            ));
+        }
+        End::Dxbc(model) => {
+            let options =
+                nanoshade_dxbc::Options { model, strip_reflection: options.strip_reflection };
+            nanoshade_pipelines::emit_dxbc(program, &options)
+        }
+        End::Direct3d9(profile) => nanoshade_pipelines::emit_d3d9(program, profile),
+    };
+    Ok(Code(Vec::new(), Some(bytecode?)))
 }

@@ -1,7 +1,7 @@
 //! Running passes on a program: under a watcher, and with a fault in the compiler traced to its pass.
 
 use crate::panics::catching;
-use nanopass::{AnyStep, Diagnostic, Program, Span, text};
+use nanopass::{AnyStep, Diagnostic, Program, Rewrites, Span, text};
 
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,8 @@ pub struct Progress<'a> {
     pub program: Option<&'a dyn Program>,
     /// How long it took.
     pub time: Duration,
+    /// The instructions and variables that a pass replaced or removed.
+    pub rewrites: Rewrites,
 }
 
 impl Progress<'_> {
@@ -26,7 +28,12 @@ impl Progress<'_> {
 impl<'a> Progress<'a> {
     /// What the front end wrote for one stage of a program. The stages share its time, so this has none.
     pub fn front_end(program: &'a dyn Program) -> Self {
-        Self { name: Self::FRONT_END, program: Some(program), time: Duration::ZERO }
+        Self {
+            name: Self::FRONT_END,
+            program: Some(program),
+            time: Duration::ZERO,
+            rewrites: Rewrites::default(),
+        }
     }
 }
 
@@ -58,12 +65,16 @@ pub(crate) fn descend<T>(
     watcher: &mut Option<Watcher>,
     finish: impl FnOnce(Box<dyn Program>, &mut Option<Watcher>) -> nanopass::Result<T>,
 ) -> Result<T, Stopped> {
+    let start = match steps.first() {
+        Some(first) => first.from.adopt(start)?,
+        None => start,
+    };
     let outcome = guarded(|| {
         let end = match watcher {
             None => AnyStep::run_all(steps, &*start)?,
-            Some(_) => steps.iter().try_fold(start.boxed(), |program, step| {
-                timed(step.name, watcher, || step.run(program), |program| Some(&**program))
-            })?,
+            Some(watcher) => steps
+                .iter()
+                .try_fold(start.boxed(), |before, step| watched(step, before, watcher))?,
         };
         finish(end, watcher)
     });
@@ -72,18 +83,33 @@ pub(crate) fn descend<T>(
     })
 }
 
-/// Does `work`, and tells the watcher of it.
-pub(crate) fn timed<T>(
-    name: &'static str,
+fn watched(
+    step: &AnyStep,
+    before: Box<dyn Program>,
+    watcher: &mut Watcher,
+) -> nanopass::Result<Box<dyn Program>> {
+    let (copy, start) = (before.boxed(), Instant::now());
+    let after = step.run(before)?;
+    let (time, rewrites) = (start.elapsed(), Rewrites::between(&*copy, &*after));
+    watcher(Progress { name: step.name, program: Some(&*after), time, rewrites });
+    Ok(after)
+}
+
+/// Runs a back end, and tells the watcher of it.
+pub(crate) fn emitting<T>(
     watcher: &mut Option<Watcher>,
-    work: impl FnOnce() -> nanopass::Result<T>,
-    program: fn(&T) -> Option<&dyn Program>,
+    emit: impl FnOnce() -> nanopass::Result<T>,
 ) -> nanopass::Result<T> {
-    let Some(watcher) = watcher else { return work() };
+    let Some(watcher) = watcher else { return emit() };
     let start = Instant::now();
-    let result = work()?;
-    watcher(Progress { name, time: start.elapsed(), program: program(&result) });
-    Ok(result)
+    let code = emit()?;
+    watcher(Progress {
+        name: Progress::BACK_END,
+        program: None,
+        time: start.elapsed(),
+        rewrites: Rewrites::default(),
+    });
+    Ok(code)
 }
 
 fn guarded<T>(work: impl FnOnce() -> nanopass::Result<T>) -> nanopass::Result<T> {

@@ -51,12 +51,11 @@ impl Shader {
         }
         let case = given.map_or_else(|| self.case(), Ok)?;
         let is_lowered = self.options.has_one_route() || self.options.optimize;
-        let steps = if is_lowered {
-            route::to_the_end(source.ir_name(), &self.options)?.1
-        } else {
-            Vec::new()
-        };
-        let program = AnyStep::run_all(&steps, source)?;
+        let mut program = source.boxed();
+        if is_lowered {
+            let route = route::to_the_end(self.rung, source, &self.options)?;
+            program = AnyStep::run_all(&route.steps, &*route.entry.adopt(program)?)?;
+        }
         let inputs = Inputs::of_case(source, &case);
         let outcome = run_expecting(&*program, &inputs, &case)?;
         let buffer = |shape: BufferShape| {

@@ -1,7 +1,7 @@
 //! A shader's text.
 
 use crate::{Options, Report, SourceMap, Stage};
-use nanoshade_source::{FileId, Span};
+use nanoshade_diagnostics::{FileId, Span};
 use std::io;
 use std::path::Path;
 

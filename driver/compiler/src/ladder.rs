@@ -31,7 +31,8 @@ pub fn dot(steps: &[AnyStep]) -> String {
 
 /// A line for the forms that a pass removes, and one for those that it adds, if there are any.
 fn changes(step: &AnyStep) -> impl Iterator<Item = String> {
-    let signed = [('-', step.from.forms_not_in(step.to)), ('+', step.to.forms_not_in(step.from))];
+    let signed =
+        [('-', step.from.members_not_in(step.to)), ('+', step.to.members_not_in(step.from))];
     let signed = signed.into_iter().filter(|(_, forms)| !forms.is_empty());
     signed.map(|(sign, forms)| format!("{sign} {}", forms.join(" ")))
 }
@@ -44,12 +45,12 @@ pub fn manual(extras: &Extras) -> String {
     };
     let mut text = String::from(
         "# The IRs\n\nThis page is generated from the declarations by `nanoshade passes --markdown`.\n\n## The ladder\n\n\
-         Both front ends write `OpenGl`, and a shader for Vulkan is `Source` as it stands. The `default` pipeline ends in `Ssa`, and `lowered` in `VulkanOffsets`.\n`NoLoops` and `Straight` are for targets with no flow control, and the rungs from `Addressed` on are Direct3D's.\n\n\
+         Both front ends write `OpenGl`, and a shader for Vulkan is `Source` as it stands. The `default` pipeline ends in `SpirvSsa`, and `lowered` in `SpirvOffsets`.\n`NoLoops` and `Straight` are for targets with no flow control, and the rungs from `Shadowed` on are Direct3D's.\n\n\
          | IR | from | by the pass | what holds | removed | added |\n| --- | --- | --- | --- | --- | --- |\n",
     );
     for edge in ladder.edge_references() {
         let (from, to) = (&ladder[edge.source()], &ladder[edge.target()]);
-        let (removed, added) = (code(from.forms_not_in(to)), code(to.forms_not_in(from)));
+        let (removed, added) = (code(from.members_not_in(to)), code(to.members_not_in(from)));
         text += &format!(
             "| `{}` | `{}` | `{}` | {} | {removed} | {added} |\n",
             to.name,

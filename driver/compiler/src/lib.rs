@@ -10,7 +10,7 @@ pub mod ladder;
 mod link;
 mod options;
 mod panics;
-mod registers;
+
 mod report;
 mod route;
 mod shader;
@@ -24,6 +24,8 @@ pub use descent::{InternalError, Progress};
 pub use execute::StorageBuffer;
 pub use file::SourceFile;
 pub use link::link;
+pub use nanopass::Rewrites;
+pub use nanoshade_diagnostics::{Diagnostic, Severity, SourceMap};
 pub use nanoshade_dxbc::Model;
 pub use nanoshade_front::{
     BufferLayout, Conventions, DepthMode, FileIncludes, Glsl, Hlsl, Includes, Language,
@@ -33,7 +35,6 @@ pub use nanoshade_ir::Stage;
 pub use nanoshade_ir::run::Case;
 pub use nanoshade_pipelines::{Extras, Profile, Stock as Pipeline};
 pub use nanoshade_reflect::{self as reflect, Reflection};
-pub use nanoshade_source::{Diagnostic, Severity, SourceMap};
 pub use nanoshade_spirv::Version as SpirvVersion;
 pub use options::Options;
 

@@ -2,7 +2,7 @@
 
 use crate::InternalError;
 use crate::descent::Stopped;
-use nanoshade_source::{Diagnostic, Diagnostics, Location, SourceMap, Span};
+use nanoshade_diagnostics::{Diagnostic, Diagnostics, Location, SourceMap, Span};
 use std::fmt;
 
 /// What the compiler said of one shader. `Display` shows each message with its source line.

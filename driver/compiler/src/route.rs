@@ -1,7 +1,7 @@
 //! Which passes lead from an IR to the ones that a user names.
 
 use crate::{Model, Options, Pipeline, Profile, Target};
-use nanopass::{AnyStep, Diagnostic, Span};
+use nanopass::{AnyStep, Diagnostic, IrInfo, Program, Span};
 
 /// The last pass's IR, and so the back end.
 #[derive(Clone, Copy)]
@@ -38,22 +38,68 @@ fn refusal(options: &Options, what: String) -> Diagnostic {
     )
 }
 
-/// The first pipeline that has an IR, and the passes that are left of it.
-pub fn to_the_end(ir: &str, options: &Options) -> Result<(End, Vec<AnyStep>), Diagnostic> {
-    let rest = |(end, mut steps): (End, Vec<AnyStep>)| {
-        let has_ir = steps.last().is_some_and(|last| last.to.name == ir)
-            || !AnyStep::starting_in(&steps, ir).is_empty();
-        has_ir.then(|| (end, steps.split_off(steps.len() - AnyStep::starting_in(&steps, ir).len())))
+/// What is left of a pipeline for some program.
+pub struct Route {
+    /// The IR where the program joins it.
+    pub entry: &'static IrInfo,
+    pub steps: Vec<AnyStep>,
+    pub end: End,
+}
+
+/// Each IR of a pipeline, with the position of the first step that is left from there.
+fn rungs(steps: &[AnyStep]) -> impl Iterator<Item = (usize, &'static IrInfo)> {
+    steps.iter().map(|step| step.from).chain(steps.last().map(|last| last.to)).enumerate()
+}
+
+/// Where a program joins a pipeline that lacks its IR: at the last that has all its forms, but before any
+/// legalisation there.
+fn detour(
+    steps: &[AnyStep],
+    ir: &IrInfo,
+    program: &dyn Program,
+) -> Option<(usize, &'static IrInfo)> {
+    let (_, last) =
+        rungs(steps).filter(|(_, rung)| rung.includes(ir) && rung.admits(program)).last()?;
+    rungs(steps).find(|(_, rung)| rung.is_like(last) && rung.admits(program))
+}
+
+/// The first pipeline that takes a program of the IR `ir`, and that runs all of the user's passes.
+pub fn to_the_end(
+    ir: &IrInfo,
+    program: &dyn Program,
+    options: &Options,
+) -> Result<Route, Diagnostic> {
+    let mut left_out = None;
+    for is_exact in [true, false] {
+        for (end, mut steps) in allowed(options) {
+            let start = match is_exact {
+                true => rungs(&steps).find(|&(_, rung)| rung == ir),
+                false => detour(&steps, ir, program),
+            };
+            let Some((position, entry)) = start else { continue };
+            match options.extras.left_out(&steps) {
+                None => return Ok(Route { entry, steps: steps.split_off(position), end }),
+                some => left_out = left_out.or(some),
+            }
+        }
+    }
+    let what = match (left_out, options.target) {
+        (Some((pass, ir)), _) => {
+            format!("the pass `{pass}` would never run: the IR `{}` is not on the way", ir.name)
+        }
+        (None, Target::SpirV) => format!("the IR `{}` has no way to SPIR-V", ir.name),
+        (None, target) => format!("the IR `{}` has no way to {target}", ir.name),
     };
-    let goal =
-        if options.target == Target::SpirV { "SPIR-V".into() } else { options.target.to_string() };
-    allowed(options)
-        .find_map(rest)
-        .ok_or_else(|| refusal(options, format!("the IR `{ir}` has no way to {goal}")))
+    Err(refusal(options, what))
 }
 
 /// Each of `passes` in turn, after any lowerings that it needs first.
-pub fn through(ir: &str, passes: &[&str], options: &Options) -> Result<Vec<AnyStep>, Diagnostic> {
+pub fn through(
+    ir: &'static IrInfo,
+    program: &dyn Program,
+    passes: &[&str],
+    options: &Options,
+) -> Result<Vec<AnyStep>, Diagnostic> {
     let known = options.extras.every_pass();
     // Direct3D's pipeline has no pass that can be left out.
     let mut ladders: Vec<_> = allowed(options)
@@ -65,34 +111,43 @@ pub fn through(ir: &str, passes: &[&str], options: &Options) -> Result<Vec<AnySt
             (options.extras.direct3d(Model::Sm4), true),
         ]);
     }
-    let attempt = |(ladder, is_whole): &(Vec<_>, _)| {
-        climb_down(AnyStep::starting_in(ladder, ir), ir, passes, &known, *is_whole)
-    };
-    let mut attempts: Vec<_> = ladders.iter().map(attempt).collect();
-    match attempts.iter().position(Result::is_ok) {
-        Some(first) => attempts.swap_remove(first),
-        None => attempts.swap_remove(attempts.len() - 1),
+    let mut missing = "";
+    for is_exact in [true, false] {
+        for (ladder, is_whole) in &ladders {
+            let start = match is_exact {
+                true => Some((ladder.len() - AnyStep::starting_in(ladder, ir).len(), ir)),
+                false => detour(ladder, ir, program),
+            };
+            match start.map(|(position, entry)| {
+                climb_down(&ladder[position..], entry, passes, &known, *is_whole)
+            }) {
+                Some(Ok(steps)) => return Ok(steps),
+                Some(Err(pass)) if is_exact => missing = pass,
+                _ => {}
+            }
+        }
     }
-    .map_err(|pass| {
-        refusal(options, format!("no pass `{pass}` comes at this point after the IR `{ir}`"))
-    })
+    Err(refusal(
+        options,
+        format!("no pass `{missing}` comes at this point after the IR `{}`", ir.name),
+    ))
 }
 
 /// An optimisation runs at the first rung that it fits, so they can be named in any order.
 fn climb_down<'a>(
     ladder: &[AnyStep],
-    ir: &str,
+    ir: &'static IrInfo,
     passes: &[&'a str],
     known: &[AnyStep],
     optimize: bool,
 ) -> Result<Vec<AnyStep>, &'a str> {
     let (mut route, mut rest) = (Vec::<AnyStep>::new(), ladder.iter());
-    let mut lowering = || rest.find(|step| optimize || step.from.name != step.to.name);
+    let mut lowering = || rest.find(|step| optimize || step.from != step.to);
     for &pass in passes {
         loop {
-            let here = route.last().map_or(ir, |step| step.to.name);
+            let here = route.last().map_or(ir, |step| step.to);
             let fits = |step: &&AnyStep| {
-                !optimize && (step.name, step.from.name, step.to.name) == (pass, here, here)
+                !optimize && (step.name, step.from, step.to) == (pass, here, here)
             };
             let step = known.iter().find(fits).or_else(&mut lowering).ok_or(pass)?;
             route.push(step.clone());

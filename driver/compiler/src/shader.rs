@@ -5,17 +5,17 @@ use crate::report::Said;
 use crate::stack::with_room;
 use crate::{Case, Includes, Options, Progress, Report, SourceFile, contained, route};
 use nanopass::{Diagnostic, Ir, IrInfo, Module, Program, Span, text};
+use nanoshade_diagnostics::FileId;
 use nanoshade_ir::irs::{OpenGl, Source};
 use nanoshade_ir::{Query, Stage};
-use nanoshade_source::FileId;
 use std::path::Path;
 use std::time::Instant;
 
 /// A shader in some IR. Each step consumes it, and a failure gives all that was said so far.
 pub struct Shader {
     pub(crate) program: Box<dyn Program>,
-    /// The IR that it has reached. In private, its program may still be in an earlier one.
-    pub(crate) rung: &'static str,
+    /// The IR that it has reached. Its program may still be in a wider one, until a pass runs.
+    pub(crate) rung: &'static IrInfo,
     pub(crate) options: Options,
     file: FileId,
     pub(crate) report: Report,
@@ -39,8 +39,7 @@ impl Shader {
         with_room(|| {
             let start = Instant::now();
             let shader = Self::open(path, options)?;
-            let (time, program) = (start.elapsed(), Some(shader.program()));
-            watcher(Progress { name: Progress::FRONT_END, program, time });
+            watcher(Progress { time: start.elapsed(), ..Progress::front_end(shader.program()) });
             Ok(Self { watcher: Some(Box::new(watcher)), ..shader })
         })
     }
@@ -68,7 +67,9 @@ impl Shader {
         let file = sources.add(name, text);
         if let Some(ir) = text::ir_name(text) {
             return match parse_ir(ir, text, sources.start(file), options) {
-                Ok(program) => Ok(Self::holding(program, file, report, options)),
+                Ok((rung, program)) => {
+                    Ok(Self { rung, ..Self::holding(program, file, report, options) })
+                }
                 Err(error) => Err(report.with(error)),
             };
         }
@@ -91,29 +92,23 @@ impl Shader {
         report: Report,
         options: &Options,
     ) -> Self {
-        let is_for_vulkan = IrInfo::of::<Source>().has_all(&module.forms());
-        let rung = if is_for_vulkan { Source::NAME } else { OpenGl::NAME };
+        let is_for_vulkan =
+            Source::INFO.has_all(&module.forms()) && !options.extras.are_above_source();
+        let rung = if is_for_vulkan { Source::INFO } else { OpenGl::INFO };
         Self { rung, ..Self::holding(Box::new(module), file, report, options) }
     }
 
     fn holding(program: Box<dyn Program>, file: FileId, report: Report, options: &Options) -> Self {
-        Self {
-            rung: program.ir_name(),
-            program,
-            options: options.clone(),
-            file,
-            report,
-            watcher: None,
-        }
+        Self { rung: program.ir(), program, options: options.clone(), file, report, watcher: None }
     }
 
     /// With its program in the IR of its rung.
     pub(crate) fn on_its_rung(self) -> Result<Self, Report> {
-        if self.program.ir_name() == self.rung {
+        if self.program.ir_name() == self.rung.name {
             return Ok(self);
         }
-        match Module::<Source>::adopt(self.program) {
-            Ok(module) => Ok(Self { program: Box::new(module), ..self }),
+        match self.rung.adopt(self.program) {
+            Ok(program) => Ok(Self { program, ..self }),
             Err(error) => Err(self.report.with(error)),
         }
     }
@@ -154,23 +149,28 @@ impl Shader {
     /// ask to optimise, the optimisations on the way run too.
     pub fn lower(mut self, passes: &[&str]) -> Result<Self, Report> {
         with_room(|| {
-            let steps = route::through(self.rung, passes, &self.options);
+            let steps = route::through(self.rung, self.program(), passes, &self.options);
             let checked = |end: Box<dyn Program>, _: &mut _| nanopass::check(&*end).map(|()| end);
             let lower = |steps: Vec<_>| descend(self.program, &steps, &mut self.watcher, checked);
             match steps.map_err(Into::into).and_then(lower) {
-                Ok(program) => Ok(Self { rung: program.ir_name(), program, ..self }),
+                Ok(program) => Ok(Self {
+                    rung: if passes.is_empty() { self.rung } else { program.ir() },
+                    program,
+                    ..self
+                }),
                 Err(stopped) => Err(self.report.stopped(stopped)),
             }
         })
     }
 }
 
+/// Stored text may have a case or a pattern that its IR has come to exclude. It opens, and the first pass refuses it.
 fn parse_ir(
     name: &str,
     text: &str,
     start: Span,
     options: &Options,
-) -> Result<Box<dyn Program>, Diagnostic> {
+) -> Result<(&'static IrInfo, Box<dyn Program>), Diagnostic> {
     let ladder = options.extras.ladder();
     let unknown = || {
         Diagnostic::error(
@@ -178,5 +178,7 @@ fn parse_ir(
             format!("there is no IR `{name:.40}`; `nanoshade passes` lists them"),
         )
     };
-    ladder.node_weights().find(|ir| ir.name == name).ok_or_else(unknown)?.parse(text, start)
+    let ir = *ladder.node_weights().find(|ir| ir.name == name).ok_or_else(unknown)?;
+    let program = ir.unrestricted().parse(text, start)?;
+    Ok((ir, if ir.admits(&*program) { ir.adopt(program)? } else { program }))
 }

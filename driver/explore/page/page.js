@@ -3,7 +3,8 @@
 /**
  * @typedef {{ name: string, lines: string[] }} SourceFile
  * @typedef {{ name: string, microseconds: number, ir: string, summary: string, removed: string[],
- *   added: string[], instructions: number, differs: boolean, lines: [number, number, number][] }} Pass
+ *   added: string[], instructions: number, rewrites: string, differs: boolean,
+ *   lines: [number, number, number][] }} Pass
  * @typedef {{ name: string, files: SourceFile[], texts: string[], passes: Pass[] }} Data
  * @typedef {{ text: string, origin: number, kind: string, number?: number }} Line
  */
@@ -218,6 +219,7 @@ function addRung(pass, before, column) {
   if (pass.removed.length) add(step, "span", "removed", `− ${pass.removed.join(" ")}`);
   if (pass.added.length) add(step, "span", "added", `+ ${pass.added.join(" ")}`);
   add(step, "span", "figures", figuresOf(pass, before));
+  if (pass.rewrites) add(step, "span", "figures", `rewrote ${pass.rewrites}`);
   const slowest = Math.max(1, ...data.passes.map((other) => other.microseconds));
   add(step, "span", "bar").style.width = `${(100 * pass.microseconds) / slowest}%`;
   if (pass.ir !== before?.ir) add(item, "div", "rung", pass.ir || "SPIR-V").title = pass.summary;

@@ -17,13 +17,13 @@ use std::time::Duration;
 /// Compiles a file, and gives the page about it, with any warnings.
 pub fn explore(path: &Path, options: &Options) -> Result<(String, Report), Report> {
     let ((sender, receiver), mut listing) = (channel(), Listing::default());
-    let watcher = move |Progress { name, program, time, .. }: Progress| {
+    let watcher = move |Progress { name, program, time, rewrites, .. }: Progress| {
         let program = program.map(|program| {
             listing = listing.next(program);
             Snapshot { ir: program.ir_name(), size: program.size(), listing: listing.clone() }
         });
         // The receiver outlives the shader.
-        let _ = sender.send(Seen { name, time, program });
+        let _ = sender.send(Seen { name, time, rewrites: rewrites.to_string(), program });
     };
     let report = Shader::open_watched(path, options, watcher)?.compile()?.warnings;
     let data = Data::new(&report, options, receiver.try_iter().collect());
@@ -33,6 +33,7 @@ pub fn explore(path: &Path, options: &Options) -> Result<(String, Report), Repor
 struct Seen {
     name: &'static str,
     time: Duration,
+    rewrites: String,
     program: Option<Snapshot>,
 }
 
@@ -61,6 +62,8 @@ struct Pass {
     removed: Vec<&'static str>,
     added: Vec<&'static str>,
     instructions: usize,
+    /// How many of each form it replaced or removed.
+    rewrites: String,
     differs: bool,
     /// Each line's place in `texts`, its line in all of `files` or else -1, and whether it is new.
     lines: Vec<(usize, isize, u8)>,
@@ -71,14 +74,15 @@ impl Data {
         let ladder = options.extras.ladder();
         let mut source_lines = SourceLines::new(report.sources());
         let (mut texts, mut previous) = (IndexSet::new(), None);
-        let describe = |Seen { name, time, program }| {
-            let mut pass = Pass { name, microseconds: time.as_micros(), ..Pass::default() };
+        let describe = |Seen { name, time, rewrites, program }| {
+            let mut pass =
+                Pass { name, microseconds: time.as_micros(), rewrites, ..Pass::default() };
             let Some(Snapshot { ir, size, listing }) = program else { return pass };
             (pass.ir, pass.instructions, pass.differs) = (ir, size, listing.differs());
             let info = ladder.node_weights().find(|info| info.name == ir);
             pass.summary = info.map_or("", |info| info.summary);
             if let (Some(from), Some(to)) = (std::mem::replace(&mut previous, info), info) {
-                (pass.removed, pass.added) = (from.forms_not_in(to), to.forms_not_in(from));
+                (pass.removed, pass.added) = (from.members_not_in(to), to.members_not_in(from));
             }
             pass.lines.extend(listing.lines.into_iter().map(|line| {
                 let origin = source_lines.line_of(line.span).map_or(-1, |line| line as isize);

@@ -1,6 +1,6 @@
 //! The lines of the source column: the shader, and then each include that some code came from.
 
-use nanoshade_source::{FileId, SourceMap, Span};
+use nanoshade_diagnostics::{FileId, SourceMap, Span};
 use serde::Serialize;
 use std::collections::HashMap;
 

@@ -155,7 +155,7 @@ fn every_operation_keeps_its_meaning() {
             .chain([&signature.result])
             .map(|of: &Operand| of.given(first))
             .collect();
-        if types.iter().any(|ty| matches!(ty.scalar, Scalar::F64 | Scalar::Bool)) {
+        if types.iter().any(|ty| ty.scalar == Scalar::Bool || ty.scalar.bits() != 32) {
             continue;
         }
         let (mut text, mut body) =

@@ -1,27 +1,32 @@
 //! The passes to each of Direct3D's profiles, in order. They always optimise, as fxc does.
 
-use crate::order::{
-    dead_code, derefs_to_offsets, into_ssa, optimizations, split_arrays, structured,
-};
-use nanopass::{Pipeline, pass};
+use crate::order::{dead_code, optimizations, structured};
+use nanopass::{Pipeline, generic_pass};
 use nanoshade_ir::irs::*;
+use nanoshade_lower::{BuildSsa, DerefsToOffsets};
 use nanoshade_optimize::*;
 use nanoshade_register_ir::{Profile, irs::*};
 use nanoshade_registers::*;
 
 /// The way to shader model 5.0.
-pub fn model_5() -> Pipeline<Source, Sm5> {
-    dxbc(Machine::Model5)
+pub fn model_5() -> Pipeline<Source, Sm5Bound> {
+    dxbc_math(Machine::Model5)
+        .then_all(scheduled())
+        .then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
+        .then_all(dxbc_instructions())
+        .then(assign_registers())
 }
 
 /// The way to shader model 4.1.
-pub fn model_41() -> Pipeline<Source, Sm41> {
-    dxbc(Machine::Model4).then(pass!(RefuseModel5: Sm5 => Sm41).partial())
+pub fn model_41() -> Pipeline<Source, Sm41Bound> {
+    before_model_5().then(assign_registers())
 }
 
 /// The way to shader model 4.0.
-pub fn model_4() -> Pipeline<Source, Sm4> {
-    model_41().then(pass!(RefuseModel41: Sm41 => Sm4).partial())
+pub fn model_4() -> Pipeline<Source, Sm4Bound> {
+    before_model_5()
+        .then(generic_pass!(RefuseModel41: Sm41 => Sm4).refusal())
+        .then(assign_registers())
 }
 
 /// The way to `vs_3_0`.
@@ -31,85 +36,134 @@ pub fn vs_3() -> Pipeline<Source, Vs3> {
 
 /// The way to `vs_2_0`.
 pub fn vs_2() -> Pipeline<Source, Vs2> {
-    vertex(Profile::Vs2).then(pass!(RefuseVs3: Vs3 => Vs2).partial())
+    vertex(Profile::Vs2).then(generic_pass!(RefuseVs3: Vs3 => Vs2).refusal())
 }
 
 /// The way to `ps_3_0`.
 pub fn ps_3() -> Pipeline<Source, Ps3> {
-    pixel(Profile::Ps3)
+    with_static_flow(Profile::Ps3).then_all(pixel(Profile::Ps3))
 }
 
-/// The way to `ps_2_0`.
+/// The way to `ps_2_0`, which has no registers for static flow.
 pub fn ps_2() -> Pipeline<Source, Ps2> {
-    pixel(Profile::Ps2).then(pass!(RefusePs3: Ps3 => Ps2).partial())
+    profile_flow(Profile::Ps2)
+        .then(remove_dead_phis())
+        .then(generic_pass!(RefuseBitcasts: ProfileFlow => NoBitcasts).refusal())
+        .then_all(pixel(Profile::Ps2))
+        .then(generic_pass!(RefusePs3: Ps3 => Ps2).refusal())
 }
 
-fn dxbc(machine: Machine) -> Pipeline<Source, Sm5> {
+// Shader models 4 and 5.
+
+fn before_model_5() -> Pipeline<Source, Sm41> {
+    dxbc_math(Machine::Model4)
+        .then(split_shifts())
+        .then(simplify())
+        .then_all(scheduled())
+        .then(generic_pass!(AddressMemory: ScalarShifts => Addressed).partial())
+        .then_all(dxbc_instructions())
+        .then(generic_pass!(RefuseModel5: Sm5 => Sm41).refusal())
+}
+
+fn dxbc_math(machine: Machine) -> Pipeline<Source, BasicMath> {
     shadowed()
-        .then(split_arrays(256))
-        .then_all(into_ssa(true))
+        .then(generic_pass!(SplitArrays: Shadowed => Shadowed, SplitArrays::up_to(256)))
+        .then(generic_pass!(BuildSsa: Shadowed => ShadowedSsa))
+        .then_all(optimizations())
+        .then(settle_texel_offsets(Pipeline::default))
         .then(select_distances())
         .then(mark_gradient_loops())
         .then(unroll_loops())
         .then(flatten_gradients())
         .then(remove_dead_phis())
-        .then_all(operands(machine))
-        .then(pass!(SelectInstructions: Operands => Sm5Ssa).partial())
+        .then(generic_pass!(DerefsToOffsets: UniformGradients => RegisterOffsets))
+        .then_all(basic_math(machine))
+}
+
+fn dxbc_instructions() -> Pipeline<Addressed, Sm5> {
+    name_operands()
+        .then(generic_pass!(SelectInstructions: Operands => Sm5Ssa).partial())
         .then(dead_code())
-        .then(pass!(LeaveSsa: Sm5Ssa => Sm5Virtual).partial())
+        .then(generic_pass!(LeaveSsa: Sm5Ssa => Sm5Virtual).partial())
         .then(coalesce_moves(may_redirect_in_dxbc))
-        .then(pass!(AllocateRegisters: Sm5Virtual => Sm5).partial())
+        .then(generic_pass!(AllocateRegisters: Sm5Virtual => Sm5).partial())
         .then(dead_code())
 }
+
+// Direct3D 9.
 
 fn vertex(profile: Profile) -> Pipeline<Source, Vs3> {
-    direct3d_9(profile).then(pass!(LoadAddresses: Sm3 => Vs3).partial()).then(dead_code())
+    with_static_flow(profile)
+        .then_all(float_instructions(profile))
+        .then(generic_pass!(LoadAddresses: Sm3 => Vs3).partial())
+        .then(dead_code())
 }
 
-fn pixel(profile: Profile) -> Pipeline<Source, Ps3> {
-    direct3d_9(profile).then(dead_code()).then(pass!(RefuseVertexForms: Sm3 => Ps3).partial())
+fn pixel(profile: Profile) -> Pipeline<NoBitcasts, Ps3> {
+    float_instructions(profile)
+        .then(dead_code())
+        .then(generic_pass!(RefuseVertexForms: Sm3 => Ps3).refusal())
 }
 
-fn direct3d_9(profile: Profile) -> Pipeline<Source, Sm3> {
-    let select =
-        pass!(SelectFloatInstructions: Operands => Sm3Ssa, SelectFloatInstructions::new(profile));
+fn profile_flow(profile: Profile) -> Pipeline<Source, ProfileFlow> {
     shadowed()
-        .then(pass!(SelectElements: NoJumps => NoJumps).partial())
-        .then(split_arrays(4096))
-        .then_all(into_ssa(true))
+        .then(generic_pass!(SelectElements: Shadowed => FixedIndices).partial())
+        .then(generic_pass!(SplitArrays: FixedIndices => FixedIndices, SplitArrays::up_to(4096)))
+        .then(generic_pass!(BuildSsa: FixedIndices => FixedIndicesSsa))
+        .then_all(optimizations())
         .then(unroll_chosen_loops(move |p, inst| should_unroll(profile, p, inst)))
         .then_all(optimizations())
         .then(flatten_for_profile(profile))
-        .then(spread_uniforms(profile))
+}
+
+fn with_static_flow(profile: Profile) -> Pipeline<Source, NoBitcasts> {
+    profile_flow(profile)
+        .then(spread_uniforms())
         .then(remove_dead_phis())
-        .then(refuse_bitcasts())
-        .then_all(operands(Machine::Floats(profile)))
+        .then(generic_pass!(RefuseBitcasts: UniformSets => NoBitcasts).refusal())
+}
+
+fn float_instructions(profile: Profile) -> Pipeline<NoBitcasts, Sm3> {
+    let select = generic_pass!(SelectFloatInstructions: Operands => Sm3Ssa, SelectFloatInstructions::new(profile));
+    generic_pass!(DerefsToOffsets: NoBitcasts => RegisterOffsets)
+        .then_all(basic_math(Machine::Floats(profile)))
+        .then_all(scheduled())
+        .then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
+        .then_all(name_operands())
         .then(select.partial().inexact(1e-4))
         .then(dead_code())
         .then(legalize_operands(profile))
-        .then(batch_samples(profile))
-        .then(pass!(LeaveSsa: Sm3Ssa => Sm3Virtual).partial())
+        .then_if(profile == Profile::Ps2, || batch_samples().into())
+        .then(generic_pass!(LeaveSsa: Sm3Legal => Sm3Virtual).partial())
         .then(coalesce_moves(move |p, write, to, lanes| may_redirect(profile, p, write, to, lanes)))
-        .then(pass!(AllocateRegisters: Sm3Virtual => Sm3, AllocateRegisters::aligned()).partial())
+        .then(
+            generic_pass!(AllocateRegisters: Sm3Virtual => Sm3, AllocateRegisters::aligned())
+                .partial(),
+        )
 }
 
-fn shadowed() -> Pipeline<Source, NoJumps> {
-    structured().then(refuse_doubles()).then(pass!(ShadowOutputs: NoJumps => NoJumps))
+// All profiles.
+
+fn shadowed() -> Pipeline<Source, Shadowed> {
+    structured().then(generic_pass!(ShadowOutputs: NoJumps => Shadowed))
 }
 
-fn operands(machine: Machine) -> Pipeline<JumplessSsa, Operands> {
-    derefs_to_offsets()
-        .then(simplify())
+fn basic_math(machine: Machine) -> Pipeline<RegisterOffsets, BasicMath> {
+    simplify()
         .then(transpose_products())
+        .then(dead_code())
+        .then(refuse_doubles())
         .then(expand_built_ins(machine))
         .then(simplify())
         .then(dead_code())
-        .then_if(matches!(machine, Machine::Model4), || split_shifts().into())
         .then(narrow_vectors())
         .then(simplify())
-        .then(move_code())
-        .then(fuse_multiply_adds())
-        .then(dead_code())
-        .then(pass!(AddressMemory: Offsets => Addressed).partial())
-        .then(pass!(NameOperands: Addressed => Operands).partial())
+}
+
+fn scheduled<I: Structured + Fusable>() -> Pipeline<I, I> {
+    move_code().then(fuse_multiply_adds()).then(dead_code())
+}
+
+fn name_operands() -> Pipeline<Addressed, Operands> {
+    generic_pass!(NameOperands: Addressed => Operands).partial().into()
 }

@@ -1,6 +1,7 @@
 //! The stock pipelines, with passes of the caller's own among them.
 
-use crate::{Profile, Rung, Stock, direct3d, order};
+use crate::stock::{d3d9_steps, dxbc_steps, from_opengl};
+use crate::{Profile, Rung, Stock, order};
 use nanopass::{AnyStep, Ir, IrInfo, Pipeline, Step};
 use nanoshade_dxbc::Model;
 use nanoshade_ir::irs::{JumplessSsa, Source, Ssa};
@@ -18,7 +19,7 @@ use petgraph::graph::DiGraph;
 /// assert!(names.windows(2).any(|pair| pair == ["inline", "tidy"]));
 /// ```
 #[derive(Clone, Default)]
-pub struct Extras(Vec<(&'static str, Vec<AnyStep>)>);
+pub struct Extras(Vec<(&'static IrInfo, Vec<AnyStep>)>);
 
 /// A step or a pipeline that starts and ends in the IR `I`.
 #[diagnostic::on_unimplemented(
@@ -45,11 +46,14 @@ impl<I> Detour<I> for Step<I, I> {
 impl Extras {
     /// Adds passes that start and end in the IR `I`. Each pipeline that goes through `I` runs them
     /// as soon as it gets there, after any that were added before. What each writes is checked.
+    ///
+    /// Where a pipeline has `I` with more patterns forbidden, they run there. To compile through
+    /// one that has neither is an error.
     #[must_use]
     pub fn with<I: Rung>(mut self, passes: impl Detour<I>) -> Self {
         self.0.push((
-            I::NAME,
-            passes.pipeline().steps().iter().cloned().map(AnyStep::checked).collect(),
+            I::INFO,
+            passes.pipeline().into_steps().into_iter().map(AnyStep::checked).collect(),
         ));
         self
     }
@@ -61,28 +65,17 @@ impl Extras {
 
     /// The passes to a shader model of Direct3D, with these among them.
     pub fn direct3d(&self, model: Model) -> Vec<AnyStep> {
-        let steps = match model {
-            Model::Sm4 => direct3d::model_4().steps().to_vec(),
-            Model::Sm41 => direct3d::model_41().steps().to_vec(),
-            Model::Sm5 => direct3d::model_5().steps().to_vec(),
-        };
-        self.inserted([order::opengl().steps(), &steps].concat())
+        self.inserted(dxbc_steps(model))
     }
 
     /// The passes to a profile of Direct3D 9, with these among them.
     pub fn direct3d_9(&self, profile: Profile) -> Vec<AnyStep> {
-        let steps = match profile {
-            Profile::Vs2 => direct3d::vs_2().steps().to_vec(),
-            Profile::Vs3 => direct3d::vs_3().steps().to_vec(),
-            Profile::Ps2 => direct3d::ps_2().steps().to_vec(),
-            Profile::Ps3 => direct3d::ps_3().steps().to_vec(),
-        };
-        self.inserted([order::opengl().steps(), &steps].concat())
+        self.inserted(d3d9_steps(profile))
     }
 
     /// The passes of [`straight`](crate::straight), with these among them.
     pub fn straight(&self) -> Vec<AnyStep> {
-        self.inserted([order::opengl().steps(), order::straight().steps()].concat())
+        self.inserted(from_opengl(order::straight()))
     }
 
     /// The [whole pipelines](Self::whole_pipelines) from `Source` on, as shaders for Vulkan go through them.
@@ -90,7 +83,7 @@ impl Extras {
     pub fn pipelines(&self, optimize: bool) -> Vec<Vec<AnyStep>> {
         let mut all = self.whole_pipelines(optimize);
         all.extend(optimize.then(|| self.direct3d(Model::Sm4)));
-        all.iter().map(|steps| AnyStep::starting_in(steps, Source::NAME).to_vec()).collect()
+        all.iter().map(|steps| AnyStep::starting_in(steps, Source::INFO).to_vec()).collect()
     }
 
     /// The passes of the stock pipelines. With `optimize`, also their optimised ones and `straight`.
@@ -105,7 +98,12 @@ impl Extras {
 
     /// Every pass between every pair of IRs that it is built for, with each simplification alone too.
     pub fn every_pass(&self) -> Vec<AnyStep> {
-        let mut steps = [self.whole_pipelines(true).concat(), self.direct3d(Model::Sm4)].concat();
+        let mut steps = self.whole_pipelines(true).concat();
+        steps.extend(
+            [Model::Sm4, Model::Sm41, Model::Sm5]
+                .into_iter()
+                .flat_map(|model| self.direct3d(model)),
+        );
         steps.extend(
             [Profile::Vs2, Profile::Ps2].into_iter().flat_map(|profile| self.direct3d_9(profile)),
         );
@@ -129,14 +127,45 @@ impl Extras {
         graph
     }
 
+    /// The name and the IR of a pass that is not among `steps`. Passes that were added for several IRs
+    /// need only be there once.
+    pub fn left_out(&self, steps: &[AnyStep]) -> Option<(&'static str, &'static IrInfo)> {
+        let is_placed = |(ir, _): &&(&IrInfo, _)| arrival(steps, ir).is_some();
+        let is_run = |pass: &AnyStep| {
+            self.0
+                .iter()
+                .filter(is_placed)
+                .flat_map(|(_, passes)| passes)
+                .any(|run| run.name == pass.name)
+        };
+        self.0.iter().find_map(|&(ir, ref passes)| {
+            Some((passes.iter().find(|pass| !is_run(pass))?.name, ir))
+        })
+    }
+
+    /// Whether any are for an IR that a shader for Vulkan would skip.
+    pub fn are_above_source(&self) -> bool {
+        self.0.iter().any(|&(ir, _)| ir != Source::INFO && ir.includes(Source::INFO))
+    }
+
     fn inserted(&self, mut steps: Vec<AnyStep>) -> Vec<AnyStep> {
         for (ir, passes) in self.0.iter().rev() {
-            if let Some(arrival) = steps.iter().position(|step| step.from.name == *ir) {
-                steps.splice(arrival..arrival, passes.iter().cloned());
-            }
+            let Some(arrival) = arrival(&steps, ir) else { continue };
+            let here = steps[arrival].from;
+            let moved = |step: &AnyStep| {
+                let irs = [step.from, step.to].map(|own| if own == *ir { here } else { own });
+                if irs == [step.from, step.to] { step.clone() } else { step.clone().between(irs) }
+            };
+            steps.splice(arrival..arrival, passes.iter().map(moved));
         }
         steps
     }
+}
+
+/// The position of the first step that reads `ir`, or else an IR that is like it.
+fn arrival(steps: &[AnyStep], ir: &IrInfo) -> Option<usize> {
+    let exact = steps.iter().position(|step| step.from == ir);
+    exact.or_else(|| steps.iter().position(|step| step.from.is_like(ir)))
 }
 
 impl std::fmt::Debug for Extras {

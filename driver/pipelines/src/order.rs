@@ -1,6 +1,6 @@
 //! Each pipeline's passes, in order. rustc checks that each pass fits the IRs on both its sides.
 
-use nanopass::{Ir, Pipeline, Step, pass, remove_dead_code};
+use nanopass::{Ir, Pipeline, Step, generic_pass, remove_dead_code};
 use nanoshade_ir::irs::*;
 use nanoshade_lower::*;
 use nanoshade_optimize::*;
@@ -8,94 +8,86 @@ use nanoshade_optimize::*;
 /// From what the front ends write to a shader for Vulkan.
 pub fn opengl() -> Pipeline<OpenGl, Source> {
     Pipeline::default()
-        .then(pass!(ApplyClipPlanes: OpenGl => NoClipPlanes))
-        .then(pass!(ConvertClipSpace: NoClipPlanes => VulkanClipSpace))
-        .then(pass!(ExpandColors: VulkanClipSpace => PlainColors))
-        .then(pass!(ConvertInputs: PlainColors => VulkanInputs))
-        .then(pass!(GatherUniforms: VulkanInputs => NoLooseUniforms))
-        .then(pass!(GatherCounters: NoLooseUniforms => NoCounters))
-        .then(pass!(FlattenDescriptors: NoCounters => Source))
+        .then(generic_pass!(ApplyClipPlanes: OpenGl => NoClipPlanes))
+        .then(generic_pass!(ConvertClipSpace: NoClipPlanes => VulkanClipSpace))
+        .then(generic_pass!(ExpandColors: VulkanClipSpace => PlainColors))
+        .then(generic_pass!(ConvertInputs: PlainColors => VulkanInputs))
+        .then(generic_pass!(GatherUniforms: VulkanInputs => NoLooseUniforms))
+        .then(generic_pass!(GatherCounters: NoLooseUniforms => NoCounters))
+        .then(generic_pass!(FlattenDescriptors: NoCounters => Source))
 }
 
 /// What every pipeline goes on with.
 pub fn common() -> Pipeline<Source, NoStructs> {
     Pipeline::default()
-        .then(pass!(ExpandOutputArguments: Source => NoOutputArguments))
-        .then(pass!(ExpandUpdates: NoOutputArguments => NoUpdates))
-        .then(pass!(ExpandShortCircuits: NoUpdates => NoShortCircuits))
-        .then(pass!(ExpandLoops: NoShortCircuits => PlainLoops))
-        .then(pass!(ExpandCoercions: PlainLoops => NoCoercions))
-        .then(pass!(ExpandConstructors: NoCoercions => NoConstructors))
-        .then(pass!(ExpandBufferCopies: NoConstructors => NoBufferCopies))
-        .then(pass!(ExpandEquality: NoBufferCopies => NoEquality))
-        .then(pass!(ExpandPerColumn: NoEquality => NoPerColumn))
-        .then(pass!(ExpandSubscripts: NoPerColumn => NoSubscripts))
-        .then(pass!(ExpandSwizzledPlaces: NoSubscripts => NoSwizzledPlaces))
-        .then(pass!(LowerReturns: NoSwizzledPlaces => NoReturns))
-        .then(pass!(ResolveViews: NoReturns => NoViews))
-        .then(pass!(Inline: NoViews => Inlined))
-        .then(pass!(FlattenInterface: Inlined => FlatInterface))
-        .then(pass!(SplitStructs: FlatInterface => NoStructs))
+        .then(generic_pass!(ExpandOutputArguments: Source => NoOutputArguments))
+        .then(generic_pass!(ExpandUpdates: NoOutputArguments => NoUpdates))
+        .then(generic_pass!(ExpandShortCircuits: NoUpdates => NoShortCircuits))
+        .then(generic_pass!(ExpandLoops: NoShortCircuits => PlainLoops))
+        .then(generic_pass!(ExpandCoercions: PlainLoops => NoCoercions))
+        .then(generic_pass!(ExpandConstructors: NoCoercions => NoConstructors))
+        .then(generic_pass!(ExpandBufferCopies: NoConstructors => NoBufferCopies))
+        .then(generic_pass!(ExpandEquality: NoBufferCopies => NoEquality))
+        .then(generic_pass!(ExpandPerColumn: NoEquality => NoPerColumn))
+        .then(generic_pass!(ExpandSubscripts: NoPerColumn => NoSubscripts))
+        .then(generic_pass!(ExpandSwizzledPlaces: NoSubscripts => NoSwizzledPlaces))
+        .then(generic_pass!(LowerReturns: NoSwizzledPlaces => NoReturns))
+        .then(generic_pass!(ResolveViews: NoReturns => NoViews))
+        .then(generic_pass!(Inline: NoViews => Inlined))
+        .then(generic_pass!(FlattenInterface: Inlined => FlatInterface))
+        .then(generic_pass!(SplitStructs: FlatInterface => NoStructs))
 }
 
 /// The short way to SPIR-V. It keeps jumps, matrices and deref chains.
-pub fn default(optimize: bool) -> Pipeline<Source, Ssa> {
+pub fn default(optimize: bool) -> Pipeline<Source, SpirvSsa> {
     common()
-        .then(pass!(RemoveVectorIndexing: NoStructs => WholeVectors))
-        .then_if(optimize, || {
-            Pipeline::default().then(pass!(SplitArrays: WholeVectors => WholeVectors))
-        })
-        .then(pass!(BuildSsa: WholeVectors => Ssa))
+        .then(generic_pass!(RemoveVectorIndexing: NoStructs => WholeVectors))
+        .then_if(optimize, || generic_pass!(SplitArrays: WholeVectors => WholeVectors).into())
+        .then(generic_pass!(BuildSsa: WholeVectors => Ssa))
         .then_if(optimize, optimizations)
-        .then(settle_texel_offsets(|| land_continues().into()))
+        .then(settle_texel_offsets::<_, SettledSsa>(|| land_continues().into()))
+        .then(resolve_handles())
         .then(dead_code())
 }
 
 /// Every lowering that a register target needs, and still SPIR-V at the end.
-pub fn lowered(optimize: bool) -> Pipeline<Source, VulkanOffsets> {
+pub fn lowered(optimize: bool) -> Pipeline<Source, SpirvOffsets> {
     jumpless(optimize)
-        .then(derefs_to_offsets())
-        .then(pass!(UnpackDistances: Offsets => VulkanOffsets))
-        .then_if(optimize, || Pipeline::default().then(simplify()).then(move_code()))
+        .then(generic_pass!(DerefsToOffsets: JumplessSsa => Offsets))
+        .then(generic_pass!(UnpackDistances: Offsets => VulkanOffsets))
+        .then_if(optimize, || simplify().then(move_code()))
+        .then(settle_texel_offsets::<_, SettledOffsets>(Pipeline::default))
+        .then(resolve_handles())
         .then(dead_code())
 }
 
 /// One straight line of code, for targets with no flow control. It refuses what they cannot run.
 pub fn straight() -> Pipeline<Source, Straight> {
     jumpless(true)
-        .then(unroll_all_loops(pass!(RefuseLoops: JumplessSsa => NoLoops)))
-        .then(pass!(FlattenAllBranches: NoLoops => Straight).partial())
+        .then(unroll_all_loops(generic_pass!(RefuseLoops: JumplessSsa => NoLoops)))
+        .then(generic_pass!(FlattenAllBranches: NoLoops => Straight).partial())
         .then(fuse_multiply_adds())
         .then(dead_code())
 }
 
 fn jumpless(optimize: bool) -> Pipeline<Source, JumplessSsa> {
-    structured().then_if(optimize, || split_arrays(256).into()).then_all(into_ssa(optimize))
+    structured()
+        .then_if(optimize, || {
+            generic_pass!(SplitArrays: NoJumps => NoJumps, SplitArrays::up_to(256)).into()
+        })
+        .then(generic_pass!(BuildSsa: NoJumps => JumplessSsa))
+        .then_if(optimize, optimizations)
 }
 
+/// What `lowered` and Direct3D's pipelines share.
 pub(crate) fn structured() -> Pipeline<Source, NoJumps> {
     common()
-        .then(pass!(RemoveArrayValues: NoStructs => NoArrayValues))
-        .then(pass!(SplitMatrices: NoArrayValues => NoMatrices))
-        .then(pass!(PackDistances: NoMatrices => PackedClip))
-        .then(pass!(RemoveVectorIndexing: PackedClip => NoVectorIndexing))
-        .then(pass!(LowerSwitches: NoVectorIndexing => NoSwitches))
-        .then(pass!(LowerJumps: NoSwitches => NoJumps))
-}
-
-pub(crate) fn split_arrays(largest: u64) -> Step<NoJumps, NoJumps> {
-    pass!(SplitArrays: NoJumps => NoJumps, SplitArrays::up_to(largest))
-}
-
-pub(crate) fn derefs_to_offsets() -> Step<JumplessSsa, Offsets> {
-    pass!(DerefsToOffsets: JumplessSsa => Offsets)
-}
-
-pub(crate) fn into_ssa(optimize: bool) -> Pipeline<NoJumps, JumplessSsa> {
-    Pipeline::default()
-        .then(pass!(BuildSsa: NoJumps => JumplessSsa))
-        .then_if(optimize, optimizations)
-        .then(settle_texel_offsets(Pipeline::default))
+        .then(generic_pass!(RemoveArrayValues: NoStructs => NoArrayValues))
+        .then(generic_pass!(SplitMatrices: NoArrayValues => NoMatrices))
+        .then(generic_pass!(PackDistances: NoMatrices => PackedClip))
+        .then(generic_pass!(RemoveVectorIndexing: PackedClip => NoVectorIndexing))
+        .then(generic_pass!(LowerSwitches: NoVectorIndexing => NoSwitches))
+        .then(generic_pass!(LowerJumps: NoSwitches => NoJumps))
 }
 
 /// What `-O` does to structured SSA.

@@ -31,6 +31,5 @@ rungs! {
     NoBufferCopies NoEquality NoPerColumn NoSubscripts NoSwizzledPlaces NoReturns NoViews Inlined
     FlatInterface NoStructs
     WholeVectors Ssa
-    NoArrayValues NoMatrices PackedClip NoVectorIndexing NoSwitches NoJumps JumplessSsa Offsets
-    VulkanOffsets
+    NoArrayValues NoMatrices PackedClip NoVectorIndexing NoSwitches NoJumps JumplessSsa Offsets VulkanOffsets SettledSsa SpirvSsa SettledOffsets SpirvOffsets
 }

@@ -1,9 +1,50 @@
-//! `#[derive(Form)]` and `#[derive(Field)]`.
+//! The derives: `Form`, `Field` and `Pass`.
 
 use crate::fields::{FieldCode, field_code, option, snake_case, summary};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Data, DataEnum, DeriveInput, Error, Result, Type};
+use syn::parse::{Parse, ParseStream};
+use syn::{Data, DataEnum, DeriveInput, Error, Ident, Result, Token, Type, parenthesized};
+
+/// The contents of `#[form(...)]` on a struct.
+struct Options {
+    output: Type,
+    /// What the form asks of an IR's cases.
+    bounds: Vec<TokenStream>,
+}
+
+impl Parse for Options {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let mut options = Self { output: input.parse()?, bounds: Vec::new() };
+        while input.parse::<Option<Token![,]>>()?.is_some() {
+            let (word, list): (Ident, _);
+            word = input.parse()?;
+            parenthesized!(list in input);
+            let bound = match &*word.to_string() {
+                "needs" => quote!(Allows),
+                "any" => quote!(AllowsAll),
+                _ => return Err(Error::new_spanned(word, "expected `needs` or `any`")),
+            };
+            let cases = list.parse_terminated(Type::parse, Token![,])?.into_iter();
+            options.bounds.extend(cases.map(|case| quote!(nanopass::cases::#bound<#case, I>)));
+        }
+        Ok(options)
+    }
+}
+
+pub fn derive_pass(input: &DeriveInput) -> Result<TokenStream> {
+    let (name, mut attributes) = (&input.ident, input.attrs.iter());
+    let word = attributes.find(|a| a.path().is_ident("pass")).map(|a| a.parse_args::<Ident>());
+    let is_on_demand = match word.transpose()? {
+        Some(word) if word != "on_demand" => {
+            return Err(Error::new_spanned(word, "expected `on_demand`"));
+        }
+        word => word.is_some(),
+    };
+    Ok(
+        quote!(impl<To: nanopass::Ir> nanopass::Pass<To> for #name { const IS_ON_DEMAND: bool = #is_on_demand; }),
+    )
+}
 
 pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
     let name = &input.ident;
@@ -14,7 +55,7 @@ pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
         let message = "a form cannot be generic: give it a field, or write one form for each case";
         return Err(Error::new_spanned(&input.generics, message));
     }
-    let Some(output) = option::<Type>(&input.attrs)? else {
+    let Some(Options { output, bounds }) = option(&input.attrs)? else {
         let message =
             "say what the form makes: add #[form(Value)], or Place, Values, (), TypeId or Var";
         return Err(Error::new_spanned(name, message));
@@ -52,7 +93,14 @@ pub fn derive_form(input: &DeriveInput) -> Result<TokenStream> {
             fn add(self, builder: &mut nanopass::RawBuilder) -> #output {
                 #made_by::add(self, builder)
             }
+            fn erased(&self) -> nanopass::erased::AnyForm {
+                #made_by::erase(self.clone())
+            }
         }
+        impl<Cases, I: nanopass::Holds<Self>> nanopass::cases::Fits<Cases, I> for #name
+        where
+            #(Cases: #bounds,)*
+        {}
 
         #[allow(unused_variables)]
         impl nanopass::Syntax for #name {

@@ -1,256 +1,264 @@
-//! `ir!`: an IR's marker type, and the macro that tells later declarations its forms.
-//!
-//! A macro cannot look inside a type, so each IR comes with a macro of the same name, which passes
-//! the names of its forms to a callback. Their types travel as `<Base as FormAt<N, _>>::Form`, so
-//! that a derived IR needs nothing in scope but its base and the forms that it adds. rustc compares each
-//! two such projections for overlap, so IRs that are declared together skip that detour.
+//! `ir!`: each IR's marker type, and the macro that tells later declarations its contents.
 
+use crate::contents::{Contents, Member, Set, inherited};
+use crate::declaration::{Declaration, Declarations, Item, Origin, WORDS};
 use crate::fields::summary;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::parse::{Parse, ParseStream};
-use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Ident, Path, Result, Token, Type, Visibility, braced, bracketed};
+use syn::spanned::Spanned;
+use syn::{Error, Path, Result, Visibility};
 
-/// The word for each of an IR's three sets, and its forms' trait.
-const SETS: [(&str, &str); 3] =
-    [("forms", "Operation"), ("types", "TypeForm"), ("variables", "Declaration")];
-
-/// The names in each set.
-pub type Forms = [Vec<Ident>; 3];
-
-/// What an IR's macro hands to its callback.
-pub struct WithForms<T> {
-    pub forms: Forms,
-    pub rest: T,
-}
-
-impl<T: Parse> Parse for WithForms<T> {
-    fn parse(input: ParseStream) -> Result<Self> {
-        let mut forms = Forms::default();
-        for set in &mut forms {
-            let names;
-            bracketed!(names in input);
-            while !names.is_empty() {
-                set.push(names.parse()?);
-            }
-        }
-        Ok(Self { forms, rest: input.parse()? })
-    }
-}
-
-enum Origin {
-    Header(Type),
-    Base(Path),
-}
-
-/// The contents of one `ir!`.
-pub struct Ladder(Vec<Declaration>);
-
-impl Parse for Ladder {
-    fn parse(input: ParseStream) -> Result<Self> {
-        Ok(Self(input.parse_terminated(Declaration::parse, Token![;])?.into_iter().collect()))
-    }
-}
-
-struct Declaration {
-    /// Its own tokens, and those of the declarations after it.
-    rest: TokenStream,
-    attributes: Vec<Attribute>,
-    visibility: Visibility,
-    name: Ident,
-    origin: Origin,
-    removed: Forms,
-    added: Forms,
-}
-
-impl Parse for Declaration {
-    fn parse(input: ParseStream) -> Result<Self> {
-        let rest = input.fork().parse()?;
-        let (attributes, visibility, name) =
-            (input.call(Attribute::parse_outer)?, input.parse()?, input.parse()?);
-        let origin = if input.parse::<Option<Token![for]>>()?.is_some() {
-            Origin::Header(input.parse()?)
-        } else {
-            input.parse::<Token![:]>()?;
-            Origin::Base(input.parse()?)
-        };
-        let (mut removed, mut added) = (Forms::default(), Forms::default());
-        while input.parse::<Option<Token![,]>>()?.is_some() && input.peek(Ident) {
-            let word: Ident = input.parse()?;
-            let set = SETS.iter().position(|(name, ..)| word == name);
-            let set = set.ok_or_else(|| {
-                Error::new_spanned(word, "expected `forms`, `types` or `variables`")
-            })?;
-            if input.parse::<Option<Token![-]>>()?.is_some() {
-                removed[set].extend(names(input)?);
-            }
-            if input.parse::<Option<Token![+]>>()?.is_some() {
-                added[set].extend(names(input)?);
-            }
-        }
-        Ok(Self { rest, attributes, visibility, name, origin, removed, added })
-    }
-}
-
-fn names(input: ParseStream) -> Result<Punctuated<Ident, Token![,]>> {
-    let names;
-    braced!(names in input);
-    Punctuated::parse_terminated(&names)
-}
-
-/// A form of an IR.
-#[derive(Clone)]
-struct Member {
-    name: Ident,
-    /// The IR outside this `ir!` that it comes from, and its position there.
-    inherited: Option<(Path, usize)>,
-}
-
-impl Member {
-    /// Its type, which is asked for on behalf of `heir`.
-    fn ty(&self, heir: &Ident) -> TokenStream {
-        match &self.inherited {
-            Some((base, position)) => quote!(<#base as nanopass::FormAt<#position, #heir>>::Form),
-            None => self.name.to_token_stream(),
-        }
-    }
-}
-
-/// What an IR hands on to those that are derived from it.
-#[derive(Clone)]
-struct Contents {
+/// IRs that are declared together. They share one list of members, and name their own directly,
+/// because rustc is slow to tell inherited ones apart.
+#[derive(Default)]
+struct Ladder<'a> {
+    /// The IR outside that it starts from.
+    base: Option<&'a Path>,
     header: TokenStream,
-    sets: [Vec<Member>; 3],
+    members: Vec<Member>,
+    /// The path of each member that is not inherited.
+    paths: Vec<Option<&'a Path>>,
+    /// Each IR, with what its base has and what it has.
+    rungs: Vec<(&'a Declaration, Vec<usize>, Vec<usize>)>,
 }
 
-impl Contents {
-    fn of_base(base: &Path, forms: Forms) -> Self {
-        let mut positions = 0..;
-        let sets = forms.map(|names| {
-            let member =
-                |(name, position)| Member { name, inherited: Some((base.clone(), position)) };
-            names.into_iter().zip(&mut positions).map(member).collect()
-        });
-        Self { header: quote!(<#base as nanopass::Ir>::Header), sets }
-    }
-
-    fn changed_by(mut self, ir: &Declaration) -> Result<Self> {
-        for (set, members) in self.sets.iter_mut().enumerate() {
-            let word = SETS[set].0;
-            for form in &ir.removed[set] {
-                let missing = || {
-                    Error::new_spanned(form, format!("`{form}` is not among the base IR's {word}"))
-                };
-                members
-                    .remove(members.iter().position(|one| one.name == *form).ok_or_else(missing)?);
-            }
-            for form in &ir.added[set] {
-                if members.iter().any(|one| one.name == *form) {
-                    return Err(Error::new_spanned(
-                        form,
-                        format!("`{form}` is already among the IR's {word}"),
-                    ));
-                }
-                members.push(Member { name: form.clone(), inherited: None });
-            }
-        }
-        Ok(self)
-    }
-}
-
-/// `inherited` has the forms of the first declaration's base, if its macro has been asked.
-pub fn declare(Ladder(irs): &Ladder, mut inherited: Option<Forms>) -> Result<TokenStream> {
-    let (mut declared, mut output) = (Vec::<(&Ident, Contents)>::new(), TokenStream::new());
+/// `base` has the contents of the first declaration's base, if its macro has been asked.
+pub fn declare(
+    Declarations(irs): &Declarations,
+    mut base: Option<Contents>,
+) -> Result<TokenStream> {
+    let mut ladder = Ladder::default();
     for ir in irs {
-        let start = match (&ir.origin, inherited.take()) {
-            (Origin::Header(header), _) => {
-                Contents { header: quote!(#header), sets: Default::default() }
+        let rest = &ir.rest;
+        let before = match (&ir.origin, base.take()) {
+            (Origin::Header(header), _) if ladder.rungs.is_empty() => {
+                ladder.header = quote!(#header);
+                Vec::new()
             }
-            (Origin::Base(base), Some(forms)) => Contents::of_base(base, forms),
-            (Origin::Base(base), None) => {
-                match declared.iter().find(|(name, _)| base.is_ident(*name)) {
-                    Some((_, contents)) => contents.clone(),
-                    None => {
-                        let rest = &ir.rest;
-                        return Ok(quote!(#output #base! { (nanopass::ir_with_base) #rest }));
-                    }
+            (Origin::Header(_), _) => return Ok(quote!(#ladder nanopass::ir! { #rest })),
+            (Origin::Base(path), Some(Contents { members, present })) => {
+                let (header, paths) =
+                    (quote!(<#path as nanopass::Ir>::Header), vec![None; members.len()]);
+                ladder = Ladder { base: Some(path), header, members, paths, ..ladder };
+                present
+            }
+            (Origin::Base(path), None) => {
+                match ladder.rungs.iter().find(|(known, ..)| path.is_ident(&known.name)) {
+                    Some((.., present)) => present.clone(),
+                    None => return Ok(quote!(#ladder #path! { (nanopass::ir_with_base) #rest })),
                 }
             }
         };
-        let contents = start.changed_by(ir)?;
-        output.extend(define(ir, &contents));
-        declared.push((&ir.name, contents));
+        let present = ladder.change(before.clone(), ir)?;
+        ladder.rungs.push((ir, before, present));
     }
-    Ok(output)
+    Ok(quote!(#ladder))
 }
 
-fn define(ir: &Declaration, Contents { header, sets }: &Contents) -> TokenStream {
-    let Declaration { attributes, visibility, name, .. } = ir;
-    let definitions = (0..3).map(|set| define_set(name, SETS[set].1, &sets[set]));
-    let infos = (0..3).map(|set| {
-        let checked = format_ident!("{}_info", SETS[set].0);
-        // Spanned, so that a form in the wrong set is reported at its name.
-        let info = |member: &Member| {
-            let ty = member.ty(name);
-            quote_spanned!(member.name.span()=> nanopass::erased::#checked::<#ty>())
+impl<'a> Ladder<'a> {
+    fn change(&mut self, mut present: Vec<usize>, ir: &'a Declaration) -> Result<Vec<usize>> {
+        let refusal = |set, item: &Item, fault| {
+            let word = WORDS.iter().find(|row| row.1 == set).map_or("", |row| row.0);
+            Err(Error::new_spanned(&item.path, format!("`{}` is {fault} {word}", item.name())))
         };
-        let infos = sets[set].iter().map(info);
-        quote!(&[#(#infos),*])
-    });
-    let (positions, types): (Vec<_>, Vec<_>) =
-        sets.iter().flatten().map(|member| member.ty(&format_ident!("Heir"))).enumerate().unzip();
-    let lists = sets.iter().map(|members| {
-        let names = members.iter().map(|member| &member.name);
-        quote!([#(#names)*])
-    });
-
-    let (title, summary) = (name.to_string(), summary(attributes));
-    let callback = format_ident!("__forms_of_{name}");
-    let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
-    quote! {
-        #[doc(hidden)]
-        #export
-        macro_rules! #callback {
-            (($($callback:tt)*) $($rest:tt)*) => { $($callback)*! { #(#lists)* $($rest)* } };
-        }
-        #[doc(hidden)]
-        #[allow(unused_imports)]
-        #visibility use #callback as #name;
-
-        #(#attributes)*
-        #[derive(Clone, Copy, Debug)]
-        #visibility enum #name {}
-
-        impl nanopass::Ir for #name {
-            type Header = #header;
-            const NAME: &'static str = #title;
-            const INFO: &'static nanopass::IrInfo = {
-                static INFO: nanopass::IrInfo =
-                    nanopass::IrInfo::new::<#header>(#title, #summary, [#(#infos),*]);
-                &INFO
+        for (set, item) in &ir.removed {
+            match present.iter().position(|&at| self.is(at, *set, item)) {
+                Some(position) => present.remove(position),
+                None => return refusal(*set, item, "not among the base IR's"),
             };
         }
-        #(impl<Heir> nanopass::FormAt<#positions, Heir> for #name { type Form = #types; })*
-        #(#definitions)*
+        for (set, item) in &ir.added {
+            if present.iter().any(|&at| self.is(at, *set, item)) {
+                return refusal(*set, item, "already among the IR's");
+            }
+            // An inherited form may only share its name with the one that is meant.
+            let is_known = |&at: &usize| {
+                self.is(at, *set, item)
+                    && (self.paths[at].is_some() || self.members[at].set == Set::Cases)
+            };
+            match (0..self.members.len()).rfind(is_known) {
+                Some(at) => present.push(at),
+                None if *set != Set::Cases => present.push(self.add(*set, item, None, None)),
+                None if matches!(ir.origin, Origin::Header(_)) => {
+                    self.add_cases(item, &mut present)
+                }
+                None => return refusal(*set, item, "new, and only a first IR can declare"),
+            }
+        }
+        Ok(present)
+    }
+
+    /// Whether an item names a member. A case may be named among the forms or the types.
+    fn is(&self, at: usize, set: Set, item: &Item) -> bool {
+        let member = &self.members[at];
+        member.name == item.name()
+            && (member.set == set || member.set == Set::Cases && set.is_of_forms())
+    }
+
+    fn add(
+        &mut self,
+        set: Set,
+        item: &'a Item,
+        group: Option<usize>,
+        family: Option<usize>,
+    ) -> usize {
+        self.members.push(Member { name: item.name(), set, group, family });
+        self.paths.push(Some(&item.path));
+        self.members.len() - 1
+    }
+
+    fn add_cases(&mut self, item: &'a Item, present: &mut Vec<usize>) {
+        if item.cases.is_empty() {
+            return present.push(self.add(Set::Cases, item, None, None));
+        }
+        let named = |name| self.members.iter().position(|member| name == &member.name);
+        let (family, group) =
+            (item.family.as_ref().and_then(named), self.add(Set::Groups, item, None, None));
+        present
+            .extend(item.cases.iter().map(|case| self.add(Set::Cases, case, Some(group), family)));
+    }
+
+    fn ty(&self, at: usize, heir: &impl ToTokens) -> TokenStream {
+        match (self.paths[at], self.base) {
+            (None, Some(base)) => inherited(base, at, heir),
+            (path, _) => quote!(#path),
+        }
+    }
+
+    /// The marker type of one IR, and its macro.
+    fn define(&self, ir: &Declaration, contents: &Contents) -> TokenStream {
+        let Declaration { attributes, visibility, name, .. } = ir;
+        let callback = format_ident!("__contents_of_{name}");
+        let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+        quote! {
+            #[doc(hidden)]
+            #export
+            macro_rules! #callback {
+                (($($callback:tt)*) $($rest:tt)*) => { $($callback)*! { #contents $($rest)* } };
+            }
+            #[doc(hidden)]
+            #[allow(unused_imports)]
+            #visibility use #callback as #name;
+
+            #(#attributes)*
+            #[derive(Clone, Copy, Debug)]
+            #visibility enum #name {}
+        }
+    }
+
+    /// The `IrInfo` of one IR.
+    fn describe(&self, ir: &Declaration, contents: &Contents) -> TokenStream {
+        let Self { header, .. } = self;
+        let list = |members: Vec<usize>, function: &str| {
+            let function = format_ident!("{function}");
+            // Spanned, so that a form in the wrong set is reported at its name.
+            let infos = members.into_iter().map(|at| {
+                let (ty, span) = (self.ty(at, &ir.name), self.paths[at].span());
+                quote_spanned!(span=> nanopass::erased::#function::<#ty>())
+            });
+            quote!(&[#(#infos),*])
+        };
+        let forms =
+            [(Set::Forms, "op_info"), (Set::Types, "type_info"), (Set::Variables, "variable_info")]
+                .map(|(set, function)| list(contents.of(set).collect(), function));
+        let lacks = list(contents.lacking(), "case_info");
+        let forbids = list(contents.of(Set::Patterns).collect(), "pattern_info");
+        let (title, summary) = (ir.name.to_string(), summary(&ir.attributes));
+        quote!(nanopass::IrInfo::new::<#header>(#title, #summary, [#(#forms),*], #lacks, #forbids))
+    }
+
+    /// The traits that say what one IR has.
+    fn members_of(&self, ir: &Declaration, contents: &Contents) -> TokenStream {
+        let name = &ir.name;
+        let types = |set| contents.of(set).map(|at| self.ty(at, name)).collect::<Vec<_>>();
+        let meanings =
+            [(Set::Forms, "Operation"), (Set::Types, "TypeForm"), (Set::Variables, "Declaration")];
+        let sets = meanings.map(|(set, meaning)| {
+            let (types, meaning) = (types(set), format_ident!("{meaning}"));
+            let count = types.len();
+            quote! {
+                impl<V, R> nanopass::Accept<dyn nanopass::#meaning, V, R> for #name
+                where
+                    #(V: nanopass::Visit<#types, Output = R>,)*
+                {
+                    fn handler(position: usize) -> fn(&dyn ::std::any::Any, &mut V) -> R {
+                        let handlers: &[fn(&dyn ::std::any::Any, &mut V) -> R; #count] =
+                            &const { [#(nanopass::handle::<#types, V>),*] };
+                        handlers[position]
+                    }
+                }
+                #(impl nanopass::Holds<#types> for #name {})*
+            }
+        });
+        let patterns = types(Set::Patterns);
+        quote!(#(#sets)* #(impl nanopass::Forbids<#patterns> for #name {})*)
     }
 }
 
-fn define_set(name: &Ident, meaning: &str, members: &[Member]) -> TokenStream {
-    let types: Vec<_> = members.iter().map(|member| member.ty(name)).collect();
-    let (meaning, count) = (format_ident!("{meaning}"), types.len());
-    quote! {
-            impl<V, R> nanopass::Accept<dyn nanopass::#meaning, V, R> for #name
-            where
-                #(V: nanopass::Visit<#types, Output = R>,)*
-            {
-                fn handler(position: usize) -> fn(&dyn ::std::any::Any, &mut V) -> R {
-                    let handlers: &[fn(&dyn ::std::any::Any, &mut V) -> R; #count] =
-                        &const { [#(nanopass::handle::<#types, V>),*] };
-                    handlers[position]
-                }
+impl ToTokens for Ladder<'_> {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let irs = || self.rungs.iter().map(|(ir, ..)| ir);
+        let public = irs().find(|ir| matches!(ir.visibility, Visibility::Public(_)));
+        let Some(keeper) = public.or(irs().next()).map(|ir| &ir.name) else { return };
+        for (at, member) in self.members.iter().enumerate() {
+            let ty = self.ty(at, &quote!(Heir));
+            tokens.extend(
+                quote!(impl<Heir> nanopass::FormAt<#at, Heir> for #keeper { type Form = #ty; }),
+            );
+            if self.base.is_none() && matches!(member.set, Set::Cases | Set::Groups) {
+                tokens.extend(quote! {
+                    impl nanopass::cases::Numbered for #ty { type Number = nanopass::cases::Number<#at>; }
+                });
             }
+        }
+        for (ir, before, present) in &self.rungs {
+            let [before, contents] = [before, present].map(|present| Contents {
+                members: self.members.clone(),
+                present: present.clone(),
+            });
+            let (name, header, lacking) = (&ir.name, &self.header, contents.lacking());
+            let cases = match &ir.origin {
+                _ if lacking.is_empty() => quote!(nanopass::AllCases),
+                Origin::Base(base) if lacking == before.lacking() => {
+                    quote!(<#base as nanopass::Ir>::Cases)
+                }
+                _ => {
+                    // If the IR were its own set, rustc would blame the form and not the case.
+                    let (set, visibility) = (format_ident!("CasesOf{name}"), &ir.visibility);
+                    tokens.extend([
+                        quote!(#[doc(hidden)] #visibility enum #set {}),
+                        contents.case_set(&set, &lacking),
+                    ]);
+                    quote!(#set)
+                }
+            };
+            let mut changes = ir.removed.iter().chain(&ir.added);
+            if let (Origin::Base(base), true) =
+                (&ir.origin, changes.all(|of| of.0 == Set::Patterns))
+            {
+                tokens.extend(quote!(impl nanopass::Refines<#base> for #name {}));
+            }
+            if name != keeper {
+                tokens.extend(quote! {
+                    impl<const AT: usize, Heir> nanopass::FormAt<AT, Heir> for #name where #keeper: nanopass::FormAt<AT, Heir> {
+                        type Form = <#keeper as nanopass::FormAt<AT, Heir>>::Form;
+                    }
+                });
+            }
+            let (title, info) = (name.to_string(), self.describe(ir, &contents));
+            tokens.extend([self.define(ir, &contents), self.members_of(ir, &contents)]);
+            tokens.extend(quote! {
+                impl nanopass::Ir for #name {
+                    type Header = #header;
+                    type Cases = #cases;
 
-            #(impl nanopass::Has<#types> for #name {})*
+                    const NAME: &'static str = #title;
+                    const INFO: &'static nanopass::IrInfo = {
+                        static INFO: nanopass::IrInfo = #info;
+                        &INFO
+                    };
+                }
+            });
+        }
     }
 }

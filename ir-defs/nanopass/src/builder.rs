@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 /// [`RawBuilder`] for all that names no form.
 ///
 /// A builder does not panic or return errors as it goes. It keeps its first error for
-/// [`finish`](Self::finish), and hands out invalid ids from then on.
+/// [`finish`](Self::finish), and from then on hands out ids that name nothing.
 #[derive(Deref, DerefMut)]
 pub struct Builder<I: Ir> {
     #[deref]
@@ -50,11 +50,41 @@ impl<I: Ir> Builder<I> {
     ///
     /// An instruction after a jump could never run, so it joins no block.
     #[inline(always)]
-    pub fn emit<F: Form>(&mut self, form: F) -> F::Output
+    pub fn emit<F: Emit>(&mut self, form: F) -> Made<F>
     where
         I: Has<F>,
     {
+        form.into_form().add(&mut self.raw)
+    }
+
+    /// Emits a form that may be a case which the IR lacks, unless it is one.
+    pub fn try_emit<F: Form>(&mut self, form: F) -> Option<F::Output>
+    where
+        I: Holds<F>,
+    {
+        self.lacked_case(&form).is_none().then(|| form.add(&mut self.raw))
+    }
+
+    /// Like [`try_emit`](Self::try_emit), for a form that the caller knows the IR to have. If it does
+    /// not, the build fails.
+    #[inline]
+    pub fn expect_emit<F: Form>(&mut self, form: F) -> F::Output
+    where
+        I: Holds<F>,
+    {
+        if let Some(case) = self.lacked_case(&form) {
+            self.fail_internally(format_args!("the IR has no `{case}`"));
+        }
         form.add(&mut self.raw)
+    }
+
+    #[inline]
+    fn lacked_case(&self, form: &impl Form) -> Option<&'static str> {
+        if self.raw.module.ir.lacks.is_empty() {
+            None
+        } else {
+            check::lacked_case(self.program(), &form.erased())
+        }
     }
 
     /// Adds a variable. A local one belongs to the function being defined.
@@ -88,6 +118,6 @@ impl<I: Ir> Builder<I> {
 
     /// The module, with `entry` as the function where it starts, or the first error.
     pub fn finish(self, entry: Func) -> Result<Module<I>> {
-        Module::from_any(self.raw.finish(entry)?)
+        Module::around(self.raw.finish(entry)?)
     }
 }

@@ -1,7 +1,9 @@
 //! The one checker: operand types and scopes, for any IR.
 //!
-//! Which forms may appear is rustc's business. This runs in tests and on parsed IR text.
+//! Which forms may appear is rustc's business. This runs in tests, on parsed IR text and after a
+//! user's pass, and there it also looks for the cases and patterns that the IR excludes.
 
+use crate::erased::AnyForm;
 use crate::interpret::Jump;
 use crate::*;
 
@@ -44,7 +46,64 @@ pub fn check(program: &dyn Program) -> Result<()> {
         return Err(scope.error(entry.span, "the entry function has parameters"));
     }
     program.globals().iter().for_each(|var| scope.variables[var.index()] = true);
-    program.functions().try_for_each(|(_, function)| scope.check_function(function))
+    program.functions().try_for_each(|(_, function)| scope.check_function(function))?;
+    exclusion(program, program.ir(), program.ir().unrestricted())
+        .map_or(Ok(()), |(span, name)| Err(scope.error(span, format!("the IR has no `{name}`"))))
+}
+
+/// The place and the name of the first case or pattern in a program that `ir` excludes and `known` does not.
+pub(crate) fn exclusion(
+    p: &dyn Program,
+    ir: &IrInfo,
+    known: &IrInfo,
+) -> Option<(Span, &'static str)> {
+    let cases: Vec<_> = ir.lacks_beyond(known).collect();
+    let pattern = |pattern: &PatternInfo| Some((p.span((pattern.find)(p)?), pattern.name));
+    (!cases.is_empty())
+        .then(|| first_case(p, &cases))
+        .flatten()
+        .or_else(|| ir.forbids_beyond(known).find_map(pattern))
+}
+
+/// Dead code and unused types stay in a module's tables, so this follows only what is in its text.
+fn first_case(p: &dyn Program, cases: &[&CaseInfo]) -> Option<(Span, &'static str)> {
+    // A type comes after the types in it.
+    let mut in_type = Vec::new();
+    let find = |form: &dyn Syntax, in_type: &[Option<&'static str>]| {
+        let mut found = cases.iter().find(|case| (case.occurs)(form, p)).map(|case| case.name);
+        form.visit(&mut |id| {
+            if let Id::Type(ty) = id {
+                found = found.or(in_type[ty.index()]);
+            }
+        });
+        found
+    };
+    for index in 0..p.type_count() {
+        in_type.push(find(p.shape().type_form(TypeId::from_index(index)), &in_type));
+    }
+    let in_inst = |inst| {
+        let made = || p.results(inst).find_map(|def| in_type[p.type_of(def.value()).index()]);
+        Some((p.span(inst), find(p.op(inst), &in_type).or_else(made)?))
+    };
+    let in_variable = |var| Some((p.declared_at(var), find(p.variable(var)?, &in_type)?));
+    p.find(|inst| in_inst(inst).is_some())
+        .and_then(in_inst)
+        .or_else(|| p.variables().find_map(in_variable))
+}
+
+/// The case that a form is, or makes, and that the program's IR lacks.
+pub(crate) fn lacked_case(p: &dyn Program, form: &AnyForm) -> Option<&'static str> {
+    let find = |form: &dyn Syntax| {
+        p.ir().lacks.iter().find(|case| (case.occurs)(form, p)).map(|case| case.name)
+    };
+    match form {
+        AnyForm::Op(op) => find(&**op).or_else(|| match op.typing(p) {
+            Ok(Typed::New(ty)) => find(&*ty),
+            _ => None,
+        }),
+        AnyForm::Type(ty) => find(&**ty),
+        AnyForm::Variable(variable) => find(&**variable),
+    }
 }
 
 impl<'a> Scope<'a> {
@@ -133,9 +192,9 @@ impl<'a> Scope<'a> {
         let expected: List<_> = match op.typing(program)? {
             Typed::Nothing => List::new(),
             Typed::Known(ty) => List::from_slice(&[ty]),
-            Typed::New(form) => {
-                List::from_slice(&[program.find_type(&*form).unwrap_or(TypeId::INVALID)])
-            }
+            Typed::New(form) => List::from_slice(&[program
+                .find_type(&*form)
+                .ok_or("its result has the wrong type")?]),
             Typed::Several(types) => types,
         };
         let found = program.results(inst).map(|def| program.type_of(def.value()));

@@ -6,13 +6,16 @@ use std::any::Any;
 
 impl RawBuilder {
     /// The innermost open block.
+    ///
+    /// # Panics
+    /// If no block is open.
     pub fn current(&self) -> Block {
-        self.open.last().copied().unwrap_or(Block::INVALID)
+        *self.open.last().expect("a block is open")
     }
 
     /// The function that is being defined or edited.
-    pub fn current_function(&self) -> Func {
-        self.function.unwrap_or(Func::INVALID)
+    pub fn current_function(&self) -> Option<Func> {
+        self.function
     }
 
     /// Whether the open block ends in a jump, so that what is added now could never run.
@@ -88,6 +91,6 @@ impl RawBuilder {
         form.visit_mut(change);
         let is_place = self.results(inst).any(|def| self.is_place(def));
         let copy = self.add_op(op, is_place);
-        copy.and_then(|copy| self.results(copy).next()).unwrap_or(Def::INVALID)
+        copy.and_then(|copy| self.results(copy).next()).unwrap_or_else(crate::ids::dangling)
     }
 }

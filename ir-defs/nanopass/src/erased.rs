@@ -2,8 +2,9 @@
 
 #![allow(missing_docs)]
 
+use crate::cases::Case;
 use crate::store::{Node, Store};
-use crate::{Declaration, Form, FormInfo, Operation, TypeForm};
+use crate::{CaseInfo, Declaration, Form, FormInfo, Operation, Pattern, PatternInfo, TypeForm};
 use rustc_hash::FxBuildHasher;
 use std::any::Any;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -95,14 +96,22 @@ impl Hash for dyn TypeForm {
 
 // `ir!` lists the members of each set through these, which checks that each is of its set's kind.
 
-pub const fn forms_info<F: Form + Operation>() -> &'static FormInfo {
+pub const fn op_info<F: Form + Operation>() -> &'static FormInfo {
     F::INFO
 }
 
-pub const fn types_info<F: Form + TypeForm>() -> &'static FormInfo {
+pub const fn type_info<F: Form + TypeForm>() -> &'static FormInfo {
     F::INFO
 }
 
-pub const fn variables_info<F: Form + Declaration>() -> &'static FormInfo {
+pub const fn variable_info<F: Form + Declaration>() -> &'static FormInfo {
     F::INFO
+}
+
+pub const fn case_info<C: Case>() -> &'static CaseInfo {
+    C::INFO
+}
+
+pub const fn pattern_info<P: Pattern>() -> &'static PatternInfo {
+    P::INFO
 }

@@ -25,6 +25,8 @@ pub trait Form: Syntax + Clone {
     /// Adds the form to a program. Derived for each form, so that it is compiled once.
     #[doc(hidden)]
     fn add(self, builder: &mut RawBuilder) -> Self::Output;
+    #[doc(hidden)]
+    fn erased(&self) -> AnyForm;
 }
 
 /// A form, as the store, the parser and the documentation see it.
@@ -175,8 +177,8 @@ pub enum Catch {
     note = "an instruction goes in `forms`, a `#[form(TypeId)]` in `types` and a `#[form(Var)]` in `variables`"
 )]
 pub trait TypeForm: Syntax + ErasedType {
-    /// How many words of the interpreter's memory it takes.
-    fn words(&self, program: &dyn Program) -> u64;
+    /// How many bytes of memory it takes.
+    fn bytes(&self, program: &dyn Program) -> u64;
 
     /// Checks that the type is well formed.
     fn check(&self, _program: &dyn Program) -> std::result::Result<(), String> {
@@ -220,7 +222,14 @@ pub trait Declaration: Syntax + ErasedDeclaration {
 
     /// Finds or makes its storage. By default that is new, and undefined.
     fn allocate(&self, machine: &mut Machine) -> std::result::Result<Address, Trap> {
-        machine.memory.allocate(machine.program.words(self.ty()))
+        machine.memory.allocate(machine.program.bytes(self.ty()))
+    }
+}
+
+impl dyn Syntax {
+    /// The form, if it is an `F`.
+    pub fn to<F: Syntax>(&self) -> Option<&F> {
+        (self as &dyn Any).downcast_ref()
     }
 }
 

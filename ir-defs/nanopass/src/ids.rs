@@ -17,6 +17,11 @@ pub trait Key: Copy {
     fn index(self) -> usize;
 }
 
+/// What a builder hands out once it has failed. No builder takes it back.
+pub(crate) fn dangling<K: Key>() -> K {
+    K::from_index(u32::MAX as usize - 1)
+}
+
 pub(crate) fn raw(id: impl Key) -> u32 {
     id.index() as u32
 }
@@ -27,10 +32,7 @@ macro_rules! ids {
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(NonZeroU32);
 
-        impl $name {
-            /// What a builder gives once it has failed.
-            pub const INVALID: Self = Self(NonZeroU32::MAX);
-        }
+
 
         impl Key for $name {
             #[inline]

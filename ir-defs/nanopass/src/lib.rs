@@ -15,7 +15,7 @@
 //! #[form(TypeId)]
 //! struct Int;
 //! impl TypeForm for Int {
-//!     fn words(&self, _: &dyn Program) -> u64 { 1 }
+//!     fn bytes(&self, _: &dyn Program) -> u64 { 4 }
 //! }
 //!
 //! #[derive(Form, Clone, PartialEq, Eq, Hash)]
@@ -40,6 +40,7 @@ extern crate self as nanopass;
 
 pub mod analysis;
 mod builder;
+pub mod cases;
 mod check;
 mod dead_code;
 mod edit;
@@ -52,6 +53,7 @@ mod form;
 mod ids;
 pub mod interpret;
 mod ir;
+mod kinds;
 pub mod limits;
 mod lower;
 mod module;
@@ -60,6 +62,7 @@ mod output;
 mod pipeline;
 mod program;
 mod raw_builder;
+mod rewrites;
 mod shape;
 mod store;
 pub mod text;
@@ -67,6 +70,7 @@ mod visit;
 
 pub use analysis::CallGraph;
 pub use builder::Builder;
+pub use cases::{AllCases, CaseInfo, Emit, Forbids, Made, Pattern, PatternInfo, Refines};
 pub use check::{Scope, check, internal_error, is_internal};
 pub use dead_code::remove_dead_code;
 pub use editor::{Edit, Editor};
@@ -77,15 +81,22 @@ pub use form::{
     Catch, Declaration, Flow, Form, FormInfo, Operation, Syntax, TypeForm, Typed, Typing, ensure,
 };
 pub use ids::{Block, Def, Func, Id, IdMut, Inst, Key, Place, TypeId, Value, Var};
-pub use ir::{FormAt, Has, Ir, IrInfo};
-pub use lower::{Cursor, Deferred, Lowering, OwnsControlFlow, Pass, Rule, Splittable, dispatch};
+pub use ir::{AnyIr, FormAt, Has, Holds, Ir, IrInfo};
+pub use kinds::{Kind, PlaceOf, TypeOf};
+pub use lower::{
+    Cursor, Deferred, InSource, Lowering, OwnsControlFlow, Pass, Removes, Rule, Several,
+    Splittable, WithoutIds, dispatch,
+};
 pub use module::Module;
-pub use nanoshade_macros::{Field, Form, Pass, ir, ir_with_base, pass, pass_with_forms};
-pub use nanoshade_source::{Diagnostic, Span};
+pub use nanoshade_diagnostics::{Diagnostic, Span};
+pub use nanoshade_macros::{
+    Field, Form, Pass, generic_pass, ir, ir_with_base, pass, pass_with_irs, pass_with_target,
+};
 pub use output::{MadeBy, Output};
 pub use pipeline::{AnyStep, Pipeline, Step, unbox};
 pub use program::Program;
 pub use raw_builder::RawBuilder;
+pub use rewrites::Rewrites;
 pub use shape::{BlockData, Function, Shape};
 pub use visit::{Accept, Visit, handle};
 

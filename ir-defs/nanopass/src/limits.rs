@@ -8,7 +8,7 @@ pub const NESTING: usize = 1000;
 pub const TYPE_DEPTH: u32 = 64;
 /// Nodes in a type, written out as a tree. An array counts its element once.
 pub const TYPE_NODES: u32 = 16_384;
-/// Words in a value or variable of one type.
-pub const TYPE_WORDS: u64 = 1 << 28;
+/// Bytes in a value or variable of one type.
+pub const TYPE_BYTES: u64 = 1 << 30;
 /// The stack that the deepest programs need. Untouched pages cost nothing.
 pub const STACK_BYTES: usize = 256 << 20;

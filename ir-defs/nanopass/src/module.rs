@@ -10,6 +10,8 @@ use std::ops::Deref;
 pub struct Module<I: Ir> {
     /// What the language says about the whole program.
     pub header: I::Header,
+    /// That of `I`, unless `I` only stands for it.
+    ir: &'static IrInfo,
     shape: Shape,
 }
 
@@ -47,23 +49,22 @@ pub(crate) fn wrong_ir(expected: &str, found: &str) -> Diagnostic {
 }
 
 impl AnyModule {
-    /// The same program in `ir`, if that has its header and all the forms that it uses.
+    /// The same program in `ir`, if that has its header and admits it.
     pub(crate) fn relabelled(self, ir: &'static IrInfo) -> Result<Self> {
         let is_alike = || {
             (&*(ir.default_header)() as &dyn Any).type_id() == (&*self.header as &dyn Any).type_id()
         };
-        if std::ptr::eq(self.ir, ir) || (ir.has_all(&self.shape.forms()) && is_alike()) {
-            return Ok(Self { ir, ..self });
+        if self.ir == ir {
+            return Ok(self);
+        } else if !ir.has_all(&self.shape.forms()) || !is_alike() {
+            return Err(wrong_ir(ir.name, self.ir.name));
         }
-        Err(wrong_ir(ir.name, self.ir.name))
-    }
-
-    /// Its header and the rest, if it can be in `ir`.
-    fn into_parts<H: Any>(self, ir: &'static IrInfo) -> Result<(H, Shape)> {
-        let Self { header, shape, ir: found } = self.relabelled(ir)?;
-        let header =
-            (header as Box<dyn Any>).downcast().map_err(|_| wrong_ir(ir.name, found.name))?;
-        Ok((*header, shape))
+        match crate::check::exclusion(&self, ir, self.ir) {
+            Some((span, name)) => {
+                Err(Diagnostic::error(span, format!("the IR `{}` has no `{name}`", ir.name)))
+            }
+            None => Ok(Self { ir, ..self }),
+        }
     }
 
     fn from_parts<H: AnyHeader>(ir: &'static IrInfo, header: H, shape: Shape) -> Self {
@@ -72,25 +73,31 @@ impl AnyModule {
 }
 
 impl<I: Ir> Module<I> {
-    /// The same program in this IR, which takes no copy. It is an error if it uses a form that `I` lacks.
+    /// The same program in this IR, which takes no copy. It is an error if it has what `I` excludes.
     pub fn adopt(program: Box<dyn Program>) -> Result<Self> {
         Self::from_any(program.into_any())
     }
 
     #[inline]
     pub(crate) fn from_any(any: AnyModule) -> Result<Self> {
-        any.into_parts(I::INFO).map(|(header, shape)| Self { header, shape })
+        Self::around(any.relabelled(I::INFO)?)
+    }
+
+    /// A program that stays in the IR where it is.
+    pub(crate) fn around(AnyModule { ir, header, shape }: AnyModule) -> Result<Self> {
+        let header = (header as Box<dyn Any>).downcast().map_err(|_| wrong_ir(I::NAME, ir.name))?;
+        Ok(Self { header: *header, ir, shape })
     }
 
     #[inline]
     pub(crate) fn erased(self) -> AnyModule {
-        AnyModule::from_parts(I::INFO, self.header, self.shape)
+        AnyModule::from_parts(self.ir, self.header, self.shape)
     }
 }
 
 impl<I: Ir> Program for Module<I> {
     fn ir(&self) -> &'static IrInfo {
-        I::INFO
+        self.ir
     }
     fn shape(&self) -> &Shape {
         &self.shape
@@ -127,7 +134,7 @@ impl Program for AnyModule {
 
 impl<I: Ir> Clone for Module<I> {
     fn clone(&self) -> Self {
-        Self { header: self.header.clone(), shape: self.shape.clone() }
+        Self { header: self.header.clone(), ir: self.ir, shape: self.shape.clone() }
     }
 }
 

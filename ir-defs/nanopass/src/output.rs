@@ -1,6 +1,7 @@
 //! What a form makes, and how a builder adds each kind.
 
 use crate::erased::AnyForm;
+use crate::ids::dangling;
 use crate::*;
 
 /// What a form makes: [`Value`], [`Place`], [`Values`], `()`, [`TypeId`] or [`Var`].
@@ -8,7 +9,13 @@ use crate::*;
     message = "a form cannot make `{Self}`",
     label = "expected `Value`, `Place`, `Values`, `()`, `TypeId` or `Var`"
 )]
-pub trait Output: Field {}
+pub trait Output: Field {
+    #[doc(hidden)]
+    fn dangling(_: Sealed) -> Self;
+}
+
+/// Only a builder that has failed can make one.
+pub struct Sealed(pub(crate) ());
 
 /// An [`Output`] of the form `F`, which has the meaning that goes with it.
 #[doc(hidden)]
@@ -19,8 +26,12 @@ pub trait MadeBy<F> {
 }
 
 macro_rules! outputs {
-    ($($output:ty: $meaning:ident $variant:ident |$form:ident, $b:ident| $add:expr;)*) => {$(
-        impl Output for $output {}
+    ($($output:ty = $dangling:expr, $meaning:ident $variant:ident |$form:ident, $b:ident| $add:expr;)*) => {$(
+        impl Output for $output {
+            fn dangling(_: Sealed) -> Self {
+                $dangling
+            }
+        }
 
         impl<F: Form + $meaning> MadeBy<F> for $output {
             #[inline]
@@ -35,10 +46,10 @@ macro_rules! outputs {
 }
 
 outputs! {
-    Value: Operation Op |op, b| b.add_form(op, |b, node| b.add_single(node, false).value());
-    Place: Operation Op |op, b| b.add_form(op, |b, node| b.add_single(node, true).place());
-    (): Operation Op |op, b| b.add_form(op, |b, node| { b.add_op(node, false); });
-    Values: Operation Op |op, b| b.add_form(op, RawBuilder::add_several);
-    TypeId: TypeForm Type |ty, b| b.add_type(&ty);
-    Var: Declaration Variable |variable, b| b.add_variable(Box::new(variable));
+    Value = dangling(), Operation Op |op, b| b.add_form(op, |b, node| b.add_single(node, false).value());
+    Place = dangling(), Operation Op |op, b| b.add_form(op, |b, node| b.add_single(node, true).place());
+    () = (), Operation Op |op, b| b.add_form(op, |b, node| { b.add_op(node, false); });
+    Values = Values::new(), Operation Op |op, b| b.add_form(op, RawBuilder::add_several);
+    TypeId = dangling(), TypeForm Type |ty, b| b.add_type(&ty);
+    Var = dangling(), Declaration Variable |variable, b| b.add_variable(Box::new(variable));
 }

@@ -1,7 +1,7 @@
 //! Passes in order, each starting in the IR where the last one ended.
 
-use crate::module::wrong_ir;
-use crate::{FormInfo, Ir, IrInfo, Module, Program, Result};
+use crate::module::{AnyModule, wrong_ir};
+use crate::{AnyIr, Diagnostic, FormInfo, Ir, IrInfo, Module, Program, Refines, Result};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -20,11 +20,16 @@ pub struct AnyStep {
     pub tolerance: f32,
     /// Whether it may refuse a program that its target cannot express.
     pub is_partial: bool,
-    /// A form without which it has nothing to do.
+    /// Whether all that it does is to refuse some programs.
+    pub is_refusal: bool,
+    /// Checks what it promises besides keeping the meaning, given the program before and after.
+    pub promise: Promise,
+    /// The form that it is meant for.
     pub subject: Option<&'static FormInfo>,
     work: Work,
 }
 
+type Promise = fn(&dyn Program, &dyn Program) -> std::result::Result<(), String>;
 type Lower = dyn Fn(&dyn Program) -> Result<Boxed> + Send + Sync;
 
 #[derive(Clone)]
@@ -32,10 +37,18 @@ enum Work {
     /// It takes over a module of its own IR.
     Consumes(Arc<dyn Fn(Boxed) -> Result<Boxed> + Send + Sync>),
     /// It reads a program in any IR, as long as its own has the forms that are used.
-    Lowers { lower: Arc<Lower>, always_runs: bool },
+    Lowers { lower: Arc<Lower>, is_on_demand: bool },
 }
 
 impl Work {
+    fn for_any_ir<I: Ir>(
+        run: impl Fn(Module<I>) -> Result<Module<I>> + Send + Sync + 'static,
+    ) -> Self {
+        Work::Consumes(Arc::new(move |program| {
+            Ok(Box::new(run(Module::around(program.into_any())?)?.erased()))
+        }))
+    }
+
     fn in_place(edit: fn(&mut dyn Program)) -> Self {
         Work::Consumes(Arc::new(move |mut program| {
             edit(&mut *program);
@@ -45,9 +58,9 @@ impl Work {
 }
 
 impl AnyStep {
-    /// The end of `steps`, from the first that reads the IR called `ir`.
-    pub fn starting_in<'a>(steps: &'a [AnyStep], ir: &str) -> &'a [AnyStep] {
-        &steps[steps.iter().take_while(|step| step.from.name != ir).count()..]
+    /// The end of `steps`, from the first that reads `ir`.
+    pub fn starting_in<'a>(steps: &'a [AnyStep], ir: &IrInfo) -> &'a [AnyStep] {
+        &steps[steps.iter().take_while(|step| step.from != ir).count()..]
     }
 
     /// The same pass, followed by the [checker](crate::check), for a pass that nobody has vouched for.
@@ -56,22 +69,31 @@ impl AnyStep {
         let checked = |program: Boxed| crate::check(&*program).map(|()| program);
         let work = match self.work {
             Work::Consumes(run) => Work::Consumes(Arc::new(move |program| checked(run(program)?))),
-            Work::Lowers { lower, always_runs } => Work::Lowers {
+            Work::Lowers { lower, is_on_demand } => Work::Lowers {
                 lower: Arc::new(move |program| checked(lower(program)?)),
-                always_runs,
+                is_on_demand,
             },
         };
         Self { work, ..self }
     }
 
+    /// The same pass between two IRs that differ from its own only in their patterns. It is an error if
+    /// it writes one that `to` forbids.
+    #[must_use]
+    pub fn between(self, [from, to]: [&'static IrInfo; 2]) -> Self {
+        let inner = self.clone();
+        let run = move |program| to.adopt(inner.run(inner.from.adopt(program)?)?);
+        Self { from, to, work: Work::Consumes(Arc::new(run)), ..self }
+    }
+
     /// Runs the pass. A program in any IR but [`from`](Self::from) is an error.
     pub fn run(&self, program: Boxed) -> Result<Boxed> {
-        if program.ir_name() != self.from.name {
+        if program.ir() != self.from {
             return Err(wrong_ir(self.from.name, program.ir_name()));
         }
         match &self.work {
             Work::Consumes(run) => run(program),
-            _ if self.has_nothing_to_do(&program.forms()) => self.to.adopt(program),
+            _ if self.has_nothing_to_do(&*program, &program.forms()) => self.to.adopt(program),
             Work::Lowers { lower, .. } => lower(&*program),
         }
     }
@@ -86,7 +108,9 @@ impl AnyStep {
                 Work::Consumes(run) => {
                     run(step.from.adopt(latest.unwrap_or_else(|| start.boxed()))?)?
                 }
-                _ if step.has_nothing_to_do(forms.get_or_insert_with(|| program.forms())) => {
+                _ if step
+                    .has_nothing_to_do(program, forms.get_or_insert_with(|| program.forms())) =>
+                {
                     continue;
                 }
                 Work::Lowers { lower, .. } => lower(program)?,
@@ -100,21 +124,69 @@ impl AnyStep {
         }
     }
 
-    /// Whether it exists to remove forms, and none of those is among `forms`.
-    fn has_nothing_to_do(&self, forms: &[&FormInfo]) -> bool {
-        matches!(self.work, Work::Lowers { always_runs: false, .. })
+    /// Whether it is on demand, and its target admits a program that has `forms`.
+    fn has_nothing_to_do(&self, program: &dyn Program, forms: &[&FormInfo]) -> bool {
+        matches!(self.work, Work::Lowers { is_on_demand: true, .. })
             && self.to.has_all(forms)
-            && self.from.forms().any(|form| !self.to.has(form))
+            && crate::check::exclusion(program, self.to, program.ir()).is_none()
+    }
+
+    pub(crate) fn lowering(
+        name: &'static str,
+        irs: [&'static IrInfo; 2],
+        is_on_demand: bool,
+        promise: Promise,
+        lower: Arc<Lower>,
+    ) -> Self {
+        Self { promise, ..Self::doing(name, irs, Work::Lowers { lower, is_on_demand }) }
+    }
+
+    fn refusing(
+        name: &'static str,
+        [from, to]: [&'static IrInfo; 2],
+        message: fn(&str) -> String,
+    ) -> Self {
+        let run = move |program: Boxed| match crate::check::exclusion(&*program, to, from) {
+            Some((span, found)) => Err(Diagnostic::error(span, message(found))),
+            None if to.has_all(&program.forms()) => Ok(relabelled(program, to)),
+            None => Err(wrong_ir(to.name, from.name)),
+        };
+        Self {
+            is_partial: true,
+            is_refusal: true,
+            ..Self::doing(name, [from, to], Work::Consumes(Arc::new(run)))
+        }
+    }
+
+    /// The same pass, whose result is taken to be in `to`.
+    fn ending_in(self, to: &'static IrInfo) -> Self {
+        let inner = self.clone();
+        let run = move |program| Ok(relabelled(inner.run(program)?, to));
+        Self { to, work: Work::Consumes(Arc::new(run)), ..self }
     }
 
     fn doing(name: &'static str, [from, to]: [&'static IrInfo; 2], work: Work) -> Self {
-        Self { name, from, to, tolerance: 0.0, is_partial: false, subject: None, work }
+        Self {
+            name,
+            from,
+            to,
+            tolerance: 0.0,
+            is_partial: false,
+            is_refusal: false,
+            promise: |_, _| Ok(()),
+            subject: None,
+            work,
+        }
     }
+}
+
+fn relabelled(program: Boxed, ir: &'static IrInfo) -> Boxed {
+    Box::new(AnyModule { ir, ..program.into_any() })
 }
 
 /// A program as a module of its IR. Any other IR is an error.
 pub fn unbox<I: Ir>(program: Boxed) -> Result<Module<I>> {
-    if !std::ptr::eq(program.ir(), I::INFO) {
+    if program.ir() != I::INFO {
         return Err(wrong_ir(I::NAME, program.ir_name()));
     }
     Module::adopt(program)
@@ -133,8 +205,25 @@ impl<From: Ir, To: Ir> Step<From, To> {
         Self::doing(name, Work::Consumes(Arc::new(run)))
     }
 
-    pub(crate) fn lowering(name: &'static str, always_runs: bool, lower: Arc<Lower>) -> Self {
-        Self::doing(name, Work::Lowers { lower, always_runs })
+    /// What [`generic_step!`](crate::generic_step!) makes, once `run` has been checked against the real IRs.
+    #[doc(hidden)]
+    pub fn for_any_ir(
+        name: &'static str,
+        run: impl Fn(Module<AnyIr<From::Header>>) -> Result<Module<AnyIr<From::Header>>>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
+        Self::doing(name, Work::for_any_ir(run))
+    }
+
+    /// A step that only changes the IR. A case or a pattern that `To` excludes is an error with `message`.
+    pub fn refusing(name: &'static str, message: fn(&str) -> String) -> Self {
+        Self(AnyStep::refusing(name, [From::INFO, To::INFO], message), PhantomData)
+    }
+
+    pub(crate) fn of(step: AnyStep) -> Self {
+        Self(step, PhantomData)
     }
 
     fn doing(name: &'static str, work: Work) -> Self {
@@ -145,6 +234,24 @@ impl<From: Ir, To: Ir> Step<From, To> {
     #[must_use]
     pub fn partial(self) -> Self {
         Self(AnyStep { is_partial: true, ..self.0 }, PhantomData)
+    }
+
+    /// Declares that the pass does nothing but refuse some programs.
+    #[must_use]
+    pub fn refusal(self) -> Self {
+        Self(AnyStep { is_refusal: true, ..self.partial().0 }, PhantomData)
+    }
+
+    /// Declares what the pass promises besides keeping the meaning. Its property checks that.
+    #[must_use]
+    pub fn promising(self, promise: Promise) -> Self {
+        Self(AnyStep { promise, ..self.0 }, PhantomData)
+    }
+
+    /// Declares that the pass leaves none of the patterns that `Next` forbids. Its property checks that.
+    #[must_use]
+    pub fn establishing<Next: Refines<To>>(self) -> Step<From, Next> {
+        Step(self.0.ending_in(Next::INFO), PhantomData)
     }
 
     /// Declares that the pass is meant for programs with the form `F`. A property whose programs
@@ -166,6 +273,12 @@ impl<From: Ir, To: Ir> Step<From, To> {
         Pipeline::from(self).then(next)
     }
 
+    /// This pass, and then some that start where it ends.
+    #[must_use]
+    pub fn then_all<Next: Ir>(self, passes: Pipeline<To, Next>) -> Pipeline<From, Next> {
+        Pipeline::from(self).then_all(passes)
+    }
+
     /// Runs the pass.
     pub fn run(&self, module: Module<From>) -> Result<Module<To>> {
         unbox(self.0.run(Box::new(module))?)
@@ -177,6 +290,19 @@ impl<I: Ir> Step<I, I> {
     pub fn in_place(name: &'static str, edit: fn(&mut dyn Program)) -> Self {
         Self::doing(name, Work::in_place(edit))
     }
+}
+
+/// Like [`Step::new`], for a function that stays in its IR and is generic over it. The function is
+/// checked against the step's IR, and compiled once for all.
+#[macro_export]
+macro_rules! generic_step {
+    ($ir:ty, $name:expr, $run:expr) => {
+        if false {
+            $crate::Step::<$ir, $ir>::new($name, $run)
+        } else {
+            $crate::Step::<$ir, $ir>::for_any_ir($name, $run)
+        }
+    };
 }
 
 /// Passes that lead from the IR `From` to the IR `To`.
@@ -223,6 +349,11 @@ impl<From: Ir, To: Ir> Pipeline<From, To> {
         &self.steps
     }
 
+    /// Like [`steps`](Self::steps), and takes no copy.
+    pub fn into_steps(self) -> Vec<AnyStep> {
+        self.steps
+    }
+
     /// Runs every pass.
     pub fn run(&self, module: Module<From>) -> Result<Module<To>> {
         self.resume(Box::new(module))
@@ -230,7 +361,7 @@ impl<From: Ir, To: Ir> Pipeline<From, To> {
 
     /// Runs the passes that are left for a program in any of the pipeline's IRs.
     pub fn resume(&self, program: Boxed) -> Result<Module<To>> {
-        let rest = AnyStep::starting_in(&self.steps, program.ir_name());
+        let rest = AnyStep::starting_in(&self.steps, program.ir());
         unbox(AnyStep::run_all(rest, &*program)?)
     }
 }

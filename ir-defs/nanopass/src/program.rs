@@ -6,8 +6,8 @@ use std::any::Any;
 
 /// A [`Module`] whose IR is not known. The printer, checker, interpreter and analyses take this.
 ///
-/// The id of a type, value or place may be virtual or invalid, as ids are while a pass runs or
-/// after a builder fails: questions about it get `None` or [`TypeId::INVALID`].
+/// While a pass runs, or after a builder has failed, an id may name nothing in the program. Its type
+/// then names nothing either, and other questions about it get `None`.
 pub trait Program: Any + Send + Sync {
     /// Its IR.
     fn ir(&self) -> &'static IrInfo;
@@ -64,6 +64,11 @@ impl dyn Program {
         self.shape().forms()
     }
 
+    /// Whether an instruction may be an `F`. It is quick, and errs only for one that was removed.
+    pub fn may_have<F: Form + Operation>(&self) -> bool {
+        self.shape().ops.has(F::INFO)
+    }
+
     /// The header, if it is an `H`.
     pub fn header_as<H: Any>(&self) -> Option<&H> {
         (self.any_header() as &dyn Any).downcast_ref()
@@ -101,7 +106,7 @@ impl dyn Program {
     /// The type of a value.
     #[inline]
     pub fn type_of(&self, value: Value) -> TypeId {
-        self.shape().defs.get(value.def()).map_or(TypeId::INVALID, |def| def.ty)
+        self.shape().defs.get(value.def()).map_or(crate::ids::dangling(), |def| def.ty)
     }
 
     /// The types of some values.
@@ -114,20 +119,22 @@ impl dyn Program {
     pub fn type_at(&self, place: impl Into<Place>) -> TypeId {
         let place = place.into();
         match place.as_var() {
-            Some(var) => self.shape().variables.get(var).map_or(TypeId::INVALID, |var| var.ty),
+            Some(var) => {
+                self.shape().variables.get(var).map_or(crate::ids::dangling(), |var| var.ty)
+            }
             None => self.type_of(Value::from_index(place.index())),
         }
     }
 
     /// The variable that a place is part of. A function's parameters have none.
-    pub fn root(&self, place: Place) -> Option<Var> {
-        self.shape().root(place)
+    pub fn root(&self, place: impl Into<Place>) -> Option<Var> {
+        self.shape().root(place.into())
     }
 
-    /// How many words of the interpreter's memory a type takes.
+    /// How many bytes of memory a type takes.
     #[inline]
-    pub fn words(&self, ty: TypeId) -> u64 {
-        self.shape().types.get_index(ty.index()).map_or(0, |(_, data)| data.words)
+    pub fn bytes(&self, ty: TypeId) -> u64 {
+        self.shape().types.get_index(ty.index()).map_or(0, |(_, data)| data.bytes)
     }
 
     /// Whether values can have a type.
@@ -194,6 +201,25 @@ impl dyn Program {
                 self.blocks_of(inst).iter().for_each(|&inner| self.walk(inner, visitor));
             }
         }
+    }
+
+    /// The first instruction, in any function and at any depth, for which `is_wanted` holds.
+    pub fn find(&self, mut is_wanted: impl FnMut(Inst) -> bool) -> Option<Inst> {
+        let mut first = None;
+        for (_, function) in self.functions() {
+            self.walk(function.body, &mut |inst| {
+                first = first.or_else(|| is_wanted(inst).then_some(inst))
+            });
+        }
+        first
+    }
+
+    /// The globals, and then the locals of each function.
+    pub fn variables(&self) -> impl Iterator<Item = Var> {
+        self.globals()
+            .iter()
+            .chain(self.functions().flat_map(|(_, function)| &function.locals))
+            .copied()
     }
 
     /// How many instructions its functions have, at any depth.

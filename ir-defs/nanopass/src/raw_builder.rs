@@ -1,8 +1,10 @@
 //! The part of a builder that is the same for every IR.
 
 use crate::field::list;
-use crate::ids::{Arena, VIRTUAL, raw};
+use crate::ids::{Arena, VIRTUAL, dangling, raw};
 use crate::module::{AnyHeader, AnyModule};
+use crate::output::Sealed;
+use crate::rewrites::Lineage;
 use crate::shape::{DefData, Operands, TypeData, VarData};
 use crate::store::Node;
 use crate::*;
@@ -28,6 +30,7 @@ impl RawBuilder {
     pub(crate) fn new(ir: &'static IrInfo, header: Box<dyn AnyHeader>, insts: usize) -> Self {
         let insts = insts.min(limits::MODULE_SIZE);
         let shape = Shape {
+            lineage: Lineage::new(),
             insts: Arena::with_capacity(insts),
             defs: Arena::with_capacity(insts),
             ..Shape::default()
@@ -131,6 +134,20 @@ impl RawBuilder {
         self.error.get_or_insert_with(|| internal_error(self.span, self.module.ir.name, message));
     }
 
+    /// Fails the build, as [`fail`](Self::fail) does, and gives something for a rule to return.
+    #[cold]
+    pub fn refuse<T: Output>(&mut self, message: impl Into<String>) -> T {
+        self.fail(message);
+        T::dangling(Sealed(()))
+    }
+
+    /// Fails the build because the compiler did not find `what`, and gives something for a rule to return.
+    #[cold]
+    pub fn expected<T: Output>(&mut self, what: &str) -> T {
+        self.fail_internally(format_args!("expected {what}"));
+        T::dangling(Sealed(()))
+    }
+
     /// The first error. Code that loops or recurses should stop once there is one.
     #[inline]
     pub fn error(&self) -> Option<&Diagnostic> {
@@ -188,13 +205,13 @@ impl RawBuilder {
     pub(crate) fn add_single(&mut self, op: Node, is_place: bool) -> Def {
         let inst = self.add_op(op, is_place).map(|inst| self.module.shape.insts[inst]);
         let single = inst.filter(|inst| inst.results == 1);
-        single.map_or(Def::INVALID, |inst| Def::from_index(inst.first_result as usize))
+        single.map_or(dangling(), |inst| Def::from_index(inst.first_result as usize))
     }
 
     /// Adds an instruction with no blocks that makes one value, without running its typing rule.
     pub(crate) fn add_typed(&mut self, op: Node, ty: TypeId) -> Value {
         if !self.can_grow() {
-            return Value::INVALID;
+            return dangling();
         }
         let value = Value::from_index(self.module.shape.defs.len());
         let inst = self.module.shape.add_inst(op, self.span, &[ty], false, Operands::default());
@@ -274,7 +291,7 @@ impl RawBuilder {
         }
         if let Err(reason) = translated(form).and_then(|()| form.check(&self.module)) {
             self.reject(&form.mnemonic(), &reason);
-            return TypeId::INVALID;
+            return dangling();
         }
         match measure(form, &self.module) {
             Ok(data) => {
@@ -282,7 +299,7 @@ impl RawBuilder {
             }
             Err(limit) => {
                 self.fail(format!("the type is too large: the limit is {limit}"));
-                TypeId::INVALID
+                dangling()
             }
         }
     }
@@ -292,7 +309,7 @@ impl RawBuilder {
             self.reject(&form.mnemonic(), &reason);
         }
         if !self.can_grow() {
-            return Var::INVALID;
+            return dangling();
         }
         let (shape, ty, is_local) = (&mut self.module.shape, form.ty(), form.is_local());
         let var =
@@ -325,7 +342,7 @@ fn translated(form: &dyn Syntax) -> std::result::Result<(), String> {
 
 /// A type's size, or the limit that it is past.
 fn measure(form: &dyn TypeForm, program: &dyn Program) -> std::result::Result<TypeData, String> {
-    let mut data = TypeData { words: form.words(program), nodes: 1, depth: 1 };
+    let mut data = TypeData { bytes: form.bytes(program), nodes: 1, depth: 1 };
     form.visit(&mut |id| {
         if let Id::Type(inner) = id {
             let inner = program.shape().types[inner.index()];
@@ -337,8 +354,8 @@ fn measure(form: &dyn TypeForm, program: &dyn Program) -> std::result::Result<Ty
         Err(format!("{} levels of nesting", limits::TYPE_DEPTH))
     } else if data.nodes > limits::TYPE_NODES {
         Err(format!("{} fields at all levels", limits::TYPE_NODES))
-    } else if data.words > limits::TYPE_WORDS {
-        Err(format!("{} components", limits::TYPE_WORDS))
+    } else if data.bytes > limits::TYPE_BYTES {
+        Err(format!("{} components", limits::TYPE_BYTES / 4))
     } else {
         Ok(data)
     }

@@ -1,6 +1,7 @@
 //! The functions, blocks, instructions, variables and types of a program in any IR.
 
 use crate::ids::{Arena, VIRTUAL};
+use crate::rewrites::Lineage;
 use crate::store::{Node, Store};
 use crate::{
     Block, Declaration, Def, FormInfo, Func, Id, Inst, Key, List, Name, Operation, Place, Span,
@@ -21,6 +22,7 @@ pub struct Shape {
     pub(crate) ops: Store,
     pub(crate) globals: Vec<Var>,
     pub(crate) entry: Option<Func>,
+    pub(crate) lineage: Lineage,
 }
 
 impl Shape {
@@ -138,7 +140,7 @@ pub(crate) struct VarData {
 
 #[derive(Clone, Copy)]
 pub(crate) struct TypeData {
-    pub words: u64,
+    pub bytes: u64,
     pub nodes: u32,
     pub depth: u32,
 }

@@ -120,6 +120,10 @@ impl Store {
         self.table(node).copy_row(node.row, other)
     }
 
+    pub(crate) fn has(&self, form: &FormInfo) -> bool {
+        matches!(self.0.get(form.number() as usize), Some(Some(_)))
+    }
+
     /// The forms that it has ever been given.
     pub(crate) fn forms(&self) -> impl Iterator<Item = &'static FormInfo> {
         self.0.iter().flatten().map(|table| table.info())

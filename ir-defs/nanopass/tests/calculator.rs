@@ -8,8 +8,8 @@ use nanopass::*;
 struct Int;
 
 impl TypeForm for Int {
-    fn words(&self, _: &dyn Program) -> u64 {
-        1
+    fn bytes(&self, _: &dyn Program) -> u64 {
+        4
     }
 }
 
@@ -42,7 +42,7 @@ pure_int!(Number, |this, _| Datum::word(this.value as u32).into());
 #[form(Value)]
 struct Sum(Values);
 pure_int!(Sum, |this, m| Datum::word(
-    this.0.iter().fold(0, |sum, &term| m.get(term)[0].unwrap().wrapping_add(sum))
+    this.0.iter().fold(0, |sum, &term| m.get(term).first_word().unwrap().wrapping_add(sum))
 )
 .into());
 
@@ -134,7 +134,7 @@ fn a_pass_changes_its_form_and_carries_the_rest() {
         TEXT.replace("Sugared", "Plain").replace("double %1", "sum [%1, %1]")
     );
     assert_eq!(run(&plain, &mut ()).unwrap(), [Datum::word(110)]);
-    assert_eq!(IrInfo::of::<Sugared>().forms_not_in(IrInfo::of::<Plain>()), ["Double"]);
+    assert_eq!(IrInfo::of::<Sugared>().members_not_in(IrInfo::of::<Plain>()), ["Double"]);
 }
 
 #[test]
@@ -208,7 +208,7 @@ fn a_race_needs_two_threads_one_write_and_no_barrier() {
                  thread,
                  barrier| {
         let mut memory = Memory::default();
-        let word = memory.allocate(1).unwrap();
+        let word = memory.allocate(4).unwrap();
         memory.watch(word.region);
         assert!(first(&mut memory, &word));
         if barrier {
@@ -217,9 +217,9 @@ fn a_race_needs_two_threads_one_write_and_no_barrier() {
         memory.thread = thread;
         !second(&mut memory, &word)
     };
-    let read = |memory: &mut Memory, at: &Address| memory.read(at, 1).is_ok();
-    let write = |memory: &mut Memory, at: &Address| memory.write(at, &[Some(1)]).is_ok();
-    let atomic = |memory: &mut Memory, at: &Address| memory.atomic(at).is_ok();
+    let read = |memory: &mut Memory, at: &Address| memory.read(at, 0..4).is_ok();
+    let write = |memory: &mut Memory, at: &Address| memory.write(at, 3..4, Some(1)).is_ok();
+    let atomic = |memory: &mut Memory, at: &Address| memory.update(at, 0..4, |old| old).is_ok();
     assert!(
         races(read, write, 1, false)
             && races(write, read, 1, false)

@@ -5,7 +5,7 @@
 
 use crate::internal::*;
 use Scalar::{F32, I32, U32};
-use nanoshade_ir::{Literal, Op};
+use nanoshade_ir::{Domain, KnownBits, Op};
 
 /// An operand, with what its instruction does to it first, at no cost.
 #[derive(Field, Clone, Copy, PartialEq, Eq, Hash)]
@@ -96,12 +96,13 @@ impl Meaning {
         let (_, scalar) = self.operands();
         let data: List<_> = operands.iter().map(|operand| operand.eval(m, scalar)).collect();
         let lanes = data[0].len();
-        let lane = |lane: usize| data.iter().map(|datum| datum[lane]).collect::<List<_>>();
+        let lane = |lane: usize| {
+            data.iter().map(|datum| datum[lane].map(|bits| bits as u32)).collect::<List<_>>()
+        };
         let mut result = match self {
             Like(op, _) => op.eval(scalar.times(lanes as u8), &data.iter().collect::<List<_>>()),
             Converts(from, to) => {
-                let convert = |word: &Word| Some(Literal::new(from, (*word)?).convert(to)?.bits());
-                data[0].iter().map(convert).collect()
+                data[0].iter().map(|cell| KnownBits.converted(from, to, cell)).collect()
             }
             Lanes(.., compute) => (0..lanes).map(|at| compute(&lane(at))).collect(),
         };

@@ -28,7 +28,7 @@ impl Relation {
     fn eval(self, m: &Machine, left: Modified, right: Modified) -> Eval {
         let numbers = left.numbers(m)[0].zip(right.numbers(m)[0]);
         let holds = |(left, right): (f32, f32)| {
-            [left < right, left >= right, left == right, left != right][self as usize].into()
+            [left < right, left >= right, left == right, left != right][self as usize]
         };
         Ok(Datum::from_iter([numbers.map(holds)]).into())
     }

@@ -1,20 +1,68 @@
-//! The rungs from `Offsets` down to Direct3D's registers.
+//! The rungs from `NoJumps` down to Direct3D's registers.
 
 use crate::*;
 use nanopass::ir;
-use nanoshade_ir::irs::Offsets;
-use nanoshade_ir::{DiscardIf, If, Until};
+use nanoshade_ir::irs::{JumplessSsa, NoJumps, Offsets};
+use nanoshade_ir::{ComputedOffset, DiscardIf, If, Until};
 
 ir! {
-    /// No place in a storage buffer or in shared memory: those are addressed by the byte.
-    pub Addressed: Offsets,
-    forms - { Atomic, ArrayLength } + { LoadWords, StoreWords, AtomicWord, BufferSize };
+    /// No output is read or indexed: a local stands for each.
+    pub Shadowed: NoJumps, forbids + { OutputRead };
+    /// Direct3D 9 can follow every index.
+    pub FixedIndices: Shadowed, forbids + { SelectableIndex };
+}
 
+ir! {
+    /// `JumplessSsa`, in which no output is read.
+    pub ShadowedSsa: JumplessSsa, forbids + { OutputRead };
+
+    // Shader models 4 and 5.
+
+    /// Every texel offset is a constant.
+    pub FixedOffsets: ShadowedSsa, forbids + { ComputedOffset };
+    /// Incoming distances are only read at constant indices.
+    pub FixedDistances: FixedOffsets, forbids + { IndexedDistances };
+    /// Each loop that would spoil a gradient asks to be unrolled.
+    pub MarkedLoops: FixedDistances, forbids + { UnmarkedGradientLoop };
+    /// Every pixel of a quad reaches each gradient.
+    pub UniformGradients: MarkedLoops, forbids - { UnmarkedGradientLoop } + { DivergentGradient };
+
+    // Direct3D 9.
+
+    /// `FixedIndices`, with no loads or stores of plain locals.
+    pub FixedIndicesSsa: ShadowedSsa, forbids + { SelectableIndex };
+    /// Only the branches that the profile can keep.
+    pub ProfileFlow: FixedIndicesSsa, forbids + { UnflattenedBranch };
+    /// A uniform has a variable for each set of registers that it is in.
+    pub UniformSets: ProfileFlow, forbids + { FlagAmongFloats };
+    /// Nothing takes the bits of a number.
+    pub NoBitcasts: ProfileFlow, forms - { Bitcast };
+}
+
+ir! {
+    /// `Offsets`, in which no output is read.
+    pub RegisterOffsets: Offsets, forbids + { OutputRead };
+    /// Every scalar has 32 bits.
+    pub NoDoubles: RegisterOffsets, types - { F64, F16, I8, U8, I16, U16, I64, U64 };
+    /// Only the operations that some machine has an instruction for, and no lane at a run-time index.
+    pub BasicMath: NoDoubles,
+    forms - {
+        ExtractLane, InsertLane, Mod, IsNan, IsInf, Any, All, Sign, Clamp, NClamp, Mix, Step, SmoothStep,
+        Ldexp, Significand, Exponent, Exp, Log, Radians, Degrees, Tan, Asin, Acos, Atan, Atan2,
+        Sinh, Cosh, Tanh, Asinh, Acosh, Atanh, Length, Distance, Cross, FaceForward, Reflect, Refract,
+        BitfieldExtract, BitfieldInsert, PackUnorm2x16, PackSnorm2x16, PackUnorm4x8, PackSnorm4x8, PackDouble2x32,
+        UnpackUnorm2x16, UnpackSnorm2x16, UnpackUnorm4x8, UnpackSnorm4x8, UnpackDouble2x32,
+    };
+    /// All lanes of a shift have one count, as in shader model 4.
+    pub ScalarShifts: BasicMath, forbids + { VectorShift };
+    /// No place in a storage buffer or in shared memory: those are addressed by the byte.
+    pub Addressed: BasicMath,
+    forms - { Atomic, ArrayLength } + { LoadWords, StoreWords, AtomicWord, BufferSize },
+    cases - { BufferPlace };
     /// Constants, swizzles and registers as a machine's operands have them.
     pub Operands: Addressed,
     forms - {
-        Constant, Specialized, NonUniform, Bitcast, Construct, Extract, Swizzle, Insert, ExtractLane,
-        InsertLane, Offset, Slot, Store, LoadComponent, StoreComponent, Subgroup, Scan, SubgroupBarrier,
+        Constant, Specialized, NonUniform, Bitcast, Construct, Extract, Swizzle, Insert, Offset, Slot, Store, LoadComponent, StoreComponent, Subgroup, Scan, SubgroupBarrier,
     } + { Immediate, Pick, Join, Indexed, Read, Write };
 
     /// The instructions of shader model 5, still in SSA.
@@ -33,6 +81,13 @@ ir! {
     /// Shader model 4.0.
     pub Sm4: Sm41, forms - { Gather, QueryLod };
 
+    /// `Sm5`, with a register for each resource.
+    pub Sm5Bound: Sm5, forbids + { UnassignedResource };
+    /// `Sm41`, with a register for each resource.
+    pub Sm41Bound: Sm41, forbids + { UnassignedResource };
+    /// `Sm4`, with a register for each resource.
+    pub Sm4Bound: Sm4, forbids + { UnassignedResource };
+
     // Direct3D 9.
 
     /// The instructions of shader model 3 for both stages, still in SSA. No memory but registers.
@@ -43,6 +98,8 @@ ir! {
     } + { FloatAlu, VertexAlu, PixelAlu, Test, Flag, Exhausted, Kill },
     variables - { InMemory, Shared, PackedDistances };
 
+    /// Each operand is one that its instruction can take.
+    pub Sm3Legal: Sm3Ssa, forbids + { PortConflict };
     /// No value outlives an instruction: each is in a virtual register.
     pub Sm3Virtual: Sm3Ssa, forms - { IfPhi, UntilPhi, Pick, Join } + { If, Until }, variables + { Virtual };
 
@@ -58,6 +115,6 @@ ir! {
     /// `ps_3_0`.
     pub Ps3: Sm3, forms - { VertexAlu };
 
-    /// `ps_2_0`: no flow control, and no derivatives.
-    pub Ps2: Ps3, forms - { If, Until, Test, Flag, Exhausted, Derivative };
+    /// `ps_2_0`: no flow control, no derivatives and no explicit levels.
+    pub Ps2: Ps3, forms - { If, Until, Test, Flag, Exhausted, Derivative }, cases - { ExplicitLevel };
 }

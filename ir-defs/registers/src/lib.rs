@@ -6,18 +6,28 @@
 //! interpreter sees each register change just as the machine would.
 
 mod alu;
+mod classes;
 mod conditions;
 mod floats;
 pub mod irs;
 mod operands;
+mod patterns;
 mod profile;
 mod words;
 
 pub use alu::{Alu, Alu5, AluOp, AluOp5, Modified, Slots};
+pub use classes::register_classes;
 pub use conditions::{Exhausted, Flag, Kill, Relation, Test};
 pub use floats::{FloatAlu, FloatOp, PixelAlu, PixelOp, Row, Shape, VertexAlu, VertexOp};
 pub use operands::{
     AddressRegister, Immediate, Index, Indexed, Join, Pick, Read, Temp, Virtual, Write,
+};
+pub use patterns::{
+    DivergentGradient, FlagAmongFloats, IndexedDistances, OutputRead, PortConflict,
+    SelectableIndex, UnassignedResource, UnflattenedBranch, UnmarkedGradientLoop, VectorShift,
+    gradient_loops, gradients, indices, is_vector_shift, only_discards,
+    operands::{Lane, ReadPort, constant, lanes_of, port},
+    static_flow,
 };
 pub use profile::Profile;
 pub use words::{AtomicWord, BufferSize, LoadWords, StoreWords, WordAddress};
@@ -26,11 +36,12 @@ pub use words::{AtomicWord, BufferSize, LoadWords, StoreWords, WordAddress};
 mod internal {
     pub use nanopass::interpret::*;
     pub use nanopass::*;
+    pub use nanoshade_ir::run::{Word, storage};
     pub use nanoshade_ir::{Numeric, Query, Scalar};
     pub use std::result::Result;
 
     pub fn numeric(p: &dyn Program, ty: TypeId) -> Result<Numeric, String> {
-        p.numeric(ty).filter(|ty| ty.scalar.words() == 1).ok_or("expected 32-bit numbers".into())
+        p.numeric(ty).filter(|ty| ty.scalar.bits() == 32).ok_or("expected 32-bit numbers".into())
     }
 
     /// Checks that `lanes` are one to four of those of a type.

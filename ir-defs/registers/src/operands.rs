@@ -15,7 +15,7 @@ impl Operation for Immediate {
     fn typing(&self, _: &dyn Program) -> Typing {
         let scalar = self.lanes.first().ok_or("expected a constant")?.scalar();
         let is_alike = self.lanes.iter().all(|lane| lane.scalar() == scalar);
-        ensure(is_alike && self.lanes.len() <= 4 && scalar.words() == 1, "expected one vector")?;
+        ensure(is_alike && self.lanes.len() <= 4 && scalar.bits() == 32, "expected one vector")?;
         Ok(Typed::new(scalar.times(self.lanes.len() as u8)))
     }
     fn effects(&self) -> Effects {
@@ -98,7 +98,7 @@ impl Operation for Indexed {
     fn typing(&self, p: &dyn Program) -> Typing {
         let step = |ty, index: &Index| {
             let is_index =
-                |plus| p.numeric_of(plus).is_some_and(|ty| ty.lanes == 1 && ty.scalar.is_integer());
+                |plus| p.numeric_of(plus).is_some_and(|ty| ty.lanes == 1 && ty.scalar.is_index());
             ensure(index.plus.is_none_or(is_index), "an index is one integer")?;
             Ok::<_, String>(p.array(ty).ok_or("expected an array")?.0)
         };
@@ -112,15 +112,11 @@ impl Operation for Indexed {
             (m.address(self.variable).clone(), m.program.type_at(self.variable));
         for &Index { base, plus } in &self.indices {
             let index = plus.map_or(Ok(0), |plus| m.decider(plus))?.wrapping_add(base);
-            address = nanoshade_ir::element_address(m, &address, ty, index);
+            address = nanoshade_ir::element_address(m, &address, ty, index)?;
             ty = m.program.array(ty).map_or(ty, |(element, _)| element);
         }
         Ok(address.into())
     }
-}
-
-fn lanes_of(m: &Machine, place: Place, lanes: &[u8]) -> Address {
-    m.address(place).pick(lanes.iter().map(|&lane| lane.into()))
 }
 
 /// Some components of a register, with their bits taken as any scalar.
@@ -143,8 +139,13 @@ impl Operation for Read {
         Effects::reads(self.place)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let address = lanes_of(m, self.place, &self.lanes);
-        Ok(m.memory.read(&address, self.lanes.len() as u64)?.into())
+        Ok(storage::read_lanes(
+            m.memory,
+            m.address(self.place),
+            Scalar::U32,
+            self.lanes.iter().copied(),
+        )?
+        .into())
     }
 }
 
@@ -172,8 +173,9 @@ impl Operation for Write {
         Effects::writes(self.place)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (address, words) = (lanes_of(m, self.place, &self.lanes), m.get(self.value));
-        m.memory.write(&address, words).map(|()| Next::Done)
+        let (address, lanes) = (m.address(self.place), self.lanes.iter().copied());
+        storage::write_lanes(m.memory, address, Scalar::U32, lanes, m.get(self.value))
+            .map(|()| Next::Done)
     }
 }
 

@@ -24,10 +24,10 @@ impl WordAddress {
     }
 
     fn find(&self, m: &Machine) -> Result<Address, Trap> {
-        let words: Option<List<_>> = m.get(self.position).iter().copied().collect();
+        let words: Option<List<_>> = m.get(self.position).iter::<u32>().collect();
         let words = words.ok_or_else(|| Trap::undefined("a condition or an index is undefined"))?;
         let element = self.stride.map_or(0, |stride| words[0].saturating_mul(stride));
-        Ok(m.address(self.memory).at(element.saturating_add(words[words.len() - 1]) / 4))
+        Ok(m.address(self.memory).at(element.saturating_add(words[words.len() - 1]) & !3))
     }
 }
 
@@ -50,7 +50,7 @@ impl Operation for LoadWords {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = self.address.find(m)?;
-        Ok(m.memory.read(&address, m.program.words(self.ty))?.into())
+        Ok(storage::read(m.program, m.memory, &address, self.ty)?.into())
     }
 }
 
@@ -73,7 +73,8 @@ impl Operation for StoreWords {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let (address, words) = (self.address.find(m)?, m.get(self.value));
-        m.memory.write(&address, words).map(|()| Next::Done)
+        storage::write_lanes(m.memory, &address, Scalar::U32, 0..words.len() as u8, words)
+            .map(|()| Next::Done)
     }
 }
 
@@ -101,9 +102,7 @@ impl Operation for AtomicWord {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = self.address.find(m)?;
-        let old = *m.memory.atomic(&address)?;
-        *m.memory.atomic(&address)? = self.op.apply(m, old, self.value, self.comparator);
-        Ok(Datum::from_iter([old]).into())
+        self.op.eval(m, &address, self.value, self.comparator)
     }
 }
 
@@ -130,7 +129,7 @@ impl Operation for BufferSize {
         if *address == Address::nowhere() {
             return Err(Trap::undefined("an access is out of bounds"));
         }
-        let bytes = m.memory.region(address.region).len() as u32 * 4;
+        let bytes = m.memory.size(address.region);
         Ok(Datum::word(bytes / self.stride.unwrap_or(1)).into())
     }
 }

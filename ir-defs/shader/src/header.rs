@@ -121,6 +121,8 @@ pub struct Header {
     pub patches: Option<Patches>,
     /// The sizes of subgroup that it works with, which only the application can ask the driver for.
     pub subgroup_sizes: Option<SubgroupSizes>,
+    /// The source was HLSL, so Direct3D links it by its semantics and registers.
+    pub hlsl: bool,
 }
 
 /// What HLSL's `[WaveSize]` says.

@@ -22,7 +22,31 @@ ir! {
         Numeric, Matrix, Array, Struct, Record, Sequence, StoredMatrix, Descriptors,
         Image, Sampler, SampledImage,
     },
-    variables + { Local, Private, Shared, Buffer, Resource, Varying, Distances, Signature };
+    variables + { Local, Private, Shared, Buffer, Resource, Varying, Distances, Signature },
+    cases + {
+        Op for Math {
+            op::Neg, op::Add, op::Sub, op::Mul, op::Div, op::Rem, op::Mod, op::MulHigh, op::Not,
+            op::And, op::Or, op::Xor, op::Shl, op::Shr, op::Eq, op::Ne, op::Lt, op::Le, op::Gt,
+            op::Ge, op::IsNan, op::IsInf, op::Any, op::All, op::Abs, op::Sign, op::Min, op::Max,
+            op::Clamp, op::NMin, op::NMax, op::NClamp, op::Saturate, op::Floor, op::Ceil, op::Trunc,
+            op::Round, op::Fract, op::Mix, op::Step, op::SmoothStep, op::Fma, op::Ldexp,
+            op::Significand, op::Exponent, op::Sqrt, op::InverseSqrt, op::Pow, op::Exp, op::Exp2,
+            op::Log, op::Log2, op::Radians, op::Degrees, op::Sin, op::Cos, op::Tan, op::Asin,
+            op::Acos, op::Atan, op::Atan2, op::Sinh, op::Cosh, op::Tanh, op::Asinh, op::Acosh,
+            op::Atanh, op::Dot, op::Length, op::Distance, op::Normalize, op::Cross, op::FaceForward,
+            op::Reflect, op::Refract, op::BitCount, op::BitReverse, op::FindLsb, op::FindMsb,
+            op::BitfieldExtract, op::BitfieldInsert, op::PackHalf2x16, op::PackUnorm2x16,
+            op::PackSnorm2x16, op::PackUnorm4x8, op::PackSnorm4x8, op::PackDouble2x32,
+            op::UnpackDouble2x32, op::UnpackHalf2x16, op::UnpackUnorm2x16, op::UnpackSnorm2x16,
+            op::UnpackUnorm4x8, op::UnpackSnorm4x8,
+        },
+        Scalar {
+            scalar::Bool, scalar::I32, scalar::U32, scalar::F32, scalar::F64, scalar::F16,
+            scalar::I8, scalar::U8, scalar::I16, scalar::U16, scalar::I64, scalar::U64,
+        },
+        Width { Vec2, Vec3, Vec4 },
+        BufferPlace, ExplicitLevel,
+    };
 
     // What only OpenGL has. These rungs are above `Source`, so each is declared from the one below it.
 
@@ -111,6 +135,11 @@ ir! {
           + { IfPhi, LoopPhi, SwitchPhi, BreakWith, ContinueWith, Undef },
     variables - { Local } + { InMemory };
 
+    /// Every texel offset is a constant.
+    pub SettledSsa: Ssa, forbids + { ComputedOffset };
+    /// Each image and sampler is loaded just before it is used, as SPIR-V needs.
+    pub SpirvSsa: SettledSsa, forbids + { StrayHandle };
+
     // The rest of the `lowered` pipeline.
 
     /// No array values: an array is only ever accessed by element.
@@ -143,6 +172,11 @@ ir! {
 
     /// Distances as Vulkan has them, in arrays of floats again.
     pub VulkanOffsets: Offsets, variables - { PackedDistances } + { Distances };
+
+    /// Every texel offset is a constant.
+    pub SettledOffsets: VulkanOffsets, forbids + { ComputedOffset };
+    /// Each image and sampler is loaded just before it is used, as SPIR-V needs.
+    pub SpirvOffsets: SettledOffsets, forbids + { StrayHandle };
 
     // For targets with no flow control.
 

@@ -7,6 +7,8 @@ mod forms;
 mod header;
 pub mod irs;
 mod math;
+pub mod memory;
+mod patterns;
 mod query;
 pub mod run;
 mod shorthand;
@@ -16,10 +18,12 @@ mod variables;
 pub use forms::*;
 pub use header::{Header, Initial, Mode, Patches, Stage, SubgroupSizes};
 pub use math::{
-    Arithmetic, Literal, Op, Operand, Signature as OpSignature, determinant, inverse, scalar_sets,
+    Domain, KnownBits, Literal, Op, OpRow, Operand, Signature as OpSignature, determinant, formula,
+    inverse, op, scalar_sets,
 };
+pub use patterns::{ComputedOffset, StrayHandle, has_computed_offset};
 pub use query::Query;
-pub use shorthand::{Build, Core};
+pub use shorthand::{Basic, Build, Core, KnownScalar};
 pub use types::*;
 pub use variables::*;
 
@@ -27,15 +31,15 @@ pub use variables::*;
 pub mod prelude {
     pub use crate::*;
     pub use nanopass::{
-        Block, Builder, Deferred, Diagnostic, Func, Has, Inst, Key, List, Lowering, Module, Name,
-        OwnsControlFlow, Pass, Place, Program, Rule, Span, TypeId, Value, Values, Var, distributes,
-        needs, runs_after,
+        Block, Builder, Deferred, Diagnostic, Func, Has, Holds, InSource, Inst, Key, List,
+        Lowering, Module, Name, OwnsControlFlow, Pass, Place, PlaceOf, Program, Rule, Span, TypeId,
+        Value, Values, Var, distributes, needs, refuses, rules, runs_after,
     };
 }
 
 /// What the definitions in this crate share.
 mod internal {
-    pub use crate::run::Host;
+    pub use crate::run::{Host, Word, storage};
     pub use crate::*;
     pub use nanopass::interpret::*;
     pub use nanopass::*;

@@ -12,9 +12,15 @@ pub trait Query {
         self.program().header_as::<Header>().map(|header| header.stage).unwrap_or_default()
     }
 
-    /// A type, if it is a scalar or a vector.
+    /// How many words of 32 bits a type takes.
+    fn words(&self, ty: TypeId) -> u64 {
+        self.program().bytes(ty).div_ceil(4)
+    }
+
+    /// A type, if it is a scalar or a vector, stored or not.
     fn numeric(&self, ty: TypeId) -> Option<Numeric> {
-        self.program().type_as(ty).copied()
+        let form: &dyn Syntax = self.program().ty(ty)?;
+        form.to().copied().or_else(|| form.to().map(|of: &StoredVector| of.scalar.times(of.lanes)))
     }
 
     /// A value's type, if it is a scalar or a vector.
@@ -82,6 +88,7 @@ pub trait Query {
     fn is_plain(&self, ty: TypeId) -> bool {
         let p = self.program();
         p.has_values(ty)
+            || p.type_as::<StoredVector>(ty).is_some()
             || p.type_as::<Sequence>(ty).is_some_and(|sequence| sequence.stride.is_none())
     }
 
@@ -96,25 +103,39 @@ pub trait Query {
         })
     }
 
-    /// Each component of a type, in order, with the word where it starts.
+    /// Each component of a type, in order, with the byte where it starts.
     fn components(&self, ty: TypeId) -> Vec<(Scalar, u32)> {
         let mut components = Vec::new();
         collect_components(self.program(), ty, 0, &mut components);
         components
     }
 
-    /// How many components a type has. That is its words, unless it has doubles or a layout.
+    /// How many components a type has.
     fn component_count(&self, ty: TypeId) -> u64 {
-        match (self.column(ty), self.array(ty), self.fields(ty)) {
-            (Some(column), ..) => {
-                u64::from(column.lanes) * self.matrix(ty).map_or(1, |matrix| matrix.columns.into())
-            }
-            (_, Some((element, length)), _) => {
-                self.component_count(element) * u64::from(length.count().unwrap_or(0))
-            }
-            (.., Some(fields)) => fields.into_iter().map(|field| self.component_count(field)).sum(),
-            _ => self.program().words(ty),
+        if let Some(numeric) = self.numeric(ty) {
+            numeric.lanes.into()
+        } else if let Some(matrix) = self.matrix(ty) {
+            (matrix.columns * matrix.rows).into()
+        } else if let Some((element, length)) = self.array(ty) {
+            self.component_count(element) * u64::from(length.count().unwrap_or(0))
+        } else if let Some(fields) = self.fields(ty) {
+            fields.into_iter().map(|field| self.component_count(field)).sum()
+        } else {
+            self.words(ty)
         }
+    }
+
+    /// The components of a value, if it is a constant or is constructed from up to 16 of them.
+    fn known(&self, value: Value) -> Option<Datum> {
+        if let Some(literal) = self.literal(value) {
+            return Some(literal.datum());
+        }
+        let made = self.program().made_by::<Construct>(value);
+        let parts = &made.filter(|made| self.component_count(made.ty) <= 16)?.parts;
+        parts.iter().try_fold(Datum::default(), |mut all, &part| {
+            all.extend(self.known(part)?.0);
+            Some(all)
+        })
     }
 
     /// A value, if it is a scalar constant.
@@ -123,7 +144,7 @@ pub trait Query {
     }
 
     /// Whether other invocations may write to a place, or read it, while this one runs.
-    fn is_shared(&self, place: Place) -> bool {
+    fn is_shared(&self, place: impl Into<Place>) -> bool {
         let p = self.program();
         p.root(place).and_then(|var| p.variable(var)).is_none_or(|variable| variable.is_shared(p))
     }
@@ -137,11 +158,11 @@ impl Query for dyn Program {
 
 fn collect_components(p: &dyn Program, ty: TypeId, start: u32, out: &mut Vec<(Scalar, u32)>) {
     if let Some(Numeric { scalar, lanes }) = p.numeric(ty) {
-        out.extend((0..lanes.into()).map(|lane: u32| (scalar, start + lane * scalar.words())));
+        out.extend((0..lanes.into()).map(|lane: u32| (scalar, start + lane * scalar.bytes())));
     } else if let Some(Matrix { scalar, columns, rows }) = p.matrix(ty) {
         let (across, down) = p
             .type_as::<StoredMatrix>(ty)
-            .map_or((u32::from(rows) * scalar.words(), scalar.words()), |stored| stored.steps());
+            .map_or((u32::from(rows) * scalar.bytes(), scalar.bytes()), |stored| stored.steps());
         for column in 0..u32::from(columns) {
             out.extend(
                 (0..rows.into()).map(|row: u32| (scalar, start + column * across + row * down)),
@@ -150,20 +171,20 @@ fn collect_components(p: &dyn Program, ty: TypeId, start: u32, out: &mut Vec<(Sc
     } else if let Some((element, length)) = p.array(ty).filter(|&(element, _)| p.words(element) > 0)
     {
         let step =
-            p.type_as::<Sequence>(ty).map_or(p.words(element) as u32, |sequence| sequence.step(p));
+            p.type_as::<Sequence>(ty).map_or(p.bytes(element) as u32, |sequence| sequence.pitch(p));
         (0..length.count().unwrap_or(0))
             .for_each(|index| collect_components(p, element, start + index * step, out));
     } else if let Some(record) = p.type_as::<Record>(ty) {
         record
             .members
             .iter()
-            .for_each(|member| collect_components(p, member.ty, start + member.offset / 4, out));
+            .for_each(|member| collect_components(p, member.ty, start + member.offset, out));
     } else if let Some(fields) = p.fields(ty) {
         fields.into_iter().fold(start, |at, field| {
             collect_components(p, field, at, out);
-            at + p.words(field) as u32
+            at + p.bytes(field) as u32
         });
     } else {
-        out.extend((0..p.words(ty) as u32).map(|word| (Scalar::U32, start + word)));
+        out.extend((0..p.words(ty) as u32).map(|word| (Scalar::U32, start + 4 * word)));
     }
 }

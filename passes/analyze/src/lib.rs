@@ -5,6 +5,7 @@
 //! | --- | --- |
 //! | may this local be read before it is set again? | [`Liveness`] |
 //! | how often can this loop run? | [`most_rounds`] |
+//! | which values meet in a phi? | [`phi_inputs`] |
 //! | who can write this place, and which components is it? | [`memory`] |
 //!
 //! A forward analysis of your own, which finds out whether a `discard` may have run:
@@ -35,8 +36,10 @@
 
 mod liveness;
 mod loop_bounds;
-pub mod memory;
+mod phis;
 
 pub use liveness::Liveness;
 pub use loop_bounds::most_rounds;
 pub use nanopass::analysis::*;
+pub use nanoshade_ir::memory;
+pub use phis::{PhiInput, phi_inputs};

@@ -39,6 +39,13 @@ impl<'a> Description<'a> {
                 Scalar::F32 => ("float", 3),
                 Scalar::U32 => ("uint", 19),
                 Scalar::F64 => ("double", 39),
+                Scalar::F16 => ("float16_t", 58),
+                Scalar::I16 => ("int16_t", 59),
+                Scalar::U16 => ("uint16_t", 60),
+                Scalar::I64 => ("int64_t", 61),
+                Scalar::U64 => ("uint64_t", 62),
+                Scalar::I8 => ("int8_t", 0),
+                Scalar::U8 => ("uint8_t", 20),
             };
             let (name, rows, columns) = (format!("{name}{suffix}"), rows.into(), columns.into());
             Self { name, class, scalar, rows, columns, size, ..Self::default() }

@@ -1,6 +1,5 @@
 //! The walk over a program, and its control flow.
 
-use crate::Options;
 use crate::interface::Interface;
 use crate::internal::*;
 use crate::literals::Literals;
@@ -39,9 +38,10 @@ impl<'a> Emitter<'a> {
     pub(crate) fn new(
         p: &'a dyn Program,
         visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
-        &Options { profile, reflection }: &Options<'a>,
+        profile: Profile,
+        blocks: &'a std::collections::BTreeMap<Var, nanoshade_reflect::Block>,
     ) -> Result<Self> {
-        let uniforms = Uniforms::of(p, reflection)?;
+        let uniforms = Uniforms::of(p, blocks)?;
         Ok(Self {
             p,
             profile,

@@ -20,16 +20,6 @@ pub use emitter::Emitter;
 use internal::*;
 use nanopass::{Accept, Ir, Module};
 use nanoshade_bytecode::{Bytecode, Chunk};
-use nanoshade_reflect::Reflection;
-
-/// What to emit.
-#[derive(Clone, Copy, Debug)]
-pub struct Options<'a> {
-    /// The profile.
-    pub profile: Profile,
-    /// The shader's interface, from before its buffers lost their members.
-    pub reflection: &'a Reflection,
-}
 
 /// An IR whose every instruction the back end can emit.
 pub trait Emittable: Ir<Header = Header> {
@@ -47,9 +37,9 @@ where
 }
 
 /// The shader's tokens, or an error for what its profile cannot express or hold.
-pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Bytecode> {
+pub fn emit<I: Emittable>(module: &Module<I>, profile: Profile) -> Result<Bytecode> {
     let visit = |inst, emitter: &mut Emitter| I::visit(module, inst, emitter);
-    assemble(Emitter::new(module, &visit, options)?)
+    assemble(Emitter::new(module, &visit, profile, &nanoshade_reflect::blocks(module))?)
 }
 
 fn assemble(mut e: Emitter) -> Result<Bytecode> {

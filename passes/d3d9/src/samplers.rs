@@ -202,9 +202,6 @@ instruction!(Sample, |e, sample| {
                 "a sample with a comparison, an offset or a least level needs shader model 4",
             ));
         }
-        _ if !sample.is_implicit() && e.profile == Profile::Ps2 => {
-            return Err(e.error("a sample with a level or with gradients needs shader model 3"));
-        }
         (_, Some(_), _) => ("texldl", 95, 2),
         _ if !e.profile.is_pixel() => {
             return Err(e.error("a vertex shader of Direct3D 9 can only sample at a given level"));

@@ -5,8 +5,9 @@
 
 use crate::internal::*;
 use nanoshade_bytecode::{Description, parts};
-use nanoshade_reflect::{Block as Members, Member, Reflection, Type};
+use nanoshade_reflect::{Block as Members, Member, Type};
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// A uniform in one set of registers. A block of GLSL is one uniform.
@@ -76,28 +77,16 @@ impl Uniform<'_> {
 }
 
 impl<'a> Uniforms<'a> {
-    pub fn of(p: &'a dyn Program, reflection: &'a Reflection) -> Result<Self> {
-        let blocks = reflection
-            .resources
-            .iter()
-            .filter_map(|of| Some(((of.set, of.binding, &*of.name), of.kind.block()?)));
-        let blocks: FxHashMap<_, _> = blocks.collect();
+    pub fn of(p: &'a dyn Program, blocks: &'a BTreeMap<Var, Members>) -> Result<Self> {
         let mut uniforms = Self { all: Vec::new(), positions: FxHashMap::default(), pushed: None };
-        for &var in p.globals() {
+        for (var, block) in p.globals().iter().filter_map(|&var| Some((var, blocks.get(&var)?))) {
             let Some(Buffer { kind, qualifiers, .. }) = p.variable_as(var) else { continue };
-            let block = match *kind {
-                BufferKind::Uniform(Binding { set, binding }) => {
-                    blocks.get(&(set, binding, p.name(var))).copied()
-                }
-                BufferKind::PushConstants => {
-                    reflection.push_constants.as_ref().inspect(|_| uniforms.pushed = Some(var))
-                }
-                BufferKind::Storage(_) => None,
-            };
-            let (Some(block), class) = (block, Claim::first(qualifiers).map(|claim| claim.class))
-            else {
-                continue;
-            };
+            match kind {
+                BufferKind::Uniform(_) => {}
+                BufferKind::PushConstants => uniforms.pushed = Some(var),
+                BufferKind::Storage(_) => continue,
+            }
+            let class = Claim::first(qualifiers).map(|claim| claim.class);
             let (file, member) = match class {
                 Some(RegisterClass::Floats) => (File::FLOATS, block.members.first()),
                 Some(RegisterClass::Integers) => (File::INTEGERS, block.members.first()),

@@ -220,7 +220,7 @@ impl Emitter<'_> {
         let (stage, modes) = (self.header.stage, &self.header.modes);
         if !matches!(stage, Stage::TessControl | Stage::TessEvaluation) {
             return Ok(Vec::new());
-        } else if !self.options.is_hlsl {
+        } else if !self.header.hlsl {
             return Err(self.error("GLSL's tessellation stages are not supported on Direct3D"));
         }
         let points = |name, opcode, count: u32| setting(name, opcode, (count, count));

@@ -15,7 +15,7 @@ pub const IF_NONZERO: u32 = 1 << 18;
 pub struct Emitter<'a> {
     pub(crate) p: &'a dyn Program,
     pub(crate) header: &'a Header,
-    pub(crate) options: Options<'a>,
+    pub(crate) options: Options,
     pub(crate) interface: Interface,
     pub(crate) resources: Resources<'a>,
     /// The local arrays and the shared variables, by their numbers.
@@ -47,14 +47,15 @@ impl<'a> Emitter<'a> {
         p: &'a dyn Program,
         header: &'a Header,
         visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
-        options: &Options<'a>,
+        options: &Options,
+        blocks: &'a crate::resources::Blocks,
     ) -> Result<Self> {
         Ok(Self {
             p,
             header,
             options: *options,
             interface: Interface::of(p, header, options)?,
-            resources: Resources::of(p, options)?,
+            resources: Resources::of(p, header, options, blocks)?,
             indexables: IndexSet::new(),
             shared: IndexSet::new(),
             first_indexable: 0,

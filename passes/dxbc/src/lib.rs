@@ -13,7 +13,6 @@ mod emitter;
 mod features;
 mod listing;
 mod memory;
-mod numbering;
 mod operands;
 mod packing;
 mod resources;
@@ -28,7 +27,6 @@ pub use emitter::Emitter;
 use internal::*;
 use nanopass::{Accept, Ir, Module};
 use nanoshade_bytecode::Bytecode;
-use nanoshade_reflect::{Allocation, Reflection};
 
 /// A shader model that DXBC serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,26 +58,25 @@ impl Model {
 
 /// What to put in a container.
 #[derive(Clone, Copy, Debug)]
-pub struct Options<'a> {
+pub struct Options {
     /// The shader model.
     pub model: Model,
-    /// The shader's interface, from before its buffers lost their members.
-    pub reflection: &'a Reflection,
-    /// The registers that fxc would give the resources of HLSL, in the order of their declarations.
-    pub registers: &'a [Allocation],
-    /// Whether the source was HLSL. GLSL has bindings and locations in place of registers and semantics.
-    pub is_hlsl: bool,
     /// Whether to leave out the chunks that only reflection reads.
     pub strip_reflection: bool,
 }
 
 /// An IR whose every instruction the back end can emit.
+#[diagnostic::on_unimplemented(
+    message = "the IR `{Self}` is not ready for the DXBC back end",
+    note = "first run the passes that `nanoshade passes` lists after it"
+)]
 pub trait Emittable: Ir<Header = Header> {
     #[doc(hidden)]
     fn visit(module: &Module<Self>, inst: Inst, emitter: &mut Emitter) -> Result<()>;
 }
 
-impl<I: Ir<Header = Header> + nanopass::Has<Temp>> Emittable for I
+impl<I: Ir<Header = Header> + nanopass::Has<Temp> + nanopass::Forbids<UnassignedResource>> Emittable
+    for I
 where
     I: for<'a> Accept<dyn nanopass::Operation, Emitter<'a>, Result<()>>,
 {
@@ -91,7 +88,8 @@ where
 /// The shader as DXBC, or an error for what its profile cannot express or hold.
 pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Bytecode> {
     let visit = |inst, emitter: &mut Emitter| I::visit(module, inst, emitter);
-    let mut emitter = Emitter::new(module, &module.header, &visit, options)?;
+    let blocks = nanoshade_reflect::blocks(module);
+    let mut emitter = Emitter::new(module, &module.header, &visit, options, &blocks)?;
     let code = emitter.program()?;
     Ok(Bytecode {
         bytes: container::build(&emitter, &code),

@@ -5,6 +5,9 @@ use crate::internal::*;
 use nanoshade_reflect::Block as Members;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// What each buffer holds.
+pub type Blocks = std::collections::BTreeMap<Var, Members>;
+
 /// What a register holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -80,34 +83,38 @@ fn slots(file: File) -> (u32, &'static str) {
 }
 
 fn claim(p: &dyn Program, var: Var) -> Option<Claim> {
-    let buffer = p.variable_as::<Buffer>(var).map(|of| &of.qualifiers);
-    Claim::first(buffer.or(p.variable_as::<Resource>(var).map(|of| &of.qualifiers))?)
+    Claim::first(qualifiers_of(p, var)?)
 }
 
-/// The registers that a variable needs. GLSL's storage blocks are all writable views.
-fn kinds(p: &dyn Program, var: Var, options: &Options) -> List<(File, Kind)> {
-    let (ty, mut kinds) = (p.innermost(p.type_at(var)), List::new());
-    if let Some(buffer) = p.variable_as::<Buffer>(var) {
-        let is_read_only = options.is_hlsl && buffer.qualifiers.contains(&Qualifier::ReadOnly);
-        kinds.push(match buffer.kind {
-            BufferKind::Storage(_) => (
-                if is_read_only { File::RESOURCE } else { File::UAV },
-                Kind::Words(buffer.stride()),
+/// The file of a variable's registers of some class, and what they hold.
+fn kind(p: &dyn Program, var: Var, class: RegisterClass) -> Option<(File, Kind)> {
+    let file = match class {
+        RegisterClass::S => return Some((File::SAMPLER, Kind::Sampler)),
+        RegisterClass::B => return Some((File::CONSTANTS, Kind::Constants)),
+        RegisterClass::T => File::RESOURCE,
+        RegisterClass::U => File::UAV,
+        RegisterClass::Floats | RegisterClass::Integers | RegisterClass::Bools => return None,
+    };
+    let ty = p.innermost(p.type_at(var));
+    Some((
+        file,
+        match p.variable_as::<Buffer>(var) {
+            Some(buffer) if buffer.is_texture_buffer() => Kind::TextureConstants,
+            Some(buffer) => Kind::Words(buffer.stride()),
+            None => Kind::Image(
+                *p.type_as(p.type_as::<SampledImage>(ty).map_or(ty, |pair| pair.image))?,
             ),
-            _ if buffer.is_texture_buffer() => (File::RESOURCE, Kind::TextureConstants),
-            _ => (File::CONSTANTS, Kind::Constants),
-        });
-    } else if p.variable_as::<Resource>(var).is_some() {
-        let image = p.type_as::<Image>(p.type_as::<SampledImage>(ty).map_or(ty, |pair| pair.image));
-        let file = |image: Image| if image.storage.is_some() { File::UAV } else { File::RESOURCE };
-        kinds.extend(image.map(|&image| (file(image), Kind::Image(image))));
-        kinds.extend(p.type_as::<Image>(ty).is_none().then_some((File::SAMPLER, Kind::Sampler)));
-    }
-    kinds
+        },
+    ))
 }
 
 impl<'a> Resources<'a> {
-    pub fn of(p: &'a dyn Program, options: &Options<'a>) -> Result<Self> {
+    pub fn of(
+        p: &'a dyn Program,
+        header: &Header,
+        options: &Options,
+        blocks: &'a Blocks,
+    ) -> Result<Self> {
         let mut named = FxHashSet::default();
         p.walk(p.function(p.entry()).body, &mut |inst| {
             p.op(inst).visit(&mut |id| named.extend(id.var()))
@@ -128,14 +135,17 @@ impl<'a> Resources<'a> {
         for &var in p.globals().iter().filter(|&&var| {
             named.contains(&var) && !counted.contains_key(&var) || counter(var).is_some()
         }) {
-            for (file, kind) in kinds(p, var, options) {
-                all.push(Bound {
-                    counter: counter(var).map(|&(_, role)| role),
-                    ..Bound::new(p, var, file, kind, options)?
-                });
+            for class in register_classes(p, var) {
+                let mut bound = Bound::new(p, var, class, blocks.get(&var))?;
+                bound.counter = counter(var).map(|&(_, role)| role);
+                if let (Some(block), Kind::Constants, false) =
+                    (bound.members, bound.kind, header.hlsl)
+                {
+                    bound.name = &block.name;
+                }
+                all.push(bound);
             }
         }
-        crate::numbering::assign(p, &mut all, options);
         all.sort_by_key(|bound| (FILES.iter().position(|&file| file == bound.file), bound.first));
         all.iter().try_for_each(|bound| bound.check(p, options))?;
         let positions =
@@ -225,11 +235,10 @@ impl<'a> Bound<'a> {
     fn new(
         p: &'a dyn Program,
         var: Var,
-        file: File,
-        kind: Kind,
-        options: &Options<'a>,
+        class: RegisterClass,
+        members: Option<&'a Members>,
     ) -> Result<Self> {
-        let (buffer, name) = (p.variable_as::<Buffer>(var), &**p.name(var));
+        let name = &**p.name(var);
         let count =
             p.type_as::<Descriptors>(p.type_at(var)).map_or(Some(1), |array| array.length.count());
         let unbounded = || {
@@ -238,27 +247,23 @@ impl<'a> Bound<'a> {
                 format!("`{name}` needs a length before shader model 5.1"),
             )
         };
-        let members = buffer.and_then(|buffer| match buffer.kind {
-            BufferKind::PushConstants => options.reflection.push_constants.as_ref(),
-            BufferKind::Uniform(at) | BufferKind::Storage(at) => {
-                let mut all = options.reflection.resources.iter();
-                all.find(|of| (of.set, of.binding, &*of.name) == (at.set, at.binding, name))?
-                    .kind
-                    .block()
-            }
+        let qualifiers = qualifiers_of(p, var);
+        let first = qualifiers.into_iter().flatten().find_map(|said| match *said {
+            Qualifier::Register(given, first) if given == class => Some(first),
+            _ => None,
         });
-        let qualifiers = buffer
-            .map(|of| &of.qualifiers)
-            .or(p.variable_as::<Resource>(var).map(|of| &of.qualifiers));
+        let Some(((file, kind), first)) = kind(p, var, class).zip(first) else {
+            return Err(Diagnostic::error(
+                p.declared_at(var),
+                format!("`{name}` has no `{}` register", class.letter()),
+            ));
+        };
         Ok(Self {
             var,
-            name: members
-                .map(|block| &*block.name)
-                .filter(|_| kind == Kind::Constants && !options.is_hlsl)
-                .unwrap_or(name),
+            name,
             kind,
             file,
-            first: 0,
+            first,
             count: count.ok_or_else(unbounded)?,
             is_placed: claim(p, var).is_some_and(|claim| claim.wish.is_some()),
             counter: None,

@@ -148,7 +148,7 @@ fn is_conservative(p: &dyn Program, header: &Header, options: &Options) -> bool 
             .is_some_and(|of| of.port.link == Link::BuiltIn(BuiltIn::FragCoord))
     };
     header.modes.iter().any(|mode| matches!(mode, Mode::DepthGreater | Mode::DepthLess))
-        && (options.is_hlsl || options.model == Model::Sm5 && !p.globals().iter().any(is_position))
+        && (header.hlsl || options.model == Model::Sm5 && !p.globals().iter().any(is_position))
 }
 
 #[rustfmt::skip]

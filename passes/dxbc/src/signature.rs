@@ -41,7 +41,7 @@ const DISTANCE_REGISTERS: usize = 2;
 impl Interface {
     pub fn of(p: &dyn Program, header: &Header, options: &Options) -> Result<Self> {
         let (mut interface, mut variables) = (Self::default(), p.globals().to_vec());
-        if !options.is_hlsl {
+        if !header.hlsl {
             // Built-ins keep clear of locations. Of the two kinds of distance, the shorter goes first,
             // as the longer may end in its register.
             variables.sort_by_key(|&var| match p.variable_as::<Varying>(var) {
@@ -89,7 +89,7 @@ impl Interface {
         };
         let is_target = (stage, side) == (Stage::Fragment, Side::Output);
         let given =
-            varying.and_then(|of| glsl_spot(stage, of)).filter(|_| is_target || !options.is_hlsl);
+            varying.and_then(|of| glsl_spot(stage, of)).filter(|_| is_target || !header.hlsl);
         let vertices = p.array(p.type_at(var)).filter(|_| per_vertex).and_then(|of| of.1.count());
         let interpolation =
             semantics::interpolation(p, header, options, varying.map(|of| &of.port), row.scalar);
@@ -97,13 +97,13 @@ impl Interface {
         let start = signature.len();
         for (row, mut element) in (0..).zip(elements) {
             (element.interpolation, element.vertices) = (interpolation, vertices);
-            let reserved = || packing::reserved(signature, &element).filter(|_| !options.is_hlsl);
+            let reserved = || packing::reserved(signature, &element).filter(|_| !header.hlsl);
             (element.register, element.first) = match given {
                 Some((register, first)) => (register.saturating_add(row), first),
                 None if let Some(spot) = reserved() => spot,
                 // A built-in of GLSL stays out of the registers of an array that code may index.
                 None if (stage, side) == (Stage::Vertex, Side::Input)
-                    || !options.is_hlsl
+                    || !header.hlsl
                         && element.system.is_some_and(|of| of.family == Family::Primitive) =>
                 {
                     (packing::end(signature), 0)

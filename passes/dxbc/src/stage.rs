@@ -104,9 +104,7 @@ impl Emitter<'_> {
             Some(Link::BuiltIn(BuiltIn::InvocationId)) if self.phase == Phase::Patch => {
                 return Ok(zeros);
             }
-            Some(Link::BuiltIn(BuiltIn::FragCoord))
-                if !self.options.is_hlsl && lanes.contains(&3) =>
-            {
+            Some(Link::BuiltIn(BuiltIn::FragCoord)) if !self.header.hlsl && lanes.contains(&3) => {
                 return Err(self.error(
                     "`gl_FragCoord.w` is not supported on Direct3D, which has its reciprocal",
                 ));

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use nanoshade_front::{Language, MemoryIncludes, Options, translate};
-//! use nanoshade_source::{Diagnostics, SourceMap};
+//! use nanoshade_diagnostics::{Diagnostics, SourceMap};
 //!
 //! let (mut sources, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
 //! let file = sources.add("a.hlsl", "[numthreads(8, 4, 1)] void main() {}");
@@ -38,9 +38,9 @@ mod options;
 
 use check::Goal;
 use nanopass::{Module, Span};
+use nanoshade_diagnostics::{Diagnostics, FileId, SourceMap};
 use nanoshade_ir::Stage;
 use nanoshade_ir::irs::OpenGl;
-use nanoshade_source::{Diagnostics, FileId, SourceMap};
 use nanoshade_syntax::Version;
 pub use nanoshade_syntax::{
     FileIncludes, Includes, Language, MemoryIncludes, read_source, read_text,

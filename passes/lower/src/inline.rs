@@ -19,8 +19,10 @@ needs!(pub Target: Core { Local, ElementOf, Atomic });
 runs_after!(Inline: Return, CallWithOutputs, ViewOf);
 
 impl<To: Target> Pass<To> for Inline {
-    fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
-        check_inlinable(source)
+    const IS_ON_DEMAND: bool = true;
+
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        source.ask(check_inlinable)
     }
 }
 
@@ -83,8 +85,8 @@ impl<To: Target> Rule<Subarray, To> for Inline {
 
 impl<To: Target> Rule<ElementOf, To> for Inline {
     fn lower(&mut self, ElementOf { base, index }: ElementOf, b: &mut Lowering<Self, To>) -> Place {
-        let (base, index) = self.in_whole_array(b, base, index);
-        b.emit(ElementOf { base, index })
+        let (base, index) = self.in_whole_array(b, *base, index);
+        b.expect_element(base, index)
     }
 }
 

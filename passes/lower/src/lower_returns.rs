@@ -34,6 +34,18 @@ needs!(pub Target: Guarded { Forget, Loop, Switch, Break });
 impl OwnsControlFlow for LowerReturns {}
 
 impl<To: Target> Pass<To> for LowerReturns {
+    const IS_ON_DEMAND: bool = true;
+
+    /// A function with no early return gets no variable.
+    fn promise(before: &dyn Program, after: &dyn Program) -> Result<(), String> {
+        let is_last = |inst| {
+            before.functions().any(|(_, of)| before.block(of.body).insts.last() == Some(&inst))
+        };
+        let early = before.find(|inst| before.op(inst).to::<Return>().is_some() && !is_last(inst));
+        let is_kept = early.is_some() || after.variables().count() <= before.variables().count();
+        nanopass::ensure(is_kept, "a variable is added, though no return is early")
+    }
+
     fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
         *self = Self { body: Some(b.current()), ..Self::default() };
         self.splice_guarded(body, b);
@@ -159,4 +171,11 @@ impl LowerReturns {
         self.untested.drain(..).for_each(|block| b.at_end(block, |b| b.set(flag, true)));
         b.load(flag)
     }
+}
+
+#[test]
+fn a_needless_variable_breaks_the_promise() {
+    let [empty, with_local] =
+        ["", "$result = local f32"].map(|code| crate::support::program("", code));
+    assert!(<LowerReturns as Pass<irs::NoReturns>>::promise(&empty, &with_local).is_err());
 }

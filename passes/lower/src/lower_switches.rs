@@ -11,6 +11,7 @@ use nanoshade_ir::prelude::*;
 /// in a loop that runs once, and a `continue` gets out of that loop by a flag. Jump lowering is
 /// left with loops alone.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct LowerSwitches {
     /// The blocks that end in a jump to, or through, the innermost switch. `None` directly in a loop.
     jumps: Option<Jumps>,

@@ -10,6 +10,7 @@ use nanoshade_ir::prelude::*;
 /// arguments arrive here as single elements, and removing vector indexing then turns each lane into
 /// an extract or an insert.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct PackDistances;
 
 needs!(pub Target: Core { Sequence, PackedDistances, ElementOf, LaneOf });
@@ -36,7 +37,7 @@ impl<To: Target> Rule<ElementOf, To> for PackDistances {
         }
         let (index, lane) = (b.math_with(Op::Shr, index, 2), b.math_with(Op::And, index, 3));
         let vector = b.emit(ElementOf { base, index });
-        b.emit(LaneOf { vector, lane })
+        b.expect_lane(vector, lane)
     }
 }
 

@@ -11,6 +11,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// Packing distances and computing offsets then see one element at a time.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct RemoveArrayValues {
     /// Places that nothing writes to while the value is in scope.
     snapshots: Deferred<Place>,
@@ -27,7 +28,11 @@ impl<To: Target> Rule<Array, To> for RemoveArrayValues {
 
 impl<To: Target> Rule<Construct, To> for RemoveArrayValues {
     fn lower(&mut self, construct: Construct, b: &mut Lowering<Self, To>) -> Value {
-        if b.array(construct.ty).is_some() { b.bundle(construct.parts) } else { b.emit(construct) }
+        if b.array(construct.ty).is_some() {
+            b.bundle(construct.parts).result()
+        } else {
+            b.emit(construct)
+        }
     }
 }
 
@@ -36,7 +41,7 @@ impl<To: Target> Rule<Extract, To> for RemoveArrayValues {
         let Some(&snapshot) = self.snapshots.get(value) else {
             return b.part(value, index as usize).unwrap_or_else(|| b.extract(value, index));
         };
-        let element = b.element(snapshot, index);
+        let element = b.expect_nth(snapshot, index);
         if b.array(b.type_at(element)).is_some() {
             self.snapshots.defer(element)
         } else {
@@ -49,10 +54,10 @@ impl<To: Target> Rule<Load, To> for RemoveArrayValues {
     fn lower(&mut self, Load { place }: Load, b: &mut Lowering<Self, To>) -> Value {
         let ty = b.type_at(place);
         if let Some(length) = short_length(b.program(), ty) {
-            let places: Vec<_> = (0..length).map(|index| b.element(place, index)).collect();
+            let places: Vec<_> = (0..length).map(|index| b.expect_nth(place, index)).collect();
             let elements: Values =
                 places.into_iter().map(|place| self.lower(Load { place }, b)).collect();
-            b.bundle(elements)
+            b.bundle(elements).result()
         } else if b.array(ty).is_some() {
             let snapshot = b.local("snapshot", ty).into();
             copy(b, place, snapshot);
@@ -67,7 +72,7 @@ impl<To: Target> Rule<Store, To> for RemoveArrayValues {
     fn lower(&mut self, Store { place, value }: Store, b: &mut Lowering<Self, To>) {
         if let Some(elements) = b.parts(value).filter(|_| b.error().is_none()) {
             for (index, value) in (0..).zip(elements) {
-                let place = b.element(place, index);
+                let place = b.expect_nth(place, index);
                 self.lower(Store { place, value }, b);
             }
         } else if let Some(&snapshot) = self.snapshots.get(value) {
@@ -84,7 +89,7 @@ fn copy<To: Target>(b: &mut Builder<To>, from: Place, to: Place) {
         return b.store(to, value);
     }
     for_each(b, b.type_at(from), |b, index| {
-        let [from, to] = [from, to].map(|base| b.emit(ElementOf { base, index }));
+        let [from, to] = [from, to].map(|base| b.expect_element(base, index));
         copy(b, from, to);
     });
 }

@@ -14,34 +14,40 @@ use rustc_hash::FxHashSet;
 /// that reads or writes just that component. Atomics and interpolation take the lane as an operand.
 #[derive(Default)]
 pub struct RemoveVectorIndexing {
-    lanes: Deferred<LaneOf>,
+    /// A vector, and one of its lanes.
+    lanes: Deferred<(Place, Value)>,
     /// Loading a whole vector from any other buffer races with nothing.
-    written_buffers: FxHashSet<BufferKind>,
+    written_buffers: Buffers,
 }
 
 needs!(pub Target: Core { If, ExtractLane, Insert, InsertLane, LoadComponent, StoreComponent, Atomic, Interpolate });
 runs_after!(RemoveVectorIndexing: Call, SwizzleOf);
 
 impl<To: Target> Pass<To> for RemoveVectorIndexing {
-    fn prepare(&mut self, p: &dyn Program) -> nanopass::Result<()> {
-        p.walk(p.function(p.entry()).body, &mut |inst| {
-            if let Access::Place(place) = p.op(inst).effects().writes {
-                self.written_buffers.extend(buffer_of(p, place));
-            }
-        });
+    const IS_ON_DEMAND: bool = true;
+
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        self.written_buffers = source.ask(written_buffers);
         Ok(())
+    }
+
+    /// A lane that is a constant is written as one.
+    fn promise(_: &dyn Program, p: &dyn Program) -> Result<(), String> {
+        let is_needless = |of: &InsertLane| known_lane(p, of.vector, of.lane).is_some();
+        let found = p.find(|inst| p.op(inst).to().is_some_and(is_needless));
+        nanopass::ensure(found.is_none(), "a constant lane is written as if it were computed")
     }
 }
 
 impl<To: Target> Rule<LaneOf, To> for RemoveVectorIndexing {
-    fn lower(&mut self, lane: LaneOf, _: &mut Lowering<Self, To>) -> Place {
-        self.lanes.defer(lane)
+    fn lower(&mut self, LaneOf { vector, lane }: LaneOf, _: &mut Lowering<Self, To>) -> Place {
+        self.lanes.defer((*vector, lane))
     }
 }
 
 impl<To: Target> Rule<Load, To> for RemoveVectorIndexing {
     fn lower(&mut self, load: Load, b: &mut Lowering<Self, To>) -> Value {
-        let Some(&LaneOf { vector, lane }) = self.lanes.get(load.place) else {
+        let Some(&(vector, lane)) = self.lanes.get(load.place) else {
             return b.emit(load);
         };
         if self.may_be_written_by_others(b.program(), vector) {
@@ -57,7 +63,7 @@ impl<To: Target> Rule<Load, To> for RemoveVectorIndexing {
 
 impl<To: Target> Rule<Store, To> for RemoveVectorIndexing {
     fn lower(&mut self, Store { place, value }: Store, b: &mut Lowering<Self, To>) {
-        let Some(&LaneOf { vector, lane }) = self.lanes.get(place) else {
+        let Some(&(vector, lane)) = self.lanes.get(place) else {
             return b.store(place, value);
         };
         let is_output = b.stage() == Stage::TessControl && buffer_of(b.program(), vector).is_none();
@@ -114,9 +120,7 @@ impl<To: Target> Rule<StoreLanes, To> for RemoveVectorIndexing {
 impl<To: Target> Rule<Atomic, To> for RemoveVectorIndexing {
     fn lower(&mut self, atomic: Atomic, b: &mut Lowering<Self, To>) -> Value {
         match self.lanes.get(atomic.place) {
-            Some(&LaneOf { vector, lane }) => {
-                b.emit(Atomic { place: vector, lane: Some(lane), ..atomic })
-            }
+            Some(&(vector, lane)) => b.emit(Atomic { place: vector, lane: Some(lane), ..atomic }),
             None => b.emit(atomic),
         }
     }
@@ -125,7 +129,7 @@ impl<To: Target> Rule<Atomic, To> for RemoveVectorIndexing {
 impl<To: Target> Rule<Interpolate, To> for RemoveVectorIndexing {
     fn lower(&mut self, interpolate: Interpolate, b: &mut Lowering<Self, To>) -> Value {
         match self.lanes.get(interpolate.place) {
-            Some(&LaneOf { vector, lane }) => {
+            Some(&(vector, lane)) => {
                 b.emit(Interpolate { place: vector, lane: Some(lane), ..interpolate })
             }
             None => b.emit(interpolate),
@@ -136,8 +140,23 @@ impl<To: Target> Rule<Interpolate, To> for RemoveVectorIndexing {
 impl RemoveVectorIndexing {
     fn may_be_written_by_others(&self, p: &dyn Program, place: Place) -> bool {
         p.is_shared(place)
-            && buffer_of(p, place).is_none_or(|buffer| self.written_buffers.contains(&buffer))
+            && buffer_of(p, place).is_none_or(|buffer| self.written_buffers.0.contains(&buffer))
     }
+}
+
+#[derive(Default)]
+struct Buffers(FxHashSet<BufferKind>);
+
+impl nanopass::WithoutIds for Buffers {}
+
+fn written_buffers(p: &dyn Program) -> Buffers {
+    let mut written = Buffers::default();
+    p.walk(p.function(p.entry()).body, &mut |inst| {
+        if let Access::Place(place) = p.op(inst).effects().writes {
+            written.0.extend(buffer_of(p, place));
+        }
+    });
+    written
 }
 
 fn buffer_of(p: &dyn Program, place: Place) -> Option<BufferKind> {

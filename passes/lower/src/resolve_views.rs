@@ -19,8 +19,10 @@ needs!(pub Target: Copies { Call, FieldOf, LaneOf, LoadLanes, StoreLanes });
 runs_after!(ResolveViews: Return, CallWithOutputs, Update, SwizzleOf, Decode, Encode);
 
 impl<To: Target> Pass<To> for ResolveViews {
-    fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
-        check_inlinable(source)
+    const IS_ON_DEMAND: bool = true;
+
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        source.ask(check_inlinable)
     }
 }
 
@@ -41,23 +43,21 @@ impl<To: Target> Rule<Call, To> for ResolveViews {
 
 impl<To: Target> Rule<FieldOf, To> for ResolveViews {
     fn lower(&mut self, FieldOf { base, field }: FieldOf, b: &mut Lowering<Self, To>) -> Place {
-        let (place, ty) = (field_of(b, self.behind(base), field), b.result_types()[0]);
+        let (place, ty) = (field_of(b, self.behind(*base), field), b.result_types()[0]);
         self.view(b, ty, place)
     }
 }
 
 impl<To: Target> Rule<ElementOf, To> for ResolveViews {
     fn lower(&mut self, ElementOf { base, index }: ElementOf, b: &mut Lowering<Self, To>) -> Place {
-        let (place, ty) =
-            (b.emit(ElementOf { base: self.behind(base), index }), b.result_types()[0]);
+        let (place, ty) = (b.expect_element(self.behind(*base), index), b.result_types()[0]);
         self.view(b, ty, place)
     }
 }
 
 impl<To: Target> Rule<LaneOf, To> for ResolveViews {
     fn lower(&mut self, LaneOf { vector, lane }: LaneOf, b: &mut Lowering<Self, To>) -> Place {
-        let (place, ty) =
-            (b.emit(LaneOf { vector: self.behind(vector), lane }), b.result_types()[0]);
+        let (place, ty) = (b.expect_lane(self.behind(*vector), lane), b.result_types()[0]);
         self.view(b, ty, place)
     }
 }
@@ -119,8 +119,8 @@ impl ResolveViews {
 }
 
 fn field_of<To: Target>(b: &mut Builder<To>, base: Place, field: u32) -> Place {
-    match b.type_as::<Record>(b.type_at(base)) {
-        Some(_) => b.emit(MemberOf { base, member: field }),
-        None => b.emit(FieldOf { base, field }),
+    match b.place_of(base) {
+        Some(base) => b.emit(MemberOf { base, member: field }),
+        None => b.expect_field(base, field),
     }
 }

@@ -10,6 +10,7 @@ use nanoshade_ir::prelude::*;
 /// Register targets have only vectors. Every column is loaded where the whole matrix was, so
 /// `m = m * m` reads all of `m` before it writes.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct SplitMatrices;
 
 needs!(pub Target: Core { Sequence, ElementOf });
@@ -30,9 +31,9 @@ fn column_count(p: &dyn Program, ty: TypeId) -> Option<u32> {
 impl<To: Target> Rule<Load, To> for SplitMatrices {
     fn lower(&mut self, Load { place }: Load, b: &mut Lowering<Self, To>) -> Value {
         let Some(count) = column_count(b.program(), b.type_at(place)) else { return b.load(place) };
-        let places: List<_> = (0..count).map(|column| b.element(place, column)).collect();
+        let places: List<_> = (0..count).map(|column| b.expect_nth(place, column)).collect();
         let columns: Values = places.into_iter().map(|column| b.load(column)).collect();
-        b.bundle(columns)
+        b.bundle(columns).result()
     }
 }
 
@@ -40,7 +41,7 @@ impl<To: Target> Rule<Store, To> for SplitMatrices {
     fn lower(&mut self, Store { place, value }: Store, b: &mut Lowering<Self, To>) {
         let Some(columns) = b.parts(value) else { return b.store(place, value) };
         for (index, column) in (0..).zip(columns) {
-            let place = b.element(place, index);
+            let place = b.expect_nth(place, index);
             b.store(place, column);
         }
     }
@@ -51,7 +52,7 @@ impl<To: Target> Rule<Construct, To> for SplitMatrices {
         if b.numeric(construct.ty).is_some() {
             b.emit(construct)
         } else {
-            b.bundle(construct.parts)
+            b.bundle(construct.parts).result()
         }
     }
 }
@@ -81,7 +82,7 @@ impl<To: Target> Rule<Product, To> for SplitMatrices {
                 return b.vector(&lanes);
             }
         };
-        b.bundle(columns)
+        b.bundle(columns).result()
     }
 }
 
@@ -92,35 +93,35 @@ impl<To: Target> Rule<OuterProduct, To> for SplitMatrices {
         b: &mut Lowering<Self, To>,
     ) -> Value {
         let columns: Values = b.split(row).into_iter().map(|by| scale(b, column, by)).collect();
-        b.bundle(columns)
+        b.bundle(columns).result()
     }
 }
 
 impl<To: Target> Rule<Transpose, To> for SplitMatrices {
     fn lower(&mut self, Transpose { matrix }: Transpose, b: &mut Lowering<Self, To>) -> Value {
-        let (cells, rows) = cells(b, matrix);
+        let Some((cells, column)) = cells(b, matrix) else { return b.expected("a matrix") };
+        let rows = column.lanes.into();
         let row = |row| cells.iter().skip(row).step_by(rows).copied().collect::<Values>();
         let columns: Values = (0..rows).map(|index| b.vector(&row(index))).collect();
-        b.bundle(columns)
+        b.bundle(columns).result()
     }
 }
 
 impl<To: Target> Rule<Determinant, To> for SplitMatrices {
     fn lower(&mut self, Determinant { matrix }: Determinant, b: &mut Lowering<Self, To>) -> Value {
-        let (cells, _) = cells(b, matrix);
-        if b.error().is_some() { Value::INVALID } else { determinant(&mut **b, &cells) }
+        let Some((cells, column)) = cells(b, matrix) else { return b.expected("a matrix") };
+        determinant(&mut **b, column.scalar, &cells)
     }
 }
 
 impl<To: Target> Rule<Inverse, To> for SplitMatrices {
     fn lower(&mut self, Inverse { matrix }: Inverse, b: &mut Lowering<Self, To>) -> Value {
-        let (cells, rows) = cells(b, matrix);
-        if b.error().is_some() {
-            return Value::INVALID;
-        }
-        let columns: Values =
-            inverse(&mut **b, &cells).chunks(rows).map(|column| b.vector(column)).collect();
-        b.bundle(columns)
+        let Some((cells, column)) = cells(b, matrix) else { return b.expected("a matrix") };
+        let columns: Values = inverse(&mut **b, column.scalar, &cells)
+            .chunks(column.lanes.into())
+            .map(|column| b.vector(column))
+            .collect();
+        b.bundle(columns).result()
     }
 }
 
@@ -133,13 +134,18 @@ fn scale<To: Target>(b: &mut Builder<To>, vector: Value, by: Value) -> Value {
 fn combine<To: Target>(b: &mut Builder<To>, columns: &[Value], weights: Value) -> Value {
     let terms: Values =
         columns.iter().zip(b.split(weights)).map(|(&column, by)| scale(b, column, by)).collect();
-    terms.into_iter().reduce(|sum, term| b.math(Op::Add, &[sum, term])).unwrap_or(Value::INVALID)
+    terms
+        .into_iter()
+        .reduce(|sum, term| b.math(Op::Add, &[sum, term]))
+        .unwrap_or_else(|| b.expected("a column"))
 }
 
-/// A matrix's scalars, column by column, and how many rows it has.
-fn cells<To: Target>(b: &mut Lowering<SplitMatrices, To>, matrix: Value) -> (Vec<Value>, usize) {
-    let columns = b.parts(matrix).unwrap_or_default();
-    let cells: Vec<_> = columns.iter().flat_map(|&column| b.split(column)).collect();
-    let rows = cells.len() / columns.len().max(1);
-    (cells, rows)
+/// A matrix's scalars, column by column, and the type of its columns.
+fn cells<To: Target>(
+    b: &mut Lowering<SplitMatrices, To>,
+    matrix: Value,
+) -> Option<(Vec<Value>, Numeric)> {
+    let columns = b.parts(matrix)?;
+    let cells = columns.iter().flat_map(|&column| b.split(column)).collect();
+    Some((cells, b.numeric_of(columns[0])?)).filter(|_| b.error().is_none())
 }

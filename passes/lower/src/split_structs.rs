@@ -10,16 +10,24 @@ use nanoshade_ir::prelude::*;
 /// SSA can then promote each field, and register targets have nothing larger than a matrix. Every
 /// field is loaded where the whole struct was, so `s = S(s.b, s.a)` reads both before it writes.
 /// Buffers are not touched: their types are records, not structs.
-#[derive(Default, Pass)]
+#[derive(Default)]
 pub struct SplitStructs;
 
 needs!(pub Target: Core { Array, Local, Shared, Forget, ElementOf });
 runs_after!(SplitStructs: Call, Signature, Coerce, Compose, Decode, Encode, Equal, Subscript, Conditional, Update);
 
+impl<To: Target> Pass<To> for SplitStructs {
+    const IS_ON_DEMAND: bool = true;
+
+    fn promise(before: &dyn Program, after: &dyn Program) -> Result<(), String> {
+        crate::support::names::parts_are_named_after_wholes(before, after)
+    }
+}
+
 impl<To: Target> Rule<Struct, To> for SplitStructs {
     fn lower(&mut self, Struct { fields, .. }: Struct, b: &mut Lowering<Self, To>) -> TypeId {
         let names = fields.iter().map(|field| field.name.clone()).collect();
-        b.labelled_bundle(fields.iter().map(|field| field.ty), Some(names))
+        b.labelled_bundle(fields.iter().map(|field| field.ty), Some(names)).result()
     }
 }
 
@@ -29,7 +37,7 @@ impl<To: Target> Rule<MakeStruct, To> for SplitStructs {
         MakeStruct { fields, .. }: MakeStruct,
         b: &mut Lowering<Self, To>,
     ) -> Value {
-        b.bundle(fields)
+        b.bundle(fields).result()
     }
 }
 
@@ -39,13 +47,13 @@ impl<To: Target> Rule<ExtractField, To> for SplitStructs {
         ExtractField { value, field }: ExtractField,
         b: &mut Lowering<Self, To>,
     ) -> Value {
-        b.part(value, field as usize).unwrap_or(Value::INVALID)
+        b.part(value, field as usize).unwrap_or_else(|| b.expected("a struct"))
     }
 }
 
 impl<To: Target> Rule<FieldOf, To> for SplitStructs {
     fn lower(&mut self, FieldOf { base, field }: FieldOf, b: &mut Lowering<Self, To>) -> Place {
-        b.part(base, field as usize).unwrap_or(Place::INVALID)
+        b.part(*base, field as usize).unwrap_or_else(|| b.expected("a struct"))
     }
 }
 

@@ -10,6 +10,7 @@ use nanoshade_ir::prelude::*;
 /// Vulkan's built-in is a float array. Undoing the packing last lets a real driver check all that
 /// was done with it. The last vector may have lanes past the array's end, which are never touched.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct UnpackDistances {
     vectors: Deferred<Vector>,
 }

@@ -1,5 +1,5 @@
 use nanopass::Access;
-use nanoshade_analyze::memory::private_root;
+use nanoshade_ir::memory::private_root;
 use nanoshade_ir::prelude::*;
 
 /// Removes every `if`, for targets with no flow control.
@@ -23,21 +23,25 @@ runs_after!(FlattenAllBranches: Offset, Slot, Call);
 impl OwnsControlFlow for FlattenAllBranches {}
 
 impl<To: Target> Pass<To> for FlattenAllBranches {
-    fn prepare(&mut self, p: &dyn Program) -> nanopass::Result<()> {
-        let mut first = None;
-        let branches =
-            p.block(p.function(p.entry()).body).insts.iter().flat_map(|&inst| p.blocks_of(inst));
-        branches.for_each(|side| {
-            p.walk(side, &mut |inst| first = first.or((!can_run_anyway(p, inst)).then_some(inst)))
-        });
-        first.map_or(Ok(()), |inst| {
-            let message = format!(
-                "this `{}` is inside a branch, and the target has none",
-                p.op(inst).mnemonic()
-            );
-            Err(Diagnostic::error(p.span(inst), message))
-        })
+    const IS_ON_DEMAND: bool = true;
+
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        source.ask(refuse_effects)
     }
+}
+
+fn refuse_effects(p: &dyn Program) -> nanopass::Result<()> {
+    let mut first = None;
+    let branches =
+        p.block(p.function(p.entry()).body).insts.iter().flat_map(|&inst| p.blocks_of(inst));
+    branches.for_each(|side| {
+        p.walk(side, &mut |inst| first = first.or((!can_run_anyway(p, inst)).then_some(inst)))
+    });
+    first.map_or(Ok(()), |inst| {
+        let message =
+            format!("this `{}` is inside a branch, and the target has none", p.op(inst).mnemonic());
+        Err(Diagnostic::error(p.span(inst), message))
+    })
 }
 
 fn can_run_anyway(p: &dyn Program, inst: Inst) -> bool {

@@ -1,7 +1,6 @@
-use crate::fold_constants::constant;
 use crate::{Structured, may_speculate, pure_value};
-use nanopass::{Edit, Editor, Step};
-use nanoshade_analyze::memory::components;
+use nanopass::{Edit, Editor, Step, generic_step};
+use nanoshade_ir::memory::components;
 use nanoshade_ir::prelude::*;
 
 /// Runs both sides of a small `if`, and selects its results.
@@ -12,7 +11,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// Both sides must be safe to run anyway. A hint lifts the limit on their size, or keeps the branch.
 pub fn flatten_branches<I: Structured>() -> Step<I, I> {
-    Step::new("flatten_branches", |module| Editor::run(module, &mut Flatten))
+    generic_step!(I, "flatten_branches", |module| Editor::run(module, &mut Flatten))
 }
 
 /// The most instructions and results that are flattened with no hint.
@@ -52,9 +51,7 @@ impl<I: Structured> Edit<I> for Flatten {
 /// What it costs to run an instruction whose result is not wanted, if that is safe.
 fn cost(p: &dyn Program, inst: Inst) -> Option<usize> {
     if let Some(value) = pure_value(p, inst).filter(|_| may_speculate(p, inst)) {
-        return Some(usize::from(
-            constant(p, value).is_none() && p.made_by::<Undef>(value).is_none(),
-        ));
+        return Some(usize::from(p.known(value).is_none() && p.made_by::<Undef>(value).is_none()));
     }
     match (p.op(inst).to::<Load>(), p.result(inst, 0)) {
         (Some(&Load { place }), _) => is_always_readable(p, place).then_some(1),
@@ -70,7 +67,7 @@ fn is_always_readable(p: &dyn Program, place: Place) -> bool {
         return !matches!(buffer.kind, BufferKind::Storage(_)) && buffer.contents(p) == buffer.ty;
     }
     match place.def().and_then(|def| p.op(p.definition(def)?).to::<MemberOf>()) {
-        Some(member) => is_always_readable(p, member.base),
+        Some(member) => is_always_readable(p, *member.base),
         None => !p.is_shared(place) && components(p, place).is_some(),
     }
 }

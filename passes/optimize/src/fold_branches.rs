@@ -48,7 +48,7 @@ fn merge_equal_inputs<I: Structured>(inst: Inst, sides: [Block; 2], e: &mut Edit
         } else if let Some(literal) =
             e.literal(left).filter(|&literal| e.literal(right) == Some(literal))
         {
-            let constant = e.constant(literal);
+            let constant = e.expect_emit(Constant { literal });
             e.replace_def(result, constant.def());
         }
     }

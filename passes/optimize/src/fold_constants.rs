@@ -5,25 +5,9 @@
 //! ```
 
 use crate::{Structured, pure_value};
-use nanopass::interpret::{Datum, evaluate};
+use nanopass::interpret::evaluate;
 use nanopass::{Edit, Editor};
 use nanoshade_ir::prelude::*;
-
-/// The most components of a constant that is looked into.
-const LARGEST: u64 = 16;
-
-/// A value's words, if it is a constant or is constructed from constants.
-pub fn constant(p: &dyn Program, value: Value) -> Option<Datum> {
-    if let Some(literal) = p.literal(value) {
-        return Some(literal.datum());
-    }
-    let Construct { parts, .. } =
-        p.made_by(value).filter(|made: &&Construct| p.component_count(made.ty) <= LARGEST)?;
-    parts.iter().try_fold(Datum::default(), |mut all, &part| {
-        all.extend(constant(p, part)?.0);
-        Some(all)
-    })
-}
 
 /// Folds an instruction, and says whether it did. An undefined result is left to the target.
 pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I>) -> bool {
@@ -37,13 +21,14 @@ pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I
     }
     let Some(ty) = pure_value(p, inst).map(|value| p.type_of(value)) else { return false };
     let column = p.column(ty);
-    let words = column.and_then(|_| evaluate(p, inst, |operand| constant(p, operand)));
+    let words = column.and_then(|_| evaluate(p, inst, |operand| p.known(operand)));
     let literals = column.zip(words).and_then(|(column, words)| {
         Literal::each(column.scalar, &words).collect::<Option<Vec<_>>>()
     });
     let Some(literals) = literals else { return false };
     e.rebuild(pass, inst, |b| {
-        let scalars: Vec<_> = literals.iter().map(|&literal| b.constant(literal)).collect();
+        let scalars: Vec<_> =
+            literals.iter().map(|&literal| b.expect_emit(Constant { literal })).collect();
         b.assemble(ty, &scalars)
     });
     true

@@ -1,7 +1,12 @@
 use crate::{TOLERANCE, must_be_exact};
-use nanopass::{Edit, Editor, Step};
+use nanopass::{Edit, Editor, Step, generic_step};
 use nanoshade_analyze::Uses;
 use nanoshade_ir::prelude::*;
+
+needs! {
+    /// An IR with what a fused multiplication and addition is written in.
+    pub Fusable: Basic { op::Fma, op::Neg }
+}
 
 /// Fuses a float product into the sum or difference that is its only use.
 ///
@@ -11,8 +16,8 @@ use nanoshade_ir::prelude::*;
 ///
 /// Register targets count instructions, and have one for this. SPIR-V does not want it: drivers
 /// fuse for themselves, and must make an explicit `fma` exact even where that is slow.
-pub fn fuse_multiply_adds<I: Core>() -> Step<I, I> {
-    let step = Step::new("fuse_multiply_adds", |module: Module<I>| {
+pub fn fuse_multiply_adds<I: Fusable>() -> Step<I, I> {
+    let step = generic_step!(I, "fuse_multiply_adds", |module| {
         if must_be_exact(&module) {
             return Ok(module);
         }
@@ -44,13 +49,13 @@ impl Fuser {
     }
 }
 
-impl<I: Core> Edit<I> for Fuser {
+impl<I: Fusable> Edit<I> for Fuser {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let Some((mut operands, negated)) = self.fusion(e.program(), inst) else {
             return e.keep(self, inst);
         };
-        negated.into_iter().for_each(|at| operands[at] = e.math(Op::Neg, &[operands[at]]));
-        let fused = e.math(Op::Fma, &operands);
+        negated.into_iter().for_each(|at| operands[at] = e.emit(op::Neg(operands[at])));
+        let fused = e.emit(op::Fma(operands[0], operands[1], operands[2]));
         e.replace(inst, &[fused]);
     }
 }

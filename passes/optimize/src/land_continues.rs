@@ -73,7 +73,7 @@ fn run_once<I: WithJumps>(rest: Block, b: &mut Builder<I>) -> Values {
             b.emit(BreakWith { values: carried });
         });
     }
-    let (flag, continuing) = (b.emit(Scalar::Bool.times(1)), b.nested(|_| {}));
+    let (flag, continuing) = (b.emit(scalar::Bool), b.nested(|_| {}));
     let results = [flag].into_iter().chain(types.iter().flatten().copied()).collect();
     let results =
         b.emit(LoopPhi { initial: Values::new(), results, hint: None, body: rest, continuing });

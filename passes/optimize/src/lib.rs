@@ -16,6 +16,7 @@ mod remove_dead_lanes;
 mod remove_dead_phis;
 mod remove_dead_stores;
 
+mod resolve_handles;
 mod settle_texel_offsets;
 mod simplify;
 mod split_arrays;
@@ -23,7 +24,7 @@ mod unroll_loops;
 
 pub use flatten_all_branches::FlattenAllBranches;
 pub use flatten_branches::flatten_branches;
-pub use fuse_multiply_adds::fuse_multiply_adds;
+pub use fuse_multiply_adds::{Fusable, fuse_multiply_adds};
 pub use land_continues::land_continues;
 pub use move_code::move_code;
 pub use narrow_vectors::narrow_vectors;
@@ -31,6 +32,7 @@ pub use propagate_copies::propagate_copies;
 pub use remove_dead_lanes::remove_dead_lanes;
 pub use remove_dead_phis::remove_dead_phis;
 pub use remove_dead_stores::remove_dead_stores;
+pub use resolve_handles::resolve_handles;
 pub use settle_texel_offsets::settle_texel_offsets;
 pub use simplify::{Simplification, relax_algebra, simplify, simplify_only};
 pub use split_arrays::SplitArrays;
@@ -40,7 +42,7 @@ use nanoshade_ir::prelude::*;
 
 needs! {
     /// An IR in structured SSA, with jumps or without.
-    pub Structured: Core { Insert, Undef, IfPhi }
+    pub Structured: Basic { Insert, Undef, IfPhi, Width, scalar::Bool, scalar::U32 }
 }
 
 /// How far an inexact optimisation may move a float, as a share of its size.
@@ -67,8 +69,12 @@ fn pure_value(p: &dyn Program, inst: Inst) -> Option<Value> {
 fn may_speculate(p: &dyn Program, inst: Inst) -> bool {
     let op = p.op(inst);
     let is_harmless = |divisor| {
-        fold_constants::constant(p, divisor)
-            .is_some_and(|lanes| !lanes.contains(&Some(0)) && !lanes.contains(&Some(!0)))
+        p.known(divisor).is_some_and(|lanes| {
+            let edges = p
+                .numeric_of(divisor)
+                .map(|ty| [0, u64::MAX].map(|bits| Literal::from_cell(ty.scalar, bits).cell()));
+            edges.is_some_and(|edges| edges.iter().all(|&edge| !lanes.contains(&Some(edge))))
+        })
     };
     let is_integer = |value| p.numeric_of(value).is_some_and(|ty| ty.scalar.is_integer());
     if let Some(Math { op, operands }) = op.to() {

@@ -1,6 +1,6 @@
 use crate::number_values::{are_equal, fingerprint};
 use crate::{Structured, may_speculate, pure_value};
-use nanopass::{Def, Edit, Editor, Step};
+use nanopass::{Def, Edit, Editor, Step, generic_step};
 use nanoshade_analyze::{Dominance, Point};
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 /// It sees only data dependencies. A value that one iteration sets for the next stays in its loop
 /// because it passes through a phi, which is why a phi of `Undef` is never folded.
 pub fn move_code<I: Structured>() -> Step<I, I> {
-    Step::new("move_code", |module: Module<I>| {
+    generic_step!(I, "move_code", |module| {
         let module = Editor::run(module, &mut Merge(FxHashMap::default()))?;
         let (mut schedule, entry) = (Schedule::of(&module), module.entry());
         let bodies: Vec<_> = module.functions().map(|(_, function)| function.body).collect();
@@ -32,7 +32,7 @@ pub fn move_code<I: Structured>() -> Step<I, I> {
 }
 
 /// Leaves uses out of scope, until the schedule moves their definitions.
-struct Merge(FxHashMap<(Func, u64), (Inst, Value)>);
+struct Merge(FxHashMap<(Option<Func>, u64), (Inst, Value)>);
 
 impl<I: Structured> Edit<I> for Merge {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
@@ -55,7 +55,7 @@ impl<I: Structured> Edit<I> for Merge {
 struct Schedule {
     tree: Dominance,
     /// For each definition, the outermost block that it can be in, and the last point before all its uses.
-    early: Vec<Block>,
+    early: Vec<Option<Block>>,
     late: Vec<Option<Point>>,
     /// Whether each definition feeds an instruction that reads it from other invocations.
     is_exchanged: Vec<bool>,
@@ -69,7 +69,7 @@ impl Schedule {
     fn of(p: &dyn Program) -> Self {
         let mut this = Self {
             tree: Dominance::of(p),
-            early: vec![Block::INVALID; p.def_count()],
+            early: vec![None; p.def_count()],
             late: vec![None; p.def_count()],
             is_exchanged: vec![false; p.def_count()],
             movable: Vec::new(),
@@ -83,8 +83,8 @@ impl Schedule {
                 this.note_use(def, inst.into());
                 this.note_exchange(p, inst);
             }
-            if let Some(late) = this.late[def.index()] {
-                this.place(p, inst, this.best(late, this.early[def.index()]));
+            if let Some((late, early)) = this.late[def.index()].zip(this.early[def.index()]) {
+                this.place(p, inst, this.best(late, early));
             }
         }
         for contents in &mut this.contents {
@@ -95,20 +95,17 @@ impl Schedule {
     }
 
     fn schedule_early(&mut self, p: &dyn Program, block: Block, top: Block) {
-        p.block(block).params.iter().for_each(|param| self.early[param.index()] = block);
+        p.block(block).params.iter().for_each(|param| self.early[param.index()] = Some(block));
         for &inst in &p.block(block).insts {
             if let Some(value) = pure_value(p, inst) {
                 let mut early = if may_speculate(p, inst) { top } else { block };
                 p.op(inst).visit(&mut |id| {
-                    let operand = id
-                        .def()
-                        .map(|def| self.early[def.index()])
-                        .filter(|&home| home != Block::INVALID);
+                    let operand = id.def().and_then(|def| self.early[def.index()]);
                     early = operand
                         .filter(|&home| self.tree.depth(home) > self.tree.depth(early))
                         .unwrap_or(early);
                 });
-                self.early[value.index()] = early;
+                self.early[value.index()] = Some(early);
                 self.movable.push((inst, value.def()));
                 continue;
             }
@@ -116,7 +113,7 @@ impl Schedule {
             if p.op(inst).effects().pinned {
                 self.note_exchange(p, inst);
             }
-            p.results(inst).for_each(|def| self.early[def.index()] = block);
+            p.results(inst).for_each(|def| self.early[def.index()] = Some(block));
             p.blocks_of(inst).into_iter().for_each(|inner| self.schedule_early(p, inner, top));
         }
         p.block(block).results.iter().for_each(|value| self.note_use(value.def(), block.into()));

@@ -1,6 +1,6 @@
 use crate::Structured;
 use crate::remove_dead_lanes::UsedLanes;
-use nanopass::{Edit, Editor, IdMut, Step};
+use nanopass::{Edit, Editor, IdMut, Step, generic_step};
 use nanoshade_ir::prelude::*;
 
 /// Does each operation that works lane by lane on just the lanes that are used.
@@ -11,7 +11,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// On a target with registers a swizzle is free, and each lane may cost a component or an instruction.
 pub fn narrow_vectors<I: Structured>() -> Step<I, I> {
-    Step::new("narrow_vectors", |module: Module<I>| {
+    generic_step!(I, "narrow_vectors", |module| {
         let mut narrower = Narrower(UsedLanes::in_program(&module));
         Editor::run(module, &mut narrower)
     })

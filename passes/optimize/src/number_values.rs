@@ -10,7 +10,7 @@
 
 use crate::Structured;
 use nanopass::{Access, Comparable, Editor, Operation};
-use nanoshade_analyze::memory::is_constant;
+use nanoshade_ir::memory::is_constant;
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;

@@ -1,6 +1,6 @@
 use crate::Structured;
-use nanopass::{Access, Edit, Editor, Step};
-use nanoshade_analyze::memory::{components, private_root};
+use nanopass::{Access, Edit, Editor, Step, generic_step};
+use nanoshade_ir::memory::{components, private_root};
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 /// Whatever a loop or a switch writes is unknown from its start. A store at a run-time index makes
 /// its whole variable unknown. Scopes look up through their parents, so nothing is ever copied.
 pub fn propagate_copies<I: Structured>() -> Step<I, I> {
-    Step::new("propagate_copies", |module| Editor::run(module, &mut Copies::default()))
+    generic_step!(I, "propagate_copies", |module| Editor::run(module, &mut Copies::default()))
 }
 
 /// The most components in one access that are tracked.

@@ -1,5 +1,5 @@
 use crate::Structured;
-use nanopass::{Edit, Editor, Id, Step};
+use nanopass::{Edit, Editor, Id, Step, generic_step};
 use nanoshade_ir::prelude::*;
 
 /// Cuts off what only computes lanes that nothing uses, so that dead-code removal can take it.
@@ -8,7 +8,7 @@ use nanoshade_ir::prelude::*;
 /// (vec4(a, f(b)) * c).xyz    =>    (vec4(a, undef) * c).xyz
 /// ```
 pub fn remove_dead_lanes<I: Structured>() -> Step<I, I> {
-    Step::new("remove_dead_lanes", |module: Module<I>| {
+    generic_step!(I, "remove_dead_lanes", |module| {
         let mut used = UsedLanes::in_program(&module);
         Editor::run(module, &mut used)
     })

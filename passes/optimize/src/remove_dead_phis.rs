@@ -1,6 +1,6 @@
 use crate::Structured;
-use nanopass::{Def, Edit, Editor, Step};
-use nanoshade_analyze::memory::polls;
+use nanopass::{Def, Edit, Editor, Step, generic_step};
+use nanoshade_ir::memory::polls;
 use nanoshade_ir::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 /// Everything is dead until an effect is found to need it. A loop that never ends has no meaning,
 /// so one with no effect can go, unless it may be waiting for another invocation.
 pub fn remove_dead_phis<I: Structured>() -> Step<I, I> {
-    Step::new("remove_dead_phis", |module: Module<I>| {
+    generic_step!(I, "remove_dead_phis", |module| {
         let mut liveness = Liveness::of(&module);
         Editor::run(module, &mut liveness)
     })

@@ -1,7 +1,7 @@
 use crate::Structured;
-use nanopass::{Access, Edit, Editor, Step};
+use nanopass::{Access, Edit, Editor, Step, generic_step};
 use nanoshade_analyze::Liveness;
-use nanoshade_analyze::memory::{components, private_root};
+use nanoshade_ir::memory::{components, private_root};
 use nanoshade_ir::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// colour = a;  x = f(a);  colour = b;    =>    x = f(a);  colour = b;
 /// ```
 pub fn remove_dead_stores<I: Structured>() -> Step<I, I> {
-    Step::new("remove_dead_stores", |module: Module<I>| {
+    generic_step!(I, "remove_dead_stores", |module| {
         let mut stores =
             DeadStores { liveness: Liveness::of(&module), overwritten: FxHashSet::default() };
         module.functions().for_each(|(_, function)| stores.find(&module, function.body));

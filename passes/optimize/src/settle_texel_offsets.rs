@@ -1,6 +1,5 @@
-use crate::fold_constants::constant;
 use crate::{Structured, propagate_copies, remove_dead_phis, simplify, unroll_chosen_loops};
-use nanopass::{Pipeline, Step};
+use nanopass::{Forbids, Pattern, Pipeline, Refines, Step};
 use nanoshade_analyze::most_rounds;
 use nanoshade_ir::prelude::*;
 
@@ -17,20 +16,23 @@ const SEARCH_LIMIT: usize = 1 << 18;
 ///
 /// HLSL only asks that an offset is a constant once calls are inlined and loops unrolled. No change
 /// to the coordinate could stand in for one, since it counts the texels of whichever level is read.
-/// Loops are unrolled from the inside out, and only while an offset is left. The back end refuses any
-/// that is truly computed. `prepare` makes loops fit to unroll, if there is an offset to settle.
-pub fn settle_texel_offsets<I: Structured>(prepare: fn() -> Pipeline<I, I>) -> Step<I, I> {
-    Step::new("settle_texel_offsets", move |mut module: Module<I>| {
-        let is_settled = |p: &dyn Program| {
-            p.functions().all(|(_, function)| !has_computed_offset(p, function.body))
-        };
-        for depth in 0..=DEPTH_LIMIT {
-            if is_settled(&module) {
-                break;
-            }
+/// Loops are unrolled from the inside out, and only while an offset is left. One that is truly computed
+/// is an error. `prepare` makes loops fit to unroll, if there is an offset to settle.
+pub fn settle_texel_offsets<From: Structured, To: Refines<From> + Forbids<ComputedOffset>>(
+    prepare: fn() -> Pipeline<From, From>,
+) -> Step<From, To> {
+    let settle = move |mut module: Module<From>| {
+        for depth in 0.. {
+            let Some(computed) = (ComputedOffset::INFO.find)(&module) else { break };
             module = match depth {
                 0 => prepare().run(module)?,
-                _ => unroll_chosen_loops(is_innermost_candidate).run(module)?,
+                1..=DEPTH_LIMIT => unroll_chosen_loops(is_innermost_candidate).run(module)?,
+                _ => {
+                    return Err(Diagnostic::error(
+                        module.span(computed),
+                        "this texel offset must be a constant",
+                    ));
+                }
             };
             module = simplify()
                 .then(propagate_copies())
@@ -39,22 +41,19 @@ pub fn settle_texel_offsets<I: Structured>(prepare: fn() -> Pipeline<I, I>) -> S
                 .run(module)?;
         }
         Ok(module)
-    })
-    .only_for::<Sample>()
+    };
+    Step::new("settle_texel_offsets", settle).only_for::<Sample>().establishing()
 }
 
-fn has_computed_offset(p: &dyn Program, block: Block) -> bool {
+fn holds_computed_offset(p: &dyn Program, block: Block) -> bool {
     let mut found = false;
-    p.walk(block, &mut |inst| {
-        let offset = p.op(inst).to::<Sample>().and_then(|sample| sample.offset);
-        found |= offset.is_some_and(|offset| constant(p, offset).is_none());
-    });
+    p.walk(block, &mut |inst| found |= has_computed_offset(p, inst));
     found
 }
 
 /// Whether an instruction is a loop with a bound, around a computed offset.
 fn is_candidate(p: &dyn Program, inst: Inst) -> bool {
-    p.blocks_of(inst).iter().any(|&block| has_computed_offset(p, block))
+    p.blocks_of(inst).iter().any(|&block| holds_computed_offset(p, block))
         && most_rounds(p, inst, SEARCH_LIMIT).is_some()
 }
 

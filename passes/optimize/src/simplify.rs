@@ -8,7 +8,7 @@ use crate::number_values::Numbers;
 use crate::{
     Structured, TOLERANCE, algebra, fold_branches, fold_constants, fold_swizzles, must_be_exact,
 };
-use nanopass::{Edit, Editor, Step};
+use nanopass::{Edit, Editor, Step, generic_step};
 use nanoshade_ir::prelude::*;
 
 /// One of the simplifications that [`simplify`] runs.
@@ -65,7 +65,7 @@ fn step<I: Structured>(
     only: Option<Simplification>,
     is_relaxed: bool,
 ) -> Step<I, I> {
-    Step::new(name, move |module: Module<I>| {
+    generic_step!(I, name, move |module| {
         let is_relaxed = is_relaxed && !must_be_exact(&module);
         Editor::run(module, &mut Simplifier { only, is_relaxed, numbers: Numbers::default() })
     })

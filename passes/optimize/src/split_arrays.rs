@@ -11,9 +11,7 @@ use rustc_hash::FxHashSet;
 pub struct SplitArrays {
     /// The most components in a variable that is split.
     largest: u64,
-    /// The source's variables that must stay whole, and those whose matrices are accessed by column.
-    whole: FxHashSet<Var>,
-    by_column: FxHashSet<Var>,
+    indexing: InSource<Indexing>,
     parts: Deferred<(TypeId, Vec<Place>)>,
 }
 
@@ -27,17 +25,37 @@ needs!(pub Target: Core { Local, Forget, ElementOf });
 runs_after!(SplitArrays: Call, Struct, Subscript, SwizzleOf);
 
 impl<To: Target> Pass<To> for SplitArrays {
-    fn prepare(&mut self, p: &dyn Program) -> nanopass::Result<()> {
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        self.indexing = source.map(Indexing::of);
+        Ok(())
+    }
+}
+
+/// The variables that must stay whole, and those whose matrices are accessed by column.
+#[derive(Default)]
+struct Indexing {
+    whole: FxHashSet<Var>,
+    by_column: FxHashSet<Var>,
+}
+
+impl Indexing {
+    fn of(p: &dyn Program) -> Self {
+        let mut this = Self::default();
         p.walk(p.function(p.entry()).body, &mut |inst| {
             let Some(&ElementOf { base, index }) = p.op(inst).to() else { return };
             let (ty, index) = (p.type_at(base), p.literal(index).map(Literal::bits));
             if index.zip(count(p, ty)).is_none_or(|(index, count)| index >= count) {
-                self.whole.extend(p.root(base));
+                this.whole.extend(p.root(base));
             } else if p.matrix(ty).is_some() {
-                self.by_column.extend(p.root(base));
+                this.by_column.extend(p.root(base));
             }
         });
-        Ok(())
+        this
+    }
+
+    /// Whether a variable's matrices are split too, if it can be split at all.
+    fn splits(&self, var: Var) -> Option<bool> {
+        (!self.whole.contains(&var)).then(|| self.by_column.contains(&var))
     }
 }
 
@@ -47,12 +65,13 @@ fn count(p: &dyn Program, ty: TypeId) -> Option<u32> {
 
 impl<To: Target> Rule<Local, To> for SplitArrays {
     fn lower(&mut self, Local { ty }: Local, b: &mut Lowering<Self, To>) -> Var {
-        match b.source_var().filter(|var| {
-            !self.whole.contains(var) && b.words(ty) <= self.largest && b.is_flattenable(ty)
-        }) {
-            Some(var) => {
+        let splits = b
+            .source_var()
+            .and_then(|var| self.indexing.as_ref().with(var).ask(|(of, var)| of.splits(var)));
+        match splits.filter(|_| b.words(ty) <= self.largest && b.is_flattenable(ty)) {
+            Some(by_column) => {
                 let name = b.variable_name();
-                self.split(b, &name, ty, self.by_column.contains(&var))
+                self.split(b, &name, ty, by_column)
             }
             None => b.emit(Local { ty }),
         }
@@ -93,8 +112,7 @@ impl<To: Target> Rule<Forget, To> for SplitArrays {
 impl SplitArrays {
     /// The pass for variables of up to `largest` components.
     pub fn up_to(largest: u64) -> Self {
-        let (whole, by_column, parts) = Default::default();
-        Self { largest, whole, by_column, parts }
+        Self { largest, indexing: InSource::default(), parts: Deferred::default() }
     }
 
     fn split<To: Target>(

@@ -10,7 +10,7 @@
 
 use crate::fold_branches::{jumps_out, only_exit};
 use crate::{Structured, algebra, fold_branches, fold_constants, fold_swizzles};
-use nanopass::{Edit, Editor, Step};
+use nanopass::{Edit, Editor, Step, generic_step};
 use nanoshade_analyze::most_rounds;
 use nanoshade_ir::prelude::*;
 
@@ -22,29 +22,31 @@ const SMALL: usize = 64;
 
 /// Unrolls small loops, and those that the source asks for. It leaves any other as it is.
 pub fn unroll_loops<I: Structured>() -> Step<I, I> {
-    Step::new("unroll_loops", |module| Editor::run(module, &mut Unroller::new(None)))
+    generic_step!(I, "unroll_loops", |module| Editor::run(module, &mut Unroller::new(None)))
 }
 
 /// Like [`unroll_loops`], and also tries each loop that `is_chosen` picks for a target.
 pub fn unroll_chosen_loops<I: Structured>(
     is_chosen: impl Fn(&dyn Program, Inst) -> bool + Send + Sync + 'static,
 ) -> Step<I, I> {
-    Step::new("unroll_chosen_loops", move |module| {
-        Editor::run(module, &mut Unroller::new(Some(&is_chosen)))
-    })
+    generic_step!(I, "unroll_chosen_loops", move |module| Editor::run(
+        module,
+        &mut Unroller::new(Some(&is_chosen))
+    ))
 }
 
 /// Removes every loop, for targets that have none. `refuse` is `pass!(RefuseLoops: From => To)`,
 /// which only the caller can write, since it needs both IRs by name.
 pub fn unroll_all_loops<From: Structured, To: Core>(refuse: Step<From, To>) -> Step<From, To> {
     Step::new("unroll_all_loops", move |module| {
-        refuse.run(Editor::run(module, &mut Unroller::new(Some(&|_, _| true)))?)
+        refuse.run(unroll_chosen_loops(|_, _| true).run(module)?)
     })
     .partial()
 }
 
 /// Changes the IR once all loops are unrolled. One that is left is an error at that loop.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct RefuseLoops;
 
 impl<To: Core> Rule<UntilPhi, To> for RefuseLoops {

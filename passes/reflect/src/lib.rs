@@ -1,17 +1,16 @@
 //! Describes what an application must know of a shader to run it.
 //!
-//! [`reflect`] reads a program whose interface is flat and whose buffers still have members. All
-//! pipelines pass through that rung and keep its bindings, locations and layout, so one description
-//! serves them all.
+//! [`reflect`] reads a program whose interface is flat. All pipelines keep its bindings, locations and
+//! layout from there on, so one description serves them all.
 
 mod json;
 mod read;
-mod registers;
+
 mod types;
 
 pub use nanoshade_ir::{COUNTER_BLOCK, DEFAULT_BLOCK, Dimension, Format, Literal, Scalar, Stage};
-pub use read::{RUNG, reflect};
-pub use registers::{Allocation, Register, allocate_registers, has_claims};
+pub use read::{blocks, reflect};
+
 pub use types::{Member, Type};
 
 use serde::Serialize;
@@ -43,13 +42,12 @@ pub struct Reflection {
 }
 
 impl Reflection {
-    /// Adds what only the optimised program shows: an allocation for each resource. A sampler that
+    /// Adds what only the optimised program shows: what is used, and in which registers. A sampler that
     /// brings its own texture becomes the combined descriptors that are used.
-    pub fn settle(&mut self, allocations: &[Allocation]) {
-        use nanoshade_ir::Role;
+    pub fn settle(&mut self, optimized: &dyn nanopass::Program) {
         let mut kept = Vec::<Resource>::new();
-        for (resource, found) in self.resources.drain(..).zip(allocations) {
-            if found.role == Role::Companion {
+        for (resource, (role, found)) in self.resources.drain(..).zip(read::roles(optimized)) {
+            if role == nanoshade_ir::Role::Companion {
                 if !found.used {
                     continue;
                 }
@@ -58,9 +56,12 @@ impl Reflection {
                         && (sampler.set, sampler.binding) == (resource.set, resource.binding)
                 });
             }
-            let (used, registers, is_counter) =
-                (found.used, found.registers.clone(), found.role.counts());
-            kept.push(Resource { used, registers, is_counter, ..resource });
+            kept.push(Resource {
+                used: found.used,
+                registers: found.registers,
+                is_counter: role.counts(),
+                ..resource
+            });
         }
         self.resources = kept;
     }
@@ -132,6 +133,15 @@ pub struct Resource {
     /// Any of `read_only`, `write_only`, `coherent`, `volatile` and `restrict`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub qualifiers: Vec<String>,
+}
+
+/// One of Direct3D's registers. The elements of an array take those after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Register {
+    /// `b`, `t`, `s` or `u`.
+    pub class: char,
+    /// Its number.
+    pub number: u32,
 }
 
 /// The type of a descriptor. The names are Vulkan's.

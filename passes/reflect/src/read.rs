@@ -5,10 +5,7 @@ use nanopass::{Key, Program, TypeId, Var};
 use nanoshade_ir::{self as ir, BufferKind, Decoration, Direction, Length, Link, Query, Spec};
 use std::collections::BTreeMap;
 
-/// The name of the IR that [`reflect`] reads.
-pub const RUNG: &str = <ir::irs::FlatInterface as nanopass::Ir>::NAME;
-
-/// Describes a program in the IR [`RUNG`].
+/// Describes a program whose interface is flat.
 pub fn reflect(p: &dyn Program) -> Reflection {
     let header = p.header_as::<ir::Header>().cloned().unwrap_or_default();
     let mut reflection = Reflection {
@@ -29,15 +26,7 @@ pub fn reflect(p: &dyn Program) -> Reflection {
                 Direction::Out => reflection.outputs.push(variable),
             }
         } else if let Some(buffer) = p.variable_as::<ir::Buffer>(var) {
-            let mut block = block(p, var, buffer.contents(p));
-            if block.name == ir::DEFAULT_BLOCK {
-                block.initial.extend(
-                    header
-                        .initial
-                        .iter()
-                        .map(|&ir::Initial { offset, value }| Initial { offset, value }),
-                );
-            }
+            let Some(block) = block(p, var) else { continue };
             let (binding, kind) = match buffer.kind {
                 BufferKind::Uniform(binding) => (binding, ResourceKind::UniformBuffer { block }),
                 BufferKind::Storage(binding) => (binding, ResourceKind::StorageBuffer { block }),
@@ -56,24 +45,37 @@ pub fn reflect(p: &dyn Program) -> Reflection {
 }
 
 fn variable(p: &dyn Program, var: Var) -> Option<(Direction, Variable)> {
-    let plain = |ty, per_vertex| Variable {
-        name: p.name(var).to_string(),
-        ty: Type::read(p, ty),
-        location: None,
-        component: 0,
-        index: 0,
-        built_in: None,
-        semantic: None,
-        per_vertex,
-        qualifiers: Vec::new(),
+    let plain = |ty, per_vertex| {
+        Some(Variable {
+            name: p.name(var).to_string(),
+            ty: Type::from(&ir::LaidOut::of(p, ty)?),
+            location: None,
+            component: 0,
+            index: 0,
+            built_in: None,
+            semantic: None,
+            per_vertex,
+            qualifiers: Vec::new(),
+        })
     };
     if let Some(distances) = p.variable_as::<ir::Distances>(var) {
         let built_in = Some(format!("{:?}Distance", distances.kind));
-        let variable = plain(distances.one_vertex(p), distances.per_vertex);
+        let variable = plain(distances.one_vertex(p), distances.per_vertex)?;
         return Some((distances.direction, Variable { built_in, ..variable }));
     }
+    if let Some(&ir::PackedDistances { direction, kind, ty, count, per_vertex }) =
+        p.variable_as(var)
+    {
+        let element = Box::new(Type::Scalar { scalar: Scalar::F32 });
+        let (whole, ty) =
+            (plain(ty, per_vertex)?, Type::Array { length: Some(count), stride: None, element });
+        return Some((
+            direction,
+            Variable { built_in: Some(format!("{kind:?}Distance")), ty, ..whole },
+        ));
+    }
     let varying = p.variable_as::<ir::Varying>(var)?;
-    let mut variable = plain(varying.one_vertex(p), varying.per_vertex);
+    let mut variable = plain(varying.one_vertex(p), varying.per_vertex)?;
     match varying.port.link {
         Link::Location(location) => variable.location = Some(location),
         Link::BuiltIn(built_in) => variable.built_in = Some(format!("{built_in:?}")),
@@ -98,20 +100,42 @@ fn variable(p: &dyn Program, var: Var) -> Option<(Direction, Variable)> {
     Some((varying.direction, variable))
 }
 
-fn block(p: &dyn Program, var: Var, ty: TypeId) -> Block {
-    let (name, members) = match Type::read(p, ty) {
+/// What each buffer holds.
+pub fn blocks(p: &dyn Program) -> BTreeMap<Var, Block> {
+    p.globals().iter().filter_map(|&var| Some((var, block(p, var)?))).collect()
+}
+
+fn block(p: &dyn Program, var: Var) -> Option<Block> {
+    let layout = p.variable_as::<ir::Buffer>(var)?.layout(p)?;
+    let (name, members) = match Type::from(&layout.contents) {
         Type::Struct { name, members } => (name, members),
         ty => {
             let name = p.name(var).to_string();
             (name.clone(), vec![Member { name, offset: 0, ty, is_bool: false }])
         }
     };
-    let declared = p.type_as::<ir::Record>(ty).into_iter().flat_map(|record| &record.members);
-    let initial = declared.filter(|member| !member.initial.is_empty()).flat_map(|member| {
-        let words = p.components(member.ty).into_iter().zip(&member.initial);
-        words.map(|((_, word), &value)| Initial { offset: member.offset + 4 * word, value })
-    });
-    Block { name, size: p.words(ty) as u32 * 4, members, initial: initial.collect() }
+    let loose = p
+        .header_as::<ir::Header>()
+        .filter(|_| name == ir::DEFAULT_BLOCK)
+        .map(|header| &header.initial);
+    let initial = layout.initial.iter().chain(loose.into_iter().flatten());
+    let initial = initial.map(|&ir::Initial { offset, value }| Initial { offset, value }).collect();
+    Some(Block { name, size: layout.size, members, initial })
+}
+
+/// Each resource of a program, after what it is to the object that the source declares.
+pub fn roles(p: &dyn Program) -> impl Iterator<Item = (ir::Role, Resource)> {
+    let is_pushed = |var| {
+        p.variable_as::<ir::Buffer>(var).is_some_and(|of| of.kind == BufferKind::PushConstants)
+    };
+    let bound = p
+        .globals()
+        .iter()
+        .filter(move |&&var| !is_pushed(var))
+        .filter_map(|&var| ir::qualifiers_of(p, var));
+    bound
+        .map(|all| ir::Claim::first(all).map_or(ir::Role::Own, |claim| claim.role))
+        .zip(reflect(p).resources)
 }
 
 fn opaque_kind(p: &dyn Program, resource: &ir::Resource) -> ResourceKind {
@@ -151,7 +175,15 @@ fn resource(
         binding,
         count: array.map_or(Some(1), |array| array.length.count()),
         used: used[var.index()],
-        registers: Vec::new(),
+        registers: qualifiers
+            .iter()
+            .filter_map(|said| match *said {
+                ir::Qualifier::Register(class, number) => {
+                    Some(Register { class: class.letter(), number })
+                }
+                _ => None,
+            })
+            .collect(),
         is_counter: false,
         kind,
         unit: qualifiers.iter().find_map(|qualifier| {
@@ -171,7 +203,8 @@ fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
         ir::Qualifier::Unit(_)
         | ir::Qualifier::Claim(_)
         | ir::Qualifier::Stride(_)
-        | ir::Qualifier::Start(_) => return None,
+        | ir::Qualifier::Start(_)
+        | ir::Qualifier::Register(..) => return None,
     })
 }
 

@@ -1,8 +1,7 @@
 //! Types, with their layout where they have one.
 
 use crate::json;
-use nanopass::{Keyword, Program, TypeId};
-use nanoshade_ir::{Query, Record, Scalar, Sequence, StoredMatrix};
+use nanoshade_ir::{LaidOut, Scalar};
 use serde::Serialize;
 
 /// The type of a variable or a member. Strides are in bytes, and only types in buffers have them.
@@ -74,47 +73,39 @@ pub struct Member {
     pub is_bool: bool,
 }
 
-impl Type {
-    pub(crate) fn read(p: &dyn Program, ty: TypeId) -> Type {
-        if let Some(matrix) = p.matrix(ty) {
-            let stored = p.type_as::<StoredMatrix>(ty);
-            Type::Matrix {
-                scalar: matrix.scalar,
-                columns: matrix.columns,
-                rows: matrix.rows,
-                stride: stored.map(|stored| stored.stride),
-                row_major: stored.is_some_and(|stored| stored.row_major),
+impl From<&LaidOut> for Type {
+    fn from(ty: &LaidOut) -> Self {
+        match *ty {
+            LaidOut::Numeric(scalar, 1) => Type::Scalar { scalar },
+            LaidOut::Numeric(scalar, lanes) => Type::Vector { scalar, lanes },
+            LaidOut::Matrix { scalar, columns, rows, stride, row_major } => {
+                Type::Matrix { scalar, columns, rows, stride, row_major }
             }
-        } else if let Some(numeric) = p.numeric(ty) {
-            match numeric.lanes {
-                1 => Type::Scalar { scalar: numeric.scalar },
-                lanes => Type::Vector { scalar: numeric.scalar, lanes },
-            }
-        } else if let Some((element, length)) = p.array(ty) {
-            Type::Array {
+            LaidOut::Array { ref element, ref length, stride } => Type::Array {
                 length: length.count(),
-                stride: p.type_as::<Sequence>(ty).and_then(|sequence| sequence.stride),
-                element: Box::new(Type::read(p, element)),
+                stride,
+                element: Box::new(Type::from(&**element)),
+            },
+            LaidOut::Record(ref name, ref members) => {
+                let members = members.iter().map(|of| Member {
+                    name: of.name.to_string(),
+                    offset: of.offset,
+                    ty: Type::from(&of.ty),
+                    is_bool: of.is_bool,
+                });
+                Type::Struct { name: name.to_string(), members: members.collect() }
             }
-        } else {
-            let record = p.type_as::<Record>(ty);
-            let members = record.iter().flat_map(|record| &record.members).map(|member| Member {
-                name: member.name.to_string(),
-                offset: member.offset,
-                ty: Type::read(p, member.ty),
-                is_bool: member.is_bool,
-            });
-            let name = record.map(|record| record.name.to_string()).unwrap_or_default();
-            Type::Struct { name, members: members.collect() }
         }
     }
+}
 
+impl Type {
     /// How many locations it takes as an input or an output.
     pub fn locations(&self) -> u32 {
         match (self, self.shape()) {
             (Type::Array { length, element, .. }, _) => length.unwrap_or(0) * element.locations(),
             (_, Some((scalar, columns, rows))) => {
-                let is_wide = rows > 2 && scalar.keyword().ends_with("64");
+                let is_wide = rows > 2 && scalar.bits() == 64;
                 u32::from(columns) << u32::from(is_wide)
             }
             _ => 0,

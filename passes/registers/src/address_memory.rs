@@ -9,20 +9,21 @@ use crate::internal::*;
 ///
 /// Neither is a file of registers, so each has instructions of its own. A structured buffer is
 /// addressed by an element and a byte within it, and so is a `tbuffer`, whose elements are vectors.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct AddressMemory(Deferred<Offset>);
 
-needs!(pub Target: Core {
-    Offset, Slot, LoadComponent, StoreComponent, LoadWords, StoreWords, AtomicWord, BufferSize,
-});
-
-impl<To: Target> Pass<To> for AddressMemory {
-    const ALWAYS_RUNS: bool = true;
-}
+needs!(pub Target: Basic {
+    Slot, LoadWords, StoreWords, AtomicWord, BufferSize, scalar::U32, Width,
+    op::Add, op::Mul, op::Div, op::Rem, op::Shl, op::Shr,
+} holds { Offset, LoadComponent, StoreComponent });
 
 impl<To: Target> Rule<Offset, To> for AddressMemory {
     fn lower(&mut self, offset: Offset, b: &mut Lowering<Self, To>) -> Place {
-        if is_memory(b.program(), offset.variable) { self.0.defer(offset) } else { b.emit(offset) }
+        if memory::is_addressed(b.program(), offset.variable) {
+            self.0.defer(offset)
+        } else {
+            b.expect_emit(offset)
+        }
     }
 }
 
@@ -30,7 +31,7 @@ impl<To: Target> Rule<Load, To> for AddressMemory {
     fn lower(&mut self, load: Load, b: &mut Lowering<Self, To>) -> Value {
         match self.address(b, load.place, None) {
             Some(address) => load_words(b, address),
-            None => b.emit(load),
+            None => b.expect_emit(load),
         }
     }
 }
@@ -39,7 +40,7 @@ impl<To: Target> Rule<LoadComponent, To> for AddressMemory {
     fn lower(&mut self, load: LoadComponent, b: &mut Lowering<Self, To>) -> Value {
         match self.address(b, load.vector, Some(load.lane)) {
             Some(address) => load_words(b, address),
-            None => b.emit(load),
+            None => b.expect_emit(load),
         }
     }
 }
@@ -48,7 +49,7 @@ impl<To: Target> Rule<Store, To> for AddressMemory {
     fn lower(&mut self, store: Store, b: &mut Lowering<Self, To>) {
         match self.address(b, store.place, None) {
             Some(address) => b.emit(StoreWords { address, value: store.value }),
-            None => b.emit(store),
+            None => b.expect_emit(store),
         }
     }
 }
@@ -57,7 +58,7 @@ impl<To: Target> Rule<StoreComponent, To> for AddressMemory {
     fn lower(&mut self, store: StoreComponent, b: &mut Lowering<Self, To>) {
         match self.address(b, store.vector, Some(store.lane)) {
             Some(address) => b.emit(StoreWords { address, value: store.value }),
-            None => b.emit(store),
+            None => b.expect_emit(store),
         }
     }
 }
@@ -66,8 +67,7 @@ impl<To: Target> Rule<Atomic, To> for AddressMemory {
     fn lower(&mut self, atomic: Atomic, b: &mut Lowering<Self, To>) -> Value {
         let Atomic { op, place, value, lane, comparator } = atomic;
         let Some(address) = self.address(b, place, lane) else {
-            b.fail("Direct3D has atomics only on buffers, images and shared memory");
-            return Value::INVALID;
+            return b.refuse("Direct3D has atomics only on buffers, images and shared memory");
         };
         b.emit(AtomicWord { op, address, value, comparator })
     }
@@ -78,8 +78,8 @@ impl<To: Target> Rule<ArrayLength, To> for AddressMemory {
         let stride = b.root(place).and_then(|buffer| stride(b.program(), buffer));
         let size = b.emit(BufferSize { memory: place, stride });
         match stride {
-            Some(stride) => b.math_with(Op::Mul, size, stride / 4),
-            None => b.math_with(Op::Shr, size, 2),
+            Some(stride) => b.emit_with(op::Mul, size, stride / 4),
+            None => b.emit_with(op::Shr, size, 2),
         }
     }
 }
@@ -94,7 +94,8 @@ impl AddressMemory {
         let Offset { variable, offset, descriptor } = match self.0.get(place) {
             Some(offset) => offset.clone(),
             None => {
-                let variable = place.as_var().filter(|&var| is_memory(b.program(), var))?;
+                let variable =
+                    place.as_var().filter(|&var| memory::is_addressed(b.program(), var))?;
                 Offset { variable, offset: b.constant(0u32), descriptor: None }
             }
         };
@@ -114,7 +115,7 @@ impl AddressMemory {
         }
         if let Some(stride) = stride {
             let (element, word) = split(b, offset, stride / 4);
-            let byte = b.math_with(Op::Shl, word, 2);
+            let byte = b.emit_with(op::Shl, word, 2);
             return Some(WordAddress {
                 memory,
                 stride: Some(stride),
@@ -122,22 +123,15 @@ impl AddressMemory {
             });
         }
         let words = b.words(b.innermost(b.type_at(variable))) as u32;
-        let start = if words == 1 { offset } else { b.math_with(Op::Mul, offset, words) };
+        let start = if words == 1 { offset } else { b.emit_with(op::Mul, offset, words) };
         let word = lane.map_or(start, |lane| b.offset_by(start, lane));
-        Some(WordAddress { memory, stride, position: b.math_with(Op::Shl, word, 2) })
+        Some(WordAddress { memory, stride, position: b.emit_with(op::Shl, word, 2) })
     }
 }
 
 fn load_words<To: Target>(b: &mut Lowering<AddressMemory, To>, address: WordAddress) -> Value {
     let ty = b.result_types()[0];
     b.emit(LoadWords { address, ty })
-}
-
-fn is_memory(p: &dyn Program, var: Var) -> bool {
-    let is_storage = |buffer: &Buffer| {
-        matches!(buffer.kind, BufferKind::Storage(_)) || buffer.is_texture_buffer()
-    };
-    p.variable_as::<Shared>(var).is_some() || p.variable_as(var).is_some_and(is_storage)
 }
 
 fn stride(p: &dyn Program, var: Var) -> Option<u32> {
@@ -155,6 +149,6 @@ fn split<To: Target>(b: &mut Builder<To>, offset: Value, words: u32) -> (Value, 
     match with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words) {
         _ if words == 1 => (offset, b.constant(0u32)),
         Some((element, _)) => (element, b.constant(word)),
-        None => (b.math_with(Op::Div, offset, words), b.math_with(Op::Rem, offset, words)),
+        None => (b.emit_with(op::Div, offset, words), b.emit_with(op::Rem, offset, words)),
     }
 }

@@ -1,6 +1,5 @@
 use crate::internal::*;
-use crate::name_operands::{Lane, lanes_of};
-use nanopass::{Ir, Step};
+use nanopass::Step;
 use std::collections::BTreeMap;
 
 /// Takes the samples of a `ps_2_0` shader in a few batches.
@@ -12,10 +11,10 @@ use std::collections::BTreeMap;
 ///
 /// The profile allows three levels of dependent reads, and a sample depends on whatever its
 /// registers held before. Batches are as small as that allows, since each sample takes a register.
-pub fn batch_samples<I: Ir>(profile: Profile) -> Step<I, I> {
-    Step::new("batch_samples", move |module: Module<I>| {
+pub fn batch_samples() -> Step<Sm3Legal, Sm3Legal> {
+    Step::new("batch_samples", |module: Module<Sm3Legal>| {
         let (entry, body) = (module.entry(), module.function(module.entry()).body);
-        let Some(order) = (profile == Profile::Ps2).then(|| order(&module, body)).flatten() else {
+        let Some(order) = order(&module, body) else {
             return Ok(module);
         };
         let mut b = Builder::resume(module);

@@ -1,5 +1,5 @@
 use crate::internal::*;
-use nanopass::{Edit, Editor, Ir, Step};
+use nanopass::{Edit, Editor, Ir, Step, generic_step};
 use rustc_hash::FxHashMap;
 
 /// Sends a result straight to where its only reader would move it.
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 pub fn coalesce_moves<I: Ir + Has<Write> + Has<Read> + Has<Indexed>>(
     allows: impl Fn(&dyn Program, &Write, Var, &[u8]) -> bool + Send + Sync + 'static,
 ) -> Step<I, I> {
-    Step::new("coalesce_moves", move |module: Module<I>| {
+    generic_step!(I, "coalesce_moves", move |module| {
         let mut plan = Plan::of(&module, &allows);
         let mut module = Editor::run(module, &mut plan)?;
         nanopass::remove_dead_code(&mut module);

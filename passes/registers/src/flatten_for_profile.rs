@@ -1,9 +1,7 @@
 use crate::internal::*;
-use crate::static_flow::{count, flag, has_gradient, search};
 use nanopass::{Edit, Editor, Step};
 use nanoshade_analyze::most_rounds;
-
-needs!(pub Flattenable: Core { IfPhi, Discard, Undef, ElementOf });
+use nanoshade_register_ir::static_flow::{count, flag, has_gradient, search};
 
 /// Runs both sides of each `if` that a profile of Direct3D 9 cannot keep, and selects its results.
 ///
@@ -16,10 +14,10 @@ needs!(pub Flattenable: Core { IfPhi, Discard, Undef, ElementOf });
 ///
 /// A loop that stays has the hint [`Hint::Keep`] just if nothing bounds its rounds, and then needs
 /// more than one of the machine's loops.
-pub fn flatten_for_profile<I: Flattenable>(profile: Profile) -> Step<I, I> {
+pub fn flatten_for_profile(profile: Profile) -> Step<FixedIndicesSsa, ProfileFlow> {
     let flatten =
         move |module| Editor::run(module, &mut Flatten { profile, taken: None, depth: 0 });
-    Step::new("flatten_for_profile", flatten).partial()
+    Step::new("flatten_for_profile", flatten).partial().establishing()
 }
 
 struct Flatten {
@@ -29,8 +27,8 @@ struct Flatten {
     depth: u32,
 }
 
-impl<I: Flattenable> Edit<I> for Flatten {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+impl Edit<FixedIndicesSsa> for Flatten {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<FixedIndicesSsa>) {
         let (p, op) = (e.program(), e.op(inst));
         if let Some(branch) = op.to::<IfPhi>().filter(|branch| self.must_go(p, inst, branch)) {
             self.flatten(inst, branch.clone(), e);
@@ -68,7 +66,7 @@ impl Flatten {
         }
     }
 
-    fn flatten<I: Flattenable>(&mut self, inst: Inst, branch: IfPhi, e: &mut Editor<I>) {
+    fn flatten(&mut self, inst: Inst, branch: IfPhi, e: &mut Editor<FixedIndicesSsa>) {
         let IfPhi { condition, results, then, otherwise, .. } = branch;
         if results.iter().any(|&ty| e.numeric(ty).is_none()) {
             return e.fail("Direct3D must know at compile time which texture or sampler is meant");
@@ -86,7 +84,7 @@ impl Flatten {
     }
 
     /// A loop that might not end where it was never meant to run gets a branch of its own.
-    fn keep_loop<I: Flattenable>(&mut self, inst: Inst, is_static: bool, e: &mut Editor<I>) {
+    fn keep_loop(&mut self, inst: Inst, is_static: bool, e: &mut Editor<FixedIndicesSsa>) {
         let steps = search(e.program(), inst, |_| false).0.saturating_mul(2048).min(1 << 20);
         let entries = most_rounds(e.program(), inst, steps);
         let rounds = entries.map_or(0, |entries| entries - 1);
@@ -113,7 +111,7 @@ impl Flatten {
         e.replace(inst, &guarded);
     }
 
-    fn run_anyway<I: Flattenable>(&mut self, inst: Inst, taken: Value, e: &mut Editor<I>) {
+    fn run_anyway(&mut self, inst: Inst, taken: Value, e: &mut Editor<FixedIndicesSsa>) {
         let op = e.op(inst);
         if op.to::<Discard>().is_some() {
             let (then, otherwise) = (e.nested(|b| b.emit(Discard)), e.nested(|_| {}));
@@ -126,8 +124,8 @@ impl Flatten {
             && e.literal(index).is_none()
         {
             // Only the branch may have kept the index in bounds.
-            let scalar = e.numeric_of(index).map_or(Scalar::U32, |ty| ty.scalar);
-            let first = e.constant(Literal::new(scalar, 0));
+            let is_signed = e.numeric_of(index) == Some(Scalar::I32.times(1));
+            let first = if is_signed { e.constant(0) } else { e.constant(0u32) };
             let index = e.select(taken, index, first);
             let (new, old) = (e.emit(ElementOf { base, index }).def(), e.result(inst, 0));
             old.zip(new).into_iter().for_each(|(old, new)| e.replace_def(old, new));

@@ -1,6 +1,6 @@
 use crate::internal::*;
 use nanopass::{Form, IdMut};
-use nanoshade_analyze::memory::is_constant;
+use nanoshade_ir::memory::is_constant;
 
 /// Puts each result in a virtual register, and turns phis into moves.
 ///
@@ -10,7 +10,7 @@ use nanoshade_analyze::memory::is_constant;
 ///
 /// A value that needs no instruction, such as a constant or part of an input, gets no register. It
 /// is written out again before each instruction that uses it.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct LeaveSsa(Deferred<Held>);
 
 /// Where a value or a place is, in terms of others that are held.
@@ -26,12 +26,8 @@ enum Held {
 }
 
 needs!(pub Target: nanopass::Ir {
-    Numeric, Virtual, If, Until, Read, Write, Immediate, Undef, Indexed, Load, Combine, ImageOf,
-});
-
-impl<To: Target> Pass<To> for LeaveSsa {
-    const ALWAYS_RUNS: bool = true;
-}
+    Times<scalar::U32>, Virtual, If, Until, Read, Write, Immediate, Undef, Indexed, Combine, ImageOf,
+} holds { Load });
 
 impl OwnsControlFlow for LeaveSsa {}
 
@@ -161,10 +157,10 @@ impl LeaveSsa {
     /// A value that is all of a new register.
     fn fresh<To: Target>(&mut self, b: &mut Builder<To>, ty: TypeId) -> Value {
         let Some(Numeric { scalar, lanes }) = b.numeric(ty) else {
-            b.fail("Direct3D must know at compile time which texture or sampler is meant");
-            return Value::INVALID;
+            return b
+                .refuse("Direct3D must know at compile time which texture or sampler is meant");
         };
-        let ty = b.emit(Scalar::U32.times(lanes));
+        let ty = b.emit(scalar::U32.times(lanes));
         let place = b.declare("v", Virtual { ty }).into();
         self.0.defer(Held::Read(Read { place, lanes: all_lanes(lanes), scalar }))
     }
@@ -199,13 +195,20 @@ impl LeaveSsa {
     }
 
     /// Writes out the operand that stands for a value or a place.
-    fn fetch<To: Target>(&self, b: &mut Builder<To>, id: impl Key) -> nanopass::Def {
+    fn fetch<To: Target>(
+        &self,
+        b: &mut Builder<To>,
+        id: impl Key + Into<nanopass::Id>,
+    ) -> nanopass::Def {
         let index = match self.0.get(id).cloned() {
             Some(Held::Read(form)) => self.emit_fetched(b, form).index(),
             Some(Held::Immediate(form)) => b.emit(form).index(),
             Some(Held::Undef(form)) => b.emit(form).index(),
             Some(Held::Indexed(form)) => self.emit_fetched(b, form).index(),
-            Some(Held::Load(form)) => self.emit_fetched(b, form).index(),
+            Some(Held::Load(Load { place })) => {
+                let place = self.fetch(b, place).place();
+                b.expect_emit(Load { place }).index()
+            }
             Some(Held::Combine(form)) => self.emit_fetched(b, form).index(),
             Some(Held::ImageOf(form)) => self.emit_fetched(b, form).index(),
             None => id.index(),

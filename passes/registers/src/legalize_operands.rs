@@ -1,8 +1,6 @@
 use crate::internal::*;
-use crate::name_operands::{Lane, lanes_of, pick};
+use crate::name_operands::pick;
 use nanopass::{Edit, Editor, Id, IdMut, Operation, Step};
-
-needs!(pub Legalizable: crate::name_operands::Target { Sample });
 
 /// Copies each operand that a profile of Direct3D 9 cannot take as it is to a temporary register.
 ///
@@ -13,8 +11,9 @@ needs!(pub Legalizable: crate::name_operands::Target { Sample });
 ///
 /// Lane N of a vector is always in component N of its register, so swizzles are known here, before
 /// registers are.
-pub fn legalize_operands<I: Legalizable>(profile: Profile) -> Step<I, I> {
+pub fn legalize_operands(profile: Profile) -> Step<Sm3Ssa, Sm3Legal> {
     Step::new("legalize_operands", move |module| Editor::run(module, &mut Legalizer(profile)))
+        .establishing()
 }
 
 /// Whether an instruction may put its result straight in some components of another register.
@@ -58,24 +57,6 @@ pub fn register(p: &dyn Program, operand: Value) -> Option<Var> {
     p.root(p.made_by::<Read>(operand)?.place)
 }
 
-/// A kind of register of which one instruction can read only one, and which that is.
-#[derive(PartialEq)]
-enum Port {
-    Input(Var, List<Index>),
-    Constant(Var, List<Index>),
-    /// The constants of one instruction share a register where they fit.
-    Immediates,
-}
-
-fn port(p: &dyn Program, value: Value) -> Option<Port> {
-    let Lane::Of(source, _) = *lanes_of(p, value).first()? else { return Some(Port::Immediates) };
-    let place = p.made_by::<Read>(source)?.place;
-    let indexed = place.def().and_then(|def| p.op(p.definition(def)?).to::<Indexed>());
-    let (var, indices) = (p.root(place)?, indexed.map(|of| of.indices.clone()).unwrap_or_default());
-    let is_constant = p.variable_as::<Buffer>(var).is_some();
-    Some(if is_constant { Port::Constant(var, indices) } else { Port::Input(var, indices) })
-}
-
 /// The components that an operand reads, unless it is a constant, which can be in any.
 fn components(p: &dyn Program, value: Value) -> Option<List<u8>> {
     let component = |lane| if let Lane::Of(_, lane) = lane { Some(lane) } else { None };
@@ -89,8 +70,8 @@ fn is_unswizzled(p: &dyn Program, value: Value) -> bool {
 
 struct Legalizer(Profile);
 
-impl<I: Legalizable> Edit<I> for Legalizer {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+impl Edit<Sm3Ssa> for Legalizer {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<Sm3Ssa>) {
         let (p, op) = (e.program(), e.op(inst));
         if let Some(Join { parts }) = op.to().cloned() {
             let joined = self.join(e, &parts);
@@ -136,7 +117,7 @@ impl Legalizer {
     }
 
     /// Some values in a new register, by as many moves as their swizzles need.
-    fn join<I: Legalizable>(&self, b: &mut Builder<I>, values: &[Value]) -> Value {
+    fn join(&self, b: &mut Builder<Sm3Ssa>, values: &[Value]) -> Value {
         let (mut parts, mut position) = (Values::new(), 0);
         for &value in values {
             let mut left = &all_lanes(b.lanes(value))[..];
@@ -152,20 +133,15 @@ impl Legalizer {
     }
 
     /// A bias or a level goes in the fourth component of the coordinate's register.
-    fn gather_coordinate<I: Legalizable>(
-        &self,
-        b: &mut Builder<I>,
-        sample: &Sample,
-        operands: &mut [Value],
-    ) {
+    fn gather_coordinate(&self, b: &mut Builder<Sm3Ssa>, sample: &Sample, operands: &mut [Value]) {
         let (p, coordinate, extra) = (b.program(), sample.coordinate, sample.bias.or(sample.lod));
         let source = |value| {
             if let Lane::Of(source, _) = lanes_of(p, value)[0] { Some(source) } else { None }
         };
         let is_beside = |extra| source(extra).is_some() && source(extra) == source(coordinate);
         let is_ready = match (self.0, port(p, coordinate)) {
-            (Profile::Ps2, Some(Port::Input(var, _))) if is_colour(p, var) => false,
-            (Profile::Ps2, None | Some(Port::Input(..))) => {
+            (Profile::Ps2, Some(ReadPort::Input(var, _))) if is_colour(p, var) => false,
+            (Profile::Ps2, None | Some(ReadPort::Input(..))) => {
                 is_unswizzled(p, coordinate) && extra.is_none()
             }
             (Profile::Ps2, _) => false,
@@ -178,7 +154,7 @@ impl Legalizer {
         // A texture of one row is still sampled in two dimensions.
         let mut parts = Values::from_elem(coordinate, if count == 1 { 2 } else { 1 });
         if count < 3 && extra.is_some() {
-            let ty = b.emit(Scalar::F32.times(1));
+            let ty = b.emit(scalar::F32);
             parts.push(b.emit(Undef { ty }));
         }
         parts.extend(extra);
@@ -189,7 +165,7 @@ impl Legalizer {
         }
     }
 
-    fn fit_swizzles<I: Legalizable>(&self, b: &mut Builder<I>, operands: &mut [Value]) {
+    fn fit_swizzles(&self, b: &mut Builder<Sm3Ssa>, operands: &mut [Value]) {
         for operand in operands {
             if !self.fits(b.program(), *operand, 0, &all_lanes(b.lanes(*operand))) {
                 *operand = self.join(b, &[*operand]);
@@ -198,18 +174,18 @@ impl Legalizer {
     }
 
     /// Each port goes to the first register that needs it. Vectors go first, as their copies take most room.
-    fn fit_ports<I: Legalizable>(&self, b: &mut Builder<I>, operands: &mut [Value]) {
+    fn fit_ports(&self, b: &mut Builder<Sm3Ssa>, operands: &mut [Value]) {
         let distinct = |value| {
             let lanes = lanes_of(b.program(), value);
             (0..lanes.len()).filter(|&at| !lanes[..at].contains(&lanes[at])).count()
         };
         let mut order: List<_> = (0..operands.len()).collect();
         order.sort_by_key(|&at| std::cmp::Reverse(distinct(operands[at])));
-        let mut taken = Vec::<(Port, Value)>::new();
+        let mut taken = Vec::<(ReadPort, Value)>::new();
         for at in order {
             let (p, operand) = (b.program(), operands[at]);
             let Some(own) = port(p, operand) else { continue };
-            let is_input = |port: &Port| matches!(port, Port::Input(..));
+            let is_input = |port: &ReadPort| matches!(port, ReadPort::Input(..));
             let rivals: Vec<_> =
                 taken.iter().filter(|rival| is_input(&rival.0) == is_input(&own)).collect();
             let reads = match (self.0, is_input(&own)) {
@@ -218,7 +194,7 @@ impl Legalizer {
                 _ => 4,
             };
             let sharers: Values = rivals.iter().map(|rival| rival.1).chain([operand]).collect();
-            let has_room = own != Port::Immediates || self.share_a_register(p, &sharers);
+            let has_room = own != ReadPort::Immediates || self.share_a_register(p, &sharers);
             if rivals.iter().all(|rival| rival.0 == own) && rivals.len() < reads && has_room {
                 taken.push((own, operand));
             } else {
@@ -235,7 +211,7 @@ impl Legalizer {
     }
 
     /// A splat takes only one component.
-    fn copy<I: Legalizable>(&self, b: &mut Builder<I>, value: Value) -> Value {
+    fn copy(&self, b: &mut Builder<Sm3Ssa>, value: Value) -> Value {
         let lanes = lanes_of(b.program(), value);
         if lanes.iter().any(|lane| *lane != lanes[0]) {
             return self.join(b, &[value]);

@@ -2,12 +2,14 @@
 
 mod address_memory;
 mod allocate_registers;
+mod assign_registers;
 mod batch_samples;
+mod choose_loops;
 mod coalesce_moves;
 mod expand_built_ins;
 mod flatten_for_profile;
 mod flatten_gradients;
-mod gradients;
+
 mod leave_ssa;
 mod legalize_operands;
 mod load_addresses;
@@ -21,12 +23,14 @@ mod select_instructions;
 mod shadow_outputs;
 mod split_shifts;
 mod spread_uniforms;
-mod static_flow;
+
 mod transpose_products;
 
 pub use address_memory::AddressMemory;
 pub use allocate_registers::AllocateRegisters;
+pub use assign_registers::assign_registers;
 pub use batch_samples::batch_samples;
+pub use choose_loops::should_unroll;
 pub use coalesce_moves::{coalesce_moves, may_redirect_in_dxbc};
 pub use expand_built_ins::{Machine, expand_built_ins};
 pub use flatten_for_profile::flatten_for_profile;
@@ -44,12 +48,12 @@ pub use select_instructions::SelectInstructions;
 pub use shadow_outputs::ShadowOutputs;
 pub use split_shifts::split_shifts;
 pub use spread_uniforms::spread_uniforms;
-pub use static_flow::should_unroll;
 pub use transpose_products::transpose_products;
 
 /// What the files of this crate share.
 mod internal {
     pub use nanoshade_ir::prelude::*;
+    pub use nanoshade_register_ir::irs::*;
     pub use nanoshade_register_ir::*;
 
     /// The lanes of a whole scalar or vector.
@@ -59,20 +63,17 @@ mod internal {
 
     /// Whether nothing else uses the first operand of the operation that is being lowered.
     pub fn is_only_use<P: Pass<To>, To: nanopass::Ir>(
-        uses: Option<&nanoshade_analyze::Uses>,
+        uses: InSource<&Option<nanoshade_analyze::Uses>>,
         b: &Lowering<P, To>,
     ) -> bool {
-        let math = b.source_inst().and_then(|inst| b.source().op(inst).to::<Math>());
-        math.zip(uses).is_some_and(|(math, uses)| uses.users(math.operands[0].def()).len() == 1)
-    }
-
-    /// Whether all that a branch does is to discard when its condition holds.
-    pub fn only_discards(p: &dyn Program, inst: Inst) -> bool {
-        p.op(inst).to::<IfPhi>().is_some_and(|IfPhi { results, then, otherwise, .. }| {
-            let is_discard = |only| p.op(only).to::<Discard>().is_some();
-            let is_bare = results.is_empty() && p.block(*otherwise).insts.is_empty();
-            is_bare && matches!(p.block(*then).insts[..], [only] if is_discard(only))
-        })
+        let is_only_use = |inst| {
+            b.source().with(inst).with(uses).ask(|((p, inst), uses)| {
+                let math = p.op(inst).to::<Math>();
+                math.zip(uses.as_ref())
+                    .is_some_and(|(math, uses)| uses.users(math.operands[0].def()).len() == 1)
+            })
+        };
+        b.source_inst().is_some_and(is_only_use)
     }
 
     /// Edits the blocks of a loop, and emits it with another hint. It gives the new results.
@@ -87,17 +88,4 @@ mod internal {
             op.to_mut::<UntilPhi>().into_iter().for_each(|form| form.hint = hint)
         })
     }
-
-    /// Gives a pass a rule for each of some forms that refuses it, with what the target lacks.
-    macro_rules! refuses {
-        ($pass:ty: $($form:ty => $result:expr, $message:expr;)*) => {$(
-            impl<To: nanopass::Ir> Rule<$form, To> for $pass where $pass: Pass<To> {
-                fn lower(&mut self, _: $form, b: &mut Lowering<Self, To>) -> <$form as nanopass::Form>::Output {
-                    b.fail($message);
-                    $result
-                }
-            }
-        )*};
-    }
-    pub(crate) use refuses;
 }

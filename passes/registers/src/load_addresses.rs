@@ -5,7 +5,7 @@ use crate::internal::*;
 /// ```text
 /// mul r1, c[4 + r0.x], v1    =>    mova a0.x, r0.x;  mul r1, c[4 + a0.x], v1
 /// ```
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct LoadAddresses {
     register: Option<Var>,
     /// For each component, the block that loaded it and the component of a temporary that it copies.
@@ -13,16 +13,12 @@ pub struct LoadAddresses {
     loads: usize,
 }
 
-needs!(pub Target: nanopass::Ir { Numeric, AddressRegister, VertexAlu, Indexed, Read, Write });
-
-impl<To: Target> Pass<To> for LoadAddresses {
-    const ALWAYS_RUNS: bool = true;
-}
+needs!(pub Target: nanopass::Ir { Times<scalar::U32>, AddressRegister, VertexAlu, Indexed, Read, Write });
 
 impl<To: Target> Rule<Indexed, To> for LoadAddresses {
     fn lower(&mut self, mut indexed: Indexed, b: &mut Lowering<Self, To>) -> Place {
         for plus in indexed.indices.iter_mut().filter_map(|index| index.plus.as_mut()) {
-            *plus = self.address(b, *plus).unwrap_or(Value::INVALID);
+            *plus = self.address(b, *plus).unwrap_or_else(|| b.expected("an index in a register"));
         }
         b.emit(indexed)
     }
@@ -40,7 +36,7 @@ impl<To: Target> Rule<Write, To> for LoadAddresses {
 impl LoadAddresses {
     fn address<To: Target>(&mut self, b: &mut Builder<To>, index: Value) -> Option<Value> {
         let Read { place, lanes, scalar } = b.made_by(index).cloned()?;
-        let (source, ty) = (Some((b.current(), place, lanes[0])), b.emit(Scalar::U32.times(4)));
+        let (source, ty) = (Some((b.current(), place, lanes[0])), b.emit(scalar::U32.times(4)));
         let place =
             (*self.register.get_or_insert_with(|| b.declare("a0", AddressRegister { ty }))).into();
         let found = self.loaded.iter().position(|&loaded| loaded == source);
@@ -56,7 +52,7 @@ impl LoadAddresses {
 }
 
 refuses! { LoadAddresses:
-    PixelAlu => Value::INVALID, "only a pixel shader has this instruction";
-    Kill => (), "only a pixel shader can discard";
-    Derivative => Value::INVALID, "only a pixel shader has derivatives";
+    PixelAlu => "only a pixel shader has this instruction";
+    Kill => "only a pixel shader can discard";
+    Derivative => "only a pixel shader has derivatives";
 }

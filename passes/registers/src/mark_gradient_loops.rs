@@ -1,4 +1,3 @@
-use crate::gradients::{Varyings, first_gradient, has_nested_gradient};
 use crate::internal::*;
 use nanopass::{Edit, Editor, Step};
 
@@ -9,26 +8,19 @@ use nanopass::{Edit, Editor, Step};
 /// ```
 ///
 /// Its rounds then become branches, which [`flatten_gradients`](crate::flatten_gradients) removes.
-pub fn mark_gradient_loops<I: Core>() -> Step<I, I> {
-    Step::new("mark_gradient_loops", |module: Module<I>| {
-        if !has_nested_gradient(&module) {
-            return Ok(module);
-        }
-        let (p, varyings, mut loops) = (&module, Varyings::of(&module), Vec::new());
-        p.walk(p.function(p.entry()).body, &mut |inst| {
-            if varyings.is_divergent_loop(p, inst) && first_gradient(p, inst).is_some() {
-                loops.push(inst);
-            }
-        });
-        Editor::run(module, &mut Mark(loops))
+pub fn mark_gradient_loops() -> Step<FixedDistances, MarkedLoops> {
+    Step::new("mark_gradient_loops", |module: Module<FixedDistances>| {
+        let loops = gradient_loops(&module);
+        if loops.is_empty() { Ok(module) } else { Editor::run(module, &mut Mark(loops)) }
     })
     .only_for::<Sample>()
+    .establishing()
 }
 
 struct Mark(Vec<Inst>);
 
-impl<I: Core> Edit<I> for Mark {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+impl Edit<FixedDistances> for Mark {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<FixedDistances>) {
         if !self.0.contains(&inst) {
             return e.keep(self, inst);
         }

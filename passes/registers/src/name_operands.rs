@@ -12,34 +12,13 @@ use crate::internal::*;
 #[derive(Default, Pass)]
 pub struct NameOperands;
 
-needs!(pub Target: nanopass::Ir { Immediate, Pick, Join, Indexed, Read, Write, Load, Undef, Numeric });
-
-/// One lane of a value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Lane {
-    Constant(Literal),
-    Undefined,
-    Of(Value, u8),
-}
-
-/// Where each lane of a value was first made.
-pub(crate) fn lanes_of(p: &dyn Program, value: Value) -> List<Lane> {
-    if let Some(Immediate { lanes }) = p.made_by(value) {
-        lanes.iter().copied().map(Lane::Constant).collect()
-    } else if let Some(Pick { value, lanes, .. }) = p.made_by(value) {
-        lanes.iter().map(|&lane| Lane::Of(*value, lane)).collect()
-    } else if p.made_by::<Undef>(value).is_some() {
-        List::from_elem(Lane::Undefined, p.lanes(value).into())
-    } else {
-        (0..p.lanes(value)).map(|lane| Lane::Of(value, lane)).collect()
-    }
-}
+needs!(pub Target: nanopass::Ir { Immediate, Pick, Join, Indexed, Read, Write, Undef } holds { Load, Numeric });
 
 /// The lanes as one operand, if they are all constant or all of one value. Undefined ones fit any.
 fn operand<To: Target>(b: &mut Builder<To>, scalar: Scalar, lanes: &[Lane]) -> Option<Value> {
     let first = lanes.iter().find(|lane| !matches!(lane, Lane::Undefined));
     let Some(&first) = first else {
-        let ty = b.emit(scalar.times(lanes.len() as u8));
+        let ty = b.expect_emit(scalar.times(lanes.len() as u8));
         return Some(b.emit(Undef { ty }));
     };
     let filled = lanes.iter().map(|&lane| if let Lane::Undefined = lane { first } else { lane });
@@ -82,7 +61,7 @@ pub(crate) fn pick<To: Target>(
     scalar: Option<Scalar>,
 ) -> Value {
     let (Some(ty), all) = (b.numeric_of(value), lanes_of(b.program(), value)) else {
-        return Value::INVALID;
+        return b.expected("numbers");
     };
     let picked: List<_> = lanes.iter().map(|&lane| all[usize::from(lane)]).collect();
     assemble(b, scalar.unwrap_or(ty.scalar), &picked)
@@ -91,7 +70,15 @@ pub(crate) fn pick<To: Target>(
 /// The lanes of several values as one, of the first's scalar.
 pub(crate) fn join<To: Target>(b: &mut Builder<To>, parts: &[Value]) -> Value {
     let lanes: List<_> = parts.iter().flat_map(|&part| lanes_of(b.program(), part)).collect();
-    b.numeric_of(parts[0]).map_or(Value::INVALID, |ty| assemble(b, ty.scalar, &lanes))
+    like(b, parts[0], &lanes)
+}
+
+/// A value of these lanes, with the scalar of `model`.
+fn like<To: Target>(b: &mut Builder<To>, model: Value, lanes: &[Lane]) -> Value {
+    match b.numeric_of(model) {
+        Some(ty) => assemble(b, ty.scalar, lanes),
+        None => b.expected("numbers"),
+    }
 }
 
 pub(crate) fn immediate<To: Target>(
@@ -100,11 +87,6 @@ pub(crate) fn immediate<To: Target>(
     lanes: u8,
 ) -> Value {
     b.emit(Immediate { lanes: List::from_elem(literal.into(), lanes.into()) })
-}
-
-/// A value's word, if it is one constant.
-pub(crate) fn constant(p: &dyn Program, value: Value) -> Option<u32> {
-    p.made_by::<Immediate>(value).map(|immediate| immediate.lanes[0].bits())
 }
 
 fn index(p: &dyn Program, value: Value) -> Index {
@@ -145,11 +127,11 @@ fn read<To: Target>(b: &mut Builder<To>, place: Place, lanes: Option<List<u8>>) 
         Some(ty) => {
             b.emit(Read { place, lanes: lanes.unwrap_or(all_lanes(ty.lanes)), scalar: ty.scalar })
         }
-        None => b.emit(Load { place }),
+        None => b.expect_emit(Load { place }),
     }
 }
 
-macro_rules! rules {
+macro_rules! operands {
     ($($form:ident $fields:tt, |$b:ident| $rule:expr;)*) => {$(
         impl<To: Target> Rule<$form, To> for NameOperands {
             fn lower(&mut self, $form $fields: $form, $b: &mut Lowering<Self, To>) -> <$form as nanopass::Form>::Output {
@@ -160,7 +142,7 @@ macro_rules! rules {
     )*};
 }
 
-rules! {
+operands! {
     Constant { literal }, |b| immediate(b, literal, 1);
     // Direct3D has no specialisation, so a constant keeps its default.
     Specialized { spec }, |b| immediate(b, spec.default().unwrap_or(Literal::new(spec.scalar(), 0)), 1);
@@ -172,7 +154,7 @@ rules! {
     Insert { vector, lanes, value }, |b| {
         let mut all = lanes_of(b.program(), vector);
         lanes.iter().zip(lanes_of(b.program(), value)).for_each(|(&at, lane)| all[usize::from(at)] = lane);
-        b.numeric_of(vector).map_or(Value::INVALID, |ty| assemble(b, ty.scalar, &all))
+        like(b, vector, &all)
     };
     Offset { variable, offset, descriptor }, |b| indexed(b, variable, descriptor.into_iter().chain([offset]));
     Slot { variable, indices }, |b| indexed(b, variable, indices.into_iter());
@@ -189,9 +171,7 @@ rules! {
 }
 
 refuses! { NameOperands:
-    ExtractLane => Value::INVALID, "a lane at a run-time index must first go through `expand_built_ins`";
-    InsertLane => Value::INVALID, "a lane at a run-time index must first go through `expand_built_ins`";
-    Subgroup => Value::INVALID, "subgroup operations need shader model 6";
-    Scan => Value::INVALID, "subgroup operations need shader model 6";
-    SubgroupBarrier => (), "subgroup operations need shader model 6";
+    Subgroup => "subgroup operations need shader model 6";
+    Scan => "subgroup operations need shader model 6";
+    SubgroupBarrier => "subgroup operations need shader model 6";
 }

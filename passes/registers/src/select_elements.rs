@@ -9,7 +9,7 @@ use crate::internal::*;
 ///
 /// Only a vertex shader's uniforms have relative addressing. A loop with such an index is asked to
 /// unroll, after which the selects fold away.
-#[derive(Default)]
+#[derive(Default, Pass)]
 pub struct SelectElements {
     /// The places that one may be, each with the condition under which it is.
     choices: Deferred<Vec<(Value, Place)>>,
@@ -23,46 +23,31 @@ const CHOICES: usize = 1024;
 needs!(pub Target: Core { ElementOf, MemberOf, LoadComponent, Interpolate, Until });
 runs_after!(SelectElements: Call, Struct, Matrix, Array, LaneOf);
 
-impl<To: Target> Pass<To> for SelectElements {}
-
-/// Whether an array is left for later passes to index or to refuse.
-fn is_left(p: &dyn Program, array: Place) -> bool {
-    let (root, ty) = (p.root(array), p.type_at(array));
-    let has_whole_registers =
-        p.type_as::<Sequence>(ty).and_then(|of| of.stride).is_some_and(|stride| stride % 16 == 0);
-    match root.and_then(|var| p.variable_as::<Buffer>(var)).map(|buffer| buffer.kind) {
-        Some(BufferKind::Uniform(_)) => has_whole_registers && p.stage() == Stage::Vertex,
-        Some(kind) => kind != BufferKind::PushConstants,
-        None => p.is_shared(array),
-    }
-}
+impl nanopass::Removes<SelectableIndex> for SelectElements {}
 
 impl<To: Target> Rule<ElementOf, To> for SelectElements {
     fn lower(&mut self, ElementOf { base, index }: ElementOf, b: &mut Lowering<Self, To>) -> Place {
         let chosen = self.choices.get(base).cloned();
-        let first = chosen.as_ref().map_or(base, |choices| choices[0].1);
-        let ty = b.type_at(first);
-        let count = b.matrix(ty).map(|of| of.columns.into()).or_else(|| b.array(ty)?.1.count());
-        let is_costly = b.literal(index).is_none() && !is_left(b.program(), first);
+        let first = chosen.as_ref().map_or(*base, |choices| choices[0].1);
+        let is_costly = b.literal(index).is_none() && !indices::is_left(b.program(), first);
         self.costly += usize::from(is_costly);
-        let Some(count) = count.filter(|_| is_costly && !b.is_opaque(b.innermost(ty))) else {
-            return self.each(b, base, |base| ElementOf { base, index });
+        let Some(count) = indices::choices(b.program(), first).filter(|_| is_costly) else {
+            return self.each(b, *base, |b, base| b.expect_element(base, index));
         };
         if chosen.as_ref().map_or(1, Vec::len) * count as usize > CHOICES {
-            b.fail(format!(
+            return b.refuse(format!(
                 "Direct3D 9 must select among the elements here, and the limit is {CHOICES}"
             ));
-            return Place::INVALID;
         }
         let mut choices = Vec::new();
         for at in 0..count {
             let is_here = b.math_with(Op::Eq, index, at);
             let Some(outer) = &chosen else {
-                choices.push((is_here, b.element(base, at)));
+                choices.push((is_here, b.expect_nth(base, at)));
                 continue;
             };
             for &(is_there, array) in outer {
-                choices.push((b.math(Op::And, &[is_there, is_here]), b.element(array, at)));
+                choices.push((b.math(Op::And, &[is_there, is_here]), b.expect_nth(array, at)));
             }
         }
         self.choices.defer(choices)
@@ -71,7 +56,7 @@ impl<To: Target> Rule<ElementOf, To> for SelectElements {
 
 impl<To: Target> Rule<MemberOf, To> for SelectElements {
     fn lower(&mut self, MemberOf { base, member }: MemberOf, b: &mut Lowering<Self, To>) -> Place {
-        self.each(b, base, |base| MemberOf { base, member })
+        self.each(b, *base, |b, base| b.expect_member(base, member))
     }
 }
 
@@ -116,14 +101,14 @@ impl<To: Target> Rule<Until, To> for SelectElements {
 
 impl SelectElements {
     /// Takes one step from each place that `base` may be.
-    fn each<To: Target + Has<F>, F: nanopass::Form<Output = Place>>(
+    fn each<To: Target>(
         &mut self,
         b: &mut Lowering<Self, To>,
         base: Place,
-        step: impl Fn(Place) -> F,
+        step: impl Fn(&mut Builder<To>, Place) -> Place,
     ) -> Place {
-        let Some(choices) = self.choices.get(base) else { return b.emit(step(base)) };
-        let choices = choices.iter().map(|&(is_chosen, base)| (is_chosen, b.emit(step(base))));
+        let Some(choices) = self.choices.get(base) else { return step(b, base) };
+        let choices = choices.iter().map(|&(is_chosen, base)| (is_chosen, step(b, base)));
         let choices = choices.collect();
         self.choices.defer(choices)
     }

@@ -12,16 +12,14 @@ use nanoshade_analyze::Uses;
 /// ```
 #[derive(Default)]
 pub struct SelectInstructions {
-    uses: Option<Uses>,
+    uses: InSource<Option<Uses>>,
 }
 
 needs!(pub Target: crate::name_operands::Target { Alu, Alu5, DiscardIf, IfPhi, Fetch });
 
 impl<To: Target> Pass<To> for SelectInstructions {
-    const ALWAYS_RUNS: bool = true;
-
-    fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
-        self.uses = Some(Uses::of(source));
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        self.uses = source.map(|p| Some(Uses::of(p)));
         Ok(())
     }
 }
@@ -111,11 +109,10 @@ impl<To: Target> Rule<Math, To> for SelectInstructions {
     fn lower(&mut self, Math { op, operands }: Math, b: &mut Lowering<Self, To>) -> Value {
         let (ty, first) = (b.result_types()[0], operands[0]);
         let Some(choice) = b.numeric_of(first).and_then(|first| choose(op, first.scalar)) else {
-            b.fail(format!(
+            return b.refuse(format!(
                 "Direct3D has no instruction for `{}`",
                 nanopass::Keyword::keyword(&op)
             ));
-            return Value::INVALID;
         };
         match choice {
             One(op) => alu(b, op, ty, &operands),
@@ -149,7 +146,7 @@ impl<To: Target> Rule<Math, To> for SelectInstructions {
             }
             FindsTopBit => find_top_bit(b, ty, first),
             PacksHalves => {
-                let pair = b.emit(U32.times(2));
+                let pair = b.expect_emit(U32.times(2));
                 let halves = alu5(b, AluOp5::ToHalf, pair, first);
                 let [low, high] = [0, 1].map(|lane| pick(b, halves, &[lane], None));
                 let high = alu_with(b, A::Ishl, ty, high, 16);
@@ -179,7 +176,9 @@ impl<To: Target> Rule<Select, To> for SelectInstructions {
 
 impl<To: Target> Rule<Convert, To> for SelectInstructions {
     fn lower(&mut self, Convert { scalar, value }: Convert, b: &mut Lowering<Self, To>) -> Value {
-        let (ty, from) = (b.result_types()[0], b.numeric_of(value).unwrap_or(scalar.times(1)));
+        let (ty, Some(from)) = (b.result_types()[0], b.numeric_of(value)) else {
+            return b.expected("numbers");
+        };
         match (from.scalar, scalar) {
             (Bool, _) if scalar != Bool => alu_with(b, A::And, ty, value, Literal::one(scalar)),
             (F32, Bool) => alu_with(b, A::Ne, ty, value, 0.0),
@@ -203,7 +202,7 @@ impl<To: Target> Rule<Discard, To> for SelectInstructions {
 /// A branch that only discards is one instruction.
 impl<To: Target> Rule<IfPhi, To> for SelectInstructions {
     fn lower(&mut self, branch: IfPhi, b: &mut Lowering<Self, To>) -> Values {
-        if !b.source_inst().is_some_and(|inst| only_discards(b.source(), inst)) {
+        if b.ask_source(only_discards) != Some(true) {
             return b.keep(self, branch);
         }
         b.emit(DiscardIf { condition: branch.condition });

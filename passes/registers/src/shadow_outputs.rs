@@ -17,6 +17,8 @@ pub struct ShadowOutputs {
 needs!(pub Target: Core { Local, ElementOf, Varying, PackedDistances, EmitVertex });
 runs_after!(ShadowOutputs: Call, Return, Matrix, Distances, Signature);
 
+impl nanopass::Removes<OutputRead> for ShadowOutputs {}
+
 impl<To: Target> Pass<To> for ShadowOutputs {
     fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
         let results = b.splice(self, body);
@@ -50,7 +52,7 @@ impl<To: Target> Rule<EmitVertex, To> for ShadowOutputs {
 
 impl ShadowOutputs {
     fn shadow<To: Target>(&mut self, b: &mut Builder<To>, direction: Direction, var: Var) -> Var {
-        if direction == Direction::In || b.is_shared(var.into()) {
+        if direction == Direction::In || b.is_shared(var) {
             return var;
         }
         let shadow = b.emit(Local { ty: b.type_at(var) });
@@ -69,7 +71,7 @@ fn copy<To: Target>(b: &mut Builder<To>, from: Place, to: Place) {
         return b.store(to, value);
     };
     for index in 0..count {
-        let [from, to] = [from, to].map(|array| b.element(array, index));
+        let [from, to] = [from, to].map(|array| b.expect_nth(array, index));
         copy(b, from, to);
     }
 }

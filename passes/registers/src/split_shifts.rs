@@ -6,38 +6,26 @@ use nanopass::{Edit, Editor, Step};
 /// ```text
 /// v << uvec2(a, b)    =>    uvec2(v.x << a, v.y << b)
 /// ```
-pub fn split_shifts<I: Core>() -> Step<I, I> {
-    Step::new("split_shifts", |module| Editor::run(module, &mut Split))
+pub fn split_shifts() -> Step<BasicMath, ScalarShifts> {
+    Step::new("split_shifts", |module| Editor::run(module, &mut Split)).establishing()
 }
 
 struct Split;
 
-impl<I: Core> Edit<I> for Split {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+impl Edit<BasicMath> for Split {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<BasicMath>) {
         match e.op(inst).to().cloned() {
-            Some(Math { op: op @ (Op::Shl | Op::Shr), operands })
-                if !is_splat(e.program(), operands[1]) =>
-            {
-                let (values, counts) = (e.split(operands[0]), e.split(operands[1]));
-                let shift = |(value, count)| e.math(op, &[value, count]);
+            Some(math) if is_vector_shift(e.program(), &math) => {
+                let (values, counts) = (e.split(math.operands[0]), e.split(math.operands[1]));
+                let shift = |(value, count)| match math.op {
+                    Op::Shl => e.emit(op::Shl(value, count)),
+                    _ => e.emit(op::Shr(value, count)),
+                };
                 let lanes: Values = values.into_iter().zip(counts).map(shift).collect();
                 let shifted = e.vector(&lanes);
                 e.replace(inst, &[shifted]);
             }
             _ => e.keep(self, inst),
         }
-    }
-}
-
-/// Whether all lanes of a value are plainly the same.
-fn is_splat(p: &dyn Program, value: Value) -> bool {
-    let are_same =
-        |one, other| one == other || p.literal(one).is_some_and(|of| p.literal(other) == Some(of));
-    match (p.made_by(value), p.made_by(value)) {
-        (Some(Construct { parts, .. }), _) => {
-            p.lanes(parts[0]) == 1 && parts.iter().all(|&part| are_same(parts[0], part))
-        }
-        (_, Some(Swizzle { lanes, .. })) => lanes.iter().all(|&lane| lane == lanes[0]),
-        _ => p.lanes(value) == 1,
     }
 }

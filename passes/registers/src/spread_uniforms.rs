@@ -1,9 +1,9 @@
 use crate::internal::*;
-use crate::static_flow::{Count, claim, count, counter_and_count, fixed_member, flag, may_be_in};
 use nanopass::{Edit, Editor, Step};
+use nanoshade_register_ir::static_flow::{
+    Count, claim, count, counter_and_count, fixed_member, flag, may_be_in,
+};
 use rustc_hash::FxHashMap;
-
-needs!(pub Spreadable: Core { Buffer, MemberOf, ElementOf, IfPhi });
 
 /// Gives a uniform a variable in each of Direct3D 9's sets of registers that it is needed in.
 ///
@@ -13,18 +13,16 @@ needs!(pub Spreadable: Core { Buffer, MemberOf, ElementOf, IfPhi });
 ///
 /// Static branches read `b` registers, and loops count by `i` registers. Arithmetic reads only `c`
 /// registers, so a `bool` that names just a `b` register gets its value from a branch.
-pub fn spread_uniforms<I: Spreadable>(profile: Profile) -> Step<I, I> {
-    Step::new("spread_uniforms", move |module| match profile {
-        Profile::Ps2 => Ok(module),
-        _ => Editor::run(module, &mut Spreader::default()),
-    })
+pub fn spread_uniforms() -> Step<ProfileFlow, UniformSets> {
+    Step::new("spread_uniforms", |module| Editor::run(module, &mut Spreader::default()))
+        .establishing()
 }
 
 #[derive(Default)]
 struct Spreader(FxHashMap<(Var, RegisterClass), Var>);
 
-impl<I: Spreadable> Edit<I> for Spreader {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+impl Edit<ProfileFlow> for Spreader {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<ProfileFlow>) {
         let (p, op) = (e.program(), e.op(inst));
         if let Some(branch) = op.to::<IfPhi>()
             && let Some((place, is_itself)) = flag(p, branch.condition)
@@ -72,25 +70,21 @@ fn is_only_a_flag(p: &dyn Program, place: Place) -> bool {
 }
 
 impl Spreader {
-    fn flag<I: Spreadable>(&mut self, b: &mut Builder<I>, place: Place) -> Value {
+    fn flag(&mut self, b: &mut Builder<ProfileFlow>, place: Place) -> Value {
         let word = self.load(b, place, RegisterClass::Bools);
         b.convert(Scalar::Bool, word)
     }
 
-    fn load<I: Spreadable>(
-        &mut self,
-        b: &mut Builder<I>,
-        place: Place,
-        class: RegisterClass,
-    ) -> Value {
-        let place = self.in_set(b, place, class).unwrap_or(Place::INVALID);
+    fn load(&mut self, b: &mut Builder<ProfileFlow>, place: Place, class: RegisterClass) -> Value {
+        let place =
+            self.in_set(b, place, class).unwrap_or_else(|| b.expected("a part of a uniform"));
         b.load(place)
     }
 
     /// The same place in the uniform's variable for a set.
-    fn in_set<I: Spreadable>(
+    fn in_set(
         &mut self,
-        b: &mut Builder<I>,
+        b: &mut Builder<ProfileFlow>,
         place: Place,
         class: RegisterClass,
     ) -> Option<Place> {
@@ -109,11 +103,11 @@ impl Spreader {
         };
         let op = b.op(b.definition(def)?);
         if let Some(&MemberOf { base, member }) = op.to() {
-            let base = self.in_set(b, base, class)?;
-            return Some(b.emit(MemberOf { base, member }));
+            let base = self.in_set(b, *base, class)?;
+            return Some(b.expect_member(base, member));
         }
         let &ElementOf { base, index } = op.to()?;
-        let (index, base) = (b.literal(index)?.bits(), self.in_set(b, base, class)?);
-        Some(b.element(base, index))
+        let (index, base) = (b.literal(index)?.bits(), self.in_set(b, *base, class)?);
+        Some(b.expect_nth(base, index))
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 ///
 /// Where a matrix is stored by rows, each of its columns would take a move for each lane. Arithmetic
 /// that made the matrix, such as a blend of bones, is done by rows too.
-pub fn transpose_products<I: Core>() -> Step<I, I> {
+pub fn transpose_products() -> Step<RegisterOffsets, RegisterOffsets> {
     Step::new("transpose_products", |module| Editor::run(module, &mut Transposer::default()))
 }
 
@@ -33,8 +33,8 @@ struct Rows {
     saves_moves: bool,
 }
 
-impl<I: Core> Edit<I> for Transposer {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+impl Edit<RegisterOffsets> for Transposer {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<RegisterOffsets>) {
         let op = e.op(inst);
         let new = match (op.to().cloned(), op.to().cloned()) {
             (Some(Math { op: Op::Add, operands }), _) => self.as_dots(e, &operands),
@@ -85,7 +85,7 @@ fn term(p: &dyn Program, value: Value) -> (Value, Option<Value>) {
 }
 
 impl Transposer {
-    fn as_dots<I: Core>(&mut self, b: &mut Builder<I>, operands: &[Value]) -> Option<Value> {
+    fn as_dots(&mut self, b: &mut Builder<RegisterOffsets>, operands: &[Value]) -> Option<Value> {
         let earlier = self.sums.get(&operands[0]).filter(|(columns, _)| columns.len() < 4).cloned();
         let (mut columns, mut weights) = earlier.unwrap_or_default();
         let terms = operands[columns.len().min(1)..].iter().map(|&value| term(b.program(), value));
@@ -108,7 +108,7 @@ impl Transposer {
         Some(sum)
     }
 
-    fn as_sum<I: Core>(&mut self, b: &mut Builder<I>, parts: &[Value]) -> Option<Value> {
+    fn as_sum(&mut self, b: &mut Builder<RegisterOffsets>, parts: &[Value]) -> Option<Value> {
         let dot = |part| b.made_by::<Math>(part).filter(|math| math.op == Op::Dot);
         let vector =
             dot(parts[0]).map(|dot| dot.operands[0]).filter(|&of| is_floats(b.program(), of))?;
@@ -125,9 +125,9 @@ impl Transposer {
     }
 
     /// The rows of some columns, unless they too would take moves.
-    fn rows<I: Core>(
+    fn rows(
         &mut self,
-        b: &mut Builder<I>,
+        b: &mut Builder<RegisterOffsets>,
         columns: &[Value],
         reach: usize,
     ) -> Option<Rows> {
@@ -147,9 +147,9 @@ impl Transposer {
     }
 
     /// The rows of columns that one operation makes, lane by lane, from those of its operands.
-    fn computed_rows<I: Core>(
+    fn computed_rows(
         &mut self,
-        b: &mut Builder<I>,
+        b: &mut Builder<RegisterOffsets>,
         columns: &[Value],
         reach: usize,
     ) -> Option<Rows> {
@@ -175,7 +175,7 @@ impl Transposer {
 }
 
 /// The rows of some columns, if each is a swizzle of one value.
-fn stored_rows<I: Core>(b: &mut Builder<I>, columns: &[Value]) -> Option<Rows> {
+fn stored_rows(b: &mut Builder<RegisterOffsets>, columns: &[Value]) -> Option<Rows> {
     let row = |lane| {
         let (sources, lanes): (Values, List<u8>) =
             columns.iter().map(|&column| origin(b.program(), column, lane)).unzip();

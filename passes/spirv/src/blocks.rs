@@ -20,7 +20,7 @@ fn membership<'a>(p: &'a dyn Program, varying: &'a Varying) -> Option<(Identity<
 
 impl Emitter<'_> {
     /// If `first` is in a block, declares all of that.
-    pub(crate) fn block_member(&mut self, first: &Varying) -> Result<Option<Root>> {
+    pub(crate) fn block_member(&mut self, own: Var, first: &Varying) -> Result<Option<Root>> {
         let p = self.program;
         let Some((identity @ ([name, instance], direction, vertices), start)) =
             membership(p, first)
@@ -39,7 +39,7 @@ impl Emitter<'_> {
         self.out.name(block, name);
         self.out.decorate(block, Mark::Block, &[]);
         let ty = vertices.map_or(Ok(block), |length| self.array(block, length, None))?;
-        let root = self.stage_variable(direction, ty, first.per_vertex, instance);
+        let root = self.stage_variable(own, direction, ty, first.per_vertex, instance);
 
         // A location is either on the variable or on each member.
         let end = members.iter().try_fold(start, |next, &(_, varying, location)| {
@@ -65,7 +65,7 @@ impl Emitter<'_> {
             let member = Some(BlockMember { index, depth: first.per_vertex.into() });
             self.roots[var.index()] = Some(Root { var, member, ..root });
         }
-        Ok(self.roots[self.var.index()])
+        Ok(self.roots[own.index()])
     }
 }
 

@@ -19,11 +19,11 @@ instruction!(Construct, |e, Construct { ty, parts }| {
 });
 
 instruction!(Extract, |e, &Extract { value, index }| {
-    e.refuse_handles(e.result())?;
+    e.refuse_handles(e.result()?)?;
     if let Some(&Known::Splat(scalar, _)) = e.known.get(value.index()) {
         return Ok(scalar);
     }
-    let (whole, ty) = (e.id(value)?, e.ty(e.result())?);
+    let (whole, ty) = (e.id(value)?, e.ty(e.result()?)?);
     Ok(e.extract(ty, whole, index))
 });
 
@@ -31,7 +31,7 @@ instruction!(Swizzle, |e, Swizzle { vector, lanes }| {
     let id = e.id(*vector)?;
     let constant = |&lane: &u8| e.constants.parts(id)?.get(usize::from(lane)).copied();
     if let Some(parts) = lanes.iter().map(constant).collect::<Option<Ids>>() {
-        return e.ty(e.result()).map(|ty| e.composite(ty, &parts));
+        return e.ty(e.result()?).map(|ty| e.composite(ty, &parts));
     }
     let lanes: Ids = lanes.iter().map(|&lane| lane.into()).collect();
     e.apply(Code::VectorShuffle, &[*vector, *vector], &lanes)

@@ -1,6 +1,5 @@
 //! Constants, specialisation constants and undefined values. Each is declared once.
 
-use crate::handles::Handle;
 use crate::internal::*;
 use crate::opcodes::{self, Opcode};
 use rustc_hash::FxHashMap;
@@ -80,12 +79,10 @@ impl Emitter<'_> {
         id
     }
 
-    pub(crate) fn undefined(&mut self, ty: TypeId) -> Result<Known> {
-        if self.holds_handles(ty) {
-            return Ok(Known::Handle(Handle::default().into()));
-        }
+    pub(crate) fn undefined(&mut self, ty: TypeId) -> Result<Id> {
+        self.refuse_handles(ty)?;
         let ty = self.ty(ty)?;
-        Ok(Known::Id(self.out.constant(Code::Undef, ty, &[])))
+        Ok(self.out.constant(Code::Undef, ty, &[]))
     }
 
     pub(crate) fn spec(&mut self, spec: &Spec) -> Result<Id> {

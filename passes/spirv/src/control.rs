@@ -123,7 +123,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A selection construct. A side that is `direct` branches from the header to the merge.
-    fn selection(&mut self, form: &IfPhi, condition: Id, direct: [bool; 2]) -> Result<Vec<Known>> {
+    fn selection(&mut self, form: &IfPhi, condition: Id, direct: [bool; 2]) -> Result<Vec<Id>> {
         self.leave_loop_header();
         let mut merge = self.join(form.results.clone());
         let (blocks, mut labels) = ([form.then, form.otherwise], [merge.label; 2]);
@@ -158,7 +158,7 @@ impl<'a> Emitter<'a> {
         jumps_if: bool,
         (jump, carried): (Jump, &[Value]),
         results: &[Value],
-    ) -> Result<Vec<Known>> {
+    ) -> Result<Vec<Id>> {
         for block in [form.then, form.otherwise] {
             let data = self.program.block(block);
             self.instructions(&data.insts[..data.insts.len() - usize::from(data.diverges)])?;
@@ -211,7 +211,7 @@ impl<'a> Emitter<'a> {
         hint: Option<Hint>,
         [body, continuing]: [Block; 2],
         until: bool,
-    ) -> Result<Vec<Known>> {
+    ) -> Result<Vec<Id>> {
         self.leave_loop_header();
         let p = self.program;
         let (merge, next) =
@@ -266,15 +266,9 @@ impl<'a> Emitter<'a> {
             LoopHeader { label: self.out.id(), parameters: Vec::new(), patches: Vec::new() };
         self.terminate(Code::Branch, &[header.label]);
         self.open(header.label);
-        for (&value, known) in initial.iter().zip(values) {
-            header.parameters.push(match known {
-                Known::Handle(handle) => Known::Handle(self.guess(&handle).into()),
-                Known::Id(id) => {
-                    let ty = self.ty(self.program.type_of(value))?;
-                    Known::Id(self.out.value(Code::Phi, ty, &[id, before, id, next]))
-                }
-                other => other,
-            });
+        for (&value, id) in initial.iter().zip(values) {
+            let ty = self.ty(self.program.type_of(value))?;
+            header.parameters.push(self.out.value(Code::Phi, ty, &[id, before, id, next]));
             header.patches.push(self.out.code.words.len() - 2);
         }
         let control = match hint {
@@ -287,18 +281,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// Branches to a loop's header, and completes its phis. A dead edge carries no values.
-    fn back_edge(&mut self, header: LoopHeader, carried: &[Known]) -> Result<()> {
+    fn back_edge(&mut self, header: LoopHeader, carried: &[Id]) -> Result<()> {
         let from =
             self.flow.block.ok_or_else(|| self.ill_formed("a continuing block jumps away"))?;
         for (position, (parameter, at)) in header.parameters.iter().zip(header.patches).enumerate()
         {
-            match (parameter, carried.get(position).unwrap_or(parameter)) {
-                (Known::Handle(parameter), Known::Handle(next)) => self.settle(parameter, next)?,
-                (Known::Id(_), &Known::Id(id)) => {
-                    self.out.code.words[at..at + 2].copy_from_slice(&[id, from]);
-                }
-                _ => return Err(self.ill_formed("a loop carries the wrong types")),
-            }
+            let id = *carried.get(position).unwrap_or(parameter);
+            self.out.code.words[at..at + 2].copy_from_slice(&[id, from]);
         }
         self.terminate(Code::Branch, &[header.label]);
         Ok(())
@@ -308,7 +297,7 @@ impl<'a> Emitter<'a> {
 /// The header of a loop that has no back edge yet.
 struct LoopHeader {
     label: Id,
-    parameters: Vec<Known>,
+    parameters: Vec<Id>,
     /// For each phi, the position in the code of its input from the back edge.
     patches: Vec<usize>,
 }

@@ -2,7 +2,7 @@
 
 use crate::internal::*;
 use crate::writer::string;
-use nanoshade_source::SourceMap;
+use nanoshade_diagnostics::SourceMap;
 use rustc_hash::FxHashMap;
 use spirv::SourceLanguage;
 

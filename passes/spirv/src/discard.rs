@@ -45,7 +45,8 @@ fn follow(p: &dyn Program, block: Block, after: &mut Sequel, found: &mut FxHashM
 }
 
 instruction!(Discard, |e, _| {
-    if e.demotes() {
+    let sequel = e.inst.and_then(|inst| e.sequels.get(&inst).copied());
+    if e.demotes(sequel.ok_or_else(|| e.ill_formed("only a fragment shader can discard"))?) {
         e.out.require(Capability::DemoteToHelperInvocation);
         e.out.effect(Code::DemoteToHelperInvocation, &[]);
     } else if e.flow.continuing_depth == 0 {
@@ -61,8 +62,7 @@ instruction!(Discard, |e, _| {
 });
 
 impl Emitter<'_> {
-    fn demotes(&self) -> bool {
-        let Sequel { needs_quad, repeats } = self.sequels[&self.inst];
+    fn demotes(&self, Sequel { needs_quad, repeats }: Sequel) -> bool {
         // An invocation that begins an interlock must reach its end.
         self.header.modes.contains(&Mode::PixelInterlockOrderedEXT)
             || match self.is_at_least(Version::CORE_DEMOTION) {

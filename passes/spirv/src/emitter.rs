@@ -4,7 +4,7 @@ use crate::Options;
 use crate::constants::Constants;
 use crate::control::Flow;
 use crate::debug::Lines;
-use crate::handles::{Guess, Handle};
+
 use crate::internal::*;
 use crate::places::Chain;
 use crate::writer::Writer;
@@ -46,7 +46,6 @@ pub(crate) enum Known {
     /// A scalar in every lane, with the block where that vector was last made, and its id there.
     Splat(Id, Option<(Id, Id)>),
     Place(Rc<Chain>),
-    Handle(Rc<Handle>),
 }
 
 /// What a rule gives for an instruction's results.
@@ -69,9 +68,9 @@ results! {
     (): |()| [],
     Id: |id| [Known::Id(id)],
     Chain: |chain| [Known::Place(Rc::new(chain))],
-    Handle: |handle| [Known::Handle(Rc::new(handle))],
+
     Known: |known| [known],
-    Vec<Known>: |all| all,
+    Vec<Id>: |ids| ids.into_iter().map(Known::Id),
 }
 
 /// Writes SPIR-V. It implements [`Visit`](nanopass::Visit) for each form that it can emit.
@@ -84,19 +83,20 @@ pub struct Emitter<'a> {
     pub(crate) flow: Flow,
     /// Where errors point.
     pub(crate) span: Span,
-    pub(crate) inst: Inst,
+    /// The instruction that is being emitted.
+    pub(crate) inst: Option<Inst>,
     /// The variable that is being declared.
-    pub(crate) var: Var,
+    pub(crate) var: Option<Var>,
     pub(crate) known: Vec<Known>,
     pub(crate) types: Vec<Option<Id>>,
     pub(crate) roots: Vec<Option<Root>>,
     /// The id of each scalar and vector type, by scalar and lanes.
-    pub(crate) numerics: [[Option<Id>; 4]; 5],
+    pub(crate) numerics: [[Option<Id>; 4]; Scalar::ALL.len()],
     pub(crate) constants: Constants,
     pub(crate) lines: Lines<'a>,
     /// The values that come from a `NonUniform`.
     pub(crate) non_uniform: FxHashSet<nanopass::Def>,
-    pub(crate) guesses: Vec<Guess>,
+
     /// The variables that the entry point lists.
     pub(crate) interface: IndexSet<Id, FxBuildHasher>,
     /// Whether the code uses `FragDepth`. Declaring it does not replace the depth.
@@ -120,8 +120,8 @@ impl<'a> Emitter<'a> {
             out: Writer::default(),
             flow: Flow::default(),
             span: Span::NONE,
-            inst: Inst::INVALID,
-            var: Var::INVALID,
+            inst: None,
+            var: None,
             known: vec![Known::Missing; program.def_count()],
             types: vec![None; program.type_count()],
             roots: vec![None; program.var_count()],
@@ -129,7 +129,7 @@ impl<'a> Emitter<'a> {
             constants: Constants::default(),
             lines: Lines::default(),
             non_uniform: crate::non_uniform::non_uniform_values(program),
-            guesses: Vec::new(),
+
             interface: IndexSet::default(),
             uses_depth: false,
             has_streams: crate::stage::has_streams(program),
@@ -188,10 +188,10 @@ impl<'a> Emitter<'a> {
     }
 
     /// Emits as much of a block as control can reach.
-    pub(crate) fn block(&mut self, block: Block, arguments: Vec<Known>) -> Result<()> {
+    pub(crate) fn block(&mut self, block: Block, arguments: Vec<Id>) -> Result<()> {
         let data = self.program.block(block);
-        for (param, known) in data.params.iter().zip(arguments) {
-            self.known[param.index()] = known;
+        for (param, id) in data.params.iter().zip(arguments) {
+            self.known[param.index()] = Known::Id(id);
         }
         self.instructions(&data.insts)
     }
@@ -202,7 +202,7 @@ impl<'a> Emitter<'a> {
             if self.flow.block.is_none() {
                 break;
             }
-            (self.inst, self.span) = (inst, self.program.span(inst));
+            (self.inst, self.span) = (Some(inst), self.program.span(inst));
             self.mark_line();
             self.forms.instruction(inst, self)?;
 
@@ -219,7 +219,8 @@ impl<'a> Emitter<'a> {
         rule: impl FnOnce(&mut Self, &F) -> Result<R>,
     ) -> Result<()> {
         let results = rule(self, form)?;
-        for (def, known) in self.program.results(self.inst).zip(results.each()) {
+        let defs = self.inst.into_iter().flat_map(|inst| self.program.results(inst));
+        for (def, known) in defs.zip(results.each()) {
             self.known[def.index()] = known;
         }
         Ok(())
@@ -253,7 +254,7 @@ impl<'a> Emitter<'a> {
                 self.known[value.index()] = Known::Splat(scalar, self.flow.block.zip(Some(id)));
                 Ok(id)
             }
-            Some(Known::Handle(handle)) => self.load_handle(&handle.clone()),
+
             _ => Err(self.ill_formed("a value is used where it is not defined")),
         }
     }
@@ -267,21 +268,22 @@ impl<'a> Emitter<'a> {
     }
 
     /// The type of the current instruction's result.
-    pub(crate) fn result(&self) -> TypeId {
-        let def = self.program.results(self.inst).next();
-        def.map_or(TypeId::INVALID, |def| self.program.type_of(def.value()))
+    pub(crate) fn result(&self) -> Result<TypeId> {
+        let def = self.inst.and_then(|inst| self.program.result(inst, 0));
+        def.map(|def| self.program.type_of(def.value()))
+            .ok_or_else(|| self.ill_formed("expected a result"))
     }
 
     /// An instruction that makes the current result from `values`, and then `literals`.
     pub(crate) fn apply(&mut self, op: Code, values: &[Value], literals: &[u32]) -> Result<Id> {
-        let (ty, mut operands) = (self.ty(self.result())?, self.ids(values)?);
+        let (ty, mut operands) = (self.ty(self.result()?)?, self.ids(values)?);
         operands.extend_from_slice(literals);
         Ok(self.out.value(op, ty, &operands))
     }
 
     /// A GLSL.std.450 instruction that makes the current result from `values`.
     pub(crate) fn apply_extended(&mut self, op: Glsl, values: &[Value]) -> Result<Id> {
-        let (ty, operands) = (self.ty(self.result())?, self.ids(values)?);
+        let (ty, operands) = (self.ty(self.result()?)?, self.ids(values)?);
         Ok(self.out.extended(op, ty, &operands))
     }
 }

@@ -45,9 +45,8 @@ impl Optional {
 instruction!(Sample, |e, form| {
     let p = e.program;
     let image = p.type_as::<SampledImage>(p.type_of(form.texture)).map(|texture| texture.image);
-    if e.image(image.unwrap_or(TypeId::INVALID))?.dimension == Dimension::D3
-        && form.compare.is_some()
-    {
+    let image = image.ok_or_else(|| e.ill_formed("expected a texture"))?;
+    if e.image(image)?.dimension == Dimension::D3 && form.compare.is_some() {
         return Err(e.error("Vulkan cannot compare depths in a 3D texture"));
     }
     let mut optional = Optional::default();
@@ -127,7 +126,7 @@ instruction!(TexelAtomic, |e, form| {
     let chain = e.chain(form.image)?;
     let ((image, _), coordinate) = (e.pointer(&chain, None)?, e.id(form.coordinate)?);
     let sample = if let Some(sample) = form.sample { e.id(sample)? } else { e.uint(0) };
-    let texel = e.ty(e.result())?;
+    let texel = e.ty(e.result()?)?;
     let ty = e.pointer_type(StorageClass::Image, texel);
     let pointer = e.out.value(Code::ImageTexelPointer, ty, &[image, coordinate, sample]);
     e.mark_non_uniform(pointer, chain.non_uniform);

@@ -4,13 +4,13 @@ use crate::internal::*;
 use crate::opcodes;
 use spirv::Decoration as Mark;
 
-declaration!(Varying, Root, |e, form| {
-    if let Some(root) = e.block_member(form)? {
+variable!(Varying, |e, var, form| {
+    if let Some(root) = e.block_member(var, form)? {
         return Ok(root);
     }
-    let root = e
-        .ty(form.ty)
-        .map(|ty| e.stage_variable(form.direction, ty, form.per_vertex, e.program.name(e.var)))?;
+    let root = e.ty(form.ty).map(|ty| {
+        e.stage_variable(var, form.direction, ty, form.per_vertex, e.program.name(var))
+    })?;
     match form.port.link {
         Link::Location(location) => e.out.decorate(root.id, Mark::Location, &[location]),
         Link::BuiltIn(built_in) => {
@@ -32,10 +32,10 @@ declaration!(Varying, Root, |e, form| {
     Ok(root)
 });
 
-declaration!(Distances, Root, |e, form| {
-    let root = e
-        .ty(form.ty)
-        .map(|ty| e.stage_variable(form.direction, ty, form.per_vertex, e.program.name(e.var)))?;
+variable!(Distances, |e, var, form| {
+    let root = e.ty(form.ty).map(|ty| {
+        e.stage_variable(var, form.direction, ty, form.per_vertex, e.program.name(var))
+    })?;
     let (built_in, capability) = match form.kind {
         DistanceKind::Clip => (spirv::BuiltIn::ClipDistance, Capability::ClipDistance),
         DistanceKind::Cull => (spirv::BuiltIn::CullDistance, Capability::CullDistance),
@@ -79,6 +79,7 @@ fn capabilities(built_in: BuiltIn, stage: Stage, has_core_layers: bool) -> &'sta
 impl Emitter<'_> {
     pub(crate) fn stage_variable(
         &mut self,
+        var: Var,
         direction: Direction,
         ty: Id,
         per_vertex: bool,
@@ -86,7 +87,7 @@ impl Emitter<'_> {
     ) -> Root {
         let class =
             if direction == Direction::In { StorageClass::Input } else { StorageClass::Output };
-        let root = self.named_variable(class, ty, name);
+        let root = self.named_variable(var, class, ty, name);
         if per_vertex && self.header.stage == Stage::Fragment {
             self.out.require(Capability::FragmentBarycentricKHR);
             self.out.decorate(root.id, Mark::PerVertexKHR, &[]);

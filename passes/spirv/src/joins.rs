@@ -7,7 +7,7 @@ pub(crate) struct Join {
     pub label: Id,
     types: List<TypeId>,
     /// Each predecessor, and the values that it brings.
-    edges: Vec<(Id, Vec<Known>)>,
+    edges: Vec<(Id, Vec<Id>)>,
 }
 
 impl Emitter<'_> {
@@ -33,22 +33,18 @@ impl Emitter<'_> {
         Join { label: self.out.id(), types, edges: Vec::new() }
     }
 
-    /// What values stand for, in a form that can cross an edge. Dead code carries none.
-    pub(crate) fn carry(&mut self, values: &[Value]) -> Result<Vec<Known>> {
+    /// The ids of the values that cross an edge. Dead code carries none.
+    pub(crate) fn carry(&mut self, values: &[Value]) -> Result<Vec<Id>> {
         let values = if self.flow.block.is_some() { values } else { &[] };
-        let one = |&value: &Value| match self.known.get(value.index()) {
-            Some(handle @ Known::Handle(_)) => Ok(handle.clone()),
-            _ => self.id(value).map(Known::Id),
-        };
-        values.iter().map(one).collect()
+        values.iter().map(|&value| self.id(value)).collect()
     }
 
     /// Notes that the current block will branch to `join`.
-    pub(crate) fn edge(&self, join: &mut Join, values: Vec<Known>) {
+    pub(crate) fn edge(&self, join: &mut Join, values: Vec<Id>) {
         join.edges.extend(self.flow.block.map(|from| (from, values)));
     }
 
-    pub(crate) fn branch(&mut self, join: &mut Join, values: Vec<Known>) {
+    pub(crate) fn branch(&mut self, join: &mut Join, values: Vec<Id>) {
         self.edge(join, values);
         self.terminate(Code::Branch, &[join.label]);
     }
@@ -57,7 +53,7 @@ impl Emitter<'_> {
     pub(crate) fn block_to(
         &mut self,
         block: Block,
-        arguments: Vec<Known>,
+        arguments: Vec<Id>,
         join: &mut Join,
     ) -> Result<()> {
         self.block(block, arguments)?;
@@ -68,7 +64,7 @@ impl Emitter<'_> {
 
     /// Opens a merge block. One that nothing reaches ends there, unless it is in a continue
     /// construct, where every path must lead on to the back edge.
-    pub(crate) fn merge(&mut self, join: Join) -> Result<Vec<Known>> {
+    pub(crate) fn merge(&mut self, join: Join) -> Result<Vec<Id>> {
         if join.is_reached() || self.flow.continuing_depth > 0 {
             return self.arrive(join);
         }
@@ -78,36 +74,22 @@ impl Emitter<'_> {
     }
 
     /// Opens a block, and gives the values that it is entered with.
-    pub(crate) fn arrive(&mut self, join: Join) -> Result<Vec<Known>> {
+    pub(crate) fn arrive(&mut self, join: Join) -> Result<Vec<Id>> {
         self.open(join.label);
         (0..join.types.len()).map(|position| self.phi(&join, position)).collect()
     }
 
-    fn phi(&mut self, join: &Join, position: usize) -> Result<Known> {
-        let ty = join.types[position];
-        // An edge that no run takes brings no values.
-        let inputs = join.edges.iter().map(|(from, values)| (*from, values.get(position)));
-        let (mut operands, mut handles) = (Vec::new(), Vec::new());
-        for (from, input) in inputs {
-            match input {
-                Some(Known::Handle(handle)) => handles.push(&**handle),
-                Some(&Known::Id(id)) => operands.extend([id, from]),
-                _ => {
-                    if let Known::Id(id) = self.undefined(ty)? {
-                        operands.extend([id, from]);
-                    }
-                }
-            }
+    fn phi(&mut self, join: &Join, position: usize) -> Result<Id> {
+        let (ty, mut operands) = (join.types[position], Vec::new());
+        for (from, values) in &join.edges {
+            // An edge that no run takes brings no values.
+            let input = values.get(position).map_or_else(|| self.undefined(ty), |&id| Ok(id))?;
+            operands.extend([input, *from]);
         }
-        let mut ids = operands.iter().step_by(2);
         match operands.first() {
-            None if handles.is_empty() => self.undefined(ty),
-            None => Ok(Known::Handle(self.merge_handles(&handles, join.label).into())),
-            Some(first) if ids.all(|id| id == first) => Ok(Known::Id(*first)),
-            Some(_) => {
-                let ty = self.ty(ty)?;
-                Ok(Known::Id(self.out.value(Code::Phi, ty, &operands)))
-            }
+            None => self.undefined(ty),
+            Some(first) if operands.iter().step_by(2).all(|id| id == first) => Ok(*first),
+            Some(_) => self.ty(ty).map(|ty| self.out.value(Code::Phi, ty, &operands)),
         }
     }
 }

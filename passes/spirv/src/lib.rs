@@ -1,14 +1,14 @@
 //! The SPIR-V back end, for Vulkan.
 //!
 //! [`Emitter`] has one rule for each form that it knows, so [`emit`] accepts just the IRs that are
-//! made of those forms: `Ssa` and `VulkanOffsets` among them. By default the output is SPIR-V 1.0,
+//! made of those forms: `SpirvSsa` and `SpirvOffsets` among them. By default the output is SPIR-V 1.0,
 //! or 1.3 with subgroup operations. It has only the capabilities and extensions that the shader uses.
 //!
 //! ```
-//! use nanoshade_ir::irs::Ssa;
+//! use nanoshade_ir::irs::SpirvSsa;
 //!
-//! let text = "nanoshade-ir 1 Ssa (compute)\nfunction @main() entry { }";
-//! let module = nanopass::text::parse::<Ssa>(text, nanopass::Span(1))?;
+//! let text = "nanoshade-ir 1 SpirvSsa (compute)\nfunction @main() entry { }";
+//! let module = nanopass::text::parse::<SpirvSsa>(text, nanopass::Span(1))?;
 //! let words = nanoshade_spirv::emit(&module, &Default::default())?;
 //! assert_eq!(words[0], 0x0723_0203);
 //! # Ok::<(), nanopass::Diagnostic>(())
@@ -36,6 +36,16 @@ macro_rules! declaration {
                 rule(self, form)
             }
         }
+    };
+}
+
+/// Says how to declare a variable. The closure also gets which variable that is.
+macro_rules! variable {
+    ($form:ty, $rule:expr) => {
+        declaration!($form, Root, |e, form| {
+            let rule: fn(&mut Emitter<'_>, Var, &$form) -> Result<Root> = $rule;
+            rule(e, e.var.ok_or_else(|| e.ill_formed("expected a variable"))?, form)
+        });
     };
 }
 
@@ -68,7 +78,7 @@ pub use emitter::Emitter;
 pub use version::Version;
 
 use internal::*;
-use nanopass::{Accept, Ir, Module};
+use nanopass::{Accept, Forbids, Ir, Module};
 
 /// What to put in a module.
 #[derive(Clone, Debug)]
@@ -90,12 +100,16 @@ impl Default for Options {
 }
 
 /// An IR whose every form the back end can emit.
+#[diagnostic::on_unimplemented(
+    message = "the IR `{Self}` is not ready for the SPIR-V back end",
+    note = "first run the passes that `nanoshade passes` lists after it"
+)]
 pub trait Emittable: Ir<Header = Header> {
     #[doc(hidden)]
     fn forms(module: &Module<Self>) -> &dyn emitter::Forms;
 }
 
-impl<I: Ir<Header = Header>> Emittable for I
+impl<I: Ir<Header = Header> + Forbids<ComputedOffset> + Forbids<StrayHandle>> Emittable for I
 where
     I: for<'a> Accept<dyn nanopass::Operation, Emitter<'a>, Result<()>>,
     I: for<'a> Accept<dyn nanopass::TypeForm, Emitter<'a>, Result<Id>>,

@@ -28,21 +28,21 @@ instruction!(Select, |e, form| e.apply(
 ));
 
 instruction!(Convert, |e, &Convert { scalar: to, value }| {
-    use Scalar::*;
+    use ScalarKind::*;
     let Numeric { scalar: from, lanes } = e.numeric_of(value)?;
-    let (op, constants): (_, &[Id]) = match (from, to) {
-        (Bool, Bool) | (I32, I32) | (U32, U32) | (F32, F32) | (F64, F64) => return e.id(value),
+    let (op, constants): (_, &[Id]) = match (from.kind(), to.kind()) {
+        _ if from == to => return e.id(value),
         (Bool, _) => {
             (Code::Select, &[e.splat(Literal::one(to), lanes), e.splat(Literal::new(to, 0), lanes)])
         }
-        (F32 | F64, Bool) => (Code::FUnordNotEqual, &[e.splat(Literal::new(from, 0), lanes)]),
-        (F32, F64) | (F64, F32) => (Code::FConvert, &[]),
-        (_, Bool) => (Code::INotEqual, &[e.splat(Literal::new(from, 0), lanes)]),
-        (F32 | F64, I32) => (Code::ConvertFToS, &[]),
-        (F32 | F64, U32) => (Code::ConvertFToU, &[]),
-        (I32, F32 | F64) => (Code::ConvertSToF, &[]),
-        (U32, F32 | F64) => (Code::ConvertUToF, &[]),
-        (I32, U32) | (U32, I32) => (Code::Bitcast, &[]),
+        (Float, Bool) => (Code::FUnordNotEqual, &[e.splat(Literal::new(from, 0), lanes)]),
+        (Signed | Unsigned, Bool) => (Code::INotEqual, &[e.splat(Literal::new(from, 0), lanes)]),
+        (Float, Float) => (Code::FConvert, &[]),
+        (Float, Signed) => (Code::ConvertFToS, &[]),
+        (Float, Unsigned) => (Code::ConvertFToU, &[]),
+        (Signed, Float) => (Code::ConvertSToF, &[]),
+        (Unsigned, Float) => (Code::ConvertUToF, &[]),
+        (Signed | Unsigned, Signed | Unsigned) => (Code::Bitcast, &[]),
     };
     e.apply(op, &[value], constants)
 });
@@ -71,7 +71,7 @@ instruction!(OuterProduct, |e, form| {
 
 instruction!(Transpose, |e, &Transpose { matrix }| match e.program.matrix_of(matrix) {
     Some(shape) if !shape.scalar.is_float() => {
-        let (id, ty) = (e.id(matrix)?, e.ty(e.result())?);
+        let (id, ty) = (e.id(matrix)?, e.ty(e.result()?)?);
         Ok(e.rebuild_matrix(
             id,
             ty,
@@ -102,12 +102,15 @@ impl Emitter<'_> {
     }
 
     fn math(&mut self, opcode: Opcode, of: Numeric, operands: &[Value]) -> Result<Id> {
-        let (ty, mut ids) = (self.ty(self.result())?, self.ids(operands)?);
+        let (ty, mut ids) = (self.ty(self.result()?)?, self.ids(operands)?);
         Ok(match (opcode, &ids[..]) {
             (Opcode::Core(op), _) => self.out.value(op, ty, &ids),
             (Opcode::Extended(op), _) => self.out.extended(op, ty, &ids),
             (Opcode::Saturate, _) => {
-                ids.extend([0.0, 1.0].map(|bound: f32| self.splat(bound.into(), of.lanes)));
+                ids.extend(
+                    [Literal::new(of.scalar, 0), Literal::one(of.scalar)]
+                        .map(|bound| self.splat(bound, of.lanes)),
+                );
                 self.out.extended(Glsl::NClamp, ty, &ids)
             }
             (Opcode::SignedRemainder, &[a, b]) => {

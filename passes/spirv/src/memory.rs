@@ -1,6 +1,5 @@
 //! Loads, stores and atomics.
 
-use crate::handles::Handle;
 use crate::internal::*;
 use crate::opcodes;
 use crate::places::Chain;
@@ -8,11 +7,8 @@ use spirv::{MemorySemantics, Scope};
 
 instruction!(Load, |e, form| {
     let chain = e.chain(form.place)?;
-    if e.program.is_opaque(chain.ty) {
-        return Ok(Known::Handle(Handle::at(chain).into()));
-    }
-    let ty = e.ty(e.result())?;
-    Ok(Known::Id(if let Some(rows) = e.scattered_rows(&chain) {
+    let ty = e.ty(e.result()?)?;
+    Ok(if let Some(rows) = e.scattered_rows(&chain) {
         let cells = rows.iter().map(|&row| e.load(&chain, Some(row))).collect::<Result<Ids>>()?;
         e.composite(ty, &cells)
     } else if let Some(stored) = e.lines(chain.ty) {
@@ -20,7 +16,7 @@ instruction!(Load, |e, form| {
         e.rebuild_matrix(lines, ty, stored.matrix(), stored.row_major)
     } else {
         e.load(&chain, None)?
-    }))
+    })
 });
 
 instruction!(Store, |e, form| {

@@ -28,11 +28,11 @@ pub fn signed_remainder(a: Id, b: Id, mut apply: impl FnMut(Code, &[Id]) -> Id) 
 pub fn math(op: Op, scalar: Scalar) -> Opcode {
     use Code::*;
     use Opcode::{Core, Extended};
-    use Scalar::{Bool, F32, I32};
-    let column = match scalar {
-        F32 | Scalar::F64 => 0,
-        I32 => 1,
-        Scalar::U32 | Bool => 2,
+    use Scalar::{Bool, I32};
+    let column = match scalar.kind() {
+        ScalarKind::Float => 0,
+        ScalarKind::Signed => 1,
+        ScalarKind::Unsigned | ScalarKind::Bool => 2,
     };
     let core = |row: [Code; 3]| Core(row[column]);
     let extended = |row: [Glsl; 3]| Extended(row[column]);

@@ -15,12 +15,12 @@ pub(crate) struct Chain {
     pub non_uniform: bool,
 }
 
-instruction!(ElementOf, |e, form| e.indexed(form.base, &[form.index]));
+instruction!(ElementOf, |e, form| e.indexed(*form.base, &[form.index]));
 
 instruction!(MemberOf, |e, form| {
-    let mut chain = e.chain(form.base)?;
+    let mut chain = e.chain(*form.base)?;
     chain.indices.push(e.uint(form.member));
-    Ok(Chain { ty: e.result(), ..chain })
+    Ok(Chain { ty: e.result()?, ..chain })
 });
 
 instruction!(Offset, |e, &Offset { variable, offset, descriptor }| {
@@ -79,7 +79,7 @@ impl Emitter<'_> {
                 self.unwrap_block(&mut chain);
             }
         }
-        Ok(Chain { ty: self.result(), ..chain })
+        Ok(Chain { ty: self.result()?, ..chain })
     }
 
     /// An index into `count` elements, of which the first `skipped` are not declared.

@@ -97,15 +97,14 @@ impl Emitter<'_> {
         if let Some(id) = self.numerics[row][column] {
             return id;
         }
-        let lane = match scalar {
-            Scalar::Bool => self.out.ty(Code::TypeBool, &[]),
-            Scalar::I32 => self.out.ty(Code::TypeInt, &[32, 1]),
-            Scalar::U32 => self.out.ty(Code::TypeInt, &[32, 0]),
-            Scalar::F32 => self.out.ty(Code::TypeFloat, &[32]),
-            Scalar::F64 => {
-                self.out.require(Capability::Float64);
-                self.out.ty(Code::TypeFloat, &[64])
-            }
+        if scalar == Scalar::F64 {
+            self.out.require(Capability::Float64);
+        }
+        let lane = match scalar.kind() {
+            ScalarKind::Bool => self.out.ty(Code::TypeBool, &[]),
+            ScalarKind::Signed => self.out.ty(Code::TypeInt, &[scalar.bits(), 1]),
+            ScalarKind::Unsigned => self.out.ty(Code::TypeInt, &[scalar.bits(), 0]),
+            ScalarKind::Float => self.out.ty(Code::TypeFloat, &[scalar.bits()]),
         };
         let id =
             if lanes == 1 { lane } else { self.out.ty(Code::TypeVector, &[lane, lanes.into()]) };

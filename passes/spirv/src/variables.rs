@@ -30,30 +30,32 @@ pub(crate) struct BufferBlock {
     pub skipped: u32,
 }
 
-declaration!(InMemory, Root, |e, form| {
+variable!(InMemory, |e, var, form| {
     if e.program.function(e.program.entry()).locals.len() > LOCAL_LIMIT {
         return Err(e.too_large(&format!("{LOCAL_LIMIT} local variables")));
     }
-    e.plain_variable(StorageClass::Function, form.ty)
+    e.plain_variable(var, StorageClass::Function, *form.ty)
 });
 
-declaration!(Shared, Root, |e, form| match e.header.stage {
-    Stage::Compute => e.plain_variable(StorageClass::Workgroup, form.ty),
+variable!(Shared, |e, var, form| match e.header.stage {
+    Stage::Compute => e.plain_variable(var, StorageClass::Workgroup, form.ty),
     stage => Err(e.error(format!("a {stage} shader cannot have a shared variable"))),
 });
 
-declaration!(Buffer, Root, |e, form| {
+variable!(Buffer, |e, var, form| {
     use Capability::*;
     let is_storage = matches!(form.kind, BufferKind::Storage(_));
-    let block = e.buffer_block(form, is_storage)?;
+    let block = e.buffer_block(var, form, is_storage)?;
     let descriptors = e.program.type_as::<Descriptors>(form.ty);
     let ty = descriptors.map_or(Ok(block.ty), |array| e.descriptors(block.ty, &array.length))?;
     let root = match form.kind {
         BufferKind::Storage(at) if e.is_at_least(Version::WHOLE_INTERFACES) => {
-            e.bound(StorageClass::StorageBuffer, ty, at)
+            e.bound(var, StorageClass::StorageBuffer, ty, at)
         }
-        BufferKind::Uniform(at) | BufferKind::Storage(at) => e.bound(StorageClass::Uniform, ty, at),
-        BufferKind::PushConstants => e.variable(StorageClass::PushConstant, ty),
+        BufferKind::Uniform(at) | BufferKind::Storage(at) => {
+            e.bound(var, StorageClass::Uniform, ty, at)
+        }
+        BufferKind::PushConstants => e.variable(var, StorageClass::PushConstant, ty),
     };
     let indexing = descriptors.map(|_| match is_storage {
         true => [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing],
@@ -62,10 +64,10 @@ declaration!(Buffer, Root, |e, form| {
     Ok(Root { is_writable: is_storage, block: Some(block), indexing, ..root })
 });
 
-declaration!(Resource, Root, |e, form| {
+variable!(Resource, |e, var, form| {
     use Capability::*;
     let (p, ty) = (e.program, e.ty(form.ty)?);
-    let root = e.bound(StorageClass::UniformConstant, ty, form.binding);
+    let root = e.bound(var, StorageClass::UniformConstant, ty, form.binding);
     let one = p.innermost(form.ty);
     let image = p.type_as::<Image>(p.type_as::<SampledImage>(one).map_or(one, |of| of.image));
     let is_storage = image.is_some_and(|image| image.storage.is_some());
@@ -130,18 +132,24 @@ impl Emitter<'_> {
         if let Some(root) = *known {
             return Ok(root);
         }
-        self.var = var;
+        self.var = Some(var);
         let root = self.forms.declare_variable(var, self)?;
         self.roots[var.index()] = Some(root);
         Ok(root)
     }
 
-    /// Writes the `OpVariable` of the variable that is being declared.
-    fn variable(&mut self, class: StorageClass, ty: Id) -> Root {
-        self.named_variable(class, ty, self.program.name(self.var))
+    /// Writes an `OpVariable`.
+    fn variable(&mut self, var: Var, class: StorageClass, ty: Id) -> Root {
+        self.named_variable(var, class, ty, self.program.name(var))
     }
 
-    pub(crate) fn named_variable(&mut self, class: StorageClass, ty: Id, name: &str) -> Root {
+    pub(crate) fn named_variable(
+        &mut self,
+        var: Var,
+        class: StorageClass,
+        ty: Id,
+        name: &str,
+    ) -> Root {
         let (pointer, id) = (self.pointer_type(class, ty), self.out.id());
         let is_local = class == StorageClass::Function;
         let section = if is_local { &mut self.out.locals } else { &mut self.out.globals };
@@ -154,24 +162,30 @@ impl Emitter<'_> {
             self.out.name(id, name);
         }
         let is_writable = is_internal || class == StorageClass::Output;
-        Root { var: self.var, id, class, is_writable, block: None, member: None, indexing: None }
+        Root { var, id, class, is_writable, block: None, member: None, indexing: None }
     }
 
-    fn plain_variable(&mut self, class: StorageClass, ty: TypeId) -> Result<Root> {
+    fn plain_variable(&mut self, var: Var, class: StorageClass, ty: TypeId) -> Result<Root> {
         self.refuse_handles(ty)?;
-        self.ty(ty).map(|ty| self.variable(class, ty))
+        self.ty(ty).map(|ty| self.variable(var, class, ty))
     }
 
-    fn bound(&mut self, class: StorageClass, ty: Id, Binding { set, binding }: Binding) -> Root {
-        let root = self.variable(class, ty);
+    fn bound(
+        &mut self,
+        var: Var,
+        class: StorageClass,
+        ty: Id,
+        Binding { set, binding }: Binding,
+    ) -> Root {
+        let root = self.variable(var, class, ty);
         self.out.decorate(root.id, Mark::DescriptorSet, &[set]);
         self.out.decorate(root.id, Mark::Binding, &[binding]);
         root
     }
 
-    fn buffer_block(&mut self, buffer: &Buffer, is_storage: bool) -> Result<BufferBlock> {
+    fn buffer_block(&mut self, var: Var, buffer: &Buffer, is_storage: bool) -> Result<BufferBlock> {
         let (p, contents) = (self.program, buffer.contents(self.program));
-        let name = p.name(self.var);
+        let name = p.name(var);
         let (record, wrapped) =
             (p.type_as::<Record>(contents), [Member::new(name.clone(), contents, 0)]);
         let (name, members) = record.map_or((name, &wrapped[..]), |of| (&of.name, &of.members));
@@ -204,7 +218,7 @@ impl Emitter<'_> {
 
     /// A struct around the part of a sequence from byte `start` on, and how many elements come before that.
     fn words_from(&mut self, name: &str, all: &Sequence, start: u32) -> Result<(Id, u32)> {
-        let stride = 4 * all.step(self.program);
+        let stride = all.pitch(self.program);
         let skipped = start / stride;
         if all.length.count().is_none_or(|count| count <= skipped) {
             return Err(self.error("the push constants start after their end"));

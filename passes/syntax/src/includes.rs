@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use nanoshade_source::decode;
+use nanoshade_diagnostics::decode;
 
 use crate::limits::MAX_SOURCE_BYTES;
 

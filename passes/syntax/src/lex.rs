@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use crate::ast::Name;
 use crate::symbol::sym;

@@ -1,7 +1,7 @@
 //! The preprocessor and the parsers of GLSL and HLSL. Both languages give the same [tree](ast).
 //!
 //! ```
-//! use nanoshade_source::{Diagnostics, SourceMap};
+//! use nanoshade_diagnostics::{Diagnostics, SourceMap};
 //! use nanoshade_syntax::{Language, MemoryIncludes, Options, ast::Item, parse};
 //!
 //! let (mut sources, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
@@ -24,7 +24,7 @@ mod preprocess;
 mod symbol;
 
 pub use includes::{FileIncludes, Includes, MemoryIncludes, read_source, read_text};
-use nanoshade_source::{Diagnostics, FileId, SourceMap};
+use nanoshade_diagnostics::{Diagnostics, FileId, SourceMap};
 pub use options::{Language, Options, Profile, Version};
 use std::sync::Arc;
 pub use symbol::{Symbol, Symbols};

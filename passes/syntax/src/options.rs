@@ -1,6 +1,6 @@
 //! What a caller chooses.
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 pub(crate) const DESKTOP_VERSIONS: [u32; 13] =
     [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];

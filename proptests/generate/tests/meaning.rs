@@ -1,9 +1,9 @@
 //! Runs generated shaders in the interpreter.
 
+use nanoshade_diagnostics::{Diagnostics, SourceMap};
 use nanoshade_front::{Language, MemoryIncludes, Options, translate};
 use nanoshade_generate::{Config, Shader, Stage, tree_from_seed};
 use nanoshade_ir::run::{Case, Fault, Inputs, Outcome, run};
-use nanoshade_source::{Diagnostics, SourceMap};
 use proptest::strategy::ValueTree;
 
 /// Runs one of a shader's texts, which must compile.

@@ -77,7 +77,7 @@ fn texels(before: &Outcome, after: &Outcome, differ: Differ) -> Option<String> {
         |((texel, (scalar, old)), (_, new))| {
             old.iter().zip(new.iter()).find_map(|(old, new)| {
                 let [old, new] =
-                    [old, new].map(|word| word.map(|bits| Literal::new(*scalar, bits)));
+                    [old, new].map(|word| word.map(|bits| Literal::from_cell(*scalar, bits)));
                 differ(&|| format!("the texel at {:?}", &texel[1..]), old, new)
             })
         },

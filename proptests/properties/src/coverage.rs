@@ -2,7 +2,7 @@
 
 use nanopass::{AnyStep, Id, Program, TypeForm, Var};
 use rustc_hash::{FxHashSet, FxHasher};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -17,6 +17,8 @@ pub struct Coverage {
     pub forms: BTreeMap<&'static str, u64>,
     /// The form that a pass needs before it has work, if it says.
     subjects: BTreeMap<&'static str, &'static str>,
+    /// The passes whose only job is to refuse some programs.
+    refusals: BTreeSet<&'static str>,
 }
 
 /// The forms of a program's variables and instructions, in order, with each one's kind of type.
@@ -55,7 +57,10 @@ impl Outline {
     }
 
     fn add_variables(&mut self, program: &dyn Program, variables: &[Var]) {
-        for variable in variables.iter().filter_map(|&var| program.variable(var)) {
+        for (var, variable) in
+            variables.iter().filter_map(|&var| Some((var, program.variable(var)?)))
+        {
+            nanoshade_ir::qualifiers_of(program, var).map(<[_]>::len).hash(&mut self.hasher);
             self.add(variable.name(), program.ty(variable.ty()));
         }
     }
@@ -73,6 +78,7 @@ impl Coverage {
         for step in steps {
             coverage.changed_by(step.name, step.to.name);
             coverage.subjects.extend(step.subject.map(|form| (step.name, form.name)));
+            coverage.refusals.extend(step.is_refusal.then_some(step.name));
             let forms =
                 [step.from, step.to].into_iter().flat_map(|ir| ir.ops.iter().chain(ir.variables));
             coverage.forms.extend(forms.map(|form| (form.name, 0)));
@@ -104,6 +110,7 @@ impl Coverage {
     pub fn merge(&mut self, other: &Coverage) {
         self.programs += other.programs;
         self.subjects.extend(&other.subjects);
+        self.refusals.extend(&other.refusals);
         other
             .passes
             .iter()
@@ -118,7 +125,7 @@ impl Coverage {
         let had_a_chance = |pass: &str| {
             self.subjects.get(pass).is_none_or(|form| self.forms.get(form) != Some(&0))
         };
-        idle.filter(|pass| !pass.starts_with("refuse_") && had_a_chance(pass)).collect()
+        idle.filter(|pass| !self.refusals.contains(pass) && had_a_chance(pass)).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::compare::Comparer;
 use crate::coverage::{Coverage, Outline};
-use crate::promises;
+
 use nanopass::interpret::Trap;
 use nanopass::{AnyStep, Program, Span, text};
 use nanoshade_ir::run::{Fault, Inputs, Outcome, run};
@@ -245,8 +245,7 @@ fn judge(
 ) -> Result<Rc<[Outcome]>, Failure> {
     nanopass::check(after)
         .map_err(|error| Failure { span: error.span, ..Failure::new(step.name, error.message) })?;
-    promises::check(step.name, &*before.program, after)
-        .map_err(|reason| Failure::new(step.name, reason))?;
+    (step.promise)(&*before.program, after).map_err(|reason| Failure::new(step.name, reason))?;
     let trial = |((inputs, comparer), old): (&(Inputs, Comparer), &Outcome)| {
         let stopped = |fault: Fault| Failure {
             span: fault.span,

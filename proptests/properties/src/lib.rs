@@ -12,7 +12,6 @@ mod compare;
 mod coverage;
 mod driver;
 mod examine;
-mod promises;
 mod sample;
 pub mod shapes;
 

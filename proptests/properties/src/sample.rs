@@ -2,12 +2,12 @@
 
 use crate::Failure;
 use nanopass::Module;
+use nanoshade_diagnostics::{Diagnostics, SourceMap};
 use nanoshade_front::{Language, MemoryIncludes, Options};
 use nanoshade_generate::Shader;
 use nanoshade_ir::Stage;
 use nanoshade_ir::irs::Source;
 use nanoshade_ir::run::{Case, Inputs};
-use nanoshade_source::{Diagnostics, SourceMap};
 
 /// One generated shader in one language, with its inputs.
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ impl Sample {
         );
         let errors = diagnostics
             .iter()
-            .filter(|diagnostic| diagnostic.severity == nanoshade_source::Severity::Error);
+            .filter(|diagnostic| diagnostic.severity == nanoshade_diagnostics::Severity::Error);
         let module = module.ok_or_else(|| {
             Failure::new(
                 "the front end",

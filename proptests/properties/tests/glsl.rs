@@ -2,13 +2,13 @@
 //! old forms, doubles and subgroups. Each table is small enough to try whole.
 
 use nanopass::{Module, Program};
+use nanoshade_diagnostics::{Diagnostics, SourceMap};
 use nanoshade_front::{Glsl, Language, MemoryIncludes, Options};
 use nanoshade_ir::irs::OpenGl;
 use nanoshade_ir::run::{Case, Inputs, run};
 use nanoshade_ir::{Literal, Stage};
 use nanoshade_pipelines::{Extras, Stock};
 use nanoshade_properties::{Driver, Examiner, Sample, Verdict};
-use nanoshade_source::{Diagnostics, SourceMap};
 
 fn translate(stage: Stage, glsl: Glsl, text: &str) -> Module<OpenGl> {
     let (mut sources, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
@@ -107,7 +107,7 @@ fn the_passes_for_opengl_keep_meaning_in_every_state() {
     assert_eq!(examiner.coverage.idle_passes(), [""; 0]);
     let above = |form: &&str| {
         nanopass::IrInfo::of::<OpenGl>()
-            .forms_not_in(nanopass::IrInfo::of::<nanoshade_ir::irs::Source>())
+            .members_not_in(nanopass::IrInfo::of::<nanoshade_ir::irs::Source>())
             .contains(form)
     };
     assert!(

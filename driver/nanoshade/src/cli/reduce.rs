@@ -35,7 +35,7 @@ impl Reduce {
         })?;
         // Beside the input and with its extensions, a candidate has the same includes and stage.
         let candidate = beside(&format!("candidate{}", std::process::id()));
-        let result = self.reduce(&nanoshade_source::decode(&bytes), &candidate, &path);
+        let result = self.reduce(&nanoshade_diagnostics::decode(&bytes), &candidate, &path);
         let _ = std::fs::remove_file(&candidate);
         output::write(&path, result?)
     }

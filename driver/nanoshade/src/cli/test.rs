@@ -136,6 +136,6 @@ impl Test {
 
 fn read_known(path: &Path) -> Result<Known, Failed> {
     let text = std::fs::read(path).map_err(|cause| cause.to_string());
-    text.and_then(|bytes| Known::parse(&nanoshade_source::decode(&bytes)))
+    text.and_then(|bytes| Known::parse(&nanoshade_diagnostics::decode(&bytes)))
         .map_err(|cause| messages::error(format!("cannot read {}: {cause}", path.display())))
 }

@@ -14,7 +14,7 @@ pub struct Trace {
     /// Print the program after these passes, or `all`, with changes marked; or just what `changed`
     #[arg(long, value_name = "PASS|all|changed", value_delimiter = ',')]
     print_after: Vec<String>,
-    /// Print each pass's time and the instructions that it leaves
+    /// Print each pass's time, the instructions that it leaves, and what it rewrote
     #[arg(long)]
     time_passes: bool,
 }
@@ -77,13 +77,22 @@ struct Tracer {
     flags: Trace,
     file: String,
     previous: Listing,
-    times: Vec<(&'static str, Duration, Option<usize>)>,
+    times: Vec<Row>,
+}
+
+/// A line of the table of `--time-passes`.
+struct Row {
+    name: &'static str,
+    time: Duration,
+    size: Option<usize>,
+    rewrites: String,
 }
 
 impl Tracer {
     fn saw(&mut self, progress: &Progress) {
         let size = progress.program.map(|program| program.size());
-        self.times.push((progress.name, progress.time, size));
+        let rewrites = progress.rewrites.to_string();
+        self.times.push(Row { name: progress.name, time: progress.time, size, rewrites });
         let Some(program) = progress.program.filter(|_| !self.flags.print_after.is_empty()) else {
             return;
         };
@@ -119,16 +128,21 @@ impl Drop for Tracer {
         if !self.flags.time_passes || self.times.is_empty() {
             return;
         }
-        let total = self.times.iter().map(|&(_, time, _)| time).sum();
-        let mut table =
-            format!("=== {}\n{:>10} {:>6} {:>12}\n", self.file, "ms", "", "instructions");
-        for &(name, time, size) in self.times.iter().chain(&[("total", total, None)]) {
-            table += &format!(
-                "{:>10.3} {:>5.1}% {:>12}  {name}\n",
+        let total = self.times.iter().map(|row| row.time).sum();
+        self.times.push(Row { name: "total", time: total, size: None, rewrites: String::new() });
+        let mut table = format!(
+            "=== {}\n{:>10} {:>6} {:>12}  {:<25} rewrote\n",
+            self.file, "ms", "", "instructions", "pass"
+        );
+        for Row { name, time, size, rewrites } in &self.times {
+            let line = format!(
+                "{:>10.3} {:>5.1}% {:>12}  {name:<25} {rewrites}",
                 time.as_secs_f64() * 1e3,
                 time.div_duration_f64(total) * 100.0,
-                size.map(|size| size.to_string()).unwrap_or_default(),
+                size.map(|size| size.to_string()).unwrap_or_default()
             );
+            table += line.trim_end();
+            table.push('\n');
         }
         messages::say(&table);
     }

@@ -7,7 +7,7 @@ use crate::{Block, Flow, Inst, Key, Program};
 /// block, and all that is nested there. Every question takes constant time.
 pub struct Dominance {
     /// Each instruction's block and position.
-    insts: Vec<(Block, u32)>,
+    insts: Vec<Option<(Block, u32)>>,
     blocks: Vec<Nest>,
 }
 
@@ -23,7 +23,7 @@ impl Dominance {
     /// The tree of every function.
     pub fn of(program: &dyn Program) -> Self {
         let mut this = Self {
-            insts: vec![(Block::INVALID, 0); program.inst_count()],
+            insts: vec![None; program.inst_count()],
             blocks: vec![Nest::default(); program.block_count()],
         };
         let mut next = 0;
@@ -35,7 +35,7 @@ impl Dominance {
 
     fn number(&mut self, program: &dyn Program, block: Block, nest: Nest, next: &mut u32) {
         for &inst in &program.block(block).insts {
-            self.insts[inst.index()] = (block, *next);
+            self.insts[inst.index()] = Some((block, *next));
             *next += 1;
             for inner in program.blocks_of(inst) {
                 let repeats = matches!(program.op(inst).flow(), Flow::Cycle { .. } | Flow::Unknown);
@@ -52,6 +52,10 @@ impl Dominance {
         *next += 1;
     }
 
+    fn place(&self, inst: Inst) -> (Block, u32) {
+        self.insts[inst.index()].expect("the instruction is in a block")
+    }
+
     /// Whether control only reaches `later` by way of `first`. An instruction dominates itself.
     pub fn dominates(&self, first: Inst, later: impl Into<Point>) -> bool {
         (self.position(first)..=self.position(self.block(first))).contains(&self.position(later))
@@ -60,7 +64,7 @@ impl Dominance {
     /// A number that grows in the order of the program's text. For a block it is that of its end.
     pub fn position(&self, point: impl Into<Point>) -> u32 {
         match point.into() {
-            Point::Inst(inst) => self.insts[inst.index()].1,
+            Point::Inst(inst) => self.place(inst).1,
             Point::End(block) => self.blocks[block.index()].end,
         }
     }
@@ -68,7 +72,7 @@ impl Dominance {
     /// The block that a point is directly in.
     pub fn block(&self, point: impl Into<Point>) -> Block {
         match point.into() {
-            Point::Inst(inst) => self.insts[inst.index()].0,
+            Point::Inst(inst) => self.place(inst).0,
             Point::End(block) => block,
         }
     }

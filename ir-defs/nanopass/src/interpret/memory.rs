@@ -1,45 +1,19 @@
-//! What the interpreter computes with: words, flat runs of them, and memory.
+//! Regions of bytes, which threads may share. The low byte of a scalar comes first.
 
-use super::Trap;
+use super::datum::Cell;
 use super::races::{History, Touch};
-use crate::List;
-use derive_more::{Deref, DerefMut, From};
+use super::trap::Trap;
+use std::ops::Range;
 
-/// Thirty-two bits, or `None` where a program has left them undefined.
-pub type Word = Option<u32>;
-
-/// Any value, as its words in a row. Its type says what they mean.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deref, DerefMut, From)]
-pub struct Datum(pub List<Word>);
-
-impl Datum {
-    /// One defined word.
-    #[inline]
-    pub fn word(bits: u32) -> Self {
-        Self(List::from_slice(&[Some(bits)]))
-    }
-
-    /// Words `start..start + count`.
-    pub fn slice(&self, start: usize, count: usize) -> Self {
-        Self(List::from_slice(&self[start..start + count]))
-    }
-}
-
-impl FromIterator<Word> for Datum {
-    fn from_iter<T: IntoIterator<Item = Word>>(words: T) -> Self {
-        Self(words.into_iter().collect())
-    }
-}
-
-/// Where a place's words are.
+/// Where a place's bytes are.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Address {
     /// The region of memory.
     pub region: u32,
-    /// The first word.
+    /// The first byte.
     pub offset: u32,
-    /// Each word's distance from `offset`, if they are not in a row.
-    pub scatter: List<u32>,
+    /// Each byte's distance from `offset`, if they are not in a row. Those of one scalar always are.
+    pub scatter: Vec<u32>,
 }
 
 impl Address {
@@ -48,80 +22,94 @@ impl Address {
         Self { region: u32::MAX, ..Self::default() }
     }
 
-    /// The position in the region of word `index`.
-    pub fn position(&self, index: u32) -> u32 {
-        self.offset.saturating_add(self.scatter.get(index as usize).copied().unwrap_or(index))
+    /// The position in the region of one of its bytes.
+    #[inline]
+    pub fn position(&self, byte: u32) -> u32 {
+        self.offset.saturating_add(self.scatter.get(byte as usize).copied().unwrap_or(byte))
     }
 
-    /// The words from word `index` on.
-    pub fn at(&self, index: u32) -> Self {
-        match self.scatter.get(index as usize..) {
-            Some(rest @ [_, ..]) => Self { scatter: List::from_slice(rest), ..*self },
-            _ => Self { region: self.region, offset: self.position(index), scatter: List::new() },
+    /// The bytes from `byte` on.
+    pub fn at(&self, byte: u32) -> Self {
+        match self.scatter.get(byte as usize..) {
+            Some(rest @ [_, ..]) => Self { scatter: rest.into(), ..*self },
+            _ => Self { region: self.region, offset: self.position(byte), scatter: Vec::new() },
         }
     }
 
-    /// Some of the words, in any order.
-    pub fn pick(&self, indices: impl IntoIterator<Item = u32>) -> Self {
-        let scatter = indices.into_iter().map(|index| self.position(index) - self.offset).collect();
+    /// Some of the bytes, in any order.
+    pub fn pick(&self, bytes: impl IntoIterator<Item = u32>) -> Self {
+        let scatter = bytes.into_iter().map(|byte| self.position(byte) - self.offset).collect();
         Self { scatter, ..*self }
+    }
+
+    fn span(&self, bytes: Range<u32>) -> Range<usize> {
+        let start = self.position(bytes.start) as usize;
+        start..start + bytes.len()
     }
 }
 
-/// Regions of words, which threads may share.
+/// Regions of bytes, which threads may share.
 #[derive(Default)]
 pub struct Memory {
     regions: Vec<Region>,
     free: Vec<u32>,
-    words: u64,
+    bytes: u64,
     /// The thread that is running, for finding races.
-    pub thread: u32,
+    pub thread: u16,
     epoch: u32,
-    /// Where a lost write goes.
-    sink: Word,
 }
 
 #[derive(Default)]
 struct Region {
-    words: Vec<Word>,
-    /// One for each word, if the region is watched for races.
+    bytes: Vec<Option<u8>>,
+    /// One for each byte, if the region is watched for races.
     history: Vec<History>,
     /// The threads whose writes are lost.
-    muted: Vec<u32>,
+    muted: Vec<u16>,
+}
+
+fn gather(bytes: &[Option<u8>]) -> Cell {
+    bytes.iter().rev().try_fold(0, |bits, &byte| Some(bits << 8 | u64::from(byte?)))
+}
+
+fn spread(bytes: &mut [Option<u8>], cell: Cell) {
+    for (shift, byte) in (0..).step_by(8).zip(bytes) {
+        *byte = cell.map(|bits| (bits >> shift) as u8);
+    }
 }
 
 impl Memory {
-    /// The most words that one run may allocate.
-    pub const LIMIT: u64 = 1 << 26;
+    /// The most bytes that one run may allocate.
+    pub const LIMIT: u64 = 1 << 28;
 
-    /// A new region of undefined words.
-    pub fn allocate(&mut self, words: u64) -> Result<Address, Trap> {
-        self.words += words + 1;
-        if self.words > Self::LIMIT {
-            return Err(Trap::Limit(format!("{} words of memory", Self::LIMIT)));
+    /// A new region of undefined bytes.
+    pub fn allocate(&mut self, bytes: u64) -> Result<Address, Trap> {
+        self.bytes += bytes + 4;
+        if self.bytes > Self::LIMIT {
+            return Err(Trap::Limit(format!("{} bytes of memory", Self::LIMIT)));
         }
         let region = self.free.pop().unwrap_or_else(|| {
             self.regions.push(Region::default());
             self.regions.len() as u32 - 1
         });
-        self.regions[region as usize].words.resize(words as usize, None);
+        self.regions[region as usize].bytes.resize(bytes as usize, None);
         Ok(Address { region, ..Address::default() })
     }
 
     /// Gives a region back.
     pub fn release(&mut self, region: u32) {
-        self.words -= std::mem::take(&mut self.regions[region as usize]).words.len() as u64 + 1;
+        self.bytes -= std::mem::take(&mut self.regions[region as usize]).bytes.len() as u64 + 4;
         self.free.push(region);
     }
 
-    /// From now on, a race on a word of this region is a trap.
+    /// From now on, a race on a byte of this region is a trap.
     pub fn watch(&mut self, region: u32) {
-        let Region { words, history, .. } = &mut self.regions[region as usize];
-        history.resize(words.len(), History::default());
+        let Region { bytes, history, .. } = &mut self.regions[region as usize];
+        history.resize(bytes.len(), History::default());
     }
 
     /// From now on, what `thread` writes to this region is lost, and its atomics give no value.
-    pub fn mute(&mut self, region: u32, thread: u32) {
+    pub fn mute(&mut self, region: u32, thread: u16) {
         self.regions[region as usize].muted.push(thread);
     }
 
@@ -130,52 +118,71 @@ impl Memory {
         self.epoch += 1;
     }
 
-    /// All of a region.
-    pub fn region(&self, region: u32) -> &[Word] {
-        self.regions.get(region as usize).map_or(&[], |region| &region.words)
+    /// How many bytes a region has.
+    pub fn size(&self, region: u32) -> u32 {
+        self.regions.get(region as usize).map_or(0, |region| region.bytes.len() as u32)
     }
 
-    /// All of a region, open to change.
-    pub fn region_mut(&mut self, region: u32) -> &mut [Word] {
-        &mut self.regions[region as usize].words
+    /// Makes all of a region undefined.
+    pub fn forget(&mut self, region: u32) {
+        self.regions[region as usize].bytes.fill(None);
     }
 
-    /// The first `count` words at an address.
-    pub fn read(&mut self, address: &Address, count: u64) -> Result<Datum, Trap> {
-        let mut words = List::with_capacity(count as usize);
-        for index in 0..count as u32 {
-            words.push(*self.word(address, index, Touch::Read)?);
+    /// A scalar, as the world outside sees it: that races with nothing, and is undefined out of bounds.
+    pub fn peek(&self, address: &Address, bytes: Range<u32>) -> Cell {
+        gather(self.regions.get(address.region as usize)?.bytes.get(address.span(bytes))?)
+    }
+
+    /// Sets a scalar from the world outside, if it is in bounds.
+    pub fn poke(&mut self, address: &Address, bytes: Range<u32>, cell: Cell) {
+        let region = self.regions.get_mut(address.region as usize);
+        if let Some(bytes) = region.and_then(|region| region.bytes.get_mut(address.span(bytes))) {
+            spread(bytes, cell);
         }
-        Ok(Datum(words))
     }
 
-    /// Writes words at an address.
-    pub fn write(&mut self, address: &Address, words: &[Word]) -> Result<(), Trap> {
-        (0..).zip(words).try_for_each(|(index, &word)| {
-            self.word(address, index, Touch::Write).map(|slot| *slot = word)
-        })
+    /// The scalar in some bytes of a place.
+    pub fn read(&mut self, address: &Address, bytes: Range<u32>) -> Result<Cell, Trap> {
+        Ok(self.touch(address, bytes, Touch::Read)?.and_then(|bytes| gather(bytes)))
     }
 
-    /// One word, for a change that races with no other atomic one.
-    pub fn atomic(&mut self, address: &Address) -> Result<&mut Word, Trap> {
-        self.word(address, 0, Touch::Atomic)
+    /// Puts a scalar in some bytes of a place.
+    pub fn write(&mut self, address: &Address, bytes: Range<u32>, cell: Cell) -> Result<(), Trap> {
+        self.touch(address, bytes, Touch::Write)?.into_iter().for_each(|bytes| spread(bytes, cell));
+        Ok(())
     }
 
-    fn word(&mut self, address: &Address, index: u32, touch: Touch) -> Result<&mut Word, Trap> {
-        let (position, outside) =
-            (address.position(index) as usize, || Trap::undefined("an access is out of bounds"));
-        let Region { words, history, muted } =
+    /// Changes a scalar in one step, which races with no other such change. It gives the old value.
+    pub fn update(
+        &mut self,
+        address: &Address,
+        bytes: Range<u32>,
+        change: impl FnOnce(Cell) -> Cell,
+    ) -> Result<Cell, Trap> {
+        let Some(bytes) = self.touch(address, bytes, Touch::Atomic)? else { return Ok(None) };
+        let old = gather(bytes);
+        spread(bytes, change(old));
+        Ok(old)
+    }
+
+    /// The bytes, unless they are to be written and the thread is muted.
+    fn touch(
+        &mut self,
+        address: &Address,
+        bytes: Range<u32>,
+        touch: Touch,
+    ) -> Result<Option<&mut [Option<u8>]>, Trap> {
+        let (span, outside) =
+            (address.span(bytes), || Trap::undefined("an access is out of bounds"));
+        let Region { bytes, history, muted } =
             self.regions.get_mut(address.region as usize).ok_or_else(outside)?;
-        if muted.contains(&self.thread) && !matches!(touch, Touch::Read) {
-            self.sink = None;
-            return Ok(&mut self.sink);
+        if touch != Touch::Read && muted.contains(&self.thread) {
+            return Ok(None);
         }
-        if history
-            .get_mut(position)
-            .is_some_and(|history| history.races(touch, self.thread, self.epoch))
-        {
+        let mut histories = history.get_mut(span.clone()).into_iter().flatten();
+        if histories.any(|history| history.races(touch, self.thread, self.epoch)) {
             return Err(Trap::Race);
         }
-        words.get_mut(position).ok_or_else(outside)
+        bytes.get_mut(span).map(Some).ok_or_else(outside)
     }
 }

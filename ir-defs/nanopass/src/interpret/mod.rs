@@ -3,44 +3,24 @@
 //! A form with blocks does not run them. It asks for one with [`Next::Enter`], and is resumed when
 //! that ends. So a [`Thread`] can pause anywhere, and a host can run many in step.
 
+mod datum;
 mod memory;
 mod races;
 mod thread;
+mod trap;
 
-pub use memory::{Address, Datum, Memory, Word};
+pub use datum::{Bits, Cell, Datum};
+pub use memory::{Address, Memory};
 pub use thread::{Progress, Thread};
+pub use trap::Trap;
 
 use crate::{Block, Func, Id, Inst, Place, Program, Value};
-use derive_more::{Display, Error, From};
+use derive_more::From;
 use std::any::Any;
 use thread::Registers;
 
 /// What an instruction does.
 pub type Eval = Result<Next, Trap>;
-
-/// Why a run has no result.
-#[derive(Clone, Debug, Display, Error, PartialEq, Eq)]
-pub enum Trap {
-    /// The program did something that has no meaning.
-    #[display("undefined behaviour: {_0}")]
-    Undefined(#[error(not(source))] String),
-    /// Two threads touched a word with nothing to order them, and one of them wrote it.
-    #[display("a data race: another invocation uses this memory, with no barrier between")]
-    Race,
-    /// The run is too long or too large.
-    #[display("the run is past the limit of {_0}")]
-    Limit(#[error(not(source))] String),
-    /// The program needs something that the host does not give.
-    #[display("{_0}")]
-    Missing(#[error(not(source))] String),
-}
-
-impl Trap {
-    /// Undefined behaviour.
-    pub fn undefined(what: &str) -> Self {
-        Self::Undefined(what.to_owned())
-    }
-}
 
 /// A way to leave blocks early. Each enclosing instruction may catch it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,9 +104,9 @@ impl<'a> Machine<'a> {
         values.iter().map(|&value| self.get(value).clone()).collect()
     }
 
-    /// A one-word operand that decides what happens, and so may not be undefined.
+    /// An operand of up to 32 bits that decides what happens, and so may not be undefined.
     pub fn decider(&self, value: Value) -> Result<u32, Trap> {
-        let word = self.get(value).first().copied().flatten();
+        let word = self.get(value).first_word();
         word.ok_or_else(|| Trap::undefined("a condition or an index is undefined"))
     }
 

@@ -1,4 +1,4 @@
-//! Who has touched a word since all threads last met.
+//! Who has touched a byte since all threads last met.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Touch {
@@ -11,7 +11,7 @@ pub enum Touch {
 enum Threads {
     #[default]
     None,
-    One(u32),
+    One(u16),
     Several,
 }
 
@@ -24,7 +24,7 @@ pub struct History {
 
 impl History {
     /// Notes a touch, and says whether it races with an earlier one.
-    pub fn races(&mut self, touch: Touch, thread: u32, epoch: u32) -> bool {
+    pub fn races(&mut self, touch: Touch, thread: u16, epoch: u32) -> bool {
         if self.epoch != epoch {
             *self = Self { epoch, ..Self::default() };
         }

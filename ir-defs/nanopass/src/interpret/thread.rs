@@ -217,11 +217,11 @@ impl<'a> Thread<'a> {
             .next()
             .map(|def| self.shape.defs[def])
             .filter(|def| !def.is_place);
-        let words = value.map_or(0, |def| self.shape.types[def.ty.index()].words);
-        if words > 16 {
-            *steps = steps.saturating_sub(words / 16);
-            if words > Memory::LIMIT / 16 {
-                return Err(Trap::Limit(format!("{} words in one value", Memory::LIMIT / 16)));
+        let bytes = value.map_or(0, |def| self.shape.types[def.ty.index()].bytes);
+        if bytes > 64 {
+            *steps = steps.saturating_sub(bytes / 64);
+            if bytes > Memory::LIMIT / 16 {
+                return Err(Trap::Limit(format!("{} bytes in one value", Memory::LIMIT / 16)));
             }
         }
         Ok(())

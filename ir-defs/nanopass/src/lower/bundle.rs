@@ -17,6 +17,17 @@ pub(super) struct Bundle {
     labels: Option<Rc<[Name]>>,
 }
 
+/// An id that stands for several. It cannot be an operand: it is for a rule to give as its result.
+#[must_use]
+pub struct Several<K>(K);
+
+impl<K> Several<K> {
+    /// What a rule returns, so that the rules for the users of its result get the parts.
+    pub fn result(self) -> K {
+        self.0
+    }
+}
+
 /// An [`Output`] that can be split into parts.
 pub trait Splittable: Output + Copy {
     #[doc(hidden)]
@@ -58,7 +69,7 @@ impl Splittable for () {
 
 impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
     /// One id that stands for several, such as a struct for its fields. Parts may be bundles too.
-    pub fn bundle<K: Splittable>(&mut self, parts: impl IntoIterator<Item = K>) -> K {
+    pub fn bundle<K: Splittable>(&mut self, parts: impl IntoIterator<Item = K>) -> Several<K> {
         self.labelled_bundle(parts, None)
     }
 
@@ -67,7 +78,7 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
         &mut self,
         parts: impl IntoIterator<Item = K>,
         labels: Option<Rc<[Name]>>,
-    ) -> K {
+    ) -> Several<K> {
         if self.state.bundles.len() >= limits::MODULE_SIZE {
             self.fail(format!(
                 "the program is too large: the limit is {} aggregates",
@@ -77,7 +88,7 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
         self.state
             .bundles
             .push(Bundle { parts: parts.into_iter().map(K::to_part).collect(), labels });
-        K::from_part(BUNDLE | (self.state.bundles.len() - 1) as u32)
+        Several(K::from_part(BUNDLE | (self.state.bundles.len() - 1) as u32))
     }
 
     /// The parts of a bundle, or `None` for any other id.
@@ -88,6 +99,11 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
     /// One part of a bundle, or `None` for any other id.
     pub fn part<K: Splittable>(&self, id: K, index: usize) -> Option<K> {
         self.find(id.to_part())?.parts.get(index).map(|&part| K::from_part(part))
+    }
+
+    /// The parts of a bundle, or else the id alone.
+    pub fn parts_or_whole<K: Splittable>(&self, id: K) -> List<K> {
+        self.parts(id).unwrap_or_else(|| List::from_slice(&[id]))
     }
 
     /// Emits `form` once for each part of the bundles among its operands, and bundles the results.
@@ -116,7 +132,7 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
         if size_of::<F::Output>() == 0 {
             Splittable::from_part(0)
         } else {
-            self.labelled_bundle(results, labels)
+            self.labelled_bundle(results, labels).result()
         }
     }
 
@@ -141,7 +157,7 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
 macro_rules! distributes {
     ($pass:ty: $target:path { $($form:ty),+ $(,)? }) => {$(
         impl<To: $target> $crate::Rule<$form, To> for $pass {
-            fn lower(&mut self, form: $form, b: &mut $crate::Lowering<Self, To>) -> <$form as $crate::Form>::Output {
+            fn lower(&mut self, form: $form, b: &mut $crate::Lowering<Self, To>) -> $crate::Made<$form> {
                 b.distribute(form)
             }
         }
@@ -167,7 +183,7 @@ impl<T> Deferred<T> {
     }
 
     /// What an id stands for, if it came from [`defer`](Self::defer).
-    pub fn get(&self, id: impl Key) -> Option<&T> {
-        self.0.get(id.index().checked_sub(VIRTUAL as usize)?)
+    pub fn get(&self, id: impl Into<Id>) -> Option<&T> {
+        self.0.get(id.into().raw().checked_sub(VIRTUAL)? as usize)
     }
 }

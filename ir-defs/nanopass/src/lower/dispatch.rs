@@ -5,148 +5,176 @@
 
 #![allow(missing_docs)]
 
-use super::{RuleFn, Running, State, Walk};
+use super::{InSource, RuleFn, Running, State, Walk};
+use crate::cases::Fits;
 use crate::*;
-
 use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-/// The rule for each form of the source, in that IR's order.
-pub struct Rules<P, From, To: Ir>(Vec<Option<RuleFn<P, To>>>, PhantomData<fn(From)>);
+/// The rules of a pass, compiled for the IR `T`, each with the form that it takes.
+pub struct Rules<P, T: Ir>(Vec<&'static FormInfo>, Vec<RuleFn<P, T>>);
 
-impl<P, From: Ir, To: Ir<Header = From::Header>> Rules<P, From, To> {
-    pub fn new(rules: &[Option<RuleFn<P, To>>]) -> Self {
-        Self(rules.to_vec(), PhantomData)
+impl<P, T: Ir> Rules<P, T> {
+    /// `probes` never runs: only its type is used, so it costs no code.
+    pub fn found_by<Found: Findings<P, T>>(_probes: impl Fn() -> Found) -> Self {
+        let mut rules = Self(Vec::new(), Vec::new());
+        Found::add_to(&mut rules);
+        rules
     }
 
-    pub fn into_step(self, name: &'static str) -> Step<From, To>
-    where
-        P: Pass<To>,
-    {
-        self.into_step_from(name, P::default)
-    }
-
-    pub fn into_step_from(
+    #[inline]
+    pub fn into_step<From: Ir, To: Ir<Header = From::Header>>(
         self,
         name: &'static str,
         start: impl Fn() -> P + Send + Sync + 'static,
     ) -> Step<From, To>
     where
-        P: Pass<To>,
+        P: Pass<T>,
+    {
+        Step::of(self.into_any_step(name, [From::INFO, To::INFO], start))
+    }
+
+    fn into_any_step(
+        self,
+        name: &'static str,
+        [from, to]: [&'static IrInfo; 2],
+        start: impl Fn() -> P + Send + Sync + 'static,
+    ) -> AnyStep
+    where
+        P: Pass<T>,
     {
         let lower = move |source: &dyn Program| -> Result<Box<dyn Program>> {
             let mut pass = start();
-            pass.prepare(source)?;
-            let has_rule: Vec<_> = self.0.iter().map(Option::is_some).collect();
+            pass.prepare(InSource(source))?;
             let mut lowering = Lowering {
-                builder: Builder::around(RawBuilder::like(To::INFO, source)),
-                state: State::new(source, From::INFO, &has_rule),
-                rules: &self.0,
+                builder: Builder::around(RawBuilder::like(to, source)),
+                state: State::new(source, from, &self.0),
+                rules: &self.1,
             };
             let entry = Walk(&mut Running(&mut pass, &mut lowering)).program();
-            Ok(Box::new(lowering.builder.raw.finish(entry)?))
+            lowering.state.finish(lowering.builder.raw, entry)
         };
-        Step::lowering(name, P::ALWAYS_RUNS, Arc::new(lower))
+        AnyStep::lowering(name, [from, to], P::IS_ON_DEMAND, P::promise, Arc::new(lower))
     }
 }
 
-pub struct Probe<P, F, To>(pub PhantomData<(P, F, To)>);
+pub struct Probe<P, F, To>(PhantomData<(P, F, To)>);
+
+impl<P, F, To> Probe<P, F, To> {
+    pub const NEW: Self = Self(PhantomData);
+}
 
 /// Whether a form has nested blocks.
 pub struct Nesting<const NESTED: bool>;
 
 macro_rules! choices {
-    ($($choice:ident => $outcome:ident for $probe:ty where [$($bounds:tt)*];)*) => {$(
-        pub trait $choice<P, F, To> {
-            fn choose(&self) -> $outcome<P, F, To> {
-                $outcome(PhantomData)
-            }
+    ($($method:ident: $choice:ident => $outcome:ident for $probe:ty where [$($bounds:tt)*];)*) => {
+        pub mod choices {
+            use super::*;
+            $(
+                pub trait $choice<P, F, To> {
+                    fn $method(&self) -> $outcome<P, F, To> {
+                        $outcome(PhantomData)
+                    }
+                }
+                impl<P, F, To: Ir> $choice<P, F, To> for $probe where $($bounds)* {}
+            )*
         }
-        impl<P, F: Form, To: Ir> $choice<P, F, To> for $probe where $($bounds)* {}
-    )*};
+    };
 }
 
 choices! {
-    ByRule => UseRule for &&&Probe<P, F, To> where [P: Rule<F, To>];
+    choose: ByRule => UseRule for &&&Probe<P, F, To> where [F: Emit, P: Rule<F, To>];
     // A rule exists, and asks more of the target than it has. Choosing it makes rustc say what.
-    ByBrokenRule => UseRule for &&Probe<P, F, To> where [P: Rule<F, Everything<To::Header>>];
-    ByMissingRule => Refuse for &Probe<P, F, To> where [P: OwnsControlFlow, F: Form<Nesting = Nesting<true>>];
-    ByCarrying => Carry for Probe<P, F, To> where [];
+    choose: ByBrokenRule => UseRule for &&Probe<P, F, To> where [F: Emit, P: Rule<F, AnyIr<To::Header>>];
+    choose: ByMissingRule => Refuse for &Probe<P, F, To> where [P: OwnsControlFlow, F: Form<Nesting = Nesting<true>>];
+    choose: ByFamilyRule => Ignore for &Probe<P, F, To> where [F: Emit, P: Rule<F::Form, To>];
+    choose: ByCarrying => Carry for Probe<P, F, To> where [];
+    never_met: ByDeadRule => Dead for &Probe<P, F, To> where [F: Emit, P: Rule<F, To>];
+    never_met: ByNoRule => Ignore for Probe<P, F, To> where [];
 }
-
-pub struct UseRule<P, F, To>(PhantomData<(P, F, To)>);
-pub struct Carry<P, F, To>(PhantomData<(P, F, To)>);
-pub struct Refuse<P, F, To>(PhantomData<(P, F, To)>);
 
 // The bounds are on the methods, not on the impls, so that rustc reports them with our messages.
+macro_rules! outcomes {
+    ($($outcome:ident => $finding:ty where [$($bounds:tt)*];)*) => {$(
+        pub struct $outcome<P, F, To>(PhantomData<(P, F, To)>);
+        impl<P, F, To: Ir> $outcome<P, F, To> {
+            pub fn checked<X>(self) -> $finding where $($bounds)* {
+                Default::default()
+            }
+        }
+    )*};
+}
 
-impl<P, F: Form, To: Ir> UseRule<P, F, To> {
-    pub fn checked(self) -> Applies<F>
-    where
-        P: Rule<F, To>,
-    {
-        Applies(PhantomData)
+outcomes! {
+    UseRule => PhantomData<F> where [F: Emit, P: Rule<F, To>];
+    Carry => NoRule where [P: Pass<To>, To: Keeps<F, P, X>];
+    Refuse => NoRule where [P: Understands<F>];
+    Dead => NoRule where [P: Meets<F, X>];
+    Ignore => NoRule where [];
+}
+
+/// What some probes found: no rule, the rule for a form, or a pair of findings.
+pub trait Findings<P, T: Ir> {
+    const HAS_RULES: bool;
+    fn add_to(rules: &mut Rules<P, T>);
+}
+
+#[derive(Default)]
+pub struct NoRule;
+
+impl<P, T: Ir> Findings<P, T> for NoRule {
+    const HAS_RULES: bool = false;
+    fn add_to(_: &mut Rules<P, T>) {}
+}
+
+impl<P, T: Ir, A: Findings<P, T>, B: Findings<P, T>> Findings<P, T> for (A, B) {
+    const HAS_RULES: bool = A::HAS_RULES || B::HAS_RULES;
+    #[inline]
+    fn add_to(rules: &mut Rules<P, T>) {
+        if A::HAS_RULES {
+            A::add_to(rules);
+        }
+        if B::HAS_RULES {
+            B::add_to(rules);
+        }
     }
 }
 
-impl<P, F: Form, To: Ir> Carry<P, F, To> {
-    pub fn checked(self) -> Carries
-    where
-        P: Pass<To>,
-        To: Keeps<F, P>,
-    {
-        Carries
-    }
-}
-
-impl<P, F, To: Ir> Refuse<P, F, To> {
-    pub fn checked(self) -> Carries
-    where
-        P: Understands<F>,
-    {
-        Carries
-    }
-}
-
-/// What a probe found. A probe never runs: only its type is used, so it costs no code.
-pub trait Finding<P, To: Ir> {
-    const RULE: Option<RuleFn<P, To>>;
-}
-
-pub struct Applies<F>(PhantomData<F>);
-pub struct Carries;
-
-impl<P: Rule<F, To>, F: Form, To: Ir> Finding<P, To> for Applies<F> {
-    const RULE: Option<RuleFn<P, To>> = Some(|pass, b, form| {
-        let mut form = form.downcast_ref::<F>().expect("a rule is chosen by its form").clone();
-        b.state.translation.apply(&mut form);
-        let mut position = 0;
-        pass.lower(form, b).visit(&mut |id| {
-            b.state.record(position, id);
-            position += 1;
+impl<P: Rule<F, T>, F: Emit, T: Ir> Findings<P, T> for PhantomData<F> {
+    const HAS_RULES: bool = true;
+    fn add_to(rules: &mut Rules<P, T>) {
+        rules.0.push(F::Form::INFO);
+        rules.1.push(|pass, b, form| {
+            let mut form = form.downcast_ref::<F::Form>()?.clone();
+            b.state.translation.apply(&mut form);
+            let mut position = 0;
+            pass.lower(F::from_form(form)?, b).visit(&mut |id| {
+                b.state.record(position, id);
+                position += 1;
+            });
+            Some(())
         });
-    });
-}
-
-impl<P, To: Ir> Finding<P, To> for Carries {
-    const RULE: Option<RuleFn<P, To>> = None;
-}
-
-#[inline(always)]
-pub fn rule<P, To: Ir, Found: Finding<P, To>>(_: Option<Found>) -> Option<RuleFn<P, To>> {
-    Found::RULE
+    }
 }
 
 #[diagnostic::on_unimplemented(
     message = "the pass `{P}` has no rule for `{F}`, and the IR `{Self}` has no such form",
     label = "`{F}` can be neither lowered nor carried over",
-    note = "add `impl Rule<{F}, To> for {P}`, or remove `{F}` in an earlier pass"
+    note = "add `impl Rule<{F}, To> for {P}`, or remove `{F}` in an earlier pass",
+    note = "a form that may be a case which `{Self}` lacks needs a rule too"
 )]
-pub trait Keeps<F: Form, P>: Ir {}
+pub trait Keeps<F, P, Cases>: Ir {}
 
 #[diagnostic::do_not_recommend]
-impl<F: Form, P, To: Has<F>> Keeps<F, P> for To {}
+impl<F: Fits<Cases, To>, P, Cases, To: Ir> Keeps<F, P, Cases> for To {}
+
+#[diagnostic::on_unimplemented(
+    message = "the pass `{Self}` has a rule for `{F}`, which can never run: no instruction of `{From}` is one",
+    note = "delete the rule, or apply the pass to an IR that has `{F}`"
+)]
+pub trait Meets<F, From> {}
 
 #[diagnostic::on_unimplemented(
     message = "the pass `{Self}` rewrites control flow, and has no rule for `{F}`, which has nested blocks",
@@ -162,24 +190,14 @@ pub trait Removed<F, P>: Ir {
     fn proof() -> Infallible;
 }
 
-/// An IR with every form, which any rule fits. Code that used it would not compile.
-pub struct Everything<H>(PhantomData<H>);
-
-impl<H: Field + Clone + Default + Send + Sync + 'static> Ir for Everything<H> {
-    type Header = H;
-    const NAME: &'static str = "Everything";
-    const INFO: &'static IrInfo = panic!("`Everything` is only for asking whether a rule exists");
-}
-
 #[diagnostic::do_not_recommend]
-impl<H, F: Form> Has<F> for Everything<H> where Self: Ir {}
-
-#[diagnostic::do_not_recommend]
-impl<H, F, P> Removed<F, P> for Everything<H>
+impl<H, F, P> Removed<F, P> for AnyIr<H>
 where
     Self: Ir,
 {
     fn proof() -> Infallible {
-        const { panic!("`Everything` is only for asking whether a rule exists") }
+        const { panic!("this is only for asking whether a rule exists") }
     }
 }
+
+pub const fn removes<P: Removes<Gone>, Gone: Pattern>() {}

@@ -2,10 +2,12 @@
 
 mod bundle;
 pub mod dispatch;
+mod in_source;
 mod translation;
 mod walk;
 
-pub use bundle::{Deferred, Splittable};
+pub use bundle::{Deferred, Several, Splittable};
+pub use in_source::{InSource, WithoutIds};
 
 use crate::field::list;
 use crate::*;
@@ -22,12 +24,17 @@ use walk::{Rules, State, Walk};
     note = "add `#[derive(Default, Pass)]` to `{Self}`"
 )]
 pub trait Pass<To: Ir>: Default + 'static {
-    /// Whether it must run even on a program that has none of the forms that it removes.
-    /// By default the pass is skipped for such a program.
-    const ALWAYS_RUNS: bool = false;
+    /// Whether it only has work where a program has something that the target lacks. A pipeline then
+    /// skips it for any other program, at no cost.
+    const IS_ON_DEMAND: bool = false;
 
     /// Looks at the source before anything is lowered.
-    fn prepare(&mut self, _source: &dyn Program) -> Result<()> {
+    fn prepare(&mut self, _source: InSource<&dyn Program>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Checks what it promises besides keeping the meaning. Its property calls this.
+    fn promise(_before: &dyn Program, _after: &dyn Program) -> std::result::Result<(), String> {
         Ok(())
     }
 
@@ -37,18 +44,25 @@ pub trait Pass<To: Ir>: Default + 'static {
     }
 }
 
-/// How a pass lowers the form `F`. A form with no rule is carried over as it is.
+/// How a pass lowers `F`, which is a form or one row of a form. A form with no rule is carried over as it is.
 ///
 /// The form arrives with its values, places, variables and types already in the target. Its blocks
 /// and functions are still to be lowered, by [`Lowering::lower_block`] and its kin.
-pub trait Rule<F: Form, To: Ir>: Pass<To> {
+pub trait Rule<F: Emit, To: Ir>: Pass<To> {
     /// Emits what stands for `form`, and gives what stands for its result.
-    fn lower(&mut self, form: F, b: &mut Lowering<Self, To>) -> F::Output;
+    fn lower(&mut self, form: F, b: &mut Lowering<Self, To>) -> Made<F>;
 }
 
 /// Marks a pass that would go wrong if a form with nested blocks were carried over unseen.
 /// Such a form then needs a rule, or the pass does not compile.
 pub trait OwnsControlFlow {}
+
+/// The pass leaves no `P` in its result, though its source may have some. Its property checks that.
+#[diagnostic::on_unimplemented(
+    message = "the source IR may still have the pattern `{P}`, and the pass `{Self}` does not remove it",
+    note = "first run the pass that removes `{P}`"
+)]
+pub trait Removes<P: Pattern> {}
 
 /// Says that a pass is only right once some forms are gone: `runs_after!(BuildSsa: Call, Lane)`.
 #[macro_export]
@@ -58,8 +72,38 @@ macro_rules! runs_after {
         where
             $pass: $crate::Pass<To>,
         {
-            fn lower(&mut self, _: $form, _: &mut $crate::Lowering<Self, To>) -> <$form as $crate::Form>::Output {
+            fn lower(&mut self, _: $form, _: &mut $crate::Lowering<Self, To>) -> $crate::Made<$form> {
                 match To::proof() {}
+            }
+        }
+    )+};
+}
+
+/// Gives a pass a rule for each of some forms that refuses it: `refuses!(Pass: Form => "message";)`.
+#[macro_export]
+macro_rules! refuses {
+    ($pass:ty: $($($form:ty),+ => $message:expr;)*) => {$($(
+        impl<To: $crate::Ir> $crate::Rule<$form, To> for $pass
+        where
+            $pass: $crate::Pass<To>,
+        {
+            fn lower(&mut self, _: $form, b: &mut $crate::Lowering<Self, To>) -> $crate::Made<$form> {
+                b.refuse($message)
+            }
+        }
+    )+)*};
+}
+
+/// Writes short rules that need none of their pass's state: `rules!(Pass => Target: Form => |form, b| ...;)`.
+#[macro_export]
+macro_rules! rules {
+    ($pass:ty => $to:ty: $($($form:ty),+ => |$fields:pat_param, $b:pat_param| $rule:expr;)*) => {$(
+        $crate::rules!(@each $pass, $to, [$($form),+], $fields, $b, $rule);
+    )*};
+    (@each $pass:ty, $to:ty, [$($form:ty),+], $fields:pat, $b:pat, $rule:expr) => {$(
+        impl $crate::Rule<$form, $to> for $pass {
+            fn lower(&mut self, $fields: $form, $b: &mut $crate::Lowering<Self, $to>) -> $crate::Made<$form> {
+                $rule
             }
         }
     )+};
@@ -72,13 +116,12 @@ pub struct Lowering<'a, P, To: Ir> {
     #[deref_mut]
     builder: Builder<To>,
     state: State<'a>,
-    /// The rule for each form of the source's IR, in that IR's order.
-    rules: &'a [Option<RuleFn<P, To>>],
+    rules: &'a [RuleFn<P, To>],
 }
 
-/// Applies a rule to its form.
+/// Applies a rule to a form, unless the rule is for another row of it.
 #[doc(hidden)]
-pub type RuleFn<P, To> = fn(&mut P, &mut Lowering<'_, P, To>, &dyn Any);
+pub type RuleFn<P, To> = fn(&mut P, &mut Lowering<'_, P, To>, &dyn Any) -> Option<()>;
 
 /// A running pass, for the walk that all passes share.
 struct Running<'r, 'a, P, To: Ir>(&'r mut P, &'r mut Lowering<'a, P, To>);
@@ -87,10 +130,8 @@ impl<'a, P: Pass<To>, To: Ir> Rules<'a> for Running<'_, 'a, P, To> {
     fn parts(&mut self) -> (&mut RawBuilder, &mut State<'a>) {
         (&mut self.1.builder.raw, &mut self.1.state)
     }
-    fn apply(&mut self, position: usize, form: &dyn Any) {
-        if let Some(rule) = self.1.rules[position] {
-            rule(self.0, self.1, form);
-        }
+    fn apply(&mut self, rule: usize, form: &dyn Any) -> Option<()> {
+        self.1.rules[rule](self.0, self.1, form)
     }
     fn function(&mut self, body: Block) -> Values {
         self.0.function(body, self.1)
@@ -117,7 +158,7 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
     /// The types that the results of the instruction being lowered have in the target.
     pub fn result_types(&self) -> List<TypeId> {
         let results =
-            self.source_inst().into_iter().flat_map(|inst| self.state.shape.results(inst));
+            self.source_inst().into_iter().flat_map(|inst| self.state.shape.results(inst.0));
         list(results.map(|def| self.state.translation.ty(self.state.shape.defs[def].ty)))
     }
 
@@ -199,26 +240,39 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
         self.emit(form)
     }
 
-    /// The source program. Its ids mean nothing in the target.
-    pub fn source(&self) -> &'a dyn Program {
-        self.state.source
+    /// The source program.
+    pub fn source(&self) -> InSource<&'a dyn Program> {
+        InSource(self.state.source)
     }
 
     /// The source instruction that is being lowered.
-    pub fn source_inst(&self) -> Option<Inst> {
-        if let Some(Origin::Inst(inst)) = self.state.origin { Some(inst) } else { None }
+    pub fn source_inst(&self) -> Option<InSource<Inst>> {
+        if let Some(Origin::Inst(inst)) = self.state.origin { Some(InSource(inst)) } else { None }
     }
 
     /// The source variable that is being lowered.
-    pub fn source_var(&self) -> Option<Var> {
-        if let Some(Origin::Var(var)) = self.state.origin { Some(var) } else { None }
+    pub fn source_var(&self) -> Option<InSource<Var>> {
+        if let Some(Origin::Var(var)) = self.state.origin { Some(InSource(var)) } else { None }
     }
 
-    /// What a value, a place, a variable or a type of the [source](Self::source) has become, if it has
-    /// been lowered.
-    pub fn lowered<K: Splittable>(&self, mut id: K) -> Option<K> {
+    /// Asks about the source instruction that is being lowered, if it is an instruction.
+    pub fn ask_source<R: WithoutIds>(
+        &self,
+        question: impl Fn(&dyn Program, Inst) -> R + Sync,
+    ) -> Option<R> {
+        self.source_inst().map(|inst| question(self.state.source, inst.0))
+    }
+
+    /// Whether the entry function is being lowered.
+    pub fn is_in_entry(&self) -> bool {
+        self.state.translation.functions[self.state.source.entry().index()]
+            == self.current_function()
+    }
+
+    /// What a value, a place, a variable or a type of the source has become, if it has been lowered.
+    pub fn lowered<K: Splittable>(&self, InSource(mut id): InSource<K>) -> Option<K> {
         id.visit_mut(&mut |id| _ = self.state.translation.translate(id));
-        Some(id).filter(|&id| id.to_part() != crate::ids::raw(Def::INVALID))
+        Some(id).filter(|&id| id.to_part() != crate::ids::raw(crate::ids::dangling::<Def>()))
     }
 
     /// The name of the variable that is being lowered, which [`Builder::emit`] hands on.

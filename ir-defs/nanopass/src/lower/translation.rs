@@ -1,7 +1,7 @@
 //! What each id of the source has become in the target.
 
 use crate::field::list;
-use crate::ids::{VIRTUAL, raw};
+use crate::ids::{VIRTUAL, dangling, raw};
 
 use crate::*;
 
@@ -33,9 +33,9 @@ pub(super) struct Translation {
 impl Translation {
     pub fn new(source: &dyn Program) -> Self {
         Self {
-            defs: vec![raw(Def::INVALID); source.def_count()],
-            variables: vec![Var::INVALID; source.var_count()],
-            types: vec![TypeId::INVALID; source.type_count()],
+            defs: vec![raw(dangling::<Def>()); source.def_count()],
+            variables: vec![dangling(); source.var_count()],
+            types: vec![dangling(); source.type_count()],
             functions: vec![None; source.functions().count()],
         }
     }

@@ -7,14 +7,15 @@ use crate::field::list;
 use crate::ids::{VIRTUAL, raw};
 use crate::module::wrong_ir;
 use crate::nested::{nested_ids, set_nested_ids};
+use crate::rewrites::Kept;
 use crate::*;
 use std::any::Any;
 
 /// What a walk needs of the pass.
 pub(super) trait Rules<'a> {
     fn parts(&mut self) -> (&mut RawBuilder, &mut State<'a>);
-    /// Applies the rule for the form at a position in the source's IR.
-    fn apply(&mut self, position: usize, form: &dyn Any);
+    /// Applies the rule with a number, unless that is for another row of the form.
+    fn apply(&mut self, rule: usize, form: &dyn Any) -> Option<()>;
     fn function(&mut self, body: Block) -> Values;
 }
 
@@ -23,9 +24,12 @@ pub(super) struct State<'a> {
     pub source: &'a dyn Program,
     /// The source's, at hand without a virtual call.
     pub shape: &'a Shape,
-    /// The IR that the rules are for, and whether each of its forms has one.
+    /// The IR that the rules are for, and the first rule of each of its forms.
     from: &'static IrInfo,
-    has_rule: &'a [bool],
+    first_rules: Vec<Option<u8>>,
+    /// The form of each rule.
+    forms: &'a [&'static FormInfo],
+    kept: Kept,
     pub translation: Translation,
     pub bundles: Bundles,
     /// Source functions that are declared in the target, and not yet defined.
@@ -37,19 +41,38 @@ pub(super) struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub fn new(source: &'a dyn Program, from: &'static IrInfo, has_rule: &'a [bool]) -> Self {
+    pub fn new(
+        source: &'a dyn Program,
+        from: &'static IrInfo,
+        forms: &'a [&'static FormInfo],
+    ) -> Self {
+        let mut first_rules = vec![None; from.forms().count()];
+        for (rule, position) in
+            (0..).zip(forms).filter_map(|(rule, form)| Some((rule, from.position(form.number())?)))
+        {
+            first_rules[position].get_or_insert(rule);
+        }
         let (bundles, undefined, origin, depth) = Default::default();
         Self {
             source,
             shape: source.shape(),
             from,
-            has_rule,
+            first_rules,
+            forms,
+            kept: Kept::nothing_of(source),
             translation: Translation::new(source),
             bundles,
             undefined,
             origin,
             depth,
         }
+    }
+
+    /// The finished program, which remembers what was kept of the source.
+    pub fn finish(self, b: RawBuilder, entry: Func) -> Result<Box<dyn Program>> {
+        let mut module = b.finish(entry)?;
+        module.shape.lineage.kept = Some(self.kept);
+        Ok(Box::new(module))
     }
 
     pub fn block(&self, block: Block) -> &'a BlockData {
@@ -89,14 +112,14 @@ impl<'a> State<'a> {
         }
     }
 
-    /// The position of the rule for the form with a number, if it has one.
+    /// The first rule for the form with a number, if it has any.
     #[inline]
     fn rule(&self, b: &mut RawBuilder, number: u32) -> Option<usize> {
         let position = self.from.position(number);
         if position.is_none() {
             b.fail(wrong_ir(self.from.name, self.source.ir_name()).message);
         }
-        position.filter(|&position| self.has_rule[position])
+        self.first_rules[position?].map(usize::from)
     }
 
     /// Carries an instruction over. One with blocks or functions is only stored, and is given back.
@@ -222,10 +245,23 @@ impl Walk<'_, '_> {
             }
             let data = &shape.insts[inst];
             b.span = data.span;
-            if let Some(position) = state.rule(b, data.node.form) {
-                self.apply(position, Origin::Inst(inst), shape.op(inst));
+            if let Some(rule) = state.rule(b, data.node.form) {
+                let count = b.inst_count();
+                let applied = self.apply(rule, Origin::Inst(inst), shape.op(inst));
                 (b, state) = self.0.parts();
-            } else if let Some(node) = state.carry(b, inst) {
+                if applied {
+                    // A rule has kept an instruction if it wrote one of that form, and none else outside its blocks.
+                    let is_alone =
+                        b.inst_count() == count + 1 || data.has_blocks && b.inst_count() > count;
+                    let last = || b.module.shape.insts[Inst::from_index(b.inst_count() - 1)].node;
+                    state.kept.insts[inst.index()] = is_alone
+                        && last().form == data.node.form
+                        && b.module.shape.ops.get(last()).mnemonic() == shape.op(inst).mnemonic();
+                    continue;
+                }
+            }
+            state.kept.insts[inst.index()] = true;
+            if let Some(node) = state.carry(b, inst) {
                 let nested = nested_ids(b.module.shape.ops.get(node));
                 let lowered = self.lower_ids(nested);
                 (b, state) = self.0.parts();
@@ -239,9 +275,13 @@ impl Walk<'_, '_> {
     fn lower_type(&mut self, ty: TypeId) {
         let (b, state) = self.0.parts();
         let form = state.shape.type_form(ty);
-        if let Some(position) = state.rule(b, form.info().number()) {
-            return self.apply(position, Origin::Type(ty), form);
+        if state
+            .rule(b, form.info().number())
+            .is_some_and(|rule| self.apply(rule, Origin::Type(ty), form))
+        {
+            return;
         }
+        let (b, state) = self.0.parts();
         let mut form = form.boxed();
         state.translation.apply(&mut *form);
         state.translation.record(state.shape, Origin::Type(ty), 0, b.add_type(&*form).into());
@@ -253,8 +293,15 @@ impl Walk<'_, '_> {
             let (b, state) = self.0.parts();
             let declared = &state.shape.variables[var];
             (b.name, b.span) = (declared.name.clone(), declared.span);
-            if let Some(position) = state.rule(b, declared.form.info().number()) {
-                self.apply(position, Origin::Var(var), &*declared.form);
+            let (count, info) = (b.var_count(), declared.form.info());
+            let applied = state
+                .rule(b, info.number())
+                .is_some_and(|rule| self.apply(rule, Origin::Var(var), &*declared.form));
+            let (b, state) = self.0.parts();
+            let added = b.variable(Var::from_index(count)).filter(|_| b.var_count() == count + 1);
+            state.kept.variables[var.index()] =
+                !applied || added.is_some_and(|form| form.name() == info.name);
+            if applied {
                 continue;
             }
             let mut form = declared.form.clone();
@@ -264,10 +311,15 @@ impl Walk<'_, '_> {
         self.0.parts().0.span = outer;
     }
 
-    fn apply(&mut self, position: usize, origin: Origin, form: &dyn Any) {
-        let outer = self.0.parts().1.origin.replace(origin);
-        self.0.apply(position, form);
+    /// Tries each rule for a form from the `first` on, and says whether one took it.
+    fn apply(&mut self, first: usize, origin: Origin, form: &dyn Any) -> bool {
+        let state = self.0.parts().1;
+        let (forms, outer) = (state.forms, state.origin.replace(origin));
+        let mut rules =
+            (first..forms.len()).filter(|&rule| std::ptr::eq(forms[rule], forms[first]));
+        let applied = rules.any(|rule| self.0.apply(rule, form).is_some());
         self.0.parts().1.origin = outer;
+        applied
     }
 
     fn enter(&mut self, function: &Function, arguments: &[Value], references: &[Place]) {

@@ -26,47 +26,48 @@ pub(super) fn can_hold(p: &dyn Program, stored: TypeId, ty: TypeId) -> Checked {
     }
 }
 
-/// The words of a component that starts at `first`.
-pub(super) fn words_at((scalar, first): (Scalar, u32)) -> std::ops::Range<u32> {
-    first..first + scalar.words()
+pub(super) fn load(m: &mut Machine, place: Place) -> Result<Datum, Trap> {
+    storage::read(m.program, m.memory, m.address(place), m.program.type_at(place))
 }
 
-/// The address of each component of a place that is not laid out as a value is.
-fn scattered(m: &Machine, place: Place) -> Option<Address> {
-    let (p, ty) = (m.program, m.program.type_at(place));
-    (!p.has_values(ty))
-        .then(|| m.address(place).pick(p.components(ty).into_iter().flat_map(words_at)))
-}
-
-fn load(m: &mut Machine, place: Place) -> Result<Datum, Trap> {
-    match scattered(m, place) {
-        Some(address) => m.memory.read(&address, address.scatter.len() as u64),
-        None => m.memory.read(m.address(place), m.program.words(m.program.type_at(place))),
-    }
-}
-
-/// Makes each `bool` among the words of a `ty` zero or one. In a buffer, any other word is true too.
-fn normalize(p: &dyn Program, mut datum: Datum, ty: TypeId) -> Datum {
-    for (_, at) in p.components(ty).into_iter().filter(|&(scalar, _)| scalar == Scalar::Bool) {
-        datum[at as usize] = datum[at as usize].map(|word| (word != 0).into());
-    }
-    datum
-}
-
-/// What a place holds, as a value of type `ty`.
+/// What a place holds, as a value of type `ty`, whose `bool`s may be words in a buffer.
 pub(super) fn read(m: &mut Machine, place: Place, ty: TypeId) -> Result<Datum, Trap> {
-    Ok(normalize(m.program, load(m, place)?, ty))
+    let mut datum = load(m, place)?;
+    for (cell, (scalar, _)) in datum.iter_mut().zip(m.program.components(ty)) {
+        *cell = cell.map(|bits| Literal::from_cell(scalar, bits).cell());
+    }
+    Ok(datum)
 }
 
 pub(super) fn write(m: &mut Machine, place: Place, datum: &Datum) -> Eval {
-    m.memory
-        .write(scattered(m, place).as_ref().unwrap_or(m.address(place)), datum)
+    storage::write(m.program, m.memory, m.address(place), m.program.type_at(place), datum)
         .map(|()| Next::Done)
+}
+
+/// A load, a store or an offset in memory that Direct3D [addresses by the byte](crate::memory::is_addressed).
+pub enum BufferPlace {}
+
+impl cases::Case for BufferPlace {
+    const INFO: &'static CaseInfo = &CaseInfo {
+        name: "BufferPlace",
+        occurs: |form, p| {
+            let whole =
+                || form.to().map(|of: &Load| of.place).or(form.to().map(|of: &Store| of.place));
+            let lane = || {
+                form.to()
+                    .map(|of: &LoadComponent| of.vector)
+                    .or(form.to().map(|of: &StoreComponent| of.vector))
+            };
+            let variable =
+                form.to().map(|of: &Offset| of.variable).or_else(|| p.root(whole().or_else(lane)?));
+            variable.is_some_and(|var| memory::is_addressed(p, var))
+        },
+    };
 }
 
 /// What a place holds.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(BufferPlace))]
 pub struct Load {
     /// What is read.
     pub place: Place,
@@ -84,15 +85,13 @@ impl Operation for Load {
         Effects::reads(self.place)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let ty = m.program.type_at(self.place);
-        let may_be_view = !m.address(self.place).scatter.is_empty() && m.program.has_values(ty);
-        if may_be_view { read(m, self.place, ty) } else { load(m, self.place) }.map(Next::Value)
+        load(m, self.place).map(Next::Value)
     }
 }
 
 /// Writes a value to a place.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(())]
+#[form((), needs(BufferPlace))]
 pub struct Store {
     /// What is written.
     pub place: Place,
@@ -132,7 +131,7 @@ impl Operation for Forget {
         Effects::writes(self.variable.into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        m.memory.region_mut(m.address(self.variable).region).fill(None);
+        m.memory.forget(m.address(self.variable).region);
         Ok(Next::Done)
     }
 }
@@ -181,14 +180,9 @@ impl Operation for Encode {
     }
 }
 
-fn lanes_address(m: &Machine, vector: Place, lanes: &[u8]) -> Address {
-    let ty = m.program.numeric(m.program.type_at(vector));
-    m.address(vector).pick(ty.into_iter().flat_map(|ty| ty.words_of(lanes)))
-}
-
 /// Reads some lanes of a vector, and no others.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, any(Width))]
 pub struct LoadLanes {
     /// Where the vector is.
     pub vector: Place,
@@ -204,15 +198,14 @@ impl Operation for LoadLanes {
         Effects::reads(self.vector)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let address = lanes_address(m, self.vector, &self.lanes);
-        let mut datum = m.memory.read(&address, address.scatter.len() as u64)?;
-        if m.program
-            .numeric(m.program.type_at(self.vector))
-            .is_some_and(|ty| ty.scalar == Scalar::Bool)
-        {
-            datum.iter_mut().flatten().for_each(|word| *word = (*word != 0).into());
-        }
-        Ok(datum.into())
+        let scalar = expect::held(m, self.vector)?.scalar;
+        Ok(storage::read_lanes(
+            m.memory,
+            m.address(self.vector),
+            scalar,
+            self.lanes.iter().copied(),
+        )?
+        .into())
     }
 }
 
@@ -241,15 +234,15 @@ impl Operation for StoreLanes {
         Effects::writes(self.vector)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        m.memory
-            .write(&lanes_address(m, self.vector, &self.lanes), m.get(self.value))
+        let (scalar, lanes) = (expect::held(m, self.vector)?.scalar, self.lanes.iter().copied());
+        storage::write_lanes(m.memory, m.address(self.vector), scalar, lanes, m.get(self.value))
             .map(|()| Next::Done)
     }
 }
 
 /// Reads one component of a vector whose others another invocation may be writing.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(BufferPlace))]
 pub struct LoadComponent {
     /// Where the vector is.
     pub vector: Place,
@@ -265,17 +258,17 @@ impl Operation for LoadComponent {
         Effects::reads(self.vector)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let words =
-            m.program.numeric(m.program.type_at(self.vector)).map_or(1, |ty| ty.scalar.words());
-        m.memory
-            .read(&expect::target_address(m, self.vector, Some(self.lane))?, words.into())
-            .map(Next::Value)
+        let (address, scalar) = (
+            expect::target_address(m, self.vector, Some(self.lane))?,
+            expect::held(m, self.vector)?.scalar,
+        );
+        Ok(storage::read_lanes(m.memory, &address, scalar, [0])?.into())
     }
 }
 
 /// Writes one component of a vector whose others another invocation may be using.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(())]
+#[form((), needs(BufferPlace))]
 pub struct StoreComponent {
     /// Where the vector is.
     pub vector: Place,
@@ -295,13 +288,15 @@ impl Operation for StoreComponent {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = expect::target_address(m, self.vector, Some(self.lane))?;
-        m.memory.write(&address, m.get(self.value)).map(|()| Next::Done)
+        let scalar = expect::held(m, self.vector)?.scalar;
+        storage::write_lanes(m.memory, &address, scalar, [0], m.get(self.value))
+            .map(|()| Next::Done)
     }
 }
 
 /// How many elements the runtime array at the end of a buffer has, as a `u32`.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(scalar::U32))]
 pub struct ArrayLength {
     /// The array.
     pub place: Place,
@@ -319,9 +314,8 @@ impl Operation for ArrayLength {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let (p, address) = (m.program, m.address(self.place));
-        let step =
-            p.type_as::<Sequence>(p.type_at(self.place)).map_or(1, |sequence| sequence.step(p));
-        let words = (m.memory.region(address.region).len() as u32).checked_sub(address.offset);
-        Ok(Datum::from_iter([words.map(|words| words / step)]).into())
+        let pitch = expect::typed(p.type_as::<Sequence>(p.type_at(self.place)))?.pitch(p);
+        let bytes = m.memory.size(address.region).checked_sub(address.offset);
+        Ok(Datum::from_iter([bytes.map(|bytes| bytes / pitch)]).into())
     }
 }

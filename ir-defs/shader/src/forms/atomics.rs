@@ -37,7 +37,7 @@ impl AtomicOp {
     ) -> Typing {
         let swaps_floats = (self, comparator, of.scalar) == (AtomicOp::Exchange, None, Scalar::F32);
         ensure(
-            of.lanes == 1 && (of.scalar.is_integer() || swaps_floats),
+            of.lanes == 1 && (of.scalar.is_index() || swaps_floats),
             "atomics work on one integer, or exchange one float",
         )?;
         ensure(comparator.is_none() || self == AtomicOp::Exchange, "only an exchange compares")?;
@@ -45,27 +45,38 @@ impl AtomicOp {
         expect::optional(p, comparator, of).map(|()| p.type_of(value).into())
     }
 
+    /// Changes the word at an address, and gives the old one.
+    pub fn eval(
+        self,
+        m: &mut Machine,
+        address: &Address,
+        value: Value,
+        comparator: Option<Value>,
+    ) -> Eval {
+        let (value, comparator) = (m.get(value)[0], comparator.map(|of| m.get(of)[0]));
+        Ok(Datum::of(m.memory.update(address, 0..4, |old| self.apply(old, value, comparator))?)
+            .into())
+    }
+
     /// The word to leave in memory.
-    pub fn apply(self, m: &Machine, old: Word, value: Value, comparator: Option<Value>) -> Word {
-        let value = m.get(value)[0];
-        if self == AtomicOp::Exchange {
-            return match comparator {
-                Some(comparator) if m.get(comparator)[0]? != old? => old,
-                _ => value,
-            };
-        }
-        let (old, value) = (old?, value?);
-        Some(match self {
-            AtomicOp::Add => old.wrapping_add(value),
-            AtomicOp::And => old & value,
-            AtomicOp::Or => old | value,
-            AtomicOp::Xor => old ^ value,
-            AtomicOp::SignedMin => (old as i32).min(value as i32) as u32,
-            AtomicOp::SignedMax => (old as i32).max(value as i32) as u32,
-            AtomicOp::UnsignedMin => old.min(value),
-            AtomicOp::UnsignedMax => old.max(value),
-            AtomicOp::Exchange => value,
-        })
+    pub(super) fn apply(self, old: Cell, value: Cell, comparator: Option<Cell>) -> Cell {
+        let (op, scalar) = match self {
+            AtomicOp::Add => (Op::Add, Scalar::U32),
+            AtomicOp::And => (Op::And, Scalar::U32),
+            AtomicOp::Or => (Op::Or, Scalar::U32),
+            AtomicOp::Xor => (Op::Xor, Scalar::U32),
+            AtomicOp::SignedMin => (Op::Min, Scalar::I32),
+            AtomicOp::SignedMax => (Op::Max, Scalar::I32),
+            AtomicOp::UnsignedMin => (Op::Min, Scalar::U32),
+            AtomicOp::UnsignedMax => (Op::Max, Scalar::U32),
+            AtomicOp::Exchange => {
+                return match comparator {
+                    Some(comparator) if comparator? != old? => old,
+                    _ => value,
+                };
+            }
+        };
+        KnownBits.primitive(op, scalar, &[old, value])
     }
 }
 
@@ -94,8 +105,6 @@ impl Operation for Atomic {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = expect::target_address(m, self.place, self.lane)?;
-        let old = *m.memory.atomic(&address)?;
-        *m.memory.atomic(&address)? = self.op.apply(m, old, self.value, self.comparator);
-        Ok(Datum::from_iter([old]).into())
+        self.op.eval(m, &address, self.value, self.comparator)
     }
 }

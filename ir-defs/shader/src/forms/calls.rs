@@ -120,9 +120,9 @@ impl Operation for CallWithOutputs {
                 references.push(m.address(output.place).clone());
                 continue;
             }
-            let fresh = m.memory.allocate(m.program.words(param))?;
+            let fresh = m.memory.allocate(m.program.bytes(param))?;
             if let Some(value) = output.initial {
-                m.memory.write(&fresh, m.get(value))?;
+                storage::write(m.program, m.memory, &fresh, param, m.get(value))?;
             }
             references.push(fresh);
         }
@@ -136,8 +136,12 @@ impl Operation for CallWithOutputs {
             if output.in_place {
                 continue;
             }
-            let value =
-                conversions::coerce(p, &m.memory.read(address, p.words(param))?, param, output.ty);
+            let value = conversions::coerce(
+                p,
+                &storage::read(p, m.memory, address, param)?,
+                param,
+                output.ty,
+            );
             m.memory.release(address.region);
             access::write(m, output.place, &value)?;
         }

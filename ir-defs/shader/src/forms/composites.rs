@@ -4,7 +4,7 @@ use super::expect;
 use crate::internal::*;
 
 fn concatenate(m: &Machine, parts: &[Value]) -> Eval {
-    Ok(parts.iter().flat_map(|&part| m.get(part).iter().copied()).collect::<Datum>().into())
+    Ok(parts.iter().flat_map(|&part| m.get(part).0.iter().copied()).collect::<Datum>().into())
 }
 
 /// The type of an element of an array, a column of a matrix or a lane of a vector, and their count.
@@ -12,7 +12,12 @@ pub(super) fn element(p: &dyn Program, ty: TypeId) -> Result<(Typed, Option<u32>
     if let Some((element, length)) = p.array(ty) {
         Ok((element.into(), length.count()))
     } else if let Some(matrix) = p.matrix(ty) {
-        Ok((Typed::new(matrix.column()), Some(matrix.columns.into())))
+        let stored = StoredVector { scalar: matrix.scalar, lanes: matrix.rows };
+        let is_stored = !p.has_values(ty) && p.ir().has(StoredVector::INFO);
+        Ok((
+            if is_stored { Typed::new(stored) } else { Typed::new(matrix.column()) },
+            Some(matrix.columns.into()),
+        ))
     } else {
         let vector =
             expect::vector(p, ty).map_err(|_| "expected an array, a matrix or a vector")?;
@@ -20,25 +25,20 @@ pub(super) fn element(p: &dyn Program, ty: TypeId) -> Result<(Typed, Option<u32>
     }
 }
 
-/// How many elements, columns or lanes a type has, and the words of each.
-pub(super) fn element_size(p: &dyn Program, ty: TypeId) -> (u32, u32) {
-    match (p.array(ty), p.matrix(ty)) {
-        (Some((element, length)), _) => {
-            (length.count().unwrap_or(u32::MAX), p.words(element) as u32)
-        }
-        (_, Some(matrix)) => {
-            (matrix.columns.into(), u32::from(matrix.rows) * matrix.scalar.words())
-        }
-        _ => p.numeric(ty).map_or((0, 1), |vector| (vector.lanes.into(), vector.scalar.words())),
-    }
+/// How many elements, columns or lanes a type has.
+pub(super) fn element_count(p: &dyn Program, ty: TypeId) -> Result<u32, Trap> {
+    let of_array = p.array(ty).map(|(_, length)| length.count().unwrap_or(u32::MAX));
+    let of_numbers = || p.matrix(ty).map(|of| of.columns).or(p.numeric(ty).map(|of| of.lanes));
+    expect::typed(of_array.or_else(|| of_numbers().map(u32::from)))
 }
 
 /// Element `index` of a value, which is undefined if there is none.
 pub(super) fn element_of(m: &Machine, value: Value, index: Word) -> Eval {
-    let (count, words) = element_size(m.program, m.program.type_of(value));
+    let (count, all) = (element_count(m.program, m.program.type_of(value))?, m.get(value));
+    let cells = all.len() / count as usize;
     Ok(Next::Value(match index.filter(|&index| index < count) {
-        Some(index) => m.get(value).slice((index * words) as usize, words as usize),
-        None => expect::undefined(words.into()),
+        Some(index) => all.slice(index as usize * cells, cells),
+        None => Datum::undefined(cells),
     }))
 }
 
@@ -71,9 +71,9 @@ impl Operation for Construct {
             }
             _ => false,
         };
-        let words: u64 = self.parts.iter().map(|&part| p.words(p.type_of(part))).sum();
+        let bytes: u64 = self.parts.iter().map(|&part| p.bytes(p.type_of(part))).sum();
         ensure(!self.parts.is_empty() && self.parts.iter().all(fits), "a part does not fit")?;
-        ensure(words == p.words(self.ty), "the parts do not fill the type")?;
+        ensure(bytes == p.bytes(self.ty), "the parts do not fill the type")?;
         Ok(self.ty.into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
@@ -105,7 +105,7 @@ impl Operation for Extract {
 
 /// Two to four lanes of a vector, in any order.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, any(Width))]
 pub struct Swizzle {
     /// Where the lanes come from.
     pub vector: Value,
@@ -120,8 +120,12 @@ impl Operation for Swizzle {
         Ok(Typed::new(expect::picked(expect::vector(p, p.type_of(self.vector))?, &self.lanes)?))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let words = expect::column(m, self.vector).words_of(&self.lanes);
-        Ok(words.map(|word| m.get(self.vector)[word as usize]).collect::<Datum>().into())
+        Ok(self
+            .lanes
+            .iter()
+            .map(|&lane| m.get(self.vector)[usize::from(lane)])
+            .collect::<Datum>()
+            .into())
     }
 }
 
@@ -150,8 +154,10 @@ impl Operation for Insert {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let mut vector = m.get(self.vector).clone();
-        let words = expect::column(m, self.vector).words_of(&self.lanes);
-        words.zip(m.get(self.value).iter()).for_each(|(at, &word)| vector[at as usize] = word);
+        self.lanes
+            .iter()
+            .zip(m.get(self.value).iter())
+            .for_each(|(&at, cell)| vector[usize::from(at)] = cell);
         Ok(vector.into())
     }
 }
@@ -173,7 +179,7 @@ impl Operation for ExtractLane {
         Ok(Typed::new(expect::vector(p, p.type_of(self.vector))?.scalar.times(1)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        element_of(m, self.vector, m.get(self.lane)[0])
+        element_of(m, self.vector, m.get(self.lane).first_word())
     }
 }
 
@@ -198,10 +204,8 @@ impl Operation for InsertLane {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let mut vector = m.get(self.vector).clone();
-        let value = m.get(self.value);
-        match m.get(self.lane)[0].and_then(|lane| vector.chunks_mut(value.len()).nth(lane as usize))
-        {
-            Some(words) => words.copy_from_slice(value),
+        match m.get(self.lane)[0].and_then(|lane| vector.get_mut(lane as usize)) {
+            Some(cell) => *cell = m.get(self.value)[0],
             None => vector.fill(None),
         }
         Ok(vector.into())
@@ -258,10 +262,9 @@ impl Operation for ExtractField {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let p = m.program;
-        let field = p.type_as::<Struct>(p.type_of(self.value)).map(|of| {
-            let words = p.words(of.fields[self.field as usize].ty);
-            m.get(self.value).slice(of.start(self.field, p) as usize, words as usize)
-        });
-        Ok(field.unwrap_or_default().into())
+        let of = expect::typed(p.type_as::<Struct>(p.type_of(self.value)))?;
+        let start: u64 = of.before(self.field).map(|ty| p.component_count(ty)).sum();
+        let cells = p.component_count(of.fields[self.field as usize].ty);
+        Ok(m.get(self.value).slice(start as usize, cells as usize).into())
     }
 }

@@ -1,21 +1,19 @@
 //! Conversions and constructors as the source languages have them.
 
+use super::expect;
 use crate::internal::*;
 
 /// Each component of a value.
 fn literals(p: &dyn Program, ty: TypeId, datum: &Datum) -> Vec<Option<Literal>> {
-    p.components(ty)
-        .into_iter()
-        .map(|(scalar, at)| Literal::read(scalar, &datum[at as usize..]))
-        .collect()
+    let cells = p.components(ty).into_iter().zip(datum.iter());
+    cells.map(|((scalar, _), cell)| Some(Literal::from_cell(scalar, cell?))).collect()
 }
 
 /// A value of type `ty` from the first of `cells`, each converted.
 fn fill(p: &dyn Program, ty: TypeId, cells: impl Iterator<Item = Option<Literal>>) -> Datum {
-    let convert = |((to, _), cell): ((Scalar, u32), Option<Literal>)| {
-        Literal::words_or_undefined(to, cell.and_then(|cell| cell.convert(to)))
-    };
-    p.components(ty).into_iter().zip(cells).flat_map(convert).collect()
+    let convert =
+        |((to, _), cell): ((Scalar, u32), Option<Literal>)| Some(cell?.convert(to)?.cell());
+    p.components(ty).into_iter().zip(cells).map(convert).collect()
 }
 
 pub(super) fn can_coerce(p: &dyn Program, from: TypeId, to: TypeId) -> Checked {
@@ -119,15 +117,12 @@ impl Operation for Diagonal {
     pure!();
     fn typing(&self, p: &dyn Program) -> Typing {
         let matrix = p.type_as::<Matrix>(self.ty).ok_or("expected a matrix")?;
-        super::expect::exactly(p, self.value, matrix.scalar.times(1)).map(|()| self.ty.into())
+        expect::exactly(p, self.value, matrix.scalar.times(1)).map(|()| self.ty.into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let rows = m.program.matrix(self.ty).map_or(1, |matrix| matrix.rows.into());
-        let (scalar, value) =
-            (super::expect::column(m, self.value).scalar, super::expect::cells(m, self.value)[0]);
-        let cell = |index: u64| {
-            if index / rows == index % rows { value } else { Some(Literal::new(scalar, 0)) }
-        };
-        super::expect::of_cells(scalar, (0..m.program.component_count(self.ty)).map(cell))
+        let Matrix { columns, rows, .. } = expect::typed(m.program.matrix(self.ty))?;
+        let cell =
+            |index: u8| if index / rows == index % rows { m.get(self.value)[0] } else { Some(0) };
+        Ok((0..columns * rows).map(cell).collect::<Datum>().into())
     }
 }

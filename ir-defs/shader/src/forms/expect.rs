@@ -25,7 +25,7 @@ pub fn condition(p: &dyn Program, value: Value) -> Checked {
 pub fn integers(p: &dyn Program, value: Value, lanes: u8) -> Checked {
     let found = numeric(p, value)?;
     ensure(
-        found.scalar.is_integer() && found.lanes == lanes,
+        found.scalar.is_index() && found.lanes == lanes,
         "expected integers, with another number of lanes",
     )
 }
@@ -68,10 +68,15 @@ pub fn target(p: &dyn Program, place: Place, lane: Option<Value>) -> Result<Nume
 
 /// The address of a place, or of one lane of it.
 pub fn target_address(m: &Machine, place: Place, lane: Option<Value>) -> Result<Address, Trap> {
-    let (address, ty) = (m.address(place), m.program.numeric(m.program.type_at(place)));
-    Ok(match lane.map(|lane| m.decider(lane)).transpose()?.zip(ty) {
+    let address = m.address(place);
+    Ok(match lane.map(|lane| m.decider(lane)).transpose()? {
         None => address.clone(),
-        Some((lane, ty)) if lane < ty.lanes.into() => address.at(lane * ty.scalar.words()),
+        Some(lane)
+            if let ty = held(m, place)?
+                && lane < ty.lanes.into() =>
+        {
+            address.at(lane * ty.scalar.bytes())
+        }
         Some(_) => Address::nowhere(),
     })
 }
@@ -104,25 +109,17 @@ pub fn decision(left: &Left) -> Result<bool, Trap> {
     Ok(word.ok_or_else(|| Trap::undefined("a condition is undefined"))? != 0)
 }
 
-pub fn undefined(words: u64) -> Datum {
-    std::iter::repeat_n(None, words as usize).collect()
+/// What a meaning relies on because its typing rule has checked it.
+pub fn typed<T>(found: Option<T>) -> Result<T, Trap> {
+    found.ok_or_else(|| Trap::Missing("an operand has the wrong type".into()))
 }
 
-/// The type of a value that is known to be a scalar, a vector or a matrix, or of its columns.
-pub fn column(m: &Machine, value: Value) -> Numeric {
-    m.program.column(m.program.type_of(value)).unwrap_or(Scalar::U32.times(1))
+/// The type of a scalar or a vector, or of a matrix's columns.
+pub fn column(m: &Machine, value: Value) -> Result<Numeric, Trap> {
+    typed(m.program.column(m.program.type_of(value)))
 }
 
-/// The components of such a value.
-pub fn cells(m: &Machine, value: Value) -> List<Option<Literal>> {
-    Literal::each(column(m, value).scalar, m.get(value)).collect()
-}
-
-/// A value from its components.
-pub fn of_cells(scalar: Scalar, cells: impl IntoIterator<Item = Option<Literal>>) -> Eval {
-    Ok(cells
-        .into_iter()
-        .flat_map(|cell| Literal::words_or_undefined(scalar, cell))
-        .collect::<Datum>()
-        .into())
+/// The type of the scalar or the vector in a place.
+pub fn held(m: &Machine, place: Place) -> Result<Numeric, Trap> {
+    typed(m.program.numeric(m.program.type_at(place)))
 }

@@ -139,9 +139,9 @@ impl Operation for Subscript {
         Ok(composites::element(p, p.type_of(self.value))?.0)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (index, (count, _)) = (
+        let (index, count) = (
             m.decider(self.index)?,
-            composites::element_size(m.program, m.program.type_of(self.value)),
+            composites::element_count(m.program, m.program.type_of(self.value))?,
         );
         if index < count {
             composites::element_of(m, self.value, Some(index))
@@ -153,7 +153,7 @@ impl Operation for Subscript {
 
 /// Whether all components of two values of one type are equal.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(scalar::Bool))]
 pub struct Equal {
     /// One value.
     pub left: Value,
@@ -175,17 +175,11 @@ impl Operation for Equal {
         Ok(Typed::new(Scalar::Bool.times(1)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (left, right) = (m.get(self.left), m.get(self.right));
-        let all = m.program.components(m.program.type_of(self.left)).into_iter().try_fold(
-            1,
-            |all, (scalar, at)| {
-                let pair = [
-                    Literal::read(scalar, &left[at as usize..])?,
-                    Literal::read(scalar, &right[at as usize..])?,
-                ];
-                Some(all & Op::Eq.fold(&pair)?.bits())
-            },
-        );
-        Ok(Datum::from_iter([all]).into())
+        let pairs = m.get(self.left).iter().zip(m.get(self.right).iter());
+        let mut typed = m.program.components(m.program.type_of(self.left)).into_iter().zip(pairs);
+        let all = typed.try_fold(1, |all, ((scalar, _), (left, right))| {
+            Some(all & KnownBits.primitive(Op::Eq, scalar, &[left, right])?)
+        });
+        Ok(Datum::of(all).into())
     }
 }

@@ -36,14 +36,14 @@ fn texel(
 ) -> Result<Texel, Trap> {
     let words = [image]
         .into_iter()
-        .chain(m.get(coordinate).iter().copied())
-        .chain(sample.map(|sample| m.get(sample)[0]));
+        .chain(m.get(coordinate).iter())
+        .chain(sample.map(|sample| m.get(sample).first_word()));
     words.collect::<Option<_>>().ok_or_else(|| Trap::undefined("a texel's coordinate is undefined"))
 }
 
 /// One texel of a texture, a storage image or an input attachment.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(Vec4))]
 pub struct Fetch {
     /// What is read.
     pub image: Value,
@@ -85,7 +85,7 @@ impl Operation for Fetch {
                 [Some(self.image), Some(self.coordinate), self.lod, self.sample, self.offset];
             return noise(m, image.scalar.times(4), 7, &operands);
         }
-        let texel = texel(m, m.get(self.image)[0], self.coordinate, self.sample)?;
+        let texel = texel(m, m.get(self.image).first_word(), self.coordinate, self.sample)?;
         Ok(m.host::<Host>()?.read_texel(image.scalar, &texel)?.into())
     }
 }
@@ -114,8 +114,10 @@ impl Operation for WriteTexel {
         Effects { writes: Access::Anything, ..Effects::PURE }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (texel, value) =
-            (texel(m, m.get(self.image)[0], self.coordinate, self.sample)?, m.get(self.texel));
+        let (texel, value) = (
+            texel(m, m.get(self.image).first_word(), self.coordinate, self.sample)?,
+            m.get(self.texel),
+        );
         let image = image(m.program, m.program.type_of(self.image)).map_err(Trap::Undefined)?;
         m.host::<Host>()?.write_texel(image.scalar, texel, value.clone()).map(|()| Next::Done)
     }
@@ -153,11 +155,12 @@ impl Operation for TexelAtomic {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let image = image(m.program, m.program.type_at(self.image)).map_err(Trap::Undefined)?;
-        let handle = m.memory.read(m.address(self.image), 1)?[0];
+        let handle = super::access::load(m, self.image)?.first_word();
         let texel = texel(m, handle, self.coordinate, self.sample)?;
         let mut contents = m.host::<Host>()?.read_texel(image.scalar, &texel)?;
         let old = contents.slice(0, 1);
-        contents[0] = self.op.apply(m, old[0], self.value, self.comparator);
+        contents[0] =
+            self.op.apply(old[0], m.get(self.value)[0], self.comparator.map(|of| m.get(of)[0]));
         m.host::<Host>()?.write_texel(image.scalar, texel, contents).map(|()| old.into())
     }
 }
@@ -175,7 +178,7 @@ pub enum Extent {
 
 /// An image's size, or its number of levels or samples, as `i32`s.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(scalar::I32), any(Width))]
 pub struct Measure {
     /// What is asked.
     pub extent: Extent,

@@ -2,7 +2,6 @@
 
 use super::expect;
 use crate::internal::*;
-use crate::math::Now;
 
 fn float_matrix(p: &dyn Program, value: Value) -> Result<Matrix, String> {
     p.matrix_of(value)
@@ -49,20 +48,23 @@ impl Operation for Product {
         }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (left, right) = (expect::cells(m, self.left), expect::cells(m, self.right));
+        let (left, right) = (m.get(self.left), m.get(self.right));
+        let scalar = expect::column(m, self.left)?.scalar;
         let rows = m.program.matrix_of(self.left).map_or(1, |matrix| matrix.rows.into());
         let (rows, inner) =
             if right.len() == 1 { (left.len(), 1) } else { (rows, left.len() / rows) };
         let cell = |index: usize| {
             let (column, row) = (index / rows, index % rows);
-            let terms = (0..inner)
-                .map(|k| Now.apply(Op::Mul, &[left[k * rows + row], right[column * inner + k]]));
-            terms.reduce(|sum, term| Now.apply(Op::Add, &[sum, term]))?
+            let terms = (0..inner).map(|k| {
+                KnownBits.primitive(
+                    Op::Mul,
+                    scalar,
+                    &[left[k * rows + row], right[column * inner + k]],
+                )
+            });
+            terms.reduce(|sum, term| KnownBits.primitive(Op::Add, scalar, &[sum, term]))?
         };
-        expect::of_cells(
-            expect::column(m, self.left).scalar,
-            (0..rows * right.len() / inner).map(cell),
-        )
+        Ok((0..rows * right.len() / inner).map(cell).collect::<Datum>().into())
     }
 }
 
@@ -85,12 +87,10 @@ impl Operation for OuterProduct {
         Ok(Typed::new(Matrix { scalar: row.scalar, columns: row.lanes, rows: column.lanes }))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let column = expect::cells(m, self.column);
-        let scaled = |by| column.iter().map(move |&cell| Now.apply(Op::Mul, &[cell, by]));
-        expect::of_cells(
-            expect::column(m, self.row).scalar,
-            expect::cells(m, self.row).into_iter().flat_map(scaled),
-        )
+        let (column, scalar) = (m.get(self.column), expect::column(m, self.row)?.scalar);
+        let scaled =
+            |by| column.iter().map(move |cell| KnownBits.primitive(Op::Mul, scalar, &[cell, by]));
+        Ok(m.get(self.row).iter().flat_map(scaled).collect::<Datum>().into())
     }
 }
 
@@ -110,10 +110,9 @@ impl Operation for Transpose {
         Ok(Typed::new(Matrix { scalar, columns: rows, rows: columns }))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (cells, Numeric { scalar, lanes }) =
-            (expect::cells(m, self.matrix), expect::column(m, self.matrix));
-        let row = |row: usize| cells.iter().skip(row).step_by(lanes.into()).copied();
-        expect::of_cells(scalar, (0..lanes.into()).flat_map(row))
+        let rows = usize::from(expect::column(m, self.matrix)?.lanes);
+        let row = |row: usize| m.get(self.matrix).iter::<u64>().skip(row).step_by(rows);
+        Ok((0..rows).flat_map(row).collect::<Datum>().into())
     }
 }
 
@@ -131,10 +130,12 @@ impl Operation for Determinant {
         square(p, self.matrix).map(|scalar| Typed::new(scalar.times(1)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        expect::of_cells(
-            expect::column(m, self.matrix).scalar,
-            [determinant(&mut Now, &expect::cells(m, self.matrix))],
-        )
+        Ok(Datum::of(determinant(
+            &mut KnownBits,
+            expect::column(m, self.matrix)?.scalar,
+            m.get(self.matrix),
+        ))
+        .into())
     }
 }
 
@@ -152,16 +153,18 @@ impl Operation for Inverse {
         square(p, self.matrix).map(|_| p.type_of(self.matrix).into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        expect::of_cells(
-            expect::column(m, self.matrix).scalar,
-            inverse(&mut Now, &expect::cells(m, self.matrix)),
-        )
+        Ok(Datum::from_iter(inverse(
+            &mut KnownBits,
+            expect::column(m, self.matrix)?.scalar,
+            m.get(self.matrix),
+        ))
+        .into())
     }
 }
 
 /// A lane-wise operation on each column of matrices that have one shape.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, any(Op, Scalar))]
 pub struct PerColumn {
     /// What is done.
     pub op: Op,
@@ -183,18 +186,13 @@ impl Operation for PerColumn {
         Ok(Typed::new(Matrix { scalar: column.scalar, ..matrices[0] }))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let mut cells = Datum::default();
-        if let Some(matrix) = m.program.matrix_of(self.operands[0]) {
-            for column in 0..matrix.columns.into() {
-                let slice = |&operand: &Value| {
-                    let words = m.get(operand).len() / usize::from(matrix.columns);
-                    m.get(operand).slice(column * words, words)
-                };
-                let operands: Vec<_> = self.operands.iter().map(slice).collect();
-                cells
-                    .extend(self.op.eval(matrix.column(), &operands.iter().collect::<List<_>>()).0);
-            }
-        }
-        Ok(cells.into())
+        let matrix = expect::typed(m.program.matrix_of(self.operands[0]))?;
+        let rows = usize::from(matrix.rows);
+        let column = |column: usize| {
+            let operands: List<_> =
+                self.operands.iter().map(|&of| &m.get(of)[column * rows..][..rows]).collect();
+            self.op.compute(&mut KnownBits, matrix.column(), &operands)
+        };
+        Ok((0..matrix.columns.into()).flat_map(column).collect::<Datum>().into())
     }
 }

@@ -1,32 +1,39 @@
 //! Forms that name a part of a variable. None of them touches memory.
 
-use super::access::{can_hold, words_at};
-use super::composites::{element, element_size, field_type};
+use super::access::can_hold;
+use super::composites::{element, element_count, field_type};
 use super::expect;
 use crate::internal::*;
+use storage::bytes_at;
 
 fn step(m: &Machine, base: &Address, ty: TypeId, index: Value) -> Result<Address, Trap> {
-    Ok(element_address(m, base, ty, m.decider(index)?))
+    element_address(m, base, ty, m.decider(index)?)
 }
 
 /// Where element `index` is, in an array or a matrix of type `ty` at `base`.
-pub fn element_address(m: &Machine, base: &Address, ty: TypeId, index: u32) -> Address {
-    let p = m.program;
-    let (count, words) = element_size(p, ty);
-    if index >= count || *base == Address::nowhere() {
+pub fn element_address(
+    m: &Machine,
+    base: &Address,
+    ty: TypeId,
+    index: u32,
+) -> Result<Address, Trap> {
+    let (p, count) = (m.program, element_count(m.program, ty)?);
+    Ok(if index >= count || *base == Address::nowhere() {
         Address::nowhere()
     } else if p.type_as::<Descriptors>(ty).is_some() {
-        let region =
-            m.memory.region(base.region).get(base.position(index) as usize).copied().flatten();
-        region.map_or_else(Address::nowhere, |region| Address { region, ..Address::default() })
+        let region = m.memory.peek(base, bytes_at((Scalar::U32, 4 * index.min(1 << 29))));
+        region.map_or_else(Address::nowhere, |region| Address {
+            region: region as u32,
+            ..Address::default()
+        })
     } else if let Some(matrix) = p.type_as::<StoredMatrix>(ty) {
-        let (across, down) = matrix.steps();
-        let width = matrix.scalar.words();
-        base.at(index * across).pick((0..words).map(|word| word / width * down + word % width))
+        let ((across, down), rows) = (matrix.steps(), 0..u32::from(matrix.rows));
+        base.at(index * across).pick(rows.flat_map(|row| bytes_at((matrix.scalar, row * down))))
     } else {
-        base.at(index
-            .saturating_mul(p.type_as::<Sequence>(ty).map_or(words, |sequence| sequence.step(p))))
-    }
+        let pitch =
+            p.type_as::<Sequence>(ty).map_or_else(|| p.bytes(ty) as u32 / count, |of| of.pitch(p));
+        base.at(index.saturating_mul(pitch))
+    })
 }
 
 /// An element of an array, or a column of a matrix.
@@ -34,7 +41,7 @@ pub fn element_address(m: &Machine, base: &Address, ty: TypeId, index: u32) -> A
 #[form(Place)]
 pub struct ElementOf {
     /// The array or the matrix.
-    pub base: Place,
+    pub base: PlaceOf<kind::Array>,
     /// An integer.
     pub index: Value,
 }
@@ -74,8 +81,12 @@ impl Operation for Subarray {
     fn eval(&self, m: &mut Machine) -> Eval {
         let (p, base, start) = (m.program, m.address(self.base), m.decider(self.start)?);
         let fits = u64::from(start) + p.words(self.ty) <= p.words(p.type_at(self.base));
-        Ok(if fits && *base != Address::nowhere() { base.at(start) } else { Address::nowhere() }
-            .into())
+        Ok(if fits && *base != Address::nowhere() {
+            base.at(4 * start)
+        } else {
+            Address::nowhere()
+        }
+        .into())
     }
 }
 
@@ -84,7 +95,7 @@ impl Operation for Subarray {
 #[form(Place)]
 pub struct FieldOf {
     /// The struct.
-    pub base: Place,
+    pub base: PlaceOf<kind::Struct>,
     /// The field's index.
     pub field: u32,
 }
@@ -95,11 +106,10 @@ impl Operation for FieldOf {
         field_type(p, p.type_at(self.base), self.field)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let start = m
-            .program
-            .type_as::<Struct>(m.program.type_at(self.base))
-            .map(|of| of.start(self.field, m.program));
-        Ok(m.address(self.base).at(start.unwrap_or(0)).into())
+        let of = expect::typed(m.program.type_as::<Struct>(m.program.type_at(self.base)))?;
+        Ok(m.address(self.base)
+            .at(of.before(self.field).map(|ty| m.program.bytes(ty) as u32).sum())
+            .into())
     }
 }
 
@@ -108,7 +118,7 @@ impl Operation for FieldOf {
 #[form(Place)]
 pub struct MemberOf {
     /// The record.
-    pub base: Place,
+    pub base: PlaceOf<kind::Record>,
     /// The member's index.
     pub member: u32,
 }
@@ -126,9 +136,7 @@ impl Operation for MemberOf {
         Ok(self.find(p).ok_or("there is no such member")?.ty.into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        Ok(m.address(self.base)
-            .at(self.find(m.program).map_or(0, |member| member.offset / 4))
-            .into())
+        Ok(m.address(self.base).at(expect::typed(self.find(m.program))?.offset).into())
     }
 }
 
@@ -160,7 +168,7 @@ impl Operation for ViewOf {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let components = m.program.components(m.program.type_at(self.base));
-        Ok(m.address(self.base).pick(components.into_iter().flat_map(words_at)).into())
+        Ok(m.address(self.base).pick(components.into_iter().flat_map(bytes_at)).into())
     }
 }
 
@@ -169,7 +177,7 @@ impl Operation for ViewOf {
 #[form(Place)]
 pub struct LaneOf {
     /// Where the vector is.
-    pub vector: Place,
+    pub vector: PlaceOf<kind::Vector>,
     /// An integer.
     pub lane: Value,
 }
@@ -177,16 +185,16 @@ pub struct LaneOf {
 impl Operation for LaneOf {
     pure!();
     fn typing(&self, p: &dyn Program) -> Typing {
-        expect::target(p, self.vector, Some(self.lane)).map(Typed::new)
+        expect::target(p, *self.vector, Some(self.lane)).map(Typed::new)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        Ok(expect::target_address(m, self.vector, Some(self.lane))?.into())
+        Ok(expect::target_address(m, *self.vector, Some(self.lane))?.into())
     }
 }
 
 /// Two to four components of a vector, or of a matrix counted column by column, as a vector.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Place)]
+#[form(Place, any(Width))]
 pub struct SwizzleOf {
     /// The vector or the matrix.
     pub base: Place,
@@ -207,7 +215,7 @@ impl Operation for SwizzleOf {
     fn eval(&self, m: &mut Machine) -> Eval {
         let components = m.program.components(m.program.type_at(self.base));
         Ok(m.address(self.base)
-            .pick(self.lanes.iter().flat_map(|&lane| words_at(components[usize::from(lane)])))
+            .pick(self.lanes.iter().flat_map(|&lane| bytes_at(components[usize::from(lane)])))
             .into())
     }
 }
@@ -228,14 +236,14 @@ fn indexed_address(m: &Machine, variable: Var, indices: impl IntoIterator<Item =
     let (mut address, mut ty) = (m.address(variable).clone(), m.program.type_at(variable));
     for index in indices {
         address = step(m, &address, ty, index)?;
-        ty = m.program.array(ty).map_or(ty, |(element, _)| element);
+        ty = expect::typed(m.program.array(ty))?.0;
     }
     Ok(address.into())
 }
 
 /// The element at an offset in a flat variable. `descriptor` picks one from an array of buffers.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Place)]
+#[form(Place, needs(BufferPlace))]
 pub struct Offset {
     /// The flat variable.
     pub variable: Var,
@@ -254,7 +262,7 @@ impl Operation for Offset {
             "just an array of buffers takes a descriptor",
         )?;
         let element = indexed(p, self.variable, self.descriptor.into_iter().chain([self.offset]))?;
-        ensure(p.has_values(element), "the variable is not flat")?;
+        ensure(p.has_values(element) || p.numeric(element).is_some(), "the variable is not flat")?;
         Ok(element.into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {

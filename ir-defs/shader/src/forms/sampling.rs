@@ -49,7 +49,7 @@ fn noise_of(
             let is_float =
                 m.program.numeric_of(operand).is_some_and(|numeric| numeric.scalar == Scalar::F32);
             question.push(Some(position));
-            if is_float { &mut floats } else { &mut question }.extend(words.0);
+            if is_float { &mut floats } else { &mut question }.extend(words.iter());
         }
     }
     Ok(m.host::<Host>()?.texture_noise(result, &question, &floats)?.into())
@@ -100,7 +100,7 @@ impl Operation for ImageOf {
 /// A filtered texel, or one float if it is compared with a depth. With no `lod` and no gradients,
 /// the level comes from derivatives. A projective coordinate ends in its divisor.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(Vec4, ExplicitLevel))]
 pub struct Sample {
     /// An image with its sampler.
     pub texture: Value,
@@ -122,6 +122,16 @@ pub struct Sample {
     pub min_lod: Option<Value>,
     /// Whether the coordinate's last lane divides the others.
     pub projective: bool,
+}
+
+/// A sample at a level, or with gradients, that the shader gives.
+pub enum ExplicitLevel {}
+
+impl cases::Case for ExplicitLevel {
+    const INFO: &'static CaseInfo = &CaseInfo {
+        name: "ExplicitLevel",
+        occurs: |form, _| form.to::<Sample>().is_some_and(|sample| !sample.is_implicit()),
+    };
 }
 
 impl Sample {
@@ -195,8 +205,10 @@ impl Operation for Sample {
             operands[1].as_mut().filter(|_| projective).and_then(|(_, words)| words.pop())
         {
             for (_, words) in operands[1..3].iter_mut().flatten() {
-                *words =
-                    Op::Div.eval(floats(words.len() as u8), &[words, &Datum::from_iter([divisor])]);
+                *words = words
+                    .iter()
+                    .map(|lane| KnownBits.primitive(Op::Div, Scalar::F32, &[lane, divisor]))
+                    .collect();
             }
         }
         noise_of(m, result, 0, operands.into())
@@ -206,7 +218,7 @@ impl Operation for Sample {
 /// One component, or one comparison, of each of the four texels that a filter would use.
 /// `offsets` has a constant offset for each texel, or is empty.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(Vec4))]
 pub struct Gather {
     /// An image with its sampler.
     pub texture: Value,
@@ -257,7 +269,7 @@ impl Operation for Gather {
 
 /// The level that a sample would use, and that level before clamping.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(Vec2))]
 pub struct QueryLod {
     /// An image with its sampler.
     pub texture: Value,

@@ -5,7 +5,7 @@ use crate::internal::*;
 
 /// A scalar constant.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, any(Scalar))]
 pub struct Constant {
     /// Its type and value.
     pub literal: Literal,
@@ -23,7 +23,7 @@ impl Operation for Constant {
 
 /// A specialisation constant, or an expression of them.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, any(Scalar))]
 pub struct Specialized {
     /// The constant or the expression.
     pub spec: Arc<Spec>,
@@ -37,7 +37,7 @@ impl Operation for Specialized {
     fn eval(&self, m: &mut Machine) -> Eval {
         // With no host, a front end is asking for a constant, which this is not.
         m.host::<Host>()?;
-        expect::of_cells(self.spec.scalar(), [self.spec.default()])
+        Ok(Datum::of(self.spec.default().map(Literal::cell)).into())
     }
 }
 
@@ -55,13 +55,13 @@ impl Operation for Undef {
         Ok(self.ty.into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        Ok(expect::undefined(m.program.words(self.ty)).into())
+        Ok(Datum::undefined(m.program.component_count(self.ty) as usize).into())
     }
 }
 
 /// An operator or a built-in function on scalars and vectors, written by its own name: `add`.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, any(Op, Scalar, Width))]
 pub struct Math {
     /// What is done.
     #[form(mnemonic)]
@@ -80,8 +80,7 @@ impl Operation for Math {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let operands: List<_> = self.operands.iter().map(|&operand| m.get(operand)).collect();
-        let first = m.program.numeric_of(self.operands[0]);
-        Ok(first.map(|first| self.op.eval(first, &operands)).unwrap_or_default().into())
+        Ok(self.op.eval(expect::column(m, self.operands[0])?, &operands).into())
     }
 }
 
@@ -106,21 +105,16 @@ impl Operation for Select {
         Ok(p.type_of(self.then).into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (conditions, words) = (m.get(self.condition), m.get(self.then).len());
-        let choose = |word: usize| {
-            m.get(if conditions[word * conditions.len() / words]? != 0 {
-                self.then
-            } else {
-                self.otherwise
-            })[word]
-        };
-        Ok((0..words).map(choose).collect::<Datum>().into())
+        let operands = [self.condition, self.then, self.otherwise].map(|operand| m.get(operand));
+        let lanes =
+            (0..operands[0].len()).map(|lane| KnownBits.choose(operands.map(|of| of[lane])));
+        Ok(lanes.collect::<Datum>().into())
     }
 }
 
 /// The same numbers as another scalar. Floats are cut towards zero; anything but zero is true.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, any(Scalar))]
 pub struct Convert {
     /// That of the result.
     pub scalar: Scalar,
@@ -134,16 +128,18 @@ impl Operation for Convert {
         Ok(Typed::new(self.scalar.times(expect::numeric(p, self.value)?.lanes)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        expect::of_cells(
-            self.scalar,
-            expect::cells(m, self.value).into_iter().map(|cell| cell?.convert(self.scalar)),
-        )
+        let from = expect::column(m, self.value)?.scalar;
+        Ok(m.get(self.value)
+            .iter()
+            .map(|cell| KnownBits.converted(from, self.scalar, cell))
+            .collect::<Datum>()
+            .into())
     }
 }
 
 /// The same bits as another scalar.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, any(Scalar))]
 pub struct Bitcast {
     /// That of the result.
     pub scalar: Scalar,
@@ -156,7 +152,7 @@ impl Operation for Bitcast {
     fn typing(&self, p: &dyn Program) -> Typing {
         let from = expect::numeric(p, self.value)?;
         ensure(from.scalar != Scalar::Bool && self.scalar != Scalar::Bool, "a bool has no bits")?;
-        ensure(from.scalar.words() == self.scalar.words(), "the sizes differ")?;
+        ensure(from.scalar.bits() == self.scalar.bits(), "the sizes differ")?;
         Ok(Typed::new(self.scalar.times(from.lanes)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {

@@ -91,7 +91,7 @@ impl Operation for Derivative {
     fn wake(&self, m: &mut Machine) -> Eval {
         let ty = Scalar::F32.times(m.program.lanes(self.value));
         let Some((me, quad)) = m.host::<Host>()?.quad() else {
-            return Ok(expect::undefined(ty.lanes.into()).into());
+            return Ok(Datum::undefined(ty.lanes.into()).into());
         };
         let me = if self.grain == Some(Grain::Coarse) { 0 } else { me };
         let across = |bit: usize| Op::Sub.eval(ty, &[&quad[me | bit], &quad[me & !bit]]);
@@ -144,8 +144,8 @@ impl Operation for Interpolate {
     /// The interpreter has no rasteriser: it adds a number that depends on the position.
     fn eval(&self, m: &mut Machine) -> Eval {
         let ty = expect::target(m.program, self.place, self.lane).map_err(Trap::Undefined)?;
-        let centre =
-            m.memory.read(&expect::target_address(m, self.place, self.lane)?, ty.lanes.into())?;
+        let address = expect::target_address(m, self.place, self.lane)?;
+        let centre = storage::read_lanes(m.memory, &address, ty.scalar, 0..ty.lanes)?;
         let shift = match self.position {
             Position::Centroid => Datum::word(0.125f32.to_bits()),
             Position::Sample(sample) => {
@@ -153,7 +153,11 @@ impl Operation for Interpolate {
             }
             Position::Offset(offset) => Op::Length.eval(Scalar::F32.times(2), &[m.get(offset)]),
         };
-        Ok(Op::Add.eval(ty, &[&centre, &shift]).into())
+        Ok(centre
+            .iter()
+            .map(|lane| KnownBits.primitive(Op::Add, ty.scalar, &[lane, shift[0]]))
+            .collect::<Datum>()
+            .into())
     }
 }
 

@@ -103,7 +103,7 @@ impl SubgroupOp {
 
 /// A vote, a ballot or an exchange of values among the invocations of a subgroup.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(scalar::Bool, scalar::U32, Vec4))]
 pub struct Subgroup {
     /// What is done.
     pub op: SubgroupOp,
@@ -116,8 +116,9 @@ impl Subgroup {
     fn result(&self, ty: Numeric, index: Word, me: usize, all: &[Datum]) -> Option<Datum> {
         use SubgroupOp::*;
         let from = |lane: usize| all.get(lane).cloned();
-        let votes = || all.iter().rev().try_fold(0, |votes, vote| Some(votes << 1 | vote[0]?));
-        let bits = || Some(all[me][0]? & ((1 << SUBGROUP_SIZE) - 1));
+        let votes =
+            || all.iter().rev().try_fold(0, |votes, vote| Some(votes << 1 | vote.first_word()?));
+        let bits = || Some(all[me].first_word()? & ((1 << SUBGROUP_SIZE) - 1));
         let is_set =
             |lane: usize| Some((lane < SUBGROUP_SIZE as usize).then_some(bits()?)? >> lane & 1);
         let index = || Some(index? as usize);
@@ -127,7 +128,7 @@ impl Subgroup {
             Any => (votes()? != 0).into(),
             AllEqual => {
                 let mut lanes = all.iter().flat_map(|one| Op::Eq.eval(ty, &[one, &all[0]]).0);
-                lanes.try_fold(1, |equal, lane| Some(equal & lane?))?
+                lanes.try_fold(1, |equal, lane| Some(equal & lane? as u32))?
             }
             Ballot => return Some([votes()?, 0, 0, 0].map(Some).into_iter().collect()),
             InverseBallot => is_set(me)?,
@@ -169,22 +170,20 @@ impl Operation for Subgroup {
         Ok(Next::Pause)
     }
     fn wake(&self, m: &mut Machine) -> Eval {
-        let ty = self.operands.first().map_or(BOOL, |&value| expect::column(m, value));
-        let (index, words) = (
-            self.operands.get(1).and_then(|&index| m.get(index)[0]),
-            self.op.types().1.unwrap_or(ty).words(m.program),
-        );
+        let ty = self.operands.first().map_or(Ok(BOOL), |&value| expect::column(m, value))?;
+        let index = self.operands.get(1).and_then(|&index| m.get(index).first_word());
+        let lanes = self.op.types().1.unwrap_or(ty).lanes;
         let (me, all) = m.host::<Host>()?.subgroup();
         Ok(all
             .and_then(|all| self.result(ty, index, me, all))
-            .unwrap_or_else(|| expect::undefined(words))
+            .unwrap_or_else(|| Datum::undefined(lanes.into()))
             .into())
     }
 }
 
 /// The values of some invocations of a subgroup, combined by one of [`Scan::OPS`].
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value)]
+#[form(Value, needs(op::Add, op::Mul, op::Min, op::Max, op::And, op::Or, op::Xor))]
 pub struct Scan {
     /// How values are combined.
     pub op: Op,
@@ -202,11 +201,15 @@ impl Scan {
     fn identity(&self, scalar: Scalar) -> Option<Literal> {
         match (self.op, scalar) {
             (Op::Mul, _) => Some(Literal::one(scalar)),
-            (Op::Min, Scalar::I32) => Some(i32::MAX.into()),
-            (Op::Max, Scalar::I32) => Some(i32::MIN.into()),
+            (Op::Min | Op::Max, _) if scalar.kind() == ScalarKind::Signed => {
+                Some(Literal::from_cell(
+                    scalar,
+                    (1 << (scalar.bits() - 1)) - u64::from(self.op == Op::Min),
+                ))
+            }
             (Op::Min, _) if scalar.is_float() => Literal::from(f32::INFINITY).convert(scalar),
             (Op::Max, _) if scalar.is_float() => Literal::from(f32::NEG_INFINITY).convert(scalar),
-            (Op::Min | Op::And, _) => Some(Literal::new(scalar, u32::MAX)),
+            (Op::Min | Op::And, _) => Some(Literal::from_cell(scalar, u64::MAX)),
             _ => Some(Literal::new(scalar, 0)),
         }
     }
@@ -234,9 +237,11 @@ impl Operation for Scan {
         Ok(Next::Pause)
     }
     fn wake(&self, m: &mut Machine) -> Eval {
-        let ty = expect::column(m, self.value);
+        let ty = expect::column(m, self.value)?;
         let (me, all) = m.host::<Host>()?.subgroup();
-        let each = |cell| expect::of_cells(ty.scalar, std::iter::repeat_n(cell, ty.lanes.into()));
+        let each = |lane: Option<Literal>| {
+            Ok(Datum(List::from_elem(lane.map(Literal::cell), ty.lanes.into())).into())
+        };
         let Some((all, lanes)) = all.zip(self.reach.lanes(me)) else { return each(None) };
         let values = all.iter().take(lanes.end).skip(lanes.start).cloned();
         values

@@ -3,35 +3,18 @@
 
 use crate::internal::*;
 
-/// A way to compute with floats: now, or by emitting code.
-pub trait Arithmetic {
-    /// One float.
-    type Number: Copy;
-    /// Applies `op`.
-    fn apply(&mut self, op: Op, operands: &[Self::Number]) -> Self::Number;
-}
-
-/// Computes now.
-pub(crate) struct Now;
-
-impl Arithmetic for Now {
-    type Number = Option<Literal>;
-    fn apply(&mut self, op: Op, operands: &[Self::Number]) -> Self::Number {
-        op.fold(&operands.iter().copied().collect::<Option<List<_>>>()?)
-    }
-}
-
 /// A square matrix's minors, each computed once. Sets of columns and of rows are bit masks.
-struct Minors<'a, A: Arithmetic> {
-    math: &'a mut A,
-    cells: &'a [A::Number],
+struct Minors<'a, D: Domain> {
+    domain: &'a mut D,
+    cells: &'a [D::Number],
+    scalar: Scalar,
     size: usize,
-    known: [[Option<A::Number>; 16]; 16],
+    known: [[Option<D::Number>; 16]; 16],
 }
 
-impl<'a, A: Arithmetic> Minors<'a, A> {
-    fn new(math: &'a mut A, cells: &'a [A::Number]) -> Self {
-        Self { math, cells, size: cells.len().isqrt(), known: [[None; 16]; 16] }
+impl<'a, D: Domain> Minors<'a, D> {
+    fn new(domain: &'a mut D, scalar: Scalar, cells: &'a [D::Number]) -> Self {
+        Self { domain, scalar, cells, size: cells.len().isqrt(), known: [[None; 16]; 16] }
     }
 
     fn all(&self) -> usize {
@@ -39,7 +22,7 @@ impl<'a, A: Arithmetic> Minors<'a, A> {
     }
 
     /// Expands along the first of the columns.
-    fn minor(&mut self, columns: usize, rows: usize) -> A::Number {
+    fn minor(&mut self, columns: usize, rows: usize) -> D::Number {
         if let Some(known) = self.known[columns][rows] {
             return known;
         }
@@ -49,11 +32,15 @@ impl<'a, A: Arithmetic> Minors<'a, A> {
         let chosen = (0..self.size).filter(|row| rest != 0 && rows >> row & 1 == 1);
         for (position, row) in chosen.enumerate() {
             let minor = self.minor(rest, rows & !(1 << row));
-            let term = self.math.apply(Op::Mul, &[self.cells[column * self.size + row], minor]);
+            let term = self.domain.primitive(
+                Op::Mul,
+                self.scalar,
+                &[self.cells[column * self.size + row], minor],
+            );
             sum = match position {
                 0 => term,
-                1 | 3 => self.math.apply(Op::Sub, &[sum, term]),
-                _ => self.math.apply(Op::Add, &[sum, term]),
+                1 | 3 => self.domain.primitive(Op::Sub, self.scalar, &[sum, term]),
+                _ => self.domain.primitive(Op::Add, self.scalar, &[sum, term]),
             };
         }
         self.known[columns][rows] = Some(sum);
@@ -62,21 +49,21 @@ impl<'a, A: Arithmetic> Minors<'a, A> {
 }
 
 /// The determinant of a matrix of 4, 9 or 16 cells, given column by column.
-pub fn determinant<A: Arithmetic>(math: &mut A, cells: &[A::Number]) -> A::Number {
-    let mut minors = Minors::new(math, cells);
+pub fn determinant<D: Domain>(domain: &mut D, scalar: Scalar, cells: &[D::Number]) -> D::Number {
+    let mut minors = Minors::new(domain, scalar, cells);
     minors.minor(minors.all(), minors.all())
 }
 
 /// The cells of the inverse of a matrix of 4, 9 or 16 cells, column by column.
-pub fn inverse<A: Arithmetic>(math: &mut A, cells: &[A::Number]) -> Vec<A::Number> {
-    let mut minors = Minors::new(math, cells);
+pub fn inverse<D: Domain>(domain: &mut D, scalar: Scalar, cells: &[D::Number]) -> Vec<D::Number> {
+    let mut minors = Minors::new(domain, scalar, cells);
     let (all, size) = (minors.all(), minors.size);
     let positive = minors.minor(all, all);
-    let divisors = [positive, minors.math.apply(Op::Neg, &[positive])];
+    let divisors = [positive, minors.domain.primitive(Op::Neg, scalar, &[positive])];
     let cell = |index: usize| {
         let (column, row) = (index / size, index % size);
         let minor = minors.minor(all & !(1 << row), all & !(1 << column));
-        minors.math.apply(Op::Div, &[minor, divisors[(column + row) % 2]])
+        minors.domain.primitive(Op::Div, scalar, &[minor, divisors[(column + row) % 2]])
     };
     (0..cells.len()).map(cell).collect()
 }

@@ -1,18 +1,21 @@
 //! Arithmetic and the built-in functions on scalars and vectors.
 
+mod bits;
 mod cofactors;
-mod doubles;
-mod functions;
+mod domain;
+pub mod formula;
 mod literal;
+mod packing;
 pub mod scalar_sets;
 mod table;
 
-pub(crate) use cofactors::Now;
-pub use cofactors::{Arithmetic, determinant, inverse};
+pub use cofactors::{determinant, inverse};
+pub use domain::{Domain, KnownBits};
 pub use literal::Literal;
-pub use table::Op;
+pub use table::{Op, op};
 
 use crate::internal::*;
+use formula::Formula;
 
 /// The type of an operand or a result, given the type `T` of the first operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,16 +65,26 @@ pub struct Signature {
     pub result: Operand,
 }
 
-/// How an operation computes. `None` is a result that the specifications leave undefined.
+/// How an operation computes.
 #[derive(Clone, Copy)]
 enum Meaning {
-    /// One lane at a time. A scalar operand reaches every lane.
-    Lanes(fn(Scalar, [u32; 4]) -> Word),
-    /// The same, for an operation that only takes floats.
-    Floats(fn(f32, f32, f32) -> f32),
-    /// All lanes together.
-    Whole(fn(&[List<u32>]) -> List<u32>),
+    /// A primitive, on the bits of one lane of each operand.
+    Bits(fn(Scalar, [u64; 3]) -> Cell),
+    /// The same, for a primitive that only takes floats.
+    Floats(fn(f64, f64) -> f64),
+    /// A formula in which no lane depends on another.
+    Lanes(Formula),
+    /// Any other formula.
+    Whole(Formula),
 }
+
+/// One of the types in [`op`].
+pub trait OpRow: Emit<Form = Math> {
+    /// Its operation.
+    const OP: Op;
+}
+
+impl<Cases: cases::AllowsAll<Op, I>, I: Holds<Math>> cases::Fits<Cases, I> for Op {}
 
 impl Op {
     /// The result's type, if the operands' types fit.
@@ -92,35 +105,23 @@ impl Op {
         !matches!(self.meaning(), Meaning::Whole(_))
     }
 
+    /// What it is in terms of other operations, unless it is a primitive.
+    pub fn formula(self) -> Option<Formula> {
+        match self.meaning() {
+            Meaning::Lanes(formula) | Meaning::Whole(formula) => Some(formula),
+            Meaning::Bits(_) | Meaning::Floats(_) => None,
+        }
+    }
+
+    /// Whether an IR has it.
+    pub fn is_in(self, ir: &IrInfo) -> bool {
+        ir.lacks.iter().all(|case| case.name != self.name())
+    }
+
     /// The result for operands that fit, the first of which has the type `first`.
     pub fn eval(self, first: Numeric, operands: &[&Datum]) -> Datum {
-        if first.scalar == Scalar::F64 && self != Op::UnpackDouble2x32 {
-            return doubles::eval(self, first, operands);
-        }
-        let result = self.signature().result.given(first);
-        let lanes = usize::from(result.lanes) * result.scalar.words() as usize;
-        let lane = |lane: usize| {
-            let mut words = [0; 4];
-            for (word, operand) in words.iter_mut().zip(operands) {
-                *word = operand[lane.min(operand.len() - 1)]?;
-            }
-            Some(words)
-        };
-        match self.meaning() {
-            Meaning::Lanes(compute) => {
-                (0..lanes).map(|index| compute(first.scalar, lane(index)?)).collect()
-            }
-            Meaning::Floats(compute) => {
-                let floats = (0..lanes).map(|index| Some(lane(index)?.map(f32::from_bits)));
-                floats.map(|floats| floats.map(|[a, b, c, _]| compute(a, b, c).to_bits())).collect()
-            }
-            Meaning::Whole(compute) => {
-                let defined: Option<Vec<_>> =
-                    operands.iter().map(|operand| operand.iter().copied().collect()).collect();
-                let result = defined.map(|operands| compute(&operands));
-                (0..lanes).map(|index| Some(result.as_ref()?[index])).collect()
-            }
-        }
+        let operands: List<&[Cell]> = operands.iter().map(|operand| &operand[..]).collect();
+        Datum(self.compute(&mut KnownBits, first, &operands))
     }
 
     /// The result for scalar constants, if they fit and it is a defined scalar.
@@ -128,6 +129,9 @@ impl Op {
         let types: List<_> = operands.iter().map(|operand| operand.scalar().times(1)).collect();
         let result = self.result(&types).filter(|result| result.lanes == 1)?;
         let data: List<_> = operands.iter().map(|operand| operand.datum()).collect();
-        Literal::read(result.scalar, &self.eval(types[0], &data.iter().collect::<List<_>>()))
+        Some(Literal::from_cell(
+            result.scalar,
+            self.eval(types[0], &data.iter().collect::<List<_>>())[0]?,
+        ))
     }
 }

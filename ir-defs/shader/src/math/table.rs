@@ -1,22 +1,53 @@
 //! Every operation on scalars and vectors: its name, types and meaning, in one row.
-//! What an operation does with doubles is in `doubles`.
+//!
+//! The meaning of a primitive is a function of known bits. Any other is a formula, which the
+//! interpreter and every pass that expands it share.
 
-use super::Meaning::{self, Floats, Lanes, Whole};
+use super::Meaning::{self, Bits, Floats, Lanes, Whole};
 use super::Operand::{Integers, Just, Lane, Like, Same, Three};
 use super::Signature;
-use super::functions::*;
+use super::bits::*;
+use super::packing::*;
 use super::scalar_sets::*;
-use crate::Scalar::{Bool, F32, F64, I32, U32};
+use crate::Scalar::{Bool, F32, F64, I32, U32, U64};
+use Op::*;
 use nanopass::Field;
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+use std::f64::consts::PI;
+
+/// A value, whatever its type.
+macro_rules! value {
+    ($operand:ident) => {
+        nanopass::Value
+    };
+}
+
+/// The case of a result's width. One lane needs nothing but the row itself.
+macro_rules! width {
+    (1) => {
+        Self
+    };
+    (2) => {
+        crate::Vec2
+    };
+    (4) => {
+        crate::Vec4
+    };
+}
 
 macro_rules! ops {
-    ($($(#[$doc:meta])* $name:ident: $scalars:expr, [$($operand:expr),*] => $result:expr, $meaning:expr;)*) => {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident: $scalars:expr,
+        [$($operand:ident $(($($of:tt)*))?),*] => $result:ident $(($scalar:ident $(, $lanes:tt)?))?,
+        $meaning:expr;
+    )*) => {
         /// An operation on scalars and vectors. Unless a row says more, it means what GLSL's does.
         #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op {
             $(
                 $(#[$doc])*
-                #[doc = concat!("Its signature is `", stringify!([$($operand),*] => $result), "`.")]
+                #[doc = concat!("Its signature is `", stringify!([$($operand $(($($of)*))?),*] => $result $(($scalar $(, $lanes)?))?), "`.")]
                 $name,
             )*
         }
@@ -25,130 +56,213 @@ macro_rules! ops {
             /// Every operation.
             pub const ALL: &[Op] = &[$(Op::$name),*];
 
+            /// The name of its type in [`op`].
+            pub fn name(self) -> &'static str {
+                [$(stringify!($name)),*][self as usize]
+            }
+
             /// Its types.
             pub fn signature(self) -> Signature {
-                match self { $(Op::$name => Signature { scalars: $scalars, operands: &[$($operand),*], result: $result },)* }
+                match self {
+                    $(Op::$name => Signature {
+                        scalars: $scalars,
+                        operands: &[$($operand $(($($of)*))?),*],
+                        result: $result $(($scalar $(, $lanes)?))?,
+                    },)*
+                }
             }
 
             pub(super) fn meaning(self) -> Meaning {
                 match self { $(Op::$name => $meaning,)* }
             }
         }
+
+        /// Each operation as a type of its own, which an IR can lack and a pass can have a rule for.
+        pub mod op {
+            use crate::{Math, Op, OpRow, scalar};
+            use nanopass::cases::{Allows, Case, Fits, Numbered};
+            use nanopass::{CaseInfo, Emit, Holds};
+
+            $(
+                #[doc = concat!("[`Op::", stringify!($name), "`] of these operands.")]
+                pub struct $name($(pub value!($operand)),*);
+
+                impl OpRow for $name {
+                    const OP: Op = Op::$name;
+                }
+
+                impl Emit for $name where Self: Numbered {
+                    type Form = Math;
+
+                    #[inline]
+                    fn into_form(self) -> Math {
+                        Math { op: Op::$name, operands: row!(operands self $($operand)*)[..].into() }
+                    }
+
+                    #[inline]
+                    fn from_form(math: Math) -> Option<Self> {
+                        let mut operands = math.operands.iter().copied().filter(|_| math.op == Op::$name);
+                        Some(Self($(row!(next operands $operand)),*))
+                    }
+                }
+
+                impl<Cases: Allows<Self, I>, I: Holds<Math>> Fits<Cases, I> for $name
+                where
+                    $(Cases: Allows<scalar::$scalar, I> $(+ Allows<width!($lanes), I>)?)?
+                {
+                }
+
+                impl Case for $name {
+                    const INFO: &'static CaseInfo = &CaseInfo {
+                        name: stringify!($name),
+                        occurs: |form, _| form.to::<Math>().is_some_and(|math| math.op == Op::$name),
+                    };
+                }
+            )*
+        }
+    };
+}
+
+/// Moves the operands of a row to a list, or back.
+macro_rules! row {
+    (next $operands:ident $operand:ident) => {
+        $operands.next()?
+    };
+    (operands $row:ident $a:ident) => {
+        [$row.0]
+    };
+    (operands $row:ident $a:ident $b:ident) => {
+        [$row.0, $row.1]
+    };
+    (operands $row:ident $a:ident $b:ident $c:ident) => {
+        [$row.0, $row.1, $row.2]
+    };
+    (operands $row:ident $a:ident $b:ident $c:ident $d:ident) => {
+        [$row.0, $row.1, $row.2, $row.3]
     };
 }
 
 ops! {
-    Neg: WIDE_NUMBER, [Same] => Same, Lanes(|s, [a, ..]| Some(if s == F32 { a ^ 1 << 31 } else { a.wrapping_neg() }));
-    Add: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a + b, |a, b| a.checked_add(b)));
-    Sub: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a - b, |a, b| a.checked_sub(b)));
-    Mul: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a * b, |a, b| Some(a.wrapping_mul(b))));
-    Div: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a / b, |a, b| Some(a / divisor(a, b)?)));
+    Neg: NUMBERS, [Same] => Same, Bits(|s, x| if s.is_float() { Some(x[0] ^ sign_bit(s)) } else { integers(s, x, |a, _| -a) });
+    Add: NUMBERS, [Same, Same] => Same, Bits(|s, x| arithmetic(s, x, |a, b| a + b, |a, b| a + b));
+    Sub: NUMBERS, [Same, Same] => Same, Bits(|s, x| arithmetic(s, x, |a, b| a - b, |a, b| a - b));
+    Mul: NUMBERS, [Same, Same] => Same, Bits(|s, x| arithmetic(s, x, |a, b| a * b, i128::wrapping_mul));
+    Div: NUMBERS, [Same, Same] => Same, Bits(|s, x| arithmetic(s, divisible(s, x)?, |a, b| a / b, |a, b| a / b));
     /// The remainder, with the sign of the dividend.
-    Rem: NUMBER, [Same, Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, b| a % b, |a, b| Some(a % divisor(a, b)?)));
+    Rem: NUMBERS, [Same, Same] => Same, Bits(|s, x| arithmetic(s, divisible(s, x)?, |a, b| a % b, |a, b| a % b));
     /// The remainder, with the sign of the divisor.
-    Mod: WIDE_FLOAT, [Same, Same] => Same, Floats(|a, b, _| a - b * (a / b).floor());
-    /// The upper half of a 64-bit product.
-    MulHigh: INTEGER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some((wide(s, a).wrapping_mul(wide(s, b)) >> 32) as u32));
+    Mod: FLOATS, [Same, Same] => Same, Lanes(|[a, b, ..]| a - b * (a / b).apply(Floor));
+    /// The upper half of a product of twice the bits.
+    MulHigh: INTEGERS, [Same, Same] => Same, Bits(|s, [a, b, _]| Some(of_integer(s, integer(s, a).wrapping_mul(integer(s, b)) >> s.bits())));
 
-    Not: BITS, [Same] => Same, Lanes(|s, [a, ..]| Some(if s == Bool { a ^ 1 } else { !a }));
-    And: BITS, [Same, Same] => Same, Lanes(|_, [a, b, ..]| Some(a & b));
-    Or: BITS, [Same, Same] => Same, Lanes(|_, [a, b, ..]| Some(a | b));
-    Xor: BITS, [Same, Same] => Same, Lanes(|_, [a, b, ..]| Some(a ^ b));
-    /// Undefined for a count of 32 or more.
-    Shl: INTEGER, [Same, Integers] => Same, Lanes(|_, [a, b, ..]| a.checked_shl(b));
-    /// Undefined for a count of 32 or more.
-    Shr: INTEGER, [Same, Integers] => Same, Lanes(|s, [a, b, ..]| (b < 32).then(|| (wide(s, a) >> b) as u32));
+    Not: LOGICAL, [Same] => Same, Bits(|s, x| if s == Bool { Some(x[0] ^ 1) } else { integers(s, x, |a, _| !a) });
+    And: LOGICAL, [Same, Same] => Same, Bits(|_, [a, b, _]| Some(a & b));
+    Or: LOGICAL, [Same, Same] => Same, Bits(|_, [a, b, _]| Some(a | b));
+    Xor: LOGICAL, [Same, Same] => Same, Bits(|_, [a, b, _]| Some(a ^ b));
+    /// Undefined unless the count is less than the scalar's bits.
+    Shl: INTEGERS, [Same, Integers] => Same, Bits(|s, x| integers(s, shiftable(s, x)?, |a, b| a << b));
+    /// Undefined unless the count is less than the scalar's bits.
+    Shr: INTEGERS, [Same, Integers] => Same, Bits(|s, x| integers(s, shiftable(s, x)?, |a, b| a >> b));
 
-    Eq: WIDE_ANY, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a == b));
-    Ne: WIDE_ANY, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a != b));
-    Lt: WIDE_NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a < b));
-    Le: WIDE_NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a <= b));
-    Gt: WIDE_NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a > b));
-    Ge: WIDE_NUMBER, [Same, Same] => Like(Bool), Lanes(|s, x| compare(s, x, |a, b| a >= b));
-    IsNan: WIDE_FLOAT, [Same] => Like(Bool), Lanes(|_, [a, ..]| Some(f32::from_bits(a).is_nan().into()));
-    IsInf: WIDE_FLOAT, [Same] => Like(Bool), Lanes(|_, [a, ..]| Some(f32::from_bits(a).is_infinite().into()));
-    Any: BOOL, [Same] => Lane, Whole(|x| one(x[0].contains(&1).into()));
-    All: BOOL, [Same] => Lane, Whole(|x| one((!x[0].contains(&0)).into()));
+    Eq: SCALARS, [Same, Same] => Like(Bool), Bits(|s, x| compare(s, x, Ordering::is_eq));
+    Ne: SCALARS, [Same, Same] => Like(Bool), Bits(|s, x| Some((order(s, x) != Some(Equal)).into()));
+    Lt: NUMBERS, [Same, Same] => Like(Bool), Bits(|s, x| compare(s, x, Ordering::is_lt));
+    Le: NUMBERS, [Same, Same] => Like(Bool), Bits(|s, x| compare(s, x, Ordering::is_le));
+    Gt: NUMBERS, [Same, Same] => Like(Bool), Bits(|s, x| compare(s, x, Ordering::is_gt));
+    Ge: NUMBERS, [Same, Same] => Like(Bool), Bits(|s, x| compare(s, x, Ordering::is_ge));
+    IsNan: FLOATS, [Same] => Like(Bool), Lanes(|[a, ..]| a.by(Ne, a));
+    IsInf: FLOATS, [Same] => Like(Bool), Lanes(|[a, ..]| a.apply(Abs).by(Eq, f64::INFINITY));
+    Any: BOOL, [Same] => Lane, Whole(|[a, ..]| a.fold(Or));
+    All: BOOL, [Same] => Lane, Whole(|[a, ..]| a.fold(And));
 
-    Abs: WIDE_SIGNED, [Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, _| a.abs(), |a, _| Some(a.abs())));
-    Sign: WIDE_SIGNED, [Same] => Same, Lanes(|s, x| arithmetic(s, x, |a, _| sign(a), |a, _| Some(a.signum())));
-    Min: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some(min(s, a, b)));
-    Max: WIDE_NUMBER, [Same, Same] => Same, Lanes(|s, [a, b, ..]| Some(max(s, a, b)));
-    Clamp: WIDE_NUMBER, [Same, Same, Same] => Same, Lanes(|s, [a, low, high, _]| Some(min(s, max(s, a, low), high)));
+    Abs: SIGNED_NUMBERS, [Same] => Same, Bits(|s, x| if s.is_float() { Some(x[0] & !sign_bit(s)) } else { integers(s, x, |a, _| a.abs()) });
+    Sign: SIGNED_NUMBERS, [Same] => Same, Lanes(|[a, ..]| a.by(Gt, 0.0).to(a.ty().scalar) - a.by(Lt, 0.0).to(a.ty().scalar));
+    Min: NUMBERS, [Same, Same] => Same, Bits(|s, x| best(s, x, Greater));
+    Max: NUMBERS, [Same, Same] => Same, Bits(|s, x| best(s, x, Less));
+    Clamp: NUMBERS, [Same, Same, Same] => Same, Lanes(|[a, low, high, _]| a.by(Max, low).by(Min, high));
     /// The lesser, or the one that is not a NaN.
-    NMin: WIDE_FLOAT, [Same, Same] => Same, Floats(|a, b, _| min_number(a, b));
+    NMin: FLOATS, [Same, Same] => Same, Bits(|s, x| best_number(s, x, Greater));
     /// The greater, or the one that is not a NaN.
-    NMax: WIDE_FLOAT, [Same, Same] => Same, Floats(|a, b, _| max_number(a, b));
+    NMax: FLOATS, [Same, Same] => Same, Bits(|s, x| best_number(s, x, Less));
     /// `NMax` with the second operand, and then `NMin` with the third.
-    NClamp: WIDE_FLOAT, [Same, Same, Same] => Same, Floats(|a, low, high| min_number(max_number(a, low), high));
+    NClamp: FLOATS, [Same, Same, Same] => Same, Lanes(|[a, low, high, _]| a.by(NMax, low).by(NMin, high));
     /// A clamp to 0..1 that turns NaN into 0.
-    Saturate: FLOAT, [Same] => Same, Floats(|a, _, _| saturate(a));
-    Floor: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.floor());
-    Ceil: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.ceil());
-    Trunc: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.trunc());
+    Saturate: FLOATS, [Same] => Same, Floats(|a, _| if a > 0.0 { a.min(1.0) } else { 0.0 });
+    Floor: FLOATS, [Same] => Same, Floats(|a, _| a.floor());
+    Ceil: FLOATS, [Same] => Same, Floats(|a, _| a.ceil());
+    Trunc: FLOATS, [Same] => Same, Floats(|a, _| a.trunc());
     /// To the nearest whole number, and a half to the even one.
-    Round: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.round_ties_even());
-    Fract: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a - a.floor());
-    Mix: WIDE_FLOAT, [Same, Same, Same] => Same, Floats(|a, b, t| a * (1.0 - t) + b * t);
-    Step: WIDE_FLOAT, [Same, Same] => Same, Floats(|edge, a, _| if a < edge { 0.0 } else { 1.0 });
-    SmoothStep: WIDE_FLOAT, [Same, Same, Same] => Same, Floats(smooth_step);
-    Fma: WIDE_FLOAT, [Same, Same, Same] => Same, Floats(f32::mul_add);
-    Ldexp: WIDE_FLOAT, [Same, Like(I32)] => Same, Lanes(|_, [a, power, ..]| ldexp(a, power as i32));
+    Round: FLOATS, [Same] => Same, Floats(|a, _| a.round_ties_even());
+    Fract: FLOATS, [Same] => Same, Lanes(|[a, ..]| a - a.apply(Floor));
+    Mix: FLOATS, [Same, Same, Same] => Same, Lanes(|[a, b, t, _]| a * (t.number(1.0) - t) + b * t);
+    Step: FLOATS, [Same, Same] => Same, Lanes(|[edge, a, ..]| a.number(1.0).unless(a.by(Lt, edge), 0.0));
+    SmoothStep: FLOATS, [Same, Same, Same] => Same, Lanes(|[low, high, a, _]| {
+        let t = ((a - low) / (high - low)).apply(Saturate);
+        t * t * (t * -2.0 + 3.0)
+    });
+    Fma: FLOATS, [Same, Same, Same] => Same, Bits(fused);
+    Ldexp: FLOATS, [Same, Like(I32)] => Same, Bits(ldexp);
     /// The result of `frexp`.
-    Significand: WIDE_FLOAT, [Same] => Same, Lanes(|_, [a, ..]| Some(frexp(a)?.0));
+    Significand: FLOATS, [Same] => Same, Bits(|s, [a, ..]| Some(of_float(s, frexp(s, a)?.0)));
     /// The output argument of `frexp`.
-    Exponent: WIDE_FLOAT, [Same] => Like(I32), Lanes(|_, [a, ..]| Some(frexp(a)?.1 as u32));
+    Exponent: FLOATS, [Same] => Like(I32), Bits(|s, [a, ..]| Some(of_integer(I32, frexp(s, a)?.1.into())));
 
-    Sqrt: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.sqrt());
-    InverseSqrt: WIDE_FLOAT, [Same] => Same, Floats(|a, _, _| a.sqrt().recip());
-    Pow: FLOAT, [Same, Same] => Same, Floats(|a, b, _| libm::powf(a, b));
-    Exp: FLOAT, [Same] => Same, Floats(|a, _, _| libm::expf(a));
-    Exp2: FLOAT, [Same] => Same, Floats(|a, _, _| libm::exp2f(a));
-    Log: FLOAT, [Same] => Same, Floats(|a, _, _| libm::logf(a));
-    Log2: FLOAT, [Same] => Same, Floats(|a, _, _| libm::log2f(a));
-    Radians: FLOAT, [Same] => Same, Floats(|a, _, _| a.to_radians());
-    Degrees: FLOAT, [Same] => Same, Floats(|a, _, _| a.to_degrees());
-    Sin: FLOAT, [Same] => Same, Floats(|a, _, _| libm::sinf(a));
-    Cos: FLOAT, [Same] => Same, Floats(|a, _, _| libm::cosf(a));
-    Tan: FLOAT, [Same] => Same, Floats(|a, _, _| libm::tanf(a));
-    Asin: FLOAT, [Same] => Same, Floats(|a, _, _| libm::asinf(a));
-    Acos: FLOAT, [Same] => Same, Floats(|a, _, _| libm::acosf(a));
-    Atan: FLOAT, [Same] => Same, Floats(|a, _, _| libm::atanf(a));
-    Atan2: FLOAT, [Same, Same] => Same, Floats(|y, x, _| libm::atan2f(y, x));
-    Sinh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::sinhf(a));
-    Cosh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::coshf(a));
-    Tanh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::tanhf(a));
-    Asinh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::asinhf(a));
-    Acosh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::acoshf(a));
-    Atanh: FLOAT, [Same] => Same, Floats(|a, _, _| libm::atanhf(a));
+    Sqrt: FLOATS, [Same] => Same, Floats(|a, _| a.sqrt());
+    InverseSqrt: FLOATS, [Same] => Same, Lanes(|[a, ..]| a.number(1.0) / a.apply(Sqrt));
+    Pow: SHORT_FLOATS, [Same, Same] => Same, Floats(libm::pow);
+    Exp: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::exp(a));
+    Exp2: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::exp2(a));
+    Log: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::log(a));
+    Log2: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::log2(a));
+    Radians: SHORT_FLOATS, [Same] => Same, Lanes(|[a, ..]| a * (PI / 180.0));
+    Degrees: SHORT_FLOATS, [Same] => Same, Lanes(|[a, ..]| a * (180.0 / PI));
+    Sin: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::sin(a));
+    Cos: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::cos(a));
+    Tan: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::tan(a));
+    Asin: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::asin(a));
+    Acos: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::acos(a));
+    Atan: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::atan(a));
+    Atan2: SHORT_FLOATS, [Same, Same] => Same, Floats(libm::atan2);
+    Sinh: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::sinh(a));
+    Cosh: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::cosh(a));
+    Tanh: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::tanh(a));
+    Asinh: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::asinh(a));
+    Acosh: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::acosh(a));
+    Atanh: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::atanh(a));
 
     /// The products, added from the first lane to the last.
-    Dot: WIDE_FLOAT, [Same, Same] => Lane, Whole(|x| one(dot(&x[0], &x[1]).to_bits()));
-    Length: WIDE_FLOAT, [Same] => Lane, Whole(|x| one(length(&x[0]).to_bits()));
-    Distance: WIDE_FLOAT, [Same, Same] => Lane, Whole(|x| one(length(&zip(&x[0], &x[1], |a, b| a - b)).to_bits()));
-    Normalize: WIDE_FLOAT, [Same] => Same, Whole(|x| zip(&x[0], &x[0], |a, _| a / length(&x[0])));
-    Cross: WIDE_FLOAT, [Three, Same] => Same, Whole(|x| cross(&x[0], &x[1]));
-    FaceForward: WIDE_FLOAT, [Same, Same, Same] => Same, Whole(|x| zip(&x[0], &x[0], |n, _| if dot(&x[2], &x[1]) < 0.0 { n } else { -n }));
-    Reflect: WIDE_FLOAT, [Same, Same] => Same, Whole(|x| zip(&x[0], &x[1], |i, n| i - 2.0 * dot(&x[1], &x[0]) * n));
-    Refract: WIDE_FLOAT, [Same, Same, Lane] => Same, Whole(|x| refract(&x[0], &x[1], f32::from_bits(x[2][0])));
+    Dot: FLOATS, [Same, Same] => Lane, Whole(|[a, b, ..]| (a * b).fold(Add));
+    Length: FLOATS, [Same] => Lane, Whole(|[a, ..]| a.by(Dot, a).apply(Sqrt));
+    Distance: FLOATS, [Same, Same] => Lane, Whole(|[a, b, ..]| (a - b).apply(Length));
+    Normalize: FLOATS, [Same] => Same, Whole(|[a, ..]| a / a.apply(Length));
+    Cross: FLOATS, [Three, Same] => Same, Whole(|[a, b, ..]| {
+        a.pick(&[1, 2, 0]) * b.pick(&[2, 0, 1]) - a.pick(&[2, 0, 1]) * b.pick(&[1, 2, 0])
+    });
+    FaceForward: FLOATS, [Same, Same, Same] => Same, Whole(|[n, i, reference, _]| (-n).unless(reference.by(Dot, i).by(Lt, 0.0), n));
+    Reflect: FLOATS, [Same, Same] => Same, Whole(|[i, n, ..]| n * (n.by(Dot, i) * -2.0) + i);
+    Refract: FLOATS, [Same, Same, Lane] => Same, Whole(|[i, n, eta, _]| {
+        let (cosine, one) = (n.by(Dot, i), eta.number(1.0));
+        let k = one - eta * eta * (one - cosine * cosine);
+        (i * eta - n * (eta * cosine + k.apply(Sqrt))).unless(k.by(Lt, 0.0), 0.0)
+    });
 
-    BitCount: INTEGER, [Same] => Like(I32), Lanes(|_, [a, ..]| Some(a.count_ones()));
-    BitReverse: INTEGER, [Same] => Same, Lanes(|_, [a, ..]| Some(a.reverse_bits()));
-    FindLsb: INTEGER, [Same] => Like(I32), Lanes(|_, [a, ..]| Some(if a == 0 { !0 } else { a.trailing_zeros() }));
-    FindMsb: INTEGER, [Same] => Like(I32), Lanes(|s, [a, ..]| Some((if wide(s, a) < 0 { !a } else { a }).checked_ilog2().unwrap_or(!0)));
-    BitfieldExtract: INTEGER, [Same, Just(I32, 1), Just(I32, 1)] => Same, Lanes(bitfield_extract);
-    BitfieldInsert: INTEGER, [Same, Same, Just(I32, 1), Just(I32, 1)] => Same, Lanes(bitfield_insert);
+    BitCount: INTEGERS, [Same] => Like(I32), Bits(|_, [a, ..]| Some(a.count_ones().into()));
+    BitReverse: INTEGERS, [Same] => Same, Bits(|s, [a, ..]| Some(a.reverse_bits() >> (64 - s.bits())));
+    FindLsb: INTEGERS, [Same] => Like(I32), Bits(|_, [a, ..]| position((a != 0).then(|| a.trailing_zeros())));
+    FindMsb: INTEGERS, [Same] => Like(I32), Bits(|s, [a, ..]| position(integer(s, a).max(!integer(s, a)).checked_ilog2()));
+    BitfieldExtract: INTEGERS, [Same, Just(I32, 1), Just(I32, 1)] => Same, Lanes(extract_field);
+    BitfieldInsert: INTEGERS, [Same, Same, Just(I32, 1), Just(I32, 1)] => Same, Lanes(insert_field);
 
-    PackHalf2x16: FLOAT, [Just(F32, 2)] => Just(U32, 1), Whole(|x| pack(&x[0], |a, _| half::f16::from_f32(a).to_bits().into()));
-    PackUnorm2x16: FLOAT, [Just(F32, 2)] => Just(U32, 1), Whole(|x| pack(&x[0], to_unorm));
-    PackSnorm2x16: FLOAT, [Just(F32, 2)] => Just(U32, 1), Whole(|x| pack(&x[0], to_snorm));
-    PackUnorm4x8: FLOAT, [Just(F32, 4)] => Just(U32, 1), Whole(|x| pack(&x[0], to_unorm));
-    PackSnorm4x8: FLOAT, [Just(F32, 4)] => Just(U32, 1), Whole(|x| pack(&x[0], to_snorm));
-    PackDouble2x32: &[U32], [Just(U32, 2)] => Just(F64, 1), Whole(|x| x[0].clone());
-    UnpackDouble2x32: &[F64], [Lane] => Just(U32, 2), Whole(|x| x[0].clone());
-    UnpackHalf2x16: &[U32], [Lane] => Just(F32, 2), Whole(|x| unpack(x[0][0], 2, |a, _| half::f16::from_bits(a as u16).into()));
-    UnpackUnorm2x16: &[U32], [Lane] => Just(F32, 2), Whole(|x| unpack(x[0][0], 2, from_unorm));
-    UnpackSnorm2x16: &[U32], [Lane] => Just(F32, 2), Whole(|x| unpack(x[0][0], 2, from_snorm));
-    UnpackUnorm4x8: &[U32], [Lane] => Just(F32, 4), Whole(|x| unpack(x[0][0], 4, from_unorm));
-    UnpackSnorm4x8: &[U32], [Lane] => Just(F32, 4), Whole(|x| unpack(x[0][0], 4, from_snorm));
+    PackHalf2x16: FLOAT, [Just(F32, 2)] => Just(U32, 1), Whole(|[a, ..]| (to_half(a) << a.bits_as(U32).vector(2, |lane| 16.0 * lane)).fold(Or));
+    PackUnorm2x16: FLOAT, [Just(F32, 2)] => Just(U32, 1), Whole(|[a, ..]| pack(a.apply(Saturate), 0));
+    PackSnorm2x16: FLOAT, [Just(F32, 2)] => Just(U32, 1), Whole(|[a, ..]| pack(a.by(Max, -1.0).by(Min, 1.0), 1));
+    PackUnorm4x8: FLOAT, [Just(F32, 4)] => Just(U32, 1), Whole(|[a, ..]| pack(a.apply(Saturate), 0));
+    PackSnorm4x8: FLOAT, [Just(F32, 4)] => Just(U32, 1), Whole(|[a, ..]| pack(a.by(Max, -1.0).by(Min, 1.0), 1));
+    PackDouble2x32: &[U32], [Just(U32, 2)] => Just(F64, 1), Whole(|[a, ..]| (a.to(U64) << a.vector(2, |lane| 32.0 * lane)).fold(Or).bits_as(F64));
+    UnpackDouble2x32: &[F64], [Lane] => Just(U32, 2), Whole(|[a, ..]| (a.bits_as(U64) >> a.bits_as(U64).vector(2, |lane| 32.0 * lane)).to(U32));
+    UnpackHalf2x16: &[U32], [Lane] => Just(F32, 2), Whole(|[a, ..]| from_half(a >> a.vector(2, |lane| 16.0 * lane)));
+    UnpackUnorm2x16: &[U32], [Lane] => Just(F32, 2), Whole(|[a, ..]| unpack(a, 2, 0));
+    UnpackSnorm2x16: &[U32], [Lane] => Just(F32, 2), Whole(|[a, ..]| unpack(a.to(I32), 2, 1).by(Max, -1.0));
+    UnpackUnorm4x8: &[U32], [Lane] => Just(F32, 4), Whole(|[a, ..]| unpack(a, 4, 0));
+    UnpackSnorm4x8: &[U32], [Lane] => Just(F32, 4), Whole(|[a, ..]| unpack(a.to(I32), 4, 1).by(Max, -1.0));
 }

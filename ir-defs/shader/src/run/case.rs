@@ -1,7 +1,7 @@
 //! The comments in which a shader states its own inputs and results.
 
+use super::Word;
 use crate::Literal;
-use nanopass::interpret::Word;
 use nanopass::{Diagnostic, Span};
 use std::fmt;
 

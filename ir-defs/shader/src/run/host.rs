@@ -23,8 +23,8 @@ type Conversion = Box<dyn Fn(&mut Memory) -> Result<(), Trap>>;
 #[derive(Default)]
 struct Invocation {
     conversions: Vec<Conversion>,
-    /// Each output's region and pins.
-    outputs: Vec<(u32, Vec<Pin>)>,
+    /// Each output's address and pins.
+    outputs: Vec<(Address, Vec<Pin>)>,
     events: Vec<Event>,
     shared_variables: usize,
     posted: Option<Datum>,
@@ -38,15 +38,14 @@ impl Invocation {
 
     fn wires(&self, memory: &mut Memory) -> Result<Wires, Trap> {
         self.conversions.iter().try_for_each(|convert| convert(memory))?;
-        let pins = self
-            .outputs
-            .iter()
-            .flat_map(|(region, pins)| pins.iter().map(|pin| (memory.region(*region), pin)));
-        let value = |(words, pin): (&[Word], &Pin)| {
-            Some((
-                (pin.vertex, pin.wire),
-                Literal::read(pin.held, &words[pin.word as usize..])?.convert(pin.carried)?,
-            ))
+        let pins =
+            self.outputs.iter().flat_map(|(start, pins)| pins.iter().map(move |pin| (start, pin)));
+        let value = |(start, pin): (&Address, &Pin)| {
+            let held = Literal::from_cell(
+                pin.held,
+                memory.peek(start, storage::bytes_at((pin.held, pin.byte)))?,
+            );
+            Some(((pin.vertex, pin.wire), held.convert(pin.carried)?))
         };
         Ok(pins.filter_map(value).collect())
     }
@@ -81,7 +80,7 @@ impl Host {
         let invocations = self.invocations.into_iter().map(events).collect::<Result<_, _>>()?;
         Ok(Outcome {
             buffers: storage
-                .map(|(&id, address)| (id, memory.region(address.region).to_vec()))
+                .map(|(&id, address)| (id, storage::words(memory, address.region)))
                 .collect(),
             invocations,
             texels: self.texels,
@@ -92,8 +91,8 @@ impl Host {
         &mut self.invocations[self.current]
     }
 
-    fn allocate_watched(&self, memory: &mut Memory, words: u64) -> Result<Address, Trap> {
-        let address = memory.allocate(words)?;
+    fn allocate_watched(&self, memory: &mut Memory, bytes: u64) -> Result<Address, Trap> {
+        let address = memory.allocate(bytes)?;
         if self.invocations.len() > 1 && !self.inputs.allow_races {
             memory.watch(address.region);
         }
@@ -103,12 +102,12 @@ impl Host {
     pub(crate) fn allocate_shared(
         &mut self,
         memory: &mut Memory,
-        words: u64,
+        bytes: u64,
     ) -> Result<Address, Trap> {
         let position = self.me().shared_variables;
         self.me().shared_variables += 1;
         if position == self.shared.len() {
-            self.shared.push(self.allocate_watched(memory, words)?);
+            self.shared.push(self.allocate_watched(memory, bytes)?);
         }
         Ok(self.shared[position].clone())
     }
@@ -123,12 +122,8 @@ impl Host {
             return Ok(address.clone());
         }
         let words = self.inputs.buffers.get(&(kind, index)).map_or(&[][..], Vec::as_slice);
-        let address = self.allocate_watched(memory, words.len() as u64)?;
-        memory
-            .region_mut(address.region)
-            .iter_mut()
-            .zip(words)
-            .for_each(|(slot, &word)| *slot = Some(word));
+        let address = self.allocate_watched(memory, 4 * words.len() as u64)?;
+        storage::set_words(memory, &address, words.iter().copied());
         for helper in (0..).zip(&self.invocations).filter(|(_, one)| one.is_helper) {
             memory.mute(address.region, helper.0);
         }
@@ -141,22 +136,16 @@ impl Host {
         &mut self,
         memory: &mut Memory,
         direction: Direction,
-        region: u32,
+        start: &Address,
         pins: Vec<Pin>,
     ) {
         match direction {
-            Direction::Out => self.me().outputs.push((region, pins)),
+            Direction::Out => self.me().outputs.push((start.clone(), pins)),
             Direction::In => {
                 for pin in pins {
                     let value = Literal::read(pin.carried, &[Some(self.input(&pin)); 2]);
-                    let words = Literal::words_or_undefined(
-                        pin.held,
-                        value.and_then(|value| value.convert(pin.held)),
-                    );
-                    memory.region_mut(region)[pin.word as usize..]
-                        .iter_mut()
-                        .zip(words)
-                        .for_each(|(slot, word)| *slot = word);
+                    let cell = value.and_then(|value| value.convert(pin.held)).map(Literal::cell);
+                    memory.poke(start, storage::bytes_at((pin.held, pin.byte)), cell);
                 }
             }
         }
@@ -199,7 +188,7 @@ impl Host {
             self.me().events.push(Event::Discard);
             self.buffers
                 .values()
-                .for_each(|buffer| memory.mute(buffer.region, self.current as u32));
+                .for_each(|buffer| memory.mute(buffer.region, self.current as u16));
         }
         if self.header.demotes { Next::Done } else { Next::Stop }
     }
@@ -217,7 +206,7 @@ impl Host {
         let me = self.me();
         me.choose(stream);
         me.events.push(Event::Outputs(me.wires(memory)?));
-        me.outputs.iter().for_each(|&(region, _)| memory.region_mut(region).fill(None));
+        me.outputs.iter().for_each(|(start, _)| memory.forget(start.region));
         Ok(())
     }
 

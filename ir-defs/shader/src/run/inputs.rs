@@ -75,7 +75,7 @@ impl<'a> BufferShape<'a> {
             .program
             .type_as::<Sequence>(ty)
             .filter(|sequence| sequence.length == Length::Runtime)?;
-        Some((start as usize, sequence.element, sequence.step(self.program) as usize))
+        Some((start as usize, sequence.element, sequence.pitch(self.program) as usize / 4))
     }
 
     /// Its words, in whole `vec4`s, if its runtime array has `elements`.
@@ -83,17 +83,17 @@ impl<'a> BufferShape<'a> {
         let ends = self.parts.iter().map(|&(start, ty)| start + self.program.words(ty) as usize);
         let words =
             self.tail().map_or(ends.max().unwrap_or(0), |(start, _, step)| start + elements * step);
-        words.next_multiple_of(4).min(Memory::LIMIT as usize / 16)
+        words.next_multiple_of(4).min(Memory::LIMIT as usize / 64)
     }
 
     /// What each of its first `words` holds. Padding counts as `U32`, and both words of a double as `F64`.
     pub fn scalars(&self, words: usize) -> Vec<Scalar> {
         let mut scalars = vec![Scalar::U32; words];
         let mut mark = |components: &[(Scalar, u32)], start: usize| {
-            for &(scalar, word) in components {
+            for &(scalar, byte) in components {
                 scalars
                     .iter_mut()
-                    .skip(start + word as usize)
+                    .skip(start + byte as usize / 4)
                     .take(scalar.words() as usize)
                     .for_each(|slot| *slot = scalar);
             }

@@ -4,6 +4,7 @@ mod case;
 mod host;
 mod inputs;
 mod noise;
+pub mod storage;
 
 pub use case::Case;
 pub use host::Host;
@@ -17,6 +18,9 @@ pub const INVOCATION_LIMIT: u64 = 4096;
 
 /// How many invocations in a row make a subgroup.
 pub const SUBGROUP_SIZE: u32 = 4;
+
+/// Thirty-two bits of a buffer, or `None` where a program has left them undefined.
+pub type Word = Option<u32>;
 
 /// One component that passes between stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,9 +40,9 @@ pub enum Wire {
     Distance(DistanceKind, u32),
 }
 
-/// Ties one word of a variable to a wire.
+/// Ties one component of a variable to a wire.
 pub(crate) struct Pin {
-    pub word: u32,
+    pub byte: u32,
     pub vertex: u32,
     pub wire: Wire,
     /// What the variable holds, and what the wire carries.
@@ -128,7 +132,7 @@ pub fn run(program: &dyn Program, inputs: &Inputs) -> Result<Outcome, Fault> {
     while !threads.is_empty() {
         for (invocation, mut thread) in threads {
             host.switch_to(invocation);
-            memory.thread = invocation as u32;
+            memory.thread = invocation as u16;
             match thread.run(&mut memory, &mut host, &mut steps) {
                 Ok(Progress::Paused(_)) => waiting.push((invocation, thread)),
                 Ok(Progress::Finished(_)) => {}

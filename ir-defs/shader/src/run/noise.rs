@@ -11,10 +11,11 @@ pub fn noise(seed: u64, scalar: Scalar, question: impl Hash) -> u32 {
     let bits = (mixed >> 40) as u32;
     match scalar {
         Scalar::Bool => bits & 1,
-        Scalar::I32 | Scalar::U32 => bits % 3,
+        Scalar::F16 => half::f16::from_f32((bits % 1024) as f32 / 512.0 - 0.5).to_bits().into(),
         Scalar::F32 => ((bits % 1024) as f32 / 512.0 - 0.5).to_bits(),
         // It serves as the high word, and is as good as any for the low one.
         Scalar::F64 => ((f64::from(bits % 1024) / 512.0 - 0.5).to_bits() >> 32) as u32,
+        _ => bits % 3,
     }
 }
 

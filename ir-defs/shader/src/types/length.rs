@@ -67,7 +67,7 @@ impl Field for Length {
             return Ok(Length::Fixed(count));
         }
         let (invalid, spec) = (parser.expected("an integer expression"), Spec::parse(parser)?);
-        let is_integer = spec.default().is_some_and(|value| value.scalar().is_integer());
+        let is_integer = spec.default().is_some_and(|value| value.scalar().is_index());
         if is_integer { Ok(Length::Specialized(Arc::new(spec))) } else { Err(invalid) }
     }
 }
@@ -134,15 +134,13 @@ impl Spec {
 
     /// Its value when nothing is specialised, or `None` if it is ill formed or undefined.
     pub fn default(&self) -> Option<Literal> {
-        let integer = |spec: &Spec| spec.default().filter(|value| value.scalar().is_integer());
+        let integer = |spec: &Spec| spec.default().filter(|value| value.scalar().is_index());
         match self {
             Spec::Literal(value) | Spec::Constant(_, _, value) => Some(*value),
             Spec::Math(op, operands) if Self::OPS.contains(op) => {
                 op.fold(&operands.iter().map(integer).collect::<Option<Vec<_>>>()?)
             }
-            Spec::Cast(scalar, operand) if scalar.is_integer() => {
-                integer(operand)?.convert(*scalar)
-            }
+            Spec::Cast(scalar, operand) if scalar.is_index() => integer(operand)?.convert(*scalar),
             Spec::Math(..) | Spec::Cast(..) => None,
         }
     }

@@ -10,7 +10,7 @@ fn whole_words(bytes: u32) -> Checked {
 
 /// Whether a type says where each of its bytes is.
 pub(crate) fn is_laid_out(ty: TypeId, p: &dyn Program) -> bool {
-    p.numeric(ty).is_some_and(|numeric| numeric.scalar != Scalar::Bool)
+    p.numeric(ty).is_some_and(|numeric| numeric.scalar.is_portable())
         || p.type_as::<Sequence>(ty).is_some_and(|sequence| sequence.stride.is_some())
         || p.type_as::<Record>(ty).is_some()
         || p.type_as::<StoredMatrix>(ty).is_some()
@@ -50,10 +50,10 @@ pub struct Record {
 }
 
 impl TypeForm for Record {
-    fn words(&self, p: &dyn Program) -> u64 {
+    fn bytes(&self, p: &dyn Program) -> u64 {
         self.members
             .iter()
-            .map(|member| u64::from(member.offset / 4) + p.words(member.ty))
+            .map(|member| u64::from(member.offset) + p.bytes(member.ty))
             .max()
             .unwrap_or(0)
     }
@@ -85,17 +85,17 @@ pub struct Sequence {
 }
 
 impl Sequence {
-    /// The words from one element to the next.
-    pub fn step(&self, p: &dyn Program) -> u32 {
-        self.stride.map_or(p.words(self.element) as u32, |stride| stride / 4)
+    /// The bytes from one element to the next.
+    pub fn pitch(&self, p: &dyn Program) -> u32 {
+        self.stride.unwrap_or(p.bytes(self.element) as u32)
     }
 }
 
 impl TypeForm for Sequence {
     /// No padding follows the last element, as in fxc's constant buffers.
-    fn words(&self, p: &dyn Program) -> u64 {
+    fn bytes(&self, p: &dyn Program) -> u64 {
         let last = self.length.count().and_then(|count| count.checked_sub(1));
-        last.map_or(0, |last| u64::from(last) * u64::from(self.step(p)) + p.words(self.element))
+        last.map_or(0, |last| u64::from(last) * u64::from(self.pitch(p)) + p.bytes(self.element))
     }
     fn check(&self, p: &dyn Program) -> Checked {
         ensure(self.length.count() != Some(0), "an array has at least one element")?;
@@ -104,10 +104,7 @@ impl TypeForm for Sequence {
             return ensure(p.is_plain(self.element), "an array of a buffer's types needs a stride");
         };
         ensure(is_laid_out(self.element, p), "the elements need a layout")?;
-        ensure(
-            stride > 0 && u64::from(stride / 4) >= p.words(self.element),
-            "the elements overlap",
-        )?;
+        ensure(stride > 0 && u64::from(stride) >= p.bytes(self.element), "the elements overlap")?;
         whole_words(stride)
     }
     fn has_values(&self) -> bool {
@@ -117,7 +114,7 @@ impl TypeForm for Sequence {
 
 /// A matrix in a buffer. The stride is between its columns, or between its rows if it is row-major.
 #[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[form(TypeId)]
+#[form(TypeId, any(Scalar))]
 pub struct StoredMatrix {
     /// The type of each component.
     pub scalar: Scalar,
@@ -138,27 +135,52 @@ impl StoredMatrix {
         Matrix { scalar: self.scalar, columns: self.columns, rows: self.rows }
     }
 
-    /// The words from one column to the next, and from one row to the next.
+    /// The bytes from one column to the next, and from one row to the next.
     pub fn steps(self) -> (u32, u32) {
-        let cell = self.scalar.words();
-        if self.row_major { (cell, self.stride / 4) } else { (self.stride / 4, cell) }
+        let cell = self.scalar.bytes();
+        if self.row_major { (cell, self.stride) } else { (self.stride, cell) }
     }
 }
 
 impl TypeForm for StoredMatrix {
-    fn words(&self, _: &dyn Program) -> u64 {
+    fn bytes(&self, _: &dyn Program) -> u64 {
         let (column, row) = self.steps();
         u64::from(self.columns - 1) * u64::from(column)
             + u64::from(self.rows - 1) * u64::from(row)
-            + u64::from(self.scalar.words())
+            + u64::from(self.scalar.bytes())
     }
     fn check(&self, p: &dyn Program) -> Checked {
         self.matrix().check(p)?;
-        ensure(self.scalar != Scalar::Bool, "a buffer holds each bool as a u32")?;
+        ensure(self.scalar.is_portable(), "a buffer holds only 32-bit numbers and doubles")?;
         let line = if self.row_major { self.columns } else { self.rows };
-        ensure(self.stride / 4 >= u32::from(line) * self.scalar.words(), "the components overlap")?;
+        ensure(self.stride >= u32::from(line) * self.scalar.bytes(), "the components overlap")?;
         whole_words(self.stride)
     }
+    fn has_values(&self) -> bool {
+        false
+    }
+}
+
+/// A vector that is only ever accessed by component, for an IR whose values are all scalars. In such an
+/// IR it is also what a column of a [`StoredMatrix`] is.
+#[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId, any(Scalar))]
+pub struct StoredVector {
+    /// The type of each component.
+    pub scalar: Scalar,
+    /// Two to four.
+    pub lanes: u8,
+}
+
+impl TypeForm for StoredVector {
+    fn bytes(&self, p: &dyn Program) -> u64 {
+        self.scalar.times(self.lanes).bytes(p)
+    }
+
+    fn check(&self, _: &dyn Program) -> Checked {
+        ensure((2..=4).contains(&self.lanes), "a vector has two to four lanes")
+    }
+
     fn has_values(&self) -> bool {
         false
     }
@@ -183,8 +205,8 @@ impl Descriptors {
 
 impl TypeForm for Descriptors {
     /// In the interpreter each element is one word: the number of its region.
-    fn words(&self, _: &dyn Program) -> u64 {
-        self.bound().into()
+    fn bytes(&self, _: &dyn Program) -> u64 {
+        4 * u64::from(self.bound())
     }
     fn check(&self, p: &dyn Program) -> Checked {
         ensure(self.length.count() != Some(0), "an array has at least one element")?;
@@ -209,8 +231,8 @@ pub struct NestedDescriptors {
 }
 
 impl TypeForm for NestedDescriptors {
-    fn words(&self, p: &dyn Program) -> u64 {
-        p.words(self.element) * u64::from(self.length.count().unwrap_or(0))
+    fn bytes(&self, p: &dyn Program) -> u64 {
+        p.bytes(self.element) * u64::from(self.length.count().unwrap_or(0))
     }
     fn check(&self, p: &dyn Program) -> Checked {
         let inner = p.type_as::<Descriptors>(self.element).map(|inner| &inner.length);

@@ -1,12 +1,19 @@
 //! The types of values, and the types that only describe memory.
 
+pub mod kind;
+mod layout;
 mod length;
 mod memory;
 mod opaque;
+mod scalars;
 mod values;
 
+pub use layout::*;
 pub use length::{Length, Spec};
 pub(crate) use memory::is_laid_out;
-pub use memory::{Descriptors, Member, NestedDescriptors, Record, Sequence, StoredMatrix};
+pub use memory::{
+    Descriptors, Member, NestedDescriptors, Record, Sequence, StoredMatrix, StoredVector,
+};
 pub use opaque::{Dimension, Format, Image, SampledImage, Sampler};
-pub use values::{Array, Matrix, Numeric, Scalar, Struct, StructField};
+pub use scalars::*;
+pub use values::{Array, Matrix, Numeric, Struct, StructField};

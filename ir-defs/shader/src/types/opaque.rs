@@ -124,7 +124,7 @@ impl Format {
 
 /// A texture, an input attachment, or a storage image if it has a format.
 #[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[form(TypeId)]
+#[form(TypeId, any(Scalar))]
 pub struct Image {
     /// What reading a component gives.
     pub scalar: Scalar,
@@ -174,13 +174,13 @@ impl Image {
 }
 
 impl TypeForm for Image {
-    fn words(&self, _: &dyn Program) -> u64 {
-        1
+    fn bytes(&self, _: &dyn Program) -> u64 {
+        4
     }
     fn check(&self, _: &dyn Program) -> Checked {
         use Dimension::*;
         ensure(
-            !matches!(self.scalar, Scalar::Bool | Scalar::F64),
+            self.scalar.is_index() || self.scalar == Scalar::F32,
             "texels are numbers of one word",
         )?;
         ensure(
@@ -204,8 +204,8 @@ impl TypeForm for Image {
 pub struct Sampler;
 
 impl TypeForm for Sampler {
-    fn words(&self, _: &dyn Program) -> u64 {
-        1
+    fn bytes(&self, _: &dyn Program) -> u64 {
+        4
     }
 }
 
@@ -218,8 +218,8 @@ pub struct SampledImage {
 }
 
 impl TypeForm for SampledImage {
-    fn words(&self, _: &dyn Program) -> u64 {
-        2
+    fn bytes(&self, _: &dyn Program) -> u64 {
+        8
     }
     fn check(&self, p: &dyn Program) -> Checked {
         let is_texture =

@@ -3,43 +3,6 @@
 use crate::internal::*;
 use std::borrow::Cow;
 
-/// What one component is.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scalar {
-    /// True or false.
-    Bool,
-    /// A signed integer of 32 bits.
-    I32,
-    /// An unsigned integer of 32 bits.
-    U32,
-    /// A float of 32 bits.
-    F32,
-    /// A float of 64 bits.
-    F64,
-}
-
-impl Scalar {
-    /// Whether it is `I32` or `U32`.
-    pub fn is_integer(self) -> bool {
-        matches!(self, Scalar::I32 | Scalar::U32)
-    }
-
-    /// Whether it is `F32` or `F64`.
-    pub fn is_float(self) -> bool {
-        matches!(self, Scalar::F32 | Scalar::F64)
-    }
-
-    /// How many words it takes. The low word of an `F64` comes first.
-    pub fn words(self) -> u32 {
-        if self == Scalar::F64 { 2 } else { 1 }
-    }
-
-    /// A vector of `lanes` of it, or with one lane the scalar itself.
-    pub const fn times(self, lanes: u8) -> Numeric {
-        Numeric { scalar: self, lanes }
-    }
-}
-
 /// A scalar or a vector of up to four lanes, written `f32` or `f32x4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Numeric {
@@ -50,12 +13,6 @@ pub struct Numeric {
 }
 
 impl Numeric {
-    /// The words of some of its lanes.
-    pub(crate) fn words_of(self, lanes: &[u8]) -> impl Iterator<Item = u32> {
-        let width = self.scalar.words();
-        lanes.iter().flat_map(move |&lane| u32::from(lane) * width..(u32::from(lane) + 1) * width)
-    }
-
     /// How many locations it takes as an input or an output.
     pub fn locations(self) -> u32 {
         (u32::from(self.lanes) * self.scalar.words()).div_ceil(4)
@@ -81,6 +38,15 @@ impl Form for Numeric {
     fn add(self, builder: &mut RawBuilder) -> TypeId {
         TypeId::add(self, builder)
     }
+
+    fn erased(&self) -> erased::AnyForm {
+        TypeId::erase(*self)
+    }
+}
+
+impl<Cases, I: Holds<Self>> cases::Fits<Cases, I> for Numeric where
+    Cases: cases::AllowsAll<Scalar, I> + cases::AllowsAll<Width, I>
+{
 }
 
 impl Syntax for Numeric {
@@ -110,8 +76,8 @@ impl Keyword for Numeric {
 }
 
 impl TypeForm for Numeric {
-    fn words(&self, _: &dyn Program) -> u64 {
-        u64::from(self.lanes) * u64::from(self.scalar.words())
+    fn bytes(&self, _: &dyn Program) -> u64 {
+        u64::from(self.lanes) * u64::from(self.scalar.bytes())
     }
     fn check(&self, _: &dyn Program) -> Checked {
         ensure((1..=4).contains(&self.lanes), "a vector has up to four lanes")
@@ -120,7 +86,7 @@ impl TypeForm for Numeric {
 
 /// Two to four columns, each a vector of two to four rows. An HLSL row is one column.
 #[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[form(TypeId)]
+#[form(TypeId, any(Scalar, Width))]
 pub struct Matrix {
     /// The type of each component.
     pub scalar: Scalar,
@@ -138,8 +104,8 @@ impl Matrix {
 }
 
 impl TypeForm for Matrix {
-    fn words(&self, _: &dyn Program) -> u64 {
-        u64::from(self.columns) * u64::from(self.rows) * u64::from(self.scalar.words())
+    fn bytes(&self, _: &dyn Program) -> u64 {
+        u64::from(self.columns) * u64::from(self.rows) * u64::from(self.scalar.bytes())
     }
     fn check(&self, _: &dyn Program) -> Checked {
         ensure(
@@ -160,8 +126,8 @@ pub struct Array {
 }
 
 impl TypeForm for Array {
-    fn words(&self, p: &dyn Program) -> u64 {
-        p.words(self.element) * u64::from(self.length.count().unwrap_or(0))
+    fn bytes(&self, p: &dyn Program) -> u64 {
+        p.bytes(self.element) * u64::from(self.length.count().unwrap_or(0))
     }
     fn check(&self, p: &dyn Program) -> Checked {
         ensure(p.has_values(self.element), "the elements must be values")?;
@@ -192,15 +158,15 @@ pub struct Struct {
 }
 
 impl Struct {
-    /// The first word of a field.
-    pub(crate) fn start(&self, field: u32, p: &dyn Program) -> u32 {
-        self.fields[..field as usize].iter().map(|field| p.words(field.ty) as u32).sum()
+    /// The fields before one.
+    pub(crate) fn before(&self, field: u32) -> impl Iterator<Item = TypeId> {
+        self.fields[..field as usize].iter().map(|field| field.ty)
     }
 }
 
 impl TypeForm for Struct {
-    fn words(&self, p: &dyn Program) -> u64 {
-        self.fields.iter().map(|field| p.words(field.ty)).sum()
+    fn bytes(&self, p: &dyn Program) -> u64 {
+        self.fields.iter().map(|field| p.bytes(field.ty)).sum()
     }
     fn check(&self, p: &dyn Program) -> Checked {
         ensure(self.fields.iter().all(|field| p.has_values(field.ty)), "the fields must be values")

@@ -22,6 +22,13 @@ pub enum RegisterClass {
     Bools,
 }
 
+impl RegisterClass {
+    /// The letter that its registers are written with.
+    pub fn letter(self) -> char {
+        ['b', 't', 's', 'u', 'c', 'i', 'b'][self as usize]
+    }
+}
+
 /// What a variable is to the object that the source declares.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {

@@ -94,7 +94,7 @@ impl Port {
                 )
             }
         };
-        p.components(ty).into_iter().map(wire).collect()
+        p.components(ty).into_iter().map(|(scalar, byte)| wire((scalar, byte / 4))).collect()
     }
 }
 
@@ -131,19 +131,19 @@ impl Pinned {
     ) -> Result<Address, Trap> {
         let p = m.program;
         let one = self.one_vertex(p).map_err(Trap::Undefined)?;
-        let (words, shared) = (p.words(self.ty), self.is_shared(p));
+        let (bytes, shared) = (p.bytes(self.ty), self.is_shared(p));
         let (host, memory) = m.host_and_memory::<Host>()?;
         let address =
-            if shared { host.allocate_shared(memory, words)? } else { memory.allocate(words)? };
+            if shared { host.allocate_shared(memory, bytes)? } else { memory.allocate(bytes)? };
         let (wires, stride) = (wires(one), p.component_count(one).max(1) as u32);
-        let pin = |((held, word), position): ((Scalar, u32), u32)| {
+        let pin = |((held, byte), position): ((Scalar, u32), u32)| {
             let &(wire, carried) = wires.get((position % stride) as usize)?;
-            Some(Pin { word, vertex: position / stride, wire, held, carried })
+            Some(Pin { byte, vertex: position / stride, wire, held, carried })
         };
         host.connect(
             memory,
             self.direction,
-            address.region,
+            &address,
             p.components(self.ty).into_iter().zip(0..).filter_map(pin).collect(),
         );
         Ok(address)
@@ -213,7 +213,7 @@ impl Varying {
     pub fn fits(p: &dyn Program, link: Link, ty: TypeId) -> bool {
         let innermost = p.innermost(ty);
         let Link::BuiltIn(built_in) = link else {
-            return p.column(innermost).is_some_and(|one| one.scalar != Scalar::Bool);
+            return p.column(innermost).is_some_and(|one| one.scalar.is_portable());
         };
         let (element, length) =
             p.array(ty).map_or((ty, None), |(element, length)| (element, length.count()));
@@ -362,7 +362,13 @@ impl Signature {
             Leaf::Distances(_, first) => {
                 ensure(u64::from(*first) + p.words(*ty) <= 32, "there are too many distances")
             }
-            Leaf::Port(_) => Ok(()),
+            Leaf::Port(_) => {
+                let is_carried = |of: Numeric| of.scalar.is_portable() || of.scalar == Scalar::Bool;
+                ensure(
+                    p.column(p.innermost(*ty)).is_some_and(is_carried),
+                    "no location holds such numbers",
+                )
+            }
         })
     }
 

@@ -16,7 +16,7 @@ fn check_part(p: &dyn Program, ty: TypeId, offset: u32) -> Checked {
 
 fn part_of_buffer(m: &mut Machine, kind: BufferKind, offset: u32) -> Result<Address, Trap> {
     let (host, memory) = m.host_and_memory::<Host>()?;
-    Ok(host.bind_buffer(memory, kind, 0)?.at(offset / 4))
+    Ok(host.bind_buffer(memory, kind, 0)?.at(offset))
 }
 
 /// A uniform that is in no block, or a part of OpenGL's fixed-function state.

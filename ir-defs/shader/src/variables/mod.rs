@@ -13,5 +13,5 @@ pub use claims::*;
 pub use interface::*;
 pub use loose::{COUNTER_BLOCK, Counter, DEFAULT_BLOCK, Uniform};
 pub use plain::{InMemory, Local, Private, Shared};
-pub use resources::{Binding, Buffer, BufferKind, Qualifier, Resource};
+pub use resources::{Binding, Buffer, BufferKind, Qualifier, Resource, qualifiers_of};
 pub use stand_ins::*;

@@ -6,10 +6,10 @@ use crate::internal::*;
 macro_rules! plain {
     () => {
         fn ty(&self) -> TypeId {
-            self.ty
+            TypeId::from(self.ty)
         }
         fn check(&self, p: &dyn Program) -> Checked {
-            ensure(p.is_plain(self.ty), "only a buffer has a layout")
+            ensure(p.is_plain(self.ty()), "only a buffer has a layout")
         }
     };
 }
@@ -34,7 +34,7 @@ impl Declaration for Local {
 #[form(Var)]
 pub struct InMemory {
     /// What it holds.
-    pub ty: TypeId,
+    pub ty: TypeOf<kind::Array>,
 }
 
 impl Declaration for InMemory {
@@ -70,8 +70,8 @@ impl Declaration for Shared {
         true
     }
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
-        let words = m.program.words(self.ty);
+        let bytes = m.program.bytes(self.ty);
         let (host, memory) = m.host_and_memory::<Host>()?;
-        host.allocate_shared(memory, words)
+        host.allocate_shared(memory, bytes)
     }
 }

@@ -34,6 +34,8 @@ pub enum Qualifier {
     Claim(Claim),
     /// The shader reads nothing before this byte, so that other stages can have those push constants.
     Start(u32),
+    /// The register that it has in shader models 4 and 5. The elements of an array take those after it.
+    Register(RegisterClass, u32),
 }
 
 impl Qualifier {
@@ -63,10 +65,10 @@ fn bind(
     if one_descriptor(m.program, ty) == ty {
         return one(m, 0);
     }
-    let table = m.memory.allocate(m.program.words(ty))?;
+    let table = m.memory.allocate(m.program.bytes(ty))?;
     for index in 0..m.program.words(ty) as u32 {
         let region = one(m, index)?.region;
-        m.memory.write(&table.at(index), &[Some(region)])?;
+        storage::set_words(m.memory, &table.at(4 * index), [region]);
     }
     Ok(table)
 }
@@ -89,9 +91,21 @@ pub struct Buffer {
     /// How it is used.
     #[form(named)]
     pub qualifiers: Vec<Qualifier>,
+    /// Its members, once its type has become a row of words and no longer has them.
+    pub members: Option<Arc<BlockLayout>>,
 }
 
 impl Buffer {
+    /// A buffer whose type has its members.
+    pub fn new(kind: BufferKind, ty: TypeId, qualifiers: Vec<Qualifier>) -> Self {
+        Self { kind, ty, qualifiers, members: None }
+    }
+
+    /// What the application must know of it.
+    pub fn layout(&self, p: &dyn Program) -> Option<Arc<BlockLayout>> {
+        self.members.clone().or_else(|| BlockLayout::of(p, self.contents(p)).map(Arc::new))
+    }
+
     /// The bytes of each element, if Direct3D takes it as a structured buffer.
     pub fn stride(&self) -> Option<u32> {
         self.qualifiers.iter().find_map(|said| match *said {
@@ -165,9 +179,19 @@ impl Declaration for Resource {
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
         let words = m.program.words(one_descriptor(m.program, self.ty));
         bind(m, self.ty, |m, index| {
-            let (address, Binding { set, binding }) = (m.memory.allocate(words)?, self.binding);
-            m.memory.region_mut(address.region).fill(Some(set << 28 ^ binding << 16 ^ index));
+            let (address, Binding { set, binding }) = (m.memory.allocate(4 * words)?, self.binding);
+            storage::set_words(
+                m.memory,
+                &address,
+                (0..words).map(|_| set << 28 ^ binding << 16 ^ index),
+            );
             Ok(address)
         })
     }
+}
+
+/// The qualifiers of a variable, if it is a buffer or a resource.
+pub fn qualifiers_of(p: &dyn Program, var: Var) -> Option<&[Qualifier]> {
+    let of_buffer = p.variable_as::<Buffer>(var).map(|of| &of.qualifiers[..]);
+    of_buffer.or_else(|| p.variable_as::<Resource>(var).map(|of| &of.qualifiers[..]))
 }

@@ -21,21 +21,22 @@ fn length(p: &dyn Program, var: Var, element: Numeric) -> Result<u32, String> {
 }
 
 fn contents(m: &mut Machine, var: Var) -> Result<Datum, Trap> {
-    m.memory.read(m.address(var), m.program.words(m.program.type_at(var)))
+    storage::read(m.program, m.memory, m.address(var), m.program.type_at(var))
 }
 
-fn apply(op: Op, left: Word, right: Word) -> Word {
-    op.eval(FLOAT, &[&Datum::from_iter([left]), &Datum::from_iter([right])])[0]
+fn apply(op: Op, left: Cell, right: Cell) -> Cell {
+    KnownBits.primitive(op, Scalar::F32, &[left, right])
 }
 
-fn float(value: f32) -> Word {
-    Some(value.to_bits())
+fn float(value: f32) -> Cell {
+    Some(value.to_bits().into())
 }
 
-/// Storage for an input that holds `value`.
+/// Storage for an input that holds `value`, whose scalars are of one word.
 fn input(m: &mut Machine, value: Datum) -> Result<Address, Trap> {
-    let address = m.memory.allocate(value.len() as u64)?;
-    m.memory.write(&address, &value).map(|()| address)
+    let address = m.memory.allocate(4 * value.len() as u64)?;
+    storage::write_lanes(m.memory, &address, Scalar::F32, 0..value.len() as u8, &value)
+        .map(|()| address)
 }
 
 /// Storage for an output. `convert` makes the value of `targets` from that of `source`, or its own.
@@ -46,12 +47,14 @@ fn output(
     targets: &[Var],
     convert: impl Fn(Datum) -> Datum + 'static,
 ) -> Result<Address, Trap> {
-    let (words, own) = (m.program.words(ty), m.memory.allocate(m.program.words(ty))?);
+    let (words, own) = (m.program.words(ty) as u8, m.memory.allocate(m.program.bytes(ty))?);
     let from = source.map_or(&own, |source| m.address(source)).clone();
     let targets: Vec<_> = targets.iter().map(|&target| m.address(target).clone()).collect();
     m.host::<Host>()?.before_outputs(Box::new(move |memory| {
-        let value = convert(memory.read(&from, words)?);
-        targets.iter().try_for_each(|target| memory.write(target, &value))
+        let value = convert(storage::read_lanes(memory, &from, Scalar::F32, 0..words)?);
+        targets.iter().try_for_each(|target| {
+            storage::write_lanes(memory, target, Scalar::F32, 0..value.len() as u8, &value)
+        })
     }));
     Ok(own)
 }
@@ -138,12 +141,11 @@ check: |this, p| {
 },
 allocate: |this, m| {
     let (p, enabled) = (m.program, this.enabled);
-    let step = p.type_as::<Sequence>(p.type_at(this.planes)).map_or(4, |of| of.step(p) as usize);
     let (planes, count) = (contents(m, this.planes)?, p.words(p.type_at(this.output)) as usize);
     output(m, this.ty, this.position, &[this.output], move |vertex| {
         let distance = |plane: usize| match enabled >> plane & 1 {
             0 => float(0.0),
-            _ => Op::Dot.eval(VECTOR, &[&vertex, &planes.slice(plane * step, 4)])[0],
+            _ => Op::Dot.eval(VECTOR, &[&vertex, &planes.slice(plane * 4, 4)])[0],
         };
         (0..count).map(distance).collect()
     })
@@ -172,7 +174,7 @@ allocate: |&MaskedDistances { ty, output: target, enabled }, m| {
         let own = output(m, ty, None, &[target], move |all| {
             (0..all.len()).map(|at| if enabled >> at & 1 == 1 { all[at] } else { apply(Op::Max, all[at], float(0.0)) }).collect()
         })?;
-        m.memory.region_mut(own.region).fill(float(0.0));
+        storage::set_words(m.memory, &own, (0..m.program.words(ty)).map(|_| 0));
         Ok(own)
     });
 

@@ -59,17 +59,16 @@ impl Checker<'_> {
         let Field { ty, qualifiers, .. } = &fields[field as usize];
         let held = match base.held {
             Held::Split(split) => self.split_field(split, fields, field as usize),
-            Held::Place(base, rights)
-                if self.b.type_as::<Record>(self.b.type_at(base)).is_some() =>
-            {
+            Held::Place(base, rights) if let Some(base) = self.b.place_of(base) => {
                 Held::Place(self.b.emit(MemberOf { base, member: field }), rights.under(qualifiers))
             }
             Held::Place(base, rights) => {
-                Held::Place(self.b.emit(FieldOf { base, field }), rights.under(qualifiers))
+                Held::Place(self.b.expect_field(base, field), rights.under(qualifiers))
             }
             Held::Constant(start) => {
-                let before =
-                    fields[..field as usize].iter().map(|field| self.types.facts(field.ty).words);
+                let before = fields[..field as usize]
+                    .iter()
+                    .map(|field| self.types.facts(field.ty).components);
                 Held::Constant(start + before.sum::<u64>() as usize)
             }
             _ => {
@@ -98,15 +97,15 @@ impl Checker<'_> {
             (held, ..) if width.is_none() && lanes.iter().copied().eq(0..number.shape.count()) => {
                 held
             }
-            (Held::Constant(start), &[lane], _) => {
-                Held::Constant(start + usize::from(lane) * number.scalar.words() as usize)
-            }
+            (Held::Constant(start), &[lane], _) => Held::Constant(start + usize::from(lane)),
             (Held::Place(place, rights), &[lane], None) => {
-                Held::Place(self.b.lane(place, lane.into()), rights)
+                let lane = self.b.constant(u32::from(lane));
+                Held::Place(self.b.expect_lane(place, lane), rights)
             }
             (Held::Place(place, rights), &[lane], Some(width)) => {
-                let row = self.b.element(place, (lane / width).into());
-                Held::Place(self.b.lane(row, (lane % width).into()), rights)
+                let row = self.b.expect_nth(place, (lane / width).into());
+                let lane = self.b.constant(u32::from(lane % width));
+                Held::Place(self.b.expect_lane(row, lane), rights)
             }
             (Held::Place(base, mut rights), ..) if number.shape.count() > 1 => {
                 rights.repeats |= (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at]));
@@ -255,14 +254,13 @@ impl Checker<'_> {
             (held, _) if is_lane && length == Length::Fixed(1) => held,
             (Held::Split(split), _) => self.split_element(split, index),
             (Held::Place(vector, rights), _) if is_lane => {
-                Held::Place(self.b.emit(LaneOf { vector, lane: index }), rights)
+                Held::Place(self.b.expect_lane(vector, index), rights)
             }
-            (Held::Place(base, rights), _) => Held::Place(
-                self.b.emit(ElementOf { base, index }),
-                Rights { grows: None, ..rights },
-            ),
+            (Held::Place(base, rights), _) => {
+                Held::Place(self.b.expect_element(base, index), Rights { grows: None, ..rights })
+            }
             (Held::Constant(start), Some(at)) => {
-                Held::Constant(start + at as usize * self.types.facts(ty).words as usize)
+                Held::Constant(start + at as usize * self.types.facts(ty).components as usize)
             }
             _ => {
                 let value = self.read(base)?;

@@ -123,10 +123,7 @@ impl Checker<'_> {
             if self.options.hlsl.for_direct3d && !class.raw {
                 memory.extend(element_stride(self.b.program(), lowered).map(Qualifier::Stride));
             }
-            self.b.declare(
-                label,
-                Buffer { kind: BufferKind::Storage(binding), ty: lowered, qualifiers: memory },
-            )
+            self.b.declare(label, Buffer::new(BufferKind::Storage(binding), lowered, memory))
         } else {
             self.b.declare(label, Resource { binding, ty: lowered, qualifiers: memory, attachment })
         };
@@ -167,7 +164,7 @@ impl Checker<'_> {
         let ty = self.descriptors(ty, element);
         let qualifiers = self.resource_qualifiers(qualifiers);
         self.b.span = name.span;
-        let variable = self.b.declare(label, Buffer { kind, ty, qualifiers });
+        let variable = self.b.declare(label, Buffer::new(kind, ty, qualifiers));
         Ok((variable, Rights::from(storage)))
     }
 
@@ -188,8 +185,9 @@ impl Checker<'_> {
             .flatten()
             .any(|length| !matches!(length, Length::Fixed(_)))
         {
-            self.b.fail("an array of arrays of resources is only supported with fixed lengths");
-            return TypeId::INVALID;
+            return self
+                .b
+                .refuse("an array of arrays of resources is only supported with fixed lengths");
         }
         self.b.emit(NestedDescriptors { element, length })
     }

@@ -69,7 +69,7 @@ impl<'u> Checker<'u> {
                 _ if qualifiers.has(Word::Const) => (outputs.next(), Storage::Constant),
                 _ => (outputs.next(), Storage::Private),
             };
-            let place = place.unwrap_or(Place::INVALID);
+            let place = place.unwrap_or_else(|| self.b.expected("a reference for each parameter"));
             if passing == Passing::Reference {
                 self.note_caution(place, qualifiers);
             }

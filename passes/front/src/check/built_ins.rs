@@ -131,6 +131,11 @@ impl Row {
         Self { needs_vector: true, ..self }
     }
 
+    /// Those of its scalars that the languages have.
+    fn scalars(&self) -> impl Iterator<Item = Scalar> {
+        self.scalars.iter().copied().filter(|&scalar| scalar.is_portable() || scalar == Bool)
+    }
+
     /// The shape that its first parameter fixes for `T`.
     fn fixed_shape(&self) -> Option<Shape> {
         match self.parameters[0] {
@@ -164,9 +169,8 @@ impl Takes {
 
 impl Checker<'_> {
     /// The type `T` with which a row takes some arguments.
-    fn instance(&self, row: &Row, arguments: &[Pending]) -> Option<Number> {
-        let numbers: List<_> =
-            arguments.iter().map(|(_, term)| term.ty.number()).collect::<Option<_>>()?;
+    fn instance(&self, row: &Row, arguments: impl Iterator<Item = Term>) -> Option<Number> {
+        let numbers: List<_> = arguments.map(|term| term.ty.number()).collect::<Option<_>>()?;
         let pairs = || row.parameters.iter().copied().zip(numbers.iter().copied());
         let fits = |generic: &Number, either: Shape| {
             pairs().all(|(takes, from)| match (takes, takes.given(*generic)) {
@@ -197,12 +201,10 @@ impl Checker<'_> {
             }
             let first = generic.next().unwrap_or(numbers[0]);
             let common = generic.try_fold(first, common_number)?;
-            let scalar = row
-                .scalars
-                .iter()
-                .find(|&&scalar| scalar >= common.scalar)
-                .or(row.scalars.last().filter(|_| row.scalars.len() == 1))?;
-            let generic = common.of(*scalar).shaped(row.fixed_shape().unwrap_or(common.shape));
+            let mut scalars = row.scalars();
+            let only = || row.scalars().next().filter(|_| row.scalars().count() == 1);
+            let scalar = scalars.find(|&scalar| scalar >= common.scalar).or_else(only)?;
+            let generic = common.of(scalar).shaped(row.fixed_shape().unwrap_or(common.shape));
             return ((row.by_lane || !generic.shape.is_grid()) && fits(&generic, generic.shape))
                 .then_some(generic);
         }
@@ -214,18 +216,21 @@ impl Checker<'_> {
             || self.has(Feature::IntegerFunctions)
             || (self.has(Feature::Desktop) && !self.has(Feature::ConversionsToFloat));
         let mut candidates = row
-            .scalars
-            .iter()
+            .scalars()
             .filter(|scalar| has_integers || !scalar.is_integer())
-            .map(|&scalar| Number::new(scalar, shape));
+            .map(|scalar| Number::new(scalar, shape));
         let is_shaped = !(shape.is_matrix() || (row.needs_vector && shape == Shape::Scalar));
         candidates
             .find(|generic| is_shaped && (fits(generic, shape) || fits(generic, Shape::Scalar)))
     }
 
     /// Whether a built-in function is known to take some arguments.
-    pub fn takes(&self, built_in: &Intrinsic, arguments: &[Pending]) -> bool {
-        matches!(built_in, Intrinsic::Rows(rows) if rows.iter().any(|row| self.instance(row, arguments).is_some()))
+    pub fn takes(
+        &self,
+        built_in: &Intrinsic,
+        arguments: impl Iterator<Item = Term> + Clone,
+    ) -> bool {
+        matches!(built_in, Intrinsic::Rows(rows) if rows.iter().any(|row| self.instance(row, arguments.clone()).is_some()))
     }
 
     pub fn call_built_in(
@@ -241,7 +246,9 @@ impl Checker<'_> {
                 self.with_site(name, arguments, places, span, check)
             }
             Intrinsic::Rows(rows) => {
-                match rows.iter().find_map(|row| Some((row, self.instance(row, arguments)?))) {
+                match rows.iter().find_map(|row| {
+                    Some((row, self.instance(row, arguments.iter().map(|&(_, term)| term))?))
+                }) {
                     Some((row, generic)) => self.call_row(row, generic, arguments, span),
                     None => {
                         let terms: Vec<_> = arguments.iter().map(|&(_, term)| term).collect();

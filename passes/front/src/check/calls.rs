@@ -88,7 +88,9 @@ impl Checker<'_> {
         match built_in {
             Some(Intrinsic::Unsupported) | None => {}
             Some(built_in)
-                if viable.is_empty() || (!is_close && self.takes(&built_in, &arguments)) =>
+                if viable.is_empty()
+                    || (!is_close
+                        && self.takes(&built_in, arguments.iter().map(|&(_, term)| term))) =>
             {
                 return self.call_built_in(name, built_in, &arguments, span);
             }

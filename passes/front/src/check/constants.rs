@@ -6,7 +6,8 @@ use nanopass::Id;
 /// The constants of a unit.
 #[derive(Default)]
 pub struct Constants {
-    words: Vec<u32>,
+    /// The bits of their components, one after another.
+    cells: Vec<u64>,
     /// The variables of the arrays that are indexed at run time.
     homes: FxHashMap<(usize, Type), Var>,
     /// The variables that are set before all else runs, each to a constant or to zero.
@@ -17,12 +18,6 @@ pub struct Constants {
     pub spoilers: u32,
     /// Whether a length is being checked, where fewer expressions are constants.
     pub is_in_length: bool,
-}
-
-/// The constant that `words` start with.
-pub fn first_literal(scalar: Scalar, words: &[u32]) -> Literal {
-    Literal::read(scalar, &[0, 1].map(|at| words.get(at).copied()))
-        .unwrap_or(Literal::new(scalar, 0))
 }
 
 impl Checker<'_> {
@@ -55,37 +50,39 @@ impl Checker<'_> {
         };
         self.yielding(block, |_| Ok(value)).ok().filter(|_| self.b.error().is_none())?;
         let results = nanopass::interpret::constant(self.b.program(), block)?;
-        let start = self.constants.words.len();
-        self.constants.words.extend(results.first()?.iter().map(|word| word.unwrap_or(0)));
+        let start = self.constants.cells.len();
+        self.constants
+            .cells
+            .extend(results.first()?.iter().map(|cell: Option<u64>| cell.unwrap_or(0)));
         Some(Term { held: Held::Constant(start), ..term })
     }
 
-    /// The words of a term, if it is a constant.
-    pub fn words(&self, term: Term) -> Option<&[u32]> {
+    /// The bits of each component of a term, if it is a constant.
+    pub fn cells(&self, term: Term) -> Option<&[u64]> {
         let Held::Constant(start) = term.held else { return None };
-        Some(&self.constants.words[start..][..self.types.facts(term.ty).words as usize])
+        Some(&self.constants.cells[start..][..self.types.facts(term.ty).components as usize])
     }
 
     /// A term's value, if it is known to be a scalar constant.
     pub fn literal(&self, term: Term) -> Option<Literal> {
         match term.held {
             Held::Value(value) => self.b.literal(value),
-            _ => Some(first_literal(term.ty.scalar()?, self.words(term)?)),
+            _ => Some(Literal::from_cell(term.ty.scalar()?, *self.cells(term)?.first()?)),
         }
     }
 
-    /// Writes the IR for the constant of type `ty` whose words begin at `start`.
+    /// Writes the IR for the constant of type `ty` whose components begin at `start`.
     pub fn write_constant(&mut self, ty: Type, start: usize) -> Value {
         if let Some(scalar) = ty.scalar() {
-            return self.b.constant(first_literal(scalar, &self.constants.words[start..]));
+            return self.b.constant(Literal::from_cell(scalar, self.constants.cells[start]));
         }
         if self.b.error().is_some() {
-            return Value::INVALID;
+            return self.b.expected("no error");
         }
         let (mut parts, mut at) = (Values::new(), start);
         for part in self.part_types(ty) {
             parts.push(self.write_constant(part, at));
-            at += self.types.facts(part).words as usize;
+            at += self.types.facts(part).components as usize;
         }
         self.assemble(ty, parts)
     }

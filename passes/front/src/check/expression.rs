@@ -167,12 +167,9 @@ impl Checker<'_> {
                 let (ty, spec) = (*ty, spec.clone());
                 Ok(Term::value(ty, self.b.emit(Specialized { spec }), span))
             }
-            Some(&Entity::Member { buffer, member, ty, rights }) => Ok(Term::place(
-                ty,
-                self.b.emit(MemberOf { base: buffer.into(), member }),
-                rights,
-                span,
-            )),
+            Some(&Entity::Member { buffer, member, ty, rights }) => {
+                Ok(Term::place(ty, self.b.expect_member(buffer, member), rights, span))
+            }
             Some(Entity::Type(..)) => fail!(self, span, "`{name}` is a type, not a value"),
             Some(Entity::Functions(_)) => fail!(self, span, "`{name}` is a function, not a value"),
             Some(Entity::Namespace(_)) => fail!(self, span, "`{name}` is a namespace, not a value"),

@@ -160,7 +160,7 @@ impl<'u> Checker<'u> {
         if let Some(default) = default {
             require!(
                 self,
-                self.words(default).is_some(),
+                self.cells(default).is_some(),
                 default.span,
                 "a default argument must be a constant"
             );
@@ -247,12 +247,16 @@ impl<'u> Checker<'u> {
                 parameter.ty = self.types.with_format(parameter.ty, format);
             }
         }
+        let func = match earlier {
+            Some(index) => self.functions[index].func,
+            None => self.lower_function(syntax, &parameters, result, owner),
+        };
         let function = Function {
             syntax,
             parameters: parameters.into(),
             result,
             qualifiers,
-            func: Func::INVALID,
+            func,
             needs: Needs::default(),
             first: syntax,
             owner,
@@ -273,9 +277,9 @@ impl<'u> Checker<'u> {
             span,
             "too many overloads: the limit is {MAX_OVERLOADS}"
         );
-        let func = self.lower_function(&function);
+
         self.prototypes += u32::from(syntax.body.is_none());
-        self.functions.push(Function { func, ..function });
+        self.functions.push(function);
         if owner.is_none() {
             self.all_overloads.entry(symbol).or_default().push(index);
         }
@@ -283,10 +287,15 @@ impl<'u> Checker<'u> {
         Ok(index)
     }
 
-    fn lower_function(&mut self, function: &Function) -> Func {
+    fn lower_function(
+        &mut self,
+        syntax: &ast::Function,
+        parameters: &[Parameter],
+        result: Type,
+        owner: Option<Type>,
+    ) -> Func {
         let mut types = |wanted: fn(Passing) -> bool| -> Vec<_> {
-            function
-                .parameters
+            parameters
                 .iter()
                 .filter(|one| wanted(one.passing))
                 .flat_map(|one| self.parameter_types(one.ty))
@@ -296,15 +305,10 @@ impl<'u> Checker<'u> {
             types(|passing| passing == Passing::In),
             [types(|passing| passing == Passing::Reference), types(Passing::is_output)].concat(),
         );
-        references.splice(..0, function.owner.map(|owner| self.lower(owner)));
-        let result = (function.result != Type::Void).then(|| self.lower(function.result));
-        self.b.span = function.syntax.name.span;
-        self.b.declare_function(
-            &self.unit[function.syntax.name],
-            &values,
-            &references,
-            result.as_slice(),
-        )
+        references.splice(..0, owner.map(|owner| self.lower(owner)));
+        let result = (result != Type::Void).then(|| self.lower(result));
+        self.b.span = syntax.name.span;
+        self.b.declare_function(&self.unit[syntax.name], &values, &references, result.as_slice())
     }
 
     fn redeclare(&mut self, index: usize, mut new: Function<'u>) -> Checked {
@@ -334,7 +338,7 @@ impl<'u> Checker<'u> {
                     ..new.clone()
                 };
                 new.parameters = pairs().map(merged).collect();
-                *old = Function { func: old.func, first: old.first, owner: old.owner, ..new };
+                *old = Function { first: old.first, owner: old.owner, ..new };
                 self.prototypes -= 1;
             }
             return Ok(());

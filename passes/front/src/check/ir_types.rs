@@ -11,7 +11,7 @@ impl Checker<'_> {
             return lowered;
         }
         let lowered = match ty {
-            Type::Void => TypeId::INVALID,
+            Type::Void => self.b.expected("a type with values"),
             Type::Number(Number {
                 scalar,
                 shape: Shape::Matrix(columns @ 2.., rows @ 2..),
@@ -62,9 +62,9 @@ impl Checker<'_> {
             Type::Sampler { .. } => self.b.emit(Sampler),
             Type::Stream(_, id) => self.lower(self.types.element(id)),
             // Its layout was checked when the type was named.
-            Type::Buffer(class, id) => {
-                self.buffer_contents(class, id, Span::NONE).unwrap_or(TypeId::INVALID)
-            }
+            Type::Buffer(class, id) => self
+                .buffer_contents(class, id, Span::NONE)
+                .unwrap_or_else(|_| self.b.expected("a buffer with a layout")),
         };
         self.lowered.insert(ty, lowered);
         lowered

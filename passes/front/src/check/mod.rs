@@ -37,7 +37,7 @@ mod variables;
 
 pub use built_ins::*;
 pub use calls::Pending;
-pub use constants::{first_literal, folding_math};
+pub use constants::folding_math;
 pub use functions::{Function, Parameter, Passing};
 pub use growing::Owner;
 pub use hindsight::Hindsight;
@@ -54,7 +54,7 @@ pub use types::*;
 
 use crate::internal::*;
 use crate::{Language, Options, glsl};
-use nanoshade_source::Diagnostics;
+use nanoshade_diagnostics::Diagnostics;
 
 /// Says that an error has been reported, so that nothing which depends on it reports another.
 #[derive(Clone, Copy, Debug)]
@@ -111,6 +111,7 @@ impl<'u> Checker<'u> {
             Header {
                 stage,
                 demotes: stage == Stage::Fragment && unit.language == Language::Hlsl,
+                hlsl: unit.language == Language::Hlsl,
                 ..Header::default()
             },
             unit.expression_count() * 5 / 4,

@@ -3,7 +3,7 @@
 use super::stage;
 use crate::internal::*;
 use crate::{Options, glsl, limits};
-use nanoshade_source::Diagnostics;
+use nanoshade_diagnostics::Diagnostics;
 
 /// What the files must be.
 #[derive(Clone, Copy, PartialEq, Eq)]

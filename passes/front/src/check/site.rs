@@ -110,7 +110,7 @@ impl Checker<'_> {
     /// The next argument, which must be a constant. `what` names it.
     pub fn constant_argument(&mut self, site: &mut Site, ty: Type, what: &str) -> Checked<Value> {
         if let Some(term) = site.peek() {
-            require!(self, self.words(term).is_some(), term.span, "{what} must be a constant");
+            require!(self, self.cells(term).is_some(), term.span, "{what} must be a constant");
         }
         let constant =
             self.folded(|this| Ok(Term::value(ty, this.argument(site, ty)?, site.span)))?;

@@ -50,7 +50,7 @@ impl Checker<'_> {
         let Held::Place(place, rights) = term.held else { return term };
         let Some(ElementOf { base, index }) = self.place_form(place) else { return term };
         let index = self.marked(index, Rights { non_uniform: true, ..rights });
-        Term::place(term.ty, self.b.emit(ElementOf { base, index }), rights, term.span)
+        Term::place(term.ty, self.b.expect_element(base, index), rights, term.span)
     }
 
     /// The form that makes a place, if it is an `F`.
@@ -121,7 +121,7 @@ impl Checker<'_> {
                 self.b.swizzle(vector, &lanes)
             }
             (_, Some(LaneOf { vector, lane })) => {
-                let value = self.interpolated(vector, position);
+                let value = self.interpolated(*vector, position);
                 self.b.emit(Subscript { value, index: lane })
             }
             _ => self.b.emit(Interpolate { place, position, lane: None }),

@@ -16,7 +16,7 @@ pub enum Held {
     /// It is `void`.
     Nowhere,
     Value(Value),
-    /// In the checker's words of constants, from this one on.
+    /// Among the components of the checker's constants, from this one on.
     Constant(usize),
     Place(Place, Rights),
     /// In a texel of the storage image at a place.

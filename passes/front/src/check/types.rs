@@ -3,7 +3,7 @@
 use crate::internal::*;
 use crate::{glsl, hlsl};
 use indexmap::IndexSet;
-use nanopass::limits::{TYPE_DEPTH, TYPE_NODES, TYPE_WORDS};
+use nanopass::limits::{TYPE_BYTES, TYPE_DEPTH, TYPE_NODES};
 
 /// A type of either language.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -363,7 +363,7 @@ impl Checker<'_> {
         let limit = match self.types.facts(ty) {
             facts if facts.depth > TYPE_DEPTH => format!("{TYPE_DEPTH} levels of nesting"),
             facts if facts.nodes > TYPE_NODES => format!("{TYPE_NODES} fields at all levels"),
-            facts if facts.words > TYPE_WORDS => format!("{TYPE_WORDS} components"),
+            facts if facts.words > TYPE_BYTES / 4 => format!("{} components", TYPE_BYTES / 4),
             _ => return Ok(ty),
         };
         fail!(self, span, "the type is too large: the limit is {limit}")

@@ -102,9 +102,9 @@ impl Checker<'_> {
             self.need(Feature::ComputedGlobals, first.span)?;
         }
         self.b.span = span;
-        let words = constant.and_then(|constant| self.words(constant));
+        let cells = constant.and_then(|constant| self.cells(constant));
         let initial =
-            words.map_or(Initializer::Computed, |words| Initializer::Constant(words.into()));
+            cells.map_or(Initializer::Computed, |cells| Initializer::Constant(cells.into()));
         let (term, variable) = self.own_variable(
             Field { ty: first.ty, ..declared.clone() },
             storage,

@@ -192,12 +192,9 @@ impl Checker<'_> {
             },
         };
         Ok(match (vertex, whole.held, self.types.array(whole.ty)) {
-            (Some(index), Held::Place(base, rights), Some((ty, _))) => Term::place(
-                ty,
-                self.b.emit(ElementOf { base, index }),
-                rights.of_vertex(foreign),
-                span,
-            ),
+            (Some(index), Held::Place(base, rights), Some((ty, _))) => {
+                Term::place(ty, self.b.expect_element(base, index), rights.of_vertex(foreign), span)
+            }
             _ => Term { span, ..whole },
         })
     }

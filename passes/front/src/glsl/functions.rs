@@ -6,7 +6,7 @@ use crate::internal::*;
 
 use Intrinsic::{Rows, Special, Unsupported};
 use Takes::{Either, Like, Out, Same};
-use scalar_sets::WIDE_FLOAT;
+use scalar_sets::FLOATS;
 
 /// The functions that are one operation, with the types that the IR gives it.
 #[rustfmt::skip]
@@ -58,7 +58,7 @@ fn row(name: &str) -> Option<Row> {
         "floatBitsToUint" => Row::computed(FLOAT, &[Same], |b, x| b.bitcast(U32, x[0])),
         "intBitsToFloat" => Row::computed(&[I32], &[Same], |b, x| b.bitcast(F32, x[0])),
         "uintBitsToFloat" => Row::computed(&[U32], &[Same], |b, x| b.bitcast(F32, x[0])),
-        "modf" => Row::computed(WIDE_FLOAT, &[Same, Out(|b, x| b.math(Op::Trunc, x))], fraction),
+        "modf" => Row::computed(FLOATS, &[Same, Out(|b, x| b.math(Op::Trunc, x))], fraction),
         "frexp" => Row::op(Op::Significand).taking(&[Same, Out(|b, x| b.math(Op::Exponent, x))]),
         "uaddCarry" => Row::op(Op::Add).of(&[U32]).taking(&[Same, Same, Out(carry)]),
         "usubBorrow" => Row::op(Op::Sub).of(&[U32]).taking(&[Same, Same, Out(borrow)]),
@@ -97,7 +97,7 @@ pub fn function(name: &str) -> Option<Intrinsic> {
         "mix" => Rows(vec![
             choice(&[Bool, I32, U32]).needing(Feature::IntegerMix),
             Row::op(Op::Mix).taking(&[Same, Same, Either]),
-            choice(WIDE_FLOAT).needing(Feature::Glsl130),
+            choice(FLOATS).needing(Feature::Glsl130),
         ]),
         "transpose" | "determinant" | "inverse" => Special(0, |c, s| c.matrix_function(s)),
         "matrixCompMult" => Special(0, component_product),

@@ -89,12 +89,11 @@ impl Checker<'_> {
             super::function(name).filter(|_| self.is_es() && self.has_function(name))
         {
             self.need(Feature::OverloadedBuiltIns, span)?;
-            let pending =
-                |one: &Parameter| (Block::INVALID, Term { ty: one.ty, ..Term::void(span) });
-            let arguments: Vec<Pending> = parameters.iter().map(pending).collect();
+            let arguments: Vec<_> =
+                parameters.iter().map(|one| Term { ty: one.ty, ..Term::void(span) }).collect();
             require!(
                 self,
-                !self.takes(&built_in, &arguments),
+                !self.takes(&built_in, arguments.iter().copied()),
                 span,
                 "in GLSL ES, the built-in function `{name}` cannot be declared again"
             );

@@ -123,11 +123,10 @@ impl Checker<'_> {
         let laid = self
             .numbers_of(ty)
             .map(|numbers| self.lay_out(numbers, Rules::Std140, false, self.b.span));
+        let laid =
+            laid.map(|laid| laid.map_or_else(|_| self.b.expected("a layout"), |laid| laid.ty));
         let objects = self.objects_of(ty).into_iter().map(|(_, object)| self.lower(object));
-        laid.map(|laid| laid.map_or(TypeId::INVALID, |laid| laid.ty))
-            .into_iter()
-            .chain(objects)
-            .collect()
+        laid.into_iter().chain(objects).collect()
     }
 
     /// A parameter, whose places are the next of `references`.
@@ -150,7 +149,7 @@ impl Checker<'_> {
     pub fn split_element(&mut self, split: usize, index: Value) -> Held {
         let mut split = self.glsl.splits.all[split].clone();
         for place in split.numbers.iter_mut().chain(&mut split.objects) {
-            *place = self.b.emit(ElementOf { base: *place, index });
+            *place = self.b.expect_element(*place, index);
         }
         self.hold(split)
     }
@@ -162,7 +161,7 @@ impl Checker<'_> {
         let member = before.iter().filter_map(|field| self.numbers_of(field.ty)).count() as u32;
         let first: usize = before.iter().map(|field| self.objects_of(field.ty).len()).sum();
         let numbers =
-            self.numbers_of(ty).and(numbers).map(|base| self.b.emit(MemberOf { base, member }));
+            self.numbers_of(ty).and(numbers).map(|base| self.b.expect_member(base, member));
         let objects: Vec<_> =
             objects.into_iter().skip(first).take(self.objects_of(ty).len()).collect();
         match (numbers, &objects[..]) {

@@ -79,13 +79,13 @@ impl Checker<'_> {
             Call::Plain(op) => {
                 let operand = |wanted: &Option<Numeric>| match wanted {
                     Some(ty) => self.argument(site, Type::vector(ty.scalar, ty.lanes)),
-                    None => self.lanes_argument(site, scalar_sets::WIDE_ANY),
+                    None => self.lanes_argument(site, scalar_sets::SCALARS),
                 };
                 let operands = op.types().0.iter().map(operand).collect::<Checked<_>>()?;
                 self.b.emit(Subgroup { op, operands })
             }
             Call::From(op) => {
-                let value = self.lanes_argument(site, scalar_sets::WIDE_ANY)?;
+                let value = self.lanes_argument(site, scalar_sets::SCALARS)?;
                 let op = op(self.count_argument(site, "the invocation")?);
                 self.b.emit(Subgroup { op, operands: [value].into() })
             }

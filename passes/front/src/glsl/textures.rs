@@ -195,7 +195,7 @@ impl Checker<'_> {
         let coordinate = self.normalized(coordinate, size);
         let compare = self.argument_if(image.depth, site, F32)?;
         if let Some(offset) =
-            site.peek().filter(|&term| name == "textureGatherOffset" && self.words(term).is_none())
+            site.peek().filter(|&term| name == "textureGatherOffset" && self.cells(term).is_none())
         {
             self.need(Feature::Shader5, offset.span)?;
         }

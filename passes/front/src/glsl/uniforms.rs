@@ -54,15 +54,15 @@ impl Checker<'_> {
                     }
                 }
             })?;
-        if let (Initializer::Constant(words), Held::Place(place, _)) = (&initial, term.held) {
+        if let (Initializer::Constant(cells), Held::Place(place, _)) = (&initial, term.held) {
             // OpenGL starts every uniform at zero, so a zero says nothing new.
-            if self.lacks_reflection() && words.iter().any(|&word| word != 0) {
+            if self.lacks_reflection() && cells.iter().any(|&cell| cell != 0) {
                 self.glsl.forbidden.push((
                     declared.name.symbol,
                     Diagnostic::error(span, lost_initializer(name, "const")),
                 ));
             }
-            self.set_initial(place, words);
+            self.set_initial(place, cells);
         }
         Ok(term)
     }
@@ -83,8 +83,8 @@ impl Checker<'_> {
         );
         let first = self.folded(|this| this.initializer(declared.ty, initializer))?;
         declared.ty = first.ty;
-        match self.words(first) {
-            Some(words) => Ok(Initializer::Constant(words.into())),
+        match self.cells(first) {
+            Some(cells) => Ok(Initializer::Constant(cells.into())),
             None => fail!(self, first.span, "the initialiser of a uniform must be a constant"),
         }
     }
@@ -136,21 +136,19 @@ impl Checker<'_> {
     }
 
     /// Notes the initial value of a part of the default block.
-    pub(super) fn set_initial(&mut self, uniform: Place, words: &[u32]) {
+    pub(super) fn set_initial(&mut self, uniform: Place, cells: &[u64]) {
         let form = uniform.as_var().and_then(|variable| self.b.variable_as::<Uniform>(variable));
         let Some(&Uniform { offset, ty, .. }) =
             form.filter(|form| self.glsl.globals.initialized.insert(form.offset))
         else {
             return;
         };
-        let mut rest = words;
-        let initial = |(scalar, at): (Scalar, u32)| {
-            let own = rest.split_off(..scalar.words() as usize)?;
-            own.iter()
-                .any(|&word| word != 0)
-                .then(|| Initial { offset: offset + 4 * at, value: first_literal(scalar, own) })
-        };
-        let initial: Vec<_> = self.b.components(ty).into_iter().filter_map(initial).collect();
+        let components =
+            self.b.components(ty).into_iter().zip(cells).filter(|(_, cell)| **cell != 0);
+        let initial = components.map(|((scalar, at), &cell)| Initial {
+            offset: offset + at,
+            value: Literal::from_cell(scalar, cell),
+        });
         self.b.header().initial.extend(initial);
     }
 }

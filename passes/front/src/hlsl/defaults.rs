@@ -70,11 +70,10 @@ impl Checker<'_> {
 
     /// The components of a constant, as a buffer holds them.
     fn stored_components(&self, constant: Term) -> Vec<Literal> {
-        let mut words = self.words(constant).unwrap_or_default();
-        let next = |scalar: Scalar| {
-            let own = words.split_off(..scalar.words() as usize)?;
-            Some(first_literal(if scalar == Bool { U32 } else { scalar }, own))
-        };
-        self.piece_types(constant.ty).iter().filter_map(|ty| ty.scalar()).map_while(next).collect()
+        let (types, cells) =
+            (self.piece_types(constant.ty), self.cells(constant).unwrap_or_default());
+        let stored =
+            |(scalar, &cell)| Literal::from_cell(if scalar == Bool { U32 } else { scalar }, cell);
+        types.iter().filter_map(|ty| ty.scalar()).zip(cells).map(stored).collect()
     }
 }

@@ -214,8 +214,7 @@ impl<'u> Checker<'u> {
                 Some((buffer, _)) => members.next().map(|member| (buffer, member)),
                 None => Some((this.lone_uniform(&format!("${name}"), &field)?.0, 0)),
             };
-            let numbers = member
-                .map(|(buffer, member)| this.b.emit(MemberOf { base: buffer.into(), member }));
+            let numbers = member.map(|(buffer, member)| this.b.expect_member(buffer, member));
             this.gathered(name, &field, numbers).map(Some)
         })
     }

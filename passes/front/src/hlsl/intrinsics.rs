@@ -4,7 +4,7 @@ use super::{numerics, products, samplers, waves};
 use crate::internal::*;
 use Intrinsic::{Rows, Special, Unsupported};
 use Takes::{Just, Lane, Out, Same};
-use scalar_sets::{WIDE_FLOAT, WIDE_NUMBER};
+use scalar_sets::{FLOATS, NUMBERS};
 
 /// The functions that are one operation, with the types that the IR gives it.
 #[rustfmt::skip]
@@ -31,20 +31,20 @@ fn row(name: &str) -> Option<Row> {
         "fmod" => Row::op(Op::Rem).of(FLOAT),
         "and" => Row::op(Op::And).of(&[Bool]),
         "or" => Row::op(Op::Or).of(&[Bool]),
-        "abs" => Row::computed(WIDE_NUMBER, &[Same], |b, x| if is_of(b, x[0], U32) { x[0] } else { b.math(Op::Abs, x) }),
-        "min" => Row::computed(WIDE_NUMBER, &[Same; 2], |b, x| by_kind(b, [Op::Min, Op::NMin], x)),
-        "max" => Row::computed(WIDE_NUMBER, &[Same; 2], |b, x| by_kind(b, [Op::Max, Op::NMax], x)),
-        "clamp" => Row::computed(WIDE_NUMBER, &[Same; 3], |b, x| by_kind(b, [Op::Clamp, Op::NClamp], x)),
-        "sign" => Row::computed(WIDE_NUMBER, &[Same], |b, x| {
+        "abs" => Row::computed(NUMBERS, &[Same], |b, x| if is_of(b, x[0], U32) { x[0] } else { b.math(Op::Abs, x) }),
+        "min" => Row::computed(NUMBERS, &[Same; 2], |b, x| by_kind(b, [Op::Min, Op::NMin], x)),
+        "max" => Row::computed(NUMBERS, &[Same; 2], |b, x| by_kind(b, [Op::Max, Op::NMax], x)),
+        "clamp" => Row::computed(NUMBERS, &[Same; 3], |b, x| by_kind(b, [Op::Clamp, Op::NClamp], x)),
+        "sign" => Row::computed(NUMBERS, &[Same], |b, x| {
             let sign = if is_of(b, x[0], U32) { b.convert(Bool, x[0]) } else { b.math(Op::Sign, x) };
             b.convert(I32, sign)
         }),
-        "mad" => Row::computed(WIDE_NUMBER, &[Same; 3], |b, x| {
+        "mad" => Row::computed(NUMBERS, &[Same; 3], |b, x| {
             let product = b.math(Op::Mul, &x[..2]);
             b.math(Op::Add, &[product, x[2]])
         }),
-        "dot" => Row::computed(WIDE_NUMBER, &[Same; 2], products::dot).across_lanes(),
-        "rcp" => Row::computed(WIDE_FLOAT, &[Same], |b, x| {
+        "dot" => Row::computed(NUMBERS, &[Same; 2], products::dot).across_lanes(),
+        "rcp" => Row::computed(FLOATS, &[Same], |b, x| {
             let one = b.constants(Literal::one(if is_of(b, x[0], F64) { F64 } else { F32 }), b.lanes(x[0]).max(1));
             b.math(Op::Div, &[one, x[0]])
         }),

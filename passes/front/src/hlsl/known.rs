@@ -119,7 +119,7 @@ impl Checker<'_> {
                     Some(SwizzleOf { base, lanes }) => (*base, lanes[..].into()),
                     None => {
                         let &LaneOf { vector, lane } = form.to()?;
-                        (vector, List::from_elem(b.literal(lane)?.bits().try_into().ok()?, 1))
+                        (*vector, List::from_elem(b.literal(lane)?.bits().try_into().ok()?, 1))
                     }
                 };
                 place = inner;

@@ -48,6 +48,8 @@ impl Checker<'_> {
         operands: [Term; N],
         span: Span,
     ) -> Option<Term> {
+        // A remainder must come from the quotient as a float rounds it.
+        let op = Some(op).filter(|&op| op != Op::Rem)?;
         Some(match op.fold(&self.untyped_numbers(operands)?.map(Literal::double))? {
             exact @ Literal::F64(_) => {
                 self.untyped_float(exact.number() as f32, exact.number(), span)

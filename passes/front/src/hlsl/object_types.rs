@@ -10,10 +10,10 @@ const SAMPLES: u32 = 127;
 /// The format that DXC gives a writable image whose declaration names none.
 fn implied_format(texel: Number) -> Format {
     use Format::*;
-    let formats = match texel.scalar {
-        F32 | F64 => [R32f, Rg32f, Unknown, Rgba32f],
-        I32 => [R32i, Rg32i, Unknown, Rgba32i],
-        U32 | Bool => [R32ui, Rg32ui, Unknown, Rgba32ui],
+    let formats = match texel.scalar.kind() {
+        ScalarKind::Float => [R32f, Rg32f, Unknown, Rgba32f],
+        ScalarKind::Signed => [R32i, Rg32i, Unknown, Rgba32i],
+        ScalarKind::Unsigned | ScalarKind::Bool => [R32ui, Rg32ui, Unknown, Rgba32ui],
     };
     formats[usize::from(texel.shape.count() - 1)]
 }

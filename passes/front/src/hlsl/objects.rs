@@ -273,9 +273,9 @@ impl Checker<'_> {
             let ty = self.b.emit(Record { name: "Counter".into(), members });
             let role = if site.name.ends_with("Counter") { Role::Counter } else { Role::Cursor };
             let qualifiers = vec![Qualifier::Claim(Claim { role, ..claim })];
-            self.b.declare(label, Buffer { kind: BufferKind::Storage(binding), ty, qualifiers })
+            self.b.declare(label, Buffer::new(BufferKind::Storage(binding), ty, qualifiers))
         });
         self.hlsl.counters.insert(variable, Ok(counter));
-        Ok(self.b.emit(MemberOf { base: counter.into(), member: 0 }))
+        Ok(self.b.expect_member(counter, 0))
     }
 }

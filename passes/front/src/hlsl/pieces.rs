@@ -105,8 +105,8 @@ impl Checker<'_> {
             let inner = place.filter(|_| self.types.is_stored(part)).map(|base| {
                 stored += 1;
                 match ty {
-                    Type::Struct(_) => self.b.emit(MemberOf { base, member: stored - 1 }),
-                    _ => self.b.element(base, stored - 1),
+                    Type::Struct(_) => self.b.expect_member(base, stored - 1),
+                    _ => self.b.expect_nth(base, stored - 1),
                 }
             });
             pieces.extend(self.stored_pieces(part, inner, objects, span)?);
@@ -175,7 +175,7 @@ impl Checker<'_> {
             );
         };
         let held = match array.held {
-            Held::Place(base, rights) => Held::Place(self.b.emit(FieldOf { base, field }), rights),
+            Held::Place(base, rights) => Held::Place(self.b.expect_field(base, field), rights),
             _ => {
                 let value = self.read(array)?;
                 Held::Value(self.b.emit(ExtractField { value, field }))

@@ -137,6 +137,7 @@ impl<'u> Checker<'u> {
         if let Some(attribute) = self.attribute_of(entry, "WaveSize") {
             self.b.header().subgroup_sizes = Some(self.wave_size(attribute)?);
         }
+
         self.b.header().defines_gradients = self.stage == Stage::Fragment && self.is_dxbc();
         self.one_patch_of_each_kind(entry)
     }

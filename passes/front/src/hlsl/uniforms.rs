@@ -119,7 +119,7 @@ impl<'u> Checker<'u> {
         if !self.types.facts(declared.ty).has_objects && !self.is_writable_uniform(declared) {
             return Ok(Entity::Member { buffer, member, ty: declared.ty, rights });
         }
-        let numbers = self.b.emit(MemberOf { base: buffer.into(), member });
+        let numbers = self.b.expect_member(buffer, member);
         self.gathered(self.text(declared.name.symbol), declared, Some(numbers)).map(Entity::Term)
     }
 

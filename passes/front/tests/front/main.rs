@@ -11,11 +11,11 @@ mod old;
 mod sizes;
 mod versions;
 
+use nanoshade_diagnostics::{Diagnostics, SourceMap};
 use nanoshade_front::{Glsl, Language, MemoryIncludes, Options, translate};
 use nanoshade_ir::irs::OpenGl;
 use nanoshade_ir::prelude::*;
 use nanoshade_ir::run::{Inputs, run};
-use nanoshade_source::{Diagnostics, SourceMap};
 
 fn glsl(stage: Stage) -> Options {
     let glsl =

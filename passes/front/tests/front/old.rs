@@ -103,7 +103,7 @@ fn samplers_in_structs_are_resources_of_their_own() {
     );
     assert_eq!(
         module.components(global::<Uniform>(&module, "b").ty),
-        [(Scalar::F32, 0), (Scalar::F32, 4)]
+        [(Scalar::F32, 0), (Scalar::F32, 16)]
     );
 }
 

@@ -5,14 +5,6 @@
 use nanoshade_ir::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A variable that an instruction's blocks write.
-#[derive(Clone, Copy)]
-pub struct Written {
-    pub var: Var,
-    /// Whether anything may read it once the instruction is done.
-    pub outlives: bool,
-}
-
 /// All ids are the source's.
 #[derive(Default)]
 pub struct Lifetimes {
@@ -20,7 +12,7 @@ pub struct Lifetimes {
     /// The position of the last instruction inside each block.
     ends: Vec<u32>,
     position: u32,
-    written: FxHashMap<Inst, Vec<Written>>,
+    written: FxHashMap<Inst, Vec<(usize, bool)>>,
     marked: FxHashSet<(Inst, Var)>,
     promoted: Vec<bool>,
     /// For each instruction, the variable that it sets whole.
@@ -84,8 +76,9 @@ impl Lifetimes {
             && !self.uses[var.index()].has_address_taken
     }
 
-    pub fn take_written(&mut self, inst: Option<Inst>) -> Vec<Written> {
-        inst.and_then(|inst| self.written.remove(&inst)).unwrap_or_default()
+    /// The index of each variable that an instruction's blocks write, and whether anything may read it afterwards.
+    pub fn written(&self, inst: Inst) -> Vec<(usize, bool)> {
+        self.written.get(&inst).cloned().unwrap_or_default()
     }
 
     fn find_uses(&mut self, p: &dyn Program, block: Block, loops: u32) {
@@ -146,7 +139,7 @@ impl Lifetimes {
             }
             let comes_round_again = enclosing.loops > home.map_or(0, |(_, loops)| loops);
             let outlives = comes_round_again || uses.last_read > enclosing.end;
-            self.written.entry(enclosing.inst).or_default().push(Written { var, outlives });
+            self.written.entry(enclosing.inst).or_default().push((var.index(), outlives));
         }
     }
 }

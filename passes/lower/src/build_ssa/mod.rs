@@ -1,6 +1,6 @@
 mod lifetimes;
 
-use lifetimes::{Lifetimes, Written};
+use lifetimes::Lifetimes;
 use nanoshade_ir::prelude::*;
 
 /// Replaces loads and stores of plain locals with values. Control flow stays structured.
@@ -16,14 +16,15 @@ use nanoshade_ir::prelude::*;
 /// It works with jumps and without. Each rule asks only for the form that it emits.
 #[derive(Default)]
 pub struct BuildSsa {
-    lifetimes: Lifetimes,
-    promoted: Deferred<Var>,
+    lifetimes: InSource<Lifetimes>,
+    /// A promoted variable goes by its index in the source.
+    promoted: Deferred<usize>,
     /// For each of the source's variables, its type and the value that it holds here.
-    types: Vec<TypeId>,
+    types: Vec<Option<TypeId>>,
     values: Vec<Option<Value>>,
     /// The variables that a `break` and a `continue` carry from here.
-    breaks_with: Vec<Var>,
-    continues_with: Vec<Var>,
+    breaks_with: Vec<usize>,
+    continues_with: Vec<usize>,
 }
 
 needs!(pub Target: Core { Undef, InMemory });
@@ -32,21 +33,33 @@ runs_after!(BuildSsa: Call, Return, LaneOf, StoreLanes);
 impl OwnsControlFlow for BuildSsa {}
 
 impl<To: Target> Pass<To> for BuildSsa {
-    fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
-        self.lifetimes = Lifetimes::of(source);
-        self.types = vec![TypeId::INVALID; source.var_count()];
-        self.values = vec![None; source.var_count()];
+    const IS_ON_DEMAND: bool = true;
+
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        let count = source.ask(|p| p.var_count());
+        (self.lifetimes, self.types, self.values) =
+            (source.map(Lifetimes::of), vec![None; count], vec![None; count]);
         Ok(())
     }
 }
 
 impl<To: Target> Rule<Local, To> for BuildSsa {
     fn lower(&mut self, Local { ty }: Local, b: &mut Lowering<Self, To>) -> Var {
-        let Some(var) = b.source_var().filter(|&var| self.lifetimes.is_promoted(var)) else {
-            return b.emit(InMemory { ty });
-        };
-        self.types[var.index()] = ty;
-        self.promoted.defer(var)
+        let is_promoted =
+            |&var: &_| self.lifetimes.as_ref().with(var).ask(|(of, var)| of.is_promoted(var));
+        if let Some(var) = b.source_var().filter(is_promoted) {
+            self.types[var.index()] = Some(ty);
+            return self.promoted.defer(var.index());
+        }
+        match b.type_of_kind(ty) {
+            Some(ty) => b.emit(InMemory { ty }),
+            None if b.is_opaque(ty) => {
+                b.refuse("an atomic needs the image itself, and not a copy of it")
+            }
+            None => {
+                b.refuse("this local is used as memory, which only an array or a matrix can be")
+            }
+        }
     }
 }
 
@@ -62,7 +75,7 @@ impl<To: Target> Rule<Load, To> for BuildSsa {
 impl<To: Target> Rule<Store, To> for BuildSsa {
     fn lower(&mut self, store: Store, b: &mut Lowering<Self, To>) {
         match self.promoted.get(store.place) {
-            Some(var) => self.values[var.index()] = Some(store.value),
+            Some(var) => self.values[*var] = Some(store.value),
             None => b.emit(store),
         }
     }
@@ -70,7 +83,7 @@ impl<To: Target> Rule<Store, To> for BuildSsa {
 
 impl<To: Target> Rule<Forget, To> for BuildSsa {
     fn lower(&mut self, Forget { variable }: Forget, _: &mut Lowering<Self, To>) {
-        self.promoted.get(variable).into_iter().for_each(|var| self.values[var.index()] = None);
+        self.promoted.get(variable).into_iter().for_each(|var| self.values[*var] = None);
     }
 }
 
@@ -145,12 +158,14 @@ impl<To: Target + Has<ContinueWith>> Rule<Continue, To> for BuildSsa {
 
 impl BuildSsa {
     /// The variables that the instruction being lowered writes, and those of them that outlive it.
-    fn written<To: Target>(&mut self, b: &Lowering<Self, To>) -> (Vec<Var>, Vec<Var>) {
-        let written = self.lifetimes.take_written(b.source_inst());
-        let var = |written: &Written| written.var;
+    fn written<To: Target>(&self, b: &Lowering<Self, To>) -> (Vec<usize>, Vec<usize>) {
+        let written = b.source_inst().into_iter();
+        let written: Vec<_> = written
+            .flat_map(|inst| self.lifetimes.as_ref().with(inst).ask(|(of, inst)| of.written(inst)))
+            .collect();
         (
-            written.iter().map(var).collect(),
-            written.iter().filter(|written| written.outlives).map(var).collect(),
+            written.iter().map(|of| of.0).collect(),
+            written.iter().filter(|of| of.1).map(|of| of.0).collect(),
         )
     }
 
@@ -159,8 +174,8 @@ impl BuildSsa {
         &mut self,
         b: &mut Lowering<Self, To>,
         block: Block,
-        params: &[Var],
-        results: &[Var],
+        params: &[usize],
+        results: &[usize],
     ) -> Block {
         let arguments = b.open(&self.types(params));
         self.assign(params, arguments);
@@ -171,31 +186,32 @@ impl BuildSsa {
         b.close(&yielded)
     }
 
-    fn value<To: Target>(&self, b: &mut Builder<To>, var: Var) -> Value {
-        self.values[var.index()].unwrap_or_else(|| b.emit(Undef { ty: self.types[var.index()] }))
+    fn value<To: Target>(&self, b: &mut Builder<To>, var: usize) -> Value {
+        match (self.values[var], self.types[var]) {
+            (Some(value), _) => value,
+            (_, Some(ty)) => b.emit(Undef { ty }),
+            _ => b.expected("a promoted variable"),
+        }
     }
 
-    fn values<To: Target>(&self, b: &mut Builder<To>, variables: &[Var]) -> Values {
+    fn values<To: Target>(&self, b: &mut Builder<To>, variables: &[usize]) -> Values {
         variables.iter().map(|&var| self.value(b, var)).collect()
     }
 
-    fn types(&self, variables: &[Var]) -> List<TypeId> {
-        variables.iter().map(|var| self.types[var.index()]).collect()
+    fn types(&self, variables: &[usize]) -> List<TypeId> {
+        variables.iter().filter_map(|&var| self.types[var]).collect()
     }
 
-    fn assign(&mut self, variables: &[Var], values: Values) {
-        variables
-            .iter()
-            .zip(values)
-            .for_each(|(var, value)| self.values[var.index()] = Some(value));
+    fn assign(&mut self, variables: &[usize], values: Values) {
+        variables.iter().zip(values).for_each(|(var, value)| self.values[*var] = Some(value));
     }
 
-    fn snapshot(&self, variables: &[Var]) -> Vec<Option<Value>> {
-        variables.iter().map(|var| self.values[var.index()]).collect()
+    fn snapshot(&self, variables: &[usize]) -> Vec<Option<Value>> {
+        variables.iter().map(|var| self.values[*var]).collect()
     }
 
     /// Goes back to values that are still in scope once a block has closed.
-    fn restore(&mut self, variables: &[Var], snapshot: &[Option<Value>]) {
-        variables.iter().zip(snapshot).for_each(|(var, &value)| self.values[var.index()] = value);
+    fn restore(&mut self, variables: &[usize], snapshot: &[Option<Value>]) {
+        variables.iter().zip(snapshot).for_each(|(var, &value)| self.values[*var] = value);
     }
 }

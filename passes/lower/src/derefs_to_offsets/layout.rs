@@ -83,7 +83,7 @@ impl DerefsToOffsets {
                 last.combine(Op::Add, &self.extent(p, *element))
             }
             Some(Layout::Matrix(matrix)) => {
-                Length::Fixed(nanopass::TypeForm::words(matrix, p) as u32)
+                Length::Fixed(nanopass::TypeForm::bytes(matrix, p) as u32 / 4)
             }
             Some(Layout::Buffers(_)) | None => Length::Fixed(p.words(ty) as u32),
         }

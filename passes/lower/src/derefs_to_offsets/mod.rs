@@ -17,6 +17,7 @@ use words::Position;
 /// pointer arithmetic, so locals and shared variables become flat arrays, and buffers become arrays
 /// of words, or of `uvec4` for uniforms. Inputs, outputs and arrays of images keep their indices.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct DerefsToOffsets {
     layouts: Deferred<Layout>,
     chains: Deferred<Chain>,
@@ -49,7 +50,10 @@ runs_after!(DerefsToOffsets: Struct, Matrix, Array, Local, LaneOf, Call);
 
 impl<To: Target> Rule<InMemory, To> for DerefsToOffsets {
     fn lower(&mut self, InMemory { ty }: InMemory, b: &mut Lowering<Self, To>) -> Var {
-        self.flatten(b, ty, |b, ty| b.emit(InMemory { ty }))
+        self.flatten(b, *ty, |b, ty| {
+            let ty = b.expect_type(ty);
+            b.emit(InMemory { ty })
+        })
     }
 }
 
@@ -62,7 +66,7 @@ impl<To: Target> Rule<Shared, To> for DerefsToOffsets {
 impl<To: Target> Rule<Buffer, To> for DerefsToOffsets {
     fn lower(
         &mut self,
-        Buffer { kind, ty, mut qualifiers }: Buffer,
+        Buffer { kind, ty, mut qualifiers, .. }: Buffer,
         b: &mut Lowering<Self, To>,
     ) -> Var {
         let flat = self.flat_buffer(b, kind, ty);
@@ -72,7 +76,10 @@ impl<To: Target> Rule<Buffer, To> for DerefsToOffsets {
             let first = record.members.iter().map(|member| member.offset).min();
             qualifiers.extend(first.filter(|&first| first > 0).map(Qualifier::Start));
         }
-        let variable = b.emit(Buffer { kind, ty: flat, qualifiers });
+        let layout =
+            |var| b.source().with(var).ask(|(p, var)| p.variable_as::<Buffer>(var)?.layout(p));
+        let members = b.source_var().and_then(layout);
+        let variable = b.emit(Buffer { kind, ty: flat, qualifiers, members });
         self.chains.defer(Chain::Buffer {
             position: Position::start_of(variable, matches!(kind, BufferKind::Uniform(_))),
             ty,
@@ -100,17 +107,17 @@ impl<To: Target> Rule<ElementOf, To> for DerefsToOffsets {
             }
             Some(Chain::Indexed { slot, ty }) if b.array(ty).is_none() => b.emit(slot),
             Some(chain) => self.chains.defer(chain),
-            None => Place::INVALID,
+            None => b.expected("an array"),
         }
     }
 }
 
 impl<To: Target> Rule<MemberOf, To> for DerefsToOffsets {
-    fn lower(&mut self, MemberOf { base, member }: MemberOf, _: &mut Lowering<Self, To>) -> Place {
+    fn lower(&mut self, MemberOf { base, member }: MemberOf, b: &mut Lowering<Self, To>) -> Place {
         let Some((position, Some(Layout::Record(record)))) =
-            self.in_buffer(base).map(|(at, ty)| (at, self.layouts.get(ty)))
+            self.in_buffer(*base).map(|(at, ty)| (at, self.layouts.get(ty)))
         else {
-            return Place::INVALID;
+            return b.expected("a record in a buffer");
         };
         let Member { ty, offset, .. } = record.members[member as usize];
         self.chains.defer(Chain::Buffer { position: position.plus(offset / 4), ty })
@@ -211,7 +218,7 @@ impl DerefsToOffsets {
                     Chain::Buffer { position: position.indexed(b, index, step), ty: element }
                 }
                 Layout::Matrix(matrix) => {
-                    let (across, down) = matrix.steps();
+                    let (across, down) = (matrix.steps().0 / 4, matrix.steps().1 / 4);
                     position.lane_step = Some(down);
                     Chain::Buffer {
                         position: position.indexed(b, index, across),

@@ -9,6 +9,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// A value has no padding and has real bools, so no target can move one to a buffer whole.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandBufferCopies;
 
 impl<To: Copies> Rule<Decode, To> for ExpandBufferCopies {

@@ -11,6 +11,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// Broadcasts and matrix corners are the two cases that do not simply take components in order.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandCoercions;
 
 needs!(pub Target: Loops { Compose, MakeStruct });

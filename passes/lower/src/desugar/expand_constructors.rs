@@ -9,6 +9,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// GLSL's constructors, and HLSL's initialiser lists and casts between aggregates, all come here.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandConstructors;
 
 needs!(pub Target: Loops { MakeStruct, ExtractField });
@@ -21,7 +22,9 @@ impl<To: Target> Rule<Compose, To> for ExpandConstructors {
 
 impl<To: Target> Rule<Diagonal, To> for ExpandConstructors {
     fn lower(&mut self, Diagonal { ty, value }: Diagonal, b: &mut Lowering<Self, To>) -> Value {
-        let Some(Matrix { scalar, columns, rows }) = b.matrix(ty) else { return Value::INVALID };
+        let Some(Matrix { scalar, columns, rows }) = b.matrix(ty) else {
+            return b.expected("a matrix");
+        };
         let zero = b.constant(Literal::new(scalar, 0));
         let column = |column| {
             (0..rows).map(|row| if row == column { value } else { zero }).collect::<Values>()
@@ -42,7 +45,7 @@ impl Components {
     /// A value of type `ty`, from the next components.
     fn take<To: Target>(&mut self, b: &mut Builder<To>, ty: TypeId) -> Value {
         if b.error().is_some() {
-            return Value::INVALID;
+            return b.expected("no error");
         }
         if let Some((whole, _)) = self.0.pop_if(|(next, used)| *used == 0 && b.type_of(*next) == ty)
         {

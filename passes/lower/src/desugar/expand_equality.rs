@@ -9,6 +9,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// Splitting structs and matrices then has only copies left to deal with.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandEquality;
 
 needs!(pub Target: Loops { ExtractField });

@@ -10,6 +10,7 @@ use nanoshade_ir::prelude::*;
 /// A `continue` in a `do` must still reach the test, so that loop tests in its continuing block,
 /// which may not jump, and leaves at the top of the next round.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandLoops {
     /// Whether the innermost loop has a `continue` so far.
     continues: bool,

@@ -9,6 +9,7 @@ use nanoshade_ir::prelude::*;
 /// The callee writes to fresh variables, so arguments that alias each other or a global behave as
 /// the languages say, and inlining can substitute references freely.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandOutputArguments;
 
 needs!(pub Target: Core { Local, Forget, Call, Coerce, Encode });

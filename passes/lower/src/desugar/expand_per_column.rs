@@ -8,6 +8,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// Even SPIR-V, which has matrices, can only multiply them.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandPerColumn;
 
 impl<To: Core> Rule<PerColumn, To> for ExpandPerColumn {

@@ -8,6 +8,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// Afterwards no block yields a value until SSA is built, so the passes between see only statements.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandShortCircuits;
 
 needs!(pub Target: Core { Local, Forget, If });

@@ -8,6 +8,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// Targets can index a value only with a constant, unless it is a vector.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandSubscripts;
 
 needs!(pub Target: Core { Local, ElementOf, ExtractLane });
@@ -21,8 +22,8 @@ impl<To: Target> Rule<Subscript, To> for ExpandSubscripts {
         if b.numeric_of(value).is_some() {
             return b.emit(ExtractLane { vector: value, lane: index });
         }
-        let base = b.local_with("indexed", value).into();
-        let element = b.emit(ElementOf { base, index });
+        let array = b.local_with("indexed", value);
+        let element = b.expect_element(array, index);
         b.load(element)
     }
 }

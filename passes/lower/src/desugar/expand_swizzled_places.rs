@@ -10,6 +10,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// Every place that is left is one run of memory, which a target can point at.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandSwizzledPlaces {
     swizzles: Deferred<SwizzleOf>,
 }
@@ -92,11 +93,11 @@ impl<To: Target> Rule<Interpolate, To> for ExpandSwizzledPlaces {
 /// Component `index` of a vector, or of a matrix counted column by column.
 fn component<To: Target>(b: &mut Builder<To>, base: Place, index: Value) -> Place {
     let Some(Matrix { rows, .. }) = b.matrix(b.type_at(base)) else {
-        return b.emit(LaneOf { vector: base, lane: index });
+        return b.expect_lane(base, index);
     };
     let [column, lane] = [Op::Div, Op::Rem].map(|op| b.math_with(op, index, rows.into()));
-    let vector = b.emit(ElementOf { base, index: column });
-    b.emit(LaneOf { vector, lane })
+    let vector = b.expect_element(base, column);
+    b.expect_lane(vector, lane)
 }
 
 fn components<To: Target>(b: &mut Builder<To>, base: Place, lanes: &[u8]) -> List<Place> {

@@ -8,6 +8,7 @@ use nanoshade_ir::prelude::*;
 ///
 /// The place is an operand, so its indices are evaluated once.
 #[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct ExpandUpdates;
 
 needs!(pub Target: Core { Decode, Encode });

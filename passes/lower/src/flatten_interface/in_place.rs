@@ -43,9 +43,7 @@ impl<To: Target> Rule<ElementOf, To> for FlattenInterface {
 
 impl<To: Target> Rule<FieldOf, To> for FlattenInterface {
     fn lower(&mut self, field: FieldOf, b: &mut Lowering<Self, To>) -> Place {
-        let Some(part) =
-            self.parts.get(field.base).map(|part| part.field(b.program(), field.field))
-        else {
+        let Some(part) = self.parts.get(field.base).map(|part| part.field(b, field.field)) else {
             return b.emit(field);
         };
         part.leaf(b).unwrap_or_else(|| self.parts.defer(part))
@@ -72,8 +70,8 @@ impl<To: Target> Rule<Store, To> for FlattenInterface {
 
 impl Part {
     fn element<To: Target>(&self, b: &mut Builder<To>, index: Value) -> Self {
-        let (ty, count) =
-            b.array(self.ty).map_or((TypeId::INVALID, None), |(ty, length)| (ty, length.count()));
+        let array = b.array(self.ty).map(|(ty, length)| (ty, length.count()));
+        let (ty, count) = array.unwrap_or_else(|| (b.expected("an array"), None));
         if self.per_vertex {
             return Self { ty, per_vertex: false, vertex: Some(index), ..self.clone() };
         }
@@ -94,24 +92,23 @@ impl Part {
         (0..count).map(element).collect()
     }
 
-    fn field(&self, p: &dyn Program, field: u32) -> Self {
-        let ty =
-            p.type_as::<Struct>(self.ty).map_or(TypeId::INVALID, |of| of.fields[field as usize].ty);
+    fn field<To: Target>(&self, b: &mut Builder<To>, field: u32) -> Self {
+        let ty = b.type_as::<Struct>(self.ty).map(|of| of.fields[field as usize].ty);
+        let ty = ty.unwrap_or_else(|| b.expected("a struct"));
         Self { ty, path: [&self.path[..], &[field]].concat(), ..self.clone() }
     }
 
     fn leaf<To: Target>(&self, b: &mut Builder<To>) -> Option<Place> {
         let base = self.leaves.iter().find(|leaf| leaf.path == self.path)?.variable.into();
-        Some(self.vertex.map_or(base, |index| b.emit(ElementOf { base, index })))
+        Some(self.vertex.map_or(base, |index| b.expect_element(base, index)))
     }
 
     fn load<To: Target>(&self, b: &mut Builder<To>) -> Value {
         if let Some(place) = self.leaf(b) {
             b.load(place)
         } else if let Some(fields) = b.fields(self.ty) {
-            let fields = (0..fields.len() as u32)
-                .map(|field| self.field(b.program(), field).load(b))
-                .collect();
+            let fields =
+                (0..fields.len() as u32).map(|field| self.field(b, field).load(b)).collect();
             b.emit(MakeStruct { ty: self.ty, fields })
         } else if self.per_vertex {
             tabulate(b, self.ty, |b, index| self.element(b, index).load(b))
@@ -127,7 +124,7 @@ impl Part {
         } else if let Some(fields) = b.fields(self.ty) {
             for field in 0..fields.len() as u32 {
                 let value = b.emit(ExtractField { value, field });
-                self.field(b.program(), field).store(b, value);
+                self.field(b, field).store(b, value);
             }
         } else if !self.per_vertex {
             for (step, element) in self.elements(b) {

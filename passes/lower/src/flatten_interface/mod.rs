@@ -20,8 +20,8 @@ pub struct FlattenInterface {
     parts: Deferred<Part>,
     signatures: Vec<Flattened>,
     /// The source's inputs that are interpolated somewhere else than at the centre.
-    interpolated: FxHashSet<Var>,
-    distance_counts: FxHashMap<(Direction, DistanceKind), u32>,
+    interpolated: FxHashSet<InSource<Var>>,
+    distance_counts: DistanceCounts,
     /// Variables that several leaves may share.
     distances: FxHashMap<(Direction, DistanceKind), Var>,
     built_ins: FxHashMap<(Direction, BuiltIn), Var>,
@@ -44,25 +44,46 @@ struct Connection {
 needs!(pub Target: Loops { Array, Matrix, Varying, Distances, FieldOf, LaneOf, MakeStruct, ExtractField, EmitVertex, Interpolate });
 runs_after!(FlattenInterface: Return, Call);
 
-impl<To: Target> Pass<To> for FlattenInterface {
-    fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
-        source.walk(source.function(source.entry()).body, &mut |inst| {
-            self.interpolated.extend(
-                source.op(inst).to::<Interpolate>().and_then(|form| source.root(form.place)),
-            );
-        });
-        for signature in
-            source.globals().iter().filter_map(|&var| source.variable_as::<Signature>(var))
-        {
-            for (_, ty, leaf) in signature.typed_leaves(source) {
+fn interpolated(p: &dyn Program) -> Vec<Var> {
+    let mut found = Vec::new();
+    p.walk(p.function(p.entry()).body, &mut |inst| {
+        found.extend(p.op(inst).to::<Interpolate>().and_then(|form| p.root(form.place)));
+    });
+    found
+}
+
+/// How many distances of each kind all signatures have together.
+#[derive(Default)]
+struct DistanceCounts(FxHashMap<(Direction, DistanceKind), u32>);
+
+impl nanopass::WithoutIds for DistanceCounts {}
+
+impl DistanceCounts {
+    fn of(p: &dyn Program) -> Self {
+        let mut counts = Self::default();
+        for signature in p.globals().iter().filter_map(|&var| p.variable_as::<Signature>(var)) {
+            for (_, ty, leaf) in signature.typed_leaves(p) {
                 if let Leaf::Distances(kind, first) = *leaf {
-                    let count =
-                        self.distance_counts.entry((signature.direction, kind)).or_default();
-                    *count = (first + source.words(ty) as u32).max(*count);
+                    let count = counts.0.entry((signature.direction, kind)).or_default();
+                    *count = (first + p.words(ty) as u32).max(*count);
                 }
             }
         }
+        counts
+    }
+}
+
+impl<To: Target> Pass<To> for FlattenInterface {
+    const IS_ON_DEMAND: bool = true;
+
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        self.interpolated = source.map(interpolated).each().collect();
+        self.distance_counts = source.ask(DistanceCounts::of);
         Ok(())
+    }
+
+    fn promise(before: &dyn Program, after: &dyn Program) -> Result<(), String> {
+        crate::support::names::parts_are_named_after_wholes(before, after)
     }
 
     fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
@@ -136,7 +157,7 @@ impl FlattenInterface {
             Leaf::Distances(kind, first) => {
                 let (float, count) = (
                     b.emit(Scalar::F32.times(1)),
-                    self.distance_counts.get(&(direction, kind)).copied(),
+                    self.distance_counts.0.get(&(direction, kind)).copied(),
                 );
                 let one = maybe_array(b, float, count);
                 let ty = maybe_array(b, one, vertices);
@@ -169,7 +190,7 @@ impl FlattenInterface {
                     continue;
                 }
                 for_each(b, b.type_at(*local), |b, index| {
-                    let ends = ends.map(|base| b.emit(ElementOf { base, index }));
+                    let ends = ends.map(|base| b.expect_element(base, index));
                     leaf.copy(b, direction, ends);
                 });
             }
@@ -185,8 +206,8 @@ impl Connection {
         [local, outside]: [Place; 2],
     ) {
         let leaf = self.path.iter().fold(local, |base, &step| match b.fields(b.type_at(base)) {
-            Some(_) => b.emit(FieldOf { base, field: step }),
-            None => b.element(base, step),
+            Some(_) => b.expect_field(base, step),
+            None => b.expect_nth(base, step),
         });
         let transfer = |b: &mut Builder<To>, inside: Place, outside: Place| {
             let (from, to) =
@@ -212,10 +233,13 @@ fn component<To: Target>(b: &mut Builder<To>, place: Place, index: u32) -> Place
     let element = b.array(ty).map(|(element, _)| b.words(element) as u32);
     match element.or(b.matrix(ty).map(|matrix| matrix.rows.into())) {
         Some(words) => {
-            let element = b.element(place, index / words);
+            let element = b.expect_nth(place, index / words);
             component(b, element, index % words)
         }
-        None if b.words(ty) > 1 => b.lane(place, index),
+        None if b.words(ty) > 1 => {
+            let lane = b.constant(index);
+            b.expect_lane(place, lane)
+        }
         None => place,
     }
 }

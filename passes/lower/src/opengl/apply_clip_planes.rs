@@ -51,7 +51,7 @@ outputs: |pass, b| {
 });
 
 fn element<To: Target>(b: &mut Builder<To>, array: Var, index: u32) -> Value {
-    let place = b.element(array, index);
+    let place = b.expect_nth(array, index);
     b.load(place)
 }
 
@@ -61,7 +61,7 @@ fn set_distances<To: Target>(
     distance: impl Fn(&mut Builder<To>, u32) -> Value,
 ) {
     for index in 0..b.words(b.type_at(array)) as u32 {
-        let (value, place) = (distance(b, index), b.element(array, index));
+        let (value, place) = (distance(b, index), b.expect_nth(array, index));
         b.store(place, value);
     }
 }

@@ -8,17 +8,16 @@ use nanoshade_ir::prelude::*;
 ///
 /// A Vulkan binding has one dimension. A row may be an argument, so it stays a place of its own, a
 /// `Subarray`, until calls are inlined.
-#[derive(Default)]
+#[derive(Default, Pass)]
+#[pass(on_demand)]
 pub struct FlattenDescriptors;
 
 needs!(pub Target: Core { Descriptors, ElementOf, Subarray });
 
-impl<To: Target> Pass<To> for FlattenDescriptors {}
-
 impl<To: Target> Rule<NestedDescriptors, To> for FlattenDescriptors {
     fn lower(&mut self, nested: NestedDescriptors, b: &mut Lowering<Self, To>) -> TypeId {
         let Some(row) = b.type_as::<Descriptors>(nested.element).cloned() else {
-            return TypeId::INVALID;
+            return b.expected("an array of resources");
         };
         b.emit(Descriptors { length: nested.length.combine(Op::Mul, &row.length), ..row })
     }
@@ -32,6 +31,6 @@ impl<To: Target> Rule<ElementOf, To> for FlattenDescriptors {
         }
         let (index, step) = (b.convert(Scalar::U32, index), b.words(ty) as u32);
         let start = b.math_with(Op::Mul, index, step);
-        b.emit(Subarray { ty, base, start })
+        b.emit(Subarray { ty, base: *base, start })
     }
 }

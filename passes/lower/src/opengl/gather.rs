@@ -51,7 +51,8 @@ struct Blocks {
     /// The number of each loose variable.
     loose: Deferred<usize>,
     /// Where each has gone.
-    members: Vec<MemberOf>,
+    members: BTreeMap<usize, (Var, u32)>,
+    count: usize,
 }
 
 /// A block that is not declared yet.
@@ -64,9 +65,9 @@ struct Waiting {
 impl Blocks {
     fn add(&mut self, kind: BufferKind, unit: Option<u32>, member: Member, span: Span) -> Var {
         let block = self.waiting.entry(kind).or_insert(Waiting { unit, span, members: Vec::new() });
-        block.members.push((self.members.len(), member));
-        self.members.push(MemberOf { base: Place::INVALID, member: 0 });
-        self.loose.defer(self.members.len() - 1)
+        block.members.push((self.count, member));
+        self.count += 1;
+        self.loose.defer(self.count - 1)
     }
 
     /// Declares the blocks, now that all their members are known.
@@ -79,10 +80,9 @@ impl Blocks {
             let outer = std::mem::replace(&mut b.span, span);
             let ty = b.emit(Record { name: name.clone(), members });
             let qualifiers = unit.map(Qualifier::Unit).into_iter().collect();
-            let base = b.declare(name, Buffer { kind, ty, qualifiers }).into();
-            (0..)
-                .zip(numbers)
-                .for_each(|(member, number)| self.members[number] = MemberOf { base, member });
+            let buffer = b.declare(name, Buffer::new(kind, ty, qualifiers));
+            self.members
+                .extend((0..).zip(numbers).map(|(member, number)| (number, (buffer, member))));
             b.span = outer;
         }
     }
@@ -93,7 +93,8 @@ impl Blocks {
             if let IdMut::Place(place) = id
                 && let Some(&number) = self.loose.get(*place)
             {
-                *place = b.emit(self.members[number].clone());
+                let (buffer, member) = self.members[&number];
+                *place = b.expect_member(buffer, member);
             }
         });
         form
@@ -104,6 +105,8 @@ impl Blocks {
 macro_rules! gathers {
     ($($pass:ident { $($form:ident),* })*) => {$(
         impl<To: Target> Pass<To> for $pass {
+const IS_ON_DEMAND: bool = true;
+
             fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
                 self.0.declare(b);
                 b.splice(self, body)

@@ -11,8 +11,10 @@ macro_rules! at_the_edges {
         }
 
         impl<To: $target> Pass<To> for $pass {
+            const IS_ON_DEMAND: bool = true;
+
             fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
-                if super::is_in_entry(b) {
+                if b.is_in_entry() {
                     let ($reader, $rb) = (&*self, &mut **b);
                     $inputs
                 }
@@ -58,13 +60,9 @@ pub use gather::{GatherCounters, GatherUniforms};
 
 use nanoshade_ir::prelude::*;
 
-fn is_in_entry<P: Pass<To>, To: Core>(b: &mut Lowering<P, To>) -> bool {
-    b.lower_function(b.source().entry()) == b.current_function()
-}
-
 /// Whether leaving the current function hands the outputs on.
 fn ends_the_shader<P: Pass<To>, To: Core>(b: &mut Lowering<P, To>) -> bool {
-    is_in_entry(b) && b.stage() != Stage::Geometry
+    b.is_in_entry() && b.stage() != Stage::Geometry
 }
 
 /// A private variable in place of one that stands in for others. `noted` remembers the pair.

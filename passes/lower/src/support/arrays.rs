@@ -59,7 +59,7 @@ pub fn tabulate<I: Loops>(
     }
     let array = b.local("array", ty);
     for_each(b, ty, |b, index| {
-        let (value, place) = (element(b, index), b.emit(ElementOf { base: array.into(), index }));
+        let (value, place) = (element(b, index), b.expect_element(array, index));
         b.store(place, value);
     });
     b.load(array)
@@ -81,9 +81,10 @@ impl Elements {
 
     pub fn at<I: Loops>(&self, b: &mut Builder<I>, index: Value) -> Value {
         match (self, b.literal(index)) {
-            (&Self::Short(array), index) => b.extract(array, index.map_or(u32::MAX, Literal::bits)),
+            (&Self::Short(array), Some(index)) => b.extract(array, index.bits()),
+            (Self::Short(_), None) => b.expected("a constant index"),
             (&Self::Long(array), _) => {
-                let place = b.emit(ElementOf { base: array.into(), index });
+                let place = b.expect_element(array, index);
                 b.load(place)
             }
         }

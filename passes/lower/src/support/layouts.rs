@@ -11,13 +11,13 @@ pub fn decode<To: Copies>(b: &mut Builder<To>, base: Place, ty: TypeId) -> Value
         && let Some((element, _)) = b.array(ty)
     {
         tabulate(b, ty, |b, index| {
-            let place = b.emit(ElementOf { base, index });
+            let place = b.expect_element(base, index);
             decode(b, place, element)
         })
     } else if let Some(&Record { .. }) = b.type_as(b.type_at(base)) {
         let mut fields = Values::new();
         for (member, field) in (0..).zip(b.fields(ty).into_iter().flatten()) {
-            let place = b.emit(MemberOf { base, member });
+            let place = b.expect_member(base, member);
             fields.push(decode(b, place, field));
         }
         b.emit(MakeStruct { ty, fields })
@@ -32,13 +32,13 @@ pub fn encode<To: Copies>(b: &mut Builder<To>, base: Place, value: Value) {
     if let Some(&Sequence { .. }) = b.type_as(b.type_at(base)) {
         let elements = Elements::of(b, value);
         for_each(b, b.type_of(value), |b, index| {
-            let (place, element) = (b.emit(ElementOf { base, index }), elements.at(b, index));
+            let (place, element) = (b.expect_element(base, index), elements.at(b, index));
             encode(b, place, element);
         });
     } else if let Some(Record { members, .. }) = b.type_as(b.type_at(base)) {
         for field in 0..members.len() as u32 {
             let (place, value) =
-                (b.emit(MemberOf { base, member: field }), b.emit(ExtractField { value, field }));
+                (b.expect_member(base, field), b.emit(ExtractField { value, field }));
             encode(b, place, value);
         }
     } else {

@@ -9,7 +9,6 @@ mod rules;
 mod tests;
 
 use crate::Structured;
-use crate::fold_constants::constant;
 use nanopass::{Edit, Editor};
 use nanoshade_ir::prelude::*;
 use rules::RULES;
@@ -64,7 +63,7 @@ pub fn apply<I: Structured>(
     let fits = |rule: &&'static Rule| {
         let bindings = rule.from.matches(p, result.value(), [None; 3])?;
         let ty = p.numeric_of(bindings[0]?).filter(|ty| rule.scalars.contains(&ty.scalar))?;
-        Some((*rule, bindings, ty))
+        rule.to.is_in(p.ir()).then_some((*rule, bindings, ty))
     };
     let Some((rule, bindings, ty)) =
         BY_OP[row].iter().filter(|rule| rule.is_exact || is_relaxed).find_map(fits)
@@ -84,7 +83,7 @@ fn is_everywhere(
     value: Value,
     wanted: impl FnOnce(Scalar) -> Option<Literal>,
 ) -> bool {
-    constant(p, value).is_some_and(|lanes| {
+    p.known(value).is_some_and(|lanes| {
         let wanted = p
             .numeric_of(value)
             .and_then(|ty| wanted(ty.scalar).filter(|wanted| wanted.scalar() == ty.scalar));
@@ -122,15 +121,33 @@ impl Pattern {
         }
     }
 
+    /// Whether an IR has all its operations.
+    fn is_in(&self, ir: &nanopass::IrInfo) -> bool {
+        match *self {
+            Pattern::Math(op, patterns) => {
+                op.is_in(ir) && patterns.iter().all(|inner| inner.is_in(ir))
+            }
+            Pattern::Select(patterns) => patterns.iter().all(|inner| inner.is_in(ir)),
+            Pattern::Variable(_) | Pattern::Number(_) | Pattern::Truth(_) => true,
+        }
+    }
+
     /// `ty` is the type of `x`.
-    fn build<I: Core>(&self, b: &mut Builder<I>, bindings: &Bindings, ty: Numeric) -> Value {
+    fn build<I: Structured>(&self, b: &mut Builder<I>, bindings: &Bindings, ty: Numeric) -> Value {
         let mut all = |patterns: &[Pattern]| {
             patterns.iter().map(|pattern| pattern.build(b, bindings, ty)).collect::<Values>()
         };
         match *self {
-            Pattern::Variable(name) => bindings[name].unwrap_or(Value::INVALID),
-            Pattern::Number(number) => literal(number, ty.scalar)
-                .map_or(Value::INVALID, |literal| b.constants(literal, ty.lanes)),
+            Pattern::Variable(name) => {
+                bindings[name].unwrap_or_else(|| b.expected("a bound variable"))
+            }
+            Pattern::Number(number) => {
+                let Some(literal) = literal(number, ty.scalar) else {
+                    return b.expected("a number in range");
+                };
+                let scalar = b.expect_emit(Constant { literal });
+                b.splat(scalar, ty.lanes)
+            }
             Pattern::Truth(truth) => b.constants(truth, ty.lanes),
             Pattern::Select(patterns) => {
                 let operands = all(patterns);
@@ -138,7 +155,7 @@ impl Pattern {
             }
             Pattern::Math(op, patterns) => {
                 let operands = all(patterns);
-                b.math(op, &operands)
+                b.expect_emit(Math { op, operands })
             }
         }
     }

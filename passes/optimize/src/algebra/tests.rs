@@ -19,7 +19,11 @@ fn edges(scalar: Scalar) -> Vec<Literal> {
     ];
     match scalar {
         Scalar::Bool => vec![false.into(), true.into()],
-        Scalar::F32 => floats.into_iter().chain(ORDINARY).map(Literal::from).collect(),
+        _ if scalar.is_float() => floats
+            .into_iter()
+            .chain(ORDINARY)
+            .filter_map(|of| Literal::from(of).convert(scalar))
+            .collect(),
         _ => [0, 1, 2, 31, 32, -1, -7, i32::MAX, i32::MIN]
             .map(|value| Literal::new(scalar, value as u32))
             .into(),
@@ -40,7 +44,7 @@ fn sides(rule: &Rule, operands: [Literal; 3]) -> [Option<Literal>; 2] {
         b.numeric_of(sides[0]).unwrap().scalar,
         nanopass::interpret::constant(b.program(), block).unwrap(),
     );
-    [0, 1].map(|side| results[side][0].map(|bits| Literal::new(scalar, bits)))
+    [0, 1].map(|side| results[side][0].map(|bits| Literal::from_cell(scalar, bits)))
 }
 
 /// The first operands for which the right side may not stand for the left.
@@ -57,8 +61,8 @@ fn counterexample(
     });
     pairs.flat_map(|(x, y)| [false, true].map(|c| [x, y, c.into()])).find(|&operands| {
         match sides(rule, operands) {
-            [Some(Literal::F32(old)), Some(Literal::F32(new))] if old != new => {
-                let (old, new) = (f32::from_bits(old), f32::from_bits(new));
+            [Some(old), Some(new)] if old.scalar().is_float() && old != new => {
+                let (old, new) = (old.number() as f32, new.number() as f32);
                 !(old.is_nan() && new.is_nan()
                     || tolerance > 0.0 && (old - new).abs() <= tolerance * old.abs())
             }

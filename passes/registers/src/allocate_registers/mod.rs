@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 #[derive(Default)]
 pub struct AllocateRegisters {
     is_aligned: bool,
-    homes: Homes,
+    homes: InSource<Homes>,
     temps: Vec<Var>,
     virtuals: Deferred<Option<Home>>,
 }
@@ -28,17 +28,24 @@ pub struct AllocateRegisters {
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Home(u32, List<u8>);
 
+impl nanopass::WithoutIds for Home {}
+
 type Homes = FxHashMap<Var, Home>;
 
 /// The most that any profile has.
 const REGISTERS: u32 = 4096;
 
-needs!(pub Target: nanopass::Ir { Numeric, Temp, Read, Write });
+needs!(pub Target: nanopass::Ir { Times<scalar::U32>, Temp, Read, Write });
 
 impl<To: Target> Pass<To> for AllocateRegisters {
-    fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
-        self.homes = scan(source, &Lifetimes::of(source), self.is_aligned)?;
-        check::check(source, &self.homes)
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        let is_aligned = self.is_aligned;
+        let allocate = |p| {
+            let homes = scan(p, &Lifetimes::of(p), is_aligned)?;
+            check::check(p, &homes).map(|()| homes)
+        };
+        self.homes = source.map(allocate).transpose()?;
+        Ok(())
     }
 }
 
@@ -134,7 +141,8 @@ fn fit(
 
 impl<To: Target> Rule<Virtual, To> for AllocateRegisters {
     fn lower(&mut self, _: Virtual, b: &mut Lowering<Self, To>) -> Var {
-        self.virtuals.defer(b.source_var().and_then(|var| self.homes.remove(&var)))
+        let home = |var| self.homes.as_ref().with(var).ask(|(homes, var)| homes.get(&var).cloned());
+        self.virtuals.defer(b.source_var().and_then(home))
     }
 }
 
@@ -175,7 +183,7 @@ impl AllocateRegisters {
             return (place, lanes);
         };
         for number in self.temps.len() as u32..=*register {
-            let ty = b.emit(Scalar::U32.times(4));
+            let ty = b.emit(scalar::U32.times(4));
             self.temps.push(b.declare(format!("r{number}"), Temp { ty, number }));
         }
         (

@@ -1,7 +1,7 @@
 //! The formulas of Direct3D 9, which has no bits to work on.
 
-use super::term::{Formula, Term};
 use nanoshade_ir::Op::{self, *};
+use nanoshade_ir::formula::{Formula, Term};
 use nanoshade_ir::{Numeric, Scalar::*};
 
 /// The formula of an operation whose first operand has the type `ty`.

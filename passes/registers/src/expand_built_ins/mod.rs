@@ -1,12 +1,11 @@
 mod floats;
 mod formulas;
-mod term;
 
 use crate::internal::*;
 use crate::select_float_instructions::is_in_profile;
 use crate::select_instructions::{is_in_model_4, is_in_model_5};
-use nanopass::{Edit, Editor, Step};
-use term::{Formula, Terms};
+use nanopass::{Step, pass};
+use nanoshade_ir::formula::{self, Formula, Vectors};
 
 /// Writes out what a machine has no instruction for, in terms of simpler operations.
 ///
@@ -15,24 +14,21 @@ use term::{Formula, Terms};
 /// v[i]            =>    i == 2 ? v.z : i == 1 ? v.y : v.x
 /// ```
 ///
-/// It stays in its IR, so that the optimiser can go over what it writes. What is neither
-/// native nor has a formula is left for instruction selection to refuse.
-pub fn expand_built_ins<I>(machine: Machine) -> Step<I, I>
-where
-    I: Core + Has<Derivative> + Has<Sample>,
-{
-    Step::new("expand_built_ins", move |module| Editor::run(module, &mut Expander(machine)))
-        .inexact(1e-4)
+/// An operation that only another machine has, and that has no formula, is left for instruction
+/// selection to refuse.
+pub fn expand_built_ins(machine: Machine) -> Step<NoDoubles, BasicMath> {
+    pass!(ExpandBuiltIns: NoDoubles => BasicMath, ExpandBuiltIns(machine)).inexact(1e-4)
 }
 
 /// A family of instructions.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum Machine {
     /// Those of one of Direct3D 9's profiles.
     Floats(Profile),
     /// Those of shader models 4.0 and 4.1.
     Model4,
     /// Those of shader model 5.
+    #[default]
     Model5,
 }
 
@@ -48,64 +44,107 @@ impl Machine {
     }
 }
 
-struct Expander(Machine);
+#[derive(Default, Pass)]
+struct ExpandBuiltIns(Machine);
 
-impl<I: Core + Has<Derivative> + Has<Sample>> Edit<I> for Expander {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
-        let op = e.op(inst);
-        if let Some(Math { op, operands }) = op.to().cloned()
-            && let Some(ty) = e.numeric_of(operands[0]).filter(|ty| ty.scalar.words() == 1)
-            && let Some(formula) = self.0.formula(op, ty)
-        {
-            e.rebuild(self, inst, |b| Terms::compute(b, &operands, formula));
-        } else if let Some(&ExtractLane { vector, lane }) = op.to() {
-            e.rebuild(self, inst, |b| extract_lane(b, vector, lane));
-        } else if let Some(&InsertLane { vector, lane, value }) = op.to() {
-            e.rebuild(self, inst, |b| {
-                let (is_chosen, value) =
-                    (is_lane(b, vector, lane), b.splat(value, b.lanes(vector)));
-                b.select(is_chosen, value, vector)
-            });
-        } else if let Some(&Derivative { axis: Axis::Width, value, grain }) = op.to() {
-            e.rebuild(self, inst, |b| {
-                let sizes = [Axis::X, Axis::Y].map(|axis| {
-                    let change = b.emit(Derivative { axis, value, grain });
-                    b.math(Op::Abs, &[change])
-                });
-                b.math(Op::Add, &sizes)
-            });
-        } else if let Some(sample) = op.to::<Sample>().filter(|sample| sample.projective).cloned() {
-            e.rebuild(self, inst, |b| project(b, sample));
-        } else {
-            e.keep(self, inst);
+impl Rule<Math, BasicMath> for ExpandBuiltIns {
+    fn lower(&mut self, Math { op, operands }: Math, b: &mut Lowering<Self, BasicMath>) -> Value {
+        Code(self.0, b).math(op, &operands)
+    }
+}
+
+rules! { ExpandBuiltIns => BasicMath:
+    ExtractLane => |ExtractLane { vector, lane }, b| {
+        let (is_chosen, first) = (is_lane(b, vector, lane), b.extract(vector, 0));
+        (1..b.lanes(vector).into()).fold(first, |chosen, at| {
+            let [is_chosen, value] = [is_chosen, vector].map(|whole| b.extract(whole, at));
+            b.select(is_chosen, value, chosen)
+        })
+    };
+    InsertLane => |InsertLane { vector, lane, value }, b| {
+        let (is_chosen, lanes) = (is_lane(b, vector, lane), b.lanes(vector));
+        let value = b.splat(value, lanes);
+        b.select(is_chosen, value, vector)
+    };
+    Derivative => |whole, b| {
+        if whole.axis != Axis::Width {
+            return b.emit(whole);
         }
+        let [x, y] = [Axis::X, Axis::Y].map(|axis| {
+            let change = b.emit(Derivative { axis, ..whole });
+            b.emit(op::Abs(change))
+        });
+        b.emit(op::Add(x, y))
+    };
+    Sample => |sample, b| if sample.projective { project(b, sample) } else { b.emit(sample) };
+}
+
+/// Formulas as code for a machine.
+struct Code<'a>(Machine, &'a mut Builder<BasicMath>);
+
+impl Vectors for Code<'_> {
+    fn ty(&self, value: Value) -> Numeric {
+        // Only a builder that has failed makes values with no type, and it emits no more.
+        self.1.numeric_of(value).unwrap_or(Scalar::F32.times(1))
+    }
+
+    fn constant(&mut self, literal: Literal) -> Value {
+        self.1.expect_emit(Constant { literal })
+    }
+
+    fn math(&mut self, op: Op, operands: &[Value]) -> Value {
+        match self.0.formula(op, self.ty(operands[0])) {
+            Some(formula) => formula::apply(formula, self, operands),
+            None => self.1.expect_emit(Math { op, operands: operands.into() }),
+        }
+    }
+
+    fn select(&mut self, [condition, then, otherwise]: [Value; 3]) -> Value {
+        self.1.select(condition, then, otherwise)
+    }
+
+    fn convert(&mut self, scalar: Scalar, value: Value) -> Value {
+        if self.ty(value).scalar == scalar {
+            value
+        } else {
+            self.1.expect_emit(Convert { scalar, value })
+        }
+    }
+
+    fn bitcast(&mut self, scalar: Scalar, value: Value) -> Value {
+        if self.ty(value).scalar == scalar {
+            value
+        } else {
+            self.1.expect_emit(Bitcast { scalar, value })
+        }
+    }
+
+    fn swizzle(&mut self, value: Value, lanes: &[u8]) -> Value {
+        self.1.swizzle(value, lanes)
+    }
+
+    fn vector(&mut self, parts: &[Value]) -> Value {
+        self.1.vector(parts)
     }
 }
 
 /// Whether each lane of `vector` is the one that `lane` names.
-fn is_lane<I: Core>(b: &mut Builder<I>, vector: Value, lane: Value) -> Value {
-    let (count, scalar) = (b.lanes(vector), b.numeric_of(lane).map_or(Scalar::U32, |ty| ty.scalar));
-    let numbers: Values =
-        (0..count.into()).map(|at| b.constant(Literal::new(scalar, at))).collect();
-    let operands = [b.splat(lane, count), b.vector(&numbers)];
-    b.math(Op::Eq, &operands)
+fn is_lane(b: &mut Builder<BasicMath>, vector: Value, lane: Value) -> Value {
+    let (count, is_signed) = (b.lanes(vector), b.numeric_of(lane) == Some(Scalar::I32.times(1)));
+    let number =
+        |at: u8| if is_signed { b.constant(i32::from(at)) } else { b.constant(u32::from(at)) };
+    let numbers: Values = (0..count).map(number).collect();
+    let (lanes, numbers) = (b.splat(lane, count), b.vector(&numbers));
+    b.emit(op::Eq(lanes, numbers))
 }
 
-fn extract_lane<I: Core>(b: &mut Builder<I>, vector: Value, lane: Value) -> Value {
-    let (is_chosen, first) = (is_lane(b, vector, lane), b.extract(vector, 0));
-    (1..b.lanes(vector).into()).fold(first, |chosen, at| {
-        let [is_chosen, value] = [is_chosen, vector].map(|whole| b.extract(whole, at));
-        b.select(is_chosen, value, chosen)
-    })
-}
-
-fn project<I: Core + Has<Sample>>(b: &mut Builder<I>, sample: Sample) -> Value {
-    let last = b.lanes(sample.coordinate) - 1;
+fn project(b: &mut Builder<BasicMath>, sample: Sample) -> Value {
+    let last = b.lanes(sample.coordinate).saturating_sub(1);
     let divisor = b.extract(sample.coordinate, last.into());
     let coordinate = b.swizzle(sample.coordinate, &all_lanes(last));
     let mut divide = |value| {
         let divisor = b.splat(divisor, b.lanes(value));
-        b.math(Op::Div, &[value, divisor])
+        b.emit(op::Div(value, divisor))
     };
     let (coordinate, compare) = (divide(coordinate), sample.compare.map(divide));
     b.emit(Sample { coordinate, compare, projective: false, ..sample })

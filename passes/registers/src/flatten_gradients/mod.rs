@@ -1,15 +1,13 @@
 mod facts;
 
-use crate::gradients::{
-    Varyings, first_gradient, gradient_operand, has_nested_gradient, sources_of_gradients,
-};
 use crate::internal::*;
-use crate::static_flow::search;
 use facts::Facts;
 use nanopass::{Access, Edit, Editor, IdMut, Step};
+use nanoshade_register_ir::gradients::{
+    Varyings, first_gradient, gradient_operand, has_nested_gradient, sources_of_gradients,
+};
+use nanoshade_register_ir::static_flow::search;
 use rustc_hash::FxHashSet;
-
-needs!(pub Predicable: Core { IfPhi, Undef, ElementOf });
 
 /// Takes each gradient of a computed value out of control flow that may part the pixels of a quad.
 ///
@@ -23,15 +21,15 @@ needs!(pub Predicable: Core { IfPhi, Undef, ElementOf });
 ///
 /// Such a loop has been unrolled, if it could be. One that is left is an error where the source
 /// [defines its gradients](Header::defines_gradients), and stays as it is elsewhere.
-pub fn flatten_gradients<I: Predicable>() -> Step<I, I> {
-    let flatten = |module: Module<I>| {
+pub fn flatten_gradients() -> Step<MarkedLoops, UniformGradients> {
+    let flatten = |module: Module<MarkedLoops>| {
         let mut flatten = Flatten::of(&module, module.header.defines_gradients)?;
         if flatten.branches.is_empty() {
             return Ok(module);
         }
         Editor::run(module, &mut flatten)
     };
-    Step::new("flatten_gradients", flatten).partial().only_for::<Sample>()
+    Step::new("flatten_gradients", flatten).partial().only_for::<Sample>().establishing()
 }
 
 #[derive(Default)]
@@ -46,8 +44,8 @@ struct Flatten {
     facts: Facts,
 }
 
-impl<I: Predicable> Edit<I> for Flatten {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
+impl Edit<MarkedLoops> for Flatten {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<MarkedLoops>) {
         let op = e.op(inst);
         if let Some(branch) = op.to::<IfPhi>().filter(|_| self.branches.contains(&inst)) {
             self.flatten(inst, branch.clone(), e);
@@ -122,7 +120,7 @@ impl Flatten {
         Ok(is_found)
     }
 
-    fn flatten<I: Predicable>(&mut self, inst: Inst, branch: IfPhi, e: &mut Editor<I>) {
+    fn flatten(&mut self, inst: Inst, branch: IfPhi, e: &mut Editor<MarkedLoops>) {
         let IfPhi { condition, results, then, otherwise, .. } = branch;
         if results.iter().any(|&ty| e.numeric(ty).is_none()) {
             return e.fail("Direct3D must know at compile time which texture or sampler is meant");
@@ -143,7 +141,7 @@ impl Flatten {
         e.replace(inst, &chosen);
     }
 
-    fn run_anyway<I: Predicable>(&mut self, inst: Inst, taken: Value, e: &mut Editor<I>) {
+    fn run_anyway(&mut self, inst: Inst, taken: Value, e: &mut Editor<MarkedLoops>) {
         let (p, is_needed) = (e.program(), self.needed.contains(&inst));
         let (op, has_blocks) = (p.op(inst), !p.blocks_of(inst).is_empty());
         let is_shared = matches!(op.effects().reads, Access::Place(place) if p.is_shared(place));
@@ -188,7 +186,7 @@ impl Flatten {
     }
 
     /// Puts an instruction in a branch of its own.
-    fn guard<I: Predicable>(&mut self, inst: Inst, condition: Value, e: &mut Editor<I>) {
+    fn guard(&mut self, inst: Inst, condition: Value, e: &mut Editor<MarkedLoops>) {
         let made: Values = e.results(inst).map(|def| def.value()).collect();
         e.open(&[]);
         self.taken = None;
@@ -208,11 +206,11 @@ const DIVERGENT_LOOP: &str = "this takes a gradient in a loop that neighbouring 
 /// Only the branch may have kept an index in bounds. With `taken`, pixels that skip the branch use
 /// the first element. Without it a gradient needs their own, so the index is clamped. A buffer of
 /// unknown length needs no clamp, as Direct3D reads zeros past its end.
-fn stay_in_bounds<I: Predicable>(
+fn stay_in_bounds(
     inst: Inst,
     ElementOf { base, index }: ElementOf,
     taken: Option<Value>,
-    e: &mut Editor<I>,
+    e: &mut Editor<MarkedLoops>,
 ) {
     let (unsigned, length) =
         (e.convert(Scalar::U32, index), e.array(e.type_at(base)).and_then(|of| of.1.count()));

@@ -3,7 +3,7 @@
 use super::code::{is, lanes, number, numbers, operand};
 use super::{SelectFloatInstructions, Target};
 use crate::internal::*;
-use crate::name_operands::{immediate, lanes_of};
+use crate::name_operands::immediate;
 use FloatOp as F;
 use Scalar::{Bool, F32, U32};
 use std::f32::consts::{PI, TAU};
@@ -40,8 +40,7 @@ impl<To: Target> Rule<Math, To> for SelectFloatInstructions {
         self.whole.extend(result.filter(|_| matches!(op, Op::Floor | Op::Ceil | Op::Trunc)));
         result.unwrap_or_else(|| {
             let name = nanopass::Keyword::keyword(&op);
-            b.fail(format!("`{name}` works on bits, which needs shader model 4"));
-            Value::INVALID
+            b.refuse(format!("`{name}` works on bits, which needs shader model 4"))
         })
     }
 }
@@ -204,7 +203,8 @@ impl SelectFloatInstructions {
             }
             (_, Some(made)) if is_only_use => b.emit(PixelAlu { saturate: true, ..made }),
             _ => {
-                let (operands, ty) = (List::from_slice(&[operand(b.program(), value)]), b.emit(ty));
+                let (operands, ty) =
+                    (List::from_slice(&[operand(b.program(), value)]), b.expect_emit(ty));
                 b.emit(FloatAlu { op: F::Mov, ty, operands, saturate: true })
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{SelectFloatInstructions, Target};
 use crate::internal::*;
-use crate::name_operands::{Lane, immediate, join, lanes_of, pick};
+use crate::name_operands::{immediate, join, pick};
 use rustc_hash::FxHashMap;
 
 /// An instruction of either stage.
@@ -65,7 +65,7 @@ impl SelectFloatInstructions {
         let (op, spelled) = (op.into(), operands.iter().map(spell).collect());
         let key = (b.current(), op, ty, spelled);
         let emit = || {
-            let (ty, operands, saturate) = (b.emit(ty), operands.into(), false);
+            let (ty, operands, saturate) = (b.expect_emit(ty), operands.into(), false);
             match op {
                 AnyOp::Float(op) => b.emit(FloatAlu { op, ty, operands, saturate }),
                 AnyOp::Vertex(op) => b.emit(VertexAlu { op, ty, operands, saturate }),

@@ -51,7 +51,7 @@ impl<To: Target> Rule<Select, To> for SelectFloatInstructions {
                 let chosen = self.select(b, ty, condition, sides);
                 self.value(b, ty.scalar, chosen)
             }
-            None => Value::INVALID,
+            None => b.expected("numbers"),
         }
     }
 }

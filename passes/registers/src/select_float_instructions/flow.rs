@@ -4,8 +4,8 @@ use super::code::{lanes, operand};
 use super::conditions::Condition;
 use super::{SelectFloatInstructions, Target};
 use crate::internal::*;
-use crate::name_operands::{Lane, immediate, join, lanes_of};
-use crate::static_flow::{claim, counter_and_count};
+use crate::name_operands::{immediate, join};
+use nanoshade_register_ir::static_flow::{claim, counter_and_count};
 
 /// Whether a scalar is read from a uniform's variable for the `b` or the `i` registers.
 fn is_in_set(p: &dyn Program, value: Value, class: RegisterClass) -> bool {
@@ -21,7 +21,7 @@ impl<To: Target> Rule<IfPhi, To> for SelectFloatInstructions {
         let value = self.comparison(b, branch.condition).right.value;
         let condition = if is_in_set(b.program(), value, RegisterClass::Bools) {
             b.emit(Flag { value })
-        } else if b.source_inst().is_some_and(|inst| only_discards(b.source(), inst)) {
+        } else if b.ask_source(only_discards) == Some(true) {
             self.kill(b, branch.condition);
             return Values::new();
         } else {
@@ -33,9 +33,9 @@ impl<To: Target> Rule<IfPhi, To> for SelectFloatInstructions {
 
 impl<To: Target> Rule<UntilPhi, To> for SelectFloatInstructions {
     fn lower(&mut self, form: UntilPhi, b: &mut Lowering<Self, To>) -> Values {
-        let source = b.source_inst().and_then(|inst| b.source().op(inst).to());
-        let is_counted =
-            source.is_some_and(|source| counter_and_count(b.source(), source).is_some());
+        let is_counted = b.ask_source(|p, inst| {
+            p.op(inst).to().and_then(|form| counter_and_count(p, form)).is_some()
+        }) == Some(true);
         let types = b.param_types(form.body);
         let params = b.open(&types);
         let mut results = b.splice_with(self, form.body, &params);

@@ -24,7 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 #[derive(Default)]
 pub struct SelectFloatInstructions {
     profile: Profile,
-    uses: Option<Uses>,
+    uses: InSource<Option<Uses>>,
     known: Known,
     /// What each `bool` was made from, since an instruction may want that in its place.
     conditions: FxHashMap<Value, Condition>,
@@ -45,20 +45,17 @@ needs!(pub Target: crate::name_operands::Target {
 });
 
 impl<To: Target> Pass<To> for SelectFloatInstructions {
-    fn prepare(&mut self, source: &dyn Program) -> nanopass::Result<()> {
-        self.uses = Some(Uses::of(source));
+    fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
+        self.uses = source.map(|p| Some(Uses::of(p)));
         Ok(())
     }
-
-    const ALWAYS_RUNS: bool = true;
 }
 
 /// Direct3D 9 refuses a shader that reads a register before it is written.
 impl<To: Target> Rule<Undef, To> for SelectFloatInstructions {
     fn lower(&mut self, Undef { ty }: Undef, b: &mut Lowering<Self, To>) -> Value {
         let Some(Numeric { scalar, lanes }) = b.numeric(ty) else {
-            b.fail("this texture or sampler is never set");
-            return Value::INVALID;
+            return b.refuse("this texture or sampler is never set");
         };
         let zero = immediate(b, Literal::new(scalar, 0), lanes);
         self.undefined.insert(zero);
@@ -107,21 +104,21 @@ impl<To: Target> Rule<Pick, To> for SelectFloatInstructions {
 }
 
 refuses! { SelectFloatInstructions:
-    LoadWords => Value::INVALID, "Direct3D 9 has no storage buffers or shared memory";
-    StoreWords => (), "Direct3D 9 has no storage buffers or shared memory";
-    BufferSize => Value::INVALID, "Direct3D 9 has no storage buffers";
-    AtomicWord => Value::INVALID, "atomics need shader model 5";
-    TexelAtomic => Value::INVALID, "atomics need shader model 5";
-    WriteTexel => (), "writable textures need shader model 5";
-    Interpolate => Value::INVALID, "interpolating an input again needs shader model 5";
-    Barrier => (), "barriers need shader model 4";
-    Gather => Value::INVALID, "gathering texels needs shader model 4.1";
-    QueryLod => Value::INVALID, "asking for the level of detail needs shader model 4.1";
-    Fetch => Value::INVALID, "loading a single texel needs shader model 4";
-    Measure => Value::INVALID, "the size of a texture needs shader model 4";
-    EmitVertex => (), "geometry shaders need shader model 4";
-    EndPrimitive => (), "geometry shaders need shader model 4";
-    Shared => Var::INVALID, "shared memory needs shader model 5";
-    PackedDistances => Var::INVALID, "clip and cull distances need shader model 4";
-    InMemory => Var::INVALID, "Direct3D 9 cannot keep this array in registers: it is too long, or it holds samplers and has a computed index";
+    LoadWords => "Direct3D 9 has no storage buffers or shared memory";
+    StoreWords => "Direct3D 9 has no storage buffers or shared memory";
+    BufferSize => "Direct3D 9 has no storage buffers";
+    AtomicWord => "atomics need shader model 5";
+    TexelAtomic => "atomics need shader model 5";
+    WriteTexel => "writable textures need shader model 5";
+    Interpolate => "interpolating an input again needs shader model 5";
+    Barrier => "barriers need shader model 4";
+    Gather => "gathering texels needs shader model 4.1";
+    QueryLod => "asking for the level of detail needs shader model 4.1";
+    Fetch => "loading a single texel needs shader model 4";
+    Measure => "the size of a texture needs shader model 4";
+    EmitVertex => "geometry shaders need shader model 4";
+    EndPrimitive => "geometry shaders need shader model 4";
+    Shared => "shared memory needs shader model 5";
+    PackedDistances => "clip and cull distances need shader model 4";
+    InMemory => "Direct3D 9 cannot keep this array in registers: it is too long, or it holds samplers and has a computed index";
 }

@@ -58,7 +58,7 @@ impl Seen {
             }
             widest
         } else if let Some(sequence) = p.type_as::<Sequence>(ty) {
-            aligned(4 * sequence.step(p), self.alignment(p, sequence.element)?)?
+            aligned(sequence.pitch(p), self.alignment(p, sequence.element)?)?
         } else if let Some(matrix) = p.type_as::<StoredMatrix>(ty) {
             aligned(matrix.stride, 4 * matrix.scalar.words())?
         } else {

@@ -6,7 +6,8 @@ const GLOBALS: &str = "!t = image(f32, d2)
     $all = resource (set=0, binding=0), descriptors(!t, 4)
     $other = resource (set=0, binding=1), !t
     $sampler = resource (set=0, binding=2), sampler
-    $index = varying in, i32, (location(0))";
+    $index = varying in, i32, (location(0))
+    $colour = varying out, f32x4, (location(0))";
 
 /// Code in which `flow` makes `%image` from `%a`, `%b` and `%none`, and that is then sampled.
 fn body(flow: &str) -> String {
@@ -17,6 +18,7 @@ fn body(flow: &str) -> String {
         %texture = combine %image, %s
         if_phi %c then {{
             %texel = sample %texture, %uv
+            store $colour, %texel
         }}"
     )
 }

@@ -93,6 +93,7 @@ fn an_offset_is_known_when_the_pipeline_is_made() {
         %o = construct i32x2, [%m, %i]
         %r = sample %t, %f2, offset=%o"#;
     assert_eq!(with(TEXTURE, specialized).count(Op::SpecConstantComposite), 1);
-    let body = format!("{VALUES}\n%r = sample %t, %f2, offset=%any");
-    refused("fragment", &global(TEXTURE), &body, "offset to be a constant", "sample");
+    let body = format!("{VALUES}\n%r = sample %t, %f2, offset=%any\nstore $colour, %r");
+    let globals = global(TEXTURE) + "\n$colour = varying out, f32x4, (location(0))";
+    refused("fragment", &globals, &body, "offset must be a constant", "sample");
 }

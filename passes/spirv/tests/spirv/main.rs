@@ -9,17 +9,43 @@ mod memory;
 mod random_flow;
 mod stages;
 
-use nanopass::{Module, Span};
-use nanoshade_ir::irs::Ssa;
+use nanopass::{Ir, Module, Pipeline, Span};
+use nanoshade_ir::irs::*;
 use nanoshade_ir::run::{Inputs, run};
 use nanoshade_ir::{Binding, BufferKind};
-use nanoshade_spirv::{Emittable, Options, emit};
+use nanoshade_optimize::{resolve_handles, settle_texel_offsets};
+use nanoshade_spirv::Options;
 use nanoshade_vulkan::{BufferBinding, Device};
 use spirv::{Capability, Decoration, Op};
 use std::sync::LazyLock;
 
 /// The one buffer of a shader that runs.
 const DATA: &str = "$data = buffer storage((set=0, binding=0)), sequence(u32, runtime, stride=4)";
+
+/// An IR that is two legalisations away from the back end.
+trait Emittable: Ir {
+    fn emit(module: Module<Self>, options: &Options) -> nanopass::Result<Vec<u32>>;
+}
+
+macro_rules! emittable {
+    ($($from:ty => $settled:ty => $to:ty;)*) => {$(
+        impl Emittable for $from {
+            fn emit(module: Module<Self>, options: &Options) -> nanopass::Result<Vec<u32>> {
+                let passes = settle_texel_offsets::<_, $settled>(Pipeline::default);
+                nanoshade_spirv::emit(&passes.then(resolve_handles::<_, $to>()).run(module)?, options)
+            }
+        }
+    )*};
+}
+
+emittable! {
+    Ssa => SettledSsa => SpirvSsa;
+    VulkanOffsets => SettledOffsets => SpirvOffsets;
+}
+
+fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> nanopass::Result<Vec<u32>> {
+    I::emit(module.clone(), options)
+}
 
 /// A valid module, with the text that it came from.
 struct Emitted {

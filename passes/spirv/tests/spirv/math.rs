@@ -148,7 +148,7 @@ fn every_operation_computes_what_the_interpreter_does() {
             for first in signature
                 .scalars
                 .iter()
-                .filter(|scalar| scalar.words() == 1)
+                .filter(|scalar| scalar.bits() == 32)
                 .flat_map(|scalar| [1, 3].map(|lanes| scalar.times(lanes)))
             {
                 let first = signature.operands[0].given(first);

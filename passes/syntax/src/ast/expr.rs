@@ -1,7 +1,7 @@
 //! Expressions.
 
 use derive_more::Display;
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::{ExprId, List, Name, Path, TypeId};
 use crate::Symbol;

@@ -1,6 +1,6 @@
 //! Declarations and directives.
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::{ArraySize, ExprId, List, Name, Path, QualifiedType, Qualifier, State, Stmt};
 

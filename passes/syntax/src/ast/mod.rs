@@ -19,7 +19,7 @@ use std::ops::Index;
 
 pub use expr::*;
 pub use item::*;
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 pub use stmt::*;
 pub use types::*;
 

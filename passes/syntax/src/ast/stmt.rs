@@ -1,6 +1,6 @@
 //! Statements.
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::{Attribute, ExprId, Item, Variables};
 

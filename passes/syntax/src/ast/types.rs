@@ -1,7 +1,7 @@
 //! Types as they are written, and their qualifiers.
 
 use derive_more::Display;
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::{ExprId, Item, Name, Path};
 use crate::Language;

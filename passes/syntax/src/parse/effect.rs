@@ -1,6 +1,6 @@
 //! The syntax of HLSL's effect files: annotations, state blocks and techniques.
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::words::Meaning;
 use super::{Parsed, Parser};

@@ -1,6 +1,6 @@
 //! Expressions and initialisers.
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::words::Meaning;
 use super::{Parsed, Parser};

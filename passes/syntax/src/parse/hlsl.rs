@@ -1,6 +1,6 @@
 //! What only HLSL has: casts, type arguments, bindings, buffers, typedefs and namespaces.
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::words::{Meaning, is_hlsl_number_type};
 use super::{Parsed, Parser};

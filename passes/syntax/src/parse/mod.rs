@@ -13,7 +13,7 @@ mod words;
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
-use nanoshade_source::{Diagnostics, Span};
+use nanoshade_diagnostics::{Diagnostics, Span};
 use rustc_hash::FxHashMap;
 
 use self::words::Words;

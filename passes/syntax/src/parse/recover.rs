@@ -1,6 +1,6 @@
 //! Reporting a syntax error, and finding a place to go on from.
 
-use nanoshade_source::{MAX_ERRORS, Span};
+use nanoshade_diagnostics::{MAX_ERRORS, Span};
 
 use super::{Failed, Parsed, Parser};
 use crate::ast::{Item, Name};

@@ -1,6 +1,6 @@
 //! `#if` and its relatives.
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::Preprocessor;
 use crate::lex::{Kind, Token};

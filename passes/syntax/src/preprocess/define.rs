@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use nanoshade_source::{Diagnostic, Span};
+use nanoshade_diagnostics::{Diagnostic, Span};
 use rustc_hash::FxBuildHasher;
 
 use super::{Preprocessor, Source};

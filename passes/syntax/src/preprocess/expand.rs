@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::Preprocessor;
 use super::define::Macro;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nanoshade_source::{FileId, Span};
+use nanoshade_diagnostics::{FileId, Span};
 use rustc_hash::FxHashMap;
 
 use super::{Preprocessor, Source};

@@ -9,7 +9,7 @@ mod glsl;
 mod include;
 mod text;
 
-use nanoshade_source::{Diagnostics, FileId, SourceMap, Span};
+use nanoshade_diagnostics::{Diagnostics, FileId, SourceMap, Span};
 
 use self::condition::Conditional;
 use self::define::Macros;

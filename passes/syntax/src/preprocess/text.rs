@@ -1,6 +1,6 @@
 //! The preprocessor's tokens as text.
 
-use nanoshade_source::Span;
+use nanoshade_diagnostics::Span;
 
 use super::Stream;
 use crate::ast::{Behavior, Directive};

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use nanoshade_source::{Diagnostics, SourceMap};
+use nanoshade_diagnostics::{Diagnostics, SourceMap};
 use nanoshade_syntax::Language::{self, Glsl, Hlsl};
 use nanoshade_syntax::{FileIncludes, Includes, MemoryIncludes, Options, preprocess};
 

@@ -6,14 +6,14 @@ mod macros;
 mod print;
 mod trees;
 
-use nanoshade_source::{Diagnostics, SourceMap};
+use nanoshade_diagnostics::{Diagnostics, SourceMap};
 use nanoshade_syntax::ast::Unit;
 use nanoshade_syntax::{Language, MemoryIncludes, Options};
 
 /// Each diagnostic as `line:column message`.
 fn messages(sources: &SourceMap, diagnostics: &Diagnostics) -> Vec<String> {
     let describe =
-        |diagnostic: &nanoshade_source::Diagnostic| match sources.location(diagnostic.span) {
+        |diagnostic: &nanoshade_diagnostics::Diagnostic| match sources.location(diagnostic.span) {
             Some(place) => format!("{}:{} {}", place.line, place.column, diagnostic.message),
             None => diagnostic.message.clone(),
         };

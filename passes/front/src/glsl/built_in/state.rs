@@ -134,12 +134,16 @@ impl Checker<'_> {
             if is_array { FIXED_UNITS } else { 1 },
         );
         let floats = (0..count).flat_map(|index| initial(name, type_name, index));
-        let words = if ty == I32.into() { vec![1] } else { floats.map(f32::to_bits).collect() };
+        let cells = if ty == I32.into() {
+            vec![1]
+        } else {
+            floats.map(|float| float.to_bits().into()).collect()
+        };
         if is_array {
             ty = self.array_of(ty, Length::Fixed(count), span)?;
         }
         let variable = self.loose_variable(name, ty, span)?;
-        self.set_initial(variable.into(), &words);
+        self.set_initial(variable.into(), &cells);
         self.glsl.built_ins.state.insert(name.into(), (ty, variable));
         Ok((ty, variable))
     }

@@ -7,7 +7,7 @@ use crate::internal::*;
 #[derive(Clone, PartialEq, Eq)]
 pub enum Initializer {
     None,
-    Constant(Rc<[u32]>),
+    Constant(Rc<[u64]>),
     Computed,
 }
 

@@ -1,0 +1,107 @@
+//! The stock pipelines as values, and the back end where each ends.
+
+use crate::{direct3d, order};
+use nanopass::{AnyStep, Ir, Program, Result, ir, unbox};
+use nanoshade_bytecode::Bytecode;
+use nanoshade_dxbc::Model;
+use nanoshade_ir::irs::{SpirvOffsets, SpirvSsa};
+use nanoshade_register_ir::{Profile, UnassignedResource, irs::*};
+
+/// One of the stock pipelines to SPIR-V, chosen at run time.
+#[derive(Clone, Copy, Debug, derive_more::Display, PartialEq, Eq)]
+pub enum Stock {
+    /// [`default`](crate::default)
+    #[display("default")]
+    Default,
+    /// [`lowered`](crate::lowered)
+    #[display("lowered")]
+    Lowered,
+}
+
+impl Stock {
+    /// Every stock pipeline.
+    pub const ALL: [Stock; 2] = [Stock::Default, Stock::Lowered];
+
+    /// Its passes, after those of [`opengl`](crate::opengl).
+    pub fn steps(self, optimize: bool) -> Vec<AnyStep> {
+        match self {
+            Stock::Default => from_opengl(order::default(optimize)),
+            Stock::Lowered => from_opengl(order::lowered(optimize)),
+        }
+    }
+
+    /// Emits SPIR-V for a program in the IR where it ends.
+    pub fn emit(
+        self,
+        program: Box<dyn Program>,
+        options: &nanoshade_spirv::Options,
+    ) -> Result<Vec<u32>> {
+        match self {
+            Stock::Default => nanoshade_spirv::emit(&unbox::<SpirvSsa>(program)?, options),
+            Stock::Lowered => nanoshade_spirv::emit(&unbox::<SpirvOffsets>(program)?, options),
+        }
+    }
+
+    /// Runs the passes that are left for a program in any of its IRs, and emits SPIR-V.
+    pub fn spirv(
+        self,
+        optimize: bool,
+        program: Box<dyn Program>,
+        options: &nanoshade_spirv::Options,
+    ) -> Result<Vec<u32>> {
+        let steps = self.steps(optimize);
+        let rest = AnyStep::starting_in(&steps, program.ir());
+        self.emit(AnyStep::run_all(rest, &*program)?, options)
+    }
+}
+
+pub(crate) fn from_opengl<To: Ir>(
+    rest: nanopass::Pipeline<nanoshade_ir::irs::Source, To>,
+) -> Vec<AnyStep> {
+    order::opengl().then_all(rest).into_steps()
+}
+
+pub(crate) fn dxbc_steps(model: Model) -> Vec<AnyStep> {
+    match model {
+        Model::Sm4 => from_opengl(direct3d::model_4()),
+        Model::Sm41 => from_opengl(direct3d::model_41()),
+        Model::Sm5 => from_opengl(direct3d::model_5()),
+    }
+}
+
+pub(crate) fn d3d9_steps(profile: Profile) -> Vec<AnyStep> {
+    match profile {
+        Profile::Vs2 => from_opengl(direct3d::vs_2()),
+        Profile::Vs3 => from_opengl(direct3d::vs_3()),
+        Profile::Ps2 => from_opengl(direct3d::ps_2()),
+        Profile::Ps3 => from_opengl(direct3d::ps_3()),
+    }
+}
+
+/// Emits DXBC for a program at the end of its shader model's pipeline.
+pub fn emit_dxbc(program: Box<dyn Program>, options: &nanoshade_dxbc::Options) -> Result<Bytecode> {
+    match options.model {
+        Model::Sm4 => nanoshade_dxbc::emit(&unbox::<Sm4Bound>(program)?, options),
+        Model::Sm41 => nanoshade_dxbc::emit(&unbox::<Sm41Bound>(program)?, options),
+        Model::Sm5 => nanoshade_dxbc::emit(&unbox::<Sm5Bound>(program)?, options),
+    }
+}
+
+/// Emits Direct3D 9's bytecode for a program at the end of its profile's pipeline.
+pub fn emit_d3d9(program: Box<dyn Program>, profile: Profile) -> Result<Bytecode> {
+    match profile {
+        Profile::Vs2 => nanoshade_d3d9::emit(&unbox::<Vs2>(program)?, profile),
+        Profile::Vs3 => nanoshade_d3d9::emit(&unbox::<Vs3>(program)?, profile),
+        Profile::Ps2 => nanoshade_d3d9::emit(&unbox::<Ps2>(program)?, profile),
+        Profile::Ps3 => nanoshade_d3d9::emit(&unbox::<Ps3>(program)?, profile),
+    }
+}
+
+ir!(BoundSsa: SpirvSsa, forbids + { UnassignedResource });
+
+/// A program at the end of the `default` pipeline, with the registers that fxc would give its resources.
+pub fn with_registers(program: Box<dyn Program>) -> Result<Box<dyn Program>> {
+    let bound =
+        nanoshade_registers::assign_registers::<SpirvSsa, BoundSsa>().run(unbox(program)?)?;
+    Ok(Box::new(bound))
+}

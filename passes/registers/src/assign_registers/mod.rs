@@ -1,0 +1,88 @@
+mod as_fxc;
+
+use crate::internal::*;
+use nanopass::{Forbids, Ir, Refines, Step, generic_step};
+use rustc_hash::FxHashSet;
+
+/// Gives each buffer, texture and sampler its registers of shader models 4 and 5.
+///
+/// ```text
+/// Texture2D a, unused, b : register(t0);    =>    a : register(t1);  b : register(t0);
+/// ```
+///
+/// HLSL gets fxc's, which depend on what is left of a shader, so this comes last. In GLSL a binding of
+/// set 0 is its register, if that is free. Any other resource takes the lowest that are.
+pub fn assign_registers<
+    From: Ir<Header = Header>,
+    To: Refines<From> + Forbids<UnassignedResource>,
+>() -> Step<From, To> {
+    let step = generic_step!(From, "assign_registers", |module| {
+        let (assignments, entry) = (assignments(&module)?, module.entry());
+        let mut b = Builder::resume(module);
+        for Assignment { variable, class, first } in assignments {
+            let said = Qualifier::Register(class, first);
+            b.variable_mut::<Buffer>(variable).into_iter().for_each(|of| of.qualifiers.push(said));
+            b.variable_mut::<Resource>(variable)
+                .into_iter()
+                .for_each(|of| of.qualifiers.push(said));
+        }
+        b.finish(entry)
+    });
+    step.partial().establishing()
+}
+
+/// The registers of one class that a variable gets, from `first` on.
+#[derive(Clone, Copy)]
+struct Assignment {
+    variable: Var,
+    class: RegisterClass,
+    first: u32,
+}
+
+/// No class has more. A register past a class's limit is refused when it is declared.
+const REGISTERS: u32 = 256;
+
+fn assignments(p: &dyn Program) -> nanopass::Result<Vec<Assignment>> {
+    let (mut all, named) = (as_fxc::assign(p)?, p.named_variables());
+    let span = |of: Assignment| {
+        let count =
+            p.type_as::<Descriptors>(p.type_at(of.variable)).and_then(|array| array.length.count());
+        (of.first..of.first.saturating_add(count.unwrap_or(1)).min(REGISTERS))
+            .map(move |number| (of.class, number))
+    };
+    let claimed: FxHashSet<_> = all.iter().map(|of| (of.variable, of.class)).collect();
+    let used = p.globals().iter().filter(|var| named[var.index()]);
+    let needs = used.flat_map(|&variable| {
+        register_classes(p, variable).into_iter().map(move |class| (variable, class))
+    });
+    let mut taken: FxHashSet<_> =
+        all.iter().filter(|of| named[of.variable.index()]).flat_map(|&of| span(of)).collect();
+    let mut take = |wanted: Assignment| {
+        let is_free = span(wanted).all(|register| !taken.contains(&register));
+        if is_free {
+            taken.extend(span(wanted));
+            all.push(wanted);
+        }
+        is_free
+    };
+    let mut waiting = Vec::new();
+    for (variable, class) in needs.filter(|need| !claimed.contains(need)) {
+        if !glsl_register(p, variable)
+            .is_some_and(|first| take(Assignment { variable, class, first }))
+        {
+            waiting.push((variable, class));
+        }
+    }
+    for (variable, class) in waiting {
+        (0..=REGISTERS).any(|first| take(Assignment { variable, class, first }));
+    }
+    Ok(all)
+}
+
+fn glsl_register(p: &dyn Program, var: Var) -> Option<u32> {
+    let at = match p.variable_as::<Buffer>(var).map(|buffer| buffer.kind) {
+        Some(BufferKind::Uniform(binding) | BufferKind::Storage(binding)) => binding,
+        _ => p.variable_as::<Resource>(var)?.binding,
+    };
+    (at.set == 0 && !p.header_as::<Header>()?.hlsl).then_some(at.binding)
+}
