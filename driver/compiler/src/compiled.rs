@@ -5,7 +5,7 @@ use crate::route::{self, End, Route};
 use crate::{Options, Pipeline, Reflection, Report, Shader, ShaderModel, contained};
 use nanopass::{AnyStep, Diagnostic, Form, IrInfo, Program, Span};
 use nanoshade_bytecode::Bytecode;
-use nanoshade_ir::{Claim, Header, Query, Signature, qualifiers_of};
+use nanoshade_ir::{Claim, Query, Signature, qualifiers_of};
 use std::path::PathBuf;
 
 /// A shader that compiled.
@@ -124,7 +124,7 @@ fn emit(
 ) -> nanopass::Result<Code> {
     let bytecode = match end {
         End::SpirV(stock) => {
-            let is_hlsl = program.header_as::<Header>().is_some_and(|header| header.hlsl);
+            let is_hlsl = program.shader_header().hlsl;
             return Ok(Code(
                 stock.emit(program, &options.back_end(report.sources(), is_hlsl))?,
                 None,

@@ -7,7 +7,7 @@ pub fn register_classes(p: &dyn Program, var: Var) -> List<RegisterClass> {
     let (ty, mut classes) = (p.innermost(p.type_at(var)), List::new());
     if let Some(buffer) = p.variable_as::<Buffer>(var) {
         // GLSL's storage blocks are all writable views.
-        let is_hlsl = p.header_as::<Header>().is_some_and(|header| header.hlsl);
+        let is_hlsl = p.shader_header().hlsl;
         classes.push(match buffer.kind {
             BufferKind::Storage(_)
                 if is_hlsl && buffer.qualifiers.contains(&Qualifier::ReadOnly) =>

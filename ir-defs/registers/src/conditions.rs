@@ -26,7 +26,7 @@ impl Relation {
     }
 
     fn eval(self, m: &Machine, left: Modified, right: Modified) -> Eval {
-        let numbers = left.numbers(m)[0].zip(right.numbers(m)[0]);
+        let numbers = left.numbers(m)?[0].zip(right.numbers(m)?[0]);
         let holds = |(left, right): (f32, f32)| {
             [left < right, left >= right, left == right, left != right][self as usize]
         };
@@ -122,7 +122,7 @@ impl Operation for Kill {
         Effects::STEERS
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let numbers = Modified::from(self.value).numbers(m);
+        let numbers = Modified::from(self.value).numbers(m)?;
         if numbers.iter().flatten().any(|&number| number < 0.0) {
             Discard.eval(m)
         } else if numbers.contains(&None) {

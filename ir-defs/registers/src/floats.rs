@@ -62,7 +62,8 @@ impl Row {
     }
 
     fn eval(&self, m: &Machine, ty: TypeId, operands: &[Modified], saturate: bool) -> Eval {
-        let data: List<_> = operands.iter().map(|operand| operand.numbers(m)).collect();
+        let data =
+            operands.iter().map(|operand| operand.numbers(m)).collect::<Result<List<_>, _>>()?;
         let lane = |lane: usize| data.iter().map(|numbers| numbers[lane]).collect::<List<_>>();
         let dot = |left: &[Number], right: &[Number]| {
             left.iter().zip(right).map(|(&a, &b)| multiply(a, b)).reduce(|a, b| Some(a? + b?))?
@@ -84,7 +85,7 @@ impl Row {
                 [angle.map(libm::cosf), angle.map(libm::sinf), None].into_iter().collect()
             }
         };
-        let scalar = m.program.numeric(ty).map_or(Scalar::F32, |ty| ty.scalar);
+        let scalar = scalar_of(m, ty)?;
         let word = |number: Number| {
             let number = if saturate { number?.clamp(0.0, 1.0).max(0.0) } else { number? };
             let literal = Literal::from(number).convert(scalar)?;
@@ -96,15 +97,19 @@ impl Row {
 
 impl Modified {
     /// Its lanes as the floats that shader models 2 and 3 hold.
-    pub(crate) fn numbers(self, m: &Machine) -> List<Number> {
-        let scalar = m.program.numeric_of(self.value).map_or(Scalar::F32, |ty| ty.scalar);
+    pub(crate) fn numbers(self, m: &Machine) -> Result<List<Number>, Trap> {
+        let scalar = scalar_of(m, m.program.type_of(self.value))?;
         let number = |word: u32| {
             let number = Literal::new(scalar, word).number() as f32;
             let number = if self.absolute { number.abs() } else { number };
             if self.negate { -number } else { number }
         };
-        m.get(self.value).iter().map(|word| word.map(number)).collect()
+        Ok(m.get(self.value).iter().map(|word| word.map(number)).collect())
     }
+}
+
+fn scalar_of(m: &Machine, ty: TypeId) -> Result<Scalar, Trap> {
+    numeric(m.program, ty).map(|ty| ty.scalar).map_err(Trap::Missing)
 }
 
 /// In Direct3D 9, zero times anything is zero.

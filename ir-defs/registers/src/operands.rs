@@ -113,7 +113,7 @@ impl Operation for Indexed {
         for &Index { base, plus } in &self.indices {
             let index = plus.map_or(Ok(0), |plus| m.decider(plus))?.wrapping_add(base);
             address = nanoshade_ir::element_address(m, &address, ty, index)?;
-            ty = m.program.array(ty).map_or(ty, |(element, _)| element);
+            ty = m.program.array(ty).ok_or_else(|| Trap::Missing("expected an array".into()))?.0;
         }
         Ok(address.into())
     }

@@ -7,9 +7,17 @@ pub trait Query {
     #[doc(hidden)]
     fn program(&self) -> &dyn Program;
 
+    /// What the shader says of itself as a whole.
+    ///
+    /// # Panics
+    /// On a program of another language.
+    fn shader_header(&self) -> &Header {
+        self.program().header_as().expect("the program is a shader")
+    }
+
     /// The shader's stage.
     fn stage(&self) -> Stage {
-        self.program().header_as::<Header>().map(|header| header.stage).unwrap_or_default()
+        self.shader_header().stage
     }
 
     /// How many words of 32 bits a type takes.

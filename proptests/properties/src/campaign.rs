@@ -105,7 +105,7 @@ impl Campaign {
         let (mut scratch, mut moved) = (self.clone(), tree.simplify());
         while moved {
             moved = match scratch.judge(&tree.current(), seed) {
-                Err(failed) if failed.0.culprit == smallest.0.culprit => {
+                Err(failed) if failed.0.is_like(&smallest.0) => {
                     smallest = failed;
                     tree.simplify()
                 }

@@ -22,7 +22,15 @@ pub struct Failure {
     pub span: Span,
 }
 
+const STOPS: &str = "the run now stops";
+
 impl Failure {
+    /// Whether two may be one fault: of one culprit, and both or neither stopping the run.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.culprit == other.culprit
+            && self.reason.starts_with(STOPS) == other.reason.starts_with(STOPS)
+    }
+
     pub(crate) fn new(culprit: &'static str, reason: impl ToString) -> Self {
         Self { culprit, reason: reason.to_string(), span: Span::NONE }
     }
@@ -249,7 +257,7 @@ fn judge(
     let trial = |((inputs, comparer), old): (&(Inputs, Comparer), &Outcome)| {
         let stopped = |fault: Fault| Failure {
             span: fault.span,
-            ..Failure::new(step.name, format!("the run now stops: {fault}"))
+            ..Failure::new(step.name, format!("{STOPS}: {fault}"))
         };
         let new = run(after, inputs).map_err(stopped)?;
         comparer

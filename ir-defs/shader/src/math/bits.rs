@@ -18,7 +18,11 @@ pub fn float(scalar: Scalar, bits: u64) -> f64 {
 
 pub fn of_float(scalar: Scalar, number: f64) -> u64 {
     match scalar.bits() {
-        16 => f16::from_f64(number).to_bits().into(),
+        16 => {
+            // The library ignores the low word, so a bit above it must say whether that breaks a tie.
+            let sticky = u64::from(number.to_bits() as u32 != 0) << 32;
+            f16::from_f64(f64::from_bits(number.to_bits() | sticky)).to_bits().into()
+        }
         32 => (number as f32).to_bits().into(),
         _ => number.to_bits(),
     }

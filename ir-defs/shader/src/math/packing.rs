@@ -65,3 +65,27 @@ pub fn insert_field<'a, 'b>([base, insert, offset, count]: [Term<'a, 'b>; 4]) ->
     let shift = offset & (bits - 1.0);
     (base ^ (base ^ insert << shift) & ones << shift).only_if(is_field(offset, count, bits))
 }
+
+#[test]
+fn the_formulas_for_halves_agree_with_conversion() {
+    use crate::{Literal, Op, Scalar::*};
+    use nanopass::interpret::Datum;
+    for bits in 0..=u16::MAX {
+        let Some(float) = Literal::F16(bits).convert(F32).filter(|float| !float.number().is_nan())
+        else {
+            continue;
+        };
+        assert_eq!(
+            Op::UnpackHalf2x16.eval(U32.times(1), &[&Datum::word(bits.into())])[0],
+            Some(float.cell())
+        );
+        // Around each half, and around the tie between it and the next.
+        for step in [0, 1, 0xfff, 0x1000, 0x1001].into_iter().filter(|_| float.number().is_finite())
+        {
+            let near = Literal::F32(float.bits() + step);
+            let packed = Op::PackHalf2x16
+                .eval(F32.times(2), &[&Datum::from_iter([Some(near.cell()), Some(0)])]);
+            assert_eq!(packed[0], near.convert(F16).map(Literal::cell), "{near}");
+        }
+    }
+}

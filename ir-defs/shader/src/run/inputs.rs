@@ -136,7 +136,7 @@ impl Inputs {
 
     /// Small numbers of the right types everywhere, made from `seed`.
     pub fn generated(program: &dyn Program, seed: u64) -> Self {
-        let size = program.header_as::<Header>().map_or([1; 3], Header::local_size);
+        let size = program.shader_header().local_size();
         let elements = 64
             + size
                 .iter()

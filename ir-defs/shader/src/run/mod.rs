@@ -117,7 +117,7 @@ fn invocation_count(header: &Header) -> Result<usize, Trap> {
 
 /// Runs a shader. Its invocations take turns, each running until it waits for the others.
 pub fn run(program: &dyn Program, inputs: &Inputs) -> Result<Outcome, Fault> {
-    let header = program.header_as::<Header>().cloned().unwrap_or_default();
+    let header = program.shader_header().clone();
     let unplaced = |trap| Fault { trap, span: Span::NONE };
     let count = invocation_count(&header).map_err(unplaced)?;
     let (mut host, mut memory, mut steps) =

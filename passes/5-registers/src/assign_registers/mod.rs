@@ -84,5 +84,5 @@ fn glsl_register(p: &dyn Program, var: Var) -> Option<u32> {
         Some(BufferKind::Uniform(binding) | BufferKind::Storage(binding)) => binding,
         _ => p.variable_as::<Resource>(var)?.binding,
     };
-    (at.set == 0 && !p.header_as::<Header>()?.hlsl).then_some(at.binding)
+    (at.set == 0 && !p.shader_header().hlsl).then_some(at.binding)
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 /// Describes a program whose interface is flat.
 pub fn reflect(p: &dyn Program) -> Reflection {
-    let header = p.header_as::<ir::Header>().cloned().unwrap_or_default();
+    let header = p.shader_header();
     let mut reflection = Reflection {
         stage: header.stage,
         workgroup_size: (header.stage == Stage::Compute).then(|| header.local_size()),
@@ -16,7 +16,7 @@ pub fn reflect(p: &dyn Program) -> Reflection {
         outputs: Vec::new(),
         resources: Vec::new(),
         push_constants: None,
-        specialization_constants: specialization_constants(p, &header),
+        specialization_constants: specialization_constants(p, header),
     };
     let used = p.named_variables();
     for &var in p.globals() {
@@ -114,10 +114,7 @@ fn block(p: &dyn Program, var: Var) -> Option<Block> {
             (name.clone(), vec![Member { name, offset: 0, ty, is_bool: false }])
         }
     };
-    let loose = p
-        .header_as::<ir::Header>()
-        .filter(|_| name == ir::DEFAULT_BLOCK)
-        .map(|header| &header.initial);
+    let loose = (name == ir::DEFAULT_BLOCK).then(|| &p.shader_header().initial);
     let initial = layout.initial.iter().chain(loose.into_iter().flatten());
     let initial = initial.map(|&ir::Initial { offset, value }| Initial { offset, value }).collect();
     Some(Block { name, size: layout.size, members, initial })

@@ -18,7 +18,8 @@ impl<To: Core> Rule<PerColumn, To> for ExpandPerColumn {
         b: &mut Lowering<Self, To>,
     ) -> Value {
         let (ty, mut parts) = (b.result_types()[0], Values::new());
-        for column in 0..b.matrix(ty).map_or(0, |matrix| matrix.columns.into()) {
+        let Some(matrix) = b.matrix(ty) else { return b.expected("a matrix") };
+        for column in 0..matrix.columns.into() {
             let columns: Values =
                 operands.iter().map(|&matrix| b.extract(matrix, column)).collect();
             parts.push(b.math(op, &columns));

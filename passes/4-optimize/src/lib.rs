@@ -53,8 +53,7 @@ const TOLERANCE: f32 = 1e-4;
 fn must_be_exact(p: &dyn Program) -> bool {
     let varyings = p.globals().iter().filter_map(|&var| p.variable_as::<Varying>(var));
     let mut decorations = varyings.flat_map(|varying| &varying.port.decorations);
-    p.header_as::<Header>().is_some_and(|header| header.precise)
-        || decorations.any(|said| *said == Decoration::Invariant)
+    p.shader_header().precise || decorations.any(|said| *said == Decoration::Invariant)
 }
 
 /// The value that an instruction makes, if it has no effect, no blocks and no other result.
