@@ -103,12 +103,7 @@ impl Flatten {
         self.taken = None;
         let made = keep_with_hint(self, inst, hint, e);
         self.taken = Some(condition);
-        let (then, results) = (e.close(&made), e.types_of(&made));
-        e.open(&[]);
-        let undefined: Values = results.iter().map(|&ty| e.emit(Undef { ty })).collect();
-        let otherwise = e.close(&undefined);
-        let guarded = e.emit(IfPhi { condition, results, hint: None, then, otherwise });
-        e.replace(inst, &guarded);
+        close_as_guard(inst, &made, condition, e);
     }
 
     fn run_anyway(&mut self, inst: Inst, taken: Value, e: &mut Editor<FixedIndicesSsa>) {

@@ -76,6 +76,22 @@ mod internal {
         b.source_inst().is_some_and(is_only_use)
     }
 
+    /// Closes the open block, which has `inst` or a copy that `made` comes from, as a branch on `condition`.
+    /// Where that is not taken, the results are undefined.
+    pub fn close_as_guard<I: Core + Has<Undef> + Has<IfPhi>>(
+        inst: Inst,
+        made: &[Value],
+        condition: Value,
+        e: &mut nanopass::Editor<I>,
+    ) {
+        let (then, results) = (e.close(made), e.types_of(made));
+        e.open(&[]);
+        let undefined: Values = results.iter().map(|&ty| e.emit(Undef { ty })).collect();
+        let otherwise = e.close(&undefined);
+        let guarded = e.emit(IfPhi { condition, results, hint: None, then, otherwise });
+        e.replace(inst, &guarded);
+    }
+
     /// Edits the blocks of a loop, and emits it with another hint. It gives the new results.
     pub fn keep_with_hint<I: Core>(
         pass: &mut impl nanopass::Edit<I>,

@@ -1,7 +1,7 @@
 //! Generates shaders, examines them, and shrinks those that fail.
 
 use crate::compare::Comparer;
-use crate::{Driver, Examiner, Failure, Sample, Verdict};
+use crate::{Coverage, Driver, Examiner, Failure, Sample, Verdict};
 use nanopass::limits::STACK_BYTES;
 use nanopass::{AnyStep, Ir, Module, Pipeline};
 use nanoshade_generate::{Config, Shader, shaders, tree_from_seed};
@@ -12,6 +12,8 @@ use nanoshade_pipelines::{Extras, Rung};
 use proptest::strategy::{Strategy, ValueTree};
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::thread;
 
 /// How many cases [`assert_equivalent`] examines before it turns [`hasty`](Examiner::hasty).
 const THOROUGH_CASES: u64 = 24;
@@ -116,6 +118,44 @@ impl Campaign {
         Err(Box::new(Counterexample { seed, failure, sample }))
     }
 
+    /// Tries the first `cases` seeds on all cores. A failure is that of the lowest seed that has one.
+    fn try_seeds(&self, cases: u64) -> Result<Coverage, Box<Counterexample>> {
+        let (next, end) = (AtomicU64::new(0), AtomicU64::new(cases));
+        let work = || {
+            let mut own = self.clone();
+            while let Some(seed) =
+                Some(next.fetch_add(1, Relaxed)).filter(|&seed| seed < end.load(Relaxed))
+            {
+                own.examiner.hasty = seed >= THOROUGH_CASES;
+                own.try_seed(seed).inspect_err(|_| _ = end.fetch_min(seed, Relaxed))?;
+            }
+            Ok::<_, Box<Counterexample>>(own.examiner.coverage)
+        };
+        let outcomes: Vec<_> = thread::scope(|scope| {
+            let start = |_| {
+                thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, work)
+                    .expect("a thread starts")
+            };
+            let workers: Vec<_> =
+                (0..thread::available_parallelism().map_or(1, usize::from)).map(start).collect();
+            workers
+                .into_iter()
+                .map(|worker| {
+                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+                .collect()
+        });
+        let mut coverage = Coverage::default();
+        outcomes.iter().flatten().for_each(|own| coverage.merge(own));
+        outcomes
+            .into_iter()
+            .filter_map(Result::err)
+            .min_by_key(|found| found.seed)
+            .map_or(Ok(coverage), Err)
+    }
+
     /// The two languages must agree. They take turns, by seed, to go through the passes.
     fn judge(&mut self, shader: &Shader, seed: u64) -> Result<Vec<Sample>, Failed> {
         let all = Sample::all_of(shader, seed)
@@ -165,24 +205,10 @@ pub fn assert_equivalent<From: Rung, To: Ir>(passes: impl Into<Pipeline<From, To
         Some(steps[..steps.iter().position(|step| step.from.name == From::NAME)?].to_vec())
     };
     let approach = Extras::default().pipelines(false).iter().find_map(approach).unwrap_or_default();
-    let mut campaign = Campaign::new(Examiner::new([[&approach, passes.steps()].concat()]));
-    let result = std::thread::scope(|scope| {
-        let all = || {
-            (0..cases).try_for_each(|seed| {
-                campaign.examiner.hasty = seed >= THOROUGH_CASES;
-                campaign.try_seed(seed).map(drop)
-            })
-        };
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, all);
-        thread
-            .expect("a thread starts")
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
-    if let Err(counterexample) = result {
-        panic!("{}\n\n{counterexample}", counterexample.failure);
-    }
-    let coverage = campaign.examiner.coverage;
+    let campaign = Campaign::new(Examiner::new([[&approach, passes.steps()].concat()]));
+    let coverage = campaign
+        .try_seeds(cases)
+        .unwrap_or_else(|counterexample| panic!("{}\n\n{counterexample}", counterexample.failure));
     let mut idle = coverage.idle_passes();
     idle.retain(|&idle| passes.steps().iter().any(|step| step.name == idle));
     assert!(idle.is_empty(), "never exercised: {}\n\n{coverage}", idle.join(", "));

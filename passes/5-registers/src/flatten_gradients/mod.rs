@@ -192,12 +192,7 @@ impl Flatten {
         self.taken = None;
         e.keep(self, inst);
         self.taken = Some(condition);
-        let (then, results) = (e.close(&made), e.types_of(&made));
-        e.open(&[]);
-        let undefined: Values = results.iter().map(|&ty| e.emit(Undef { ty })).collect();
-        let otherwise = e.close(&undefined);
-        let guarded = e.emit(IfPhi { condition, results, hint: None, then, otherwise });
-        e.replace(inst, &guarded);
+        close_as_guard(inst, &made, condition, e);
     }
 }
 
