@@ -122,7 +122,7 @@ fn ir_text_can_be_picked_up_at_any_rung() {
     assert_eq!(folder.read("a.ir.spv"), folder.read("a.comp.spv"));
     folder.fails("opt a.ir --pass inline", "no pass `inline` comes at this point");
     folder.ok("compile a.ir --pipeline default");
-    folder.write("a.ir", &folder.ok("opt a.comp --pass lower_jumps"));
+    folder.write("a.ir", folder.ok("opt a.comp --pass lower_jumps"));
     folder.fails(
         "compile a.ir --pipeline default",
         "the IR `NoJumps` has no way to SPIR-V in the `default` pipeline",
