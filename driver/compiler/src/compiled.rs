@@ -70,18 +70,16 @@ fn finish(
     let Route { entry, steps, end } = route::to_the_end(rung, &*program, options)?;
     let (mut rest, mut reflection) = (&steps[..], None);
     program = entry.adopt(program)?;
+    let optimized =
+        if matches!(end, End::Dxbc(_)) { None } else { as_fxc_sees_it(&*program, options)? };
     if options.reflect {
         // Reflection needs a flat interface, and buffers that still have their members.
         let first;
         (first, rest) =
             rest.split_at(rest.iter().take_while(|step| step.from.has(Signature::INFO)).count());
         program = descend(program, first, watcher, |program, _| Ok(program))?;
-        reflection = Some(nanoshade_reflect::reflect(&*program));
-    }
-    if !matches!(end, End::Dxbc(_))
-        && let Some(optimized) = as_fxc_sees_it(&*program, options)?
-    {
-        reflection.iter_mut().for_each(|reflection| reflection.settle(&*optimized));
+        let reflection = reflection.insert(nanoshade_reflect::reflect(&*program));
+        optimized.iter().for_each(|optimized| reflection.settle(&**optimized));
     }
     let code = descend(program, rest, watcher, |program, watcher| {
         if let (End::Dxbc(_), Some(reflection)) = (end, &mut reflection) {
@@ -104,7 +102,16 @@ fn as_fxc_sees_it(
     if !(has_registers || options.reflect) || !program.globals().iter().any(has_claim) {
         return Ok(None);
     }
-    let steps = Pipeline::Default.steps(true);
+    let steps = if has_registers {
+        Pipeline::Default.inlined_steps(true)
+    } else {
+        Pipeline::Default.steps(true)
+    };
+    let steps = if steps.iter().any(|step| step.from == program.ir()) {
+        steps
+    } else {
+        Pipeline::Default.inlined_steps(true)
+    };
     let optimized = match AnyStep::starting_in(&steps, program.ir()) {
         [] => return Ok(None),
         rest => AnyStep::run_all(rest, program)?,

@@ -13,16 +13,27 @@ pub enum End {
 
 /// The pipelines that the options allow, the likeliest first.
 fn allowed(options: &Options) -> impl Iterator<Item = (End, Vec<AnyStep>)> {
-    let ends = match (options.target, options.pipeline) {
-        (Target::Dxbc(_, model), _) => vec![End::Dxbc(model)],
-        (Target::Direct3d9(profile), _) => vec![End::Direct3d9(profile)],
-        (Target::SpirV, Some(chosen)) => vec![End::SpirV(chosen)],
-        (Target::SpirV, None) => Pipeline::ALL.map(End::SpirV).into(),
-    };
-    ends.into_iter().map(|end| match end {
-        End::SpirV(stock) => (end, options.extras.steps(stock, options.optimize)),
-        End::Dxbc(model) => (end, options.extras.direct3d(model)),
-        End::Direct3d9(profile) => (end, options.extras.direct3d_9(profile)),
+    let Options { extras, optimize, .. } = options;
+    let stocks = Pipeline::ALL.into_iter().filter(|&stock| {
+        options.target == Target::SpirV && options.pipeline.is_none_or(|chosen| chosen == stock)
+    });
+    let variants = stocks
+        .flat_map(|stock| [(stock, false), (stock, true)])
+        .filter(|&variant| variant != (Pipeline::Lowered, true));
+    let to_spirv = variants.map(move |(stock, is_inlined)| {
+        (
+            End::SpirV(stock),
+            if is_inlined {
+                extras.inlined(stock, *optimize)
+            } else {
+                extras.steps(stock, *optimize)
+            },
+        )
+    });
+    to_spirv.chain(match options.target {
+        Target::SpirV => None,
+        Target::Dxbc(_, model) => Some((End::Dxbc(model), extras.direct3d(model))),
+        Target::Direct3d9(profile) => Some((End::Direct3d9(profile), extras.direct3d_9(profile))),
     })
 }
 
@@ -105,6 +116,10 @@ pub fn through(
     let mut ladders: Vec<_> = allowed(options)
         .map(|(end, steps)| (steps, options.optimize || !matches!(end, End::SpirV(_))))
         .collect();
+    // A pass that is asked for by name works on one function, unless it is only for calls.
+    if options.target == Target::SpirV && options.pipeline != Some(Pipeline::Lowered) {
+        ladders.swap(0, 1);
+    }
     if options.target == Target::SpirV && options.pipeline != Some(Pipeline::Default) {
         ladders.extend([
             (options.extras.straight(), options.optimize),

@@ -219,7 +219,9 @@ fn programs_past_a_limit_are_refused_by_name() {
         ("samplers.frag.hlsl", "SamplerState s[2][]; void main() {}"),
         ("recursive.comp", &shader("void f() { f(); }".into(), "f();")),
     ]);
-    for name in ["calls", "structs", "array", "nesting", "parentheses", "macros", "cycle", "terms"]
+    folder.fails("compile --pipeline lowered calls.comp", "limit");
+    folder.ok("compile -O calls.comp -o calls.spv");
+    for name in ["structs", "array", "nesting", "parentheses", "macros", "cycle", "terms"]
     {
         folder.fails(&format!("compile {name}.comp"), "limit");
     }

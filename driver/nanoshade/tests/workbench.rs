@@ -74,7 +74,7 @@ fn the_graph_has_each_shared_pass_once() {
     let dot = Folder::with(&[]).ok("passes --dot");
     let edge = r#""NoViews" -> "Inlined" [label="inline\n- Subarray Call Private"]"#;
     assert_eq!(dot.matches(edge).count(), 1, "{dot}");
-    assert_eq!(dot.matches(r#""NoStructs" -> "#).count(), 2);
+    assert_eq!(dot.matches(r#""NoViews" -> "#).count(), 2);
 }
 
 fn reduce(folder: &Folder, file: &str, test: &str, flags: &[&str]) -> support::Ran {

@@ -4,7 +4,7 @@ use crate::stock::{d3d9_steps, dxbc_steps, from_opengl};
 use crate::{Profile, Rung, Stock, order};
 use nanopass::{AnyStep, Ir, IrInfo, Pipeline, Step};
 use nanoshade_dxbc::Model;
-use nanoshade_ir::irs::{JumplessSsa, Source, Ssa};
+use nanoshade_ir::irs::{JumplessSsa, Source, Ssa, SsaWithCalls};
 use petgraph::graph::DiGraph;
 
 /// Passes of your own, to run in the stock pipelines.
@@ -58,9 +58,20 @@ impl Extras {
         self
     }
 
-    /// The passes of a stock pipeline, with these among them.
+    /// The passes of a stock pipeline, with these among them. If any is for an IR with one function,
+    /// every call is inlined.
     pub fn steps(&self, stock: Stock, optimize: bool) -> Vec<AnyStep> {
-        self.inserted(stock.steps(optimize))
+        let with_calls = self.inserted(stock.steps(optimize));
+        if self.left_out(&with_calls).is_none() {
+            with_calls
+        } else {
+            self.inlined(stock, optimize)
+        }
+    }
+
+    /// Like [`steps`](Self::steps), with every call inlined.
+    pub fn inlined(&self, stock: Stock, optimize: bool) -> Vec<AnyStep> {
+        self.inserted(stock.inlined_steps(optimize))
     }
 
     /// The passes to a shader model of Direct3D, with these among them.
@@ -98,7 +109,12 @@ impl Extras {
 
     /// Every pass between every pair of IRs that it is built for, with each simplification alone too.
     pub fn every_pass(&self) -> Vec<AnyStep> {
-        let mut steps = self.whole_pipelines(true).concat();
+        let mut steps = [
+            self.whole_pipelines(true).concat(),
+            self.inlined(Stock::Default, true),
+            Stock::Default.steps(true),
+        ]
+        .concat();
         steps.extend(
             [Model::Sm4, Model::Sm41, Model::Sm5]
                 .into_iter()
@@ -108,6 +124,7 @@ impl Extras {
             [Profile::Vs2, Profile::Ps2].into_iter().flat_map(|profile| self.direct3d_9(profile)),
         );
         steps.extend_from_slice(order::simplifications::<Ssa>().steps());
+        steps.extend_from_slice(order::simplifications::<SsaWithCalls>().steps());
         steps.extend_from_slice(order::simplifications::<JumplessSsa>().steps());
         steps
     }

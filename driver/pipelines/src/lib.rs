@@ -9,7 +9,9 @@ mod stock;
 pub use direct3d::{model_4, model_5, model_41, ps_2, ps_3, vs_2, vs_3};
 pub use extras::{Detour, Extras};
 pub use nanoshade_register_ir::Profile;
-pub use order::{common, default, lowered, opengl, optimizations, simplifications, straight};
+pub use order::{
+    common, default, inlined, lowered, opengl, optimizations, simplifications, straight,
+};
 pub use rungs::Rung;
 
 pub use stock::{Stock, emit_d3d9, emit_dxbc, with_registers};

@@ -18,7 +18,7 @@ pub fn opengl() -> Pipeline<OpenGl, Source> {
 }
 
 /// What every pipeline goes on with.
-pub fn common() -> Pipeline<Source, NoStructs> {
+fn desugared() -> Pipeline<Source, NoViews> {
     Pipeline::default()
         .then(generic_pass!(ExpandOutputArguments: Source => NoOutputArguments))
         .then(generic_pass!(ExpandUpdates: NoOutputArguments => NoUpdates))
@@ -33,13 +33,38 @@ pub fn common() -> Pipeline<Source, NoStructs> {
         .then(generic_pass!(ExpandSwizzledPlaces: NoSubscripts => NoSwizzledPlaces))
         .then(generic_pass!(LowerReturns: NoSwizzledPlaces => NoReturns))
         .then(generic_pass!(ResolveViews: NoReturns => NoViews))
+}
+
+/// The way to one function with no structs.
+pub fn common() -> Pipeline<Source, NoStructs> {
+    desugared()
         .then(generic_pass!(Inline: NoViews => Inlined))
         .then(generic_pass!(FlattenInterface: Inlined => FlatInterface))
         .then(generic_pass!(SplitStructs: FlatInterface => NoStructs))
 }
 
-/// The short way to SPIR-V. It keeps jumps, matrices and deref chains.
-pub fn default(optimize: bool) -> Pipeline<Source, SpirvSsa> {
+/// The short way to SPIR-V. It keeps calls, jumps, matrices and deref chains.
+pub fn default(optimize: bool) -> Pipeline<Source, SpirvWithCalls> {
+    use InlineSome as Inline;
+    let allowance = if optimize { 1000 } else { 0 };
+    desugared()
+        .then(generic_pass!(Inline: NoViews => WithCalls, Inline::within(allowance)))
+        .then(generic_pass!(PassByValue: WithCalls => ByValue))
+        .then(generic_pass!(FlattenInterface: ByValue => FlatWithCalls))
+        .then(generic_pass!(SplitStructs: FlatWithCalls => NoStructsWithCalls))
+        .then(generic_pass!(RemoveVectorIndexing: NoStructsWithCalls => VectorsWithCalls))
+        .then_if(optimize, || {
+            generic_pass!(SplitArrays: VectorsWithCalls => VectorsWithCalls).into()
+        })
+        .then(generic_pass!(BuildSsa: VectorsWithCalls => SsaWithCalls))
+        .then_if(optimize, optimizations)
+        .then(settle_texel_offsets::<_, SettledWithCalls>(|| land_continues().into()))
+        .then(resolve_handles())
+        .then(dead_code())
+}
+
+/// What [`default`] becomes when a pass of the user's needs one function.
+pub fn inlined(optimize: bool) -> Pipeline<Source, SpirvSsa> {
     common()
         .then(generic_pass!(RemoveVectorIndexing: NoStructs => WholeVectors))
         .then_if(optimize, || generic_pass!(SplitArrays: WholeVectors => WholeVectors).into())

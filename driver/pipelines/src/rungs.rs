@@ -18,7 +18,7 @@ macro_rules! rungs {
         #[test]
         fn the_rungs_are_those_of_the_stock_pipelines() {
             use std::collections::BTreeSet;
-            let steps = crate::Stock::ALL.map(|stock| stock.steps(false)).concat();
+            let steps = crate::Stock::ALL.map(|stock| [stock.steps(false), stock.inlined_steps(false)].concat()).concat();
             let visited = steps.iter().flat_map(|step| [step.from.name, step.to.name]);
             assert_eq!(visited.collect::<BTreeSet<_>>(), BTreeSet::from([$($ir::NAME),*]));
         }
@@ -32,4 +32,6 @@ rungs! {
     FlatInterface NoStructs
     WholeVectors Ssa
     NoArrayValues NoMatrices PackedClip NoVectorIndexing NoSwitches NoJumps JumplessSsa Offsets VulkanOffsets SettledSsa SpirvSsa SettledOffsets SpirvOffsets
+    WithCalls ByValue FlatWithCalls NoStructsWithCalls VectorsWithCalls SsaWithCalls SettledWithCalls
+    SpirvWithCalls
 }

@@ -4,7 +4,7 @@ use crate::{direct3d, order};
 use nanopass::{AnyStep, Ir, Program, Result, ir, unbox};
 use nanoshade_bytecode::Bytecode;
 use nanoshade_dxbc::Model;
-use nanoshade_ir::irs::{SpirvOffsets, SpirvSsa};
+use nanoshade_ir::irs::{SpirvOffsets, SpirvSsa, SpirvWithCalls};
 use nanoshade_register_ir::{Profile, UnassignedResource, irs::*};
 
 /// One of the stock pipelines to SPIR-V, chosen at run time.
@@ -30,6 +30,15 @@ impl Stock {
         }
     }
 
+    /// Like [`steps`](Self::steps), with every call inlined.
+    pub fn inlined_steps(self, optimize: bool) -> Vec<AnyStep> {
+        if self == Stock::Default {
+            from_opengl(order::inlined(optimize))
+        } else {
+            self.steps(optimize)
+        }
+    }
+
     /// Emits SPIR-V for a program in the IR where it ends.
     pub fn emit(
         self,
@@ -37,7 +46,10 @@ impl Stock {
         options: &nanoshade_spirv::Options,
     ) -> Result<Vec<u32>> {
         match self {
-            Stock::Default => nanoshade_spirv::emit(&unbox::<SpirvSsa>(program)?, options),
+            Stock::Default if program.ir() == SpirvSsa::INFO => {
+                nanoshade_spirv::emit(&unbox::<SpirvSsa>(program)?, options)
+            }
+            Stock::Default => nanoshade_spirv::emit(&unbox::<SpirvWithCalls>(program)?, options),
             Stock::Lowered => nanoshade_spirv::emit(&unbox::<SpirvOffsets>(program)?, options),
         }
     }
@@ -49,8 +61,11 @@ impl Stock {
         program: Box<dyn Program>,
         options: &nanoshade_spirv::Options,
     ) -> Result<Vec<u32>> {
-        let steps = self.steps(optimize);
-        let rest = AnyStep::starting_in(&steps, program.ir());
+        let [with_calls, inlined] = [self.steps(optimize), self.inlined_steps(optimize)];
+        let rest = match AnyStep::starting_in(&with_calls, program.ir()) {
+            [] => AnyStep::starting_in(&inlined, program.ir()),
+            rest => rest,
+        };
         self.emit(AnyStep::run_all(rest, &*program)?, options)
     }
 }
@@ -99,7 +114,7 @@ pub fn emit_d3d9(program: Box<dyn Program>, profile: Profile) -> Result<Bytecode
 
 ir!(BoundSsa: SpirvSsa, forbids + { UnassignedResource });
 
-/// A program at the end of the `default` pipeline, with the registers that fxc would give its resources.
+/// A program at the end of [`inlined`](crate::inlined), with the registers that fxc would give its resources.
 pub fn with_registers(program: Box<dyn Program>) -> Result<Box<dyn Program>> {
     let bound =
         nanoshade_registers::assign_registers::<SpirvSsa, BoundSsa>().run(unbox(program)?)?;

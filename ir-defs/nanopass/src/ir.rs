@@ -54,6 +54,9 @@ impl<H: Field + Clone + Default + Send + Sync + 'static> Ir for AnyIr<H> {
 #[diagnostic::do_not_recommend]
 impl<H, F> Holds<F> for AnyIr<H> where Self: Ir {}
 
+#[diagnostic::do_not_recommend]
+impl<H, P> crate::Forbids<P> for AnyIr<H> where Self: Ir {}
+
 /// A ladder's members by position. Naming the IR that asks makes the bound local to its crate, and only
 /// then does rustc's coherence check tell the answers apart.
 #[doc(hidden)]

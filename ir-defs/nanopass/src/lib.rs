@@ -84,8 +84,8 @@ pub use ids::{Block, Def, Func, Id, IdMut, Inst, Key, Place, TypeId, Value, Var}
 pub use ir::{AnyIr, FormAt, Has, Holds, Ir, IrInfo};
 pub use kinds::{Kind, PlaceOf, TypeOf};
 pub use lower::{
-    Cursor, Deferred, InSource, Lowering, OwnsControlFlow, Pass, Removes, Rule, Several,
-    Splittable, WithoutIds, dispatch,
+    Cursor, Deferred, FunctionType, InSource, Lowering, OwnsControlFlow, Parameters, Pass, Removes,
+    Rule, Several, Splittable, WithoutIds, dispatch,
 };
 pub use module::Module;
 pub use nanoshade_diagnostics::{Diagnostic, Span};

@@ -131,6 +131,23 @@ impl dyn Program {
         self.shape().root(place.into())
     }
 
+    /// The whole variable, or the function's reference, that a place is part of.
+    pub fn origin(&self, mut place: Place) -> Place {
+        while let Some(inst) = place.def().and_then(|def| self.definition(def)) {
+            let mut base = None;
+            self.op(inst).visit(&mut |id| {
+                base = base.or(if let Id::Place(base) = id {
+                    Some(base)
+                } else {
+                    id.var().map(Place::from)
+                })
+            });
+            let Some(base) = base else { break };
+            place = base;
+        }
+        place
+    }
+
     /// How many bytes of memory a type takes.
     #[inline]
     pub fn bytes(&self, ty: TypeId) -> u64 {
@@ -201,6 +218,11 @@ impl dyn Program {
                 self.blocks_of(inst).iter().for_each(|&inner| self.walk(inner, visitor));
             }
         }
+    }
+
+    /// Calls `visitor` with each instruction of each function, at any depth.
+    pub fn walk_all(&self, visitor: &mut dyn FnMut(Inst)) {
+        self.functions().for_each(|(_, function)| self.walk(function.body, visitor));
     }
 
     /// The first instruction, in any function and at any depth, for which `is_wanted` holds.

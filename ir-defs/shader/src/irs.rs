@@ -125,6 +125,35 @@ ir! {
 
     // The rest of the `default` pipeline.
 
+    /// Only the calls that SPIR-V can make, and that are worth keeping.
+    pub WithCalls: NoViews, forms - { Subarray }, forbids + { UnpassableCall };
+
+    /// A function takes values and gives values, and has no references.
+    pub ByValue: WithCalls, forbids + { ReferenceArgument };
+
+    /// No aggregates or semantics on the entry point.
+    pub FlatWithCalls: ByValue, variables - { Signature }, forbids - { UnpassableCall };
+
+    /// No struct values.
+    pub NoStructsWithCalls: FlatWithCalls, forms - { MakeStruct, ExtractField, FieldOf }, types - { Struct };
+
+    /// No place inside a vector.
+    pub VectorsWithCalls: NoStructsWithCalls,
+    forms - { LaneOf, LoadLanes, StoreLanes } + { Insert, InsertLane, LoadComponent, StoreComponent };
+
+    /// No loads or stores of plain locals. It still has jumps, matrices and deref chains.
+    pub SsaWithCalls: VectorsWithCalls,
+    forms - { If, Loop, Switch, Break, Continue, Forget }
+          + { IfPhi, LoopPhi, SwitchPhi, BreakWith, ContinueWith, Undef },
+    variables - { Local } + { InMemory };
+
+    /// Every texel offset is a constant.
+    pub SettledWithCalls: SsaWithCalls, forbids + { ComputedOffset };
+    /// Each image and sampler is loaded just before it is used, as SPIR-V needs.
+    pub SpirvWithCalls: SettledWithCalls, forbids + { StrayHandle };
+
+    // The same, for when a pass of the user's needs one function.
+
     /// No place inside a vector.
     pub WholeVectors: NoStructs,
     forms - { LaneOf, LoadLanes, StoreLanes } + { Insert, InsertLane, LoadComponent, StoreComponent };

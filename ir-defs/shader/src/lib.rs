@@ -8,6 +8,7 @@ mod header;
 pub mod irs;
 mod math;
 pub mod memory;
+mod passing;
 mod patterns;
 mod query;
 pub mod run;
@@ -21,7 +22,10 @@ pub use math::{
     Domain, KnownBits, Literal, Op, OpRow, Operand, Signature as OpSignature, determinant, formula,
     inverse, op, scalar_sets,
 };
-pub use patterns::{ComputedOffset, StrayHandle, has_computed_offset};
+pub use passing::must_be_inlined;
+pub use patterns::{
+    ComputedOffset, ReferenceArgument, StrayHandle, UnpassableCall, has_computed_offset,
+};
 pub use query::Query;
 pub use shorthand::{Basic, Build, Core, KnownScalar};
 pub use types::*;

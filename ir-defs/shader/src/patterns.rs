@@ -8,6 +8,13 @@ patterns! {
     /// An image or a sampler that goes through a phi or a `NonUniform`, or that is used after other
     /// control flow than it was made in.
     StrayHandle: first_stray_handle;
+    /// A recursive call, or one of a function that takes an image or memory other than a local, or whose code belongs in the entry function.
+    UnpassableCall: crate::passing::first_unpassable_call;
+    /// A call that passes a place.
+    ReferenceArgument: |p| {
+        let is_possible = p.functions().any(|(_, function)| !function.references.is_empty());
+        is_possible.then(|| p.find(|inst| p.op(inst).to::<Call>().is_some_and(|call| !call.references.is_empty())))?
+    };
 }
 
 /// Whether an instruction is a [`ComputedOffset`].

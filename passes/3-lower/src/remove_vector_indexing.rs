@@ -21,7 +21,7 @@ pub struct RemoveVectorIndexing {
 }
 
 needs!(pub Target: Core { If, ExtractLane, Insert, InsertLane, LoadComponent, StoreComponent, Atomic, Interpolate });
-runs_after!(RemoveVectorIndexing: Call, SwizzleOf);
+runs_after!(RemoveVectorIndexing: SwizzleOf);
 
 impl<To: Target> Pass<To> for RemoveVectorIndexing {
     const IS_ON_DEMAND: bool = true;
@@ -151,7 +151,7 @@ impl nanopass::WithoutIds for Buffers {}
 
 fn written_buffers(p: &dyn Program) -> Buffers {
     let mut written = Buffers::default();
-    p.walk(p.function(p.entry()).body, &mut |inst| {
+    p.walk_all(&mut |inst| {
         if let Access::Place(place) = p.op(inst).effects().writes {
             written.0.extend(buffer_of(p, place));
         }

@@ -1,3 +1,4 @@
+use nanopass::{FunctionType, Parameters};
 use nanoshade_ir::prelude::*;
 
 /// Splits each struct value, variable and type into its fields. An array of structs becomes an
@@ -14,13 +15,27 @@ use nanoshade_ir::prelude::*;
 pub struct SplitStructs;
 
 needs!(pub Target: Core { Array, Local, Shared, Forget, ElementOf });
-runs_after!(SplitStructs: Call, Signature, Coerce, Compose, Decode, Encode, Equal, Subscript, Conditional, Update);
+runs_after!(SplitStructs: Signature, Coerce, Compose, Decode, Encode, Equal, Subscript, Conditional, Update);
 
 impl<To: Target> Pass<To> for SplitStructs {
     const IS_ON_DEMAND: bool = true;
 
     fn promise(before: &dyn Program, after: &dyn Program) -> Result<(), String> {
         crate::support::names::parts_are_named_after_wholes(before, after)
+    }
+
+    fn parameters(
+        &mut self,
+        source: InSource<Func>,
+        (params, references): Parameters,
+        b: &mut Lowering<Self, To>,
+    ) -> Parameters {
+        (b.regroup(&b.function_type(source).params, &mut params.into_iter()), references)
+    }
+
+    fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
+        let results = b.splice(self, body);
+        b.leaves(&results)
     }
 }
 
@@ -57,4 +72,24 @@ impl<To: Target> Rule<FieldOf, To> for SplitStructs {
     }
 }
 
+/// A function takes and gives each field on its own.
+impl<To: Target + Has<Call> + nanopass::Forbids<ReferenceArgument>> Rule<Call, To>
+    for SplitStructs
+{
+    fn lower(&mut self, call: Call, b: &mut Lowering<Self, To>) -> Values {
+        let source = b.source_function(call.function);
+        let whole = b.function_type(source);
+        let ty = FunctionType {
+            params: b.leaves(&whole.params),
+            results: b.leaves(&whole.results),
+            ..whole.clone()
+        };
+        let (function, arguments) = (b.lower_function_as(source, &ty), b.leaves(&call.arguments));
+        let results = b.emit(Call { function, arguments, ..call });
+        b.regroup(&whole.results, &mut results.into_iter())
+    }
+}
+
+needs!(pub WithGlobals: Target { Private });
+distributes!(SplitStructs: WithGlobals { Private });
 distributes!(SplitStructs: Target { Array, Local, Shared, Forget, ElementOf, Load, Store, Construct, Extract });

@@ -139,7 +139,7 @@ impl Origins {
         let phis = phi_inputs(p).into_iter().filter(|of| is_handle(of.phi));
         let mut events: Vec<(Point, _, _)> =
             phis.map(|of| (of.at, of.phi, Some((of.input, of.holder)))).collect();
-        p.walk(p.function(p.entry()).body, &mut |inst| {
+        p.walk_all(&mut |inst| {
             let made = p.result(inst, 0).filter(|&def| !p.is_place(def) && is_handle(def.value()));
             events.extend(
                 made.filter(|_| p.blocks_of(inst).is_empty())

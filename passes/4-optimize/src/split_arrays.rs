@@ -22,7 +22,7 @@ impl Default for SplitArrays {
 }
 
 needs!(pub Target: Core { Local, Forget, ElementOf });
-runs_after!(SplitArrays: Call, Struct, Subscript, SwizzleOf);
+runs_after!(SplitArrays: Struct, Subscript, SwizzleOf);
 
 impl<To: Target> Pass<To> for SplitArrays {
     fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
@@ -41,7 +41,7 @@ struct Indexing {
 impl Indexing {
     fn of(p: &dyn Program) -> Self {
         let mut this = Self::default();
-        p.walk(p.function(p.entry()).body, &mut |inst| {
+        p.walk_all(&mut |inst| {
             let Some(&ElementOf { base, index }) = p.op(inst).to() else { return };
             let (ty, index) = (p.type_at(base), p.literal(index).map(Literal::bits));
             if index.zip(count(p, ty)).is_none_or(|(index, count)| index >= count) {

@@ -46,7 +46,14 @@ impl Reflection {
     /// brings its own texture becomes the combined descriptors that are used.
     pub fn settle(&mut self, optimized: &dyn nanopass::Program) {
         let mut kept = Vec::<Resource>::new();
-        for (resource, (role, found)) in self.resources.drain(..).zip(read::roles(optimized)) {
+        let mut roles = read::roles(optimized);
+        for resource in self.resources.drain(..) {
+            // One that a user's pass has added stays as it is.
+            let Some((role, found)) = roles.next() else {
+                kept.push(resource);
+                continue;
+            };
+
             if role == nanoshade_ir::Role::Companion {
                 if !found.used {
                     continue;

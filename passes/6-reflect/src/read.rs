@@ -229,7 +229,7 @@ fn specialization_constants(p: &dyn Program, header: &ir::Header) -> Vec<Special
             collect(spec, &mut found);
         }
     }
-    p.walk(p.function(p.entry()).body, &mut |inst| {
+    p.walk_all(&mut |inst| {
         if let Some(ir::Specialized { spec }) = p.op(inst).to() {
             collect(spec, &mut found);
         }

@@ -25,7 +25,7 @@ pub(crate) struct Lines<'a> {
     /// The block, file and line of the last `OpLine`.
     current: Option<(Id, Id, u32)>,
     /// Where in the code that ends.
-    end: usize,
+    pub end: usize,
 }
 
 impl<'a> Emitter<'a> {

@@ -18,15 +18,39 @@ pub(crate) struct Sequel {
 /// The sequel of each `Discard`.
 pub(crate) fn sequels(p: &dyn Program) -> FxHashMap<Inst, Sequel> {
     let mut found = FxHashMap::default();
-    if p.stage() == Stage::Fragment {
-        follow(p, p.function(p.entry()).body, &mut Sequel::default(), &mut found);
+    if p.stage() != Stage::Fragment || !p.may_have::<Discard>() {
+        return found;
     }
+    let is_own = |inst| {
+        p.op(inst).effects().pinned
+            && p.op(inst).to::<Barrier>().is_none()
+            && p.op(inst).to::<Call>().is_none()
+    };
+    // Any function counts for all. Only IR text can have a discard outside the entry, where anything may follow it.
+    let mut callees_need_quad = false;
+    for (_, function) in p.functions().filter(|&(func, _)| func != p.entry()) {
+        p.walk(function.body, &mut |inst| {
+            callees_need_quad |= is_own(inst);
+            found.extend(
+                p.op(inst)
+                    .to::<Discard>()
+                    .map(|_| (inst, Sequel { needs_quad: true, repeats: true })),
+            );
+        });
+    }
+    let needs_quad = |inst| is_own(inst) || callees_need_quad && p.op(inst).to::<Call>().is_some();
+    follow(p, p.function(p.entry()).body, &needs_quad, &mut Sequel::default(), &mut found);
     found
 }
 
 /// Walks a block backwards. One side of a branch counts as following the other, which errs safely.
-fn follow(p: &dyn Program, block: Block, after: &mut Sequel, found: &mut FxHashMap<Inst, Sequel>) {
-    let needs_quad = |inst| p.op(inst).effects().pinned && p.op(inst).to::<Barrier>().is_none();
+fn follow(
+    p: &dyn Program,
+    block: Block,
+    needs_quad: &dyn Fn(Inst) -> bool,
+    after: &mut Sequel,
+    found: &mut FxHashMap<Inst, Sequel>,
+) {
     for &inst in p.block(block).insts.iter().rev() {
         let (op, repeated) = (p.op(inst), after.repeats);
         if op.to::<Discard>().is_some() {
@@ -39,7 +63,7 @@ fn follow(p: &dyn Program, block: Block, after: &mut Sequel, found: &mut FxHashM
                 p.walk(inner, &mut |inst| after.needs_quad |= needs_quad(inst));
             }
         }
-        blocks.iter().rev().for_each(|&inner| follow(p, inner, after, found));
+        blocks.iter().rev().for_each(|&inner| follow(p, inner, needs_quad, after, found));
         *after = Sequel { needs_quad: after.needs_quad || needs_quad(inst), repeats: repeated };
     }
 }
@@ -79,10 +103,11 @@ impl Emitter<'_> {
     /// Writes the function that a `Discard` in a continuing block calls, if there is one.
     pub(crate) fn discard_function(&mut self) {
         let Some(function) = self.flow.discard else { return };
-        let (start, label) = (self.function_start(function), self.out.id());
+        let (void, label) = (self.out.ty(Code::TypeVoid, &[]), self.out.id());
+        let start = self.function_start(function, void, &[]);
         self.out.effect(Code::Function, &start);
         self.open(label);
         self.kill();
-        self.out.effect(Code::FunctionEnd, &[]);
+        self.end_function();
     }
 }

@@ -102,6 +102,8 @@ pub struct Emitter<'a> {
     /// Whether the code uses `FragDepth`. Declaring it does not replace the depth.
     pub(crate) uses_depth: bool,
     pub(crate) has_streams: bool,
+    /// Each function that is called, in the order that they are written.
+    pub(crate) functions: indexmap::IndexMap<nanopass::Func, Id, FxBuildHasher>,
     pub(crate) sequels: FxHashMap<Inst, crate::discard::Sequel>,
 }
 
@@ -132,6 +134,7 @@ impl<'a> Emitter<'a> {
 
             interface: IndexSet::default(),
             uses_depth: false,
+            functions: Default::default(),
             has_streams: crate::stage::has_streams(program),
             sequels: crate::discard::sequels(program),
         }
@@ -146,22 +149,7 @@ impl<'a> Emitter<'a> {
         for constant in self.header.constants.iter().filter(|_| !self.options.strip_unused) {
             self.spec(constant)?;
         }
-        let (function, label) = (self.out.id(), self.out.id());
-        let start = self.function_start(function);
-        self.out.locals.push(Code::Function, &start, &[]);
-        self.out.locals.push(Code::Label, &[label], &[]);
-        self.flow.block = Some(label);
-        let is_ordered = self.header.modes.contains(&Mode::PixelInterlockOrderedEXT);
-        if is_ordered {
-            self.out.require(Capability::FragmentShaderPixelInterlockEXT);
-            self.out.effect(Code::BeginInvocationInterlockEXT, &[]);
-        }
-        self.block(main.body, Vec::new())?;
-        if is_ordered && self.flow.block.is_some() {
-            self.out.effect(Code::EndInvocationInterlockEXT, &[]);
-        }
-        self.terminate(Code::Return, &[]);
-        self.out.effect(Code::FunctionEnd, &[]);
+        let function = self.all_functions()?;
         self.discard_function();
         self.span = main.span;
         self.entry_point(function)?;
@@ -178,13 +166,6 @@ impl<'a> Emitter<'a> {
     /// Whether the output is `version` or later.
     pub(crate) fn is_at_least(&self, version: Version) -> bool {
         self.options.version >= Some(version)
-    }
-
-    /// The operands of the `OpFunction` of a `void f()`.
-    pub(crate) fn function_start(&mut self, id: Id) -> [u32; 4] {
-        let void = self.out.ty(Code::TypeVoid, &[]);
-        let ty = self.out.ty(Code::TypeFunction, &[void]);
-        [void, id, spirv::FunctionControl::NONE.bits(), ty]
     }
 
     /// Emits as much of a block as control can reach.

@@ -56,6 +56,7 @@ mod control;
 mod debug;
 mod discard;
 mod emitter;
+mod functions;
 mod handles;
 mod images;
 mod interface;

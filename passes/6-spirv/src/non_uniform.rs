@@ -18,10 +18,10 @@ struct Flows(FxHashMap<Holder, Vec<Holder>>);
 
 /// Every value that is computed from a `NonUniform`, through phis and through private memory.
 pub fn non_uniform_values(p: &dyn Program) -> FxHashSet<Def> {
-    let (body, mut waiting) = (p.function(p.entry()).body, Vec::new());
+    let mut waiting = Vec::new();
     // Only an array of descriptors has any use for the answer.
     if p.globals().iter().any(|&var| p.type_as::<Descriptors>(p.type_at(var)).is_some()) {
-        p.walk(body, &mut |inst| {
+        p.walk_all(&mut |inst| {
             waiting.extend(p.op(inst).to::<NonUniform>().and(p.result(inst, 0)).map(Holder::Def))
         });
     }
@@ -30,7 +30,7 @@ pub fn non_uniform_values(p: &dyn Program) -> FxHashSet<Def> {
         for PhiInput { input, phi, .. } in phi_inputs(p) {
             flows.add(Holder::Def(input.def()), Holder::Def(phi.def()));
         }
-        p.walk(body, &mut |inst| {
+        p.walk_all(&mut |inst| {
             if p.blocks_of(inst).is_empty() {
                 flows.add_plain(p, inst)
             }
@@ -51,10 +51,19 @@ impl Flows {
     /// An instruction with no blocks hands each operand on to its result, and to the variable that it writes.
     fn add_plain(&mut self, p: &dyn Program, inst: Inst) {
         let (op, result) = (p.op(inst), p.result(inst, 0).map(Holder::Def));
+        if let Some(Call { function, arguments, .. }) = op.to() {
+            let body = p.block(p.function(*function).body);
+            let (params, results) = (body.params.iter().map(|param| param.def()), p.results(inst));
+            let pairs = arguments.iter().zip(params).chain(body.results.iter().zip(results));
+            return pairs.for_each(|(from, to)| self.add(Holder::Def(from.def()), Holder::Def(to)));
+        }
         let variable = |access| match access {
             Access::Place(place) => p
                 .root(place)
-                .filter(|&var| p.variable_as::<InMemory>(var).is_some())
+                .filter(|&var| {
+                    p.variable_as::<InMemory>(var).is_some()
+                        || p.variable_as::<Private>(var).is_some()
+                })
                 .map(Holder::Var),
             Access::Nothing | Access::Anything => None,
         };

@@ -4,7 +4,6 @@ use crate::internal::*;
 use spirv::Decoration as Mark;
 
 const GLOBAL_LIMIT: usize = 65_535;
-const LOCAL_LIMIT: usize = 524_287;
 
 /// A declared variable.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,12 +29,8 @@ pub(crate) struct BufferBlock {
     pub skipped: u32,
 }
 
-variable!(InMemory, |e, var, form| {
-    if e.program.function(e.program.entry()).locals.len() > LOCAL_LIMIT {
-        return Err(e.too_large(&format!("{LOCAL_LIMIT} local variables")));
-    }
-    e.plain_variable(var, StorageClass::Function, *form.ty)
-});
+variable!(InMemory, |e, var, form| e.plain_variable(var, StorageClass::Function, *form.ty));
+variable!(Private, |e, var, form| e.plain_variable(var, StorageClass::Private, form.ty));
 
 variable!(Shared, |e, var, form| match e.header.stage {
     Stage::Compute => e.plain_variable(var, StorageClass::Workgroup, form.ty),
@@ -157,7 +152,8 @@ impl Emitter<'_> {
         if matches!(class, StorageClass::Input | StorageClass::Output) {
             self.interface.insert(id);
         }
-        let is_internal = is_local || class == StorageClass::Workgroup;
+        let is_internal =
+            is_local || matches!(class, StorageClass::Workgroup | StorageClass::Private);
         if self.options.debug.is_some() || !is_internal {
             self.out.name(id, name);
         }

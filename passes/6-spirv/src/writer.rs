@@ -78,7 +78,9 @@ pub struct Writer {
     decorations: Section,
     /// Types, constants and global variables.
     pub globals: Section,
-    /// The start of the entry function, up to its last variable.
+    /// The functions that are done.
+    functions: Section,
+    /// The start of the function that is being written, up to its last variable.
     pub locals: Section,
     pub code: Section,
     interned: FxHashMap<Box<[u32]>, Id>,
@@ -172,9 +174,26 @@ impl Writer {
         id
     }
 
-    fn sections(&self) -> [&Section; 8] {
-        let Self { entry, strings, sources, names, decorations, globals, locals, code, .. } = self;
-        [entry, strings, sources, names, decorations, globals, locals, code]
+    pub fn end_function(&mut self) {
+        self.effect(Op::FunctionEnd, &[]);
+        self.functions.words.append(&mut self.locals.words);
+        self.functions.words.append(&mut self.code.words);
+    }
+
+    fn sections(&self) -> [&Section; 9] {
+        let Self {
+            entry,
+            strings,
+            sources,
+            names,
+            decorations,
+            globals,
+            functions,
+            locals,
+            code,
+            ..
+        } = self;
+        [entry, strings, sources, names, decorations, globals, functions, locals, code]
     }
 
     /// The limit of SPIR-V that has been passed, if any.

@@ -86,7 +86,7 @@ nanopass::ir!(TooEarly: WithReturns, forms - { Call }, variables - { Private });
 fn inlining_before_returns_are_gone() {
     let _ = Pipeline::default().then(pass!(Inline: NoViews => Inlined));
     #[cfg(feature = "mistakes")]
-    //~ the pass `Inline` must run after `Return` is removed
+    //~ the pass `Inliner<Everything>` must run after `Return` is removed
     let _ = Pipeline::default().then(pass!(Inline: WithReturns => TooEarly));
 }
 

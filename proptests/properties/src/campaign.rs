@@ -204,7 +204,9 @@ pub fn assert_equivalent<From: Rung, To: Ir>(passes: impl Into<Pipeline<From, To
     let approach = |steps: &Vec<AnyStep>| {
         Some(steps[..steps.iter().position(|step| step.from.name == From::NAME)?].to_vec())
     };
-    let approach = Extras::default().pipelines(false).iter().find_map(approach).unwrap_or_default();
+    let mut pipelines = Extras::default().pipelines(false);
+    pipelines.push(nanoshade_pipelines::inlined(false).into_steps());
+    let approach = pipelines.iter().find_map(approach).unwrap_or_default();
     let campaign = Campaign::new(Examiner::new([[&approach, passes.steps()].concat()]));
     let coverage = campaign
         .try_seeds(cases)

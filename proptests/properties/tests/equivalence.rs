@@ -17,8 +17,14 @@ fn the_lowered_pipeline_keeps_meaning() {
 
 #[test]
 fn the_optimisations_keep_meaning() {
-    assert_equivalent(nanoshade_pipelines::default(true), 150);
+    assert_equivalent(nanoshade_pipelines::inlined(true), 150);
     assert_equivalent(nanoshade_pipelines::lowered(true), 150);
+}
+
+#[test]
+fn the_optimisations_keep_meaning_across_calls() {
+    let kept = nanoshade_pipelines::default(false);
+    assert_equivalent(kept.then_if(true, nanoshade_pipelines::optimizations), 150);
 }
 
 #[test]
@@ -34,7 +40,7 @@ fn the_way_to_registers_keeps_meaning() {
 #[test]
 fn each_simplification_keeps_meaning_alone() {
     assert_equivalent(
-        nanoshade_pipelines::default(false).then_if(true, nanoshade_pipelines::simplifications),
+        nanoshade_pipelines::inlined(false).then_if(true, nanoshade_pipelines::simplifications),
         40,
     );
 }

@@ -16,14 +16,11 @@ fn levels(first: &str, last: u32, line: fn(u32, u32) -> String) -> String {
 }
 
 /// Each one's title and text.
-pub fn shaders() -> [(&'static str, String); 8] {
+pub fn shaders() -> [(&'static str, String); 7] {
     let nested = |open: &str, inside: &str, close: &str| {
         [&open.repeat(100_000), inside, &close.repeat(100_000)].concat()
     };
     let macros = levels("#define M0 x", 60, |new, old| format!("#define M{new} M{old} + M{old}"));
-    let calls = levels("void f0() { x++; }", 60, |new, old| {
-        format!("void f{new}() {{ f{old}(); f{old}(); }}")
-    });
     let structs = |last| {
         levels("struct S0 { uint a; };", last, |new, old| {
             format!("struct S{new} {{ S{old} a, b; }};")
@@ -33,7 +30,7 @@ pub fn shaders() -> [(&'static str, String); 8] {
         ("deep parentheses", shader("", &format!("x = {};", nested("(", "x", ")")))),
         ("deep branches", shader("", &nested("if (x > 0u) {", "x++;", "}"))),
         ("doubling macros", shader(&macros, "x = M60;")),
-        ("doubling calls", shader(&calls, "f60();")),
+        
         ("doubling structs", shader(&structs(60), "S60 s;")),
         ("a huge array", shader("", "uint a[2000000000]; x = a[x];")),
         ("an include cycle", format!("#include \"{FILE}\"\n")),

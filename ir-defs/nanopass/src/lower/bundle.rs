@@ -106,6 +106,31 @@ impl<P: Pass<To>, To: Ir> Lowering<'_, P, To> {
         self.parts(id).unwrap_or_else(|| List::from_slice(&[id]))
     }
 
+    /// All that is not a bundle in some ids, in order.
+    pub fn leaves<K: Splittable>(&self, ids: &[K]) -> List<K> {
+        ids.iter()
+            .flat_map(|&id| {
+                self.parts(id).map_or(List::from_slice(&[id]), |parts| self.leaves(&parts))
+            })
+            .collect()
+    }
+
+    /// Undoes [`leaves`](Self::leaves): a value of each of `types`, which may be bundles.
+    pub fn regroup(
+        &mut self,
+        types: &[TypeId],
+        leaves: &mut impl Iterator<Item = Value>,
+    ) -> Values {
+        let value = |&ty| match self.parts(ty) {
+            Some(parts) => {
+                let parts = self.regroup(&parts, leaves);
+                self.bundle(parts).result()
+            }
+            None => leaves.next().unwrap_or_else(|| self.expected("another value")),
+        };
+        types.iter().map(value).collect()
+    }
+
     /// Emits `form` once for each part of the bundles among its operands, and bundles the results.
     /// With no bundle among them it is plain [`emit`](Builder::emit).
     pub fn distribute<F: Form<Output: Splittable>>(&mut self, form: F) -> F::Output

@@ -38,10 +38,35 @@ pub trait Pass<To: Ir>: Default + 'static {
         Ok(())
     }
 
+    /// What stands for a function's parameters and references, given those that it has in the target.
+    /// They differ only where the pass has called [`Lowering::lower_function_as`].
+    fn parameters(
+        &mut self,
+        _source: InSource<Func>,
+        own: Parameters,
+        _b: &mut Lowering<Self, To>,
+    ) -> Parameters {
+        own
+    }
+
     /// Lowers a function's body into the open block, and gives the function's results.
     fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
         b.splice(self, body)
     }
+}
+
+/// The values and the places that a function is entered with.
+pub type Parameters = (Values, List<Place>);
+
+/// The types of a function's parameters and results.
+#[derive(Clone, Default)]
+pub struct FunctionType {
+    /// Of the parameters that are values.
+    pub params: List<TypeId>,
+    /// Of what the parameters that are places hold.
+    pub references: List<TypeId>,
+    /// Of the results.
+    pub results: List<TypeId>,
 }
 
 /// How a pass lowers `F`, which is a form or one row of a form. A form with no rule is carried over as it is.
@@ -133,6 +158,10 @@ impl<'a, P: Pass<To>, To: Ir> Rules<'a> for Running<'_, 'a, P, To> {
     fn apply(&mut self, rule: usize, form: &dyn Any) -> Option<()> {
         self.1.rules[rule](self.0, self.1, form)
     }
+    fn parameters(&mut self, source: Func, own: Parameters) -> Parameters {
+        self.0.parameters(InSource(source), own, self.1)
+    }
+
     fn function(&mut self, body: Block) -> Values {
         self.0.function(body, self.1)
     }
@@ -218,6 +247,22 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
     /// The target's version of a function that a form names.
     pub fn lower_function(&mut self, func: Func) -> Func {
         self.state.lower_function(&mut self.builder, in_source(func))
+    }
+
+    /// The function of the source that a form names.
+    pub fn source_function(&self, func: Func) -> InSource<Func> {
+        InSource(in_source(func))
+    }
+
+    /// What the types of a function of the source have become.
+    pub fn function_type(&self, func: InSource<Func>) -> FunctionType {
+        self.state.function_type(func.0)
+    }
+
+    /// Like [`lower_function`](Self::lower_function), with other parameters or results. [`Pass::parameters`] and
+    /// [`Pass::function`] then make up the difference.
+    pub fn lower_function_as(&mut self, func: InSource<Func>, ty: &FunctionType) -> Func {
+        self.state.declare_function(&mut self.builder, func.0, ty)
     }
 
     /// Lowers a function's body into the open block, with fresh locals, and gives its results.

@@ -16,6 +16,7 @@ pub(super) trait Rules<'a> {
     fn parts(&mut self) -> (&mut RawBuilder, &mut State<'a>);
     /// Applies the rule with a number, unless that is for another row of the form.
     fn apply(&mut self, rule: usize, form: &dyn Any) -> Option<()>;
+    fn parameters(&mut self, source: Func, own: Parameters) -> Parameters;
     fn function(&mut self, body: Block) -> Values;
 }
 
@@ -88,17 +89,33 @@ impl<'a> State<'a> {
         list(self.block(block).results.iter().map(|&value| self.translation.value(value)))
     }
 
+    pub fn function_type(&self, func: Func) -> FunctionType {
+        let function = self.source.function(func);
+        FunctionType {
+            params: self.param_types(function.body),
+            references: list(
+                function
+                    .references
+                    .iter()
+                    .map(|&place| self.translation.ty(self.source.type_at(place))),
+            ),
+            results: self.translation.types(&function.results),
+        }
+    }
+
     pub fn lower_function(&mut self, b: &mut RawBuilder, func: Func) -> Func {
+        self.translation.functions[func.index()]
+            .unwrap_or_else(|| self.declare_function(b, func, &self.function_type(func)))
+    }
+
+    pub fn declare_function(&mut self, b: &mut RawBuilder, func: Func, ty: &FunctionType) -> Func {
         if let Some(known) = self.translation.functions[func.index()] {
             return known;
         }
-        let (source, function) = (self.source, self.source.function(func));
-        let params = self.param_types(function.body);
-        let references = function.references.iter();
-        let references = list(references.map(|&place| self.translation.ty(source.type_at(place))));
-        let results = self.translation.types(&function.results);
+        let function = self.source.function(func);
         let span = std::mem::replace(&mut b.span, function.span);
-        let lowered = b.declare_function(function.name.clone(), &params, &references, &results);
+        let lowered =
+            b.declare_function(function.name.clone(), &ty.params, &ty.references, &ty.results);
         b.span = span;
         self.translation.functions[func.index()] = Some(lowered);
         self.undefined.push(func);
@@ -179,6 +196,7 @@ impl Walk<'_, '_> {
             let params = b.define(lowered);
             let references = b.function(lowered).references.clone();
             b.span = function.span;
+            let (params, references) = self.0.parameters(func, (params, references));
             self.enter(function, &params, &references);
             let results = self.0.function(pending(function.body));
             self.0.parts().0.close(&results);

@@ -310,6 +310,21 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// Whether its leaves need no conversion, and only fields lead to them unless it `must` stay in place.
+    pub fn fits_in_place(&self, p: &dyn Program, must: bool) -> bool {
+        fn has_only_fields(p: &dyn Program, ty: TypeId) -> bool {
+            let is_leaf = || p.fields(p.innermost(ty)).is_none();
+            p.fields(ty).map_or_else(is_leaf, |fields| {
+                fields.iter().all(|&field| has_only_fields(p, field))
+            })
+        }
+        let fits = |(_, ty, leaf): (_, _, &Leaf)| matches!(leaf, Leaf::Port(port) if Varying::fits(p, port.link, ty));
+        let ty = self.one_vertex(p);
+        p.fields(p.innermost(ty)).is_some()
+            && (must || has_only_fields(p, ty))
+            && self.typed_leaves(p).into_iter().all(fits)
+    }
+
     /// The most leaves that a signature has.
     pub const LEAF_LIMIT: usize = 1024;
 

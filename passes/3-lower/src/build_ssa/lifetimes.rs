@@ -56,11 +56,11 @@ impl Lifetimes {
             overwritten: vec![None; p.inst_count()],
             ..Self::default()
         };
-        let body = p.function(p.entry()).body;
-        this.find_uses(p, body, 0);
+        p.functions().for_each(|(_, function)| this.find_uses(p, function.body, 0));
         this.promoted =
             (0..p.var_count()).map(|at| this.can_promote(p, Var::from_index(at))).collect();
-        this.find_writes(p, body, &mut Vec::new(), 0);
+        p.functions()
+            .for_each(|(_, function)| this.find_writes(p, function.body, &mut Vec::new(), 0));
         this
     }
 

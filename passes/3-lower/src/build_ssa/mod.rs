@@ -28,7 +28,7 @@ pub struct BuildSsa {
 }
 
 needs!(pub Target: Core { Undef, InMemory });
-runs_after!(BuildSsa: Call, Return, LaneOf, StoreLanes);
+runs_after!(BuildSsa: Return, LaneOf, StoreLanes);
 
 impl OwnsControlFlow for BuildSsa {}
 

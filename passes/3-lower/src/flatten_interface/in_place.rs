@@ -19,20 +19,6 @@ pub struct Part {
     pub path: Vec<u32>,
 }
 
-/// Whether its leaves need no conversion, and only fields lead to them unless it `must` stay in place.
-pub fn suits(p: &dyn Program, signature: &Signature, must: bool) -> bool {
-    fn has_only_fields(p: &dyn Program, ty: TypeId) -> bool {
-        let is_leaf = || p.fields(p.innermost(ty)).is_none();
-        p.fields(ty)
-            .map_or_else(is_leaf, |fields| fields.iter().all(|&field| has_only_fields(p, field)))
-    }
-    let fits = |(_, ty, leaf): (_, _, &Leaf)| matches!(leaf, Leaf::Port(port) if Varying::fits(p, port.link, ty));
-    let ty = signature.one_vertex(p);
-    p.fields(p.innermost(ty)).is_some()
-        && (must || has_only_fields(p, ty))
-        && signature.typed_leaves(p).into_iter().all(fits)
-}
-
 impl<To: Target> Rule<ElementOf, To> for FlattenInterface {
     fn lower(&mut self, element: ElementOf, b: &mut Lowering<Self, To>) -> Place {
         let Some(part) = self.parts.get(element.base) else { return b.emit(element) };

@@ -42,11 +42,11 @@ struct Connection {
 }
 
 needs!(pub Target: Loops { Array, Matrix, Varying, Distances, FieldOf, LaneOf, MakeStruct, ExtractField, EmitVertex, Interpolate });
-runs_after!(FlattenInterface: Return, Call);
+runs_after!(FlattenInterface: Return);
 
 fn interpolated(p: &dyn Program) -> Vec<Var> {
     let mut found = Vec::new();
-    p.walk(p.function(p.entry()).body, &mut |inst| {
+    p.walk_all(&mut |inst| {
         found.extend(p.op(inst).to::<Interpolate>().and_then(|form| p.root(form.place)));
     });
     found
@@ -87,6 +87,9 @@ impl<To: Target> Pass<To> for FlattenInterface {
     }
 
     fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
+        if !b.is_in_entry() {
+            return b.splice(self, body);
+        }
         self.copy_all(b, Direction::In);
         let results = b.splice(self, body);
         if b.stage() != Stage::Geometry {
@@ -107,7 +110,7 @@ impl<To: Target> Rule<Signature, To> for FlattenInterface {
         }
         let is_shared = direction == Direction::Out && b.stage() == Stage::TessControl;
         let is_interpolated = b.source_var().is_some_and(|var| self.interpolated.contains(&var));
-        if in_place::suits(b.program(), &signature, is_shared || is_interpolated) {
+        if signature.fits_in_place(b.program(), is_shared || is_interpolated) {
             return self.parts.defer(Part {
                 ty,
                 leaves: leaves.into(),
