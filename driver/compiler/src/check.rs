@@ -5,7 +5,8 @@ use crate::panics::contained;
 use crate::{Case, Report, Shader, route};
 use nanopass::Diagnostic;
 use nanoshade_ir::run::Inputs;
-use nanoshade_properties::{Examiner, Verdict};
+use nanoshade_pipelines::elaboration;
+use nanoshade_properties::{Examiner, Verdict, with_bindings};
 
 /// A check that found no fault.
 #[derive(Debug)]
@@ -37,16 +38,22 @@ impl Shader {
     fn examine(&self) -> Result<Verdict, Diagnostic> {
         // Ordinary comments can look like a case's, and are no reason to refuse a real shader.
         let (source, case) = (self.program(), self.case().unwrap_or_default());
-        let stated = (case != Case::default()).then(|| Inputs::of_case(source, &case));
+        let stated =
+            (case != Case::default()).then(|| Inputs::of_case(&*with_bindings(source), &case));
         if let Some(inputs) = stated.as_ref().filter(|_| !case.expect.is_empty()) {
             run_expecting(source, inputs, &case)?;
         }
+        let first = self.written.as_deref().unwrap_or(source);
+        let rung = if self.written.is_some() { first.ir() } else { self.rung };
         let (entry, pipelines) = match self.options.has_one_route() {
-            true => route::to_the_end(self.rung, source, &self.options)
+            true => route::to_the_end(rung, first, &self.options)
                 .map(|route| (route.entry, vec![route.steps]))?,
-            false => (self.rung, self.options.extras.whole_pipelines(self.options.optimize)),
+            false => {
+                let whole = self.options.extras.whole_pipelines(self.options.optimize).into_iter();
+                (rung, whole.map(|rest| [elaboration(rung), rest].concat()).collect())
+            }
         };
-        let (mut examiner, source) = (Examiner::new(pipelines), entry.adopt(source.boxed())?);
+        let (mut examiner, source) = (Examiner::new(pipelines), entry.adopt(first.boxed())?);
         Ok(examiner.examine_real(&*source, stated))
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::descent::{Stopped, Watcher, descend, emitting};
 use crate::route::{self, End, Route};
+use crate::stack::with_room;
 use crate::{Options, Pipeline, Reflection, Report, Shader, ShaderModel, contained};
 use nanopass::{AnyStep, Diagnostic, Form, IrInfo, Program, Span};
 use nanoshade_bytecode::Bytecode;
@@ -42,7 +43,8 @@ impl Compiled {
 impl Shader {
     /// Runs all that is left of the pipeline, and emits the target's code.
     pub fn compile(self) -> Result<Compiled, Report> {
-        let Self { program, rung, options, report, mut watcher, .. } = self;
+        let Self { program, rung, options, report, mut watcher, .. } =
+            with_room(|| self.elaborated())?;
         let name = report.name().to_owned();
         contained(&name, || match finish(program, rung, &options, &report, &mut watcher) {
             Ok((Code(spirv, bytecode), reflection)) => {

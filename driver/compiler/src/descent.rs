@@ -83,6 +83,22 @@ pub(crate) fn descend<T>(
     })
 }
 
+/// Runs the passes of a language. They mostly work in place, so no copy is kept to [`blame`] one.
+pub(crate) fn elaborate(
+    start: Box<dyn Program>,
+    steps: &[AnyStep],
+    watcher: &mut Option<Watcher>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Box<dyn Program>, Stopped> {
+    Ok(guarded(|| match watcher {
+        None => AnyStep::run_owned(steps, start, warnings),
+        Some(watcher) => steps.iter().try_fold(start, |before, step| {
+            warnings.extend((step.warnings)(&*before));
+            watched(step, before, watcher)
+        }),
+    })?)
+}
+
 fn watched(
     step: &AnyStep,
     before: Box<dyn Program>,

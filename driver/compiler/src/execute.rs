@@ -32,10 +32,13 @@ impl Shader {
     /// without it, a result that they do not expect is an error. If the options name a pipeline or optimise,
     /// the shader goes through that first. It gives the buffers and any warnings.
     pub fn run(self, inputs: Option<Case>) -> Result<(Vec<StorageBuffer>, Report), Report> {
-        match with_room(|| self.interpret(inputs)) {
-            Ok(buffers) => Ok((buffers, self.report)),
-            Err(error) => Err(self.report.with(error)),
-        }
+        with_room(|| {
+            let shader = self.elaborated()?;
+            match shader.interpret(inputs) {
+                Ok(buffers) => Ok((buffers, shader.report)),
+                Err(error) => Err(shader.report.with(error)),
+            }
+        })
     }
 
     fn interpret(&self, given: Option<Case>) -> Result<Vec<StorageBuffer>, Diagnostic> {

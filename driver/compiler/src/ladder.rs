@@ -45,7 +45,7 @@ pub fn manual(extras: &Extras) -> String {
     };
     let mut text = String::from(
         "# The IRs\n\nThis page is generated from the declarations by `nanoshade passes --markdown`.\n\n## The ladder\n\n\
-         Both front ends write `OpenGl`, and a shader for Vulkan is `Source` as it stands. The `default` pipeline ends in `SpirvWithCalls`, or in `SpirvSsa` if a pass of yours needs one function, and `lowered` in `SpirvOffsets`.\n`NoLoops` and `Straight` are for targets with no flow control, and the rungs from `Shadowed` on are Direct3D's.\n\n\
+         The front ends write `Glsl` and `Hlsl`, whose rungs meet at `OpenGl`. From there, a shader for Vulkan is `Source` as it stands. The `default` pipeline ends in `SpirvWithCalls`, or in `SpirvSsa` if a pass of yours needs one function, and `lowered` in `SpirvOffsets`.\n`NoLoops` and `Straight` are for targets with no flow control, and the rungs from `Shadowed` on are Direct3D's.\n\n\
          | IR | from | by the pass | what holds | removed | added |\n| --- | --- | --- | --- | --- | --- |\n",
     );
     for edge in ladder.edge_references() {

@@ -1,5 +1,6 @@
 //! Linking the files of a GLSL program.
 
+use crate::stack::with_room;
 use crate::{Includes, Options, Report, Shader, SourceFile, contained};
 
 /// Links GLSL files, any number for each stage, as OpenGL links a program. Gives a shader for each
@@ -47,6 +48,14 @@ pub fn link(
         ))
     })?;
     let Some(modules) = linked else { return Err(report) };
+    let modules = match contained(report.name(), || Ok(nanoshade_elaborate::link(modules)))? {
+        Ok((modules, warnings)) => {
+            warnings.into_iter().for_each(|warning| report.0.diagnostics.push(warning));
+            modules
+        }
+        Err(error) => return Err(report.with(error)),
+    };
+
     let stage = |module: nanopass::Module<_>| {
         let said = &mut *report.0;
         // A stage's entry is where its first file starts.
@@ -54,7 +63,7 @@ pub fn link(
         let mut own = Report::about(said.sources.name(file));
         (own.0.sources, own.0.diagnostics) =
             (said.sources.clone(), std::mem::take(&mut said.diagnostics));
-        Shader::translated(module, file, own, options).on_its_rung()
+        with_room(|| Shader::holding(Box::new(module), file, own, options).opened())
     };
     modules.into_iter().map(stage).collect()
 }

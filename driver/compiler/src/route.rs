@@ -2,6 +2,7 @@
 
 use crate::{Model, Options, Pipeline, Profile, Target};
 use nanopass::{AnyStep, Diagnostic, IrInfo, Program, Span};
+use nanoshade_pipelines::elaboration;
 
 /// The last pass's IR, and so the back end.
 #[derive(Clone, Copy)]
@@ -80,9 +81,10 @@ pub fn to_the_end(
     program: &dyn Program,
     options: &Options,
 ) -> Result<Route, Diagnostic> {
-    let mut left_out = None;
+    let (mut left_out, first) = (None, elaboration(ir));
     for is_exact in [true, false] {
         for (end, mut steps) in allowed(options) {
+            steps.splice(..0, first.iter().cloned());
             let start = match is_exact {
                 true => rungs(&steps).find(|&(_, rung)| rung == ir),
                 false => detour(&steps, ir, program),
@@ -126,6 +128,8 @@ pub fn through(
             (options.extras.direct3d(Model::Sm4), true),
         ]);
     }
+    let first = elaboration(ir);
+    ladders.iter_mut().for_each(|(ladder, _)| drop(ladder.splice(..0, first.iter().cloned())));
     let mut missing = "";
     for is_exact in [true, false] {
         for (ladder, is_whole) in &ladders {

@@ -1,13 +1,14 @@
 //! One shader on its way down a pipeline.
 
-use crate::descent::{Watcher, descend};
+use crate::descent::{Watcher, descend, elaborate};
 use crate::report::Said;
 use crate::stack::with_room;
 use crate::{Case, Includes, Options, Progress, Report, SourceFile, contained, route};
-use nanopass::{Diagnostic, Ir, IrInfo, Module, Program, Span, text};
+use nanopass::{Diagnostic, Ir, IrInfo, Program, Span, text};
 use nanoshade_diagnostics::FileId;
 use nanoshade_ir::irs::{OpenGl, Source};
 use nanoshade_ir::{Query, Stage};
+use nanoshade_pipelines::elaboration;
 use std::path::Path;
 use std::time::Instant;
 
@@ -16,6 +17,8 @@ pub struct Shader {
     pub(crate) program: Box<dyn Program>,
     /// The IR that it has reached. Its program may still be in a wider one, until a pass runs.
     pub(crate) rung: &'static IrInfo,
+    /// What the front end wrote, for as long as no pass of the shared ladder has run.
+    pub(crate) written: Option<Box<dyn Program>>,
     pub(crate) options: Options,
     file: FileId,
     pub(crate) report: Report,
@@ -36,25 +39,26 @@ impl Shader {
         options: &Options,
         mut watcher: impl FnMut(Progress<'_>) + Send + Sync + 'static,
     ) -> Result<Self, Report> {
-        with_room(|| {
-            let start = Instant::now();
-            let shader = Self::open(path, options)?;
+        let start = Instant::now();
+        let SourceFile { name, text, .. } = SourceFile::read(path)?;
+        contained(&name, || {
+            let shader = Self::as_written(&name, &text, options, &mut options.includes())?;
             watcher(Progress { time: start.elapsed(), ..Progress::front_end(shader.program()) });
-            Ok(Self { watcher: Some(Box::new(watcher)), ..shader })
+            shader.watched(watcher).opened()
         })
     }
 
-    /// Translates GLSL or HLSL to the first IR, or parses IR text.
+    /// Translates GLSL or HLSL to the top of the shared ladder, or parses IR text.
     pub fn new(
         name: &str,
         text: &str,
         options: &Options,
         includes: &mut (dyn Includes + Send),
     ) -> Result<Self, Report> {
-        contained(name, || Self::as_written(name, text, options, includes)?.on_its_rung())
+        contained(name, || Self::as_written(name, text, options, includes)?.opened())
     }
 
-    /// Like [`new`](Self::new), for a program that nobody will see before a pass has run.
+    /// What a front end writes, or what IR text says.
     pub(crate) fn as_written(
         name: &str,
         text: &str,
@@ -80,30 +84,56 @@ impl Shader {
             sources,
             diagnostics,
         ) {
-            Some(module) => Ok(Self::translated(module, file, report, options)),
+            Some(program) => Ok(Self::holding(program, file, report, options)),
             None => Err(report),
         }
     }
 
-    /// What a front end wrote for `file`. With nothing of OpenGL's, it skips the passes for that.
-    pub(crate) fn translated(
-        module: Module<OpenGl>,
+    /// Where users get a shader: GLSL and HLSL on the shared ladder, and IR text on its own rung.
+    pub(crate) fn opened(self) -> Result<Self, Report> {
+        if text::ir_name(self.report.0.sources.text(self.file)).is_some() {
+            return self.on_its_rung();
+        }
+        let written = Some(self.program.boxed());
+        Self { written, ..self }.elaborated()?.on_its_rung()
+    }
+
+    /// After the passes of its language, if any are left. With nothing of OpenGL's, it skips those for that.
+    pub(crate) fn elaborated(mut self) -> Result<Self, Report> {
+        let (steps, mut warnings) = (elaboration(self.rung), Vec::new());
+        if steps.is_empty() {
+            return Ok(self);
+        }
+        let end = elaborate(self.program, &steps, &mut self.watcher, &mut warnings);
+        warnings.into_iter().for_each(|warning| self.report.0.diagnostics.push(warning));
+        let program = match end {
+            Ok(program) => program,
+            Err(stopped) => return Err(self.report.stopped(stopped)),
+        };
+        let is_for_vulkan =
+            Source::INFO.has_all(&program.forms()) && !self.options.extras.are_above_source();
+        Ok(Self { rung: if is_for_vulkan { Source::INFO } else { OpenGl::INFO }, program, ..self })
+    }
+
+    pub(crate) fn holding(
+        program: Box<dyn Program>,
         file: FileId,
         report: Report,
         options: &Options,
     ) -> Self {
-        let is_for_vulkan =
-            Source::INFO.has_all(&module.forms()) && !options.extras.are_above_source();
-        let rung = if is_for_vulkan { Source::INFO } else { OpenGl::INFO };
-        Self { rung, ..Self::holding(Box::new(module), file, report, options) }
-    }
-
-    fn holding(program: Box<dyn Program>, file: FileId, report: Report, options: &Options) -> Self {
-        Self { rung: program.ir(), program, options: options.clone(), file, report, watcher: None }
+        Self {
+            rung: program.ir(),
+            program,
+            written: None,
+            options: options.clone(),
+            file,
+            report,
+            watcher: None,
+        }
     }
 
     /// With its program in the IR of its rung.
-    pub(crate) fn on_its_rung(self) -> Result<Self, Report> {
+    fn on_its_rung(self) -> Result<Self, Report> {
         if self.program.ir_name() == self.rung.name {
             return Ok(self);
         }
@@ -149,6 +179,12 @@ impl Shader {
     /// ask to optimise, the optimisations on the way run too.
     pub fn lower(mut self, passes: &[&str]) -> Result<Self, Report> {
         with_room(|| {
+            let is_early = |first: &Box<dyn Program>| {
+                elaboration(first.ir()).iter().any(|step| passes.first() == Some(&step.name))
+            };
+            if let Some(first) = self.written.take_if(|_| !passes.is_empty()).filter(is_early) {
+                (self.rung, self.program) = (first.ir(), first);
+            }
             let steps = route::through(self.rung, self.program(), passes, &self.options);
             let checked = |end: Box<dyn Program>, _: &mut _| nanopass::check(&*end).map(|()| end);
             let lower = |steps: Vec<_>| descend(self.program, &steps, &mut self.watcher, checked);

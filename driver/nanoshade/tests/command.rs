@@ -221,8 +221,7 @@ fn programs_past_a_limit_are_refused_by_name() {
     ]);
     folder.fails("compile --pipeline lowered calls.comp", "limit");
     folder.ok("compile -O calls.comp -o calls.spv");
-    for name in ["structs", "array", "nesting", "parentheses", "macros", "cycle", "terms"]
-    {
+    for name in ["structs", "array", "nesting", "parentheses", "macros", "cycle", "terms"] {
         folder.fails(&format!("compile {name}.comp"), "limit");
     }
     folder.fails("compile samplers.frag.hlsl", "only supported with fixed lengths");

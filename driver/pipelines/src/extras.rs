@@ -110,6 +110,7 @@ impl Extras {
     /// Every pass between every pair of IRs that it is built for, with each simplification alone too.
     pub fn every_pass(&self) -> Vec<AnyStep> {
         let mut steps = [
+            crate::language_passes(),
             self.whole_pipelines(true).concat(),
             self.inlined(Stock::Default, true),
             Stock::Default.steps(true),

@@ -5,7 +5,7 @@ use nanoshade_ir::irs::*;
 use nanoshade_lower::*;
 use nanoshade_optimize::*;
 
-/// From what the front ends write to a shader for Vulkan.
+/// From the top of the shared ladder to a shader for Vulkan.
 pub fn opengl() -> Pipeline<OpenGl, Source> {
     Pipeline::default()
         .then(generic_pass!(ApplyClipPlanes: OpenGl => NoClipPlanes))
@@ -48,7 +48,10 @@ pub fn default(optimize: bool) -> Pipeline<Source, SpirvWithCalls> {
     use InlineSome as Inline;
     let allowance = if optimize { 1000 } else { 0 };
     desugared()
-        .then(generic_pass!(Inline: NoViews => WithCalls, Inline::within(allowance)))
+        .then(
+            generic_pass!(Inline: NoViews => WithCalls, Inline::within(allowance))
+                .also_if(Inline::is_wanted),
+        )
         .then(generic_pass!(PassByValue: WithCalls => ByValue))
         .then(generic_pass!(FlattenInterface: ByValue => FlatWithCalls))
         .then(generic_pass!(SplitStructs: FlatWithCalls => NoStructsWithCalls))

@@ -47,6 +47,11 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
     }
 
+    /// Whether it fails the compilation.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     /// Adds a related place.
     #[must_use]
     pub fn note(mut self, span: Span, message: impl Into<String>) -> Self {

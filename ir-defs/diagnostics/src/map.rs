@@ -38,7 +38,21 @@ impl fmt::Display for Location<'_> {
 pub struct SourceMap {
     files: Vec<File>,
     included: Vec<PathBuf>,
+    expansions: Vec<Expansion>,
 }
+
+/// A token that a use of a macro has copied from its definition.
+#[derive(Clone, Copy, Debug)]
+struct Expansion {
+    written: Span,
+    /// The macro's name where it is used, which may itself come from a macro.
+    used: Span,
+    /// The outermost use.
+    place: Span,
+}
+
+/// The spans from this one on stand for [`Expansion`]s.
+const FIRST_EXPANSION: u32 = 1 << 31;
 
 #[derive(Clone, Debug)]
 struct File {
@@ -48,6 +62,8 @@ struct File {
     /// Built on demand: a compilation that succeeds rarely asks for a line.
     line_starts: OnceLock<Vec<usize>>,
     renumberings: Vec<Renumbering>,
+    /// The `#include` that reads it.
+    included_at: Option<Span>,
 }
 
 /// From the physical line `first` on, lines count from `number` and belong to `name`.
@@ -80,16 +96,17 @@ impl SourceMap {
         Self::default()
     }
 
-    /// Adds a file. Spans tell apart the first 4 GiB of all text.
+    /// Adds a file. Spans tell apart the first 2 GiB of all text.
     pub fn add(&mut self, name: impl Into<Arc<str>>, text: impl Into<Arc<str>>) -> FileId {
         // One span lies past each file's last byte, for errors about its end.
         let end = self.files.last().map_or(0, |file| file.start as usize + file.text.len());
         self.files.push(File {
             name: name.into(),
             text: text.into(),
-            start: u32::try_from(end + 1).unwrap_or(u32::MAX),
+            start: (end + 1).min(FIRST_EXPANSION as usize - 1) as u32,
             line_starts: OnceLock::new(),
             renumberings: Vec::new(),
+            included_at: None,
         });
         FileId(self.files.len() as u32 - 1)
     }
@@ -102,6 +119,44 @@ impl SourceMap {
     /// Notes that an `#include` has read a file.
     pub fn note_included(&mut self, path: PathBuf) {
         self.included.push(path);
+    }
+
+    /// Notes that the `#include` at `span` reads `file`.
+    pub fn note_inclusion(&mut self, file: FileId, span: Span) {
+        self.files[file.0 as usize].included_at = Some(span);
+    }
+
+    /// A span for a token that is `written` in a macro, as the use of that macro at `used` gives it.
+    pub fn expanded(&mut self, written: Span, used: Span) -> Span {
+        self.expansions.push(Expansion { written, used, place: self.place(used) });
+        Span(FIRST_EXPANSION + self.expansions.len() as u32 - 1)
+    }
+
+    fn expansion(&self, span: Span) -> Option<&Expansion> {
+        self.expansions.get(span.0.checked_sub(FIRST_EXPANSION)? as usize)
+    }
+
+    /// Where a token stands in the text. One that a macro gives is where the outermost macro is used.
+    pub fn place(&self, span: Span) -> Span {
+        self.expansion(span).map_or(span, |expansion| expansion.place)
+    }
+
+    /// How a token came to be where it is: the macros that give it from the outermost in, and then
+    /// the `#include`s that lead to its file from the innermost out.
+    pub fn origins(&self, span: Span) -> Vec<(Span, &'static str)> {
+        let macros =
+            std::iter::successors(self.expansion(span), |inner| self.expansion(inner.used));
+        let mut origins: Vec<_> = macros
+            .map(|expansion| (expansion.written, "in the macro that is defined here"))
+            .collect();
+        origins.retain(|&(written, _)| self.file(written).is_some());
+        origins.reverse();
+        let includer = |&span: &Span| self.files[self.file(span)?.0 as usize].included_at;
+        origins.extend(
+            std::iter::successors(includer(&span), includer)
+                .map(|span| (span, "in the file that is included here")),
+        );
+        origins
     }
 
     /// The files that `#include` has read, in order. A build must compile again when one changes.
@@ -126,6 +181,7 @@ impl SourceMap {
 
     /// The file that holds `span`.
     pub fn file(&self, span: Span) -> Option<FileId> {
+        let span = self.place(span);
         let index = self.files.partition_point(|file| file.start <= span.0).checked_sub(1)?;
         let file = &self.files[index];
         ((span.0 - file.start) as usize <= file.text.len()).then_some(FileId(index as u32))
@@ -170,6 +226,6 @@ impl SourceMap {
 
     fn offset(&self, span: Span) -> Option<(&File, usize)> {
         let file = &self.files[self.file(span)?.0 as usize];
-        Some((file, (span.0 - file.start) as usize))
+        Some((file, (self.place(span).0 - file.start) as usize))
     }
 }

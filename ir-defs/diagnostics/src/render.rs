@@ -10,6 +10,9 @@ const CONTEXT: usize = 80;
 /// How many characters of a message are shown.
 const MESSAGE_LENGTH: usize = 1000;
 
+/// How many of the macros and includes behind a message are shown: the first and the last.
+const ORIGINS: usize = 8;
+
 impl SourceMap {
     /// The diagnostic and its notes, each as `file:line:column: severity: message` above the
     /// source line. The text ends with a newline; `colour` adds ANSI styles.
@@ -22,8 +25,14 @@ impl SourceMap {
         };
         let severity = diagnostic.severity.to_string();
         let first = self.group(level, &severity, diagnostic.span, &diagnostic.message);
-        let notes = diagnostic.notes.iter();
-        let notes = notes.map(|(span, message)| self.group(Level::NOTE, "note", *span, message));
+        let mut origins = self.origins(diagnostic.span);
+        if origins.len() > ORIGINS {
+            origins.drain(ORIGINS / 2..origins.len() - ORIGINS / 2);
+        }
+        let notes = origins
+            .into_iter()
+            .chain(diagnostic.notes.iter().map(|(span, message)| (*span, &**message)));
+        let notes = notes.map(|(span, message)| self.group(Level::NOTE, "note", span, message));
         [first].into_iter().chain(notes).map(|group| renderer.render(&[group]) + "\n").collect()
     }
 

@@ -96,6 +96,25 @@ impl<I: Ir> Builder<I> {
         self.emit(form)
     }
 
+    /// Gives a global another form. Its type may only change while no instruction names it.
+    pub fn redeclare<F: Form<Output = Var> + Declaration>(&mut self, var: Var, form: F)
+    where
+        I: Has<F>,
+    {
+        self.raw.replace_variable(var, Box::new(form));
+    }
+
+    /// A program of another IR, once `redeclare` has replaced the variables that this one lacks.
+    pub fn redeclaring(
+        program: Box<dyn Program>,
+        redeclare: impl FnOnce(&mut Self),
+    ) -> Result<Module<I>> {
+        let entry = program.entry();
+        let mut builder = Self::around(RawBuilder::resume(program.into_any()));
+        redeclare(&mut builder);
+        Module::from_any(builder.raw.finish(entry)?)
+    }
+
     /// A block with no parameters or results, which `fill` writes.
     pub fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> Block {
         self.open(&[]);

@@ -68,6 +68,17 @@ impl RawBuilder {
         std::mem::take(&mut self.module.shape.blocks[block].results)
     }
 
+    /// Moves the code and the locals of a function with no parameters to the open block.
+    pub fn absorb(&mut self, func: Func) {
+        let function = &mut self.module.shape.functions[func];
+        let (body, locals) = (function.body, std::mem::take(&mut function.locals));
+        self.unnest(body);
+        match self.function {
+            Some(own) => self.module.shape.functions[own].locals.extend(locals),
+            None => self.fail_internally("a function is absorbed outside any other"),
+        }
+    }
+
     /// Lets `change` replace an instruction's operands with others of the same types.
     pub fn change_operands(&mut self, inst: Inst, change: &mut dyn FnMut(IdMut<'_>)) {
         self.module.shape.op_mut(inst).visit_mut(change);

@@ -1,7 +1,7 @@
 //! Passes in order, each starting in the IR where the last one ended.
 
 use crate::module::{AnyModule, wrong_ir};
-use crate::{AnyIr, Diagnostic, FormInfo, Ir, IrInfo, Module, Program, Refines, Result};
+use crate::{AnyIr, Builder, Diagnostic, FormInfo, Ir, IrInfo, Module, Program, Refines, Result};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -26,6 +26,10 @@ pub struct AnyStep {
     pub promise: Promise,
     /// The form that it is meant for.
     pub subject: Option<&'static FormInfo>,
+    /// What the user should know of what it does to a program.
+    pub warnings: fn(&dyn Program) -> Vec<Diagnostic>,
+    /// Whether it has work in a program that its target already admits.
+    is_wanted: fn(&dyn Program) -> bool,
     work: Work,
 }
 
@@ -54,6 +58,28 @@ impl Work {
             edit(&mut *program);
             Ok(program)
         }))
+    }
+}
+
+/// A program that is only copied if a pass must own it.
+enum Latest<'a> {
+    Borrowed(&'a dyn Program),
+    Owned(Boxed),
+}
+
+impl Latest<'_> {
+    fn program(&self) -> &dyn Program {
+        match self {
+            Latest::Borrowed(program) => *program,
+            Latest::Owned(program) => &**program,
+        }
+    }
+
+    fn owned(self) -> Boxed {
+        match self {
+            Latest::Borrowed(program) => program.boxed(),
+            Latest::Owned(program) => program,
+        }
     }
 }
 
@@ -101,13 +127,29 @@ impl AnyStep {
     /// What [`run`](Self::run) gives for each of `steps` in turn, but a pass with nothing to do
     /// costs nothing: the program stays in an earlier IR until a pass has work.
     pub fn run_all(steps: &[AnyStep], start: &dyn Program) -> Result<Boxed> {
-        let (mut latest, mut forms): (Option<Boxed>, _) = (None, None);
+        Self::run_from(steps, Latest::Borrowed(start), None)
+    }
+
+    /// Like [`run_all`](Self::run_all), for a program that nothing else needs. It also collects warnings.
+    pub fn run_owned(
+        steps: &[AnyStep],
+        start: Boxed,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Boxed> {
+        Self::run_from(steps, Latest::Owned(start), Some(warnings))
+    }
+
+    fn run_from(
+        steps: &[AnyStep],
+        mut latest: Latest,
+        mut warnings: Option<&mut Vec<Diagnostic>>,
+    ) -> Result<Boxed> {
+        let mut forms = None;
         for step in steps {
-            let program = latest.as_deref().unwrap_or(start);
-            latest = Some(match &step.work {
-                Work::Consumes(run) => {
-                    run(step.from.adopt(latest.unwrap_or_else(|| start.boxed()))?)?
-                }
+            let program = latest.program();
+            warnings.iter_mut().for_each(|all| all.extend((step.warnings)(program)));
+            latest = Latest::Owned(match &step.work {
+                Work::Consumes(run) => run(step.from.adopt(latest.owned())?)?,
                 _ if step
                     .has_nothing_to_do(program, forms.get_or_insert_with(|| program.forms())) =>
                 {
@@ -117,10 +159,9 @@ impl AnyStep {
             });
             forms = None;
         }
-        let end = latest.unwrap_or_else(|| start.boxed());
         match steps.last() {
-            Some(last) => last.to.adopt(end),
-            None => Ok(end),
+            Some(last) => last.to.adopt(latest.owned()),
+            None => Ok(latest.owned()),
         }
     }
 
@@ -128,6 +169,7 @@ impl AnyStep {
     fn has_nothing_to_do(&self, program: &dyn Program, forms: &[&FormInfo]) -> bool {
         matches!(self.work, Work::Lowers { is_on_demand: true, .. })
             && self.to.has_all(forms)
+            && !(self.is_wanted)(program)
             && crate::check::exclusion(program, self.to, program.ir()).is_none()
     }
 
@@ -175,6 +217,8 @@ impl AnyStep {
             is_refusal: false,
             promise: |_, _| Ok(()),
             subject: None,
+            warnings: |_| Vec::new(),
+            is_wanted: |_| false,
             work,
         }
     }
@@ -222,6 +266,17 @@ impl<From: Ir, To: Ir> Step<From, To> {
         Self(AnyStep::refusing(name, [From::INFO, To::INFO], message), PhantomData)
     }
 
+    /// A step that only [declares variables anew](Builder::redeclare). It works in place, so its time does
+    /// not depend on the code.
+    pub fn redeclaring(name: &'static str, redeclare: fn(&mut Builder<To>)) -> Self {
+        Self::doing(
+            name,
+            Work::Consumes(Arc::new(move |program| {
+                Ok(Box::new(Builder::redeclaring(program, redeclare)?))
+            })),
+        )
+    }
+
     pub(crate) fn of(step: AnyStep) -> Self {
         Self(step, PhantomData)
     }
@@ -259,6 +314,18 @@ impl<From: Ir, To: Ir> Step<From, To> {
     #[must_use]
     pub fn only_for<F: crate::Form>(self) -> Self {
         Self(AnyStep { subject: Some(F::INFO), ..self.0 }, PhantomData)
+    }
+
+    /// Declares that a pass on demand also has work in some programs that its target admits.
+    #[must_use]
+    pub fn also_if(self, is_wanted: fn(&dyn Program) -> bool) -> Self {
+        Self(AnyStep { is_wanted, ..self.0 }, PhantomData)
+    }
+
+    /// Declares what the user should know of what the pass does to a program.
+    #[must_use]
+    pub fn warning(self, warnings: fn(&dyn Program) -> Vec<Diagnostic>) -> Self {
+        Self(AnyStep { warnings, ..self.0 }, PhantomData)
     }
 
     /// Declares that the pass may move a float by `tolerance` times its size, or times one if it is smaller.

@@ -304,6 +304,14 @@ impl RawBuilder {
         }
     }
 
+    pub(crate) fn replace_variable(&mut self, var: Var, form: Box<dyn Declaration>) {
+        if let Err(reason) = translated(&*form).and_then(|()| form.check(&self.module)) {
+            self.reject(&form.mnemonic(), &reason);
+        } else if let Some(data) = self.module.shape.variables.get_mut(var) {
+            (data.ty, data.form) = (form.ty(), form);
+        }
+    }
+
     pub(crate) fn add_variable(&mut self, form: Box<dyn Declaration>) -> Var {
         if let Err(reason) = translated(&*form).and_then(|()| form.check(&self.module)) {
             self.reject(&form.mnemonic(), &reason);

@@ -25,6 +25,7 @@ pub trait Includes {
 
 /// Includes from the file system. `"name"` is looked for beside the including file and then in
 /// the directories; `<name>` in the directories first. A backslash separates as a slash does.
+/// If no file has the very name, one whose name differs only in case will do, as it would on Windows.
 #[derive(Clone, Debug, Default)]
 pub struct FileIncludes {
     /// The directories to search, as `-I` gives them.
@@ -33,7 +34,10 @@ pub struct FileIncludes {
 
 impl Includes for FileIncludes {
     fn find(&mut self, name: &str, quoted: bool, from: &Path) -> Option<PathBuf> {
-        candidates(name, quoted, from, &self.directories).find(|path| path.is_file())
+        let paths = || candidates(name, quoted, from, &self.directories);
+        paths()
+            .find(|path| path.is_file())
+            .or_else(|| paths().find_map(|path| in_any_case(&path).filter(|path| path.is_file())))
     }
 
     fn read(&mut self, path: &Path) -> io::Result<String> {
@@ -43,6 +47,21 @@ impl Includes for FileIncludes {
     fn identity(&mut self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_owned())
     }
+}
+
+/// The one thing that a path names if case does not matter.
+fn in_any_case(path: &Path) -> Option<PathBuf> {
+    path.components().try_fold(PathBuf::new(), |folder, component| {
+        if folder.join(component).exists() {
+            return Some(folder.join(component));
+        }
+        let wanted = component.as_os_str().to_str()?.to_lowercase();
+        let names =
+            Path::new(".").join(&folder).read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        let mut matches =
+            names.filter(|name| name.to_str().is_some_and(|name| name.to_lowercase() == wanted));
+        matches.next().filter(|_| matches.next().is_none()).map(|name| folder.join(name))
+    })
 }
 
 /// Reads a source file, as [`read_text`] does.

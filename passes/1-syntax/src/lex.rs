@@ -48,7 +48,7 @@ impl Token {
     }
 
     pub fn name(self) -> Name {
-        Name { symbol: self.text, span: self.span }
+        Name::implied(self.text, self.span)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The GLSL and HLSL front ends: one checker, which writes the [`OpenGl`] IR as it goes.
+//! The GLSL and HLSL front ends, from a syntax tree to each language's own first IR.
 //!
 //! ```
 //! use nanoshade_front::{Language, MemoryIncludes, Options, translate};
@@ -8,10 +8,11 @@
 //! let file = sources.add("a.hlsl", "[numthreads(8, 4, 1)] void main() {}");
 //! let (options, mut includes) = (Options::new(Language::Hlsl), MemoryIncludes::default());
 //! let module = translate(file, &options, &mut includes, &mut sources, &mut diagnostics);
-//! assert_eq!(module.unwrap().header.local_size(), [8, 4, 1]);
+//! assert_eq!(module.unwrap().ir_name(), "Hlsl");
 //! ```
 //!
-//! `check` holds what the languages share; `glsl` and `hlsl` hold their declarations and tables.
+//! `resolve` finds the declaration of each name. `check` then gives everything its type in one walk, and
+//! writes IR as it goes. It asks a `Dialect` wherever the languages differ, and `glsl` and `hlsl` are those.
 
 /// Reports an error, and gives the `Err` that says so.
 macro_rules! fail {
@@ -35,26 +36,27 @@ mod glsl;
 mod hlsl;
 pub mod limits;
 mod options;
+mod resolve;
 
 use check::Goal;
-use nanopass::{Module, Span};
+use nanopass::{Module, Program, Span};
 use nanoshade_diagnostics::{Diagnostics, FileId, SourceMap};
 use nanoshade_ir::Stage;
-use nanoshade_ir::irs::OpenGl;
+use nanoshade_language_ir::irs;
 use nanoshade_syntax::Version;
 pub use nanoshade_syntax::{
     FileIncludes, Includes, Language, MemoryIncludes, read_source, read_text,
 };
 pub use options::{BufferLayout, Conventions, DepthMode, Glsl, Hlsl, Options, ShaderModel, Shifts};
 
-/// Translates `file`. There is a module just if no error is reported.
+/// Translates `file` to the IR `Glsl` or `Hlsl`. There is a program just if no error is reported.
 pub fn translate(
     file: FileId,
     options: &Options,
     includes: &mut dyn Includes,
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
-) -> Option<Module<OpenGl>> {
+) -> Option<Box<dyn Program>> {
     run(Goal::Shader, &[(file, options.stage)], options, includes, sources, diagnostics)?.pop()
 }
 
@@ -66,12 +68,18 @@ pub fn link(
     includes: &mut dyn Includes,
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
-) -> Option<Vec<Module<OpenGl>>> {
+) -> Option<Vec<Module<irs::Glsl>>> {
     let refusal = match files.len() {
         _ if options.language != Language::Glsl => "only GLSL can be linked".into(),
         0 => "there are no files to link".into(),
         1..=limits::MAX_LINKED_FILES => {
-            return run(Goal::Program, files, options, includes, sources, diagnostics);
+            let stages = run(Goal::Program, files, options, includes, sources, diagnostics)?;
+            return stages
+                .into_iter()
+                .map(nanopass::unbox)
+                .collect::<Result<_, _>>()
+                .map_err(|error| diagnostics.push(error))
+                .ok();
         }
         _ => format!("too many files to link: the limit is {}", limits::MAX_LINKED_FILES),
     };
@@ -138,7 +146,7 @@ fn run(
     includes: &mut dyn Includes,
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
-) -> Option<Vec<Module<OpenGl>>> {
+) -> Option<Vec<Box<dyn Program>>> {
     let settings = settings(options, diagnostics)?;
     let ids: Vec<_> = files.iter().map(|&(file, _)| file).collect();
     let units = nanoshade_syntax::parse_together(
@@ -153,26 +161,44 @@ fn run(
     if !units.iter().all(|unit| unit.complete) {
         return None;
     }
-    let staged = units
-        .iter()
-        .zip(files)
-        .map(|(unit, &(file, stage))| check::File::new(unit, stage, options, sources.start(file)));
+    let dialect: &dyn check::Dialect = match options.language {
+        Language::Glsl => &glsl::Glsl,
+        Language::Hlsl => &hlsl::Hlsl,
+    };
+    let names: Vec<_> =
+        units.iter().map(|unit| resolve::resolve(unit, dialect.policy(options).scopes)).collect();
+    let staged = units.iter().zip(&names).zip(files).map(|((unit, names), &(file, stage))| {
+        check::File::new(unit, names, stage, options, sources.start(file))
+    });
     let files = staged.collect::<Result<_, _>>().map_err(|error| diagnostics.push(error)).ok()?;
-    check::program(files, options, goal, diagnostics)
+    check::program(files, dialect, options, goal, diagnostics)
 }
 
 /// What the modules of this crate share.
 mod internal {
     pub(crate) use crate::check::*;
     pub(crate) use crate::glsl::Feature;
+    pub(crate) use crate::resolve::{DeclarationId, Names, Syntax};
     pub use nanoshade_ir::Scalar::{Bool, F32, F64, I32, U32};
     pub use nanoshade_ir::prelude::*;
+    pub use nanoshade_language_ir as first;
     pub use nanoshade_syntax::Symbol;
     pub use nanoshade_syntax::ast::{self, ExprId, ExprKind, Word};
     pub use rustc_hash::{FxHashMap, FxHashSet};
     pub use std::rc::Rc;
     pub use std::sync::Arc;
 
+    nanopass::ir! {
+        /// The forms of both languages, since they share the checker. What it writes has those of one.
+        pub Either: first::irs::Glsl,
+        forms + {
+            first::CounterOf, first::LoadRaw, first::StoreRaw, first::WithTexture, first::SamplerOf, first::TextureOf,
+            first::Receive, first::Send, first::PatchConstants, first::ObjectOf,
+        },
+        types + { first::LegacySampler },
+        variables + { first::CounterLink, first::GlobalUniform };
+    }
+
     /// The builder that the checker writes with.
-    pub type Writer = Builder<irs::OpenGl>;
+    pub type Writer = Builder<Either>;
 }

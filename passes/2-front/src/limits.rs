@@ -1,7 +1,7 @@
 //! The limits of the front ends. Each refusal names the limit that it met.
 
 /// One more than the highest location of an input or an output.
-pub const MAX_LOCATIONS: u32 = 4096;
+pub const MAX_LOCATIONS: u32 = nanoshade_language_ir::LOCATION_LIMIT;
 
 /// The most clip distances, and the most cull distances.
 pub const MAX_DISTANCES: u32 = 8;
@@ -17,9 +17,6 @@ pub const MAX_BUFFER_BYTES: u64 = 1 << 30;
 
 /// The most overloads of one function.
 pub const MAX_OVERLOADS: usize = 1024;
-
-/// Through how many calls the format of a storage image reaches a parameter.
-pub const MAX_IMAGE_CALL_DEPTH: usize = 14;
 
 /// The most files in one linked program.
 pub const MAX_LINKED_FILES: usize = 256;

@@ -20,7 +20,9 @@ pub fn resolve_handles<From: HasHandles, To: Refines<From> + Forbids<StrayHandle
         let mut origins = Origins::of(&module);
         Editor::run(module, &mut origins)
     });
-    let passes = reload.then(remove_dead_phis());
+    // What is never used need not be set.
+    let unused = Step::in_place("remove_dead_code", nanopass::remove_dead_code);
+    let passes = unused.then(reload).then(remove_dead_phis());
     let resolve = move |module: Module<From>| {
         // The image of a pair that is made here needs no sampler.
         let has_detour = module.may_have::<Combine>() && module.may_have::<ImageOf>();

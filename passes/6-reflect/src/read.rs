@@ -213,7 +213,9 @@ fn specialization_constants(p: &dyn Program, header: &ir::Header) -> Vec<Special
             &Spec::Constant(id, ref name, default) => {
                 found.insert(id, SpecializationConstant { id, name: name.to_string(), default });
             }
-            Spec::Math(_, operands) => operands.iter().for_each(|spec| collect(spec, found)),
+            Spec::Math(_, operands) | Spec::Select(operands) => {
+                operands.iter().for_each(|spec| collect(spec, found))
+            }
             Spec::Cast(_, operand) => collect(operand, found),
         }
     }

@@ -88,25 +88,45 @@ impl Emitter<'_> {
     pub(crate) fn spec(&mut self, spec: &Spec) -> Result<Id> {
         let scalar = spec.scalar();
         let ty = self.numeric(scalar.times(1));
-        let (op, operands): (_, Ids) = match spec {
+        let (op, scalar, operands): (_, _, Ids) = match spec {
             Spec::Literal(literal) => return Ok(self.literal(*literal)),
             Spec::Constant(id, name, default) => return Ok(self.spec_constant(*id, name, *default)),
-            // Shaders have no OpBitcast here, but an addition may change the signedness.
             Spec::Cast(_, operand) => {
-                (Op::Add, [self.spec(operand)?, self.literal(Literal::new(scalar, 0))][..].into())
+                let (from, value) = (operand.scalar(), self.spec(operand)?);
+                let zero =
+                    self.literal(Literal::new(if from == Scalar::Bool { scalar } else { from }, 0));
+                let (op, operands) = match (from, scalar) {
+                    (Scalar::Bool, Scalar::Bool) => return Ok(value),
+                    (Scalar::Bool, _) => {
+                        (Code::Select, vec![value, self.literal(Literal::one(scalar)), zero])
+                    }
+                    (_, Scalar::Bool) => (Code::INotEqual, vec![value, zero]),
+                    // Shaders have no OpBitcast here, but an addition may change the signedness.
+                    _ => (Code::IAdd, vec![value, zero]),
+                };
+                return Ok(self.spec_op(op, ty, &operands));
             }
-            Spec::Math(op, operands) => {
-                (*op, operands.iter().map(|operand| self.spec(operand)).collect::<Result<_>>()?)
+            Spec::Select(operands) => {
+                let operands: Ids =
+                    operands.iter().map(|operand| self.spec(operand)).collect::<Result<_>>()?;
+                return Ok(self.spec_op(Code::Select, ty, &operands));
             }
+            Spec::Math(op, operands) => (
+                *op,
+                operands.first().map_or(scalar, Spec::scalar),
+                operands.iter().map(|operand| self.spec(operand)).collect::<Result<_>>()?,
+            ),
         };
-        let mut apply = |op: Code, operands: &[Id]| {
-            self.out.constant(Code::SpecConstantOp, ty, &[&[op as u32], operands].concat())
-        };
+        let mut apply = |op: Code, operands: &[Id]| self.spec_op(op, ty, operands);
         match (opcodes::math(op, scalar), &operands[..]) {
             (Opcode::Core(op), operands) => Ok(apply(op, operands)),
             (Opcode::SignedRemainder, &[a, b]) => Ok(opcodes::signed_remainder(a, b, apply)),
             _ => Err(self.ill_formed("this operation cannot be specialised")),
         }
+    }
+
+    fn spec_op(&mut self, op: Code, ty: Id, operands: &[Id]) -> Id {
+        self.out.constant(Code::SpecConstantOp, ty, &[&[op as u32], operands].concat())
     }
 
     /// Declarations of one id are one constant, unless their types or defaults differ.

@@ -24,6 +24,7 @@ fn outcome(shader: &Shader, language: Language, text: &str) -> Result<Outcome, F
         let messages = diagnostics.iter().map(|message| sources.render(message, false));
         panic!("{}{text}", messages.collect::<String>())
     });
+    let module = nanoshade_pipelines::elaborate(module, &mut Vec::new()).unwrap();
     let (buffer, uniform) = (shader.storage().into(), shader.uniform().into());
     let case = Case { buffer, uniform, expect: Vec::new(), seed: Some(1) };
     run(&module, &Inputs::of_case(&module, &case))

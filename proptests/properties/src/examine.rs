@@ -117,13 +117,14 @@ impl Examiner {
                 ..Failure::new("the front end", error.message)
             });
         }
+        let bound = with_bindings(source);
         let (mut trials, mut outcomes, mut faults) = (Vec::new(), Vec::new(), Vec::new());
         for inputs in inputs {
             match run(source, inputs) {
                 Ok(outcome) => {
                     let slower =
                         Inputs { steps: inputs.steps.saturating_mul(SLOWDOWN), ..inputs.clone() };
-                    trials.push((slower, Comparer::new(source, inputs)));
+                    trials.push((slower, Comparer::new(&*bound, inputs)));
                     outcomes.push(outcome);
                 }
                 Err(fault) => faults.push(fault),
@@ -148,7 +149,8 @@ impl Examiner {
         const TRIES: u64 = 24;
         /// After a run that is longer than this, no more inputs are tried.
         const SHORT_RUN: u64 = 2_000_000;
-        let generated = (0..TRIES).map(|seed| Inputs::generated(source, seed));
+        let bound = with_bindings(source);
+        let generated = (0..TRIES).map(|seed| Inputs::generated(&*bound, seed));
         let (mut usable, mut first_fault) = (Vec::new(), None);
         for mut inputs in given.into_iter().chain(generated) {
             let (mut result, mut is_long) =
@@ -231,6 +233,14 @@ impl Examiner {
         self.coverage.record(&changed, &forms);
         Ok(())
     }
+}
+
+/// A program whose buffers have their bindings, so that [`Inputs`] can be made for it. Those of a language's
+/// first IR have none yet.
+pub fn with_bindings(program: &dyn Program) -> Box<dyn Program> {
+    let steps = nanoshade_pipelines::elaboration(program.ir());
+    let bound = AnyStep::run_all(&steps[..steps.len().min(1)], program);
+    bound.unwrap_or_else(|_| program.boxed())
 }
 
 /// The next rung, unless a partial pass refuses the program.

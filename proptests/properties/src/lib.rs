@@ -18,5 +18,5 @@ pub mod shapes;
 pub use campaign::{Campaign, Counterexample, assert_equivalent, programs};
 pub use coverage::Coverage;
 pub use driver::Driver;
-pub use examine::{Examiner, Failure, Verdict};
+pub use examine::{Examiner, Failure, Verdict, with_bindings};
 pub use sample::Sample;

@@ -1,7 +1,7 @@
 //! One generated shader in one language, with its inputs.
 
 use crate::Failure;
-use nanopass::Module;
+use nanopass::{Module, Program};
 use nanoshade_diagnostics::{Diagnostics, SourceMap};
 use nanoshade_front::{Language, MemoryIncludes, Options};
 use nanoshade_generate::Shader;
@@ -48,6 +48,13 @@ impl Sample {
 
     /// The shader in the IR where the stock pipelines start.
     pub fn translate(&self) -> Result<Module<Source>, Failure> {
+        let shared = nanoshade_pipelines::elaborate(self.as_written()?, &mut Vec::new());
+        let lowered = shared.and_then(|module| nanoshade_pipelines::opengl().run(module));
+        lowered.map_err(|error| Failure::new("the passes above `Source`", error.message))
+    }
+
+    /// The shader in its language's first IR.
+    pub fn as_written(&self) -> Result<Box<dyn Program>, Failure> {
         let (mut sources, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
         let file = sources.add("generated", self.text.as_str());
         let options = Options { stage: Some(self.stage), ..Options::new(self.language) };
@@ -61,14 +68,12 @@ impl Sample {
         let errors = diagnostics
             .iter()
             .filter(|diagnostic| diagnostic.severity == nanoshade_diagnostics::Severity::Error);
-        let module = module.ok_or_else(|| {
+        module.ok_or_else(|| {
             Failure::new(
                 "the front end",
                 errors.map(|error| sources.render(error, false)).collect::<String>(),
             )
-        })?;
-        let lowered = nanoshade_pipelines::opengl().run(module);
-        lowered.map_err(|error| Failure::new("the passes for OpenGL", error.message))
+        })
     }
 
     /// What `module`, its translation, runs on.

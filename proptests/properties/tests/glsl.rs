@@ -28,9 +28,10 @@ fn translate(stage: Stage, glsl: Glsl, text: &str) -> Module<OpenGl> {
         &mut sources,
         &mut diagnostics,
     );
-    module.unwrap_or_else(|| {
+    let module = module.unwrap_or_else(|| {
         panic!("{}", diagnostics.iter().map(|one| sources.render(one, false)).collect::<String>())
-    })
+    });
+    nanoshade_pipelines::elaborate(module, &mut Vec::new()).unwrap()
 }
 
 #[track_caller]

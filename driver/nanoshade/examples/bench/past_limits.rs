@@ -30,7 +30,6 @@ pub fn shaders() -> [(&'static str, String); 7] {
         ("deep parentheses", shader("", &format!("x = {};", nested("(", "x", ")")))),
         ("deep branches", shader("", &nested("if (x > 0u) {", "x++;", "}"))),
         ("doubling macros", shader(&macros, "x = M60;")),
-        
         ("doubling structs", shader(&structs(60), "S60 s;")),
         ("a huge array", shader("", "uint a[2000000000]; x = a[x];")),
         ("an include cycle", format!("#include \"{FILE}\"\n")),

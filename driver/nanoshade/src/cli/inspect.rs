@@ -4,7 +4,7 @@ use super::arguments::{Input, Jobs, pipeline};
 use super::messages::{self, Done};
 use super::trace::Trace;
 use super::{batch, output};
-use crate::{Case, Checked, Extras, Pipeline, Shader, Target, ladder};
+use crate::{Case, Checked, Extras, Pipeline, Shader, Target, ladder, pipelines};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ impl Passes {
             return output::print(ladder::manual(&extras));
         }
         let stock = self.pipeline.map_or(Pipeline::ALL.into(), |only| vec![only]);
-        let (names, steps): (Vec<_>, Vec<_>) = match self.target {
+        let (mut names, mut steps): (Vec<_>, Vec<_>) = match self.target {
             Target::Dxbc(_, model) => {
                 [(self.target.to_string(), extras.direct3d(model))].into_iter().unzip()
             }
@@ -44,6 +44,8 @@ impl Passes {
                 .map(|&stock| (stock.to_string(), extras.steps(stock, self.optimize)))
                 .unzip(),
         };
+        names.splice(..0, ["GLSL".into(), "HLSL".into()]);
+        steps.splice(..0, [pipelines::glsl().into_steps(), pipelines::hlsl().into_steps()]);
         if self.dot {
             return output::print(ladder::dot(&steps.concat()));
         }

@@ -265,6 +265,11 @@ impl<'a, P: Pass<To>, To: Ir> Lowering<'a, P, To> {
         self.state.declare_function(&mut self.builder, func.0, ty)
     }
 
+    /// Like [`lower_function_as`](Self::lower_function_as), and makes another function each time.
+    pub fn lower_function_anew(&mut self, func: InSource<Func>, ty: &FunctionType) -> Func {
+        self.state.declare_copy(&mut self.builder, func.0, ty)
+    }
+
     /// Lowers a function's body into the open block, with fresh locals, and gives its results.
     pub fn inline(
         &mut self,

@@ -33,8 +33,8 @@ pub(super) struct State<'a> {
     kept: Kept,
     pub translation: Translation,
     pub bundles: Bundles,
-    /// Source functions that are declared in the target, and not yet defined.
-    undefined: Vec<Func>,
+    /// The functions of the target that are not yet defined, each after the one that it comes from.
+    undefined: Vec<(Func, Func)>,
     /// What the running rule is lowering.
     pub origin: Option<Origin>,
     /// How many calls are being inlined.
@@ -112,13 +112,18 @@ impl<'a> State<'a> {
         if let Some(known) = self.translation.functions[func.index()] {
             return known;
         }
+        let lowered = self.declare_copy(b, func, ty);
+        self.translation.functions[func.index()] = Some(lowered);
+        lowered
+    }
+
+    pub fn declare_copy(&mut self, b: &mut RawBuilder, func: Func, ty: &FunctionType) -> Func {
         let function = self.source.function(func);
         let span = std::mem::replace(&mut b.span, function.span);
         let lowered =
             b.declare_function(function.name.clone(), &ty.params, &ty.references, &ty.results);
         b.span = span;
-        self.translation.functions[func.index()] = Some(lowered);
-        self.undefined.push(func);
+        self.undefined.push((func, lowered));
         lowered
     }
 
@@ -190,9 +195,10 @@ impl Walk<'_, '_> {
         let (b, state) = self.0.parts();
         let entry = state.lower_function(b, source.entry());
         while let (b, state) = self.0.parts()
-            && let Some(func) = state.undefined.pop()
+            && b.error().is_none()
+            && let Some((func, lowered)) = state.undefined.pop()
         {
-            let (function, lowered) = (source.function(func), state.lower_function(b, func));
+            let function = source.function(func);
             let params = b.define(lowered);
             let references = b.function(lowered).references.clone();
             b.span = function.span;

@@ -115,6 +115,17 @@ pub enum Position {
     Offset(Value),
 }
 
+impl Position {
+    /// The interpreter has no rasteriser, so to interpolate it adds this float to the value at the centre.
+    pub fn shift(self, m: &Machine) -> Cell {
+        match self {
+            Position::Centroid => Some(0.125f32.to_bits().into()),
+            Position::Sample(sample) => m.get(sample)[0].map(|bits| (bits as f32).to_bits().into()),
+            Position::Offset(offset) => Op::Length.eval(Scalar::F32.times(2), &[m.get(offset)])[0],
+        }
+    }
+}
+
 /// An input, or one lane of it, interpolated somewhere else in the fragment.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
@@ -141,21 +152,15 @@ impl Operation for Interpolate {
     fn effects(&self) -> Effects {
         Effects { pinned: true, ..Effects::reads(self.place) }
     }
-    /// The interpreter has no rasteriser: it adds a number that depends on the position.
+
     fn eval(&self, m: &mut Machine) -> Eval {
         let ty = expect::target(m.program, self.place, self.lane).map_err(Trap::Undefined)?;
         let address = expect::target_address(m, self.place, self.lane)?;
         let centre = storage::read_lanes(m.memory, &address, ty.scalar, 0..ty.lanes)?;
-        let shift = match self.position {
-            Position::Centroid => Datum::word(0.125f32.to_bits()),
-            Position::Sample(sample) => {
-                Datum::from_iter([m.get(sample)[0].map(|bits| (bits as f32).to_bits())])
-            }
-            Position::Offset(offset) => Op::Length.eval(Scalar::F32.times(2), &[m.get(offset)]),
-        };
+        let shift = self.position.shift(m);
         Ok(centre
             .iter()
-            .map(|lane| KnownBits.primitive(Op::Add, ty.scalar, &[lane, shift[0]]))
+            .map(|lane| KnownBits.primitive(Op::Add, ty.scalar, &[lane, shift]))
             .collect::<Datum>()
             .into())
     }

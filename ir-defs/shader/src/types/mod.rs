@@ -6,14 +6,16 @@ mod length;
 mod memory;
 mod opaque;
 mod scalars;
+mod spec;
 mod values;
 
 pub use layout::*;
-pub use length::{Length, Spec};
+pub use length::Length;
 pub(crate) use memory::is_laid_out;
 pub use memory::{
     Descriptors, Member, NestedDescriptors, Record, Sequence, StoredMatrix, StoredVector,
 };
 pub use opaque::{Dimension, Format, Image, SampledImage, Sampler};
 pub use scalars::*;
+pub use spec::Spec;
 pub use values::{Array, Matrix, Numeric, Struct, StructField};

@@ -51,7 +51,7 @@ impl Role {
 
 /// The place of a variable among the objects of one class in one declaration, which get registers
 /// in a row.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Claim {
     /// The class of the object.
     pub class: RegisterClass,
@@ -75,7 +75,7 @@ pub struct Claim {
 }
 
 /// What HLSL's type of a texture says, and Vulkan's does not.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Texels {
     /// How many components each has.
     #[form(named)]
@@ -87,7 +87,7 @@ pub struct Texels {
 }
 
 /// The range of floats that are stored as integers.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Normalized {
     /// From 0 to 1.
     Unorm,

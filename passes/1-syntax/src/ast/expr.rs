@@ -63,6 +63,10 @@ pub enum ExprKind {
     Construct(TypeId, List<ExprId>),
     /// HLSL's `(type)a`.
     Cast(TypeId, ExprId),
+    /// HLSL's `sizeof(type)`.
+    SizeOfType(TypeId),
+    /// HLSL's `sizeof(a)`.
+    SizeOfValue(ExprId),
     /// `{a, b}`, only in an initialiser or as a state's value.
     List(List<ExprId>),
     /// HLSL's `sampler_state { ... }`, or the state block that follows a declarator.

@@ -71,6 +71,8 @@ pub struct Variables {
 /// One name of a declaration, and all that follows it.
 #[derive(Debug)]
 pub struct Declarator {
+    /// The `S` in HLSL's `int S::count = 0;`.
+    pub scopes: List<Name>,
     /// The name.
     pub name: Name,
     /// Array sizes, outermost first.

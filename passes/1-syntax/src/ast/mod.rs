@@ -40,9 +40,15 @@ pub struct Unit {
     /// Checking such a unit would report false errors.
     pub complete: bool,
     pub(crate) arenas: Arenas,
+    pub(crate) tokens: usize,
 }
 
 impl Unit {
+    /// The size of a table with an entry for each [`Occurrence`].
+    pub fn occurrence_count(&self) -> usize {
+        self.tokens + 1
+    }
+
     /// How many expressions it has.
     pub fn expression_count(&self) -> usize {
         self.arenas.exprs.len()
@@ -54,8 +60,28 @@ impl Unit {
 pub struct Name {
     /// The spelling.
     pub symbol: Symbol,
-    /// The place.
+    /// The place. All the names that one use of a macro gives may have the same.
     pub span: Span,
+    /// Which of the unit's names it is.
+    pub at: Occurrence,
+}
+
+/// One of the tokens of a [`Unit`]. The default is none of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Occurrence(pub(crate) u32);
+
+impl Occurrence {
+    /// A number below [`Unit::occurrence_count`], for tables kept in a `Vec`.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Name {
+    /// A name that no token stands for.
+    pub fn implied(symbol: Symbol, span: Span) -> Self {
+        Self { symbol, span, at: Occurrence::default() }
+    }
 }
 
 /// A name with the scopes before it, as in HLSL's `a::b::name`.
@@ -65,6 +91,8 @@ pub struct Path {
     pub scopes: List<Name>,
     /// The last name.
     pub name: Symbol,
+    /// Which of the unit's names that is.
+    pub at: Occurrence,
 }
 
 /// An expression of a [`Unit`]. Operands have lower ids than their operation.

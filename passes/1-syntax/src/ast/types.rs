@@ -3,7 +3,7 @@
 use derive_more::Display;
 use nanoshade_diagnostics::Span;
 
-use super::{ExprId, Item, Name, Path};
+use super::{ExprId, Function, Item, Name, Path};
 use crate::Language;
 
 /// A type with the qualifiers before it.
@@ -13,6 +13,13 @@ pub struct QualifiedType {
     pub qualifiers: Vec<Qualifier>,
     /// The type.
     pub ty: Type,
+}
+
+impl QualifiedType {
+    /// Whether one of its qualifiers is `word`.
+    pub fn has(&self, word: Word) -> bool {
+        word.is_among(&self.qualifiers)
+    }
 }
 
 /// A type.
@@ -67,6 +74,22 @@ pub struct Struct {
     pub bases: Vec<Type>,
     /// Fields, and in HLSL methods and types.
     pub members: Vec<Item>,
+}
+
+impl Struct {
+    /// The members that are functions.
+    pub fn methods(&self) -> impl Iterator<Item = &Function> {
+        self.members.iter().filter_map(|member| {
+            if let Item::Function(method) = member { Some(&**method) } else { None }
+        })
+    }
+}
+
+impl Word {
+    /// Whether it is one of some qualifiers.
+    pub fn is_among(self, qualifiers: &[Qualifier]) -> bool {
+        qualifiers.iter().any(|one| matches!(one.kind, QualifierKind::Word(word) if word == self))
+    }
 }
 
 /// One qualifier.

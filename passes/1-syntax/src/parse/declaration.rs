@@ -119,7 +119,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn declarator(&mut self, meaning: Meaning) -> Parsed<Declarator> {
-        let name = self.name("a name")?;
+        let scopes = self.path("a name")?.scopes;
+        let name = self.name_at(self.position - 1);
         let arrays = self.array_sizes()?;
         let mut bindings = self.bindings()?;
         let annotations = self.annotations()?;
@@ -129,12 +130,12 @@ impl Parser<'_> {
         let initializer =
             (states.is_none() && self.eat(sym::ASSIGN)).then(|| self.initializer()).transpose()?;
         self.words.declare(name.symbol, meaning);
-        Ok(Declarator { name, arrays, bindings, annotations, states, initializer })
+        Ok(Declarator { scopes, name, arrays, bindings, annotations, states, initializer })
     }
 
     fn function(&mut self, mut attributes: Vec<Attribute>, result: QualifiedType) -> Parsed<Item> {
         let scopes = self.path("a name")?.scopes;
-        let name = self.tokens[self.position - 1].name();
+        let name = self.name_at(self.position - 1);
         self.expect(sym::OPEN_PAREN)?;
         if self.at(sym::VOID) && self.ahead(1).text == sym::CLOSE_PAREN {
             self.next();

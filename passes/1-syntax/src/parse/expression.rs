@@ -127,6 +127,11 @@ impl Parser<'_> {
                 return self.expect(sym::CLOSE_PAREN).map(|()| inner);
             }
             _ if self.hlsl() && self.at_effect_expression() => return self.effect_expression(),
+            _ if self.hlsl()
+                && let Some(size) = self.size_of() =>
+            {
+                size?
+            }
             _ if self.hlsl() && self.at_spelled_out_type() => {
                 ExprKind::Construct(self.type_operand()?, self.arguments()?)
             }
@@ -307,7 +312,11 @@ impl Parser<'_> {
                 let chained = matches!(self.arenas.exprs[a.0 as usize].kind, ExprKind::Binary(..));
                 (of(a) - u16::from(chained)).max(of(b))
             }
-            ExprKind::Unary(_, a) | ExprKind::Member(a, _) | ExprKind::Compile(_, a) => of(a),
+            ExprKind::Unary(_, a)
+            | ExprKind::Member(a, _)
+            | ExprKind::Compile(_, a)
+            | ExprKind::SizeOfValue(a) => of(a),
+            ExprKind::SizeOfType(ty) => of_type(ty),
             ExprKind::Assign(_, a, b) | ExprKind::Index(a, b) => of(a).max(of(b)),
             ExprKind::Ternary(a, b, c) => of(a).max(of(b)).max(of(c)),
             ExprKind::Sequence(list) | ExprKind::Call(_, list) | ExprKind::List(list) => {

@@ -90,7 +90,7 @@ impl Parser<'_> {
         let members = self.scoped_items()?;
         let (mut instance, mut arrays) = (None, Vec::new());
         if !self.at_next_declaration() {
-            let name = self.next().name();
+            let name = self.next_name();
             self.words.declare(name.symbol, Meaning::Value);
             (instance, arrays) = (Some(name), self.array_sizes()?);
         }

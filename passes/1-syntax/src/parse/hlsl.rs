@@ -51,6 +51,21 @@ impl Parser<'_> {
         self.add(ExprKind::Cast(ty, operand), span)
     }
 
+    /// `sizeof(type)` or `sizeof(value)`, if that starts here.
+    pub(super) fn size_of(&mut self) -> Option<Parsed<ExprKind>> {
+        if self.text(self.peek()) != "sizeof" || self.ahead(1).text != sym::OPEN_PAREN {
+            return None;
+        }
+        self.next();
+        let is_type = self.at_cast();
+        self.next();
+        let operand = match is_type {
+            true => self.type_operand().map(ExprKind::SizeOfType),
+            false => self.deeper(Self::expression).map(ExprKind::SizeOfValue),
+        };
+        Some(operand.and_then(|operand| self.expect(sym::CLOSE_PAREN).map(|()| operand)))
+    }
+
     /// Whether a constructor such as `vector<float, 2>(` or `unsigned int(` starts here.
     pub(super) fn at_spelled_out_type(&self) -> bool {
         self.at(sym::UNSIGNED)
@@ -67,7 +82,11 @@ impl Parser<'_> {
             let signed = self.signed_integer(self.peek().text);
             let name = format!("u{}", signed.map_or("int", |signed| &self.symbols[signed]));
             self.position += usize::from(signed.is_some());
-            let path = Path { scopes: List::EMPTY, name: self.symbols.intern(&name) };
+            let path = Path {
+                scopes: List::EMPTY,
+                name: self.symbols.intern(&name),
+                at: Default::default(),
+            };
             return Ok(TypeKind::Named(path, Vec::new()));
         }
         let path = self.path("a type")?;

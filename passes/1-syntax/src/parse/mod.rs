@@ -17,7 +17,7 @@ use nanoshade_diagnostics::{Diagnostics, Span};
 use rustc_hash::FxHashMap;
 
 use self::words::Words;
-use crate::ast::{Arenas, Directive, ExprId, Item, Name, Unit};
+use crate::ast::{Arenas, Directive, ExprId, Item, Name, Occurrence, Unit};
 use crate::lex::{Kind, Token, describe};
 use crate::limits::MAX_STATEMENT_DEPTH;
 use crate::preprocess::Stream;
@@ -90,9 +90,17 @@ pub(crate) fn run(language: Language, stream: Stream, diagnostics: &mut Diagnost
         stopped: !complete,
     };
     let items = parser.top_level();
-    let Parser { symbols, arenas, stopped, unbalanced, .. } = parser;
+    let Parser { symbols, arenas, stopped, unbalanced, tokens, .. } = parser;
     let symbols = symbols.into();
-    Unit { language, version, items, symbols, complete: !stopped && !unbalanced, arenas }
+    Unit {
+        language,
+        version,
+        items,
+        symbols,
+        complete: !stopped && !unbalanced,
+        arenas,
+        tokens: tokens.len(),
+    }
 }
 
 impl Parser<'_> {
@@ -112,6 +120,16 @@ impl Parser<'_> {
         let token = self.peek();
         self.position += usize::from(token.kind != Kind::End);
         token
+    }
+
+    fn name_at(&self, position: usize) -> Name {
+        Name { at: Occurrence(position as u32 + 1), ..self.tokens[position].name() }
+    }
+
+    fn next_name(&mut self) -> Name {
+        let name = self.name_at(self.position);
+        self.next();
+        name
     }
 
     fn at(&self, text: Symbol) -> bool {
@@ -141,12 +159,12 @@ impl Parser<'_> {
 
     /// An identifier.
     fn name(&mut self, what: &str) -> Parsed<Name> {
-        if self.words.is_name(self.peek()) { Ok(self.next().name()) } else { self.expected(what) }
+        if self.words.is_name(self.peek()) { Ok(self.next_name()) } else { self.expected(what) }
     }
 
     /// An identifier or a keyword.
     fn word(&mut self, what: &str) -> Parsed<Name> {
-        if self.peek().kind == Kind::Word { Ok(self.next().name()) } else { self.expected(what) }
+        if self.peek().kind == Kind::Word { Ok(self.next_name()) } else { self.expected(what) }
     }
 
     /// One or more of `element`, with commas between.

@@ -174,14 +174,15 @@ impl Parser<'_> {
 
     /// The names from the token `start` to here that stand where a declarator's might.
     fn declared_names(&self, start: usize) -> Vec<Name> {
-        let pairs = self.tokens[start..self.position].windows(2).filter(|pair| {
-            let after_type = pair[0].kind == Kind::Word
-                || matches!(
-                    pair[0].text,
-                    sym::COMMA | sym::GREATER | sym::CLOSE_BRACKET | sym::CLOSE_BRACE
-                );
-            after_type && self.words.is_name(pair[1])
-        });
-        pairs.map(|pair| pair[1].name()).collect()
+        let pairs =
+            self.tokens[start..self.position].windows(2).zip(start + 1..).filter(|(pair, _)| {
+                let after_type = pair[0].kind == Kind::Word
+                    || matches!(
+                        pair[0].text,
+                        sym::COMMA | sym::GREATER | sym::CLOSE_BRACKET | sym::CLOSE_BRACE
+                    );
+                after_type && self.words.is_name(pair[1])
+            });
+        pairs.map(|(_, position)| self.name_at(position)).collect()
     }
 }

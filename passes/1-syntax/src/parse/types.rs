@@ -94,14 +94,14 @@ impl Parser<'_> {
     pub(super) fn path(&mut self, what: &str) -> Parsed<Path> {
         let start = self.arenas.scopes.len();
         let mut name = match self.peek() {
-            root if root.text == sym::SCOPE => Name { symbol: sym::EMPTY, span: root.span },
+            root if root.text == sym::SCOPE => Name::implied(sym::EMPTY, root.span),
             _ => self.name(what)?,
         };
         while self.eat(sym::SCOPE) {
             self.arenas.scopes.push(name);
             name = self.name("a name")?;
         }
-        Ok(Path { scopes: List::since(start, &self.arenas.scopes), name: name.symbol })
+        Ok(Path { scopes: List::since(start, &self.arenas.scopes), name: name.symbol, at: name.at })
     }
 
     /// How far ahead the token after the path at `distance` is, if a path is there.

@@ -227,7 +227,7 @@ impl Preprocessor<'_> {
                 }
                 result.extend(&arguments.tokens[range]);
             } else {
-                result.push(Token { span: name.span, ..token });
+                result.push(Token { span: self.sources.expanded(token.span, name.span), ..token });
             }
             let cost: usize = result[start..].iter().map(|&x| 1 + self.text(x).len() / 16).sum();
             self.charge(cost.max(1), name.span)?;

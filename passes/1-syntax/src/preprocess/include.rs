@@ -73,6 +73,7 @@ impl Preprocessor<'_> {
         }
         self.count_source(text.len(), span);
         let file = self.sources.add(path.to_string_lossy(), text);
+        self.sources.note_inclusion(file, span);
         self.files.opened.insert(file, (path, identity));
         let source = Source::open(file, self.language, self.sources, &mut self.out.symbols);
         self.includers.push(std::mem::replace(&mut self.source, source));

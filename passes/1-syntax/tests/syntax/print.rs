@@ -62,6 +62,7 @@ impl Printer<'_> {
             ExprKind::Construct(ty, list) => {
                 format!("new {}({})", self.ty(&unit[ty]), self.list(list))
             }
+            ExprKind::SizeOfType(_) | ExprKind::SizeOfValue(_) => "sizeof".into(),
             ExprKind::Cast(ty, a) => format!("({} as {})", e(a), self.ty(&unit[ty])),
             ExprKind::List(list) => format!("{{{}}}", self.list(list)),
             ExprKind::States(states) => format!("states({})", self.states(states)),
@@ -164,7 +165,7 @@ impl Printer<'_> {
             "{}fn {} {}({parameters}){}{}",
             self.attributes(&function.attributes),
             self.ty(&function.result),
-            self.path(Path { scopes: function.scopes, name: function.name.symbol }),
+            self.path(Path { scopes: function.scopes, name: function.name.symbol, at: Default::default() }),
             self.bindings(&function.bindings),
             function
                 .body

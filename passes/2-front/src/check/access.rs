@@ -27,13 +27,13 @@ impl Checker<'_> {
             return self.interface_member(block, vertex, foreign, name, span);
         }
         let text = self.text(name);
-        let alphabets = &["xyzw", "rgba", "stpq"][..if self.is_hlsl() { 2 } else { 3 }];
+
         if let Type::Number(number) = base.ty {
             let lanes = match number.shape {
                 Shape::Matrix(rows, columns) => {
-                    matrix_lanes(text, rows, columns).filter(|_| self.is_hlsl())
+                    matrix_lanes(text, rows, columns).filter(|_| self.policy.has_loose_matrices)
                 }
-                shape => vector_lanes(text, alphabets)
+                shape => vector_lanes(text, self.policy.alphabets)
                     .filter(|lanes| lanes.iter().all(|&lane| lane < shape.count())),
             };
             if let Some(lanes) = lanes {
@@ -47,9 +47,7 @@ impl Checker<'_> {
             && let Some(position) = of.position(name)
         {
             return self.field(base, &of.fields, position, span);
-        } else if self.is_hlsl()
-            && let Some(term) = self.hlsl_member(base, name, span)
-        {
+        } else if let Some(term) = self.dialect.member(self, base, name, span) {
             return term;
         }
         fail!(self, span, "`{}` has no member `{text}`", self.show(base.ty))
@@ -132,7 +130,7 @@ impl Checker<'_> {
     }
 
     /// What indexing a type gives, and how many of those it has.
-    fn indexed(&self, ty: Type) -> Option<(Type, Length)> {
+    pub fn indexed(&self, ty: Type) -> Option<(Type, Length)> {
         let Type::Number(number) = ty else { return self.types.array(ty) };
         let (shape, count) = match number.shape {
             Shape::Scalar => return None,
@@ -144,18 +142,17 @@ impl Checker<'_> {
 
     /// `base[index]`
     pub(super) fn index(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<Term> {
-        if let Some(texel) = self.indexed_level(base, index, span) {
+        if let Some(texel) = self.dialect.compound_index(self, base, index, span) {
             return texel;
         }
-        // fxc evaluates the index first.
-        let early = self.is_fxc().then(|| self.folded(|this| this.rvalue(index)));
-        let base = self.expression(base);
+        let early =
+            self.policy.evaluates_index_first.then(|| self.folded(|this| this.rvalue(index)));
+        let (base, written) = (self.expression(base).map(|base| self.resource(base)), index);
         let wants_constant = base.is_ok_and(|base| {
             matches!(base.held, Held::Constant(_))
-                || base.rights().grows.is_some()
+                || base.rights().grows
                 || self.lacks_for_index(base).is_some()
         });
-        let is_own = matches!(self.unit[index].kind, ExprKind::Name(path) if self.text(path.name) == "gl_InvocationID");
         let index = if let Some(early) = early {
             early
         } else if wants_constant {
@@ -165,39 +162,17 @@ impl Checker<'_> {
         };
         let (base, index) = (base?, index?);
         self.b.span = span;
-        match (base.ty, base.held) {
-            (Type::Image(image, lanes), _) if self.is_hlsl() => {
-                self.texel(base, image, lanes, index, span)
-            }
-            (Type::Buffer(BufferClass { raw: false, .. }, id), _) => {
-                self.element(Term { ty: Type::Array(id), ..base }, index, span)
-            }
-            (_, Held::Interface { block, vertex: None, .. })
-                if let Some(count) = self.interface_vertices(block) =>
-            {
-                let (vertex, _) = self.checked_index(index, &Length::Fixed(count))?;
-                Ok(Term {
-                    held: Held::Interface { block, vertex: Some(vertex), foreign: !is_own },
-                    span,
-                    ..base
-                })
-            }
-            (_, Held::Interface { .. }) => fail!(self, span, "this block is not an array"),
-            (_, Held::Place(place, rights)) if rights.vertices.is_some() => self.element(
-                Term::place(base.ty, place, rights.of_vertex(!is_own), base.span),
-                index,
-                span,
-            ),
-            _ => self.element(base, index, span),
-        }
+        self.dialect
+            .index(self, base, index, written, span)
+            .unwrap_or_else(|| self.element(base, index, span))
     }
 
     /// An index's value, and its number if it is a constant.
-    fn checked_index(&mut self, index: Term, length: &Length) -> Checked<(Value, Option<u32>)> {
+    pub fn checked_index(&mut self, index: Term, length: &Length) -> Checked<(Value, Option<u32>)> {
         let scalar = self.integer_scalar(index, "an index")?;
         let value = self.convert(index, scalar.into())?;
         let Some(literal) = self.b.literal(value) else { return Ok((value, None)) };
-        if self.hlsl.known.is_dead && length.count().is_some_and(|count| literal.bits() >= count) {
+        if self.known.is_dead && length.count().is_some_and(|count| literal.bits() >= count) {
             return Ok((self.b.constant(0), Some(0)));
         }
         require!(
@@ -224,26 +199,22 @@ impl Checker<'_> {
             return fail!(self, span, "`{}` cannot be indexed", self.show(base.ty));
         };
         base = self.unspread(base)?;
-        let grows = base.rights().grows;
-        let (index, constant) =
-            self.checked_index(position, if grows.is_some() { &Length::Runtime } else { &length })?;
-        match (grows, constant) {
-            (Some(array), Some(index)) => self.grow(array, index, position.span)?,
-            (Some(_), None) => {
-                return fail!(
-                    self,
-                    position.span,
-                    "an array with no declared length needs a constant index"
-                );
-            }
-            (None, None) if let Some(feature) = self.lacks_for_index(base) => {
-                self.need(feature, position.span)?
-            }
-            (None, _) => {}
+        let (index, constant) = self.checked_index(position, &length)?;
+        if constant.is_none() {
+            require!(
+                self,
+                !base.rights().grows,
+                position.span,
+                "an array with no declared length needs a constant index"
+            );
+            self.lacks_for_index(base)
+                .map(|feature| self.need(feature, position.span))
+                .transpose()?;
         }
         let is_bound =
             matches!(base.held, Held::Place(place, _) if self.is_descriptor_array(place));
-        if self.is_hlsl() && self.types.facts(base.ty).has_objects && !is_bound {
+        if self.policy.has_resource_variables && self.types.facts(base.ty).has_objects && !is_bound
+        {
             return self.element_of_objects(base, ty, index, span);
         }
         if let (Held::Constant(start), None, Type::Array(_)) = (base.held, constant, base.ty) {
@@ -257,7 +228,7 @@ impl Checker<'_> {
                 Held::Place(self.b.expect_lane(vector, index), rights)
             }
             (Held::Place(base, rights), _) => {
-                Held::Place(self.b.expect_element(base, index), Rights { grows: None, ..rights })
+                Held::Place(self.b.expect_element(base, index), Rights { grows: false, ..rights })
             }
             (Held::Constant(start), Some(at)) => {
                 Held::Constant(start + at as usize * self.types.facts(ty).components as usize)
@@ -271,47 +242,5 @@ impl Checker<'_> {
             }
         };
         Ok(Term { ty, held, span })
-    }
-
-    /// GLSL's `object.length()`.
-    pub(super) fn length_of(&mut self, object: ExprId, span: Span) -> Checked<Term> {
-        let (block, object) = self.block(|this| this.expression(object));
-        let object = object?;
-        let length = match object.held {
-            Held::Interface { block, vertex: None, .. } => {
-                self.interface_vertices(block).map(Length::Fixed)
-            }
-            _ => self.indexed(object.ty).map(|(_, length)| length),
-        };
-        let Some(length) = length else {
-            return fail!(self, span, "`{}` has no length", self.show(object.ty));
-        };
-        self.allow_length(object, span)?;
-        // A known length is a constant, so the object's code stays only for its effects.
-        let mut is_needed = length == Length::Runtime;
-        self.b.walk(block, &mut |inst| is_needed |= self.b.op(inst).effects().is_observable());
-        if is_needed {
-            self.b.unnest(block);
-        }
-        let count = match object.held {
-            Held::Place(place, _)
-                if length == Length::Runtime
-                    && self.b.type_as::<Sequence>(self.b.type_at(place)).is_some() =>
-            {
-                self.b.emit(ArrayLength { place })
-            }
-            _ if length == Length::Runtime
-                || (object.rights().grows.is_some() && !self.has(Feature::StorageBuffers)) =>
-            {
-                return fail!(self, span, "this array has no declared length");
-            }
-            // It is known once the program is linked, which is too late for a constant.
-            _ if object.rights().grows.is_some() => {
-                self.constants.spoilers += 1;
-                self.b.count(&length)
-            }
-            _ => self.b.count(&length),
-        };
-        Ok(Term::value(I32, self.b.convert(I32, count), span))
     }
 }

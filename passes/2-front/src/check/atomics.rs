@@ -34,7 +34,8 @@ impl Checker<'_> {
         order: Option<Scalar>,
     ) -> Checked<Term> {
         let name = site.name;
-        let swaps_floats = |scalar| scalar == F32 && name == "imageAtomicExchange";
+        let swaps_floats =
+            |scalar| scalar == F32 && matches!(name, "imageAtomicExchange" | "InterlockedExchange");
         let Some(scalar) =
             target.ty.scalar().filter(|&scalar| scalar.is_integer() || swaps_floats(scalar))
         else {
@@ -54,15 +55,10 @@ impl Checker<'_> {
             return fail!(self, site.span, "`{name}` is not supported");
         };
         self.writable(target)?;
-        require!(
-            self,
-            !target.rights().write_only,
-            target.span,
-            "this is `writeonly`, so it cannot be read"
-        );
+        self.readable(target)?;
         // fxc makes a float an `int` for a minimum or a maximum, and otherwise a `uint`.
         let is_ordered = name.ends_with("Min") || name.ends_with("Max");
-        let through = match (self.is_fxc(), is_ordered) {
+        let through = match (self.is_fxc() && scalar != F32, is_ordered) {
             (false, _) => order.unwrap_or(scalar),
             (true, true) if order == Some(U32) => U32,
             (true, true) => I32,
@@ -73,48 +69,31 @@ impl Checker<'_> {
                 .map(|operand| operand.map(|operand| self.b.convert(scalar, operand)));
         let value = value.ok_or(Reported)?;
         let formats = if scalar == F32 { "`r32f`" } else { "`r32i` or `r32ui`" };
-        let old =
-            match target.held {
-                Held::Place(place, rights)
-                    if matches!(rights.storage, Storage::Buffer | Storage::Shared)
-                        || self.in_place(target, target.ty).is_some() =>
-                {
-                    self.b.emit(Atomic { op, place, value, lane: None, comparator })
-                }
-                Held::Texel { image, coordinate, rights } if rights.storage == Storage::Buffer => {
-                    match self
-                        .b
-                        .type_as::<Image>(self.b.type_at(image))
-                        .and_then(|image| image.storage)
-                    {
-                        Some(Format::R32i | Format::R32ui | Format::R32f) => self
-                            .b
-                            .emit(TexelAtomic { op, image, coordinate, value, sample, comparator }),
-                        // A parameter that nothing is passed to has no format, and its function never runs.
-                        _ if self.b.root(image).is_none() => {
-                            self.defer(
-                                site.span,
-                                format!("`{name}` needs an image with the format {formats}"),
-                            );
-                            value
-                        }
-                        _ => {
-                            return fail!(
-                                self,
-                                target.span,
-                                "`{name}` needs an image with the format {formats}"
-                            );
-                        }
-                    }
-                }
-                _ => {
+        let old = match target.held {
+            Held::Place(place, rights)
+                if matches!(rights.storage, Storage::Buffer | Storage::Shared)
+                    || self.in_place(target, target.ty).is_some() =>
+            {
+                self.b.emit(Atomic { op, place, value, lane: None, comparator })
+            }
+            Held::Texel { image, coordinate, rights } if rights.storage == Storage::Buffer => {
+                let Some(image) = self.atomic_image(image) else {
                     return fail!(
                         self,
                         target.span,
-                        "`{name}` needs memory in a buffer, an image or a shared variable"
+                        "`{name}` needs an image with the format {formats}"
                     );
-                }
-            };
+                };
+                self.b.emit(TexelAtomic { op, image, coordinate, value, sample, comparator })
+            }
+            _ => {
+                return fail!(
+                    self,
+                    target.span,
+                    "`{name}` needs memory in a buffer, an image or a shared variable"
+                );
+            }
+        };
         let scalar = order.filter(|_| is_ordered).unwrap_or(scalar);
         Ok(Term::value(scalar, self.b.convert(scalar, old), site.span))
     }

@@ -1,17 +1,17 @@
 //! Declaring resources, and the bindings that they ask for.
 
-use super::numbering::Half;
 use crate::internal::*;
+use first::{Bindable, Half, Request, ResourceClass, Unbound};
 
 impl Checker<'_> {
-    /// The binding of a resource of type `ty`.
-    fn binding(
+    /// What a resource of type `ty` asks for.
+    fn request(
         &mut self,
         label: &str,
         span: Span,
         ty: Type,
         qualifiers: &Qualifiers,
-    ) -> Checked<Binding> {
+    ) -> Checked<Request> {
         let (class, half) = match self.types.innermost(ty) {
             Type::Image(Image { storage: Some(_), .. }, _)
             | Type::Buffer(BufferClass { writable: true, .. }, _) => ('u', None),
@@ -22,11 +22,11 @@ impl Checker<'_> {
             ),
             Type::Buffer(..) => ('t', None),
             sampler @ Type::Sampler { .. } => {
-                ('s', (!self.has_companions(sampler)).then_some(Half::Sampler))
+                ('s', (!self.brings_texture(sampler)).then_some(Half::Sampler))
             }
             Type::Combined(_) | Type::Rectangle(_) => ('s', None),
             // A `tbuffer`.
-            _ if self.is_hlsl() && qualifiers.has(Word::ReadOnly) => ('t', None),
+            _ if qualifiers.has(Word::ReadOnly) && !qualifiers.has(Word::Buffer) => ('t', None),
             _ => ('b', None),
         };
         let written =
@@ -45,11 +45,20 @@ impl Checker<'_> {
         let set =
             qualifiers.get(Tag::Set).or(qualifiers.get(Tag::Space).filter(|_| exact.is_none()));
         let class = match class {
-            'b' if qualifiers.has(Word::Buffer) => 'w',
-            's' => 't',
-            class => class,
+            'b' if qualifiers.has(Word::Buffer) => ResourceClass::StorageBuffer,
+            'b' => ResourceClass::UniformBuffer,
+            'u' => ResourceClass::WritableView,
+            _ => ResourceClass::Texture,
         };
-        Ok(self.bind_resource(label, span, Wish { class, set, exact, preferred, half }))
+        Ok(Request {
+            label: label.into(),
+            class,
+            set,
+            exact,
+            preferred,
+            half,
+            ..Request::default()
+        })
     }
 
     /// What the IR says of a buffer or an image with `qualifiers`.
@@ -75,7 +84,7 @@ impl Checker<'_> {
     /// An image, a sampler or an HLSL buffer object, or an array of them, in a variable called `label`.
     pub fn labelled_resource(&mut self, label: &str, declared: &Field) -> Checked<Term> {
         let &Field { name, mut ty, ref qualifiers } = declared;
-        let (object, is_hlsl) = (self.types.innermost(ty), self.is_hlsl());
+        let (object, dialect) = (self.types.innermost(ty), self.dialect);
         let is_attachment =
             matches!(object, Type::Image(Image { dimension: Dimension::Subpass, .. }, _));
         self.allow(qualifiers, &format!("a `{}`", self.show(object)), |tag| match tag {
@@ -85,10 +94,7 @@ impl Checker<'_> {
             | Tag::Register(_)
             | Tag::Space
             | Tag::Semantic(_) => true,
-            Tag::Word(Word::Coherent) if is_hlsl => true,
-            Tag::Word(Word::Const | Word::Extern | Word::Shared | Word::GloballyCoherent) => {
-                is_hlsl
-            }
+            tag if dialect.allows(Declared::Resource, tag) => true,
             Tag::Attachment => is_attachment,
             Tag::CounterBinding => matches!(object, Type::Buffer(..)),
             Tag::Format(_) => object.format().is_some(),
@@ -112,21 +118,26 @@ impl Checker<'_> {
             "`{}` needs an `input_attachment_index`",
             &self.unit[name]
         );
-        let (binding, lowered) =
-            (self.binding(label, name.span, ty, qualifiers)?, self.lower_resource(ty));
+        let (request, lowered) =
+            (self.request(label, name.span, ty, qualifiers)?, self.lower_resource(ty));
         let (rights, mut memory) = (
             self.resource_rights(ty, Storage::Buffer).under(qualifiers),
             self.resource_qualifiers(qualifiers),
         );
-        let variable = if let Type::Buffer(class, _) = object {
+        let kind = if let Type::Buffer(class, _) = object {
             memory.extend((!class.writable).then_some(Qualifier::ReadOnly));
             if self.options.hlsl.for_direct3d && !class.raw {
                 memory.extend(element_stride(self.b.program(), lowered).map(Qualifier::Stride));
             }
-            self.b.declare(label, Buffer::new(BufferKind::Storage(binding), lowered, memory))
+            Bindable::StorageBuffer
         } else {
-            self.b.declare(label, Resource { binding, ty: lowered, qualifiers: memory, attachment })
+            Bindable::Object(attachment)
         };
+        let variable = self.declare_unbound(
+            label,
+            Unbound { kind, ty: lowered, request, qualifiers: memory },
+            name.span,
+        );
         Ok(Term::place(ty, variable, rights, name.span))
     }
 
@@ -143,9 +154,9 @@ impl Checker<'_> {
         let key = self
             .types
             .fields(contents)
-            .filter(|_| !self.is_hlsl())
+            .filter(|_| self.policy.links_by_name)
             .map_or(label.into(), |of| of.name.clone());
-        let kind = if qualifiers.has(Tag::PushConstant) {
+        let request = if qualifiers.has(Tag::PushConstant) {
             require!(self, ty == contents, name.span, "push constants cannot be an array");
             require!(
                 self,
@@ -153,18 +164,26 @@ impl Checker<'_> {
                 name.span,
                 "push constants have no binding"
             );
-            BufferKind::PushConstants
-        } else if storage == Storage::Buffer {
-            BufferKind::Storage(self.binding(&key, name.span, ty, qualifiers)?)
+            None
         } else {
-            BufferKind::Uniform(self.binding(&key, name.span, ty, qualifiers)?)
+            Some(self.request(&key, name.span, ty, qualifiers)?)
         };
         let element =
             self.lay_out(contents, rules, qualifiers.row_major().unwrap_or(false), name.span)?.ty;
         let ty = self.descriptors(ty, element);
         let qualifiers = self.resource_qualifiers(qualifiers);
         self.b.span = name.span;
-        let variable = self.b.declare(label, Buffer::new(kind, ty, qualifiers));
+        let kind = if storage == Storage::Buffer {
+            Bindable::StorageBuffer
+        } else {
+            Bindable::UniformBuffer
+        };
+        let variable = match request {
+            Some(request) => {
+                self.declare_unbound(label, Unbound { kind, ty, request, qualifiers }, name.span)
+            }
+            None => self.b.declare(label, Buffer::new(BufferKind::PushConstants, ty, qualifiers)),
+        };
         Ok((variable, Rights::from(storage)))
     }
 
@@ -190,19 +209,6 @@ impl Checker<'_> {
                 .refuse("an array of arrays of resources is only supported with fixed lengths");
         }
         self.b.emit(NestedDescriptors { element, length })
-    }
-
-    /// Silences the uses of the members of a block that has an error.
-    pub fn bind_broken_members(&mut self, members: &[ast::Item]) {
-        for member in members {
-            match member {
-                ast::Item::Variables(variables) => {
-                    self.bind_broken(variables.declarators.iter().map(|one| one.name))
-                }
-                ast::Item::Broken(_, names) => self.bind_broken(names.iter().copied()),
-                _ => {}
-            }
-        }
     }
 }
 

@@ -5,18 +5,14 @@ use crate::internal::*;
 
 impl<'u> Checker<'u> {
     pub(super) fn define_function(&mut self, index: usize, statements: &'u [ast::Stmt]) {
-        let Function { syntax, func, owner, .. } = self.functions[index];
+        let Function { syntax, func, owner, result, .. } = self.functions[index];
         let (values, mut references) =
             (self.b.define(func), self.b.function(func).references.to_vec());
-        match owner.map(|owner| (owner, references.remove(0))) {
-            Some((owner, place)) => self.scoped(|this| {
-                this.with_object(owner, place, syntax.name.span, |this| {
-                    this.function_body(index, values, references, statements)
-                })
-            }),
-            None => self.scoped(|this| this.function_body(index, values, references, statements)),
-        }
-        self.functions[index].is_checked = true;
+        let object = owner.map(|owner| {
+            Term::place(owner, references.remove(0), Storage::Private, syntax.name.span)
+        });
+        self.body = Body { function: Some(index), result, object, ..Body::default() };
+        self.scoped(|this| this.function_body(index, values, references, statements));
     }
 
     fn function_body(
@@ -41,44 +37,37 @@ impl<'u> Checker<'u> {
             self.b.span = span;
             let value = (passing == Passing::In).then(|| values.next()).flatten();
             let name = written.name.map_or("", |name| self.text(name.symbol));
-            let (place, storage) = match (passing, value) {
-                (Passing::In, Some(value)) if ty.is_object() && !self.is_hlsl() => {
-                    let value =
-                        self.marked(value, Rights::from(Storage::Private).under(qualifiers));
-                    written.name.into_iter().for_each(|name| {
-                        self.bind(name, Ok(Entity::Term(Term::value(ty, value, span))))
-                    });
-                    continue;
+            let storage =
+                if qualifiers.has(Word::Const) { Storage::Constant } else { Storage::Private };
+            let is_fixed = written.name.is_none_or(|name| {
+                !self.policy.has_resource_variables || !self.is_reassigned(name)
+            });
+            let place = |this: &mut Self, place: Option<Place>, storage: Storage| {
+                let place =
+                    place.unwrap_or_else(|| this.b.expected("a reference for each parameter"));
+                Term::place(ty, place, Rights::from(storage).under(qualifiers), span)
+            };
+            let term = match (passing, value) {
+                (_, Some(handle)) if self.takes_handle(ty) && (is_fixed || !self.is_handle(ty)) => {
+                    self.behind(handle, ty, qualifiers, span)
                 }
-                (Passing::In, Some(value)) => {
-                    let storage = if qualifiers.has(Word::Const) {
-                        Storage::Constant
-                    } else {
-                        Storage::Private
-                    };
-                    (Some(self.b.local_with(name, value).into()), storage)
+                (_, Some(value)) if ty.is_object() && is_fixed => Term::value(
+                    ty,
+                    self.marked(value, Rights::from(storage).under(qualifiers)),
+                    span,
+                ),
+                (_, Some(value)) => {
+                    let variable = self.b.local_with(name, value);
+                    place(self, Some(variable.into()), storage)
                 }
                 (Passing::Reference, _) if self.is_split(ty) => {
-                    let held = self.split_parameter(ty, &mut references);
-                    written.name.into_iter().for_each(|name| {
-                        self.bind(name, Ok(Entity::Term(Term { ty, held, span })))
-                    });
-                    continue;
+                    Term { ty, held: self.split_parameter(ty, &mut references), span }
                 }
-                (Passing::Reference, _) => (references.next(), Storage::Buffer),
-                _ if qualifiers.has(Word::Const) => (outputs.next(), Storage::Constant),
-                _ => (outputs.next(), Storage::Private),
+                (Passing::Reference, _) => place(self, references.next(), Storage::Buffer),
+                _ => place(self, outputs.next(), storage),
             };
-            let place = place.unwrap_or_else(|| self.b.expected("a reference for each parameter"));
-            if passing == Passing::Reference {
-                self.note_caution(place, qualifiers);
-            }
-            let rights = self.resource_rights(ty, storage).under(qualifiers);
-            written.name.into_iter().for_each(|name| {
-                self.bind(name, Ok(Entity::Term(Term::place(ty, place, rights, span))))
-            });
+            written.name.into_iter().for_each(|name| self.bind(name, Ok(Entity::Term(term))));
         }
-        self.body = Body { function: Some(index), result, ..Body::default() };
         self.statements(statements);
         if self.body.returns && result != Type::Void {
             self.allow_ending(statements, syntax.name.span);

@@ -1,7 +1,7 @@
 //! The rows in which both languages describe their built-in functions, and calls of them.
 
 use super::calls::Pending;
-use super::convert::common_number;
+
 use crate::internal::*;
 
 pub const FLOAT: &[Scalar] = &[F32];
@@ -51,15 +51,15 @@ enum Gives {
 /// Overloads that differ only in their type `T`.
 pub struct Row {
     /// What `T` may be made of, from the narrowest.
-    scalars: &'static [Scalar],
-    parameters: List<Takes>,
+    pub scalars: &'static [Scalar],
+    pub parameters: List<Takes>,
     gives: Gives,
     /// Whether it works lane by lane, so that in HLSL `T` may be a matrix.
-    by_lane: bool,
+    pub by_lane: bool,
     /// Whether `T` must be a vector.
-    needs_vector: bool,
+    pub needs_vector: bool,
     /// Whether it reads the bits of its arguments, which fxc then does not convert.
-    keeps_bits: bool,
+    pub keeps_bits: bool,
     /// What a GLSL shader needs to have it.
     feature: Feature,
 }
@@ -132,12 +132,12 @@ impl Row {
     }
 
     /// Those of its scalars that the languages have.
-    fn scalars(&self) -> impl Iterator<Item = Scalar> {
+    pub fn scalars(&self) -> impl Iterator<Item = Scalar> {
         self.scalars.iter().copied().filter(|&scalar| scalar.is_portable() || scalar == Bool)
     }
 
     /// The shape that its first parameter fixes for `T`.
-    fn fixed_shape(&self) -> Option<Shape> {
+    pub fn fixed_shape(&self) -> Option<Shape> {
         match self.parameters[0] {
             Takes::Just(_, lanes) => Some(Shape::of(lanes)),
             Takes::Lane => Some(Shape::Scalar),
@@ -171,57 +171,26 @@ impl Checker<'_> {
     /// The type `T` with which a row takes some arguments.
     fn instance(&self, row: &Row, arguments: impl Iterator<Item = Term>) -> Option<Number> {
         let numbers: List<_> = arguments.map(|term| term.ty.number()).collect::<Option<_>>()?;
-        let pairs = || row.parameters.iter().copied().zip(numbers.iter().copied());
-        let fits = |generic: &Number, either: Shape| {
-            pairs().all(|(takes, from)| match (takes, takes.given(*generic)) {
-                (Takes::Either, _) => {
-                    self.conversion_cost(from.into(), generic.shaped(either).into()).is_some()
-                }
-                (_, Some(to)) => self.conversion_cost(from.into(), to.into()).is_some(),
-                (_, None) => true,
-            })
-        };
-        if numbers.len() != row.parameters.len() || !self.has(row.feature) {
-            return None;
-        }
-        if self.is_hlsl() {
-            let mut generic = pairs()
-                .filter(|(takes, _)| matches!(takes, Takes::Same | Takes::Either))
-                .map(|(_, number)| number);
-            let has = |is_of: fn(Shape) -> bool| numbers.iter().any(|number| is_of(number.shape));
-            let is_exact = |(takes, from): (Takes, Number)| match takes {
-                Takes::Lane => from.shape.count() == 1 || row.fixed_shape().is_none(),
-                Takes::Just(_, 4) => matches!(from.shape, Shape::Scalar | Shape::Vector(4)),
-                _ => !row.keeps_bits || row.scalars.contains(&from.scalar),
+        (numbers.len() == row.parameters.len() && self.has(row.feature))
+            .then(|| self.dialect.instance(self, row, &numbers))?
+    }
+
+    /// Whether arguments convert to a row's parameters. `either` is the shape of those that may be one lane.
+    pub fn fits_row(
+        &self,
+        row: &Row,
+        arguments: &[Number],
+        generic: Number,
+        either: Shape,
+    ) -> bool {
+        row.parameters.iter().zip(arguments).all(|(takes, &from)| {
+            let to = if matches!(takes, Takes::Either) {
+                Some(generic.shaped(either))
+            } else {
+                takes.given(generic)
             };
-            let mixes = has(Shape::is_matrix)
-                && (has(|shape| matches!(shape, Shape::Vector(_))) || !row.by_lane);
-            if self.is_fxc() && (mixes || !pairs().all(is_exact)) {
-                return None;
-            }
-            let first = generic.next().unwrap_or(numbers[0]);
-            let common = generic.try_fold(first, common_number)?;
-            let mut scalars = row.scalars();
-            let only = || row.scalars().next().filter(|_| row.scalars().count() == 1);
-            let scalar = scalars.find(|&scalar| scalar >= common.scalar).or_else(only)?;
-            let generic = common.of(scalar).shaped(row.fixed_shape().unwrap_or(common.shape));
-            return ((row.by_lane || !generic.shape.is_grid()) && fits(&generic, generic.shape))
-                .then_some(generic);
-        }
-        let shape = row.fixed_shape().or(pairs()
-            .find(|(takes, _)| matches!(takes, Takes::Same))
-            .map(|(_, number)| number.shape))?;
-        // In 1.10 no other overload could take integers, and drivers have these.
-        let has_integers = row.needs_vector
-            || self.has(Feature::IntegerFunctions)
-            || (self.has(Feature::Desktop) && !self.has(Feature::ConversionsToFloat));
-        let mut candidates = row
-            .scalars()
-            .filter(|scalar| has_integers || !scalar.is_integer())
-            .map(|scalar| Number::new(scalar, shape));
-        let is_shaped = !(shape.is_matrix() || (row.needs_vector && shape == Shape::Scalar));
-        candidates
-            .find(|generic| is_shaped && (fits(generic, shape) || fits(generic, Shape::Scalar)))
+            to.is_none_or(|to| self.conversion_cost(from.into(), to.into()).is_some())
+        })
     }
 
     /// Whether a built-in function is known to take some arguments.
@@ -306,7 +275,10 @@ impl Checker<'_> {
                 self.assign(target, output)?;
             }
         }
-        Ok(result)
+        let narrowed = |number: Number| {
+            Number { narrow: generic.narrow && number.scalar == generic.scalar, ..number }.into()
+        };
+        Ok(Term { ty: result.ty.number().map_or(result.ty, narrowed), ..result })
     }
 
     /// Applies a function of vectors to operands of one shape: to matrices, column by column.

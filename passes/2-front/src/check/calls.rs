@@ -3,7 +3,6 @@
 use super::functions::Parameter;
 use super::outputs::Outputs;
 use crate::internal::*;
-use crate::{glsl, hlsl};
 
 /// An argument whose code waits in a block, until it is known whether its value or its place is wanted.
 pub type Pending = (Block, Term);
@@ -26,49 +25,36 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Term> {
         let (symbol, name) = (path.name, self.text(path.name));
+        let mut built_in = self.dialect.built_in_function(self, name);
         let set = match self.look_up_path(path, span)?.as_ref() {
             Some(&Entity::Type(ty, _)) => return self.construct(ty, arguments, span),
             Some(&Entity::Functions(set)) => Some(set),
             Some(Entity::Broken) => return self.pending(arguments).and(Err(Reported)),
-            // HLSL keeps functions and variables apart.
-            Some(_)
-                if self.is_hlsl()
-                    && hlsl::intrinsic(name, self.options.hlsl.shader_model).is_some() =>
-            {
-                None
-            }
+            Some(_) if self.policy.calls_past_variables && built_in.is_some() => None,
             Some(_) => return fail!(self, span, "`{name}` is not a function"),
             None => None,
         };
-        let mut built_in = if self.is_hlsl() {
-            hlsl::intrinsic(name, self.options.hlsl.shader_model)
-        } else {
-            glsl::function(name)
-        };
-        if built_in.is_some() && !self.has_function(name) {
-            if set.is_none() {
-                self.bind_broken([ast::Name { symbol, span }]);
-                return Err(self.lacks(
-                    glsl::feature_of(name, self.stage),
-                    &format!("`{name}`"),
-                    span,
-                ));
-            }
-            built_in = None;
+        if let Some((_, feature)) = built_in.take_if(|(_, feature)| !self.has(*feature))
+            && set.is_none()
+        {
+            self.silence(symbol);
+            return Err(self.lacks(feature, &format!("`{name}`"), span));
         }
+        let built_in = built_in.map(|(function, _)| function);
         if set.is_none() {
             match built_in {
                 Some(Intrinsic::Unsupported) => {
-                    self.bind_broken([ast::Name { symbol, span }]);
+                    self.silence(symbol);
                     return fail!(self, span, "`{name}` is not supported");
                 }
                 Some(_) => {}
                 None => {
                     let ty = self
-                        .built_in_type(name, &[], span)
+                        .dialect
+                        .built_in_type(self, name, &[], span)
                         .unwrap_or_else(|| self.undeclared(symbol, span));
                     return match ty {
-                        Ok(ty) => self.construct(ty, arguments, span),
+                        Ok((ty, _)) => self.construct(ty, arguments, span),
                         Err(reported) => self.pending(arguments).and(Err(reported)),
                     };
                 }
@@ -77,14 +63,9 @@ impl Checker<'_> {
         let arguments = self.pending(arguments)?;
         self.b.span = span;
         let viable = set.map_or(Vec::new(), |set| self.viable(set, &arguments));
-        // The shader's own overload wins if it fits exactly, in HLSL 2021 if it fits in shape, and
-        // for fxc if it fits at all.
-        let slack = match (self.is_hlsl(), self.options.hlsl_2021) {
-            (false, _) => 1,
-            (true, true) => super::convert::RESHAPE,
-            (true, false) => u32::MAX,
-        };
-        let is_close = viable.iter().any(|(_, costs)| costs.iter().all(|&cost| cost < slack));
+        let is_close = viable
+            .iter()
+            .any(|(_, costs)| costs.iter().all(|&cost| cost < self.policy.built_in_threshold));
         match built_in {
             Some(Intrinsic::Unsupported) | None => {}
             Some(built_in)
@@ -97,7 +78,7 @@ impl Checker<'_> {
             Some(_) => {}
         }
         let index = self.choose_overload(name, set, &arguments, span)?;
-        self.call_on(self.hlsl.object, index, &arguments, span)
+        self.call_on(self.body.object, index, &arguments, span)
     }
 
     /// The best of a `set` of overloads for some arguments.
@@ -163,14 +144,15 @@ impl Checker<'_> {
         self.overloads[set].iter().filter_map(costs).collect()
     }
 
-    /// The overload that beats all others: in HLSL by its total, in GLSL on every argument.
+    /// The overload that beats all others: by its total, or on every argument.
     fn best(&self, viable: &[(usize, List<u32>)]) -> Option<usize> {
         let total = |costs: &[u32]| costs.iter().map(|&cost| u64::from(cost)).sum::<u64>();
         let (index, least) = viable.iter().min_by_key(|(_, costs)| total(costs))?;
         let is_beaten = |costs: &[u32]| {
             (total(least) == 0 || self.has(Feature::RankedOverloads))
                 && total(least) < total(costs)
-                && (self.is_hlsl() || least.iter().zip(costs).all(|(one, other)| one <= other))
+                && (self.policy.ranks_by_total
+                    || least.iter().zip(costs).all(|(one, other)| one <= other))
         };
         viable.iter().all(|(other, costs)| other == index || is_beaten(costs)).then_some(*index)
     }
@@ -184,7 +166,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Term> {
         let Function { func: function, result, .. } = self.functions[index];
-        let (mut values, mut references) = (Values::new(), Vec::from_iter(object.map(Some)));
+        let (mut values, mut references) = (Values::new(), Vec::from_iter(object));
         let mut outputs = Outputs { shared: Vec::from_iter(object), ..Outputs::default() };
         for (position, parameter) in self.functions[index].parameters.clone().iter().enumerate() {
             let argument = arguments.get(position).map(|&(block, term)| {
@@ -192,26 +174,28 @@ impl Checker<'_> {
                 term
             });
             let argument = argument.or(parameter.default).ok_or(Reported)?;
-            if parameter.passing == Passing::In {
+            if parameter.passing == Passing::In && self.takes_handle(parameter.ty) {
+                values.push(self.handle_argument(parameter, argument)?);
+            } else if parameter.passing == Passing::In {
                 values.push(self.convert(argument, parameter.ty)?);
             } else if parameter.passing.is_output() {
                 self.output(&mut outputs, parameter, argument, &arguments[position + 1..])?;
             } else if let Held::Split(split) = argument.held {
-                references.extend(self.split_places(split).map(Some));
-            } else if parameter.passing == Passing::Reference {
-                references.push(self.reference(
-                    (self.stage, index, position),
-                    parameter,
-                    argument,
-                )?);
+                references.extend(self.split_places(split));
+            } else if let Held::Place(place, _) = argument.held {
+                references.push(place);
+            } else {
+                return fail!(
+                    self,
+                    argument.span,
+                    "passing a copy of a `{}` is not supported",
+                    self.show(argument.ty)
+                );
             }
         }
         self.b.span = span;
         self.needs().calls.push((index, span));
-        let Some(references) = references.into_iter().collect::<Option<Box<_>>>() else {
-            return Ok(self.undefined(result, span));
-        };
-        self.note_references(function, &references);
+        let references = references.into();
         let results = match outputs.arguments.is_empty() {
             true => self.b.emit(Call { function, arguments: values, references }),
             false => self.b.emit(CallWithOutputs {
@@ -225,51 +209,60 @@ impl Checker<'_> {
         Ok(results.first().map_or(Term::void(span), |&value| Term::value(result, value, span)))
     }
 
-    /// The place of a resource that is an argument, unless its parameter has yet to learn its format.
-    fn reference(
-        &mut self,
-        id: (Stage, usize, usize),
-        parameter: &Parameter,
-        argument: Term,
-    ) -> Checked<Option<Place>> {
-        let Held::Place(place, rights) = argument.held else {
-            return fail!(
-                self,
-                argument.span,
-                "passing a copy of a `{}` is not supported",
-                self.show(argument.ty)
-            );
-        };
+    /// The handle of a resource that is an argument.
+    fn handle_argument(&mut self, parameter: &Parameter, argument: Term) -> Checked<Value> {
+        let rights = argument.rights();
         for (word, has) in
             [(Word::ReadOnly, rights.read_only), (Word::WriteOnly, rights.write_only)]
         {
+            let is_lost = has
+                && self.types.innermost(argument.ty).format().is_some()
+                && !parameter.qualifiers.has(word);
             require!(
                 self,
-                !has || self.is_hlsl() || parameter.qualifiers.has(word),
+                !is_lost,
                 argument.span,
                 "the parameter must be `{word}`, as this image is"
             );
         }
-        let [given, wanted] =
-            [argument.ty, parameter.ty].map(|ty| self.types.innermost(ty).format());
         require!(
             self,
-            argument.ty.is_object() || !self.is_hlsl() || self.is_descriptor_array(place),
+            self.types.same(argument.ty, parameter.ty),
             argument.span,
-            "passing an array of resources that is not a global is not supported"
+            "cannot convert `{}` to `{}`",
+            self.show(argument.ty),
+            self.show(parameter.ty)
         );
-        let Some(format) = given.filter(|_| given != wanted) else { return Ok(Some(place)) };
-        let known = self.known.formats.get(&id).copied();
-        if known.is_none() && format != Format::Unknown {
-            self.known.formats.insert(id, format);
-            self.known.is_new = true;
+        self.handle(argument)
+    }
+
+    /// Calls a function, on `object` if it is a method.
+    pub fn call_on(
+        &mut self,
+        object: Option<Term>,
+        index: usize,
+        arguments: &[Pending],
+        span: Span,
+    ) -> Checked<Term> {
+        let Function { owner, syntax, .. } = self.functions[index];
+        let Some(owner) = owner else { return self.call_function(index, None, arguments, span) };
+        let Some(object) = object.filter(|object| self.derives(object.ty, owner)) else {
+            return fail!(self, span, "`{}` needs an object", &self.unit[syntax.name]);
+        };
+        let (base, is_read_only) = match object.held {
+            Held::Place(place, rights) if !self.is_read_in_pieces(object) => {
+                (place, rights.protection().is_some())
+            }
+            _ => {
+                let value = self.read(object)?;
+                (self.b.local_with("this", value).into(), false)
+            }
+        };
+        if !is_read_only {
+            self.note_write(base);
         }
-        require!(
-            self,
-            self.known.is_new,
-            argument.span,
-            "passing images of different formats to one parameter is not supported"
-        );
-        Ok(None)
+        let ty = self.lower(owner);
+        let place = self.b.emit(first::ObjectOf { ty, base, is_read_only });
+        self.call_function(index, Some(place), arguments, span)
     }
 }

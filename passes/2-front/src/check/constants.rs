@@ -14,6 +14,8 @@ pub struct Constants {
     presets: Vec<(Var, Option<Term>)>,
     /// The variables that hold expressions of specialisation constants.
     pub specialized: FxHashSet<Var>,
+    /// The static members that have been defined outside their structs.
+    pub defined: FxHashSet<DeclarationId>,
     /// How many expressions so far have a known value, and yet are no constants in the language.
     pub spoilers: u32,
     /// Whether a length is being checked, where fewer expressions are constants.
@@ -87,6 +89,27 @@ impl Checker<'_> {
         self.assemble(ty, parts)
     }
 
+    /// Writes the IR for a value of type `ty` whose components are the next of `specs`.
+    pub fn write_specialized(
+        &mut self,
+        ty: Type,
+        specs: &mut dyn Iterator<Item = &Arc<Spec>>,
+    ) -> Value {
+        if ty.scalar().is_none() {
+            let parts = self
+                .part_types(ty)
+                .into_iter()
+                .map(|part| self.write_specialized(part, specs))
+                .collect();
+            return self.assemble(ty, parts);
+        }
+        match specs.next() {
+            Some(spec) if let Spec::Literal(literal) = **spec => self.b.constant(literal),
+            Some(spec) => self.b.emit(Specialized { spec: spec.clone() }),
+            None => self.b.expected("another component"),
+        }
+    }
+
     /// The one variable that holds a constant array.
     pub fn home(&mut self, array: Term, start: usize) -> Term {
         let variable = self.constants.homes.get(&(start, array.ty)).copied().unwrap_or_else(|| {
@@ -158,7 +181,7 @@ impl Checker<'_> {
             None if spoilers == self.constants.spoilers && self.is_specialized(block) => fail!(
                 self,
                 term.span,
-                "{what} must be a constant, or integer arithmetic on specialisation constants: the limit is {} terms",
+                "{what} must be a constant, or an expression of specialisation constants that has no floats or calls: the limit is {} terms",
                 Spec::NODE_LIMIT
             ),
             _ => fail!(self, term.span, "{what} must be a constant"),

@@ -30,13 +30,7 @@ impl<'u> Checker<'u> {
 
     /// The type in a cast or a constructor.
     pub fn type_operand(&mut self, id: ast::TypeId) -> Checked<Type> {
-        let written = &self.unit[id];
-        let typed = if self.is_hlsl() {
-            self.qualified_type(written, &[])
-        } else {
-            self.written_type(&written.ty)
-        };
-        Ok(typed?.0)
+        self.dialect.type_operand(self, &self.unit[id])
     }
 
     pub fn written_type(&mut self, written: &ast::Type) -> Checked<(Type, Qualifiers)> {
@@ -45,7 +39,7 @@ impl<'u> Checker<'u> {
             ast::TypeKind::Struct(definition) => {
                 (self.define_struct(definition, span)?, Qualifiers::default())
             }
-            &ast::TypeKind::StructName(name) => match self.look_up(name.symbol) {
+            &ast::TypeKind::StructName(name) => match self.look_up(name.at) {
                 Some(&Entity::Type(ty, _))
                     if self.types.fields(ty).is_some_and(|of| *of.name == self.unit[name]) =>
                 {
@@ -69,8 +63,8 @@ impl<'u> Checker<'u> {
                         return fail!(self, span, "`{name}` takes no arguments");
                     }
                     Some(Entity::Broken) => return Err(Reported),
-                    found => match self.built_in_type(name, arguments, span) {
-                        Some(ty) => (ty?, self.built_in_qualifiers(ty?, name, arguments, span)?),
+                    found => match self.dialect.built_in_type(self, name, arguments, span) {
+                        Some(ty) => ty?,
                         None if found.is_some() => {
                             return fail!(self, span, "`{name}` is not a type");
                         }
@@ -83,20 +77,6 @@ impl<'u> Checker<'u> {
             self.need(Feature::ArrayTypes, size.span)?;
         }
         Ok((self.with_arrays(ty, &written.arrays)?, qualifiers))
-    }
-
-    /// The type that the language calls `name`, if it has one.
-    pub fn built_in_type(
-        &mut self,
-        name: &str,
-        arguments: &[ast::TypeArgument],
-        span: Span,
-    ) -> Option<Checked<Type>> {
-        if self.is_hlsl() {
-            self.hlsl_type(name, arguments, span)
-        } else {
-            self.glsl_type(name, span)
-        }
     }
 
     /// Arrays of `ty`. A size that is left out is [`Length::Runtime`].
@@ -120,7 +100,7 @@ impl<'u> Checker<'u> {
     }
 
     fn define_struct(&mut self, definition: &ast::Struct, span: Span) -> Checked<Type> {
-        let ty = self.struct_type(definition, span).map(|ty| self.shared_struct(ty));
+        let ty = self.dialect.struct_type(self, definition, span).map(|ty| self.shared_struct(ty));
         if let Some(name) = definition.name {
             self.bind(name, ty.map(|ty| Entity::Type(ty, Qualifiers::default())));
         }
@@ -137,24 +117,13 @@ impl<'u> Checker<'u> {
         if self.types.alike(first, ty, true) { first } else { ty }
     }
 
-    fn struct_type(&mut self, definition: &ast::Struct, span: Span) -> Checked<Type> {
-        if self.is_hlsl() {
-            return self.hlsl_struct(definition, |this, fields| {
-                this.struct_from(definition, fields, span)
-            });
-        }
-        let fields = self.fields(&definition.members)?;
-        self.struct_from(definition, fields, span)
-    }
-
-    fn struct_from(
+    pub fn struct_from(
         &mut self,
         definition: &ast::Struct,
         fields: Vec<Field>,
         span: Span,
     ) -> Checked<Type> {
-        let is_hlsl = self.is_hlsl();
-        require!(self, is_hlsl || !fields.is_empty(), span, "a struct needs a member");
+        let dialect = self.dialect;
         self.all(&fields, |this, Field { name, ty, qualifiers }| {
             require!(
                 this,
@@ -164,7 +133,7 @@ impl<'u> Checker<'u> {
             );
             require!(
                 this,
-                !is_hlsl || !this.is_passed_by_place(*ty),
+                !matches!(ty, Type::Stream(..)),
                 name.span,
                 "a `{}` in a struct is not supported",
                 this.show(*ty)
@@ -181,21 +150,8 @@ impl<'u> Checker<'u> {
                 name.span,
                 "`packoffset` only applies in a `cbuffer`"
             );
-            if !is_hlsl {
-                this.allow_name(*name)?;
-            }
             this.allow(qualifiers, "a member of a struct", |tag| {
-                is_hlsl
-                    && (tag.is_interpolation()
-                        || matches!(
-                            tag,
-                            Tag::Word(Word::Const | Word::GloballyCoherent)
-                                | Tag::Semantic(_)
-                                | Tag::Location
-                                | Tag::Index
-                                | Tag::Offset
-                                | Tag::BuiltIn(_)
-                        ))
+                dialect.allows(Declared::Field, tag)
             })
         })?;
         self.struct_of(
@@ -208,23 +164,7 @@ impl<'u> Checker<'u> {
     /// The members of a struct or a block.
     pub fn fields(&mut self, members: &[ast::Item]) -> Checked<Vec<Field>> {
         let groups = self.all(members, |this, member| match member {
-            ast::Item::Variables(variables)
-                if variables
-                    .ty
-                    .qualifiers
-                    .iter()
-                    .any(|one| matches!(one.kind, ast::QualifierKind::Word(Word::Static))) =>
-            {
-                this.each_declarator(variables, |this, declared, initializer| {
-                    this.hlsl_variable(declared, initializer, None)
-                });
-                Ok(Vec::new())
-            }
-            ast::Item::Typedef(names) => {
-                this.typedef(names);
-                Ok(Vec::new())
-            }
-            ast::Item::Variables(variables) => {
+            ast::Item::Variables(variables) if !variables.ty.has(Word::Static) => {
                 let defines = matches!(variables.ty.ty.kind, ast::TypeKind::Struct(_));
                 require!(
                     this,
@@ -235,7 +175,8 @@ impl<'u> Checker<'u> {
                 let (ty, qualifiers) = this.qualified_type(&variables.ty, &variables.attributes)?;
                 require!(
                     this,
-                    (defines && this.is_hlsl()) || !variables.declarators.is_empty(),
+                    (defines && this.policy.scopes.structs_are_scopes)
+                        || !variables.declarators.is_empty(),
                     member.span(),
                     "a member needs a name"
                 );
@@ -246,8 +187,14 @@ impl<'u> Checker<'u> {
                         declarator.name.span,
                         "a member cannot have an initialiser"
                     );
+                    require!(
+                        this,
+                        declarator.scopes.is_empty(),
+                        declarator.name.span,
+                        "the name of a member has no `::`"
+                    );
                     this.declared(ty, &qualifiers, declarator)
-                        .map(|field| this.with_majority(field))
+                        .map(|field| this.dialect.complete_field(this, field))
                 })
             }
             ast::Item::Directive(directive) => {
@@ -255,17 +202,7 @@ impl<'u> Checker<'u> {
                 Ok(Vec::new())
             }
             ast::Item::Broken(..) => Err(Reported),
-            // They are checked once the struct is complete.
-            ast::Item::Function(_) if this.is_hlsl() => {
-                require!(
-                    this,
-                    this.body.function.is_none(),
-                    member.span(),
-                    "methods of a struct inside a function are not supported"
-                );
-                Ok(Vec::new())
-            }
-            _ => fail!(this, member.span(), "only variables can be members"),
+            _ => this.dialect.other_member(this, member).map(|()| Vec::new()),
         })?;
         Ok(groups.concat())
     }
@@ -289,7 +226,7 @@ impl<'u> Checker<'u> {
         variables: &ast::Variables,
         mut declare: impl FnMut(&mut Self, Field, Option<ExprId>) -> Checked<Option<Entity>>,
     ) {
-        if self.effect_variables(variables) {
+        if self.dialect.foreign_variables(self, variables) {
             return;
         }
         let shared = self.qualified_type(&variables.ty, &variables.attributes);
@@ -308,9 +245,14 @@ impl<'u> Checker<'u> {
                     let declared = self.declared(*ty, qualifiers, declarator)?;
                     self.state_blocks(declared.ty, declarator)?;
                     self.b.span = declarator.name.span;
-                    declare(self, declared, declarator.initializer)
+                    match declarator.scopes.is_empty() {
+                        true => declare(self, declared, declarator.initializer),
+                        false => {
+                            self.define_member(&declared, declarator.initializer).map(|()| None)
+                        }
+                    }
                 });
-            if let Some(entity) = entity.transpose() {
+            if let Some(entity) = entity.transpose().filter(|_| declarator.scopes.is_empty()) {
                 self.bind(declarator.name, entity);
             }
         }

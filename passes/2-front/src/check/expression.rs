@@ -1,8 +1,7 @@
 //! Expressions: literals, names, chains of operators and `?:`.
 
-use super::convert::common_number;
 use crate::internal::*;
-use ast::{BinaryOp, FloatSuffix, IntSize};
+use ast::BinaryOp;
 
 impl Checker<'_> {
     /// Checks an expression and writes its code. What is in memory is not read yet.
@@ -16,25 +15,12 @@ impl Checker<'_> {
             ExprKind::Error => Err(Reported),
             ExprKind::Name(path) => {
                 let entity = self.look_up_path(path, span)?;
+                self.note_use(path.at);
                 self.entity_term(entity, path.name, span)
             }
             ExprKind::Bool(value) => Ok(self.literal_term(value.into(), span)),
-            ExprKind::Int(literal) => self.integer(literal, span),
-            ExprKind::Float(literal) => match literal.suffix {
-                FloatSuffix::Double => self
-                    .need(Feature::Doubles, span)
-                    .map(|()| self.literal_term(Literal::double(literal.value), span)),
-                FloatSuffix::Half if !self.is_hlsl() => {
-                    fail!(self, span, "16-bit literals are not supported")
-                }
-                FloatSuffix::Float => self
-                    .need(Feature::FloatSuffix, span)
-                    .map(|()| self.literal_term(literal.single.into(), span)),
-                FloatSuffix::Plain if self.is_hlsl() => {
-                    Ok(self.untyped_float(literal.single, literal.value, span))
-                }
-                _ => Ok(self.literal_term(literal.single.into(), span)),
-            },
+            ExprKind::Int(literal) => self.dialect.integer(self, literal, span),
+            ExprKind::Float(literal) => self.dialect.float(self, literal, span),
             ExprKind::Unary(operator, operand) => {
                 let operand = self.expression(operand)?;
                 self.unary(operator, operand, span)
@@ -59,13 +45,7 @@ impl Checker<'_> {
                 self.ternary(condition, then, otherwise, span)
             }
             ExprKind::Sequence(list) => {
-                let is_constant = self.is_hlsl()
-                    || if self.constants.is_in_length {
-                        !self.has(Feature::Glsl120)
-                    } else {
-                        self.has(Feature::ConstantSequences)
-                    };
-                self.constants.spoilers += u32::from(!is_constant);
+                self.constants.spoilers += u32::from(!self.dialect.has_constant_sequences(self));
                 let last = self
                     .all(&self.unit[list], |this, &one| this.expression(one))?
                     .pop()
@@ -78,20 +58,14 @@ impl Checker<'_> {
             }
             ExprKind::Index(base, index) => self.index(base, index, span),
             ExprKind::Call(path, arguments) => self.call(path, &self.unit[arguments], span),
-            ExprKind::Method { object, name, type_argument, arguments } if self.is_hlsl() => {
-                self.method(object, name, type_argument, &self.unit[arguments], span)
+            ExprKind::Method { object, name, type_argument, arguments } => {
+                self.dialect.method(self, object, name, type_argument, &self.unit[arguments], span)
             }
-            ExprKind::Method { object, name, arguments, .. } => {
-                require!(
-                    self,
-                    self.text(name) == "length",
-                    span,
-                    "there is no method `{}`",
-                    self.text(name)
-                );
-                require!(self, arguments.is_empty(), span, "`length` takes no arguments");
-                self.length_of(object, span)
-            }
+            ExprKind::SizeOfType(ty) => self.type_operand(ty).and_then(|ty| self.size_of(ty, span)),
+            ExprKind::SizeOfValue(value) => self
+                .block(|this| this.expression(value))
+                .1
+                .and_then(|term| self.size_of(term.ty, span)),
             ExprKind::Construct(ty, arguments) => {
                 let ty = self.type_operand(ty)?;
                 self.allow_array_value(ty, span)?;
@@ -101,7 +75,7 @@ impl Checker<'_> {
                 let (ty, operand) = (self.type_operand(ty), self.expression(operand));
                 self.cast(operand?, ty?, span)
             }
-            ExprKind::String(_) if !self.is_hlsl() => fail!(self, span, "GLSL has no strings"),
+
             ExprKind::String(_) => fail!(self, span, "strings are not supported"),
             ExprKind::List(_) => fail!(self, span, "a list in braces can only be an initialiser"),
             ExprKind::States(_) | ExprKind::Compile(..) => {
@@ -115,38 +89,8 @@ impl Checker<'_> {
         self.expression(id).and_then(|term| self.settled(term))
     }
 
-    fn literal_term(&mut self, literal: Literal, span: Span) -> Term {
+    pub fn literal_term(&mut self, literal: Literal, span: Span) -> Term {
         Term::value(literal.scalar(), self.b.constant(literal), span)
-    }
-
-    fn integer(&mut self, literal: ast::IntLiteral, span: Span) -> Checked<Term> {
-        let is_plain =
-            literal.size == IntSize::Plain || (self.is_hlsl() && literal.size == IntSize::Long);
-        require!(self, is_plain, span, "16-bit and 64-bit integers are not supported");
-        if literal.unsigned {
-            self.need(Feature::Unsigned, span)?;
-        }
-        let Ok(bits) = u32::try_from(literal.value) else {
-            return fail!(self, span, "this integer does not fit in 32 bits");
-        };
-        let is_unsigned = match self.is_hlsl() && !literal.unsigned {
-            // As in fxc, a decimal is signed however large it is. 2147483648 is there to be negated.
-            true if literal.decimal && bits > 1 << 31 && !self.options.hlsl_2021 => {
-                self.diagnostics.warning(
-                    span,
-                    format!("{bits} is the `int` {}; `{bits}u` is unsigned", bits as i32),
-                );
-                false
-            }
-            true => bits > (1 << 31) - u32::from(!literal.decimal),
-            false => literal.unsigned,
-        };
-        Ok(self.literal_term(Literal::new(if is_unsigned { U32 } else { I32 }, bits), span))
-    }
-
-    /// The variable or constant with a name.
-    pub fn named(&mut self, symbol: Symbol, span: Span) -> Checked<Term> {
-        self.entity_term(self.look_up(symbol).cloned(), symbol, span)
     }
 
     pub fn entity_term(
@@ -156,36 +100,47 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Term> {
         let name = self.text(symbol);
-        self.note_use(symbol);
-        if let Some(Entity::Member { buffer, .. }) = entity {
-            self.use_buffer(buffer);
-        }
-        self.use_uniform(symbol, entity.as_ref());
         match entity.as_ref() {
             Some(&Entity::Term(term)) => Ok(Term { span, ..term }),
-            Some(Entity::Specialized(ty, spec)) => {
-                let (ty, spec) = (*ty, spec.clone());
-                Ok(Term::value(ty, self.b.emit(Specialized { spec }), span))
+            Some(Entity::Specialized(ty, specs)) => {
+                Ok(Term::value(*ty, self.write_specialized(*ty, &mut specs.iter()), span))
             }
+            Some(part @ (Entity::This | Entity::Field)) => match self.body.object {
+                Some(object) if matches!(part, Entity::This) => Ok(Term { span, ..object }),
+                Some(object) => self.member(object, symbol, span),
+                None => fail!(self, span, "`{name}` needs an object"),
+            },
             Some(&Entity::Member { buffer, member, ty, rights }) => {
                 Ok(Term::place(ty, self.b.expect_member(buffer, member), rights, span))
             }
             Some(Entity::Type(..)) => fail!(self, span, "`{name}` is a type, not a value"),
             Some(Entity::Functions(_)) => fail!(self, span, "`{name}` is a function, not a value"),
-            Some(Entity::Namespace(_)) => fail!(self, span, "`{name}` is a namespace, not a value"),
+            Some(Entity::Namespace) => fail!(self, span, "`{name}` is a namespace, not a value"),
             Some(&Entity::Effect(ty)) => self.effect_variable(ty, name, span),
             Some(Entity::Broken) => Err(Reported),
-            None if !self.is_hlsl() && name.starts_with("gl_") => {
-                self.built_in_variable(symbol, span)
-            }
-            None => self.implied_name(name, span).map_or_else(|| self.undeclared(symbol, span), Ok),
+            None => self
+                .dialect
+                .implied_name(self, symbol, span)
+                .unwrap_or_else(|| self.undeclared(symbol, span)),
         }
     }
 
     /// Reports a name that means nothing, once in a scope.
     pub fn undeclared<T>(&mut self, symbol: Symbol, span: Span) -> Checked<T> {
-        self.bind_broken([ast::Name { symbol, span }]);
+        self.silence(symbol);
         fail!(self, span, "`{}` is not declared", self.text(symbol))
+    }
+
+    /// The bits of an integer literal, whose suffix must be for a word.
+    pub fn word_of(&mut self, literal: ast::IntLiteral, is_word: bool, span: Span) -> Checked<u32> {
+        require!(self, is_word, span, "16-bit and 64-bit integers are not supported");
+        if literal.unsigned {
+            self.need(Feature::Unsigned, span)?;
+        }
+        literal
+            .value
+            .try_into()
+            .or_else(|_| fail!(self, span, "this integer does not fit in 32 bits"))
     }
 
     /// `a + b + ...`, with a loop in place of recursion on the left.
@@ -200,20 +155,16 @@ impl Checker<'_> {
         let mut left = self.rvalue(first);
         for (operator, right, span) in links.into_iter().rev() {
             left = match operator {
-                BinaryOp::LogicalAnd if self.short_circuits() => {
+                BinaryOp::LogicalAnd if self.policy.short_circuits => {
                     self.short_circuit(Logic::AndThen, left, right, span)
                 }
-                BinaryOp::LogicalOr if self.short_circuits() => {
+                BinaryOp::LogicalOr if self.policy.short_circuits => {
                     self.short_circuit(Logic::OrElse, left, right, span)
                 }
                 _ => self.rvalue(right).and_then(|right| self.binary(operator, left?, right, span)),
             };
         }
         left
-    }
-
-    fn short_circuits(&self) -> bool {
-        !self.is_hlsl() || self.options.hlsl_2021
     }
 
     fn short_circuit(
@@ -242,7 +193,7 @@ impl Checker<'_> {
         otherwise: ExprId,
         span: Span,
     ) -> Checked<Term> {
-        if !self.short_circuits() {
+        if !self.policy.short_circuits {
             let [condition, then, otherwise] =
                 [condition, then, otherwise].map(|one| self.rvalue(one));
             return self.select(condition?, then?, otherwise?, span);
@@ -280,7 +231,7 @@ impl Checker<'_> {
         };
         require!(
             self,
-            self.is_hlsl() || !self.types.facts(ty).has_objects,
+            self.policy.has_resource_variables || !self.types.facts(ty).has_objects,
             span,
             "`?:` cannot choose between samplers, images or counters"
         );
@@ -299,7 +250,7 @@ impl Checker<'_> {
         let mut ty = self.chosen_type(then, otherwise, span)?;
         let tests = condition.ty.number().filter(|tests| tests.shape.count() > 1);
         if let (Some(tests), Type::Number(sides)) = (tests, ty) {
-            let Some(number) = common_number(sides, tests.of(Bool)) else {
+            let Some(number) = self.dialect.common_number(sides, tests.of(Bool)) else {
                 return fail!(
                     self,
                     span,

@@ -10,8 +10,7 @@ pub enum Passing {
     In,
     Out,
     InOut,
-    /// As places: a buffer, a counter, an array or a GLSL struct of resources, or a storage image,
-    /// which atomics address.
+    /// As places: a stream, counters, or a GLSL struct of resources.
     Reference,
 }
 
@@ -47,9 +46,6 @@ pub struct Function<'u> {
     pub first: &'u ast::Function,
     /// The struct that it is a method of.
     pub owner: Option<Type>,
-    /// Whether it writes through a parameter, and whether all its code has been seen.
-    pub mutates: bool,
-    pub is_checked: bool,
 }
 
 /// Where in a function the checker is.
@@ -63,6 +59,8 @@ pub struct Body {
     pub is_in_switch: bool,
     pub branches: u32,
     pub returns: bool,
+    /// What a method is called on.
+    pub object: Option<Term>,
 }
 
 impl<'u> Checker<'u> {
@@ -75,14 +73,13 @@ impl<'u> Checker<'u> {
     pub fn finish_function(&mut self, syntax: &'u ast::Function, declared: Checked<usize>) {
         match (declared, &syntax.body) {
             (Ok(index), Some(body)) if !self.must_stop() => self.define_function(index, body),
-            (Ok(_), _) => {}
-            (Err(_), _) => self.bind_broken([syntax.name]),
+            _ => {}
         }
     }
 
     fn parameter(&mut self, written: &ast::Parameter) -> Checked<Parameter> {
-        let (span, is_hlsl) =
-            (written.name.map_or(written.ty.ty.span, |name| name.span), self.is_hlsl());
+        let (span, dialect, policy) =
+            (written.name.map_or(written.ty.ty.span, |name| name.span), self.dialect, self.policy);
         let (ty, qualifiers) = self.qualified_type(&written.ty, &written.attributes)?;
         let (ty, qualifiers) = (
             self.with_arrays(ty, &written.arrays)?,
@@ -91,29 +88,15 @@ impl<'u> Checker<'u> {
         let is_image = self.types.innermost(ty).format().is_some();
         self.allow(&qualifiers, "a parameter", |tag| match tag {
             Tag::Word(Word::Const | Word::In | Word::Out | Word::InOut) => true,
-            Tag::Word(
-                Word::Uniform
-                | Word::Point
-                | Word::Line
-                | Word::Triangle
-                | Word::LineAdj
-                | Word::TriangleAdj,
-            )
-            | Tag::Register(_)
-            | Tag::Semantic(_)
-            | Tag::Location
-            | Tag::Index
-            | Tag::BuiltIn(_) => is_hlsl,
             Tag::Format(_) => is_image,
-            tag => {
-                (tag.is_memory() && (is_image || is_hlsl)) || (tag.is_interpolation() && is_hlsl)
-            }
+            tag => (tag.is_memory() && is_image) || dialect.allows(Declared::Parameter, tag),
         })?;
-        let (facts, is_place) = (self.types.facts(ty), self.is_reference(ty) || self.is_split(ty));
+        let (facts, is_place) =
+            (self.types.facts(ty), self.is_passed_by_place(ty) || self.is_split(ty));
         require!(self, ty != Type::Void, span, "a parameter cannot be `void`");
         require!(
             self,
-            !facts.has_unsized || (is_place && is_hlsl),
+            !facts.has_unsized || (policy.has_resource_variables && self.takes_handle(ty)),
             span,
             "a parameter's array needs a length"
         );
@@ -131,7 +114,7 @@ impl<'u> Checker<'u> {
             [_, false, false] => Passing::In,
             [false, true, false] => Passing::Out,
             [false, false, true] => Passing::InOut,
-            [true, true, false] if is_hlsl => Passing::InOut,
+            [true, true, false] if policy.has_loose_parameters => Passing::InOut,
             _ => return fail!(self, span, "a parameter is only one of `in`, `out` and `inout`"),
         };
         if passing.is_output() {
@@ -140,14 +123,15 @@ impl<'u> Checker<'u> {
             }
             require!(
                 self,
-                (!qualifiers.has(Word::Const) || (is_hlsl && passing.is_input()))
+                (!qualifiers.has(Word::Const)
+                    || (policy.has_loose_parameters && passing.is_input()))
                     && !qualifiers.has(Word::Uniform),
                 span,
                 "an output cannot be `const` or `uniform`"
             );
             require!(
                 self,
-                !is_place && (is_hlsl || !facts.has_objects),
+                !is_place && (policy.has_resource_variables || !facts.has_objects),
                 span,
                 "a `{}` cannot be an output",
                 self.show(ty)
@@ -174,35 +158,20 @@ impl<'u> Checker<'u> {
         syntax: &'u ast::Function,
         owner: Option<Type>,
     ) -> Checked<usize> {
-        let ast::Name { symbol, span } = syntax.name;
-        require!(
-            self,
-            syntax.scopes.is_empty() || self.is_hlsl(),
-            span,
-            "GLSL has no names with `::`"
-        );
+        let ast::Name { symbol, span, at } = syntax.name;
+        if !syntax.scopes.is_empty() {
+            self.allow_path(symbol, at, span)?;
+        }
         self.allow_attributes(&syntax.attributes)?;
         let result = self.qualified_type(&syntax.result, &syntax.attributes);
         let parameters = self.all(&syntax.parameters, Self::parameter);
-        let ((result, qualifiers), mut parameters, is_hlsl) =
-            (result?, parameters?, self.is_hlsl());
+        let ((result, qualifiers), parameters, dialect) = (result?, parameters?, self.dialect);
         let (qualifiers, facts) =
             (self.after_colons(qualifiers, &syntax.bindings)?, self.types.facts(result));
-        self.allow(&qualifiers, "a function", |tag| {
-            is_hlsl
-                && (tag.is_interpolation()
-                    || matches!(
-                        tag,
-                        Tag::Word(Word::Const | Word::Static | Word::Inline | Word::Export)
-                            | Tag::Semantic(_)
-                            | Tag::Location
-                            | Tag::Index
-                            | Tag::BuiltIn(_)
-                    ))
-        })?;
+        self.allow(&qualifiers, "a function", |tag| dialect.allows(Declared::Function, tag))?;
         let is_returnable = !facts.has_unsized
             && !self.is_passed_by_place(result)
-            && (is_hlsl || !facts.has_objects);
+            && (self.policy.has_resource_variables || !facts.has_objects);
         require!(self, is_returnable, span, "a function cannot return a `{}`", self.show(result));
         if let Some([_, bare]) = parameters
             .windows(2)
@@ -215,10 +184,8 @@ impl<'u> Checker<'u> {
             );
         }
 
-        if !is_hlsl {
-            self.allow_function(syntax, result, &parameters)?;
-        }
-        let set = match if is_hlsl { self.look_up_here(symbol) } else { self.look_up(symbol) } {
+        dialect.allow_function(self, syntax, result, &parameters)?;
+        let set = match self.names.meaning(at).and_then(|id| self.entity(id)) {
             Some(&Entity::Functions(set)) => set,
             _ => {
                 self.bind(syntax.name, Ok(Entity::Functions(self.overloads.len())));
@@ -234,19 +201,12 @@ impl<'u> Checker<'u> {
                     .zip(&parameters)
                     .all(|(one, other)| self.types.same(one.ty, other.ty))
         };
-        // GLSL has no namespaces, and its files share their functions.
-        let all = if is_hlsl {
-            &self.overloads[set][..]
-        } else {
-            self.all_overloads.get(&symbol).map_or(&[][..], Vec::as_slice)
+        let all = match self.policy.links_by_name {
+            true => self.all_overloads.get(&symbol).map_or(&[][..], Vec::as_slice),
+            false => &self.overloads[set][..],
         };
         let (earlier, count) = (all.iter().copied().find(is_same), all.len());
         let index = earlier.unwrap_or(self.functions.len());
-        for (position, parameter) in parameters.iter_mut().enumerate() {
-            if let Some(&format) = self.known.formats.get(&(self.stage, index, position)) {
-                parameter.ty = self.types.with_format(parameter.ty, format);
-            }
-        }
         let func = match earlier {
             Some(index) => self.functions[index].func,
             None => self.lower_function(syntax, &parameters, result, owner),
@@ -260,8 +220,6 @@ impl<'u> Checker<'u> {
             needs: Needs::default(),
             first: syntax,
             owner,
-            mutates: false,
-            is_checked: false,
         };
         if earlier.is_some() {
             if !self.overloads[set].contains(&index) {
@@ -294,17 +252,16 @@ impl<'u> Checker<'u> {
         result: Type,
         owner: Option<Type>,
     ) -> Func {
-        let mut types = |wanted: fn(Passing) -> bool| -> Vec<_> {
-            parameters
-                .iter()
-                .filter(|one| wanted(one.passing))
-                .flat_map(|one| self.parameter_types(one.ty))
-                .collect()
-        };
-        let (values, mut references) = (
-            types(|passing| passing == Passing::In),
-            [types(|passing| passing == Passing::Reference), types(Passing::is_output)].concat(),
-        );
+        let (mut values, mut references, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        for &Parameter { ty, passing, .. } in parameters {
+            match passing {
+                Passing::In if self.takes_handle(ty) => values.push(self.handle_type(ty)),
+                Passing::In => values.push(self.lower(ty)),
+                Passing::Reference => references.extend(self.reference_types(ty)),
+                Passing::Out | Passing::InOut => outputs.push(self.lower(ty)),
+            }
+        }
+        references.extend(outputs);
         references.splice(..0, owner.map(|owner| self.lower(owner)));
         let result = (result != Type::Void).then(|| self.lower(result));
         self.b.span = syntax.name.span;
@@ -312,7 +269,7 @@ impl<'u> Checker<'u> {
     }
 
     fn redeclare(&mut self, index: usize, mut new: Function<'u>) -> Checked {
-        let (is_hlsl, is_es) = (self.is_hlsl(), self.is_es());
+        let (is_loose, is_es) = (self.policy.has_loose_parameters, self.is_es());
         let old = &mut self.functions[index];
         let pairs = || old.parameters.iter().zip(new.parameters.iter());
         let problem = if old.syntax.body.is_some() && new.syntax.body.is_some() {
@@ -321,7 +278,7 @@ impl<'u> Checker<'u> {
             "is already declared with another result"
         } else if pairs().any(|(one, other)| {
             one.passing != other.passing
-                || (!is_hlsl
+                || (!is_loose
                     && one.qualifiers.has(Word::Const) != other.qualifiers.has(Word::Const))
         }) {
             "is already declared with other qualifiers on its parameters"

@@ -24,7 +24,8 @@ impl Checker<'_> {
         for attribute in attributes {
             match &*self.text(attribute.path.name).to_ascii_lowercase() {
                 "unroll"
-                    if let (&[count], true) = (&self.unit[attribute.arguments], self.is_hlsl()) =>
+                    if let (&[count], true) =
+                        (&self.unit[attribute.arguments], self.policy.bounds_unrolled_loops) =>
                 {
                     let count = self.natural(count, "the count of `unroll`")?;
                     hints = Hints {

@@ -1,7 +1,8 @@
-//! A stage's inputs and outputs, and the locations that they get.
+//! A stage's inputs and outputs, and the locations that they name.
 
 use crate::internal::*;
 use crate::limits::MAX_LOCATIONS;
+use first::{Interface, Run, Unplaced};
 
 /// A part of an input or an output that holds no struct.
 #[derive(Clone)]
@@ -20,8 +21,6 @@ pub struct Part {
 pub struct Locations {
     /// The components that the source names, and their scalar, by location and blend source.
     named: FxHashMap<(Direction, u32, u32), (u32, Scalar)>,
-    /// Where to look for the next free location of an input, and of an output.
-    next: [u32; 2],
 }
 
 /// What the next part takes from the declarations around it.
@@ -42,7 +41,8 @@ impl Checker<'_> {
     pub fn parts(&mut self, ty: Type, qualifiers: &Qualifiers, span: Span) -> Checked<Vec<Part>> {
         require!(
             self,
-            self.types.facts(ty).is_flat() || (self.is_hlsl() && self.types.facts(ty).has_objects),
+            self.types.facts(ty).is_flat()
+                || (self.policy.has_resource_variables && self.types.facts(ty).has_objects),
             span,
             "an input or an output cannot be a `{}`",
             self.show(ty)
@@ -177,40 +177,19 @@ impl Checker<'_> {
         Port { link: Link::BuiltIn(built_in), decorations }
     }
 
-    /// The port of a part that is not built in: at its own location, or else at the next free one.
+    /// The port of a part that is not built in. One with no location counts from the start of its [`Run`].
     pub fn located_port(&mut self, direction: Direction, part: &Part) -> Checked<Port> {
-        let count = self.location_count(part.ty);
-        let first =
-            part.location.map_or_else(|| self.free_locations(direction, count, part.span), Ok)?;
-        self.fits_locations(first, count, part.span)?;
+        let (first, count) = (part.location.unwrap_or(0), self.location_count(part.ty));
+        require!(
+            self,
+            first.saturating_add(count) <= MAX_LOCATIONS,
+            part.span,
+            "the location is too high: the limit is {MAX_LOCATIONS} locations"
+        );
         if part.location.is_some() && !part.qualifiers.has(Tag::Assigned) {
             self.claim(direction, first..first + count, part)?;
         }
         Ok(Port { link: Link::Location(first), decorations: self.decorations(direction, part) })
-    }
-
-    /// Takes the next `count` locations in a row that no declaration names, and gives the first.
-    pub fn free_locations(&mut self, direction: Direction, count: u32, span: Span) -> Checked<u32> {
-        let mut first = self.locations.next[direction as usize];
-        self.fits_locations(first, count, span)?;
-        while let Some(named) = (first..first + count)
-            .rfind(|&location| self.known.locations.contains(&(self.stage, direction, location)))
-        {
-            first = named + 1;
-        }
-        self.fits_locations(first, count, span)?;
-        self.locations.next[direction as usize] = first + count;
-        Ok(first)
-    }
-
-    fn fits_locations(&mut self, first: u32, count: u32, span: Span) -> Checked {
-        require!(
-            self,
-            first.saturating_add(count) <= MAX_LOCATIONS,
-            span,
-            "the location is too high: the limit is {MAX_LOCATIONS} locations"
-        );
-        Ok(())
     }
 
     fn claim(
@@ -255,29 +234,28 @@ impl Checker<'_> {
                 "location {location} already holds `{}` components",
                 self.show(kind)
             );
-            let is_given_away = location < self.locations.next[direction as usize];
-            self.known.is_new |=
-                self.known.locations.insert((self.stage, direction, location)) && is_given_away;
         }
         Ok(())
     }
 
-    /// Declares an input or an output. If it is `per_vertex`, `leaves` are those of one element.
+    /// Declares an input or an output, whose `runs` need locations. If it is `per_vertex`, `leaves` are
+    /// those of one element.
     pub fn interface_variable(
         &mut self,
         name: &str,
         direction: Direction,
         ty: Type,
         leaves: Vec<Leaf>,
+        runs: Vec<Run>,
         per_vertex: bool,
     ) -> Var {
         let ty = self.lower(ty);
-        let one = self.b.array(ty).filter(|_| per_vertex).map_or(ty, |(element, _)| element);
-        match &leaves[..] {
-            [Leaf::Port(port)] if Varying::fits(self.b.program(), port.link, one) => {
-                self.b.declare(name, Varying { direction, ty, port: port.clone(), per_vertex })
-            }
-            _ => self.b.declare(name, Signature { direction, ty, leaves, per_vertex }),
+        if !runs.is_empty() {
+            return self.b.declare(name, Unplaced { direction, ty, leaves, runs, per_vertex });
+        }
+        match Interface::of(self.b.program(), Signature { direction, ty, leaves, per_vertex }) {
+            Interface::Varying(form) => self.b.declare(name, form),
+            Interface::Signature(form) => self.b.declare(name, form),
         }
     }
 }

@@ -50,7 +50,7 @@ impl Rules {
     }
 
     /// The rules for what is inside a member.
-    fn inner(self) -> Self {
+    pub fn inner(self) -> Self {
         match self {
             Rules::Glslang { is_std140, .. } => {
                 Rules::Glslang { is_std140, is_outer_standard: false }
@@ -189,7 +189,7 @@ impl Checker<'_> {
     ) -> Checked<Laid> {
         let (mut members, mut extents, mut alignment) =
             (Vec::new(), Vec::new(), rules.aggregate_alignment(4));
-        let (mut end, mut standard_end) = (0, 0u64);
+        let (mut end, mut highest, mut standard_end) = (0, 0, 0u64);
         let is_glslang = matches!(rules, Rules::Glslang { .. });
         // In HLSL the members with a register come first, wherever they are declared.
         let is_pinned = |field: &Field| field.qualifiers.has(Tag::Register('c'));
@@ -214,19 +214,15 @@ impl Checker<'_> {
             )?;
             let offset = self.place_member(field, laid, rules, end)?;
             let last = offset + self.room_taken(laid, rules);
-            end = if is_glslang { last } else { end.max(last) };
+            highest = last.max(highest);
+            end = if is_glslang || !self.policy.fills_from_the_end { last } else { end.max(last) };
             standard_end = standard_end.next_multiple_of(laid.alignment) + laid.size;
             self.fits_buffer(end, span)?;
             alignment = alignment.max(laid.alignment);
             extents.push((offset, last, *name));
             let member = Member {
                 is_bool: self.types.innermost(*ty).number().is_some_and(|of| of.scalar == Bool),
-                initial: self
-                    .known
-                    .initials
-                    .get(&(name.symbol, name.span))
-                    .cloned()
-                    .unwrap_or_default(),
+                initial: self.initials.get(&name.at).cloned().unwrap_or_default(),
                 ..Member::new(self.unit[*name].into(), laid.ty, offset as u32)
             };
             members.push((position, member));
@@ -248,7 +244,7 @@ impl Checker<'_> {
             size: match rules {
                 Rules::Registers => end,
                 Rules::Glslang { .. } => standard_end.max(end).next_multiple_of(alignment),
-                _ => end.next_multiple_of(alignment),
+                _ => end.max(highest).next_multiple_of(alignment),
             },
             alignment,
         })
@@ -287,7 +283,9 @@ impl Checker<'_> {
         require!(self, !self.follows_glslc(), second.span, "{message}");
         if self.is_fxc() {
             // fxc minds only if the buffer is used. If it is not, any layout will do.
-            self.hlsl.overlap = Some((second.span, message));
+            of.fields.iter().for_each(|field| {
+                self.forbid(field.name, Diagnostic::error(second.span, &message))
+            });
             for field in &mut free {
                 field
                     .qualifiers
@@ -304,7 +302,10 @@ impl Checker<'_> {
             };
             moved.qualifiers.remove(Tag::Register('c'));
             if self.lacks_reflection() {
-                self.forbid_uniform(second, format!("{message}, so it must leave its `register`: `compile --reflect` reports where it goes"));
+                let message = format!(
+                    "{message}, so it must leave its `register`: `compile --reflect` reports where it goes"
+                );
+                self.forbid(second, Diagnostic::error(second.span, message));
             }
         }
         self.struct_of(&of.name, free, span)
@@ -344,7 +345,7 @@ impl Checker<'_> {
             );
             require!(
                 self,
-                self.is_hlsl() || offset >= end,
+                !self.policy.has_rising_offsets || offset >= end,
                 name.span,
                 "`{}` cannot be at offset {offset}: the member before it ends at {end}",
                 &self.unit[*name]

@@ -6,27 +6,29 @@ mod bindings;
 mod bodies;
 mod built_ins;
 mod calls;
-mod coherence;
 mod constants;
 mod construct;
 mod convert;
 mod declare;
+mod dialect;
+mod entities;
 mod expression;
 mod functions;
-mod growing;
-mod hindsight;
+mod handles;
 mod hints;
 mod interface;
 mod ir_types;
 mod layout;
-mod numbering;
+mod literals;
 mod operators;
 mod outputs;
+mod peek;
+mod pieces;
 mod program;
+mod propagation;
 mod qualifiers;
 mod reach;
-mod reflected;
-mod scope;
+mod requests;
 mod site;
 mod specials;
 mod stage;
@@ -34,26 +36,28 @@ mod statement;
 mod term;
 mod types;
 mod variables;
+mod views;
 
 pub use built_ins::*;
 pub use calls::Pending;
 pub use constants::folding_math;
+pub use convert::{BROADCAST, RESHAPE, TRUNCATE};
+pub use dialect::{Declared, Dialect, Policy};
+pub use entities::Entity;
 pub use functions::{Function, Parameter, Passing};
-pub use growing::Owner;
-pub use hindsight::Hindsight;
 pub use interface::Part;
-pub use layout::Rules;
-pub use numbering::Wish;
+pub use layout::{Laid, Rules};
+pub use operators::{Family, meaning};
 pub use program::{File, Goal, program};
 pub use qualifiers::{Entry, Qualifiers, Tag};
-pub use reflected::lost_initializer;
-pub use scope::Entity;
+pub use reach::lost_initializer;
 pub use site::Site;
 pub use term::{Held, Rights, Storage, Term};
 pub use types::*;
+pub use variables::Initializer;
 
 use crate::internal::*;
-use crate::{Language, Options, glsl};
+use crate::{Options, glsl};
 use nanoshade_diagnostics::Diagnostics;
 
 /// Says that an error has been reported, so that nothing which depends on it reports another.
@@ -63,17 +67,22 @@ pub struct Reported;
 /// The outcome of checking something.
 pub type Checked<T = ()> = Result<T, Reported>;
 
-/// The state of one walk over the files of a stage.
+/// The state of the walk over the files of a stage.
 pub struct Checker<'u> {
     /// The file that is being checked.
     pub unit: &'u ast::Unit,
+    pub names: &'u Names<'u>,
+    /// All the files of the program.
+    pub files: &'u [File<'u>],
+    pub dialect: &'u dyn Dialect,
+    pub policy: Policy,
     pub options: &'u Options,
     pub goal: Goal,
     pub stage: Stage,
     pub b: Writer,
     pub diagnostics: Diagnostics,
     pub types: Types,
-    pub known: Hindsight,
+
     pub functions: Vec<Function<'u>>,
     pub glsl: glsl::State,
     pub file: glsl::FileState,
@@ -81,7 +90,8 @@ pub struct Checker<'u> {
     pub hlsl: crate::hlsl::State,
     /// The module's entry. It runs the initialisers of globals, then the shader's own entry.
     start: Func,
-    scopes: scope::Scopes,
+    entities: entities::Entities,
+    peeked: peek::Peeked,
     /// The overloads that a name in scope stands for.
     pub overloads: Vec<Vec<usize>>,
     /// The overloads of each name, in all files so far.
@@ -91,9 +101,19 @@ pub struct Checker<'u> {
     pub body: functions::Body,
     /// What the initialisers of globals need.
     start_needs: reach::Needs,
-    constants: constants::Constants,
-    coherence: coherence::Coherence,
-    requests: numbering::Requests,
+    pub constants: constants::Constants,
+    pub known: propagation::Known,
+    /// The floats that have no suffix, and have not met a type yet.
+    literals: FxHashMap<Value, literals::Exact>,
+    /// What each [`Held::View`] is.
+    views: Vec<(Term, views::View)>,
+    /// The globals whose handles are taken.
+    pub handled: FxHashSet<Var>,
+    /// The globals that are an error to use.
+    unusable: FxHashMap<DeclarationId, Diagnostic>,
+    /// The components of the initialisers of uniforms, by their names.
+    pub initials: FxHashMap<ast::Occurrence, Vec<Literal>>,
+    requests: requests::Requests,
     locations: interface::Locations,
     lowered: FxHashMap<Type, TypeId>,
     laid_out: FxHashMap<(Type, Rules, bool), layout::Laid>,
@@ -101,48 +121,51 @@ pub struct Checker<'u> {
 
 impl<'u> Checker<'u> {
     fn new(
-        File { unit, stage, start }: File<'u>,
+        File { unit, names, stage, start }: File<'u>,
+        files: &'u [File<'u>],
+        dialect: &'u dyn Dialect,
         options: &'u Options,
         goal: Goal,
         carried: program::Carried,
     ) -> Self {
-        let program::Carried { diagnostics, types, known, mut requests, link } = carried;
-        let mut b = Writer::with_room(
-            Header {
-                stage,
-                demotes: stage == Stage::Fragment && unit.language == Language::Hlsl,
-                hlsl: unit.language == Language::Hlsl,
-                ..Header::default()
-            },
-            unit.expression_count() * 5 / 4,
-        );
+        let program::Carried { diagnostics, types, mut requests, link } = carried;
+        let mut b = Writer::with_room(dialect.header(stage), unit.expression_count() * 5 / 4);
         b.span = start;
         let start = b.declare_function(&*options.entry, &[], &[], &[]);
         requests.constant_ids.clear();
         Self {
             unit,
+            names,
+            files,
+            dialect,
+            policy: dialect.policy(options),
             options,
             goal,
             stage,
             b,
             diagnostics,
             types,
-            known,
             start,
             requests,
             link,
             functions: Vec::new(),
             glsl: Default::default(),
             file: Default::default(),
-            hlsl: crate::hlsl::State::new(unit),
-            scopes: scope::Scopes::new(unit.symbols.count()),
+            hlsl: Default::default(),
+            entities: Default::default(),
+            peeked: Default::default(),
             overloads: Vec::new(),
             all_overloads: Default::default(),
             prototypes: 0,
             body: Default::default(),
             start_needs: Default::default(),
             constants: Default::default(),
-            coherence: Default::default(),
+            known: Default::default(),
+            literals: Default::default(),
+            views: Default::default(),
+            handled: Default::default(),
+            unusable: Default::default(),
+            initials: Default::default(),
             locations: Default::default(),
             lowered: Default::default(),
             laid_out: Default::default(),
@@ -150,8 +173,9 @@ impl<'u> Checker<'u> {
     }
 
     fn walk(&mut self, files: &[File<'u>]) {
+        self.dialect.begin_stage(self);
         for file in files {
-            self.walk_file(file.unit);
+            self.walk_file(file);
         }
         if !self.must_stop() {
             self.starting(|this| this.finish(files[0].start));
@@ -165,46 +189,30 @@ impl<'u> Checker<'u> {
         }
     }
 
-    fn walk_file(&mut self, unit: &'u ast::Unit) {
-        (self.unit, self.file) = (unit, Default::default());
-        self.scopes.clear();
+    fn walk_file(&mut self, &File { unit, names, .. }: &File<'u>) {
+        (self.unit, self.names, self.file) = (unit, names, Default::default());
+        self.entities = entities::Entities::new(names);
         for item in &unit.items {
             if self.must_stop() {
                 return;
             }
             self.b.span = item.span();
-            match item {
-                _ if self.is_hlsl() => self.hlsl_item(item, None),
-                ast::Item::Function(function) => self.function(function),
-                _ => self.starting(|this| this.global(item)),
-            }
-            self.file.has_declarations |= !matches!(item, ast::Item::Directive(_));
+            self.dialect.item(self, item);
         }
-        if !self.is_hlsl() {
-            self.finish_file();
-        }
+        self.dialect.finish_file(self);
     }
 
     fn finish(&mut self, start: Span) {
-        if self.is_hlsl() {
-            self.finish_loose_uniforms()
-        } else {
-            self.finish_stage(start)
-        }
-
+        self.dialect.finish_stage(self, start);
         if self.goal != Goal::Part
             && let Ok(entry) = self.entry_function(start)
         {
             self.b.span = self.functions[entry].syntax.name.span;
             self.start_needs.calls.push((entry, self.b.span));
-            let _ = if self.is_hlsl() { self.hlsl_entry(entry) } else { self.glsl_entry(entry) };
+            // An error is reported by now, and does not hide those that the entry point reaches.
+            let _ = self.dialect.entry(self, entry);
             self.report_needs();
         }
-        // The parameters of an HLSL entry point may be resources too.
-        if self.link.next.is_none() {
-            self.finish_bindings();
-        }
-        self.spread_coherence();
         self.write_presets();
         self.define_evaluations();
         self.fill_undefined_functions();
@@ -218,33 +226,17 @@ impl<'u> Checker<'u> {
         outcome
     }
 
-    fn global(&mut self, item: &'u ast::Item) {
-        match item {
-            ast::Item::Directive(directive) => self.directive(directive),
-            ast::Item::Broken(_, names) => self.bind_broken(names.iter().copied()),
-
-            _ => self.glsl_global(item),
-        }
-    }
-
     /// A `#pragma` or an `#extension`.
     pub fn directive(&mut self, directive: &ast::Directive) {
         match directive {
             ast::Directive::Extension { name, behavior } => self.extension(*name, *behavior),
-            ast::Directive::Pragma { name, tokens } if self.is_hlsl() => {
-                self.hlsl_pragma(*name, tokens)
-            }
-            ast::Directive::Pragma { name, tokens } => self.glsl_pragma(*name, tokens),
+            ast::Directive::Pragma { name, tokens } => self.dialect.pragma(self, *name, tokens),
         }
     }
 
     /// Whether going on could report nothing true.
     pub fn must_stop(&self) -> bool {
         self.b.error().is_some() || self.diagnostics.is_full()
-    }
-
-    pub fn is_hlsl(&self) -> bool {
-        self.unit.language == Language::Hlsl
     }
 
     /// Whether to give glslc's bindings, locations and layout, and demand what it does.
@@ -274,7 +266,7 @@ impl<'u> Checker<'u> {
 
     #[cold]
     pub fn report(&mut self, error: Diagnostic) -> Reported {
-        if self.b.error().is_none() {
+        if self.b.error().is_none() && !self.is_peeking() {
             self.diagnostics.push(error);
         }
         Reported

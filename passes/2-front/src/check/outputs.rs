@@ -24,7 +24,9 @@ impl Path {
             });
             let field =
                 op.to::<FieldOf>().map(|of| of.field).or(op.to::<MemberOf>().map(|of| of.member));
-            if op.to::<ViewOf>().is_none() {
+            if outer == base {
+                break;
+            } else if op.to::<ViewOf>().is_none() && op.to::<first::ObjectOf>().is_none() {
                 steps.push(field.or(index));
             }
             base = outer;
@@ -42,11 +44,6 @@ impl Path {
     fn is_exact(&self) -> bool {
         self.steps.iter().all(Option::is_some)
     }
-}
-
-/// The variable or the reference that a place is part of.
-pub fn base_of(p: &dyn Program, place: Place) -> Place {
-    Path::of(p, place).base
 }
 
 /// The outputs of a call so far.
@@ -120,8 +117,12 @@ impl Checker<'_> {
             .is_some_and(|inst| self.b.op(inst).to::<SwizzleOf>().is_some());
         let fits = (self.types.same(term.ty, ty) || self.derives(term.ty, ty))
             && !self.types.facts(term.ty).has_objects;
-        (self.is_hlsl() && is_shared && fits && !is_swizzle && rights.protection().is_none())
-            .then_some(place)
+        (self.policy.passes_shared_memory_in_place
+            && is_shared
+            && fits
+            && !is_swizzle
+            && rights.protection().is_none())
+        .then_some(place)
     }
 
     /// A place as one that holds a `ty`.

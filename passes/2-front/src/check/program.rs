@@ -1,8 +1,8 @@
-//! The walks over all the files of a program, stage by stage.
+//! The walk over all the files of a program, stage by stage.
 
 use super::stage;
 use crate::internal::*;
-use crate::{Options, glsl, limits};
+use crate::{Options, glsl};
 use nanoshade_diagnostics::Diagnostics;
 
 /// What the files must be.
@@ -20,6 +20,7 @@ pub enum Goal {
 #[derive(Clone, Copy)]
 pub struct File<'u> {
     pub unit: &'u ast::Unit,
+    pub names: &'u Names<'u>,
     pub stage: Stage,
     /// Where its text begins.
     pub start: Span,
@@ -29,12 +30,14 @@ impl<'u> File<'u> {
     /// A file of the stage that is given, or else of the one that its source names.
     pub fn new(
         unit: &'u ast::Unit,
+        names: &'u Names<'u>,
         stage: Option<Stage>,
         options: &Options,
         start: Span,
     ) -> Result<Self, Diagnostic> {
         Ok(Self {
             unit,
+            names,
             stage: stage.map_or_else(|| stage::find(unit, options, start), Ok)?,
             start,
         })
@@ -42,54 +45,51 @@ impl<'u> File<'u> {
 }
 
 /// What one stage's walk hands on to the next.
-#[derive(Default)]
 pub(super) struct Carried {
     pub diagnostics: Diagnostics,
     pub types: Types,
-    pub known: Hindsight,
-    pub requests: super::numbering::Requests,
+    pub requests: super::requests::Requests,
     pub link: glsl::Link,
 }
 
-/// Checks some files, and gives a module for each of their stages.
+/// Checks some files, and gives a program for each of their stages.
 pub fn program(
     mut files: Vec<File>,
+    dialect: &dyn Dialect,
     options: &Options,
     goal: Goal,
     diagnostics: &mut Diagnostics,
-) -> Option<Vec<Module<irs::OpenGl>>> {
+) -> Option<Vec<Box<dyn Program>>> {
     files.sort_by_key(|file| file.stage as u8);
     if goal == Goal::Program {
-        diagnostics.extend(glsl::misfits(&files, options));
+        diagnostics.extend(dialect.misfits(&files, options));
     }
     let stages: Vec<_> = files.chunk_by(|one, next| one.stage == next.stage).collect();
-    let mut carried = Carried::default();
-    for _ in 0..limits::MAX_IMAGE_CALL_DEPTH + 2 {
-        let (link, requests) = (glsl::Link::new(&files), Default::default());
-        carried = Carried { diagnostics: diagnostics.clone(), link, requests, ..carried };
-        let mut writers = Vec::new();
-        for (position, files) in stages.iter().enumerate() {
-            carried.link.next = stages.get(position + 1).map(|next| next[0].stage);
-            let mut checker = Checker::new(files[0], options, goal, carried);
-            checker.walk(files);
-            let Checker { b, start, diagnostics, types, known, requests, link, .. } = checker;
-            carried = Carried { diagnostics, types, known, requests, link };
-            writers.push((b, start));
-        }
-        if !std::mem::take(&mut carried.known.is_new) {
-            *diagnostics = carried.diagnostics;
-            if diagnostics.has_errors() {
-                return None;
-            }
-            let modules: Result<_, _> =
-                writers.into_iter().map(|(b, start)| b.finish(start)).collect();
-            return modules.map_err(|error| diagnostics.push(error)).ok();
-        }
+    let (types, requests) = Default::default();
+    let mut carried = Carried {
+        diagnostics: std::mem::take(diagnostics),
+        types,
+        requests,
+        link: glsl::Link::new(&files),
+    };
+    let mut writers = Vec::new();
+    for (position, own) in stages.iter().enumerate() {
+        carried.link.next = stages.get(position + 1).map(|next| next[0].stage);
+        let mut checker = Checker::new(own[0], &files, dialect, options, goal, carried);
+        checker.walk(own);
+        let Checker { b, start, diagnostics, types, requests, link, .. } = checker;
+        carried = Carried { diagnostics, types, requests, link };
+        writers.push((b, start));
     }
-    let limit = limits::MAX_IMAGE_CALL_DEPTH;
-    diagnostics.error(
-        files[0].start,
-        format!("an image is passed through too many calls: the limit is {limit}"),
-    );
-    None
+    *diagnostics = carried.diagnostics;
+    if diagnostics.has_errors() {
+        return None;
+    }
+    let finish = |(b, start): (Writer, Func)| dialect.ir().adopt(Box::new(b.finish(start)?));
+    writers
+        .into_iter()
+        .map(finish)
+        .collect::<Result<_, _>>()
+        .map_err(|error| diagnostics.push(error))
+        .ok()
 }

@@ -31,10 +31,12 @@ pub enum Tag {
     LocalSize(u8),
     LocalSizeId(u8),
     Stream,
-    /// It is an array that is declared with no length. The value is its number among those.
+    /// It is an array that is declared with no length.
     Grows,
     /// Its location is not one that the source names for it.
     Assigned,
+    /// The location that it names, which its output in the stage before must be given.
+    Wanted,
     /// HLSL's `InputPatch` or `OutputPatch`.
     Patch(Direction),
     /// The value is the number of its [`Claim`] to registers.
@@ -188,11 +190,14 @@ impl Checker<'_> {
         attributes: &[ast::Attribute],
     ) -> Checked<Qualifiers> {
         let mut all = Qualifiers::default();
-        if !self.is_hlsl() {
-            self.allow_words(written)?;
-        }
-        let from_attributes =
-            self.all(attributes, |this, attribute| this.attribute(attribute, &mut all));
+        self.dialect.allow_words(self, written)?;
+        let from_attributes = self.all(attributes, |this, attribute| {
+            this.dialect.attribute(this, attribute, &mut all).map(|is_known| {
+                if !is_known {
+                    this.unknown_attribute(attribute)
+                }
+            })
+        });
         self.all(written, |this, qualifier| match &qualifier.kind {
             &ast::QualifierKind::Word(word) => this.word(word, qualifier.span, &mut all),
             ast::QualifierKind::Layout(ids) => {
@@ -264,15 +269,7 @@ impl Checker<'_> {
         what: &str,
         applies: impl Fn(Tag) -> bool,
     ) -> Checked {
-        let is_hlsl = self.is_hlsl();
-        let is_free = |tag: Tag| {
-            tag.is_universal()
-                || (is_hlsl
-                    && matches!(
-                        tag,
-                        Tag::RowMajor(_) | Tag::Word(Word::RowMajor | Word::ColumnMajor)
-                    ))
-        };
+        let is_free = |tag: Tag| tag.is_universal() || self.dialect.allows(Declared::Anything, tag);
         let Some(entry) =
             qualifiers.0.iter().find(|entry| !is_free(entry.tag) && !applies(entry.tag))
         else {

@@ -6,8 +6,17 @@ use crate::internal::*;
 #[derive(Default)]
 pub struct Needs {
     pub calls: Vec<(usize, Span)>,
+    /// The globals that it names.
+    pub(super) globals: Vec<DeclarationId>,
     /// Its uses of what this stage lacks.
     errors: Vec<Diagnostic>,
+}
+
+/// The message for a uniform's initialiser. `keyword` would make the variable the shader's own.
+pub fn lost_initializer(name: &str, keyword: &str) -> String {
+    format!(
+        "only the application can give the uniform `{name}` its initial value: `compile --reflect` reports it, or `{keyword}` makes it the shader's own"
+    )
 }
 
 impl Checker<'_> {
@@ -16,14 +25,14 @@ impl Checker<'_> {
         self.body.function.map_or(&mut self.start_needs, |index| &mut self.functions[index].needs)
     }
 
-    /// Whether the shader is of one of `stages`, as `what` needs. An HLSL file may hold the code
-    /// of several stages, so there it is an error only if the entry point reaches it.
+    /// Whether the shader is of one of `stages`, as `what` needs. If not, that is an error, now or once the
+    /// entry point reaches it.
     pub fn is_in_stage(&mut self, stages: &[Stage], what: &str, span: Span) -> Checked<bool> {
         if stages.contains(&self.stage) {
             return Ok(true);
         }
         let message = format!("a {} shader cannot use `{what}`", self.stage);
-        require!(self, self.is_hlsl(), span, "{message}");
+        require!(self, self.policy.mixes_stages, span, "{message}");
         self.defer(span, message);
         Ok(false)
     }
@@ -31,6 +40,11 @@ impl Checker<'_> {
     /// Reports an error if the entry point turns out to reach the code being checked.
     pub fn defer(&mut self, span: Span, message: String) {
         self.needs().errors.push(Diagnostic::error(span, message));
+    }
+
+    /// Reports an error if the entry point turns out to reach a use of the global that `name` declares.
+    pub fn forbid(&mut self, name: ast::Name, error: Diagnostic) {
+        self.unusable.extend(self.names.meaning(name.at).map(|id| (id, error)));
     }
 
     /// Lets the calls from number `first` on, which can never run, name functions with no definition.
@@ -44,7 +58,8 @@ impl Checker<'_> {
     pub(super) fn report_needs(&mut self) {
         let (mut work, mut said) =
             (vec![std::mem::take(&mut self.start_needs)], FxHashSet::default());
-        while let Some(Needs { calls, errors }) = work.pop() {
+        while let Some(Needs { calls, globals, mut errors }) = work.pop() {
+            errors.extend(globals.iter().filter_map(|id| self.unusable.remove(id)));
             self.diagnostics.extend(
                 errors.into_iter().filter(|error| said.insert((error.span, error.message.clone()))),
             );
@@ -61,11 +76,22 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether anything calls a function, besides the module's entry.
+    pub fn is_called(&self, function: usize) -> bool {
+        self.functions
+            .iter()
+            .flat_map(|caller| &caller.needs.calls)
+            .any(|&(callee, _)| callee == function)
+    }
+
     pub(super) fn entry_function(&mut self, start: Span) -> Checked<usize> {
         let (name, symbol) = (&self.options.entry, self.unit.symbols.get(&self.options.entry));
         let Some(overloads) = symbol.and_then(|symbol| self.all_overloads.get(&symbol)) else {
-            return match symbol.and_then(|symbol| self.look_up(symbol)) {
-                Some(Entity::Broken) => Err(Reported),
+            return match symbol
+                .and_then(|symbol| self.names.global(symbol))
+                .map(|id| self.entity(id))
+            {
+                Some(None | Some(Entity::Broken)) if self.diagnostics.has_errors() => Err(Reported),
                 _ => fail!(self, start, "there is no entry point called `{name}`"),
             };
         };

@@ -131,9 +131,21 @@ impl Checker<'_> {
         Ok((number, self.argument(site, number)?))
     }
 
-    /// The next argument, as the constant offset of a texel in `image`.
+    /// The next argument, as the offset of a texel in `image`: a constant, which may be specialised.
     pub fn offset_argument(&mut self, site: &mut Site, image: Image) -> Checked<Value> {
-        self.constant_argument(site, Type::vector(I32, image.axes()), "a texel's offset")
+        let ty = Type::vector(I32, image.axes());
+        match site.peek().map(|term| term.held) {
+            Some(Held::Value(value)) if Spec::components(self.b.program(), value).is_some() => {
+                let converted = self.argument(site, ty)?;
+                let specs: Vec<_> = Spec::components(self.b.program(), converted)
+                    .into_iter()
+                    .flatten()
+                    .map(Arc::new)
+                    .collect();
+                Ok(self.write_specialized(ty, &mut specs.iter()))
+            }
+            _ => self.constant_argument(site, ty, "a texel's offset"),
+        }
     }
 
     /// Writes a scalar or a vector to the next argument.

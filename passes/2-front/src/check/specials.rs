@@ -15,7 +15,7 @@ impl Checker<'_> {
             {
                 Ok(self.with_non_uniform_index(term))
             }
-            _ if self.is_passed_by_place(term.ty) || term.ty.format().is_some() => Ok(term),
+            _ if self.is_passed_by_place(term.ty) || self.is_handle(term.ty) => Ok(term),
             Held::Place(place, _) if !term.ty.is_object() && term.ty.number().is_none() => {
                 Ok(Term::place(term.ty, place, varies, site.span))
             }
@@ -80,7 +80,7 @@ impl Checker<'_> {
         let (number, value) = self.floats_argument(site)?;
         require!(
             self,
-            self.is_hlsl() || !number.shape.is_matrix(),
+            self.policy.has_loose_matrices || !number.shape.is_matrix(),
             site.span,
             "`{}` takes no matrix",
             site.name
@@ -114,7 +114,7 @@ impl Checker<'_> {
     }
 
     /// Lanes are picked after interpolation, which takes a whole vector.
-    pub fn interpolated(&mut self, place: Place, position: Position) -> Value {
+    fn interpolated(&mut self, place: Place, position: Position) -> Value {
         match (self.place_form(place), self.place_form(place)) {
             (Some(SwizzleOf { base, lanes }), _) => {
                 let vector = self.interpolated(base, position);
@@ -166,7 +166,7 @@ impl Checker<'_> {
         else {
             require!(
                 self,
-                self.is_hlsl()
+                self.policy.has_loose_matrices
                     && term.ty.number().is_some_and(|number| number.shape == Shape::Scalar),
                 term.span,
                 "`{}` takes a matrix, not `{}`",
@@ -181,7 +181,7 @@ impl Checker<'_> {
                 if number.shape.is_grid() { self.b.emit(Transpose { matrix }) } else { matrix };
             return Ok(Term::value(number.shaped(Shape::Matrix(rows, columns)), value, site.span));
         }
-        if columns != rows && self.is_hlsl() {
+        if columns != rows && self.policy.has_loose_matrices {
             let corner = number.shaped(Shape::Matrix(rows.min(columns), rows.min(columns)));
             let matrix = self.convert(term, corner.of(F32).into())?;
             let value =

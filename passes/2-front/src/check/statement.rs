@@ -54,7 +54,7 @@ impl<'u> Checker<'u> {
             StmtKind::If { condition, then, otherwise } => {
                 let condition = self.decision(*condition);
                 let known = condition.ok().and_then(|condition| {
-                    if self.is_hlsl() {
+                    if self.policy.propagates_constants {
                         self.known_scalar(condition)
                     } else {
                         self.b.literal(condition)
@@ -65,7 +65,7 @@ impl<'u> Checker<'u> {
                     |(side, dead_if)| {
                         let (calls, runs) = (
                             self.needs().calls.len(),
-                            !self.is_hlsl() || known != Some(dead_if.into()),
+                            !self.policy.propagates_constants || known != Some(dead_if.into()),
                         );
                         let block = self.side_of_branch(runs, |this| this.branch(side));
                         if known == Some(dead_if.into()) {
@@ -80,13 +80,6 @@ impl<'u> Checker<'u> {
             }
             StmtKind::While { condition, body } => {
                 self.scoped(|this| this.for_loop(Some(condition), None, body, hints, span))?
-            }
-            // Before HLSL 2021, a loop's variable outlives it.
-            StmtKind::For { init, condition, step, body }
-                if self.is_hlsl() && !self.options.hlsl_2021 =>
-            {
-                self.leaking(|this| this.unscoped(init));
-                self.scoped(|this| this.for_loop(condition.as_ref(), *step, body, hints, span))?;
             }
             StmtKind::For { init, condition, step, body } => self.scoped(|this| {
                 this.unscoped(init);
@@ -143,23 +136,11 @@ impl<'u> Checker<'u> {
     fn local_item(&mut self, item: &'u ast::Item) -> Checked {
         match item {
             ast::Item::Variables(variables) => self.locals(variables),
-            ast::Item::Function(function) if function.body.is_none() && !self.is_hlsl() => {
-                self.need(Feature::LocalPrototypes, item.span())?;
-                self.declare_function(function, None)?;
-            }
             ast::Item::Typedef(names) => self.typedef(names),
             ast::Item::Directive(directive) => self.directive(directive),
-            ast::Item::Precision(precision) => self.default_precision(precision)?,
-            ast::Item::Qualify(qualifiers, names) if !names.is_empty() => {
-                let qualifiers = self.qualifiers(qualifiers, &[])?;
-                self.allow(&qualifiers, "a variable inside a function", |_| false)?;
-                self.qualify_names(&qualifiers, names)?;
-            }
-            ast::Item::Broken(_, names) => {
-                self.body.returns = true;
-                self.bind_broken(names.iter().copied());
-            }
-            _ => return fail!(self, item.span(), "this cannot be declared inside a function"),
+            // It may have been a `return`.
+            ast::Item::Broken(..) => self.body.returns = true,
+            _ => self.dialect.other_local(self, item)?,
         }
         Ok(())
     }
@@ -180,12 +161,13 @@ impl<'u> Checker<'u> {
                 let (block, ()) = self.block(|this| this.locals(variables));
                 let name = variables.declarators[0].name;
                 self.yielding(block, |this| {
-                    this.named(name.symbol, name.span).and_then(|term| this.condition(term))
+                    this.entity_term(this.look_up(name.at).cloned(), name.symbol, name.span)
+                        .and_then(|term| this.condition(term))
                 })
             }
         };
         let (step, stepped) = self.block(|this| step.map(|step| this.expression(step)).transpose());
-        let body = self.loop_body(body, self.is_hlsl());
+        let body = self.loop_body(body, self.policy.scopes.loop_bodies_are_scopes);
         self.b.span = span;
         let condition = self.bounded(condition?, 0, most_rounds);
         self.b.emit(For { hint, condition, body, step });
@@ -215,7 +197,7 @@ impl<'u> Checker<'u> {
                 );
                 require!(
                     this,
-                    this.is_hlsl() || !statements.is_empty(),
+                    this.policy.has_empty_cases || !statements.is_empty(),
                     arm[0].span,
                     "the last label of a `switch` needs a statement after it"
                 );
@@ -267,7 +249,7 @@ impl<'u> Checker<'u> {
         let values = match term {
             None if result == Type::Void => Values::new(),
             Some(Term { held: Held::Nowhere, .. })
-                if result == Type::Void && self.is_hlsl() && !self.is_fxc() =>
+                if result == Type::Void && self.policy.returns_void =>
             {
                 Values::new()
             }

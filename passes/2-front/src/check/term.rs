@@ -63,7 +63,7 @@ pub struct Rights {
     pub repeats: bool,
     pub non_uniform: bool,
     /// It is an array that is as long as its highest index needs.
-    pub grows: Option<u32>,
+    pub grows: bool,
     /// It is an array over vertices, and whether its declaration leaves their number out.
     pub vertices: Option<bool>,
     /// It is an output that belongs to another invocation.
@@ -79,7 +79,7 @@ impl From<Storage> for Rights {
             is_swizzled: false,
             repeats: false,
             non_uniform: false,
-            grows: None,
+            grows: false,
             vertices: None,
             foreign: false,
         }
@@ -92,7 +92,7 @@ impl Rights {
         self.read_only |= qualifiers.has(Word::ReadOnly);
         self.write_only |= qualifiers.has(Word::WriteOnly);
         self.non_uniform |= qualifiers.has(Word::NonUniform);
-        self.grows = qualifiers.get(Tag::Grows);
+        self.grows = qualifiers.has(Tag::Grows);
         self
     }
 
@@ -143,12 +143,11 @@ impl Checker<'_> {
     /// A term's value, read now.
     pub fn read(&mut self, term: Term) -> Checked<Value> {
         let Term { ty, span, .. } = term;
-        require!(
-            self,
-            ty.is_object() || !term.rights().write_only,
-            span,
-            "this is `writeonly`, so it cannot be read"
-        );
+        if self.is_handle(ty) && matches!(term.held, Held::Place(..)) {
+            return self.handle(term);
+        } else if !ty.is_object() {
+            self.readable(term)?;
+        }
         if let Some(value) = self.read_in_pieces(term) {
             return value;
         }
@@ -173,7 +172,7 @@ impl Checker<'_> {
                 Ok(self.first_lanes(texel, ty.number().map_or(4, |number| number.shape.count())))
             }
             Held::Place(place, rights) => {
-                let is_sized = rights.grows.is_none() && !self.types.facts(ty).has_unsized;
+                let is_sized = !rights.grows && !self.types.facts(ty).has_unsized;
                 require!(
                     self,
                     is_sized,
@@ -195,22 +194,21 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether a type has no values, only places: a buffer, a counter, or an array of resources,
-    /// unless HLSL can copy that.
-    pub fn is_passed_by_place(&self, ty: Type) -> bool {
-        let object = self.types.innermost(ty);
-        matches!(object, Type::Buffer(..) | Type::Stream(..) | Type::Counter)
-            || (object.is_object()
-                && object != ty
-                && (!self.is_hlsl() || self.types.facts(ty).has_unsized))
-    }
-
-    /// Whether a parameter of this type is the place of its argument. Atomics address a storage image,
-    /// and any index may choose from an array of resources.
-    pub fn is_reference(&self, ty: Type) -> bool {
-        self.is_passed_by_place(ty)
-            || ty.format().is_some()
-            || (!ty.is_object() && self.is_one_binding(ty))
+    /// Checks that a term can be read. glslc lets a shader read a `writeonly` buffer, and real shaders do.
+    pub fn readable(&mut self, term: Term) -> Checked {
+        const MESSAGE: &str = "this is `writeonly`, so it cannot be read";
+        let buffer = match term.held {
+            _ if !term.rights().write_only => return Ok(()),
+            Held::Place(place, _) if self.follows_glslc() => self.b.root(place),
+            _ => None,
+        };
+        let Some(buffer) = buffer.and_then(|var| self.b.variable_mut::<first::Unbound>(var)) else {
+            return fail!(self, term.span, "{MESSAGE}");
+        };
+        buffer.qualifiers.retain(|&said| said != Qualifier::WriteOnly);
+        self.diagnostics
+            .warning(term.span, format!("{MESSAGE}; the buffer is taken to be readable"));
+        Ok(())
     }
 
     /// The term, with numbers read now, so that later side effects do not change it.
@@ -225,7 +223,7 @@ impl Checker<'_> {
     /// Checks that a term can be written.
     pub fn writable(&mut self, term: Term) -> Checked {
         let what = match term.held {
-            _ if !self.is_hlsl() && self.types.facts(term.ty).has_objects => {
+            _ if !self.policy.has_resource_variables && self.types.facts(term.ty).has_objects => {
                 Some("a sampler, an image or a counter")
             }
             Held::Place(_, rights)
@@ -236,7 +234,8 @@ impl Checker<'_> {
             }
             _ if self.is_passed_by_place(term.ty) => Some("a resource"),
             Held::Place(_, rights)
-                if rights.grows.is_some() || self.types.facts(term.ty).has_unsized =>
+                if rights.grows
+                    || (self.types.facts(term.ty).has_unsized && !self.is_handle(term.ty)) =>
             {
                 Some("an array with no declared length")
             }

@@ -1,7 +1,7 @@
 //! The types of the source languages.
 
+use crate::hlsl;
 use crate::internal::*;
-use crate::{glsl, hlsl};
 use indexmap::IndexSet;
 use nanopass::limits::{TYPE_BYTES, TYPE_DEPTH, TYPE_NODES};
 
@@ -385,8 +385,7 @@ impl Checker<'_> {
                 hlsl::STREAMS[usize::from(kind)].0,
                 self.show(self.types.element(id))
             ),
-            _ if self.is_hlsl() => hlsl::type_name(ty),
-            _ => glsl::type_name(ty),
+            _ => self.dialect.type_name(ty),
         };
         name + &sizes
     }

@@ -1,15 +1,21 @@
 //! The variables and constants that belong to the shader itself.
 
-use crate::glsl::Initializer;
 use crate::internal::*;
+
+/// How a variable starts.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Initializer {
+    None,
+    Constant(Rc<[u64]>),
+    Computed,
+}
 
 impl Checker<'_> {
     pub(super) fn locals(&mut self, variables: &ast::Variables) {
-        let is_hlsl = self.is_hlsl();
+        let dialect = self.dialect;
         self.each_declarator(variables, |this, declared, initializer| {
             this.allow(&declared.qualifiers, "a local variable", |tag| {
-                tag == Word::Const.into()
-                    || (is_hlsl && matches!(tag, Tag::Word(Word::Static | Word::Volatile)))
+                tag == Word::Const.into() || dialect.allows(Declared::Local, tag)
             })?;
             this.variable(&declared, initializer, false).map(Some)
         });
@@ -22,18 +28,23 @@ impl Checker<'_> {
         initializer: Option<ExprId>,
         is_global: bool,
     ) -> Checked<Entity> {
-        let &Field { name: ast::Name { symbol, span }, ty, ref qualifiers } = declared;
+        let &Field { name: ast::Name { symbol, span, .. }, ty, ref qualifiers } = declared;
         let (name, facts) = (self.text(symbol), self.types.facts(ty));
         let (is_constant, is_static) = (qualifiers.has(Word::Const), qualifiers.has(Word::Static));
         require!(
             self,
-            self.is_hlsl() || !facts.has_objects,
+            (self.policy.has_resource_variables || !facts.has_objects)
+                && !self.is_passed_by_place(ty),
             span,
             "a `{}` must be a uniform or a parameter",
             self.show(ty)
         );
-        if self.is_passed_by_place(ty) {
-            return self.alias(declared, initializer);
+        if self.is_handle(ty)
+            && !self.is_reassigned(declared.name)
+            && let Some(initializer) = initializer
+            && let Some(resource) = self.alias(declared, initializer, is_global || is_static)?
+        {
+            return Ok(Entity::Term(resource));
         }
         let storage = if is_constant { Storage::Constant } else { Storage::Private };
         let is_lasting = is_global || is_static;
@@ -85,14 +96,17 @@ impl Checker<'_> {
             }
             is_specialized = !is_spoilt && self.is_specialized(block);
             if let (true, Held::Value(value)) = (is_specialized, first.held)
-                && let Some(spec) = Spec::of(self.b.program(), value)
+                && let Some(specs) = Spec::components(self.b.program(), value)
             {
-                return Ok(Entity::Specialized(first.ty, Arc::new(spec)));
+                return Ok(Entity::Specialized(
+                    first.ty,
+                    specs.into_iter().map(Arc::new).collect(),
+                ));
             }
             require!(
                 self,
                 is_specialized
-                    || self.is_hlsl()
+                    || self.policy.has_computed_constants
                     || (!is_global && self.has(Feature::ComputedConstants)),
                 first.span,
                 "the initialiser of `{name}` must be a constant"
@@ -135,17 +149,17 @@ impl Checker<'_> {
         is_lasting: bool,
         initial: Initializer,
     ) -> Checked<(Term, Var)> {
-        self.settle_length(self.scope_owner(), &mut declared)?;
+        self.dialect.settle_length(self, &mut declared)?;
         let (&Field { name, ty, .. }, is_set) = (&declared, initial != Initializer::None);
         let text = self.text(name.symbol);
         require!(
             self,
-            !self.types.facts(ty).has_unsized,
+            !self.types.facts(ty).has_unsized || self.is_handle(ty),
             name.span,
             "`{text}` needs a length or an initialiser"
         );
         let rights = Rights::from(storage).under(&declared.qualifiers);
-        let make = |this: &mut Self| {
+        let make = |this: &mut Checker| {
             let lowered = this.lower(ty);
             let variable = match (is_lasting, is_set) {
                 (true, _) => this.b.declare(text, Private { ty: lowered }),
@@ -154,10 +168,12 @@ impl Checker<'_> {
             };
             Ok(Term::place(ty, variable, rights, name.span))
         };
-        let term = match self.is_at_top() && !self.is_hlsl() && storage == Storage::Private {
-            true => self.global_of_stage(&declared, None, initial, make)?,
-            false => self.redeclared_array(&declared)?.map_or_else(|| make(self), Ok)?,
-        };
+        let term = self.dialect.merge_variable(
+            self,
+            &declared,
+            (storage == Storage::Private).then_some(initial),
+            &make,
+        )?;
         let Held::Place(place, _) = term.held else { return Err(Reported) };
         Ok((Term::place(ty, place, rights, name.span), place.as_var().ok_or(Reported)?))
     }
@@ -181,21 +197,72 @@ impl Checker<'_> {
         value
     }
 
-    /// Another name for a buffer, or for an array of resources with no length.
-    fn alias(&mut self, declared: &Field, initializer: Option<ExprId>) -> Checked<Entity> {
-        match initializer.map(|initializer| self.expression(initializer)).transpose()? {
-            Some(term @ Term { held: Held::Place(place, _), .. })
-                if term.ty == declared.ty && place.as_var().is_some() =>
-            {
-                Ok(Entity::Term(term))
-            }
-            _ => fail!(
-                self,
-                declared.name.span,
-                "a variable of type `{}` is only supported as another name for a global",
-                self.show(declared.ty)
-            ),
+    /// The resource that a variable is another name for. One that `lasts` can only be that for a global.
+    fn alias(
+        &mut self,
+        declared: &Field,
+        initializer: ExprId,
+        lasts: bool,
+    ) -> Checked<Option<Term>> {
+        if lasts && !matches!(self.unit[initializer].kind, ExprKind::Name(_)) {
+            return Ok(None);
         }
+        let term = self.expression(initializer)?;
+        self.allow_conversion(term.ty, declared.ty, term.span)?;
+        let term = self.resource(term);
+        Ok(matches!(term.held, Held::Place(place, _) if !lasts || place.as_var().is_some())
+            .then_some(term))
+    }
+
+    /// `int S::count = 0;`, which gives a static member its first value.
+    pub(super) fn define_member(
+        &mut self,
+        declared: &Field,
+        initializer: Option<ExprId>,
+    ) -> Checked {
+        let ast::Name { symbol, span, at } = declared.name;
+        self.allow_path(symbol, at, span)?;
+        require!(
+            self,
+            self.body.function.is_none(),
+            span,
+            "a member cannot be defined inside a function"
+        );
+        let (Some(id), Some(&Entity::Term(Term { ty, held: Held::Place(place, rights), .. }))) =
+            (self.names.meaning(at), self.look_up(at))
+        else {
+            return fail!(
+                self,
+                span,
+                "`{}` is no static member that needs a definition",
+                self.text(symbol)
+            );
+        };
+        let is_open = matches!(self.names[id].syntax, Syntax::Variable(variables, first) if variables.ty.has(Word::Static) && first.initializer.is_none());
+        require!(
+            self,
+            is_open && self.constants.defined.insert(id),
+            span,
+            "`{}` is already defined",
+            self.text(symbol)
+        );
+        require!(
+            self,
+            ty == declared.ty,
+            span,
+            "`{}` is declared as a `{}`",
+            self.text(symbol),
+            self.show(ty)
+        );
+        let Some(initializer) = initializer else { return Ok(()) };
+        let first = self.folded(|this| this.initializer(ty, initializer))?;
+        let value = self.read(first)?;
+        self.note_write(place);
+        self.b.store(place, value);
+        if rights.storage == Storage::Constant && self.cells(first).is_some() {
+            self.rebind(id, Entity::Term(first));
+        }
+        Ok(())
     }
 
     /// A variable of the workgroup.
@@ -260,6 +327,6 @@ impl Checker<'_> {
         );
         let constant = Spec::Constant(id, self.unit[name].into(), default);
         self.b.header().constants.push(constant.clone());
-        Ok(Entity::Specialized(ty, Arc::new(constant)))
+        Ok(Entity::Specialized(ty, [Arc::new(constant)].into()))
     }
 }

@@ -1,5 +1,6 @@
 //! `in` and `out` blocks. Each member is a variable of its own.
 
+use super::Owner;
 use super::interface::{Vertices, word_for};
 use super::link::BlockShape;
 use crate::internal::*;
@@ -60,7 +61,7 @@ impl Checker<'_> {
         let contents = self.struct_of(self.text(block.name.symbol), fields.clone(), span)?;
         let ty = self.with_arrays(contents, &block.arrays[usize::from(vertices.is_some())..])?;
         let mut declared = Field { ty, ..outline };
-        self.settle_length(Owner::Block(Some(self.stage), word, block.name.symbol), &mut declared)?;
+        self.settle_length(Owner::Block(word, block.name.symbol), &mut declared)?;
         let shape = BlockShape::new(block, declared.clone(), None);
         self.block_between_stages(direction, &shape);
         self.block_of_stage(word, shape, |this| {
@@ -105,10 +106,7 @@ impl Checker<'_> {
             self.need(Feature::MemberLocations, span)?;
         }
         field.qualifiers = field.qualifiers.inside(outer, |tag| tag != Tag::Location);
-        self.settle_length(
-            Owner::Block(Some(self.stage), word_for(direction), block.name.symbol),
-            field,
-        )?;
+        self.settle_length(Owner::Block(word_for(direction), block.name.symbol), field)?;
         self.allow_interface_type(field, direction)
     }
 
@@ -165,6 +163,36 @@ impl Checker<'_> {
         self.block_vertices(block).is_some_and(|vertices| vertices.is_open)
     }
 
+    /// `base[index]`, if `base` is a block or an array over vertices. `written` is the index in the source.
+    pub(super) fn vertex_of(
+        &mut self,
+        base: Term,
+        index: Term,
+        written: ExprId,
+        span: Span,
+    ) -> Option<Checked<Term>> {
+        let foreign = !matches!(self.unit[written].kind, ExprKind::Name(path) if self.text(path.name) == "gl_InvocationID");
+        Some(match base.held {
+            Held::Interface { block, vertex: None, .. }
+                if let Some(count) = self.interface_vertices(block) =>
+            {
+                let vertex = self.checked_index(index, &Length::Fixed(count));
+                vertex.map(|(vertex, _)| Term {
+                    held: Held::Interface { block, vertex: Some(vertex), foreign },
+                    span,
+                    ..base
+                })
+            }
+            Held::Interface { .. } => fail!(self, span, "this block is not an array"),
+            Held::Place(place, rights) if rights.vertices.is_some() => self.element(
+                Term::place(base.ty, place, rights.of_vertex(foreign), base.span),
+                index,
+                span,
+            ),
+            _ => return None,
+        })
+    }
+
     /// `block.name` or `block[vertex].name`. A `foreign` vertex is another invocation's.
     pub fn interface_member(
         &mut self,
@@ -182,7 +210,7 @@ impl Checker<'_> {
         );
         let whole = match block {
             BlockId::BuiltIn(direction) => {
-                self.per_vertex_member(ast::Name { symbol: name, span }, direction)?
+                self.per_vertex_member(ast::Name::implied(name, span), direction)?
             }
             BlockId::Declared(index) => match (&self.glsl.blocks[index], self.text(name)) {
                 (of, _) if let Some(&term) = of.members.get(&name) => term,

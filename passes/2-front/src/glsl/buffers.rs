@@ -51,7 +51,7 @@ impl Checker<'_> {
                 this.need(Feature::EnhancedLayouts, field.name.span)?;
             }
             if !is_storage {
-                this.settle_length(Owner::Block(None, word, block.name.symbol), field)?;
+                this.settle_length(super::Owner::Block(word, block.name.symbol), field)?;
             }
             let sized = this
                 .types

@@ -45,12 +45,16 @@ impl Checker<'_> {
             ));
         }
         self.link.counters.insert((unit, offset), (end as u32, declared.name));
-        let wish = Wish { class: 'a', preferred: Some(unit), ..Wish::default() };
-        let (binding, ty) = (
-            self.bind_resource(&format!("{COUNTER_BLOCK}{unit}"), span, wish),
-            self.lower(declared.ty),
-        );
-        let variable = self.b.declare(name, Counter { binding, unit, offset, ty });
+        let label = format!("{COUNTER_BLOCK}{unit}").into();
+        let request = first::Request {
+            label,
+            class: first::ResourceClass::AtomicCounter,
+            preferred: Some(unit),
+            ..Default::default()
+        };
+        let ty = self.lower(declared.ty);
+        let variable =
+            self.declare_plain(name, first::Bindable::Counter(unit, offset), ty, request, span);
         Ok(Term::place(
             declared.ty,
             variable,

@@ -135,10 +135,11 @@ impl Checker<'_> {
         let text = self.text(name.symbol);
         let short = text.strip_prefix("GL_").unwrap_or("");
         if self.is_es() && self.file.has_declarations {
-            self.error(
+            let report = if self.follows_glslc() { Diagnostic::warning } else { Diagnostic::error };
+            self.diagnostics.push(report(
                 name.span,
-                "in GLSL ES, `#extension` must come before all declarations".into(),
-            );
+                "in GLSL ES, `#extension` must come before all declarations",
+            ));
         }
         let is_named =
             |&known: &&str| known == short || (text == "all" && known != "ARB_compatibility");

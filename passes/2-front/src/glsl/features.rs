@@ -211,8 +211,12 @@ features! {
 }
 
 impl Checker<'_> {
-    /// Whether the shader has a feature, as HLSL always does.
     pub fn has(&self, feature: Feature) -> bool {
+        self.dialect.has(self, feature)
+    }
+
+    /// Whether the version or an extension brings a feature.
+    pub(super) fn is_in_version(&self, feature: Feature) -> bool {
         let (version, row) = (self.unit.version, &Feature::ALL[feature as usize]);
         let is_removable = matches!(
             feature,
@@ -222,7 +226,6 @@ impl Checker<'_> {
                 | Feature::OldTextures3D
         );
         let is_core = match version.profile {
-            _ if self.is_hlsl() => true,
             Profile::Es => row.es.contains(&version.number),
             Profile::Compatibility if is_removable => true,
             Profile::Core | Profile::Compatibility => row.desktop.contains(&version.number),

@@ -218,7 +218,7 @@ fn transform(c: &mut Checker, site: &mut Site) -> Checked<Term> {
     let symbol = c.unit.symbols.get(site.name).ok_or(Reported)?;
     let (ty, matrix) = c.state("gl_ModelViewProjectionMatrix", site.span)?;
     let matrix = c.settled(Term::place(ty, matrix, Storage::Uniform, site.span))?;
-    let vertex = c.vertex_position(ast::Name { symbol, span: site.span })?;
+    let vertex = c.vertex_position(ast::Name::implied(symbol, site.span))?;
     c.binary(ast::BinaryOp::Multiply, matrix, vertex, site.span)
 }
 

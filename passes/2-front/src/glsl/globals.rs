@@ -1,6 +1,5 @@
 //! The declarations at the top level.
 
-use super::Initializer;
 use crate::internal::*;
 
 const STORAGE: [Word; 9] = [
@@ -24,12 +23,7 @@ impl Checker<'_> {
         // An error is reported by now, and the next item does not depend on it.
         let _ = match item {
             ast::Item::Variables(variables) => self.glsl_variables(variables),
-            ast::Item::Block(block) => {
-                self.glsl_block(block).inspect_err(|_| match block.instance {
-                    Some(instance) => self.bind_broken([instance]),
-                    None => self.bind_broken_members(&block.members),
-                })
-            }
+            ast::Item::Block(block) => self.glsl_block(block),
             ast::Item::Precision(precision) => self.default_precision(precision),
             ast::Item::Qualify(qualifiers, names) => {
                 self.qualifiers(qualifiers, &[]).and_then(|qualifiers| match names.is_empty() {
@@ -177,10 +171,10 @@ impl Checker<'_> {
             tag == Word::Invariant.into()
         })?;
         self.all(names, |this, &name| {
-            let (text, span) = (this.text(name.symbol), name.span);
-            let is_used = this.is_used(name.symbol) || this.is_built_in_used(text);
+            let (text, span, id) = (this.text(name.symbol), name.span, this.names.meaning(name.at));
+            let is_used = this.is_used(id) || this.is_built_in_used(text);
             require!(this, !is_used, span, "`{text}` cannot get a qualifier after it is used");
-            let storage = match this.look_up(name.symbol) {
+            let storage = match this.look_up(name.at) {
                 None if text.starts_with("gl_") => this.built_in_here(name)?.1.into(),
                 None => return this.undeclared(name.symbol, span),
                 Some(Entity::Broken) => return Err(Reported),
@@ -188,7 +182,7 @@ impl Checker<'_> {
                 Some(Entity::Member { rights, .. }) => rights.storage,
                 Some(_) => return fail!(this, span, "`{text}` is not a variable"),
             };
-            let is_here = this.is_at_top() || this.look_up_here(name.symbol).is_some();
+            let is_here = this.is_at_top() || id.is_some_and(|id| this.is_here(id));
             require!(
                 this,
                 is_here,
@@ -197,7 +191,6 @@ impl Checker<'_> {
             );
             if qualifiers.has(Word::Invariant) {
                 this.allow_invariant(name, storage)?;
-                this.known.is_new |= this.known.invariant.insert((this.stage, name.symbol));
             }
             Ok(())
         })
@@ -207,7 +200,8 @@ impl Checker<'_> {
     fn glsl_block(&mut self, block: &ast::Block) -> Checked {
         let (qualifiers, fields) =
             (self.qualifiers(&block.qualifiers, &[]), self.fields(&block.members));
-        let (qualifiers, fields, ast::Name { symbol, span }) = (qualifiers?, fields?, block.name);
+        let (qualifiers, fields, ast::Name { symbol, span, at }) =
+            (qualifiers?, fields?, block.name);
         let Some(word @ (Word::In | Word::Out | Word::Uniform | Word::Buffer)) =
             self.storage_word(&qualifiers, span)?
         else {
@@ -237,10 +231,10 @@ impl Checker<'_> {
         })?;
         let name = self.text(symbol);
         if name != "gl_PerVertex" {
-            self.allow_name(block.name)?;
-            self.all(&fields, |this, field| this.allow_name(field.name))?;
+            self.allow_glsl_name(block.name)?;
+            self.all(&fields, |this, field| this.allow_glsl_name(field.name))?;
         }
-        require!(self, self.look_up(symbol).is_none(), span, "`{name}` is already declared");
+        require!(self, self.look_up(at).is_none(), span, "`{name}` is already declared");
         require!(
             self,
             self.file.block_names.insert((word, symbol)),

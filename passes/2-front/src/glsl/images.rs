@@ -20,7 +20,7 @@ impl Checker<'_> {
                 && fits(image)
         };
         match term.ty {
-            Type::Image(image, _) if fits(image) => Ok((image, self.read(term)?)),
+            Type::Image(image, _) if fits(image) => Ok((image, self.image(term)?)),
             Type::Combined(image) | Type::Rectangle(image) if fits(image) => {
                 let texture = self.read(term)?;
                 Ok((image, self.b.emit(ImageOf { texture })))

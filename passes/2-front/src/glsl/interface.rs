@@ -1,6 +1,6 @@
 //! `in` and `out` variables.
 
-use super::Initializer;
+use super::Owner;
 use crate::internal::*;
 use crate::limits::MAX_PATCH_VERTICES;
 use Direction::{In, Out};
@@ -25,7 +25,7 @@ impl Checker<'_> {
                 Some(Vertices { count: MAX_PATCH_VERTICES, is_open: false })
             }
             (Stage::Geometry, In) | (Stage::TessControl, Out) => Some(Vertices {
-                count: self.known.vertices.get(&self.stage).copied().unwrap_or(MAX_PATCH_VERTICES),
+                count: self.glsl.vertices.unwrap_or(MAX_PATCH_VERTICES),
                 is_open: true,
             }),
             _ => None,
@@ -52,7 +52,7 @@ impl Checker<'_> {
             );
         };
         let Some(written) = length.count() else { return Ok((element, Some(vertices))) };
-        let is_known = !vertices.is_open || self.known.vertices.contains_key(&self.stage);
+        let is_known = !vertices.is_open || self.glsl.vertices.is_some();
         let count = if is_known {
             vertices.count
         } else {
@@ -179,7 +179,7 @@ impl Checker<'_> {
         self.allow_interface(&declared, direction)?;
         let (one, vertices) = self.split_vertices(&declared, direction)?;
         if vertices.is_none() {
-            self.settle_length(Owner::Stage(self.stage), &mut declared)?;
+            self.settle_length(Owner::Stage, &mut declared)?;
         }
         let one = Field { ty: if vertices.is_some() { one } else { declared.ty }, ..declared };
         self.allow_interface_type(&one, direction)?;
@@ -209,11 +209,12 @@ impl Checker<'_> {
         direction: Direction,
         vertices: Option<Vertices>,
     ) -> Checked<Term> {
-        let (ast::Name { symbol, span }, qualifiers) = (declared.name, &mut declared.qualifiers);
+        let (ast::Name { symbol, span, .. }, qualifiers) =
+            (declared.name, &mut declared.qualifiers);
         let is_placed = qualifiers.has(Tag::Location)
             || !(qualifiers.has(Tag::Component) || qualifiers.has(Tag::Index));
         require!(self, is_placed, span, "`component` and `index` need a `location`");
-        if self.known.invariant.contains(&(self.stage, symbol)) {
+        if self.link.invariant.contains(&(self.stage, symbol)) {
             qualifiers.set(Word::Invariant, 0, span, None);
         }
         if direction == Out && !qualifiers.has(Tag::Stream) && self.file.stream > 0 {
@@ -226,7 +227,7 @@ impl Checker<'_> {
         self.placed(key, self.text(symbol), declared, count, direction, vertices)
     }
 
-    /// Declares a variable at its location, or else at the next `count` that are free.
+    /// Declares a variable at its location, or else as one that needs `count` of them.
     pub(super) fn placed(
         &mut self,
         key: &str,
@@ -237,9 +238,9 @@ impl Checker<'_> {
         vertices: Option<Vertices>,
     ) -> Checked<Term> {
         let span = declared.name.span;
-        if !declared.qualifiers.has(Tag::Location) {
+        let is_open = !declared.qualifiers.has(Tag::Location);
+        if is_open {
             self.allow_unplaced(name, direction, span)?;
-            self.assign_location(&mut declared, count, direction)?;
         }
         // Only the first stream is drawn.
         let stream = declared.qualifiers.get(Tag::Stream).filter(|&stream| stream > 0);
@@ -249,7 +250,19 @@ impl Checker<'_> {
         if self.file.all_invariant {
             declared.qualifiers.set(Word::Invariant, 0, span, None);
         }
+        if is_open {
+            declared.qualifiers.set(Tag::Location, 0, span, None);
+            declared.qualifiers.set(Tag::Assigned, 0, span, None);
+        }
         let parts = self.parts(declared.ty, &declared.qualifiers, span)?;
+        let wanted = declared.qualifiers.get(Tag::Wanted);
+        let run = is_open.then(|| first::Run {
+            key: key.into(),
+            first: 0,
+            leaves: parts.len() as u32,
+            locations: count,
+            wanted,
+        });
         let leaves = self.all(&parts, |this, part| {
             let mut port = this.located_port(direction, part)?;
             port.decorations.extend(stream.map(Decoration::Stream));
@@ -258,7 +271,14 @@ impl Checker<'_> {
         })?;
         let ty = self.over_vertices(declared.ty, vertices, span)?;
         self.b.span = span;
-        let variable = self.interface_variable(name, direction, ty, leaves, vertices.is_some());
+        let variable = self.interface_variable(
+            name,
+            direction,
+            ty,
+            leaves,
+            Vec::from_iter(run),
+            vertices.is_some(),
+        );
         Ok(Term::place(
             ty,
             variable,

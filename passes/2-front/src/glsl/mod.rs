@@ -3,7 +3,9 @@
 mod blocks;
 mod buffers;
 mod built_in;
+mod constructors;
 mod counters;
+mod dialect;
 mod directives;
 mod features;
 mod functions;
@@ -11,9 +13,10 @@ mod globals;
 mod images;
 mod interface;
 mod layouts;
+mod lengths;
 mod link;
 mod modes;
-mod packing;
+mod operators;
 mod precision;
 mod rules;
 mod splits;
@@ -25,11 +28,14 @@ mod words;
 
 pub use blocks::BlockId;
 pub use built_in::field_names;
+pub use dialect::Glsl;
 pub use directives::{DESKTOP_EXTENSIONS, ES_EXTENSIONS, EXTENSIONS};
 pub use features::Feature;
-pub use functions::{feature_of, function};
-pub use link::{Initializer, Link, misfits};
-pub use types::type_name;
+pub use link::Link;
+
+use functions::{feature_of, function};
+use lengths::Owner;
+use types::type_name;
 
 use crate::internal::*;
 
@@ -49,7 +55,8 @@ pub struct State {
     built_ins: built_in::Variables,
     splits: splits::Splits,
     modes: modes::Modes,
-    rooms: Vec<packing::Room>,
+    /// How many vertices a layout in any of its files says that there are.
+    vertices: Option<u32>,
 }
 
 /// What one file has said so far.
@@ -70,6 +77,8 @@ pub struct FileState {
     has_vertices: bool,
     sized_vertices: Option<u32>,
     has_local_size: bool,
+    /// The lengths of the arrays that are declared with none.
+    lengths: FxHashMap<(Owner, Symbol), u32>,
 }
 
 impl FileState {
@@ -84,7 +93,8 @@ impl Checker<'_> {
     pub fn finish_file(&mut self) {
         self.finish_file_built_ins();
         self.note_used_uniforms();
-        let used = self.glsl.forbidden.iter().filter(|(name, _)| self.is_used(*name));
+        let used =
+            self.glsl.forbidden.iter().filter(|(name, _)| self.is_used(self.names.global(*name)));
         let errors: Vec<_> = used.map(|(_, error)| error.clone()).collect();
         self.diagnostics.extend(errors);
     }

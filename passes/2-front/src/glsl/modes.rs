@@ -108,6 +108,15 @@ pub const MODES: &[ModeRow] = &[
     row("pixel_center_integer", Fragment, In, Group::Centers, |_| None),
 ];
 
+/// The vertices of each input of a geometry shader.
+const INPUTS: [(&str, u32); 5] = [
+    ("points", 1),
+    ("lines", 2),
+    ("triangles", 3),
+    ("lines_adjacency", 4),
+    ("triangles_adjacency", 6),
+];
+
 /// The modes so far.
 #[derive(Default)]
 pub struct Modes {
@@ -244,23 +253,43 @@ impl Checker<'_> {
             require!(self, *earlier == mode, span, "`{}` contradicts an earlier layout", row.name);
             return Ok(());
         }
-        let vertices = match (self.stage, &mode) {
-            (Geometry, Some(Mode::InputPoints)) => Some(1),
-            (Geometry, Some(Mode::InputLines)) => Some(2),
-            (Geometry, Some(Mode::Triangles)) => Some(3),
-            (Geometry, Some(Mode::InputLinesAdjacency)) => Some(4),
-            (Geometry, Some(Mode::InputTrianglesAdjacency)) => Some(6),
-            (TessControl, &Some(Mode::OutputVertices(count))) => Some(count),
-            _ => None,
-        };
-        if let Some(count) = vertices {
-            self.known.is_new |= self.known.vertices.insert(self.stage, count) != Some(count);
-        }
         self.glsl.modes.chosen.push((row.group, mode));
         Ok(())
     }
 
-    /// Completes the header, and calls `main`.
+    /// Finds how many vertices the inputs or the outputs of the stage are for. Any of its files may say
+    /// that, and after declaring them.
+    pub(super) fn count_vertices(&mut self) {
+        let (stage, files) = (self.stage, self.files);
+        for file in files
+            .iter()
+            .filter(|file| file.stage == stage && matches!(stage, Geometry | TessControl))
+        {
+            for item in &file.unit.items {
+                let ast::Item::Qualify(qualifiers, _) = item else { continue };
+                let layouts = qualifiers.iter().filter_map(|one| {
+                    if let ast::QualifierKind::Layout(ids) = &one.kind { Some(ids) } else { None }
+                });
+                for id in layouts.flatten() {
+                    let count = match (stage, &*file.unit[id.name].to_ascii_lowercase()) {
+                        (TessControl, "vertices") => {
+                            id.value.and_then(|value| self.peek_natural(file, value))
+                        }
+                        (Geometry, name) if Word::In.is_among(qualifiers) => {
+                            INPUTS.iter().find(|input| input.0 == name).map(|input| input.1)
+                        }
+                        _ => None,
+                    };
+                    self.glsl.vertices = self
+                        .glsl
+                        .vertices
+                        .or(count.filter(|count| (1..=MAX_PATCH_VERTICES).contains(count)));
+                }
+            }
+        }
+    }
+
+    /// Completes the header, and runs `main`.
     pub fn glsl_entry(&mut self, entry: usize) -> Checked {
         let Function { syntax, result, .. } = self.functions[entry];
         let (name, span) = (self.text(syntax.name.symbol), syntax.name.span);
@@ -331,6 +360,11 @@ impl Checker<'_> {
             let [x, y, z] = modes.local_size().unwrap_or([1, 1, 1].map(Length::Fixed));
             header.modes.push(Mode::LocalSize(x, y, z));
         }
-        self.call_function(entry, None, &[], span).map(drop)
+        if self.is_called(entry) {
+            return self.call_function(entry, None, &[], span).map(drop);
+        }
+        // With no call here, a shader that has none of its own needs no inlining.
+        self.b.absorb(self.functions[entry].func);
+        Ok(())
     }
 }

@@ -5,10 +5,7 @@ use crate::internal::*;
 
 impl Checker<'_> {
     /// Refuses to declare a name that GLSL keeps for itself.
-    pub fn allow_name(&mut self, name: ast::Name) -> Checked {
-        if self.is_hlsl() {
-            return self.allow_hlsl_name(name);
-        }
+    pub(super) fn allow_glsl_name(&mut self, name: ast::Name) -> Checked {
         let text = self.text(name.symbol);
         require!(
             self,
@@ -85,8 +82,8 @@ impl Checker<'_> {
         if let Type::Array(_) = result {
             self.need(Feature::ArrayResults, span)?;
         }
-        if let Some(built_in) =
-            super::function(name).filter(|_| self.is_es() && self.has_function(name))
+        if let Some(built_in) = super::function(name)
+            .filter(|_| self.is_es() && self.has(super::feature_of(name, self.stage)))
         {
             self.need(Feature::OverloadedBuiltIns, span)?;
             let arguments: Vec<_> =
@@ -99,10 +96,5 @@ impl Checker<'_> {
             );
         }
         Ok(())
-    }
-
-    /// Whether the shader's version has the built-in function `name`, as HLSL always does.
-    pub fn has_function(&self, name: &str) -> bool {
-        self.is_hlsl() || self.has(super::feature_of(name, self.stage))
     }
 }

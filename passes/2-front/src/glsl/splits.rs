@@ -24,7 +24,7 @@ impl Checker<'_> {
     /// Whether the terms of a type are split.
     pub fn is_split(&self, ty: Type) -> bool {
         matches!(self.types.innermost(ty), Type::Struct(_))
-            && !self.is_hlsl()
+            && !self.policy.has_resource_variables
             && self.types.facts(ty).has_objects
     }
 
@@ -111,21 +111,18 @@ impl Checker<'_> {
         })
     }
 
-    /// The IR's types for a parameter: one, or one for each place of a split term.
-    pub fn parameter_types(&mut self, ty: Type) -> Vec<TypeId> {
+    /// The IR's types for a parameter that is a place: one, or one for each place of a split term.
+    pub fn reference_types(&mut self, ty: Type) -> Vec<TypeId> {
         if !self.is_split(ty) {
-            return vec![if self.is_reference(ty) {
-                self.lower_resource(ty)
-            } else {
-                self.lower(ty)
-            }];
+            return vec![self.lower_resource(ty)];
         }
         let laid = self
             .numbers_of(ty)
             .map(|numbers| self.lay_out(numbers, Rules::Std140, false, self.b.span));
         let laid =
             laid.map(|laid| laid.map_or_else(|_| self.b.expected("a layout"), |laid| laid.ty));
-        let objects = self.objects_of(ty).into_iter().map(|(_, object)| self.lower(object));
+        let objects =
+            self.objects_of(ty).into_iter().map(|(_, object)| self.lower_resource(object));
         laid.into_iter().chain(objects).collect()
     }
 

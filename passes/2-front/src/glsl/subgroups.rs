@@ -6,7 +6,7 @@ use crate::internal::*;
 #[derive(Clone, Copy)]
 pub enum Call {
     Plain(SubgroupOp),
-    /// The constant is the invocation to take the value from.
+    /// The last argument is the invocation to take the value from.
     From(fn(u32) -> SubgroupOp),
     Scan(Op, Reach),
     Clustered(Op),
@@ -86,6 +86,11 @@ impl Checker<'_> {
             }
             Call::From(op) => {
                 let value = self.lanes_argument(site, scalar_sets::SCALARS)?;
+                if site.peek().is_some_and(|index| self.cells(index).is_none()) {
+                    let index = self.argument(site, U32)?;
+                    let taken = self.taken_from(op(0), value, index);
+                    return Ok(self.numeric_term(taken, site.span));
+                }
                 let op = op(self.count_argument(site, "the invocation")?);
                 self.b.emit(Subgroup { op, operands: [value].into() })
             }
@@ -106,6 +111,22 @@ impl Checker<'_> {
             }
         };
         Ok(self.numeric_term(result, site.span))
+    }
+
+    /// A broadcast from an invocation that is not a constant. Before SPIR-V 1.5 only a shuffle takes one.
+    fn taken_from(&mut self, op: SubgroupOp, value: Value, index: Value) -> Value {
+        if let SubgroupOp::Broadcast(_) = op {
+            return self
+                .b
+                .emit(Subgroup { op: SubgroupOp::Shuffle, operands: [value, index].into() });
+        }
+        let quad = [0, 1, 2, 3].map(|lane| {
+            self.b.emit(Subgroup { op: SubgroupOp::QuadBroadcast(lane), operands: [value].into() })
+        });
+        (1..4).fold(quad[0], |chosen, lane| {
+            let is_it = self.b.math_with(Op::Eq, index, lane);
+            self.b.select(is_it, quad[lane as usize], chosen)
+        })
     }
 
     /// The next argument, which is a scalar or a vector of one of `scalars`.

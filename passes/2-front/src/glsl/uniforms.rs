@@ -1,6 +1,6 @@
 //! Uniforms that are in no block.
 
-use super::Initializer;
+use super::Owner;
 use crate::internal::*;
 
 impl Checker<'_> {
@@ -10,7 +10,7 @@ impl Checker<'_> {
         initializer: Option<ExprId>,
     ) -> Checked<Term> {
         let (name, span) = (self.text(declared.name.symbol), declared.name.span);
-        self.allow_name(declared.name)?;
+        self.allow_glsl_name(declared.name)?;
         if declared.qualifiers.has(Tag::Location) {
             // OpenGL's calls find a uniform by its location, and Vulkan's have no use for one.
             self.need(Feature::UniformLocations, span)?;
@@ -109,7 +109,7 @@ impl Checker<'_> {
         let mut term =
             self.labelled_resource(&format!("{}{shape}", &self.unit[*name]), declared)?;
         if let Held::Place(_, rights) = &mut term.held {
-            rights.grows = qualifiers.get(Tag::Grows);
+            rights.grows = qualifiers.has(Tag::Grows);
         }
         Ok(term)
     }
@@ -129,20 +129,25 @@ impl Checker<'_> {
             offset
         });
         self.fits_buffer(offset + laid.size, span)?;
-        let binding =
-            self.bind_resource(DEFAULT_BLOCK, span, Wish { class: 'b', ..Wish::default() });
-        self.b.span = span;
-        Ok(self.b.declare(name, Uniform { binding, offset: offset as u32, ty: laid.ty }))
+        let request = first::Request { label: DEFAULT_BLOCK.into(), ..Default::default() };
+        Ok(self.declare_plain(
+            name,
+            first::Bindable::Uniform(offset as u32),
+            laid.ty,
+            request,
+            span,
+        ))
     }
 
     /// Notes the initial value of a part of the default block.
     pub(super) fn set_initial(&mut self, uniform: Place, cells: &[u64]) {
-        let form = uniform.as_var().and_then(|variable| self.b.variable_as::<Uniform>(variable));
-        let Some(&Uniform { offset, ty, .. }) =
-            form.filter(|form| self.glsl.globals.initialized.insert(form.offset))
-        else {
+        let form = uniform.as_var().and_then(|variable| self.b.variable_as(variable));
+        let Some(&first::Unbound { kind: first::Bindable::Uniform(offset), ty, .. }) = form else {
             return;
         };
+        if !self.glsl.globals.initialized.insert(offset) {
+            return;
+        }
         let components =
             self.b.components(ty).into_iter().zip(cells).filter(|(_, cell)| **cell != 0);
         let initial = components.map(|((scalar, at), &cell)| Initial {

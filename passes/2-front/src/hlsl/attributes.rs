@@ -38,18 +38,26 @@ fn format_named(name: &str) -> Option<Format> {
 }
 
 impl Checker<'_> {
-    /// Reads an attribute of a declaration. Those of an entry point are read with it.
-    pub fn attribute(&mut self, attribute: &ast::Attribute, all: &mut Qualifiers) -> Checked {
-        let &ast::Attribute { path, span, arguments } = attribute;
-        let (name, arguments) = (self.text(path.name), &self.unit[arguments]);
-        if !self.is_hlsl()
-            || !matches!(&self.unit[path.scopes], [scope] if &self.unit[*scope] == "vk")
-        {
-            if !OF_FUNCTIONS.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-                self.unknown_attribute(attribute);
-            }
-            return Ok(());
+    /// Reads an attribute of a declaration, and says whether it is known. Those of an entry point are read with it.
+    pub(super) fn attribute(
+        &mut self,
+        attribute: &ast::Attribute,
+        all: &mut Qualifiers,
+    ) -> Checked<bool> {
+        if matches!(&self.unit[attribute.path.scopes], [scope] if &self.unit[*scope] == "vk") {
+            return self.vulkan_attribute(attribute, all).map(|()| true);
         }
+        Ok(OF_FUNCTIONS
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(self.text(attribute.path.name))))
+    }
+
+    fn vulkan_attribute(
+        &mut self,
+        &ast::Attribute { path, span, arguments }: &ast::Attribute,
+        all: &mut Qualifiers,
+    ) -> Checked {
+        let (name, arguments) = (self.text(path.name), &self.unit[arguments]);
         if let Some(tags) = numbered(name) {
             require!(
                 self,
@@ -184,7 +192,7 @@ impl Checker<'_> {
 
     /// Gives a member that names no majority the one that is in force where it is declared.
     pub fn with_majority(&self, mut field: Field) -> Field {
-        if self.is_hlsl() && field.qualifiers.row_major().is_none() {
+        if field.qualifiers.row_major().is_none() {
             field.qualifiers.set(Tag::RowMajor(!self.packs_rows()), 0, field.name.span, None);
         }
         field

@@ -85,21 +85,14 @@ impl Checker<'_> {
             return self.no_method(site, buffer);
         }
         let address = self.argument(site, U32)?;
-        let first = self.b.math_with(Op::Shr, address, 2);
-        let word = |this: &mut Self, offset: u32| {
-            let index = if offset == 0 { first } else { this.b.math_with(Op::Add, first, offset) };
-            this.element(
-                Term { ty: Type::Array(id), ..buffer },
-                Term::value(U32, index, span),
-                buffer.span,
-            )
-        };
         // `Store` keeps the type of its argument, and so the bits of a float.
         let stored =
             site.peek().filter(|_| name == "Store" && !self.is_fxc()).map(|value| value.ty);
         let ty = ty.or(stored).unwrap_or(Type::vector(U32, count));
         if name.starts_with("Interlocked") {
-            let target = word(self, 0)?;
+            let index = Term::value(U32, self.b.math_with(Op::Shr, address, 2), span);
+            let target =
+                self.element(Term { ty: Type::Array(id), ..buffer }, index, buffer.span)?;
             // The words have no sign of their own, so the operand's counts.
             let is_ordered = matches!(name, "InterlockedMin" | "InterlockedMax");
             let is_unsigned =
@@ -110,31 +103,32 @@ impl Checker<'_> {
                 .map(|operand| if is_unsigned(operand) { U32 } else { I32 });
             return self.interlocked(site, target, order);
         }
-        let Some(number) =
-            ty.number().filter(|number| !number.shape.is_grid() && number.scalar != F64)
-        else {
-            return fail!(self, span, "`{name}` of a `{}` is not supported", self.show(ty));
+        let (Held::Place(words, rights), layout) = (buffer.held, self.packed(ty, span)?.ty) else {
+            return Err(Reported);
         };
-        let (held, lanes) = (
-            if number.scalar == Bool { U32 } else { number.scalar },
-            0..number.shape.count().into(),
-        );
+        self.allow_pieces(ty, span)?;
         if verb == "Load" {
-            let words =
-                self.all(lanes, |this, lane| word(this, lane).and_then(|word| this.read(word)))?;
-            self.optional_status(site)?;
-            let bits = self.b.vector(&words);
-            let value = self.b.bitcast(held, bits);
-            return Ok(Term::value(number, self.b.convert(number.scalar, value), span));
+            let lowered = self.lower(ty);
+            let value = self.b.emit(first::LoadRaw { ty: lowered, layout, buffer: words, address });
+            return self.optional_status(site).map(|()| Term::value(ty, value, span));
         }
-        let value = self.argument(site, number)?;
-        let value = self.b.convert(held, value);
-        let bits = self.b.bitcast(U32, value);
-        self.all(lanes, |this, lane| {
-            let (target, source) = (word(this, lane)?, this.b.extract(bits, lane));
-            this.assign(target, Term::value(U32, source, span))
-        })?;
+        let value = self.argument(site, ty)?;
+        self.writable(Term::place(U32.into(), words, rights, buffer.span))?;
+        self.b.emit(first::StoreRaw { layout, buffer: words, address, value });
         Ok(Term::void(span))
+    }
+
+    /// The layout that a type has in a raw buffer, where nothing is padded beyond its scalars' own alignment.
+    fn packed(&mut self, ty: Type, span: Span) -> Checked<Laid> {
+        require!(self, self.types.facts(ty).is_flat(), span, "a `{}` has no size", self.show(ty));
+        self.lay_out(ty, Rules::Packed, !self.packs_rows(), span)
+    }
+
+    /// `sizeof`: the bytes that a type takes in a raw buffer.
+    pub fn size_of(&mut self, ty: Type, span: Span) -> Checked<Term> {
+        self.for_fxc(false, span, "`sizeof` needs shader model 6.0")?;
+        let size = self.packed(ty, span)?.size as u32;
+        Ok(self.literal_term(size.into(), span))
     }
 
     /// An `Interlocked` function or method on `target`. The old value goes to its last argument.

@@ -59,11 +59,14 @@ impl Checker<'_> {
         );
         let components =
             constant.map(|constant| self.stored_components(constant)).unwrap_or_default();
-        self.known.initials.insert((name.symbol, name.span), components);
+        self.initials.insert(name.at, components);
         if constant.is_none() {
-            self.forbid_uniform(name, format!("the initialiser of the uniform `{text}` is not a constant, so nothing can apply it; `static` makes it the shader's own"));
+            let message = format!(
+                "the initialiser of the uniform `{text}` is not a constant, so nothing can apply it; `static` makes it the shader's own"
+            );
+            self.forbid(name, Diagnostic::error(name.span, message));
         } else if self.lacks_reflection() && !self.options.hlsl.for_direct3d {
-            self.forbid_uniform(name, lost_initializer(text, "static"));
+            self.forbid(name, Diagnostic::error(name.span, lost_initializer(text, "static")));
         }
         Ok(first.ty)
     }

@@ -19,9 +19,7 @@ impl Checker<'_> {
     /// Declares `variables` if they are of a type that only effects have, and says whether they are.
     pub fn effect_variables(&mut self, variables: &ast::Variables) -> bool {
         let ast::TypeKind::Named(path, _) = variables.ty.ty.kind else { return false };
-        let is_effect = self.is_hlsl()
-            && self.look_up(path.name).is_none()
-            && is_effect_type(self.text(path.name));
+        let is_effect = self.look_up(path.at).is_none() && is_effect_type(self.text(path.name));
         for declarator in variables.declarators.iter().filter(|_| is_effect) {
             let entity = self.with_arrays(I32.into(), &declarator.arrays).and_then(|ty| {
                 declarator.initializer.map(|value| self.state_value(value)).transpose()?;
@@ -54,11 +52,11 @@ impl Checker<'_> {
         match self.unit[expr].kind {
             ExprKind::States(_) | ExprKind::Compile(..) | ExprKind::String(_) => true,
             ExprKind::Name(path) => {
-                self.text(path.name) == "NULL" && self.look_up(path.name).is_none()
+                self.text(path.name) == "NULL" && self.look_up(path.at).is_none()
             }
             ExprKind::Call(path, _) => {
                 matches!(self.text(path.name), "CompileShader" | "ConstructGSWithSO")
-                    && self.look_up(path.name).is_none()
+                    && self.look_up(path.at).is_none()
             }
             _ => false,
         }
@@ -138,9 +136,8 @@ impl Checker<'_> {
 
     /// A name that is not declared, if it means something anyway: `NULL`, or any word in a state.
     pub fn implied_name(&mut self, name: &str, span: Span) -> Option<Term> {
-        let is_word = self.hlsl.is_in_state && self.built_in_type(name, &[], span).is_none();
-        (is_word || (self.is_hlsl() && name == "NULL"))
-            .then(|| Term::value(I32, self.b.constant(0), span))
+        let is_word = self.hlsl.is_in_state && self.hlsl_type(name, &[], span).is_none();
+        (is_word || name == "NULL").then(|| Term::value(I32, self.b.constant(0), span))
     }
 
     /// A variable that only an effect has, which only a state can name.

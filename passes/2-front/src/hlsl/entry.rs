@@ -60,7 +60,11 @@ impl<'u> Checker<'u> {
             || self.stage == Stage::TessControl
             || (self.stage == Stage::Fragment && super::evaluate::is_named(self.unit))
             || self.types.facts(ty).has_objects
-            || parts.iter().any(|part| part.is("VFACE"));
+            || parts.iter().any(|part| {
+                part.is("VFACE")
+                    || (self.stage == Stage::Fragment
+                        && part.qualifiers.has(Tag::BuiltIn(BuiltIn::PointSize)))
+            });
         Ok((End { name: name.into(), ty, vertices, parts, span }, !needs_wires))
     }
 
@@ -242,7 +246,7 @@ impl<'u> Checker<'u> {
                     let objects = has_objects
                         .then(|| this.separate_objects(this.text(name.symbol), &declared))
                         .transpose()?;
-                    this.receive(&connections.inputs[at], objects.unwrap_or_default(), span)
+                    this.receive(&connections.inputs[at], objects.unwrap_or_default(), None, span)
                 });
                 let output = output.map(|at| &connections.outputs[at]).map(|connection| {
                     match connection.whole() {

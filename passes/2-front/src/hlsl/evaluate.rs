@@ -85,7 +85,7 @@ impl Checker<'_> {
         }
         syntax.parameters.iter().enumerate().find_map(|(at, parameter)| {
             let &Entity::Term(Term { ty, held: Held::Place(whole, _), span }) =
-                self.look_up(parameter.name?.symbol)?
+                self.entity(self.names.meaning(parameter.name?.at)?)?
             else {
                 return None;
             };

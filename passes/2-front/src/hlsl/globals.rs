@@ -22,9 +22,9 @@ impl<'u> Checker<'u> {
             ast::Item::Buffer(buffer) => self.constant_buffer(buffer),
             ast::Item::Namespace(name, items) if members.is_none() => self.namespace(*name, items),
             // A technique only says which entry points go together.
-            ast::Item::Technique(_) => {}
+            ast::Item::Technique(_) | ast::Item::Broken(..) => {}
             ast::Item::Directive(directive) => self.directive(directive),
-            ast::Item::Broken(_, names) => self.bind_broken(names.iter().copied()),
+
             _ => drop(self.error(item.span(), "this cannot be declared inside a `cbuffer`".into())),
         }
     }
@@ -35,7 +35,7 @@ impl<'u> Checker<'u> {
         match &variables.ty.ty.kind {
             ast::TypeKind::Named(path, arguments)
                 if let (name @ ("ConstantBuffer" | "TextureBuffer"), None) =
-                    (self.text(path.name), self.look_up(path.name)) =>
+                    (self.text(path.name), self.look_up(path.at)) =>
             {
                 self.templated_buffers(variables, arguments, name == "TextureBuffer");
             }

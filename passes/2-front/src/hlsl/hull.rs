@@ -1,5 +1,4 @@
-//! Hull shaders. Direct3D has one function for a control point and one for the patch. In Vulkan each
-//! invocation makes its control point, all wait, and the first goes on to the patch.
+//! Hull shaders, which have one function for a control point and one for the patch.
 
 use super::entry::Ends;
 use super::stages::{DOMAINS, PATCH_LIMIT};
@@ -50,6 +49,25 @@ impl Checker<'_> {
         };
         self.needs().calls.push((constants, name_span));
         Ok((count, constants))
+    }
+
+    /// The argument of `maxtessfactor`, if the entry point has one.
+    fn max_factor(&mut self, entry: usize) -> Checked<Option<Literal>> {
+        if self.attribute_of(entry, "maxtessfactor").is_none() {
+            return Ok(None);
+        }
+        let [argument] = self.needed_attribute(entry, "maxtessfactor")?;
+        let (_, value) = self
+            .block(|this| this.rvalue(argument).and_then(|term| this.convert(term, F32.into())));
+        let limit =
+            self.known_scalar(value?).filter(|limit| (1.0..=64.0).contains(&limit.number()));
+        require!(
+            self,
+            limit.is_some(),
+            self.unit[argument].span,
+            "`maxtessfactor` takes a constant from 1 to 64"
+        );
+        Ok(limit)
     }
 
     /// A function's `InputPatch` or `OutputPatch`.
@@ -113,7 +131,7 @@ impl Checker<'_> {
         );
         let (points, patch) = (points?, self.plan(constants, None, &mut ends)?);
         let connections = self.connect_all(ends)?;
-        let own = self.receive(&connections.inputs[0], Vec::new(), span)?;
+        let own = self.receive(&connections.inputs[0], Vec::new(), None, span)?;
         let own = self.read(own)?;
         let point = self.call_planned(&points, &connections, None)?;
         points
@@ -121,25 +139,16 @@ impl Checker<'_> {
             .map(|at| self.send(&connections.outputs[at], Some(own), point))
             .transpose()?;
 
-        if made.is_some() {
-            self.b.emit(Barrier {
-                wait: true,
-                device: false,
-                shared: false,
-                buffers: false,
-                images: false,
-            });
-        }
-        let (first, outcome) = self.block(|this| {
+        let reads_points = made.is_some();
+        let (body, outcome) = self.block(|this| {
             let made = made
                 .and(points.result)
-                .map(|at| this.receive(&connections.outputs[at], Vec::new(), span))
+                .map(|at| this.receive(&connections.outputs[at], Vec::new(), None, span))
                 .transpose()?;
             let result = this.call_planned(&patch, &connections, made)?;
             patch.result.map(|at| this.send(&connections.outputs[at], None, result)).transpose()
         });
-        let is_first = self.b.math_with(Op::Eq, own, 0);
-        self.b.when(is_first, first);
+        self.b.emit(first::PatchConstants { point: own, reads_points, body });
         outcome.map(drop)
     }
 }

@@ -2,21 +2,25 @@
 
 mod attributes;
 mod buffers;
+mod constructors;
+mod conversions;
+mod counters;
 mod defaults;
+mod dialect;
 mod effects;
 mod entry;
 mod evaluate;
-mod factors;
+
 mod globals;
 mod hull;
 mod intrinsics;
-mod known;
-mod literals;
+
 mod members;
 mod numerics;
 mod object_types;
 mod objects;
-mod pieces;
+
+mod operators;
 mod products;
 mod samplers;
 mod semantics;
@@ -27,13 +31,13 @@ mod texels;
 mod textures;
 mod types;
 mod uniforms;
-mod views;
+
 mod waves;
 mod wires;
 
-pub use intrinsics::intrinsic;
+pub use dialect::Hlsl;
 pub use stages::STREAMS;
-pub use types::{buffer_name, type_name};
+pub use types::buffer_name;
 
 use crate::internal::*;
 
@@ -42,48 +46,26 @@ use crate::internal::*;
 pub struct State {
     /// Whether matrices are row-major in HLSL's sense, once `#pragma pack_matrix` has said.
     pub packs_rows: Option<bool>,
-    /// The uniforms outside any buffer, and the buffer that holds them once all are known.
-    loose_uniforms: Vec<Field>,
-    globals: Option<Checked<(Var, Rights)>>,
-    /// The members that overlap in the buffer being laid out, and those of each earlier buffer.
-    pub overlap: Option<(Span, String)>,
-    overlaps: FxHashMap<Var, (Span, String)>,
-    /// How many declarations of resources, and namespaces, there have been.
+    /// The uniforms outside any buffer, and the buffer that holds them.
+    global_uniforms: Vec<Field>,
+    globals: Option<Checked<Var>>,
+    /// How many declarations of resources there have been.
     groups: u32,
     pub claims: Vec<Vec<Claim>>,
-    /// The counter of each buffer that can have one, or until it is needed the buffer's declaration.
-    counters: FxHashMap<Var, Result<Var, (Field, Claim)>>,
-    /// The shapes of texture that samplers bring with them.
-    companions: Vec<Dimension>,
-    spaces: FxHashMap<members::Holder, members::Space>,
+    counters: counters::Counters,
+    /// Whether a sampler brings its own texture.
+    has_legacy_samplers: bool,
+    /// The names inside each struct.
+    spaces: FxHashMap<Type, crate::resolve::SpaceId>,
     bases: FxHashMap<Type, Type>,
     interfaces: FxHashSet<Type>,
     last_struct: Option<Type>,
-    /// The object of the method being checked.
-    pub object: Option<Term>,
-    /// What each [`Held::View`] is.
-    views: Vec<(Term, views::View)>,
     /// The inputs that functions read, and no parameter.
     wave_inputs: FxHashMap<BuiltIn, Var>,
     evaluations: evaluate::Evaluations,
     /// Under fxc's rules, the function that emits what a geometry shader's stream holds.
     emit_vertex: Option<Func>,
     is_in_state: bool,
-    /// The floats that have no suffix, and have not met a type yet.
-    literals: FxHashMap<Value, literals::Exact>,
-    /// The uniforms that are an error to use, each with its declaration and the message.
-    pub unusable: FxHashMap<Symbol, (Span, String)>,
-    pub known: known::Known,
-}
-
-impl State {
-    pub fn new(unit: &ast::Unit) -> Self {
-        let is_hlsl = unit.language == crate::Language::Hlsl;
-        State {
-            companions: if is_hlsl { samplers::companion_shapes(unit) } else { Vec::new() },
-            ..State::default()
-        }
-    }
 }
 
 impl Checker<'_> {
@@ -96,8 +78,12 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<Term> {
-        let (object, arguments, symbol, name) =
-            (self.expression(object), self.pending(arguments), name, self.text(name));
+        let (object, arguments, symbol, name) = (
+            self.expression(object).map(|object| self.resource(object)),
+            self.pending(arguments),
+            name,
+            self.text(name),
+        );
         let (object, arguments, ty) =
             (object?, arguments?, type_argument.map(|ty| self.type_operand(ty)).transpose()?);
         let is_raw = matches!(object.ty, Type::Buffer(BufferClass { raw: true, .. }, _));

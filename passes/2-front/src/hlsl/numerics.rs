@@ -111,13 +111,4 @@ impl Checker<'_> {
             None => self.math(Op::Not, &[value]),
         }
     }
-
-    /// A `bool` as a word that leaves the shader. Direct3D's `true` has every bit set.
-    pub(super) fn outgoing(&mut self, piece: Term) -> Checked<Term> {
-        if piece.ty != Bool.into() || !self.is_fxc() || self.is_direct3d_9() {
-            return Ok(piece);
-        }
-        let one = self.convert(piece, U32.into())?;
-        Ok(Term::value(U32, self.b.math_with(Op::Mul, one, u32::MAX), piece.span))
-    }
 }

@@ -148,7 +148,7 @@ impl Checker<'_> {
     /// Whether a global of this type is one binding, which shaders can index freely.
     pub fn is_one_binding(&self, ty: Type) -> bool {
         let object = self.types.innermost(ty);
-        object.is_object() && !self.has_companions(object)
+        object.is_object() && !self.brings_texture(object)
     }
 
     /// A global that [is one binding](Self::is_one_binding).
@@ -170,15 +170,7 @@ impl Checker<'_> {
         let mut group = self.group(declared, [count; 4]);
         let (declared, claim) = self.claim_next(&mut group, class, declared.ty, count)?;
         let term = self.labelled_resource(self.text(declared.name.symbol), &declared)?;
-        if let (
-            Held::Place(place, _),
-            Type::Buffer(BufferClass { writable: true, raw: false, .. }, _),
-        ) = (term.held, term.ty)
-        {
-            self.hlsl
-                .counters
-                .extend(place.as_var().map(|buffer| (buffer, Err((declared, claim)))));
-        }
+        self.offer_counter(term, declared, claim);
         Ok(term)
     }
 
@@ -222,8 +214,9 @@ impl Checker<'_> {
                 .0
                 .retain(|entry| !entry.tag.is_interpolation() && entry.tag != Word::In.into());
             let term = self.labelled_resource(label, &declared)?;
+            self.offer_counter(term, declared, claim);
             if object == ty {
-                objects.push(self.with_companions(label, term, claim));
+                objects.push(self.with_texture(term, claim));
             } else {
                 objects.extend(self.pieces(term)?);
             }
@@ -244,38 +237,5 @@ impl Checker<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The counter of a writable structured buffer, which is a buffer of its own, as it is for DXC.
-    pub(super) fn buffer_counter(&mut self, buffer: Term, site: &Site) -> Checked<Place> {
-        let variable = if let Held::Place(place, _) = buffer.held { place.as_var() } else { None };
-        let Some((variable, state)) =
-            variable.and_then(|of| Some((of, self.hlsl.counters.get(&of)?.clone())))
-        else {
-            return fail!(
-                self,
-                site.span,
-                "`{}` is only supported on a buffer that is a global, and no element of an array",
-                site.name
-            );
-        };
-        let counter = state.unwrap_or_else(|(Field { name, qualifiers, .. }, claim)| {
-            let label = format!("{}.counter", &self.unit[name]);
-            let set = qualifiers.get(Tag::Set).or(qualifiers.get(Tag::Space));
-            let wish = Wish {
-                class: 'u',
-                set,
-                exact: qualifiers.get(Tag::CounterBinding),
-                ..Wish::default()
-            };
-            let (binding, word) = (self.bind_resource(&label, name.span, wish), self.lower(U32));
-            let members = vec![Member::new("count".into(), word, 0)];
-            let ty = self.b.emit(Record { name: "Counter".into(), members });
-            let role = if site.name.ends_with("Counter") { Role::Counter } else { Role::Cursor };
-            let qualifiers = vec![Qualifier::Claim(Claim { role, ..claim })];
-            self.b.declare(label, Buffer::new(BufferKind::Storage(binding), ty, qualifiers))
-        });
-        self.hlsl.counters.insert(variable, Ok(counter));
-        Ok(self.b.expect_member(counter, 0))
     }
 }

@@ -1,9 +1,4 @@
 //! Direct3D 9's sampling, as in `tex2D(s, uv)`, where a sampler brings its own texture.
-//!
-//! Any sampler may reach such a call through variables and parameters. So in a file that names
-//! these functions, a sampler is a struct: the plain sampler, and a *companion* for each shape of
-//! texture that the file samples. A companion is a combined image and sampler at the same binding.
-//! Those that nothing uses are left out of the reflection.
 
 use crate::internal::*;
 
@@ -27,80 +22,63 @@ pub fn is_function(name: &str) -> bool {
     parse(name).is_some()
 }
 
-/// The shapes of texture that a file may sample in this way.
-pub fn companion_shapes(unit: &ast::Unit) -> Vec<Dimension> {
-    let is_named = |stem: &str| {
+/// Whether a file may call any of the functions.
+pub fn are_named(unit: &ast::Unit) -> bool {
+    STEMS.iter().any(|(stem, ..)| {
         ENDINGS.iter().any(|ending| unit.symbols.get(&format!("{stem}{ending}")).is_some())
-    };
-    let mut shapes: Vec<_> = STEMS.iter().filter(|row| is_named(row.0)).map(|row| row.1).collect();
-    shapes.dedup();
-    shapes
+    })
 }
 
 impl Checker<'_> {
-    pub fn has_companions(&self, ty: Type) -> bool {
-        matches!(ty, Type::Sampler { compares: false, .. }) && !self.hlsl.companions.is_empty()
+    pub fn brings_texture(&self, ty: Type) -> bool {
+        matches!(ty, Type::Sampler { compares: false, .. }) && self.hlsl.has_legacy_samplers
     }
 
-    /// The IR's types of a plain sampler and its companions.
-    fn companion_types(&mut self) -> Vec<TypeId> {
-        let mut types = vec![self.b.emit(Sampler)];
-        for dimension in self.hlsl.companions.clone() {
-            let image = Image {
-                scalar: F32,
-                dimension,
-                arrayed: false,
-                multisampled: false,
-                depth: false,
-                storage: None,
-            };
-            types.push(self.lower(Type::Combined(image)));
+    /// A resource that has just been declared, with its texture if it is a sampler that brings one.
+    pub(super) fn with_texture(&mut self, object: Term, claim: Claim) -> Term {
+        match object.held {
+            Held::Place(place, _)
+                if self.brings_texture(object.ty)
+                    && let Some(sampler) = place.as_var() =>
+            {
+                Term::value(
+                    object.ty,
+                    self.b.emit(first::WithTexture { sampler, claim }),
+                    object.span,
+                )
+            }
+            _ => object,
         }
-        types
     }
 
-    /// The IR's type for a sampler that [has companions](Self::has_companions).
-    pub fn lower_companions(&mut self) -> TypeId {
-        let field = |(at, ty)| StructField { name: format!("part{at}").into(), ty };
-        let fields = self.companion_types().into_iter().enumerate().map(field).collect();
-        self.b.emit(Struct { name: "sampler".into(), fields })
-    }
-
-    /// Declares the companions of a resource, if it has any, and gives the value of it all.
-    pub(super) fn with_companions(&mut self, label: &str, object: Term, claim: Claim) -> Term {
-        let (Held::Place(place, _), true) = (object.held, self.has_companions(object.ty)) else {
-            return object;
-        };
-        let sampler = place.as_var().and_then(|variable| self.b.variable_as::<Resource>(variable));
-        let binding = sampler.map(|sampler| sampler.binding).unwrap_or_default();
-        let mut fields = Values::from_elem(self.b.load(place), 1);
-        for ty in self.companion_types().into_iter().skip(1) {
-            let qualifiers = vec![Qualifier::Claim(Claim { role: Role::Companion, ..claim })];
-            let companion =
-                self.b.declare(label, Resource { binding, ty, qualifiers, attachment: None });
-            fields.push(self.b.load(companion));
-        }
-        let ty = self.lower(object.ty);
-        Term::value(object.ty, self.b.emit(MakeStruct { ty, fields }), object.span)
-    }
-
-    /// The next argument as a sampler: the plain one, or its companion of some shape.
+    /// The next argument as a sampler: the plain one, or its texture of some shape.
     pub(super) fn sampler_argument(
         &mut self,
         site: &mut Site,
         compares: bool,
         shape: Option<Dimension>,
     ) -> Checked<Value> {
-        if let Some(unset) =
-            site.peek().filter(|&term| self.is_unset(term) && !self.hlsl.known.is_dead)
+        if let Some(unset) = site.peek().filter(|&term| self.is_unset(term) && !self.known.is_dead)
         {
             return fail!(self, unset.span, "this sampler is used before it is set");
         }
         let ty = Type::Sampler { compares, shape };
-        let value = self.argument(site, ty)?;
-        let companion = self.hlsl.companions.iter().position(|&known| Some(known) == shape);
-        let field = companion.map_or(0, |at| at as u32 + 1);
-        Ok(if self.has_companions(ty) { self.b.emit(ExtractField { value, field }) } else { value })
+        let legacy = self.argument(site, ty)?;
+        Ok(match shape {
+            _ if !self.brings_texture(ty) => legacy,
+            None => self.b.emit(first::SamplerOf { legacy }),
+            Some(dimension) => {
+                let ty = self.lower(Type::Combined(Image {
+                    scalar: F32,
+                    dimension,
+                    arrayed: false,
+                    multisampled: false,
+                    depth: false,
+                    storage: None,
+                }));
+                self.b.emit(first::TextureOf { ty, legacy })
+            }
+        })
     }
 }
 

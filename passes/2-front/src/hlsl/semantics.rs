@@ -13,6 +13,8 @@ pub enum Route {
     Target,
     BuiltIn(BuiltIn),
     Distances(DistanceKind),
+    /// Nowhere: a fragment has no point size, but may share a struct with the stage that does.
+    Unconnected,
 }
 
 /// The system value that one of Direct3D 9's semantics stands for.

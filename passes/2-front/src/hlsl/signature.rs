@@ -39,6 +39,12 @@ impl Checker<'_> {
         order.sort_by_key(|(_, (end, _))| end.vertices.is_none());
         let (mut semantics, mut built_ins) = (FxHashSet::default(), FxHashSet::default());
         let mut terms = self.all(order, |this, (position, (end, routes))| {
+            if routes[..] == [Route::Unconnected] {
+                let ty = this.lower(end.ty);
+                let variable = this.b.declare(&*end.name, Private { ty });
+                this.preset(variable, None);
+                return Ok((position, Term::place(end.ty, variable, Storage::Input, end.span)));
+            }
             let leaves = this.all(end.parts.iter().zip(routes), |this, (part, &route)| {
                 let is_new = match route {
                     Route::BuiltIn(built_in) => built_ins.insert(built_in),
@@ -49,7 +55,9 @@ impl Checker<'_> {
                 };
                 require!(this, is_new, part.span, "this semantic is already taken");
                 let mut port = match route {
-                    Route::Located | Route::Target => this.located_port(direction, part)?,
+                    Route::Located | Route::Target | Route::Unconnected => {
+                        this.located_port(direction, part)?
+                    }
                     Route::BuiltIn(built_in) => this.system_value(built_in, direction, part)?,
                     Route::Distances(kind) => match this.distances(kind, part, &all)? {
                         // DXBC gives each semantic a place of its own, as it does for any other.
@@ -66,8 +74,29 @@ impl Checker<'_> {
             let ty = end.vertices.map_or(Ok(end.ty), |count| {
                 this.array_of(end.ty, Length::Fixed(count), end.span)
             })?;
-            let variable =
-                this.interface_variable(&end.name, direction, ty, leaves, end.vertices.is_some());
+            let is_open = |(_, (part, leaf)): &(u32, (&Part, &Leaf))| {
+                part.location.is_none()
+                    && matches!(leaf, Leaf::Port(Port { link: Link::Location(_), .. }))
+            };
+            let run = |(first, (part, _)): (u32, (&Part, _))| {
+                let key = format!("{}.{position}.{first}", end.name).into();
+                first::Run {
+                    key,
+                    first,
+                    leaves: 1,
+                    locations: this.location_count(part.ty),
+                    wanted: None,
+                }
+            };
+            let runs = (0..).zip(end.parts.iter().zip(&leaves)).filter(is_open).map(run).collect();
+            let variable = this.interface_variable(
+                &end.name,
+                direction,
+                ty,
+                leaves,
+                runs,
+                end.vertices.is_some(),
+            );
             Ok((position, Term::place(ty, variable, Storage::from(direction), end.span)))
         })?;
         terms.sort_by_key(|&(position, _)| position);
@@ -118,9 +147,16 @@ impl Checker<'_> {
         if let Some(&(name, built_in, of, at)) =
             VULKAN_BUILT_INS.iter().find(|row| part.qualifiers.has(Tag::BuiltIn(row.1)))
         {
+            let is_point_size = built_in == BuiltIn::PointSize
+                && (per_vertex || direction == Direction::Out)
+                && !matches!(stage, Stage::Fragment | Stage::Compute);
+            if (built_in, stage, direction) == (BuiltIn::PointSize, Stage::Fragment, Direction::In)
+            {
+                return Ok(Route::Unconnected);
+            }
             require!(
                 self,
-                (of, at) == (stage, direction),
+                (of, at) == (stage, direction) || is_point_size,
                 part.span,
                 "`{name}` cannot be {end} of a {stage} shader"
             );

@@ -51,7 +51,7 @@ pub const RESERVED: &[&str] = &[
 
 impl Checker<'_> {
     pub fn is_fxc(&self) -> bool {
-        self.options.hlsl.shader_model.is_some() && self.is_hlsl()
+        self.policy.shader_model.is_some()
     }
 
     pub fn is_direct3d_9(&self) -> bool {
@@ -102,7 +102,7 @@ impl Checker<'_> {
         let is_own = ty.qualifiers.iter().any(|one| {
             matches!(one.kind, ast::QualifierKind::Word(Word::Static | Word::GroupShared))
         });
-        let is_half = matches!(ty.ty.kind, ast::TypeKind::Named(path, _) if self.text(path.name).starts_with("half") && self.look_up(path.name).is_none());
+        let is_half = matches!(ty.ty.kind, ast::TypeKind::Named(path, _) if self.text(path.name).starts_with("half") && self.look_up(path.at).is_none());
         let is_allowed = !is_half || is_own || self.takes_old_forms();
         self.for_fxc(
             is_allowed,
@@ -139,7 +139,7 @@ impl Checker<'_> {
             self.show(ty)
         );
         let is_zero = self.known_lanes(divisor).iter().flatten().any(|lane| lane.bits() == 0);
-        self.for_fxc(!is_zero || self.hlsl.known.is_dead, span, "this divides an integer by zero")
+        self.for_fxc(!is_zero || self.known.is_dead, span, "this divides an integer by zero")
     }
 
     /// Checks the profile of each `register` of a declaration, and that no two contradict each other.

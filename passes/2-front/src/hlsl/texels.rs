@@ -66,7 +66,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Term> {
         let (image, lod, sample) = (
-            self.read(object)?,
+            self.image(object)?,
             of.has_levels().then_some(which),
             of.multisampled.then_some(which),
         );
@@ -83,7 +83,7 @@ impl Checker<'_> {
     ) -> Option<Checked<Term>> {
         let ExprKind::Index(member, which) = self.unit[base].kind else { return None };
         let ExprKind::Member(object, name) = self.unit[member].kind else { return None };
-        (self.is_hlsl() && matches!(self.text(name), "mips" | "sample")).then(|| {
+        matches!(self.text(name), "mips" | "sample").then(|| {
             let (object, which, coordinate) =
                 (self.expression(object)?, self.rvalue(which)?, self.rvalue(coordinate)?);
             let Type::Image(of, lanes) = object.ty else {
@@ -119,7 +119,7 @@ impl Checker<'_> {
                 if !matches!(of.dimension, Dimension::Cube | Dimension::Subpass)
                     && !self.is_direct3d_9() =>
             {
-                self.read(object).map(|image| {
+                self.image(object).map(|image| {
                     let lod = of.has_levels().then(|| self.b.constant(0));
                     self.b.emit(Measure { extent: Extent::Size, image, lod })
                 })

@@ -41,7 +41,7 @@ impl Checker<'_> {
                 fail!(self, site.span, "`{}` is not supported: Vulkan compares only red", site.name)
             }
             "GetSamplePosition" if of.multisampled => {
-                let (image, index) = (self.read(object)?, self.argument(site, U32)?);
+                let (image, index) = (self.image(object)?, self.argument(site, U32)?);
                 let count = self.b.emit(Measure { extent: Extent::Samples, image, lod: None });
                 self.sample_position(count, index, site.span)
             }
@@ -68,7 +68,7 @@ impl Checker<'_> {
     /// The texture, with the sampler that is the first argument.
     fn with_sampler(&mut self, site: &mut Site, object: Term) -> Checked<Value> {
         let (image, sampler) =
-            (self.read(object)?, self.sampler_argument(site, site.name.contains("Cmp"), None)?);
+            (self.image(object)?, self.sampler_argument(site, site.name.contains("Cmp"), None)?);
         Ok(self.b.emit(Combine { image, sampler }))
     }
 
@@ -205,7 +205,7 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
     }
 
     fn load(&mut self, site: &mut Site, object: Term, of: Image, lanes: u8) -> Checked<Term> {
-        let (image, axes) = (self.read(object)?, of.texel_lanes());
+        let (image, axes) = (self.image(object)?, of.texel_lanes());
         let location = self.argument(site, Type::vector(I32, axes + u8::from(of.has_levels())))?;
         let (coordinate, lod) = (
             self.first_lanes(location, axes),
@@ -223,7 +223,7 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
 
     /// `GetDimensions`: the sizes, between a level and the number of levels if there are more arguments.
     fn dimensions(&mut self, site: &mut Site, object: Term, of: Image) -> Checked<Term> {
-        let (image, sizes) = (self.read(object)?, of.size_lanes());
+        let (image, sizes) = (self.image(object)?, of.size_lanes());
         let has_level = of.has_levels() && site.remaining() > sizes.into();
         let lod = self
             .argument_if(has_level, site, U32)?

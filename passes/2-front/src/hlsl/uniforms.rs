@@ -3,6 +3,9 @@
 use crate::BufferLayout;
 use crate::internal::*;
 
+/// The buffer of the uniforms that are in no other.
+const GLOBALS: &str = "$Globals";
+
 fn is_binding(tag: Tag) -> bool {
     matches!(tag, Tag::Binding | Tag::Set | Tag::Register(_) | Tag::Space | Tag::PushConstant)
 }
@@ -53,7 +56,7 @@ impl<'u> Checker<'u> {
         });
         let object = self.types.innermost(declared.ty);
         let is_copied = self.is_writable_uniform(&declared)
-            && object.format().is_none()
+            && !self.is_handle(object)
             && !self.is_passed_by_place(object);
         if self.is_one_binding(declared.ty) && !is_copied {
             return self.bound_object(&declared).map(|term| Some(Entity::Term(term)));
@@ -72,7 +75,7 @@ impl<'u> Checker<'u> {
             let buffer = self.lone_uniform(text, &declared)?;
             return self.member_entity(buffer, 0, &declared).map(Some);
         }
-        let Some(members) = members else { return self.loose_uniform(declared).map(Some) };
+        let Some(members) = members else { return self.global_uniform(declared).map(Some) };
         declared.qualifiers.remove(Tag::Register('c'));
         members.push(declared);
         Ok(None)
@@ -83,6 +86,11 @@ impl<'u> Checker<'u> {
         self.options.hlsl.backwards_compatible
             && !declared.qualifiers.has(Word::Const)
             && self.types.array(declared.ty).is_none()
+    }
+
+    /// Whether a uniform with numbers is used through a [private copy](Self::gathered).
+    fn is_gathered(&self, declared: &Field) -> bool {
+        self.types.facts(declared.ty).has_objects || self.is_writable_uniform(declared)
     }
 
     /// A private copy of a uniform, from its `numbers` in a buffer and a resource for each of its objects.
@@ -116,60 +124,82 @@ impl<'u> Checker<'u> {
         member: u32,
         declared: &Field,
     ) -> Checked<Entity> {
-        if !self.types.facts(declared.ty).has_objects && !self.is_writable_uniform(declared) {
+        if !self.is_gathered(declared) {
             return Ok(Entity::Member { buffer, member, ty: declared.ty, rights });
         }
         let numbers = self.b.expect_member(buffer, member);
         self.gathered(self.text(declared.name.symbol), declared, Some(numbers)).map(Entity::Term)
     }
 
-    /// A member of `$Globals`. The first walk only collects them.
-    fn loose_uniform(&mut self, declared: Field) -> Checked<Entity> {
-        let (&Field { name, ty, .. }, member) = (&declared, self.hlsl.loose_uniforms.len() as u32);
-        self.hlsl.loose_uniforms.push(declared.clone());
-        let Some(all) = self.known.loose_uniforms else {
-            let lowered = self.lower(ty);
-            let stand_in = self.b.declare("", Private { ty: lowered });
-            return Ok(Entity::Term(Term::place(ty, stand_in, Storage::Uniform, name.span)));
+    /// A member of `$Globals`. That is declared where its first member is, and completed at the end.
+    fn global_uniform(&mut self, declared: Field) -> Checked<Entity> {
+        let (&Field { name, ty, ref qualifiers }, member) =
+            (&declared, self.hlsl.global_uniforms.len() as u32);
+        let buffer = self.hlsl.globals.unwrap_or_else(|| {
+            let whole = Field {
+                name,
+                ty: self.struct_of(GLOBALS, Vec::new(), name.span)?,
+                qualifiers: Qualifiers::default(),
+            };
+            Ok(self.uniform_buffer(GLOBALS, &whole, false)?.0)
+        });
+        self.hlsl.globals = Some(buffer);
+        let laid = self.lay_out(
+            ty,
+            self.uniform_rules(GLOBALS, false, false).inner(),
+            qualifiers.row_major().unwrap_or(false),
+            name.span,
+        )?;
+        let variable = self.b.declare(
+            &self.unit[name],
+            first::GlobalUniform { buffer: buffer?, member, ty: laid.ty },
+        );
+        self.hlsl.global_uniforms.push(declared.clone());
+        if self.is_gathered(&declared) {
+            return self
+                .gathered(self.text(name.symbol), &declared, Some(variable.into()))
+                .map(Entity::Term);
+        }
+        Ok(Entity::Term(Term::place(ty, variable, Storage::Uniform, name.span)))
+    }
+
+    pub(super) fn finish_global_uniforms(&mut self) -> Checked {
+        let mut fields = std::mem::take(&mut self.hlsl.global_uniforms);
+        let Some((buffer, span)) =
+            self.hlsl.globals.transpose()?.zip(fields.first().map(|first| first.name.span))
+        else {
+            return Ok(());
         };
-        if self.hlsl.globals.is_none() {
-            let whole = Field { name, ty: all, qualifiers: Qualifiers::default() };
-            self.hlsl.globals = Some(self.uniform_buffer("$Globals", &whole, false));
-        }
-        let count = self.types.fields(all).map_or(0, |of| of.fields.len() as u32);
-        let buffer = self.hlsl.globals.filter(|_| member < count).ok_or(Reported)??;
-        self.member_entity(buffer, member, &declared)
+        // Uniforms of different namespaces may have one name.
+        fields.iter_mut().for_each(|field| field.qualifiers.set(Tag::Hidable, 0, span, None));
+        let whole = self.struct_of(GLOBALS, fields, span)?;
+        let ty = self.lay_out(whole, self.uniform_rules(GLOBALS, false, false), false, span)?.ty;
+        let unbound = self.b.variable_as::<first::Unbound>(buffer).ok_or(Reported)?.clone();
+        self.b.redeclare(buffer, first::Unbound { ty, ..unbound });
+        Ok(())
     }
 
-    pub fn finish_loose_uniforms(&mut self) {
-        let mut fields = std::mem::take(&mut self.hlsl.loose_uniforms);
-        if let (Some(first), None) =
-            (fields.first().map(|first| first.name.span), self.known.loose_uniforms)
-        {
-            // Uniforms of different namespaces may have one name.
-            fields.iter_mut().for_each(|field| field.qualifiers.set(Tag::Hidable, 0, first, None));
-            self.known.loose_uniforms = self.struct_of("$Globals", fields, first).ok();
-            self.known.is_new |= self.known.loose_uniforms.is_some();
+    fn uniform_rules(&self, label: &str, is_pushed: bool, is_texture: bool) -> Rules {
+        match self.options.layout {
+            _ if self.follows_glslc() => Rules::Glslang {
+                is_std140: !is_pushed && !is_texture,
+                is_outer_standard: is_pushed || label == GLOBALS,
+            },
+            BufferLayout::Dx => Rules::Registers,
+            BufferLayout::Vulkan if is_pushed => Rules::Relaxed430,
+            BufferLayout::Vulkan => Rules::Relaxed140,
         }
     }
 
-    /// A buffer with a constant buffer's layout. Members that overlap are an error only if it is used.
+    /// A buffer with a constant buffer's layout.
     pub(super) fn uniform_buffer(
         &mut self,
         label: &str,
         declared: &Field,
         is_texture: bool,
     ) -> Checked<(Var, Rights)> {
-        let is_pushed = declared.qualifiers.has(Tag::PushConstant);
-        let rules = match self.options.layout {
-            _ if self.follows_glslc() => Rules::Glslang {
-                is_std140: !is_pushed && !is_texture,
-                is_outer_standard: is_pushed || label == "$Globals",
-            },
-            BufferLayout::Dx => Rules::Registers,
-            BufferLayout::Vulkan if is_pushed => Rules::Relaxed430,
-            BufferLayout::Vulkan => Rules::Relaxed140,
-        };
+        let rules =
+            self.uniform_rules(label, declared.qualifiers.has(Tag::PushConstant), is_texture);
         let mut declared = self.claim_buffer(declared, is_texture)?;
         if is_texture {
             declared.qualifiers.set(Word::ReadOnly, 0, declared.name.span, None);
@@ -177,16 +207,7 @@ impl<'u> Checker<'u> {
         let is_storage = is_texture && !self.options.hlsl.for_direct3d;
         let storage = if is_storage { Storage::Buffer } else { Storage::Uniform };
         let (buffer, _) = self.block_buffer(label, &declared, rules, storage)?;
-        let overlap = self.hlsl.overlap.take();
-        self.hlsl.overlaps.extend(overlap.map(|overlap| (buffer, overlap)));
         Ok((buffer, Storage::Uniform.into()))
-    }
-
-    /// Notes a use of a member of `buffer`.
-    pub fn use_buffer(&mut self, buffer: Var) {
-        if let Some((span, message)) = self.hlsl.overlaps.get(&buffer).cloned() {
-            self.defer(span, message);
-        }
     }
 
     /// `cbuffer` or `tbuffer`.
@@ -276,7 +297,7 @@ impl<'u> Checker<'u> {
         );
         let (variable, rights) =
             self.uniform_buffer(self.text(name.symbol), declared, is_texture)?;
-        self.use_buffer(variable);
+
         Ok(Entity::Term(Term::place(ty, variable, rights, name.span)))
     }
 }

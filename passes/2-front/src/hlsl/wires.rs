@@ -1,7 +1,7 @@
 //! Connecting an entry point's parameters with the interface.
 //!
 //! Usually each parameter is one variable, which a pass takes apart. Where that cannot be, each
-//! semantic gets a variable of its own, a *wire*, and the entry point's caller moves the components:
+//! semantic gets a variable of its own, a *wire*, which the entry point's caller receives or sends:
 //!
 //! - fxc gives each register of an array or a matrix a semantic, and lets inputs share one;
 //! - a hull shader's outputs are shared by its invocations, so no pass may copy them;
@@ -10,27 +10,21 @@
 use super::semantics::Route;
 use super::signature::End;
 use crate::internal::*;
+use first::{Adaptation, Receive, Send, Wire};
 
 /// Where the numbers of one parameter are.
 #[derive(Clone)]
 pub struct Connection {
     ty: Type,
-    /// Each variable, with the component of the parameter that each of its own components is.
-    /// With none of those, the variable is the whole parameter.
-    wires: Vec<(Term, Vec<usize>)>,
-    /// For each wire, where its first part goes.
-    routes: Vec<Route>,
+    /// The variable, if it is the whole parameter.
+    whole: Option<Term>,
+    wires: Vec<Wire>,
     vertices: Option<u32>,
 }
 
 impl Connection {
-    /// The variable, if it is the whole parameter.
     pub fn whole(&self) -> Option<Term> {
-        if let [(variable, components)] = &self.wires[..] {
-            components.is_empty().then_some(*variable)
-        } else {
-            None
-        }
+        self.whole
     }
 }
 
@@ -151,7 +145,7 @@ impl Checker<'_> {
             self.b.close(&[]);
             sent?;
         }
-        let whole = |(to, stream)| Connection { wires: vec![(stream, Vec::new())], ..to };
+        let whole = |(to, stream)| Connection { whole: Some(stream), ..to };
         Ok(wired.into_iter().zip(streams).map(whole).collect())
     }
 
@@ -165,7 +159,7 @@ impl Checker<'_> {
         for (end, is_whole) in ends {
             let (&End { ty, vertices, span, .. }, mut wires, mut first) = (&end, Vec::new(), 0);
             if is_whole {
-                connections.push((ty, vertices, vec![(variables.len(), Vec::new())]));
+                connections.push((ty, vertices, Some(variables.len()), Vec::new()));
                 variables.push(end);
                 continue;
             }
@@ -206,7 +200,11 @@ impl Checker<'_> {
                     );
                     wires.push((
                         at,
-                        components.into_iter().map(|component| first + component).collect(),
+                        components
+                            .into_iter()
+                            .map(|component| (first + component) as u32)
+                            .collect(),
+                        self.types.facts(part.ty).has_bools,
                     ));
                     if at == variables.len() {
                         let name = wire
@@ -224,72 +222,92 @@ impl Checker<'_> {
                 }
                 first += self.types.facts(part.ty).components as usize;
             }
-            connections.push((ty, vertices, wires));
+            connections.push((ty, vertices, None, wires));
         }
-        let (mut terms, routes) = self.signature(&mut variables, direction)?;
-        for (term, end) in terms.iter_mut().zip(&variables).filter(|_| direction == Direction::In) {
-            *term = self.as_direct3d_has_it(*term, end)?;
-        }
-        let connection = |(ty, vertices, wires): (_, _, Vec<(usize, _)>)| Connection {
-            ty,
-            vertices,
-            routes: wires.iter().filter_map(|&(at, _)| routes[at].first().copied()).collect(),
-            wires: wires.into_iter().map(|(at, components)| (terms[at], components)).collect(),
-        };
-        Ok(connections.into_iter().map(connection).collect())
+        let (terms, routes) = self.signature(&mut variables, direction)?;
+        self.all(
+            connections,
+            |this, (ty, vertices, whole, wires): (_, _, Option<usize>, Vec<(usize, _, bool)>)| {
+                let wires = this.all(wires, |this, (at, components, is_bool)| {
+                    let (Held::Place(place, _), End { ty, parts, .. }, route) =
+                        (terms[at].held, &variables[at], routes[at][0])
+                    else {
+                        return Err(Reported);
+                    };
+                    let is_floats = this
+                        .types
+                        .innermost(*ty)
+                        .number()
+                        .is_some_and(|number| number.scalar == F32);
+                    let adaptation =
+                        this.adaptation(&parts[0], route, is_bool && direction == Direction::Out);
+                    Ok(Wire {
+                        variable: place.as_var().ok_or(Reported)?,
+                        components,
+                        adaptation,
+                        is_interpolated: route == Route::Located && is_floats,
+                    })
+                })?;
+                Ok(Connection { ty, whole: whole.map(|at| terms[at]), wires, vertices })
+            },
+        )
     }
 
-    /// A pixel's position has `w` and not its reciprocal, and Direct3D 9's face is 1 or -1.
-    fn as_direct3d_has_it(&mut self, input: Term, end: &End) -> Checked<Term> {
-        let ([part], Stage::Fragment) = (&end.parts[..], self.stage) else { return Ok(input) };
-        let value = if part.is("VFACE") && input.ty == F32.into() {
-            let (is_front, front, back) =
-                (self.convert(input, Bool.into())?, self.b.constant(1.0), self.b.constant(-1.0));
-            self.b.select(is_front, front, back)
-        } else if (part.is("SV_POSITION") || part.is("VPOS"))
-            && self.is_fxc()
-            && !self.options.hlsl.for_direct3d
-            && input.ty == Type::vector(F32, 4)
-        {
-            let (position, one) = (self.read(input)?, self.b.constant(1.0));
-            let (xyz, w) = (self.first_lanes(position, 3), self.b.extract(position, 3));
-            let w = self.b.math(Op::Div, &[one, w]);
-            self.b.vector(&[xyz, w])
-        } else {
-            return Ok(input);
-        };
-        Ok(Term::value(input.ty, value, input.span))
+    /// How Direct3D's meaning of a wire differs from Vulkan's.
+    fn adaptation(&mut self, part: &Part, route: Route, sends_bools: bool) -> Option<Adaptation> {
+        let is_isolines = self.b.header().modes.contains(&Mode::Isolines);
+        Some(match (route, self.stage) {
+            (Route::BuiltIn(BuiltIn::TessLevelOuter), Stage::TessControl) if is_isolines => {
+                Adaptation::LineFactors
+            }
+            (
+                Route::BuiltIn(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner),
+                Stage::TessControl,
+            ) => Adaptation::Factors,
+            (_, Stage::Fragment) if part.is("VFACE") && part.ty == F32.into() => Adaptation::Face,
+            (Route::BuiltIn(BuiltIn::FragCoord), _)
+                if self.is_fxc() && !self.options.hlsl.for_direct3d =>
+            {
+                Adaptation::ReciprocalW
+            }
+            _ if sends_bools && self.is_fxc() && !self.is_direct3d_9() => Adaptation::AllBits,
+            _ => return None,
+        })
     }
 
-    /// The value of a parameter, from its wires and its `objects`.
+    /// The value of a parameter, from its wires and its `objects`, perhaps interpolated at a `position`.
     pub(super) fn receive(
         &mut self,
         from: &Connection,
         objects: Vec<Term>,
+        position: Option<Position>,
         span: Span,
     ) -> Checked<Term> {
-        if let Some(whole) = from.whole() {
-            return Ok(whole);
+        let Connection { whole: None, vertices, .. } = *from else {
+            return from.whole.ok_or(Reported);
+        };
+        let ty = vertices
+            .map_or(Ok(from.ty), |count| self.array_of(from.ty, Length::Fixed(count), span))?;
+        let receive = |this: &mut Self, ty: TypeId| {
+            this.b.emit(Receive { ty, wires: from.wires.clone(), vertices, position })
+        };
+        if objects.is_empty() {
+            let lowered = self.lower(ty);
+            return Ok(Term::value(ty, receive(self, lowered), span));
         }
-        let (mut objects, mut values) = (objects.into_iter(), Values::new());
-        for vertex in 0..from.vertices.unwrap_or(1) {
-            let (vertex, mut numbers) =
-                (from.vertices.map(|_| self.b.constant(vertex)), Vec::new());
-            for (wire, components) in &from.wires {
-                let wire = self.at_vertex(*wire, vertex)?;
-                numbers.extend(components.iter().copied().zip(self.pieces(wire)?));
-            }
-            numbers.sort_by_key(|&(component, _)| component);
-            let (mut numbers, types) =
-                (numbers.into_iter().map(|(_, piece)| piece), self.piece_types(from.ty));
-            let mut pieces = types
-                .into_iter()
-                .filter_map(|ty| if ty.is_object() { objects.next() } else { numbers.next() });
-            values.push(self.join_pieces(from.ty, &mut pieces)?);
-        }
-        let Some(count) = from.vertices else { return Ok(Term::value(from.ty, values[0], span)) };
-        let ty = self.array_of(from.ty, Length::Fixed(count), span)?;
-        Ok(Term::value(ty, self.assemble(ty, values), span))
+        let types = self.piece_types(ty);
+        let number = |&piece: &Type| StructField { name: "number".into(), ty: self.lower(piece) };
+        let fields = types.iter().filter(|piece| !piece.is_object()).map(number).collect();
+        let numbers = self.b.emit(Struct { name: "numbers".into(), fields });
+        let (value, mut fields, mut objects) = (receive(self, numbers), 0.., objects.into_iter());
+        let piece = |piece: Type| match piece.is_object() {
+            true => objects.next(),
+            false => fields
+                .next()
+                .map(|field| Term::value(piece, self.b.emit(ExtractField { value, field }), span)),
+        };
+        let pieces: Vec<_> = types.into_iter().filter_map(piece).collect();
+        Ok(Term::value(ty, self.join_pieces(ty, &mut pieces.into_iter())?, span))
     }
 
     /// Interpolates the floats of a `parameter` again, except those that are built in.
@@ -300,65 +318,24 @@ impl Checker<'_> {
         parameter: Place,
         span: Span,
     ) -> Checked {
-        let mut targets = self.pieces(Term::place(from.ty, parameter, Storage::Private, span))?;
-        targets.retain(|piece| !piece.ty.is_object());
-        let at_position = |this: &mut Self, term: Term| match (term.held, term.ty.number()) {
-            (Held::Place(place, _), Some(number))
-                if number.scalar == F32 && !number.shape.is_matrix() =>
-            {
-                Term::value(term.ty, this.interpolated(place, position), span)
-            }
-            _ => term,
+        let parameter = Term::place(from.ty, parameter, Storage::Private, span);
+        let mut objects = if self.types.facts(from.ty).has_objects {
+            self.pieces(parameter)?
+        } else {
+            Vec::new()
         };
-        for ((wire, components), _) in
-            from.wires.iter().zip(&from.routes).filter(|pair| *pair.1 == Route::Located)
-        {
-            let wire = at_position(self, *wire);
-            for (&component, piece) in components.iter().zip(self.pieces(wire)?) {
-                let piece = at_position(self, piece);
-                self.assign(targets[component], piece)?;
-            }
-        }
-        Ok(())
+        objects.retain(|piece| piece.ty.is_object());
+        let value = self.receive(from, objects, Some(position), span)?;
+        self.assign(parameter, value).map(drop)
     }
 
     /// Writes the value of a parameter, for one `vertex` if it is an array over them.
     pub(super) fn send(&mut self, to: &Connection, vertex: Option<Value>, value: Term) -> Checked {
-        if let Some(whole) = to.whole() {
+        if let Some(whole) = to.whole {
             return self.assign(whole, value).map(drop);
         }
-        let pieces = self.pieces(value)?;
-        let pieces = self.all(pieces, Self::outgoing)?;
-        for ((wire, components), route) in to.wires.iter().zip(&to.routes) {
-            let (wire, mut own) = (
-                self.at_vertex(*wire, vertex)?,
-                components.iter().map(|&component| pieces[component]),
-            );
-            if wire.ty.number().is_some() {
-                let joined = Term::value(wire.ty, self.join_pieces(wire.ty, &mut own)?, wire.span);
-                self.assign(wire, joined)?;
-            } else {
-                let targets = self.pieces(wire)?;
-                self.all(
-                    targets.into_iter().zip(own).enumerate(),
-                    |this, (at, (target, piece))| {
-                        let piece = match *route {
-                            Route::BuiltIn(
-                                levels @ (BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner),
-                            ) => this.finished_factor(levels, at, piece)?,
-                            _ => piece,
-                        };
-                        this.assign(target, piece)
-                    },
-                )?;
-            }
-        }
+        let value = self.read(value)?;
+        self.b.emit(Send { value, wires: to.wires.clone(), vertex });
         Ok(())
-    }
-
-    pub(super) fn at_vertex(&mut self, array: Term, vertex: Option<Value>) -> Checked<Term> {
-        vertex.map_or(Ok(array), |vertex| {
-            self.element(array, Term::value(U32, vertex, array.span), array.span)
-        })
     }
 }

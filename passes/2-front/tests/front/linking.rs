@@ -28,7 +28,12 @@ fn link(version: u32, files: &[&str]) -> Result<Vec<Module<OpenGl>>, String> {
         &mut diagnostics,
     );
     modules.iter().flatten().for_each(|module| nanopass::check(&**module).unwrap());
-    modules.ok_or_else(|| diagnostics.iter().next().unwrap().message.clone())
+    let modules = modules.ok_or_else(|| diagnostics.iter().next().unwrap().message.clone())?;
+    let (linked, _) = nanoshade_elaborate::link(modules).map_err(|error| error.message)?;
+    Ok(linked
+        .into_iter()
+        .map(|stage| nanoshade_pipelines::elaborate(Box::new(stage), &mut Vec::new()).unwrap())
+        .collect())
 }
 
 fn location(module: &Module<OpenGl>, name: &str) -> (u32, u32) {

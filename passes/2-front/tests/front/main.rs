@@ -34,9 +34,14 @@ fn attempt(options: &Options, text: &str) -> (Option<Module<OpenGl>>, Vec<String
     let module =
         translate(file, options, &mut MemoryIncludes::default(), &mut sources, &mut diagnostics);
     assert_eq!(module.is_none(), diagnostics.has_errors());
-    if let Some(module) = &module {
-        nanopass::check(&**module).unwrap();
-    }
+    let module = module.and_then(|first| {
+        nanopass::check(&*first).unwrap();
+        let mut said = Vec::new();
+        let module =
+            nanoshade_pipelines::elaborate(first, &mut said).map_err(|error| said.push(error)).ok();
+        said.into_iter().for_each(|one| diagnostics.push(one));
+        module.inspect(|module| nanopass::check(&**module).unwrap())
+    });
     let first_line = |one| {
         sources.render(one, false).lines().next().unwrap().trim_start_matches("s:").to_owned()
     };

@@ -48,9 +48,17 @@ impl InlineSome {
     pub fn within(allowance: usize) -> Self {
         Self { choice: Plan { allowance, ..Plan::default() }, ..Self::default() }
     }
+
+    /// Whether a program has a second function or a private global.
+    pub fn is_wanted(p: &dyn Program) -> bool {
+        p.functions().nth(1).is_some()
+            || p.globals().iter().any(|&var| p.variable_as::<Private>(var).is_some())
+    }
 }
 
 impl<To: Target> Pass<To> for InlineSome {
+    const IS_ON_DEMAND: bool = true;
+
     fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
         let allowance = self.choice.allowance;
         self.choice = source.ask(|p| Plan::of(p, allowance))?;

@@ -9,8 +9,8 @@ mod table;
 pub use redeclare::PerVertex;
 pub use state::field_names;
 
-use super::BlockId;
 use super::interface::{Vertices, interface_rights};
+use super::{BlockId, Owner};
 use crate::internal::*;
 use crate::limits::{MAX_DISTANCES, MAX_DRAW_BUFFERS};
 use constants::FIXED_UNITS;
@@ -61,6 +61,8 @@ impl Checker<'_> {
             return Ok(self.numeric_term(value, span));
         }
         match text {
+            // To name a variable would declare it.
+            _ if self.is_peeking() && text != "gl_WorkGroupSize" => Err(Reported),
             "gl_in" if self.vertices(Direction::In).is_some() => block(Direction::In),
             "gl_out" if self.vertices(Direction::Out).is_some() => block(Direction::Out),
             "gl_WorkGroupSize" if self.stage == Stage::Compute => {
@@ -76,7 +78,7 @@ impl Checker<'_> {
                 Ok(Term::value(Type::vector(U32, 3), self.b.vector(&sizes), span))
             }
             _ => self.named_state(text, span).unwrap_or_else(|| {
-                let name = ast::Name { symbol, span };
+                let name = ast::Name::implied(symbol, span);
                 self.built_in_here(name).and_then(|key| self.use_built_in(text, name, key, None))
             }),
         }
@@ -100,7 +102,7 @@ impl Checker<'_> {
             }
             _ => fail!(self, name.span, "there is no built-in variable `{text}`"),
         };
-        key.inspect_err(|_| self.bind_broken([name]))
+        key.inspect_err(|_| self.silence(name.symbol))
     }
 
     /// Whether this file has used the built-in variable called `name`.
@@ -167,7 +169,7 @@ impl Checker<'_> {
             Meaning::Passed(Passed::TexCoord) => ("texture coordinates", FIXED_UNITS),
             _ => return Ok(()),
         };
-        self.settle_length(Owner::BuiltIn(self.stage, direction), declared)?;
+        self.settle_length(Owner::BuiltIn(Some(direction)), declared)?;
         let (span, length) =
             (declared.name.span, self.types.array(declared.ty).map(|(_, length)| length));
         let Some(Length::Fixed(count)) = length else {
@@ -218,8 +220,8 @@ impl Checker<'_> {
         (meaning, direction): Key,
         vertices: Option<Vertices>,
     ) -> Checked<Term> {
-        let ast::Name { symbol, span } = declared.name;
-        if self.file.all_invariant || self.known.invariant.contains(&(self.stage, symbol)) {
+        let ast::Name { symbol, span, .. } = declared.name;
+        if self.file.all_invariant || self.link.invariant.contains(&(self.stage, symbol)) {
             declared.qualifiers.set(Word::Invariant, 0, span, None);
         }
         let ty = self.over_vertices(declared.ty, vertices, span)?;
@@ -291,6 +293,7 @@ impl Checker<'_> {
             direction,
             ty,
             vec![Leaf::Port(port)],
+            Vec::new(),
             vertices.is_some(),
         );
         Ok(*self.glsl.built_ins.plain.entry((built_in, direction)).or_insert(variable))

@@ -199,9 +199,8 @@ impl Checker<'_> {
             (passed.name(), declared.name.span, self.location_count(declared.ty));
         if passed == Passed::TexCoord {
             // The stages may give it different lengths, so each leaves room for the longest.
-            self.known.is_new |= count > self.known.texture_coordinates.max(1);
-            count = count.max(self.known.texture_coordinates);
-            self.known.texture_coordinates = count;
+            count = count
+                .max(self.implied_length(crate::glsl::Owner::BuiltIn(None), declared.name.symbol));
             if declared.qualifiers.has(Tag::Grows) {
                 declared.ty = self.array_of(Type::vector(F32, 4), Length::Fixed(count), span)?;
             }
@@ -254,10 +253,9 @@ impl Checker<'_> {
             self.written(Meaning::FragColor).or(self.written(Meaning::FragData))
         {
             let is_declared = |&variable: &Var| {
-                matches!(
-                    self.b.variable_as(variable),
-                    Some(Varying { port: Port { link: Link::Location(_), .. }, .. })
-                )
+                let is_located = |varying: &Varying| matches!(varying.port.link, Link::Location(_));
+                self.b.variable_as(variable).is_some_and(is_located)
+                    || self.b.variable_as::<first::Unplaced>(variable).is_some()
             };
             let has_other =
                 self.glsl.written.iter().any(|variable| *variable != own && is_declared(variable));

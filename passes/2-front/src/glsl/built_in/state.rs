@@ -103,7 +103,7 @@ impl Checker<'_> {
             return Some(Ok(known));
         }
         let field = |&(name, lanes): &(&str, u8)| {
-            let name = ast::Name { symbol: self.unit.symbols.get(name)?, span };
+            let name = ast::Name::implied(self.unit.symbols.get(name)?, span);
             Some(Field { name, ty: Type::vector(F32, lanes), qualifiers: Qualifiers::default() })
         };
         let fields = fields.iter().map(field).collect::<Option<_>>()?;

@@ -3,14 +3,6 @@
 use super::agreement::{Agree, BlockShape};
 use crate::internal::*;
 
-/// How a variable starts.
-#[derive(Clone, PartialEq, Eq)]
-pub enum Initializer {
-    None,
-    Constant(Rc<[u64]>),
-    Computed,
-}
-
 /// The first declaration of a global, with the first initialiser and with what else is known of it.
 #[derive(Clone)]
 pub struct Global<T> {
@@ -72,9 +64,9 @@ impl Checker<'_> {
         initial: Initializer,
         make: impl FnOnce(&mut Self) -> Checked<Term>,
     ) -> Checked<Term> {
-        let ast::Name { symbol, span } = declared.name;
+        let ast::Name { symbol, span, .. } = declared.name;
         let is_repeat =
-            self.redeclared_array(declared)?.is_none() && self.look_up(symbol).is_some();
+            self.redeclared_array(declared)?.is_none() && self.earlier(declared.name).is_some();
         let Some(old) = self.glsl.globals.variables.get(&symbol).cloned() else {
             let term = make(self)?;
             self.glsl.globals.variables.insert(
@@ -96,15 +88,15 @@ impl Checker<'_> {
         let initial = self.merge(declared, &initial, &old)?;
         self.glsl.globals.variables.insert(symbol, Global { initial, ..old });
         if let Held::Place(_, rights) = &mut term.held {
-            rights.grows = declared.qualifiers.get(Tag::Grows);
+            rights.grows = declared.qualifiers.has(Tag::Grows);
         }
         Ok(Term { span, ..term })
     }
 
     /// Checks a uniform against its declarations in other files of any stage.
     pub fn uniform_of_program(&mut self, declared: &Field, initial: &Initializer) -> Checked {
-        let ast::Name { symbol, span } = declared.name;
-        if !self.link.has_several_files || self.look_up(symbol).is_some() {
+        let ast::Name { symbol, span, .. } = declared.name;
+        if !self.link.has_several_files || self.earlier(declared.name).is_some() {
             return Ok(());
         }
         let Some(mut old) = self.link.uniforms.get(&symbol).cloned() else {
@@ -139,7 +131,9 @@ impl Checker<'_> {
     /// Notes which uniforms the file that ends has used.
     pub fn note_used_uniforms(&mut self) {
         let mut uniforms = std::mem::take(&mut self.link.uniforms);
-        uniforms.iter_mut().for_each(|(&name, uniform)| uniform.known |= self.is_used(name));
+        uniforms
+            .iter_mut()
+            .for_each(|(&name, uniform)| uniform.known |= self.is_used(self.names.global(name)));
         self.link.uniforms = uniforms;
     }
 

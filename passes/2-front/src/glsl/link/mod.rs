@@ -8,7 +8,7 @@ mod files;
 mod stages;
 
 pub use agreement::BlockShape;
-pub use files::{Globals, Initializer};
+pub use files::Globals;
 pub use stages::Outputs;
 
 use crate::Options;
@@ -26,6 +26,8 @@ pub struct Link {
     pub(super) previous: Option<(Stage, Outputs)>,
     /// The highest version of any file.
     pub(super) version: Version,
+    /// The variables that are called `invariant` after their declarations.
+    pub(super) invariant: FxHashSet<(Stage, Symbol)>,
     /// The offset of each part of the default block, and the end of the last.
     pub(super) offsets: FxHashMap<Name, u64>,
     pub(super) uniforms_end: u64,
@@ -39,7 +41,18 @@ impl Link {
     pub fn new(files: &[File]) -> Self {
         let version =
             files.iter().map(|file| file.unit.version).max_by_key(|version| version.number);
+        let mut invariant = FxHashSet::default();
+        for (stage, item) in
+            files.iter().flat_map(|file| file.unit.items.iter().map(|item| (file.stage, item)))
+        {
+            if let ast::Item::Qualify(qualifiers, names) = item
+                && Word::Invariant.is_among(qualifiers)
+            {
+                invariant.extend(names.iter().map(|name| (stage, name.symbol)));
+            }
+        }
         Self {
+            invariant,
             has_several_files: files.len() > 1,
             version: version.unwrap_or_default(),
             ..Self::default()
@@ -53,7 +66,7 @@ pub fn misfits(files: &[File], options: &Options) -> Vec<Diagnostic> {
     let first = files[0].unit.version;
     let (is_es, has) =
         (first.profile == Profile::Es, |stage| files.iter().any(|file| file.stage == stage));
-    let misfit = |&File { unit, stage, start }: &File| {
+    let misfit = |&File { unit, stage, start, .. }: &File| {
         let needed: &[Stage] = match stage {
             _ if options.glsl.separable => &[],
             Vertex if is_es => &[Fragment],

@@ -7,7 +7,7 @@ use crate::internal::*;
 /// What a stage offers to the next.
 #[derive(Default)]
 pub struct Outputs {
-    /// Each with its location, and with the type that it has for one vertex.
+    /// Each with its location if it names one, and with the type that it has for one vertex.
     by_key: FxHashMap<Name, Field>,
     /// The key at each first location and component.
     by_location: FxHashMap<(u32, u32), Name>,
@@ -35,7 +35,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Offers an output, which has its location, to the next stage.
+    /// Offers an output to the next stage.
     pub fn offer(&mut self, key: &str, output: &Field) {
         if self.link.next.is_some() {
             let outputs = &mut self.glsl.outputs;
@@ -59,7 +59,13 @@ impl Checker<'_> {
         // A block that both stages have is compared as a whole.
         let block = key.split_once(['.', '[']).and_then(|(block, _)| self.unit.symbols.get(block));
         let is_compared = block.is_some_and(|block| outputs.blocks.contains_key(&block));
-        let found = at.map_or(Some(key), |at| outputs.by_location.get(&at).map(|key| &**key));
+        // An output that names no location gets the one that its input names.
+        let is_open =
+            outputs.by_key.get(key).is_some_and(|output| !output.qualifiers.has(Tag::Location));
+        let placed = at.and_then(|at| outputs.by_location.get(&at));
+        let wanted = at.filter(|&(_, component)| placed.is_none() && is_open && component == 0);
+        let found =
+            if at.is_none() || wanted.is_some() { Some(key) } else { placed.map(|key| &**key) };
         let Some(output) = found.and_then(|key| outputs.by_key.get(key)).cloned() else {
             let missing = at.map_or(format!("called `{key}`"), |(location, _)| {
                 format!("at location {location}")
@@ -71,11 +77,15 @@ impl Checker<'_> {
             self.glsl.forbidden.push((user.symbol, Diagnostic::error(input.name.span, message)));
             return false;
         };
-        // The input is declared all the same, as later text may yet give it a length or `invariant`.
+        // The input is declared all the same, so that its uses are checked.
         if !is_compared {
             let _ = self.agree(input, &output, false, &self.between_stages());
         }
-        if at.is_none() {
+        if let Some((location, _)) = wanted {
+            input.qualifiers.remove(Tag::Location);
+            input.qualifiers.remove(Tag::Component);
+            input.qualifiers.set(Tag::Wanted, location, input.name.span, None);
+        } else if at.is_none() {
             input.qualifiers = input
                 .qualifiers
                 .inside(&output.qualifiers, |tag| matches!(tag, Tag::Location | Tag::Component));
@@ -116,7 +126,7 @@ impl Checker<'_> {
             .unit
             .symbols
             .get(source)
-            .is_some_and(|source| self.known.invariant.contains(&(Stage::Vertex, source)));
+            .is_some_and(|source| self.link.invariant.contains(&(Stage::Vertex, source)));
         require!(
             self,
             is_invariant || self.link.previous.is_none(),

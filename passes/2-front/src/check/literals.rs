@@ -17,13 +17,13 @@ impl Checker<'_> {
     /// The term for a literal, given both of its roundings.
     pub fn untyped_float(&mut self, single: f32, double: f64, span: Span) -> Term {
         let value = self.b.constant(single);
-        self.hlsl.literals.insert(value, Exact::Number(double));
+        self.literals.insert(value, Exact::Number(double));
         Term::value(F32, value, span)
     }
 
     fn exact(&self, term: Term) -> Option<Exact> {
         let Held::Value(value) = term.held else { return None };
-        self.hlsl.literals.get(&value).copied()
+        self.literals.get(&value).copied()
     }
 
     pub fn is_untyped(&self, term: Term) -> bool {
@@ -73,7 +73,7 @@ impl Checker<'_> {
         }
         let [then, otherwise] = numbers.map(|number| self.b.constant(number as f32));
         let value = self.b.select(condition, then, otherwise);
-        self.hlsl.literals.insert(value, Exact::Choice(condition, numbers));
+        self.literals.insert(value, Exact::Choice(condition, numbers));
         Some(Term::value(F32, value, span))
     }
 
@@ -91,13 +91,13 @@ impl Checker<'_> {
 
     /// A swizzle of a literal, as in `0.1.xx`, is still one.
     pub fn swizzle_untyped(&mut self, of: Term, swizzle: Value) {
-        self.hlsl.literals.extend(self.exact(of).map(|exact| (swizzle, exact)));
+        self.literals.extend(self.exact(of).map(|exact| (swizzle, exact)));
     }
 
     /// A value that is about to become part of a `ty`. A literal stops being one here, and is written
     /// with 64 bits if `ty` has doubles.
     pub fn meeting(&mut self, value: Value, ty: Type) -> Value {
-        let exact = self.hlsl.literals.remove(&value);
+        let exact = self.literals.remove(&value);
         let wide = match exact.filter(|_| self.types.facts(ty).has_doubles()) {
             None => return value,
             Some(Exact::Number(number)) => self.b.constant(Literal::double(number)),

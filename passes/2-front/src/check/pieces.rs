@@ -127,26 +127,38 @@ impl Checker<'_> {
         }
     }
 
-    /// The value at a place, if the IR cannot load it whole.
+    /// Whether a term is at a place that the IR cannot load whole.
+    pub fn is_read_in_pieces(&self, term: Term) -> bool {
+        let Held::Place(place, rights) = term.held else { return false };
+        if term.ty.number().is_some_and(|number| !number.shape.is_matrix()) {
+            return false;
+        }
+        let stored = self.b.type_at(place);
+        let is_laid_out = || {
+            self.b.type_as::<Sequence>(stored).is_some()
+                || self.b.type_as::<Record>(stored).is_some()
+        };
+        (self.policy.has_resource_variables && self.is_descriptor_array(place))
+            || (rights.storage == Storage::Uniform
+                && self.types.facts(term.ty).has_thin_matrices
+                && is_laid_out())
+    }
+
+    /// The value of a term, if it [is read in pieces](Self::is_read_in_pieces).
     pub fn read_in_pieces(&mut self, term: Term) -> Option<Checked<Value>> {
-        let (Held::Place(place, rights), true) = (term.held, self.is_hlsl()) else { return None };
+        let (Held::Place(place, _), true) = (term.held, self.is_read_in_pieces(term)) else {
+            return None;
+        };
         if self.is_descriptor_array(place) {
             return Some(
                 self.regroup(&[term], term.ty, term.span).and_then(|whole| self.read(whole)),
             );
         }
-        let stored = self.b.type_at(place);
-        let is_laid_out = self.b.type_as::<Sequence>(stored).is_some()
-            || self.b.type_as::<Record>(stored).is_some();
-        (is_laid_out
-            && rights.storage == Storage::Uniform
-            && self.types.facts(term.ty).has_thin_matrices)
-            .then(|| {
-                self.allow_pieces(term.ty, term.span)?;
-                let pieces =
-                    self.stored_pieces(term.ty, Some(place), &mut std::iter::empty(), term.span)?;
-                self.join_pieces(term.ty, &mut pieces.into_iter())
-            })
+        Some(self.allow_pieces(term.ty, term.span).and_then(|()| {
+            let pieces =
+                self.stored_pieces(term.ty, Some(place), &mut std::iter::empty(), term.span)?;
+            self.join_pieces(term.ty, &mut pieces.into_iter())
+        }))
     }
 
     pub fn is_descriptor_array(&self, place: Place) -> bool {

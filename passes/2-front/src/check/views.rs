@@ -11,8 +11,8 @@ pub enum View {
 
 impl Checker<'_> {
     fn view(&mut self, of: Term, view: View) -> Held {
-        self.hlsl.views.push((of, view));
-        Held::View(self.hlsl.views.len() - 1)
+        self.views.push((of, view));
+        Held::View(self.views.len() - 1)
     }
 
     /// A swizzle of a writable texel.
@@ -37,7 +37,7 @@ impl Checker<'_> {
     }
 
     pub fn read_view(&mut self, entry: usize, ty: Type) -> Checked<Value> {
-        let (of, view) = self.hlsl.views[entry].clone();
+        let (of, view) = self.views[entry].clone();
         let whole = self.read(of)?;
         Ok(match view {
             View::Lanes(lanes) => self.b.swizzle(whole, &lanes),
@@ -46,7 +46,7 @@ impl Checker<'_> {
     }
 
     pub fn writable_view(&mut self, entry: usize) -> Checked {
-        let (of, view) = self.hlsl.views[entry].clone();
+        let (of, view) = self.views[entry].clone();
         if let View::Lanes(lanes) = view {
             require!(
                 self,
@@ -65,7 +65,7 @@ impl Checker<'_> {
 
     /// A texel is written whole, so the lanes that a swizzle leaves out are read first.
     pub fn write_view(&mut self, entry: usize, new: Term) -> Checked {
-        let (of, view) = self.hlsl.views[entry].clone();
+        let (of, view) = self.views[entry].clone();
         let View::Lanes(lanes) = view else { return self.assign(of, new).map(drop) };
         let (count, value) = (self.types.facts(of.ty).components as u8, self.read(new)?);
         let old = if lanes.len() < count.into() { self.read(of)? } else { value };

@@ -26,31 +26,27 @@ pub struct Known {
 
 impl Checker<'_> {
     pub fn note_first_value(&mut self, variable: Var, value: Option<Value>) {
-        if self.is_hlsl() {
-            self.hlsl.known.unwritten.insert(variable, (value, self.hlsl.known.loops));
+        if self.policy.propagates_constants {
+            self.known.unwritten.insert(variable, (value, self.known.loops));
         }
     }
 
     /// A write later in a loop reaches a read earlier in it, so all that is known so far is forgotten.
     pub fn enter_loop(&mut self) {
-        self.hlsl.known.loops += 1;
+        self.known.loops += 1;
     }
 
     pub fn note_write(&mut self, place: Place) {
-        match self.b.root(place) {
-            Some(variable) => drop(self.hlsl.known.unwritten.remove(&variable)),
-            None => self.note_write_to_parameter(),
-        }
+        self.b.root(place).map(|variable| self.known.unwritten.remove(&variable));
     }
 
     /// The first value of the variable that has a place, if it is sure to hold it still.
     fn first_value(&self, place: Place) -> Option<Option<Value>> {
         let variable = self.b.root(place)?;
-        let &(value, loops) = self.hlsl.known.unwritten.get(&variable)?;
+        let &(value, loops) = self.known.unwritten.get(&variable)?;
         // Any caller may have written a static.
         let is_local = self.b.variable_as::<Local>(variable).is_some();
-        (loops == self.hlsl.known.loops && (is_local || self.is_before_all_writes()))
-            .then_some(value)
+        (loops == self.known.loops && (is_local || self.is_before_all_writes())).then_some(value)
     }
 
     /// Whether the code is the entry point's, and every other function's code has been seen.
@@ -62,7 +58,7 @@ impl Checker<'_> {
 
     pub fn note_load(&mut self, place: Place, value: Value) {
         if let Some(first) = self.first_value(place) {
-            self.hlsl.known.loads.insert(value, first);
+            self.known.loads.insert(value, first);
         }
     }
 
@@ -127,17 +123,17 @@ impl Checker<'_> {
             }
             let Numeric { scalar, lanes } = b.numeric(b.type_at(place))?;
             let zero = || List::from_elem(Literal::U32(0).convert(scalar), lanes.into());
-            let whole = self.hlsl.known.loads.get(&value)?.map_or_else(zero, of);
+            let whole = self.known.loads.get(&value)?.map_or_else(zero, of);
             picks.iter().rev().try_fold(whole, |all, lanes| pick(all, lanes))
         }
     }
 
     /// Checks one side of an `if`. If it is known not to run, its code is left out.
     pub fn side_of_branch(&mut self, runs: bool, check: impl FnOnce(&mut Self) -> Block) -> Block {
-        let was_dead = self.hlsl.known.is_dead;
-        self.hlsl.known.is_dead |= !runs;
+        let was_dead = self.known.is_dead;
+        self.known.is_dead |= !runs;
         let block = check(self);
-        self.hlsl.known.is_dead = was_dead;
+        self.known.is_dead = was_dead;
         if runs { block } else { self.b.nested(|_| {}) }
     }
 }

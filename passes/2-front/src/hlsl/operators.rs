@@ -1,0 +1,45 @@
+//! The types of operators.
+
+use super::conversions::common_number;
+use crate::internal::*;
+use ast::BinaryOp;
+
+/// The types to which two operands are converted.
+fn operand_types(family: Family, left: Number, right: Number) -> Option<[Number; 2]> {
+    let common = common_number(left, right)?;
+    let counted = |scalar: Scalar| common.of(scalar.max(I32));
+    match family {
+        Family::Bitwise | Family::Shift if common.scalar.is_float() => None,
+        Family::Shift => Some([counted(left.scalar), counted(right.scalar)]),
+        Family::Arithmetic | Family::Order | Family::Bitwise => Some([counted(common.scalar); 2]),
+        Family::Equality => Some([common; 2]),
+        Family::Logic => Some([common.of(Bool); 2]),
+    }
+}
+
+pub fn binary(
+    c: &mut Checker,
+    operator: BinaryOp,
+    [left, right]: [Term; 2],
+    span: Span,
+) -> Option<Checked<Term>> {
+    let (op, family) = meaning(operator);
+    let [one, other] = operand_types(family, left.ty.number()?, right.ty.number()?)?;
+    let mut apply = || {
+        let (left, mut right) = (c.convert(left, one.into())?, c.convert(right, other.into())?);
+        c.allow_division(op, one, right, span)?;
+        if op == Op::Rem && one.scalar == F32 && c.is_fxc() {
+            return Ok(Term {
+                ty: one.into(),
+                ..c.float_remainder(one.shape, &[left, right], span)
+            });
+        }
+        if family == Family::Shift {
+            let mask = c.b.constant(31);
+            let mask = c.reshape(mask, I32.into(), other.into());
+            right = c.math(Op::And, &[right, mask]);
+        }
+        Ok(c.by_component(operator, one, [left, right], span))
+    };
+    Some(apply())
+}

@@ -1,0 +1,432 @@
+//! The walk over a unit.
+
+use super::scopes::{Open, Resolver};
+use super::*;
+use ast::{ExprKind, Item, QualifierKind, Stmt, StmtKind, TypeKind, Word};
+
+/// What each name of `unit` stands for.
+pub fn resolve(unit: &ast::Unit, rules: ScopeRules) -> Names<'_> {
+    let mut resolver = Resolver::new(unit, rules);
+    unit.items.iter().for_each(|item| resolver.item(item));
+    resolver.names
+}
+
+impl<'u> Resolver<'u> {
+    fn item(&mut self, item: &'u Item) {
+        match item {
+            Item::Variables(variables) => {
+                let space = self.variables(variables, |this, declarator, _| {
+                    this.variable(variables, declarator)
+                });
+                self.methods(&variables.ty.ty, space);
+            }
+            Item::Typedef(names) => {
+                let space = self.variables(names, |this, declarator, space| {
+                    this.declare(
+                        declarator.name,
+                        Syntax::Typedef,
+                        space.filter(|_| declarator.arrays.is_empty()),
+                    );
+                });
+                self.methods(&names.ty.ty, space);
+            }
+            Item::Function(function) if function.scopes.is_empty() => {
+                self.signature(function);
+                self.body(function, None);
+            }
+            Item::Function(function) => self.function_elsewhere(function),
+            Item::Block(block) => self.block(block),
+            Item::Precision(ty) => drop(self.qualified_type(ty)),
+            Item::Qualify(qualifiers, names) => {
+                self.qualifiers(qualifiers);
+                names.iter().for_each(|&name| _ = self.refer(name));
+            }
+            Item::Buffer(buffer) => {
+                self.attributes(&buffer.attributes);
+                self.bindings(&buffer.bindings);
+                buffer.members.iter().for_each(|member| self.item(member));
+            }
+            Item::Namespace(name, items) => {
+                let open = self
+                    .look_up_here(name.symbol)
+                    .filter(|&id| matches!(self.names[id].syntax, Syntax::Namespace));
+                let space =
+                    open.and_then(|id| self.names[id].space).unwrap_or_else(|| self.new_space(&[]));
+                if open.is_none() {
+                    self.declare(*name, Syntax::Namespace, Some(space));
+                }
+                self.inside(&[Open::Members(space)], |this| {
+                    items.iter().for_each(|item| this.item(item))
+                });
+            }
+            Item::Broken(_, names) => {
+                for &name in names {
+                    if self.look_up(name).is_none() {
+                        self.declare(name, Syntax::Broken, None);
+                    }
+                }
+            }
+            Item::Technique(_) | Item::Directive(_) => {}
+        }
+    }
+
+    /// Resolves a declaration's parts, and lets `declare` put each name in scope after its initialiser.
+    fn variables(
+        &mut self,
+        variables: &'u ast::Variables,
+        mut declare: impl FnMut(&mut Self, &'u ast::Declarator, Option<SpaceId>),
+    ) -> Option<SpaceId> {
+        self.attributes(&variables.attributes);
+        let space = self.qualified_type(&variables.ty);
+        for declarator in &variables.declarators {
+            let owners = self.spaces(declarator.scopes, declarator.name.at).unwrap_or_default();
+            self.inside(&owners.into_iter().map(Open::Members).collect::<Vec<_>>(), |this| {
+                this.sizes(&declarator.arrays);
+                this.bindings(&declarator.bindings);
+                declarator
+                    .states
+                    .into_iter()
+                    .chain(declarator.initializer)
+                    .for_each(|expr| this.expression(expr));
+                declare(this, declarator, space);
+            });
+        }
+        space
+    }
+
+    fn variable(&mut self, variables: &'u ast::Variables, declarator: &'u ast::Declarator) {
+        let name = declarator.name;
+        if declarator.scopes.is_empty() {
+            self.declare(name, Syntax::Variable(variables, declarator), None);
+        } else if self.names.error(name.at).is_none() {
+            let member =
+                self.look_up_here(name.symbol).or_else(|| self.fail(name.at, PathError::NoMember));
+            self.mean(name.at, member);
+        }
+    }
+
+    fn block(&mut self, block: &'u ast::Block) {
+        self.qualifiers(&block.qualifiers);
+        self.refer(block.name);
+        let mut members = Vec::new();
+        for member in &block.members {
+            match member {
+                Item::Variables(variables) => {
+                    self.variables(variables, |_, declarator, _| {
+                        members.push((variables, declarator))
+                    });
+                }
+                Item::Broken(..) if block.instance.is_none() => self.item(member),
+                _ => {}
+            }
+        }
+        self.sizes(&block.arrays);
+        for (variables, declarator) in members {
+            let syntax = Syntax::BlockMember(block, variables, declarator);
+            if block.instance.is_some() {
+                self.add(declarator.name, syntax)
+            } else {
+                self.declare(declarator.name, syntax, None)
+            };
+        }
+        block.instance.map(|name| self.declare(name, Syntax::BlockInstance(block), None));
+    }
+
+    /// Resolves a type, and gives the names inside it if it is a struct.
+    fn qualified_type(&mut self, written: &'u ast::QualifiedType) -> Option<SpaceId> {
+        self.qualifiers(&written.qualifiers);
+        self.ty(&written.ty)
+    }
+
+    fn ty(&mut self, written: &'u ast::Type) -> Option<SpaceId> {
+        let space = match &written.kind {
+            TypeKind::Named(path, arguments) => {
+                for argument in arguments {
+                    match argument {
+                        ast::TypeArgument::Type(ty) => drop(self.qualified_type(ty)),
+                        ast::TypeArgument::Value(value) => self.expression(*value),
+                    }
+                }
+                self.refer_to_path(*path).and_then(|id| self.names[id].space)
+            }
+            TypeKind::StructName(name) => self.refer(*name).and_then(|id| self.names[id].space),
+            TypeKind::Struct(definition) => {
+                let bases: Vec<_> =
+                    definition.bases.iter().filter_map(|base| self.ty(base)).collect();
+                let space = self.new_space(&bases);
+                self.names.structs.insert(&raw const **definition, space);
+                let own = [Open::Members(space)];
+                let scopes = if self.rules.structs_are_scopes { &own[..] } else { &[] };
+                self.inside(scopes, |this| {
+                    definition.members.iter().for_each(|member| this.member(member, space))
+                });
+                definition
+                    .name
+                    .map(|name| self.declare(name, Syntax::Struct(written), Some(space)));
+                Some(space)
+            }
+        };
+        self.sizes(&written.arrays);
+        space
+    }
+
+    fn member(&mut self, member: &'u Item, owner: SpaceId) {
+        match member {
+            Item::Variables(fields) if !fields.ty.has(Word::Static) => {
+                self.variables(fields, |this, field, _| {
+                    _ = this.names.spaces[owner.0].fields.insert(field.name.symbol)
+                });
+            }
+            Item::Variables(_) | Item::Typedef(_) => self.item(member),
+            _ => {}
+        }
+    }
+
+    /// A method can name the struct that it is in, and any other of its methods.
+    fn methods(&mut self, written: &'u ast::Type, space: Option<SpaceId>) {
+        let (TypeKind::Struct(definition), Some(space)) = (&written.kind, space) else { return };
+        self.inside(&[Open::Members(space)], |this| {
+            definition.methods().for_each(|method| this.signature(method));
+            definition.methods().for_each(|method| this.body(method, Some(space)));
+        });
+    }
+
+    /// `float S::f() { ... }`
+    fn function_elsewhere(&mut self, function: &'u ast::Function) {
+        let Some(spaces) = self.spaces(function.scopes, function.name.at) else { return };
+        self.inside(&spaces.iter().copied().map(Open::Members).collect::<Vec<_>>(), |this| {
+            this.signature(function);
+            this.body(function, spaces.last().copied());
+        });
+    }
+
+    fn signature(&mut self, function: &'u ast::Function) {
+        self.attributes(&function.attributes);
+        self.qualified_type(&function.result);
+        self.bindings(&function.bindings);
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            self.attributes(&parameter.attributes);
+            self.qualified_type(&parameter.ty);
+            self.sizes(&parameter.arrays);
+            self.bindings(&parameter.bindings);
+            parameter.default.into_iter().for_each(|default| self.expression(default));
+            if parameter.ty.has(Word::Out) || parameter.ty.has(Word::InOut) {
+                *self.outputs.entry(function.name.symbol).or_default() |= position_bit(position);
+            }
+        }
+        let name = function.name;
+        let others = if self.rules.functions_hide_overloads {
+            self.look_up_here(name.symbol)
+        } else {
+            self.look_up(name)
+        };
+        match others.filter(|&id| matches!(self.names[id].syntax, Syntax::Functions)) {
+            None => drop(self.declare(name, Syntax::Functions, None)),
+            overloads => self.mean(name.at, overloads),
+        }
+    }
+
+    fn body(&mut self, function: &'u ast::Function, owner: Option<SpaceId>) {
+        let Some(body) = &function.body else { return };
+        let was_in_function = std::mem::replace(&mut self.is_in_function, true);
+        let object = owner.filter(|_| !function.result.has(Word::Static)).map(Open::Object);
+        self.inside(object.as_slice(), |this| {
+            this.scoped(|this| {
+                function
+                    .parameters
+                    .iter()
+                    .filter_map(|parameter| parameter.name)
+                    .for_each(|name| _ = this.declare(name, Syntax::Parameter, None));
+                body.iter().for_each(|statement| this.statement(statement));
+            })
+        });
+        self.is_in_function = was_in_function;
+    }
+
+    /// A statement, with no scope of its own even if it is in braces.
+    fn unscoped(&mut self, statement: &'u Stmt) {
+        match &statement.kind {
+            StmtKind::Block(statements) => {
+                statements.iter().for_each(|inner| self.statement(inner))
+            }
+            _ => self.statement(statement),
+        }
+    }
+
+    fn branch(&mut self, statement: &'u Stmt) {
+        self.scoped(|this| this.unscoped(statement));
+    }
+
+    fn statement(&mut self, statement: &'u Stmt) {
+        self.attributes(&statement.attributes);
+        match &statement.kind {
+            StmtKind::Expr(expr) | StmtKind::Case(expr) | StmtKind::Return(Some(expr)) => {
+                self.expression(*expr)
+            }
+            StmtKind::Item(item) => self.item(item),
+            StmtKind::Block(_) => self.branch(statement),
+            StmtKind::If { condition, then, otherwise } => {
+                self.expression(*condition);
+                [then].into_iter().chain(otherwise).for_each(|side| self.branch(side));
+            }
+            StmtKind::While { condition, body } => {
+                self.scoped(|this| this.rounds(Some(condition), None, body))
+            }
+            StmtKind::DoWhile { body, condition } => {
+                self.branch(body);
+                self.expression(*condition);
+            }
+            StmtKind::For { init, condition, step, body } if self.rules.loop_variables_leak => {
+                self.is_leaking = true;
+                self.unscoped(init);
+                self.is_leaking = false;
+                self.scoped(|this| this.rounds(condition.as_ref(), *step, body));
+            }
+            StmtKind::For { init, condition, step, body } => self.scoped(|this| {
+                this.unscoped(init);
+                this.rounds(condition.as_ref(), *step, body);
+            }),
+            StmtKind::Switch { selector, body } => self.scoped(|this| {
+                this.expression(*selector);
+                body.iter().for_each(|inner| this.statement(inner));
+            }),
+            StmtKind::Empty
+            | StmtKind::Default
+            | StmtKind::Break
+            | StmtKind::Continue
+            | StmtKind::Discard
+            | StmtKind::Return(None) => {}
+        }
+    }
+
+    fn rounds(
+        &mut self,
+        condition: Option<&'u ast::Condition>,
+        step: Option<ExprId>,
+        body: &'u Stmt,
+    ) {
+        match condition {
+            Some(ast::Condition::Expr(expr)) => self.expression(*expr),
+            Some(ast::Condition::Variable(variables)) => {
+                self.variables(variables, |this, declarator, _| {
+                    this.variable(variables, declarator)
+                });
+            }
+            None => {}
+        }
+        step.into_iter().for_each(|step| self.expression(step));
+        if self.rules.loop_bodies_are_scopes { self.branch(body) } else { self.unscoped(body) }
+    }
+
+    fn expression(&mut self, mut id: ExprId) {
+        let unit = self.names.unit;
+        // The left operands nest without limit. They declare nothing, so their order does not matter.
+        while let ExprKind::Binary(_, left, right) = unit[id].kind {
+            self.expression(right);
+            id = left;
+        }
+        match unit[id].kind {
+            ExprKind::Name(path) => drop(self.refer_to_path(path)),
+            ExprKind::Unary(_, operand)
+            | ExprKind::Member(operand, _)
+            | ExprKind::Compile(_, operand)
+            | ExprKind::SizeOfValue(operand) => self.expression(operand),
+            ExprKind::Assign(_, target, source) => {
+                self.expressions(&[target, source]);
+                self.note_assignment(target);
+            }
+            ExprKind::Ternary(condition, then, otherwise) => {
+                self.expressions(&[condition, then, otherwise])
+            }
+            ExprKind::Sequence(list) | ExprKind::List(list) => self.expressions(&unit[list]),
+            ExprKind::Index(base, index) => {
+                self.expressions(&[base, index]);
+                self.names.indices.push((base, index));
+            }
+            ExprKind::Call(path, arguments) => {
+                self.refer_to_path(path);
+                self.arguments(path.name, &unit[arguments]);
+            }
+            ExprKind::Method { object, name, type_argument, arguments } => {
+                self.expression(object);
+                type_argument.map(|ty| self.qualified_type(&unit[ty]));
+                self.arguments(name, &unit[arguments]);
+            }
+            ExprKind::Construct(ty, arguments) => {
+                self.qualified_type(&unit[ty]);
+                self.expressions(&unit[arguments]);
+            }
+            ExprKind::Cast(ty, operand) => {
+                self.qualified_type(&unit[ty]);
+                self.expression(operand);
+            }
+            ExprKind::SizeOfType(ty) => drop(self.qualified_type(&unit[ty])),
+            ExprKind::States(states) => {
+                unit[states].iter().for_each(|state| self.expression(state.value))
+            }
+            ExprKind::Binary(..)
+            | ExprKind::Error
+            | ExprKind::Bool(_)
+            | ExprKind::Int(_)
+            | ExprKind::Float(_)
+            | ExprKind::String(_) => {}
+        }
+    }
+
+    fn expressions(&mut self, all: &[ExprId]) {
+        all.iter().for_each(|&expr| self.expression(expr));
+    }
+
+    fn arguments(&mut self, function: Symbol, arguments: &[ExprId]) {
+        self.expressions(arguments);
+        let outputs = self.outputs.get(&function).copied().unwrap_or(0);
+        for (_, &argument) in arguments
+            .iter()
+            .enumerate()
+            .filter(|&(position, _)| outputs & position_bit(position) != 0)
+        {
+            self.note_assignment(argument);
+        }
+    }
+
+    fn note_assignment(&mut self, target: ExprId) {
+        match self.names.unit[target].kind {
+            ExprKind::Name(path) if let Some(id) = self.names.meaning(path.at) => {
+                self.names.declarations[id.index()].is_reassigned = true
+            }
+            ExprKind::Cast(_, operand) => self.note_assignment(operand),
+            _ => {}
+        }
+    }
+
+    fn sizes(&mut self, sizes: &[ast::ArraySize]) {
+        sizes.iter().filter_map(|size| size.size).for_each(|size| self.expression(size));
+    }
+
+    fn attributes(&mut self, attributes: &[ast::Attribute]) {
+        attributes
+            .iter()
+            .for_each(|attribute| self.expressions(&self.names.unit[attribute.arguments]));
+    }
+
+    fn bindings(&mut self, bindings: &[ast::Binding]) {
+        for binding in bindings {
+            if let ast::Binding::Register(ast::Register { offset: Some(offset), .. }) = *binding {
+                self.expression(offset);
+            }
+        }
+    }
+
+    fn qualifiers(&mut self, qualifiers: &[ast::Qualifier]) {
+        for qualifier in qualifiers {
+            if let QualifierKind::Layout(ids) = &qualifier.kind {
+                ids.iter().filter_map(|id| id.value).for_each(|value| self.expression(value));
+            }
+        }
+    }
+}
+
+/// All the positions from the last bit on share that.
+fn position_bit(position: usize) -> u64 {
+    1 << position.min(63)
+}
