@@ -2,11 +2,12 @@
 
 use crate::descent::{Stopped, Watcher, descend, emitting};
 use crate::route::{self, End, Route};
-use crate::stack::with_room;
+
 use crate::{Options, Pipeline, Reflection, Report, Shader, ShaderModel, contained};
 use nanopass::{AnyStep, Diagnostic, Form, IrInfo, Program, Span};
 use nanoshade_bytecode::Bytecode;
 use nanoshade_ir::{Claim, Query, Signature, qualifiers_of};
+use nanoshade_spirv::Assembly;
 use std::path::PathBuf;
 
 /// A shader that compiled.
@@ -43,19 +44,59 @@ impl Compiled {
 impl Shader {
     /// Runs all that is left of the pipeline, and emits the target's code.
     pub fn compile(self) -> Result<Compiled, Report> {
-        let Self { program, rung, options, report, mut watcher, .. } =
-            with_room(|| self.elaborated())?;
-        let name = report.name().to_owned();
-        contained(&name, || match finish(program, rung, &options, &report, &mut watcher) {
-            Ok((Code(spirv, bytecode), reflection)) => {
-                Ok(Compiled { spirv, bytecode, warnings: report, reflection })
+        let (compiled, module) = self.compile_into(Assembly::default())?;
+        Ok(Compiled { spirv: module.map_or_else(Vec::new, Assembly::words), ..compiled })
+    }
+
+    /// Compiles shaders as the entry points of one SPIR-V module. Each result has all of that module, with
+    /// its own warnings and reflection.
+    ///
+    /// ```
+    /// use nanoshade_compiler::{MemoryIncludes, Options, Shader, Stage};
+    ///
+    /// let text = "float4 vs() : SV_Position { return 0; }  float4 ps() : SV_Target { return 1; }";
+    /// let shaders = [("vs", Stage::Vertex), ("ps", Stage::Fragment)].map(|(entry, stage)| {
+    ///     let mut options = Options::default();
+    ///     (options.entry, options.stage) = (Some(entry.into()), Some(stage));
+    ///     Shader::new("a.hlsl", text, &options, &mut MemoryIncludes::default()).unwrap()
+    /// });
+    /// let compiled = Shader::compile_together(shaders)?;
+    /// assert_eq!(compiled[0].spirv, compiled[1].spirv);
+    /// # Ok::<(), nanoshade_compiler::Report>(())
+    /// ```
+    pub fn compile_together(
+        shaders: impl IntoIterator<Item = Self>,
+    ) -> Result<Vec<Compiled>, Report> {
+        let (mut module, mut all) = (Assembly::default(), Vec::new());
+        for shader in shaders {
+            let (compiled, grown) = shader.compile_into(module)?;
+            let refusal =
+                || Diagnostic::error(Span::NONE, "only SPIR-V can have several entry points");
+            let Some(grown) = grown else { return Err(compiled.warnings.with(refusal())) };
+            module = grown;
+            all.push(compiled);
+        }
+        let spirv = module.words();
+        Ok(all.into_iter().map(|compiled| Compiled { spirv: spirv.clone(), ..compiled }).collect())
+    }
+
+    /// If the target is SPIR-V, the code goes into `module`, which is given back.
+    fn compile_into(self, module: Assembly) -> Result<(Compiled, Option<Assembly>), Report> {
+        let name = self.report.name().to_owned();
+        contained(&name, || {
+            let Self { program, rung, options, report, mut watcher, .. } = self.elaborated()?;
+            match finish(program, rung, &options, &report, &mut watcher, module) {
+                Ok((Code(module, bytecode), reflection)) => Ok((
+                    Compiled { spirv: Vec::new(), bytecode, warnings: report, reflection },
+                    module,
+                )),
+                Err(stopped) => Err(report.stopped(stopped)),
             }
-            Err(stopped) => Err(report.stopped(stopped)),
         })
     }
 }
 
-struct Code(Vec<u32>, Option<Bytecode>);
+struct Code(Option<Assembly>, Option<Bytecode>);
 
 fn finish(
     mut program: Box<dyn Program>,
@@ -63,6 +104,7 @@ fn finish(
     options: &Options,
     report: &Report,
     watcher: &mut Option<Watcher>,
+    module: Assembly,
 ) -> Result<(Code, Option<Reflection>), Stopped> {
     let stage = program.stage();
     if options.target.stage().is_some_and(|wanted| wanted != stage) {
@@ -87,7 +129,7 @@ fn finish(
         if let (End::Dxbc(_), Some(reflection)) = (end, &mut reflection) {
             reflection.settle(&*program);
         }
-        emitting(watcher, || emit(end, program, options, report))
+        emitting(watcher, || emit(end, program, options, report, module))
     })?;
     Ok((code, reflection))
 }
@@ -130,12 +172,13 @@ fn emit(
     program: Box<dyn Program>,
     options: &Options,
     report: &Report,
+    module: Assembly,
 ) -> nanopass::Result<Code> {
     let bytecode = match end {
         End::SpirV(stock) => {
             let is_hlsl = program.shader_header().hlsl;
             return Ok(Code(
-                stock.emit(program, &options.back_end(report.sources(), is_hlsl))?,
+                Some(stock.add(module, program, &options.back_end(report.sources(), is_hlsl))?),
                 None,
             ));
         }
@@ -146,5 +189,5 @@ fn emit(
         }
         End::Direct3d9(profile) => nanoshade_pipelines::emit_d3d9(program, profile),
     };
-    Ok(Code(Vec::new(), Some(bytecode?)))
+    Ok(Code(None, Some(bytecode?)))
 }

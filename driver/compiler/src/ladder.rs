@@ -20,7 +20,7 @@ pub fn dot(steps: &[AnyStep]) -> String {
     let mut text = String::from("digraph ladder {\n  node [shape=box, style=rounded]\n");
     let mut seen = HashSet::new();
     for step in steps {
-        if seen.insert((step.name, step.from.name)) {
+        if seen.insert((step.name, step.from.name, step.to.name)) {
             let label: Vec<_> = [step.name.into()].into_iter().chain(changes(step)).collect();
             let (from, to, label) = (step.from.name, step.to.name, label.join("\n"));
             text += &format!("  {from:?} -> {to:?} [label={label:?}]\n");

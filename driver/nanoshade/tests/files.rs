@@ -3,7 +3,8 @@
 //! `BLESS=1 cargo test -p nanoshade --test files` rewrites what is expected.
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use nanoshade::{Checked, Extras, Options, Pipeline, Shader, Target};
+use nanoshade::nanopass::text::Listing;
+use nanoshade::{Checked, Extras, Options, Pipeline, Progress, Shader, Target};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -68,16 +69,21 @@ fn before_and_after(path: &Path, pass: &str) -> Result<(), Failed> {
     if let Some(target) = text.lines().find_map(|line| line.strip_prefix("// target: ")) {
         options.target = target.parse()?;
     }
-    let before = Shader::open(path, &options)?;
-    let before_text = before.text();
-    let after = before.lower(&passes);
+    let (sender, changes) = std::sync::mpsc::channel();
+    let mut previous = Listing::default();
+    let watcher = move |progress: Progress| {
+        let listing = previous.next(progress.program.unwrap());
+        sender.send((progress.name, listing.differs())).unwrap();
+        previous = listing;
+    };
+    let after = Shader::open_watched(path, &options, watcher)?.lower(&passes);
     if let Some(message) = text.lines().find_map(|line| line.strip_prefix("// refused: ")) {
         let is_refused = after
             .is_err_and(|report| report.iter().any(|(said, _)| said.message.contains(message)));
         return if is_refused { Ok(()) } else { Err("it is not refused so".into()) };
     }
     let after_text = after?.text();
-    if before_text.lines().skip(1).eq(after_text.lines().skip(1)) {
+    if !changes.try_iter().any(|change| change == (pass, true)) {
         return Err("the pass changes nothing".into());
     }
     expect_file(&path.with_extension("after.ir"), &after_text)?;

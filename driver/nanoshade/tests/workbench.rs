@@ -72,9 +72,10 @@ fn times_cover_the_whole_compile() {
 #[test]
 fn the_graph_has_each_shared_pass_once() {
     let dot = Folder::with(&[]).ok("passes --dot");
-    let edge = r#""NoViews" -> "Inlined" [label="inline\n- Subarray Call Private"]"#;
+    let edge = r#""NoReturns" -> "NoViews" [label="resolve_views\n- ViewOf"]"#;
     assert_eq!(dot.matches(edge).count(), 1, "{dot}");
-    assert_eq!(dot.matches(r#""NoViews" -> "#).count(), 2);
+    assert_eq!(dot.matches(r#""NoViews" -> "#).count(), 2, "each pipeline inlines in its own way");
+    assert!(dot.contains(r#""Hlsl" -> "BoundHlsl""#) && dot.contains(r#""Glsl" -> "BoundGlsl""#));
 }
 
 fn reduce(folder: &Folder, file: &str, test: &str, flags: &[&str]) -> support::Ran {

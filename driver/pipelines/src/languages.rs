@@ -12,7 +12,9 @@ pub fn glsl() -> Pipeline<Glsl, OpenGl> {
     assign_glsl_bindings()
         .then(assign_locations::<BoundGlsl, LinkedGlsl>())
         .then(
-            generic_pass!(BorrowArrays: LinkedGlsl => LinkedGlsl).also_if(BorrowArrays::is_wanted),
+            generic_pass!(BorrowArrays: LinkedGlsl => LinkedGlsl)
+                .also_if(BorrowArrays::is_wanted)
+                .tidied(),
         )
         .then(
             generic_pass!(SpecializeCalls: LinkedGlsl => LinkedGlsl)
@@ -33,7 +35,8 @@ pub fn hlsl() -> Pipeline<Hlsl, OpenGl> {
         .then(generic_pass!(ExpandRawAccesses: PlainSamplers => WordAccesses))
         .then(
             generic_pass!(BorrowArrays: WordAccesses => WordAccesses)
-                .also_if(BorrowArrays::is_wanted),
+                .also_if(BorrowArrays::is_wanted)
+                .tidied(),
         )
         .then(
             generic_pass!(SpecializeCalls: WordAccesses => WordAccesses)

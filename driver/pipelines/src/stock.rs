@@ -6,6 +6,7 @@ use nanoshade_bytecode::Bytecode;
 use nanoshade_dxbc::Model;
 use nanoshade_ir::irs::{SpirvOffsets, SpirvSsa, SpirvWithCalls};
 use nanoshade_register_ir::{Profile, UnassignedResource, irs::*};
+use nanoshade_spirv::Assembly;
 
 /// One of the stock pipelines to SPIR-V, chosen at run time.
 #[derive(Clone, Copy, Debug, derive_more::Display, PartialEq, Eq)]
@@ -45,12 +46,22 @@ impl Stock {
         program: Box<dyn Program>,
         options: &nanoshade_spirv::Options,
     ) -> Result<Vec<u32>> {
+        Ok(self.add(Assembly::default(), program, options)?.words())
+    }
+
+    /// Like [`emit`](Self::emit), and makes the program one more entry point of a module.
+    pub fn add(
+        self,
+        module: Assembly,
+        program: Box<dyn Program>,
+        options: &nanoshade_spirv::Options,
+    ) -> Result<Assembly> {
         match self {
             Stock::Default if program.ir() == SpirvSsa::INFO => {
-                nanoshade_spirv::emit(&unbox::<SpirvSsa>(program)?, options)
+                module.with(&unbox::<SpirvSsa>(program)?, options)
             }
-            Stock::Default => nanoshade_spirv::emit(&unbox::<SpirvWithCalls>(program)?, options),
-            Stock::Lowered => nanoshade_spirv::emit(&unbox::<SpirvOffsets>(program)?, options),
+            Stock::Default => module.with(&unbox::<SpirvWithCalls>(program)?, options),
+            Stock::Lowered => module.with(&unbox::<SpirvOffsets>(program)?, options),
         }
     }
 

@@ -92,11 +92,15 @@ impl AnyStep {
     /// The same pass, followed by the [checker](crate::check), for a pass that nobody has vouched for.
     #[must_use]
     pub fn checked(self) -> Self {
-        let checked = |program: Boxed| crate::check(&*program).map(|()| program);
+        self.followed_by(|program| crate::check(&*program).map(|()| program))
+    }
+
+    /// `after` only runs when the pass does.
+    fn followed_by(self, after: fn(Boxed) -> Result<Boxed>) -> Self {
         let work = match self.work {
-            Work::Consumes(run) => Work::Consumes(Arc::new(move |program| checked(run(program)?))),
+            Work::Consumes(run) => Work::Consumes(Arc::new(move |program| after(run(program)?))),
             Work::Lowers { lower, is_on_demand } => Work::Lowers {
-                lower: Arc::new(move |program| checked(lower(program)?)),
+                lower: Arc::new(move |program| after(lower(program)?)),
                 is_on_demand,
             },
         };
@@ -320,6 +324,16 @@ impl<From: Ir, To: Ir> Step<From, To> {
     #[must_use]
     pub fn also_if(self, is_wanted: fn(&dyn Program) -> bool) -> Self {
         Self(AnyStep { is_wanted, ..self.0 }, PhantomData)
+    }
+
+    /// The same pass, which then [removes](crate::remove_dead_code) what it has left unused.
+    #[must_use]
+    pub fn tidied(self) -> Self {
+        let tidy = |mut program: Boxed| {
+            crate::remove_dead_code(&mut *program);
+            Ok(program)
+        };
+        Self(self.0.followed_by(tidy), PhantomData)
     }
 
     /// Declares what the user should know of what the pass does to a program.

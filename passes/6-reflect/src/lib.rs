@@ -54,21 +54,24 @@ impl Reflection {
                 continue;
             };
 
-            if role == nanoshade_ir::Role::Companion {
-                if !found.used {
-                    continue;
-                }
-                kept.pop_if(|sampler| {
-                    sampler.kind == ResourceKind::Sampler
-                        && (sampler.set, sampler.binding) == (resource.set, resource.binding)
-                });
-            }
-            kept.push(Resource {
+            let resource = Resource {
                 used: found.used,
                 registers: found.registers,
                 is_counter: role.counts(),
                 ..resource
-            });
+            };
+            if role != nanoshade_ir::Role::Companion {
+                kept.push(resource);
+            } else if resource.used {
+                let is_its_own = |sampler: &Resource| {
+                    (sampler.set, sampler.binding, &sampler.name)
+                        == (resource.set, resource.binding, &resource.name)
+                };
+                match kept.iter().rposition(is_its_own) {
+                    Some(at) if kept[at].kind == ResourceKind::Sampler => kept[at] = resource,
+                    last => kept.insert(last.map_or(kept.len(), |at| at + 1), resource),
+                }
+            }
         }
         self.resources = kept;
     }

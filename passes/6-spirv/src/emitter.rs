@@ -113,13 +113,14 @@ impl<'a> Emitter<'a> {
         forms: &'a dyn Forms,
         header: &'a Header,
         options: &'a Options,
+        out: Writer,
     ) -> Self {
         Self {
             program,
             forms,
             header,
             options,
-            out: Writer::default(),
+            out,
             flow: Flow::default(),
             span: Span::NONE,
             inst: None,
@@ -140,7 +141,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(crate) fn module(mut self) -> Result<Vec<u32>> {
+    /// Adds the program as an entry point. Gives the module so far, and the version that it needs.
+    pub(crate) fn module(mut self) -> Result<(Writer, Version)> {
         let main = self.program.function(self.program.entry());
         crate::validity::check(self.program, self.header)?;
         self.out.require(Capability::Shader);
@@ -159,7 +161,7 @@ impl<'a> Emitter<'a> {
             asked if asked < needed => Err(self.error(format!(
                 "subgroup operations need SPIR-V {needed}, and the target is SPIR-V {asked}"
             ))),
-            version => Ok(self.out.finish(version)),
+            version => Ok((self.out, version)),
         }
     }
 

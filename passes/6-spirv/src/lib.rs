@@ -49,6 +49,7 @@ macro_rules! variable {
     };
 }
 
+mod assembly;
 mod blocks;
 mod composites;
 mod constants;
@@ -74,6 +75,7 @@ mod variables;
 mod version;
 mod writer;
 
+pub use assembly::Assembly;
 pub use debug::Debug;
 pub use emitter::Emitter;
 pub use version::Version;
@@ -123,7 +125,7 @@ where
 
 /// The words of a SPIR-V module, or an error for what SPIR-V or Vulkan cannot express.
 pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Vec<u32>> {
-    Emitter::new(module, I::forms(module), &module.header, options).module()
+    Ok(Assembly::default().with(module, options)?.words())
 }
 
 /// What the files of this crate share.

@@ -105,7 +105,7 @@ impl Emitter<'_> {
         self.out.name(function, &self.options.entry);
         let mut rest = string(&self.options.entry);
         rest.extend(&self.interface);
-        self.out.entry.push(Code::EntryPoint, &[model as u32, function], &rest);
+        self.out.entries.push(Code::EntryPoint, &[model as u32, function], &rest);
 
         let mut modes = Vec::new();
         for mode in &self.header.modes {
@@ -127,7 +127,7 @@ impl Emitter<'_> {
         modes.sort_by_key(|&(mode, _)| mode);
         modes.dedup_by_key(|&mut (mode, _)| mode);
         for (mode, operands) in modes {
-            self.out.entry.push(Code::ExecutionMode, &[function, mode as u32], &operands);
+            self.out.modes.push(Code::ExecutionMode, &[function, mode as u32], &operands);
         }
         self.specialized_size()
     }

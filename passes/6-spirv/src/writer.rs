@@ -69,8 +69,8 @@ pub struct Writer {
     last_id: Id,
     capabilities: IndexSet<Capability, FxBuildHasher>,
     glsl: Option<Id>,
-    /// The entry point and its execution modes.
-    pub entry: Section,
+    pub entries: Section,
+    pub modes: Section,
     /// The names of source files, and their text.
     pub strings: Section,
     pub sources: Section,
@@ -180,9 +180,10 @@ impl Writer {
         self.functions.words.append(&mut self.code.words);
     }
 
-    fn sections(&self) -> [&Section; 9] {
+    fn sections(&self) -> [&Section; 10] {
         let Self {
-            entry,
+            entries,
+            modes,
             strings,
             sources,
             names,
@@ -193,7 +194,7 @@ impl Writer {
             code,
             ..
         } = self;
-        [entry, strings, sources, names, decorations, globals, functions, locals, code]
+        [entries, modes, strings, sources, names, decorations, globals, functions, locals, code]
     }
 
     /// The limit of SPIR-V that has been passed, if any.

@@ -1,8 +1,11 @@
 //! The properties of the stock passes.
 
-use nanoshade_generate::Config;
+use nanoshade_generate::{Config, tree_from_seed};
 use nanoshade_ir::run::run;
-use nanoshade_properties::{Campaign, Driver, Examiner, assert_equivalent, programs};
+use nanoshade_properties::{
+    Campaign, Driver, Examiner, Sample, Verdict, assert_equivalent, programs,
+};
+use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config as Runner, TestRng, TestRunner};
 
 #[test]
@@ -13,6 +16,22 @@ fn the_default_pipeline_keeps_meaning() {
 #[test]
 fn the_lowered_pipeline_keeps_meaning() {
     assert_equivalent(nanoshade_pipelines::lowered(false), 400);
+}
+
+#[test]
+fn the_passes_of_each_language_keep_meaning() {
+    let mut examiner = Examiner::new([
+        nanoshade_pipelines::glsl().into_steps(),
+        nanoshade_pipelines::hlsl().into_steps(),
+    ]);
+    for seed in 0..150 {
+        let shader = tree_from_seed(&Config::default(), seed).current();
+        for sample in Sample::all_of(&shader, seed) {
+            let inputs = sample.inputs(&sample.translate().unwrap());
+            let verdict = examiner.examine(&*sample.as_written().unwrap(), &[inputs]);
+            assert_eq!(verdict, Verdict::Equivalent, "{sample}");
+        }
+    }
 }
 
 #[test]

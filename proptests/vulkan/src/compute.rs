@@ -46,8 +46,16 @@ impl Session<'_> {
         if let Some(&pipeline) = self.pipelines.get(&(program, layout, None)) {
             return Ok(pipeline);
         }
-        let info =
-            vk::ComputePipelineCreateInfo::default().stage(self.stages(program)[0]).layout(layout);
+        let entry = |(at, &(constant_id, _))| vk::SpecializationMapEntry {
+            constant_id,
+            offset: at as u32 * 4,
+            size: 4,
+        };
+        let entries: Vec<_> = self.constants.iter().enumerate().map(entry).collect();
+        let data: Vec<_> = self.constants.iter().flat_map(|(_, word)| word.to_ne_bytes()).collect();
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+        let stage = self.stages(program)[0].specialization_info(&constants);
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
         // SAFETY: the crate requires valid SPIR-V that fits the layout.
         let pipeline = unsafe {
             let made = self.device.raw.create_compute_pipelines(Default::default(), &[info], None);
@@ -89,6 +97,17 @@ impl Device {
         buffers: &mut [BufferBinding],
         push_constants: &[u32],
     ) -> Result<(), Error> {
+        self.dispatch_specialized(spirv, buffers, push_constants, &[])
+    }
+
+    /// Like [`dispatch`](Self::dispatch), with a word for the specialisation constant of each id.
+    pub fn dispatch_specialized(
+        &self,
+        spirv: &[u32],
+        buffers: &mut [BufferBinding],
+        push_constants: &[u32],
+        constants: &[(u32, u32)],
+    ) -> Result<(), Error> {
         let bytes =
             |words: &[u32]| words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>();
         let (mut session, mut bindings) = (self.session(), Vec::new());
@@ -99,6 +118,7 @@ impl Device {
             }];
             bindings.push(Binding { set, binding, stages: Stages::COMPUTE, descriptors });
         }
+        session.constants = constants.into();
         let program = session.program(&[(Stages::COMPUTE, spirv)])?;
         session.dispatch(program, &bindings, &bytes(push_constants), [1; 3])?;
         for (buffer, binding) in buffers.iter_mut().zip(bindings) {

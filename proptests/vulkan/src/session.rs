@@ -28,6 +28,8 @@ pub struct Session<'a> {
     pub(crate) buffers: Vec<Mapped>,
     pub(crate) images: Vec<(vk::Image, ImageInfo)>,
     pub(crate) programs: Vec<Vec<(Stages, vk::ShaderModule)>>,
+    /// The specialisation constants of compute pipelines, each an id and a word.
+    pub(crate) constants: Vec<(u32, u32)>,
     pub(crate) layouts: HashMap<Signature, Layout>,
     pub(crate) pipelines: HashMap<(Program, vk::PipelineLayout, Option<Key>), vk::Pipeline>,
 }
@@ -41,6 +43,7 @@ impl Device {
             buffers: Vec::new(),
             images: Vec::new(),
             programs: Vec::new(),
+            constants: Vec::new(),
             layouts: HashMap::new(),
             pipelines: HashMap::new(),
         }

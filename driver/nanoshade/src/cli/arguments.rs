@@ -45,6 +45,20 @@ fn glsl_version(text: &str) -> Result<(u32, bool), &'static str> {
         .map_err(|_| "expected a version such as 330 or 300es")
 }
 
+fn entry(text: &str) -> Result<(String, Option<Stage>), &'static str> {
+    // Two colons are part of a name in a namespace.
+    match text.rsplit_once(':').filter(|(name, _)| !name.ends_with(':')) {
+        Some((name, stage)) => Ok((
+            name.into(),
+            Some(
+                Stage::from_extension(stage)
+                    .ok_or("expected a stage such as vert or frag after the colon")?,
+            ),
+        )),
+        None => Ok((text.into(), None)),
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct Input {
@@ -54,9 +68,9 @@ pub struct Input {
     /// The stage [default: from the file's name or its text]
     #[arg(long, value_parser = one_of(Stage::EXTENSIONS))]
     stage: Option<Stage>,
-    /// The entry point [default: main]
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
+    /// The entry point, as in ps or ps:frag. Repeat it for several in one SPIR-V module [default: main]
+    #[arg(long = "entry", value_name = "NAME[:STAGE]", value_parser = entry)]
+    entries: Vec<(String, Option<Stage>)>,
     /// spirv, or a Direct3D profile such as ps_5_0
     #[arg(long, default_value_t)]
     pub target: Target,
@@ -110,17 +124,31 @@ pub struct Input {
 impl Input {
     /// The options of a command that only looks at a shader, so that no interface can go wrong.
     pub fn for_inspection(&self, extras: Extras) -> Options {
+        if self.entries.len() > 1 {
+            wrong_usage("only `compile` takes several entry points");
+        }
         let mut options = self.options(extras);
         (options.glsl.auto_map_locations, options.reflect) = (true, true);
         options
     }
 
+    /// The options for each entry point, if there are several.
+    pub fn of_several_entries(&self, shared: &Options) -> Option<Vec<Options>> {
+        let of_entry = |(name, stage): &(String, Option<Stage>)| {
+            let mut options = shared.clone();
+            (options.entry, options.stage) = (Some(name.clone()), stage.or(self.stage));
+            options
+        };
+        (self.entries.len() > 1).then(|| self.entries.iter().map(of_entry).collect())
+    }
+
     pub fn options(&self, extras: Extras) -> Options {
+        let (entry, stage) = self.entries.first().cloned().unzip();
         let mut options = Options::default();
         (options.extras, options.target) = (extras, self.target);
         (options.language, options.stage, options.pipeline) =
-            (self.lang, self.stage, self.pipeline);
-        (options.entry, options.include_directories) = (self.entry.clone(), self.includes.clone());
+            (self.lang, stage.flatten().or(self.stage), self.pipeline);
+        (options.entry, options.include_directories) = (entry, self.includes.clone());
         (options.hlsl_2021, options.layout) =
             (self.hlsl_version.unwrap_or_default(), self.layout.unwrap_or_default());
         options.optimize = self.optimize;

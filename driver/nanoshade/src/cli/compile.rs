@@ -5,7 +5,8 @@ use super::messages::{self, Done, Failed};
 use super::output;
 use super::trace::Trace;
 use super::{batch, depfile};
-use crate::{Compiled, Extras, Options, Reflection, SourceFile, SpirvVersion};
+use crate::{Compiled, Extras, Options, Reflection, Shader, SourceFile, SpirvVersion};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -34,7 +35,7 @@ pub struct Compile {
     /// With --link, allow a program that lacks the stages that its own need
     #[arg(long, requires = "link")]
     separable: bool,
-    /// Write the bindings, locations, offsets and strides as JSON: an array, if there are several files or --link
+    /// Write the bindings, locations, offsets and strides as JSON: an array, if there are several files or entry points, or with --link
     #[arg(long, value_name = "FILE", conflicts_with = "syntax_only")]
     reflect: Option<PathBuf>,
     /// Write what each output was made from, for Make, Ninja or CMake
@@ -53,7 +54,7 @@ pub struct Compile {
 
 /// What is left to say of an output that has been written.
 struct Written {
-    reflection: Option<Reflection>,
+    reflections: Vec<Reflection>,
     rule: String,
 }
 
@@ -68,7 +69,11 @@ impl Compile {
         // With nothing written, nothing is lost for want of reflection.
         (options.glsl.separable, options.reflect) =
             (self.separable, self.reflect.is_some() || self.syntax_only);
+        let entries = self.input.of_several_entries(&options);
         if self.link {
+            if entries.is_some() {
+                wrong_usage("--link takes one entry point");
+            }
             return self.link(&options);
         }
         if self.syntax_only {
@@ -80,7 +85,14 @@ impl Compile {
         }
         let jobs: Vec<_> = self.files.iter().zip(self.outputs(&self.files)?).collect();
         let written = batch::run(threads, &jobs, |&(file, ref path)| {
-            self.write(self.trace.compile(file, &options)?, path, std::slice::from_ref(file))
+            let compiled = match &entries {
+                Some(entries) => {
+                    let shaders = entries.iter().map(|options| self.trace.open(file, options));
+                    Shader::compile_together(shaders.collect::<Result<Vec<_>, _>>()?)?
+                }
+                None => vec![self.trace.compile(file, &options)?],
+            };
+            self.write(compiled, path, std::slice::from_ref(file))
         })?;
         self.summarize(written)
     }
@@ -99,17 +111,21 @@ impl Compile {
             return Ok(());
         }
         let outputs = compiled.into_iter().zip(self.outputs(&names)?);
-        let written = outputs.map(|(stage, path)| self.write(stage, &path, &self.files));
+        let written = outputs.map(|(stage, path)| self.write(vec![stage], &path, &self.files));
         self.summarize(written.collect::<Result<_, _>>()?)
     }
 
+    /// Writes one output. Each of its `entries` has all the code.
     fn write(
         &self,
-        compiled: Compiled,
+        entries: Vec<Compiled>,
         path: &Path,
         sources: &[PathBuf],
     ) -> Result<Written, Failed> {
-        messages::show(&compiled.warnings);
+        let mut shown = HashSet::new();
+        let warnings = entries.iter().map(|entry| &entry.warnings);
+        warnings.filter(|said| shown.insert(said.render(false))).for_each(messages::show);
+        let compiled = &entries[0];
         if !compiled.included().is_empty() {
             output::spare_inputs(
                 [path].into_iter().chain(self.summaries().map(|(_, path)| path)),
@@ -127,7 +143,8 @@ impl Compile {
             .filter(|folder| !folder.is_dir())
             .try_for_each(|folder| output::create_folder(folder))?;
         output::write(path, compiled.bytes())?;
-        Ok(Written { reflection: compiled.reflection, rule: rule.unwrap_or_default() })
+        let reflections = entries.into_iter().filter_map(|entry| entry.reflection).collect();
+        Ok(Written { reflections, rule: rule.unwrap_or_default() })
     }
 
     /// The files that describe all the outputs together, each after its flag.
@@ -141,7 +158,7 @@ impl Compile {
             output::write(path, written.iter().map(|one| &*one.rule).collect::<String>())?;
         }
         let Some(path) = &self.reflect else { return Ok(()) };
-        let json = match &written.into_iter().filter_map(|one| one.reflection).collect::<Vec<_>>()[..]
+        let json = match &written.into_iter().flat_map(|one| one.reflections).collect::<Vec<_>>()[..]
         {
             [only] if !self.link => serde_json::to_string_pretty(only),
             all => serde_json::to_string_pretty(all),

@@ -165,7 +165,11 @@ impl Printer<'_> {
             "{}fn {} {}({parameters}){}{}",
             self.attributes(&function.attributes),
             self.ty(&function.result),
-            self.path(Path { scopes: function.scopes, name: function.name.symbol, at: Default::default() }),
+            self.path(Path {
+                scopes: function.scopes,
+                name: function.name.symbol,
+                at: Default::default()
+            }),
             self.bindings(&function.bindings),
             function
                 .body

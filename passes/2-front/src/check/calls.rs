@@ -65,7 +65,7 @@ impl Checker<'_> {
         let viable = set.map_or(Vec::new(), |set| self.viable(set, &arguments));
         let is_close = viable
             .iter()
-            .any(|(_, costs)| costs.iter().all(|&cost| cost < self.policy.built_in_threshold));
+            .any(|(_, costs)| costs.iter().all(|&cost| cost & self.policy.distant_costs == 0));
         match built_in {
             Some(Intrinsic::Unsupported) | None => {}
             Some(built_in)
@@ -130,7 +130,7 @@ impl Checker<'_> {
             );
             match parameter.passing {
                 Passing::In | Passing::Reference => inward,
-                Passing::Out => outward,
+                Passing::Out => outward.filter(|_| inward.is_some() || !self.is_fxc()),
                 Passing::InOut => Some(inward?.max(outward?)),
             }
         };

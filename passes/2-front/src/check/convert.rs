@@ -3,9 +3,10 @@
 use crate::internal::*;
 
 /// What it costs overload resolution to keep the number of components, to add some or to drop some.
-pub const RESHAPE: u32 = 8;
-pub const BROADCAST: u32 = 1 << 8;
-pub const TRUNCATE: u32 = 1 << 16;
+/// Changes of their type cost more than adding some, and less than dropping some.
+pub const RESHAPE: u32 = 1;
+pub const BROADCAST: u32 = 1 << 4;
+pub const TRUNCATE: u32 = 1 << 28;
 
 impl Checker<'_> {
     /// How poor the implicit conversion between two types is, if there is one.

@@ -40,8 +40,8 @@ pub struct Policy {
     pub has_loose_parameters: bool,
     /// Whether the best overload is the one with the least total cost, and need not be best for each argument.
     pub ranks_by_total: bool,
-    /// The cost of converting an argument from which a built-in function beats the shader's own overload.
-    pub built_in_threshold: u32,
+    /// The bits of a conversion's cost that let a built-in function beat the shader's own overload.
+    pub distant_costs: u32,
     /// Whether a variable only hides a built-in function where it is not called.
     pub calls_past_variables: bool,
     /// Whether a `void` function can return a call of another.

@@ -269,7 +269,8 @@ impl<'u> Checker<'u> {
     }
 
     fn redeclare(&mut self, index: usize, mut new: Function<'u>) -> Checked {
-        let (is_loose, is_es) = (self.policy.has_loose_parameters, self.is_es());
+        let (is_loose, is_es, is_fxc) =
+            (self.policy.has_loose_parameters, self.is_es(), self.is_fxc());
         let old = &mut self.functions[index];
         let pairs = || old.parameters.iter().zip(new.parameters.iter());
         let problem = if old.syntax.body.is_some() && new.syntax.body.is_some() {
@@ -288,6 +289,8 @@ impl<'u> Checker<'u> {
                     .any(|(one, other)| one.qualifiers.precision() != other.qualifiers.precision()))
         {
             "is already declared with other precisions"
+        } else if is_fxc && new.parameters.iter().any(|parameter| parameter.default.is_some()) {
+            "can only have default arguments in its first declaration"
         } else {
             if new.syntax.body.is_some() {
                 let merged = |(old, new): (&Parameter, &Parameter)| Parameter {

@@ -177,8 +177,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Term> {
         let count = self.part_types(array.ty).len() as u32;
-        let Some(field) = self.known_scalar(index).map(Literal::bits).filter(|&at| at < count)
-        else {
+        let known = self.known_scalar(index).map(Literal::bits);
+        if known.is_none() && !self.is_fxc() {
+            return self.chosen_object(array, ty, index, span);
+        }
+        let Some(field) = known.filter(|&at| at < count) else {
             return fail!(
                 self,
                 span,
@@ -194,6 +197,24 @@ impl Checker<'_> {
             }
         };
         Ok(Term { ty, held, span })
+    }
+
+    /// A copy of the element of such an array at an index that is only known later.
+    fn chosen_object(&mut self, array: Term, ty: Type, index: Value, span: Span) -> Checked<Term> {
+        self.allow_pieces(array.ty, span)?;
+        let (value, lowered) = (self.read(array)?, self.lower(ty));
+        let (chosen, index) =
+            (self.b.declare("element", Local { ty: lowered }), self.b.convert(U32, index));
+        for field in 0..self.part_types(array.ty).len() as u32 {
+            let position = self.b.constant(field);
+            let is_chosen = self.b.math(Op::Eq, &[index, position]);
+            let then = self.b.nested(|b| {
+                let element = b.emit(ExtractField { value, field });
+                b.store(chosen, element);
+            });
+            self.b.when(is_chosen, then);
+        }
+        Ok(Term::value(ty, self.b.load(chosen), span))
     }
 
     /// `(type)place = source`, which writes just the components that the cast keeps.

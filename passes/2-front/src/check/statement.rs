@@ -167,6 +167,9 @@ impl<'u> Checker<'u> {
             }
         };
         let (step, stepped) = self.block(|this| step.map(|step| this.expression(step)).transpose());
+        if let (Ok(test), None) = (condition, most_rounds) {
+            self.allow_loop(test, body, span);
+        }
         let body = self.loop_body(body, self.policy.scopes.loop_bodies_are_scopes);
         self.b.span = span;
         let condition = self.bounded(condition?, 0, most_rounds);

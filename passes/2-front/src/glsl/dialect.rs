@@ -33,7 +33,7 @@ impl Dialect for Glsl {
             passes_shared_memory_in_place: false,
             has_loose_parameters: false,
             ranks_by_total: false,
-            built_in_threshold: 1,
+            distant_costs: u32::MAX,
             calls_past_variables: false,
             returns_void: false,
             has_empty_cases: false,

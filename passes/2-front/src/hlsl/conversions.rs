@@ -3,15 +3,22 @@
 use crate::internal::*;
 use crate::limits::MAX_BROADCAST;
 
+/// The ranks of HLSL's specification. Each is worse than several of the one before it.
 fn scalar_cost(from: Number, to: Number) -> u32 {
+    let [promotion, narrowing, sign, conversion, test] = [8, 12, 16, 20, 24].map(|rank| 1 << rank);
     let kind = match (from.scalar, to.scalar) {
-        (from, to) if from == to => 0,
-        (I32 | U32, I32 | U32) => 2,
-        (_, Bool) => 6,
-        (F32, F64) => 2,
-        _ => 4,
+        (old, new) if old == new => 0,
+        (F32, F64) => promotion,
+        (F64, F32) => narrowing,
+        (I32 | U32, I32 | U32) => sign,
+        (_, Bool) => test,
+        _ => conversion,
     };
-    kind + u32::from(from.narrow != to.narrow)
+    kind + match (from.narrow, to.narrow) {
+        (true, false) => promotion,
+        (false, true) => narrowing,
+        _ => 0,
+    }
 }
 
 fn shape_cost(from: Shape, to: Shape) -> Option<u32> {
@@ -48,7 +55,7 @@ pub fn common_number(left: Number, right: Number) -> Option<Number> {
 pub fn cost(c: &Checker, from: Type, to: Type) -> Option<u32> {
     match from.number().zip(to.number()) {
         Some((from, to)) => Some(shape_cost(from.shape, to.shape)? + scalar_cost(from, to)),
-        None => c.regroups(from, to).then_some(2 * RESHAPE),
+        None => c.regroups(from, to).then_some(RESHAPE),
     }
 }
 

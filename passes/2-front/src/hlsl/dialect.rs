@@ -35,7 +35,7 @@ impl Dialect for Hlsl {
             has_loose_parameters: true,
             ranks_by_total: true,
             // The shader's own overload wins if it fits at all, but in HLSL 2021 only if it fits in shape.
-            built_in_threshold: if is_2021 { RESHAPE } else { u32::MAX },
+            distant_costs: if is_2021 { RESHAPE | BROADCAST | TRUNCATE } else { 0 },
             calls_past_variables: true,
             returns_void: shader_model.is_none(),
             has_empty_cases: true,
@@ -177,6 +177,26 @@ impl Dialect for Hlsl {
                 matches!(tag, Tag::Word(Coherent | Const | Extern | Shared | GloballyCoherent))
             }
         }
+    }
+
+    fn allow_function(
+        &self,
+        c: &mut Checker,
+        syntax: &ast::Function,
+        result: Type,
+        _: &[Parameter],
+    ) -> Checked {
+        let span = syntax.name.span;
+        c.for_fxc(
+            result != Type::Void || syntax.bindings.is_empty(),
+            span,
+            "a `void` function cannot have a semantic",
+        )?;
+        c.for_fxc(
+            syntax.scopes.is_empty() || syntax.body.is_some(),
+            span,
+            "a method outside its struct needs a body",
+        )
     }
 
     fn allow_name(&self, c: &mut Checker, name: ast::Name) -> Checked {

@@ -127,6 +127,11 @@ impl<'u> Checker<'u> {
             "calls through an interface are not supported"
         );
         let index = self.choose_overload(text, Some(set), arguments, span)?;
+        self.for_fxc(
+            self.functions[index].owner.is_some(),
+            span,
+            "a static method is called on its struct, not on an object",
+        )?;
         self.call_on(Some(object), index, arguments, span)
     }
 }

@@ -26,6 +26,11 @@ pub fn binary(
     let (op, family) = meaning(operator);
     let [one, other] = operand_types(family, left.ty.number()?, right.ty.number()?)?;
     let mut apply = || {
+        let is_corner = !one.shape.is_grid()
+            || [left, right].iter().any(|side| {
+                side.ty.number().is_some_and(|number| number.shape.count() == one.shape.count())
+            });
+        c.for_fxc(is_corner, span, "neither of these matrices fits in the other")?;
         let (left, mut right) = (c.convert(left, one.into())?, c.convert(right, other.into())?);
         c.allow_division(op, one, right, span)?;
         if op == Op::Rem && one.scalar == F32 && c.is_fxc() {

@@ -41,6 +41,23 @@ fn may_return(unit: &ast::Unit, statement: &Stmt) -> bool {
     }
 }
 
+/// Whether a statement has a way out of the loop that it is in. `break` is one unless `is_nested`.
+fn may_leave(statement: &Stmt, is_nested: bool) -> bool {
+    match &statement.kind {
+        StmtKind::Break => !is_nested,
+        StmtKind::Return(_) | StmtKind::Discard => true,
+        StmtKind::Block(statements) => statements.iter().any(|inner| may_leave(inner, is_nested)),
+        StmtKind::Switch { body, .. } => body.iter().any(|inner| may_leave(inner, true)),
+        StmtKind::If { then, otherwise, .. } => {
+            [then].into_iter().chain(otherwise).any(|side| may_leave(side, is_nested))
+        }
+        StmtKind::While { body, .. }
+        | StmtKind::For { body, .. }
+        | StmtKind::DoWhile { body, .. } => may_leave(body, true),
+        _ => false,
+    }
+}
+
 /// The words that fxc keeps for itself, and that this parser takes as names.
 #[rustfmt::skip]
 pub const RESERVED: &[&str] = &[
@@ -115,6 +132,18 @@ impl Checker<'_> {
     pub fn allow_ending(&mut self, statements: &[Stmt], span: Span) {
         if self.is_fxc() && !statements.iter().any(|statement| may_return(self.unit, statement)) {
             self.defer(span, "not all paths through this function return a value".into());
+        }
+    }
+
+    /// Checks a loop whose rounds are not counted. `test` yields its condition, if it has one.
+    pub fn allow_loop(&mut self, test: Block, body: &Stmt, span: Span) {
+        let is_true = |&value| self.b.literal(value) == Some(true.into());
+        if self.is_fxc()
+            && !self.known.is_dead
+            && self.b.block(test).results.iter().all(is_true)
+            && !may_leave(body, false)
+        {
+            self.defer(span, "this loop never ends".into());
         }
     }
 

@@ -55,6 +55,14 @@ impl<'u> Checker<'u> {
             &mut members.numbers
         });
         let object = self.types.innermost(declared.ty);
+        let is_view =
+            matches!(object, Type::Buffer(BufferClass { writable: true, .. }, _) | Type::Struct(_))
+                || object.format().is_some();
+        self.for_fxc(
+            is_view || !declared.qualifiers.has(Word::GloballyCoherent),
+            span,
+            "only a writable view can be `globallycoherent`",
+        )?;
         let is_copied = self.is_writable_uniform(&declared)
             && !self.is_handle(object)
             && !self.is_passed_by_place(object);

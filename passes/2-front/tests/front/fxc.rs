@@ -56,3 +56,54 @@ fn an_index_is_evaluated_before_its_array() {
     assert_floats(&fxc(Stage::Compute), globals, "o[0] = pair()[next()];", &[11.]);
     assert_floats(&hlsl(Stage::Compute), globals, "o[0] = pair()[next()];", &[10.]);
 }
+
+#[test]
+fn the_rules_of_the_documented_errors_hold() {
+    for (text, message) in [
+        ("void f() : COLOR {}", "cannot have a semantic"),
+        ("int f(int a); int f(int a = 1) { return a; }", "in its first declaration"),
+        ("struct S { int f(); }; int S::f();", "needs a body"),
+        (
+            "struct S { int i; static int f() { return 1; } }; static S s; static int i = s.f();",
+            "a static method",
+        ),
+        (
+            "int f() { while (true) { for (;;) break; } return 1; } static int i = f();",
+            "never ends",
+        ),
+        ("globallycoherent Texture2D t;", "only a writable view"),
+        (
+            "static float2x3 a; static float3x2 b; static float2x2 c = a + b;",
+            "neither of these matrices",
+        ),
+        ("void f(out float4 a) { a = 0; } void g() { float2 b; f(b); }", "no overload"),
+    ] {
+        let text = format!("{text} void main() {{}}");
+        let (_, messages) = attempt(&fxc(Stage::Vertex), &text);
+        assert!(messages.iter().any(|said| said.contains(message)), "{text}: {messages:?}");
+        compile(&hlsl(Stage::Vertex), &text);
+    }
+}
+
+#[test]
+fn overloads_rank_from_extension_through_conversion_to_truncation() {
+    for (argument, better, worse) in [
+        ("float", "float", "float1"),
+        ("float", "float1", "float2"),
+        ("float", "float2", "double"),
+        ("float", "double", "half"),
+        ("float", "half", "int"),
+        ("int", "int4", "uint"),
+        ("int", "uint", "float"),
+        ("half", "float", "double"),
+        ("float4", "half4", "float2"),
+        ("float4", "int4", "float3"),
+        ("float4", "float2", "int2"),
+    ] {
+        let globals =
+            format!("float f({worse} x) {{ return 1; }} float f({better} x) {{ return 2; }}");
+        for options in [fxc(Stage::Compute), hlsl(Stage::Compute)] {
+            assert_floats(&options, &globals, &format!("{argument} a = 0; o[0] = f(a);"), &[2.]);
+        }
+    }
+}

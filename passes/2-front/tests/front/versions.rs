@@ -112,7 +112,7 @@ fn each_rule_holds_from_its_version_or_extension_on() {
 /// What no version allows: a stage, a version, some text and part of its error.
 #[rustfmt::skip]
 const FAULTS: &[(Stage, &str, &str, &str)] = &[
-    (Vertex, "120", "float a[]; void f() { a[3] = 1.0; } float a[3];", "needs more than 3 elements"),
+    (Vertex, "120", "float a[]; void f() { a[3] = 1.0; } float a[3];", "the index 3 is out of range"),
     (Vertex, "120", "float a[]; int a[3];", "an array of another type"),
     (Vertex, "120", "float a[2]; float a[2];", "already declared"),
     (Vertex, "120", "void f() { gl_TexCoord[8] = vec4(0); }", "the limit is 8"),

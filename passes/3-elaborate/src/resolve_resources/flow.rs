@@ -1,6 +1,7 @@
 //! Which globals each handle may stand for.
 
 use crate::calls::call_at;
+use nanopass::Id;
 use nanoshade_ir::prelude::*;
 use nanoshade_language_ir::{Deref, Handle, HandleOf};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,12 +29,19 @@ struct Graph<'a> {
     /// The handles of globals, and where they first go.
     sources: Vec<(Holder, Var)>,
     derefs: Vec<(Inst, Value)>,
+    /// What each variable holds, if one instruction sets it and nothing else may.
+    sole_values: FxHashMap<Var, Option<Value>>,
 }
 
 impl Candidates {
     pub fn of(p: &dyn Program) -> Self {
-        let mut graph =
-            Graph { p, edges: FxHashMap::default(), sources: Vec::new(), derefs: Vec::new() };
+        let mut graph = Graph {
+            p,
+            edges: FxHashMap::default(),
+            sources: Vec::new(),
+            derefs: Vec::new(),
+            sole_values: sole_values(p),
+        };
         let (mut waiting, mut reached) = (vec![p.entry()], FxHashSet::default());
         while let Some(func) = waiting.pop() {
             let body = p.function(func).body;
@@ -62,7 +70,40 @@ impl Candidates {
     }
 }
 
+fn sole_values(p: &dyn Program) -> FxHashMap<Var, Option<Value>> {
+    let mut values = FxHashMap::default();
+    let mut note = |inst| {
+        let op = p.op(inst);
+        let whole = op
+            .to::<Store>()
+            .filter(|store| store.place.as_var().is_some())
+            .map(|store| store.value);
+        if op.to::<Load>().is_none() && op.to::<FieldOf>().is_none() {
+            op.visit(&mut |id| {
+                if let Id::Place(place) = id
+                    && let Some(var) = p.root(place)
+                {
+                    values.entry(var).and_modify(|value| *value = None).or_insert(whole);
+                }
+            });
+        }
+    };
+    p.functions().for_each(|(_, function)| p.walk(function.body, &mut note));
+    values
+}
+
 impl Graph<'_> {
+    /// The only value that a place ever has, if that is plain to see. It tells apart the structs of one type.
+    fn sole_value(&self, place: Place) -> Option<Value> {
+        let Some(def) = place.def() else { return *self.sole_values.get(&place.as_var()?)? };
+        let &FieldOf { base, field } = self.p.made_by(def.value())?;
+        self.p
+            .made_by::<MakeStruct>(self.sole_value(base.into())?)?
+            .fields
+            .get(field as usize)
+            .copied()
+    }
+
     fn is_handle(&self, ty: TypeId) -> bool {
         self.p.type_as::<Handle>(ty).is_some()
     }
@@ -109,7 +150,9 @@ impl Graph<'_> {
                 self.field(*ty, field).into_iter().for_each(|holder| self.flow(value, holder));
             }
         } else if let Some(made) = made {
-            inputs.extend(op.to::<Load>().map(|load| self.holder(load.place)));
+            inputs.extend(op.to::<Load>().map(|load| {
+                self.sole_value(load.place).map_or_else(|| self.holder(load.place), Holder::Value)
+            }));
             inputs.extend(
                 op.to::<ExtractField>().and_then(|of| self.field(p.type_of(of.value), of.field)),
             );

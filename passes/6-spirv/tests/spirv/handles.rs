@@ -61,7 +61,14 @@ fn a_choice_between_handles_is_refused_where_it_is_used() {
             "sample",
         ),
         (repeat("%b", "", "%p"), "sample"),
-        (repeat("%b", "%n = measure levels, %p", "%a"), "measure"),
+        (
+            repeat(
+                "%b",
+                "%n = measure levels, %p %z = lt [%n, %n] if_phi %z then { break_with [%a] }",
+                "%a",
+            ),
+            "measure",
+        ),
     ] {
         refused("fragment", GLOBALS, &body(&flow), "cannot choose between images", culprit);
     }
