@@ -179,10 +179,12 @@ impl Shader {
     /// ask to optimise, the optimisations on the way run too.
     pub fn lower(mut self, passes: &[&str]) -> Result<Self, Report> {
         with_room(|| {
-            let is_early = |first: &Box<dyn Program>| {
-                elaboration(first.ir()).iter().any(|step| passes.first() == Some(&step.name))
+            let is_early = |first: &IrInfo| {
+                elaboration(first).iter().any(|step| passes.first() == Some(&step.name))
             };
-            if let Some(first) = self.written.take_if(|_| !passes.is_empty()).filter(is_early) {
+            if let Some(first) =
+                self.written.take_if(|_| !passes.is_empty()).filter(|first| is_early(first.ir()))
+            {
                 (self.rung, self.program) = (first.ir(), first);
             }
             let steps = route::through(self.rung, self.program(), passes, &self.options);
