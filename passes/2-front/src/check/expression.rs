@@ -76,7 +76,7 @@ impl Checker<'_> {
                 self.cast(operand?, ty?, span)
             }
 
-            ExprKind::String(_) => fail!(self, span, "strings are not supported"),
+            ExprKind::String(_) => fail!(self, span, "a string is not a value"),
             ExprKind::List(_) => fail!(self, span, "a list in braces can only be an initialiser"),
             ExprKind::States(_) | ExprKind::Compile(..) => {
                 fail!(self, span, "effect states are not supported as values")
