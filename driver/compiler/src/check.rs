@@ -3,10 +3,10 @@
 use crate::execute::run_expecting;
 use crate::panics::contained;
 use crate::{Case, Report, Shader, route};
-use nanopass::Diagnostic;
+use nanopass::{AnyStep, Diagnostic, IrInfo, Program, Span};
 use nanoshade_ir::run::Inputs;
 use nanoshade_pipelines::elaboration;
-use nanoshade_properties::{Examiner, Verdict, with_bindings};
+use nanoshade_properties::{Examiner, Failure, Pair, Verdict, with_bindings};
 
 /// A check that found no fault.
 #[derive(Debug)]
@@ -22,7 +22,37 @@ impl Shader {
     /// ones. The error names the first pass that changes a result. With no pipeline in the options,
     /// it checks all of them.
     pub fn check(self) -> Result<Checked, Report> {
-        match contained(self.report.name(), || Ok(self.examine()))? {
+        let verdict = contained(self.report.name(), || Ok(self.examine()))?;
+        self.conclude(verdict)
+    }
+
+    /// Interprets the shader and another, such as what another compiler has made of the same source. The error
+    /// says where the other differs.
+    pub fn check_against(self, other: &Shader) -> Result<Checked, Report> {
+        /// Compilers fold and order arithmetic in their own ways.
+        const TOLERANCE: f32 = 1e-4;
+        let pair = Pair {
+            source: self.program(),
+            before: self.program(),
+            after: other.program(),
+            culprit: "the two differ",
+        };
+        let compare = || Ok(pair.examine(self.stated().as_ref(), TOLERANCE));
+        let verdict = match contained(self.report.name(), compare)? {
+            // Its place is in the other file.
+            Verdict::Broken(failure) => Verdict::Broken(Failure { span: Span::NONE, ..failure }),
+            verdict => verdict,
+        };
+        self.conclude(Ok(verdict))
+    }
+
+    /// Ordinary comments can look like a case's, and are no reason to refuse a real shader.
+    fn stated(&self) -> Option<Case> {
+        self.case().ok().filter(|case| *case != Case::default())
+    }
+
+    fn conclude(self, verdict: Result<Verdict, Diagnostic>) -> Result<Checked, Report> {
+        match verdict {
             Ok(Verdict::Equivalent) => Ok(Checked::Equivalent),
             Ok(Verdict::Meaningless(fault)) => {
                 let message = format!(
@@ -36,24 +66,34 @@ impl Shader {
     }
 
     fn examine(&self) -> Result<Verdict, Diagnostic> {
-        // Ordinary comments can look like a case's, and are no reason to refuse a real shader.
-        let (source, case) = (self.program(), self.case().unwrap_or_default());
-        let stated =
-            (case != Case::default()).then(|| Inputs::of_case(&*with_bindings(source), &case));
-        if let Some(inputs) = stated.as_ref().filter(|_| !case.expect.is_empty()) {
-            run_expecting(source, inputs, &case)?;
+        let (source, stated) = (self.program(), self.stated());
+        if let Some(case) = stated.as_ref().filter(|case| !case.expect.is_empty()) {
+            run_expecting(source, &Inputs::of_case(&*with_bindings(source), case), case)?;
         }
-        let first = self.written.as_deref().unwrap_or(source);
-        let rung = if self.written.is_some() { first.ir() } else { self.rung };
-        let (entry, pipelines) = match self.options.has_one_route() {
-            true => route::to_the_end(rung, first, &self.options)
-                .map(|route| (route.entry, vec![route.steps]))?,
-            false => {
-                let whole = self.options.extras.whole_pipelines(self.options.optimize).into_iter();
-                (rung, whole.map(|rest| [elaboration(rung), rest].concat()).collect())
-            }
+        let (first, pipelines) = if self.options.has_one_route() {
+            self.route().map(|(first, steps)| (first, vec![steps]))?
+        } else {
+            let ((first, rung), whole) =
+                (self.first(), self.options.extras.whole_pipelines(self.options.optimize));
+            (
+                rung.adopt(first.boxed())?,
+                whole.into_iter().map(|rest| [elaboration(rung), rest].concat()).collect(),
+            )
         };
-        let (mut examiner, source) = (Examiner::new(pipelines), entry.adopt(first.boxed())?);
-        Ok(examiner.examine_real(&*source, stated))
+        Ok(Examiner::new(pipelines).examine_real(&*first, stated.as_ref()))
+    }
+
+    /// The shader as it was written, and its IR.
+    fn first(&self) -> (&dyn Program, &'static IrInfo) {
+        self.written
+            .as_deref()
+            .map_or((self.program(), self.rung), |written| (written, written.ir()))
+    }
+
+    /// That program, and the passes that compile it.
+    pub(crate) fn route(&self) -> Result<(Box<dyn Program>, Vec<AnyStep>), Diagnostic> {
+        let (first, rung) = self.first();
+        let route = route::to_the_end(rung, first, &self.options)?;
+        Ok((route.entry.adopt(first.boxed())?, route.steps))
     }
 }

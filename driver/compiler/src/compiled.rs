@@ -124,6 +124,12 @@ fn finish(
         program = descend(program, first, watcher, |program, _| Ok(program))?;
         let reflection = reflection.insert(nanoshade_reflect::reflect(&*program));
         optimized.iter().for_each(|optimized| reflection.settle(&**optimized));
+        let own;
+        (own, rest) = rest.split_at(options.extras.reach(rest));
+        if !own.is_empty() {
+            program = descend(program, own, watcher, |program, _| Ok(program))?;
+            reflection.add_what_is_new(nanoshade_reflect::reflect(&*program));
+        }
     }
     let code = descend(program, rest, watcher, |program, watcher| {
         if let (End::Dxbc(_), Some(reflection)) = (end, &mut reflection) {

@@ -11,6 +11,8 @@ mod link;
 mod options;
 mod panics;
 
+#[cfg(feature = "check")]
+mod prove;
 mod report;
 mod route;
 mod shader;
@@ -38,6 +40,8 @@ pub use nanoshade_reflect::{self as reflect, Reflection};
 pub use nanoshade_spirv::Version as SpirvVersion;
 pub use options::Options;
 
+#[cfg(feature = "check")]
+pub use prove::Proof;
 pub use report::Report;
 pub use shader::Shader;
 pub use stack::in_parallel;

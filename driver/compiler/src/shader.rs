@@ -20,13 +20,13 @@ pub struct Shader {
     /// What the front end wrote, for as long as no pass of the shared ladder has run.
     pub(crate) written: Option<Box<dyn Program>>,
     pub(crate) options: Options,
-    file: FileId,
+    pub(crate) file: FileId,
     pub(crate) report: Report,
     pub(crate) watcher: Option<Watcher>,
 }
 
 impl Shader {
-    /// Reads a file of GLSL, HLSL or IR text.
+    /// Reads a file of GLSL, HLSL, SPIR-V or IR text.
     pub fn open(path: &Path, options: &Options) -> Result<Self, Report> {
         let SourceFile { name, text, .. } = SourceFile::read(path)?;
         Self::new(&name, &text, options, &mut options.includes())
@@ -69,6 +69,23 @@ impl Shader {
             (Report::about(name), text.strip_prefix('\u{feff}').unwrap_or(text));
         let Said { sources, diagnostics, .. } = &mut *report.0;
         let file = sources.add(name, text);
+        if nanoshade_spirv_reader::is_listing(text) {
+            let stage = options.target.stage().or(options.stage);
+            return match nanoshade_spirv_reader::read(
+                text,
+                sources.start(file),
+                options.entry.as_deref(),
+                stage,
+            ) {
+                Ok((module, entry)) => Ok(Self::holding(
+                    Box::new(module),
+                    file,
+                    report,
+                    &Options { entry: Some(entry), ..options.clone() },
+                )),
+                Err(error) => Err(report.with(error)),
+            };
+        }
         if let Some(ir) = text::ir_name(text) {
             return match parse_ir(ir, text, sources.start(file), options) {
                 Ok((rung, program)) => {

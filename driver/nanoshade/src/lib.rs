@@ -29,6 +29,9 @@ pub use nanoshade_ir as ir;
 pub use nanoshade_pipelines as pipelines;
 #[cfg(feature = "properties")]
 pub use nanoshade_properties as properties;
+#[cfg(feature = "properties")]
+pub use nanoshade_prove as prove;
+pub use nanoshade_register_ir as registers;
 
 /// All that a form, an IR, a pass and its property need in scope.
 ///
@@ -58,5 +61,7 @@ pub mod prelude {
     pub use nanoshade_ir::irs::*;
     pub use nanoshade_ir::prelude::*;
     #[cfg(feature = "properties")]
-    pub use nanoshade_properties::assert_equivalent;
+    pub use nanoshade_properties::{Property, assert_equivalent};
+    #[cfg(feature = "properties")]
+    pub use nanoshade_prove::assert_proved;
 }

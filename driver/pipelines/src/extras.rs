@@ -2,9 +2,10 @@
 
 use crate::stock::{d3d9_steps, dxbc_steps, from_opengl};
 use crate::{Profile, Rung, Stock, order};
-use nanopass::{AnyStep, Ir, IrInfo, Pipeline, Step};
+use nanopass::{AnyStep, Diagnostic, Ir, IrInfo, Module, Pipeline, Program, Span, Step};
 use nanoshade_dxbc::Model;
-use nanoshade_ir::irs::{JumplessSsa, Source, Ssa, SsaWithCalls};
+use nanoshade_ir::irs::{JumplessSsa, OpenGl, Source, Ssa, SsaWithCalls};
+use nanoshade_ir::{Constant, Query, Scalar, Stage};
 use petgraph::graph::DiGraph;
 
 /// Passes of your own, to run in the stock pipelines.
@@ -107,6 +108,75 @@ impl Extras {
         all
     }
 
+    /// From each language's first IR, the [whole pipelines](Self::whole_pipelines). With `optimize`, also Direct3D's.
+    pub fn all_pipelines(&self, optimize: bool) -> Vec<Vec<AnyStep>> {
+        let mut rests = self.whole_pipelines(optimize);
+        if optimize {
+            rests.push(self.direct3d(Model::Sm4));
+            rests.extend([Profile::Vs3, Profile::Ps3].map(|profile| self.for_own_stage(profile)));
+        }
+        let firsts = [crate::glsl().into_steps(), crate::hlsl().into_steps()];
+        firsts
+            .iter()
+            .flat_map(|first| rests.iter().map(move |rest| [&first[..], rest].concat()))
+            .collect()
+    }
+
+    /// The ways from each language's first IR to `ir`, the likeliest to take a shader first.
+    pub fn approaches(&self, ir: &IrInfo) -> Vec<Vec<AnyStep>> {
+        let to_ir = |steps: &[AnyStep]| {
+            let arrival = steps
+                .iter()
+                .position(|step| step.from == ir)
+                .or(steps.last().filter(|last| last.to == ir).map(|_| steps.len()))?;
+            Some(steps[..arrival].to_vec())
+        };
+        let stock = [
+            self.whole_pipelines(false),
+            vec![self.inlined(Stock::Default, false), self.straight()],
+            [Model::Sm5, Model::Sm41, Model::Sm4].map(|model| self.direct3d(model)).into(),
+        ];
+        let mut rests = Vec::from_iter(stock.iter().flatten().find_map(|steps| to_ir(steps)));
+        if rests.is_empty() {
+            rests.extend(
+                Profile::ALL.into_iter().filter_map(|profile| to_ir(&self.for_own_stage(profile))),
+            );
+        }
+        let firsts = [crate::glsl().into_steps(), crate::hlsl().into_steps()];
+        firsts
+            .iter()
+            .flat_map(|first| rests.iter().map(move |rest| [&first[..], rest].concat()))
+            .collect()
+    }
+
+    /// The passes to a profile of Direct3D 9, after one that refuses a shader of another stage, and
+    /// one whose integers may wrap, which the floats that stand for them do not.
+    fn for_own_stage(&self, profile: Profile) -> Vec<AnyStep> {
+        let may_wrap = |p: &dyn Program, inst| match p.op(inst).to::<Constant>() {
+            Some(Constant { literal }) => {
+                literal.scalar().is_integer() && literal.number().abs() > 256.0
+            }
+            None => p
+                .result(inst, 0)
+                .filter(|&def| !p.is_place(def))
+                .and_then(|def| p.numeric_of(def.value()))
+                .is_some_and(|ty| ty.scalar == Scalar::U32),
+        };
+        let keep = move |module: Module<OpenGl>| match module.header.stage == profile.stage()
+            && module.find(|inst| may_wrap(&module, inst)).is_none()
+        {
+            true => Ok(module),
+            false => Err(Diagnostic::error(Span::NONE, "the profile cannot run it alike")),
+        };
+        let name = if profile.stage() == Stage::Vertex {
+            "refuse_all_but_vertices"
+        } else {
+            "refuse_all_but_fragments"
+        };
+        [Pipeline::from(Step::new(name, keep).refusal()).into_steps(), self.direct3d_9(profile)]
+            .concat()
+    }
+
     /// Every pass between every pair of IRs that it is built for, with each simplification alone too.
     pub fn every_pass(&self) -> Vec<AnyStep> {
         let mut steps = [
@@ -159,6 +229,14 @@ impl Extras {
         self.0.iter().find_map(|&(ir, ref passes)| {
             Some((passes.iter().find(|pass| !is_run(pass))?.name, ir))
         })
+    }
+
+    /// How many of `steps` there are up to the last of these passes.
+    pub fn reach(&self, steps: &[AnyStep]) -> usize {
+        let is_own = |step: &AnyStep| {
+            self.0.iter().flat_map(|(_, passes)| passes).any(|own| own.name == step.name)
+        };
+        steps.iter().rposition(is_own).map_or(0, |last| last + 1)
     }
 
     /// Whether any are for an IR that a shader for Vulkan would skip.

@@ -2,6 +2,7 @@
 
 use nanopass::Ir;
 use nanoshade_ir::irs::*;
+use nanoshade_register_ir::irs::*;
 
 /// An IR that a stock pipeline goes through.
 #[diagnostic::on_unimplemented(
@@ -18,8 +19,8 @@ macro_rules! rungs {
         #[test]
         fn the_rungs_are_those_of_the_stock_pipelines() {
             use std::collections::BTreeSet;
-            let steps = crate::Stock::ALL.map(|stock| [stock.steps(false), stock.inlined_steps(false)].concat()).concat();
-            let visited = steps.iter().flat_map(|step| [step.from.name, step.to.name]);
+            let steps = crate::Extras::default().ladder();
+            let visited = steps.node_weights().map(|ir| ir.name).filter(|&name| crate::language_passes().iter().all(|step| step.from.name != name));
             assert_eq!(visited.collect::<BTreeSet<_>>(), BTreeSet::from([$($ir::NAME),*]));
         }
     };
@@ -33,5 +34,8 @@ rungs! {
     WholeVectors Ssa
     NoArrayValues NoMatrices PackedClip NoVectorIndexing NoSwitches NoJumps JumplessSsa Offsets VulkanOffsets SettledSsa SpirvSsa SettledOffsets SpirvOffsets
     WithCalls ByValue FlatWithCalls NoStructsWithCalls VectorsWithCalls SsaWithCalls SettledWithCalls
-    SpirvWithCalls
+    SpirvWithCalls NoLoops Straight
+    Shadowed FixedIndices ShadowedSsa FixedOffsets FixedDistances MarkedLoops UniformGradients FixedIndicesSsa
+    ProfileFlow UniformSets NoBitcasts RegisterOffsets NoDoubles BasicMath ScalarShifts Addressed Operands
+    Sm5Ssa Sm5Virtual Sm5 Sm41 Sm4 Sm5Bound Sm41Bound Sm4Bound Sm3Ssa Sm3Legal Sm3Virtual Sm3 Vs3 Vs2 Ps3 Ps2
 }

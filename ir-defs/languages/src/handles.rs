@@ -61,7 +61,7 @@ impl Operation for HandleOf {
 
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = m.address(self.resource);
-        Ok(Datum::from_iter([Some(address.region), Some(address.offset)]).into())
+        Ok(Datum::from_iter([address.region, address.offset]).into())
     }
 }
 
@@ -90,12 +90,8 @@ impl Operation for Deref {
 
     fn eval(&self, m: &mut Machine) -> Eval {
         let handle = m.get(self.handle);
-        let address = |(region, offset)| Address {
-            region: region as u32,
-            offset: offset as u32,
-            ..Address::default()
-        };
-        Ok(handle[0].zip(handle[1]).map_or_else(Address::nowhere, address).into())
+        let address = |(region, offset)| Address { region, offset, ..Address::default() };
+        Ok(handle[0].word().zip(handle[1].word()).map_or_else(Address::nowhere, address).into())
     }
 }
 

@@ -21,7 +21,7 @@ fn check_access(
 
 /// The start of the word that holds a byte.
 fn start(m: &Machine, buffer: Place, address: Value) -> Result<Address, Trap> {
-    Ok(m.address(buffer).at(m.decider(address)? & !3))
+    storage::word_at(m.address(buffer), m.get(address)[0])
 }
 
 /// A value of any type of numbers, from a byte of a buffer of words on.
@@ -50,10 +50,13 @@ impl Operation for LoadRaw {
     fn eval(&self, m: &mut Machine) -> Eval {
         let (p, start) = (m.program, start(m, self.buffer, self.address)?);
         let stored = storage::read(p, m.memory, &start, self.layout)?;
-        let held = |((scalar, _), cell): (_, Cell)| {
-            cell.map(|bits| Literal::from_cell(scalar, bits).cell())
-        };
-        Ok(p.components(self.ty).into_iter().zip(stored.iter()).map(held).collect::<Datum>().into())
+        let held = |((scalar, _), cell): (_, Cell)| storage::as_held(scalar, cell);
+        Ok(p.components(self.ty)
+            .into_iter()
+            .zip(stored.cells())
+            .map(held)
+            .collect::<Datum>()
+            .into())
     }
 }
 

@@ -52,7 +52,7 @@ impl Wire {
     }
 
     /// The scalar and the address of each component that it carries for a vertex.
-    fn cells(&self, m: &Machine, vertex: Option<u32>) -> Result<Vec<(Scalar, Address)>, Trap> {
+    fn cells(&self, m: &Machine, vertex: Option<Cell>) -> Result<Vec<(Scalar, Address)>, Trap> {
         let (p, whole) = (m.program, m.address(self.variable));
         let start = vertex.map_or_else(
             || Ok(whole.clone()),
@@ -64,23 +64,48 @@ impl Wire {
     }
 
     /// Its component number `at`, as the other side has it.
-    fn adapted(&self, header: &Header, at: usize, value: Literal) -> Option<Literal> {
-        let number = value.number() as f32;
-        Some(match self.adaptation {
-            Some(Adaptation::Face) => if number == 0.0 { -1.0f32 } else { 1.0 }.into(),
-            Some(Adaptation::ReciprocalW) if at == 3 => Op::Div.fold(&[1.0f32.into(), value])?,
-            Some(Adaptation::AllBits) => if number == 0.0 { 0 } else { u32::MAX }.into(),
+    fn adapted(
+        &self,
+        header: &Header,
+        at: usize,
+        (scalar, cell): (Scalar, Cell),
+    ) -> (Scalar, Cell) {
+        let float = |number: f32| Cell::from(number.to_bits());
+        let (apply, truth) = (
+            |op, left, right| Cells.primitive(op, Scalar::F32, &[left, right]),
+            || Cells.converted(scalar, Scalar::Bool, cell),
+        );
+        match self.adaptation {
+            Some(Adaptation::Face) => {
+                (Scalar::F32, Cells.choose([truth(), float(1.0), float(-1.0)]))
+            }
+            Some(Adaptation::ReciprocalW) if at == 3 => (scalar, apply(Op::Div, float(1.0), cell)),
+            Some(Adaptation::AllBits) => {
+                (Scalar::U32, Cells.choose([truth(), u32::MAX.into(), 0.into()]))
+            }
             Some(kind @ (Adaptation::Factors | Adaptation::LineFactors)) => {
                 let Patches { max_factor, pow2, .. } = header.patches.unwrap_or_default();
-                let is_rounded = pow2 && number > 1.0 && (kind, at) != (Adaptation::LineFactors, 0);
-                let mut powers = std::iter::successors(Some(1.0f32), |power| Some(power * 2.0));
-                let factor =
-                    if is_rounded { powers.find(|&power| power >= number)? } else { number };
-                max_factor
-                    .map_or(Some(factor.into()), |limit| Op::NMin.fold(&[factor.into(), limit]))?
+                let mut factor = Cells.converted(scalar, Scalar::F32, cell);
+                if pow2 && (kind, at) != (Adaptation::LineFactors, 0) {
+                    let rounded = |number: f32| {
+                        std::iter::successors(Some(1.0f32), |power| Some(power * 2.0))
+                            .find(|&power| power >= number)
+                    };
+                    let number = factor.word().map(f32::from_bits);
+                    factor = number
+                        .and_then(
+                            |number| if number > 1.0 { rounded(number) } else { Some(number) },
+                        )
+                        .map(f32::to_bits)
+                        .into();
+                }
+                (
+                    Scalar::F32,
+                    max_factor.map_or(factor, |limit| apply(Op::NMin, factor, Cells.number(limit))),
+                )
             }
-            Some(Adaptation::ReciprocalW) | None => value,
-        })
+            Some(Adaptation::ReciprocalW) | None => (scalar, cell),
+        }
     }
 }
 
@@ -133,18 +158,15 @@ impl Operation for Receive {
             self.each_vertex().flat_map(|vertex| self.wires.iter().map(move |wire| (vertex, wire)))
         {
             for (at, ((scalar, address), &component)) in
-                wire.cells(m, vertex)?.into_iter().zip(&wire.components).enumerate()
+                wire.cells(m, vertex.map(Cell::from))?.into_iter().zip(&wire.components).enumerate()
             {
                 let mut cell = storage::read_lanes(m.memory, &address, scalar, [0])?[0];
                 if let Some(position) = self.position.filter(|_| wire.is_interpolated) {
-                    cell = KnownBits.primitive(Op::Add, scalar, &[cell, position.shift(m)]);
+                    cell = Cells.primitive(Op::Add, scalar, &[cell, position.shift(m)]);
                 }
                 let target = vertex.unwrap_or(0) as usize * stride + component as usize;
-                let value = cell.and_then(|bits| {
-                    wire.adapted(p.shader_header(), at, Literal::from_cell(scalar, bits))
-                });
-                result[target] =
-                    value.and_then(|value| value.convert(scalars[target].0)).map(Literal::cell);
+                let (from, cell) = wire.adapted(p.shader_header(), at, (scalar, cell));
+                result[target] = Cells.converted(from, scalars[target].0, cell);
             }
         }
         Ok(result.into())
@@ -182,23 +204,19 @@ impl Operation for Send {
     }
 
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (p, vertex) = (m.program, self.vertex.map(|vertex| m.decider(vertex)).transpose()?);
+        let (p, vertex) = (m.program, self.vertex.map(|vertex| m.get(vertex)[0]));
         let (scalars, cells) = (p.components(p.type_of(self.value)), m.get(self.value));
         for wire in &self.wires {
             for (at, ((scalar, address), &component)) in
                 wire.cells(m, vertex)?.into_iter().zip(&wire.components).enumerate()
             {
-                let given = cells[component as usize]
-                    .map(|bits| Literal::from_cell(scalars[component as usize].0, bits));
-                let sent = given
-                    .and_then(|given| wire.adapted(p.shader_header(), at, given.convert(scalar)?));
-                storage::write_lanes(
-                    m.memory,
-                    &address,
+                let given = Cells.converted(
+                    scalars[component as usize].0,
                     scalar,
-                    [0],
-                    &Datum::of(sent.map(Literal::cell)),
-                )?;
+                    cells[component as usize],
+                );
+                let (_, sent) = wire.adapted(p.shader_header(), at, (scalar, given));
+                storage::write_lanes(m.memory, &address, scalar, [0], &Datum::of(sent))?;
             }
         }
         Ok(Next::Done)
@@ -238,11 +256,15 @@ impl Operation for PatchConstants {
     }
 
     fn eval(&self, m: &mut Machine) -> Eval {
-        if self.reads_points { Ok(Next::Pause) } else { self.wake(m) }
+        if self.reads_points {
+            Barrier { wait: true, ..Barrier::default() }.eval(m)
+        } else {
+            self.wake(m)
+        }
     }
 
     fn wake(&self, m: &mut Machine) -> Eval {
-        Ok(if m.decider(self.point)? == 0 {
+        Ok(if Cells::holds(Op::Eq, m.get(self.point)[0], 0)? {
             Next::Enter(self.body, Vec::new())
         } else {
             Next::Done

@@ -218,7 +218,7 @@ fn a_race_needs_two_threads_one_write_and_no_barrier() {
         !second(&mut memory, &word)
     };
     let read = |memory: &mut Memory, at: &Address| memory.read(at, 0..4).is_ok();
-    let write = |memory: &mut Memory, at: &Address| memory.write(at, 3..4, Some(1)).is_ok();
+    let write = |memory: &mut Memory, at: &Address| memory.write(at, 3..4, 1.into()).is_ok();
     let atomic = |memory: &mut Memory, at: &Address| memory.update(at, 0..4, |old| old).is_ok();
     assert!(
         races(read, write, 1, false)

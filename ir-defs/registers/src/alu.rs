@@ -5,7 +5,6 @@
 
 use crate::internal::*;
 use Scalar::{F32, I32, U32};
-use nanoshade_ir::{Domain, KnownBits, Op};
 
 /// An operand, with what its instruction does to it first, at no cost.
 #[derive(Field, Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,16 +34,14 @@ impl Modified {
     /// Its words, for an instruction that takes `scalar`s.
     pub fn eval(self, m: &Machine, scalar: Scalar) -> Datum {
         let is_bool = m.program.numeric_of(self.value).is_some_and(|ty| ty.scalar == Scalar::Bool);
-        let modify = |word: u32| {
-            let word = if is_bool { word.wrapping_neg() } else { word };
-            let word = if self.absolute { word & !(1 << 31) } else { word };
-            match (self.negate, scalar) {
-                (false, _) => word,
-                (true, F32) => word ^ 1 << 31,
-                (true, _) => word.wrapping_neg(),
-            }
+        let modify = |cell: Cell| {
+            let apply = |is_applied, op, scalar, cell| {
+                if is_applied { Cells.primitive(op, scalar, &[cell]) } else { cell }
+            };
+            let cell = apply(self.absolute, Op::Abs, F32, apply(is_bool, Op::Neg, I32, cell));
+            apply(self.negate, Op::Neg, if scalar == F32 { F32 } else { I32 }, cell)
         };
-        m.get(self.value).iter().map(|word| word.map(modify)).collect()
+        m.get(self.value).cells().map(modify).collect()
     }
 }
 
@@ -65,7 +62,7 @@ enum Meaning {
     Like(Op, Scalar),
     Converts(Scalar, Scalar),
     /// A function of this many operands, lane by lane.
-    Lanes(usize, Scalar, fn(&[Word]) -> Word),
+    Lanes(usize, Scalar, fn(&[Cell]) -> Cell),
 }
 
 use Meaning::{Converts, Lanes, Like};
@@ -96,13 +93,11 @@ impl Meaning {
         let (_, scalar) = self.operands();
         let data: List<_> = operands.iter().map(|operand| operand.eval(m, scalar)).collect();
         let lanes = data[0].len();
-        let lane = |lane: usize| {
-            data.iter().map(|datum| datum[lane].map(|bits| bits as u32)).collect::<List<_>>()
-        };
+        let lane = |lane: usize| data.iter().map(|datum| datum[lane]).collect::<List<_>>();
         let mut result = match self {
             Like(op, _) => op.eval(scalar.times(lanes as u8), &data.iter().collect::<List<_>>()),
             Converts(from, to) => {
-                data[0].iter().map(|cell| KnownBits.converted(from, to, cell)).collect()
+                data[0].cells().map(|cell| Cells.converted(from, to, cell)).collect()
             }
             Lanes(.., compute) => (0..lanes).map(|at| compute(&lane(at))).collect(),
         };
@@ -110,7 +105,7 @@ impl Meaning {
             result = Op::Saturate.eval(F32.times(result.len() as u8), &[&result]);
         }
         if m.program.numeric(ty).is_some_and(|ty| ty.scalar == Scalar::Bool) {
-            result.iter_mut().flatten().for_each(|word| *word = (*word).min(1));
+            result = result.cells().map(|word| storage::as_held(Scalar::Bool, word)).collect();
         }
         Ok(result.into())
     }
@@ -170,7 +165,7 @@ instructions! {
     /// Arithmetic that shader model 4 has.
     Alu, AluOp {
         Mov "mov" 54: Lanes(1, F32, |x| x[0]);
-        Movc "movc" 55: Lanes(3, F32, |x| if x[0]? != 0 { x[1] } else { x[2] });
+        Movc "movc" 55: Lanes(3, F32, |x| Cells.choose([storage::as_held(Scalar::Bool, x[0]), x[1], x[2]]));
         Add "add" 0: Like(Op::Add, F32);
         Mul "mul" 56: Like(Op::Mul, F32);
         Mad "mad" 50: Like(Op::Fma, F32);
@@ -230,8 +225,8 @@ instructions! {
         Countbits "countbits" 134: Like(Op::BitCount, U32);
         Bfrev "bfrev" 141: Like(Op::BitReverse, U32);
         FirstbitLo "firstbit_lo" 136: Like(Op::FindLsb, U32);
-        FirstbitHi "firstbit_hi" 135: Lanes(1, U32, |x| Some(if x[0]? == 0 { !0 } else { x[0]?.leading_zeros() }));
-        ToHalf "f32tof16" 130: Lanes(1, F32, |x| Some(half::f16::from_f32(f32::from_bits(x[0]?)).to_bits().into()));
-        FromHalf "f16tof32" 131: Lanes(1, U32, |x| Some(half::f16::from_bits(x[0]? as u16).to_f32().to_bits()));
+        FirstbitHi "firstbit_hi" 135: Lanes(1, U32, |x| x[0].word().map(|word| if word == 0 { !0 } else { word.leading_zeros() }).into());
+        ToHalf "f32tof16" 130: Lanes(1, F32, |x| x[0].word().map(|word| half::f16::from_f32(f32::from_bits(word)).to_bits()).into());
+        FromHalf "f16tof32" 131: Lanes(1, U32, |x| x[0].word().map(|word| half::f16::from_bits(word as u16).to_f32().to_bits()).into());
     }
 }

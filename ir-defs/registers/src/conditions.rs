@@ -79,7 +79,7 @@ impl Operation for Flag {
         Effects::PURE
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        Ok(Datum::from_iter([m.get(self.value)[0].map(|word| word.min(1))]).into())
+        Ok(Datum::of(storage::as_held(Scalar::Bool, m.get(self.value)[0])).into())
     }
 }
 

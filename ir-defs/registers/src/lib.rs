@@ -36,8 +36,8 @@ pub use words::{AtomicWord, BufferSize, LoadWords, StoreWords, WordAddress};
 mod internal {
     pub use nanopass::interpret::*;
     pub use nanopass::*;
-    pub use nanoshade_ir::run::{Word, storage};
-    pub use nanoshade_ir::{Numeric, Query, Scalar};
+    pub use nanoshade_ir::run::storage;
+    pub use nanoshade_ir::{Cells, Domain, Numeric, Op, Query, Scalar};
     pub use std::result::Result;
 
     pub fn numeric(p: &dyn Program, ty: TypeId) -> Result<Numeric, String> {

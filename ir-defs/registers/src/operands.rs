@@ -111,7 +111,11 @@ impl Operation for Indexed {
         let (mut address, mut ty) =
             (m.address(self.variable).clone(), m.program.type_at(self.variable));
         for &Index { base, plus } in &self.indices {
-            let index = plus.map_or(Ok(0), |plus| m.decider(plus))?.wrapping_add(base);
+            let index = Cells.primitive(
+                Op::Add,
+                Scalar::U32,
+                &[plus.map_or(0.into(), |plus| m.get(plus)[0]), base.into()],
+            );
             address = nanoshade_ir::element_address(m, &address, ty, index)?;
             ty = m.program.array(ty).ok_or_else(|| Trap::Missing("expected an array".into()))?.0;
         }

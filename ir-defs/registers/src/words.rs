@@ -24,10 +24,11 @@ impl WordAddress {
     }
 
     fn find(&self, m: &Machine) -> Result<Address, Trap> {
-        let words: Option<List<_>> = m.get(self.position).iter::<u32>().collect();
-        let words = words.ok_or_else(|| Trap::undefined("a condition or an index is undefined"))?;
-        let element = self.stride.map_or(0, |stride| words[0].saturating_mul(stride));
-        Ok(m.address(self.memory).at(element.saturating_add(words[words.len() - 1]) & !3))
+        let (whole, position) = (m.address(self.memory), m.get(self.position));
+        let element = self.stride.map_or(Ok(whole.clone()), |stride| {
+            storage::indexed(whole, position[0], u32::MAX, stride)
+        })?;
+        storage::word_at(&element, position[position.len() - 1])
     }
 }
 
@@ -130,6 +131,11 @@ impl Operation for BufferSize {
             return Err(Trap::undefined("an access is out of bounds"));
         }
         let bytes = m.memory.size(address.region);
-        Ok(Datum::word(bytes / self.stride.unwrap_or(1)).into())
+        Ok(Datum::of(Cells.primitive(
+            Op::Div,
+            Scalar::U32,
+            &[bytes, self.stride.unwrap_or(1).into()],
+        ))
+        .into())
     }
 }

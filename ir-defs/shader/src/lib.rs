@@ -14,13 +14,14 @@ mod query;
 pub mod run;
 mod shorthand;
 mod types;
+mod uniformity;
 mod variables;
 
 pub use forms::*;
 pub use header::{Header, Initial, Mode, Patches, Stage, SubgroupSizes};
 pub use math::{
-    Domain, KnownBits, Literal, Op, OpRow, Operand, Signature as OpSignature, determinant, formula,
-    inverse, op, scalar_sets,
+    Cells, Domain, Literal, Op, OpRow, Operand, Signature as OpSignature, Symbols, determinant,
+    formula, inverse, op, scalar_sets,
 };
 pub use passing::must_be_inlined;
 pub use patterns::{
@@ -29,6 +30,7 @@ pub use patterns::{
 pub use query::Query;
 pub use shorthand::{Basic, Build, Core, KnownScalar};
 pub use types::*;
+pub use uniformity::Uniformity;
 pub use variables::*;
 
 /// All that a pass, a front end or a back end needs in scope.

@@ -64,19 +64,19 @@ fn in_any_case(path: &Path) -> Option<PathBuf> {
     })
 }
 
-/// Reads a source file, as [`read_text`] does.
+/// Reads and decodes a source file.
 pub fn read_source(path: &Path) -> io::Result<String> {
-    read_text(File::open(path)?)
+    Ok(decode(&read_bytes(File::open(path)?)?))
 }
 
-/// Reads and decodes source text. Any past [`MAX_SOURCE_BYTES`] is refused before it is all read.
-pub fn read_text(stream: impl Read) -> io::Result<String> {
+/// Reads a source. Any past [`MAX_SOURCE_BYTES`] is refused before it is all read.
+pub fn read_bytes(stream: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(16 << 10);
     stream.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_SOURCE_BYTES {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, too_much_source()));
     }
-    Ok(decode(&bytes))
+    Ok(bytes)
 }
 
 pub(crate) fn too_much_source() -> String {

@@ -23,7 +23,7 @@ mod parse;
 mod preprocess;
 mod symbol;
 
-pub use includes::{FileIncludes, Includes, MemoryIncludes, read_source, read_text};
+pub use includes::{FileIncludes, Includes, MemoryIncludes, read_bytes, read_source};
 use nanoshade_diagnostics::{Diagnostics, FileId, SourceMap};
 pub use options::{Language, Options, Profile, Version};
 use std::sync::Arc;

@@ -45,7 +45,7 @@ use nanoshade_ir::Stage;
 use nanoshade_language_ir::irs;
 use nanoshade_syntax::Version;
 pub use nanoshade_syntax::{
-    FileIncludes, Includes, Language, MemoryIncludes, read_source, read_text,
+    FileIncludes, Includes, Language, MemoryIncludes, read_bytes, read_source,
 };
 pub use options::{BufferLayout, Conventions, DepthMode, Glsl, Hlsl, Options, ShaderModel, Shifts};
 

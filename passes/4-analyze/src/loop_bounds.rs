@@ -49,7 +49,7 @@ fn join(first: Option<Known>, second: Option<Known>) -> Option<Known> {
 }
 
 fn truth(condition: &Option<Datum>) -> Option<bool> {
-    Some(condition.as_ref()?[0]? != 0)
+    Some(condition.as_ref()?[0].bits()? != 0)
 }
 
 struct OutOfSteps;

@@ -72,7 +72,7 @@ fn may_speculate(p: &dyn Program, inst: Inst) -> bool {
             let edges = p
                 .numeric_of(divisor)
                 .map(|ty| [0, u64::MAX].map(|bits| Literal::from_cell(ty.scalar, bits).cell()));
-            edges.is_some_and(|edges| edges.iter().all(|&edge| !lanes.contains(&Some(edge))))
+            edges.is_some_and(|edges| edges.iter().all(|&edge| !lanes.contains(&Some(edge).into())))
         })
     };
     let is_integer = |value| p.numeric_of(value).is_some_and(|ty| ty.scalar.is_integer());

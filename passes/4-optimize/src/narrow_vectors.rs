@@ -24,7 +24,8 @@ impl<I: Structured> Edit<I> for Narrower {
         let (p, used) = (e.program(), self.0.of(e.program(), inst));
         let count = p.result(inst, 0).map_or(0, |def| p.lanes(def.value()));
         let kept: List<u8> = (0..count).filter(|lane| used >> lane & 1 == 1).collect();
-        if !UsedLanes::is_lane_wise(p, inst) || kept.is_empty() || kept.len() == count.into() {
+        if !UsedLanes::is_lane_wise(p, inst) || kept.is_empty() || kept.len() == usize::from(count)
+        {
             return e.keep(self, inst);
         }
         let mut operands = Values::new();

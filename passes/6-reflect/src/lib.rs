@@ -76,6 +76,24 @@ impl Reflection {
         self.resources = kept;
     }
 
+    /// Adds what a later description has and this one lacks, which a pass has added.
+    pub fn add_what_is_new(&mut self, later: Self) {
+        fn add<T, K: PartialEq>(own: &mut Vec<T>, mut later: Vec<T>, key: impl Fn(&T) -> K) {
+            later.retain(|one| own.iter().all(|known| key(known) != key(one)));
+            own.extend(later);
+        }
+        let link = |variable: &Variable| {
+            (variable.location, variable.component, variable.index, variable.built_in.clone())
+        };
+        add(&mut self.inputs, later.inputs, link);
+        add(&mut self.outputs, later.outputs, link);
+        add(&mut self.resources, later.resources, |resource| (resource.set, resource.binding));
+        add(&mut self.specialization_constants, later.specialization_constants, |constant| {
+            constant.id
+        });
+        self.push_constants = self.push_constants.take().or(later.push_constants);
+    }
+
     /// The description as indented JSON.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("every key is a string")

@@ -131,7 +131,7 @@ impl<'a> Emitter<'a> {
             numerics: Default::default(),
             constants: Constants::default(),
             lines: Lines::default(),
-            non_uniform: crate::non_uniform::non_uniform_values(program),
+            non_uniform: nanoshade_analyze::marked_non_uniform(program),
 
             interface: IndexSet::default(),
             uses_depth: false,

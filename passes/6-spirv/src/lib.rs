@@ -64,8 +64,9 @@ mod interface;
 mod joins;
 mod math;
 mod memory;
-mod non_uniform;
-mod opcodes;
+
+#[doc(hidden)]
+pub mod opcodes;
 mod places;
 mod stage;
 mod subgroups;

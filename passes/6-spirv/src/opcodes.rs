@@ -1,9 +1,11 @@
-//! The tables from the IRs' names to SPIR-V's.
+//! The tables from the IRs' names to SPIR-V's, which the reader of SPIR-V shares.
+
+#![allow(missing_docs)]
 
 use crate::internal::*;
 
 /// How an operation is written.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Opcode {
     Core(Code),
     Extended(Glsl),
@@ -144,59 +146,131 @@ pub fn sample(sample: &Sample) -> Code {
     if sample.is_implicit() { implicit } else { explicit }
 }
 
-/// A format, and whether it needs `StorageImageExtendedFormats`.
-pub fn format(format: Format) -> (spirv::ImageFormat, bool) {
-    macro_rules! table {
-        ($($basic:ident)*; $($extended:ident)*) => {
+macro_rules! formats {
+    ($($basic:ident)*; $($extended:ident)*) => {
+        /// A format, and whether it needs `StorageImageExtendedFormats`.
+        pub fn format(format: Format) -> (spirv::ImageFormat, bool) {
             match format {
                 $(Format::$basic => (spirv::ImageFormat::$basic, false),)*
                 $(Format::$extended => (spirv::ImageFormat::$extended, true),)*
                 Format::Rgb10A2ui => (spirv::ImageFormat::Rgb10a2ui, true),
             }
-        };
-    }
-    table! {
-        Unknown Rgba32f Rgba16f R32f Rgba8 Rgba8Snorm
-        Rgba32i Rgba16i Rgba8i R32i Rgba32ui Rgba16ui Rgba8ui R32ui;
-        Rg32f Rg16f R11fG11fB10f R16f Rgba16 Rgb10A2 Rg16 Rg8 R16 R8
-        Rgba16Snorm Rg16Snorm Rg8Snorm R16Snorm R8Snorm
-        Rg32i Rg16i Rg8i R16i R8i Rg32ui Rg16ui Rg8ui R16ui R8ui
-    }
+        }
+
+        pub fn format_of(code: spirv::ImageFormat) -> Option<Format> {
+            [$(Format::$basic,)* $(Format::$extended,)* Format::Rgb10A2ui].into_iter().find(|&known| format(known).0 == code)
+        }
+    };
 }
 
-pub fn built_in(built_in: BuiltIn, direction: Direction) -> spirv::BuiltIn {
-    macro_rules! table {
-        ($($same:ident)*) => {
+formats! {
+    Unknown Rgba32f Rgba16f R32f Rgba8 Rgba8Snorm Rgba32i Rgba16i Rgba8i R32i Rgba32ui Rgba16ui Rgba8ui R32ui;
+    Rg32f Rg16f R11fG11fB10f R16f Rgba16 Rgb10A2 Rg16 Rg8 R16 R8 Rgba16Snorm Rg16Snorm Rg8Snorm R16Snorm
+    R8Snorm Rg32i Rg16i Rg8i R16i R8i Rg32ui Rg16ui Rg8ui R16ui R8ui
+}
+
+macro_rules! built_ins {
+    ($($same:ident)*; $($own:ident $direction:pat => $other:ident,)*) => {
+        pub fn built_in(built_in: BuiltIn, direction: Direction) -> spirv::BuiltIn {
             match (built_in, direction) {
                 $((BuiltIn::$same, _) => spirv::BuiltIn::$same,)*
-                (BuiltIn::ShadingRate, Direction::In) => spirv::BuiltIn::ShadingRateKHR,
-                (BuiltIn::ShadingRate, Direction::Out) => spirv::BuiltIn::PrimitiveShadingRateKHR,
-                (BuiltIn::BaryCoord, _) => spirv::BuiltIn::BaryCoordKHR,
-                (BuiltIn::BaryCoordNoPersp, _) => spirv::BuiltIn::BaryCoordNoPerspKHR,
+                $((BuiltIn::$own, $direction) => spirv::BuiltIn::$other,)*
             }
-        };
-    }
-    table! {
-        Position PointSize VertexIndex InstanceIndex BaseVertex BaseInstance DrawIndex ViewIndex
-        PrimitiveId InvocationId Layer ViewportIndex PatchVertices TessLevelOuter TessLevelInner
-        TessCoord FragCoord PointCoord FrontFacing HelperInvocation SampleId SamplePosition
-        SampleMask FragDepth NumWorkgroups WorkgroupId LocalInvocationId GlobalInvocationId
-        LocalInvocationIndex SubgroupSize SubgroupLocalInvocationId NumSubgroups SubgroupId
-        SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask
+        }
+
+        pub fn built_in_of(code: spirv::BuiltIn) -> Option<BuiltIn> {
+            match code {
+                $(spirv::BuiltIn::$same => Some(BuiltIn::$same),)*
+                $(spirv::BuiltIn::$other => Some(BuiltIn::$own),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+built_ins! {
+    Position PointSize VertexIndex InstanceIndex BaseVertex BaseInstance DrawIndex ViewIndex PrimitiveId
+    InvocationId Layer ViewportIndex PatchVertices TessLevelOuter TessLevelInner TessCoord FragCoord PointCoord
+    FrontFacing HelperInvocation SampleId SamplePosition SampleMask FragDepth NumWorkgroups WorkgroupId
+    LocalInvocationId GlobalInvocationId LocalInvocationIndex SubgroupSize SubgroupLocalInvocationId
+    NumSubgroups SubgroupId SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask;
+    ShadingRate Direction::In => ShadingRateKHR,
+    ShadingRate Direction::Out => PrimitiveShadingRateKHR,
+    BaryCoord _ => BaryCoordKHR,
+    BaryCoordNoPersp _ => BaryCoordNoPerspKHR,
+}
+
+macro_rules! modes {
+    ($($counted:ident)*; $($plain:ident)*) => {
+        pub fn mode(mode: &Mode) -> spirv::ExecutionMode {
+            match mode {
+                $(Mode::$counted { .. } => spirv::ExecutionMode::$counted,)*
+                $(Mode::$plain => spirv::ExecutionMode::$plain,)*
+            }
+        }
+
+        /// A mode that has no operands.
+        pub fn plain_mode(code: spirv::ExecutionMode) -> Option<Mode> {
+            [$(Mode::$plain),*].into_iter().find(|known| mode(known) == code)
+        }
+    };
+}
+
+modes! {
+    LocalSize OutputVertices Invocations;
+    EarlyFragmentTests DepthGreater DepthLess DepthUnchanged InputPoints InputLines InputLinesAdjacency
+    InputTrianglesAdjacency Triangles Quads Isolines OutputPoints OutputLineStrip OutputTriangleStrip SpacingEqual
+    SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode PixelInterlockOrderedEXT
+}
+
+pub fn subgroup(op: SubgroupOp) -> (Code, Capability) {
+    use Capability::{GroupNonUniformBallot as Ballots, GroupNonUniformQuad as Quads};
+    use Capability::{
+        GroupNonUniformShuffle as Shuffles, GroupNonUniformShuffleRelative as Relative,
+        GroupNonUniformVote as Votes,
+    };
+    use SubgroupOp::*;
+    match op {
+        Elect => (Code::GroupNonUniformElect, Capability::GroupNonUniform),
+        All => (Code::GroupNonUniformAll, Votes),
+        Any => (Code::GroupNonUniformAny, Votes),
+        AllEqual => (Code::GroupNonUniformAllEqual, Votes),
+        Broadcast(_) => (Code::GroupNonUniformBroadcast, Ballots),
+        BroadcastFirst => (Code::GroupNonUniformBroadcastFirst, Ballots),
+        Ballot => (Code::GroupNonUniformBallot, Ballots),
+        InverseBallot => (Code::GroupNonUniformInverseBallot, Ballots),
+        BallotBitExtract => (Code::GroupNonUniformBallotBitExtract, Ballots),
+        BallotBitCount(_) => (Code::GroupNonUniformBallotBitCount, Ballots),
+        BallotFindLsb => (Code::GroupNonUniformBallotFindLSB, Ballots),
+        BallotFindMsb => (Code::GroupNonUniformBallotFindMSB, Ballots),
+        Shuffle => (Code::GroupNonUniformShuffle, Shuffles),
+        ShuffleXor => (Code::GroupNonUniformShuffleXor, Shuffles),
+        ShuffleUp => (Code::GroupNonUniformShuffleUp, Relative),
+        ShuffleDown => (Code::GroupNonUniformShuffleDown, Relative),
+        QuadBroadcast(_) => (Code::GroupNonUniformQuadBroadcast, Quads),
+        QuadSwap(_) => (Code::GroupNonUniformQuadSwap, Quads),
     }
 }
 
-pub fn mode(mode: &Mode) -> spirv::ExecutionMode {
-    macro_rules! table {
-        ($($same:ident)*) => {
-            match mode { $(Mode::$same { .. } => spirv::ExecutionMode::$same,)* }
-        };
-    }
-    table! {
-        LocalSize EarlyFragmentTests DepthGreater DepthLess DepthUnchanged
-        InputPoints InputLines InputLinesAdjacency InputTrianglesAdjacency Triangles Quads Isolines
-        OutputPoints OutputLineStrip OutputTriangleStrip OutputVertices Invocations
-        SpacingEqual SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw
-        PointMode PixelInterlockOrderedEXT
-    }
+pub fn scan(op: Op, scalar: Scalar) -> Option<Code> {
+    use Scalar::*;
+    Some(match (op, scalar) {
+        (Op::Add, F32 | F64) => Code::GroupNonUniformFAdd,
+        (Op::Add, _) => Code::GroupNonUniformIAdd,
+        (Op::Mul, F32 | F64) => Code::GroupNonUniformFMul,
+        (Op::Mul, _) => Code::GroupNonUniformIMul,
+        (Op::Min, F32 | F64) => Code::GroupNonUniformFMin,
+        (Op::Min, I32) => Code::GroupNonUniformSMin,
+        (Op::Min, _) => Code::GroupNonUniformUMin,
+        (Op::Max, F32 | F64) => Code::GroupNonUniformFMax,
+        (Op::Max, I32) => Code::GroupNonUniformSMax,
+        (Op::Max, _) => Code::GroupNonUniformUMax,
+        (Op::And, Bool) => Code::GroupNonUniformLogicalAnd,
+        (Op::And, _) => Code::GroupNonUniformBitwiseAnd,
+        (Op::Or, Bool) => Code::GroupNonUniformLogicalOr,
+        (Op::Or, _) => Code::GroupNonUniformBitwiseOr,
+        (Op::Xor, Bool) => Code::GroupNonUniformLogicalXor,
+        (Op::Xor, _) => Code::GroupNonUniformBitwiseXor,
+        _ => return None,
+    })
 }

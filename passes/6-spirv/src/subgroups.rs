@@ -1,6 +1,7 @@
 //! Subgroup operations.
 
 use crate::internal::*;
+use crate::opcodes;
 use spirv::{GroupOperation, MemorySemantics as Memory, Scope};
 
 fn operation(reach: Reach) -> u32 {
@@ -13,32 +14,8 @@ fn operation(reach: Reach) -> u32 {
 }
 
 instruction!(Subgroup, |e, Subgroup { op, operands }| {
-    use Capability::{GroupNonUniformBallot as Ballots, GroupNonUniformQuad as Quads};
-    use Capability::{
-        GroupNonUniformShuffle as Shuffles, GroupNonUniformShuffleRelative as Relative,
-        GroupNonUniformVote as Votes,
-    };
     use SubgroupOp::*;
-    let (code, capability) = match op {
-        Elect => (Code::GroupNonUniformElect, Capability::GroupNonUniform),
-        All => (Code::GroupNonUniformAll, Votes),
-        Any => (Code::GroupNonUniformAny, Votes),
-        AllEqual => (Code::GroupNonUniformAllEqual, Votes),
-        Broadcast(_) => (Code::GroupNonUniformBroadcast, Ballots),
-        BroadcastFirst => (Code::GroupNonUniformBroadcastFirst, Ballots),
-        Ballot => (Code::GroupNonUniformBallot, Ballots),
-        InverseBallot => (Code::GroupNonUniformInverseBallot, Ballots),
-        BallotBitExtract => (Code::GroupNonUniformBallotBitExtract, Ballots),
-        BallotBitCount(_) => (Code::GroupNonUniformBallotBitCount, Ballots),
-        BallotFindLsb => (Code::GroupNonUniformBallotFindLSB, Ballots),
-        BallotFindMsb => (Code::GroupNonUniformBallotFindMSB, Ballots),
-        Shuffle => (Code::GroupNonUniformShuffle, Shuffles),
-        ShuffleXor => (Code::GroupNonUniformShuffleXor, Shuffles),
-        ShuffleUp => (Code::GroupNonUniformShuffleUp, Relative),
-        ShuffleDown => (Code::GroupNonUniformShuffleDown, Relative),
-        QuadBroadcast(_) => (Code::GroupNonUniformQuadBroadcast, Quads),
-        QuadSwap(_) => (Code::GroupNonUniformQuadSwap, Quads),
-    };
+    let (code, capability) = opcodes::subgroup(*op);
     e.out.require(capability);
     let mut ids = e.ids(operands)?;
     match *op {
@@ -51,26 +28,9 @@ instruction!(Subgroup, |e, Subgroup { op, operands }| {
 });
 
 instruction!(Scan, |e, &Scan { op, reach, value }| {
-    use Scalar::*;
-    let code = match (op, e.numeric_of(value)?.scalar) {
-        (Op::Add, F32 | F64) => Code::GroupNonUniformFAdd,
-        (Op::Add, _) => Code::GroupNonUniformIAdd,
-        (Op::Mul, F32 | F64) => Code::GroupNonUniformFMul,
-        (Op::Mul, _) => Code::GroupNonUniformIMul,
-        (Op::Min, F32 | F64) => Code::GroupNonUniformFMin,
-        (Op::Min, I32) => Code::GroupNonUniformSMin,
-        (Op::Min, _) => Code::GroupNonUniformUMin,
-        (Op::Max, F32 | F64) => Code::GroupNonUniformFMax,
-        (Op::Max, I32) => Code::GroupNonUniformSMax,
-        (Op::Max, _) => Code::GroupNonUniformUMax,
-        (Op::And, Bool) => Code::GroupNonUniformLogicalAnd,
-        (Op::And, _) => Code::GroupNonUniformBitwiseAnd,
-        (Op::Or, Bool) => Code::GroupNonUniformLogicalOr,
-        (Op::Or, _) => Code::GroupNonUniformBitwiseOr,
-        (Op::Xor, Bool) => Code::GroupNonUniformLogicalXor,
-        (Op::Xor, _) => Code::GroupNonUniformBitwiseXor,
-        _ => return Err(e.ill_formed("this operation cannot combine a subgroup's values")),
-    };
+    let code = opcodes::scan(op, e.numeric_of(value)?.scalar);
+    let code =
+        code.ok_or_else(|| e.ill_formed("this operation cannot combine a subgroup's values"))?;
     let mut ids = vec![e.uint(Scope::Subgroup as u32), operation(reach), e.id(value)?];
     if let Reach::Cluster(size) = reach {
         e.out.require(Capability::GroupNonUniformClustered);

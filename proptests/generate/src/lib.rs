@@ -15,6 +15,8 @@
 //! A shader has at most a storage buffer at binding 0 and a uniform buffer at binding 1, of at most
 //! 4096 bytes each. Float stage inputs must be under 32 in size, and whole for exact results.
 //!
+//! A [`sketch`] is smaller and promises less, and has all that the typed shaders lack.
+//!
 //! A shrunk shader still compiles and ends. It may have undefined behaviour, round a float, or
 //! leave an output unset, which is then zero in its HLSL.
 
@@ -24,10 +26,13 @@ mod layout;
 mod print;
 mod random;
 mod shrink;
+mod sketch;
 mod tree;
 mod types;
 
+pub use random::Random;
 pub use shrink::ShaderTree;
+pub use sketch::{Sketch, sketch};
 
 use proptest::prelude::Rng;
 use proptest::strategy::{NewTree, Strategy};

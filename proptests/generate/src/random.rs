@@ -4,6 +4,7 @@
 pub struct Random(pub u64);
 
 impl Random {
+    /// The next 32 bits.
     pub fn word(&mut self) -> u32 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -11,6 +12,7 @@ impl Random {
         (mixed >> 32) as u32
     }
 
+    /// A number that is less than `count`.
     pub fn below(&mut self, count: u32) -> u32 {
         ((u64::from(self.word()) * u64::from(count)) >> 32) as u32
     }
@@ -20,10 +22,12 @@ impl Random {
         low + self.below(high - low + 1)
     }
 
+    /// True so many times in a hundred.
     pub fn chance(&mut self, percent: u32) -> bool {
         self.below(100) < percent
     }
 
+    /// One of some choices.
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u32) as usize]
     }
@@ -33,6 +37,7 @@ impl Random {
         choices.zip(1..).filter(|&(_, seen)| self.below(seen) == 0).last().map(|(choice, _)| choice)
     }
 
+    /// One of some choices, each after its weight.
     pub fn weighted<T: Copy>(&mut self, choices: &[(u32, T)]) -> T {
         let mut ticket = self.below(choices.iter().map(|choice| choice.0).sum());
         let mut at = 0;

@@ -26,7 +26,7 @@ fn outcome(shader: &Shader, language: Language, text: &str) -> Result<Outcome, F
     });
     let module = nanoshade_pipelines::elaborate(module, &mut Vec::new()).unwrap();
     let (buffer, uniform) = (shader.storage().into(), shader.uniform().into());
-    let case = Case { buffer, uniform, expect: Vec::new(), seed: Some(1) };
+    let case = Case { buffer, uniform, seed: Some(1), ..Case::default() };
     run(&module, &Inputs::of_case(&module, &case))
 }
 

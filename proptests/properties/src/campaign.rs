@@ -1,33 +1,38 @@
 //! Generates shaders, examines them, and shrinks those that fail.
 
 use crate::compare::Comparer;
-use crate::{Coverage, Driver, Examiner, Failure, Sample, Verdict};
-use nanopass::limits::STACK_BYTES;
-use nanopass::{AnyStep, Ir, Module, Pipeline};
-use nanoshade_generate::{Config, Shader, shaders, tree_from_seed};
+use crate::coverage;
+use crate::edges::Edges;
+use crate::{Driver, Examiner, Failure, Sample, Verdict, shrink, with_bindings};
+use nanopass::{Ir, Module, Pipeline, Program};
+use nanoshade_generate::{Config, Shader, ShaderTree, shaders, sketch, tree_from_seed};
 use nanoshade_ir::Literal;
 use nanoshade_ir::irs::Source;
-use nanoshade_ir::run::{Inputs, Outcome, run};
-use nanoshade_pipelines::{Extras, Rung};
+use nanoshade_ir::run::{Case, Inputs, Outcome, run};
 use proptest::strategy::{Strategy, ValueTree};
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::thread;
 
-/// How many cases [`assert_equivalent`] examines before it turns [`hasty`](Examiner::hasty).
-const THOROUGH_CASES: u64 = 24;
 const GENERATOR: &str = "the generator";
 
-/// Which shaders to generate, and how to judge them. A seed gives the same shader on any machine.
+/// How many sketches are drawn, at most, to find one that has a form.
+const STEERING_TRIES: u64 = 400;
+
+/// Which shaders to generate, and how to judge them. A seed gives the same shaders on any machine.
 #[derive(Clone)]
 pub struct Campaign {
-    /// Which shaders. Their sizes vary with the seed, up to this one.
+    /// Which typed shaders. Their sizes vary with the seed, up to this one.
     pub config: Config,
     /// The passes, and what they have exercised.
     pub examiner: Examiner,
     /// Also runs them on a driver, which needs [`Config::portable`].
     pub driver: Option<Arc<Driver>>,
+    /// How many [sketches](nanoshade_generate::sketch) each seed has, besides its typed shader.
+    pub sketches: u64,
+    /// How many sets of edge values each sketch runs on, besides its own inputs. A typed shader gets a quarter as many.
+    pub edge_trials: u64,
+    /// A form, an operation or a scalar that each sketch must have.
+    pub toward: Option<String>,
 }
 
 /// A failure, with the smallest shader that was found to have it.
@@ -91,97 +96,90 @@ impl Translated {
 impl Campaign {
     /// A campaign of the default mix of shaders, in the interpreter alone.
     pub fn new(examiner: Examiner) -> Self {
-        Self { config: Config::default(), examiner, driver: None }
+        Self {
+            config: Config::default(),
+            examiner,
+            driver: None,
+            sketches: 1,
+            edge_trials: 1,
+            toward: None,
+        }
     }
 
-    /// Tries the shader of one seed. It gives the shader in each language, with its expected result.
+    /// Tries the shaders of one seed. It gives the typed one in each language, with its expected result.
     pub fn try_seed(&mut self, seed: u64) -> Result<Vec<Sample>, Box<Counterexample>> {
-        // Small programs are quick, and a fault in one is less often hidden by what follows.
-        let size = self.config.size.div_ceil([6, 3, 2, 1][(seed / 2 % 4) as usize]);
-        let mut tree = tree_from_seed(&Config { size, ..self.config }, seed);
-        let mut smallest = match self.judge(&tree.current(), seed) {
-            Ok(samples) => return Ok(samples),
-            Err(failed) => failed,
+        let smallest = match self.judge_sketches(seed) {
+            Err(failed) => self.shrink_sketch(failed),
+            Ok(()) => match self.judge_tree(&self.tree(seed).current(), seed) {
+                Ok(samples) => return Ok(samples),
+                Err(failed) => self.shrink_tree(failed, seed),
+            },
         };
-        // Shrinking must not count towards coverage, or drift to another fault.
-        let (mut scratch, mut moved) = (self.clone(), tree.simplify());
-        while moved {
-            moved = match scratch.judge(&tree.current(), seed) {
-                Err(failed) if failed.0.is_like(&smallest.0) => {
-                    smallest = failed;
-                    tree.simplify()
-                }
-                _ => tree.complicate(),
-            };
-        }
         let (failure, sample) = *smallest;
         Err(Box::new(Counterexample { seed, failure, sample }))
     }
 
-    /// Tries the first `cases` seeds on all cores. A failure is that of the lowest seed that has one.
-    fn try_seeds(&self, cases: u64) -> Result<Coverage, Box<Counterexample>> {
-        let (next, end) = (AtomicU64::new(0), AtomicU64::new(cases));
-        let work = || {
-            let mut own = self.clone();
-            while let Some(seed) =
-                Some(next.fetch_add(1, Relaxed)).filter(|&seed| seed < end.load(Relaxed))
-            {
-                own.examiner.hasty = seed >= THOROUGH_CASES;
-                own.try_seed(seed).inspect_err(|_| _ = end.fetch_min(seed, Relaxed))?;
-            }
-            Ok::<_, Box<Counterexample>>(own.examiner.coverage)
-        };
-        let outcomes: Vec<_> = thread::scope(|scope| {
-            let start = |_| {
-                thread::Builder::new()
-                    .stack_size(STACK_BYTES)
-                    .spawn_scoped(scope, work)
-                    .expect("a thread starts")
-            };
-            let workers: Vec<_> =
-                (0..thread::available_parallelism().map_or(1, usize::from)).map(start).collect();
-            workers
-                .into_iter()
-                .map(|worker| {
-                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    /// Whether [`try_seed`](Self::try_seed) would fail. It shrinks nothing.
+    pub(crate) fn has_fault(&mut self, seed: u64) -> bool {
+        self.judge_sketches(seed).is_err()
+            || self.judge_tree(&self.tree(seed).current(), seed).is_err()
+    }
+
+    /// Small programs are quick, and a fault in one is less often hidden by what follows.
+    fn tree(&self, seed: u64) -> ShaderTree {
+        tree_from_seed(
+            &Config {
+                size: self.config.size.div_ceil([6, 3, 2, 1][(seed / 2 % 4) as usize]),
+                ..self.config
+            },
+            seed,
+        )
+    }
+
+    fn judge_sketches(&mut self, seed: u64) -> Result<(), Failed> {
+        for at in 0..self.sketches {
+            let seed = seed.wrapping_mul(self.sketches).wrapping_add(at);
+            let has_it = |sample: &Sample| {
+                self.toward.as_ref().is_none_or(|name| {
+                    let start = self
+                        .start_of(sample)
+                        .ok()
+                        .and_then(|program| self.examiner.approach(&*program));
+                    start.is_none_or(|start| coverage::names(&*start).contains(&**name))
                 })
-                .collect()
-        });
-        let mut coverage = Coverage::default();
-        outcomes.iter().flatten().for_each(|own| coverage.merge(own));
-        outcomes
-            .into_iter()
-            .filter_map(Result::err)
-            .min_by_key(|found| found.seed)
-            .map_or(Ok(coverage), Err)
+            };
+            let mut drawn = (0..STEERING_TRIES)
+                .map(|attempt| seed.wrapping_add(attempt << 40))
+                .map(|seed| Sample::of_sketch(sketch(seed), seed));
+            let Some(sample) = drawn.find(has_it) else { continue };
+            self.judge(&sample, Some(seed))?;
+        }
+        Ok(())
     }
 
     /// The two languages must agree. They take turns, by seed, to go through the passes.
-    fn judge(&mut self, shader: &Shader, seed: u64) -> Result<Vec<Sample>, Failed> {
+    fn judge_tree(&mut self, shader: &Shader, seed: u64) -> Result<Vec<Sample>, Failed> {
         let all = Sample::all_of(shader, seed)
             .into_iter()
             .map(Translated::new)
             .collect::<Result<Vec<_>, _>>()?;
-        if let [glsl, hlsl] = &all[..]
-            && let Some(reason) = Comparer::new(&glsl.module, &glsl.inputs).difference(
-                &glsl.outcome,
-                &hlsl.outcome,
-                0.0,
-            )
-        {
-            let mut sample = hlsl.sample.clone();
-            sample.case.expect.clone_from(&glsl.sample.case.expect);
-            return Err(Box::new((
-                Failure::new("the front ends", format!("from GLSL to HLSL, {reason}")),
-                sample,
-            )));
+        if let [glsl, hlsl] = &all[..] {
+            let comparer = Comparer::new(&glsl.module, &glsl.inputs);
+            if let Some(difference) =
+                comparer.differences(&glsl.outcome, &hlsl.outcome, 0.0).first()
+            {
+                let (mut sample, reason) = (
+                    hlsl.sample.clone(),
+                    comparer.describe(difference, [&glsl.outcome, &hlsl.outcome]),
+                );
+                sample.case.expect.clone_from(&glsl.sample.case.expect);
+                return Err(Box::new((
+                    Failure::new("the front ends", format!("from GLSL to HLSL, {reason}")),
+                    sample,
+                )));
+            }
         }
-        let chosen = &all[seed as usize % all.len()];
-        if let Verdict::Broken(failure) =
-            self.examiner.examine(&chosen.module, std::slice::from_ref(&chosen.inputs))
-        {
-            return Err(Box::new((failure, chosen.sample.clone())));
-        }
+        self.judge(&all[seed as usize % all.len()].sample, Some(seed))?;
         if let Some(driver) = &self.driver {
             all.iter().try_for_each(|one| {
                 driver
@@ -191,29 +189,96 @@ impl Campaign {
         }
         Ok(all.into_iter().map(|one| one.sample).collect())
     }
-}
 
-/// The property of a pass, or of every pass in a pipeline, on the shaders of the first `cases` seeds.
-/// Stock passes first take each shader to the IR where `passes` start.
-///
-/// # Panics
-/// With a shrunk shader and the name of the first pass that changes its meaning, or if a pass
-/// changes none of the shaders.
-pub fn assert_equivalent<From: Rung, To: Ir>(passes: impl Into<Pipeline<From, To>>, cases: u64) {
-    let passes = passes.into();
-    let approach = |steps: &Vec<AnyStep>| {
-        Some(steps[..steps.iter().position(|step| step.from.name == From::NAME)?].to_vec())
-    };
-    let mut pipelines = Extras::default().pipelines(false);
-    pipelines.push(nanoshade_pipelines::inlined(false).into_steps());
-    let approach = pipelines.iter().find_map(approach).unwrap_or_default();
-    let campaign = Campaign::new(Examiner::new([[&approach, passes.steps()].concat()]));
-    let coverage = campaign
-        .try_seeds(cases)
-        .unwrap_or_else(|counterexample| panic!("{}\n\n{counterexample}", counterexample.failure));
-    let mut idle = coverage.idle_passes();
-    idle.retain(|&idle| passes.steps().iter().any(|step| step.name == idle));
-    assert!(idle.is_empty(), "never exercised: {}\n\n{coverage}", idle.join(", "));
+    /// A sample in the first IR that the examiner has passes for.
+    fn start_of(&self, sample: &Sample) -> Result<Box<dyn Program>, Failure> {
+        let written = sample.as_written()?;
+        if self.examiner.takes(written.ir()) {
+            Ok(written)
+        } else {
+            Ok(Box::new(Sample::lowered(written)?))
+        }
+    }
+
+    /// Examines a sample on its own inputs and, with a seed, on edge values. One that fails has the inputs that show it.
+    fn judge(&mut self, sample: &Sample, seed: Option<u64>) -> Result<(), Failed> {
+        let program =
+            self.start_of(sample).map_err(|failure| Box::new((failure, sample.clone())))?;
+        if self.examiner.leaves_alone(&*program) {
+            return Ok(());
+        }
+        let bound = with_bindings(&*program);
+        let mut inputs = vec![sample.inputs(&*bound)];
+        if let Some(seed) = seed {
+            // A typed shader is long, and has most of its work in data and control flow.
+            let (edges, is_typed) = (Edges::of(&*bound, &inputs[0]), sample.case.fill.is_none());
+            for trial in
+                0..if is_typed { (self.edge_trials + seed / 8 % 4) / 4 } else { self.edge_trials }
+            {
+                inputs.push(inputs[0].clone().give(&edges.choose(seed << 8 ^ trial)));
+            }
+        }
+        let Verdict::Broken(failure) = self.examiner.examine(&*program, &inputs) else {
+            return Ok(());
+        };
+        let case = match failure.trial {
+            Some(trial @ 1..) => Case {
+                given: inputs.swap_remove(trial).given,
+                expect: Vec::new(),
+                ..sample.case.clone()
+            },
+            _ => sample.case.clone(),
+        };
+        Err(Box::new((failure, Sample { case, ..sample.clone() })))
+    }
+
+    /// Keeps `candidate` if it fails as `smallest` does, and not for another fault.
+    fn keeps(&mut self, smallest: &mut Failed, candidate: &Sample) -> bool {
+        let failed =
+            self.judge(candidate, None).err().filter(|failed| failed.0.is_like(&smallest.0));
+        failed.map(|failed| *smallest = failed).is_some()
+    }
+
+    /// Shrinking works on a copy of the campaign, so that it does not count towards coverage.
+    fn shrink_sketch(&self, mut smallest: Failed) -> Failed {
+        // A sketch that the front end refuses would shrink to any text at all.
+        if smallest.1.as_written().is_err() {
+            return smallest;
+        }
+        let (mut scratch, first) = (self.clone(), smallest.1.clone());
+        shrink::text(&first.text, |text| {
+            scratch.keeps(&mut smallest, &Sample { text: text.into(), ..first.clone() })
+        });
+        scratch.shrink_case(smallest)
+    }
+
+    fn shrink_tree(&self, mut smallest: Failed, seed: u64) -> Failed {
+        let (mut scratch, mut tree) = (self.clone(), self.tree(seed));
+        // Edge values are given by position, and so would move as the tree lost its variables.
+        if !smallest.1.case.given.is_empty() {
+            return self.shrink_sketch(smallest);
+        }
+        scratch.edge_trials = 0;
+        let mut moved = tree.simplify();
+        while moved {
+            moved = match scratch.judge_tree(&tree.current(), seed) {
+                Err(failed) if failed.0.is_like(&smallest.0) => {
+                    smallest = failed;
+                    tree.simplify()
+                }
+                _ => tree.complicate(),
+            };
+        }
+        smallest
+    }
+
+    fn shrink_case(&mut self, mut smallest: Failed) -> Failed {
+        let first = smallest.1.clone();
+        shrink::case(&first.case, |case| {
+            self.keeps(&mut smallest, &Sample { case: case.clone(), ..first.clone() })
+        });
+        smallest
+    }
 }
 
 /// A proptest strategy for programs in the IR where `pipeline` ends, each with its inputs.

@@ -1,8 +1,8 @@
 //! Whether one run's outcome may stand for another's.
 
 use nanopass::Program;
-use nanoshade_ir::run::{BufferId, BufferShape, Event, Inputs, Outcome};
-use nanoshade_ir::{Literal, Scalar};
+use nanoshade_ir::run::{BufferId, BufferShape, Event, Inputs, Outcome, Texel, Wire};
+use nanoshade_ir::{Barrier, Literal, Scalar, SubgroupBarrier};
 use std::collections::BTreeMap;
 
 /// Compares outcomes. It knows which words of each buffer are floats, since later IRs do not say.
@@ -10,8 +10,30 @@ pub struct Comparer {
     buffers: BTreeMap<BufferId, (String, Vec<Scalar>)>,
 }
 
+/// One thing that can be seen of a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Observation {
+    Word(BufferId, usize),
+    /// Which texels are written.
+    Texels,
+    Texel(Texel, usize),
+    /// Which events an invocation has.
+    Events(usize),
+    /// A wire of a vertex, after the invocation and the number of outputs that it has handed on before.
+    Wire(usize, usize, (u32, Wire)),
+}
+
+/// Something that was defined in one run, and is not the same in another.
+pub struct Difference {
+    pub at: Observation,
+    /// What it was and is, if it is a number.
+    pub numbers: Option<(Literal, Option<Literal>)>,
+}
+
 impl Comparer {
     pub fn new(source: &dyn Program, inputs: &Inputs) -> Self {
+        let specialized = inputs.specialize(source).ok().flatten();
+        let source = specialized.as_deref().unwrap_or(source);
         let describe = |shape: BufferShape| {
             let words = inputs.buffers.get(&shape.id).map_or(0, Vec::len);
             (shape.id, (source.name(shape.var).to_string(), shape.scalars(words)))
@@ -19,102 +41,174 @@ impl Comparer {
         Self { buffers: BufferShape::all(source).into_iter().map(describe).collect() }
     }
 
-    /// The first thing that is defined `before` and is not the same `after`.
-    pub fn difference(&self, before: &Outcome, after: &Outcome, tolerance: f32) -> Option<String> {
-        if before == after {
-            return None;
+    /// All that is defined `before` and is not the same `after`.
+    pub fn differences(
+        &self,
+        before: &Outcome,
+        after: &Outcome,
+        tolerance: f32,
+    ) -> Vec<Difference> {
+        let mut found = Differences { tolerance, all: Vec::new() };
+        if before != after {
+            self.buffers(before, after, &mut found);
+            found.texels(before, after);
+            (0..before.invocations.len().max(after.invocations.len()))
+                .for_each(|invocation| found.events(before, after, invocation));
         }
-        let differ = |what: &dyn Fn() -> String, old: Option<Literal>, new: Option<Literal>| match (
-            old?, new,
-        ) {
-            (old, Some(new)) if is_same(old, new, tolerance) => None,
-            (old, Some(new)) => Some(format!("{} was {old}, and is now {new}", what())),
-            (old, None) => Some(format!("{} was {old}, and is now undefined", what())),
-        };
-        self.buffers(before, after, &differ)
-            .or_else(|| texels(before, after, &differ))
-            .or_else(|| events(before, after, &differ))
+        found.all
     }
 
-    fn buffers(&self, before: &Outcome, after: &Outcome, differ: Differ) -> Option<String> {
-        before.buffers.iter().find_map(|(id, old)| {
-            let (name, scalars) = self.buffers.get(id)?;
-            let (new, mut next) = (after.buffers.get(id).map_or(&[][..], Vec::as_slice), 0);
-            std::iter::from_fn(|| {
-                let (index, &scalar) = (next, scalars.get(next)?);
-                next += scalar.words() as usize;
-                Some((index, scalar))
-            })
-            .find_map(|(index, scalar)| {
+    /// A difference between two outcomes, in words.
+    pub fn describe(
+        &self,
+        Difference { at, numbers }: &Difference,
+        outcomes: [&Outcome; 2],
+    ) -> String {
+        let what = match at {
+            Observation::Word(id, index) => {
+                format!("word {index} of the buffer `{}`", self.buffers[id].0)
+            }
+            Observation::Texels => "other texels are written".into(),
+            Observation::Texel(texel, _) => format!("the texel at {:?}", &texel[1..]),
+            Observation::Wire(invocation, _, (vertex, wire)) => {
+                format!("{wire:?} of vertex {vertex} of invocation {invocation}")
+            }
+            &Observation::Events(invocation) => match outcomes
+                .map(|outcome| outcome.invocations.get(invocation).map(|events| kinds(events)))
+            {
+                [Some(old), Some(new)] => {
+                    format!("invocation {invocation} gave [{old}], and now gives [{new}]")
+                }
+                _ => "another number of invocations runs".into(),
+            },
+        };
+        match numbers {
+            Some((old, Some(new))) => format!("{what} was {old}, and is now {new}"),
+            Some((old, None)) => format!("{what} was {old}, and is now undefined"),
+            None => what,
+        }
+    }
+
+    fn buffers(&self, before: &Outcome, after: &Outcome, found: &mut Differences) {
+        for (id, old) in &before.buffers {
+            let (scalars, new) = (
+                self.buffers.get(id).map_or(&[][..], |(_, scalars)| scalars),
+                after.buffers.get(id).map_or(&[][..], Vec::as_slice),
+            );
+            let mut index = 0;
+            while let Some(&scalar) = scalars.get(index) {
                 let [old, new] =
                     [&old[..], new].map(|words| Literal::read(scalar, words.get(index..)?));
-                differ(&|| format!("word {index} of the buffer `{name}`"), old, new)
-            })
-        })
+                found.numbers(|| Observation::Word(*id, index), old, new);
+                index += scalar.words() as usize;
+            }
+        }
     }
 }
 
-type Differ<'a> =
-    &'a dyn Fn(&dyn Fn() -> String, Option<Literal>, Option<Literal>) -> Option<String>;
+struct Differences {
+    tolerance: f32,
+    all: Vec<Difference>,
+}
+
+impl Differences {
+    fn numbers(
+        &mut self,
+        at: impl FnOnce() -> Observation,
+        old: Option<Literal>,
+        new: Option<Literal>,
+    ) {
+        if let Some(old) =
+            old.filter(|&old| !new.is_some_and(|new| is_same(old, new, self.tolerance)))
+        {
+            self.all.push(Difference { at: at(), numbers: Some((old, new)) });
+        }
+    }
+
+    fn texels(&mut self, before: &Outcome, after: &Outcome) {
+        if !before.texels.keys().eq(after.texels.keys()) {
+            return self.all.push(Difference { at: Observation::Texels, numbers: None });
+        }
+        for ((texel, (scalar, old)), (_, new)) in before.texels.iter().zip(after.texels.values()) {
+            for (lane, (old, new)) in
+                Literal::each(*scalar, old).zip(Literal::each(*scalar, new)).enumerate()
+            {
+                self.numbers(|| Observation::Texel(texel.clone(), lane), old, new);
+            }
+        }
+    }
+
+    fn events(&mut self, before: &Outcome, after: &Outcome, invocation: usize) {
+        let both = before.invocations.get(invocation).zip(after.invocations.get(invocation));
+        let Some((old, new)) = both.filter(|(old, new)| has_all(old, new)) else {
+            return self
+                .all
+                .push(Difference { at: Observation::Events(invocation), numbers: None });
+        };
+        let [old, new] = [old, new].map(|events| {
+            events.iter().filter_map(|event| {
+                if let Event::Outputs(wires) = event { Some(wires) } else { None }
+            })
+        });
+        for (position, (old, new)) in old.zip(new).enumerate() {
+            old.iter().for_each(|(&key, &old)| {
+                self.numbers(
+                    || Observation::Wire(invocation, position, key),
+                    Some(old),
+                    new.get(&key).copied(),
+                )
+            });
+        }
+    }
+}
+
+/// Whether `new` has the events of `old` in their order, and besides those only barriers.
+fn has_all(old: &[Event], new: &[Event]) -> bool {
+    let mut old = old.iter().peekable();
+    let is_barrier = |event: &Event| matches!(event, Event::Barrier(_) | Event::SubgroupBarrier(_));
+    new.iter().all(|new| old.next_if(|old| stands_for(old, new)).is_some() || is_barrier(new))
+        && old.next().is_none()
+}
+
+/// Whether an event may take another's place. A barrier may order more than it did.
+pub fn stands_for(old: &Event, new: &Event) -> bool {
+    let orders = |event: &Event| match *event {
+        Event::Barrier(Barrier { wait, device, shared, buffers, images }) => {
+            Some([true, wait, device && (buffers || images), shared, buffers, images])
+        }
+        Event::SubgroupBarrier(SubgroupBarrier { wait, shared, buffers, images }) => {
+            Some([false, wait, false, shared, buffers, images])
+        }
+        _ => None,
+    };
+    match orders(old).zip(orders(new)) {
+        Some((old, new)) => old.into_iter().zip(new).all(|(old, new)| new || !old),
+        None => old == new || matches!((old, new), (Event::Outputs(_), Event::Outputs(_))),
+    }
+}
+
+fn kinds(events: &[Event]) -> String {
+    let kinds = events.iter().take(12).map(|event| match event {
+        Event::Outputs(_) => "outputs".into(),
+        Event::EndPrimitive => "the end of a strip".into(),
+        Event::Stream(stream) => format!("stream {stream}"),
+        Event::Discard => "a discard".into(),
+        Event::Barrier(barrier) => format!("{barrier:?}"),
+        Event::SubgroupBarrier(barrier) => format!("{barrier:?}"),
+        Event::TexelAtomic => "an atomic on a texel".into(),
+    });
+    kinds.collect::<Vec<_>>().join(", ")
+}
 
 /// Bit for bit, except that all NaNs are equal, and that an inexact pass has some room.
 /// Such a pass may also lose a NaN or an infinity, but not make one.
 fn is_same(old: Literal, new: Literal, tolerance: f32) -> bool {
-    if !old.scalar().is_float() || old.scalar() != new.scalar() {
+    if old == new || !old.scalar().is_float() || old.scalar() != new.scalar() {
         return old == new;
     }
     let (a, b, tolerance) = (old.number(), new.number(), f64::from(tolerance));
-    let is_close =
-        tolerance > 0.0 && (!a.is_finite() || (a - b).abs() <= tolerance * a.abs().max(1.0));
-    old == new || (a.is_nan() && b.is_nan()) || is_close
-}
-
-fn texels(before: &Outcome, after: &Outcome, differ: Differ) -> Option<String> {
-    if !before.texels.keys().eq(after.texels.keys()) {
-        return Some("other texels are written".into());
-    }
-    before.texels.iter().zip(after.texels.values()).find_map(
-        |((texel, (scalar, old)), (_, new))| {
-            old.iter().zip(new.iter()).find_map(|(old, new)| {
-                let [old, new] =
-                    [old, new].map(|word| word.map(|bits| Literal::from_cell(*scalar, bits)));
-                differ(&|| format!("the texel at {:?}", &texel[1..]), old, new)
-            })
-        },
-    )
-}
-
-fn events(before: &Outcome, after: &Outcome, differ: Differ) -> Option<String> {
-    let kinds = |events: &[Event]| {
-        let kinds = events.iter().map(|event| match event {
-            Event::Outputs(_) => "outputs".into(),
-            Event::EndPrimitive => "the end of a strip".into(),
-            Event::Stream(stream) => format!("stream {stream}"),
-            Event::Discard => "a discard".into(),
-        });
-        kinds.collect::<Vec<_>>()
-    };
-    if before.invocations.len() != after.invocations.len() {
-        return Some("another number of invocations runs".into());
-    }
-    before.invocations.iter().zip(&after.invocations).enumerate().find_map(
-        |(invocation, (old, new))| {
-            if kinds(old) != kinds(new) {
-                return Some(format!(
-                    "invocation {invocation} gave {:?}, and now gives {:?}",
-                    kinds(old),
-                    kinds(new)
-                ));
-            }
-            old.iter().zip(new).find_map(|pair| {
-                let (Event::Outputs(old), Event::Outputs(new)) = pair else { return None };
-                old.iter().find_map(|(key @ (vertex, wire), &old)| {
-                    let what = || format!("{wire:?} of vertex {vertex} of invocation {invocation}");
-                    differ(&what, Some(old), new.get(key).copied())
-                })
-            })
-        },
-    )
+    (a.is_nan() && b.is_nan())
+        || (tolerance > 0.0 && (!a.is_finite() || (a - b).abs() <= tolerance * a.abs().max(1.0)))
 }
 
 #[cfg(test)]

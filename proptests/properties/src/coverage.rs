@@ -1,6 +1,7 @@
 //! What a campaign really exercised.
 
-use nanopass::{AnyStep, Id, Program, TypeForm, Var};
+use nanopass::{AnyStep, Program, Var};
+use nanoshade_ir::{Call, CallWithOutputs, Math, Op, Query, Scalar, Stage};
 use rustc_hash::{FxHashSet, FxHasher};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -13,7 +14,7 @@ pub struct Coverage {
     pub programs: u64,
     /// For each pass, in order, its name and target IR, and how many programs it changed.
     pub passes: Vec<((&'static str, &'static str), u64)>,
-    /// For each instruction and variable form of any IR, how many programs had it at some rung.
+    /// For each form of any IR, each operation, each stage and `F64`, how many programs had it at some rung.
     pub forms: BTreeMap<&'static str, u64>,
     /// The form that a pass needs before it has work, if it says.
     subjects: BTreeMap<&'static str, &'static str>,
@@ -21,66 +22,79 @@ pub struct Coverage {
     refusals: BTreeSet<&'static str>,
 }
 
-/// The forms of a program's variables and instructions, in order, with each one's kind of type.
+/// A hash of the forms of a program's variables and instructions, in order.
 /// It leaves out functions that are never called, and the order in which functions are stored.
-#[derive(Default)]
-pub(crate) struct Outline {
-    hasher: FxHasher,
-    pub forms: FxHashSet<&'static str>,
-}
+#[derive(PartialEq)]
+pub(crate) struct Outline(u64);
 
 impl Outline {
     pub fn of(program: &dyn Program) -> Self {
-        let mut outline = Self::default();
-        outline.add_variables(program, program.globals());
+        let mut hasher = FxHasher::default();
+        let add_variables = |variables: &[Var], hasher: &mut FxHasher| {
+            for (var, variable) in
+                variables.iter().filter_map(|&var| Some((var, program.variable(var)?)))
+            {
+                let qualifiers = nanoshade_ir::qualifiers_of(program, var).map(<[_]>::len);
+                (
+                    qualifiers,
+                    variable.name().as_ptr(),
+                    program.ty(variable.ty()).map(|ty| ty.name().as_ptr()),
+                )
+                    .hash(hasher);
+            }
+        };
+        add_variables(program.globals(), &mut hasher);
         let (mut seen, mut waiting) = (FxHashSet::default(), vec![program.entry()]);
         while let Some(func) = waiting.pop() {
-            outline.add_variables(program, &program.function(func).locals);
+            add_variables(&program.function(func).locals, &mut hasher);
             program.walk(program.function(func).body, &mut |inst| {
-                let (op, result) = (program.op(inst), program.result(inst, 0));
-                op.mnemonic().hash(&mut outline.hasher);
-                outline.add(
-                    op.name(),
-                    result.and_then(|def| program.ty(program.type_of(def.value()))),
-                );
-                op.visit(&mut |id| match id {
-                    Id::Func(callee) if seen.insert(callee) => waiting.push(callee),
-                    _ => {}
-                });
+                let op = program.op(inst);
+                (op.name().as_ptr(), op.to::<Math>().map(|math| math.op)).hash(&mut hasher);
+                let callee = op
+                    .to::<Call>()
+                    .map(|call| call.function)
+                    .or(op.to::<CallWithOutputs>().map(|call| call.function));
+                waiting.extend(callee.filter(|&callee| seen.insert(callee)));
             });
         }
-        outline
+        Self(hasher.finish())
     }
+}
 
-    pub fn differs_from(&self, other: &Outline) -> bool {
-        self.hasher.finish() != other.hasher.finish()
-    }
+/// The names of a program's forms.
+pub(crate) fn forms(program: &dyn Program) -> impl Iterator<Item = &'static str> {
+    program.forms().into_iter().map(|form| form.name)
+}
 
-    fn add_variables(&mut self, program: &dyn Program, variables: &[Var]) {
-        for (var, variable) in
-            variables.iter().filter_map(|&var| Some((var, program.variable(var)?)))
-        {
-            nanoshade_ir::qualifiers_of(program, var).map(<[_]>::len).hash(&mut self.hasher);
-            self.add(variable.name(), program.ty(variable.ty()));
+/// Those, with its stage, its operations, and `F64` if it computes with that.
+pub(crate) fn names(program: &dyn Program) -> FxHashSet<&'static str> {
+    let mut names: FxHashSet<_> =
+        forms(program).chain([Stage::EXTENSIONS[program.stage() as usize].1]).collect();
+    program.walk_all(&mut |inst| {
+        if let Some(Math { op, operands }) = program.op(inst).to() {
+            let is_double =
+                program.numeric_of(operands[0]).is_some_and(|ty| ty.scalar == Scalar::F64);
+            names.extend([op.name()].into_iter().chain(is_double.then_some("F64")));
         }
-    }
-
-    fn add(&mut self, form: &'static str, ty: Option<&dyn TypeForm>) {
-        (form, ty.map(|ty| ty.name())).hash(&mut self.hasher);
-        self.forms.insert(form);
-    }
+    });
+    names
 }
 
 impl Coverage {
     /// No programs yet, for these passes.
     pub fn of<'a>(steps: impl IntoIterator<Item = &'a AnyStep>) -> Self {
         let mut coverage = Self::default();
+        let names = Op::ALL
+            .iter()
+            .map(|op| op.name())
+            .chain(Stage::EXTENSIONS.map(|(_, name)| name))
+            .chain(["F64"]);
+        coverage.forms.extend(names.map(|name| (name, 0)));
         for step in steps {
             coverage.changed_by(step.name, step.to.name);
             coverage.subjects.extend(step.subject.map(|form| (step.name, form.name)));
             coverage.refusals.extend(step.is_refusal.then_some(step.name));
-            let forms =
-                [step.from, step.to].into_iter().flat_map(|ir| ir.ops.iter().chain(ir.variables));
+            let forms = [step.from, step.to].into_iter().flat_map(|ir| ir.forms());
             coverage.forms.extend(forms.map(|form| (form.name, 0)));
         }
         coverage
@@ -118,10 +132,24 @@ impl Coverage {
         other.forms.iter().for_each(|(form, count)| *self.forms.entry(form).or_default() += count);
     }
 
+    /// Whether a pass should change some program, and has not yet.
+    pub(crate) fn awaits(&self, step: &AnyStep) -> bool {
+        !step.is_refusal && self.is_idle(step.name)
+    }
+
+    fn is_idle(&self, pass: &str) -> bool {
+        self.passes.iter().all(|&((name, _), count)| name != pass || count == 0)
+    }
+
+    /// The forms that were in no program.
+    pub fn absent_forms(&self) -> Vec<&'static str> {
+        self.forms.iter().filter(|(_, count)| **count == 0).map(|(form, _)| *form).collect()
+    }
+
     /// The passes that changed no program, but for those whose only job is to refuse some, and those
     /// whose subject was in no program.
     pub fn idle_passes(&self) -> Vec<&'static str> {
-        let idle = self.passes.iter().filter(|(_, count)| *count == 0).map(|((pass, _), _)| *pass);
+        let idle = self.passes.iter().map(|((pass, _), _)| *pass).filter(|pass| self.is_idle(pass));
         let had_a_chance = |pass: &str| {
             self.subjects.get(pass).is_none_or(|form| self.forms.get(form) != Some(&0))
         };

@@ -1,64 +1,29 @@
 //! Runs one program through passes, and interprets it after each.
 
-use crate::compare::Comparer;
-use crate::coverage::{Coverage, Outline};
-
-use nanopass::interpret::Trap;
-use nanopass::{AnyStep, Program, Span, text};
+use crate::coverage::{self, Coverage, Outline};
+use crate::trial::{Leeway, Trial};
+use crate::{Failure, Verdict, declarations};
+use nanopass::{AnyStep, IrInfo, Program, Span, text};
+use nanoshade_ir::Query;
 use nanoshade_ir::run::{Fault, Inputs, Outcome, run};
 use nanoshade_pipelines::Extras;
+use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::rc::Rc;
-
-/// What went wrong, and whose fault it is.
-#[derive(Clone, Debug, derive_more::Display, derive_more::Error, PartialEq, Eq)]
-#[display("{culprit}: {reason}")]
-pub struct Failure {
-    /// The first pass that broke a property, or another part of the compiler.
-    pub culprit: &'static str,
-    /// What it did.
-    pub reason: String,
-    /// Where in the source, if that is known.
-    pub span: Span,
-}
-
-const STOPS: &str = "the run now stops";
-
-impl Failure {
-    /// Whether two may be one fault: of one culprit, and both or neither stopping the run.
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
-        self.culprit == other.culprit
-            && self.reason.starts_with(STOPS) == other.reason.starts_with(STOPS)
-    }
-
-    pub(crate) fn new(culprit: &'static str, reason: impl ToString) -> Self {
-        Self { culprit, reason: reason.to_string(), span: Span::NONE }
-    }
-}
-
-/// What examining a program found.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// Every pass kept its meaning.
-    Equivalent,
-    /// The program has no meaning to keep on any of the inputs. This is the first reason.
-    Meaningless(Fault),
-    /// A pass broke a property.
-    Broken(Failure),
-}
 
 /// Examines programs with some passes.
 ///
-/// After each pass the program must be well typed, and its text must parse back to itself. On each
-/// input, its outputs, memory writes and discards must be as before: bit for bit with all NaNs equal,
-/// or within an inexact pass's tolerance. It may be more defined than before, and never less.
+/// After each pass the program must be well typed, its text must parse back to itself, and it must
+/// declare what it did. On each input, all that it hands on must be as before: bit for bit with all NaNs
+/// equal, or within an inexact pass's tolerance. It may be more defined than before, and never less.
 #[derive(Clone)]
 pub struct Examiner {
+    /// Passes that are trusted to take a program to the IR where `steps` start.
+    approaches: Vec<Vec<AnyStep>>,
     /// Each pass, after the position of the one before it. Pipelines share their start.
     steps: Vec<(Option<usize>, AnyStep)>,
-    /// Saves time in a large campaign. Only the end of each pipeline and one in five of the other rungs
+    /// Saves time in a large campaign. Only the end of each pipeline and one in ten of the other rungs
     /// are checked and interpreted, and one rung's text is parsed back. Partial passes, which unroll
-    /// everything, get one program in eight. A failure is examined again in full, to place the blame.
+    /// everything, get one large program in eight. A failure is examined again in full, to place the blame.
     pub hasty: bool,
     /// The passes that are judged even in haste.
     pub watched: &'static [&'static str],
@@ -66,15 +31,27 @@ pub struct Examiner {
     pub coverage: Coverage,
 }
 
-/// A program at one rung, with what it did on each input when it was last run.
+/// With no more passes than this, none is hurried, and texts are compared to see whether a pass did anything.
+pub(crate) const FEW_STEPS: usize = 4;
+
+/// A program with more instructions is large.
+const LARGE: usize = 200;
+
+/// A program at one rung.
 struct Rung {
     program: Box<dyn Program>,
     outline: Outline,
-    outcomes: Rc<[Outcome]>,
+    /// The position of the last rung that was judged, which may be itself.
+    judged: usize,
+    /// What it does in each trial, where it has a meaning.
+    outcomes: OnceCell<Vec<Option<Outcome>>>,
 }
 
-/// Lowering makes more instructions of one, so a run may take this many times more steps.
-const SLOWDOWN: u64 = 50;
+impl Rung {
+    fn new(program: Box<dyn Program>, judged: usize) -> Self {
+        Self { outline: Outline::of(&*program), program, judged, outcomes: OnceCell::new() }
+    }
+}
 
 impl Examiner {
     /// An examiner of all the passes of some pipelines. A start that they share runs once.
@@ -94,9 +71,16 @@ impl Examiner {
         Self {
             coverage: Coverage::of(steps.iter().map(|(_, step)| step)),
             steps,
+            approaches: Vec::new(),
             hasty: false,
             watched: &[],
         }
+    }
+
+    /// The same, for programs that one of `approaches` first takes to where its passes start. Those are not judged.
+    #[must_use]
+    pub fn after(self, approaches: Vec<Vec<AnyStep>>) -> Self {
+        Self { approaches, ..self }
     }
 
     /// An examiner of every pipeline, with and without optimisations.
@@ -109,130 +93,145 @@ impl Examiner {
         Self::new(Extras::default().pipelines(false))
     }
 
+    /// Whether it has passes for a program in `ir`.
+    pub fn takes(&self, ir: &IrInfo) -> bool {
+        self.approaches
+            .iter()
+            .flatten()
+            .chain(self.steps.iter().map(|(_, step)| step))
+            .any(|step| step.from == ir)
+    }
+
+    /// A program where the passes that are judged start, unless a pass on the way refuses it.
+    pub fn approach(&self, source: &dyn Program) -> Option<Box<dyn Program>> {
+        let mut rests = self
+            .approaches
+            .iter()
+            .map(|steps| AnyStep::starting_in(steps, source.ir()))
+            .filter(|rest| !rest.is_empty())
+            .peekable();
+        if rests.peek().is_none() {
+            return Some(source.boxed());
+        }
+        rests.find_map(|rest| AnyStep::run_all(rest, source).ok())
+    }
+
+    /// Whether its passes are few, and none does anything to `source`. That is quicker to find than a verdict.
+    pub(crate) fn leaves_alone(&mut self, source: &dyn Program) -> bool {
+        if self.approaches.is_empty() || self.steps.len() > FEW_STEPS {
+            return false;
+        }
+        let Some(start) = self.approach(source) else { return true };
+        let forms = coverage::names(&*start);
+        let end = self.steps.iter().try_fold(start, |before, (_, step)| {
+            apply(step, &*before).ok()?.filter(|after| is_unchanged(&*before, &**after))
+        });
+        end.inspect(|_| self.coverage.record(&[], &forms)).is_some()
+    }
+
     /// Examines `source` on those of `inputs` for which it has a meaning.
     pub fn examine(&mut self, source: &dyn Program, inputs: &[Inputs]) -> Verdict {
         if let Err(error) = nanopass::check(source) {
-            return Verdict::Broken(Failure {
-                span: error.span,
-                ..Failure::new("the front end", error.message)
-            });
+            return Verdict::Broken(Failure::of_error("the front end", error));
         }
-        let bound = with_bindings(source);
-        let (mut trials, mut outcomes, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-        for inputs in inputs {
-            match run(source, inputs) {
-                Ok(outcome) => {
-                    let slower =
-                        Inputs { steps: inputs.steps.saturating_mul(SLOWDOWN), ..inputs.clone() };
-                    trials.push((slower, Comparer::new(&*bound, inputs)));
-                    outcomes.push(outcome);
-                }
-                Err(fault) => faults.push(fault),
+        let Some(start) = self.approach(source) else { return Verdict::Equivalent };
+        let (bound, top) = (with_bindings(source), Rung::new(start, 0));
+        let trials: Vec<_> =
+            inputs.iter().map(|inputs| Trial::new(source, &*bound, inputs)).collect();
+        // After an approach, the source only runs if there is a difference to explain.
+        if self.approaches.is_empty() {
+            let runs: Vec<Result<Outcome, Fault>> =
+                inputs.iter().map(|inputs| run(source, inputs)).collect();
+            if let Some(Err(fault)) = runs.first().filter(|_| runs.iter().all(Result::is_err)) {
+                return Verdict::Meaningless(fault.clone());
             }
+            top.outcomes.get_or_init(|| runs.into_iter().map(Result::ok).collect());
         }
-        if let Some(fault) = faults.into_iter().next().filter(|_| trials.is_empty()) {
-            return Verdict::Meaningless(fault);
-        }
-        let mut result = self.descend(source, &trials, &outcomes, self.hasty);
-        if self.hasty && result.is_err() {
-            result = self.descend(source, &trials, &outcomes, false).and(result);
+        let (mut rungs, hasty) = (vec![Some(top)], self.hasty && self.steps.len() > FEW_STEPS);
+        let mut result = self.descend(&mut rungs, &trials, hasty);
+        if hasty && result.is_err() {
+            rungs.truncate(1);
+            result = self.descend(&mut rungs, &trials, false).and(result);
         }
         result.map_or_else(Verdict::Broken, |()| Verdict::Equivalent)
     }
 
-    /// Examines a real shader on `given` inputs and on generated ones.
-    ///
-    /// Made-up data often sends invocations to the same address. Where the source races, every
-    /// rung is run with the invocations in the same order instead.
-    pub fn examine_real(&mut self, source: &dyn Program, given: Option<Inputs>) -> Verdict {
-        const WANTED: usize = 3;
-        const TRIES: u64 = 24;
-        /// After a run that is longer than this, no more inputs are tried.
-        const SHORT_RUN: u64 = 2_000_000;
-        let bound = with_bindings(source);
-        let generated = (0..TRIES).map(|seed| Inputs::generated(&*bound, seed));
-        let (mut usable, mut first_fault) = (Vec::new(), None);
-        for mut inputs in given.into_iter().chain(generated) {
-            let (mut result, mut is_long) =
-                (run(source, &Inputs { steps: SHORT_RUN, ..inputs.clone() }), false);
-            if matches!(result, Err(Fault { trap: Trap::Race, .. })) {
-                inputs.allow_races = true;
-                result = run(source, &Inputs { steps: SHORT_RUN, ..inputs.clone() });
-            }
-            if matches!(result, Err(Fault { trap: Trap::Limit(_), .. })) {
-                (inputs.allow_races, is_long) = (true, true);
-                result = run(source, &inputs);
-            }
-            match result {
-                Ok(_) => usable.push(inputs),
-                Err(fault) => first_fault = first_fault.or(Some(fault)),
-            }
-            if usable.len() == WANTED || is_long {
-                break;
-            }
-        }
-        match (self.examine(source, &usable), first_fault) {
-            (Verdict::Equivalent, Some(fault)) if usable.is_empty() => Verdict::Meaningless(fault),
-            (verdict, _) => verdict,
-        }
-    }
-
+    /// `rungs` starts with the top one, and gains one for each step.
     fn descend(
         &mut self,
-        source: &dyn Program,
-        trials: &[(Inputs, Comparer)],
-        outcomes: &[Outcome],
+        rungs: &mut Vec<Option<Rung>>,
+        trials: &[Trial],
         hasty: bool,
     ) -> Result<(), Failure> {
-        let top = Rung {
-            program: source.boxed(),
-            outline: Outline::of(source),
-            outcomes: outcomes.into(),
-        };
-        let (mut rungs, mut changed, mut forms) =
-            (Vec::<Option<Rung>>::new(), Vec::new(), top.outline.forms.clone());
-        let is_due = |position: usize, one_in: usize| {
-            !hasty || (source.inst_count() + position).is_multiple_of(one_in)
-        };
-        if let Some((_, first)) =
-            self.steps.iter().find(|(_, step)| step.from.name == source.ir_name())
-            && is_due(self.steps.len(), self.steps.len() + 1)
-        {
-            round_trip(source, first.from).map_err(|reason| Failure::new("IR text", reason))?;
+        let Some(top) = &rungs[0] else { return Ok(()) };
+        let (ir, size, mut forms, mut changed) = (
+            top.program.ir(),
+            top.program.inst_count(),
+            coverage::names(&*top.program),
+            Vec::new(),
+        );
+        let is_due =
+            |position: usize, one_in: usize| !hasty || (size + position).is_multiple_of(one_in);
+        if is_due(self.steps.len(), self.steps.len() + 1) && self.approaches.is_empty() {
+            round_trip(&*top.program, ir).map_err(|reason| Failure::new("IR text", reason))?;
         }
         for (position, (previous, step)) in self.steps.iter().enumerate() {
-            let start = (step.from.name == source.ir_name()).then_some(&top);
-            let before = previous.and_then(|previous| rungs[previous].as_ref()).or(start);
-            let before = before.filter(|_| !step.is_partial || is_due(0, 8));
-            let mut after = before.map(|before| apply(step, before)).transpose()?.flatten();
-            if let (Some(before), Some(after)) = (before, &mut after) {
-                // An inexact pass is judged alone, since nothing else may use its tolerance.
-                let stands_alone =
-                    |step: &AnyStep| step.tolerance > 0.0 || self.watched.contains(&step.name);
-                let mut next = self
-                    .steps
-                    .iter()
-                    .filter(|(previous, _)| *previous == Some(position))
-                    .peekable();
-                if next.peek().is_none()
-                    || next.any(|(_, next)| stands_alone(next))
-                    || stands_alone(step)
-                    || is_due(position, 5)
-                {
-                    after.outcomes = judge(step, before, &*after.program, trials)?;
-                }
-                if is_due(position, self.steps.len() + 1) {
-                    round_trip(&*after.program, step.to)
-                        .map_err(|reason| Failure::new(step.name, reason))?;
-                }
-                changed.extend(after.outline.differs_from(&before.outline).then_some(step));
-                forms.extend(&after.outline.forms);
+            let before = previous
+                .and_then(|previous| rungs[previous + 1].as_ref())
+                .or(rungs[0].as_ref().filter(|_| step.from.name == ir.name));
+            let before = before.filter(|_| {
+                !step.is_partial
+                    || size <= LARGE
+                    || is_due(0, 8)
+                    || step.from.includes(nanopass::IrInfo::of::<nanoshade_ir::irs::Source>())
+            });
+            let Some((before, program)) = before
+                .map(|before| Ok(apply(step, &*before.program)?.map(|after| (before, after))))
+                .transpose()?
+                .flatten()
+            else {
+                rungs.push(None);
+                continue;
+            };
+            let mut after = Rung::new(program, before.judged);
+
+            let has_changed = after.outline != before.outline
+                || ((self.steps.len() <= FEW_STEPS || self.coverage.awaits(step))
+                    && !is_unchanged(&*before.program, &*after.program));
+            // An inexact pass is judged alone, since nothing else may use its tolerance.
+            let stands_alone =
+                |step: &AnyStep| step.tolerance > 0.0 || self.watched.contains(&step.name);
+            let mut next =
+                self.steps.iter().filter(|(previous, _)| *previous == Some(position)).peekable();
+            let is_judged = next.peek().is_none()
+                || next.any(|(_, next)| stands_alone(next))
+                || stands_alone(step)
+                || is_due(position, 10);
+            if let Some(judged) = rungs[before.judged].as_ref().filter(|_| is_judged) {
+                after.outcomes =
+                    judge(step, judged, &*before.program, &*after.program, trials)?.into();
+                after.judged = rungs.len();
             }
-            rungs.push(after);
+            if is_due(position, self.steps.len() + 1) {
+                round_trip(&*after.program, step.to)
+                    .map_err(|reason| Failure::new(step.name, reason))?;
+            }
+            changed.extend(has_changed.then_some(step));
+            if has_changed {
+                forms.extend(coverage::forms(&*after.program));
+            }
+            rungs.push(Some(after));
         }
         self.coverage.record(&changed, &forms);
         Ok(())
     }
+}
+
+/// Whether a pass has done nothing but change the IR's name, and drop functions that are never called.
+pub fn is_unchanged(before: &dyn Program, after: &dyn Program) -> bool {
+    let [old, new] =
+        [before, after].map(|program| text::print(program).replacen(program.ir_name(), "", 1));
+    old.strip_prefix(&new).is_some_and(|rest| rest.is_empty() || nanopass::check(after).is_ok())
 }
 
 /// A program whose buffers have their bindings, so that [`Inputs`] can be made for it. Those of a language's
@@ -243,38 +242,43 @@ pub fn with_bindings(program: &dyn Program) -> Box<dyn Program> {
     bound.unwrap_or_else(|_| program.boxed())
 }
 
-/// The next rung, unless a partial pass refuses the program.
-fn apply(step: &AnyStep, before: &Rung) -> Result<Option<Rung>, Failure> {
-    let result = catch_unwind(AssertUnwindSafe(|| step.run(before.program.boxed())));
-    let result = result.map_err(|_| Failure::new(step.name, "it panicked"))?;
-    if result.as_ref().is_err_and(|error| step.is_partial && !nanopass::is_internal(error)) {
-        return Ok(None);
+/// The next program, unless a partial pass refuses this one.
+pub fn apply(step: &AnyStep, before: &dyn Program) -> Result<Option<Box<dyn Program>>, Failure> {
+    let result = catch_unwind(AssertUnwindSafe(|| step.run(before.boxed())));
+    match result.map_err(|_| Failure::new(step.name, "it panicked"))? {
+        Err(error) if step.is_partial && !nanopass::is_internal(&error) => Ok(None),
+        result => result.map(Some).map_err(|error| Failure::of_error(step.name, error)),
     }
-    let program = result
-        .map_err(|error| Failure { span: error.span, ..Failure::new(step.name, error.message) })?;
-    Ok(Some(Rung { outline: Outline::of(&*program), program, outcomes: before.outcomes.clone() }))
 }
 
+/// Judges what `step` has made of `before`, against the last rung that was `judged`.
 fn judge(
     step: &AnyStep,
-    before: &Rung,
+    judged: &Rung,
+    before: &dyn Program,
     after: &dyn Program,
-    trials: &[(Inputs, Comparer)],
-) -> Result<Rc<[Outcome]>, Failure> {
-    nanopass::check(after)
-        .map_err(|error| Failure { span: error.span, ..Failure::new(step.name, error.message) })?;
-    (step.promise)(&*before.program, after).map_err(|reason| Failure::new(step.name, reason))?;
-    let trial = |((inputs, comparer), old): (&(Inputs, Comparer), &Outcome)| {
-        let stopped = |fault: Fault| Failure {
-            span: fault.span,
-            ..Failure::new(step.name, format!("{STOPS}: {fault}"))
-        };
-        let new = run(after, inputs).map_err(stopped)?;
-        comparer
-            .difference(old, &new, step.tolerance)
-            .map_or(Ok(new), |reason| Err(Failure::new(step.name, reason)))
+    trials: &[Trial],
+) -> Result<Vec<Option<Outcome>>, Failure> {
+    nanopass::check(after).map_err(|error| Failure::of_error(step.name, error))?;
+    (step.promise)(before, after).map_err(|reason| Failure::new(step.name, reason))?;
+    let is_looser = judged.program.shader_header().precise && !after.shader_header().precise;
+    if let Some(reason) = declarations::difference(&*judged.program, after)
+        .or(is_looser.then(|| "`precise` is lost".into()))
+    {
+        return Err(Failure::new(step.name, reason));
+    }
+    let outcomes = judged
+        .outcomes
+        .get_or_init(|| trials.iter().map(|trial| trial.baseline(&*judged.program)).collect());
+    let leeway =
+        if step.tolerance > 0.0 { Leeway::WhereRewritten(step.tolerance) } else { Leeway::Exact };
+    let one = |(position, (trial, old)): (usize, (&Trial, &Option<Outcome>))| match old {
+        Some(old) => trial
+            .judge(&*judged.program, old, after, leeway)
+            .map_err(|mismatch| Failure::of_mismatch(step.name, position, mismatch)),
+        None => Ok(None),
     };
-    trials.iter().zip(&*before.outcomes).map(trial).collect()
+    trials.iter().zip(outcomes).enumerate().map(one).collect()
 }
 
 fn round_trip(program: &dyn Program, ir: &'static nanopass::IrInfo) -> Result<(), String> {

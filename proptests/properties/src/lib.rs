@@ -10,13 +10,33 @@
 mod campaign;
 mod compare;
 mod coverage;
+mod declarations;
 mod driver;
+mod edges;
 mod examine;
+mod failure;
+mod property;
+mod real;
+mod rounding;
 mod sample;
 pub mod shapes;
+mod shrink;
+mod trial;
 
-pub use campaign::{Campaign, Counterexample, assert_equivalent, programs};
+pub use campaign::{Campaign, Counterexample, programs};
 pub use coverage::Coverage;
 pub use driver::Driver;
-pub use examine::{Examiner, Failure, Verdict, with_bindings};
+pub use examine::{Examiner, with_bindings};
+pub use failure::{Failure, Verdict};
+pub use property::{Property, assert_equivalent};
+pub use real::Pair;
 pub use sample::Sample;
+
+// What the prover shares.
+#[doc(hidden)]
+pub use {
+    compare::stands_for,
+    examine::{apply, is_unchanged},
+    property::on_large_stack,
+    shrink::text as shrink_text,
+};

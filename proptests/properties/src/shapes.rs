@@ -3,7 +3,7 @@
 use crate::{Examiner, Failure, Sample, Verdict};
 use nanoshade_front::Language;
 use nanoshade_ir::Stage;
-use nanoshade_ir::run::{Case, Inputs, run};
+use nanoshade_ir::run::{Inputs, run};
 
 /// What may be jumped to, and the text that starts each block and follows each compound statement.
 #[derive(Clone, Copy, Default)]
@@ -91,7 +91,7 @@ fn bodies(size: usize, context: Context) -> Vec<String> {
 /// A shader in which each branch takes the next bit of `buf[0]`, and each mark leaves a trace.
 ///
 /// A mark also sets `last`, which starts undefined, and `own`, which only lives in the function.
-fn shader(body: &str) -> Sample {
+pub fn shader(body: &str) -> Sample {
     let mut pieces = body.split("MARK");
     let first = pieces.next().unwrap_or_default().to_owned();
     let body = (1..).zip(pieces).fold(first, |text, (mark, rest)| {
@@ -110,7 +110,7 @@ uint shape() {{
 void main() {{ buf[2] = shape(); buf[1] = used; buf[3] = last; }}
 "
     );
-    Sample { language: Language::Glsl, stage: Stage::Compute, text, case: Case::default() }
+    Sample::new(Language::Glsl, Stage::Compute, text)
 }
 
 /// Examines one of [`all`] or [`marked`] with every sequence of `length` outcomes, after which each branch is

@@ -3,7 +3,7 @@
 use nanoshade_generate::{Config, tree_from_seed};
 use nanoshade_ir::run::run;
 use nanoshade_properties::{
-    Campaign, Driver, Examiner, Sample, Verdict, assert_equivalent, programs,
+    Campaign, Driver, Examiner, Property, Sample, Verdict, assert_equivalent, programs,
 };
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config as Runner, TestRng, TestRunner};
@@ -42,8 +42,7 @@ fn the_optimisations_keep_meaning() {
 
 #[test]
 fn the_optimisations_keep_meaning_across_calls() {
-    let kept = nanoshade_pipelines::default(false);
-    assert_equivalent(kept.then_if(true, nanoshade_pipelines::optimizations), 150);
+    assert_equivalent(nanoshade_pipelines::optimizations::<nanoshade_ir::irs::SsaWithCalls>(), 150);
 }
 
 #[test]
@@ -58,10 +57,7 @@ fn the_way_to_registers_keeps_meaning() {
 
 #[test]
 fn each_simplification_keeps_meaning_alone() {
-    assert_equivalent(
-        nanoshade_pipelines::inlined(false).then_if(true, nanoshade_pipelines::simplifications),
-        40,
-    );
+    assert_equivalent(nanoshade_pipelines::simplifications::<nanoshade_ir::irs::Ssa>(), 40);
 }
 
 #[test]
@@ -87,8 +83,58 @@ fn a_pass_can_ask_for_programs_in_its_own_ir() {
 #[test]
 fn a_real_driver_and_glslang_agree_with_the_interpreter() {
     let driver = Some(Driver::new().unwrap().into());
-    let mut campaign = Campaign { config: Config::portable(), driver, examiner: Examiner::stock() };
+    let mut campaign = Campaign {
+        config: Config::portable(),
+        driver,
+        sketches: 0,
+        ..Campaign::new(Examiner::stock())
+    };
     for seed in 0..15 {
         campaign.try_seed(seed).unwrap_or_else(|counterexample| panic!("{counterexample}"));
     }
+}
+
+#[test]
+fn a_pass_of_direct3d_9_gets_shaders_of_its_stage() {
+    assert_equivalent(
+        nanopass::Step::<nanoshade_register_ir::irs::Sm3, _>::in_place(
+            "tidy",
+            nanopass::remove_dead_code,
+        ),
+        20,
+    );
+}
+
+#[test]
+fn steering_gives_every_sketch_the_form() {
+    let tidy = || {
+        nanopass::Step::<nanoshade_ir::irs::Ssa, _>::in_place("tidy", nanopass::remove_dead_code)
+    };
+    let count = |property: Property| property.try_seeds(2).unwrap().forms["Gather"];
+    assert_eq!(count(Property::of(tidy()).toward("Gather")), 16);
+    assert!(count(Property::of(tidy())) < 4);
+}
+
+#[test]
+#[should_panic(expected = "regressions")]
+fn a_folder_of_shaders_is_examined_too() {
+    let empty = nanopass::Step::new("empty", |module: nanopass::Module<nanoshade_ir::irs::Ssa>| {
+        let (entry, mut b) = (module.entry(), nanopass::Builder::resume(module));
+        let body = b.function(entry).body;
+        b.take(body);
+        b.finish(entry)
+    });
+    Property::of(empty)
+        .with_shaders(concat!(env!("CARGO_MANIFEST_DIR"), "/../../shaders/regressions"))
+        .assert(0);
+}
+
+#[derive(Default, nanopass::Pass)]
+struct Copy;
+
+#[test]
+#[should_panic(expected = "never exercised: copy")]
+fn a_pass_that_only_copies_is_never_exercised() {
+    use nanoshade_ir::irs::NoStructs;
+    assert_equivalent(nanopass::pass!(Copy: NoStructs => NoStructs), 20);
 }

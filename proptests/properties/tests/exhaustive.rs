@@ -7,8 +7,9 @@ mod data;
 
 use nanoshade_front::Language;
 use nanoshade_ir::Stage;
-use nanoshade_ir::run::{Case, Inputs};
+use nanoshade_ir::run::Inputs;
 use nanoshade_properties::{Examiner, Sample, Verdict, shapes};
+use nanoshade_prove::{Prover, Verdict as Proof};
 
 fn setting(name: &str, default: u32) -> u32 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -57,6 +58,42 @@ fn every_small_shape_keeps_its_meaning() {
     assert!(paths > bodies.len());
 }
 
+/// The `lowered` pipeline on each sample, for all inputs. A sample whose loop never ends is not counted.
+fn assert_proved(samples: &[Sample], most_rounds: u32) {
+    let (mut prover, steps) =
+        (Prover::new().unwrap(), nanoshade_pipelines::lowered(false).into_steps());
+    (prover.bound, prover.most_rounds, prover.time) =
+        (prover.bound.min(most_rounds - 1), most_rounds, std::time::Duration::from_secs(60));
+    let prove = |sample: &Sample| {
+        let module = sample.translate().unwrap();
+        prover.steps(&module, &module, &steps, |step, verdict| match verdict {
+            None | Some(Proof::Proved | Proof::Bounded(_)) => {}
+            Some(Proof::Unknown(reason))
+                if reason.starts_with("no run has a meaning") && sample.text.contains("(;;") => {}
+            Some(other) => panic!("{}: {other}\n{sample}", step.name),
+        })
+    };
+    std::thread::scope(|scope| {
+        samples
+            .chunks(samples.len().div_ceil(2))
+            .for_each(|half| drop(scope.spawn(|| half.iter().for_each(prove))))
+    });
+}
+
+#[test]
+fn every_small_shape_is_proved() {
+    let size = setting("SHAPE_SIZE", 3) as usize;
+    assert_proved(
+        &Vec::from_iter(
+            [shapes::all(size), shapes::marked(size)]
+                .concat()
+                .iter()
+                .map(|body| shapes::shader(body)),
+        ),
+        3,
+    );
+}
+
 /// No front end writes a function that both returns early and yields at its end, but IR text can.
 #[test]
 fn a_function_that_returns_and_yields_keeps_its_meaning() {
@@ -81,7 +118,7 @@ fn assert_keep_meaning(shaders: Vec<data::Shader>) {
     examiner.hasty = true;
     assert!(!shaders.is_empty());
     for (seed, (language, stage, text)) in (0..).zip(shaders) {
-        let sample = Sample { language, stage, text, case: Case::default() };
+        let sample = Sample::new(language, stage, text);
         let module = sample.translate().unwrap_or_else(|failure| panic!("{failure}\n{sample}"));
         let verdict = examiner.examine(&module, &[Inputs::generated(&module, seed)]);
         assert_eq!(verdict, Verdict::Equivalent, "with seed {seed}:\n{sample}");
@@ -94,6 +131,13 @@ macro_rules! families {
             #[test]
             fn $family() {
                 super::assert_keep_meaning(super::data::$family());
+            }
+        )*}
+        mod every_data_shape_is_proved {$(
+            #[test]
+            fn $family() {
+                let samples = super::data::$family().into_iter().map(|(language, stage, text)| super::Sample::new(language, stage, text));
+                super::assert_proved(&Vec::from_iter(samples), 1000);
             }
         )*}
     };

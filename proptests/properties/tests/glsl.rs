@@ -161,7 +161,7 @@ fn every_operation_on_doubles_keeps_meaning_and_agrees_with_a_driver() {
             double_shader(expressions),
             Case { uniform: [&floats[..], &[1]].concat(), ..Case::default() },
         );
-        let mut sample = Sample { language: Language::Glsl, stage: Stage::Compute, text, case };
+        let mut sample = Sample { case, ..Sample::new(Language::Glsl, Stage::Compute, text) };
         let module = sample.translate().unwrap();
         let inputs = Inputs::of_case(&module, &sample.case);
         let words = run(&module, &inputs).unwrap().buffers.into_values().next().unwrap();

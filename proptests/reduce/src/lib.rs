@@ -43,6 +43,37 @@ pub fn reduce<E>(
     Ok(best)
 }
 
+/// Like [`reduce`], but it only drops whole lines, and never the first.
+pub fn reduce_lines<E>(
+    text: &str,
+    mut is_interesting: impl FnMut(&str) -> Result<bool, E>,
+) -> Result<String, E> {
+    let (first, rest) = text.split_at(text.find('\n').map_or(0, |end| end + 1));
+    let whole = |lines: &[&str]| first.to_owned() + &lines.concat();
+    Ok(whole(&thin(rest.split_inclusive('\n').collect(), |lines| is_interesting(&whole(lines)))?))
+}
+
+/// Drops runs of items while a test passes, from all of them down to single ones.
+pub fn thin<T: Clone, E>(
+    mut items: Vec<T>,
+    mut is_interesting: impl FnMut(&[T]) -> Result<bool, E>,
+) -> Result<Vec<T>, E> {
+    let mut run = items.len();
+    while run > 0 {
+        let mut end = items.len();
+        while end > 0 {
+            let start = end.saturating_sub(run);
+            let rest = [&items[..start], &items[end..]].concat();
+            if is_interesting(&rest)? {
+                items = rest;
+            }
+            end = start;
+        }
+        run = (run / 2).min(items.len());
+    }
+    Ok(items)
+}
+
 /// Tries the cuts of one kind: all at once, then halves, and so on down to single ones. It goes from
 /// the end, since a use must go before its declaration can.
 fn sweep<E>(

@@ -20,9 +20,9 @@ impl Object {
     }
 
     pub(crate) fn of(datum: &Datum) -> Self {
-        match datum[..] {
+        match [datum[0].word(), datum[1].word()] {
             [Some(1), Some(bits)] => Self::Integer(bits as i32),
-            _ => Self::truth(datum[1] != Some(0)),
+            [_, bits] => Self::truth(bits != Some(0)),
         }
     }
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Compile {
-    /// GLSL, HLSL or IR text
+    /// GLSL, HLSL, SPIR-V or IR text
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The output of one file, or - for standard output [default: NAME.spv here]

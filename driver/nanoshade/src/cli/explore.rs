@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Explore {
-    /// GLSL, HLSL or IR text
+    /// GLSL, HLSL, SPIR-V or IR text
     file: PathBuf,
     /// The page, or - for standard output [default: NAME.html here]
     #[arg(short, value_name = "FILE")]

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The campaign stops once it has this many failures, since each takes a while to shrink.
 const MOST_FAILURES: u64 = 5;
-/// With fewer cases, a rare pass may well go unused.
+/// With fewer cases, a pass of the user's may well go unused.
 const CASES_THAT_EXERCISE_ALL: u64 = 500;
 
 #[derive(clap::Args)]
@@ -31,6 +31,12 @@ pub struct Fuzz {
     /// Also run each shader on Vulkan, through both pipelines and through glslang
     #[arg(long)]
     driver: bool,
+    /// Draw only sketches that have this form or operation, such as Gather or Ldexp
+    #[arg(long, value_name = "NAME")]
+    toward: Option<String>,
+    /// Fail if any pass changes no shader, or any form never occurs
+    #[arg(long)]
+    cover: bool,
     /// Leave the optimisations out
     #[arg(long)]
     no_optimize: bool,
@@ -78,12 +84,20 @@ impl Fuzz {
     }
 
     fn campaign(&self, extras: &Extras) -> Result<Campaign, Failed> {
-        let mut campaign = Campaign::new(Examiner::new(extras.pipelines(!self.no_optimize)));
+        let mut campaign = Campaign::new(Examiner::new(extras.all_pipelines(!self.no_optimize)));
         campaign.examiner.hasty = true;
+        campaign.toward.clone_from(&self.toward);
+        if let Some(name) = self
+            .toward
+            .as_deref()
+            .filter(|name| !campaign.examiner.coverage.forms.contains_key(name))
+        {
+            wrong_usage(format!("`{name}` is no form, operation or stage; docs/irs.md lists them"));
+        }
         campaign.driver =
             self.driver.then(Driver::new).transpose().map_err(messages::error)?.map(Arc::new);
         if self.is_portable() {
-            campaign.config = Config::portable();
+            (campaign.config, campaign.sketches) = (Config::portable(), 0);
         }
         self.emit.iter().try_for_each(|folder| output::create_folder(folder))?;
         Ok(campaign)
@@ -116,13 +130,21 @@ impl Fuzz {
             "{coverage}{} passed, {failed} failed\n",
             seeds.end - seeds.start - failed
         ))?;
-        let idle = coverage.idle_passes();
-        if failed == 0
-            && !idle.is_empty()
-            && self.cases >= CASES_THAT_EXERCISE_ALL
-            && !self.is_portable()
-        {
-            return Err(messages::error(format!("never exercised: {}", idle.join(", "))));
+        let (mut idle, mut absent) = (coverage.idle_passes(), coverage.absent_forms());
+        if !self.cover {
+            let (stock, is_broad) = (
+                Extras::default().all_pipelines(true).concat(),
+                self.cases >= CASES_THAT_EXERCISE_ALL
+                    && !self.is_portable()
+                    && self.toward.is_none(),
+            );
+            idle.retain(|&pass| is_broad && stock.iter().all(|step| step.name != pass));
+            absent.clear();
+        }
+        for (what, names) in [("exercised", idle), ("generated", absent)] {
+            if failed == 0 && !names.is_empty() {
+                return Err(messages::error(format!("never {what}: {}", names.join(", "))));
+            }
         }
         if failed == 0 { Ok(()) } else { Err(Failed) }
     }

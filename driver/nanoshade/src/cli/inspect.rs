@@ -56,7 +56,7 @@ impl Passes {
 
 #[derive(clap::Args)]
 pub struct Opt {
-    /// GLSL, HLSL or IR text
+    /// GLSL, HLSL, SPIR-V or IR text
     file: PathBuf,
     /// Run the pipeline up to and including these passes
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -95,7 +95,7 @@ fn words(text: &str) -> Result<Words, String> {
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// GLSL, HLSL or IR text
+    /// GLSL, HLSL, SPIR-V or IR text
     file: PathBuf,
     /// The first storage buffer, as in "3 -1 2.5 0x7" [default: the file's `// buffer:` lines]
     #[arg(long, value_name = "WORDS", value_parser = words, allow_hyphen_values = true)]
@@ -128,9 +128,12 @@ impl Run {
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// GLSL, HLSL or IR text
+    /// GLSL, HLSL, SPIR-V or IR text
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Compare with this shader instead, such as SPIR-V from another compiler
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -141,8 +144,12 @@ impl Check {
     pub fn run(self, extras: Extras) -> Done {
         let (options, threads) =
             (self.input.for_inspection(extras), self.jobs.threads(self.files.len()));
+        let other = self.against.as_deref().map(|path| Shader::open(path, &options)).transpose()?;
         let check = |file: &PathBuf| {
-            if let Checked::NeverRan(warning) = Shader::open(file, &options)?.check()? {
+            let shader = Shader::open(file, &options)?;
+            let checked =
+                if let Some(other) = &other { shader.check_against(other) } else { shader.check() };
+            if let Checked::NeverRan(warning) = checked? {
                 messages::show(&warning);
             }
             Ok(())

@@ -21,6 +21,7 @@ mod inspect;
 mod messages;
 mod output;
 mod progress;
+mod prove;
 mod reduce;
 mod test;
 mod trace;
@@ -60,6 +61,8 @@ enum Command {
     Run(inspect::Run),
     /// Interpret shaders before and after each pass, and name the first that changes a result
     Check(inspect::Check),
+    /// Prove that each pass keeps the meaning of shaders on all inputs, or find inputs on which it does not
+    Prove(prove::Prove),
     /// Check the passes on generated shaders
     Fuzz(fuzz::Fuzz),
     /// Run piglit's and vkd3d's .shader_test files on Vulkan
@@ -86,6 +89,7 @@ pub fn main(extras: Extras) -> ExitCode {
         Command::Reduce(command) => command.run(),
         Command::Run(command) => command.run(extras),
         Command::Check(command) => command.run(extras),
+        Command::Prove(command) => command.run(extras),
         Command::Fuzz(command) => command.run(extras),
         Command::Test(command) => command.run(extras),
     };

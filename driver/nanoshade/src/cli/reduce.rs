@@ -3,6 +3,7 @@
 use super::messages::{self, Done, Failed};
 use super::output;
 use super::progress::ProgressBar;
+use nanoshade_spirv_reader::{is_binary, is_listing, list, unlist};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -10,7 +11,7 @@ use wait_timeout::ChildExt;
 
 #[derive(clap::Args)]
 pub struct Reduce {
-    /// GLSL, HLSL or IR text
+    /// GLSL, HLSL, SPIR-V or IR text
     file: PathBuf,
     /// A shell command that succeeds while the shader is interesting. {} stands for the shader, which
     /// otherwise goes at the end
@@ -35,9 +36,14 @@ impl Reduce {
         })?;
         // Beside the input and with its extensions, a candidate has the same includes and stage.
         let candidate = beside(&format!("candidate{}", std::process::id()));
-        let result = self.reduce(&nanoshade_diagnostics::decode(&bytes), &candidate, &path);
+        let text = if is_binary(&bytes) {
+            list(&bytes).map_err(messages::error)?
+        } else {
+            nanoshade_diagnostics::decode(&bytes)
+        };
+        let result = self.reduce(&text, &candidate, &path);
         let _ = std::fs::remove_file(&candidate);
-        output::write(&path, result?)
+        save(&path, &result?)
     }
 
     fn reduce(&self, text: &str, candidate: &Path, path: &Path) -> Result<String, Failed> {
@@ -46,13 +52,18 @@ impl Reduce {
             return Err(messages::error(format!("the test does not succeed on {file} itself")));
         }
         let (progress, mut size) = (ProgressBar::new(0), text.len());
-        let reduced = nanoshade_reduce::reduce(text, |text| {
+        let reduce = if is_listing(text) {
+            nanoshade_reduce::reduce_lines
+        } else {
+            nanoshade_reduce::reduce
+        };
+        let reduced = reduce(text, |text: &str| {
             progress.show(|| format!("{size} bytes"));
             let is_interesting = self.is_interesting(text, candidate)?;
             if is_interesting && path.metadata().map_or(path != Path::new("-"), |old| old.is_file())
             {
                 size = text.len();
-                output::write(path, text)?;
+                save(path, text)?;
             }
             Ok(is_interesting)
         });
@@ -61,7 +72,7 @@ impl Reduce {
     }
 
     fn is_interesting(&self, text: &str, candidate: &Path) -> Result<bool, Failed> {
-        output::write(candidate, text)?;
+        save(candidate, text)?;
         let test =
             if self.test.contains("{}") { &self.test } else { &format!("{} {{}}", self.test) };
         let mut shell = Command::new("sh");
@@ -88,4 +99,9 @@ impl Reduce {
         };
         run().map_err(|cause| messages::error(format!("cannot run the test: {cause}")))
     }
+}
+
+/// SPIR-V is cut as its listing, and saved as words again.
+fn save(path: &Path, text: &str) -> Done {
+    if is_listing(text) { output::write(path, unlist(text)) } else { output::write(path, text) }
 }

@@ -1,10 +1,8 @@
 //! What the interpreter computes with.
 
+use super::Cell;
 use crate::List;
 use derive_more::{Deref, DerefMut, From};
-
-/// The bits of one scalar, with zeros above them, or `None` where a program has left them undefined.
-pub type Cell = Option<u64>;
 
 /// Any value, as its scalars in a row. Its type says what they mean.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deref, DerefMut, From)]
@@ -30,24 +28,29 @@ bits!(u8 u16 u32 u64);
 impl Datum {
     /// One scalar.
     #[inline]
-    pub fn of(cell: Cell) -> Self {
-        Self(List::from_slice(&[cell]))
+    pub fn of(cell: impl Into<Cell>) -> Self {
+        Self(List::from_slice(&[cell.into()]))
     }
 
     /// One defined scalar of 32 bits.
     #[inline]
     pub fn word(bits: u32) -> Self {
-        Self::of(Some(bits.into()))
+        Self::of(bits)
     }
 
     /// `count` undefined scalars.
     pub fn undefined(count: usize) -> Self {
-        Self(List::from_elem(None, count))
+        Self(List::from_elem(Cell::Undefined, count))
     }
 
-    /// Its scalars, each as a `T`.
+    /// Its scalars, for an `eval` that moves them or computes in a domain.
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = Cell> + Clone {
+        self.0.iter().copied()
+    }
+
+    /// The [bits](Cell::bits) of its scalars, each as a `T`.
     pub fn iter<T: Bits>(&self) -> impl Iterator<Item = Option<T>> + Clone {
-        self.0.iter().map(|cell| cell.map(T::low))
+        self.0.iter().map(|cell| cell.bits().map(T::low))
     }
 
     /// The low 32 bits of its first scalar.
@@ -62,8 +65,8 @@ impl Datum {
     }
 }
 
-impl<T: Into<u64>> FromIterator<Option<T>> for Datum {
-    fn from_iter<I: IntoIterator<Item = Option<T>>>(cells: I) -> Self {
-        Self(cells.into_iter().map(|cell| cell.map(T::into)).collect())
+impl<T: Into<Cell>> FromIterator<T> for Datum {
+    fn from_iter<I: IntoIterator<Item = T>>(cells: I) -> Self {
+        Self(cells.into_iter().map(T::into).collect())
     }
 }

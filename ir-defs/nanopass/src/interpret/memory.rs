@@ -1,52 +1,9 @@
 //! Regions of bytes, which threads may share. The low byte of a scalar comes first.
 
-use super::datum::Cell;
 use super::races::{History, Touch};
 use super::trap::Trap;
+use super::{Address, Cell};
 use std::ops::Range;
-
-/// Where a place's bytes are.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Address {
-    /// The region of memory.
-    pub region: u32,
-    /// The first byte.
-    pub offset: u32,
-    /// Each byte's distance from `offset`, if they are not in a row. Those of one scalar always are.
-    pub scatter: Vec<u32>,
-}
-
-impl Address {
-    /// Where an index that is out of bounds points. Any access to it traps.
-    pub fn nowhere() -> Self {
-        Self { region: u32::MAX, ..Self::default() }
-    }
-
-    /// The position in the region of one of its bytes.
-    #[inline]
-    pub fn position(&self, byte: u32) -> u32 {
-        self.offset.saturating_add(self.scatter.get(byte as usize).copied().unwrap_or(byte))
-    }
-
-    /// The bytes from `byte` on.
-    pub fn at(&self, byte: u32) -> Self {
-        match self.scatter.get(byte as usize..) {
-            Some(rest @ [_, ..]) => Self { scatter: rest.into(), ..*self },
-            _ => Self { region: self.region, offset: self.position(byte), scatter: Vec::new() },
-        }
-    }
-
-    /// Some of the bytes, in any order.
-    pub fn pick(&self, bytes: impl IntoIterator<Item = u32>) -> Self {
-        let scatter = bytes.into_iter().map(|byte| self.position(byte) - self.offset).collect();
-        Self { scatter, ..*self }
-    }
-
-    fn span(&self, bytes: Range<u32>) -> Range<usize> {
-        let start = self.position(bytes.start) as usize;
-        start..start + bytes.len()
-    }
-}
 
 /// Regions of bytes, which threads may share.
 #[derive(Default)]
@@ -57,6 +14,19 @@ pub struct Memory {
     /// The thread that is running, for finding races.
     pub thread: u16,
     epoch: u32,
+    symbolic: Option<Box<dyn SymbolicMemory>>,
+}
+
+/// What stands in for [`Memory`] under a prover. Each method does what that of its name does.
+#[allow(missing_docs)]
+pub trait SymbolicMemory {
+    fn allocate(&self, bytes: u64) -> Address;
+    fn size(&self, region: u32) -> Cell;
+    fn forget(&self, region: u32);
+    fn peek(&self, address: &Address, bytes: Range<u32>) -> Cell;
+    fn read(&self, address: &Address, bytes: Range<u32>) -> Cell;
+    fn write(&self, address: &Address, bytes: Range<u32>, cell: Cell);
+    fn update(&self, address: &Address, bytes: Range<u32>, change: &dyn Fn(Cell) -> Cell) -> Cell;
 }
 
 #[derive(Default)]
@@ -69,12 +39,12 @@ struct Region {
 }
 
 fn gather(bytes: &[Option<u8>]) -> Cell {
-    bytes.iter().rev().try_fold(0, |bits, &byte| Some(bits << 8 | u64::from(byte?)))
+    bytes.iter().rev().try_fold(0, |bits, &byte| Some(bits << 8 | u64::from(byte?))).into()
 }
 
 fn spread(bytes: &mut [Option<u8>], cell: Cell) {
     for (shift, byte) in (0..).step_by(8).zip(bytes) {
-        *byte = cell.map(|bits| (bits >> shift) as u8);
+        *byte = cell.bits().map(|bits| (bits >> shift) as u8);
     }
 }
 
@@ -82,8 +52,16 @@ impl Memory {
     /// The most bytes that one run may allocate.
     pub const LIMIT: u64 = 1 << 28;
 
+    /// Memory that hands every access to a prover.
+    pub fn symbolic(memory: impl SymbolicMemory + 'static) -> Self {
+        Self { symbolic: Some(Box::new(memory)), ..Self::default() }
+    }
+
     /// A new region of undefined bytes.
     pub fn allocate(&mut self, bytes: u64) -> Result<Address, Trap> {
+        if let Some(symbolic) = &self.symbolic {
+            return Ok(symbolic.allocate(bytes));
+        }
         self.bytes += bytes + 4;
         if self.bytes > Self::LIMIT {
             return Err(Trap::Limit(format!("{} bytes of memory", Self::LIMIT)));
@@ -98,6 +76,9 @@ impl Memory {
 
     /// Gives a region back.
     pub fn release(&mut self, region: u32) {
+        if self.symbolic.is_some() {
+            return;
+        }
         self.bytes -= std::mem::take(&mut self.regions[region as usize]).bytes.len() as u64 + 4;
         self.free.push(region);
     }
@@ -119,22 +100,42 @@ impl Memory {
     }
 
     /// How many bytes a region has.
-    pub fn size(&self, region: u32) -> u32 {
-        self.regions.get(region as usize).map_or(0, |region| region.bytes.len() as u32)
+    pub fn size(&self, region: u32) -> Cell {
+        if let Some(symbolic) = &self.symbolic {
+            return symbolic.size(region);
+        }
+        self.regions.get(region as usize).map(|region| region.bytes.len() as u32).into()
     }
 
     /// Makes all of a region undefined.
     pub fn forget(&mut self, region: u32) {
+        if let Some(symbolic) = &self.symbolic {
+            return symbolic.forget(region);
+        }
         self.regions[region as usize].bytes.fill(None);
     }
 
     /// A scalar, as the world outside sees it: that races with nothing, and is undefined out of bounds.
     pub fn peek(&self, address: &Address, bytes: Range<u32>) -> Cell {
-        gather(self.regions.get(address.region as usize)?.bytes.get(address.span(bytes))?)
+        if let Some(symbolic) = &self.symbolic {
+            return symbolic.peek(address, bytes);
+        }
+        let region = self.regions.get(address.region as usize);
+        region
+            .and_then(|region| region.bytes.get(address.span(bytes)))
+            .map_or(Cell::Undefined, gather)
+    }
+
+    /// The bytes of a region, for the world outside. A prover's memory has none.
+    pub fn bytes_mut(&mut self, region: u32) -> &mut [Option<u8>] {
+        self.regions.get_mut(region as usize).map_or(&mut [], |region| &mut region.bytes)
     }
 
     /// Sets a scalar from the world outside, if it is in bounds.
     pub fn poke(&mut self, address: &Address, bytes: Range<u32>, cell: Cell) {
+        if let Some(symbolic) = &self.symbolic {
+            return symbolic.write(address, bytes, cell);
+        }
         let region = self.regions.get_mut(address.region as usize);
         if let Some(bytes) = region.and_then(|region| region.bytes.get_mut(address.span(bytes))) {
             spread(bytes, cell);
@@ -143,12 +144,21 @@ impl Memory {
 
     /// The scalar in some bytes of a place.
     pub fn read(&mut self, address: &Address, bytes: Range<u32>) -> Result<Cell, Trap> {
-        Ok(self.touch(address, bytes, Touch::Read)?.and_then(|bytes| gather(bytes)))
+        if let Some(symbolic) = &self.symbolic {
+            return Ok(symbolic.read(address, bytes));
+        }
+        Ok(self.touch(address, bytes, Touch::Read)?.map_or(Cell::Undefined, |bytes| gather(bytes)))
     }
 
     /// Puts a scalar in some bytes of a place.
     pub fn write(&mut self, address: &Address, bytes: Range<u32>, cell: Cell) -> Result<(), Trap> {
-        self.touch(address, bytes, Touch::Write)?.into_iter().for_each(|bytes| spread(bytes, cell));
+        match &self.symbolic {
+            Some(symbolic) => symbolic.write(address, bytes, cell),
+            None => self
+                .touch(address, bytes, Touch::Write)?
+                .into_iter()
+                .for_each(|bytes| spread(bytes, cell)),
+        }
         Ok(())
     }
 
@@ -157,9 +167,14 @@ impl Memory {
         &mut self,
         address: &Address,
         bytes: Range<u32>,
-        change: impl FnOnce(Cell) -> Cell,
+        change: impl Fn(Cell) -> Cell,
     ) -> Result<Cell, Trap> {
-        let Some(bytes) = self.touch(address, bytes, Touch::Atomic)? else { return Ok(None) };
+        if let Some(symbolic) = &self.symbolic {
+            return Ok(symbolic.update(address, bytes, &change));
+        }
+        let Some(bytes) = self.touch(address, bytes, Touch::Atomic)? else {
+            return Ok(Cell::Undefined);
+        };
         let old = gather(bytes);
         spread(bytes, change(old));
         Ok(old)

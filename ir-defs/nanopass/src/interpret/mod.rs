@@ -3,21 +3,26 @@
 //! A form with blocks does not run them. It asks for one with [`Next::Enter`], and is resumed when
 //! that ends. So a [`Thread`] can pause anywhere, and a host can run many in step.
 
+mod address;
+mod cell;
 mod datum;
 mod memory;
 mod races;
+mod registers;
 mod thread;
 mod trap;
 
-pub use datum::{Bits, Cell, Datum};
-pub use memory::{Address, Memory};
+pub use address::{Address, Displacement};
+pub use cell::{Cell, Symbol};
+pub use datum::{Bits, Datum};
+pub use memory::{Memory, SymbolicMemory};
+pub use registers::Registers;
 pub use thread::{Progress, Thread};
 pub use trap::Trap;
 
 use crate::{Block, Func, Id, Inst, Place, Program, Value};
 use derive_more::From;
 use std::any::Any;
-use thread::Registers;
 
 /// What an instruction does.
 pub type Eval = Result<Next, Trap>;
@@ -62,6 +67,7 @@ pub enum Next {
 }
 
 /// How a block ended.
+#[derive(Clone)]
 pub struct Left {
     /// The block.
     pub block: Block,
@@ -93,6 +99,16 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
+    /// For something other than a [`Thread`] that steps through a program.
+    pub fn new(
+        program: &'a dyn Program,
+        memory: &'a mut Memory,
+        host: &'a mut dyn Any,
+        registers: &'a Registers,
+    ) -> Self {
+        Self { program, memory, host, registers }
+    }
+
     /// An operand's value.
     #[inline]
     pub fn get(&self, value: Value) -> &'a Datum {

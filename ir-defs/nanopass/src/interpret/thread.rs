@@ -1,67 +1,16 @@
 //! One thread of a program, with an explicit stack.
 
+use super::registers::Register;
 use super::*;
 use crate::{Def, Id, Inst, Key, Shape, Span, Var, limits};
-
-#[derive(Clone, Default)]
-enum Register {
-    #[default]
-    Empty,
-    Value(Datum),
-    Place(Address),
-}
-
-/// What each definition and variable holds. A checked program reads only those that are set.
-#[derive(Clone, Default)]
-pub(super) struct Registers {
-    /// The lowest definition that has a register.
-    base: usize,
-    defs: Vec<Register>,
-    variables: Vec<Address>,
-    /// The operands of one instruction that is evaluated outside any thread.
-    pub loose: Vec<(Value, Datum)>,
-    empty: (Datum, Address),
-}
-
-impl Registers {
-    #[inline]
-    pub fn value(&self, value: Value) -> &Datum {
-        match self.defs.get(value.index() - self.base) {
-            Some(Register::Value(datum)) => datum,
-            _ => self
-                .loose
-                .iter()
-                .find(|(known, _)| *known == value)
-                .map_or(&self.empty.0, |(_, datum)| datum),
-        }
-    }
-
-    #[inline]
-    pub fn address(&self, place: Place) -> &Address {
-        if let Some(var) = place.as_var() {
-            return &self.variables[var.index()];
-        }
-        match &self.defs[place.index() - self.base] {
-            Register::Place(address) => address,
-            _ => &self.empty.1,
-        }
-    }
-
-    fn set(
-        &mut self,
-        defs: impl IntoIterator<Item = Def>,
-        contents: impl IntoIterator<Item = Register>,
-    ) {
-        defs.into_iter()
-            .zip(contents)
-            .for_each(|(def, content)| self.defs[def.index() - self.base] = content);
-    }
-}
+use std::cmp::Ordering;
 
 struct Frame<'a> {
     block: Block,
     insts: &'a [Inst],
     next: usize,
+    /// The first block that the current instruction entered, and how often it has come back to that.
+    rounds: Option<(Block, u64)>,
     references: Vec<Address>,
     /// The regions of a function's locals.
     locals: Vec<u32>,
@@ -85,7 +34,11 @@ pub struct Thread<'a> {
     shape: &'a Shape,
     frames: Vec<Frame<'a>>,
     paused: bool,
+    /// May change each single value that an instruction makes.
+    pub meddler: Option<Meddler<'a>>,
 }
+
+type Meddler<'a> = Box<dyn FnMut(Inst, &mut Datum) + 'a>;
 
 impl<'a> Thread<'a> {
     /// A thread at the start of the entry function, with its variables allocated.
@@ -94,16 +47,21 @@ impl<'a> Thread<'a> {
         memory: &mut Memory,
         host: &mut dyn Any,
     ) -> Result<Self, Trap> {
-        let registers = Registers {
-            defs: vec![Register::Empty; program.def_count()],
-            variables: vec![Address::default(); program.var_count()],
-            ..Registers::default()
-        };
-        let mut thread =
-            Self { program, shape: program.shape(), registers, frames: Vec::new(), paused: false };
+        let mut thread = Self::with(program, Registers::new(program));
         thread.allocate(program.globals(), memory, host)?;
         thread.call(program.entry(), Vec::new(), Vec::new(), memory, host)?;
         Ok(thread)
+    }
+
+    fn with(program: &'a dyn Program, registers: Registers) -> Self {
+        Self {
+            program,
+            shape: program.shape(),
+            registers,
+            frames: Vec::new(),
+            paused: false,
+            meddler: None,
+        }
     }
 
     /// A thread that runs only `block`, if that needs nothing from outside it.
@@ -132,8 +90,7 @@ impl<'a> Thread<'a> {
             defs: vec![Register::Empty; last - base + 1],
             ..Registers::default()
         };
-        let mut thread =
-            Self { program, shape: program.shape(), registers, frames: Vec::new(), paused: false };
+        let mut thread = Self::with(program, registers);
         thread.enter(block, Vec::new());
         Some(thread)
     }
@@ -143,10 +100,29 @@ impl<'a> Thread<'a> {
         self.current().map_or(Span::NONE, |inst| self.program.span(inst))
     }
 
-    /// Whether two threads are at the same instruction, by way of the same calls.
-    pub fn is_beside(&self, other: &Thread) -> bool {
-        let position = |frame: &Frame| (frame.block, frame.next);
-        self.frames.iter().map(position).eq(other.frames.iter().map(position))
+    /// Which of two threads is further on. They are equal at one instruction, by way of the same calls and
+    /// in the same round of each loop. If the one that is behind always runs first, they meet wherever they can.
+    pub fn compare(&self, other: &Thread) -> Ordering {
+        let mut owner = None;
+        for (own, others) in self.frames.iter().zip(&other.frames) {
+            let rank = |block| {
+                owner.and_then(|inst| {
+                    self.program.blocks_of(inst).iter().position(|&one| one == block)
+                })
+            };
+            let position = |frame: &Frame| {
+                (frame.next, frame.rounds.map(|(_, count)| count).filter(|&count| count > 1))
+            };
+            match if own.block == others.block {
+                position(own).cmp(&position(others))
+            } else {
+                rank(own.block).cmp(&rank(others.block))
+            } {
+                Ordering::Equal => owner = own.insts.get(own.next).copied(),
+                order => return order,
+            }
+        }
+        self.frames.len().cmp(&other.frames.len())
     }
 
     /// Runs to the end, without waiting at pauses.
@@ -189,13 +165,22 @@ impl<'a> Thread<'a> {
             };
             match next? {
                 Next::Done => self.advance(results, Register::Empty),
-                Next::Value(datum) => self.advance(results, Register::Value(datum)),
+                Next::Value(mut datum) => {
+                    self.meddler.iter_mut().for_each(|meddle| meddle(inst, &mut datum));
+                    self.advance(results, Register::Value(datum))
+                }
                 Next::Place(address) => self.advance(results, Register::Place(address)),
                 Next::Values(data) => {
                     self.registers.set(results, data.into_iter().map(Register::Value));
                     self.advance(std::iter::empty(), Register::Empty);
                 }
-                Next::Enter(block, arguments) => self.enter(block, arguments),
+                Next::Enter(block, arguments) => {
+                    if let Some(frame) = self.frames.last_mut() {
+                        let (first, count) = frame.rounds.get_or_insert((block, 0));
+                        *count += u64::from(*first == block);
+                    }
+                    self.enter(block, arguments)
+                }
                 Next::Call(func, arguments, references) => {
                     self.call(func, arguments, references, memory, host)?
                 }
@@ -238,7 +223,10 @@ impl<'a> Thread<'a> {
         if let Some(def) = results.next() {
             self.registers.defs[def.index() - self.registers.base] = content;
         }
-        self.frames.last_mut().into_iter().for_each(|frame| frame.next += 1);
+        self.frames
+            .last_mut()
+            .into_iter()
+            .for_each(|frame| (frame.next, frame.rounds) = (frame.next + 1, None));
     }
 
     fn enter(&mut self, block: Block, arguments: Vec<Datum>) {
@@ -248,6 +236,7 @@ impl<'a> Thread<'a> {
             block,
             insts: &self.shape.blocks[block].insts,
             next: 0,
+            rounds: None,
             references: Vec::new(),
             locals: Vec::new(),
             saved: None,

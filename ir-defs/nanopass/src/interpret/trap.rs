@@ -20,6 +20,11 @@ pub enum Trap {
 }
 
 impl Trap {
+    /// Whether the behaviour is undefined because a value that decides something is.
+    pub fn is_undecided(&self) -> bool {
+        matches!(self, Self::Undefined(what) if what.ends_with("is undefined"))
+    }
+
     /// Undefined behaviour.
     pub fn undefined(what: &str) -> Self {
         Self::Undefined(what.to_owned())

@@ -8,7 +8,7 @@ mod reader;
 
 pub use listing::{Line, Listing};
 pub use parser::Parser;
-pub use printer::{Printer, print, print_type};
+pub use printer::{Printer, print, print_field, print_form, print_type};
 pub(crate) use reader::parse_any;
 pub use reader::{ir_name, parse};
 

@@ -49,6 +49,20 @@ pub fn print_type(program: &dyn Program, ty: TypeId) -> String {
     printer.text
 }
 
+/// One field as IR text.
+pub fn print_field(program: &dyn Program, field: &impl Field) -> String {
+    let mut printer = Printer::new(program);
+    field.print(&mut printer);
+    printer.text
+}
+
+/// One form as IR text, with its operands numbered from zero.
+pub fn print_form(program: &dyn Program, form: &dyn Syntax) -> String {
+    let mut printer = Printer::new(program);
+    printer.form(form);
+    printer.text
+}
+
 impl<'a> Printer<'a> {
     fn new(program: &'a dyn Program) -> Self {
         let (text, type_definitions, defs, types, names, name_counts) = Default::default();

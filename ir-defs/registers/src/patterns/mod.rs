@@ -7,7 +7,7 @@ pub mod operands;
 pub mod static_flow;
 
 use crate::Row;
-use gradients::{Varyings, first_gradient, gradient_operand, has_nested_gradient};
+use gradients::{first_gradient, gradient_operand, has_nested_gradient};
 use nanopass::{Access, Id, patterns};
 use nanoshade_ir::prelude::*;
 use operands::{ReadPort, port};
@@ -28,8 +28,8 @@ patterns! {
     });
     /// The gradient of a computed value in a branch that may part the pixels of a quad.
     DivergentGradient: |p| {
-        let varyings = has_nested_gradient(p).then(|| Varyings::of(p))?;
-        divergent_gradient(p, p.function(p.entry()).body, &varyings, false)
+        let uniformity = has_nested_gradient(p).then(|| Uniformity::in_quad(p))?;
+        divergent_gradient(p, p.function(p.entry()).body, &uniformity, false)
     };
     /// A computed index where Direct3D 9 has no relative addressing.
     SelectableIndex: |p| p.find(|inst| {
@@ -65,10 +65,10 @@ patterns! {
 pub fn gradient_loops(p: &dyn Program) -> Vec<Inst> {
     let mut loops = Vec::new();
     if has_nested_gradient(p) {
-        let varyings = Varyings::of(p);
+        let uniformity = Uniformity::in_quad(p);
         p.walk(p.function(p.entry()).body, &mut |inst| {
             loops.extend(
-                (varyings.is_divergent_loop(p, inst) && first_gradient(p, inst).is_some())
+                (uniformity.is_divergent_loop(inst) && first_gradient(p, inst).is_some())
                     .then_some(inst),
             );
         });
@@ -80,14 +80,15 @@ pub fn gradient_loops(p: &dyn Program) -> Vec<Inst> {
 fn divergent_gradient(
     p: &dyn Program,
     block: Block,
-    varyings: &Varyings,
+    uniformity: &Uniformity,
     is_parted: bool,
 ) -> Option<Inst> {
     let mut insts =
-        p.block(block).insts.iter().filter(|&&inst| !varyings.is_divergent_loop(p, inst));
+        p.block(block).insts.iter().filter(|&&inst| !uniformity.is_divergent_loop(inst));
     insts.find_map(|&inst| {
-        let parts = p.op(inst).to::<IfPhi>().is_some_and(|branch| varyings.has(branch.condition));
-        let inside = |inner| divergent_gradient(p, inner, varyings, is_parted || parts);
+        let parts =
+            p.op(inst).to::<IfPhi>().is_some_and(|branch| uniformity.varies(branch.condition));
+        let inside = |inner| divergent_gradient(p, inner, uniformity, is_parted || parts);
         gradient_operand(p, inst)
             .and(is_parted.then_some(inst))
             .or_else(|| p.blocks_of(inst).into_iter().find_map(inside))

@@ -34,7 +34,7 @@ pub(super) fn load(m: &mut Machine, place: Place) -> Result<Datum, Trap> {
 pub(super) fn read(m: &mut Machine, place: Place, ty: TypeId) -> Result<Datum, Trap> {
     let mut datum = load(m, place)?;
     for (cell, (scalar, _)) in datum.iter_mut().zip(m.program.components(ty)) {
-        *cell = cell.map(|bits| Literal::from_cell(scalar, bits).cell());
+        *cell = storage::as_held(scalar, *cell);
     }
     Ok(datum)
 }
@@ -315,7 +315,9 @@ impl Operation for ArrayLength {
     fn eval(&self, m: &mut Machine) -> Eval {
         let (p, address) = (m.program, m.address(self.place));
         let pitch = expect::typed(p.type_as::<Sequence>(p.type_at(self.place)))?.pitch(p);
-        let bytes = m.memory.size(address.region).checked_sub(address.offset);
-        Ok(Datum::from_iter([bytes.map(|bytes| bytes / pitch)]).into())
+        let apply = |op, left, right: u32| Cells.primitive(op, Scalar::U32, &[left, right.into()]);
+        let size = m.memory.size(address.region);
+        let count = apply(Op::Div, apply(Op::Sub, size, address.offset), pitch);
+        Ok(Datum::of(Cells.only_if(apply(Op::Ge, size, address.offset), count)).into())
     }
 }

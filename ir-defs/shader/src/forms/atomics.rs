@@ -70,13 +70,13 @@ impl AtomicOp {
             AtomicOp::UnsignedMin => (Op::Min, Scalar::U32),
             AtomicOp::UnsignedMax => (Op::Max, Scalar::U32),
             AtomicOp::Exchange => {
-                return match comparator {
-                    Some(comparator) if comparator? != old? => old,
-                    _ => value,
-                };
+                let is_equal =
+                    |comparator| Cells.primitive(Op::Eq, Scalar::U32, &[comparator, old]);
+                return comparator
+                    .map_or(value, |comparator| Cells.choose([is_equal(comparator), value, old]));
             }
         };
-        KnownBits.primitive(op, scalar, &[old, value])
+        Cells.primitive(op, scalar, &[old, value])
     }
 }
 

@@ -33,10 +33,10 @@ pub(super) fn element_count(p: &dyn Program, ty: TypeId) -> Result<u32, Trap> {
 }
 
 /// Element `index` of a value, which is undefined if there is none.
-pub(super) fn element_of(m: &Machine, value: Value, index: Word) -> Eval {
+pub(super) fn element_of(m: &Machine, value: Value, index: Cell) -> Eval {
     let (count, all) = (element_count(m.program, m.program.type_of(value))?, m.get(value));
     let cells = all.len() / count as usize;
-    Ok(Next::Value(match index.filter(|&index| index < count) {
+    Ok(Next::Value(match Cells::below(index, count) {
         Some(index) => all.slice(index as usize * cells, cells),
         None => Datum::undefined(cells),
     }))
@@ -99,7 +99,7 @@ impl Operation for Extract {
         Ok(element)
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        element_of(m, self.value, Some(self.index))
+        element_of(m, self.value, self.index.into())
     }
 }
 
@@ -156,7 +156,7 @@ impl Operation for Insert {
         let mut vector = m.get(self.vector).clone();
         self.lanes
             .iter()
-            .zip(m.get(self.value).iter())
+            .zip(m.get(self.value).cells())
             .for_each(|(&at, cell)| vector[usize::from(at)] = cell);
         Ok(vector.into())
     }
@@ -179,7 +179,7 @@ impl Operation for ExtractLane {
         Ok(Typed::new(expect::vector(p, p.type_of(self.vector))?.scalar.times(1)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        element_of(m, self.vector, m.get(self.lane).first_word())
+        element_of(m, self.vector, m.get(self.lane)[0])
     }
 }
 
@@ -204,9 +204,9 @@ impl Operation for InsertLane {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let mut vector = m.get(self.vector).clone();
-        match m.get(self.lane)[0].and_then(|lane| vector.get_mut(lane as usize)) {
-            Some(cell) => *cell = m.get(self.value)[0],
-            None => vector.fill(None),
+        match Cells::below(m.get(self.lane)[0], vector.len() as u32) {
+            Some(lane) => vector[lane as usize] = m.get(self.value)[0],
+            None => vector.fill(Cell::Undefined),
         }
         Ok(vector.into())
     }

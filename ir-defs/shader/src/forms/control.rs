@@ -246,9 +246,11 @@ pub(super) fn check_cases(
 }
 
 /// Enters the arm that the selector chooses. With none, `arguments` are the results.
-pub(super) fn choose_case(selector: u32, cases: &[Case], arguments: Vec<Datum>) -> Eval {
-    let labelled =
-        cases.iter().find(|case| case.labels.iter().any(|label| label.bits() == selector));
+pub(super) fn choose_case(selector: Cell, cases: &[Case], arguments: Vec<Datum>) -> Eval {
+    // Even with no labels, the selector must be defined.
+    Cells::holds(Op::Ge, selector, 0)?;
+    let is_chosen = |label: &Literal| Cells::holds(Op::Eq, selector, label.bits()) == Ok(true);
+    let labelled = cases.iter().find(|case| case.labels.iter().any(is_chosen));
     Ok(match labelled.or(cases.iter().find(|case| case.default)) {
         Some(case) => Next::Enter(case.body, arguments),
         None => arguments.into(),
@@ -289,7 +291,7 @@ impl Operation for Switch {
         if jump == Jump::Break { Catch::Takes(List::new()) } else { Catch::Passes }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        choose_case(m.decider(self.selector)?, &self.cases, Vec::new())
+        choose_case(m.get(self.selector)[0], &self.cases, Vec::new())
     }
     fn resume(&self, _: &mut Machine, left: Left) -> Eval {
         after_case(&self.cases, left)

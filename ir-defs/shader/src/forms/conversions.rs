@@ -3,17 +3,18 @@
 use super::expect;
 use crate::internal::*;
 
-/// Each component of a value.
-fn literals(p: &dyn Program, ty: TypeId, datum: &Datum) -> Vec<Option<Literal>> {
-    let cells = p.components(ty).into_iter().zip(datum.iter());
-    cells.map(|((scalar, _), cell)| Some(Literal::from_cell(scalar, cell?))).collect()
+/// Each component of a value, after its scalar.
+fn typed_cells(p: &dyn Program, ty: TypeId, datum: &Datum) -> Vec<(Scalar, Cell)> {
+    p.components(ty).into_iter().map(|(scalar, _)| scalar).zip(datum.cells()).collect()
 }
 
 /// A value of type `ty` from the first of `cells`, each converted.
-fn fill(p: &dyn Program, ty: TypeId, cells: impl Iterator<Item = Option<Literal>>) -> Datum {
-    let convert =
-        |((to, _), cell): ((Scalar, u32), Option<Literal>)| Some(cell?.convert(to)?.cell());
-    p.components(ty).into_iter().zip(cells).map(convert).collect()
+fn fill(p: &dyn Program, ty: TypeId, cells: impl Iterator<Item = (Scalar, Cell)>) -> Datum {
+    p.components(ty)
+        .into_iter()
+        .zip(cells)
+        .map(|((to, _), (from, cell))| Cells.converted(from, to, cell))
+        .collect()
 }
 
 pub(super) fn can_coerce(p: &dyn Program, from: TypeId, to: TypeId) -> Checked {
@@ -25,13 +26,13 @@ pub(super) fn can_coerce(p: &dyn Program, from: TypeId, to: TypeId) -> Checked {
 }
 
 pub(super) fn coerce(p: &dyn Program, datum: &Datum, from: TypeId, to: TypeId) -> Datum {
-    let cells = literals(p, from, datum);
+    let cells = typed_cells(p, from, datum);
     match (p.matrix(from), p.matrix(to)) {
         _ if from == to => datum.clone(),
         (Some(old), Some(new)) => {
             let cell = |(column, row): (u8, u8)| match column < old.columns && row < old.rows {
                 true => cells[usize::from(column * old.rows + row)],
-                false => Some((column == row).into()),
+                false => (Scalar::Bool, u32::from(column == row).into()),
             };
             fill(
                 p,
@@ -97,7 +98,7 @@ impl Operation for Compose {
         Ok(fill(
             p,
             self.ty,
-            self.parts.iter().flat_map(|&part| literals(p, p.type_of(part), m.get(part))),
+            self.parts.iter().flat_map(|&part| typed_cells(p, p.type_of(part), m.get(part))),
         )
         .into())
     }
@@ -122,7 +123,7 @@ impl Operation for Diagonal {
     fn eval(&self, m: &mut Machine) -> Eval {
         let Matrix { columns, rows, .. } = expect::typed(m.program.matrix(self.ty))?;
         let cell =
-            |index: u8| if index / rows == index % rows { m.get(self.value)[0] } else { Some(0) };
+            |index: u8| if index / rows == index % rows { m.get(self.value)[0] } else { 0.into() };
         Ok((0..columns * rows).map(cell).collect::<Datum>().into())
     }
 }

@@ -69,16 +69,14 @@ pub fn target(p: &dyn Program, place: Place, lane: Option<Value>) -> Result<Nume
 /// The address of a place, or of one lane of it.
 pub fn target_address(m: &Machine, place: Place, lane: Option<Value>) -> Result<Address, Trap> {
     let address = m.address(place);
-    Ok(match lane.map(|lane| m.decider(lane)).transpose()? {
-        None => address.clone(),
-        Some(lane)
-            if let ty = held(m, place)?
-                && lane < ty.lanes.into() =>
-        {
-            address.at(lane * ty.scalar.bytes())
-        }
-        Some(_) => Address::nowhere(),
-    })
+    let Some(lane) = lane else { return Ok(address.clone()) };
+    let Numeric { scalar, lanes } = held(m, place)?;
+    if address.scatter.is_empty() {
+        return storage::indexed(address, m.get(lane)[0], lanes.into(), scalar.bytes());
+    }
+    Cells::holds(Op::Ge, m.get(lane)[0], 0)?;
+    Ok(Cells::below(m.get(lane)[0], lanes.into())
+        .map_or_else(Address::nowhere, |lane| address.at(lane * scalar.bytes())))
 }
 
 /// Checks a block's parameters, and what it yields if it reaches its end.
@@ -105,7 +103,7 @@ pub fn expression(p: &dyn Program, block: Block) -> Result<Value, String> {
 
 /// The condition that a block has yielded first.
 pub fn decision(left: &Left) -> Result<bool, Trap> {
-    let word = left.values.first().and_then(|datum| datum[0]);
+    let word = left.values.first().and_then(|datum| datum[0].bits());
     Ok(word.ok_or_else(|| Trap::undefined("a condition is undefined"))? != 0)
 }
 

@@ -140,13 +140,12 @@ impl Operation for Subscript {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let (index, count) = (
-            m.decider(self.index)?,
+            m.get(self.index)[0],
             composites::element_count(m.program, m.program.type_of(self.value))?,
         );
-        if index < count {
-            composites::element_of(m, self.value, Some(index))
-        } else {
-            Err(Trap::undefined("an index is out of bounds"))
+        match Cells::holds(Op::Lt, index, count)? {
+            true => composites::element_of(m, self.value, index),
+            false => Err(Trap::undefined("an index is out of bounds")),
         }
     }
 }
@@ -175,10 +174,11 @@ impl Operation for Equal {
         Ok(Typed::new(Scalar::Bool.times(1)))
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let pairs = m.get(self.left).iter().zip(m.get(self.right).iter());
-        let mut typed = m.program.components(m.program.type_of(self.left)).into_iter().zip(pairs);
-        let all = typed.try_fold(1, |all, ((scalar, _), (left, right))| {
-            Some(all & KnownBits.primitive(Op::Eq, scalar, &[left, right])?)
+        let pairs = m.get(self.left).cells().zip(m.get(self.right).cells());
+        let typed = m.program.components(m.program.type_of(self.left)).into_iter().zip(pairs);
+        let all = typed.fold(1.into(), |all, ((scalar, _), (left, right))| {
+            let is_equal = Cells.primitive(Op::Eq, scalar, &[left, right]);
+            Cells.primitive(Op::And, Scalar::Bool, &[all, is_equal])
         });
         Ok(Datum::of(all).into())
     }

@@ -3,7 +3,7 @@
 use super::expect;
 use super::sampling::{check_offset, noise};
 use crate::internal::*;
-use crate::run::Texel;
+use crate::run::Event;
 
 fn image(p: &dyn Program, ty: TypeId) -> Result<Image, String> {
     p.type_as(ty).copied().ok_or_else(|| "expected an image".into())
@@ -30,15 +30,19 @@ fn check_level(p: &dyn Program, image: Image, lod: Option<Value>) -> Checked {
 /// The texel of a storage image that some operands name.
 fn texel(
     m: &Machine,
-    image: Word,
+    image: Cell,
     coordinate: Value,
     sample: Option<Value>,
-) -> Result<Texel, Trap> {
-    let words = [image]
+) -> Result<Vec<Cell>, Trap> {
+    let cells = [image]
         .into_iter()
-        .chain(m.get(coordinate).iter())
-        .chain(sample.map(|sample| m.get(sample).first_word()));
-    words.collect::<Option<_>>().ok_or_else(|| Trap::undefined("a texel's coordinate is undefined"))
+        .chain(m.get(coordinate).cells())
+        .chain(sample.map(|sample| m.get(sample)[0]));
+    let defined = |cell| Cells::holds(Op::Ge, cell, 0).map(|_| cell);
+    cells
+        .map(defined)
+        .collect::<Result<_, _>>()
+        .map_err(|_| Trap::undefined("a texel's coordinate is undefined"))
 }
 
 /// One texel of a texture, a storage image or an input attachment.
@@ -85,8 +89,8 @@ impl Operation for Fetch {
                 [Some(self.image), Some(self.coordinate), self.lod, self.sample, self.offset];
             return noise(m, image.scalar.times(4), 7, &operands);
         }
-        let texel = texel(m, m.get(self.image).first_word(), self.coordinate, self.sample)?;
-        Ok(m.host::<Host>()?.read_texel(image.scalar, &texel)?.into())
+        let texel = texel(m, m.get(self.image)[0], self.coordinate, self.sample)?;
+        Ok(m.host::<Host>()?.world().read_texel(image.scalar, &texel)?.into())
     }
 }
 
@@ -114,12 +118,13 @@ impl Operation for WriteTexel {
         Effects { writes: Access::Anything, ..Effects::PURE }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (texel, value) = (
-            texel(m, m.get(self.image).first_word(), self.coordinate, self.sample)?,
-            m.get(self.texel),
-        );
+        let (texel, value) =
+            (texel(m, m.get(self.image)[0], self.coordinate, self.sample)?, m.get(self.texel));
         let image = image(m.program, m.program.type_of(self.image)).map_err(Trap::Undefined)?;
-        m.host::<Host>()?.write_texel(image.scalar, texel, value.clone()).map(|()| Next::Done)
+        m.host::<Host>()?
+            .world()
+            .write_texel(image.scalar, &texel, value.clone())
+            .map(|()| Next::Done)
     }
 }
 
@@ -155,13 +160,14 @@ impl Operation for TexelAtomic {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let image = image(m.program, m.program.type_at(self.image)).map_err(Trap::Undefined)?;
-        let handle = super::access::load(m, self.image)?.first_word();
+        let handle = super::access::load(m, self.image)?[0];
         let texel = texel(m, handle, self.coordinate, self.sample)?;
-        let mut contents = m.host::<Host>()?.read_texel(image.scalar, &texel)?;
+        m.host::<Host>()?.world().hand_on(Event::TexelAtomic);
+        let mut contents = m.host::<Host>()?.world().read_texel(image.scalar, &texel)?;
         let old = contents.slice(0, 1);
         contents[0] =
             self.op.apply(old[0], m.get(self.value)[0], self.comparator.map(|of| m.get(of)[0]));
-        m.host::<Host>()?.write_texel(image.scalar, texel, contents).map(|()| old.into())
+        m.host::<Host>()?.world().write_texel(image.scalar, &texel, contents).map(|()| old.into())
     }
 }
 

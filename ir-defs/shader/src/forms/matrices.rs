@@ -56,13 +56,11 @@ impl Operation for Product {
         let cell = |index: usize| {
             let (column, row) = (index / rows, index % rows);
             let terms = (0..inner).map(|k| {
-                KnownBits.primitive(
-                    Op::Mul,
-                    scalar,
-                    &[left[k * rows + row], right[column * inner + k]],
-                )
+                Cells.primitive(Op::Mul, scalar, &[left[k * rows + row], right[column * inner + k]])
             });
-            terms.reduce(|sum, term| KnownBits.primitive(Op::Add, scalar, &[sum, term]))?
+            terms
+                .reduce(|sum, term| Cells.primitive(Op::Add, scalar, &[sum, term]))
+                .unwrap_or_default()
         };
         Ok((0..rows * right.len() / inner).map(cell).collect::<Datum>().into())
     }
@@ -89,8 +87,8 @@ impl Operation for OuterProduct {
     fn eval(&self, m: &mut Machine) -> Eval {
         let (column, scalar) = (m.get(self.column), expect::column(m, self.row)?.scalar);
         let scaled =
-            |by| column.iter().map(move |cell| KnownBits.primitive(Op::Mul, scalar, &[cell, by]));
-        Ok(m.get(self.row).iter().flat_map(scaled).collect::<Datum>().into())
+            |by| column.cells().map(move |cell| Cells.primitive(Op::Mul, scalar, &[cell, by]));
+        Ok(m.get(self.row).cells().flat_map(scaled).collect::<Datum>().into())
     }
 }
 
@@ -111,7 +109,7 @@ impl Operation for Transpose {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let rows = usize::from(expect::column(m, self.matrix)?.lanes);
-        let row = |row: usize| m.get(self.matrix).iter::<u64>().skip(row).step_by(rows);
+        let row = |row: usize| m.get(self.matrix).cells().skip(row).step_by(rows);
         Ok((0..rows).flat_map(row).collect::<Datum>().into())
     }
 }
@@ -131,7 +129,7 @@ impl Operation for Determinant {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         Ok(Datum::of(determinant(
-            &mut KnownBits,
+            &mut Cells,
             expect::column(m, self.matrix)?.scalar,
             m.get(self.matrix),
         ))
@@ -154,7 +152,7 @@ impl Operation for Inverse {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         Ok(Datum::from_iter(inverse(
-            &mut KnownBits,
+            &mut Cells,
             expect::column(m, self.matrix)?.scalar,
             m.get(self.matrix),
         ))
@@ -191,7 +189,7 @@ impl Operation for PerColumn {
         let column = |column: usize| {
             let operands: List<_> =
                 self.operands.iter().map(|&of| &m.get(of)[column * rows..][..rows]).collect();
-            self.op.compute(&mut KnownBits, matrix.column(), &operands)
+            self.op.compute(&mut Cells, matrix.column(), &operands)
         };
         Ok((0..matrix.columns.into()).flat_map(column).collect::<Datum>().into())
     }

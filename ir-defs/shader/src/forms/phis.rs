@@ -170,7 +170,7 @@ impl Operation for SwitchPhi {
         if jump == Jump::Break { Catch::Takes(p.types_of(&self.initial)) } else { Catch::Passes }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        choose_case(m.decider(self.selector)?, &self.cases, m.all(&self.initial))
+        choose_case(m.get(self.selector)[0], &self.cases, m.all(&self.initial))
     }
     fn resume(&self, _: &mut Machine, left: Left) -> Eval {
         after_case(&self.cases, left)

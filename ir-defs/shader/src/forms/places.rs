@@ -7,7 +7,7 @@ use crate::internal::*;
 use storage::bytes_at;
 
 fn step(m: &Machine, base: &Address, ty: TypeId, index: Value) -> Result<Address, Trap> {
-    element_address(m, base, ty, m.decider(index)?)
+    element_address(m, base, ty, m.get(index)[0])
 }
 
 /// Where element `index` is, in an array or a matrix of type `ty` at `base`.
@@ -15,24 +15,37 @@ pub fn element_address(
     m: &Machine,
     base: &Address,
     ty: TypeId,
-    index: u32,
+    index: Cell,
 ) -> Result<Address, Trap> {
     let (p, count) = (m.program, element_count(m.program, ty)?);
-    Ok(if index >= count || *base == Address::nowhere() {
+    let (descriptors, matrix) = (p.type_as::<Descriptors>(ty), p.type_as::<StoredMatrix>(ty));
+    let pitch = match (matrix, p.type_as::<Sequence>(ty)) {
+        (Some(matrix), _) => matrix.steps().0,
+        (_, Some(sequence)) => sequence.pitch(p),
+        _ if descriptors.is_some() => 4,
+        _ => p.bytes(ty) as u32 / count,
+    };
+    let count = descriptors.map_or(count, Descriptors::bound);
+    // A prover needs to know the region, and which bytes are meant.
+    let is_listed = descriptors.is_some()
+        || p.type_as::<NestedDescriptors>(ty).is_some()
+        || !base.scatter.is_empty();
+    let index = match index {
+        Cell::Symbolic(_) if is_listed => Cells::holds(Op::Ge, index, 0)
+            .map(|_| Cells::below(index, count).unwrap_or(count).into())?,
+        index => index,
+    };
+    let start = storage::indexed(base, index, count, pitch)?;
+    Ok(if start.region == Address::nowhere().region {
         Address::nowhere()
-    } else if p.type_as::<Descriptors>(ty).is_some() {
-        let region = m.memory.peek(base, bytes_at((Scalar::U32, 4 * index.min(1 << 29))));
-        region.map_or_else(Address::nowhere, |region| Address {
-            region: region as u32,
-            ..Address::default()
-        })
-    } else if let Some(matrix) = p.type_as::<StoredMatrix>(ty) {
-        let ((across, down), rows) = (matrix.steps(), 0..u32::from(matrix.rows));
-        base.at(index * across).pick(rows.flat_map(|row| bytes_at((matrix.scalar, row * down))))
+    } else if descriptors.is_some() {
+        let region = m.memory.peek(&start, bytes_at((Scalar::U32, 0))).word();
+        region.map_or_else(Address::nowhere, |region| Address { region, ..Address::default() })
+    } else if let Some(matrix) = matrix {
+        let rows = 0..u32::from(matrix.rows);
+        start.pick(rows.flat_map(|row| bytes_at((matrix.scalar, row * matrix.steps().1))))
     } else {
-        let pitch =
-            p.type_as::<Sequence>(ty).map_or_else(|| p.bytes(ty) as u32 / count, |of| of.pitch(p));
-        base.at(index.saturating_mul(pitch))
+        start
     })
 }
 
@@ -79,14 +92,11 @@ impl Operation for Subarray {
         ensure(fits, "expected arrays of the same resources").map(|()| self.ty.into())
     }
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (p, base, start) = (m.program, m.address(self.base), m.decider(self.start)?);
-        let fits = u64::from(start) + p.words(self.ty) <= p.words(p.type_at(self.base));
-        Ok(if fits && *base != Address::nowhere() {
-            base.at(4 * start)
-        } else {
-            Address::nowhere()
-        }
-        .into())
+        let (p, base, start) = (m.program, m.address(self.base), m.get(self.start)[0]);
+        Cells::holds(Op::Ge, start, 0)?;
+        let starts = (p.words(p.type_at(self.base)) + 1).saturating_sub(p.words(self.ty));
+        let start = Cells::below(start, starts as u32).filter(|_| *base != Address::nowhere());
+        Ok(start.map_or_else(Address::nowhere, |start| base.at(4 * start)).into())
     }
 }
 

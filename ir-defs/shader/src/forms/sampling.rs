@@ -43,16 +43,30 @@ fn noise_of(
     salt: u32,
     operands: Vec<Option<(Value, Datum)>>,
 ) -> Eval {
-    let (mut question, mut floats) = (vec![Some(salt)], Vec::new());
-    for (position, operand) in (0..).zip(operands) {
+    let (mut question, mut floats) = (vec![salt.into()], Vec::new());
+    for (position, operand) in (0u32..).zip(operands) {
         if let Some((operand, words)) = operand {
             let is_float =
                 m.program.numeric_of(operand).is_some_and(|numeric| numeric.scalar == Scalar::F32);
-            question.push(Some(position));
-            if is_float { &mut floats } else { &mut question }.extend(words.iter());
+            question.push(position.into());
+            if is_float { &mut floats } else { &mut question }.extend(words.cells());
         }
     }
-    Ok(m.host::<Host>()?.texture_noise(result, &question, &floats)?.into())
+    let world = m.host::<Host>()?.world();
+    let lane = |lane: u8| {
+        world.texture(result.scalar, &[&question[..], &[u32::from(lane).into()]].concat(), &floats)
+    };
+    Ok((0..result.lanes).map(lane).collect::<Result<Datum, _>>()?.into())
+}
+
+/// Waits for the rest of the quad, from which a level is worked out.
+fn await_quad(m: &mut Machine) -> Eval {
+    m.host::<Host>()?.post(Datum::default());
+    Ok(Next::Pause)
+}
+
+fn is_quad_together(m: &mut Machine) -> Result<bool, Trap> {
+    Ok(m.host::<Host>()?.world().is_quad_together())
 }
 
 /// A texture with a sampler.
@@ -98,7 +112,7 @@ impl Operation for ImageOf {
 }
 
 /// A filtered texel, or one float if it is compared with a depth. With no `lod` and no gradients,
-/// the level comes from derivatives. A projective coordinate ends in its divisor.
+/// the level comes from derivatives, so the whole quad must be there. A projective coordinate ends in its divisor.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value, needs(Vec4, ExplicitLevel))]
 pub struct Sample {
@@ -185,6 +199,9 @@ impl Operation for Sample {
         Effects { pinned: self.is_implicit(), ..Effects::PURE }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
+        if self.is_implicit() { await_quad(m) } else { self.wake(m) }
+    }
+    fn wake(&self, m: &mut Machine) -> Eval {
         let Self {
             texture: t,
             coordinate,
@@ -198,6 +215,9 @@ impl Operation for Sample {
             projective,
         } = *self;
         let result = self.result(texture(m.program, t).map_err(Trap::Undefined)?);
+        if self.is_implicit() && !is_quad_together(m)? {
+            return Ok(Datum::undefined(result.lanes.into()).into());
+        }
         let operands = [Some(t), Some(coordinate), compare, bias, lod, dx, dy, offset, min_lod];
         let mut operands =
             operands.map(|operand| operand.map(|value| (value, m.get(value).clone())));
@@ -206,8 +226,8 @@ impl Operation for Sample {
         {
             for (_, words) in operands[1..3].iter_mut().flatten() {
                 *words = words
-                    .iter()
-                    .map(|lane| KnownBits.primitive(Op::Div, Scalar::F32, &[lane, divisor]))
+                    .cells()
+                    .map(|lane| Cells.primitive(Op::Div, Scalar::F32, &[lane, divisor]))
                     .collect();
             }
         }
@@ -287,6 +307,12 @@ impl Operation for QueryLod {
         Effects { pinned: true, ..Effects::PURE }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
+        await_quad(m)
+    }
+    fn wake(&self, m: &mut Machine) -> Eval {
+        if !is_quad_together(m)? {
+            return Ok(Datum::undefined(2).into());
+        }
         noise(m, floats(2), 6, &[Some(self.texture), Some(self.coordinate)])
     }
 }

@@ -36,8 +36,8 @@ impl Operation for Specialized {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         // With no host, a front end is asking for a constant, which this is not.
-        m.host::<Host>()?;
-        Ok(Datum::of(self.spec.default().map(Literal::cell)).into())
+        let world = m.host::<Host>()?.world();
+        Ok(Datum::of(self.spec.compute(&|id, default| world.constant(id, default))).into())
     }
 }
 
@@ -80,7 +80,21 @@ impl Operation for Math {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let operands: List<_> = self.operands.iter().map(|&operand| m.get(operand)).collect();
-        Ok(self.op.eval(expect::column(m, self.operands[0])?, &operands).into())
+        let ty = expect::column(m, self.operands[0])?;
+        let mut result = self.op.eval(ty, &operands);
+        // The specifications leave these powers undefined. With no host a constant is folded, to what other compilers give.
+        if self.op == Op::Pow && m.host::<Host>().is_ok() {
+            for (lane, (base, power)) in
+                result.iter_mut().zip(operands[0].cells().zip(operands[1].cells()))
+            {
+                let is = |op, number| Cells.primitive(op, ty.scalar, &[number, 0.into()]);
+                *lane = Cells.only_if(
+                    Cells.choose([is(Op::Gt, power), is(Op::Ge, base), is(Op::Gt, base)]),
+                    *lane,
+                );
+            }
+        }
+        Ok(result.into())
     }
 }
 
@@ -106,8 +120,7 @@ impl Operation for Select {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let operands = [self.condition, self.then, self.otherwise].map(|operand| m.get(operand));
-        let lanes =
-            (0..operands[0].len()).map(|lane| KnownBits.choose(operands.map(|of| of[lane])));
+        let lanes = (0..operands[0].len()).map(|lane| Cells.choose(operands.map(|of| of[lane])));
         Ok(lanes.collect::<Datum>().into())
     }
 }
@@ -130,8 +143,8 @@ impl Operation for Convert {
     fn eval(&self, m: &mut Machine) -> Eval {
         let from = expect::column(m, self.value)?.scalar;
         Ok(m.get(self.value)
-            .iter()
-            .map(|cell| KnownBits.converted(from, self.scalar, cell))
+            .cells()
+            .map(|cell| Cells.converted(from, self.scalar, cell))
             .collect::<Datum>()
             .into())
     }

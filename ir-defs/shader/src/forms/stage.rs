@@ -2,6 +2,7 @@
 
 use super::expect;
 use crate::internal::*;
+use crate::run::Event;
 
 /// Drops the fragment. The invocation ends, or if the header says that it `demotes`,
 /// it runs on as a helper, whose writes to buffers and images are lost.
@@ -119,8 +120,8 @@ impl Position {
     /// The interpreter has no rasteriser, so to interpolate it adds this float to the value at the centre.
     pub fn shift(self, m: &Machine) -> Cell {
         match self {
-            Position::Centroid => Some(0.125f32.to_bits().into()),
-            Position::Sample(sample) => m.get(sample)[0].map(|bits| (bits as f32).to_bits().into()),
+            Position::Centroid => 0.125f32.to_bits().into(),
+            Position::Sample(sample) => Cells.converted(Scalar::U32, Scalar::F32, m.get(sample)[0]),
             Position::Offset(offset) => Op::Length.eval(Scalar::F32.times(2), &[m.get(offset)])[0],
         }
     }
@@ -159,8 +160,8 @@ impl Operation for Interpolate {
         let centre = storage::read_lanes(m.memory, &address, ty.scalar, 0..ty.lanes)?;
         let shift = self.position.shift(m);
         Ok(centre
-            .iter()
-            .map(|lane| KnownBits.primitive(Op::Add, ty.scalar, &[lane, shift]))
+            .cells()
+            .map(|lane| Cells.primitive(Op::Add, ty.scalar, &[lane, shift]))
             .collect::<Datum>()
             .into())
     }
@@ -168,7 +169,7 @@ impl Operation for Interpolate {
 
 /// Orders accesses to the kinds of memory that it names, as the workgroup sees them or as the
 /// whole `device` does. With `wait`, it also waits for the workgroup or the patch.
-#[derive(Form, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Form, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct Barrier {
     /// Whether it waits for the workgroup.
@@ -193,7 +194,8 @@ impl Operation for Barrier {
     fn effects(&self) -> Effects {
         Effects { steers: false, ..Effects::ANY }
     }
-    fn eval(&self, _: &mut Machine) -> Eval {
+    fn eval(&self, m: &mut Machine) -> Eval {
+        m.host::<Host>()?.world().hand_on(Event::Barrier(*self));
         Ok(if self.wait { Next::Pause } else { Next::Done })
     }
 }

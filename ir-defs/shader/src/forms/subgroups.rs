@@ -1,11 +1,11 @@
 //! What the invocations of a subgroup do together.
 //!
-//! Which of them are active in a branch is for a driver to say. So in the interpreter a result is
-//! only defined where all invocations are there together.
+//! Those are active that reach an instruction by the same way and in the same round of each loop. That is
+//! Vulkan's maximal reconvergence, and what programs expect even where a driver does not promise it.
 
 use super::expect;
 use crate::internal::*;
-use crate::run::SUBGROUP_SIZE;
+use crate::run::{Event, SUBGROUP_SIZE};
 
 const BOOL: Numeric = Scalar::Bool.times(1);
 const INDEX: Numeric = Scalar::U32.times(1);
@@ -112,23 +112,26 @@ pub struct Subgroup {
 }
 
 impl Subgroup {
-    /// The result for the invocation `me`, when the subgroup's first operands are `all`.
-    fn result(&self, ty: Numeric, index: Word, me: usize, all: &[Datum]) -> Option<Datum> {
+    /// The result for the invocation `me`, when the first operands of those that are active are `all`.
+    fn result(&self, ty: Numeric, index: Word, me: usize, all: &[Option<Datum>]) -> Option<Datum> {
         use SubgroupOp::*;
-        let from = |lane: usize| all.get(lane).cloned();
-        let votes =
-            || all.iter().rev().try_fold(0, |votes, vote| Some(votes << 1 | vote.first_word()?));
-        let bits = || Some(all[me].first_word()? & ((1 << SUBGROUP_SIZE) - 1));
+        let (from, active) = (|lane: usize| all.get(lane)?.clone(), || all.iter().flatten());
+        let (first, vote) = (all.iter().position(Option::is_some)?, |one: &Option<Datum>| {
+            one.as_ref().map_or(Some(0), Datum::first_word)
+        });
+        let votes = || all.iter().rev().try_fold(0, |votes, one| Some(votes << 1 | vote(one)?));
+        let bits = || Some(from(me)?.first_word()? & ((1 << SUBGROUP_SIZE) - 1));
         let is_set =
             |lane: usize| Some((lane < SUBGROUP_SIZE as usize).then_some(bits()?)? >> lane & 1);
         let index = || Some(index? as usize);
         Some(Datum::word(match self.op {
-            Elect => (me == 0).into(),
-            All => (votes()?.count_ones() as usize == all.len()).into(),
+            Elect => (me == first).into(),
+            All => (votes()?.count_ones() as usize == active().count()).into(),
             Any => (votes()? != 0).into(),
             AllEqual => {
-                let mut lanes = all.iter().flat_map(|one| Op::Eq.eval(ty, &[one, &all[0]]).0);
-                lanes.try_fold(1, |equal, lane| Some(equal & lane? as u32))?
+                let first = from(first)?;
+                let mut lanes = active().flat_map(|one| Op::Eq.eval(ty, &[one, &first]).0);
+                lanes.try_fold(1, |equal, lane| Some(equal & lane.word()?))?
             }
             Ballot => return Some([votes()?, 0, 0, 0].map(Some).into_iter().collect()),
             InverseBallot => is_set(me)?,
@@ -137,7 +140,7 @@ impl Subgroup {
             BallotFindLsb => bits().filter(|&bits| bits != 0)?.trailing_zeros(),
             BallotFindMsb => bits()?.checked_ilog2()?,
             Broadcast(lane) | QuadBroadcast(lane) => return from(lane as usize),
-            BroadcastFirst => return from(0),
+            BroadcastFirst => return from(first),
             Shuffle => return from(index()?),
             ShuffleXor => return from(me ^ index()?),
             ShuffleUp => return from(me.checked_sub(index()?)?),
@@ -175,7 +178,7 @@ impl Operation for Subgroup {
         let lanes = self.op.types().1.unwrap_or(ty).lanes;
         let (me, all) = m.host::<Host>()?.subgroup();
         Ok(all
-            .and_then(|all| self.result(ty, index, me, all))
+            .and_then(|all| self.result(ty, index, me, &all))
             .unwrap_or_else(|| Datum::undefined(lanes.into()))
             .into())
     }
@@ -240,10 +243,10 @@ impl Operation for Scan {
         let ty = expect::column(m, self.value)?;
         let (me, all) = m.host::<Host>()?.subgroup();
         let each = |lane: Option<Literal>| {
-            Ok(Datum(List::from_elem(lane.map(Literal::cell), ty.lanes.into())).into())
+            Ok(Datum(List::from_elem(lane.map(Literal::cell).into(), ty.lanes.into())).into())
         };
         let Some((all, lanes)) = all.zip(self.reach.lanes(me)) else { return each(None) };
-        let values = all.iter().take(lanes.end).skip(lanes.start).cloned();
+        let values = all.into_iter().take(lanes.end).skip(lanes.start).flatten();
         values
             .reduce(|sum, value| self.op.eval(ty, &[&sum, &value]))
             .map_or_else(|| each(self.identity(ty.scalar)), |sum| Ok(sum.into()))
@@ -252,7 +255,7 @@ impl Operation for Scan {
 
 /// Orders accesses to the kinds of memory that it names, as the subgroup sees them. With `wait`, it
 /// also waits for the subgroup.
-#[derive(Form, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Form, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[form(())]
 pub struct SubgroupBarrier {
     /// Whether it waits for the subgroup.
@@ -274,6 +277,7 @@ impl Operation for SubgroupBarrier {
         Effects { steers: false, ..Effects::ANY }
     }
     fn eval(&self, m: &mut Machine) -> Eval {
+        m.host::<Host>()?.world().hand_on(Event::SubgroupBarrier(*self));
         if !self.wait {
             return Ok(Next::Done);
         }

@@ -5,7 +5,7 @@
 
 use crate::{Scalar, ScalarKind};
 use half::f16;
-use nanopass::interpret::Cell;
+
 use std::cmp::Ordering;
 
 pub fn float(scalar: Scalar, bits: u64) -> f64 {
@@ -43,7 +43,7 @@ pub fn of_integer(scalar: Scalar, number: i128) -> u64 {
 }
 
 /// The bits of a number that is in an integer's range.
-pub fn exactly(scalar: Scalar, number: i128) -> Cell {
+pub fn exactly(scalar: Scalar, number: i128) -> Option<u64> {
     Some(of_integer(scalar, number)).filter(|&bits| integer(scalar, bits) == number)
 }
 
@@ -51,7 +51,7 @@ pub fn sign_bit(scalar: Scalar) -> u64 {
     1 << (scalar.bits() - 1)
 }
 
-pub fn convert(from: Scalar, to: Scalar, bits: u64) -> Cell {
+pub fn convert(from: Scalar, to: Scalar, bits: u64) -> Option<u64> {
     let (number, whole) = (|| float(from, bits), || integer(from, bits));
     Some(match (from.is_float(), to.kind()) {
         _ if from == to => bits,
@@ -66,7 +66,11 @@ pub fn convert(from: Scalar, to: Scalar, bits: u64) -> Cell {
     })
 }
 
-pub fn integers(scalar: Scalar, [a, b, _]: [u64; 3], compute: fn(i128, i128) -> i128) -> Cell {
+pub fn integers(
+    scalar: Scalar,
+    [a, b, _]: [u64; 3],
+    compute: fn(i128, i128) -> i128,
+) -> Option<u64> {
     Some(of_integer(scalar, compute(integer(scalar, a), integer(scalar, b))))
 }
 
@@ -75,7 +79,7 @@ pub fn arithmetic(
     operands @ [a, b, _]: [u64; 3],
     of_floats: fn(f64, f64) -> f64,
     of_integers: fn(i128, i128) -> i128,
-) -> Cell {
+) -> Option<u64> {
     if scalar.is_float() {
         return Some(of_float(scalar, of_floats(float(scalar, a), float(scalar, b))));
     }
@@ -100,29 +104,29 @@ pub fn order(scalar: Scalar, [a, b, _]: [u64; 3]) -> Option<Ordering> {
     Some(integer(scalar, a).cmp(&integer(scalar, b)))
 }
 
-pub fn compare(scalar: Scalar, operands: [u64; 3], holds: fn(Ordering) -> bool) -> Cell {
+pub fn compare(scalar: Scalar, operands: [u64; 3], holds: fn(Ordering) -> bool) -> Option<u64> {
     Some(order(scalar, operands).is_some_and(holds).into())
 }
 
 /// The first operand, unless it is `worse` than the second. Zeros of both signs tie.
-pub fn best(scalar: Scalar, operands: [u64; 3], worse: Ordering) -> Cell {
-    Some(operands[usize::from(order(scalar, operands) == Some(worse))])
+pub fn best(scalar: Scalar, operands: [u64; 3], worse: Ordering) -> Option<u64> {
+    Some(operands[usize::from(order(scalar, operands)? == worse)])
 }
 
 /// Like [`best`], but never a NaN if there is a number.
-pub fn best_number(scalar: Scalar, operands @ [a, b, _]: [u64; 3], worse: Ordering) -> Cell {
-    if float(scalar, a).is_nan() { Some(b) } else { best(scalar, operands, worse) }
+pub fn best_number(scalar: Scalar, operands @ [a, b, _]: [u64; 3], worse: Ordering) -> Option<u64> {
+    if float(scalar, a).is_nan() { Some(b) } else { best(scalar, operands, worse).or(Some(a)) }
 }
 
 /// A product and a sum, rounded once.
-pub fn fused(scalar: Scalar, operands: [u64; 3]) -> Cell {
+pub fn fused(scalar: Scalar, operands: [u64; 3]) -> Option<u64> {
     let [a, b, c] = operands.map(|bits| float(scalar, bits));
     let narrow = || (a as f32).mul_add(b as f32, c as f32).into();
     Some(of_float(scalar, if scalar == Scalar::F32 { narrow() } else { a.mul_add(b, c) }))
 }
 
 /// A result that is too small for a normal `f32` is zero, as the specifications allow and drivers do.
-pub fn ldexp(scalar: Scalar, [a, power, _]: [u64; 3]) -> Cell {
+pub fn ldexp(scalar: Scalar, [a, power, _]: [u64; 3]) -> Option<u64> {
     let (power, limit) = (power as i32, [16, 128, 1024][scalar.bits() as usize / 32]);
     let scaled = libm::ldexp(float(scalar, a), power);
     let is_flushed = scalar == Scalar::F32 && (scaled as f32).is_subnormal();
@@ -135,6 +139,6 @@ pub fn frexp(scalar: Scalar, bits: u64) -> Option<(f64, i32)> {
 }
 
 /// The position of a bit as an `i32`, which is -1 for none.
-pub fn position(bit: Option<u32>) -> Cell {
+pub fn position(bit: Option<u32>) -> Option<u64> {
     Some(bit.unwrap_or(u32::MAX).into())
 }

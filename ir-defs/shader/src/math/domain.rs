@@ -3,6 +3,7 @@
 use super::formula::Vectors;
 use super::{Meaning, bits};
 use crate::internal::*;
+use std::sync::OnceLock;
 
 /// A way to compute with scalars. That is all that the meaning of any operation needs: the rest are
 /// [formulas](Op::formula) of the primitive ones.
@@ -25,37 +26,89 @@ pub trait Domain {
     }
 }
 
-/// The domain of the interpreter and of constant folding: bits that are known, or undefined.
-pub struct KnownBits;
+/// The domain of the interpreter and of constant folding. What is known is computed, and the rest goes to a prover.
+pub struct Cells;
 
-impl Domain for KnownBits {
+/// What a prover makes of operations on [`Cells`], when an operand is symbolic.
+#[allow(missing_docs)]
+pub trait Symbols: Sync {
+    fn primitive(&self, op: Op, scalar: Scalar, operands: &[Cell]) -> Cell;
+    fn choose(&self, operands: [Cell; 3]) -> Cell;
+    fn converted(&self, from: Scalar, to: Scalar, number: Cell) -> Cell;
+}
+
+static SYMBOLS: OnceLock<&dyn Symbols> = OnceLock::new();
+
+impl Cells {
+    /// Says who computes with symbols.
+    pub fn set_symbols(symbols: &'static dyn Symbols) {
+        SYMBOLS.get_or_init(|| symbols);
+    }
+
+    /// Whether a comparison of two `u32`s holds. One that is undefined may decide nothing.
+    pub fn holds(op: Op, left: Cell, right: u32) -> Result<bool, Trap> {
+        let truth = Cells.primitive(op, Scalar::U32, &[left, right.into()]).bits();
+        Ok(truth.ok_or_else(|| Trap::undefined("a condition or an index is undefined"))? != 0)
+    }
+
+    /// An index, if it is defined and less than `count`. A prover tries each.
+    pub fn below(index: Cell, count: u32) -> Option<u32> {
+        match index {
+            Cell::Symbolic(_) => (0..count).find(|&at| Self::holds(Op::Eq, index, at) == Ok(true)),
+            _ => index.word().filter(|&index| index < count),
+        }
+    }
+}
+
+fn symbolic(compute: impl FnOnce(&dyn Symbols) -> Cell) -> Cell {
+    SYMBOLS.get().map_or(Cell::Undefined, |&symbols| compute(symbols))
+}
+
+impl Domain for Cells {
     type Number = Cell;
 
     fn number(&mut self, literal: Literal) -> Cell {
-        Some(literal.cell())
+        Cell::Known(literal.cell())
     }
 
     fn primitive(&mut self, op: Op, scalar: Scalar, operands: &[Cell]) -> Cell {
         let mut known = [0; 3];
         for (bits, &operand) in known.iter_mut().zip(operands) {
-            *bits = operand?;
+            match operand {
+                Cell::Known(value) => *bits = value,
+                Cell::Undefined => return operand,
+                Cell::Symbolic(_) => {
+                    return symbolic(|symbols| symbols.primitive(op, scalar, operands));
+                }
+            }
         }
         match op.meaning() {
-            Meaning::Bits(compute) => compute(scalar, known),
+            Meaning::Bits(compute) => compute(scalar, known).into(),
             Meaning::Floats(compute) => {
                 let [a, b] = [known[0], known[1]].map(|of| bits::float(scalar, of));
-                Some(bits::of_float(scalar, compute(a, b)))
+                Cell::Known(bits::of_float(scalar, compute(a, b)))
             }
-            Meaning::Lanes(_) | Meaning::Whole(_) => None,
+            Meaning::Lanes(_) | Meaning::Whole(_) => Cell::Undefined,
         }
     }
 
-    fn choose(&mut self, [condition, then, otherwise]: [Cell; 3]) -> Cell {
-        if condition? != 0 { then } else { otherwise }
+    fn choose(&mut self, operands @ [condition, then, otherwise]: [Cell; 3]) -> Cell {
+        match condition {
+            Cell::Undefined => condition,
+            Cell::Known(0) => otherwise,
+            Cell::Known(_) => then,
+            Cell::Symbolic(_) => symbolic(|symbols| symbols.choose(operands)),
+        }
     }
 
     fn converted(&mut self, from: Scalar, to: Scalar, number: Cell) -> Cell {
-        bits::convert(from, to, number?)
+        match number {
+            Cell::Known(bits) => bits::convert(from, to, bits).into(),
+            Cell::Symbolic(_) if from != to => {
+                symbolic(|symbols| symbols.converted(from, to, number))
+            }
+            _ => number,
+        }
     }
 
     fn reinterpreted(&mut self, _: Scalar, number: Cell) -> Cell {
@@ -63,7 +116,7 @@ impl Domain for KnownBits {
     }
 
     fn only_if(&mut self, condition: Cell, number: Cell) -> Cell {
-        self.choose([condition, number, None])
+        self.choose([condition, number, Cell::Undefined])
     }
 }
 

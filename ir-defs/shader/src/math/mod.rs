@@ -10,7 +10,7 @@ pub mod scalar_sets;
 mod table;
 
 pub use cofactors::{determinant, inverse};
-pub use domain::{Domain, KnownBits};
+pub use domain::{Cells, Domain, Symbols};
 pub use literal::Literal;
 pub use table::{Op, op};
 
@@ -69,7 +69,7 @@ pub struct Signature {
 #[derive(Clone, Copy)]
 enum Meaning {
     /// A primitive, on the bits of one lane of each operand.
-    Bits(fn(Scalar, [u64; 3]) -> Cell),
+    Bits(fn(Scalar, [u64; 3]) -> Option<u64>),
     /// The same, for a primitive that only takes floats.
     Floats(fn(f64, f64) -> f64),
     /// A formula in which no lane depends on another.
@@ -121,7 +121,7 @@ impl Op {
     /// The result for operands that fit, the first of which has the type `first`.
     pub fn eval(self, first: Numeric, operands: &[&Datum]) -> Datum {
         let operands: List<&[Cell]> = operands.iter().map(|operand| &operand[..]).collect();
-        Datum(self.compute(&mut KnownBits, first, &operands))
+        Datum(self.compute(&mut Cells, first, &operands))
     }
 
     /// The result for scalar constants, if they fit and it is a defined scalar.
@@ -131,7 +131,7 @@ impl Op {
         let data: List<_> = operands.iter().map(|operand| operand.datum()).collect();
         Some(Literal::from_cell(
             result.scalar,
-            self.eval(types[0], &data.iter().collect::<List<_>>())[0]?,
+            self.eval(types[0], &data.iter().collect::<List<_>>())[0].bits()?,
         ))
     }
 }

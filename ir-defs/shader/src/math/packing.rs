@@ -76,7 +76,7 @@ fn the_formulas_for_halves_agree_with_conversion() {
             continue;
         };
         assert_eq!(
-            Op::UnpackHalf2x16.eval(U32.times(1), &[&Datum::word(bits.into())])[0],
+            Op::UnpackHalf2x16.eval(U32.times(1), &[&Datum::word(bits.into())])[0].bits(),
             Some(float.cell())
         );
         // Around each half, and around the tie between it and the next.
@@ -85,7 +85,7 @@ fn the_formulas_for_halves_agree_with_conversion() {
             let near = Literal::F32(float.bits() + step);
             let packed = Op::PackHalf2x16
                 .eval(F32.times(2), &[&Datum::from_iter([Some(near.cell()), Some(0)])]);
-            assert_eq!(packed[0], near.convert(F16).map(Literal::cell), "{near}");
+            assert_eq!(packed[0].bits(), near.convert(F16).map(Literal::cell), "{near}");
         }
     }
 }

@@ -177,7 +177,9 @@ ops! {
 
     Abs: SIGNED_NUMBERS, [Same] => Same, Bits(|s, x| if s.is_float() { Some(x[0] & !sign_bit(s)) } else { integers(s, x, |a, _| a.abs()) });
     Sign: SIGNED_NUMBERS, [Same] => Same, Lanes(|[a, ..]| a.by(Gt, 0.0).to(a.ty().scalar) - a.by(Lt, 0.0).to(a.ty().scalar));
+    /// Undefined for a NaN.
     Min: NUMBERS, [Same, Same] => Same, Bits(|s, x| best(s, x, Greater));
+    /// Undefined for a NaN.
     Max: NUMBERS, [Same, Same] => Same, Bits(|s, x| best(s, x, Less));
     Clamp: NUMBERS, [Same, Same, Same] => Same, Lanes(|[a, low, high, _]| a.by(Max, low).by(Min, high));
     /// The lesser, or the one that is not a NaN.

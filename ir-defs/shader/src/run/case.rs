@@ -1,8 +1,9 @@
 //! The comments in which a shader states its own inputs and results.
 
-use super::Word;
+use super::{Input, Word};
 use crate::Literal;
 use nanopass::{Diagnostic, Span};
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// A shader's inputs and results, from comment lines that may repeat:
@@ -12,6 +13,8 @@ use std::fmt;
 /// // uniform: 1.0 2.0       the uniform buffer
 /// // expect: 3 _ 2.5 0x7    the storage buffer after; _ is not compared
 /// // seed: 7                makes up stage inputs and images
+/// // fill: 7                makes up the words of all buffers, where the lines above give none
+/// // given: constant(0)=5   any other [`Input`], by its name
 /// ```
 ///
 /// A word with a `.` is a float, and any other is an integer.
@@ -25,6 +28,10 @@ pub struct Case {
     pub expect: Vec<Option<Literal>>,
     /// What the other inputs are generated from.
     pub seed: Option<u64>,
+    /// What the words of buffers are generated from. Without it they are zeros.
+    pub fill: Option<u64>,
+    /// Any other inputs.
+    pub given: BTreeMap<Input, u64>,
 }
 
 impl Case {
@@ -43,16 +50,31 @@ impl Case {
                 "uniform" => case.uniform.push(Self::word(word).ok_or_else(invalid)?.bits()),
                 "expect" if word == "_" => case.expect.push(None),
                 "expect" => case.expect.push(Some(Self::word(word).ok_or_else(invalid)?)),
-                "seed" => {
-                    case.seed = Some(
-                        word.parse()
-                            .map_err(|_| Diagnostic::error(span, "a seed is a whole number"))?,
-                    )
+                "given" => {
+                    let unknown = || {
+                        Diagnostic::error(
+                            span,
+                            format!("`{word:.40}` is not an input and its value"),
+                        )
+                    };
+                    case.given.extend([Self::given(word).ok_or_else(unknown)?]);
+                }
+                "seed" | "fill" => {
+                    let seed = word
+                        .parse()
+                        .map_err(|_| Diagnostic::error(span, "a seed is a whole number"))?;
+                    *if key == "seed" { &mut case.seed } else { &mut case.fill } = Some(seed);
                 }
                 _ => {}
             }
         }
         Ok(case)
+    }
+
+    fn given(text: &str) -> Option<(Input, u64)> {
+        let (input, value) = text.split_once('=')?;
+        let long = || u64::from_str_radix(value.strip_prefix("0x")?, 16).ok();
+        Some((Input::from_text(input)?, Self::word(value).map(Literal::cell).or_else(long)?))
     }
 
     /// One word: `2.5`, `-3` or `0x7`.
@@ -91,8 +113,9 @@ impl Case {
 /// The comment lines. Every word is written as an integer, so that it is exact.
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let number =
-            |bits: u32| if bits < 0x1_0000 { bits.to_string() } else { format!("{bits:#x}") };
+        let long =
+            |bits: u64| if bits < 0x1_0000 { bits.to_string() } else { format!("{bits:#x}") };
+        let number = |bits: u32| long(bits.into());
         let given = |words: &[u32]| {
             let used = words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
             words[..used].iter().copied().map(number).collect::<Vec<_>>()
@@ -102,15 +125,19 @@ impl fmt::Display for Case {
             .iter()
             .map(|word| word.map_or("_".into(), |word| number(word.bits())))
             .collect();
-        let seed = self.seed.iter().map(u64::to_string).collect();
+        let [seed, fill] =
+            [self.seed, self.fill].map(|seed| seed.iter().map(u64::to_string).collect());
         for (key, words) in [
             ("seed", seed),
+            ("fill", fill),
             ("buffer", given(&self.buffer)),
             ("uniform", given(&self.uniform)),
             ("expect", expect),
         ] {
             words.chunks(32).try_for_each(|line| writeln!(f, "// {key}: {}", line.join(" ")))?;
         }
-        Ok(())
+        let given: Vec<_> =
+            self.given.iter().map(|(input, &bits)| format!("{input}={}", long(bits))).collect();
+        given.chunks(4).try_for_each(|line| writeln!(f, "// given: {}", line.join(" ")))
     }
 }

@@ -1,7 +1,7 @@
 //! What a shader runs on, and ways to make it.
 
 use super::noise::noise;
-use super::{BufferId, Case};
+use super::{BufferId, Case, Input};
 use crate::internal::*;
 use std::collections::BTreeMap;
 
@@ -17,11 +17,19 @@ pub struct Inputs {
     pub steps: u64,
     /// Lets a race go by, with the result of running the invocations in order.
     pub allow_races: bool,
+    /// Numbers that are not made up. [`give`](Self::give) puts those of buffers in `buffers` too.
+    pub given: BTreeMap<Input, u64>,
 }
 
 impl Default for Inputs {
     fn default() -> Self {
-        Self { buffers: BTreeMap::new(), seed: None, steps: STEP_LIMIT, allow_races: false }
+        Self {
+            buffers: BTreeMap::new(),
+            seed: None,
+            steps: STEP_LIMIT,
+            allow_races: false,
+            given: BTreeMap::new(),
+        }
     }
 }
 
@@ -66,7 +74,7 @@ impl<'a> BufferShape<'a> {
     }
 
     /// The runtime array at its end: the first word, the element and the words to the next.
-    fn tail(&self) -> Option<(usize, TypeId, usize)> {
+    pub fn tail(&self) -> Option<(usize, TypeId, usize)> {
         let &(_, contents) = self.parts.last()?;
         let last =
             self.program.type_as::<Record>(contents).and_then(|record| record.members.last());
@@ -79,7 +87,7 @@ impl<'a> BufferShape<'a> {
     }
 
     /// Its words, in whole `vec4`s, if its runtime array has `elements`.
-    fn size(&self, elements: usize) -> usize {
+    pub fn size(&self, elements: usize) -> usize {
         let ends = self.parts.iter().map(|&(start, ty)| start + self.program.words(ty) as usize);
         let words =
             self.tail().map_or(ends.max().unwrap_or(0), |(start, _, step)| start + elements * step);
@@ -115,23 +123,66 @@ impl Inputs {
     /// The least size of a case's buffers, in words.
     pub const CASE_WORDS: usize = 1024;
 
-    /// A case's words in the first storage buffer and the first uniform buffer, and zeros elsewhere.
+    /// A case's words in the first storage buffer and the first uniform buffer, and its fill elsewhere.
     pub fn of_case(program: &dyn Program, case: &Case) -> Self {
         let (mut storage, mut uniform) = (&case.buffer[..], &case.uniform[..]);
-        let mut buffers = BTreeMap::new();
+        let mut buffers =
+            case.fill.map(|seed| Self::generated(program, seed).buffers).unwrap_or_default();
         for shape in BufferShape::all(program) {
-            buffers.entry(shape.id).or_insert_with(|| {
-                let given = if matches!(shape.id.0, BufferKind::Storage(_)) {
-                    &mut storage
-                } else {
-                    &mut uniform
-                };
-                let mut words = std::mem::take(given).to_vec();
-                words.resize(shape.size(0).max(words.len()).max(Self::CASE_WORDS), 0);
-                words
+            let stated = std::mem::take(if matches!(shape.id.0, BufferKind::Storage(_)) {
+                &mut storage
+            } else {
+                &mut uniform
             });
+            let words = buffers
+                .entry(shape.id)
+                .or_insert_with(|| vec![0; shape.size(0).max(Self::CASE_WORDS)]);
+            words.splice(..stated.len().min(words.len()), stated.iter().copied());
         }
-        Self { buffers, seed: case.seed, ..Self::default() }
+        Self { buffers, seed: case.seed, ..Self::default() }.give(&case.given)
+    }
+
+    /// With some numbers chosen. A buffer grows to hold a word, up to the interpreter's limit.
+    #[must_use]
+    pub fn give(mut self, given: &BTreeMap<Input, u64>) -> Self {
+        const MOST_WORDS: u64 = Memory::LIMIT / 64;
+        for (&input, &bits) in given {
+            match input {
+                Input::Words(id) => {
+                    self.buffers.entry(id).or_default().resize(bits.min(MOST_WORDS) as usize, 0)
+                }
+                Input::Word(id, at) if u64::from(at) < MOST_WORDS => {
+                    let words = self.buffers.entry(id).or_default();
+                    words.resize(words.len().max(at as usize + 1), 0);
+                    words[at as usize] = bits as u32;
+                }
+                _ => {}
+            }
+        }
+        self.given.extend(given);
+        self
+    }
+
+    /// The program with the given specialisation constants as its defaults, if there are any. They reach
+    /// types and sizes too, so it goes by way of its text.
+    pub fn specialize(&self, program: &dyn Program) -> Result<Option<Box<dyn Program>>, Trap> {
+        let mut text = None;
+        for spec in &program.shader_header().constants {
+            if let Spec::Constant(id, name, default) = spec
+                && let Some(&bits) = self.given.get(&Input::Constant(*id))
+            {
+                let chosen =
+                    Spec::Constant(*id, name.clone(), Literal::from_cell(default.scalar(), bits));
+                let [old, new] = [spec, &chosen].map(|spec| text::print_field(program, spec));
+                text = Some(text.unwrap_or_else(|| text::print(program)).replace(&old, &new));
+            }
+        }
+        let parsed = text
+            .map(|text: String| program.ir().unrestricted().parse(&text, Span::NONE))
+            .transpose();
+        parsed.map_err(|error| {
+            Trap::Undefined(format!("a specialisation constant does not fit: {}", error.message))
+        })
     }
 
     /// Small numbers of the right types everywhere, made from `seed`.

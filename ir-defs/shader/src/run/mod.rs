@@ -2,15 +2,23 @@
 
 mod case;
 mod host;
+mod input;
 mod inputs;
+mod interface;
 mod noise;
+mod simulation;
 pub mod storage;
+mod world;
 
 pub use case::Case;
 pub use host::Host;
+pub use input::Input;
 pub use inputs::{BufferShape, Inputs};
+pub use interface::{Bound, Carrier, Interface, Manner, Pin, Wire};
+pub use world::World;
 
 use crate::internal::*;
+use simulation::Simulation;
 use std::collections::BTreeMap;
 
 /// The most invocations in one run.
@@ -21,34 +29,6 @@ pub const SUBGROUP_SIZE: u32 = 4;
 
 /// Thirty-two bits of a buffer, or `None` where a program has left them undefined.
 pub type Word = Option<u32>;
-
-/// One component that passes between stages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Wire {
-    /// One at a location.
-    Location {
-        /// The location.
-        location: u32,
-        /// From 0 to 3.
-        component: u32,
-        /// 1 for the second source of a blend, and otherwise 0.
-        index: u32,
-    },
-    /// A built-in, and the index of one of its components.
-    BuiltIn(BuiltIn, u32),
-    /// A clip or cull distance, by its index.
-    Distance(DistanceKind, u32),
-}
-
-/// Ties one component of a variable to a wire.
-pub(crate) struct Pin {
-    pub byte: u32,
-    pub vertex: u32,
-    pub wire: Wire,
-    /// What the variable holds, and what the wire carries.
-    pub held: Scalar,
-    pub carried: Scalar,
-}
 
 /// A storage image's word, and then the coordinate and sample of one of its texels.
 pub type Texel = Vec<u32>;
@@ -70,6 +50,12 @@ pub enum Event {
     Stream(u32),
     /// A discard.
     Discard,
+    /// A barrier.
+    Barrier(Barrier),
+    /// A barrier of the subgroup.
+    SubgroupBarrier(SubgroupBarrier),
+    /// An atomic on a texel.
+    TexelAtomic,
 }
 
 /// All that a run leaves behind.
@@ -93,7 +79,8 @@ pub struct Fault {
     pub span: Span,
 }
 
-fn invocation_count(header: &Header) -> Result<usize, Trap> {
+/// How many invocations a run has.
+pub fn invocation_count(header: &Header) -> Result<usize, Trap> {
     let count = match header.stage {
         Stage::Compute => {
             header.local_size().iter().fold(1u64, |count, &size| count.saturating_mul(size.into()))
@@ -115,48 +102,93 @@ fn invocation_count(header: &Header) -> Result<usize, Trap> {
     }
 }
 
+fn simulation(host: &mut Host) -> &mut Simulation {
+    (&mut *host.world as &mut dyn std::any::Any).downcast_mut().expect("this module made the host")
+}
+
 /// Runs a shader. Its invocations take turns, each running until it waits for the others.
 pub fn run(program: &dyn Program, inputs: &Inputs) -> Result<Outcome, Fault> {
-    let header = program.shader_header().clone();
+    run_meddled(program, inputs, None)
+}
+
+/// Changes a value that an instruction of a program has made.
+pub type Meddle<'a> = &'a dyn Fn(&dyn Program, Inst, &mut Datum);
+
+/// Like [`run`], and lets `meddle` change values as they are made.
+pub fn run_meddled(
+    program: &dyn Program,
+    inputs: &Inputs,
+    meddle: Option<Meddle>,
+) -> Result<Outcome, Fault> {
     let unplaced = |trap| Fault { trap, span: Span::NONE };
-    let count = invocation_count(&header).map_err(unplaced)?;
+    let specialized = inputs.specialize(program).map_err(unplaced)?;
+    let program = specialized.as_deref().unwrap_or(program);
+    let header = program.shader_header();
+    let count = invocation_count(header).map_err(unplaced)?;
+    let count =
+        inputs.given.get(&Input::Invocations).map_or(count, |&most| count.min(most as usize));
+    let world = Simulation::new(header.clone(), inputs.clone(), count);
     let (mut host, mut memory, mut steps) =
-        (Host::new(header, inputs.clone(), count), Memory::default(), inputs.steps);
-    let mut threads = Vec::new();
+        (Host::new(header, world), Memory::default(), inputs.steps);
+    let (mut ready, mut waiting, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
     for invocation in 0..count {
-        host.switch_to(invocation);
-        threads
-            .push((invocation, Thread::start(program, &mut memory, &mut host).map_err(unplaced)?));
+        simulation(&mut host).current = invocation;
+        let mut thread = Thread::start(program, &mut memory, &mut host).map_err(unplaced)?;
+        thread.meddler = meddle.map(|meddle| {
+            Box::new(move |inst, datum: &mut Datum| meddle(program, inst, datum)) as _
+        });
+        ready.push((invocation, thread));
+        outputs.push(std::mem::take(&mut host.outputs));
     }
-    let mut waiting = Vec::new();
-    while !threads.is_empty() {
-        for (invocation, mut thread) in threads {
-            host.switch_to(invocation);
-            memory.thread = invocation as u16;
+    while !ready.is_empty() {
+        for (invocation, mut thread) in ready {
+            (simulation(&mut host).current, memory.thread) = (invocation, invocation as u16);
+            std::mem::swap(&mut host.outputs, &mut outputs[invocation]);
             match thread.run(&mut memory, &mut host, &mut steps) {
                 Ok(Progress::Paused(_)) => waiting.push((invocation, thread)),
                 Ok(Progress::Finished(_)) => {}
                 Err(trap) => return Err(Fault { trap, span: thread.span() }),
             }
+            std::mem::swap(&mut host.outputs, &mut outputs[invocation]);
         }
-        let together = waiting.len() == count
-            && waiting.windows(2).all(|pair| pair[0].1.is_beside(&pair[1].1));
-        // An exchange, as for a derivative, is undefined unless all are there. It goes on regardless,
-        // while those at a barrier wait.
-        (threads, waiting) =
-            waiting.into_iter().partition(|&(invocation, _)| host.has_posted(invocation));
-        host.meet(together);
-        if let Some((_, thread)) = waiting.first().filter(|_| threads.is_empty()) {
-            if !together {
-                let trap = Trap::undefined("not all invocations reach this barrier together");
-                return Err(Fault { trap, span: thread.span() });
-            }
-            waiting.sort_by_key(|&(invocation, _)| invocation);
-            threads = std::mem::take(&mut waiting);
-        }
-        if together && program.stage() != Stage::Fragment {
+        ready = next_to_run(&mut waiting, simulation(&mut host))?;
+        if ready.len() == count && header.stage != Stage::Fragment {
             memory.synchronise();
         }
     }
-    host.into_outcome(&mut memory).map_err(unplaced)
+    for (invocation, own) in
+        outputs.into_iter().enumerate().filter(|_| header.stage != Stage::Geometry)
+    {
+        (simulation(&mut host).current, memory.thread, host.outputs) =
+            (invocation, invocation as u16, own);
+        host.hand_outputs_on(&mut memory).map_err(unplaced)?;
+    }
+    Ok(simulation(&mut host).outcome(&mut memory))
+}
+
+/// Takes the threads that are furthest behind among those that wait to exchange values. If there are
+/// none, all must be at one barrier.
+fn next_to_run<'a>(
+    waiting: &mut Vec<(usize, Thread<'a>)>,
+    world: &mut Simulation,
+) -> Result<Vec<(usize, Thread<'a>)>, Fault> {
+    waiting.sort_by_key(|&(invocation, _)| invocation);
+    let exchanging =
+        waiting.iter().filter(|&&(invocation, _)| world.invocations[invocation].posted.is_some());
+    let behind = exchanging.map(|(_, thread)| thread).min_by(|one, other| one.compare(other));
+    let Some(first) = behind.or(waiting.first().map(|(_, thread)| thread)) else {
+        return Ok(Vec::new());
+    };
+    let is_beside: Vec<_> =
+        waiting.iter().map(|(_, thread)| thread.compare(first).is_eq()).collect();
+    if behind.is_none()
+        && is_beside.iter().filter(|&&is_there| is_there).count() < world.invocations.len()
+    {
+        let trap = Trap::undefined("not all invocations reach this barrier together");
+        return Err(Fault { trap, span: first.span() });
+    }
+    let mut is_beside = is_beside.into_iter();
+    let group: Vec<_> = waiting.extract_if(.., |_| is_beside.next() == Some(true)).collect();
+    world.meet(group.iter().map(|&(invocation, _)| invocation));
+    Ok(group)
 }

@@ -8,6 +8,40 @@ pub fn bytes_at((scalar, first): (Scalar, u32)) -> Range<u32> {
     first..first + scalar.bytes()
 }
 
+/// Where element `index` is, among `count` that are `pitch` bytes apart.
+pub fn indexed(base: &Address, index: Cell, count: u32, pitch: u32) -> Result<Address, Trap> {
+    /// No buffer is larger, so an address that is in range never wraps.
+    const BYTES: u32 = 1 << 30;
+    if !index.is_symbolic() {
+        let index =
+            index.word().ok_or_else(|| Trap::undefined("a condition or an index is undefined"))?;
+        return Ok(if index < count {
+            base.at(index.saturating_mul(pitch))
+        } else {
+            Address::nowhere()
+        });
+    }
+    let apply = |op, left, right| Cells.primitive(op, Scalar::U32, &[left, right]);
+    let Displacement { bytes, is_valid } =
+        base.displacement.unwrap_or(Displacement { bytes: 0.into(), is_valid: 1.into() });
+    let is_in_range = apply(Op::Lt, index, count.min(BYTES.div_ceil(pitch.max(1))).into());
+    let displacement = Displacement {
+        bytes: apply(Op::Add, bytes, apply(Op::Mul, index, pitch.into())),
+        is_valid: apply(Op::And, is_valid, is_in_range),
+    };
+    Ok(Address { displacement: Some(displacement), ..base.clone() })
+}
+
+/// The start of the word that holds a byte.
+pub fn word_at(base: &Address, byte: Cell) -> Result<Address, Trap> {
+    indexed(base, Cells.primitive(Op::Shr, Scalar::U32, &[byte, 2.into()]), u32::MAX, 4)
+}
+
+/// What memory holds as a scalar of a value, whose `bool`s may be any word there.
+pub fn as_held(scalar: Scalar, cell: Cell) -> Cell {
+    if scalar == Scalar::Bool { Cells.converted(Scalar::U32, scalar, cell) } else { cell }
+}
+
 /// Calls `each` with every component of a type, and for a vector allocates nothing.
 fn each_component(
     p: &dyn Program,
@@ -28,8 +62,7 @@ fn read_component(
     address: &Address,
     component: (Scalar, u32),
 ) -> Result<Cell, Trap> {
-    let cell = memory.read(address, bytes_at(component))?;
-    Ok(if component.0 == Scalar::Bool { cell.map(|bits| bits.min(1)) } else { cell })
+    Ok(as_held(component.0, memory.read(address, bytes_at(component))?))
 }
 
 /// The components of a `ty` that is at an address.
@@ -54,9 +87,9 @@ pub fn write(
     ty: TypeId,
     datum: &Datum,
 ) -> Result<(), Trap> {
-    let mut cells = datum.iter();
+    let mut cells = datum.cells();
     each_component(p, ty, |component| {
-        memory.write(address, bytes_at(component), cells.next().flatten())
+        memory.write(address, bytes_at(component), cells.next().unwrap_or_default())
     })
 }
 
@@ -81,18 +114,10 @@ pub fn write_lanes(
     lanes: impl IntoIterator<Item = u8>,
     datum: &Datum,
 ) -> Result<(), Trap> {
-    let mut cells = lanes.into_iter().zip(datum.iter());
+    let mut cells = lanes.into_iter().zip(datum.cells());
     cells.try_for_each(|(lane, cell)| {
         memory.write(address, bytes_at((scalar, u32::from(lane) * scalar.bytes())), cell)
     })
-}
-
-/// A whole region as words.
-pub(super) fn words(memory: &Memory, region: u32) -> Vec<Word> {
-    let start = Address { region, ..Address::default() };
-    let word =
-        |word: u32| memory.peek(&start, bytes_at((Scalar::U32, 4 * word))).map(|bits| bits as u32);
-    (0..memory.size(region) / 4).map(word).collect()
 }
 
 /// Sets the first words of a region from outside the shader.
@@ -102,6 +127,6 @@ pub(crate) fn set_words(
     words: impl IntoIterator<Item = u32>,
 ) {
     for (byte, word) in (0..).step_by(4).zip(words) {
-        memory.poke(start, bytes_at((Scalar::U32, byte)), Some(word.into()));
+        memory.poke(start, bytes_at((Scalar::U32, byte)), word.into());
     }
 }

@@ -83,6 +83,24 @@ impl Spec {
         }
     }
 
+    /// Its value, given that of each constant from its id and its default. It must be well formed.
+    pub fn compute(&self, constant: &dyn Fn(u32, Literal) -> Cell) -> Cell {
+        let all = |operands: &[Spec]| {
+            operands.iter().map(|spec| spec.compute(constant)).collect::<List<_>>()
+        };
+        match self {
+            &Spec::Literal(literal) => Cells.number(literal),
+            &Spec::Constant(id, _, default) => constant(id, default),
+            Spec::Math(op, operands) => Cells.primitive(*op, operands[0].scalar(), &all(operands)),
+            Spec::Cast(scalar, operand) => {
+                Cells.converted(operand.scalar(), *scalar, operand.compute(constant))
+            }
+            Spec::Select(operands) => {
+                all(operands)[..].try_into().map_or(Cell::Undefined, |three| Cells.choose(three))
+            }
+        }
+    }
+
     fn cast(self, scalar: Scalar) -> Spec {
         match self {
             same if same.scalar() == scalar => same,

@@ -4,7 +4,7 @@
 //! interpreter can compare programs whose interfaces are declared in different ways.
 
 use crate::internal::*;
-use crate::run::{Pin, Wire};
+use crate::run::{Carrier, Manner, Pin, Wire};
 
 /// Whether data comes into the stage or leaves it.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,8 +66,8 @@ pub struct Port {
 }
 
 impl Port {
-    /// The wire of each component of a value of type `ty`, with the scalar that the wire carries.
-    fn wires(&self, p: &dyn Program, ty: TypeId) -> Vec<(Wire, Scalar)> {
+    /// What carries each component of a value of type `ty`.
+    fn wires(&self, p: &dyn Program, ty: TypeId) -> Vec<Carrier> {
         let column = p.column(p.innermost(ty)).unwrap_or(Scalar::U32.times(1));
         let (lanes, width) = (u32::from(column.lanes), column.scalar.words());
         let (mut first, mut index) = (0, 0);
@@ -94,7 +94,11 @@ impl Port {
                 )
             }
         };
-        p.components(ty).into_iter().map(|(scalar, byte)| wire((scalar, byte / 4))).collect()
+        let (wires, manner) = (
+            p.components(ty).into_iter().map(|(scalar, byte)| wire((scalar, byte / 4))),
+            Manner::of(self.link, &self.decorations),
+        );
+        wires.map(|(wire, scalar)| Carrier { wire, scalar, manner }).collect()
     }
 }
 
@@ -127,18 +131,22 @@ impl Pinned {
     fn allocate(
         &self,
         m: &mut Machine,
-        wires: impl Fn(TypeId) -> Vec<(Wire, Scalar)>,
+        wires: impl Fn(TypeId) -> Vec<Carrier>,
     ) -> Result<Address, Trap> {
         let p = m.program;
         let one = self.one_vertex(p).map_err(Trap::Undefined)?;
         let (bytes, shared) = (p.bytes(self.ty), self.is_shared(p));
         let (host, memory) = m.host_and_memory::<Host>()?;
         let address =
-            if shared { host.allocate_shared(memory, bytes)? } else { memory.allocate(bytes)? };
+            if shared { host.world().shared(memory, bytes)? } else { memory.allocate(bytes)? };
         let (wires, stride) = (wires(one), p.component_count(one).max(1) as u32);
         let pin = |((held, byte), position): ((Scalar, u32), u32)| {
-            let &(wire, carried) = wires.get((position % stride) as usize)?;
-            Some(Pin { byte, vertex: position / stride, wire, held, carried })
+            Some(Pin {
+                byte,
+                vertex: position / stride,
+                held,
+                carrier: *wires.get((position % stride) as usize)?,
+            })
         };
         host.connect(
             memory,
@@ -235,9 +243,13 @@ pub enum DistanceKind {
 }
 
 impl DistanceKind {
-    fn wires(self, first: u32, count: u64) -> Vec<(Wire, Scalar)> {
+    fn wires(self, first: u32, count: u64) -> Vec<Carrier> {
         (0..count as u32)
-            .map(|index| (Wire::Distance(self, first.saturating_add(index)), Scalar::F32))
+            .map(|index| Carrier {
+                wire: Wire::Distance(self, first.saturating_add(index)),
+                scalar: Scalar::F32,
+                manner: Manner::default(),
+            })
             .collect()
     }
 }
@@ -393,7 +405,7 @@ impl Signature {
         leaves.map(|((path, ty), leaf)| (path, ty, leaf)).collect()
     }
 
-    fn wires(&self, p: &dyn Program) -> Vec<(Wire, Scalar)> {
+    fn wires(&self, p: &dyn Program) -> Vec<Carrier> {
         let wires = self.typed_leaves(p).into_iter().flat_map(|(_, ty, leaf)| match leaf {
             Leaf::Port(port) => port.wires(p, ty),
             Leaf::Distances(kind, first) => kind.wires(*first, p.words(ty)),

@@ -14,9 +14,16 @@ fn check_part(p: &dyn Program, ty: TypeId, offset: u32) -> Checked {
     ensure(offset.is_multiple_of(4), "offsets are multiples of four bytes")
 }
 
-fn part_of_buffer(m: &mut Machine, kind: BufferKind, offset: u32) -> Result<Address, Trap> {
+fn part_of_buffer(
+    m: &mut Machine,
+    kind: BufferKind,
+    offset: u32,
+    ty: TypeId,
+) -> Result<Address, Trap> {
+    let (bytes, is_shared) =
+        (u64::from(offset) + m.program.bytes(ty), matches!(kind, BufferKind::Storage(_)));
     let (host, memory) = m.host_and_memory::<Host>()?;
-    Ok(host.bind_buffer(memory, kind, 0)?.at(offset))
+    Ok(host.world().buffer(memory, (kind, 0), bytes, is_shared)?.at(offset))
 }
 
 /// A uniform that is in no block, or a part of OpenGL's fixed-function state.
@@ -40,7 +47,7 @@ impl Declaration for Uniform {
         check_part(p, self.ty, self.offset)
     }
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
-        part_of_buffer(m, BufferKind::Uniform(self.binding), self.offset)
+        part_of_buffer(m, BufferKind::Uniform(self.binding), self.offset, self.ty)
     }
 }
 
@@ -72,6 +79,6 @@ impl Declaration for Counter {
         true
     }
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
-        part_of_buffer(m, BufferKind::Storage(self.binding), self.offset)
+        part_of_buffer(m, BufferKind::Storage(self.binding), self.offset, self.ty)
     }
 }

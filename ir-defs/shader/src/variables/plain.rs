@@ -72,6 +72,6 @@ impl Declaration for Shared {
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
         let bytes = m.program.bytes(self.ty);
         let (host, memory) = m.host_and_memory::<Host>()?;
-        host.allocate_shared(memory, bytes)
+        host.world().shared(memory, bytes)
     }
 }

@@ -1,6 +1,7 @@
 //! Variables that the application binds.
 
 use crate::internal::*;
+use crate::run::Bound;
 
 /// A place in a descriptor set.
 #[derive(Field, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -147,9 +148,12 @@ impl Declaration for Buffer {
                 || self.qualifiers.iter().any(Qualifier::admits_other_writers))
     }
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
+        let (bytes, is_shared) =
+            (m.program.bytes(self.contents(m.program)), self.is_shared(m.program));
+        m.host::<Host>()?.world().declare(Bound::Buffer(self.kind), &self.qualifiers);
         bind(m, self.ty, |m, index| {
             let (host, memory) = m.host_and_memory::<Host>()?;
-            host.bind_buffer(memory, self.kind, index)
+            host.world().buffer(memory, (self.kind, index), bytes, is_shared)
         })
     }
 }
@@ -177,7 +181,16 @@ impl Declaration for Resource {
         ensure(p.is_opaque(one_descriptor(p, self.ty)), "expected an image or a sampler")
     }
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
-        let words = m.program.words(one_descriptor(m.program, self.ty));
+        let (p, one) = (m.program, one_descriptor(m.program, self.ty));
+        let words = p.words(one);
+        if let Some(&image) =
+            p.type_as(p.type_as::<SampledImage>(one).map_or(one, |pair| pair.image))
+        {
+            m.host::<Host>()?.world().declare(
+                Bound::Image(self.binding, Image { depth: false, ..image }, self.attachment),
+                &self.qualifiers,
+            );
+        }
         bind(m, self.ty, |m, index| {
             let (address, Binding { set, binding }) = (m.memory.allocate(4 * words)?, self.binding);
             storage::set_words(

@@ -25,11 +25,11 @@ fn contents(m: &mut Machine, var: Var) -> Result<Datum, Trap> {
 }
 
 fn apply(op: Op, left: Cell, right: Cell) -> Cell {
-    KnownBits.primitive(op, Scalar::F32, &[left, right])
+    Cells.primitive(op, Scalar::F32, &[left, right])
 }
 
 fn float(value: f32) -> Cell {
-    Some(value.to_bits().into())
+    value.to_bits().into()
 }
 
 /// Storage for an input that holds `value`, whose scalars are of one word.
@@ -226,8 +226,8 @@ check: |this, p| {
     alike(p, this.ty, &[this.front, this.back], VECTOR)
 },
 allocate: |this, m| {
-    let side = if contents(m, this.facing)?[0] == Some(0) { this.back } else { this.front };
-    contents(m, side).and_then(|color| input(m, color))
+    let (facing, front, back) = (contents(m, this.facing)?[0], contents(m, this.front)?, contents(m, this.back)?);
+    input(m, front.cells().zip(back.cells()).map(|(front, back)| Cells.choose([facing, front, back])).collect())
 });
 
 /// `gl_FragCoord` with another origin than that of `coordinate`. With a `height`, rows count from

@@ -101,7 +101,7 @@ fn texels_are_assigned_like_variables() {
         run(&*compile(&hlsl(Stage::Compute), text), &Inputs { seed: Some(1), ..Inputs::default() })
             .unwrap();
     assert_eq!(
-        outcome.texels.iter().map(|(at, texel)| (&at[1..], texel.1[0])).collect::<Vec<_>>(),
+        outcome.texels.iter().map(|(at, texel)| (&at[1..], texel.1[0].bits())).collect::<Vec<_>>(),
         [(&[1, 2][..], Some(12))]
     );
 }

@@ -56,7 +56,6 @@ rules! {
     inexact FLOAT: (Mix x y 1) => y;
     inexact FLOAT: (Clamp x 0 1) => (Saturate x);
     inexact FLOAT: (NClamp x 0 1) => (Saturate x);
-    inexact FLOAT: (NClamp x 0 1) => (Saturate x);
     inexact FLOAT: (Normalize (Normalize x)) => (Normalize x);
 
     exact SIGNED: (Abs (Abs x)) => (Abs x);

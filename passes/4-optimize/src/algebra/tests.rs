@@ -1,5 +1,6 @@
 use super::*;
 use nanoshade_ir::irs::Ssa;
+use nanoshade_prove::{Prover, Verdict};
 
 const ORDINARY: [f32; 4] = [0.75, 1.0, 3.0, 1000.1];
 
@@ -44,7 +45,7 @@ fn sides(rule: &Rule, operands: [Literal; 3]) -> [Option<Literal>; 2] {
         b.numeric_of(sides[0]).unwrap().scalar,
         nanopass::interpret::constant(b.program(), block).unwrap(),
     );
-    [0, 1].map(|side| results[side][0].map(|bits| Literal::from_cell(scalar, bits)))
+    [0, 1].map(|side| results[side][0].bits().map(|bits| Literal::from_cell(scalar, bits)))
 }
 
 /// The first operands for which the right side may not stand for the left.
@@ -113,4 +114,54 @@ fn operations_that_are_said_to_commute_do() {
             "{op:?}"
         );
     }
+}
+
+/// A shader that gives one side of a rule, for operands that are its inputs.
+fn shader(side: &Pattern, scalar: Scalar) -> Module<Ssa> {
+    let mut b = Builder::<Ssa>::new(Header { stage: Stage::Vertex, ..Header::default() });
+    let main = b.declare_function("main", &[], &[], &[]);
+    b.define(main);
+    let varying = |b: &mut Builder<Ssa>, direction, ty, location| {
+        let port = Port { link: Link::Location(location), decorations: Vec::new() };
+        b.declare("", Varying { direction, ty, port, per_vertex: false })
+    };
+    let mut input = |location, scalar: Scalar| {
+        let ty = b.emit(if scalar == Scalar::Bool { Scalar::U32 } else { scalar });
+        let var = varying(&mut b, Direction::In, ty, location);
+        let value = b.load(var);
+        Some(b.convert(scalar, value))
+    };
+    let bindings = [input(0, scalar), input(1, scalar), input(2, Scalar::Bool)];
+    let result = side.build(&mut b, &bindings, scalar.times(1));
+    let result = if b.numeric_of(result).unwrap().scalar == Scalar::Bool {
+        b.convert(Scalar::U32, result)
+    } else {
+        result
+    };
+    let ty = b.type_of(result);
+    let output = varying(&mut b, Direction::Out, ty, 0);
+    b.store(output, result);
+    b.close(&[]);
+    b.finish(main).unwrap()
+}
+
+fn prove(rule: &Rule, scalar: Scalar) -> Verdict {
+    let mut prover = Prover::new().unwrap();
+    (prover.knows_identities, prover.time) = (false, std::time::Duration::from_secs(120));
+    prover.compare(&shader(&rule.from, scalar), &shader(&rule.to, scalar))
+}
+
+#[test]
+fn exact_rules_are_proved() {
+    for rule in RULES.iter().filter(|rule| rule.is_exact) {
+        rule.scalars.iter().for_each(|&scalar| {
+            assert_eq!(prove(rule, scalar), Verdict::Proved, "{rule:?} of {scalar:?}")
+        });
+    }
+}
+
+#[test]
+fn a_rule_that_is_wrongly_called_exact_is_refuted() {
+    let zero = RULES.iter().find(|rule| !rule.is_exact).unwrap();
+    assert!(matches!(prove(zero, Scalar::F32), Verdict::Refuted(_)));
 }

@@ -4,7 +4,7 @@ use crate::internal::*;
 use facts::Facts;
 use nanopass::{Access, Edit, Editor, IdMut, Step};
 use nanoshade_register_ir::gradients::{
-    Varyings, first_gradient, gradient_operand, has_nested_gradient, sources_of_gradients,
+    first_gradient, gradient_operand, has_nested_gradient, sources_of_gradients,
 };
 use nanoshade_register_ir::static_flow::search;
 use rustc_hash::FxHashSet;
@@ -70,14 +70,14 @@ impl Flatten {
         if !has_nested_gradient(p) {
             return Ok(this);
         }
-        let (varyings, mut guards) = (Varyings::of(p), Facts::default());
+        let (uniformity, mut guards) = (Uniformity::in_quad(p), Facts::default());
         this.needed = sources_of_gradients(p);
-        this.find(p, body, &varyings, &mut guards, defines_gradients)?;
+        this.find(p, body, &uniformity, &mut guards, defines_gradients)?;
         // An earlier branch on the same condition may compute an operand, which all pixels need.
         p.walk(body, &mut |inst| {
             let condition = p.op(inst).to::<IfPhi>().map(|branch| branch.condition);
             let is_guard =
-                condition.is_some_and(|of| varyings.has(of) && guards.get(p, of).is_some());
+                condition.is_some_and(|of| uniformity.varies(of) && guards.get(p, of).is_some());
             this.branches.extend((is_guard && this.needed.contains(&inst)).then_some(inst));
         });
         Ok(this)
@@ -89,13 +89,13 @@ impl Flatten {
         &mut self,
         p: &dyn Program,
         block: Block,
-        varyings: &Varyings,
+        uniformity: &Uniformity,
         guards: &mut Facts,
         defines_gradients: bool,
     ) -> nanopass::Result<bool> {
         let mut is_found = false;
         for &inst in &p.block(block).insts {
-            if varyings.is_divergent_loop(p, inst) {
+            if uniformity.is_divergent_loop(inst) {
                 match first_gradient(p, inst).filter(|_| defines_gradients) {
                     Some(gradient) => {
                         return Err(Diagnostic::error(p.span(gradient), DIVERGENT_LOOP));
@@ -103,10 +103,11 @@ impl Flatten {
                     None => continue,
                 }
             }
-            let branch = p.op(inst).to::<IfPhi>().filter(|branch| varyings.has(branch.condition));
+            let branch =
+                p.op(inst).to::<IfPhi>().filter(|branch| uniformity.varies(branch.condition));
             let mut holds_one = gradient_operand(p, inst).is_some();
             for inner in p.blocks_of(inst) {
-                if self.find(p, inner, varyings, guards, defines_gradients)? {
+                if self.find(p, inner, uniformity, guards, defines_gradients)? {
                     holds_one = true;
                     if let Some(branch) = branch {
                         self.branches.insert(inst);

@@ -1,11 +1,19 @@
-//! The properties can fail: each wrong pass is caught, blamed and shrunk to a few lines.
+//! The properties can fail: each wrong pass is caught, blamed and shrunk to a few lines, and none is proved.
 
+mod arithmetic;
 mod mistakes;
+mod operands;
 
+use arithmetic::*;
 use mistakes::*;
-use nanopass::{AnyStep, Ir, Pipeline, Step, pass};
+use nanopass::{AnyStep, Ir, Pipeline, Span, Step, pass};
 use nanoshade_ir::irs::*;
-use nanoshade_properties::{Campaign, Counterexample, Examiner, Verdict};
+use nanoshade_ir::run::{Case, Inputs};
+use nanoshade_pipelines::Extras;
+use nanoshade_pipelines::Rung;
+use nanoshade_properties::{Campaign, Counterexample, Examiner, Property, Verdict};
+use nanoshade_register_ir::irs::Sm5Ssa;
+use operands::*;
 
 const MOST_LINES: usize = 15;
 
@@ -26,20 +34,39 @@ fn hunt(steps: Vec<AnyStep>, seeds: u64) -> Option<Box<Counterexample>> {
 }
 
 #[track_caller]
-fn assert_caught<I: Ir>(wrong: Step<I, I>, name: &'static str) {
-    let steps = planted(wrong);
-    let found = hunt(steps.clone(), 1000).expect("the mistake is not caught");
+fn assert_caught<I: Rung>(wrong: Step<I, I>, name: &'static str) {
+    let steps = Pipeline::from(wrong).into_steps();
+    let again = || {
+        Step::<I, I>::new(name, {
+            let step = steps[0].clone();
+            move |module| nanopass::unbox(step.run(Box::new(module))?)
+        })
+    };
+    let found = Property::of(again()).try_seeds(200).expect_err("the mistake is not caught");
     println!("{found}");
     assert!(found.sample.text.lines().count() <= MOST_LINES, "not shrunk enough:\n{found}");
 
-    // With every pass under examination, the saved case still blames this one, and only this one.
+    // The saved text gives the same inputs. With every pass under examination, it blames this one and no other.
+    let case = Case::parse(&found.to_string(), Span::NONE).unwrap();
     let module = found.sample.translate().unwrap();
-    let inputs = [found.sample.inputs(&module)];
-    let Verdict::Broken(failure) = Examiner::new([steps]).examine(&module, &inputs) else {
+    let inputs = [Inputs::of_case(&module, &case)];
+    let approach = Extras::default().approaches(I::INFO).remove(0);
+    let whole = [AnyStep::starting_in(&approach, Source::INFO), &steps].concat();
+    let Verdict::Broken(failure) = Examiner::new([whole]).examine(&module, &inputs) else {
         panic!("no replay:\n{found}")
     };
     assert_eq!((failure.culprit, found.failure.culprit), (name, name));
     assert_eq!(Examiner::stock().examine(&module, &inputs), Verdict::Equivalent);
+
+    let (mut prover, mut verdicts) = (nanoshade_prove::Prover::new().unwrap(), Vec::new());
+    prover.time = std::time::Duration::from_secs(2);
+    let start = AnyStep::run_all(AnyStep::starting_in(&approach, Source::INFO), &module).unwrap();
+    prover.steps(&module, &*start, &steps, |_, verdict| verdicts.extend(verdict));
+    println!("{verdicts:?}");
+    assert!(matches!(
+        verdicts[..],
+        [nanoshade_prove::Verdict::Refuted(_) | nanoshade_prove::Verdict::Unknown(_)]
+    ));
 }
 
 macro_rules! caught {
@@ -65,6 +92,46 @@ caught! {
     less_defined: LessDefined in JumplessSsa,
     ill_typed: IllTyped in NoStructs,
     rounding: Rounding in Offsets,
+    at_least_as_not_less: AtLeastAsNotLess in NoStructs,
+    number_min_as_min: NumberMinAsMin in NoStructs,
+    times_zero: TimesZero in NoStructs,
+    unequal_as_less_or_greater: UnequalAsLessOrGreater in NoStructs,
+    saturate_as_clamp: SaturateAsClamp in NoStructs,
+    less_by_subtraction: LessBySubtraction in NoStructs,
+    unsigned_max_as_signed: UnsignedMaxAsSigned in NoStructs,
+    division_in_floats: DivisionInFloats in NoStructs,
+    trunc_by_integer: TruncByInteger in NoStructs,
+    plus_zero: PlusZero in NoStructs,
+    negation_by_subtraction: NegationBySubtraction in NoStructs,
+    abs_by_selection: AbsBySelection in NoStructs,
+    division_by_shift: DivisionByShift in NoStructs,
+    times_seven: TimesSeven in NoStructs,
+    at_most_as_less: AtMostAsLess in NoStructs,
+    round_half_up: RoundHalfUp in NoStructs,
+    highest_bit_as_unsigned: HighestBitAsUnsigned in NoStructs,
+    double_sum_in_floats: DoubleSumInFloats in NoStructs,
+    root_by_reciprocal: RootByReciprocal in NoStructs,
+    unsigned_to_float_as_signed: UnsignedToFloatAsSigned in NoStructs,
+    lost_offset: LostOffset in NoStructs,
+    lost_bias: LostBias in NoStructs,
+    swapped_gradients: SwappedGradients in NoStructs,
+    gather_of_red: GatherOfRed in NoStructs,
+    lost_fetch_offset: LostFetchOffset in NoStructs,
+    barrier_without_images: BarrierWithoutImages in NoStructs,
+    barrier_of_workgroup: BarrierOfWorkgroup in NoStructs,
+    subgroup_barrier_without_wait: SubgroupBarrierWithoutWait in NoStructs,
+    lost_flat: LostFlat in NoStructs,
+    lost_invariant: LostInvariant in NoStructs,
+    lost_coherent: LostCoherent in NoStructs,
+    inclusive_for_exclusive: InclusiveForExclusive in NoStructs,
+    first_lane_for_first_active: FirstLaneForFirstActive in NoStructs,
+    unsigned_atomic_min: UnsignedAtomicMin in NoStructs,
+    coarse_for_fine: CoarseForFine in NoStructs,
+    lost_non_uniform: LostNonUniform in NoStructs,
+    lost_stream: LostStream in NoStructs,
+    default_for_specialized: DefaultForSpecialized in NoStructs,
+    lost_early_tests: LostEarlyTests in NoStructs,
+    lost_modifier: LostModifier in Sm5Ssa,
 }
 
 #[test]

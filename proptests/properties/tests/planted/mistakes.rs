@@ -17,6 +17,8 @@ macro_rules! mistake {
     };
 }
 
+pub(crate) use mistake;
+
 fn loads(p: &dyn Program, load: &Load, name: &str) -> bool {
     load.place.as_var().is_some_and(|var| &**p.name(var) == name)
 }

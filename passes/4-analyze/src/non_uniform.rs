@@ -1,8 +1,8 @@
 //! Which values come from a `NonUniform`. A descriptor that one of them picks must say so.
 
-use crate::internal::*;
-use nanopass::{Access, Def, Program};
-use nanoshade_analyze::{PhiInput, phi_inputs};
+use crate::{PhiInput, phi_inputs};
+use nanopass::{Access, Def};
+use nanoshade_ir::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A value, or all that a variable of this invocation holds.
@@ -10,6 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 enum Holder {
     Def(Def),
     Var(Var),
+    /// What the function with this body gives by a `return`.
+    Results(Block),
 }
 
 /// Where data goes.
@@ -17,7 +19,7 @@ enum Holder {
 struct Flows(FxHashMap<Holder, Vec<Holder>>);
 
 /// Every value that is computed from a `NonUniform`, through phis and through private memory.
-pub fn non_uniform_values(p: &dyn Program) -> FxHashSet<Def> {
+pub fn marked_non_uniform(p: &dyn Program) -> FxHashSet<Def> {
     let mut waiting = Vec::new();
     // Only an array of descriptors has any use for the answer.
     if p.globals().iter().any(|&var| p.type_as::<Descriptors>(p.type_at(var)).is_some()) {
@@ -30,11 +32,16 @@ pub fn non_uniform_values(p: &dyn Program) -> FxHashSet<Def> {
         for PhiInput { input, phi, .. } in phi_inputs(p) {
             flows.add(Holder::Def(input.def()), Holder::Def(phi.def()));
         }
-        p.walk_all(&mut |inst| {
-            if p.blocks_of(inst).is_empty() {
-                flows.add_plain(p, inst)
-            }
-        });
+        for (_, function) in p.functions() {
+            p.walk(function.body, &mut |inst| {
+                if let Some(Return { values }) = p.op(inst).to() {
+                    values.iter().for_each(|value| {
+                        flows.add(Holder::Def(value.def()), Holder::Results(function.body))
+                    });
+                }
+                flows.add_inst(p, inst)
+            });
+        }
     }
     while let Some(holder) = waiting.pop() {
         waiting.extend(flows.0.remove(&holder).into_iter().flatten());
@@ -48,27 +55,36 @@ impl Flows {
         self.0.entry(from).or_default().push(to);
     }
 
-    /// An instruction with no blocks hands each operand on to its result, and to the variable that it writes.
-    fn add_plain(&mut self, p: &dyn Program, inst: Inst) {
+    /// An instruction hands each operand on to its result, and to the variable that it writes.
+    fn add_inst(&mut self, p: &dyn Program, inst: Inst) {
         let (op, result) = (p.op(inst), p.result(inst, 0).map(Holder::Def));
         if let Some(Call { function, arguments, .. }) = op.to() {
-            let body = p.block(p.function(*function).body);
+            let (block, body) = (p.function(*function).body, p.block(p.function(*function).body));
             let (params, results) = (body.params.iter().map(|param| param.def()), p.results(inst));
             let pairs = arguments.iter().zip(params).chain(body.results.iter().zip(results));
-            return pairs.for_each(|(from, to)| self.add(Holder::Def(from.def()), Holder::Def(to)));
+            pairs.for_each(|(from, to)| self.add(Holder::Def(from.def()), Holder::Def(to)));
+            return p
+                .results(inst)
+                .for_each(|to| self.add(Holder::Results(block), Holder::Def(to)));
+        } else if !p.blocks_of(inst).is_empty() && op.flow() != nanopass::Flow::Unknown {
+            return;
         }
+        let is_private = |&var: &Var| {
+            p.variable(var).is_some_and(|of| of.is_local())
+                || p.variable_as::<Private>(var).is_some()
+        };
         let variable = |access| match access {
-            Access::Place(place) => p
-                .root(place)
-                .filter(|&var| {
-                    p.variable_as::<InMemory>(var).is_some()
-                        || p.variable_as::<Private>(var).is_some()
-                })
-                .map(Holder::Var),
+            Access::Place(place) => p.root(place).filter(is_private).map(Holder::Var),
             Access::Nothing | Access::Anything => None,
         };
         let mut inputs = Vec::from_iter(variable(op.effects().reads));
         op.visit(&mut |id| inputs.extend(id.def().map(Holder::Def)));
+        inputs.extend(
+            p.blocks_of(inst)
+                .iter()
+                .flat_map(|&block| &p.block(block).results)
+                .map(|value| Holder::Def(value.def())),
+        );
         for output in result.into_iter().chain(variable(op.effects().writes)) {
             inputs.iter().for_each(|&input| self.add(input, output));
         }

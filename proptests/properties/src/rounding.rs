@@ -1,0 +1,123 @@
+//! Differences between two runs that are nobody's fault: those that rounding or the bits of a NaN explain.
+
+use crate::compare::{Comparer, Difference, Observation};
+use nanopass::interpret::{Cell, Datum};
+use nanopass::{Inst, Program, Span};
+use nanoshade_generate::Random;
+use nanoshade_ir::run::{Inputs, Outcome, run_meddled};
+use nanoshade_ir::{Bitcast, Constant, Literal, Math, Op, Query, Scalar};
+use std::cell::RefCell;
+
+/// How many runs of each program have their floats shaken.
+const SHAKES: u64 = 10;
+
+/// Whether a run of `source` has no meaning, or looks at the bits of a NaN. Arithmetic may give any NaN, so
+/// that run has many results.
+pub fn is_unsettled(source: &dyn Program, inputs: &Inputs) -> bool {
+    let saw_nan = std::cell::Cell::new(false);
+    let watch = |p: &dyn Program, inst: Inst, datum: &mut Datum| {
+        let words: Vec<_> = datum.iter::<u32>().collect();
+        let numbers: Vec<_> =
+            match (p.op(inst).to::<Bitcast>(), p.op(inst).to::<Math>().map(|math| math.op)) {
+                (Some(cast), _) => p
+                    .numeric_of(cast.value)
+                    .into_iter()
+                    .flat_map(|from| Literal::each(from.scalar, datum))
+                    .collect(),
+                (_, Some(Op::UnpackDouble2x32)) => vec![Literal::read(Scalar::F64, &words)],
+                (_, Some(Op::PackHalf2x16)) => [0, 16]
+                    .map(|shift| words[0].map(|word| Literal::new(Scalar::F16, word >> shift)))
+                    .into(),
+                _ => return,
+            };
+        saw_nan
+            .set(saw_nan.get() || numbers.iter().flatten().any(|number| number.number().is_nan()));
+    };
+    run_meddled(source, inputs, Some(&watch)).is_err() || saw_nan.get()
+}
+
+/// Whether a run of `source` makes a value that is undefined, as a division by zero does. Hardware has some
+/// number there, so a pass is not to blame if it branches on that.
+pub fn makes_undefined_value(source: &dyn Program, inputs: &Inputs) -> bool {
+    let found = std::cell::Cell::new(false);
+    let watch = |_: &dyn Program, _, datum: &mut Datum| {
+        found.set(found.get() || datum.contains(&Cell::Undefined))
+    };
+    run_meddled(source, inputs, Some(&watch)).is_err() || found.get()
+}
+
+/// How far each thing that a run shows can move when floats are rounded otherwise.
+pub struct Spread {
+    moved: Vec<Difference>,
+    /// Whether a run can come to have no meaning.
+    pub can_stop: bool,
+}
+
+impl Spread {
+    /// Runs a program some times, with each float that is made at one of `spans` off by up to `tolerance`.
+    /// With no spans, every float is. If `loses_nans`, what is not finite may become any number.
+    pub fn of(
+        program: &dyn Program,
+        outcome: &Outcome,
+        (inputs, comparer): (&Inputs, &Comparer),
+        spans: Option<&[Span]>,
+        tolerance: f32,
+        loses_nans: bool,
+    ) -> Self {
+        let mut spread = Self { moved: Vec::new(), can_stop: false };
+        for seed in 0..SHAKES {
+            let random = RefCell::new(Random(seed));
+            let shake = |p: &dyn Program, inst: Inst, datum: &mut Datum| {
+                let is_meant = spans.is_none_or(|spans| spans.contains(&p.span(inst)))
+                    && p.op(inst).to::<Constant>().is_none();
+                let ty = p.result(inst, 0).and_then(|def| p.column(p.type_of(def.value())));
+                let Some(scalar) =
+                    ty.map(|ty| ty.scalar).filter(|scalar| is_meant && scalar.is_float())
+                else {
+                    return;
+                };
+                for cell in datum.iter_mut() {
+                    let share = f64::from(random.borrow_mut().word() as i32) / f64::from(i32::MAX);
+                    *cell = Cell::from(cell.bits().and_then(|bits| {
+                        shaken(
+                            Literal::from_cell(scalar, bits),
+                            share * f64::from(tolerance),
+                            loses_nans,
+                        )
+                    }));
+                }
+            };
+            match run_meddled(program, inputs, Some(&shake)) {
+                Ok(other) => spread.moved.extend(comparer.differences(outcome, &other, 0.0)),
+                Err(_) => spread.can_stop = true,
+            }
+        }
+        spread
+    }
+
+    /// Whether a difference is no larger than rounding makes it.
+    pub fn covers(&self, difference: &Difference) -> bool {
+        let distance = |of: &Difference| match of.numbers {
+            Some((old, Some(new))) if old.scalar().is_float() => {
+                Some((old.number() - new.number()).abs())
+                    .filter(|far| !far.is_nan())
+                    .unwrap_or(f64::INFINITY)
+            }
+            _ => f64::INFINITY,
+        };
+        self.moved.iter().any(|moved| match (&moved.at, &difference.at) {
+            (Observation::Events(one), Observation::Wire(other, ..)) if one == other => true,
+            (Observation::Texels, Observation::Texel(..)) => true,
+            (one, other) => one == other && 4.0 * distance(moved) >= distance(difference),
+        })
+    }
+}
+
+fn shaken(literal: Literal, share: f64, loses_nans: bool) -> Option<u64> {
+    let number = match literal.number() {
+        number if number.is_finite() => number + share * number.abs().max(1.0),
+        _ if loses_nans => share.signum(),
+        number => number,
+    };
+    Literal::double(number).convert(literal.scalar()).map(Literal::cell)
+}
