@@ -3,10 +3,11 @@
 use crate::coverage::{self, Coverage, Outline};
 use crate::trial::{Leeway, Trial};
 use crate::{Failure, Verdict, declarations};
-use nanopass::{AnyStep, IrInfo, Program, Span, text};
-use nanoshade_ir::Query;
+use nanopass::{AnyStep, Form, IrInfo, Program, Span, text};
 use nanoshade_ir::run::{Fault, Inputs, Outcome, run};
+use nanoshade_ir::{Query, Specialized};
 use nanoshade_pipelines::Extras;
+use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -21,6 +22,8 @@ pub struct Examiner {
     approaches: Vec<Vec<AnyStep>>,
     /// Each pass, after the position of the one before it. Pipelines share their start.
     steps: Vec<(Option<usize>, AnyStep)>,
+    /// The positions of the passes that lead to a target with specialisation constants. The others may take the defaults.
+    specializing: FxHashSet<usize>,
     /// Saves time in a large campaign. Only the end of each pipeline and one in ten of the other rungs
     /// are checked and interpreted, and one rung's text is parsed back. Partial passes, which unroll
     /// everything, get one large program in eight. A failure is examined again in full, to place the blame.
@@ -57,20 +60,25 @@ impl Examiner {
     /// An examiner of all the passes of some pipelines. A start that they share runs once.
     pub fn new(pipelines: impl IntoIterator<Item = Vec<AnyStep>>) -> Self {
         let mut steps: Vec<(Option<usize>, AnyStep)> = Vec::new();
+        let mut specializing = FxHashSet::default();
         for pipeline in pipelines {
+            let specializes = pipeline.last().is_some_and(|last| last.to.has(Specialized::INFO));
             pipeline.into_iter().fold(None, |previous, step| {
                 let is_same = |(after, known): &(_, AnyStep)| {
                     (*after, known.name, known.to.name) == (previous, step.name, step.to.name)
                 };
-                steps.iter().position(is_same).or_else(|| {
+                let position = steps.iter().position(is_same).or_else(|| {
                     steps.push((previous, step));
                     Some(steps.len() - 1)
-                })
+                });
+                specializing.extend(position.filter(|_| specializes));
+                position
             });
         }
         Self {
             coverage: Coverage::of(steps.iter().map(|(_, step)| step)),
             steps,
+            specializing,
             approaches: Vec::new(),
             hasty: false,
             watched: &[],
@@ -208,8 +216,16 @@ impl Examiner {
                 || stands_alone(step)
                 || is_due(position, 10);
             if let Some(judged) = rungs[before.judged].as_ref().filter(|_| is_judged) {
+                let trials: Vec<_> = trials
+                    .iter()
+                    .map(|trial| {
+                        Some(trial).filter(|trial| {
+                            !trial.specializes() || self.specializing.contains(&position)
+                        })
+                    })
+                    .collect();
                 after.outcomes =
-                    judge(step, judged, &*before.program, &*after.program, trials)?.into();
+                    judge(step, judged, &*before.program, &*after.program, &trials)?.into();
                 after.judged = rungs.len();
             }
             if is_due(position, self.steps.len() + 1) {
@@ -257,7 +273,7 @@ fn judge(
     judged: &Rung,
     before: &dyn Program,
     after: &dyn Program,
-    trials: &[Trial],
+    trials: &[Option<&Trial>],
 ) -> Result<Vec<Option<Outcome>>, Failure> {
     nanopass::check(after).map_err(|error| Failure::of_error(step.name, error))?;
     (step.promise)(before, after).map_err(|reason| Failure::new(step.name, reason))?;
@@ -269,11 +285,13 @@ fn judge(
     }
     let outcomes = judged
         .outcomes
-        .get_or_init(|| trials.iter().map(|trial| trial.baseline(&*judged.program)).collect());
+        .get_or_init(|| trials.iter().map(|&trial| trial?.baseline(&*judged.program)).collect());
     let leeway =
         if step.tolerance > 0.0 { Leeway::WhereRewritten(step.tolerance) } else { Leeway::Exact };
-    let one = |(position, (trial, old)): (usize, (&Trial, &Option<Outcome>))| match old {
-        Some(old) => trial
+    let one = |(position, (trial, old)): (usize, (&Option<&Trial>, &Option<Outcome>))| match trial
+        .zip(old.as_ref())
+    {
+        Some((trial, old)) => trial
             .judge(&*judged.program, old, after, leeway)
             .map_err(|mismatch| Failure::of_mismatch(step.name, position, mismatch)),
         None => Ok(None),

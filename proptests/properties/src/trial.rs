@@ -41,6 +41,11 @@ impl<'a> Trial<'a> {
         Self { source, inputs, slower, comparer: Comparer::new(bound, inputs) }
     }
 
+    /// Whether it gives a specialisation constant a value.
+    pub fn specializes(&self) -> bool {
+        self.inputs.given.keys().any(|input| matches!(input, Input::Constant(_)))
+    }
+
     /// What a program that was made from the source does, if it has a meaning. It leaves steps for those after it.
     pub fn baseline(&self, program: &dyn Program) -> Option<Outcome> {
         run(program, &Inputs { steps: self.slower.steps / 10, ..self.inputs.clone() }).ok()
@@ -55,9 +60,7 @@ impl<'a> Trial<'a> {
         leeway: Leeway,
     ) -> Result<Option<Outcome>, Mismatch> {
         // A target with no specialisation takes the defaults.
-        if !after.ir().has(Specialized::INFO)
-            && self.inputs.given.keys().any(|input| matches!(input, Input::Constant(_)))
-        {
+        if !after.ir().has(Specialized::INFO) && self.specializes() {
             return Ok(None);
         }
         let new = run(after, &self.slower);
