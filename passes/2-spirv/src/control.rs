@@ -190,14 +190,7 @@ impl Reader<'_> {
     fn kill(&mut self) {
         self.b.emit(Discard);
         if let Some(func) = self.b.current_function().filter(|_| self.b.shader_header().demotes) {
-            let values = self
-                .b
-                .function(func)
-                .results
-                .clone()
-                .into_iter()
-                .map(|ty| self.undefined(ty))
-                .collect();
+            let values = self.undefined_results(func);
             self.b.emit(Return { values });
         }
     }

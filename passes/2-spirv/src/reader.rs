@@ -164,16 +164,15 @@ impl<'a> Reader<'a> {
         self.body(
             expect(first.filter(|first| first.code == Code::Label), "a function with a body")?.id,
         )?;
-        let results: Values = self
-            .b
-            .function(func)
-            .results
-            .clone()
-            .into_iter()
-            .map(|ty| self.undefined(ty))
-            .collect();
+        let results = self.undefined_results(func);
         self.b.close(&results);
         self.checked(())
+    }
+
+    /// What a function gives where it ends with no `OpReturnValue`.
+    pub fn undefined_results(&mut self, func: Func) -> Values {
+        let types = self.b.function(func).results.clone();
+        types.into_iter().map(|ty| self.undefined(ty)).collect()
     }
 
     pub fn undefined(&mut self, ty: TypeId) -> Value {
