@@ -152,7 +152,7 @@ fn basic_math(machine: Machine) -> Pipeline<RegisterOffsets, BasicMath> {
     simplify()
         .then(transpose_products())
         .then(dead_code())
-        .then(refuse_doubles())
+        .then(refuse_vulkan_forms()).then(refuse_doubles())
         .then(expand_built_ins(machine))
         .then(simplify())
         .then(dead_code())

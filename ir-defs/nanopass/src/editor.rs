@@ -176,6 +176,7 @@ impl RawBuilder {
             let is_place = self.results(inst).any(|def| self.is_place(def));
             self.span = self.span(inst);
             if let Some(copy) = self.add_op(op, is_place) {
+                self.module.shape.insts[copy].is_relaxed = self.is_relaxed(inst);
                 copies.extend(self.results(inst).zip(self.results(copy)));
             }
         }

@@ -176,6 +176,12 @@ impl dyn Program {
         self.shape().insts[inst].span
     }
 
+    /// Whether a target may compute an instruction with less precision. Its meaning here stays the same.
+    #[inline]
+    pub fn is_relaxed(&self, inst: Inst) -> bool {
+        self.shape().insts[inst].is_relaxed
+    }
+
     /// The values, or the place, that an instruction makes.
     #[inline]
     pub fn results(&self, inst: Inst) -> impl ExactSizeIterator<Item = Def> + use<> {

@@ -122,6 +122,12 @@ impl RawBuilder {
         Ok(self.module)
     }
 
+    /// Lets a target compute an instruction with less precision. That lasts for as long as passes keep the
+    /// instruction: what a rule writes in its place is exact, since it may need every bit.
+    pub fn relax(&mut self, inst: Inst) {
+        self.module.shape.insts[inst].is_relaxed = true;
+    }
+
     /// Fails the build with an error at the current span, unless it has already failed.
     #[cold]
     pub fn fail(&mut self, message: impl Into<String>) {

@@ -63,7 +63,14 @@ impl Shape {
     ) -> Inst {
         let (first_result, results) = (self.defs.len() as u32, types.len() as u32);
         let (has_blocks, root) = (operands.has_blocks, operands.root.filter(|_| is_place));
-        let inst = self.insts.alloc(InstData { node, span, first_result, results, has_blocks });
+        let inst = self.insts.alloc(InstData {
+            node,
+            span,
+            first_result,
+            results,
+            has_blocks,
+            is_relaxed: false,
+        });
         for &ty in types {
             self.defs.alloc(DefData { ty, inst: Some(inst), is_place, root });
         }
@@ -120,6 +127,7 @@ pub(crate) struct InstData {
     pub first_result: u32,
     pub results: u32,
     pub has_blocks: bool,
+    pub is_relaxed: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -42,8 +42,18 @@ ir! {
 ir! {
     /// `Offsets`, in which no output is read.
     pub RegisterOffsets: Offsets, forbids + { OutputRead };
+    /// Nothing that only Vulkan has.
+    pub NoVulkanForms: RegisterOffsets,
+        forms - {
+            ScopedBarrier, Pointee, ScalarAt, Residency, DriverCall, RayQuery, Print, Intrinsic, Repack, IntegerDot,
+            CooperativeLoad, CooperativeStore, CooperativeMulAdd, CooperativeMath, CooperativeFrom, CooperativeLength,
+            ComponentOf,
+        },
+        types - { PayloadStruct, CooperativeMatrix, AccelerationStructure, RayQueryState, ForeignType },
+        variables - { ZeroedShared, Opaque, Payload, ForeignVariable };
+
     /// Every scalar has 32 bits.
-    pub NoDoubles: RegisterOffsets, types - { F64, F16, I8, U8, I16, U16, I64, U64 };
+    pub NoDoubles: NoVulkanForms, types - { F64, F16, Bf16, I8, U8, I16, U16, I64, U64 };
     /// Only the operations that some machine has an instruction for, and no lane at a run-time index.
     pub BasicMath: NoDoubles,
     forms - {

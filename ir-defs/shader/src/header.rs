@@ -2,7 +2,7 @@
 
 use crate::internal::*;
 
-/// A stage of the graphics pipeline, or compute.
+/// A stage of a pipeline.
 #[derive(Field, Clone, Copy, Debug, Default, derive_more::Display, PartialEq, Eq, Hash)]
 pub enum Stage {
     /// Runs for each vertex.
@@ -17,6 +17,12 @@ pub enum Stage {
     /// Runs for each primitive.
     #[display("geometry")]
     Geometry,
+    /// Runs in workgroups, each of which starts some of a mesh shader: HLSL's amplification shader.
+    #[display("task")]
+    Task,
+    /// Runs in workgroups, each of which makes some vertices and primitives.
+    #[display("mesh")]
+    Mesh,
     /// Runs for each fragment: HLSL's pixel shader.
     #[display("fragment")]
     Fragment,
@@ -24,18 +30,87 @@ pub enum Stage {
     #[default]
     #[display("compute")]
     Compute,
+    /// Starts tracing rays.
+    #[display("ray generation")]
+    RayGeneration,
+    /// Says where a ray meets a shape that is not made of triangles.
+    #[display("intersection")]
+    Intersection,
+    /// Runs where a ray may hit something.
+    #[display("any-hit")]
+    AnyHit,
+    /// Runs where a ray has hit something.
+    #[display("closest-hit")]
+    ClosestHit,
+    /// Runs for a ray that has hit nothing.
+    #[display("miss")]
+    Miss,
+    /// Runs when another stage of ray tracing calls it.
+    #[display("callable")]
+    Callable,
 }
 
 impl Stage {
     /// Each stage with its file extension.
-    pub const EXTENSIONS: [(Stage, &str); 6] = [
+    pub const EXTENSIONS: [(Stage, &str); 14] = [
         (Stage::Vertex, "vert"),
         (Stage::TessControl, "tesc"),
         (Stage::TessEvaluation, "tese"),
         (Stage::Geometry, "geom"),
+        (Stage::Task, "task"),
+        (Stage::Mesh, "mesh"),
         (Stage::Fragment, "frag"),
         (Stage::Compute, "comp"),
+        (Stage::RayGeneration, "rgen"),
+        (Stage::Intersection, "rint"),
+        (Stage::AnyHit, "rahit"),
+        (Stage::ClosestHit, "rchit"),
+        (Stage::Miss, "rmiss"),
+        (Stage::Callable, "rcall"),
     ];
+
+    /// Every stage.
+    pub const ALL: [Stage; 14] = {
+        let (mut all, mut at) = ([Stage::Vertex; 14], 0);
+        while at < all.len() {
+            all[at] = Self::EXTENSIONS[at].0;
+            at += 1;
+        }
+        all
+    };
+
+    /// The stages that run in workgroups.
+    pub const WORKGROUPS: &[Stage] = &[Stage::Compute, Stage::Task, Stage::Mesh];
+
+    /// The stages of a ray-tracing pipeline.
+    pub const RAY_TRACING: &[Stage] = &[
+        Stage::RayGeneration,
+        Stage::Intersection,
+        Stage::AnyHit,
+        Stage::ClosestHit,
+        Stage::Miss,
+        Stage::Callable,
+    ];
+
+    /// Whether it runs in workgroups, which can have shared variables.
+    pub fn has_workgroups(self) -> bool {
+        Self::WORKGROUPS.contains(&self)
+    }
+
+    /// Whether it is part of a ray-tracing pipeline.
+    pub fn is_ray_tracing(self) -> bool {
+        Self::RAY_TRACING.contains(&self)
+    }
+
+    /// Whether it has inputs or outputs at locations.
+    pub fn has_varyings(self) -> bool {
+        !matches!(self, Stage::Compute | Stage::Task) && !self.is_ray_tracing()
+    }
+
+    /// Whether several invocations write the same outputs.
+    pub fn shares_outputs(self) -> bool {
+        matches!(self, Stage::TessControl | Stage::Mesh)
+    }
 
     /// The stage that a file extension such as `frag` stands for.
     pub fn from_extension(extension: &str) -> Option<Self> {
@@ -70,13 +145,13 @@ pub enum Mode {
     Quads,
     /// The tessellated domain is a row of lines.
     Isolines,
-    /// A geometry shader emits points.
+    /// A geometry or a mesh shader makes points.
     OutputPoints,
     /// A geometry shader emits strips of lines.
     OutputLineStrip,
     /// A geometry shader emits strips of triangles.
     OutputTriangleStrip,
-    /// The most vertices that a geometry shader emits, or the vertices of a patch.
+    /// The most vertices that a geometry or a mesh shader makes, or the vertices of a patch.
     OutputVertices(u32),
     /// How often a geometry shader runs for each primitive.
     Invocations(u32),
@@ -94,6 +169,34 @@ pub enum Mode {
     PointMode,
     /// Fragments at one pixel run one after another, in the order of their primitives.
     PixelInterlockOrderedEXT,
+    /// Fragments at one pixel run one after another, in any order.
+    PixelInterlockUnorderedEXT,
+    /// Fragments that share a sample run one after another, in the order of their primitives.
+    SampleInterlockOrderedEXT,
+    /// Fragments that share a sample run one after another, in any order.
+    SampleInterlockUnorderedEXT,
+    /// Fragments that share a coarse pixel run one after another, in the order of their primitives.
+    ShadingRateInterlockOrderedEXT,
+    /// Fragments that share a coarse pixel run one after another, in any order.
+    ShadingRateInterlockUnorderedEXT,
+    /// The incoming sample mask is what the early tests leave.
+    PostDepthCoverage,
+    /// A mesh shader makes lines.
+    OutputLines,
+    /// A mesh shader makes triangles.
+    OutputTriangles,
+    /// The most primitives that a mesh shader makes.
+    OutputPrimitives(u32),
+    /// Invocations that part meet again as soon as they can.
+    MaximallyReconverges,
+    /// A subgroup meets again after control flow that it entered together.
+    SubgroupUniformControlFlow,
+    /// Derivatives need only a quad to be together.
+    QuadDerivatives,
+    /// Helpers fill up every quad.
+    RequireFullQuads,
+    /// Outputs are captured in buffers.
+    Xfb,
 }
 
 /// What is said about a whole shader.
@@ -123,6 +226,11 @@ pub struct Header {
     pub subgroup_sizes: Option<SubgroupSizes>,
     /// The source was HLSL, so Direct3D links it by its semantics and registers.
     pub hlsl: bool,
+    /// It asks for Vulkan's memory model. It also gets that if it uses anything that needs it.
+    pub vulkan_memory_model: bool,
+    /// What it asks of SPIR-V by name and by number.
+    #[form(named)]
+    pub requirements: Vec<Requirement>,
 }
 
 /// What HLSL's `[WaveSize]` says.
@@ -154,6 +262,22 @@ pub struct Initial {
     pub offset: u32,
     /// Its value. A `bool` is a `u32` here.
     pub value: Literal,
+}
+
+impl Mode {
+    /// Whether it keeps overlapping fragments from running at once.
+    pub fn is_interlock(&self) -> bool {
+        use Mode::*;
+        matches!(
+            self,
+            PixelInterlockOrderedEXT
+                | PixelInterlockUnorderedEXT
+                | SampleInterlockOrderedEXT
+                | SampleInterlockUnorderedEXT
+                | ShadingRateInterlockOrderedEXT
+                | ShadingRateInterlockUnorderedEXT
+        )
+    }
 }
 
 impl Header {

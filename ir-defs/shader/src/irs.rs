@@ -16,13 +16,16 @@ ir! {
         If, For, DoWhile, Switch, Break, Continue, Return, Call, CallWithOutputs,
         Combine, ImageOf, Sample, Gather, QueryLod, Fetch, WriteTexel, TexelAtomic, Measure,
         Discard, Derivative, Interpolate, Barrier, EmitVertex, EndPrimitive,
-        Subgroup, Scan, SubgroupBarrier,
+        Subgroup, Scan, SubgroupBarrier, ScopedBarrier,
+            Repack, IntegerDot, Pointee, PayloadField, Residency, DriverCall, RayQuery, Print, Intrinsic,
+            CooperativeLoad, CooperativeStore, CooperativeMulAdd, CooperativeMath, CooperativeFrom, CooperativeLength, ComponentOf,
     },
     types + {
         Numeric, Matrix, Array, Struct, Record, Sequence, StoredMatrix, Descriptors,
         Image, Sampler, SampledImage,
+            PayloadStruct, CooperativeMatrix, AccelerationStructure, RayQueryState, ForeignType,
     },
-    variables + { Local, Private, Shared, Buffer, Resource, Varying, Distances, Signature },
+    variables + { Local, Private, Shared, Buffer, Resource, Varying, Distances, Signature, ZeroedShared, Opaque, Payload, ForeignVariable },
     cases + {
         Op for Math {
             op::Neg, op::Add, op::Sub, op::Mul, op::Div, op::Rem, op::Mod, op::MulHigh, op::Not,
@@ -42,7 +45,7 @@ ir! {
         },
         Scalar {
             scalar::Bool, scalar::I32, scalar::U32, scalar::F32, scalar::F64, scalar::F16,
-            scalar::I8, scalar::U8, scalar::I16, scalar::U16, scalar::I64, scalar::U64,
+            scalar::I8, scalar::U8, scalar::I16, scalar::U16, scalar::I64, scalar::U64, scalar::Bf16,
         },
         Width { Vec2, Vec3, Vec4 },
         BufferPlace, ExplicitLevel,
@@ -197,7 +200,7 @@ ir! {
 
     /// No deref chains: a place is a variable and an offset.
     pub Offsets: JumplessSsa,
-    forms - { ElementOf, MemberOf } + { Offset, Slot }, types - { Record, StoredMatrix };
+    forms - { ElementOf, MemberOf, PayloadField } + { Offset, Slot, ScalarAt }, types - { Record, StoredMatrix };
 
     /// Distances as Vulkan has them, in arrays of floats again.
     pub VulkanOffsets: Offsets, variables - { PackedDistances } + { Distances };

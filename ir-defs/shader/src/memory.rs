@@ -7,10 +7,32 @@ use std::ops::Range;
 pub fn is_constant(p: &dyn Program, place: Place) -> bool {
     p.root(place).is_some_and(|var| match p.variable_as::<Buffer>(var) {
         Some(_) => !p.is_shared(place),
+        None if p.variable_as::<Payload>(var).is_some() => !p.is_shared(place),
         None => {
-            direction(p, var) == Some(Direction::In) || p.variable_as::<Resource>(var).is_some()
+            direction(p, var) == Some(Direction::In) && !is_volatile_input(p, var)
+                || p.variable_as::<Resource>(var).is_some()
         }
     })
+}
+
+/// Whether a built-in input may change when the shader traces a ray, calls another or reports a hit.
+pub fn is_volatile_input(p: &dyn Program, var: Var) -> bool {
+    use BuiltIn::*;
+    p.stage().is_ray_tracing()
+        && match p.variable_as::<Varying>(var).map(|varying| varying.port.link) {
+            Some(Link::BuiltIn(RayTmax)) => p.stage() == Stage::Intersection,
+            Some(Link::BuiltIn(built_in)) => matches!(
+                built_in,
+                SubgroupSize
+                    | SubgroupLocalInvocationId
+                    | SubgroupEqMask
+                    | SubgroupGeMask
+                    | SubgroupGtMask
+                    | SubgroupLeMask
+                    | SubgroupLtMask
+            ),
+            _ => false,
+        }
 }
 
 /// Whether an instruction reads memory that another invocation may change at any time, so that a
@@ -38,13 +60,10 @@ pub fn private_root(p: &dyn Program, place: Place) -> Option<Var> {
     p.root(place).filter(|_| !p.is_shared(place) && !is_constant(p, place))
 }
 
-/// Which components of its variable a place is, if its indices are constants and in range, and
-/// each component is one word.
+/// Which components of its variable a place is, if its indices are constants and in range.
 pub fn components(p: &dyn Program, place: Place) -> Option<Range<u32>> {
-    let is_other_size =
-        p.column(p.innermost(p.type_at(place))).is_some_and(|column| column.scalar.bits() != 32);
-    let start = start(p, place).filter(|_| !is_other_size)?;
-    Some(start..start + p.words(p.type_at(place)) as u32)
+    let start = start(p, place)?;
+    Some(start..start + p.component_count(p.type_at(place)) as u32)
 }
 
 fn start(p: &dyn Program, place: Place) -> Option<u32> {
@@ -60,9 +79,10 @@ fn start(p: &dyn Program, place: Place) -> Option<u32> {
     };
     let (mut start, mut ty) = (start(p, base)?, p.type_at(base));
     for index in indices {
-        let (words, index) = (p.words(ty) as u32, p.literal(index)?.bits());
+        let (count, index) = (p.component_count(ty) as u32, p.literal(index)?.bits());
         ty = p.array(ty).map_or(p.type_at(place), |(element, _)| element);
-        start += index.checked_mul(p.words(ty) as u32).filter(|&offset| offset < words)?;
+        start +=
+            index.checked_mul(p.component_count(ty) as u32).filter(|&offset| offset < count)?;
     }
     Some(start)
 }

@@ -29,9 +29,10 @@ pub fn must_be_inlined(p: &dyn Program, callees_first: &[Func]) -> Vec<bool> {
     for &(caller, call) in calls.iter().rev() {
         let origins: List<_> = call.references.iter().map(|&place| p.origin(place)).collect();
         let is_own = |(at, origin): (usize, &Place)| {
-            let is_local = origin
-                .as_var()
-                .map_or(!is_shared[caller.index()], |var| p.variable_as::<Local>(var).is_some());
+            let is_local = origin.as_var().map_or(
+                !is_shared[caller.index()] && p.function(caller).references.contains(origin),
+                |var| p.variable_as::<Local>(var).is_some(),
+            );
             is_local && !origins[..at].contains(origin)
         };
         is_shared[call.function.index()] |=
@@ -51,6 +52,7 @@ fn needs_entry(p: &dyn Program, op: &(dyn Operation + 'static)) -> bool {
         (.., Some(fetch)) => fetch.offset.into_iter().collect(),
         _ => {
             return op.to::<Discard>().is_some()
+                || op.to::<DriverCall>().is_some_and(|call| call.op.belongs_in_entry())
                 || op.to::<EmitVertex>().is_some()
                 || op.to::<EndPrimitive>().is_some();
         }

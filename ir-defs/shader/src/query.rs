@@ -74,9 +74,14 @@ pub trait Query {
         let p = self.program();
         let fields =
             p.type_as::<Struct>(ty).map(|of| of.fields.iter().map(|field| field.ty).collect());
-        fields.or_else(|| {
-            p.type_as::<Record>(ty).map(|of| of.members.iter().map(|member| member.ty).collect())
-        })
+        fields
+            .or_else(|| {
+                p.type_as::<Record>(ty)
+                    .map(|of| of.members.iter().map(|member| member.ty).collect())
+            })
+            .or_else(|| {
+                Some(p.type_as::<PayloadStruct>(ty)?.fields.iter().map(|field| field.ty).collect())
+            })
     }
 
     /// What is left of a type once all its arrays are indexed.
@@ -84,12 +89,14 @@ pub trait Query {
         self.array(ty).map_or(ty, |(element, _)| self.innermost(element))
     }
 
-    /// Whether a type is an image or a sampler.
+    /// Whether a type is an image, a sampler or another resource that is no buffer.
     fn is_opaque(&self, ty: TypeId) -> bool {
         let p = self.program();
         p.type_as::<Image>(ty).is_some()
             || p.type_as::<Sampler>(ty).is_some()
             || p.type_as::<SampledImage>(ty).is_some()
+            || p.type_as::<AccelerationStructure>(ty).is_some()
+            || p.type_as::<ForeignType>(ty).is_some()
     }
 
     /// Whether a type fits a variable that is not in a buffer.
@@ -106,9 +113,21 @@ pub trait Query {
             return matches!(length, Length::Fixed(_)) && self.is_flattenable(element);
         }
         let fields = self.fields(ty);
-        fields.map_or(!self.is_opaque(ty), |fields| {
+        fields.map_or(self.column(ty).is_some(), |fields| {
             fields.iter().all(|&field| self.is_flattenable(field))
         })
+    }
+
+    /// Whether `holds` is true of any scalar in a type.
+    fn has_scalar(&self, ty: TypeId, holds: &dyn Fn(Scalar) -> bool) -> bool {
+        let one = self.innermost(ty);
+        let cooperative = || self.program().type_as::<CooperativeMatrix>(one).map(|of| of.scalar);
+        match self.column(one).map(|column| column.scalar).or_else(cooperative) {
+            Some(scalar) => holds(scalar),
+            None => {
+                self.fields(one).into_iter().flatten().any(|field| self.has_scalar(field, holds))
+            }
+        }
     }
 
     /// Each component of a type, in order, with the byte where it starts.
@@ -128,6 +147,8 @@ pub trait Query {
             self.component_count(element) * u64::from(length.count().unwrap_or(0))
         } else if let Some(fields) = self.fields(ty) {
             fields.into_iter().map(|field| self.component_count(field)).sum()
+        } else if let Some(matrix) = self.program().type_as::<CooperativeMatrix>(ty) {
+            matrix.share()
         } else {
             self.words(ty)
         }
@@ -192,6 +213,8 @@ fn collect_components(p: &dyn Program, ty: TypeId, start: u32, out: &mut Vec<(Sc
             collect_components(p, field, at, out);
             at + p.bytes(field) as u32
         });
+    } else if let Some(matrix @ &CooperativeMatrix { scalar, .. }) = p.type_as(ty) {
+        out.extend((0..matrix.share() as u32).map(|at| (scalar, start + at * scalar.bytes())));
     } else {
         out.extend((0..p.words(ty) as u32).map(|word| (Scalar::U32, start + 4 * word)));
     }

@@ -132,6 +132,18 @@ pub trait Build<I: Basic> {
         b.expect_emit(Bitcast { scalar, value })
     }
 
+    /// The same bits as scalars of any size.
+    fn repack(&mut self, scalar: Scalar, value: Value) -> Value
+    where
+        I: Has<Repack> + Has<Scalar>,
+    {
+        let b = self.builder();
+        match b.numeric_of(value).is_some_and(|from| from.scalar.bits() == scalar.bits()) {
+            true => b.bitcast(scalar, value),
+            false => b.emit(Repack { scalar, value }),
+        }
+    }
+
     /// A vector from scalars and shorter vectors.
     fn vector(&mut self, parts: &[Value]) -> Value
     where

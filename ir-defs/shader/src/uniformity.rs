@@ -223,7 +223,13 @@ impl Uniformity {
             }) => !self.is_for_quad,
             Some(Port { link: Link::BuiltIn(built_in), .. }) => !matches!(
                 built_in,
-                WorkgroupId | NumWorkgroups | DrawIndex | BaseVertex | BaseInstance
+                WorkgroupId
+                    | NumWorkgroups
+                    | LaunchSize
+                    | DeviceIndex
+                    | DrawIndex
+                    | BaseVertex
+                    | BaseInstance
             ),
             None if p.variable(var).is_some_and(Declaration::is_local)
                 || p.variable_as::<Private>(var).is_some() =>

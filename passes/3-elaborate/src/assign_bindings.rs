@@ -94,7 +94,7 @@ fn promise(before: &dyn Program, after: &dyn Program) -> Result<(), String> {
 fn binding_of(p: &dyn Program, var: Var) -> Option<Binding> {
     let of_buffer = p.variable_as::<Buffer>(var).and_then(|buffer| match buffer.kind {
         BufferKind::Uniform(binding) | BufferKind::Storage(binding) => Some(binding),
-        BufferKind::PushConstants => None,
+        BufferKind::PushConstants | BufferKind::ShaderRecord => None,
     });
     let loose = p
         .variable_as::<Uniform>(var)

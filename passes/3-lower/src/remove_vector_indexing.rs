@@ -50,7 +50,7 @@ impl<To: Target> Rule<Load, To> for RemoveVectorIndexing {
         let Some(&(vector, lane)) = self.lanes.get(load.place) else {
             return b.emit(load);
         };
-        if self.may_be_written_by_others(b.program(), vector) {
+        if self.is_read_by_lane(b.program(), vector) {
             return b.emit(LoadComponent { vector, lane });
         }
         let vector = b.load(vector);
@@ -66,11 +66,12 @@ impl<To: Target> Rule<Store, To> for RemoveVectorIndexing {
         let Some(&(vector, lane)) = self.lanes.get(place) else {
             return b.store(place, value);
         };
-        let is_output = b.stage() == Stage::TessControl && buffer_of(b.program(), vector).is_none();
+        let is_output =
+            b.root(vector).is_some_and(|var| memory::direction(b.program(), var).is_some());
         if b.is_shared(vector) && is_output && b.literal(lane).is_none() {
             return store_by_cases(b, StoreComponent { vector, lane, value });
         }
-        if b.is_shared(vector) {
+        if b.is_shared(vector) || is_narrow_interface(b.program(), vector) {
             return b.emit(StoreComponent { vector, lane, value });
         }
         let old = b.load(vector);
@@ -88,7 +89,7 @@ impl<To: Target> Rule<LoadLanes, To> for RemoveVectorIndexing {
         LoadLanes { vector, lanes }: LoadLanes,
         b: &mut Lowering<Self, To>,
     ) -> Value {
-        if !self.may_be_written_by_others(b.program(), vector) {
+        if !self.is_read_by_lane(b.program(), vector) {
             let whole = b.load(vector);
             return b.swizzle(whole, &lanes);
         }
@@ -105,7 +106,7 @@ impl<To: Target> Rule<StoreLanes, To> for RemoveVectorIndexing {
         StoreLanes { vector, lanes, value }: StoreLanes,
         b: &mut Lowering<Self, To>,
     ) {
-        if !b.is_shared(vector) {
+        if !b.is_shared(vector) && !is_narrow_interface(b.program(), vector) {
             let old = b.load(vector);
             let new = b.emit(Insert { vector: old, lanes, value });
             return b.store(vector, new);
@@ -138,10 +139,20 @@ impl<To: Target> Rule<Interpolate, To> for RemoveVectorIndexing {
 }
 
 impl RemoveVectorIndexing {
-    fn may_be_written_by_others(&self, p: &dyn Program, place: Place) -> bool {
-        p.is_shared(place)
-            && buffer_of(p, place).is_none_or(|buffer| self.written_buffers.0.contains(&buffer))
+    fn is_read_by_lane(&self, p: &dyn Program, place: Place) -> bool {
+        let is_written =
+            || buffer_of(p, place).is_none_or(|buffer| self.written_buffers.0.contains(&buffer));
+        p.is_shared(place) && is_written() || is_narrow_interface(p, place)
     }
+}
+
+/// Whether a vector of numbers smaller than a word is in a buffer, an input or an output. A device that can only
+/// store such numbers cannot take a vector of them apart.
+fn is_narrow_interface(p: &dyn Program, vector: Place) -> bool {
+    let is_interface =
+        |var| p.variable_as::<Buffer>(var).is_some() || p.variable_as::<Varying>(var).is_some();
+    p.numeric(p.type_at(vector)).is_some_and(|of| of.scalar.bits() < 32)
+        && p.root(vector).is_some_and(is_interface)
 }
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ use nanoshade_ir::prelude::*;
 #[derive(Default)]
 pub struct SplitStructs;
 
-needs!(pub Target: Core { Array, Local, Shared, Forget, ElementOf });
+needs!(pub Target: Core { Array, Local, Shared, ZeroedShared, Forget, ElementOf });
 runs_after!(SplitStructs: Signature, Coerce, Compose, Decode, Encode, Equal, Subscript, Conditional, Update);
 
 impl<To: Target> Pass<To> for SplitStructs {
@@ -92,4 +92,4 @@ impl<To: Target + Has<Call> + nanopass::Forbids<ReferenceArgument>> Rule<Call, T
 
 needs!(pub WithGlobals: Target { Private });
 distributes!(SplitStructs: WithGlobals { Private });
-distributes!(SplitStructs: Target { Array, Local, Shared, Forget, ElementOf, Load, Store, Construct, Extract });
+distributes!(SplitStructs: Target { Array, Local, Shared, ZeroedShared, Forget, ElementOf, Load, Store, Construct, Extract });

@@ -65,7 +65,10 @@ impl<To: Target> Rule<StoreComponent, To> for AddressMemory {
 
 impl<To: Target> Rule<Atomic, To> for AddressMemory {
     fn lower(&mut self, atomic: Atomic, b: &mut Lowering<Self, To>) -> Value {
-        let Atomic { op, place, value, lane, comparator } = atomic;
+        let Atomic { op, place, value, lane, comparator, order } = atomic;
+        if order.is_some_and(|order| order.semantics != 0) {
+            return b.refuse("memory scopes and semantics are not supported on Direct3D");
+        }
         let Some(address) = self.address(b, place, lane) else {
             return b.refuse("Direct3D has atomics only on buffers, images and shared memory");
         };

@@ -3,8 +3,29 @@
 use crate::internal::*;
 use nanopass::Step;
 
+/// Refuses the first thing that only Vulkan has, by the name of its feature.
+pub fn refuse_vulkan_forms() -> Step<RegisterOffsets, NoVulkanForms> {
+    Step::refusing("refuse_vulkan_forms", |form| {
+        let feature = match form {
+            "ScopedBarrier" => "memory scopes and semantics",
+            "Pointee" => "buffer references",
+            "ScalarAt" | "Repack" => "numbers of 8, 16 and 64 bits, and atomics on floats,",
+            "IntegerDot" => "integer dot products",
+            "Residency" => "sparse textures",
+            "Print" => "debug messages",
+            "Intrinsic" | "ForeignType" | "ForeignVariable" => "SPIR-V intrinsics",
+            "RayQuery" | "RayQueryState" | "Opaque" | "AccelerationStructure" => "ray queries",
+            "Payload" | "PayloadStruct" => "ray tracing and task shaders",
+            "ZeroedShared" => "initialisers of shared variables",
+            "DriverCall" => "demoting, clocks, interlocks, residency, ray tracing and mesh shading",
+            _ => "cooperative matrices",
+        };
+        format!("{feature} are not supported on Direct3D")
+    })
+}
+
 /// Refuses the first scalar that does not have 32 bits. The register targets have none.
-pub fn refuse_doubles() -> Step<RegisterOffsets, NoDoubles> {
+pub fn refuse_doubles() -> Step<NoVulkanForms, NoDoubles> {
     Step::refusing("refuse_doubles", |scalar| match scalar {
         "F64" => "doubles are not supported on Direct3D".into(),
         _ => format!("`{}` is not supported on Direct3D", scalar.to_lowercase()),

@@ -22,7 +22,7 @@ pub struct Reflection {
     /// The stage that it is for.
     #[serde(serialize_with = "json::keyword")]
     pub stage: Stage,
-    /// The size of a compute shader's workgroup, with specialisation constants at their defaults.
+    /// The size of the workgroup of a compute, task or mesh shader, with specialisation constants at their defaults.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workgroup_size: Option<[u32; 3]>,
     /// The least and the most invocations that a subgroup may have, if the shader says.
@@ -37,6 +37,9 @@ pub struct Reflection {
     /// The block of push constants.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub push_constants: Option<Block>,
+    /// What a stage of ray tracing expects after its handle in the shader binding table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shader_record: Option<Block>,
     /// The constants that a pipeline may set, in the order of their ids.
     pub specialization_constants: Vec<SpecializationConstant>,
 }
@@ -127,7 +130,7 @@ pub struct Variable {
     /// Whether each vertex of a patch or a primitive has its own.
     #[serde(skip_serializing_if = "json::is_default")]
     pub per_vertex: bool,
-    /// Any of `flat`, `no_perspective`, `centroid`, `sample`, `patch` and `invariant`.
+    /// Any of `flat`, `no_perspective`, `centroid`, `sample`, `patch`, `invariant`, `per_primitive` and `relaxed`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub qualifiers: Vec<&'static str>,
 }
@@ -158,7 +161,8 @@ pub struct Resource {
     /// Whether it is the counter of the structured buffer that its name starts with.
     #[serde(skip_serializing_if = "json::is_default")]
     pub is_counter: bool,
-    /// Any of `read_only`, `write_only`, `coherent`, `volatile` and `restrict`.
+    /// Any of `read_only`, `write_only`, `coherent`, `volatile`, `restrict` and `heap`. An array over a descriptor
+    /// heap has no set or binding, and has `u32::MAX` for its set.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub qualifiers: Vec<String>,
 }
@@ -213,7 +217,11 @@ pub enum ResourceKind {
         /// Its shape and texels.
         image: Image,
     },
-    /// An attachment that is read at the fragment's position.
+    /// The geometry that rays are traced through.
+ AccelerationStructure,
+ /// A type that the source gives by its opcode.
+ Foreign,
+/// An attachment that is read at the fragment's position.
     InputAttachment {
         /// Its shape and texels.
         image: Image,
@@ -262,7 +270,7 @@ pub struct Initial {
 impl Initial {
     /// The value as a buffer holds it.
     pub fn bytes(&self) -> Vec<u8> {
-        self.value.words().into_iter().flat_map(u32::to_ne_bytes).collect()
+        self.value.words().into_iter().flat_map(u32::to_ne_bytes).take(self.value.scalar().bytes() as usize).collect()
     }
 }
 

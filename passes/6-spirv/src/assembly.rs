@@ -24,26 +24,39 @@ impl Assembly {
     /// With one more entry point.
     pub fn with<I: Emittable>(mut self, module: &Module<I>, options: &Options) -> Result<Self> {
         self.add_entry(&module.header, &options.entry, module.function(module.entry()).span)?;
+        let span = module.function(module.entry()).span;
+        let style = |out: &Writer, version| {
+            (out.has(Capability::VulkanMemoryModel), version >= Version::WHOLE_INTERFACES)
+        };
+        let earlier = self.version.map(|version| style(&self.out, version));
         let (out, version) =
-            Emitter::new(module, I::forms(module), &module.header, options, self.out).module()?;
+            Emitter::new(module, I::forms(module), &module.header, options, self.out, self.version)
+                .module()?;
+        if earlier.is_some_and(|earlier| earlier != style(&out, version)) {
+            let message = "this shader needs a newer SPIR-V or memory model than those before it in the module; list it first";
+            return Err(Diagnostic::error(span, message));
+        }
         Ok(Self { out, version: Some(version), ..self })
     }
 
     fn add_entry(&mut self, header: &Header, name: &str, span: Span) -> Result<()> {
         let is_specialized = |mode: &Mode| matches!(mode, Mode::LocalSize(x, y, z) if [x, y, z].iter().any(|size| matches!(size, Length::Specialized(_))));
         let (stage, has_specialized_size) = (header.stage, header.modes.iter().any(is_specialized));
-        for other in self.entries.iter().filter(|other| other.stage == stage) {
-            if other.name == name {
+        for other in self.entries.iter() {
+            if other.stage == stage && other.name == name {
                 return Err(Diagnostic::error(
                     span,
                     format!("the module already has a {stage} shader called `{name}`"),
                 ));
             }
             // The `WorkgroupSize` built-in would set the size of every entry point.
-            if other.has_specialized_size || has_specialized_size {
+            if other.stage.has_workgroups()
+                && stage.has_workgroups()
+                && (other.has_specialized_size || has_specialized_size)
+            {
                 return Err(Diagnostic::error(
                     span,
-                    "a compute shader whose size can be specialised cannot share a module with another",
+                    "a shader whose workgroup size can be specialised cannot share a module with another that has one",
                 ));
             }
         }

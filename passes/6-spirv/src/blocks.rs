@@ -2,7 +2,6 @@
 
 use crate::internal::*;
 use nanopass::{Name, Program};
-use spirv::Decoration as Mark;
 
 /// What the members of one block have in common: its names, its direction and its vertices.
 type Identity<'a> = ([&'a Name; 2], Direction, Option<&'a Length>);
@@ -53,17 +52,22 @@ impl Emitter<'_> {
         if end.is_some() {
             self.out.decorate(root.id, Mark::Location, &[start]);
         }
-        if members.iter().all(|(_, of, _)| of.port.decorations.contains(&Decoration::Patch)) {
-            self.out.decorate(root.id, Mark::Patch, &[]);
+        for (said, mark) in
+            [(Decoration::Patch, Mark::Patch), (Decoration::PerPrimitive, Mark::PerPrimitiveEXT)]
+        {
+            if members.iter().all(|(_, of, _)| of.port.decorations.contains(&said)) {
+                self.out.decorate(root.id, mark, &[]);
+            }
         }
         for (index, (var, varying, location)) in (0..).zip(members) {
             self.out.name_member(block, index, p.name(var));
+            self.require_storage(root.class, varying.ty);
             let own = end.is_none().then_some((Mark::Location, Some(location)));
             for (mark, operand) in own.into_iter().chain(self.port_marks(varying)) {
                 self.out.decorate_member(block, index, mark, operand.as_slice());
             }
             let member = Some(BlockMember { index, depth: first.per_vertex.into() });
-            self.roots[var.index()] = Some(Root { var, member, ..root });
+            self.roots[var.index()] = Some(Root { var: Some(var), member, ..root });
         }
         Ok(self.roots[own.index()])
     }

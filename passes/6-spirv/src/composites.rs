@@ -4,6 +4,9 @@ use crate::internal::*;
 
 instruction!(Construct, |e, Construct { ty, parts }| {
     e.refuse_handles(*ty)?;
+    if let Some(constant) = e.narrowed_constant() {
+        return Ok(constant);
+    }
     let mut ids = e.ids(parts)?;
     if let Some(vector) = e.program.numeric(*ty) {
         if ids.len() == vector.lanes.into() && ids.iter().all(|&id| id == ids[0]) {

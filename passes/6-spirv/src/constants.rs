@@ -4,11 +4,19 @@ use crate::internal::*;
 use crate::opcodes::{self, Opcode};
 use rustc_hash::FxHashMap;
 
-instruction!(Constant, |e, form| Ok(e.literal(form.literal)));
+instruction!(Constant, |e, form| Ok(e
+    .narrowed_constant()
+    .unwrap_or_else(|| Known::Id(e.literal(form.literal)))));
 
 instruction!(Specialized, |e, form| e.spec(&form.spec));
 
 instruction!(Undef, |e, form| e.undefined(form.ty));
+
+/// A number as an instruction holds it. A signed one of fewer bits fills its word with its sign.
+pub(crate) fn words(literal: Literal) -> Ids {
+    let is_signed = literal.scalar().kind() == ScalarKind::Signed;
+    literal.convert(literal.scalar().widened()).filter(|_| is_signed).unwrap_or(literal).words()
+}
 
 /// The constants that cannot be specialised.
 #[derive(Default)]
@@ -50,8 +58,9 @@ impl Emitter<'_> {
         match literal {
             Literal::Bool(true) => self.out.globals.push(Code::ConstantTrue, &[ty, id], &[]),
             Literal::Bool(false) => self.out.globals.push(Code::ConstantFalse, &[ty, id], &[]),
-            _ => self.out.globals.push(Code::Constant, &[ty, id], &literal.words()),
+            _ => self.out.globals.push(Code::Constant, &[ty, id], &words(literal)),
         }
+        self.require_constants_of(literal.scalar());
         self.constants.literals.insert(literal, id);
         self.constants.integers.extend(literal.scalar().is_integer().then_some((id, literal)));
         self.constants.add(id);
@@ -132,6 +141,7 @@ impl Emitter<'_> {
     /// Declarations of one id are one constant, unless their types or defaults differ.
     fn spec_constant(&mut self, number: u32, name: &str, default: Literal) -> Id {
         let ty = self.numeric(default.scalar().times(1));
+        self.require_constants_of(default.scalar());
         self.out.intern(
             Code::SpecConstant,
             ty,
@@ -142,7 +152,7 @@ impl Emitter<'_> {
                     Literal::Bool(false) => {
                         out.globals.push(Code::SpecConstantFalse, &[ty, id], &[])
                     }
-                    _ => out.globals.push(Code::SpecConstant, &[ty, id], &default.words()),
+                    _ => out.globals.push(Code::SpecConstant, &[ty, id], &words(default)),
                 }
                 out.decorate(id, spirv::Decoration::SpecId, &[number]);
                 out.name(id, name);

@@ -18,8 +18,8 @@ pub(crate) struct Flow {
     pub continuing_depth: usize,
     /// The operands of the `OpLoopMerge` that the open block must end with, if it is a loop's header.
     pub loop_merge: Option<[u32; 3]>,
-    /// The function that discards, once it is called.
-    pub discard: Option<Id>,
+    /// The functions that are called to end the invocation, each after the instruction that it does that with.
+    pub endings: Vec<(Code, Id)>,
 }
 
 /// Where `break` leads and, in a loop, `continue`.

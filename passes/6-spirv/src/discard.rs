@@ -73,41 +73,51 @@ instruction!(Discard, |e, _| {
     if e.demotes(sequel.ok_or_else(|| e.ill_formed("only a fragment shader can discard"))?) {
         e.out.require(Capability::DemoteToHelperInvocation);
         e.out.effect(Code::DemoteToHelperInvocation, &[]);
-    } else if e.flow.continuing_depth == 0 {
-        e.leave_loop_header();
-        e.kill();
+        Ok(())
     } else {
-        // A continue construct may have no exit but its back edge. It may call a function that kills.
-        let function = *e.flow.discard.get_or_insert_with(|| e.out.id());
-        let void = e.out.ty(Code::TypeVoid, &[]);
-        e.out.value(Code::FunctionCall, void, &[function]);
+        let is_new = e.is_at_least(Version::CORE_DEMOTION);
+        e.end_invocation(if is_new { Code::TerminateInvocation } else { Code::Kill }, &[])
     }
-    Ok(())
 });
 
 impl Emitter<'_> {
     fn demotes(&self, Sequel { needs_quad, repeats }: Sequel) -> bool {
         // An invocation that begins an interlock must reach its end.
-        self.header.modes.contains(&Mode::PixelInterlockOrderedEXT)
+        self.is_wrapped_in_interlock()
             || match self.is_at_least(Version::CORE_DEMOTION) {
                 true => needs_quad || !repeats,
                 false => needs_quad && self.header.demotes,
             }
     }
 
-    fn kill(&mut self) {
-        let is_new = self.is_at_least(Version::CORE_DEMOTION);
-        self.terminate(if is_new { Code::TerminateInvocation } else { Code::Kill }, &[]);
+    /// Writes an instruction that ends the invocation.
+    pub(crate) fn end_invocation(&mut self, code: Code, operands: &[Id]) -> Result<()> {
+        if self.flow.continuing_depth == 0 {
+            self.leave_loop_header();
+            self.terminate(code, operands);
+            return Ok(());
+        } else if !operands.is_empty() {
+            return Err(self
+                .error("the shader cannot end like this in the step or the last test of a loop"));
+        }
+        // A continue construct may have no exit but its back edge. It may call a function that has one.
+        let known = self.flow.endings.iter().find(|ending| ending.0 == code).map(|ending| ending.1);
+        let function = known.unwrap_or_else(|| self.out.id());
+        self.flow.endings.extend(known.is_none().then_some((code, function)));
+        let void = self.out.ty(Code::TypeVoid, &[]);
+        self.out.value(Code::FunctionCall, void, &[function]);
+        Ok(())
     }
 
-    /// Writes the function that a `Discard` in a continuing block calls, if there is one.
-    pub(crate) fn discard_function(&mut self) {
-        let Some(function) = self.flow.discard else { return };
-        let (void, label) = (self.out.ty(Code::TypeVoid, &[]), self.out.id());
-        let start = self.function_start(function, void, &[]);
-        self.out.effect(Code::Function, &start);
-        self.open(label);
-        self.kill();
-        self.end_function();
+    /// Writes the functions that continuing blocks call to end the invocation.
+    pub(crate) fn ending_functions(&mut self) {
+        for (code, function) in std::mem::take(&mut self.flow.endings) {
+            let (void, label) = (self.out.ty(Code::TypeVoid, &[]), self.out.id());
+            let start = self.function_start(function, void, &[]);
+            self.out.effect(Code::Function, &start);
+            self.open(label);
+            self.terminate(code, &[]);
+            self.end_function();
+        }
     }
 }

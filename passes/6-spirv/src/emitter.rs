@@ -1,9 +1,11 @@
 //! The walk over a module, and what each value stands for along the way.
 
 use crate::Options;
+use crate::buffers::{BufferBlock, Contents};
 use crate::constants::Constants;
 use crate::control::Flow;
 use crate::debug::Lines;
+use crate::survey::Survey;
 
 use crate::internal::*;
 use crate::places::Chain;
@@ -45,6 +47,8 @@ pub(crate) enum Known {
     Id(Id),
     /// A scalar in every lane, with the block where that vector was last made, and its id there.
     Splat(Id, Option<(Id, Id)>),
+    /// The same numbers as this constant of 32 bits.
+    Narrowed(Id),
     Place(Rc<Chain>),
 }
 
@@ -99,8 +103,17 @@ pub struct Emitter<'a> {
 
     /// The variables that the entry point lists.
     pub(crate) interface: IndexSet<Id, FxBuildHasher>,
-    /// Whether the code uses `FragDepth`. Declaring it does not replace the depth.
-    pub(crate) uses_depth: bool,
+    /// The modes that come with the use of an output. Declaring the depth does not replace it.
+    pub(crate) implied_modes: Vec<spirv::ExecutionMode>,
+    pub(crate) survey: Survey,
+    /// The version, or the lowest that it may turn out to be.
+    version: Version,
+    /// The code that came with each sparse texel.
+    pub(crate) residencies: FxHashMap<Value, Id>,
+    /// Each buffer as a row of each scalar that it is also reached as.
+    pub(crate) views: FxHashMap<(Var, Scalar), Root>,
+    /// The struct that each type is declared as behind an address.
+    pub(crate) pointees: FxHashMap<(Contents, Box<[Qualifier]>), BufferBlock>,
     pub(crate) has_streams: bool,
     /// Each function that is called, in the order that they are written.
     pub(crate) functions: indexmap::IndexMap<nanopass::Func, Id, FxBuildHasher>,
@@ -114,8 +127,18 @@ impl<'a> Emitter<'a> {
         header: &'a Header,
         options: &'a Options,
         out: Writer,
+        earlier: Option<Version>,
     ) -> Self {
+        let mut survey = Survey::of(program, header);
+        // A module has one memory model, for all its entry points.
+        survey.vulkan_model |= out.has(Capability::VulkanMemoryModel);
+        let floor = survey.floor(program).0.max(earlier.unwrap_or(Version::FIRST));
         Self {
+            survey,
+            version: options.version.unwrap_or(floor),
+            residencies: FxHashMap::default(),
+            views: FxHashMap::default(),
+            pointees: FxHashMap::default(),
             program,
             forms,
             header,
@@ -134,7 +157,7 @@ impl<'a> Emitter<'a> {
             non_uniform: nanoshade_analyze::marked_non_uniform(program),
 
             interface: IndexSet::default(),
-            uses_depth: false,
+            implied_modes: Vec::new(),
             functions: Default::default(),
             has_streams: crate::stage::has_streams(program),
             sequels: crate::discard::sequels(program),
@@ -145,29 +168,45 @@ impl<'a> Emitter<'a> {
     pub(crate) fn module(mut self) -> Result<(Writer, Version)> {
         let main = self.program.function(self.program.entry());
         crate::validity::check(self.program, self.header)?;
+        self.span = main.span;
+        self.at_least(self.survey.floor(self.program))?;
         self.out.require(Capability::Shader);
+        if self.survey.vulkan_model {
+            self.out.require(Capability::VulkanMemoryModel);
+        }
         self.embed_sources();
         self.declare_globals()?;
         for constant in self.header.constants.iter().filter(|_| !self.options.strip_unused) {
             self.spec(constant)?;
         }
         let function = self.all_functions()?;
-        self.discard_function();
+        self.ending_functions();
         self.span = main.span;
         self.entry_point(function)?;
+        self.require_narrow_types();
         self.check_limits()?;
-        let needed = if self.out.has_subgroups() { Version::SUBGROUPS } else { Version::FIRST };
-        match self.options.version.unwrap_or(needed) {
-            asked if asked < needed => Err(self.error(format!(
-                "subgroup operations need SPIR-V {needed}, and the target is SPIR-V {asked}"
-            ))),
-            version => Ok((self.out, version)),
+        if self.out.has_subgroups() {
+            self.at_least((Version::SUBGROUPS, "subgroup operations need"))?;
+        }
+        Ok((self.out, self.version))
+    }
+
+    /// Raises the version, unless one was asked for. Up to 1.3 that changes nothing of what is already written.
+    pub(crate) fn at_least(&mut self, (needed, what): (Version, &str)) -> Result<()> {
+        match self.options.version {
+            Some(asked) if asked < needed => {
+                Err(self.error(format!("{what} SPIR-V {needed}, and the target is SPIR-V {asked}")))
+            }
+            _ => {
+                self.version = self.version.max(needed);
+                Ok(())
+            }
         }
     }
 
     /// Whether the output is `version` or later.
     pub(crate) fn is_at_least(&self, version: Version) -> bool {
-        self.options.version >= Some(version)
+        self.version >= version
     }
 
     /// Emits as much of a block as control can reach.
@@ -201,7 +240,13 @@ impl<'a> Emitter<'a> {
         form: &F,
         rule: impl FnOnce(&mut Self, &F) -> Result<R>,
     ) -> Result<()> {
+        let before = self.out.last_value;
         let results = rule(self, form)?;
+        let is_relaxed =
+            |inst| self.program.is_relaxed(inst) && self.program.blocks_of(inst).is_empty();
+        if self.out.last_value != before && self.inst.is_some_and(is_relaxed) {
+            self.out.decorate(self.out.last_value, Mark::RelaxedPrecision, &[]);
+        }
         let defs = self.inst.into_iter().flat_map(|inst| self.program.results(inst));
         for (def, known) in defs.zip(results.each()) {
             self.known[def.index()] = known;
@@ -238,6 +283,10 @@ impl<'a> Emitter<'a> {
                 Ok(id)
             }
 
+            Some(&Known::Narrowed(wide)) => {
+                let Numeric { scalar, lanes } = self.numeric_of(value)?;
+                Ok(self.convert(wide, scalar.widened().times(lanes), scalar))
+            }
             _ => Err(self.ill_formed("a value is used where it is not defined")),
         }
     }

@@ -77,9 +77,8 @@ impl Emitter<'_> {
         if self.options.debug.is_some() && !is_entry {
             self.out.name(id, &function.name);
         }
-        let is_ordered = is_entry && self.header.modes.contains(&Mode::PixelInterlockOrderedEXT);
+        let is_ordered = is_entry && self.is_wrapped_in_interlock();
         if is_ordered {
-            self.out.require(Capability::FragmentShaderPixelInterlockEXT);
             self.out.effect(Code::BeginInvocationInterlockEXT, &[]);
         }
         self.block(function.body, arguments)?;
@@ -96,6 +95,11 @@ impl Emitter<'_> {
         }
         self.end_function();
         Ok(())
+    }
+
+    /// Whether all of the shader is in an interlock, as it is if the code does not say which part is.
+    pub(crate) fn is_wrapped_in_interlock(&self) -> bool {
+        !self.survey.begins_interlock && self.header.modes.iter().any(Mode::is_interlock)
     }
 
     pub(crate) fn end_function(&mut self) {

@@ -2,7 +2,7 @@
 
 use crate::internal::*;
 use crate::opcodes;
-use spirv::{ImageOperands as Flag, Scope};
+use spirv::ImageOperands as Flag;
 
 /// An instruction's optional operands. They must be added in the order of their bits.
 #[derive(Default)]
@@ -31,6 +31,18 @@ impl Optional {
         if let Some(offset) = offset {
             self.push(Flag::CONST_OFFSET, e.fixed_offset(offset)?);
         }
+        Ok(())
+    }
+
+    /// Adds what Vulkan's memory model needs of an access to a storage image. `coherence` is for a read or a write.
+    fn add_sharing(&mut self, e: &mut Emitter<'_>, image: Value, coherence: Flag) -> Result<()> {
+        let Some(load) = e.program.made_by::<Load>(image) else { return Ok(()) };
+        let sharing = e.chain(load.place)?.root.sharing;
+        if let Some(scope) = sharing.scope {
+            self.push(coherence, e.scope(scope));
+        }
+        self.mask |= if sharing.is_ordered { Flag::NON_PRIVATE_TEXEL.bits() } else { 0 };
+        self.mask |= if sharing.is_volatile { Flag::VOLATILE_TEXEL.bits() } else { 0 };
         Ok(())
     }
 
@@ -63,7 +75,7 @@ instruction!(Sample, |e, form| {
         e.out.require(Capability::MinLod);
     }
     let values: List<_> = [form.texture, form.coordinate].into_iter().chain(form.compare).collect();
-    e.apply(opcodes::sample(form), &values, &optional.words())
+    e.read_texel(opcodes::sample(form), &values, &optional.words())
 });
 
 instruction!(Gather, |e, form| {
@@ -86,7 +98,7 @@ instruction!(Gather, |e, form| {
         Some(depth) => (Code::ImageDrefGather, e.id(depth)?),
         None => (Code::ImageGather, e.literal(Literal::I32(form.component.into()))),
     };
-    e.apply(op, &[form.texture, form.coordinate], &[&[choice], &optional.words()[..]].concat())
+    e.read_texel(op, &[form.texture, form.coordinate], &[&[choice], &optional.words()[..]].concat())
 });
 
 instruction!(QueryLod, |e, form| {
@@ -108,7 +120,15 @@ instruction!(Fetch, |e, form| {
     }
     let is_texture = image.storage.is_none() && image.dimension != Dimension::Subpass;
     let op = if is_texture { Code::ImageFetch } else { Code::ImageRead };
-    e.apply(op, &[form.image, form.coordinate], &optional.words())
+    if image.storage.is_some() {
+        optional.add_sharing(e, form.image, Flag::MAKE_TEXEL_VISIBLE)?;
+    }
+    e.read_texel(op, &[form.image, form.coordinate], &optional.words())
+});
+
+instruction!(Residency, |e, form| {
+    let code = e.residencies.get(&form.texel).copied();
+    code.ok_or_else(|| e.error("residency is known only of a texel that has just been read"))
 });
 
 instruction!(WriteTexel, |e, form| {
@@ -117,6 +137,7 @@ instruction!(WriteTexel, |e, form| {
     }
     let mut optional = Optional::default();
     optional.add(e, &[(Flag::SAMPLE, form.sample)])?;
+    optional.add_sharing(e, form.image, Flag::MAKE_TEXEL_AVAILABLE)?;
     let operands = e.ids(&[form.image, form.coordinate, form.texel])?;
     e.out.code.push(Code::ImageWrite, &operands, &optional.words());
     Ok(())
@@ -124,13 +145,19 @@ instruction!(WriteTexel, |e, form| {
 
 instruction!(TexelAtomic, |e, form| {
     let chain = e.chain(form.image)?;
-    let ((image, _), coordinate) = (e.pointer(&chain, None)?, e.id(form.coordinate)?);
+    let ((image, image_type), coordinate) = (e.pointer(&chain, None)?, e.id(form.coordinate)?);
     let sample = if let Some(sample) = form.sample { e.id(sample)? } else { e.uint(0) };
     let texel = e.ty(e.result()?)?;
-    let ty = e.pointer_type(StorageClass::Image, texel);
-    let pointer = e.out.value(Code::ImageTexelPointer, ty, &[image, coordinate, sample]);
+    let pointer = if chain.root.heap.is_some() {
+        let ty = e.untyped_pointer(StorageClass::Image);
+        e.out.value(Code::UntypedImageTexelPointerEXT, ty, &[image_type, image, coordinate, sample])
+    } else {
+        let ty = e.pointer_type(StorageClass::Image, texel);
+        e.out.value(Code::ImageTexelPointer, ty, &[image, coordinate, sample])
+    };
     e.mark_non_uniform(pointer, chain.non_uniform);
-    e.atomic(form.op, pointer, Scope::Device, form.value, form.comparator)
+    let order = chain.root.sharing.order(form.order, e.widest_scope());
+    e.atomic(form.op, pointer, order, form.value, form.comparator)
 });
 
 instruction!(Measure, |e, &Measure { extent, image, lod }| {
@@ -144,6 +171,25 @@ instruction!(Measure, |e, &Measure { extent, image, lod }| {
 });
 
 impl Emitter<'_> {
+    /// Like `apply`, but with the sparse form of the instruction if the texel's residency is asked.
+    fn read_texel(&mut self, op: Code, values: &[Value], rest: &[u32]) -> Result<Id> {
+        let texel = self.inst.and_then(|inst| self.program.result(inst, 0)).map(|def| def.value());
+        let sparse = opcodes::SPARSE.iter().find(|pair| pair.0 == op);
+        let Some((texel, &(_, op))) =
+            texel.filter(|texel| self.survey.sparse.contains(texel)).zip(sparse)
+        else {
+            return self.apply(op, values, rest);
+        };
+        self.out.require(Capability::SparseResidency);
+        let parts = [self.numeric(Scalar::I32.times(1)), self.ty(self.result()?)?];
+        let (ty, operands) =
+            (self.out.ty(Code::TypeStruct, &parts), [&self.ids(values)?[..], rest].concat());
+        let pair = self.out.value(op, ty, &operands);
+        let code = self.extract(parts[0], pair, 0);
+        self.residencies.insert(texel, code);
+        Ok(self.extract(parts[1], pair, 1))
+    }
+
     fn image(&self, ty: TypeId) -> Result<Image> {
         self.program.type_as(ty).copied().ok_or_else(|| self.ill_formed("expected an image"))
     }

@@ -2,23 +2,30 @@
 
 use crate::internal::*;
 use crate::opcodes;
-use spirv::Decoration as Mark;
 
 variable!(Varying, |e, var, form| {
     if let Some(root) = e.block_member(var, form)? {
         return Ok(root);
     }
-    let root = e.ty(form.ty).map(|ty| {
-        e.stage_variable(var, form.direction, ty, form.per_vertex, e.program.name(var))
-    })?;
+    let ty = match transform(form) {
+        Some(matrix) => e.matrix(matrix),
+        None => e.ty(form.ty)?,
+    };
+    let mut root = e.stage_variable(var, form.direction, ty, form.per_vertex, e.program.name(var));
+    e.require_storage(root.class, form.ty);
     match form.port.link {
         Link::Location(location) => e.out.decorate(root.id, Mark::Location, &[location]),
         Link::BuiltIn(built_in) => {
             let code = opcodes::built_in(built_in, form.direction);
             e.out.decorate(root.id, Mark::BuiltIn, &[code as u32]);
             // Demoting changes it while the shader runs.
-            if built_in == BuiltIn::HelperInvocation && e.is_at_least(Version::CORE_DEMOTION) {
-                e.out.decorate(root.id, Mark::Volatile, &[]);
+            let is_helper =
+                built_in == BuiltIn::HelperInvocation && e.is_at_least(Version::CORE_DEMOTION);
+            if is_helper || memory::is_volatile_input(e.program, var) {
+                root.sharing.is_volatile = e.survey.vulkan_model;
+                if !e.survey.vulkan_model {
+                    e.out.decorate(root.id, Mark::Volatile, &[]);
+                }
             }
             let has_core_layers = e.is_at_least(Version::CORE_LAYERS);
             capabilities(built_in, e.header.stage, has_core_layers)
@@ -45,6 +52,13 @@ variable!(Distances, |e, var, form| {
     Ok(root)
 });
 
+/// The matrix that SPIR-V has for a built-in that the IR has as an array of columns.
+fn transform(varying: &Varying) -> Option<Matrix> {
+    let is_matrix =
+        matches!(varying.port.link, Link::BuiltIn(BuiltIn::ObjectToWorld | BuiltIn::WorldToObject));
+    is_matrix.then_some(Matrix { scalar: Scalar::F32, columns: 4, rows: 3 })
+}
+
 /// What a built-in needs, beyond what its stage does.
 fn capabilities(built_in: BuiltIn, stage: Stage, has_core_layers: bool) -> &'static [Capability] {
     use BuiltIn::*;
@@ -68,8 +82,13 @@ fn capabilities(built_in: BuiltIn, stage: Stage, has_core_layers: bool) -> &'sta
         (Layer | ViewportIndex, Stage::Vertex | Stage::TessEvaluation) => {
             &[C::ShaderViewportIndexLayerEXT]
         }
+        (ViewportIndex, Stage::Mesh) => &[],
         (ViewportIndex, _) => &[C::MultiViewport],
         (SampleId | SamplePosition, _) => &[C::SampleRateShading],
+        (DeviceIndex, _) => &[C::DeviceGroup],
+        (FragStencilRef, _) => &[C::StencilExportEXT],
+        (CullMask, _) => &[C::RayCullMaskKHR],
+        (HitTriangleVertexPositions, _) => &[C::RayTracingPositionFetchKHR],
         (ShadingRate, _) => &[C::FragmentShadingRateKHR],
         (BaryCoord | BaryCoordNoPersp, _) => &[C::FragmentBarycentricKHR],
         _ => &[],
@@ -77,6 +96,11 @@ fn capabilities(built_in: BuiltIn, stage: Stage, has_core_layers: bool) -> &'sta
 }
 
 impl Emitter<'_> {
+    /// The matrix that a place is declared as, if it is the whole of such a built-in.
+    pub(crate) fn built_in_matrix(&self, chain: &crate::places::Chain) -> Option<Matrix> {
+        transform(self.program.variable_as(chain.root.var.filter(|_| chain.indices.is_empty())?)?)
+    }
+
     pub(crate) fn stage_variable(
         &mut self,
         var: Var,
@@ -117,7 +141,10 @@ impl Emitter<'_> {
             is_level.then_some(&Decoration::Patch),
         ];
         let all = varying.port.decorations.iter().chain(demanded.into_iter().flatten());
-        let marks = all.filter_map(|decoration| match *decoration {
+        let marks = all.clone().filter_map(|decoration| match *decoration {
+            Decoration::PerPrimitive => Some((Mark::PerPrimitiveEXT, None)),
+            Decoration::Relaxed => Some((Mark::RelaxedPrecision, None)),
+            Decoration::Captured(..) => None,
             Decoration::Flat => interpolates.then_some((Mark::Flat, None)),
             Decoration::NoPerspective => interpolates.then_some((Mark::NoPerspective, None)),
             Decoration::Centroid => interpolates.then_some((Mark::Centroid, None)),
@@ -133,6 +160,18 @@ impl Emitter<'_> {
             | Decoration::Member(..) => None,
         });
         let mut marks: Vec<_> = marks.collect();
+        for decoration in all {
+            if let Decoration::Captured(buffer, stride, offset) = *decoration {
+                self.out.require(Capability::TransformFeedback);
+                marks.extend([
+                    (Mark::XfbBuffer, Some(buffer)),
+                    (Mark::XfbStride, Some(stride)),
+                    (Mark::Offset, Some(offset)),
+                ]);
+            } else if *decoration == Decoration::PerPrimitive {
+                self.out.require(Capability::MeshShadingEXT);
+            }
+        }
         marks.sort_by_key(|&(mark, _)| mark);
         marks.dedup_by_key(|&mut (mark, _)| mark);
         if marks.contains(&(Mark::Flat, None)) {

@@ -1,8 +1,8 @@
 //! The SPIR-V back end, for Vulkan.
 //!
 //! [`Emitter`] has one rule for each form that it knows, so [`emit`] accepts just the IRs that are
-//! made of those forms: `SpirvSsa` and `SpirvOffsets` among them. By default the output is SPIR-V 1.0,
-//! or 1.3 with subgroup operations. It has only the capabilities and extensions that the shader uses.
+//! made of those forms: `SpirvSsa` and `SpirvOffsets` among them. By default the output is the lowest
+//! version of SPIR-V that the shader needs. It has only the capabilities and extensions that the shader uses.
 //!
 //! ```
 //! use nanoshade_ir::irs::SpirvSsa;
@@ -49,27 +49,38 @@ macro_rules! variable {
     };
 }
 
+mod addresses;
 mod assembly;
+mod barriers;
 mod blocks;
+mod buffers;
 mod composites;
 mod constants;
 mod control;
+mod conversions;
+mod cooperative;
 mod debug;
 mod discard;
+mod driver;
 mod emitter;
+mod extensions;
+mod foreign;
 mod functions;
 mod handles;
+mod heaps;
 mod images;
 mod interface;
 mod joins;
 mod math;
 mod memory;
+mod narrow;
 
 #[doc(hidden)]
 pub mod opcodes;
 mod places;
 mod stage;
 mod subgroups;
+mod survey;
 mod types;
 mod validity;
 mod variables;
@@ -95,11 +106,19 @@ pub struct Options {
     pub debug: Option<Debug>,
     /// Whether to leave out the resources, shared variables and specialisation constants that the code does not use.
     pub strip_unused: bool,
+    /// Whether it is for OpenGL, where the origin is at the lower left and there are no descriptor sets.
+    pub opengl: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { entry: "main".into(), version: None, debug: None, strip_unused: false }
+        Self {
+            entry: "main".into(),
+            version: None,
+            debug: None,
+            strip_unused: false,
+            opengl: false,
+        }
     }
 }
 
@@ -137,5 +156,7 @@ mod internal {
     pub(crate) use crate::writer::{Id, Ids};
     pub use nanopass::{Block, Inst, Key, List, Place, Result, Span, TypeId, Value, Var};
     pub use nanoshade_ir::*;
-    pub use spirv::{Capability, GlslStd450Op as Glsl, Op as Code, StorageClass};
+    pub use spirv::{
+        Capability, Decoration as Mark, GlslStd450Op as Glsl, Op as Code, StorageClass,
+    };
 }

@@ -1,4 +1,4 @@
-//! Arithmetic, conversions and linear algebra.
+//! Arithmetic and linear algebra.
 
 use crate::internal::*;
 use crate::opcodes::{self, Opcode};
@@ -6,8 +6,14 @@ use crate::opcodes::{self, Opcode};
 instruction!(Math, |e, Math { op, operands }| {
     let &first = operands.first().ok_or_else(|| e.ill_formed("an operation has no operands"))?;
     let of = e.numeric_of(first)?;
+    if of.scalar == Scalar::Bf16 {
+        e.out.require(Capability::BFloat16DotProductKHR);
+    }
     let id = match (op, of.lanes) {
         (Op::Any | Op::All, 1) => return e.id(first),
+        (Op::Dot, 1) if of.scalar == Scalar::Bf16 => {
+            return Err(e.error("a product of two `bfloat16` needs vectors"));
+        }
         (Op::Dot, 1) => e.apply(Code::FMul, operands, &[])?,
         _ => match e.scaling(*op, of, operands) {
             Some((vector, scalar)) => e.apply(Code::VectorTimesScalar, &[vector], &[scalar])?,
@@ -27,32 +33,21 @@ instruction!(Select, |e, form| e.apply(
     &[]
 ));
 
-instruction!(Convert, |e, &Convert { scalar: to, value }| {
-    use ScalarKind::*;
-    let Numeric { scalar: from, lanes } = e.numeric_of(value)?;
-    let (op, constants): (_, &[Id]) = match (from.kind(), to.kind()) {
-        _ if from == to => return e.id(value),
-        (Bool, _) => {
-            (Code::Select, &[e.splat(Literal::one(to), lanes), e.splat(Literal::new(to, 0), lanes)])
-        }
-        (Float, Bool) => (Code::FUnordNotEqual, &[e.splat(Literal::new(from, 0), lanes)]),
-        (Signed | Unsigned, Bool) => (Code::INotEqual, &[e.splat(Literal::new(from, 0), lanes)]),
-        (Float, Float) => (Code::FConvert, &[]),
-        (Float, Signed) => (Code::ConvertFToS, &[]),
-        (Float, Unsigned) => (Code::ConvertFToU, &[]),
-        (Signed, Float) => (Code::ConvertSToF, &[]),
-        (Unsigned, Float) => (Code::ConvertUToF, &[]),
-        (Signed | Unsigned, Signed | Unsigned) => (Code::Bitcast, &[]),
-    };
-    e.apply(op, &[value], constants)
-});
-
-instruction!(Bitcast, |e, &Bitcast { scalar, value }| {
-    if e.numeric_of(value)?.scalar == scalar {
-        e.id(value)
-    } else {
-        e.apply(Code::Bitcast, &[value], &[])
-    }
+instruction!(IntegerDot, |e, &IntegerDot { left, right, addend }| {
+    let (of, other) = (e.numeric_of(left)?, e.numeric_of(right)?);
+    let signs = [of, other].map(|of| of.scalar.kind() == ScalarKind::Signed);
+    // Of two that differ, the signed one comes first.
+    let factors = if signs == [false, true] { [right, left] } else { [left, right] };
+    e.out.require(Capability::DotProduct);
+    e.out.require(match (of.scalar.bits(), of.lanes) {
+        (_, 1) => Capability::DotProductInput4x8BitPacked,
+        (8, 4) => Capability::DotProductInput4x8Bit,
+        _ => Capability::DotProductInputAll,
+    });
+    let packing =
+        (of.lanes == 1).then_some(spirv::PackedVectorFormat::PackedVectorFormat4x8Bit as u32);
+    let operands: List<_> = factors.into_iter().chain(addend).collect();
+    e.apply(opcodes::integer_dot(signs, addend.is_some()), &operands, packing.as_slice())
 });
 
 instruction!(Product, |e, &Product { left, right }| {
@@ -94,7 +89,7 @@ impl Emitter<'_> {
             _ => None,
         };
         match (op, of.scalar, operands) {
-            (Op::Mul, Scalar::F32 | Scalar::F64, &[left, right]) => {
+            (Op::Mul, Scalar::F16 | Scalar::F32 | Scalar::F64, &[left, right]) => {
                 scaled(left, right).or(scaled(right, left))
             }
             _ => None,

@@ -39,8 +39,8 @@ pub fn math(op: Op, scalar: Scalar) -> Opcode {
     let core = |row: [Code; 3]| Core(row[column]);
     let extended = |row: [Glsl; 3]| Extended(row[column]);
     macro_rules! table {
-        ($($row:pat => $opcode:expr,)* ; $($same:ident)*) => {
-            match (op, scalar) { $($row => $opcode,)* $((Op::$same, _) => Extended(Glsl::$same),)* }
+        ($($row:pat $(if $guard:expr)? => $opcode:expr,)* ; $($same:ident)*) => {
+            match (op, scalar) { $($row $(if $guard)? => $opcode,)* $((Op::$same, _) => Extended(Glsl::$same),)* }
         };
     }
     table! {
@@ -74,9 +74,9 @@ pub fn math(op: Op, scalar: Scalar) -> Opcode {
         (Op::Or, _) => Core(BitwiseOr),
         (Op::Xor, _) => Core(BitwiseXor),
         (Op::Shl, _) => Core(ShiftLeftLogical),
-        (Op::Shr, I32) => Core(ShiftRightArithmetic),
+        (Op::Shr, _) if column == 1 => Core(ShiftRightArithmetic),
         (Op::Shr, _) => Core(ShiftRightLogical),
-        (Op::MulHigh, I32) => Opcode::HighHalf(SMulExtended),
+        (Op::MulHigh, _) if column == 1 => Opcode::HighHalf(SMulExtended),
         (Op::MulHigh, _) => Opcode::HighHalf(UMulExtended),
         (Op::BitCount, _) => Core(BitCount),
         (Op::BitReverse, _) => Core(BitReverse),
@@ -86,8 +86,8 @@ pub fn math(op: Op, scalar: Scalar) -> Opcode {
         (Op::BitfieldExtract, I32) => Core(BitFieldSExtract),
         (Op::BitfieldExtract, _) => Core(BitFieldUExtract),
         (Op::BitfieldInsert, _) => Core(BitFieldInsert),
-        (Op::Abs, I32) => Extended(Glsl::SAbs),
-        (Op::Sign, I32) => Extended(Glsl::SSign),
+        (Op::Abs, _) if column == 1 => Extended(Glsl::SAbs),
+        (Op::Sign, _) if column == 1 => Extended(Glsl::SSign),
 
         (Op::Abs, _) => Extended(Glsl::FAbs),
         (Op::Sign, _) => Extended(Glsl::FSign),
@@ -111,6 +111,32 @@ pub fn math(op: Op, scalar: Scalar) -> Opcode {
     }
 }
 
+/// The one instruction between two kinds or sizes of number. It cannot widen an unsigned one to a signed one.
+pub fn conversion(from: Scalar, to: Scalar) -> Code {
+    use ScalarKind::*;
+    match (from.kind(), to.kind()) {
+        (Float, Float) => Code::FConvert,
+        (Float, Signed) => Code::ConvertFToS,
+        (Float, _) => Code::ConvertFToU,
+        (Signed, Float) => Code::ConvertSToF,
+        (_, Float) => Code::ConvertUToF,
+        _ if from.bits() == to.bits() => Code::Bitcast,
+        (_, Signed) => Code::SConvert,
+        (Signed, _) if from.bits() < to.bits() => Code::SConvert,
+        _ => Code::UConvert,
+    }
+}
+
+/// The dot product of factors that are signed or not.
+pub fn integer_dot(signs: [bool; 2], saturates: bool) -> Code {
+    let [plain, saturating] = match signs {
+        [true, true] => [Code::SDot, Code::SDotAccSat],
+        [false, false] => [Code::UDot, Code::UDotAccSat],
+        _ => [Code::SUDot, Code::SUDotAccSat],
+    };
+    if saturates { saturating } else { plain }
+}
+
 pub fn atomic(op: AtomicOp) -> Code {
     match op {
         AtomicOp::Add => Code::AtomicIAdd,
@@ -122,6 +148,11 @@ pub fn atomic(op: AtomicOp) -> Code {
         AtomicOp::UnsignedMin => Code::AtomicUMin,
         AtomicOp::UnsignedMax => Code::AtomicUMax,
         AtomicOp::Exchange => Code::AtomicExchange,
+        AtomicOp::FloatAdd => Code::AtomicFAddEXT,
+        AtomicOp::FloatMin => Code::AtomicFMinEXT,
+        AtomicOp::FloatMax => Code::AtomicFMaxEXT,
+        AtomicOp::Load => Code::AtomicLoad,
+        AtomicOp::Store => Code::AtomicStore,
     }
 }
 
@@ -146,6 +177,100 @@ pub fn sample(sample: &Sample) -> Code {
     if sample.is_implicit() { implicit } else { explicit }
 }
 
+/// Each instruction that reads texels, with the one that also says whether they are resident.
+pub const SPARSE: [(Code, Code); 8] = [
+    (Code::ImageSampleImplicitLod, Code::ImageSparseSampleImplicitLod),
+    (Code::ImageSampleExplicitLod, Code::ImageSparseSampleExplicitLod),
+    (Code::ImageSampleDrefImplicitLod, Code::ImageSparseSampleDrefImplicitLod),
+    (Code::ImageSampleDrefExplicitLod, Code::ImageSparseSampleDrefExplicitLod),
+    (Code::ImageFetch, Code::ImageSparseFetch),
+    (Code::ImageGather, Code::ImageSparseGather),
+    (Code::ImageDrefGather, Code::ImageSparseDrefGather),
+    (Code::ImageRead, Code::ImageSparseRead),
+];
+
+pub fn model(stage: Stage) -> (spirv::ExecutionModel, Capability) {
+    use spirv::ExecutionModel as Model;
+    match stage {
+        Stage::Vertex => (Model::Vertex, Capability::Shader),
+        Stage::TessControl => (Model::TessellationControl, Capability::Tessellation),
+        Stage::TessEvaluation => (Model::TessellationEvaluation, Capability::Tessellation),
+        Stage::Geometry => (Model::Geometry, Capability::Geometry),
+        Stage::Task => (Model::TaskEXT, Capability::MeshShadingEXT),
+        Stage::Mesh => (Model::MeshEXT, Capability::MeshShadingEXT),
+        Stage::Fragment => (Model::Fragment, Capability::Shader),
+        Stage::Compute => (Model::GLCompute, Capability::Shader),
+        Stage::RayGeneration => (Model::RayGenerationKHR, Capability::RayTracingKHR),
+        Stage::Intersection => (Model::IntersectionKHR, Capability::RayTracingKHR),
+        Stage::AnyHit => (Model::AnyHitKHR, Capability::RayTracingKHR),
+        Stage::ClosestHit => (Model::ClosestHitKHR, Capability::RayTracingKHR),
+        Stage::Miss => (Model::MissKHR, Capability::RayTracingKHR),
+        Stage::Callable => (Model::CallableKHR, Capability::RayTracingKHR),
+    }
+}
+
+pub const PAYLOADS: [(PayloadClass, StorageClass); 6] = [
+    (PayloadClass::Ray, StorageClass::RayPayloadKHR),
+    (PayloadClass::IncomingRay, StorageClass::IncomingRayPayloadKHR),
+    (PayloadClass::HitAttribute, StorageClass::HitAttributeKHR),
+    (PayloadClass::Callable, StorageClass::CallableDataKHR),
+    (PayloadClass::IncomingCallable, StorageClass::IncomingCallableDataKHR),
+    (PayloadClass::Task, StorageClass::TaskPayloadWorkgroupEXT),
+];
+
+/// A request to the driver, and what it needs beyond its stage.
+pub fn driver_call(op: DriverOp) -> (Code, Option<Capability>) {
+    use DriverOp::*;
+    match op {
+        TraceRay => (Code::TraceRayKHR, None),
+        ExecuteCallable => (Code::ExecuteCallableKHR, None),
+        ReportIntersection => (Code::ReportIntersectionKHR, None),
+        IgnoreIntersection => (Code::IgnoreIntersectionKHR, None),
+        TerminateRay => (Code::TerminateRayKHR, None),
+        SetMeshOutputs => (Code::SetMeshOutputsEXT, None),
+        EmitMeshTasks => (Code::EmitMeshTasksEXT, None),
+        BeginInterlock => (Code::BeginInvocationInterlockEXT, None),
+        EndInterlock => (Code::EndInvocationInterlockEXT, None),
+        Demote => (Code::DemoteToHelperInvocation, Some(Capability::DemoteToHelperInvocation)),
+        TerminateInvocation => (Code::TerminateInvocation, None),
+        IsHelper => (Code::IsHelperInvocationEXT, Some(Capability::DemoteToHelperInvocation)),
+        SubgroupClock | DeviceClock => (Code::ReadClockKHR, Some(Capability::ShaderClockKHR)),
+        AreResident => (Code::ImageSparseTexelsResident, Some(Capability::SparseResidency)),
+    }
+}
+
+pub fn ray_query(op: QueryOp) -> Code {
+    use {Code::*, QueryOp::*};
+    match op {
+        Initialize => RayQueryInitializeKHR,
+        Proceed => RayQueryProceedKHR,
+        Terminate => RayQueryTerminateKHR,
+        GenerateIntersection => RayQueryGenerateIntersectionKHR,
+        ConfirmIntersection => RayQueryConfirmIntersectionKHR,
+        RayTMin => RayQueryGetRayTMinKHR,
+        RayFlags => RayQueryGetRayFlagsKHR,
+        WorldRayOrigin => RayQueryGetWorldRayOriginKHR,
+        WorldRayDirection => RayQueryGetWorldRayDirectionKHR,
+        CandidateAabbOpaque => RayQueryGetIntersectionCandidateAABBOpaqueKHR,
+        Type => RayQueryGetIntersectionTypeKHR,
+        T => RayQueryGetIntersectionTKHR,
+        InstanceCustomIndex => RayQueryGetIntersectionInstanceCustomIndexKHR,
+        InstanceId => RayQueryGetIntersectionInstanceIdKHR,
+        InstanceShaderBindingTableRecordOffset => {
+            RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
+        }
+        GeometryIndex => RayQueryGetIntersectionGeometryIndexKHR,
+        PrimitiveIndex => RayQueryGetIntersectionPrimitiveIndexKHR,
+        Barycentrics => RayQueryGetIntersectionBarycentricsKHR,
+        FrontFace => RayQueryGetIntersectionFrontFaceKHR,
+        ObjectRayOrigin => RayQueryGetIntersectionObjectRayOriginKHR,
+        ObjectRayDirection => RayQueryGetIntersectionObjectRayDirectionKHR,
+        ObjectToWorld => RayQueryGetIntersectionObjectToWorldKHR,
+        WorldToObject => RayQueryGetIntersectionWorldToObjectKHR,
+        TriangleVertexPositions => RayQueryGetIntersectionTriangleVertexPositionsKHR,
+    }
+}
+
 macro_rules! formats {
     ($($basic:ident)*; $($extended:ident)*) => {
         /// A format, and whether it needs `StorageImageExtendedFormats`.
@@ -164,7 +289,7 @@ macro_rules! formats {
 }
 
 formats! {
-    Unknown Rgba32f Rgba16f R32f Rgba8 Rgba8Snorm Rgba32i Rgba16i Rgba8i R32i Rgba32ui Rgba16ui Rgba8ui R32ui;
+    Unknown Rgba32f Rgba16f R32f Rgba8 Rgba8Snorm Rgba32i Rgba16i Rgba8i R32i Rgba32ui Rgba16ui Rgba8ui R32ui R64i R64ui;
     Rg32f Rg16f R11fG11fB10f R16f Rgba16 Rgb10A2 Rg16 Rg8 R16 R8 Rgba16Snorm Rg16Snorm Rg8Snorm R16Snorm
     R8Snorm Rg32i Rg16i Rg8i R16i R8i Rg32ui Rg16ui Rg8ui R16ui R8ui
 }
@@ -193,34 +318,66 @@ built_ins! {
     InvocationId Layer ViewportIndex PatchVertices TessLevelOuter TessLevelInner TessCoord FragCoord PointCoord
     FrontFacing HelperInvocation SampleId SamplePosition SampleMask FragDepth NumWorkgroups WorkgroupId
     LocalInvocationId GlobalInvocationId LocalInvocationIndex SubgroupSize SubgroupLocalInvocationId
-    NumSubgroups SubgroupId SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask;
+    NumSubgroups SubgroupId SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask DeviceIndex InstanceId;
     ShadingRate Direction::In => ShadingRateKHR,
     ShadingRate Direction::Out => PrimitiveShadingRateKHR,
     BaryCoord _ => BaryCoordKHR,
     BaryCoordNoPersp _ => BaryCoordNoPerspKHR,
+    FragStencilRef _ => FragStencilRefEXT,
+    CullPrimitive _ => CullPrimitiveEXT,
+    PrimitivePointIndices _ => PrimitivePointIndicesEXT,
+    PrimitiveLineIndices _ => PrimitiveLineIndicesEXT,
+    PrimitiveTriangleIndices _ => PrimitiveTriangleIndicesEXT,
+    LaunchId _ => LaunchIdKHR,
+    LaunchSize _ => LaunchSizeKHR,
+    InstanceCustomIndex _ => InstanceCustomIndexKHR,
+    RayGeometryIndex _ => RayGeometryIndexKHR,
+    WorldRayOrigin _ => WorldRayOriginKHR,
+    WorldRayDirection _ => WorldRayDirectionKHR,
+    ObjectRayOrigin _ => ObjectRayOriginKHR,
+    ObjectRayDirection _ => ObjectRayDirectionKHR,
+    RayTmin _ => RayTminKHR,
+    RayTmax _ => RayTmaxKHR,
+    IncomingRayFlags _ => IncomingRayFlagsKHR,
+    HitKind _ => HitKindKHR,
+    CullMask _ => CullMaskKHR,
+    ObjectToWorld _ => ObjectToWorldKHR,
+    WorldToObject _ => WorldToObjectKHR,
+    HitTriangleVertexPositions _ => HitTriangleVertexPositionsKHR,
 }
 
 macro_rules! modes {
-    ($($counted:ident)*; $($plain:ident)*) => {
+    ($($same:ident)*; $($own:ident => $other:ident,)*) => {
         pub fn mode(mode: &Mode) -> spirv::ExecutionMode {
             match mode {
-                $(Mode::$counted { .. } => spirv::ExecutionMode::$counted,)*
-                $(Mode::$plain => spirv::ExecutionMode::$plain,)*
+                Mode::LocalSize(..) => spirv::ExecutionMode::LocalSize,
+                Mode::OutputVertices(_) => spirv::ExecutionMode::OutputVertices,
+                Mode::OutputPrimitives(_) => spirv::ExecutionMode::OutputPrimitivesEXT,
+                Mode::Invocations(_) => spirv::ExecutionMode::Invocations,
+                $(Mode::$same => spirv::ExecutionMode::$same,)*
+                $(Mode::$own => spirv::ExecutionMode::$other,)*
             }
         }
 
         /// A mode that has no operands.
         pub fn plain_mode(code: spirv::ExecutionMode) -> Option<Mode> {
-            [$(Mode::$plain),*].into_iter().find(|known| mode(known) == code)
+            [$(Mode::$same,)* $(Mode::$own,)*].into_iter().find(|known| mode(known) == code)
         }
     };
 }
 
 modes! {
-    LocalSize OutputVertices Invocations;
     EarlyFragmentTests DepthGreater DepthLess DepthUnchanged InputPoints InputLines InputLinesAdjacency
     InputTrianglesAdjacency Triangles Quads Isolines OutputPoints OutputLineStrip OutputTriangleStrip SpacingEqual
-    SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode PixelInterlockOrderedEXT
+    SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw PointMode PostDepthCoverage Xfb
+    PixelInterlockOrderedEXT PixelInterlockUnorderedEXT SampleInterlockOrderedEXT SampleInterlockUnorderedEXT
+    ShadingRateInterlockOrderedEXT ShadingRateInterlockUnorderedEXT;
+    OutputLines => OutputLinesEXT,
+    OutputTriangles => OutputTrianglesEXT,
+    MaximallyReconverges => MaximallyReconvergesKHR,
+    SubgroupUniformControlFlow => SubgroupUniformControlFlowKHR,
+    QuadDerivatives => QuadDerivativesKHR,
+    RequireFullQuads => RequireFullQuadsKHR,
 }
 
 pub fn subgroup(op: SubgroupOp) -> (Code, Capability) {
@@ -249,21 +406,24 @@ pub fn subgroup(op: SubgroupOp) -> (Code, Capability) {
         ShuffleDown => (Code::GroupNonUniformShuffleDown, Relative),
         QuadBroadcast(_) => (Code::GroupNonUniformQuadBroadcast, Quads),
         QuadSwap(_) => (Code::GroupNonUniformQuadSwap, Quads),
+        Rotate(_) => (Code::GroupNonUniformRotateKHR, Capability::GroupNonUniformRotateKHR),
+        QuadAll => (Code::GroupNonUniformQuadAllKHR, Capability::QuadControlKHR),
+        QuadAny => (Code::GroupNonUniformQuadAnyKHR, Capability::QuadControlKHR),
     }
 }
 
 pub fn scan(op: Op, scalar: Scalar) -> Option<Code> {
-    use Scalar::*;
-    Some(match (op, scalar) {
-        (Op::Add, F32 | F64) => Code::GroupNonUniformFAdd,
+    use ScalarKind::*;
+    Some(match (op, scalar.kind()) {
+        (Op::Add, Float) => Code::GroupNonUniformFAdd,
         (Op::Add, _) => Code::GroupNonUniformIAdd,
-        (Op::Mul, F32 | F64) => Code::GroupNonUniformFMul,
+        (Op::Mul, Float) => Code::GroupNonUniformFMul,
         (Op::Mul, _) => Code::GroupNonUniformIMul,
-        (Op::Min, F32 | F64) => Code::GroupNonUniformFMin,
-        (Op::Min, I32) => Code::GroupNonUniformSMin,
+        (Op::Min, Float) => Code::GroupNonUniformFMin,
+        (Op::Min, Signed) => Code::GroupNonUniformSMin,
         (Op::Min, _) => Code::GroupNonUniformUMin,
-        (Op::Max, F32 | F64) => Code::GroupNonUniformFMax,
-        (Op::Max, I32) => Code::GroupNonUniformSMax,
+        (Op::Max, Float) => Code::GroupNonUniformFMax,
+        (Op::Max, Signed) => Code::GroupNonUniformSMax,
         (Op::Max, _) => Code::GroupNonUniformUMax,
         (Op::And, Bool) => Code::GroupNonUniformLogicalAnd,
         (Op::And, _) => Code::GroupNonUniformBitwiseAnd,

@@ -13,6 +13,19 @@ pub(crate) struct Chain {
     pub column: Option<Id>,
     /// Whether invocations may pick different descriptors.
     pub non_uniform: bool,
+    /// Behind an address, a power of two that the place's own address is a multiple of.
+    pub alignment: u32,
+}
+
+impl Chain {
+    pub fn at(root: Root, ty: TypeId) -> Self {
+        Self { root, indices: Ids::new(), ty, column: None, non_uniform: false, alignment: 1 }
+    }
+
+    /// Notes that the place moves by a multiple of so many bytes.
+    fn shift(&mut self, bytes: u32) {
+        self.alignment = 1 << (self.alignment | bytes).trailing_zeros();
+    }
 }
 
 instruction!(ElementOf, |e, form| e.indexed(*form.base, &[form.index]));
@@ -20,8 +33,17 @@ instruction!(ElementOf, |e, form| e.indexed(*form.base, &[form.index]));
 instruction!(MemberOf, |e, form| {
     let mut chain = e.chain(*form.base)?;
     chain.indices.push(e.uint(form.member));
+    chain.shift(form.find(e.program).map_or(1, |member| member.offset));
     Ok(Chain { ty: e.result()?, ..chain })
 });
+
+instruction!(PayloadField, |e, form| {
+    let mut chain = e.chain(*form.base)?;
+    chain.indices.push(e.uint(form.field));
+    Ok(Chain { ty: e.result()?, ..chain })
+});
+
+instruction!(ComponentOf, |e, form| e.indexed(form.matrix, &[form.index]));
 
 instruction!(Offset, |e, &Offset { variable, offset, descriptor }| {
     e.indexed(variable.into(), &descriptor.into_iter().chain([offset]).collect::<List<_>>())
@@ -38,9 +60,16 @@ impl Emitter<'_> {
             };
         };
         let link = self.program.variable_as::<Varying>(var).map(|varying| varying.port.link);
-        self.uses_depth |= link == Some(Link::BuiltIn(BuiltIn::FragDepth));
-        let (root, ty) = (self.root(var)?, self.program.type_at(var));
-        let mut chain = Chain { root, indices: Ids::new(), ty, column: None, non_uniform: false };
+        let implied = match link {
+            Some(Link::BuiltIn(BuiltIn::FragDepth)) => Some(spirv::ExecutionMode::DepthReplacing),
+            Some(Link::BuiltIn(BuiltIn::FragStencilRef)) => {
+                Some(spirv::ExecutionMode::StencilRefReplacingEXT)
+            }
+            _ => None,
+        };
+        self.implied_modes.extend(implied.filter(|mode| !self.implied_modes.contains(mode)));
+        let root = self.root(var)?;
+        let mut chain = Chain::at(root, self.program.type_at(var));
         if root.indexing.is_none() {
             self.unwrap_block(&mut chain);
         }
@@ -48,7 +77,7 @@ impl Emitter<'_> {
     }
 
     /// Steps into the struct that is put around a buffer that is a bare sequence.
-    fn unwrap_block(&mut self, chain: &mut Chain) {
+    pub(crate) fn unwrap_block(&mut self, chain: &mut Chain) {
         if chain.root.block.is_some_and(|block| block.wraps) {
             chain.indices.push(self.uint(0));
         }
@@ -58,6 +87,14 @@ impl Emitter<'_> {
         let mut chain = self.chain(base)?;
         let mut ty = chain.ty;
         for &index in indices {
+            let (p, known) = (self.program, self.program.literal(index).map(Literal::bits));
+            let stride = p.type_as::<Sequence>(ty).and_then(|sequence| sequence.stride);
+            chain.shift(stride.map_or(1, |stride| stride.wrapping_mul(known.unwrap_or(1))));
+            if let Some((of, field)) = p.type_as::<PayloadStruct>(ty).zip(known) {
+                ty = of.fields[field as usize].ty;
+                chain.indices.push(self.uint(field));
+                continue;
+            }
             let count = match (self.program.array(ty), self.program.matrix(ty)) {
                 (Some((element, length)), _) => {
                     ty = element;
@@ -72,10 +109,15 @@ impl Emitter<'_> {
             }
             chain.indices.push(id);
             if let (Some([dynamic, _]), 1) = (chain.root.indexing, chain.indices.len()) {
-                if !self.constants.has(id) && Spec::of(self.program, index).is_none() {
+                if !self.constants.has(id)
+                    && Spec::of(self.program, index).is_none()
+                    && chain.root.heap.is_none()
+                {
                     self.out.require(dynamic);
                 }
-                chain.non_uniform = self.non_uniform.contains(&index.def());
+                // Any index into a heap may be non-uniform.
+                chain.non_uniform =
+                    chain.root.heap.is_none() && self.non_uniform.contains(&index.def());
                 self.unwrap_block(&mut chain);
             }
         }
@@ -133,20 +175,30 @@ impl Emitter<'_> {
 
     /// A pointer to what `indices` lead to in the chain's variable.
     pub(crate) fn access(&mut self, chain: &Chain, indices: &[Id], pointee: Id) -> Id {
-        // Vulkan counts each resource that the entry point lists as used.
-        if chain.root.class != StorageClass::Function && self.is_at_least(Version::WHOLE_INTERFACES)
-        {
-            self.interface.insert(chain.root.id);
-        }
+        self.list(chain.root);
+        let (base, indices) = match (chain.root.heap, indices) {
+            (Some(heap), [index, rest @ ..]) => (self.in_heap(chain.root.id, heap, *index), rest),
+            _ => (chain.root.id, indices),
+        };
         if indices.is_empty() {
-            return chain.root.id;
+            return base;
         }
         let (ty, id) = (self.pointer_type(chain.root.class, pointee), self.out.id());
-        self.out.code.push(Code::AccessChain, &[ty, id, chain.root.id], indices);
+        self.out.code.push(Code::AccessChain, &[ty, id, base], indices);
         if let (Some([_, non_uniform]), true) = (chain.root.indexing, chain.non_uniform) {
             self.out.require(non_uniform);
         }
         self.mark_non_uniform(id, chain.non_uniform)
+    }
+
+    /// Notes that the code uses a variable. Vulkan counts each resource that the entry point lists as used.
+    pub(crate) fn list(&mut self, root: Root) {
+        if root.var.is_some()
+            && root.class != StorageClass::Function
+            && self.is_at_least(Version::WHOLE_INTERFACES)
+        {
+            self.interface.insert(root.id);
+        }
     }
 
     /// Decorates a new id, if it is non-uniform.

@@ -3,7 +3,7 @@
 use crate::internal::*;
 use crate::opcodes;
 use crate::writer::string;
-use spirv::{ExecutionMode, ExecutionModel, MemorySemantics as Memory, Scope};
+use spirv::ExecutionMode;
 
 instruction!(Derivative, |e, &Derivative { axis, value, grain }| {
     if grain.is_some() {
@@ -26,29 +26,6 @@ instruction!(Interpolate, |e, form| {
         Position::Offset(offset) => (Glsl::InterpolateAtOffset, &[pointer, e.id(offset)?]),
     };
     Ok(e.out.extended(op, ty, operands))
-});
-
-instruction!(Barrier, |e, form| {
-    // Only a compute shader has shared memory, or a workgroup to order memory within.
-    let is_compute = e.header.stage == Stage::Compute;
-    let mut memory = Memory::empty();
-    memory.set(Memory::WORKGROUP_MEMORY, form.shared && is_compute);
-    memory.set(Memory::UNIFORM_MEMORY, form.buffers);
-    memory.set(Memory::IMAGE_MEMORY, form.images);
-    let (scope, order) = match memory.is_empty() {
-        true if !form.wait => return Ok(()),
-        true => (Scope::Invocation, Memory::RELAXED),
-        false if is_compute && !form.device => (Scope::Workgroup, Memory::ACQUIRE_RELEASE),
-        false => (Scope::Device, Memory::ACQUIRE_RELEASE),
-    };
-    let operands = [e.uint(scope as u32), e.uint((memory | order).bits())];
-    if form.wait {
-        let group = e.uint(Scope::Workgroup as u32);
-        e.out.code.push(Code::ControlBarrier, &[group], &operands);
-    } else {
-        e.out.effect(Code::MemoryBarrier, &operands);
-    }
-    Ok(())
 });
 
 instruction!(EmitVertex, |e, form| {
@@ -88,16 +65,7 @@ impl Emitter<'_> {
     }
 
     pub(crate) fn entry_point(&mut self, function: Id) -> Result<()> {
-        let (model, capability) = match self.header.stage {
-            Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
-            Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
-            Stage::TessEvaluation => {
-                (ExecutionModel::TessellationEvaluation, Capability::Tessellation)
-            }
-            Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
-            Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
-            Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
-        };
+        let (model, capability) = opcodes::model(self.header.stage);
         self.out.require(capability);
         if self.has_streams {
             self.out.require(Capability::GeometryStreams);
@@ -111,25 +79,55 @@ impl Emitter<'_> {
         for mode in &self.header.modes {
             let operands = match mode {
                 Mode::LocalSize(..) => self.header.local_size().to_vec(),
-                Mode::OutputVertices(count) | Mode::Invocations(count) => vec![*count],
+                Mode::OutputVertices(count)
+                | Mode::OutputPrimitives(count)
+                | Mode::Invocations(count) => vec![*count],
                 _ => Vec::new(),
             };
+            self.require_mode(mode);
             modes.push((opcodes::mode(mode), operands));
         }
         match self.header.stage {
+            Stage::Fragment if self.options.opengl => {
+                modes.push((ExecutionMode::OriginLowerLeft, Vec::new()))
+            }
             Stage::Fragment => modes.push((ExecutionMode::OriginUpperLeft, Vec::new())),
             Stage::Geometry => modes.push((ExecutionMode::Invocations, vec![1])),
-            Stage::Compute => modes.push((ExecutionMode::LocalSize, vec![1; 3])),
+            stage if stage.has_workgroups() => modes.push((ExecutionMode::LocalSize, vec![1; 3])),
             _ => {}
         }
-        modes.extend(self.uses_depth.then(|| (ExecutionMode::DepthReplacing, Vec::new())));
+        modes.extend(self.implied_modes.iter().map(|&mode| (mode, Vec::new())));
         // The sort is stable, so what the shader says wins over a default.
         modes.sort_by_key(|&(mode, _)| mode);
         modes.dedup_by_key(|&mut (mode, _)| mode);
         for (mode, operands) in modes {
             self.out.modes.push(Code::ExecutionMode, &[function, mode as u32], &operands);
         }
+        self.requirements(function)?;
         self.specialized_size()
+    }
+
+    fn require_mode(&mut self, mode: &Mode) {
+        use {Capability::*, Mode::*};
+        self.out.require(match mode {
+            PixelInterlockOrderedEXT | PixelInterlockUnorderedEXT => {
+                FragmentShaderPixelInterlockEXT
+            }
+            SampleInterlockOrderedEXT | SampleInterlockUnorderedEXT => {
+                FragmentShaderSampleInterlockEXT
+            }
+            ShadingRateInterlockOrderedEXT | ShadingRateInterlockUnorderedEXT => {
+                FragmentShaderShadingRateInterlockEXT
+            }
+            PostDepthCoverage => SampleMaskPostDepthCoverage,
+            QuadDerivatives | RequireFullQuads => QuadControlKHR,
+            Xfb => TransformFeedback,
+            MaximallyReconverges => return self.out.extend("SPV_KHR_maximal_reconvergence"),
+            SubgroupUniformControlFlow => {
+                return self.out.extend("SPV_KHR_subgroup_uniform_control_flow");
+            }
+            _ => return,
+        });
     }
 
     /// The `WorkgroupSize` built-in, which overrides `LocalSize`, if a size can be specialised.

@@ -2,7 +2,7 @@
 
 use crate::internal::*;
 use crate::opcodes;
-use spirv::{GroupOperation, MemorySemantics as Memory, Scope};
+use spirv::{GroupOperation, Scope};
 
 fn operation(reach: Reach) -> u32 {
     (match reach {
@@ -20,10 +20,14 @@ instruction!(Subgroup, |e, Subgroup { op, operands }| {
     let mut ids = e.ids(operands)?;
     match *op {
         Broadcast(number) | QuadBroadcast(number) | QuadSwap(number) => ids.push(e.uint(number)),
+        Rotate(Some(cluster)) => ids.push(e.uint(cluster)),
         BallotBitCount(reach) => ids.insert(0, operation(reach)),
         _ => {}
     }
-    ids.insert(0, e.uint(Scope::Subgroup as u32));
+    e.out.require(Capability::GroupNonUniform);
+    if !matches!(op, QuadAll | QuadAny) {
+        ids.insert(0, e.uint(Scope::Subgroup as u32));
+    }
     e.apply(code, &[], &ids)
 });
 
@@ -39,19 +43,4 @@ instruction!(Scan, |e, &Scan { op, reach, value }| {
         e.out.require(Capability::GroupNonUniformArithmetic);
     }
     e.apply(code, &[], &ids)
-});
-
-instruction!(SubgroupBarrier, |e, form| {
-    let mut memory = Memory::ACQUIRE_RELEASE;
-    memory.set(Memory::WORKGROUP_MEMORY, form.shared);
-    memory.set(Memory::UNIFORM_MEMORY, form.buffers);
-    memory.set(Memory::IMAGE_MEMORY, form.images);
-    e.out.require(Capability::GroupNonUniform);
-    let (scope, memory) = (e.uint(Scope::Subgroup as u32), e.uint(memory.bits()));
-    if form.wait {
-        e.out.effect(Code::ControlBarrier, &[scope, scope, memory]);
-    } else {
-        e.out.effect(Code::MemoryBarrier, &[scope, memory]);
-    }
-    Ok(())
 });

@@ -2,7 +2,7 @@
 
 use crate::internal::*;
 use crate::opcodes;
-use spirv::{Decoration as Mark, Dim};
+use spirv::Dim;
 
 const MEMBER_LIMIT: usize = 16_383;
 
@@ -37,6 +37,20 @@ declaration!(Descriptors, Id, |e, Descriptors { element, length }| {
 
 declaration!(Record, Id, |e, Record { name, members }| e.structure(name, members));
 
+declaration!(PayloadStruct, Id, |e, PayloadStruct { name, fields }| {
+    e.named_struct(name, fields.iter().map(|field| (&field.name[..], field.ty)))
+});
+declaration!(AccelerationStructure, Id, |e, _| {
+    // A stage of ray tracing has the type already.
+    if !e.header.stage.is_ray_tracing() {
+        e.out.require(Capability::RayQueryKHR);
+    }
+    Ok(e.out.ty(Code::TypeAccelerationStructureKHR, &[]))
+});
+declaration!(RayQueryState, Id, |e, _| {
+    e.out.require(Capability::RayQueryKHR);
+    Ok(e.out.ty(Code::TypeRayQueryKHR, &[]))
+});
 declaration!(Sampler, Id, |e, _| Ok(e.out.ty(Code::TypeSampler, &[])));
 
 declaration!(SampledImage, Id, |e, sampled| {
@@ -63,6 +77,7 @@ declaration!(Image, Id, |e, image| {
     let needs = [
         capability,
         is_extended.then_some(StorageImageExtendedFormats),
+        (image.scalar.bits() == 64).then_some(Int64ImageEXT),
         (is_storage && image.multisampled).then_some(StorageImageMultisample),
         (is_storage && image.multisampled && image.arrayed).then_some(ImageMSArray),
     ];
@@ -97,13 +112,19 @@ impl Emitter<'_> {
         if let Some(id) = self.numerics[row][column] {
             return id;
         }
-        if scalar == Scalar::F64 {
-            self.out.require(Capability::Float64);
+        match scalar {
+            Scalar::F64 => self.out.require(Capability::Float64),
+            Scalar::I64 | Scalar::U64 => self.out.require(Capability::Int64),
+            Scalar::Bf16 => self.out.require(Capability::BFloat16TypeKHR),
+            _ => {}
         }
         let lane = match scalar.kind() {
             ScalarKind::Bool => self.out.ty(Code::TypeBool, &[]),
             ScalarKind::Signed => self.out.ty(Code::TypeInt, &[scalar.bits(), 1]),
             ScalarKind::Unsigned => self.out.ty(Code::TypeInt, &[scalar.bits(), 0]),
+            ScalarKind::Float if scalar == Scalar::Bf16 => {
+                self.out.ty(Code::TypeFloat, &[16, spirv::FPEncoding::BFloat16KHR as u32])
+            }
             ScalarKind::Float => self.out.ty(Code::TypeFloat, &[scalar.bits()]),
         };
         let id =
@@ -158,18 +179,29 @@ impl Emitter<'_> {
         self.array(element, length, None)
     }
 
-    /// A new struct with a layout.
-    pub(crate) fn structure(&mut self, name: &str, members: &[Member]) -> Result<Id> {
+    /// A new struct, from the name and the type of each member.
+    fn named_struct<'n>(
+        &mut self,
+        name: &str,
+        members: impl ExactSizeIterator<Item = (&'n str, TypeId)> + Clone,
+    ) -> Result<Id> {
         if members.len() > MEMBER_LIMIT {
             return Err(self.too_large(&format!("{MEMBER_LIMIT} members in a struct")));
         }
-        let types = members.iter().map(|member| self.ty(member.ty)).collect::<Result<Ids>>()?;
+        let types = members.clone().map(|(_, ty)| self.ty(ty)).collect::<Result<Ids>>()?;
+        let id = self.out.id();
+        self.out.globals.push(Code::TypeStruct, &[id], &types);
+        self.out.name(id, name);
+        (0..).zip(members).for_each(|(index, (name, _))| self.out.name_member(id, index, name));
+        Ok(id)
+    }
+
+    /// A new struct with a layout.
+    pub(crate) fn structure(&mut self, name: &str, members: &[Member]) -> Result<Id> {
+        let id =
+            self.named_struct(name, members.iter().map(|member| (&member.name[..], member.ty)))?;
         let (p, out) = (self.program, &mut self.out);
-        let id = out.id();
-        out.globals.push(Code::TypeStruct, &[id], &types);
-        out.name(id, name);
         for (index, member) in (0..).zip(members) {
-            out.name_member(id, index, &member.name);
             out.decorate_member(id, index, Mark::Offset, &[member.offset]);
             let matrix = p.type_as::<StoredMatrix>(p.innermost(member.ty));
             if let Some(matrix) = matrix.filter(|matrix| matrix.scalar.is_float()) {

@@ -1,14 +1,17 @@
-//! Locals, shared variables, buffers and resources.
+//! Locals, shared variables, payloads and resources.
 
+use crate::buffers::BufferBlock;
+use crate::heaps::Heap;
 use crate::internal::*;
-use spirv::Decoration as Mark;
+use crate::memory::Sharing;
 
 const GLOBAL_LIMIT: usize = 65_535;
 
 /// A declared variable.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Root {
-    pub(crate) var: Var,
+    /// The variable, unless an address leads here.
+    pub(crate) var: Option<Var>,
     pub(crate) id: Id,
     pub(crate) class: StorageClass,
     pub(crate) is_writable: bool,
@@ -16,58 +19,61 @@ pub struct Root {
     pub(crate) member: Option<crate::blocks::BlockMember>,
     /// For an array of descriptors, the capabilities for a dynamic index and a non-uniform one.
     pub(crate) indexing: Option<[Capability; 2]>,
+    pub(crate) heap: Option<Heap>,
+    pub(crate) sharing: Sharing,
 }
 
-/// The struct that a buffer is declared as. No other variable or type shares it.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct BufferBlock {
-    pub ty: Id,
-    pub last_member: u32,
-    /// Whether the buffer is a bare sequence, which the struct is put around.
-    pub wraps: bool,
-    /// How many elements are left out at the start of that sequence.
-    pub skipped: u32,
+impl Root {
+    /// One that is only read, and of which no more is said.
+    pub(crate) fn new(var: Option<Var>, id: Id, class: StorageClass) -> Self {
+        Self {
+            var,
+            id,
+            class,
+            is_writable: false,
+            block: None,
+            member: None,
+            indexing: None,
+            heap: None,
+            sharing: Sharing::default(),
+        }
+    }
 }
 
 variable!(InMemory, |e, var, form| e.plain_variable(var, StorageClass::Function, *form.ty));
 variable!(Private, |e, var, form| e.plain_variable(var, StorageClass::Private, form.ty));
 
-variable!(Shared, |e, var, form| match e.header.stage {
-    Stage::Compute => e.plain_variable(var, StorageClass::Workgroup, form.ty),
-    stage => Err(e.error(format!("a {stage} shader cannot have a shared variable"))),
-});
+variable!(Shared, |e, var, form| e.shared_variable(var, form.ty, false));
+variable!(ZeroedShared, |e, var, form| e.shared_variable(var, form.ty, true));
+variable!(Opaque, |e, var, form| e.ty(form.ty).map(|ty| e.variable(
+    var,
+    StorageClass::Private,
+    ty
+)));
 
-variable!(Buffer, |e, var, form| {
-    use Capability::*;
-    let is_storage = matches!(form.kind, BufferKind::Storage(_));
-    let block = e.buffer_block(var, form, is_storage)?;
-    let descriptors = e.program.type_as::<Descriptors>(form.ty);
-    let ty = descriptors.map_or(Ok(block.ty), |array| e.descriptors(block.ty, &array.length))?;
-    let root = match form.kind {
-        BufferKind::Storage(at) if e.is_at_least(Version::WHOLE_INTERFACES) => {
-            e.bound(var, StorageClass::StorageBuffer, ty, at)
-        }
-        BufferKind::Uniform(at) | BufferKind::Storage(at) => {
-            e.bound(var, StorageClass::Uniform, ty, at)
-        }
-        BufferKind::PushConstants => e.variable(var, StorageClass::PushConstant, ty),
-    };
-    let indexing = descriptors.map(|_| match is_storage {
-        true => [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing],
-        false => [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing],
-    });
-    Ok(Root { is_writable: is_storage, block: Some(block), indexing, ..root })
+variable!(Payload, |e, var, form| {
+    let class = crate::opcodes::PAYLOADS[form.class as usize].1;
+    let root = e.plain_variable(var, class, form.ty)?;
+    Ok(Root { is_writable: form.class.is_writable_in(e.header.stage), ..root })
 });
 
 variable!(Resource, |e, var, form| {
     use Capability::*;
-    let (p, ty) = (e.program, e.ty(form.ty)?);
-    let root = e.bound(var, StorageClass::UniformConstant, ty, form.binding);
-    let one = p.innermost(form.ty);
+    let (p, one) = (e.program, e.program.innermost(form.ty));
+    let mut root = match crate::heaps::stride(&form.qualifiers) {
+        Some(stride) => e.resource_heap(var, one, stride)?,
+        None => {
+            e.ty(form.ty).map(|ty| e.bound(var, StorageClass::UniformConstant, ty, form.binding))?
+        }
+    };
+    root.sharing = e.sharing(&form.qualifiers);
     let image = p.type_as::<Image>(p.type_as::<SampledImage>(one).map_or(one, |of| of.image));
     let is_storage = image.is_some_and(|image| image.storage.is_some());
-    if is_storage {
-        marks(&form.qualifiers).for_each(|mark| e.out.decorate(root.id, mark, &[]));
+    if is_storage && root.heap.is_none() {
+        e.marks(&form.qualifiers).for_each(|mark| e.out.decorate(root.id, mark, &[]));
+    }
+    if form.qualifiers.contains(&Qualifier::Relaxed) && root.heap.is_none() {
+        e.out.decorate(root.id, Mark::RelaxedPrecision, &[]);
     }
     if let Some(index) = form.attachment {
         e.out.decorate(root.id, Mark::InputAttachmentIndex, &[index]);
@@ -87,19 +93,6 @@ variable!(Resource, |e, var, form| {
     };
     Ok(Root { indexing: (one != form.ty).then_some(indexing), ..root })
 });
-
-fn marks(qualifiers: &[Qualifier]) -> impl Iterator<Item = Mark> {
-    let has = |qualifier| qualifiers.contains(&qualifier);
-    let table = [
-        (has(Qualifier::ReadOnly), Mark::NonWritable),
-        (has(Qualifier::WriteOnly), Mark::NonReadable),
-        // In GLSL `volatile` implies `coherent`.
-        (has(Qualifier::Coherent) || has(Qualifier::Volatile), Mark::Coherent),
-        (has(Qualifier::Volatile), Mark::Volatile),
-        (has(Qualifier::Restrict), Mark::Restrict),
-    ];
-    table.into_iter().filter_map(|(applies, mark)| applies.then_some(mark))
-}
 
 impl Emitter<'_> {
     /// Declares globals in order, used or not, since they are the shader's interface.
@@ -134,7 +127,7 @@ impl Emitter<'_> {
     }
 
     /// Writes an `OpVariable`.
-    fn variable(&mut self, var: Var, class: StorageClass, ty: Id) -> Root {
+    pub(crate) fn variable(&mut self, var: Var, class: StorageClass, ty: Id) -> Root {
         self.named_variable(var, class, ty, self.program.name(var))
     }
 
@@ -145,10 +138,21 @@ impl Emitter<'_> {
         ty: Id,
         name: &str,
     ) -> Root {
+        self.initialized_variable(var, class, ty, name, None)
+    }
+
+    fn initialized_variable(
+        &mut self,
+        var: Var,
+        class: StorageClass,
+        ty: Id,
+        name: &str,
+        initial: Option<Id>,
+    ) -> Root {
         let (pointer, id) = (self.pointer_type(class, ty), self.out.id());
         let is_local = class == StorageClass::Function;
         let section = if is_local { &mut self.out.locals } else { &mut self.out.globals };
-        section.push(Code::Variable, &[pointer, id, class as u32], &[]);
+        section.push(Code::Variable, &[pointer, id, class as u32], initial.as_slice());
         if matches!(class, StorageClass::Input | StorageClass::Output) {
             self.interface.insert(id);
         }
@@ -158,15 +162,32 @@ impl Emitter<'_> {
             self.out.name(id, name);
         }
         let is_writable = is_internal || class == StorageClass::Output;
-        Root { var, id, class, is_writable, block: None, member: None, indexing: None }
+        Root { is_writable, ..Root::new(Some(var), id, class) }
     }
 
     fn plain_variable(&mut self, var: Var, class: StorageClass, ty: TypeId) -> Result<Root> {
         self.refuse_handles(ty)?;
+        self.require_storage(class, ty);
         self.ty(ty).map(|ty| self.variable(var, class, ty))
     }
 
-    fn bound(
+    fn shared_variable(&mut self, var: Var, ty: TypeId, is_zeroed: bool) -> Result<Root> {
+        let (stage, class) = (self.header.stage, StorageClass::Workgroup);
+        if !stage.has_workgroups() {
+            return Err(self.error(format!("a {stage} shader cannot have a shared variable")));
+        }
+        self.refuse_handles(ty)?;
+        self.require_storage(class, ty);
+        let ty = self.ty(ty)?;
+        let zero = is_zeroed.then(|| self.out.constant(Code::ConstantNull, ty, &[]));
+        let root = self.initialized_variable(var, class, ty, self.program.name(var), zero);
+        Ok(Root {
+            sharing: self.sharing(&[Qualifier::Coherent, Qualifier::Scope(MemoryScope::Workgroup)]),
+            ..root
+        })
+    }
+
+    pub(crate) fn bound(
         &mut self,
         var: Var,
         class: StorageClass,
@@ -174,69 +195,10 @@ impl Emitter<'_> {
         Binding { set, binding }: Binding,
     ) -> Root {
         let root = self.variable(var, class, ty);
-        self.out.decorate(root.id, Mark::DescriptorSet, &[set]);
+        if !self.options.opengl {
+            self.out.decorate(root.id, Mark::DescriptorSet, &[set]);
+        }
         self.out.decorate(root.id, Mark::Binding, &[binding]);
         root
-    }
-
-    fn buffer_block(&mut self, var: Var, buffer: &Buffer, is_storage: bool) -> Result<BufferBlock> {
-        let (p, contents) = (self.program, buffer.contents(self.program));
-        let name = p.name(var);
-        let (record, wrapped) =
-            (p.type_as::<Record>(contents), [Member::new(name.clone(), contents, 0)]);
-        let (name, members) = record.map_or((name, &wrapped[..]), |of| (&of.name, &of.members));
-        for (position, member) in members.iter().enumerate() {
-            let may_be_open = is_storage && position + 1 == members.len();
-            let element = p.array(member.ty).filter(|_| may_be_open).map(|(element, _)| element);
-            if self.is_open_ended(element.unwrap_or(member.ty)) {
-                return Err(self.error("a runtime array must be a storage buffer's last member"));
-            }
-        }
-        let (ty, skipped) = match (p.type_as::<Sequence>(contents), buffer.start()) {
-            (Some(words), start @ 1..) if buffer.kind == BufferKind::PushConstants => {
-                self.words_from(name, words, start)?
-            }
-            _ => (self.structure(name, members)?, 0),
-        };
-        let is_old_storage = is_storage && !self.is_at_least(Version::WHOLE_INTERFACES);
-        self.out.decorate(ty, if is_old_storage { Mark::BufferBlock } else { Mark::Block }, &[]);
-        for mark in marks(&buffer.qualifiers).filter(|_| is_storage) {
-            (0..members.len() as u32)
-                .for_each(|member| self.out.decorate_member(ty, member, mark, &[]));
-        }
-        Ok(BufferBlock {
-            ty,
-            last_member: members.len().saturating_sub(1) as u32,
-            wraps: record.is_none(),
-            skipped,
-        })
-    }
-
-    /// A struct around the part of a sequence from byte `start` on, and how many elements come before that.
-    fn words_from(&mut self, name: &str, all: &Sequence, start: u32) -> Result<(Id, u32)> {
-        let stride = all.pitch(self.program);
-        let skipped = start / stride;
-        if all.length.count().is_none_or(|count| count <= skipped) {
-            return Err(self.error("the push constants start after their end"));
-        }
-        let element = self.ty(all.element)?;
-        let rest =
-            self.array(element, &all.length.combine(Op::Sub, &Length::Fixed(skipped)), all.stride)?;
-        let id = self.out.id();
-        self.out.globals.push(Code::TypeStruct, &[id], &[rest]);
-        self.out.name(id, name);
-        self.out.decorate_member(id, 0, Mark::Offset, &[skipped * stride]);
-        Ok((id, skipped))
-    }
-
-    /// Whether a type has a runtime array anywhere in it.
-    fn is_open_ended(&self, ty: TypeId) -> bool {
-        match (self.program.array(ty), self.program.type_as::<Record>(ty)) {
-            (Some((element, length)), _) => {
-                *length == Length::Runtime || self.is_open_ended(element)
-            }
-            (_, Some(record)) => record.members.iter().any(|member| self.is_open_ended(member.ty)),
-            _ => false,
-        }
     }
 }

@@ -22,6 +22,10 @@ impl Version {
     /// From here a discard demotes with no extension, and `OpKill` is deprecated.
     pub(crate) const CORE_DEMOTION: Self = Self { minor: 6 };
 
+    pub(crate) fn minor(self) -> u8 {
+        self.minor
+    }
+
     pub(crate) fn word(self) -> u32 {
         u32::from_be_bytes([0, 1, self.minor, 0])
     }

@@ -1,10 +1,10 @@
 //! The sections of a module, and their words. It knows nothing of the IRs.
 
 use crate::Version;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use nanopass::List;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use spirv::{Capability, Decoration, GlslStd450Op, Op};
+use spirv::{AddressingModel, Capability, Decoration, GlslStd450Op, MemoryModel, Op};
 
 /// A SPIR-V result id.
 pub type Id = u32;
@@ -24,9 +24,14 @@ impl Section {
     /// Appends an instruction whose operands are `head` and then `tail`.
     #[inline]
     pub fn push(&mut self, op: Op, head: &[u32], tail: &[u32]) {
+        self.push_numbered(op as u32, head, tail);
+    }
+
+    #[inline]
+    pub fn push_numbered(&mut self, op: u32, head: &[u32], tail: &[u32]) {
         let count = 1 + head.len() + tail.len();
         self.overflowed |= count > WORD_LIMIT;
-        self.words.push((count as u32) << 16 | op as u32);
+        self.words.push((count as u32) << 16 | op);
         self.words.extend_from_slice(head);
         self.words.extend_from_slice(tail);
     }
@@ -44,31 +49,18 @@ pub fn string(text: &str) -> Vec<u32> {
     words
 }
 
-/// The extension that brings a capability to a version.
-fn extension(capability: Capability, version: Version) -> Option<&'static str> {
-    use Capability::*;
-    let indexing = ShaderNonUniform as u32..=StorageTexelBufferArrayNonUniformIndexing as u32;
-    Some(match capability {
-        DrawParameters => "SPV_KHR_shader_draw_parameters",
-        FragmentShaderPixelInterlockEXT => "SPV_EXT_fragment_shader_interlock",
-        MultiView => "SPV_KHR_multiview",
-        DemoteToHelperInvocation if version < Version::CORE_DEMOTION => {
-            "SPV_EXT_demote_to_helper_invocation"
-        }
-        ShaderViewportIndexLayerEXT => "SPV_EXT_shader_viewport_index_layer",
-        FragmentShadingRateKHR => "SPV_KHR_fragment_shading_rate",
-        FragmentBarycentricKHR => "SPV_KHR_fragment_shader_barycentric",
-        _ if indexing.contains(&(capability as u32)) => "SPV_EXT_descriptor_indexing",
-        _ => return None,
-    })
-}
-
 /// A module that is being written.
 #[derive(Default)]
 pub struct Writer {
     last_id: Id,
-    capabilities: IndexSet<Capability, FxBuildHasher>,
-    glsl: Option<Id>,
+    /// By number, since the source may ask for any.
+    capabilities: IndexSet<u32, FxBuildHasher>,
+    /// Those that no capability implies, each with the version whose core has it.
+    extensions: IndexMap<String, Option<Version>, FxBuildHasher>,
+    /// The sets of extended instructions.
+    sets: IndexMap<String, Id, FxBuildHasher>,
+    /// The result of the latest instruction in the code.
+    pub last_value: Id,
     pub entries: Section,
     pub modes: Section,
     /// The names of source files, and their text.
@@ -95,7 +87,29 @@ impl Writer {
     }
 
     pub fn require(&mut self, capability: Capability) {
+        self.require_number(capability as u32);
+    }
+
+    pub fn require_number(&mut self, capability: u32) {
         self.capabilities.insert(capability);
+    }
+
+    pub fn has(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&(capability as u32))
+    }
+
+    pub fn extend(&mut self, extension: &str) {
+        self.extensions.insert(extension.into(), None);
+    }
+
+    /// Asks for an extension in the versions before `core`.
+    pub fn extend_before(&mut self, extension: &str, core: Version) {
+        self.extensions.entry(extension.into()).or_insert(Some(core));
+    }
+
+    /// An instruction among the decorations.
+    pub fn annotate(&mut self, op: Op, head: &[u32], tail: &[u32]) {
+        self.decorations.push(op, head, tail);
     }
 
     pub fn name(&mut self, id: Id, name: &str) {
@@ -157,6 +171,7 @@ impl Writer {
     pub fn value(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.id();
         self.code.push(op, &[ty, id], operands);
+        self.last_value = id;
         id
     }
 
@@ -167,11 +182,19 @@ impl Writer {
 
     /// An instruction of GLSL.std.450.
     pub fn extended(&mut self, op: GlslStd450Op, ty: Id, operands: &[Id]) -> Id {
-        let set = self.glsl.unwrap_or_else(|| self.id());
-        self.glsl = Some(set);
-        let id = self.id();
-        self.code.push(Op::ExtInst, &[ty, id, set, op as u32], operands);
-        id
+        self.in_set("GLSL.std.450", op as u32, ty, operands)
+    }
+
+    /// An instruction of any extended set.
+    pub fn in_set(&mut self, name: &str, op: u32, ty: Id, operands: &[Id]) -> Id {
+        let set = self.sets.get(name).copied().unwrap_or_else(|| {
+            let set = self.id();
+            self.sets.insert(name.into(), set);
+            set
+        });
+        self.last_value = self.id();
+        self.code.push(Op::ExtInst, &[ty, self.last_value, set, op], operands);
+        self.last_value
     }
 
     pub fn end_function(&mut self) {
@@ -208,27 +231,42 @@ impl Writer {
 
     pub fn has_subgroups(&self) -> bool {
         let subgroups = Capability::GroupNonUniform as u32..=Capability::GroupNonUniformQuad as u32;
-        self.capabilities.iter().any(|&capability| subgroups.contains(&(capability as u32)))
+        self.capabilities.iter().any(|capability| subgroups.contains(capability))
     }
 
     pub fn finish(self, version: Version) -> Vec<u32> {
         let words = vec![spirv::MAGIC_NUMBER, version.word(), 0, self.last_id + 1, 0];
         let mut start = Section { words, overflowed: false };
         for &capability in &self.capabilities {
-            start.push(Op::Capability, &[capability as u32], &[]);
+            start.push(Op::Capability, &[capability], &[]);
         }
-        let extensions: IndexSet<_, FxBuildHasher> = self
+        let implied = self
             .capabilities
             .iter()
-            .filter_map(|&capability| extension(capability, version))
-            .collect();
-        for name in extensions {
+            .filter_map(|&number| crate::extensions::of(Capability::from_u32(number)?, version));
+        let asked =
+            self.extensions.iter().filter(|(_, core)| core.is_none_or(|core| version < core));
+        let all: IndexSet<_, FxBuildHasher> =
+            implied.chain(asked.map(|(name, _)| &name[..])).collect();
+        for name in all {
             start.push(Op::Extension, &[], &string(name));
         }
-        if let Some(id) = self.glsl {
-            start.push(Op::ExtInstImport, &[id], &string("GLSL.std.450"));
+        for (name, &id) in &self.sets {
+            start.push(Op::ExtInstImport, &[id], &string(name));
         }
-        let models = [spirv::AddressingModel::Logical as u32, spirv::MemoryModel::GLSL450 as u32];
+        let has_addresses = self.has(Capability::PhysicalStorageBufferAddresses);
+        let models = [
+            if has_addresses {
+                AddressingModel::PhysicalStorageBuffer64
+            } else {
+                AddressingModel::Logical
+            } as u32,
+            if self.has(Capability::VulkanMemoryModel) {
+                MemoryModel::Vulkan
+            } else {
+                MemoryModel::GLSL450
+            } as u32,
+        ];
         start.push(Op::MemoryModel, &models, &[]);
         start.words.reserve(self.sections().iter().map(|section| section.words.len()).sum());
         self.sections().iter().for_each(|section| start.words.extend_from_slice(&section.words));

@@ -183,6 +183,14 @@ impl<'a> State<'a> {
     }
 }
 
+/// Relaxes the instruction that has just been added, if it stands for one that was.
+#[inline]
+fn keep_relaxed(b: &mut RawBuilder, source: &shape::InstData) {
+    if source.is_relaxed && b.error().is_none() {
+        b.relax(Inst::from_index(b.inst_count() - 1));
+    }
+}
+
 /// A walk with the rules of one pass.
 pub(super) struct Walk<'r, 'a>(pub &'r mut dyn Rules<'a>);
 
@@ -281,6 +289,9 @@ impl Walk<'_, '_> {
                     state.kept.insts[inst.index()] = is_alone
                         && last().form == data.node.form
                         && b.module.shape.ops.get(last()).mnemonic() == shape.op(inst).mnemonic();
+                    if state.kept.insts[inst.index()] {
+                        keep_relaxed(b, data);
+                    }
                     continue;
                 }
             }
@@ -292,6 +303,7 @@ impl Walk<'_, '_> {
                 set_nested_ids(b.module.shape.ops.get_mut(node), &lowered);
                 state.add(b, inst, node);
             }
+            keep_relaxed(b, data);
         }
         b.span = outer;
     }

@@ -243,6 +243,9 @@ impl<'a> Printer<'a> {
         if self.program.results(inst).len() > 0 {
             self.write(" = ");
         }
+        if self.program.is_relaxed(inst) {
+            self.write("relaxed ");
+        }
         self.form(self.program.op(inst));
     }
 

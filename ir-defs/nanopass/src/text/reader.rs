@@ -248,6 +248,7 @@ impl<'a> Parser<'a> {
         if !bindings.is_empty() {
             self.expect("=")?;
         }
+        let is_relaxed = self.eat_word("relaxed");
         let span = self.peek().span;
         let info = self.form_among(self.target.ir().ops, "form")?;
         let form = (info.parse)(self)?;
@@ -256,6 +257,9 @@ impl<'a> Parser<'a> {
             let node = form.copy_to(&mut b.module.shape.ops);
             b.add_op(node, info.makes_place)
         })?;
+        if is_relaxed {
+            self.target.relax(inst);
+        }
         let results = self.target.program().results(inst);
         if results.len() != bindings.len() {
             let message = format!(

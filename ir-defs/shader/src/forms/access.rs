@@ -9,7 +9,11 @@ pub(super) fn can_hold(p: &dyn Program, stored: TypeId, ty: TypeId) -> Checked {
     if stored == ty {
         return ensure(p.has_values(ty), "the place cannot be accessed whole");
     }
-    ensure(crate::types::is_laid_out(stored, p) && p.has_values(ty), "the types differ")?;
+    let is_exposed = p.type_as::<PayloadStruct>(p.innermost(stored)).is_some();
+    ensure(
+        (crate::types::is_laid_out(stored, p) || is_exposed) && p.has_values(ty),
+        "the types differ",
+    )?;
     if let (Some((stored, length)), Some((element, other))) = (p.array(stored), p.array(ty)) {
         ensure(length == other, "the lengths differ").and_then(|()| can_hold(p, stored, element))
     } else if let (Some(members), Some(fields)) = (p.fields(stored), p.fields(ty)) {

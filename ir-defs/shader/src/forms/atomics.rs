@@ -14,16 +14,26 @@ pub enum AtomicOp {
     Or,
     /// Bitwise exclusive or.
     Xor,
-    /// Keeps the lesser, as `i32`s.
+    /// Keeps the lesser, as signed integers.
     SignedMin,
-    /// Keeps the greater, as `i32`s.
+    /// Keeps the greater, as signed integers.
     SignedMax,
-    /// Keeps the lesser, as `u32`s.
+    /// Keeps the lesser, as unsigned integers.
     UnsignedMin,
-    /// Keeps the greater, as `u32`s.
+    /// Keeps the greater, as unsigned integers.
     UnsignedMax,
     /// With a comparator, it only writes if that equals the old value.
     Exchange,
+    /// Adds floats.
+    FloatAdd,
+    /// Keeps the lesser float.
+    FloatMin,
+    /// Keeps the greater float.
+    FloatMax,
+    /// Only reads. The operand is not used.
+    Load,
+    /// Only writes. The result is undefined.
+    Store,
 }
 
 impl AtomicOp {
@@ -35,17 +45,23 @@ impl AtomicOp {
         value: Value,
         comparator: Option<Value>,
     ) -> Typing {
-        let swaps_floats = (self, comparator, of.scalar) == (AtomicOp::Exchange, None, Scalar::F32);
-        ensure(
-            of.lanes == 1 && (of.scalar.is_index() || swaps_floats),
-            "atomics work on one integer, or exchange one float",
-        )?;
+        use AtomicOp::*;
+        let (is_integer, is_float) = (
+            of.scalar.is_integer() && of.scalar.bits() >= 32,
+            scalar_sets::FLOATS.contains(&of.scalar),
+        );
+        let fits = match self {
+            FloatAdd | FloatMin | FloatMax => is_float,
+            Exchange | Load | Store if comparator.is_none() => is_integer || is_float,
+            _ => is_integer,
+        };
+        ensure(of.lanes == 1 && fits, "the atomic does not work on this type")?;
         ensure(comparator.is_none() || self == AtomicOp::Exchange, "only an exchange compares")?;
         expect::exactly(p, value, of)?;
         expect::optional(p, comparator, of).map(|()| p.type_of(value).into())
     }
 
-    /// Changes the word at an address, and gives the old one.
+    /// Changes the scalar at an address, and gives the old one.
     pub fn eval(
         self,
         m: &mut Machine,
@@ -53,25 +69,42 @@ impl AtomicOp {
         value: Value,
         comparator: Option<Value>,
     ) -> Eval {
+        let scalar = expect::column(m, value)?.scalar;
         let (value, comparator) = (m.get(value)[0], comparator.map(|of| m.get(of)[0]));
-        Ok(Datum::of(m.memory.update(address, 0..4, |old| self.apply(old, value, comparator))?)
-            .into())
+        let old = m
+            .memory
+            .update(address, 0..scalar.bytes(), |old| self.apply(scalar, old, value, comparator))?;
+        Ok(self.result(old))
     }
 
-    /// The word to leave in memory.
-    pub(super) fn apply(self, old: Cell, value: Cell, comparator: Option<Cell>) -> Cell {
+    pub(super) fn result(self, old: Cell) -> Next {
+        Datum::of(if self == AtomicOp::Store { Cell::Undefined } else { old }).into()
+    }
+
+    /// The scalar to leave in memory.
+    pub(super) fn apply(
+        self,
+        of: Scalar,
+        old: Cell,
+        value: Cell,
+        comparator: Option<Cell>,
+    ) -> Cell {
         let (op, scalar) = match self {
-            AtomicOp::Add => (Op::Add, Scalar::U32),
-            AtomicOp::And => (Op::And, Scalar::U32),
-            AtomicOp::Or => (Op::Or, Scalar::U32),
-            AtomicOp::Xor => (Op::Xor, Scalar::U32),
-            AtomicOp::SignedMin => (Op::Min, Scalar::I32),
-            AtomicOp::SignedMax => (Op::Max, Scalar::I32),
-            AtomicOp::UnsignedMin => (Op::Min, Scalar::U32),
-            AtomicOp::UnsignedMax => (Op::Max, Scalar::U32),
-            AtomicOp::Exchange => {
+            AtomicOp::Add => (Op::Add, of.unsigned()),
+            AtomicOp::And => (Op::And, of.unsigned()),
+            AtomicOp::Or => (Op::Or, of.unsigned()),
+            AtomicOp::Xor => (Op::Xor, of.unsigned()),
+            AtomicOp::SignedMin => (Op::Min, of.signed()),
+            AtomicOp::SignedMax => (Op::Max, of.signed()),
+            AtomicOp::UnsignedMin => (Op::Min, of.unsigned()),
+            AtomicOp::UnsignedMax => (Op::Max, of.unsigned()),
+            AtomicOp::FloatAdd => (Op::Add, of),
+            AtomicOp::FloatMin => (Op::Min, of),
+            AtomicOp::FloatMax => (Op::Max, of),
+            AtomicOp::Load => return old,
+            AtomicOp::Exchange | AtomicOp::Store => {
                 let is_equal =
-                    |comparator| Cells.primitive(Op::Eq, Scalar::U32, &[comparator, old]);
+                    |comparator| Cells.primitive(Op::Eq, of.unsigned(), &[comparator, old]);
                 return comparator
                     .map_or(value, |comparator| Cells.choose([is_equal(comparator), value, old]));
             }
@@ -80,13 +113,13 @@ impl AtomicOp {
     }
 }
 
-/// Changes an integer, or one lane of a vector, in one step. The result is the old value.
+/// Changes a number, or one lane of a vector, in one step. The result is the old value.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Value)]
 pub struct Atomic {
     /// How it is changed.
     pub op: AtomicOp,
-    /// The integer or the vector.
+    /// The number or the vector.
     pub place: Place,
     /// The other operand.
     pub value: Value,
@@ -94,6 +127,8 @@ pub struct Atomic {
     pub lane: Option<Value>,
     /// For an exchange, what the old value must be.
     pub comparator: Option<Value>,
+    /// Who sees it, and what else it orders. With none, all see it and it orders nothing.
+    pub order: Option<MemoryOrder>,
 }
 
 impl Operation for Atomic {
@@ -105,6 +140,7 @@ impl Operation for Atomic {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = expect::target_address(m, self.place, self.lane)?;
+        self.order.map_or(Ok(()), |order| order.announce(m))?;
         self.op.eval(m, &address, self.value, self.comparator)
     }
 }

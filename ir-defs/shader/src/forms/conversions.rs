@@ -21,7 +21,11 @@ pub(super) fn can_coerce(p: &dyn Program, from: TypeId, to: TypeId) -> Checked {
     let fills = p.component_count(from) == 1
         || p.component_count(from) >= p.component_count(to)
         || p.matrix(from).and(p.matrix(to)).is_some();
-    let converts = fills && p.has_values(to) && p.is_flattenable(from) && p.is_flattenable(to);
+    let is_broadcast = p.component_count(from) == 1 && p.column(p.innermost(to)).is_some();
+    let converts = fills
+        && p.has_values(to)
+        && p.is_flattenable(from)
+        && (p.is_flattenable(to) || is_broadcast);
     ensure(from == to || converts, "there is no such conversion")
 }
 

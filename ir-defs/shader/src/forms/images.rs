@@ -144,14 +144,19 @@ pub struct TexelAtomic {
     pub sample: Option<Value>,
     /// For an exchange, what the old value must be.
     pub comparator: Option<Value>,
+    /// Who sees it, and what else it orders. With none, all see it and it orders nothing.
+    pub order: Option<MemoryOrder>,
 }
 
 impl Operation for TexelAtomic {
     fn typing(&self, p: &dyn Program) -> Typing {
         let image = addressed(p, p.type_at(self.image), self.coordinate, self.sample)?;
         ensure(
-            matches!(image.storage, Some(Format::R32i | Format::R32ui | Format::R32f)),
-            "expected an r32i, r32ui or r32f image",
+            matches!(
+                image.storage,
+                Some(Format::R32i | Format::R32ui | Format::R32f | Format::R64i | Format::R64ui)
+            ),
+            "expected an r32i, r32ui, r32f, r64i or r64ui image",
         )?;
         self.op.check(p, image.scalar.times(1), self.value, self.comparator)
     }
@@ -164,10 +169,18 @@ impl Operation for TexelAtomic {
         let texel = texel(m, handle, self.coordinate, self.sample)?;
         m.host::<Host>()?.world().hand_on(Event::TexelAtomic);
         let mut contents = m.host::<Host>()?.world().read_texel(image.scalar, &texel)?;
-        let old = contents.slice(0, 1);
-        contents[0] =
-            self.op.apply(old[0], m.get(self.value)[0], self.comparator.map(|of| m.get(of)[0]));
-        m.host::<Host>()?.world().write_texel(image.scalar, &texel, contents).map(|()| old.into())
+        let old = contents[0];
+        self.order.map_or(Ok(()), |order| order.announce(m))?;
+        contents[0] = self.op.apply(
+            image.scalar,
+            old,
+            m.get(self.value)[0],
+            self.comparator.map(|of| m.get(of)[0]),
+        );
+        m.host::<Host>()?
+            .world()
+            .write_texel(image.scalar, &texel, contents)
+            .map(|()| self.op.result(old))
     }
 }
 
@@ -221,5 +234,25 @@ impl Operation for Measure {
     fn eval(&self, m: &mut Machine) -> Eval {
         let image = image(m.program, m.program.type_of(self.image)).map_err(Trap::Undefined)?;
         noise(m, self.result(image), 8 + self.extent as u32, &[Some(self.image), self.lod])
+    }
+}
+
+/// A code for whether all that a read of a sparse image needed is in memory. [`DriverOp::AreResident`] takes it.
+#[derive(Form, Clone, Copy, PartialEq, Eq, Hash)]
+#[form(Value, needs(scalar::I32))]
+pub struct Residency {
+    /// The result of a [`Sample`], a [`Gather`] or a [`Fetch`].
+    pub texel: Value,
+}
+
+impl Operation for Residency {
+    pure!();
+
+    fn typing(&self, p: &dyn Program) -> Typing {
+        expect::numeric(p, self.texel).map(|_| Typed::new(Scalar::I32.times(1)))
+    }
+
+    fn eval(&self, m: &mut Machine) -> Eval {
+        noise(m, Scalar::I32.times(1), 12, &[Some(self.texel)])
     }
 }

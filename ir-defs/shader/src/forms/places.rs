@@ -238,13 +238,23 @@ fn indexed(
 ) -> Result<TypeId, String> {
     indices.into_iter().try_fold(p.type_at(variable), |ty, index| {
         expect::index(p, index)?;
-        Ok(p.array(ty).ok_or("expected an array")?.0)
+        let field =
+            || p.type_as::<PayloadStruct>(ty)?.fields.get(p.literal(index)?.bits() as usize);
+        Ok(p.array(ty)
+            .map(|(element, _)| element)
+            .or_else(|| Some(field()?.ty))
+            .ok_or("expected an array")?)
     })
 }
 
 fn indexed_address(m: &Machine, variable: Var, indices: impl IntoIterator<Item = Value>) -> Eval {
     let (mut address, mut ty) = (m.address(variable).clone(), m.program.type_at(variable));
     for index in indices {
+        if let Some(of) = m.program.type_as::<PayloadStruct>(ty) {
+            let field = m.decider(index)?;
+            (address, ty) = (address.at(of.offset(m.program, field)), of.fields[field as usize].ty);
+            continue;
+        }
         address = step(m, &address, ty, index)?;
         ty = expect::typed(m.program.array(ty))?.0;
     }
@@ -280,7 +290,7 @@ impl Operation for Offset {
     }
 }
 
-/// An element of an input, an output or an array of resources, by an index for each dimension.
+/// A part of an input, an output, a payload or an array of resources, by an index for each dimension or field.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
 #[form(Place)]
 pub struct Slot {

@@ -186,7 +186,7 @@ pub struct Barrier {
 
 impl Operation for Barrier {
     fn typing(&self, p: &dyn Program) -> Typing {
-        let has_group = matches!(p.stage(), Stage::Compute | Stage::TessControl);
+        let has_group = p.stage().has_workgroups() || p.stage() == Stage::TessControl;
         ensure(has_group || !self.wait, "this stage has nothing to wait for")?;
         ensure(self.wait || self.shared || self.buffers || self.images, "it does nothing")
             .map(|()| Typed::Nothing)

@@ -12,7 +12,7 @@ const INDEX: Numeric = Scalar::U32.times(1);
 const BALLOT: Numeric = Scalar::U32.times(4);
 /// It reads which invocations are active, which no place stands for. So an equal instruction outside
 /// a branch does not give the same result.
-const TOGETHER: Effects =
+pub(super) const TOGETHER: Effects =
     Effects { reads: nanopass::Access::Anything, pinned: true, ..Effects::PURE };
 
 /// Which invocations count towards the result of one.
@@ -81,6 +81,12 @@ pub enum SubgroupOp {
     QuadBroadcast(u32),
     /// Horizontally for 0, vertically for 1 and diagonally for 2.
     QuadSwap(u32),
+    /// The value of the invocation so many after, going round in the subgroup or in a cluster of this size.
+    Rotate(Option<u32>),
+    /// Whether a condition holds in all of the quad.
+    QuadAll,
+    /// Whether a condition holds in any of the quad.
+    QuadAny,
 }
 
 impl SubgroupOp {
@@ -89,14 +95,16 @@ impl SubgroupOp {
         use SubgroupOp::*;
         match self {
             Elect => (&[], Some(BOOL)),
-            All | Any => (&[Some(BOOL)], Some(BOOL)),
+            All | Any | QuadAll | QuadAny => (&[Some(BOOL)], Some(BOOL)),
             AllEqual => (&[None], Some(BOOL)),
             Broadcast(_) | BroadcastFirst | QuadBroadcast(_) | QuadSwap(_) => (&[None], None),
             Ballot => (&[Some(BOOL)], Some(BALLOT)),
             InverseBallot => (&[Some(BALLOT)], Some(BOOL)),
             BallotBitExtract => (&[Some(BALLOT), Some(INDEX)], Some(BOOL)),
             BallotBitCount(_) | BallotFindLsb | BallotFindMsb => (&[Some(BALLOT)], Some(INDEX)),
-            Shuffle | ShuffleXor | ShuffleUp | ShuffleDown => (&[None, Some(INDEX)], None),
+            Shuffle | ShuffleXor | ShuffleUp | ShuffleDown | Rotate(_) => {
+                (&[None, Some(INDEX)], None)
+            }
         }
     }
 }
@@ -126,8 +134,8 @@ impl Subgroup {
         let index = || Some(index? as usize);
         Some(Datum::word(match self.op {
             Elect => (me == first).into(),
-            All => (votes()?.count_ones() as usize == active().count()).into(),
-            Any => (votes()? != 0).into(),
+            All | QuadAll => (votes()?.count_ones() as usize == active().count()).into(),
+            Any | QuadAny => (votes()? != 0).into(),
             AllEqual => {
                 let first = from(first)?;
                 let mut lanes = active().flat_map(|one| Op::Eq.eval(ty, &[one, &first]).0);
@@ -145,6 +153,10 @@ impl Subgroup {
             ShuffleXor => return from(me ^ index()?),
             ShuffleUp => return from(me.checked_sub(index()?)?),
             ShuffleDown => return from(me + index()?),
+            Rotate(cluster) => {
+                let lanes = cluster.map_or(Reach::All, Reach::Cluster).lanes(me)?;
+                return from(lanes.start + (me + index()?) % lanes.len());
+            }
             QuadSwap(direction) => return from(me ^ (direction as usize + 1)),
         }))
     }
@@ -156,7 +168,7 @@ impl Operation for Subgroup {
         let is_valid = !matches!(
             self.op,
             SubgroupOp::BallotBitCount(Reach::Cluster(_)) | SubgroupOp::QuadSwap(3..)
-        );
+        ) && !matches!(self.op, SubgroupOp::Rotate(Some(size)) if !size.is_power_of_two());
         ensure(is_valid && operands.len() == self.operands.len(), "the operands do not fit")?;
         for (&operand, wanted) in self.operands.iter().zip(operands) {
             expect::exactly(p, operand, wanted.map_or_else(|| expect::numeric(p, operand), Ok)?)?;

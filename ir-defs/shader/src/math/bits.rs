@@ -4,12 +4,13 @@
 //! result as rounding once, since a double has more than twice the bits of any smaller float.
 
 use crate::{Scalar, ScalarKind};
-use half::f16;
+use half::{bf16, f16};
 
 use std::cmp::Ordering;
 
 pub fn float(scalar: Scalar, bits: u64) -> f64 {
     match scalar.bits() {
+        _ if scalar == Scalar::Bf16 => f32::from_bits((bits as u32) << 16).into(),
         16 => f16::from_bits(bits as u16).into(),
         32 => f32::from_bits(bits as u32).into(),
         _ => f64::from_bits(bits),
@@ -21,7 +22,11 @@ pub fn of_float(scalar: Scalar, number: f64) -> u64 {
         16 => {
             // The library ignores the low word, so a bit above it must say whether that breaks a tie.
             let sticky = u64::from(number.to_bits() as u32 != 0) << 32;
-            f16::from_f64(f64::from_bits(number.to_bits() | sticky)).to_bits().into()
+            let number = f64::from_bits(number.to_bits() | sticky);
+            match scalar {
+                Scalar::Bf16 => bf16::from_f64(number).to_bits().into(),
+                _ => f16::from_f64(number).to_bits().into(),
+            }
         }
         32 => (number as f32).to_bits().into(),
         _ => number.to_bits(),

@@ -23,6 +23,7 @@ pub enum Literal {
     U16(u16),
     I64(i64),
     U64(u64),
+    Bf16(u16),
 }
 
 impl From<f32> for Literal {
@@ -60,7 +61,7 @@ macro_rules! literals {
         }
     };
 }
-literals!(I32 u32, U32 u32, F32 u32, F64 u64, F16 u16, I8 u8, U8 u8, I16 u16, U16 u16, I64 u64, U64 u64,);
+literals!(I32 u32, U32 u32, F32 u32, F64 u64, F16 u16, I8 u8, U8 u8, I16 u16, U16 u16, I64 u64, U64 u64, Bf16 u16,);
 
 impl Literal {
     /// A constant of type `F64`.
@@ -125,7 +126,7 @@ impl Literal {
         if let Ok(truth) = word.parse() {
             return Some(Literal::Bool(truth));
         }
-        let mut marked = Scalar::ALL.iter().filter(|&&scalar| !suffix(scalar).is_empty());
+        let mut marked = Scalar::ALL.iter().rev().filter(|&&scalar| !suffix(scalar).is_empty());
         let is_whole = word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
         let (scalar, number) = marked
             .find_map(|&scalar| Some((scalar, word.strip_suffix(&*suffix(scalar))?)))
@@ -149,6 +150,7 @@ fn suffix(scalar: Scalar) -> std::borrow::Cow<'static, str> {
         Scalar::F64 => "lf".into(),
         // `f16` could be the end of a NaN's bits.
         Scalar::F16 => "hf".into(),
+        Scalar::Bf16 => "bhf".into(),
         _ => scalar.keyword(),
     }
 }

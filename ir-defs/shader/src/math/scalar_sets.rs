@@ -17,8 +17,8 @@ pub const FLOAT: &[Scalar] = &[F32];
 /// Bools alone.
 pub const BOOL: &[Scalar] = &[Bool];
 
-/// Every scalar.
-pub const SCALARS: &[Scalar] = Scalar::ALL;
+/// Every scalar but `Bf16`, which has no arithmetic.
+pub const SCALARS: &[Scalar] = &[Bool, I32, U32, F32, F64, F16, I8, U8, I16, U16, I64, U64];
 /// Integers and floats of any size.
 pub const NUMBERS: &[Scalar] = &[I32, U32, F32, F64, F16, I8, U8, I16, U16, I64, U64];
 /// Those of any size that can be negative.

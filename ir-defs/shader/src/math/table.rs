@@ -9,7 +9,7 @@ use super::Signature;
 use super::bits::*;
 use super::packing::*;
 use super::scalar_sets::*;
-use crate::Scalar::{Bool, F32, F64, I32, U32, U64};
+use crate::Scalar::{Bf16, Bool, F16, F32, F64, I32, U32, U64};
 use Op::*;
 use nanopass::Field;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
@@ -233,7 +233,7 @@ ops! {
     Atanh: SHORT_FLOATS, [Same] => Same, Floats(|a, _| libm::atanh(a));
 
     /// The products, added from the first lane to the last.
-    Dot: FLOATS, [Same, Same] => Lane, Whole(|[a, b, ..]| (a * b).fold(Add));
+    Dot: &[F32, F64, F16, Bf16], [Same, Same] => Lane, Whole(|[a, b, ..]| (a * b).fold(Add));
     Length: FLOATS, [Same] => Lane, Whole(|[a, ..]| a.by(Dot, a).apply(Sqrt));
     Distance: FLOATS, [Same, Same] => Lane, Whole(|[a, b, ..]| (a - b).apply(Length));
     Normalize: FLOATS, [Same] => Same, Whole(|[a, ..]| a / a.apply(Length));
@@ -248,12 +248,13 @@ ops! {
         (i * eta - n * (eta * cosine + k.apply(Sqrt))).unless(k.by(Lt, 0.0), 0.0)
     });
 
-    BitCount: INTEGERS, [Same] => Like(I32), Bits(|_, [a, ..]| Some(a.count_ones().into()));
-    BitReverse: INTEGERS, [Same] => Same, Bits(|s, [a, ..]| Some(a.reverse_bits() >> (64 - s.bits())));
-    FindLsb: INTEGERS, [Same] => Like(I32), Bits(|_, [a, ..]| position((a != 0).then(|| a.trailing_zeros())));
-    FindMsb: INTEGERS, [Same] => Like(I32), Bits(|s, [a, ..]| position(integer(s, a).max(!integer(s, a)).checked_ilog2()));
-    BitfieldExtract: INTEGERS, [Same, Just(I32, 1), Just(I32, 1)] => Same, Lanes(extract_field);
-    BitfieldInsert: INTEGERS, [Same, Same, Just(I32, 1), Just(I32, 1)] => Same, Lanes(insert_field);
+    // Vulkan has these only for 32 bits.
+    BitCount: INTEGER, [Same] => Like(I32), Bits(|_, [a, ..]| Some(a.count_ones().into()));
+    BitReverse: INTEGER, [Same] => Same, Bits(|s, [a, ..]| Some(a.reverse_bits() >> (64 - s.bits())));
+    FindLsb: INTEGER, [Same] => Like(I32), Bits(|_, [a, ..]| position((a != 0).then(|| a.trailing_zeros())));
+    FindMsb: INTEGER, [Same] => Like(I32), Bits(|s, [a, ..]| position(integer(s, a).max(!integer(s, a)).checked_ilog2()));
+    BitfieldExtract: INTEGER, [Same, Just(I32, 1), Just(I32, 1)] => Same, Lanes(extract_field);
+    BitfieldInsert: INTEGER, [Same, Same, Just(I32, 1), Just(I32, 1)] => Same, Lanes(insert_field);
 
     PackHalf2x16: FLOAT, [Just(F32, 2)] => Just(U32, 1), Whole(|[a, ..]| (to_half(a) << a.bits_as(U32).vector(2, |lane| 16.0 * lane)).fold(Or));
     PackUnorm2x16: FLOAT, [Just(F32, 2)] => Just(U32, 1), Whole(|[a, ..]| pack(a.apply(Saturate), 0));

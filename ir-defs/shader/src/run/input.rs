@@ -53,6 +53,7 @@ impl Input {
                 Self::Word((uniform(set, binding), index), word)
             }
             ("push", &[word]) => Self::Word((BufferKind::PushConstants, 0), word),
+            ("record", &[word]) => Self::Word((BufferKind::ShaderRecord, 0), word),
             ("constant", &[id]) => Self::Constant(id),
             ("texture", &[hash]) => Self::Texture(hash),
             ("location", &[invocation, vertex, location, component]) => Self::Wire {
@@ -86,11 +87,14 @@ impl fmt::Display for Input {
                 ("uniform", format!("{set},{binding},{index}"))
             }
             BufferKind::PushConstants => ("push", String::new()),
+            BufferKind::ShaderRecord => ("record", String::new()),
         };
         match *self {
             Self::Invocations => f.write_str("invocations()"),
             Self::Words(id) => write!(f, "words({})", bound(id).1),
-            Self::Word((BufferKind::PushConstants, _), word) => write!(f, "push({word})"),
+            Self::Word(id @ (BufferKind::PushConstants | BufferKind::ShaderRecord, _), word) => {
+                write!(f, "{}({word})", bound(id).0)
+            }
             Self::Word(id, word) => write!(f, "{}({},{word})", bound(id).0, bound(id).1),
             Self::Constant(id) => write!(f, "constant({id})"),
             Self::Texture(hash) => write!(f, "texture({hash})"),

@@ -1,7 +1,7 @@
 //! What a shader runs on, and ways to make it.
 
-use super::noise::noise;
-use super::{BufferId, Case, Input};
+use super::noise::filling;
+use super::{BufferId, Case, DEVICE_MEMORY, Input};
 use crate::internal::*;
 use std::collections::BTreeMap;
 
@@ -37,8 +37,8 @@ impl Default for Inputs {
 pub struct BufferShape<'a> {
     /// Where it is bound.
     pub id: BufferId,
-    /// Its variable, or the first of those that are loose in it.
-    pub var: Var,
+    /// The name of its variable, or of the first of those that are loose in it.
+    pub name: Name,
     /// What it holds, each part after its first word.
     parts: Vec<(usize, TypeId)>,
     program: &'a dyn Program,
@@ -49,7 +49,7 @@ impl<'a> BufferShape<'a> {
     pub fn all(program: &'a dyn Program) -> Vec<Self> {
         let (mut shapes, mut loose) = (Vec::new(), BTreeMap::new());
         for &var in program.globals() {
-            let shape = |id, parts| Self { id, var, parts, program };
+            let shape = |id, parts| Self { id, name: program.name(var).clone(), parts, program };
             let uniform = program
                 .variable_as::<Uniform>(var)
                 .map(|of| (BufferKind::Uniform(of.binding), of.offset));
@@ -69,51 +69,68 @@ impl<'a> BufferShape<'a> {
             }
         }
         shapes.extend(loose.into_values());
+        let pointee = |inst| program.op(inst).to::<Pointee>();
+        if program.may_have::<Pointee>()
+            && let Some(first) = program.find(|inst| pointee(inst).is_some()).and_then(pointee)
+        {
+            shapes.push(Self {
+                id: DEVICE_MEMORY,
+                name: "device memory".into(),
+                parts: vec![(0, first.ty)],
+                program,
+            });
+        }
         shapes.sort_by_key(|shape| shape.id);
         shapes
     }
 
-    /// The runtime array at its end: the first word, the element and the words to the next.
-    pub fn tail(&self) -> Option<(usize, TypeId, usize)> {
+    /// The runtime array at its end: the first byte, the element and the bytes to the next.
+    fn tail(&self) -> Option<(usize, TypeId, usize)> {
         let &(_, contents) = self.parts.last()?;
         let last =
             self.program.type_as::<Record>(contents).and_then(|record| record.members.last());
-        let (ty, start) = last.map_or((contents, 0), |member| (member.ty, member.offset / 4));
+        let (ty, start) = last.map_or((contents, 0), |member| (member.ty, member.offset));
         let sequence = self
             .program
             .type_as::<Sequence>(ty)
             .filter(|sequence| sequence.length == Length::Runtime)?;
-        Some((start as usize, sequence.element, sequence.pitch(self.program) as usize / 4))
+        Some((start as usize, sequence.element, sequence.pitch(self.program) as usize))
     }
 
     /// Its words, in whole `vec4`s, if its runtime array has `elements`.
     pub fn size(&self, elements: usize) -> usize {
         let ends = self.parts.iter().map(|&(start, ty)| start + self.program.words(ty) as usize);
+        let words = self.tail().map_or(ends.max().unwrap_or(0), |(start, _, step)| {
+            (start + elements * step).div_ceil(4)
+        });
         let words =
-            self.tail().map_or(ends.max().unwrap_or(0), |(start, _, step)| start + elements * step);
+            if self.id == DEVICE_MEMORY { Pointee::MEMORY_BYTES as usize / 4 } else { words };
         words.next_multiple_of(4).min(Memory::LIMIT as usize / 64)
     }
 
-    /// What each of its first `words` holds. Padding counts as `U32`, and both words of a double as `F64`.
+    /// What each of its first `words` holds. Padding counts as `U32`, both words of a double as `F64`, and a word
+    /// with several kinds of small number as bytes.
     pub fn scalars(&self, words: usize) -> Vec<Scalar> {
         let mut scalars = vec![Scalar::U32; words];
         let mut mark = |components: &[(Scalar, u32)], start: usize| {
             for &(scalar, byte) in components {
-                scalars
+                for slot in scalars
                     .iter_mut()
-                    .skip(start + byte as usize / 4)
+                    .skip((start + byte as usize) / 4)
                     .take(scalar.words() as usize)
-                    .for_each(|slot| *slot = scalar);
+                {
+                    *slot = if slot.bits() < 32 && *slot != scalar { Scalar::U8 } else { scalar };
+                }
             }
         };
         for &(start, ty) in
             self.parts.iter().filter(|part| self.program.words(part.1) <= words as u64)
         {
-            mark(&self.program.components(ty), start);
+            mark(&self.program.components(ty), 4 * start);
         }
-        if let Some((start, element, step)) = self.tail().filter(|&(.., step)| step <= words) {
+        if let Some((start, element, step)) = self.tail().filter(|&(.., step)| step <= 4 * words) {
             let components = self.program.components(element);
-            (start..words).step_by(step).for_each(|start| mark(&components, start));
+            (start..4 * words).step_by(step).for_each(|start| mark(&components, start));
         }
         scalars
     }
@@ -197,7 +214,7 @@ impl Inputs {
             let scalars = shape.scalars(shape.size(elements)).into_iter().enumerate();
             (
                 shape.id,
-                scalars.map(|(word, scalar)| noise(seed, scalar, (shape.id, word))).collect(),
+                scalars.map(|(word, scalar)| filling(seed, scalar, (shape.id, word))).collect(),
             )
         };
         Self {

@@ -28,16 +28,22 @@ pub struct Manner {
 }
 
 impl Manner {
-    const FLAGS: [Decoration; 6] = {
+    const FLAGS: [Decoration; 7] = {
         use Decoration::*;
-        [Flat, NoPerspective, Centroid, Sample, Patch, Invariant]
+        [Flat, NoPerspective, Centroid, Sample, Patch, Invariant, PerPrimitive]
     };
 
     /// Whether a built-in is flat, or belongs to a patch, is not up to the shader.
     pub(crate) fn of(link: Link, decorations: &[Decoration]) -> Self {
         let has = |flag: &Decoration| {
             decorations.contains(flag)
-                && !matches!((link, flag), (Link::BuiltIn(_), Decoration::Flat | Decoration::Patch))
+                && !matches!(
+                    (link, flag),
+                    (
+                        Link::BuiltIn(_),
+                        Decoration::Flat | Decoration::Patch | Decoration::PerPrimitive
+                    )
+                )
         };
         let flags =
             Self::FLAGS.iter().rev().fold(0, |flags, flag| flags << 1 | u8::from(has(flag)));
@@ -73,7 +79,7 @@ impl Carrier {
     /// Whether it is the same in all the fragments of a primitive.
     pub fn is_per_primitive(self) -> bool {
         use BuiltIn::*;
-        self.manner.flags & 1 == 1
+        self.manner.flags & (1 | 1 << 6) != 0
             || matches!(
                 self.wire,
                 Wire::BuiltIn(PrimitiveId | Layer | ViewportIndex | FrontFacing, _)

@@ -36,6 +36,8 @@ pub type Texel = Vec<u32>;
 /// A buffer, with its index in an array of descriptors.
 pub type BufferId = (BufferKind, u32);
 
+/// The buffer that stands for all the memory that addresses reach.
+pub const DEVICE_MEMORY: BufferId = (BufferKind::Storage(Binding::DEVICE_MEMORY), 0);
 /// The value on each wire of each vertex. A wire that is missing is undefined.
 pub type Wires = BTreeMap<(u32, Wire), Literal>;
 
@@ -56,6 +58,8 @@ pub enum Event {
     SubgroupBarrier(SubgroupBarrier),
     /// An atomic on a texel.
     TexelAtomic,
+    /// Something that the driver is asked to do. If it has operands, they follow as outputs.
+    Call(Name),
 }
 
 /// All that a run leaves behind.
@@ -82,7 +86,7 @@ pub struct Fault {
 /// How many invocations a run has.
 pub fn invocation_count(header: &Header) -> Result<usize, Trap> {
     let count = match header.stage {
-        Stage::Compute => {
+        Stage::Compute | Stage::Task | Stage::Mesh => {
             header.local_size().iter().fold(1u64, |count, &size| count.saturating_mul(size.into()))
         }
         Stage::TessControl | Stage::Geometry => {
@@ -93,7 +97,7 @@ pub fn invocation_count(header: &Header) -> Result<usize, Trap> {
             });
             counts.max().unwrap_or(1).into()
         }
-        Stage::Vertex | Stage::TessEvaluation | Stage::Fragment => 4,
+        _ => 4,
     };
     if count > INVOCATION_LIMIT {
         Err(Trap::Limit(format!("{INVOCATION_LIMIT} invocations")))
@@ -130,6 +134,10 @@ pub fn run_meddled(
     let world = Simulation::new(header.clone(), inputs.clone(), count);
     let (mut host, mut memory, mut steps) =
         (Host::new(header, world), Memory::default(), inputs.steps);
+    // The outcome has it whether or not the run gets to an address.
+    if inputs.buffers.contains_key(&DEVICE_MEMORY) {
+        host.world().buffer(&mut memory, DEVICE_MEMORY, 0, true).map_err(unplaced)?;
+    }
     let (mut ready, mut waiting, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
     for invocation in 0..count {
         simulation(&mut host).current = invocation;

@@ -15,8 +15,17 @@ pub fn noise(seed: u64, scalar: Scalar, question: impl Hash) -> u32 {
         Scalar::F32 => ((bits % 1024) as f32 / 512.0 - 0.5).to_bits(),
         // It serves as the high word, and is as good as any for the low one.
         Scalar::F64 => ((f64::from(bits % 1024) / 512.0 - 0.5).to_bits() >> 32) as u32,
+        Scalar::Bf16 => half::bf16::from_f32((bits % 1024) as f32 / 512.0 - 0.5).to_bits().into(),
         _ => bits % 3,
     }
+}
+
+/// A word of a buffer that is filled with `scalar`s.
+pub fn filling(seed: u64, scalar: Scalar, question: impl Hash + Copy) -> u32 {
+    let others = (scalar.bits()..32).step_by(scalar.bits() as usize);
+    others.fold(noise(seed, scalar, question), |word, start| {
+        word | noise(seed, scalar, (question, start)) << start
+    })
 }
 
 /// A float for `question` that moves a little with each of `floats`, and by its own weight.

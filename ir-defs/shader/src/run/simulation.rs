@@ -82,6 +82,13 @@ impl Simulation {
             }
             LocalInvocationIndex | InvocationId | VertexIndex => me,
             WorkgroupId | HelperInvocation => 0,
+            LaunchId => {
+                if component == 0 {
+                    me
+                } else {
+                    0
+                }
+            }
             NumWorkgroups => 1,
             SubgroupSize => SUBGROUP_SIZE,
             SubgroupLocalInvocationId => lane,
@@ -197,6 +204,10 @@ impl World for Simulation {
                 .values()
                 .for_each(|buffer| memory.mute(buffer.region, self.current as u16));
         }
+    }
+
+    fn is_helper(&mut self) -> Cell {
+        u32::from(self.me().is_helper).into()
     }
 
     fn post(&mut self, value: Datum) {

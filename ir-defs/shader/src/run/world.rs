@@ -38,6 +38,9 @@ pub trait World: Any {
     /// Drops the fragment, whose writes are lost from now on.
     fn discard(&mut self, memory: &mut Memory);
 
+    /// Whether the fragment has been dropped, as a `bool`.
+    fn is_helper(&mut self) -> Cell;
+
     /// Offers a value to the other invocations, which see it after the next pause.
     fn post(&mut self, value: Datum);
 

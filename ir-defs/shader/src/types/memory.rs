@@ -4,13 +4,24 @@
 
 use crate::internal::*;
 
-fn whole_words(bytes: u32) -> Checked {
-    ensure(bytes.is_multiple_of(4), "offsets and strides are multiples of four bytes")
+const MISALIGNED: &str =
+    "offsets and strides are multiples of a word, or of the size of smaller numbers";
+
+/// Checks that no scalar of a `ty` at some offset lies across two words, unless it has two.
+fn check_aligned(p: &dyn Program, ty: TypeId, offset: u32) -> Checked {
+    fn is_aligned(p: &dyn Program, ty: TypeId, offset: u32) -> bool {
+        let one = p.innermost(ty);
+        match p.fields(one) {
+            Some(members) => members.into_iter().all(|member| is_aligned(p, member, offset)),
+            None => p.column(one).is_some_and(|of| offset.is_multiple_of(of.scalar.bytes())),
+        }
+    }
+    ensure(offset.is_multiple_of(4) || is_aligned(p, ty, offset), MISALIGNED)
 }
 
 /// Whether a type says where each of its bytes is.
 pub(crate) fn is_laid_out(ty: TypeId, p: &dyn Program) -> bool {
-    p.numeric(ty).is_some_and(|numeric| numeric.scalar.is_portable())
+    p.numeric(ty).is_some_and(|numeric| numeric.scalar != Scalar::Bool)
         || p.type_as::<Sequence>(ty).is_some_and(|sequence| sequence.stride.is_some())
         || p.type_as::<Record>(ty).is_some()
         || p.type_as::<StoredMatrix>(ty).is_some()
@@ -62,7 +73,7 @@ impl TypeForm for Record {
             self.members.iter().all(|member| is_laid_out(member.ty, p)),
             "each member needs a layout",
         )?;
-        self.members.iter().try_for_each(|member| whole_words(member.offset))
+        self.members.iter().try_for_each(|member| check_aligned(p, member.ty, member.offset))
     }
     fn has_values(&self) -> bool {
         false
@@ -101,11 +112,17 @@ impl TypeForm for Sequence {
         ensure(self.length.count() != Some(0), "an array has at least one element")?;
         let Some(stride) = self.stride else {
             ensure(self.length != Length::Runtime, "a runtime array needs a stride")?;
-            return ensure(p.is_plain(self.element), "an array of a buffer's types needs a stride");
+            let one = p.innermost(self.element);
+            let is_exposed = p.type_as::<PayloadStruct>(one).is_some()
+                || p.type_as::<RayQueryState>(one).is_some();
+            return ensure(
+                p.is_plain(self.element) || is_exposed,
+                "an array of a buffer's types needs a stride",
+            );
         };
         ensure(is_laid_out(self.element, p), "the elements need a layout")?;
         ensure(stride > 0 && u64::from(stride) >= p.bytes(self.element), "the elements overlap")?;
-        whole_words(stride)
+        check_aligned(p, self.element, stride)
     }
     fn has_values(&self) -> bool {
         false
@@ -151,10 +168,10 @@ impl TypeForm for StoredMatrix {
     }
     fn check(&self, p: &dyn Program) -> Checked {
         self.matrix().check(p)?;
-        ensure(self.scalar.is_portable(), "a buffer holds only 32-bit numbers and doubles")?;
+        ensure(self.scalar != Scalar::Bool, "a buffer holds no bools")?;
         let line = if self.row_major { self.columns } else { self.rows };
         ensure(self.stride >= u32::from(line) * self.scalar.bytes(), "the components overlap")?;
-        whole_words(self.stride)
+        ensure(self.stride.is_multiple_of(self.scalar.bytes().min(4)), MISALIGNED)
     }
     fn has_values(&self) -> bool {
         false

@@ -1,4 +1,4 @@
-//! Images and samplers. In the interpreter each is a word that names its binding.
+//! What only the driver understands. In the interpreter a resource is a word that names its binding.
 
 use crate::internal::*;
 
@@ -102,6 +102,10 @@ pub enum Format {
     R16ui,
     /// One unsigned integer of 8 bits.
     R8ui,
+    /// One signed integer of 64 bits.
+    R64i,
+    /// One unsigned integer of 64 bits.
+    R64ui,
 }
 
 impl Format {
@@ -109,6 +113,8 @@ impl Format {
     pub fn scalar(self) -> Option<Scalar> {
         match self.keyword() {
             _ if self == Format::Unknown => None,
+            _ if self == Format::R64i => Some(Scalar::I64),
+            _ if self == Format::R64ui => Some(Scalar::U64),
             word if word.ends_with("ui") => Some(Scalar::U32),
             word if word.ends_with('i') => Some(Scalar::I32),
             _ => Some(Scalar::F32),
@@ -179,9 +185,10 @@ impl TypeForm for Image {
     }
     fn check(&self, _: &dyn Program) -> Checked {
         use Dimension::*;
+        let is_integer = self.scalar.is_integer() && self.scalar.bits() >= 32;
         ensure(
-            self.scalar.is_index() || self.scalar == Scalar::F32,
-            "texels are numbers of one word",
+            is_integer || self.scalar == Scalar::F32,
+            "texels are numbers of one word, or integers of two",
         )?;
         ensure(
             !self.arrayed || matches!(self.dimension, D1 | D2 | Cube),
@@ -225,5 +232,32 @@ impl TypeForm for SampledImage {
         let is_texture =
             |image: &Image| image.storage.is_none() && image.dimension != Dimension::Subpass;
         ensure(p.type_as(self.image).is_some_and(is_texture), "expected a texture")
+    }
+}
+
+/// The geometry that rays are traced through.
+#[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+pub struct AccelerationStructure;
+
+impl TypeForm for AccelerationStructure {
+    fn bytes(&self, _: &dyn Program) -> u64 {
+        4
+    }
+}
+
+/// How far a [`RayQuery`] has come.
+#[derive(Form, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[form(TypeId)]
+pub struct RayQueryState;
+
+impl TypeForm for RayQueryState {
+    /// In the interpreter it is a word for the ray, and a count of the steps along it.
+    fn bytes(&self, _: &dyn Program) -> u64 {
+        8
+    }
+
+    fn has_values(&self) -> bool {
+        false
     }
 }

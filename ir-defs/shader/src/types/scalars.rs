@@ -103,6 +103,8 @@ scalars! {
     I64: Signed 64,
     /// An unsigned integer of 64 bits.
     U64: Unsigned 64,
+    /// A float of 16 bits that is the upper half of an `F32`: `bfloat16`.
+    Bf16: Float 16,
 }
 
 fn scalar_of(form: &dyn Syntax) -> Option<Scalar> {
@@ -111,6 +113,7 @@ fn scalar_of(form: &dyn Syntax) -> Option<Scalar> {
         .or_else(|| form.to::<Matrix>().map(|of| of.scalar))
         .or_else(|| form.to::<StoredMatrix>().map(|of| of.scalar))
         .or_else(|| form.to::<StoredVector>().map(|of| of.scalar))
+        .or_else(|| form.to::<CooperativeMatrix>().map(|of| of.scalar))
 }
 
 impl Scalar {
@@ -129,9 +132,34 @@ impl Scalar {
         matches!(self, Scalar::I32 | Scalar::U32)
     }
 
-    /// Whether a buffer, an input or an output can hold it.
+    /// Whether it is a number that needs no extension: one of 32 bits, or a double.
     pub fn is_portable(self) -> bool {
         matches!(self, Scalar::I32 | Scalar::U32 | Scalar::F32 | Scalar::F64)
+    }
+
+    /// Whether an input or an output can hold it.
+    pub fn is_varying(self) -> bool {
+        self.bits() >= 16 && !matches!(self, Scalar::Bool | Scalar::Bf16)
+    }
+
+    /// The scalar of a kind and a size, if there is one. Of the floats of 16 bits it gives `F16`.
+    pub fn of(kind: ScalarKind, bits: u32) -> Option<Self> {
+        Self::ALL.iter().copied().find(|scalar| (scalar.kind(), scalar.bits()) == (kind, bits))
+    }
+
+    /// The unsigned integer of its size.
+    pub fn unsigned(self) -> Self {
+        [Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64][self.bytes().ilog2() as usize]
+    }
+
+    /// The signed integer of its size.
+    pub fn signed(self) -> Self {
+        [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64][self.bytes().ilog2() as usize]
+    }
+
+    /// The scalar of its kind that has 32 bits, if it has fewer. That holds all its values.
+    pub fn widened(self) -> Self {
+        Self::of(self.kind(), self.bits().max(32)).unwrap_or(self)
     }
 
     /// How many bytes it takes.

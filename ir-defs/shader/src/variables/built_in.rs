@@ -74,4 +74,91 @@ built_ins! {
     SubgroupGtMask: U32 4,
     SubgroupLeMask: U32 4,
     SubgroupLtMask: U32 4,
+    DeviceIndex: I32 1,
+    FragStencilRef: I32 1,
+    CullPrimitive: Bool 1,
+    PrimitivePointIndices: U32 1,
+    PrimitiveLineIndices: U32 2,
+    PrimitiveTriangleIndices: U32 3,
+    LaunchId: U32 3,
+    LaunchSize: U32 3,
+    InstanceId: I32 1,
+    InstanceCustomIndex: I32 1,
+    RayGeometryIndex: I32 1,
+    WorldRayOrigin: F32 3,
+    WorldRayDirection: F32 3,
+    ObjectRayOrigin: F32 3,
+    ObjectRayDirection: F32 3,
+    RayTmin: F32 1,
+    RayTmax: F32 1,
+    IncomingRayFlags: U32 1,
+    HitKind: U32 1,
+    CullMask: U32 1,
+    // Matrices in SPIR-V. As arrays of their columns, they stay the same when matrices are split.
+    ObjectToWorld: F32 3 [4],
+    WorldToObject: F32 3 [4],
+    HitTriangleVertexPositions: F32 3 [3],
+}
+
+impl BuiltIn {
+    /// The stages that have it in a direction.
+    pub fn stages(self, direction: crate::Direction) -> &'static [crate::Stage] {
+        use {
+            crate::Stage::{self, *},
+            BuiltIn::*,
+        };
+        const HITS: &[Stage] = &[Intersection, AnyHit, ClosestHit];
+        let [inputs, outputs]: [&[Stage]; 2] = match self {
+            Position | PointSize => [
+                &[TessControl, TessEvaluation, Geometry],
+                &[Vertex, TessControl, TessEvaluation, Geometry, Mesh],
+            ],
+            VertexIndex | InstanceIndex | BaseVertex | BaseInstance => [&[Vertex], &[]],
+            DrawIndex => [&[Vertex, Task, Mesh], &[]],
+            ViewIndex => [&[Vertex, TessControl, TessEvaluation, Geometry, Fragment, Mesh], &[]],
+            PrimitiveId => [
+                &[
+                    TessControl,
+                    TessEvaluation,
+                    Geometry,
+                    Fragment,
+                    Intersection,
+                    AnyHit,
+                    ClosestHit,
+                ],
+                &[Geometry, Mesh],
+            ],
+            InvocationId => [&[TessControl, Geometry], &[]],
+            Layer | ViewportIndex => [&[Fragment], &[Vertex, TessEvaluation, Geometry, Mesh]],
+            PatchVertices => [&[TessControl, TessEvaluation], &[]],
+            TessLevelOuter | TessLevelInner => [&[TessEvaluation], &[TessControl]],
+            TessCoord => [&[TessEvaluation], &[]],
+            FragCoord | PointCoord | FrontFacing | HelperInvocation | SampleId | SamplePosition
+            | BaryCoord | BaryCoordNoPersp => [&[Fragment], &[]],
+            SampleMask => [&[Fragment], &[Fragment]],
+            FragDepth | FragStencilRef => [&[], &[Fragment]],
+            ShadingRate => [&[Fragment], &[Vertex, Geometry, Mesh]],
+            NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId
+            | LocalInvocationIndex | NumSubgroups | SubgroupId => [Stage::WORKGROUPS, &[]],
+            SubgroupSize
+            | SubgroupLocalInvocationId
+            | SubgroupEqMask
+            | SubgroupGeMask
+            | SubgroupGtMask
+            | SubgroupLeMask
+            | SubgroupLtMask
+            | DeviceIndex => [&Stage::ALL, &[]],
+            CullPrimitive
+            | PrimitivePointIndices
+            | PrimitiveLineIndices
+            | PrimitiveTriangleIndices => [&[], &[Mesh]],
+            LaunchId | LaunchSize => [Stage::RAY_TRACING, &[]],
+            InstanceId | InstanceCustomIndex | RayGeometryIndex | ObjectRayOrigin
+            | ObjectRayDirection | ObjectToWorld | WorldToObject => [HITS, &[]],
+            WorldRayOrigin | WorldRayDirection | RayTmin | RayTmax | IncomingRayFlags
+            | CullMask => [&[Intersection, AnyHit, ClosestHit, Miss], &[]],
+            HitKind | HitTriangleVertexPositions => [&[AnyHit, ClosestHit], &[]],
+        };
+        if direction == crate::Direction::In { inputs } else { outputs }
+    }
 }

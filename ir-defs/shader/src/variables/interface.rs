@@ -53,6 +53,12 @@ pub enum Decoration {
     Spelling(Name),
     /// In a signature of Direct3D, it starts a new register.
     Aligned,
+    /// It belongs to a primitive of a mesh, and not to a vertex.
+    PerPrimitive,
+    /// It may have less precision.
+    Relaxed,
+    /// It is captured: in this buffer, with this stride, at this offset.
+    Captured(u32, u32, u32),
 }
 
 /// A link, with what is said of it.
@@ -95,7 +101,10 @@ impl Port {
             }
         };
         let (wires, manner) = (
-            p.components(ty).into_iter().map(|(scalar, byte)| wire((scalar, byte / 4))),
+            p.components(ty)
+                .into_iter()
+                .zip(0..)
+                .map(|((scalar, _), at)| wire((scalar, at * width))),
             Manner::of(self.link, &self.decorations),
         );
         wires.map(|(wire, scalar)| Carrier { wire, scalar, manner }).collect()
@@ -124,7 +133,7 @@ impl Pinned {
     }
 
     fn is_shared(&self, p: &dyn Program) -> bool {
-        self.direction == Direction::Out && p.stage() == Stage::TessControl
+        self.direction == Direction::Out && p.stage().shares_outputs()
     }
 
     /// `wires` gives the first components of a vertex. Any others are padding.
@@ -211,8 +220,7 @@ impl Varying {
     pub fn locations(&self, p: &dyn Program) -> u32 {
         let ty = self.one_vertex(p);
         let count = p.column(p.innermost(ty)).map_or(0, |column| {
-            p.words(ty) / u64::from(u32::from(column.lanes) * column.scalar.words())
-                * u64::from(column.locations())
+            p.component_count(ty) / u64::from(column.lanes) * u64::from(column.locations())
         });
         count.try_into().unwrap_or(u32::MAX)
     }
@@ -221,7 +229,7 @@ impl Varying {
     pub fn fits(p: &dyn Program, link: Link, ty: TypeId) -> bool {
         let innermost = p.innermost(ty);
         let Link::BuiltIn(built_in) = link else {
-            return p.column(innermost).is_some_and(|one| one.scalar.is_portable());
+            return p.column(innermost).is_some_and(|one| one.scalar.is_varying());
         };
         let (element, length) =
             p.array(ty).map_or((ty, None), |(element, length)| (element, length.count()));
@@ -390,7 +398,7 @@ impl Signature {
                 ensure(u64::from(*first) + p.words(*ty) <= 32, "there are too many distances")
             }
             Leaf::Port(_) => {
-                let is_carried = |of: Numeric| of.scalar.is_portable() || of.scalar == Scalar::Bool;
+                let is_carried = |of: Numeric| of.scalar.is_varying() || of.scalar == Scalar::Bool;
                 ensure(
                     p.column(p.innermost(*ty)).is_some_and(is_carried),
                     "no location holds such numbers",

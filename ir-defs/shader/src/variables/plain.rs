@@ -1,4 +1,4 @@
-//! Variables that nothing outside the shader sees. All start undefined.
+//! Variables that nothing outside the shader sees. They start undefined, unless their names say otherwise.
 
 use crate::internal::*;
 
@@ -73,5 +73,51 @@ impl Declaration for Shared {
         let bytes = m.program.bytes(self.ty);
         let (host, memory) = m.host_and_memory::<Host>()?;
         host.world().shared(memory, bytes)
+    }
+}
+
+/// A variable of a whole workgroup that starts as zeros.
+#[derive(Form, Clone, Copy)]
+#[form(Var)]
+pub struct ZeroedShared {
+    /// What it holds.
+    pub ty: TypeId,
+}
+
+impl Declaration for ZeroedShared {
+    plain!();
+
+    fn is_shared(&self, _: &dyn Program) -> bool {
+        true
+    }
+
+    /// All invocations start before any runs, so each may clear it.
+    fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
+        let address = Shared { ty: self.ty }.allocate(m)?;
+        for component in m.program.components(self.ty) {
+            m.memory.poke(&address, storage::bytes_at(component), 0.into());
+        }
+        Ok(address)
+    }
+}
+
+/// A variable of one invocation that only the driver can look into: a ray query, or a foreign type.
+#[derive(Form, Clone, Copy)]
+#[form(Var)]
+pub struct Opaque {
+    /// What it holds, or an array of that.
+    pub ty: TypeId,
+}
+
+impl Declaration for Opaque {
+    fn ty(&self) -> TypeId {
+        self.ty
+    }
+
+    fn check(&self, p: &dyn Program) -> Checked {
+        let one = p.innermost(self.ty);
+        let fits =
+            p.type_as::<RayQueryState>(one).is_some() || p.type_as::<ForeignType>(one).is_some();
+        ensure(fits, "expected a ray query or a foreign type")
     }
 }

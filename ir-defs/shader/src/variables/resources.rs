@@ -14,8 +14,15 @@ pub struct Binding {
     pub binding: u32,
 }
 
+impl Binding {
+    /// Stands for the heaps of descriptors, which are in no set. See [`Qualifier::Heap`].
+    pub const HEAP: Self = Self { set: u32::MAX, binding: 0 };
+    /// Stands for all the memory that [addresses](Pointee) reach, which is one buffer in the interpreter.
+    pub const DEVICE_MEMORY: Self = Self { set: u32::MAX, binding: 1 };
+}
+
 /// What the source says of how a buffer or an image is used.
-#[derive(Field, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Qualifier {
     /// It is never written.
     ReadOnly,
@@ -37,6 +44,14 @@ pub enum Qualifier {
     Start(u32),
     /// The register that it has in shader models 4 and 5. The elements of an array take those after it.
     Register(RegisterClass, u32),
+    /// It is `Coherent` among the invocations of this scope. Without this, that is the queue family.
+    Scope(MemoryScope),
+    /// Barriers order the accesses to it.
+    NonPrivate,
+    /// What is read from it may have less precision.
+    Relaxed,
+    /// It is an array over a heap of descriptors, which are so many bytes apart or else side by side.
+    Heap(Option<u32>),
 }
 
 impl Qualifier {
@@ -55,6 +70,8 @@ pub enum BufferKind {
     Storage(Binding),
     /// By the command that pushes constants.
     PushConstants,
+    /// As the data after a shader in the binding table of a ray-tracing pipeline.
+    ShaderRecord,
 }
 
 /// Storage for one descriptor, or a table of regions for an array of them.
@@ -134,10 +151,8 @@ impl Declaration for Buffer {
     }
     fn check(&self, p: &dyn Program) -> Checked {
         let ty = self.contents(p);
-        ensure(
-            self.kind != BufferKind::PushConstants || ty == self.ty,
-            "push constants are not an array",
-        )?;
+        let is_bound = matches!(self.kind, BufferKind::Uniform(_) | BufferKind::Storage(_));
+        ensure(is_bound || ty == self.ty, "push constants and shader records are not arrays")?;
         let is_block = p.type_as::<Record>(ty).is_some()
             || p.type_as::<Sequence>(ty).is_some_and(|of| of.stride.is_some());
         ensure(is_block, "expected a record, or a sequence with a stride")

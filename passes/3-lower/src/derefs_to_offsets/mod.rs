@@ -1,9 +1,10 @@
+mod accesses;
 mod layout;
 mod words;
 
 use layout::Layout;
 use nanoshade_ir::prelude::*;
-use words::Position;
+use words::{Position, Start};
 
 /// Turns each chain of indices and members into a variable and one offset, made of ordinary
 /// arithmetic.
@@ -16,6 +17,7 @@ use words::Position;
 /// Register targets address memory this way, and later passes never walk a chain. SPIR-V has no
 /// pointer arithmetic, so locals and shared variables become flat arrays, and buffers become arrays
 /// of words, or of `uvec4` for uniforms. Inputs, outputs and arrays of images keep their indices.
+/// A number that is smaller than a word is stored alone, so that it does not race with its neighbours.
 #[derive(Default, Pass)]
 #[pass(on_demand)]
 pub struct DerefsToOffsets {
@@ -44,8 +46,7 @@ enum Chain {
 
 needs!(pub Target: Core {
     Sequence, Descriptors, InMemory, Shared, Buffer, Offset, Slot,
-    ExtractLane, LoadComponent, StoreComponent, Atomic, ArrayLength,
-});
+    ExtractLane, LoadComponent, StoreComponent, Atomic, ArrayLength, ZeroedShared, ScalarAt, Pointee, Repack, CooperativeLoad, CooperativeStore, Intrinsic, });
 runs_after!(DerefsToOffsets: Struct, Matrix, Array, Local, LaneOf, Call);
 
 impl<To: Target> Rule<InMemory, To> for DerefsToOffsets {
@@ -60,6 +61,20 @@ impl<To: Target> Rule<InMemory, To> for DerefsToOffsets {
 impl<To: Target> Rule<Shared, To> for DerefsToOffsets {
     fn lower(&mut self, Shared { ty }: Shared, b: &mut Lowering<Self, To>) -> Var {
         self.flatten(b, ty, |b, ty| b.emit(Shared { ty }))
+    }
+}
+
+impl<To: Target> Rule<ZeroedShared, To> for DerefsToOffsets {
+    fn lower(&mut self, ZeroedShared { ty }: ZeroedShared, b: &mut Lowering<Self, To>) -> Var {
+        self.flatten(b, ty, |b, ty| b.emit(ZeroedShared { ty }))
+    }
+}
+
+impl<To: Target> Rule<Pointee, To> for DerefsToOffsets {
+    fn lower(&mut self, pointee: Pointee, b: &mut Lowering<Self, To>) -> Place {
+        let (ty, word) = (pointee.ty, b.emit(Scalar::U32));
+        let start = Start::Address(b.emit(Pointee { ty: word, ..pointee }));
+        self.chains.defer(Chain::Buffer { position: Position::at(start), ty })
     }
 }
 
@@ -80,35 +95,30 @@ impl<To: Target> Rule<Buffer, To> for DerefsToOffsets {
             |var| b.source().with(var).ask(|(p, var)| p.variable_as::<Buffer>(var)?.layout(p));
         let members = b.source_var().and_then(layout);
         let variable = b.emit(Buffer { kind, ty: flat, qualifiers, members });
-        self.chains.defer(Chain::Buffer {
-            position: Position::start_of(variable, matches!(kind, BufferKind::Uniform(_))),
-            ty,
-        })
+        let start = Start::Buffer {
+            variable,
+            descriptor: None,
+            kind,
+            element: self.flat_element(kind, ty),
+        };
+        self.chains.defer(Chain::Buffer { position: Position::at(start), ty })
     }
 }
 
 impl<To: Target> Rule<ElementOf, To> for DerefsToOffsets {
     fn lower(&mut self, ElementOf { base, index }: ElementOf, b: &mut Lowering<Self, To>) -> Place {
-        let start = || {
-            Some(Chain::Indexed {
-                slot: Slot { variable: base.as_var()?, indices: Values::new() },
-                ty: b.type_at(base),
-            })
-        };
-        match self
-            .chains
-            .get(base)
-            .cloned()
-            .or_else(start)
-            .and_then(|chain| self.index(b, chain, index))
-        {
-            Some(Chain::Flat { variable, offset: Some(offset), ty }) if b.array(ty).is_none() => {
-                b.emit(Offset { variable, offset, descriptor: None })
-            }
-            Some(Chain::Indexed { slot, ty }) if b.array(ty).is_none() => b.emit(slot),
-            Some(chain) => self.chains.defer(chain),
-            None => b.expected("an array"),
-        }
+        self.step(b, *base, index)
+    }
+}
+
+impl<To: Target> Rule<PayloadField, To> for DerefsToOffsets {
+    fn lower(
+        &mut self,
+        PayloadField { base, field }: PayloadField,
+        b: &mut Lowering<Self, To>,
+    ) -> Place {
+        let index = b.constant(field);
+        self.step(b, *base, index)
     }
 }
 
@@ -120,64 +130,7 @@ impl<To: Target> Rule<MemberOf, To> for DerefsToOffsets {
             return b.expected("a record in a buffer");
         };
         let Member { ty, offset, .. } = record.members[member as usize];
-        self.chains.defer(Chain::Buffer { position: position.plus(offset / 4), ty })
-    }
-}
-
-impl<To: Target> Rule<Load, To> for DerefsToOffsets {
-    fn lower(&mut self, load: Load, b: &mut Lowering<Self, To>) -> Value {
-        match self.leaf(b, load.place, None) {
-            Some((position, ty)) => position.load(b, ty),
-            None => b.emit(load),
-        }
-    }
-}
-
-impl<To: Target> Rule<LoadComponent, To> for DerefsToOffsets {
-    fn lower(&mut self, load: LoadComponent, b: &mut Lowering<Self, To>) -> Value {
-        match self.leaf(b, load.vector, Some(load.lane)) {
-            Some((position, ty)) => position.load(b, ty),
-            None => b.emit(load),
-        }
-    }
-}
-
-impl<To: Target> Rule<Store, To> for DerefsToOffsets {
-    fn lower(&mut self, store: Store, b: &mut Lowering<Self, To>) {
-        match self.leaf(b, store.place, None) {
-            Some((position, _)) => position.store(b, store.value),
-            None => b.emit(store),
-        }
-    }
-}
-
-impl<To: Target> Rule<StoreComponent, To> for DerefsToOffsets {
-    fn lower(&mut self, store: StoreComponent, b: &mut Lowering<Self, To>) {
-        match self.leaf(b, store.vector, Some(store.lane)) {
-            Some((position, _)) => position.store(b, store.value),
-            None => b.emit(store),
-        }
-    }
-}
-
-impl<To: Target> Rule<Atomic, To> for DerefsToOffsets {
-    fn lower(&mut self, atomic: Atomic, b: &mut Lowering<Self, To>) -> Value {
-        let Some((position, ty)) = self.leaf(b, atomic.place, atomic.lane) else {
-            return b.emit(atomic);
-        };
-        let (place, value) = (position.place(b), b.bitcast(Scalar::U32, atomic.value));
-        let comparator = atomic.comparator.map(|comparator| b.bitcast(Scalar::U32, comparator));
-        let old = b.emit(Atomic { op: atomic.op, place, value, lane: None, comparator });
-        b.bitcast(ty.scalar, old)
-    }
-}
-
-impl<To: Target> Rule<ArrayLength, To> for DerefsToOffsets {
-    fn lower(&mut self, length: ArrayLength, b: &mut Lowering<Self, To>) -> Value {
-        match self.in_buffer(length.place).map(|(position, ty)| (position, self.layouts.get(ty))) {
-            Some((position, Some(&Layout::Array { step, .. }))) => position.remaining(b, step),
-            _ => b.emit(length),
-        }
+        self.chains.defer(Chain::Buffer { position: position.plus(offset), ty })
     }
 }
 
@@ -200,6 +153,29 @@ impl DerefsToOffsets {
         self.chains.defer(Chain::Flat { variable: declare(b, flat), offset: None, ty })
     }
 
+    /// Adds an index to a chain, and emits its place if nothing can follow.
+    fn step<To: Target>(&mut self, b: &mut Builder<To>, base: Place, index: Value) -> Place {
+        let start = || {
+            let slot = Slot { variable: base.as_var()?, indices: Values::new() };
+            Some(Chain::Indexed { slot, ty: b.type_at(base) })
+        };
+        let chain = self
+            .chains
+            .get(base)
+            .cloned()
+            .or_else(start)
+            .and_then(|chain| self.index(b, chain, index));
+        let is_last = |ty| b.array(ty).is_none() && b.fields(ty).is_none();
+        match chain {
+            Some(Chain::Flat { variable, offset: Some(offset), ty }) if is_last(ty) => {
+                b.emit(Offset { variable, offset, descriptor: None })
+            }
+            Some(Chain::Indexed { slot, ty }) if is_last(ty) => b.emit(slot),
+            Some(chain) => self.chains.defer(chain),
+            None => b.expected("an array"),
+        }
+    }
+
     fn index<To: Target>(&self, b: &mut Builder<To>, chain: Chain, index: Value) -> Option<Chain> {
         Some(match chain {
             Chain::Flat { variable, offset, ty } => {
@@ -211,14 +187,15 @@ impl DerefsToOffsets {
             }
             Chain::Indexed { mut slot, ty } => {
                 slot.indices.push(index);
-                Chain::Indexed { slot, ty: b.array(ty)?.0 }
+                let field = || b.fields(ty)?.get(b.literal(index)?.bits() as usize).copied();
+                Chain::Indexed { slot, ty: b.array(ty).map(|(element, _)| element).or_else(field)? }
             }
             Chain::Buffer { mut position, ty } => match *self.layouts.get(ty)? {
                 Layout::Array { element, step, .. } => {
                     Chain::Buffer { position: position.indexed(b, index, step), ty: element }
                 }
                 Layout::Matrix(matrix) => {
-                    let (across, down) = (matrix.steps().0 / 4, matrix.steps().1 / 4);
+                    let (across, down) = matrix.steps();
                     position.lane_step = Some(down);
                     Chain::Buffer {
                         position: position.indexed(b, index, across),
@@ -226,7 +203,9 @@ impl DerefsToOffsets {
                     }
                 }
                 Layout::Buffers(Descriptors { element, .. }) => {
-                    position.descriptor = Some(index);
+                    if let Start::Buffer { descriptor, .. } = &mut position.start {
+                        *descriptor = Some(index);
+                    }
                     Chain::Buffer { position, ty: element }
                 }
                 Layout::Record(_) => return None,
@@ -239,22 +218,6 @@ impl DerefsToOffsets {
             Chain::Buffer { position, ty } => Some((position, ty)),
             Chain::Flat { .. } | Chain::Indexed { .. } => None,
         }
-    }
-
-    /// The position and type of a scalar or vector in a buffer, or of one lane of it.
-    fn leaf<To: Target>(
-        &self,
-        b: &mut Builder<To>,
-        place: Place,
-        lane: Option<Value>,
-    ) -> Option<(Position, Numeric)> {
-        let (position, ty) = self.in_buffer(place)?;
-        let ty = b.numeric(ty)?;
-        Some(
-            lane.map_or((position, ty), |lane| {
-                (position.lane(b, lane, ty.scalar), ty.scalar.times(1))
-            }),
-        )
     }
 }
 

@@ -63,7 +63,7 @@ impl Part {
         }
         let step = b.literal(index).map(Literal::bits).filter(|&step| Some(step) < count);
         if step.is_none() {
-            b.fail("a computed index into an array of structs is not supported in an input that is interpolated, or in an output of a tessellation control shader");
+            b.fail("a computed index into an array of structs is not supported in an input that is interpolated, or in an output of a tessellation control or mesh shader");
         }
         Self { ty, path: [&self.path[..], &[step.unwrap_or(0)]].concat(), ..self.clone() }
     }

@@ -108,7 +108,7 @@ impl<To: Target> Rule<Signature, To> for FlattenInterface {
             let (variable, first) = self.connect(b, &signature, name, ty, leaf);
             leaves.push(Connection { path, variable, first });
         }
-        let is_shared = direction == Direction::Out && b.stage() == Stage::TessControl;
+        let is_shared = direction == Direction::Out && b.stage().shares_outputs();
         let is_interpolated = b.source_var().is_some_and(|var| self.interpolated.contains(&var));
         if signature.fits_in_place(b.program(), is_shared || is_interpolated) {
             return self.parts.defer(Part {
@@ -120,7 +120,7 @@ impl<To: Target> Rule<Signature, To> for FlattenInterface {
             });
         }
         if is_shared {
-            b.fail("an output of a tessellation control shader that needs a conversion is not supported");
+            b.fail("an output of a tessellation control or mesh shader that needs a conversion is not supported");
         }
         let local = b.declare(name, Local { ty });
         self.signatures.push(Flattened { local, direction, per_vertex, leaves });

@@ -1,9 +1,9 @@
-//! Copies between values and a buffer's layout, leaf by leaf.
+//! Copies between values and the types of a buffer or a payload, leaf by leaf.
 
 use super::arrays::{Elements, Loops, for_each, tabulate};
 use nanoshade_ir::prelude::*;
 
-needs!(pub Copies: Loops { MemberOf, MakeStruct, ExtractField, Matrix });
+needs!(pub Copies: Loops { MemberOf, PayloadField, MakeStruct, ExtractField, Matrix });
 
 /// Reads a value of type `ty` from a place with a layout.
 pub fn decode<To: Copies>(b: &mut Builder<To>, base: Place, ty: TypeId) -> Value {
@@ -14,10 +14,10 @@ pub fn decode<To: Copies>(b: &mut Builder<To>, base: Place, ty: TypeId) -> Value
             let place = b.expect_element(base, index);
             decode(b, place, element)
         })
-    } else if let Some(&Record { .. }) = b.type_as(b.type_at(base)) {
+    } else if b.fields(b.type_at(base)).is_some() {
         let mut fields = Values::new();
         for (member, field) in (0..).zip(b.fields(ty).into_iter().flatten()) {
-            let place = b.expect_member(base, member);
+            let place = part(b, base, member);
             fields.push(decode(b, place, field));
         }
         b.emit(MakeStruct { ty, fields })
@@ -35,16 +35,24 @@ pub fn encode<To: Copies>(b: &mut Builder<To>, base: Place, value: Value) {
             let (place, element) = (b.expect_element(base, index), elements.at(b, index));
             encode(b, place, element);
         });
-    } else if let Some(Record { members, .. }) = b.type_as(b.type_at(base)) {
+    } else if let Some(members) = b.fields(b.type_at(base)) {
         for field in 0..members.len() as u32 {
-            let (place, value) =
-                (b.expect_member(base, field), b.emit(ExtractField { value, field }));
+            let (place, value) = (part(b, base, field), b.emit(ExtractField { value, field }));
             encode(b, place, value);
         }
     } else {
         let stored = convert_leaf(b, value, b.type_at(base));
         b.store(base, stored);
     }
+}
+
+/// A member of a record, or a field of a payload's struct.
+fn part<To: Copies>(b: &mut Builder<To>, base: Place, field: u32) -> Place {
+    if b.type_as::<PayloadStruct>(b.type_at(base)).is_none() {
+        return b.expect_member(base, field);
+    }
+    let base = b.expect_place(base);
+    b.emit(PayloadField { base, field })
 }
 
 /// A scalar, vector or matrix with the scalars of `ty`. Only bools differ in a buffer.

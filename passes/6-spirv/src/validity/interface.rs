@@ -2,7 +2,7 @@
 
 use super::Checked;
 use crate::internal::*;
-use Stage::{Compute, Fragment, Geometry, TessControl, TessEvaluation, Vertex};
+use Stage::*;
 use nanopass::{Program, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,44 +16,12 @@ pub struct Taken {
     components: FxHashMap<(Direction, u32, u32), u32>,
 }
 
-/// The stages that can read a built-in, and those that can write it.
-fn stages(built_in: BuiltIn) -> [&'static [Stage]; 2] {
-    use BuiltIn::*;
-    match built_in {
-        Position | PointSize => [
-            &[TessControl, TessEvaluation, Geometry],
-            &[Vertex, TessControl, TessEvaluation, Geometry],
-        ],
-        VertexIndex | InstanceIndex | BaseVertex | BaseInstance | DrawIndex => [&[Vertex], &[]],
-        ViewIndex => [&[Vertex, TessControl, TessEvaluation, Geometry, Fragment], &[]],
-        PrimitiveId => [&[TessControl, TessEvaluation, Geometry, Fragment], &[Geometry]],
-        InvocationId => [&[TessControl, Geometry], &[]],
-        Layer | ViewportIndex => [&[Fragment], &[Vertex, TessEvaluation, Geometry]],
-        PatchVertices => [&[TessControl, TessEvaluation], &[]],
-        TessLevelOuter | TessLevelInner => [&[TessEvaluation], &[TessControl]],
-        TessCoord => [&[TessEvaluation], &[]],
-        FragCoord | PointCoord | FrontFacing | HelperInvocation | SampleId | SamplePosition
-        | BaryCoord | BaryCoordNoPersp => [&[Fragment], &[]],
-        SampleMask => [&[Fragment], &[Fragment]],
-        FragDepth => [&[], &[Fragment]],
-        ShadingRate => [&[Fragment], &[Vertex, Geometry]],
-        NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId
-        | LocalInvocationIndex | NumSubgroups | SubgroupId => [&[Compute], &[]],
-        SubgroupSize
-        | SubgroupLocalInvocationId
-        | SubgroupEqMask
-        | SubgroupGeMask
-        | SubgroupGtMask
-        | SubgroupLeMask
-        | SubgroupLtMask => {
-            [&[Vertex, TessControl, TessEvaluation, Geometry, Fragment, Compute], &[]]
-        }
-    }
-}
-
 /// Checks that a variable is an array over vertices just if it should be.
 fn check_vertices(per_vertex: bool, end: (Stage, Direction), is_of_vertex: bool) -> Checked {
-    let has_vertices = matches!(end, (TessControl, _) | (TessEvaluation | Geometry, Direction::In));
+    let has_vertices = matches!(
+        end,
+        (TessControl, _) | (Mesh, Direction::Out) | (TessEvaluation | Geometry, Direction::In)
+    );
     match (per_vertex, has_vertices && is_of_vertex) {
         (true, false) => Err("cannot be an array over vertices here".into()),
         (false, true) => Err("must be an array over vertices here".into()),
@@ -68,7 +36,8 @@ impl Taken {
         if let Some(&Distances { direction, kind, per_vertex, .. }) = p.variable_as(var) {
             let end = (stage, direction);
             ensure(
-                !matches!(end, (Compute, _) | (Vertex, Direction::In) | (Fragment, Direction::Out)),
+                stage.has_varyings()
+                    && !matches!(end, (Vertex | Mesh, Direction::In) | (Fragment, Direction::Out)),
                 MISPLACED,
             )?;
             ensure(self.distances.insert((direction, kind)), REPEATED)?;
@@ -92,6 +61,10 @@ impl Taken {
                     stream < STREAM_LIMIT && end == (Geometry, Direction::Out),
                     "is on a stream that this stage does not have",
                 )?,
+                Decoration::PerPrimitive => ensure(
+                    matches!(end, (Mesh, Direction::Out) | (Fragment, Direction::In)),
+                    "cannot belong to a primitive here",
+                )?,
                 Decoration::Member(..) => ensure(
                     !matches!(end, (Vertex, Direction::In) | (Fragment, Direction::Out)),
                     "cannot be in a block here",
@@ -106,7 +79,7 @@ impl Taken {
         )?;
         match port.link {
             Link::BuiltIn(built_in) => {
-                ensure(stages(built_in)[direction as usize].contains(&stage), MISPLACED)?;
+                ensure(built_in.stages(direction).contains(&stage), MISPLACED)?;
                 ensure(self.built_ins.insert((direction, built_in)), REPEATED)?;
                 ensure(
                     component.or(source).is_none(),
@@ -115,11 +88,14 @@ impl Taken {
                 check_vertices(
                     per_vertex,
                     end,
-                    matches!(built_in, BuiltIn::Position | BuiltIn::PointSize),
+                    stage == Mesh || matches!(built_in, BuiltIn::Position | BuiltIn::PointSize),
                 )
             }
             Link::Location(first) => {
-                ensure(stage != Compute, "has a location, and a compute shader has none")?;
+                ensure(
+                    stage.has_varyings() && end != (Mesh, Direction::In),
+                    "has a location, and this stage has none in that direction",
+                )?;
                 ensure(
                     source.is_none_or(|index| index < 2 && end == (Fragment, Direction::Out)),
                     "has an index, which is 0 or 1 and only for the output of a fragment shader",

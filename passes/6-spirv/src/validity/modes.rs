@@ -18,25 +18,40 @@ enum Choice {
     Spacing,
     Winding,
     Points,
+    Primitives,
+    /// One that is on or off by itself.
+    Own(std::mem::Discriminant<Mode>),
 }
 
 fn choice(mode: &Mode) -> (Choice, &'static [Stage]) {
     use Mode::*;
-    use Stage::{Compute, Fragment, Geometry, TessControl, TessEvaluation};
+    use Stage::{Fragment, Geometry, Mesh, TessControl, TessEvaluation, Vertex};
     const TESSELLATION: &[Stage] = &[TessControl, TessEvaluation];
     const PRIMITIVES: &[Stage] = &[TessControl, TessEvaluation, Geometry];
+    let own = Choice::Own(std::mem::discriminant(mode));
     match mode {
-        LocalSize(..) => (Choice::Workgroup, &[Compute]),
+        LocalSize(..) => (Choice::Workgroup, Stage::WORKGROUPS),
         EarlyFragmentTests => (Choice::EarlyTests, &[Fragment]),
         DepthGreater | DepthLess | DepthUnchanged => (Choice::Depth, &[Fragment]),
-        PixelInterlockOrderedEXT => (Choice::Interlock, &[Fragment]),
+        PixelInterlockOrderedEXT
+        | PixelInterlockUnorderedEXT
+        | SampleInterlockOrderedEXT
+        | SampleInterlockUnorderedEXT
+        | ShadingRateInterlockOrderedEXT
+        | ShadingRateInterlockUnorderedEXT => (Choice::Interlock, &[Fragment]),
+        PostDepthCoverage | QuadDerivatives | RequireFullQuads => (own, &[Fragment]),
+        MaximallyReconverges | SubgroupUniformControlFlow => (own, &Stage::ALL),
+        Xfb => (own, &[Vertex, TessControl, TessEvaluation, Geometry]),
         InputPoints | InputLines | InputLinesAdjacency | InputTrianglesAdjacency => {
             (Choice::Input, &[Geometry])
         }
         Triangles => (Choice::Input, PRIMITIVES),
         Quads | Isolines => (Choice::Input, TESSELLATION),
-        OutputPoints | OutputLineStrip | OutputTriangleStrip => (Choice::Output, &[Geometry]),
-        OutputVertices(_) => (Choice::Vertices, PRIMITIVES),
+        OutputPoints => (Choice::Output, &[Geometry, Mesh]),
+        OutputLineStrip | OutputTriangleStrip => (Choice::Output, &[Geometry]),
+        OutputLines | OutputTriangles => (Choice::Output, &[Mesh]),
+        OutputVertices(_) => (Choice::Vertices, &[TessControl, TessEvaluation, Geometry, Mesh]),
+        OutputPrimitives(_) => (Choice::Primitives, &[Mesh]),
         Invocations(_) => (Choice::Invocations, &[Geometry]),
         SpacingEqual | SpacingFractionalEven | SpacingFractionalOdd => {
             (Choice::Spacing, TESSELLATION)
@@ -66,11 +81,19 @@ pub fn check(Header { stage, modes, .. }: &Header) -> Checked {
                 "a workgroup needs an invocation along each axis",
             )?,
             Mode::Invocations(count) => ensure(*count > 0, "a geometry shader runs at least once")?,
-            Mode::OutputVertices(0) => ensure(*stage == Stage::Geometry, "a patch needs a vertex")?,
+            Mode::OutputVertices(0) => {
+                ensure(*stage == Stage::Geometry, "a patch or a mesh needs a vertex")?
+            }
+            Mode::OutputPrimitives(count) => ensure(*count > 0, "a mesh needs a primitive")?,
             _ => {}
         }
     }
     let has = |wanted| chosen.iter().any(|(choice, _)| *choice == wanted);
+    ensure(
+        *stage != Stage::Mesh
+            || [Choice::Output, Choice::Vertices, Choice::Primitives].into_iter().all(has),
+        "a mesh shader needs modes for its kind of primitive, and for how many vertices and primitives it makes",
+    )?;
     ensure(
         *stage != Stage::Geometry
             || [Choice::Input, Choice::Output, Choice::Vertices].into_iter().all(has),
