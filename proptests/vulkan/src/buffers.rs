@@ -1,7 +1,7 @@
 //! Buffers, which the host can always see.
 
 use crate::device::Objects;
-use crate::{Buffer, Error, Session, ensure};
+use crate::{Buffer, Capability, Device, Error, Session, ensure};
 use ash::vk;
 use std::sync::atomic::Ordering;
 
@@ -13,7 +13,30 @@ pub(crate) struct Mapped {
     pub start: *mut u8,
 }
 
+impl Mapped {
+    fn address(&self, device: &Device) -> Result<u64, Error> {
+        device.require(Capability::BufferAddress)?;
+        let info = vk::BufferDeviceAddressInfo::default().buffer(self.raw);
+        // SAFETY: on such a device every buffer, and its memory, is made to have an address.
+        Ok(unsafe { device.raw.get_buffer_device_address(&info) })
+    }
+}
+
 impl Objects<'_> {
+    /// The address of a copy of `bytes`, which is a multiple of `alignment`.
+    pub fn upload_aligned(&mut self, bytes: &[u8], alignment: u32) -> Result<u64, Error> {
+        let alignment = alignment.max(1);
+        let buffer = self.upload(&vec![0; bytes.len() + alignment as usize])?;
+        let start = buffer.address(self.device)?;
+        let aligned = start.next_multiple_of(alignment.into());
+        // SAFETY: less than `alignment` is skipped, so the mapping holds all the bytes.
+        unsafe {
+            let place = buffer.start.add((aligned - start) as usize);
+            place.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        }
+        Ok(aligned)
+    }
+
     /// A buffer for any use, which holds `bytes`.
     pub fn upload(&mut self, bytes: &[u8]) -> Result<Mapped, Error> {
         use vk::BufferUsageFlags as Usage;
@@ -27,6 +50,17 @@ impl Objects<'_> {
             | Usage::INDEX_BUFFER
             | Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST;
+        let optional = [
+            (Capability::BufferAddress, Usage::SHADER_DEVICE_ADDRESS),
+            (Capability::AccelerationStructure, Usage::ACCELERATION_STRUCTURE_STORAGE_KHR),
+            (
+                Capability::AccelerationStructure,
+                Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR,
+            ),
+            (Capability::RayTracing, Usage::SHADER_BINDING_TABLE_KHR),
+        ];
+        let supported = optional.into_iter().filter(|row| self.device.supports(row.0));
+        let usage = supported.fold(usage, |all, row| all | row.1);
         let info = vk::BufferCreateInfo::default().size(bytes.len() as u64).usage(usage);
         // SAFETY: the size is not zero.
         let (buffer, needs) = unsafe {
@@ -51,6 +85,11 @@ impl Session<'_> {
     pub fn buffer(&mut self, bytes: &[u8]) -> Result<Buffer, Error> {
         self.buffers.push(self.objects.upload(bytes)?);
         Ok(Buffer(self.buffers.len() - 1))
+    }
+
+    /// Where shaders find a buffer's first byte, if they are given this number as a pointer.
+    pub fn address(&self, buffer: Buffer) -> Result<u64, Error> {
+        self.buffers[buffer.0].address(self.device)
     }
 
     /// A buffer's contents, to read or to change.

@@ -16,16 +16,14 @@ impl Session<'_> {
         groups: [u32; 3],
     ) -> Result<(), Error> {
         let (raw, limits) = (&self.device.raw, self.device.limits());
-        ensure(self.stages_of(program) == Stages::COMPUTE, "there is no compute shader")?;
+        ensure(
+            self.shaders(program).all_stages() == Stages::COMPUTE,
+            "there is no compute shader",
+        )?;
         if groups.iter().zip(limits.max_compute_work_group_count).any(|(&n, most)| n > most) {
             return Err(Error::Unsupported(format!("{groups:?} workgroups")));
         }
-        let (limit, mut pushed) = (limits.max_push_constants_size, push_constants.to_vec());
-        if pushed.len() > limit as usize {
-            let reason = format!("the push constants: the device's limit is {limit} bytes");
-            return Err(Error::Unbindable(reason));
-        }
-        pushed.resize(limit as usize, 0);
+        let pushed = self.device.pushed(push_constants)?;
         let mut scratch = Objects::new(self.device);
         let (layout, sets) = self.bind(&mut scratch, bindings)?;
         let (pipeline, [x, y, z]) = (self.compute_pipeline(program, layout)?, groups);
@@ -46,15 +44,9 @@ impl Session<'_> {
         if let Some(&pipeline) = self.pipelines.get(&(program, layout, None)) {
             return Ok(pipeline);
         }
-        let entry = |(at, &(constant_id, _))| vk::SpecializationMapEntry {
-            constant_id,
-            offset: at as u32 * 4,
-            size: 4,
-        };
-        let entries: Vec<_> = self.constants.iter().enumerate().map(entry).collect();
-        let data: Vec<_> = self.constants.iter().flat_map(|(_, word)| word.to_ne_bytes()).collect();
-        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
-        let stage = self.stages(program)[0].specialization_info(&constants);
+        let shaders = self.shaders(program);
+        let constants = shaders.constants();
+        let stage = shaders.stages(&constants)[0];
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
         // SAFETY: the crate requires valid SPIR-V that fits the layout.
         let pipeline = unsafe {
@@ -89,6 +81,17 @@ pub struct BufferBinding {
 }
 
 impl Device {
+    /// Push constants, padded to the one range that every layout has.
+    pub(crate) fn pushed(&self, constants: &[u8]) -> Result<Vec<u8>, Error> {
+        let (limit, mut pushed) = (self.limits().max_push_constants_size, constants.to_vec());
+        if pushed.len() > limit as usize {
+            let reason = format!("the push constants: the device's limit is {limit} bytes");
+            return Err(Error::Unbindable(reason));
+        }
+        pushed.resize(limit as usize, 0);
+        Ok(pushed)
+    }
+
     /// Runs one workgroup of the compute shader `main`, and leaves its results in `buffers`.
     /// The shader must use no resource but `buffers` and `push_constants`.
     pub fn dispatch(
@@ -118,8 +121,8 @@ impl Device {
             }];
             bindings.push(Binding { set, binding, stages: Stages::COMPUTE, descriptors });
         }
-        session.constants = constants.into();
-        let program = session.program(&[(Stages::COMPUTE, spirv)])?;
+        let constants = Vec::from_iter(constants.iter().map(|&(id, word)| (id, bytes(&[word]))));
+        let program = session.specialized_program(&[(Stages::COMPUTE, spirv)], &constants)?;
         session.dispatch(program, &bindings, &bytes(push_constants), [1; 3])?;
         for (buffer, binding) in buffers.iter_mut().zip(bindings) {
             if let Descriptor::StorageBuffer(written) = binding.descriptors[0] {

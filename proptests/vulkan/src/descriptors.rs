@@ -1,7 +1,9 @@
 //! What is bound to a program for one draw or dispatch.
 
 use crate::device::Objects;
-use crate::{AddressMode, Buffer, CompareOp, Error, Filter, Format, Limits, Session, Stages, View};
+use crate::{
+    AddressMode, Buffer, CompareOp, Error, Filter, Format, Limits, Scene, Session, Stages, View,
+};
 use ash::vk::{self, DescriptorType as Type};
 use std::collections::BTreeSet;
 
@@ -37,6 +39,7 @@ pub enum Descriptor {
     Texture(View),
     Combined(View, Sampler),
     StorageImage(View),
+    Scene(Scene),
 }
 
 impl Descriptor {
@@ -50,6 +53,7 @@ impl Descriptor {
             Descriptor::Texture(_) => Type::SAMPLED_IMAGE,
             Descriptor::Combined(..) => Type::COMBINED_IMAGE_SAMPLER,
             Descriptor::StorageImage(_) => Type::STORAGE_IMAGE,
+            Descriptor::Scene(_) => Type::ACCELERATION_STRUCTURE_KHR,
         }
     }
 }
@@ -116,7 +120,7 @@ fn signature(bindings: &[Binding], limits: &Limits) -> Result<Signature, Error> 
         };
         return Err(Error::Unbindable(format!("set {set}, binding {binding}: {reason}")));
     }
-    for stage in (0..6).map(|bit| Stages::from_raw(1 << bit)) {
+    for stage in (0..=Stages::CALLABLE_KHR.as_raw().ilog2()).map(|bit| Stages::from_raw(1 << bit)) {
         for (most, types) in quotas(limits) {
             let counted =
                 signature.iter().filter(|of| of.2.contains(stage) && types.contains(&of.3));
@@ -209,7 +213,9 @@ impl Session<'_> {
             true => Ok(()),
             false => Err(Error::Unsupported(format!("such a buffer of more than {most} bytes"))),
         };
+        let mut scene = None;
         match *descriptor {
+            Descriptor::Scene(of) => scene = Some(self.scenes[of.0]),
             Descriptor::Uniforms(ref bytes) => {
                 within(bytes.len(), limits.max_uniform_buffer_range)?;
                 buffer.buffer = scratch.upload(bytes)?.raw;
@@ -237,7 +243,12 @@ impl Session<'_> {
             }
         }
         let (buffer, image, texels) = ([buffer], [image], [texels]);
-        let write = write.buffer_info(&buffer).image_info(&image).texel_buffer_view(&texels);
+        let mut write = write.buffer_info(&buffer).image_info(&image).texel_buffer_view(&texels);
+        let mut structures = vk::WriteDescriptorSetAccelerationStructureKHR::default()
+            .acceleration_structures(scene.as_slice());
+        if scene.is_some() {
+            write = write.push_next(&mut structures);
+        }
         // SAFETY: the set has this binding, and Vulkan reads only the list that its type uses.
         unsafe { self.device.raw.update_descriptor_sets(&[write], &[]) };
         Ok(())

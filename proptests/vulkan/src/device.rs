@@ -1,7 +1,8 @@
 //! The instance and the device, and the lifetimes of what is made on them.
 
-use crate::Error;
-use ash::{ext, vk};
+use crate::capabilities::{FeatureChain, Optional};
+use crate::{Capability, Error};
+use ash::vk;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -21,7 +22,7 @@ pub struct Device {
     pub(crate) physical: vk::PhysicalDevice,
     features: vk::PhysicalDeviceFeatures,
     /// Keeps the loader in memory.
-    _entry: ash::Entry,
+    pub(crate) entry: ash::Entry,
 }
 
 pub(crate) struct Queue {
@@ -30,19 +31,11 @@ pub(crate) struct Queue {
     pub overdue: Option<vk::Fence>,
 }
 
-/// What only some devices have.
-pub(crate) struct Optional {
-    pub drawing: bool,
-    pub last_provoking_vertex: bool,
-    pub bresenham_lines: bool,
-    pub border_colours: bool,
-}
-
 impl Device {
     /// Opens a device. One that runs on the CPU, as lavapipe does, is preferred, because it gives
     /// the same results on every machine.
     pub fn new() -> Result<Device, Error> {
-        // SAFETY: the system's Vulkan loader is sound to load, and `_entry` outlives all calls.
+        // SAFETY: the system's Vulkan loader is sound to load, and `entry` outlives all calls.
         let entry = unsafe { ash::Entry::load() }.map_err(|e| Error::NoDriver(e.to_string()))?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         let info = vk::InstanceCreateInfo::default().application_info(&application);
@@ -76,40 +69,8 @@ impl Device {
 
         // SAFETY: the instance gave this handle.
         let offered = unsafe { instance.enumerate_device_extension_properties(physical)? };
-        let mut extensions = Vec::new();
-        let mut enable = |name: &'static std::ffi::CStr| {
-            let is_offered = offered.iter().any(|of| of.extension_name_as_c_str() == Ok(name));
-            extensions.extend(is_offered.then_some(name.as_ptr()));
-            is_offered
-        };
-        let mut features_11 = vk::PhysicalDeviceVulkan11Features::default();
-        let mut features_12 = vk::PhysicalDeviceVulkan12Features::default();
-        let mut features_13 = vk::PhysicalDeviceVulkan13Features::default();
-        let mut provoking = vk::PhysicalDeviceProvokingVertexFeaturesEXT::default();
-        let mut lines = vk::PhysicalDeviceLineRasterizationFeaturesEXT::default();
-        let mut borders = vk::PhysicalDeviceCustomBorderColorFeaturesEXT::default();
-        let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
-        let mut features = vk::PhysicalDeviceFeatures2::default();
-        if properties.api_version >= vk::API_VERSION_1_2 {
-            features = features.push_next(&mut features_11).push_next(&mut features_12);
-        }
-        if properties.api_version >= vk::API_VERSION_1_3 {
-            features = features.push_next(&mut features_13);
-        }
-        if enable(ext::provoking_vertex::NAME) {
-            features = features.push_next(&mut provoking);
-        }
-        if enable(ext::line_rasterization::NAME) {
-            features = features.push_next(&mut lines);
-        }
-        if enable(ext::custom_border_color::NAME) {
-            features = features.push_next(&mut borders);
-        }
-        if enable(ext::robustness2::NAME) {
-            features = features.push_next(&mut robustness);
-        }
-        enable(ext::shader_viewport_index_layer::NAME);
-        enable(ext::shader_stencil_export::NAME);
+        let mut chain = FeatureChain::default();
+        let (mut features, extensions) = chain.link(properties.api_version, &offered);
         // All that the device has is enabled. Every device has robust buffer access.
         // SAFETY: the instance is of Vulkan 1.3, and the chain has only what the device knows.
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
@@ -128,13 +89,8 @@ impl Device {
             let families = instance.get_physical_device_queue_family_properties(physical);
             (raw.get_device_queue(family, 0), raw, memory, families)
         };
-        let has = Optional {
-            drawing: features_13.dynamic_rendering == vk::TRUE
-                && families[family as usize].queue_flags.contains(vk::QueueFlags::GRAPHICS),
-            last_provoking_vertex: provoking.provoking_vertex_last == vk::TRUE,
-            bresenham_lines: lines.bresenham_lines == vk::TRUE,
-            border_colours: borders.custom_border_color_without_format == vk::TRUE,
-        };
+        let has_graphics = families[family as usize].queue_flags.contains(vk::QueueFlags::GRAPHICS);
+        let has = chain.summary(&core, has_graphics);
         Ok(Device {
             raw,
             queue: Mutex::new(Queue { raw: queue, overdue: None }),
@@ -147,7 +103,7 @@ impl Device {
             instance,
             physical,
             features: core,
-            _entry: entry,
+            entry,
         })
     }
 
@@ -184,7 +140,7 @@ impl Device {
 impl Drop for Device {
     fn drop(&mut self) {
         if *self.stuck.get_mut() {
-            return std::mem::forget(self._entry.clone());
+            return std::mem::forget(self.entry.clone());
         }
         // SAFETY: all work has finished, and each `Objects` borrowed the device and so is gone.
         unsafe {
@@ -215,8 +171,13 @@ impl<'a> Objects<'a> {
     pub unsafe fn own<H: Copy + 'a>(&mut self, handle: H, destroy: Destroy<H>) -> H {
         let raw = &self.device.raw;
         // SAFETY: the caller vouches for the handle, and `drop` runs this only once work has ended.
-        self.destructors.push(Box::new(move || unsafe { destroy(raw, handle, None) }));
+        self.on_drop(move || unsafe { destroy(raw, handle, None) });
         handle
+    }
+
+    /// Runs `destroy` in its turn, once all work has ended.
+    pub fn on_drop(&mut self, destroy: impl FnOnce() + 'a) {
+        self.destructors.push(Box::new(destroy));
     }
 
     /// Keeps the objects so far alive for good, since the device may still be using them.
@@ -236,8 +197,13 @@ impl<'a> Objects<'a> {
                 needs.memory_type_bits >> index & 1 == 1 && of.property_flags.contains(wanted)
             })
             .ok_or(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)?;
-        let info =
+        let mut addressable =
+            vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let mut info =
             vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
+        if self.device.supports(Capability::BufferAddress) {
+            info = info.push_next(&mut addressable);
+        }
         // SAFETY: the type is one of the device's, and the memory is new.
         unsafe {
             let memory = self.device.raw.allocate_memory(&info, None)?;

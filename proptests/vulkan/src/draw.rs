@@ -2,7 +2,11 @@
 
 use crate::device::Objects;
 use crate::pipeline::Key;
-use crate::{Binding, Error, Format, Program, Rasterization, Session, View, Viewport, ensure};
+use crate::{
+    Binding, Capability, Error, Format, Program, Rasterization, Session, Stages, View, Viewport,
+    ensure,
+};
+use ash::ext::mesh_shader;
 use ash::vk;
 use std::ops::Range;
 
@@ -53,6 +57,23 @@ pub struct Draw<'a> {
     pub targets: &'a Targets,
 }
 
+/// One draw whose primitives come from a mesh shader.
+#[derive(Clone, Debug)]
+pub struct MeshDraw<'a> {
+    /// A mesh shader, with any task and fragment shader.
+    pub program: Program,
+    /// Their resources.
+    pub bindings: &'a [Binding],
+    /// The workgroups of the task shader, or of the mesh shader if there is none.
+    pub groups: [u32; 3],
+    /// The fixed-function state. The mesh shader has its own topology.
+    pub rasterization: Rasterization,
+    /// At least one viewport.
+    pub viewports: &'a [Viewport],
+    /// What is drawn to. There is at least one target.
+    pub targets: &'a Targets,
+}
+
 impl Session<'_> {
     /// The width, height and layers that all the targets have, and their samples.
     fn extent(&self, targets: &Targets) -> Result<([u32; 3], u32), Error> {
@@ -76,6 +97,54 @@ impl Session<'_> {
 
     /// Draws, keeping what the targets already hold.
     pub fn draw(&mut self, draw: &Draw) -> Result<(), Error> {
+        let stages = self.shaders(draw.program).all_stages();
+        let fits = stages.contains(Stages::VERTEX) && Stages::ALL_GRAPHICS.contains(stages);
+        ensure(fits, "there is no vertex shader")?;
+        self.render(draw, None)
+    }
+
+    /// Draws with a mesh shader, keeping what the targets already hold.
+    pub fn draw_mesh(&mut self, mesh: &MeshDraw) -> Result<(), Error> {
+        let &MeshDraw { program, bindings, groups, rasterization, viewports, targets } = mesh;
+        let stages = self.shaders(program).all_stages();
+        let own = stages & !(Stages::TASK_EXT | Stages::FRAGMENT);
+        ensure(own == Stages::MESH_EXT, "a mesh draw has just task, mesh and fragment shaders")?;
+        let limits = self.device.properties_as::<vk::PhysicalDeviceMeshShaderPropertiesEXT>();
+        let (capability, most, total) = match stages.contains(Stages::TASK_EXT) {
+            true => (
+                Capability::TaskShader,
+                limits.max_task_work_group_count,
+                limits.max_task_work_group_total_count,
+            ),
+            false => (
+                Capability::MeshShader,
+                limits.max_mesh_work_group_count,
+                limits.max_mesh_work_group_total_count,
+            ),
+        };
+        self.device.require(capability)?;
+        if groups.iter().zip(most).any(|(&count, most)| count > most)
+            || groups.into_iter().try_fold(1, u32::checked_mul).is_none_or(|all| all > total)
+        {
+            return Err(Error::Unsupported(format!("{groups:?} workgroups")));
+        }
+        let (attributes, vertices, indices, instances) = (&[][..], 0..0, None, 0);
+        let draw = Draw {
+            program,
+            bindings,
+            attributes,
+            vertices,
+            indices,
+            instances,
+            rasterization,
+            viewports,
+            targets,
+        };
+        self.render(&draw, Some(groups))
+    }
+
+    /// Draws the workgroups `mesh_groups`, or if there are none the vertices of `draw`.
+    fn render(&mut self, draw: &Draw, mesh_groups: Option<[u32; 3]>) -> Result<(), Error> {
         let &Draw { program, targets, viewports, instances, rasterization, .. } = draw;
         let (raw, mut scratch) = (&self.device.raw, Objects::new(self.device));
         let ([width, height, layers], samples) = self.extent(targets)?;
@@ -143,7 +212,10 @@ impl Session<'_> {
             if !buffers.is_empty() {
                 raw.cmd_bind_vertex_buffers(commands, 0, &buffers, &vec![0; buffers.len()]);
             }
-            if let Some(indices) = indices {
+            if let Some([x, y, z]) = mesh_groups {
+                mesh_shader::Device::new(&self.device.instance, raw)
+                    .cmd_draw_mesh_tasks(commands, x, y, z);
+            } else if let Some(indices) = indices {
                 raw.cmd_bind_index_buffer(commands, indices.raw, 0, vk::IndexType::UINT32);
                 raw.cmd_draw_indexed(commands, count, instances, first, 0, 0);
             } else {

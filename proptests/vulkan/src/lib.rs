@@ -5,8 +5,10 @@
 //! A [`Session`] holds the buffers, images and programs of one test. Each of its commands has
 //! finished when it returns, so there is nothing to synchronise. Sizes and bindings are checked
 //! here, but drivers trust the SPIR-V: it must pass [`validate`], and fit what is bound to it.
+//! It may only use what the device [supports](Device::supports), and follow addresses into live buffers.
 
 mod buffers;
+mod capabilities;
 mod commands;
 mod compute;
 mod descriptors;
@@ -15,24 +17,29 @@ mod draw;
 mod format;
 mod images;
 mod pipeline;
+mod rays;
+mod scenes;
 mod session;
 mod transfer;
 mod validate;
 
 pub use ash::vk::{
-    CompareOp, ComponentSwizzle, Filter, ImageViewType as Shape,
+    CompareOp, ComponentSwizzle, ComponentTypeKHR as Component, Filter, ImageViewType as Shape,
     PhysicalDeviceFeatures as Features, PhysicalDeviceLimits as Limits, PolygonMode,
     PrimitiveTopology as Topology, SamplerAddressMode as AddressMode, ShaderStageFlags as Stages,
     Viewport,
 };
+pub use capabilities::{Capability, MatrixShape};
 pub use compute::{BufferBinding, BufferKind};
 pub use descriptors::{Binding, Descriptor, Sampler};
 pub use device::Device;
-pub use draw::{Attribute, Draw, Targets};
+pub use draw::{Attribute, Draw, MeshDraw, Targets};
 pub use format::{Format, Numbers};
 pub use images::{ImageInfo, Region, View};
 pub use pipeline::Rasterization;
-pub use session::{Buffer, Image, Program, Session};
+pub use rays::{HitGroup, Trace};
+pub use scenes::{Geometry, Instance};
+pub use session::{Buffer, Image, Program, Scene, Session};
 pub use validate::{validate, validate_for};
 
 /// Why a shader was not checked or did not run.

@@ -42,14 +42,11 @@ pub(crate) struct Key {
 
 impl Session<'_> {
     fn check_pipeline(&self, program: Program, key: &Key) -> Result<(), Error> {
-        let (device, stages, state) = (self.device, self.stages_of(program), key.rasterization);
+        let (device, stages, state) =
+            (self.device, self.shaders(program).all_stages(), key.rasterization);
         let (features, limits) = (device.features(), device.limits());
         let both = Stages::TESSELLATION_CONTROL | Stages::TESSELLATION_EVALUATION;
         let is_patches = state.topology == Topology::PATCH_LIST;
-        ensure(
-            stages.contains(Stages::VERTEX) && !stages.contains(Stages::COMPUTE),
-            "there is no vertex shader",
-        )?;
         ensure(
             stages & both == if is_patches { both } else { Stages::empty() },
             "patches and the two tessellation stages need each other",
@@ -91,7 +88,9 @@ impl Session<'_> {
             return Ok(pipeline);
         }
         self.check_pipeline(program, &key)?;
-        let (state, stages) = (key.rasterization, self.stages(program));
+        let shaders = self.shaders(program);
+        let constants = shaders.constants();
+        let (state, stages) = (key.rasterization, shaders.stages(&constants));
         let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
         for (binding, &(location, format, stride, per_instance)) in (0..).zip(&key.attributes) {
             let input_rate = vk::VertexInputRate::from_raw(per_instance.into());

@@ -1,6 +1,9 @@
 //! Images, and what a session refuses. The `.shader_test` files of the project cover drawing.
 
-use nanoshade_vulkan::{Device, Error, Filter, Format, ImageInfo, Numbers, Region, Shape};
+use nanoshade_vulkan::{
+    Capability, Device, Error, Filter, Format, Geometry, ImageInfo, Instance, Numbers, Region,
+    Shape,
+};
 
 const RGBA8: Format = Format::new(4, 8, Numbers::Unorm);
 
@@ -38,5 +41,32 @@ fn what_does_not_fit_is_refused() -> Result<(), Error> {
     assert!(matches!(session.image(ImageInfo { levels: 3, ..info }), Err(Error::Misuse(_))));
     let huge = ImageInfo { size: [1 << 30, 1, 1], ..info };
     assert!(matches!(session.image(huge), Err(Error::Unsupported(_))));
+    Ok(())
+}
+
+#[test]
+fn buffers_have_addresses_of_their_own() -> Result<(), Error> {
+    let device = Device::new()?;
+    let mut session = device.session();
+    let [one, other] = [session.buffer(&[0; 64])?, session.buffer(&[0; 64])?];
+    match device.require(Capability::BufferAddress) {
+        Ok(()) => assert!(session.address(one)?.abs_diff(session.address(other)?) >= 64),
+        Err(lack) => assert_eq!(session.address(one), Err(lack)),
+    }
+    Ok(())
+}
+
+#[test]
+fn a_scene_that_does_not_fit_is_refused() -> Result<(), Error> {
+    let device = Device::new()?;
+    let cube = Instance::new(Geometry::Boxes(vec![[[0.0; 3], [1.0; 3]]]));
+    let empty = Instance::new(Geometry::Triangles(Vec::new()));
+    for instances in [&[][..], &[empty], &[Instance { custom_index: 1 << 24, ..cube }]] {
+        let scene = device.session().scene(instances);
+        match device.require(Capability::AccelerationStructure) {
+            Ok(()) => assert!(matches!(scene, Err(Error::Misuse(_)))),
+            Err(lack) => assert_eq!(scene, Err(lack)),
+        }
+    }
     Ok(())
 }
