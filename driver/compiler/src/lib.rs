@@ -35,6 +35,7 @@ pub use nanoshade_front::{
 };
 pub use nanoshade_ir::Stage;
 pub use nanoshade_ir::run::Case;
+pub use nanoshade_language_ir::{BindingBase, BindingClass, BindingMap, RegisterBinding};
 pub use nanoshade_pipelines::{Extras, Profile, Stock as Pipeline};
 pub use nanoshade_reflect::{self as reflect, Reflection};
 pub use nanoshade_spirv::Version as SpirvVersion;

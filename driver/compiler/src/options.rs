@@ -1,8 +1,8 @@
 //! What a caller chooses.
 
 use crate::{
-    BufferLayout, Conventions, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline, Shifts,
-    SourceMap, SpirvVersion, Stage, Target,
+    BindingMap, BufferLayout, Conventions, Extras, FileIncludes, Glsl, Hlsl, Language, Pipeline,
+    Shifts, SourceMap, SpirvVersion, Stage, Target,
 };
 use std::path::PathBuf;
 
@@ -16,6 +16,8 @@ pub struct Options {
     pub stage: Option<Stage>,
     /// The entry point, if it is not `main`.
     pub entry: Option<String>,
+    /// The entry point's name in SPIR-V, if it is not its own.
+    pub exported_entry: Option<String>,
     /// What to compile to. Direct3D has a pipeline of its own, which always optimises.
     pub target: Target,
     /// The pipeline. By default it is the first that has the shader's IR and the passes asked for.
@@ -26,6 +28,10 @@ pub struct Options {
     pub extras: Extras,
     /// Macros, as name and value.
     pub defines: Vec<(String, String)>,
+    /// Text that is read after `#version` and the macros, and before the rest of each file.
+    pub preamble: String,
+    /// Other values for GLSL's constants, by glslang's names: `MaxDrawBuffers` or `MaxComputeWorkGroupSizeX`.
+    pub limits: Vec<(String, i32)>,
     /// Where a file's `#include`s are looked for, besides its own folder.
     pub include_directories: Vec<PathBuf>,
     /// Whether HLSL's `&&`, `||` and `?:` skip the side that they do not need.
@@ -40,6 +46,10 @@ pub struct Options {
     pub hlsl: Hlsl,
     /// Whose bindings, locations and layout to give.
     pub conventions: Conventions,
+    /// How bindings move under [`Conventions::Glslc`].
+    pub binding_map: BindingMap,
+    /// Whether optimised SPIR-V still declares the resources and constants that it does not use.
+    pub preserve_bindings: bool,
     /// The version of SPIR-V. By default it is the lowest that the shader needs.
     pub spirv_version: Option<SpirvVersion>,
     /// Whether SPIR-V has the source, each instruction's line, and names for local variables.
@@ -55,24 +65,33 @@ impl Options {
         self.entry.as_deref().unwrap_or("main").into()
     }
 
-    pub(crate) fn front_end(&self, name: &str) -> nanoshade_front::Options {
+    /// The language of the file `name`, and its stage unless only its text can give that.
+    pub fn language_and_stage(&self, name: &str) -> (Language, Option<Stage>) {
         let name = name.to_ascii_lowercase();
         let (stem, last) = name.rsplit_once('.').unwrap_or_default();
         let language = if matches!(last, "hlsl" | "fx") { Language::Hlsl } else { Language::Glsl };
         let stage =
             Stage::from_extension(last).or_else(|| Stage::from_extension(stem.rsplit_once('.')?.1));
+        (self.language.unwrap_or(language), self.target.stage().or(self.stage).or(stage))
+    }
+
+    pub(crate) fn front_end(&self, name: &str) -> nanoshade_front::Options {
+        let (language, stage) = self.language_and_stage(name);
         nanoshade_front::Options {
-            stage: self.target.stage().or(self.stage).or(stage),
+            stage,
             entry: self.entry(),
             defines: self.defines.clone(),
+            preamble: self.preamble.clone(),
+            limits: self.limits.clone(),
             hlsl_2021: self.hlsl_2021,
             layout: if self.target == Target::SpirV { self.layout } else { BufferLayout::Dx },
             shifts: self.shifts,
             glsl: self.glsl,
             hlsl: self.hlsl(),
             conventions: self.conventions,
+            binding_map: self.binding_map.clone(),
             is_reflected: self.reflect,
-            ..nanoshade_front::Options::new(self.language.unwrap_or(language))
+            ..nanoshade_front::Options::new(language)
         }
     }
 
@@ -97,10 +116,10 @@ impl Options {
         let debug =
             self.debug.then(|| nanoshade_spirv::Debug { sources: sources.clone(), is_hlsl });
         nanoshade_spirv::Options {
-            entry: self.entry(),
+            entry: self.exported_entry.clone().unwrap_or_else(|| self.entry()),
             version: self.spirv_version,
             debug,
-            strip_unused: self.optimize,
+            strip_unused: self.optimize && !self.preserve_bindings,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The stock pipelines.
 
+mod adjustments;
 mod direct3d;
 mod extras;
 mod languages;

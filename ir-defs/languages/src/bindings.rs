@@ -70,6 +70,8 @@ pub struct Request {
     pub half: Option<Half>,
     /// The request that it follows when free bindings are given out, if not its own.
     pub after: Option<u32>,
+    /// The lowest binding that it may be given, if that is not 0.
+    pub base: Option<u32>,
     /// Whether it only gets a free binding if the entry point reaches a use of it.
     pub if_used: bool,
 }
@@ -211,13 +213,15 @@ impl Bindings {
             .filter(|(request, _)| !this.given.contains_key(&request.number))
             .collect();
         open.sort_by_key(|(request, _)| request.after.unwrap_or(request.number));
-        let mut lowest = FxHashMap::<u32, u32>::default();
+        let mut lowest = FxHashMap::<Binding, u32>::default();
         for (request, span) in open.into_iter().filter(|(request, _)| !request.if_used) {
-            let next = lowest.entry(request.set.unwrap_or(0)).or_default();
+            let base = request.base.unwrap_or(0);
+            let next = lowest.entry(key(request, base)).or_insert(base);
             while owners.contains_key(&key(request, *next)) {
-                *next += 1;
+                *next = next.wrapping_add(1);
             }
-            let binding = key(request, std::mem::replace(next, *next + 1));
+            let binding = key(request, *next);
+            owners.insert(binding, (request, None));
             this.given.insert(request.number, binding);
             if let Some(wanted) = request.exact.or(request.preferred) {
                 this.clashes.extend(clash(

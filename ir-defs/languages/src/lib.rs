@@ -3,6 +3,7 @@
 //! These forms say what the source says and leave open what depends on the whole program, such as a
 //! resource's binding or which buffer a parameter stands for.
 
+mod binding_map;
 mod bindings;
 mod globals;
 mod handles;
@@ -13,6 +14,7 @@ mod raw;
 mod samplers;
 mod semantics;
 
+pub use binding_map::{BindingBase, BindingClass, BindingMap, RegisterBinding};
 pub use bindings::{
     Bindable, Bindings, Bound, Clash, Half, Request, ResourceClass, Sharing, Unbound,
 };

@@ -76,4 +76,8 @@ pub struct Options<'a> {
     pub opengl: bool,
     /// The version of GLSL that has no `#version`.
     pub default_version: Version,
+    /// Whether `default_version` overrides `#version` too.
+    pub forces_version: bool,
+    /// Text that is read after `#version` and `defines`, and before the rest of the file.
+    pub preamble: &'a str,
 }

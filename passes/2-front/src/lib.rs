@@ -136,6 +136,8 @@ fn settings<'a>(
         es_extensions: glsl::ES_EXTENSIONS,
         opengl: options.glsl.opengl,
         default_version,
+        forces_version: options.glsl.forces_version,
+        preamble: &options.preamble,
     })
 }
 

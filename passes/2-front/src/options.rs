@@ -1,6 +1,7 @@
 //! What a caller chooses.
 
 use nanoshade_ir::Stage;
+use nanoshade_language_ir::BindingMap;
 use nanoshade_syntax::Language;
 
 /// How to translate one shader.
@@ -14,6 +15,10 @@ pub struct Options {
     pub entry: String,
     /// Macros as name and value, as `-D` gives them.
     pub defines: Vec<(String, String)>,
+    /// Text that is read after `#version` and the macros, and before the rest of each file.
+    pub preamble: String,
+    /// Other values for GLSL's constants, by glslang's names: `MaxDrawBuffers` or `MaxComputeWorkGroupSizeX`.
+    pub limits: Vec<(String, i32)>,
     /// Whether HLSL's `&&`, `||` and `?:` skip the side that they do not need.
     pub hlsl_2021: bool,
     /// How HLSL's buffers are laid out.
@@ -26,6 +31,8 @@ pub struct Options {
     pub hlsl: Hlsl,
     /// Whose bindings, locations and layout to give.
     pub conventions: Conventions,
+    /// How bindings move under [`Conventions::Glslc`].
+    pub binding_map: BindingMap,
     /// Whether the application is told the shader's interface, and so learns what the code cannot hold.
     pub is_reflected: bool,
 }
@@ -38,14 +45,28 @@ impl Options {
             stage: None,
             entry: "main".into(),
             defines: Vec::new(),
+            preamble: String::new(),
+            limits: Vec::new(),
             hlsl_2021: false,
             layout: BufferLayout::default(),
             shifts: Shifts::default(),
             glsl: Glsl::default(),
             hlsl: Hlsl::default(),
             conventions: Conventions::default(),
+            binding_map: BindingMap::default(),
             is_reflected: false,
         }
+    }
+
+    /// The components of GLSL's constant `name`, which has `defaults` unless `limits` has others.
+    pub(crate) fn limit(&self, name: &str, defaults: &[i32]) -> Vec<i32> {
+        let name = name.trim_start_matches("gl_");
+        let axes = if defaults.len() == 1 { &[""][..] } else { &["X", "Y", "Z"] };
+        let component = |(&default, &axis): (&i32, &&str)| {
+            let row = self.limits.iter().rfind(|row| row.0.strip_prefix(name) == Some(axis));
+            row.map_or(default, |row| row.1)
+        };
+        defaults.iter().zip(axes).map(component).collect()
     }
 }
 
@@ -68,6 +89,8 @@ pub enum Conventions {
 pub struct Glsl {
     /// The version of a file with no `#version`, and whether that is ES. By default it is 1.10.
     pub default_version: Option<(u32, bool)>,
+    /// Whether `default_version` overrides `#version` too.
+    pub forces_version: bool,
     /// Whether the shader expects OpenGL's clip space, origin and separate kinds of binding.
     pub opengl: bool,
     /// A bit for each clip plane or distance that is enabled. By default all that the shader writes are.

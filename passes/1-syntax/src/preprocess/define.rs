@@ -89,6 +89,11 @@ impl Preprocessor<'_> {
             self.define();
             self.source = main;
         }
+        if !options.preamble.is_empty() {
+            let file = self.sources.add("<command line>", options.preamble);
+            let source = Source::open(file, self.language, self.sources, &mut self.out.symbols);
+            self.includers.push(std::mem::replace(&mut self.source, source));
+        }
     }
 
     pub(super) fn predefine_numbers(&mut self, names: &[&str], value: u32) {

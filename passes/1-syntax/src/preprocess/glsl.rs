@@ -14,6 +14,7 @@ impl Preprocessor<'_> {
         let first = self.source.lexer.next(&mut self.out.symbols);
         if first.text == sym::HASH && self.next_in_line().text == sym::VERSION {
             match self.version() {
+                Some(version) if options.forces_version => self.out.version.span = version.span,
                 Some(version) => self.out.version = version,
                 // Under any other version the rest would give false errors.
                 None => self.out.complete = false,

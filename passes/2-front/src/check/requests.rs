@@ -16,6 +16,9 @@ pub struct Requests {
 impl Checker<'_> {
     /// Declares a resource, with what the language and the options add to its `request`.
     pub fn declare_unbound(&mut self, name: &str, mut unbound: Unbound, span: Span) -> Var {
+        if self.follows_glslc() {
+            self.options.binding_map.apply(self.b.program(), self.stage, &mut unbound);
+        }
         let (request, requests) = (&mut unbound.request, &mut self.requests);
         request.number = match self.policy.links_by_name {
             true => *requests

@@ -56,6 +56,7 @@ impl Checker<'_> {
         };
         if let Some((numbers, feature)) = constants::constant(text) {
             self.need_for(feature, text, span)?;
+            let numbers = self.options.limit(text, numbers);
             let parts: Values = numbers.iter().map(|&number| self.b.constant(number)).collect();
             let value = self.b.vector(&parts);
             return Ok(self.numeric_term(value, span));
