@@ -113,8 +113,11 @@ fn rules_name_the_output_and_all_that_was_read() {
 fn what_is_not_implemented_is_wrong_usage() {
     let folder = folder();
     for flags in [
-        "-finvert-y",
-        "-std=450",
+        "-fbogus",
+        "-std=450compatibility",
+        "-fubo-binding-base vert",
+        "-fresource-set-binding t0 1",
+        "-flimit=MaxLights",
         "--target-env=opengl",
         "--target-spv=spv1.7",
         "-x c",
@@ -181,4 +184,115 @@ fn a_probe_for_an_extension_gets_the_words_that_it_looks_for() {
     let probe = "#version 450\n#extension GL_NV_cooperative_matrix2 : require\nvoid main() {}";
     Folder::with(&[("a.comp", probe)])
         .fails("glslc a.comp", "extension not supported: GL_NV_cooperative_matrix2");
+}
+
+#[test]
+fn a_response_file_stands_for_its_words() {
+    let folder = folder();
+    folder.write("outer", "-E\r\n@inner 'a.frag'");
+    folder.write("inner", r#"-DTINT="1 + 2"\ +3"#);
+    assert!(folder.ok("glslc @outer").contains("* 1 + 2 +3)"));
+    for text in ["@outer", "a.frag \"open", "@absent"] {
+        folder.write("outer", text);
+        assert_eq!(folder.run("glslc @outer").status, 2, "{text}");
+    }
+}
+
+#[test]
+fn the_version_and_the_limits_can_be_overridden() {
+    let shader = "#version 330\nlayout(binding = 0) buffer B { ivec4 v; };
+        void main() { v = ivec4(__VERSION__, gl_MaxDrawBuffers, gl_MaxComputeWorkGroupSize.yz); }";
+    let folder = Folder::with(&[("a.vert", shader), ("limits", "MaxDrawBuffers 3")]);
+    assert_eq!(folder.run("glslc a.vert").status, 1);
+    let flags = "-std=460core -flimit-file limits -flimit='MaxComputeWorkGroupSizeY 77'";
+    let text = folder.assembly(&format!("glslc a.vert {flags}"));
+    assert_has(&text, &["%int_460 %int_3 %int_77 %int_64"], &[]);
+}
+
+#[test]
+fn each_class_of_resource_has_its_own_base() {
+    let shader = "#version 450
+        uniform texture2D picture; uniform sampler how; layout(r32f) uniform image2D canvas;
+        layout(binding = 0) uniform N { float n; } named; uniform U { float u; } open; buffer S { float s; } stored;
+        void main() { stored.s = texture(sampler2D(picture, how), vec2(named.n, open.u)).x + imageLoad(canvas, ivec2(0)).x; }";
+    let text = Folder::with(&[("a.frag", shader)]).assembly(
+        "glslc a.frag -fauto-bind-uniforms -ftexture-binding-base 10 -fsampler-binding-base 10 \
+        -fimage-binding-base fragment 20 -fubo-binding-base 30 -fssbo-binding-base vert 40",
+    );
+    for (name, binding) in
+        [("picture", 10), ("how", 11), ("canvas", 20), ("named", 30), ("open", 31), ("stored", 0)]
+    {
+        assert_has(&text, &[&format!("%{name} Binding {binding} ")], &[]);
+    }
+}
+
+#[test]
+fn registers_are_shifted_and_placed_as_glslc_does() {
+    let shader = "StructuredBuffer<float> given : register(t1); RWStructuredBuffer<float> made : register(u2);
+        Texture2D<float> picture : register(t3); Texture2D idle : register(t4);
+        [numthreads(1, 1, 1)] void main() { made[0] = given[0] + picture[uint2(0, 0)]; }";
+    let folder = Folder::with(&[("a.hlsl", shader)]);
+    let bases = "-ftexture-binding-base 10 -fssbo-binding-base 20 -fuav-binding-base 30";
+    for (flags, wanted) in [
+        ("", ["%given_0 Binding 21", "%made_0 Binding 22", "%picture Binding 13"]),
+        ("-fhlsl-iomap", ["%given_0 Binding 11", "%made_0 Binding 32", "%picture Binding 13"]),
+        (
+            "-fresource-set-binding t3 2 5",
+            ["%picture DescriptorSet 2", "%picture Binding 15", "Binding 21"],
+        ),
+    ] {
+        assert_has(&folder.assembly(&format!("glslc {flags} a.hlsl {bases}")), &wanted, &[]);
+    }
+    assert_has(&folder.assembly("glslc a.hlsl -O"), &[], &["Binding 4"]);
+    assert_has(&folder.assembly("glslc a.hlsl -O -fpreserve-bindings"), &["Binding 4"], &[]);
+    folder.fails("glslc a.hlsl -fhlsl-16bit-types", "-fhlsl-16bit-types");
+}
+
+#[test]
+fn textures_can_take_over_from_their_samplers() {
+    let glsl = "#version 450
+        uniform sampler hows[2]; uniform texture2D picture, depths[2]; uniform samplerShadow compare;
+        layout(location = 0) out vec4 colour;
+        vec4 read(texture2D t, sampler s) { return texture(sampler2D(t, s), vec2(0)); }
+        void main() {
+            colour = read(picture, hows[1]) + texelFetch(sampler2D(picture, hows[0]), ivec2(0), 0);
+            colour.x += texture(sampler2DShadow(depths[1], compare), vec3(0));
+        }";
+    let hlsl = "SamplerState how; Texture2D picture;
+        float4 main() : SV_Target { uint w, h; picture.GetDimensions(w, h); return picture.Sample(how, w) + picture[uint2(0, h)]; }";
+    let folder = Folder::with(&[("a.frag", glsl), ("a.frag.hlsl", hlsl)]);
+    for file in ["a.frag", "a.frag -O", "a.frag.hlsl"] {
+        let text = folder
+            .assembly(&format!("glslc {file} -fauto-bind-uniforms -fauto-combined-image-sampler"));
+        assert_has(&text, &["%picture Binding 0", "OpTypeSampledImage"], &["OpTypeSampler"]);
+    }
+}
+
+#[test]
+fn only_floats_get_the_operations_that_prefer_numbers() {
+    let shader = "#version 450\nlayout(binding = 0) buffer B { vec2 x, y; int i, j; };
+        void main() { x = clamp(min(x, y), max(x, 1.0), y); i = min(i, j); }";
+    let folder = Folder::with(&[("a.comp", shader)]);
+    assert_has(&folder.assembly("glslc a.comp"), &["FMin", "FMax", "FClamp"], &["NMin"]);
+    let text = folder.assembly("glslc a.comp -O -fnan-clamp");
+    assert_has(&text, &["NMin", "NMax", "NClamp", "SMin"], &["FMin", "FMax", "FClamp"]);
+}
+
+#[test]
+fn inverting_y_is_negating_it_wherever_a_position_is_handed_on() {
+    let vertex = "layout(location = 0) in vec4 at;
+        void main() { gl_Position = at; if (at.x > 0.0) { FLIP; return; } gl_Position.y += gl_Position.y; FLIP; }";
+    let geometry = "layout(points) in; layout(points, max_vertices = 2) out;
+        void emit(float x) { gl_Position = gl_in[0].gl_Position + x; FLIP; EmitVertex(); }
+        void main() { emit(1.0); emit(2.0); }";
+    for (stage, text) in [("vert", vertex), ("geom", geometry)] {
+        let file = |flip| format!("#version 450\n#define FLIP {flip}\n{text}");
+        let folder = Folder::with(&[
+            (&format!("plain.{stage}"), &file("")),
+            (&format!("flipped.{stage}"), &file("gl_Position.y = -gl_Position.y")),
+        ]);
+        folder.assembly(&format!("glslc -finvert-y plain.{stage}"));
+        folder.shell(&format!("$N check flipped.{stage} --against out.spv"));
+        assert_eq!(folder.run(&format!("check plain.{stage} --against out.spv")).status, 1);
+    }
 }

@@ -37,7 +37,7 @@ fn shift(text: &str) -> Result<(char, u32), &'static str> {
         .ok_or("expected b, s, t or u, then =, then a number")
 }
 
-fn glsl_version(text: &str) -> Result<(u32, bool), &'static str> {
+pub fn glsl_version(text: &str) -> Result<(u32, bool), &'static str> {
     let digits = text.trim_end_matches("es").trim_end();
     digits
         .parse()

@@ -18,6 +18,7 @@ pub struct Failed;
 pub type Done = Result<(), Failed>;
 
 static IS_JSON: AtomicBool = AtomicBool::new(false);
+static IS_ON_STDOUT: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static GATHERED: RefCell<Option<String>> = const { RefCell::new(None) };
@@ -28,10 +29,16 @@ pub fn speak_json() {
     IS_JSON.store(true, Relaxed);
 }
 
-/// With nowhere to say that stderr is closed, a failure to write to it is ignored.
+/// From now on, messages go to standard output.
+pub fn speak_on_stdout() {
+    IS_ON_STDOUT.store(true, Relaxed);
+}
+
+/// With nowhere to say that the stream is closed, a failure to write to it is ignored.
 pub fn say(text: &str) {
     GATHERED.with_borrow_mut(|gathered| match gathered {
         Some(gathered) => *gathered += text,
+        None if IS_ON_STDOUT.load(Relaxed) => drop(io::stdout().write_all(text.as_bytes())),
         None => drop(io::stderr().write_all(text.as_bytes())),
     });
 }
@@ -43,7 +50,11 @@ pub fn gathered<T>(work: impl FnOnce() -> T) -> (T, String) {
 }
 
 fn has_colour() -> bool {
-    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none()
+    let is_terminal = match IS_ON_STDOUT.load(Relaxed) {
+        true => io::stdout().is_terminal(),
+        false => io::stderr().is_terminal(),
+    };
+    is_terminal && std::env::var_os("NO_COLOR").is_none()
 }
 
 /// Says a diff, with added lines in green and removed ones in red.

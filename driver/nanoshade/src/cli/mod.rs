@@ -10,21 +10,26 @@
 //! ```
 
 mod arguments;
+mod assembly;
 mod batch;
 mod compile;
 mod depfile;
 mod explore;
 mod fuzz;
 mod fxc;
+mod glslang;
 mod glslc;
 mod inspect;
+mod khronos;
 mod messages;
 mod output;
 mod progress;
 mod prove;
 mod reduce;
+mod response_files;
 mod test;
 mod trace;
+mod words;
 
 use crate::Extras;
 use clap::{Parser, Subcommand};
@@ -47,6 +52,8 @@ enum Command {
     Compile(compile::Compile),
     /// Compile to SPIR-V, with the flags of glslc
     Glslc(glslc::Glslc),
+    /// Compile to SPIR-V, with the flags of glslangValidator
+    Glslang(glslang::Glslang),
     /// Compile HLSL to Direct3D bytecode, with the flags of fxc
     Fxc(fxc::Fxc),
     /// List each pipeline's passes and IRs, with the forms removed and added
@@ -76,12 +83,16 @@ pub fn main(extras: Extras) -> ExitCode {
     // Through a link with another compiler's name, it is that compiler.
     let command = match program.file_stem().and_then(OsStr::to_str) {
         Some("glslc") => Command::Glslc(glslc::Glslc { arguments: arguments.collect() }),
+        Some("glslang" | "glslangValidator") => {
+            Command::Glslang(glslang::Glslang { arguments: arguments.collect() })
+        }
         Some("fxc") => Command::Fxc(fxc::Fxc { arguments: arguments.collect() }),
         _ => Arguments::parse().command,
     };
     let result = match command {
         Command::Compile(command) => command.run(extras),
         Command::Glslc(command) => command.run(extras),
+        Command::Glslang(command) => return command.run(extras),
         Command::Fxc(command) => command.run(extras),
         Command::Passes(command) => command.run(extras),
         Command::Opt(command) => command.run(extras),

@@ -1,13 +1,15 @@
 //! glslc's flags.
 
-use crate::{Conventions, Language, Options, SpirvVersion, Stage};
+use crate::cli::khronos::{self, Arguments, Settings};
+use crate::cli::response_files;
+use crate::{BindingClass, Extras, Language, Stage};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub const USAGE: &str = "\
 Usage: nanoshade glslc [FLAGS] FILE...
 
-A FILE of - is standard input, and -o - is standard output.
+A FILE of - is standard input, and -o - is standard output. @FILE stands for the words in FILE.
 
   -o FILE               the output [default: a.spv, or named after the input with -c or -S]
   -c                    compile each file to its own output
@@ -15,10 +17,22 @@ A FILE of - is standard input, and -o - is standard output.
   -S                    write assembly
   -mfmt=bin|c|num       write words as bytes, as a C initialiser, or as a list of numbers
   -x glsl|hlsl          the language of the files that follow
-  -fshader-stage=STAGE  their stage: vert, tesc, tese, geom, frag or comp
-  -fentry-point=NAME    their entry point
+  -fshader-stage=STAGE  their stage, as in vert or fragment
+  -fentry-point=NAME    their entry point, if they are HLSL
+  -std=VERSION          override #version, as in 450core or 310es
   -fauto-map-locations  number the inputs and outputs that have no location, in order
   -fauto-bind-uniforms  give each resource that is used and has no binding the lowest free one
+  -fKIND-binding-base [STAGE] N
+                        add N to the bindings of a kind: sampler, texture, image, ubo,
+                        cbuffer, ssbo or uav
+  -fresource-set-binding [STAGE] REGISTER SET BINDING...
+                        the place of an HLSL register
+  -fhlsl-iomap          count read-only buffers as textures, and what is written as UAVs
+  -fauto-combined-image-sampler  make textures combined image samplers, and remove samplers
+  -fpreserve-bindings   keep unused resources under -O
+  -finvert-y            negate the y of positions
+  -fnan-clamp           min, max and clamp prefer a number to a NaN
+  -flimit='NAME N...', -flimit-file FILE  the values of constants such as gl_MaxDrawBuffers
   -D NAME[=TEXT]        define a macro, as empty if it has no text
   -I DIR                look for includes in this folder too
   -g                    put the source, its lines and local names in the output
@@ -33,21 +47,14 @@ A FILE of - is standard input, and -o - is standard output.
 ";
 
 const WITH_VALUES: [&str; 6] = ["-o", "-x", "-D", "-I", "-MF", "-MT"];
-const LONG_STAGES: [(Stage, &str); 6] = [
-    (Stage::Vertex, "vertex"),
-    (Stage::TessControl, "tesscontrol"),
-    (Stage::TessEvaluation, "tesseval"),
-    (Stage::Geometry, "geometry"),
-    (Stage::Fragment, "fragment"),
-    (Stage::Compute, "compute"),
-];
-const ENVIRONMENTS: [(&str, &str); 6] = [
-    ("vulkan", "1.0"),
-    ("vulkan1.0", "1.0"),
-    ("vulkan1.1", "1.3"),
-    ("vulkan1.2", "1.5"),
-    ("vulkan1.3", "1.6"),
-    ("vulkan1.4", "1.6"),
+const BASES: [(&str, BindingClass); 7] = [
+    ("-fsampler-binding-base", BindingClass::Sampler),
+    ("-ftexture-binding-base", BindingClass::Texture),
+    ("-fimage-binding-base", BindingClass::Image),
+    ("-fubo-binding-base", BindingClass::UniformBuffer),
+    ("-fcbuffer-binding-base", BindingClass::UniformBuffer),
+    ("-fssbo-binding-base", BindingClass::StorageBuffer),
+    ("-fuav-binding-base", BindingClass::Uav),
 ];
 
 /// What to write. Of several, the last here wins, as in glslc.
@@ -80,7 +87,7 @@ pub struct Input {
 
 #[derive(Default)]
 pub struct Flags {
-    pub options: Options,
+    pub settings: Settings,
     pub inputs: Vec<Input>,
     pub output: Option<PathBuf>,
     pub product: Product,
@@ -92,13 +99,12 @@ pub struct Flags {
     pub depfile: Option<PathBuf>,
     pub rule_target: Option<String>,
     next_input: Input,
-    environment_version: Option<SpirvVersion>,
 }
 
 impl Flags {
-    pub fn parse(arguments: Vec<OsString>) -> Result<Self, String> {
-        let (mut flags, mut arguments) = (Self::default(), arguments.into_iter());
-        flags.options.conventions = Conventions::Glslc { auto_bind_uniforms: false };
+    pub fn parse(arguments: Vec<OsString>, extras: Extras) -> Result<Self, String> {
+        let mut arguments = Arguments::new(response_files::expand(arguments)?);
+        let mut flags = Self::default();
         while let Some(argument) = arguments.next() {
             let Some(flag) =
                 argument.to_str().filter(|text| text.starts_with('-') && text.len() > 1)
@@ -107,17 +113,15 @@ impl Flags {
                 continue;
             };
             match WITH_VALUES.into_iter().find_map(|name| Some((name, flag.strip_prefix(name)?))) {
-                Some((name, "")) => {
-                    flags.set(name, arguments.next().ok_or(format!("{name} needs a value"))?)?
-                }
+                Some((name, "")) => flags.set(name, arguments.value(name)?)?,
                 Some((name, joined)) => flags.set(name, joined.into())?,
                 None => match flag.split_once('=') {
                     Some((name, value)) => flags.set(name, value.into())?,
-                    None => flags.switch(flag)?,
+                    None => flags.switch(flag, &mut arguments)?,
                 },
             }
         }
-        flags.options.spirv_version = flags.options.spirv_version.or(flags.environment_version);
+        flags.settings.finish(extras)?;
         flags.conflict().map_or(Ok(flags), |conflict| Err(conflict.into()))
     }
 
@@ -127,27 +131,27 @@ impl Flags {
             || format!("{flag} does not support `{text}`; `glslc --help` lists what it does");
         match (flag, &*text) {
             ("-o", _) => self.output = Some(value.into()),
-            ("-I", _) => self.options.include_directories.push(value.into()),
+            ("-I", _) => self.settings.options.include_directories.push(value.into()),
             ("-MF", _) => self.depfile = Some(value.into()),
             ("-MT", _) => self.rule_target = Some(text),
             ("-D", _) => {
                 let (name, body) = text.split_once('=').unwrap_or((&text, ""));
-                self.options.defines.push((name.into(), body.into()));
+                self.settings.options.defines.push((name.into(), body.into()));
             }
             ("-x", "glsl") => self.next_input.language = Some(Language::Glsl),
             ("-x", "hlsl") => self.next_input.language = Some(Language::Hlsl),
             ("-fentry-point", _) => self.next_input.entry = Some(text),
             ("-fshader-stage", _) => {
-                let long = LONG_STAGES.iter().find(|row| row.1 == text).map(|row| row.0);
-                self.next_input.stage =
-                    Some(long.or(Stage::from_extension(&text)).ok_or_else(unknown)?);
+                self.next_input.stage = Some(khronos::stage(&text).ok_or_else(unknown)?)
             }
-            ("--target-env", _) => {
-                let row = ENVIRONMENTS.iter().find(|row| row.0 == text).ok_or_else(unknown)?;
-                self.environment_version = Some(row.1.parse()?);
+            ("-std", _) => self.settings.force_version(flag, &text)?,
+            ("-flimit", _) => self.settings.read_limits(&text)?,
+            ("-flimit-file", _) => {
+                self.settings.read_limits(&response_files::read(value.as_ref())?)?
             }
+            ("--target-env", _) => self.settings.set_environment(&text)?,
             ("--target-spv", _) => {
-                self.options.spirv_version =
+                self.settings.options.spirv_version =
                     Some(text.strip_prefix("spv").ok_or_else(unknown)?.parse()?)
             }
             ("-mfmt", "bin") => self.format = Some(Format::Bytes),
@@ -160,20 +164,37 @@ impl Flags {
         Ok(())
     }
 
-    fn switch(&mut self, flag: &str) -> Result<(), String> {
+    fn switch(&mut self, flag: &str, rest: &mut Arguments) -> Result<(), String> {
+        let settings = &mut self.settings;
         match flag {
             "-c" => self.product = self.product.max(Product::Object),
             "-S" => self.product = self.product.max(Product::Assembly),
             "-E" => self.product = self.product.max(Product::Text),
             "-M" | "-MM" => self.product = Product::Rule,
             "-MD" => self.writes_depfile = true,
-            "-g" => self.options.debug = true,
-            "-O" | "-Os" | "-O0" => self.options.optimize = flag != "-O0",
+            "-g" => settings.options.debug = true,
+            "-O" | "-Os" | "-O0" => settings.options.optimize = flag != "-O0",
             "-w" => self.hides_warnings = true,
             "-Werror" => self.warnings_are_errors = true,
-            "-fauto-map-locations" => self.options.glsl.auto_map_locations = true,
-            "-fauto-bind-uniforms" => {
-                self.options.conventions = Conventions::Glslc { auto_bind_uniforms: true }
+            "-fauto-map-locations" => settings.options.glsl.auto_map_locations = true,
+            "-fauto-bind-uniforms" => settings.bind_automatically(),
+            "-fauto-combined-image-sampler" => {
+                settings.options.binding_map.combines_samplers = true
+            }
+            "-fhlsl-iomap" => settings.options.binding_map.by_register_class = true,
+            "-fresource-set-binding" => {
+                settings.read_registers(flag, rest.optional(khronos::stage), rest)?
+            }
+            "-fpreserve-bindings" => settings.options.preserve_bindings = true,
+            "-finvert-y" => settings.inverts_y = true,
+            "-fnan-clamp" => settings.clamps_nans = true,
+            "-flimit-file" => self.set(flag, rest.value(flag)?)?,
+            "-fhlsl-offsets" => settings.refused.push((Language::Glsl, flag.into())),
+            "-fhlsl-16bit-types" | "-fhlsl_functionality1" | "-fhlsl-functionality1" => {
+                settings.refused.push((Language::Hlsl, flag.into()))
+            }
+            _ if let Some(&row) = BASES.iter().find(|row| row.0 == flag) => {
+                settings.read_base(row, false, rest)?
             }
             _ => return Err(not_implemented(flag)),
         }

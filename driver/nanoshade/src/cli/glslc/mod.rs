@@ -1,12 +1,11 @@
 //! `nanoshade glslc`.
 
-mod assembly;
 mod flags;
 
 use super::arguments::{Jobs, wrong_usage};
 use super::messages::{self, Done, Failed};
-use super::{batch, depfile, output};
-use crate::{Compiled, Extras, Report, SourceFile, Stage};
+use super::{batch, depfile, output, words};
+use crate::{Compiled, Extras, Language, Report, SourceFile, Stage};
 use flags::{Flags, Format, Input, Product, USAGE};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -34,8 +33,8 @@ impl Glslc {
         } else if has("--version") {
             return output::print(concat!("nanoshade ", env!("CARGO_PKG_VERSION"), "\n"));
         }
-        let mut flags = Flags::parse(self.arguments).unwrap_or_else(|mistake| wrong_usage(mistake));
-        flags.options.extras = extras;
+        let flags =
+            Flags::parse(self.arguments, extras).unwrap_or_else(|mistake| wrong_usage(mistake));
         if flags.speaks_json {
             messages::speak_json();
         }
@@ -120,9 +119,9 @@ impl Flags {
             true => SourceFile::read_from("<stdin>", std::io::stdin())?,
             false => SourceFile::read(&input.path)?,
         };
-        let mut options = self.options.clone();
-        (options.language, options.stage, options.entry) =
-            (input.language, input.stage, input.entry.clone());
+        let options = self.settings.for_file(&file.name, input.language, input.stage);
+        let mut options = options.map_err(messages::error)?;
+        options.entry = input.entry.clone().filter(|_| options.language == Some(Language::Hlsl));
         if self.product >= Product::Text {
             let (text, said) = crate::preprocess(&file, &options, &mut options.includes())?;
             return Ok((text.into(), said));
@@ -132,16 +131,9 @@ impl Flags {
     }
 
     fn encode(&self, compiled: &Compiled) -> Result<Vec<u8>, Failed> {
-        let numbers = || {
-            let row = |row: &[u32]| {
-                row.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",")
-            };
-            compiled.spirv.chunks(4).map(row).collect::<Vec<_>>().join(",\n")
-        };
+        let numbers = || words::numbers(&compiled.spirv, 4, "");
         Ok(match self.format {
-            _ if self.product == Product::Assembly => assembly::disassemble(&compiled.spirv)
-                .map_err(|cause| messages::error(format!("cannot disassemble: {cause}")))?
-                .into(),
+            _ if self.product == Product::Assembly => words::assembly(&compiled.spirv)?.into(),
             Some(Format::Initializer) => format!("{{{}}}\n", numbers()).into(),
             Some(Format::Numbers) => format!("{}\n", numbers()).into(),
             Some(Format::Bytes) | None => compiled.bytes(),
