@@ -78,13 +78,13 @@ impl Shader {
                 .map(|(scalar, word)| {
                     word.map(|bits| {
                         Literal::new(
-                            if scalar.words() > 1 { nanoshade_ir::Scalar::U32 } else { scalar },
+                            if scalar.bits() != 32 { nanoshade_ir::Scalar::U32 } else { scalar },
                             bits,
                         )
                     })
                 })
                 .collect();
-            Some(StorageBuffer { name: source.name(shape.var).to_string(), words })
+            Some(StorageBuffer { name: shape.name.to_string(), words })
         };
         Ok(BufferShape::all(source).into_iter().filter_map(buffer).collect())
     }

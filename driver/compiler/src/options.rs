@@ -120,6 +120,7 @@ impl Options {
             version: self.spirv_version,
             debug,
             strip_unused: self.optimize && !self.preserve_bindings,
+            opengl: self.glsl.targets_opengl,
         }
     }
 }

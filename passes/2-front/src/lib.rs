@@ -134,7 +134,7 @@ fn settings<'a>(
         extensions: glsl::EXTENSIONS,
         desktop_extensions: glsl::DESKTOP_EXTENSIONS,
         es_extensions: glsl::ES_EXTENSIONS,
-        opengl: options.glsl.opengl,
+        opengl: options.glsl.opengl || options.glsl.targets_opengl,
         default_version,
         forces_version: options.glsl.forces_version,
         preamble: &options.preamble,
@@ -181,7 +181,9 @@ mod internal {
     pub(crate) use crate::check::*;
     pub(crate) use crate::glsl::Feature;
     pub(crate) use crate::resolve::{DeclarationId, Names, Syntax};
-    pub use nanoshade_ir::Scalar::{Bool, F32, F64, I32, U32};
+    pub use nanoshade_ir::Scalar::{
+        Bf16, Bool, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64,
+    };
     pub use nanoshade_ir::prelude::*;
     pub use nanoshade_language_ir as first;
     pub use nanoshade_syntax::Symbol;

@@ -93,6 +93,8 @@ pub struct Glsl {
     pub forces_version: bool,
     /// Whether the shader expects OpenGL's clip space, origin and separate kinds of binding.
     pub opengl: bool,
+    /// Whether the SPIR-V is for OpenGL itself, which has uniforms outside blocks and no descriptor sets.
+    pub targets_opengl: bool,
     /// A bit for each clip plane or distance that is enabled. By default all that the shader writes are.
     pub clip_planes: Option<u8>,
     /// How many colour attachments `gl_FragColor` goes to, if more than one.

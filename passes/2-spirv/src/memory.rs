@@ -191,13 +191,19 @@ impl Reader<'_> {
             self.ty(instruction.ty).map(|ty| self.like(value, ty))?
         };
         Ok(Some(match self.pointer(instruction.operand(0)?)? {
-            Pointer::Texel(image, coordinate, sample) => {
-                self.b.emit(TexelAtomic { op, image, coordinate, value, sample, comparator })
-            }
+            Pointer::Texel(image, coordinate, sample) => self.b.emit(TexelAtomic {
+                op,
+                image,
+                coordinate,
+                value,
+                sample,
+                comparator,
+                order: None,
+            }),
             _ => {
                 let (place, lane) =
                     self.place(instruction.operand(0)?).map(|place| self.without_lane(place))?;
-                self.b.emit(Atomic { op, place, value, lane, comparator })
+                self.b.emit(Atomic { op, place, value, lane, comparator, order: None })
             }
         })
         .filter(|_| instruction.ty != 0))

@@ -3,25 +3,30 @@
 use crate::internal::*;
 use nanopass::Step;
 
-/// Refuses the first thing that only Vulkan has, by the name of its feature.
-pub fn refuse_vulkan_forms() -> Step<RegisterOffsets, NoVulkanForms> {
-    Step::refusing("refuse_vulkan_forms", |form| {
-        let feature = match form {
-            "ScopedBarrier" => "memory scopes and semantics",
-            "Pointee" => "buffer references",
-            "ScalarAt" | "Repack" => "numbers of 8, 16 and 64 bits, and atomics on floats,",
-            "IntegerDot" => "integer dot products",
-            "Residency" => "sparse textures",
-            "Print" => "debug messages",
-            "Intrinsic" | "ForeignType" | "ForeignVariable" => "SPIR-V intrinsics",
-            "RayQuery" | "RayQueryState" | "Opaque" | "AccelerationStructure" => "ray queries",
-            "Payload" | "PayloadStruct" => "ray tracing and task shaders",
-            "ZeroedShared" => "initialisers of shared variables",
-            "DriverCall" => "demoting, clocks, interlocks, residency, ray tracing and mesh shading",
-            _ => "cooperative matrices",
-        };
-        format!("{feature} are not supported on Direct3D")
-    })
+/// Refuses what only Vulkan has, at its place and by the name of its feature.
+#[derive(Default, Pass)]
+#[pass(on_demand)]
+pub struct RefuseVulkanForms;
+
+refuses! { RefuseVulkanForms:
+    ScopedBarrier => "memory scopes and semantics are not supported on Direct3D";
+    Pointee => "buffer references are not supported on Direct3D";
+    ScalarAt, Repack => "numbers of 8, 16 and 64 bits, and atomics on floats, are not supported on Direct3D";
+    IntegerDot => "integer dot products are not supported on Direct3D";
+    Residency => "sparse textures are not supported on Direct3D";
+    Print => "debug messages are not supported on Direct3D";
+    Intrinsic, ForeignType, ForeignVariable => "SPIR-V intrinsics are not supported on Direct3D";
+    RayQuery, RayQueryState, Opaque, AccelerationStructure => "ray queries are not supported on Direct3D";
+    Payload, PayloadStruct => "payloads are not supported on Direct3D";
+    ZeroedShared => "a shared variable with an initialiser is not supported on Direct3D";
+    CooperativeMatrix, CooperativeLoad, CooperativeStore, CooperativeMulAdd, CooperativeMath, CooperativeFrom,
+    CooperativeLength, ComponentOf => "cooperative matrices are not supported on Direct3D";
+}
+
+impl<To: nanopass::Ir> Rule<DriverCall, To> for RefuseVulkanForms {
+    fn lower(&mut self, call: DriverCall, b: &mut Lowering<Self, To>) -> Values {
+        b.refuse(format!("`{}` is not supported on Direct3D", nanopass::Keyword::keyword(&call.op)))
+    }
 }
 
 /// Refuses the first scalar that does not have 32 bits. The register targets have none.

@@ -1,10 +1,12 @@
 //! What the back ends for DXBC and for Direct3D 9 share.
 
 mod chunk;
+mod declarations;
 mod listing;
 mod types;
 
 pub use chunk::Chunk;
+pub use declarations::refuse_vulkan_declarations;
 pub use listing::{Notes, letter, letters, table};
 pub use types::Description;
 

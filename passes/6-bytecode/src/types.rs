@@ -44,6 +44,7 @@ impl<'a> Description<'a> {
                 Scalar::U16 => ("uint16_t", 60),
                 Scalar::I64 => ("int64_t", 61),
                 Scalar::U64 => ("uint64_t", 62),
+                Scalar::Bf16 => ("bfloat16_t", 0),
                 Scalar::I8 => ("int8_t", 0),
                 Scalar::U8 => ("uint8_t", 20),
             };

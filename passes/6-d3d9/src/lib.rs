@@ -38,6 +38,7 @@ where
 
 /// The shader's tokens, or an error for what its profile cannot express or hold.
 pub fn emit<I: Emittable>(module: &Module<I>, profile: Profile) -> Result<Bytecode> {
+    nanoshade_bytecode::refuse_vulkan_declarations(module)?;
     let visit = |inst, emitter: &mut Emitter| I::visit(module, inst, emitter);
     assemble(Emitter::new(module, &visit, profile, &nanoshade_reflect::blocks(module))?)
 }

@@ -84,7 +84,7 @@ impl<'a> Uniforms<'a> {
             match kind {
                 BufferKind::Uniform(_) => {}
                 BufferKind::PushConstants => uniforms.pushed = Some(var),
-                BufferKind::Storage(_) => continue,
+                BufferKind::Storage(_) | BufferKind::ShaderRecord => continue,
             }
             let class = Claim::first(qualifiers).map(|claim| claim.class);
             let (file, member) = match class {

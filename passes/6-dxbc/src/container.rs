@@ -14,7 +14,8 @@ pub fn stage_codes(stage: Stage) -> (&'static str, u32, u32) {
         Stage::Geometry => ("gs", 2, 0x4753),
         Stage::TessControl => ("hs", 3, 0x4853),
         Stage::TessEvaluation => ("ds", 4, 0x4453),
-        Stage::Compute => ("cs", 5, 0x4353),
+        // The stages that only Vulkan has are refused before this.
+        _ => ("cs", 5, 0x4353),
     }
 }
 

@@ -87,6 +87,7 @@ where
 
 /// The shader as DXBC, or an error for what its profile cannot express or hold.
 pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Bytecode> {
+    nanoshade_bytecode::refuse_vulkan_declarations(module)?;
     let visit = |inst, emitter: &mut Emitter| I::visit(module, inst, emitter);
     let blocks = nanoshade_reflect::blocks(module);
     let mut emitter = Emitter::new(module, &module.header, &visit, options, &blocks)?;

@@ -89,23 +89,26 @@ impl Emitter<'_> {
         value: Value,
         comparator: Option<Value>,
     ) -> Result<()> {
-        let (name, opcode) = match op {
-            _ if self.p.numeric_of(value).is_some_and(|ty| ty.scalar == Scalar::F32)
-                && op != AtomicOp::Exchange =>
-            {
-                return Err(self.error("Direct3D has no atomic arithmetic on floats"));
-            }
-            AtomicOp::Add => ("iadd", 180),
-            AtomicOp::And => ("and", 181),
-            AtomicOp::Or => ("or", 182),
-            AtomicOp::Xor => ("xor", 183),
-            AtomicOp::Exchange if comparator.is_none() => ("exch", 184),
-            AtomicOp::Exchange => ("cmp_exch", 185),
-            AtomicOp::SignedMax => ("imax", 186),
-            AtomicOp::SignedMin => ("imin", 187),
-            AtomicOp::UnsignedMax => ("umax", 188),
-            AtomicOp::UnsignedMin => ("umin", 189),
-        };
+        let (name, opcode) =
+            match op {
+                AtomicOp::Add => ("iadd", 180),
+                AtomicOp::And => ("and", 181),
+                AtomicOp::Or => ("or", 182),
+                AtomicOp::Xor => ("xor", 183),
+                AtomicOp::Exchange if comparator.is_none() => ("exch", 184),
+                AtomicOp::Exchange => ("cmp_exch", 185),
+                AtomicOp::SignedMax => ("imax", 186),
+                AtomicOp::SignedMin => ("imin", 187),
+                AtomicOp::UnsignedMax => ("umax", 188),
+                AtomicOp::UnsignedMin => ("umin", 189),
+                AtomicOp::FloatAdd
+                | AtomicOp::FloatMin
+                | AtomicOp::FloatMax
+                | AtomicOp::Load
+                | AtomicOp::Store => return Err(self.error(
+                    "Direct3D has no atomic loads or stores, and no atomic arithmetic on floats",
+                )),
+            };
         let position = self.source(position)?;
         let position = if position.lanes() == 1 { position.lane(0) } else { position.in_order() };
         let mut operands = vec![self.destination()?.operand, memory, position];

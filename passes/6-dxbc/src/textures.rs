@@ -156,7 +156,19 @@ instruction!(WriteTexel, |e, &WriteTexel { image, coordinate, texel, .. }| {
     Ok(())
 });
 
-instruction!(TexelAtomic, |e, &TexelAtomic { op, image, coordinate, value, comparator, .. }| {
+instruction!(TexelAtomic, |e,
+                           &TexelAtomic {
+                               op,
+                               image,
+                               coordinate,
+                               value,
+                               comparator,
+                               order,
+                               ..
+                           }| {
+    if order.is_some_and(|order| order.semantics != 0) {
+        return Err(e.error("memory scopes and semantics are not supported on Direct3D"));
+    }
     let (var, indices) = e.parts(image)?;
     let view = e.view(var, &indices)?;
     e.atomic(op, view, coordinate, value, comparator)

@@ -218,10 +218,10 @@ pub enum ResourceKind {
         image: Image,
     },
     /// The geometry that rays are traced through.
- AccelerationStructure,
- /// A type that the source gives by its opcode.
- Foreign,
-/// An attachment that is read at the fragment's position.
+    AccelerationStructure,
+    /// A type that the source gives by its opcode.
+    Foreign,
+    /// An attachment that is read at the fragment's position.
     InputAttachment {
         /// Its shape and texels.
         image: Image,
@@ -270,7 +270,12 @@ pub struct Initial {
 impl Initial {
     /// The value as a buffer holds it.
     pub fn bytes(&self) -> Vec<u8> {
-        self.value.words().into_iter().flat_map(u32::to_ne_bytes).take(self.value.scalar().bytes() as usize).collect()
+        self.value
+            .words()
+            .into_iter()
+            .flat_map(u32::to_ne_bytes)
+            .take(self.value.scalar().bytes() as usize)
+            .collect()
     }
 }
 

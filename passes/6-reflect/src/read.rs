@@ -15,7 +15,8 @@ pub fn reflect(p: &dyn Program) -> Reflection {
         inputs: Vec::new(),
         outputs: Vec::new(),
         resources: Vec::new(),
-        push_constants: None, shader_record: None,
+        push_constants: None,
+        shader_record: None,
         specialization_constants: specialization_constants(p, header),
     };
     let used = p.named_variables();
@@ -30,8 +31,11 @@ pub fn reflect(p: &dyn Program) -> Reflection {
             let (binding, kind) = match buffer.kind {
                 BufferKind::Uniform(binding) => (binding, ResourceKind::UniformBuffer { block }),
                 BufferKind::Storage(binding) => (binding, ResourceKind::StorageBuffer { block }),
-                BufferKind::ShaderRecord => { reflection.shader_record = Some(block); continue; }
-BufferKind::PushConstants => {
+                BufferKind::ShaderRecord => {
+                    reflection.shader_record = Some(block);
+                    continue;
+                }
+                BufferKind::PushConstants => {
                     reflection.push_constants = Some(block);
                     continue;
                 }
@@ -89,8 +93,10 @@ fn variable(p: &dyn Program, var: Var) -> Option<(Direction, Variable)> {
             Decoration::Spelling(_)
             | Decoration::Aligned
             | Decoration::Stream(_)
-            | Decoration::Member(..) | Decoration::Captured(..) => {}
- Decoration::PerPrimitive => variable.qualifiers.push("per_primitive"), Decoration::Relaxed => variable.qualifiers.push("relaxed"),
+            | Decoration::Member(..)
+            | Decoration::Captured(..) => {}
+            Decoration::PerPrimitive => variable.qualifiers.push("per_primitive"),
+            Decoration::Relaxed => variable.qualifiers.push("relaxed"),
             Decoration::Flat => variable.qualifiers.push("flat"),
             Decoration::NoPerspective => variable.qualifiers.push("no_perspective"),
             Decoration::Centroid => variable.qualifiers.push("centroid"),
@@ -125,7 +131,9 @@ fn block(p: &dyn Program, var: Var) -> Option<Block> {
 /// Each resource of a program, after what it is to the object that the source declares.
 pub fn roles(p: &dyn Program) -> impl Iterator<Item = (ir::Role, Resource)> {
     let is_pushed = |var| {
-        p.variable_as::<ir::Buffer>(var).is_some_and(|of| matches!(of.kind, BufferKind::PushConstants | BufferKind::ShaderRecord))
+        p.variable_as::<ir::Buffer>(var).is_some_and(|of| {
+            matches!(of.kind, BufferKind::PushConstants | BufferKind::ShaderRecord)
+        })
     };
     let bound = p
         .globals()
@@ -143,9 +151,12 @@ fn opaque_kind(p: &dyn Program, resource: &ir::Resource) -> ResourceKind {
     let Some(declared) = p.type_as::<ir::Image>(combined.map_or(ty, |combined| combined.image))
     else {
         return match () {
- _ if p.type_as::<ir::Sampler>(ty).is_some() => ResourceKind::Sampler,
- _ if p.type_as::<ir::AccelerationStructure>(ty).is_some() => ResourceKind::AccelerationStructure,
- _ => ResourceKind::Foreign, };
+            _ if p.type_as::<ir::Sampler>(ty).is_some() => ResourceKind::Sampler,
+            _ if p.type_as::<ir::AccelerationStructure>(ty).is_some() => {
+                ResourceKind::AccelerationStructure
+            }
+            _ => ResourceKind::Foreign,
+        };
     };
     let &ir::Image { scalar, dimension, arrayed, multisampled, depth, storage } = declared;
     let format = storage.filter(|&format| format != Format::Unknown);
@@ -202,7 +213,11 @@ fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
         ir::Qualifier::Coherent => "coherent",
         ir::Qualifier::Volatile => "volatile",
         ir::Qualifier::Restrict => "restrict",
-        ir::Qualifier::Heap(_) => "heap", ir::Qualifier::Scope(_) | ir::Qualifier::NonPrivate | ir::Qualifier::Relaxed | ir::Qualifier::Unit(_)
+        ir::Qualifier::Heap(_) => "heap",
+        ir::Qualifier::Scope(_)
+        | ir::Qualifier::NonPrivate
+        | ir::Qualifier::Relaxed
+        | ir::Qualifier::Unit(_)
         | ir::Qualifier::Claim(_)
         | ir::Qualifier::Stride(_)
         | ir::Qualifier::Start(_)
@@ -231,8 +246,10 @@ fn specialization_constants(p: &dyn Program, header: &ir::Header) -> Vec<Special
         _ => Vec::new(),
     });
     let lengths = (0..p.type_count()).filter_map(|index| p.array(TypeId::from_index(index)));
-    let matrices = (0..p.type_count()).filter_map(|index| p.type_as::<ir::CooperativeMatrix>(TypeId::from_index(index)));
-    let sizes = sizes.chain(matrices.flat_map(|matrix| [&matrix.rows, &matrix.columns, &matrix.scope]));
+    let matrices = (0..p.type_count())
+        .filter_map(|index| p.type_as::<ir::CooperativeMatrix>(TypeId::from_index(index)));
+    let sizes =
+        sizes.chain(matrices.flat_map(|matrix| [&matrix.rows, &matrix.columns, &matrix.scope]));
     for length in sizes.chain(lengths.map(|(_, length)| length)) {
         if let Length::Specialized(spec) = length {
             collect(spec, &mut found);

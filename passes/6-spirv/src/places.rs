@@ -3,7 +3,7 @@
 use crate::internal::*;
 
 /// A part of a variable.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct Chain {
     pub root: Root,
     pub indices: Ids,

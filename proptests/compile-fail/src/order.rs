@@ -6,10 +6,10 @@ use nanoshade_lower::BuildSsa;
 use nanoshade_register_ir::{Profile, irs::*};
 use nanoshade_registers::*;
 
-fn leaving_one_out(so_far: impl Fn() -> Pipeline<Source, RegisterOffsets>) {
+fn leaving_one_out(so_far: impl Fn() -> Pipeline<Source, NoVulkanForms>) {
     let _ = so_far().then(refuse_doubles()).then(expand_built_ins(Machine::Model5));
     #[cfg(feature = "mistakes")]
-    //~ expected `Step<RegisterOffsets, _>`, found `Step<NoDoubles, BasicMath>`
+    //~ expected `Step<NoVulkanForms, _>`, found `Step<NoDoubles, BasicMath>`
     let _ = so_far().then(expand_built_ins(Machine::Model5));
 }
 

@@ -36,7 +36,7 @@ impl Comparer {
         let source = specialized.as_deref().unwrap_or(source);
         let describe = |shape: BufferShape| {
             let words = inputs.buffers.get(&shape.id).map_or(0, Vec::len);
-            (shape.id, (source.name(shape.var).to_string(), shape.scalars(words)))
+            (shape.id, (shape.name.to_string(), shape.scalars(words)))
         };
         Self { buffers: BufferShape::all(source).into_iter().map(describe).collect() }
     }
@@ -196,6 +196,7 @@ fn kinds(events: &[Event]) -> String {
         Event::Barrier(barrier) => format!("{barrier:?}"),
         Event::SubgroupBarrier(barrier) => format!("{barrier:?}"),
         Event::TexelAtomic => "an atomic on a texel".into(),
+        Event::Call(name) => name.to_string(),
     });
     kinds.collect::<Vec<_>>().join(", ")
 }

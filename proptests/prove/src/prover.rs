@@ -137,7 +137,9 @@ impl<'a> Session<'a> {
         let tails = BufferShape::all(&*bound)
             .into_iter()
             .filter_map(|shape| {
-                shape.tail().map(|(start, _, step)| (shape.id, [start as u32, step as u32]))
+                let (start, _, step) =
+                    shape.tail().filter(|&(start, _, step)| (start | step) % 4 == 0)?;
+                Some((shape.id, [start as u32 / 4, step as u32 / 4]))
             })
             .collect();
         Self {

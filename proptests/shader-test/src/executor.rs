@@ -151,6 +151,14 @@ fn flag(stage: Stage) -> Stages {
         Stage::Geometry => Stages::GEOMETRY,
         Stage::Fragment => Stages::FRAGMENT,
         Stage::Compute => Stages::COMPUTE,
+        Stage::Task => Stages::TASK_EXT,
+        Stage::Mesh => Stages::MESH_EXT,
+        Stage::RayGeneration => Stages::RAYGEN_KHR,
+        Stage::Intersection => Stages::INTERSECTION_KHR,
+        Stage::AnyHit => Stages::ANY_HIT_KHR,
+        Stage::ClosestHit => Stages::CLOSEST_HIT_KHR,
+        Stage::Miss => Stages::MISS_KHR,
+        Stage::Callable => Stages::CALLABLE_KHR,
     }
 }
 

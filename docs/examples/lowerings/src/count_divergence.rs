@@ -36,7 +36,14 @@ impl Rule<If, NoStructs> for CountDivergence {
             let counts = *self.counts.get_or_insert_with(|| declare_counts(b));
             let (place, value) =
                 (b.expect_nth(counts, self.branches), b.convert(scalar::U32, branch.condition));
-            b.emit(Atomic { op: AtomicOp::Add, place, value, lane: None, comparator: None });
+            b.emit(Atomic {
+                op: AtomicOp::Add,
+                place,
+                value,
+                lane: None,
+                comparator: None,
+                order: None,
+            });
             self.branches += 1;
         }
         b.keep(self, branch)

@@ -12,7 +12,8 @@ ir! {
 struct Scalarize;
 
 refuses!(Scalarize: Sample, Gather, QueryLod, Fetch, Measure, Subgroup,
-    WriteTexel, TexelAtomic, Interpolate => "this needs vectors";);
+    WriteTexel, TexelAtomic, Interpolate,
+    Repack, IntegerDot, Pointee, DriverCall, RayQuery, Print, Intrinsic, CooperativeLoad, CooperativeStore => "this needs vectors";);
 
 // A vector becomes a bundle of scalars, which the rules for its users take apart.
 rules! { Scalarize => Scalars:

@@ -184,7 +184,8 @@ impl Settings {
     /// Settles what depends on several flags.
     pub fn finish(&mut self, mut extras: Extras) -> Result<(), String> {
         if self.targets_opengl {
-            return Err("SPIR-V for OpenGL (`--target-env=opengl`, `-G`) is not supported".into());
+            self.options.glsl.targets_opengl = true;
+            self.options.defines.push(("GL_SPIRV".into(), "100".into()));
         }
         if self.options.binding_map.combines_samplers {
             extras = extras.combining_samplers();

@@ -223,7 +223,7 @@ impl Operation for CooperativeMulAdd {
 
 /// One of [`CooperativeMath::OPS`] on each component of cooperative matrices. A product may be with a scalar.
 #[derive(Form, Clone, PartialEq, Eq, Hash)]
-#[form(Value, needs(op::Neg, op::Add, op::Sub, op::Mul, op::Div))]
+#[form(Value)]
 pub struct CooperativeMath {
     /// What is done.
     pub op: Op,

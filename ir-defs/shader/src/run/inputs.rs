@@ -85,7 +85,7 @@ impl<'a> BufferShape<'a> {
     }
 
     /// The runtime array at its end: the first byte, the element and the bytes to the next.
-    fn tail(&self) -> Option<(usize, TypeId, usize)> {
+    pub fn tail(&self) -> Option<(usize, TypeId, usize)> {
         let &(_, contents) = self.parts.last()?;
         let last =
             self.program.type_as::<Record>(contents).and_then(|record| record.members.last());

@@ -49,6 +49,11 @@ impl Unit {
         self.tokens + 1
     }
 
+    /// Whether a `layout` among some qualifiers has an id.
+    pub fn has_layout(&self, qualifiers: &[Qualifier], id: &str) -> bool {
+        qualifiers.iter().any(|one| matches!(&one.kind, QualifierKind::Layout(ids) if ids.iter().any(|one| &self[one.name] == id)))
+    }
+
     /// How many expressions it has.
     pub fn expression_count(&self) -> usize {
         self.arenas.exprs.len()

@@ -36,13 +36,15 @@ pub struct Type {
 /// The kinds of type.
 #[derive(Debug)]
 pub enum TypeKind {
-    /// A name, with HLSL's arguments in angle brackets. `void` is a name, `unsigned int3` is
+    /// A name, with any arguments in angle brackets. `void` is a name, `unsigned int3` is
     /// given as `uint3`.
     Named(Path, Vec<TypeArgument>),
     /// HLSL's `struct S`, with no body.
     StructName(Name),
     /// A struct defined in place.
     Struct(Box<Struct>),
+    /// GLSL's `spirv_type(...)`.
+    Spirv(Box<Spirv>),
 }
 
 /// One argument of `vector<float, 3>` or `Texture2D<unorm float4>`.
@@ -110,6 +112,19 @@ pub enum QualifierKind {
     Layout(Vec<LayoutId>),
     /// GLSL's `subroutine` or `subroutine(A, B)`.
     Subroutine(Vec<Name>),
+    /// GLSL's `spirv_instruction(...)` and its kin.
+    Spirv(Box<Spirv>),
+}
+
+/// `spirv_decorate(extensions = ["SPV_X"], 11, 5)`: a part of SPIR-V that the source gives by number.
+#[derive(Debug)]
+pub struct Spirv {
+    /// The word before the parentheses.
+    pub keyword: Name,
+    /// Each `name = value` or `name = [values]`.
+    pub named: Vec<(Name, Vec<ExprId>)>,
+    /// The other arguments, each after whether `spirv_id` stands before it.
+    pub operands: Vec<(bool, TypeArgument)>,
 }
 
 /// `name` or `name = value` in a `layout`.
@@ -164,7 +179,8 @@ words! {
         CallableData "callableDataEXT" | "callableDataNV"
         CallableDataIn "callableDataInEXT" | "callableDataInNV" DeviceCoherent "devicecoherent"
         QueueFamilyCoherent "queuefamilycoherent" WorkgroupCoherent "workgroupcoherent"
-        SubgroupCoherent "subgroupcoherent" NonPrivate "nonprivate"
+        SubgroupCoherent "subgroupcoherent" ShaderCallCoherent "shadercallcoherent" NonPrivate "nonprivate"
+        SpirvByReference "spirv_by_reference" SpirvLiteral "spirv_literal"
     }
     Language::Hlsl => {
         Static "static" Extern "extern" Inline "inline" Export "export" GroupShared "groupshared"

@@ -132,7 +132,7 @@ impl Parser<'_> {
             {
                 size?
             }
-            _ if self.hlsl() && self.at_spelled_out_type() => {
+            _ if self.hlsl() && self.at_spelled_out_type() || self.at_glsl_type() => {
                 ExprKind::Construct(self.type_operand()?, self.arguments()?)
             }
             _ => {

@@ -1,9 +1,13 @@
-//! What only GLSL has: layouts, subroutines, precision statements and interface blocks.
+//! What only GLSL has: layouts, subroutines, precision statements, interface blocks, cooperative matrices
+//! and SPIR-V by number.
 
 use super::words::Meaning;
 use super::{Parsed, Parser};
 use crate::Symbol;
-use crate::ast::{Block, Item, LayoutId, QualifiedType, Qualifier, QualifierKind, Word};
+use crate::ast::{
+    Block, Item, LayoutId, QualifiedType, Qualifier, QualifierKind, Spirv, TypeArgument, TypeKind,
+    Word,
+};
 use crate::lex::Kind;
 use crate::symbol::sym;
 
@@ -46,6 +50,89 @@ impl Parser<'_> {
             self.expect(sym::CLOSE_PAREN)?;
         }
         Ok(QualifierKind::Subroutine(types))
+    }
+
+    /// Whether `coopmat<` or `spirv_type(` is next: a type that is more than a name.
+    pub(super) fn at_glsl_type(&self) -> bool {
+        let word = match self.ahead(1).text {
+            sym::LESS => "coopmat",
+            sym::OPEN_PAREN => "spirv_type",
+            _ => return false,
+        };
+        !self.hlsl()
+            && self.text(self.peek()) == word
+            && self.words.get(self.peek()).meaning == Meaning::Unknown
+    }
+
+    pub(super) fn glsl_type(&mut self) -> Parsed<TypeKind> {
+        if !self.at_glsl_type() {
+            return Ok(TypeKind::Named(self.path("a type")?, Vec::new()));
+        } else if self.ahead(1).text == sym::OPEN_PAREN {
+            return self.spirv().map(TypeKind::Spirv);
+        }
+        let path = self.path("a type")?;
+        self.next();
+        let mut arguments = vec![TypeArgument::Type(self.deeper(Self::qualified_type)?)];
+        while self.eat(sym::COMMA) {
+            arguments.push(TypeArgument::Value(self.deeper(Self::inside_angles)?));
+        }
+        self.close_angle().map(|()| TypeKind::Named(path, arguments))
+    }
+
+    /// Whether a qualifier such as `spirv_decorate(` is next.
+    pub(super) fn at_spirv_qualifier(&self) -> bool {
+        let is_known = |rest| {
+            matches!(
+                rest,
+                "instruction"
+                    | "storage_class"
+                    | "decorate"
+                    | "decorate_id"
+                    | "decorate_string"
+                    | "execution_mode"
+                    | "execution_mode_id"
+            )
+        };
+        !self.hlsl()
+            && self.ahead(1).text == sym::OPEN_PAREN
+            && self.text(self.peek()).strip_prefix("spirv_").is_some_and(is_known)
+    }
+
+    pub(super) fn spirv(&mut self) -> Parsed<Box<Spirv>> {
+        let mut spirv =
+            Spirv { keyword: self.next_name(), named: Vec::new(), operands: Vec::new() };
+        self.expect(sym::OPEN_PAREN)?;
+        self.separated(|this| this.deeper(|this| this.spirv_argument(&mut spirv)))?;
+        self.expect(sym::CLOSE_PAREN).map(|()| Box::new(spirv))
+    }
+
+    fn spirv_argument(&mut self, spirv: &mut Spirv) -> Parsed<()> {
+        if self.ahead(1).text == sym::ASSIGN {
+            let name = self.name("a name")?;
+            self.next();
+            let is_list = self.eat(sym::OPEN_BRACKET);
+            spirv.named.push((
+                name,
+                if is_list { self.separated(Self::assignment)? } else { vec![self.assignment()?] },
+            ));
+            return if is_list { self.expect(sym::CLOSE_BRACKET) } else { Ok(()) };
+        }
+        let is_id = self.text(self.peek()) == "spirv_id";
+        if is_id {
+            self.next();
+        }
+        let (first, is_alone) =
+            (self.peek(), matches!(self.ahead(1).text, sym::COMMA | sym::CLOSE_PAREN));
+        let is_type = self.words.is_name(first)
+            && is_alone
+            && self.words.get(first).meaning != Meaning::Value
+            && !self.text(first).starts_with("gl_");
+        let operand = match is_type || self.at_glsl_type() {
+            true => TypeArgument::Type(self.qualified_type()?),
+            false => TypeArgument::Value(self.assignment()?),
+        };
+        spirv.operands.push((is_id, operand));
+        Ok(())
     }
 
     /// After `qualifiers`: whether what follows is not a type and its declarators.

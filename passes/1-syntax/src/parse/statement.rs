@@ -171,6 +171,9 @@ impl Parser<'_> {
 
     /// No expression has two words in a row, so few declarations need a name to be known as a type.
     fn at_declaration(&self) -> bool {
+        if self.at_glsl_type() {
+            return true;
+        }
         let Some(mut distance) = self.after_path(0) else {
             return match self.peek().text {
                 sym::STRUCT => true,

@@ -37,6 +37,8 @@ impl Parser<'_> {
                 self.layout()?
             } else if self.at_glsl_keyword(sym::SUBROUTINE) {
                 self.subroutine()?
+            } else if self.at_spirv_qualifier() {
+                QualifierKind::Spirv(self.spirv()?)
             } else {
                 return Ok(qualifiers);
             };
@@ -48,7 +50,7 @@ impl Parser<'_> {
         let span = self.peek().span;
         let kind = match self.peek().text {
             sym::STRUCT => self.structure()?,
-            _ if !self.hlsl() => TypeKind::Named(self.path("a type")?, Vec::new()),
+            _ if !self.hlsl() => self.glsl_type()?,
             _ if self.at_class() => self.structure()?,
             _ => self.hlsl_type()?,
         };

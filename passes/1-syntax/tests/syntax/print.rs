@@ -81,6 +81,7 @@ impl Printer<'_> {
         join(qualifiers, "", |qualifier| match &qualifier.kind {
             QualifierKind::Word(word) => format!("{word:?} "),
             QualifierKind::Layout(ids) => format!("Layout({}) ", join(ids, " ", id)),
+            QualifierKind::Spirv(spirv) => self.spirv(spirv) + " ",
             QualifierKind::Subroutine(names) => format!("Subroutine({}) ", self.names(names)),
         })
     }
@@ -89,16 +90,31 @@ impl Printer<'_> {
         self.qualifiers(&ty.qualifiers) + &self.bare_type(&ty.ty)
     }
 
-    fn bare_type(&self, ty: &Type) -> String {
-        let argument = |argument: &TypeArgument| match argument {
+    fn type_argument(&self, argument: &TypeArgument) -> String {
+        match argument {
             TypeArgument::Type(ty) => self.ty(ty),
             TypeArgument::Value(id) => format!("={}", self.expr(*id)),
-        };
+        }
+    }
+
+    fn spirv(&self, spirv: &Spirv) -> String {
+        let named = join(&spirv.named, "", |(name, values)| {
+            format!("{}[{}] ", self.name(*name), join(values, " ", |id| self.expr(*id)))
+        });
+        let operands = join(&spirv.operands, ", ", |(is_id, operand)| {
+            format!("{}{}", if *is_id { "id " } else { "" }, self.type_argument(operand))
+        });
+        format!("{}({named}{operands})", self.name(spirv.keyword))
+    }
+
+    fn bare_type(&self, ty: &Type) -> String {
+        let argument = |argument: &TypeArgument| self.type_argument(argument);
         let base = match &ty.kind {
             TypeKind::Named(path, arguments) if arguments.is_empty() => self.path(*path),
             TypeKind::Named(path, arguments) => {
                 format!("{}<{}>", self.path(*path), join(arguments, ", ", argument))
             }
+            TypeKind::Spirv(spirv) => self.spirv(spirv),
             TypeKind::StructName(name) => format!("struct {}", self.name(*name)),
             TypeKind::Struct(body) => {
                 let bases = join(&body.bases, "", |base| format!(":{}", self.bare_type(base)));

@@ -53,15 +53,23 @@ impl Checker<'_> {
         fail!(self, span, "`{}` has no member `{text}`", self.show(base.ty))
     }
 
+    /// A member of a record, or a field of either kind of struct.
+    pub fn part_of(&mut self, base: Place, field: u32) -> Place {
+        if let Some(base) = self.b.place_of(base) {
+            self.b.emit(MemberOf { base, member: field })
+        } else if let Some(base) = self.b.place_of(base) {
+            self.b.emit(PayloadField { base, field })
+        } else {
+            self.b.expect_field(base, field)
+        }
+    }
+
     pub fn field(&mut self, base: Term, fields: &[Field], field: u32, span: Span) -> Checked<Term> {
         let Field { ty, qualifiers, .. } = &fields[field as usize];
         let held = match base.held {
             Held::Split(split) => self.split_field(split, fields, field as usize),
-            Held::Place(base, rights) if let Some(base) = self.b.place_of(base) => {
-                Held::Place(self.b.emit(MemberOf { base, member: field }), rights.under(qualifiers))
-            }
             Held::Place(base, rights) => {
-                Held::Place(self.b.expect_field(base, field), rights.under(qualifiers))
+                Held::Place(self.part_of(base, field), rights.under(qualifiers))
             }
             Held::Constant(start) => {
                 let before = fields[..field as usize]

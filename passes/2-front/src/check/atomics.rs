@@ -4,16 +4,23 @@ use crate::internal::*;
 
 /// The operation whose name ends in `suffix`, and whether it compares.
 fn operation(suffix: &str, scalar: Scalar) -> Option<(AtomicOp, bool)> {
-    let op = match (suffix, scalar) {
+    use ScalarKind::{Float, Signed};
+    let op = match (suffix, scalar.kind()) {
+        ("Load", _) => AtomicOp::Load,
+        ("Store", _) => AtomicOp::Store,
+        ("Exchange", _) => AtomicOp::Exchange,
+        ("Add", Float) => AtomicOp::FloatAdd,
+        ("Min", Float) => AtomicOp::FloatMin,
+        ("Max", Float) => AtomicOp::FloatMax,
+        (_, Float) => return None,
         ("Add", _) => AtomicOp::Add,
         ("And", _) => AtomicOp::And,
         ("Or", _) => AtomicOp::Or,
         ("Xor", _) => AtomicOp::Xor,
-        ("Min", I32) => AtomicOp::SignedMin,
-        ("Max", I32) => AtomicOp::SignedMax,
+        ("Min", Signed) => AtomicOp::SignedMin,
+        ("Max", Signed) => AtomicOp::SignedMax,
         ("Min", _) => AtomicOp::UnsignedMin,
         ("Max", _) => AtomicOp::UnsignedMax,
-        ("Exchange", _) => AtomicOp::Exchange,
         ("CompSwap" | "CompareExchange" | "CompareStore", _) => {
             return Some((AtomicOp::Exchange, true));
         }
@@ -36,9 +43,9 @@ impl Checker<'_> {
         let name = site.name;
         let swaps_floats =
             |scalar| scalar == F32 && matches!(name, "imageAtomicExchange" | "InterlockedExchange");
-        let Some(scalar) =
-            target.ty.scalar().filter(|&scalar| scalar.is_integer() || swaps_floats(scalar))
-        else {
+        let Some(scalar) = target.ty.scalar().filter(|&scalar| {
+            scalar.is_index() || swaps_floats(scalar) || self.dialect.has_atomics_on(self, scalar)
+        }) else {
             return fail!(
                 self,
                 target.span,
@@ -52,10 +59,14 @@ impl Checker<'_> {
             .strip_prefix(prefix)
             .and_then(|suffix| operation(suffix, order.unwrap_or(scalar)))
         else {
-            return fail!(self, site.span, "`{name}` is not supported");
+            return fail!(self, site.span, "`{name}` is not supported on `{}`", self.show(scalar));
         };
-        self.writable(target)?;
-        self.readable(target)?;
+        if op != AtomicOp::Load {
+            self.writable(target)?;
+        }
+        if op != AtomicOp::Store {
+            self.readable(target)?;
+        }
         // fxc makes a float an `int` for a minimum or a maximum, and otherwise a `uint`.
         let is_ordered = name.ends_with("Min") || name.ends_with("Max");
         let through = match (self.is_fxc() && scalar != F32, is_ordered) {
@@ -64,17 +75,24 @@ impl Checker<'_> {
             (true, true) => I32,
             (true, false) => U32,
         };
-        let [comparator, value] =
-            [self.argument_if(compares, site, through)?, Some(self.argument(site, through)?)]
-                .map(|operand| operand.map(|operand| self.b.convert(scalar, operand)));
-        let value = value.ok_or(Reported)?;
-        let formats = if scalar == F32 { "`r32f`" } else { "`r32i` or `r32ui`" };
+        let [comparator, value] = [
+            self.argument_if(compares, site, through)?,
+            self.argument_if(op != AtomicOp::Load, site, through)?,
+        ]
+        .map(|operand| operand.map(|operand| self.b.convert(scalar, operand)));
+        let value = value.unwrap_or_else(|| self.b.constant(Literal::new(scalar, 0)));
+        let ordering = self.dialect.atomic_order(self, site, op, compares)?;
+        let formats = match scalar {
+            F32 => "`r32f`",
+            I64 | U64 => "`r64i` or `r64ui`",
+            _ => "`r32i` or `r32ui`",
+        };
         let old = match target.held {
             Held::Place(place, rights)
                 if matches!(rights.storage, Storage::Buffer | Storage::Shared)
                     || self.in_place(target, target.ty).is_some() =>
             {
-                self.b.emit(Atomic { op, place, value, lane: None, comparator })
+                self.b.emit(Atomic { op, place, value, lane: None, comparator, order: ordering })
             }
             Held::Texel { image, coordinate, rights } if rights.storage == Storage::Buffer => {
                 let Some(image) = self.atomic_image(image) else {
@@ -84,7 +102,15 @@ impl Checker<'_> {
                         "`{name}` needs an image with the format {formats}"
                     );
                 };
-                self.b.emit(TexelAtomic { op, image, coordinate, value, sample, comparator })
+                self.b.emit(TexelAtomic {
+                    op,
+                    image,
+                    coordinate,
+                    value,
+                    sample,
+                    comparator,
+                    order: ordering,
+                })
             }
             _ => {
                 return fail!(
@@ -94,6 +120,9 @@ impl Checker<'_> {
                 );
             }
         };
+        if op == AtomicOp::Store {
+            return Ok(Term::void(site.span));
+        }
         let scalar = order.filter(|_| is_ordered).unwrap_or(scalar);
         Ok(Term::value(scalar, self.b.convert(scalar, old), site.span))
     }

@@ -20,7 +20,7 @@ impl Checker<'_> {
                 (!matches!(image.dimension, Dimension::Buffer | Dimension::Subpass))
                     .then_some(Half::Texture),
             ),
-            Type::Buffer(..) => ('t', None),
+            Type::Buffer(..) | Type::Scene | Type::Foreign(_) => ('t', None),
             sampler @ Type::Sampler { .. } => {
                 ('s', (!self.brings_texture(sampler)).then_some(Half::Sampler))
             }
@@ -50,6 +50,8 @@ impl Checker<'_> {
             'u' => ResourceClass::WritableView,
             _ => ResourceClass::Texture,
         };
+        // OpenGL numbers each kind of resource by itself, as if each had a set.
+        let set = if self.options.glsl.targets_opengl { Some(class as u32) } else { set };
         Ok(Request {
             label: label.into(),
             class,
@@ -67,7 +69,57 @@ impl Checker<'_> {
         let claims =
             qualifiers.get(Tag::Claim).map_or(&[][..], |at| &self.hlsl.claims[at as usize]);
         let claims = claims.iter().copied().map(Qualifier::Claim);
-        qualifiers.memory().into_iter().chain(unit.map(Qualifier::Unit)).chain(claims).collect()
+        let heap =
+            qualifiers.has(Tag::Heap).then(|| Qualifier::Heap(qualifiers.get(Tag::HeapStride)));
+        let more = [
+            unit.map(Qualifier::Unit),
+            heap,
+            qualifiers.is_relaxed().then_some(Qualifier::Relaxed),
+        ];
+        qualifiers.memory().into_iter().chain(more.into_iter().flatten()).chain(claims).collect()
+    }
+
+    /// Declares a resource that is to get a binding, or else one that lies over a descriptor heap and needs none.
+    fn declare_resource(
+        &mut self,
+        label: &str,
+        declared: &Field,
+        resource: Unbound,
+    ) -> Checked<Var> {
+        let (Field { name, qualifiers, .. }, ty) = (declared, resource.ty);
+        if !qualifiers.has(Tag::Heap) {
+            require!(
+                self,
+                !qualifiers.has(Tag::HeapStride),
+                name.span,
+                "`descriptor_stride` needs `descriptor_heap`"
+            );
+            return Ok(self.declare_unbound(label, resource, name.span));
+        }
+        let is_open =
+            self.b.type_as::<Descriptors>(ty).is_some_and(|array| array.length == Length::Runtime);
+        require!(
+            self,
+            is_open,
+            name.span,
+            "what is in a descriptor heap is declared as an array with no length"
+        );
+        require!(
+            self,
+            !qualifiers.has(Tag::Binding) && !qualifiers.has(Tag::Set),
+            name.span,
+            "what is in a descriptor heap has no binding"
+        );
+        let (qualifiers, binding) = (resource.qualifiers, Binding::HEAP);
+        Ok(match resource.kind {
+            Bindable::Object(attachment) => {
+                self.b.declare(label, Resource { binding, ty, qualifiers, attachment })
+            }
+            Bindable::StorageBuffer => {
+                self.b.declare(label, Buffer::new(BufferKind::Storage(binding), ty, qualifiers))
+            }
+            _ => self.b.declare(label, Buffer::new(BufferKind::Uniform(binding), ty, qualifiers)),
+        })
     }
 
     /// The rights to a variable or a parameter of type `ty`.
@@ -93,6 +145,8 @@ impl Checker<'_> {
             | Tag::Set
             | Tag::Register(_)
             | Tag::Space
+            | Tag::Heap
+            | Tag::HeapStride
             | Tag::Semantic(_) => true,
             tag if dialect.allows(Declared::Resource, tag) => true,
             Tag::Attachment => is_attachment,
@@ -133,11 +187,11 @@ impl Checker<'_> {
         } else {
             Bindable::Object(attachment)
         };
-        let variable = self.declare_unbound(
+        let variable = self.declare_resource(
             label,
+            declared,
             Unbound { kind, ty: lowered, request, qualifiers: memory },
-            name.span,
-        );
+        )?;
         Ok(Term::place(ty, variable, rights, name.span))
     }
 
@@ -156,13 +210,15 @@ impl Checker<'_> {
             .fields(contents)
             .filter(|_| self.policy.links_by_name)
             .map_or(label.into(), |of| of.name.clone());
-        let request = if qualifiers.has(Tag::PushConstant) {
-            require!(self, ty == contents, name.span, "push constants cannot be an array");
+        let is_record = qualifiers.has(Tag::ShaderRecord);
+        let request = if qualifiers.has(Tag::PushConstant) || is_record {
+            let what = if is_record { "shader records" } else { "push constants" };
+            require!(self, ty == contents, name.span, "{what} cannot be an array");
             require!(
                 self,
                 !qualifiers.has(Tag::Binding) && !qualifiers.has(Tag::Set),
                 name.span,
-                "push constants have no binding"
+                "{what} have no binding"
             );
             None
         } else {
@@ -180,11 +236,14 @@ impl Checker<'_> {
         };
         let variable = match request {
             Some(request) => {
-                self.declare_unbound(label, Unbound { kind, ty, request, qualifiers }, name.span)
+                self.declare_resource(label, declared, Unbound { kind, ty, request, qualifiers })?
+            }
+            None if is_record => {
+                self.b.declare(label, Buffer::new(BufferKind::ShaderRecord, ty, qualifiers))
             }
             None => self.b.declare(label, Buffer::new(BufferKind::PushConstants, ty, qualifiers)),
         };
-        Ok((variable, Rights::from(storage)))
+        Ok((variable, Rights { read_only: is_record, ..storage.into() }))
     }
 
     /// The IR's type for the arrays of `ty` around a `buffer`.

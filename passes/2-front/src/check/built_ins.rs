@@ -12,11 +12,13 @@ pub const NUMBER: &[Scalar] = &[I32, U32, F32];
 pub type Compute = fn(&mut Writer, &[Value]) -> Value;
 
 /// A built-in function.
-pub enum Intrinsic {
+pub enum BuiltInFunction {
     /// Overloads on scalars and vectors, in the order to try them.
     Rows(Vec<Row>),
     /// One that checks its own arguments. The bits say which of them stay places.
     Special(u32, fn(&mut Checker<'_>, &mut Site<'_>) -> Checked<Term>),
+    /// One that takes its arguments as they are written, since some are no values.
+    Written(fn(&mut Checker<'_>, &[ExprId], Span) -> Checked<Term>),
     /// One that the language has and this compiler lacks.
     Unsupported,
 }
@@ -131,7 +133,7 @@ impl Row {
         Self { needs_vector: true, ..self }
     }
 
-    /// Those of its scalars that the languages have.
+    /// Those of its scalars that need no extension.
     pub fn scalars(&self) -> impl Iterator<Item = Scalar> {
         self.scalars.iter().copied().filter(|&scalar| scalar.is_portable() || scalar == Bool)
     }
@@ -147,9 +149,9 @@ impl Row {
     }
 }
 
-impl From<Row> for Intrinsic {
+impl From<Row> for BuiltInFunction {
     fn from(row: Row) -> Self {
-        Intrinsic::Rows(vec![row])
+        BuiltInFunction::Rows(vec![row])
     }
 }
 
@@ -183,38 +185,51 @@ impl Checker<'_> {
         generic: Number,
         either: Shape,
     ) -> bool {
-        row.parameters.iter().zip(arguments).all(|(takes, &from)| {
+        self.row_cost(row, arguments, generic, either).is_some()
+    }
+
+    /// How poor those conversions are, if they exist.
+    pub fn row_cost(
+        &self,
+        row: &Row,
+        arguments: &[Number],
+        generic: Number,
+        either: Shape,
+    ) -> Option<u64> {
+        let cost = |(takes, &from): (&Takes, &Number)| {
             let to = if matches!(takes, Takes::Either) {
                 Some(generic.shaped(either))
             } else {
                 takes.given(generic)
             };
-            to.is_none_or(|to| self.conversion_cost(from.into(), to.into()).is_some())
-        })
+            to.map_or(Some(0), |to| self.conversion_cost(from.into(), to.into()).map(u64::from))
+        };
+        row.parameters.iter().zip(arguments).map(cost).sum()
     }
 
     /// Whether a built-in function is known to take some arguments.
     pub fn takes(
         &self,
-        built_in: &Intrinsic,
+        built_in: &BuiltInFunction,
         arguments: impl Iterator<Item = Term> + Clone,
     ) -> bool {
-        matches!(built_in, Intrinsic::Rows(rows) if rows.iter().any(|row| self.instance(row, arguments.clone()).is_some()))
+        matches!(built_in, BuiltInFunction::Rows(rows) if rows.iter().any(|row| self.instance(row, arguments.clone()).is_some()))
     }
 
     pub fn call_built_in(
         &mut self,
         name: &str,
-        built_in: Intrinsic,
+        built_in: BuiltInFunction,
         arguments: &[Pending],
         span: Span,
     ) -> Checked<Term> {
         match built_in {
-            Intrinsic::Unsupported => fail!(self, span, "`{name}` is not supported"),
-            Intrinsic::Special(places, check) => {
+            BuiltInFunction::Unsupported => fail!(self, span, "`{name}` is not supported"),
+            BuiltInFunction::Written(_) => fail!(self, span, "`{name}` cannot have overloads"),
+            BuiltInFunction::Special(places, check) => {
                 self.with_site(name, arguments, places, span, check)
             }
-            Intrinsic::Rows(rows) => {
+            BuiltInFunction::Rows(rows) => {
                 match rows.iter().find_map(|row| {
                     Some((row, self.instance(row, arguments.iter().map(|&(_, term)| term))?))
                 }) {

@@ -43,10 +43,11 @@ impl Checker<'_> {
         let built_in = built_in.map(|(function, _)| function);
         if set.is_none() {
             match built_in {
-                Some(Intrinsic::Unsupported) => {
+                Some(BuiltInFunction::Unsupported) => {
                     self.silence(symbol);
                     return fail!(self, span, "`{name}` is not supported");
                 }
+                Some(BuiltInFunction::Written(check)) => return check(self, arguments, span),
                 Some(_) => {}
                 None => {
                     let ty = self
@@ -67,7 +68,7 @@ impl Checker<'_> {
             .iter()
             .any(|(_, costs)| costs.iter().all(|&cost| cost & self.policy.distant_costs == 0));
         match built_in {
-            Some(Intrinsic::Unsupported) | None => {}
+            Some(BuiltInFunction::Unsupported) | None => {}
             Some(built_in)
                 if viable.is_empty()
                     || (!is_close
@@ -165,6 +166,9 @@ impl Checker<'_> {
         arguments: &[Pending],
         span: Span,
     ) -> Checked<Term> {
+        if let Some(call) = self.call_spirv(index, arguments, span) {
+            return call;
+        }
         let Function { func: function, result, .. } = self.functions[index];
         let (mut values, mut references) = (Values::new(), Vec::from_iter(object));
         let mut outputs = Outputs { shared: Vec::from_iter(object), ..Outputs::default() };
@@ -206,6 +210,11 @@ impl Checker<'_> {
             }),
         };
         self.all(outputs.copies, |this, (target, source)| this.assign(target, source))?;
+        if let (Some(&value), true) =
+            (results.first(), self.functions[index].qualifiers.is_relaxed())
+        {
+            self.glsl.precisions.note_relaxed(value);
+        }
         Ok(results.first().map_or(Term::void(span), |&value| Term::value(result, value, span)))
     }
 

@@ -227,7 +227,9 @@ impl Checker<'_> {
     }
 
     pub fn math(&mut self, op: Op, operands: &[Value]) -> Value {
-        folding_math(&mut self.b, op, operands)
+        let result = folding_math(&mut self.b, op, operands);
+        self.glsl.precisions.note_folded(operands, result);
+        result
     }
 }
 

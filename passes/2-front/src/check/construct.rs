@@ -12,6 +12,7 @@ impl Checker<'_> {
                 }
                 shape => vec![number.shaped(Shape::Scalar).into(); shape.count().into()],
             },
+            (Type::Reference(_), ..) => self.part_types(Type::ADDRESS),
             (_, Some((element, length)), _) => vec![element; length.count().unwrap_or(0) as usize],
             (.., Some(of)) => of.fields.iter().map(|field| field.ty).collect(),
             _ => Vec::new(),
@@ -95,7 +96,9 @@ impl Checker<'_> {
             let ty = if self.completes(ty, term.ty) { term.ty } else { ty };
             return Ok(Term::value(ty, self.convert(term, ty)?, span));
         };
-        self.need(Feature::InitializerLists, span)?;
+        if !list.is_empty() {
+            self.need(Feature::InitializerLists, span)?;
+        }
         self.dialect.initializer_list(self, ty, expr, &self.unit[list])
     }
 }

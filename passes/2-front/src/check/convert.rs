@@ -107,6 +107,7 @@ impl Checker<'_> {
     pub fn integer_scalar(&mut self, term: Term, what: &str) -> Checked<Scalar> {
         match term.ty.scalar() {
             Some(scalar @ (I32 | U32)) => Ok(scalar),
+            Some(narrow) if narrow.is_integer() && narrow.bits() < 32 => Ok(narrow.widened()),
             Some(_) if self.policy.converts_any_scalar => Ok(I32),
             _ => fail!(self, term.span, "{what} must be an integer, not `{}`", self.show(term.ty)),
         }

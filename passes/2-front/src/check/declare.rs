@@ -17,6 +17,7 @@ impl<'u> Checker<'u> {
         let (mut own, (ty, inherited)) = (own?, ty?);
         let takes_precision = match self.types.innermost(ty) {
             Type::Number(number) => number.scalar != Bool,
+            Type::Cooperative(_) => true,
             other => other.is_object(),
         };
         if let Some(entry) = own.0.iter().find(|entry| entry.tag.is_precision() && !takes_precision)
@@ -25,6 +26,10 @@ impl<'u> Checker<'u> {
         }
         self.inherit_precision(ty, &mut own, written.ty.span)?;
         self.allow_type_words(ty, &own, &inherited)?;
+        // It promises something of the memory behind the reference, which the IR has no use for.
+        if let Type::Reference(_) = self.types.innermost(ty) {
+            own.remove(Word::Restrict);
+        }
         Ok((ty, if inherited.0.is_empty() { own } else { own.inside(&inherited, |_| true) }))
     }
 
@@ -39,6 +44,7 @@ impl<'u> Checker<'u> {
             ast::TypeKind::Struct(definition) => {
                 (self.define_struct(definition, span)?, Qualifiers::default())
             }
+            ast::TypeKind::Spirv(spirv) => (self.spirv_type(spirv)?, Qualifiers::default()),
             &ast::TypeKind::StructName(name) => match self.look_up(name.at) {
                 Some(&Entity::Type(ty, _))
                     if self.types.fields(ty).is_some_and(|of| *of.name == self.unit[name]) =>
@@ -143,6 +149,12 @@ impl<'u> Checker<'u> {
                 this.types.innermost(*ty) != Type::Counter,
                 name.span,
                 "a struct cannot hold an `atomic_uint`"
+            );
+            require!(
+                this,
+                this.types.innermost(*ty) != Type::RayQuery,
+                name.span,
+                "a struct cannot hold a ray query"
             );
             require!(
                 this,

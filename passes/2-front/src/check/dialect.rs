@@ -248,8 +248,26 @@ pub trait Dialect {
         span: Span,
     ) -> Checked<Term>;
 
+    /// A statement that is only a word, which is no name, if it means anything.
+    fn word_statement(&self, _c: &mut Checker, _word: &str, _span: Span) -> Option<Checked> {
+        None
+    }
+    /// Whether there are atomics on a scalar that is no integer of 32 bits.
+    fn has_atomics_on(&self, _c: &Checker, _scalar: Scalar) -> bool {
+        false
+    }
+    /// Takes the scope and the semantics of an atomic from the rest of its arguments, if they are there.
+    fn atomic_order(
+        &self,
+        _c: &mut Checker,
+        _site: &mut Site,
+        _op: AtomicOp,
+        _compares: bool,
+    ) -> Checked<Option<MemoryOrder>> {
+        Ok(None)
+    }
     /// The built-in function called `name`, and what brings it.
-    fn built_in_function(&self, c: &Checker, name: &str) -> Option<(Intrinsic, Feature)>;
+    fn built_in_function(&self, c: &Checker, name: &str) -> Option<(BuiltInFunction, Feature)>;
     /// The type `T` with which a row takes as many arguments as it has parameters.
     fn instance(&self, c: &Checker, row: &Row, arguments: &[Number]) -> Option<Number>;
 }

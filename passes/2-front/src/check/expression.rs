@@ -111,7 +111,7 @@ impl Checker<'_> {
                 None => fail!(self, span, "`{name}` needs an object"),
             },
             Some(&Entity::Member { buffer, member, ty, rights }) => {
-                Ok(Term::place(ty, self.b.expect_member(buffer, member), rights, span))
+                Ok(Term::place(ty, self.part_of(buffer.into(), member), rights, span))
             }
             Some(Entity::Type(..)) => fail!(self, span, "`{name}` is a type, not a value"),
             Some(Entity::Functions(_)) => fail!(self, span, "`{name}` is a function, not a value"),
@@ -133,7 +133,7 @@ impl Checker<'_> {
 
     /// The bits of an integer literal, whose suffix must be for a word.
     pub fn word_of(&mut self, literal: ast::IntLiteral, is_word: bool, span: Span) -> Checked<u32> {
-        require!(self, is_word, span, "16-bit and 64-bit integers are not supported");
+        require!(self, is_word, span, "16-bit and 64-bit integers are not supported in HLSL");
         if literal.unsigned {
             self.need(Feature::Unsigned, span)?;
         }

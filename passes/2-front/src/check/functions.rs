@@ -110,6 +110,7 @@ impl<'u> Checker<'u> {
                 );
                 Passing::Reference
             }
+            _ if self.types.innermost(ty) == Type::RayQuery => Passing::Reference,
             [_, false, false] if is_place => Passing::Reference,
             [_, false, false] => Passing::In,
             [false, true, false] => Passing::Out,
@@ -171,7 +172,9 @@ impl<'u> Checker<'u> {
         self.allow(&qualifiers, "a function", |tag| dialect.allows(Declared::Function, tag))?;
         let is_returnable = !facts.has_unsized
             && !self.is_passed_by_place(result)
-            && (self.policy.has_resource_variables || !facts.has_objects);
+            && (self.policy.has_resource_variables
+                || !facts.has_objects
+                || matches!(result, Type::Foreign(_)));
         require!(self, is_returnable, span, "a function cannot return a `{}`", self.show(result));
         if let Some([_, bare]) = parameters
             .windows(2)

@@ -23,9 +23,9 @@ impl Checker<'_> {
             || (!ty.is_object() && self.is_one_binding(ty) && !self.is_passed_by_place(ty))
     }
 
-    /// Whether a type has no values at all: a stream, or atomic counters.
+    /// Whether a type has no values at all: a stream, atomic counters or ray queries.
     pub fn is_passed_by_place(&self, ty: Type) -> bool {
-        matches!(self.types.innermost(ty), Type::Stream(..) | Type::Counter)
+        matches!(self.types.innermost(ty), Type::Stream(..) | Type::Counter | Type::RayQuery)
     }
 
     pub fn handle_type(&mut self, ty: Type) -> TypeId {
@@ -100,7 +100,7 @@ impl Checker<'_> {
     /// on trust, until it is known which image it stands for.
     pub fn atomic_image(&mut self, place: Place) -> Option<Place> {
         let &image = self.b.type_as::<Image>(self.b.type_at(place))?;
-        let format = [Format::R32i, Format::R32ui, Format::R32f]
+        let format = [Format::R32i, Format::R32ui, Format::R32f, Format::R64i, Format::R64ui]
             .into_iter()
             .find(|format| format.scalar() == Some(image.scalar));
         if self.b.root(place).is_some() {

@@ -4,9 +4,9 @@ use crate::internal::*;
 
 /// Attributes that change what a shader does, and that this compiler lacks.
 #[rustfmt::skip]
-const UNSUPPORTED: [&str; 9] = [
+const UNSUPPORTED: [&str; 7] = [
     "clipplanes", "waveopsincludehelperlanes", "requirefullquads", "quadderivatives",
-    "maximallyreconverges", "maximally_reconverges", "subgroup_uniform_control_flow", "full_quads",
+    "maximallyreconverges",  "full_quads",
     "nodelaunch",
 ];
 
@@ -40,7 +40,12 @@ impl Checker<'_> {
                 | "forcecase"
                 | "call"
                 | "dependency_infinite"
-                | "dependency_length" => {}
+                | "dependency_length"
+                | "min_iterations"
+                | "max_iterations"
+                | "iteration_multiple"
+                | "peel_count"
+                | "partial_count" => {}
                 _ => self.unknown_attribute(attribute),
             }
         }

@@ -74,8 +74,13 @@ impl Checker<'_> {
                     tag.is_interpolation()
                         || matches!(
                             tag,
-                            Tag::Word(Word::Patch | Word::Invariant | Word::Precise)
-                                | Tag::Assigned
+                            Tag::Word(
+                                Word::Patch
+                                    | Word::Invariant
+                                    | Word::Precise
+                                    | Word::PerPrimitive
+                                    | Word::PerVertex
+                            ) | Tag::Assigned
                                 | Tag::Semantic(_)
                         )
                 };
@@ -143,7 +148,9 @@ impl Checker<'_> {
                 | (Stage::Fragment, Direction::Out)
                 | (Stage::Compute, _)
         );
-        let is_whole = self.stage == Stage::Fragment && (facts.has_integers || facts.has_bools);
+        let is_whole = self.stage == Stage::Fragment
+            && !has(Word::PerVertex)
+            && (facts.has_integers || facts.has_bools);
         let is_flat = has(Word::Flat) || has(Word::NoInterpolation) || is_whole;
         let flags = [
             (is_between && is_flat, Decoration::Flat),
@@ -151,6 +158,8 @@ impl Checker<'_> {
             (is_between && has(Word::Centroid), Decoration::Centroid),
             (is_between && has(Word::Sample), Decoration::Sample),
             (has(Word::Patch), Decoration::Patch),
+            (has(Word::PerPrimitive), Decoration::PerPrimitive),
+            (part.qualifiers.is_relaxed(), Decoration::Relaxed),
             (has(Word::Invariant) && direction == Direction::Out, Decoration::Invariant),
         ];
         let mut decorations: Vec<_> =
@@ -169,7 +178,13 @@ impl Checker<'_> {
     pub fn built_in_port(&self, built_in: BuiltIn, direction: Direction, part: &Part) -> Port {
         let mut decorations = self.decorations(direction, part);
         decorations.retain(|one| {
-            matches!(one, Decoration::Patch | Decoration::Invariant | Decoration::Semantic(_))
+            matches!(
+                one,
+                Decoration::Patch
+                    | Decoration::Invariant
+                    | Decoration::PerPrimitive
+                    | Decoration::Semantic(_)
+            )
         });
         let is_flat = (self.stage, direction) == (Stage::Fragment, Direction::In)
             && built_in.ty().element.scalar.is_integer();
@@ -200,7 +215,7 @@ impl Checker<'_> {
     ) -> Checked {
         let (scalar, lanes) = match self.types.innermost(part.ty).number() {
             Some(Number { scalar, shape: Shape::Matrix(_, lanes @ 2..), .. }) => (scalar, lanes),
-            other => other.map_or((F32, 4), |number| (number.scalar, number.shape.count())),
+            other => other.map_or((U32, 2), |number| (number.scalar, number.shape.count())),
         };
         let [component, source] =
             [Tag::Component, Tag::Index].map(|tag| part.qualifiers.get(tag).unwrap_or(0));

@@ -18,6 +18,8 @@ impl Checker<'_> {
                 ..
             }) => self.b.emit(Matrix { scalar, columns, rows }),
             Type::Number(number) => self.b.emit(number.scalar.times(number.shape.count())),
+            Type::Reference(_) => self.lower(Type::ADDRESS),
+            Type::Cooperative(id) => self.b.emit(self.types.cooperative[id as usize].clone()),
             _ if self.is_handle(ty) => self.handle_type(ty),
             Type::Array(id) if !self.is_passed_by_place(ty) => {
                 let (source, length) = self.types.arrays[id as usize].clone();
@@ -60,6 +62,7 @@ impl Checker<'_> {
                         let stride = Some(4 * self.b.words(element) as u32);
                         self.b.emit(Sequence { element, length, stride })
                     }
+                    Type::RayQuery => self.b.emit(Sequence { element, length, stride: None }),
                     _ if inner.is_object() => self.b.emit(Descriptors { element, length }),
                     _ => self.nested_descriptors(element, length),
                 }
@@ -76,7 +79,35 @@ impl Checker<'_> {
             Type::Buffer(class, id) => self
                 .buffer_contents(class, id, Span::NONE)
                 .unwrap_or_else(|_| self.b.expected("a buffer with a layout")),
-            Type::Void | Type::Number(_) | Type::Struct(_) => self.b.expected("a resource"),
+            Type::Scene => self.b.emit(AccelerationStructure),
+            Type::RayQuery => self.b.emit(RayQueryState),
+            Type::Foreign(id) => {
+                self.b.emit(ForeignType { instruction: self.types.foreign[id as usize].clone() })
+            }
+            Type::Void
+            | Type::Number(_)
+            | Type::Struct(_)
+            | Type::Reference(_)
+            | Type::Cooperative(_) => self.b.expected("a resource"),
+        }
+    }
+
+    /// The IR's type for data that another stage or the driver sees with no layout. No pass splits its structs.
+    pub fn lower_exposed(&mut self, ty: Type) -> TypeId {
+        match (self.types.array(ty), self.types.fields(self.types.innermost(ty))) {
+            (_, None) => self.lower(ty),
+            (Some((element, length)), _) => {
+                let element = self.lower_exposed(element);
+                self.b.emit(Sequence { element, length, stride: None })
+            }
+            (None, Some(of)) => {
+                let field = |field: &Field| StructField {
+                    name: self.unit[field.name].into(),
+                    ty: self.lower_exposed(field.ty),
+                };
+                let fields = of.fields.iter().map(field).collect();
+                self.b.emit(PayloadStruct { name: of.name.clone(), fields })
+            }
         }
     }
 }

@@ -8,8 +8,10 @@ use crate::limits::MAX_BUFFER_BYTES;
 pub enum Rules {
     Std140,
     Std430,
-    /// No padding at all: GLSL's `scalar`, and fxc's structured buffers.
+    /// No padding but that to the size of a scalar, as in fxc's structured buffers.
     Packed,
+    /// GLSL's `scalar`: the same, but what follows a struct or an array may be in the padding at its end.
+    Scalar,
     /// DXC's std140, in which a vector only has to stay within 16 bytes.
     Relaxed140,
     /// DXC's std430, likewise.
@@ -27,7 +29,7 @@ pub enum Rules {
 impl Rules {
     /// The alignment of a vector whose lanes have `bytes` each.
     fn vector_alignment(self, bytes: u64, lanes: u8) -> u64 {
-        if matches!(self, Rules::Packed | Rules::Registers) {
+        if matches!(self, Rules::Packed | Rules::Scalar | Rules::Registers) {
             bytes
         } else {
             bytes * u64::from(lanes.next_power_of_two())
@@ -64,7 +66,7 @@ impl Rules {
         let stride = size.max(1).next_multiple_of(alignment);
         (
             stride,
-            if self == Rules::Registers && count > 0 {
+            if matches!(self, Rules::Registers | Rules::Scalar) && count > 0 {
                 stride * (count - 1) + size
             } else {
                 stride * count
@@ -95,6 +97,8 @@ impl Checker<'_> {
         }
         let laid = if let Type::Number(number) = ty {
             self.lay_out_number(number, rules, row_major, span)?
+        } else if let Type::Reference(_) = ty {
+            Laid { ty: self.lower(ty), size: 8, alignment: 8 }
         } else if let Some((element, length)) = self.types.array(ty) {
             let element = self.lay_out(element, rules, row_major, span)?;
             let alignment = rules.aggregate_alignment(element.alignment);
@@ -138,7 +142,7 @@ impl Checker<'_> {
     ) -> Checked<Laid> {
         let (scalar, count) =
             (if number.scalar == Bool { U32 } else { number.scalar }, number.shape.count());
-        let bytes = 4 * u64::from(scalar.words());
+        let bytes = u64::from(scalar.bytes());
         let Shape::Matrix(columns, rows) = number.shape else {
             return Ok(Laid {
                 ty: self.b.emit(scalar.times(count)),
@@ -187,8 +191,7 @@ impl Checker<'_> {
         row_major: bool,
         span: Span,
     ) -> Checked<Laid> {
-        let (mut members, mut extents, mut alignment) =
-            (Vec::new(), Vec::new(), rules.aggregate_alignment(4));
+        let (mut members, mut extents, mut alignment) = (Vec::new(), Vec::new(), None);
         let (mut end, mut highest, mut standard_end) = (0, 0, 0u64);
         let is_glslang = matches!(rules, Rules::Glslang { .. });
         // In HLSL the members with a register come first, wherever they are declared.
@@ -218,7 +221,7 @@ impl Checker<'_> {
             end = if is_glslang || !self.policy.fills_from_the_end { last } else { end.max(last) };
             standard_end = standard_end.next_multiple_of(laid.alignment) + laid.size;
             self.fits_buffer(end, span)?;
-            alignment = alignment.max(laid.alignment);
+            alignment = alignment.max(Some(laid.alignment));
             extents.push((offset, last, *name));
             let member = Member {
                 is_bool: self.types.innermost(*ty).number().is_some_and(|of| of.scalar == Bool),
@@ -235,6 +238,7 @@ impl Checker<'_> {
             return self.lay_out(free, rules, row_major, span);
         }
         members.sort_by_key(|&(position, _)| position);
+        let alignment = rules.aggregate_alignment(alignment.unwrap_or(4));
         let ty = self.b.emit(Record {
             name: of.name.clone(),
             members: members.into_iter().map(|(_, member)| member).collect(),
@@ -243,6 +247,7 @@ impl Checker<'_> {
             ty,
             size: match rules {
                 Rules::Registers => end,
+                Rules::Scalar => highest,
                 Rules::Glslang { .. } => standard_end.max(end).next_multiple_of(alignment),
                 _ => end.max(highest).next_multiple_of(alignment),
             },
@@ -314,7 +319,7 @@ impl Checker<'_> {
     /// The offset of a member, when those before it end at `end`.
     fn place_member(&mut self, field: &Field, laid: Laid, rules: Rules, end: u64) -> Checked<u64> {
         let Field { name, qualifiers, .. } = field;
-        let lane = field.ty.number().map_or(4, |number| 4 * u64::from(number.scalar.words()));
+        let lane = field.ty.number().map_or(4, |number| u64::from(number.scalar.bytes()));
         let is_relaxed = match rules {
             Rules::Glslang { is_outer_standard, .. } => !is_outer_standard && lane == 4,
             _ => matches!(rules, Rules::Relaxed140 | Rules::Relaxed430 | Rules::Registers),

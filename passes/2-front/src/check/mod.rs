@@ -216,6 +216,7 @@ impl<'u> Checker<'u> {
         self.write_presets();
         self.define_evaluations();
         self.fill_undefined_functions();
+        self.spread_precisions();
     }
 
     /// Lets `fill` add to the module's entry.

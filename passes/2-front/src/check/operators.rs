@@ -99,6 +99,9 @@ impl Checker<'_> {
 
     pub(super) fn unary(&mut self, operator: UnaryOp, term: Term, span: Span) -> Checked<Term> {
         self.b.span = span;
+        if let (Type::Cooperative(_), UnaryOp::Plus | UnaryOp::Negate) = (term.ty, operator) {
+            return self.cooperative_sign(operator, term, span);
+        }
         let converts = self.policy.converts_any_scalar;
         let number = term.ty.number().and_then(|number| match operator {
             UnaryOp::Not if converts => Some(number.of(Bool)),
@@ -110,6 +113,7 @@ impl Checker<'_> {
         let Some(number) = number else {
             return fail!(self, span, "`{operator}` cannot be applied to `{}`", self.show(term.ty));
         };
+        self.allow_arithmetic(number.scalar, span)?;
         let (step, postfix) = match operator {
             UnaryOp::PreIncrement => (BinaryOp::Add, false),
             UnaryOp::PreDecrement => (BinaryOp::Subtract, false),
@@ -152,6 +156,9 @@ impl Checker<'_> {
         };
         let ty = self.lower(target.ty);
         let old = Term::value(target.ty, self.b.open(&[ty])[0], target.span);
+        if let (Held::Value(old), true) = (old.held, target.rights().is_relaxed) {
+            self.glsl.precisions.note_relaxed(old);
+        }
         let new =
             self.binary(operator, old, right, span).and_then(|new| self.convert(new, target.ty));
         let change = self.b.close(new.ok().as_slice());

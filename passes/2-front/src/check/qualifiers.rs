@@ -49,6 +49,19 @@ pub enum Tag {
     Hidable,
     /// The number of samples in the type of a multisampled texture.
     Samples,
+    /// It is `mediump` or `lowp`, in a language where that has an effect.
+    Relaxed,
+    BufferReference,
+    ReferenceAlign,
+    ShaderRecord,
+    Heap,
+    HeapStride,
+    PrimitiveCulling,
+    XfbBuffer,
+    XfbOffset,
+    XfbStride,
+    /// An entry of GLSL's table of what the source gives by SPIR-V's numbers.
+    Spirv(u32),
 }
 
 impl From<Word> for Tag {
@@ -80,6 +93,7 @@ impl Tag {
             || matches!(
                 self,
                 Tag::Word(Word::Precise | Word::NonUniform | Word::SNorm | Word::UNorm)
+                    | Tag::Relaxed
                     | Tag::Grows
                     | Tag::Assigned
                     | Tag::Patch(_)
@@ -91,7 +105,13 @@ impl Tag {
     }
 }
 
-const MEMORY: [(Word, Qualifier); 6] = [
+const MEMORY: [(Word, Qualifier); 12] = [
+    (Word::DeviceCoherent, Qualifier::Scope(MemoryScope::Device)),
+    (Word::QueueFamilyCoherent, Qualifier::Scope(MemoryScope::QueueFamily)),
+    (Word::WorkgroupCoherent, Qualifier::Scope(MemoryScope::Workgroup)),
+    (Word::SubgroupCoherent, Qualifier::Scope(MemoryScope::Subgroup)),
+    (Word::ShaderCallCoherent, Qualifier::Scope(MemoryScope::ShaderCall)),
+    (Word::NonPrivate, Qualifier::NonPrivate),
     (Word::ReadOnly, Qualifier::ReadOnly),
     (Word::WriteOnly, Qualifier::WriteOnly),
     (Word::Coherent, Qualifier::Coherent),
@@ -172,13 +192,27 @@ impl Qualifiers {
         Self(kept.chain(&self.0).copied().collect())
     }
 
-    /// What they say of the use of a buffer or an image.
+    /// What they say of the use of a buffer or an image. Of several scopes the widest comes first.
     pub fn memory(&self) -> Vec<Qualifier> {
-        MEMORY
+        let mut all: Vec<_> = MEMORY
             .iter()
             .filter(|&&(word, _)| self.has(word))
             .map(|&(_, qualifier)| qualifier)
-            .collect()
+            .collect();
+        // Plain `coherent` is for the queue family, so it leaves no room for a narrower scope.
+        if all.contains(&Qualifier::Coherent) {
+            all.retain(
+                |said| !matches!(said, Qualifier::Scope(scope) if *scope != MemoryScope::Device),
+            );
+        } else if matches!(all.first(), Some(Qualifier::Scope(_))) {
+            all.push(Qualifier::Coherent);
+        }
+        all
+    }
+
+    /// Whether they allow less precision.
+    pub fn is_relaxed(&self) -> bool {
+        self.has(Tag::Relaxed)
     }
 }
 
@@ -203,6 +237,7 @@ impl Checker<'_> {
             ast::QualifierKind::Layout(ids) => {
                 this.all(ids, |this, id| this.layout_id(id, &mut all)).map(drop)
             }
+            ast::QualifierKind::Spirv(spirv) => this.spirv_qualifier(spirv, &mut all),
             ast::QualifierKind::Subroutine(_) => {
                 fail!(this, qualifier.span, "subroutines are not supported")
             }
@@ -226,26 +261,7 @@ impl Checker<'_> {
             &[Static, Uniform],
             &[Static, Extern],
         ];
-        let is_foreign = matches!(
-            word,
-            PerVertex
-                | PerPrimitive
-                | TaskPayloadShared
-                | RayPayload
-                | RayPayloadIn
-                | HitAttribute
-                | CallableData
-                | CallableDataIn
-                | DeviceCoherent
-                | QueueFamilyCoherent
-                | WorkgroupCoherent
-                | SubgroupCoherent
-                | NonPrivate
-                | Vertices
-                | Indices
-                | Primitives
-                | Payload
-        );
+        let is_foreign = matches!(word, Vertices | Indices | Primitives | Payload);
         require!(self, !is_foreign, span, "`{word}` is not supported");
         require!(self, !all.has(word), span, "`{word}` is repeated");
         let rivals =

@@ -17,12 +17,14 @@ impl Site<'_> {
         self.arguments.len() - self.taken
     }
 
-    /// Doubles if any argument has them, and else floats.
+    /// The float that all the arguments convert to: a double if any has 64 bits, and a half if all are.
     pub fn widest_float(&self) -> Scalar {
-        self.arguments
-            .iter()
-            .filter_map(|term| Some(term.ty.number()?.scalar))
-            .fold(F32, Scalar::max)
+        let mut scalars = self.arguments.iter().filter_map(|term| Some(term.ty.number()?.scalar));
+        match () {
+            _ if scalars.clone().any(|scalar| scalar.bits() == 64) => F64,
+            _ if scalars.all(|scalar| scalar == F16) => F16,
+            _ => F32,
+        }
     }
 
     pub fn peek(&self) -> Option<Term> {
@@ -115,6 +117,13 @@ impl Checker<'_> {
         let constant =
             self.folded(|this| Ok(Term::value(ty, this.argument(site, ty)?, site.span)))?;
         self.read(constant)
+    }
+
+    /// The next argument, which must be a constant integer. `what` names it.
+    pub fn count_argument(&mut self, site: &mut Site, what: &str) -> Checked<u32> {
+        let is_signed = site.peek().is_some_and(|term| term.ty == I32.into());
+        let value = self.constant_argument(site, if is_signed { I32 } else { U32 }.into(), what)?;
+        Ok(self.b.literal(value).map_or(0, Literal::bits))
     }
 
     /// The next argument, as floats in its own shape.

@@ -35,9 +35,12 @@ impl Checker<'_> {
         }
     }
 
-    /// A value that is read under `rights`, marked if they say that it differs between invocations.
+    /// A value that is read under `rights`, with their precision, and marked if it differs between invocations.
     /// Direct3D 11 has no use for that, and needs to see constants.
     pub fn marked(&mut self, value: Value, rights: Rights) -> Value {
+        if rights.is_relaxed {
+            self.glsl.precisions.note_relaxed(value);
+        }
         let is_markable = || self.b.lanes(value) > 0 || self.b.is_opaque(self.b.type_of(value));
         if rights.non_uniform && !self.options.hlsl.for_direct3d && is_markable() {
             self.b.emit(NonUniform { value })
@@ -77,6 +80,10 @@ impl Checker<'_> {
         axis: Axis,
         grain: Option<Grain>,
     ) -> Checked<Term> {
+        let is_half = site
+            .peek()
+            .and_then(|term| term.ty.number())
+            .is_some_and(|number| number.scalar == F16);
         let (number, value) = self.floats_argument(site)?;
         require!(
             self,
@@ -89,7 +96,8 @@ impl Checker<'_> {
             return Ok(Term::value(number, value, site.span));
         }
         Ok(self.by_column(number.shape, &[value], site.span, |this, x| {
-            this.b.emit(Derivative { axis, value: x[0], grain })
+            let change = this.b.emit(Derivative { axis, value: x[0], grain });
+            if is_half { this.b.convert(F16, change) } else { change }
         }))
     }
 
@@ -143,18 +151,18 @@ impl Checker<'_> {
             );
         }
         let stages: &[_] = match barrier {
-            Barrier { wait: true, .. } => &[Stage::Compute, Stage::TessControl],
+            Barrier { wait: true, .. } => {
+                &[Stage::Compute, Stage::Task, Stage::Mesh, Stage::TessControl]
+            }
             Barrier { shared: true, .. } if self.is_fxc() => &[Stage::Compute],
             Barrier { device: false, .. } | Barrier { buffers: false, images: false, .. } => {
-                &[Stage::Compute]
+                Stage::WORKGROUPS
             }
             _ => &[self.stage],
         };
         if self.is_in_stage(stages, site.name, site.span)? {
-            self.b.emit(Barrier {
-                shared: barrier.shared && self.stage == Stage::Compute,
-                ..barrier
-            });
+            self.b
+                .emit(Barrier { shared: barrier.shared && self.stage.has_workgroups(), ..barrier });
         }
         Ok(Term::void(site.span))
     }
@@ -196,7 +204,7 @@ impl Checker<'_> {
             site.name,
             self.show(number)
         );
-        let scalar = number.scalar.max(F32);
+        let scalar = if number.scalar.is_float() { number.scalar } else { F32 };
         let matrix = self.convert(term, number.of(scalar).into())?;
         Ok(match site.name {
             "inverse" => Term::value(number, self.b.emit(Inverse { matrix }), site.span),

@@ -40,6 +40,14 @@ fn named(name: &str, span: Span) -> Result<Stage, Diagnostic> {
         "geometry" => Stage::Geometry,
         "fragment" | "pixel" => Stage::Fragment,
         "compute" => Stage::Compute,
+        "task" | "amplification" => Stage::Task,
+        "mesh" => Stage::Mesh,
+        "raygen" | "raygeneration" => Stage::RayGeneration,
+        "intersect" | "intersection" => Stage::Intersection,
+        "anyhit" => Stage::AnyHit,
+        "closest" | "closesthit" => Stage::ClosestHit,
+        "miss" => Stage::Miss,
+        "callable" => Stage::Callable,
         _ => return Err(Diagnostic::error(span, format!("the stage `{name}` is not supported"))),
     })
 }

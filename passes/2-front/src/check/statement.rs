@@ -48,6 +48,14 @@ impl<'u> Checker<'u> {
 
         match &statement.kind {
             StmtKind::Empty => {}
+            StmtKind::Expr(expr)
+                if let ExprKind::Name(path) = self.unit[*expr].kind
+                    && self.names.meaning(path.at).is_none()
+                    && let Some(outcome) =
+                        self.dialect.word_statement(self, self.text(path.name), span) =>
+            {
+                outcome?
+            }
             StmtKind::Expr(expr) => drop(self.expression(*expr)?),
             StmtKind::Item(item) => self.local_item(item)?,
             StmtKind::Block(statements) => self.scoped(|this| this.statements(statements)),

@@ -62,6 +62,8 @@ pub struct Rights {
     /// It is a swizzle that names a component twice.
     pub repeats: bool,
     pub non_uniform: bool,
+    /// What is read from it may have less precision.
+    pub is_relaxed: bool,
     /// It is an array that is as long as its highest index needs.
     pub grows: bool,
     /// It is an array over vertices, and whether its declaration leaves their number out.
@@ -79,6 +81,7 @@ impl From<Storage> for Rights {
             is_swizzled: false,
             repeats: false,
             non_uniform: false,
+            is_relaxed: false,
             grows: false,
             vertices: None,
             foreign: false,
@@ -93,6 +96,7 @@ impl Rights {
         self.write_only |= qualifiers.has(Word::WriteOnly);
         self.non_uniform |= qualifiers.has(Word::NonUniform);
         self.grows = qualifiers.has(Tag::Grows);
+        self.is_relaxed = qualifiers.is_relaxed();
         self
     }
 
@@ -154,7 +158,11 @@ impl Checker<'_> {
         match term.held {
             Held::Value(value) => Ok(value),
             Held::View(entry) => self.read_view(entry, ty),
-            Held::Constant(start) => Ok(self.write_constant(ty, start)),
+            Held::Constant(start) => {
+                let value = self.write_constant(ty, start);
+                self.glsl.precisions.note_constant(start, value);
+                Ok(value)
+            }
             Held::Nowhere => fail!(self, span, "this is `void`, so it has no value"),
             Held::Interface { .. } => {
                 fail!(self, span, "an input or output block can only be used by member")
@@ -223,6 +231,11 @@ impl Checker<'_> {
     /// Checks that a term can be written.
     pub fn writable(&mut self, term: Term) -> Checked {
         let what = match term.held {
+            Held::Place(_, rights)
+                if matches!(term.ty, Type::Foreign(_)) && rights.storage == Storage::Private =>
+            {
+                None
+            }
             _ if !self.policy.has_resource_variables && self.types.facts(term.ty).has_objects => {
                 Some("a sampler, an image or a counter")
             }

@@ -32,6 +32,15 @@ pub enum Type {
     Stream(u8, u32),
     /// An HLSL buffer, with the entry of [`Types`] for an array of its elements.
     Buffer(BufferClass, u32),
+    /// The address of a block: an entry of [`Types::references`].
+    Reference(u32),
+    /// A cooperative matrix: an entry of [`Types::cooperative`].
+    Cooperative(u32),
+    /// An acceleration structure.
+    Scene,
+    RayQuery,
+    /// A type that the source gives by its opcode: an entry of [`Types::foreign`].
+    Foreign(u32),
 }
 
 /// The kinds of HLSL buffer that are objects.
@@ -115,6 +124,9 @@ impl From<Scalar> for Type {
 }
 
 impl Type {
+    /// What the IR has a [`Type::Reference`] as. That needs no integers of 64 bits.
+    pub const ADDRESS: Self = Type::vector(U32, 2);
+
     /// A vector, or with one lane a scalar.
     pub const fn vector(scalar: Scalar, lanes: u8) -> Self {
         Type::Number(Number::new(scalar, Shape::of(lanes)))
@@ -139,6 +151,9 @@ impl Type {
                 | Type::Sampler { .. }
                 | Type::Stream(..)
                 | Type::Buffer(..)
+                | Type::Scene
+                | Type::RayQuery
+                | Type::Foreign(_)
         )
     }
 
@@ -174,7 +189,7 @@ impl Fields {
 #[derive(Clone, Copy, Default)]
 pub struct Facts {
     pub components: u64,
-    /// Its components, with each double counted twice.
+    /// Its components, with each of 64 bits counted twice.
     pub words: u64,
     pub has_objects: bool,
     pub has_numbers: bool,
@@ -186,6 +201,7 @@ pub struct Facts {
     pub has_unsized: bool,
     /// An array whose length is a specialisation constant.
     pub has_specialized: bool,
+    pub has_cooperative: bool,
     depth: u32,
     nodes: u32,
 }
@@ -197,7 +213,11 @@ impl Facts {
 
     /// Whether it is a known number of numbers.
     pub fn is_flat(self) -> bool {
-        self.nodes > 0 && !(self.has_objects || self.has_unsized || self.has_specialized)
+        self.nodes > 0
+            && !(self.has_objects
+                || self.has_unsized
+                || self.has_specialized
+                || self.has_cooperative)
     }
 }
 
@@ -208,6 +228,9 @@ pub struct Types {
     pub(super) structs: Vec<Rc<Fields>>,
     /// The structs that every file has as one type, by name.
     pub shared: FxHashMap<Name, Type>,
+    pub references: Vec<crate::glsl::Reference>,
+    pub cooperative: IndexSet<CooperativeMatrix, rustc_hash::FxBuildHasher>,
+    pub foreign: IndexSet<Numbered, rustc_hash::FxBuildHasher>,
 }
 
 impl Types {
@@ -316,6 +339,8 @@ impl Types {
                     ..one
                 }
             }
+            Type::Reference(_) => self.facts(Type::ADDRESS),
+            Type::Cooperative(_) => Facts { has_numbers: true, has_cooperative: true, ..leaf },
             _ => Facts { has_objects: true, ..leaf },
         }
     }
@@ -352,6 +377,7 @@ impl Checker<'_> {
             facts.has_integers |= one.has_integers;
             facts.has_unsized |= one.has_unsized;
             facts.has_specialized |= one.has_specialized;
+            facts.has_cooperative |= one.has_cooperative;
             facts.depth = facts.depth.max(one.depth + 1);
             facts.nodes = facts.nodes.saturating_add(one.nodes);
         }
@@ -385,6 +411,8 @@ impl Checker<'_> {
                 hlsl::STREAMS[usize::from(kind)].0,
                 self.show(self.types.element(id))
             ),
+            Type::Reference(id) => self.types.references[id as usize].name.to_string(),
+            Type::Cooperative(id) => self.cooperative_name(id),
             _ => self.dialect.type_name(ty),
         };
         name + &sizes

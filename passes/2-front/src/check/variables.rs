@@ -30,6 +30,9 @@ impl Checker<'_> {
     ) -> Checked<Entity> {
         let &Field { name: ast::Name { symbol, span, .. }, ty, ref qualifiers } = declared;
         let (name, facts) = (self.text(symbol), self.types.facts(ty));
+        if matches!(self.types.innermost(ty), Type::RayQuery | Type::Foreign(_)) {
+            return self.opaque_variable(declared, initializer).map(Entity::Term);
+        }
         let (is_constant, is_static) = (qualifiers.has(Word::Const), qualifiers.has(Word::Static));
         require!(
             self,
@@ -92,6 +95,11 @@ impl Checker<'_> {
         let constant = if is_spoilt { None } else { self.fold(block, first) };
         if is_constant {
             if let Some(constant) = constant {
+                if let (Held::Constant(start), false) = (constant.held, qualifiers.is_relaxed()) {
+                    self.glsl
+                        .precisions
+                        .note_precise(start, self.types.facts(constant.ty).components);
+                }
                 return Ok(Entity::Term(constant));
             }
             is_specialized = !is_spoilt && self.is_specialized(block);
@@ -139,6 +147,29 @@ impl Checker<'_> {
             self.initialize(variable, block, first, is_static && !is_global)?;
         }
         Ok(Entity::Term(term))
+    }
+
+    /// A ray query, or a variable of a foreign type. No function calls itself, so one global serves every call.
+    fn opaque_variable(&mut self, declared: &Field, initializer: Option<ExprId>) -> Checked<Term> {
+        let &Field { name, ty, .. } = declared;
+        require!(
+            self,
+            !self.types.facts(ty).has_unsized,
+            name.span,
+            "`{}` needs a length",
+            &self.unit[name]
+        );
+        let lowered = self.lower_resource(ty);
+        let term = Term::place(
+            ty,
+            self.b.declare(&self.unit[name], Opaque { ty: lowered }),
+            Storage::Private,
+            name.span,
+        );
+        if let Some(initializer) = initializer {
+            self.rvalue(initializer).and_then(|first| self.assign(term, first))?;
+        }
+        Ok(term)
     }
 
     /// The variable that an earlier declaration of the same thing made, or else a new one.
@@ -276,22 +307,36 @@ impl Checker<'_> {
 
     pub fn shared_term(&mut self, declared: &Field, initializer: Option<ExprId>) -> Checked<Term> {
         let (&Field { name, ty, .. }, facts) = (declared, self.types.facts(declared.ty));
-        require!(
-            self,
-            initializer.is_none(),
-            name.span,
-            "a shared variable cannot have an initialiser"
+        let is_zeroed = initializer.is_some_and(
+            |first| matches!(self.unit[first].kind, ExprKind::List(list) if list.is_empty()),
         );
         require!(
             self,
-            !facts.has_objects && !facts.has_unsized,
+            is_zeroed || initializer.is_none(),
+            name.span,
+            "a shared variable cannot have an initialiser"
+        );
+        if is_zeroed {
+            self.need(Feature::NullInitializers, name.span)?;
+        }
+        require!(
+            self,
+            !facts.has_objects && !facts.has_unsized && !facts.has_cooperative,
             name.span,
             "a shared variable cannot be a `{}`",
             self.show(ty)
         );
         let lowered = self.lower(ty);
-        let variable = self.b.declare(&self.unit[name], Shared { ty: lowered });
-        Ok(Term::place(ty, variable, Storage::Shared, name.span))
+        let variable = match is_zeroed {
+            true => self.b.declare(&self.unit[name], ZeroedShared { ty: lowered }),
+            false => self.b.declare(&self.unit[name], Shared { ty: lowered }),
+        };
+        Ok(Term::place(
+            ty,
+            variable,
+            Rights::from(Storage::Shared).under(&declared.qualifiers),
+            name.span,
+        ))
     }
 
     /// A constant that the application may replace.

@@ -9,8 +9,10 @@ use crate::internal::*;
 #[derive(Clone, Copy)]
 pub enum BlockId {
     Declared(usize),
-    /// `gl_in` or `gl_out`.
+    /// `gl_in`, `gl_out` or `gl_MeshVerticesEXT`.
     BuiltIn(Direction),
+    /// `gl_MeshPrimitivesEXT`.
+    Primitives,
 }
 
 /// A block that the shader declares, with a name for its instance.
@@ -40,12 +42,20 @@ impl Checker<'_> {
         if fields.iter().all(|field| field.qualifiers.has(Word::Patch)) {
             qualifiers.set(Word::Patch, 0, span, None);
         }
+        if fields.iter().all(|field| field.qualifiers.has(Word::PerPrimitive)) {
+            qualifiers.set(Word::PerPrimitive, 0, span, None);
+        }
+        if block.arrays.is_empty() {
+            self.capture_members(&mut qualifiers, &mut fields);
+        }
         let outline = Field { name, ty: self.with_arrays(F32.into(), &block.arrays)?, qualifiers };
         self.allow_interface(&outline, direction)?;
         self.allow(&outline.qualifiers, "a block", |tag| tag != Tag::Component)?;
         self.all(&fields, |this, field| this.allow_interface(field, direction))?;
         let (arrays, vertices) = self.split_vertices(&outline, direction)?;
-        if self.text(block.name.symbol) == "gl_PerVertex" {
+        if self.text(block.name.symbol) == "gl_MeshPerPrimitiveEXT" {
+            return self.all(&fields, |this, field| this.primitive_member(field.name)).map(drop);
+        } else if matches!(self.text(block.name.symbol), "gl_PerVertex" | "gl_MeshPerVertexEXT") {
             return self.redeclare_per_vertex(block, &fields, direction, arrays == F32.into());
         }
         self.all(&mut fields, |this, field| {
@@ -150,6 +160,7 @@ impl Checker<'_> {
         match block {
             BlockId::Declared(index) => self.glsl.blocks[index].vertices,
             BlockId::BuiltIn(direction) => self.vertices(direction),
+            BlockId::Primitives => Some(self.primitives()),
         }
     }
 
@@ -171,7 +182,8 @@ impl Checker<'_> {
         written: ExprId,
         span: Span,
     ) -> Option<Checked<Term>> {
-        let foreign = !matches!(self.unit[written].kind, ExprKind::Name(path) if self.text(path.name) == "gl_InvocationID");
+        let foreign = self.stage == Stage::TessControl
+            && !matches!(self.unit[written].kind, ExprKind::Name(path) if self.text(path.name) == "gl_InvocationID");
         Some(match base.held {
             Held::Interface { block, vertex: None, .. }
                 if let Some(count) = self.interface_vertices(block) =>
@@ -212,6 +224,7 @@ impl Checker<'_> {
             BlockId::BuiltIn(direction) => {
                 self.per_vertex_member(ast::Name::implied(name, span), direction)?
             }
+            BlockId::Primitives => self.per_primitive_member(ast::Name::implied(name, span))?,
             BlockId::Declared(index) => match (&self.glsl.blocks[index], self.text(name)) {
                 (of, _) if let Some(&term) = of.members.get(&name) => term,
                 (of, text) => {

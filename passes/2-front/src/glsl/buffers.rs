@@ -24,6 +24,7 @@ impl Checker<'_> {
         qualifiers: &Qualifiers,
         mut fields: Vec<Field>,
         word: Word,
+        reference: Option<u32>,
     ) -> Checked {
         let (is_storage, is_pushed, span) =
             (word == Word::Buffer, qualifiers.has(Tag::PushConstant), block.name.span);
@@ -34,7 +35,15 @@ impl Checker<'_> {
         };
         self.allow(qualifiers, &format!("a `{word}` block"), |tag| {
             is_common(tag)
-                || matches!(tag, Tag::Rules(_) | Tag::Binding | Tag::Set)
+                || matches!(
+                    tag,
+                    Tag::Rules(_) | Tag::Binding | Tag::Set | Tag::Heap | Tag::HeapStride
+                )
+                || (is_storage
+                    && matches!(
+                        tag,
+                        Tag::BufferReference | Tag::ReferenceAlign | Tag::ShaderRecord
+                    ))
                 || (tag == Tag::PushConstant && !is_storage)
         })?;
         self.allow_rules(qualifiers, word, span)?;
@@ -75,11 +84,23 @@ impl Checker<'_> {
             qualifiers.rules().unwrap_or(if is_tight { Rules::Std430 } else { Rules::Std140 });
         let variant = qualifiers.get(Tag::Rules(rules)).unwrap_or(0);
         let contents = self.struct_of(self.text(block.name.symbol), fields.clone(), span)?;
+        if let Some(reference) = reference {
+            return self.define_reference(reference, block, contents, rules, qualifiers);
+        }
+        require!(
+            self,
+            !qualifiers.has(Tag::ReferenceAlign),
+            span,
+            "`buffer_reference_align` needs `buffer_reference`"
+        );
+        if qualifiers.has(Tag::ShaderRecord) {
+            self.is_in_stage(Stage::RAY_TRACING, "shaderRecordEXT", span)?;
+        }
         let ty = self.with_arrays(contents, &block.arrays)?;
         let is_open = block.arrays.iter().any(|size| size.size.is_none());
         require!(
             self,
-            !is_open || (self.has(Feature::NonUniform) && block.arrays.len() == 1),
+            !is_open || (self.has(Feature::OpenArrays) && block.arrays.len() == 1),
             span,
             "an array of `{word}` blocks needs a length"
         );
@@ -112,7 +133,8 @@ fn share_memory_qualifiers(block: &mut Qualifiers, fields: &[Field]) {
     for entry in
         fields.iter().flat_map(|field| &field.qualifiers.0).filter(|entry| entry.tag.is_memory())
     {
-        let is_caution = matches!(entry.tag, Tag::Word(Word::Coherent | Word::Volatile));
+        let is_caution =
+            !matches!(entry.tag, Tag::Word(Word::ReadOnly | Word::WriteOnly | Word::Restrict));
         if !block.has(entry.tag)
             && (is_caution || fields.iter().all(|field| field.qualifiers.has(entry.tag)))
         {

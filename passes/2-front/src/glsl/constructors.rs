@@ -10,7 +10,12 @@ impl Checker<'_> {
         span: Span,
     ) -> Option<Checked<Term>> {
         Some(match ty {
+            Type::Number(number) if let &[only @ Term { ty: Type::Reference(_), .. }] = parts => {
+                self.address_of(only, number, span)
+            }
             Type::Number(number) => self.number_from(number, parts, span),
+            Type::Reference(_) | Type::Scene => self.at_address(ty, parts, span),
+            Type::Cooperative(id) => self.cooperative_from(id, parts, span),
             Type::Combined(image) => self.combine(image, parts, span),
             Type::Array(_) | Type::Struct(_) if !self.types.facts(ty).has_objects => {
                 self.aggregate(ty, parts, span)
@@ -62,7 +67,46 @@ impl Checker<'_> {
             "`{}` needs {wanted} components, and gets {given}",
             self.show(ty)
         );
+        if self.is_only_stored(number.scalar) {
+            return self.narrowed(number, parts, span);
+        }
         self.compose(ty, parts, span)
+    }
+
+    /// Whether the shader has no arithmetic on a scalar, so that it cannot build or take apart a vector of them.
+    fn is_only_stored(&self, scalar: Scalar) -> bool {
+        let feature = match scalar {
+            I8 | U8 => Feature::Bytes,
+            I16 | U16 => Feature::Shorts,
+            F16 => Feature::Halves,
+            _ => return false,
+        };
+        !self.has(feature)
+    }
+
+    /// A vector or a matrix that is built from numbers of 32 bits, and converted whole.
+    fn narrowed(&mut self, number: Number, parts: &[Term], span: Span) -> Checked<Term> {
+        let wide = self.compose(number.of(number.scalar.widened()).into(), parts, span)?;
+        let value = self.read(wide)?;
+        Ok(Term::value(number, self.reshape(value, wide.ty, number.into()), span))
+    }
+
+    /// What `{}` stands for: zero in every component.
+    fn zeros(&mut self, ty: Type, span: Span) -> Checked<Term> {
+        self.need(Feature::NullInitializers, span)?;
+        let (facts, zero) = (self.types.facts(ty), self.literal_term(0.into(), span));
+        if let Type::Cooperative(id) = ty {
+            return self.cooperative_from(id, &[zero], span);
+        }
+        if let Some(of) = self.types.fields(ty).filter(|_| !facts.is_flat() && !facts.has_objects) {
+            let fields = self.all(&of.fields, |this, field| this.zeros(field.ty, span))?;
+            return self.aggregate(ty, &fields, span);
+        }
+        let is_plain =
+            facts.is_flat() || (self.types.innermost(ty).number().is_some() && !facts.has_unsized);
+        require!(self, is_plain, span, "a `{}` cannot be made from an empty list", self.show(ty));
+        let (zero, lowered) = (self.read(zero)?, self.lower(ty));
+        Ok(Term::value(ty, self.b.coerce(lowered, zero), span))
     }
 
     /// A value from one part for each field, element, column or lane.
@@ -125,6 +169,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn nested_list(&mut self, ty: Type, list: &[ExprId], span: Span) -> Checked<Term> {
+        if list.is_empty() {
+            return self.zeros(ty, span);
+        }
         require!(
             self,
             ty.scalar().is_none() && !ty.is_object(),

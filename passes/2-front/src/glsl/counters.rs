@@ -80,8 +80,14 @@ impl Checker<'_> {
                 return self.atomic(site, "atomicCounter", target, None, None);
             }
         };
-        let old =
-            self.b.emit(Atomic { op: AtomicOp::Add, place, value, lane: None, comparator: None });
+        let old = self.b.emit(Atomic {
+            op: AtomicOp::Add,
+            place,
+            value,
+            lane: None,
+            comparator: None,
+            order: None,
+        });
         // Only a decrement gives the new value.
         let result = if suffix == "Decrement" { self.math(Op::Add, &[old, value]) } else { old };
         Ok(Term::value(U32, result, site.span))

@@ -99,10 +99,15 @@ impl Dialect for Glsl {
         &self,
         c: &mut Checker,
         name: &str,
-        _: &[ast::TypeArgument],
+        arguments: &[ast::TypeArgument],
         span: Span,
     ) -> Option<Checked<(Type, Qualifiers)>> {
-        Some(c.glsl_type(name, span)?.map(|ty| (ty, Qualifiers::default())))
+        let ty = if arguments.is_empty() {
+            c.glsl_type(name, span)?
+        } else {
+            c.cooperative_type(arguments, span)
+        };
+        Some(ty.map(|ty| (ty, Qualifiers::default())))
     }
 
     fn type_operand(&self, c: &mut Checker, written: &ast::QualifiedType) -> Checked<Type> {
@@ -178,8 +183,23 @@ impl Dialect for Glsl {
     }
 
     fn integer(&self, c: &mut Checker, literal: ast::IntLiteral, span: Span) -> Checked<Term> {
-        let bits = c.word_of(literal, literal.size == IntSize::Plain, span)?;
-        Ok(c.literal_term(Literal::new(if literal.unsigned { U32 } else { I32 }, bits), span))
+        let (signed, feature) = match literal.size {
+            IntSize::Plain => {
+                (I32, if literal.unsigned { Feature::Unsigned } else { Feature::Always })
+            }
+            IntSize::Short => (I16, Feature::StoredShorts),
+            IntSize::Long | IntSize::LongLong => (I64, Feature::Longs),
+        };
+        c.need(feature, span)?;
+        let fits = literal.value.checked_shr(signed.bits()).is_none_or(|rest| rest == 0);
+        require!(c, fits, span, "this integer does not fit in {} bits", signed.bits());
+        Ok(c.literal_term(
+            Literal::from_cell(
+                if literal.unsigned { signed.unsigned() } else { signed },
+                literal.value,
+            ),
+            span,
+        ))
     }
 
     fn float(&self, c: &mut Checker, literal: ast::FloatLiteral, span: Span) -> Checked<Term> {
@@ -187,7 +207,12 @@ impl Dialect for Glsl {
             FloatSuffix::Double => {
                 c.need(Feature::Doubles, span).map(|()| Literal::double(literal.value))?
             }
-            FloatSuffix::Half => return fail!(c, span, "16-bit literals are not supported"),
+            FloatSuffix::Half => {
+                c.need(Feature::StoredHalves, span)?;
+                Literal::double(literal.value)
+                    .convert(F16)
+                    .ok_or_else(|| c.error(span, "this number does not fit in 16 bits".into()))?
+            }
             FloatSuffix::Float => {
                 c.need(Feature::FloatSuffix, span).map(|()| literal.single.into())?
             }
@@ -250,7 +275,62 @@ impl Dialect for Glsl {
         written: ExprId,
         span: Span,
     ) -> Option<Checked<Term>> {
-        c.vertex_of(base, index, written, span)
+        match base.ty {
+            Type::Reference(_) => c.reference_operation(Op::Add, [base, index], span),
+            Type::Cooperative(id) => Some(c.component(id, base, index, span)),
+            _ => c.vertex_of(base, index, written, span),
+        }
+    }
+
+    fn member(
+        &self,
+        c: &mut Checker,
+        base: Term,
+        name: Symbol,
+        span: Span,
+    ) -> Option<Checked<Term>> {
+        let Type::Reference(id) = base.ty else { return None };
+        Some(c.dereference(id, base).and_then(|block| c.member(block, name, span)))
+    }
+
+    fn word_statement(&self, c: &mut Checker, word: &str, span: Span) -> Option<Checked> {
+        c.driver_statement(word, span)
+    }
+
+    fn has_atomics_on(&self, c: &Checker, scalar: Scalar) -> bool {
+        match scalar {
+            I64 | U64 => c.has(Feature::LongAtomics),
+            F32 | F64 => c.has(Feature::FloatAtomics),
+            F16 => c.has(Feature::HalfAtomics),
+            _ => false,
+        }
+    }
+
+    fn atomic_order(
+        &self,
+        c: &mut Checker,
+        site: &mut Site,
+        op: AtomicOp,
+        compares: bool,
+    ) -> Checked<Option<MemoryOrder>> {
+        c.order_of_atomic(site, op, compares)
+    }
+
+    fn attribute(
+        &self,
+        c: &mut Checker,
+        attribute: &ast::Attribute,
+        _: &mut Qualifiers,
+    ) -> Checked<bool> {
+        c.mode_attribute(attribute)
+    }
+
+    fn allows(&self, declared: Declared, tag: Tag) -> bool {
+        matches!(
+            (declared, tag),
+            (Declared::Function, Tag::Spirv(_))
+                | (Declared::Parameter, Tag::Word(Word::SpirvByReference | Word::SpirvLiteral))
+        )
     }
 
     fn method(
@@ -267,7 +347,7 @@ impl Dialect for Glsl {
         c.length_of(object, span)
     }
 
-    fn built_in_function(&self, c: &Checker, name: &str) -> Option<(Intrinsic, Feature)> {
+    fn built_in_function(&self, c: &Checker, name: &str) -> Option<(BuiltInFunction, Feature)> {
         Some((functions::function(name)?, functions::feature_of(name, c.stage)))
     }
 
@@ -280,15 +360,22 @@ impl Dialect for Glsl {
             || c.has(Feature::IntegerFunctions)
             || (c.has(Feature::Desktop) && !c.has(Feature::ConversionsToFloat));
         let is_shaped = !(shape.is_matrix() || (row.needs_vector && shape == Shape::Scalar));
-        let mut candidates = row
-            .scalars()
-            .filter(|scalar| has_integers || !scalar.is_integer())
-            .map(|scalar| Number::new(scalar, shape));
-        candidates.find(|&generic| {
-            is_shaped
-                && [shape, Shape::Scalar]
+        let cost = |scalar: Scalar| {
+            let generic = Some(Number::new(scalar, shape))
+                .filter(|_| is_shaped && (has_integers || !scalar.is_integer()))?;
+            Some((
+                generic,
+                [shape, Shape::Scalar]
                     .iter()
-                    .any(|&either| c.fits_row(row, arguments, generic, either))
-        })
+                    .find_map(|&either| c.row_cost(row, arguments, generic, either))?,
+            ))
+        };
+        // A row lists the plain scalars from the best. Among sized ones, the best depends on the arguments.
+        let are_plain =
+            arguments.iter().all(|number| number.scalar.is_portable() || number.scalar == Bool);
+        let plain = row.scalars().filter(|_| are_plain).find_map(cost);
+        plain
+            .or_else(|| row.scalars.iter().copied().filter_map(cost).min_by_key(|&(_, cost)| cost))
+            .map(|(generic, _)| generic)
     }
 }

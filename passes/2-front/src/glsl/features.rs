@@ -194,11 +194,12 @@ features! {
     ExtFragDepth "": NO, NO, EXT_frag_depth;
     Multiview "": NO, NO, EXT_multiview;
     ShadingRates "": NO, NO, EXT_fragment_shading_rate;
-    Barycentrics "": NO, NO, EXT_fragment_shader_barycentric;
+    Barycentrics "": NO, NO, EXT_fragment_shader_barycentric, NV_fragment_shader_barycentric;
 
     // Subgroups. Each extension brings the basic one too.
     Subgroups "": NO, NO, KHR_shader_subgroup_basic, KHR_shader_subgroup_vote, KHR_shader_subgroup_ballot, KHR_shader_subgroup_shuffle,
-        KHR_shader_subgroup_shuffle_relative, KHR_shader_subgroup_arithmetic, KHR_shader_subgroup_clustered, KHR_shader_subgroup_quad;
+        KHR_shader_subgroup_shuffle_relative, KHR_shader_subgroup_arithmetic, KHR_shader_subgroup_clustered, KHR_shader_subgroup_quad,
+        KHR_shader_subgroup_rotate;
     Votes "": NO, NO, KHR_shader_subgroup_vote;
     Ballots "": NO, NO, KHR_shader_subgroup_ballot;
     Shuffles "": NO, NO, KHR_shader_subgroup_shuffle;
@@ -208,6 +209,82 @@ features! {
     Quads "": NO, NO, KHR_shader_subgroup_quad;
     GroupVotes "": 460, NO;
     ArbGroupVotes "": NO, NO, ARB_shader_group_vote;
+    ArbBallots "": NO, NO, ARB_shader_ballot;
+    Rotations "": NO, NO, KHR_shader_subgroup_rotate;
+    QuadControl "": NO, NO, EXT_shader_quad_control;
+    SubgroupBytes "subgroup operations on integers of 8 bits": NO, NO, EXT_shader_subgroup_extended_types_int8;
+    SubgroupShorts "subgroup operations on integers of 16 bits": NO, NO, EXT_shader_subgroup_extended_types_int16;
+    SubgroupLongs "subgroup operations on integers of 64 bits": NO, NO, EXT_shader_subgroup_extended_types_int64;
+    SubgroupHalves "subgroup operations on floats of 16 bits": NO, NO, EXT_shader_subgroup_extended_types_float16;
+
+    // Sized numbers. An extension for storage brings the types, but no arithmetic on them.
+    Bytes "arithmetic on integers of 8 bits": NO, NO,
+        EXT_shader_explicit_arithmetic_types_int8, EXT_shader_explicit_arithmetic_types;
+    Shorts "arithmetic on integers of 16 bits": NO, NO,
+        EXT_shader_explicit_arithmetic_types_int16, EXT_shader_explicit_arithmetic_types, AMD_gpu_shader_int16;
+    Halves "arithmetic on floats of 16 bits": NO, NO,
+        EXT_shader_explicit_arithmetic_types_float16, EXT_shader_explicit_arithmetic_types, AMD_gpu_shader_half_float;
+    Longs "integers of 64 bits": NO, NO,
+        EXT_shader_explicit_arithmetic_types_int64, EXT_shader_explicit_arithmetic_types, ARB_gpu_shader_int64;
+    SizedInts "": NO, NO, EXT_shader_explicit_arithmetic_types_int32, EXT_shader_explicit_arithmetic_types;
+    SizedFloats "": NO, NO, EXT_shader_explicit_arithmetic_types_float32, EXT_shader_explicit_arithmetic_types;
+    SizedDoubles "": NO, NO, EXT_shader_explicit_arithmetic_types_float64, EXT_shader_explicit_arithmetic_types;
+    StoredBytes "": NO, NO,
+        EXT_shader_explicit_arithmetic_types_int8, EXT_shader_explicit_arithmetic_types, EXT_shader_8bit_storage;
+    StoredShorts "integers of 16 bits": NO, NO,
+        EXT_shader_explicit_arithmetic_types_int16, EXT_shader_explicit_arithmetic_types, AMD_gpu_shader_int16,
+        EXT_shader_16bit_storage;
+    StoredHalves "floats of 16 bits": NO, NO,
+        EXT_shader_explicit_arithmetic_types_float16, EXT_shader_explicit_arithmetic_types, AMD_gpu_shader_half_float,
+        EXT_shader_16bit_storage;
+    Packing "": NO, NO,
+        EXT_shader_explicit_arithmetic_types, EXT_shader_explicit_arithmetic_types_int8,
+        EXT_shader_explicit_arithmetic_types_int16, EXT_shader_explicit_arithmetic_types_int32,
+        EXT_shader_explicit_arithmetic_types_int64;
+    BrainFloats "": NO, NO, EXT_bfloat16;
+    IntegerDots "": NO, NO, EXT_integer_dot_product;
+    LongAtomics "": NO, NO, EXT_shader_atomic_int64, NV_shader_atomic_int64, EXT_shader_image_int64;
+    LongImages "": NO, NO, EXT_shader_image_int64;
+    FloatAtomics "": NO, NO, EXT_shader_atomic_float, EXT_shader_atomic_float2;
+    HalfAtomics "": NO, NO, EXT_shader_atomic_float2;
+
+    // Memory.
+    References "buffer references": NO, NO, EXT_buffer_reference, EXT_buffer_reference2, EXT_buffer_reference_uvec2;
+    ReferenceArithmetic "arithmetic on buffer references": NO, NO, EXT_buffer_reference2;
+    ReferenceWords "casts between buffer references and `uvec2`": NO, NO, EXT_buffer_reference_uvec2;
+    Scopes "memory scopes and semantics": NO, NO, KHR_memory_scope_semantics, KHR_cooperative_matrix;
+    Cooperative "": NO, NO, KHR_cooperative_matrix;
+    Heaps "": NO, NO, EXT_descriptor_heap;
+    OpenArrays "": NO, NO, EXT_nonuniform_qualifier, EXT_descriptor_heap;
+    NullInitializers "empty initialisers": NO, NO, EXT_null_initializer;
+
+    // Rays and meshes.
+    RayTracing "the stages of ray tracing": NO, NO, EXT_ray_tracing;
+    RayQueries "": NO, NO, EXT_ray_query;
+    Rays "": NO, NO, EXT_ray_tracing, EXT_ray_query;
+    PrimitiveCulling "": NO, NO, EXT_ray_flags_primitive_culling;
+    CullMasks "": NO, NO, EXT_ray_cull_mask;
+    PositionFetch "": NO, NO, EXT_ray_tracing_position_fetch;
+    Meshes "task and mesh shaders": NO, NO, EXT_mesh_shader;
+
+    // The rest of what Vulkan's extensions bring.
+    Demotion "": NO, NO, EXT_demote_to_helper_invocation;
+    Termination "": NO, NO, EXT_terminate_invocation;
+    Interlock "": NO, NO, ARB_fragment_shader_interlock;
+    PostDepthCoverage "": NO, NO, EXT_post_depth_coverage, ARB_post_depth_coverage;
+    StencilExport "": NO, NO, ARB_shader_stencil_export;
+    Sparse "": NO, NO, ARB_sparse_texture2, ARB_sparse_texture_clamp;
+    LevelClamps "": NO, NO, ARB_sparse_texture_clamp;
+    DeviceGroups "": NO, NO, EXT_device_group;
+    Clocks "": NO, NO, ARB_shader_clock;
+    DeviceClocks "": NO, NO, EXT_shader_realtime_clock;
+    Printing "": NO, NO, EXT_debug_printf;
+    Expectations "": NO, NO, EXT_expect_assume;
+    Trinary "": NO, NO, AMD_shader_trinary_minmax;
+    Reconvergence "": NO, NO, EXT_maximal_reconvergence;
+    UniformFlow "": NO, NO, EXT_subgroup_uniform_control_flow;
+    Capture "": 440, NO, ARB_enhanced_layouts;
+    Spirv "": NO, NO, EXT_spirv_intrinsics;
 }
 
 impl Checker<'_> {

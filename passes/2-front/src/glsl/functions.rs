@@ -1,12 +1,12 @@
 //! The table of GLSL's built-in functions.
 
-use super::subgroups;
 use super::textures::Lookup;
+use super::{driver, sized, subgroups};
 use crate::internal::*;
 
-use Intrinsic::{Rows, Special, Unsupported};
+use BuiltInFunction::{Rows, Special, Written};
 use Takes::{Either, Like, Out, Same};
-use scalar_sets::FLOATS;
+use scalar_sets::{FLOATS, INTEGERS, LOGICAL, NUMBERS, SCALARS};
 
 /// The functions that are one operation, with the types that the IR gives it.
 #[rustfmt::skip]
@@ -21,8 +21,7 @@ fn operation(name: &str) -> Option<Op> {
         "round" | "roundEven" => Round, "fract" => Fract, "isnan" => IsNan, "isinf" => IsInf,
         "fma" => Fma, "ldexp" => Ldexp, "length" => Length, "distance" => Distance, "dot" => Dot,
         "cross" => Cross, "normalize" => Normalize, "faceforward" => FaceForward,
-        "reflect" => Reflect, "refract" => Refract, "bitCount" => BitCount, "findLSB" => FindLsb,
-        "findMSB" => FindMsb, "bitfieldReverse" => BitReverse, "bitfieldExtract" => BitfieldExtract,
+        "reflect" => Reflect, "refract" => Refract,  "bitfieldReverse" => BitReverse, "bitfieldExtract" => BitfieldExtract,
         "bitfieldInsert" => BitfieldInsert,
         "packDouble2x32" => PackDouble2x32, "unpackDouble2x32" => UnpackDouble2x32,
         "packHalf2x16" => PackHalf2x16, "unpackHalf2x16" => UnpackHalf2x16,
@@ -54,6 +53,15 @@ fn row(name: &str) -> Option<Row> {
         "any" => Row::op(Op::Any).on_vectors(),
         "all" => Row::op(Op::All).on_vectors(),
         "not" => Row::op(Op::Not).of(&[Bool]).on_vectors(),
+        "bitCount" => Row::computed(INTEGERS, &[Same], |b, x| sized::on_bits(b, Op::BitCount, x[0])),
+        "findLSB" => Row::computed(INTEGERS, &[Same], |b, x| sized::on_bits(b, Op::FindLsb, x[0])),
+        "findMSB" => Row::computed(INTEGERS, &[Same], |b, x| sized::on_bits(b, Op::FindMsb, x[0])),
+        "min3" => Row::computed(NUMBERS, &[Same; 3], |b, x| of_three(b, [Op::Min; 2], x)),
+        "max3" => Row::computed(NUMBERS, &[Same; 3], |b, x| of_three(b, [Op::Max; 2], x)),
+        "mid3" => Row::computed(NUMBERS, &[Same; 3], median),
+        // These only say what is likely.
+        "expectEXT" => Row::computed(SCALARS, &[Same, Same], |_, x| x[0]),
+        "assumeEXT" => Row::void(&[Bool], &[Takes::Lane]),
         "floatBitsToInt" => Row::computed(FLOAT, &[Same], |b, x| b.bitcast(I32, x[0])),
         "floatBitsToUint" => Row::computed(FLOAT, &[Same], |b, x| b.bitcast(U32, x[0])),
         "intBitsToFloat" => Row::computed(&[I32], &[Same], |b, x| b.bitcast(F32, x[0])),
@@ -72,6 +80,17 @@ fn choice(scalars: &'static [Scalar]) -> Row {
     Row::computed(scalars, &[Same, Same, Like(Bool)], |b, x| b.select(x[2], x[1], x[0]))
 }
 
+/// The first operation on the first two values, and then the second with the third.
+fn of_three(b: &mut Writer, [first, second]: [Op; 2], x: &[Value]) -> Value {
+    let so_far = b.math(first, &x[..2]);
+    b.math(second, &[so_far, x[2]])
+}
+
+fn median(b: &mut Writer, x: &[Value]) -> Value {
+    let capped = of_three(b, [Op::Max, Op::Min], x);
+    of_three(b, [Op::Min, Op::Max], &[x[0], x[1], capped])
+}
+
 fn borrow(b: &mut Writer, x: &[Value]) -> Value {
     let is_less = b.math(Op::Lt, x);
     b.convert(U32, is_less)
@@ -88,14 +107,14 @@ const ALL_MEMORY: Barrier = Barrier { shared: true, buffers: true, images: true,
 
 /// The built-in function called `name`.
 #[rustfmt::skip]
-pub fn function(name: &str) -> Option<Intrinsic> {
+pub fn function(name: &str) -> Option<BuiltInFunction> {
     if let Some(row) = operation(name).map(Row::op).or_else(|| row(name)) {
         return Some(row.into());
     }
     Some(match name {
         "atan" => Rows(vec![Row::op(Op::Atan), Row::op(Op::Atan2)]),
         "mix" => Rows(vec![
-            choice(&[Bool, I32, U32]).needing(Feature::IntegerMix),
+            choice(LOGICAL).needing(Feature::IntegerMix),
             Row::op(Op::Mix).taking(&[Same, Same, Either]),
             choice(FLOATS).needing(Feature::Glsl130),
         ]),
@@ -116,7 +135,15 @@ pub fn function(name: &str) -> Option<Intrinsic> {
         "interpolateAtCentroid" | "interpolateAtSample" | "interpolateAtOffset" => Special(1, interpolate),
 
         "barrier" => Special(0, |c, s| c.barrier(s, Barrier { wait: true, device: false, shared: true, ..NO_BARRIER })),
-        "memoryBarrier" => Special(0, |c, s| c.barrier(s, ALL_MEMORY)),
+        "memoryBarrier" => Special(0, |c, s| if s.remaining() > 0 { c.scoped_barrier(s) } else { c.barrier(s, ALL_MEMORY) }),
+        "controlBarrier" => Special(0, |c, s| c.scoped_barrier(s)),
+        "coopMatLoad" => Special(0b11, |c, s| c.cooperative_copy(s)),
+        "coopMatStore" => Special(0b10, |c, s| c.cooperative_copy(s)),
+        "coopMatMulAdd" => Special(0, |c, s| c.cooperative_product(s)),
+        "debugPrintfEXT" => Written(|c, arguments, span| c.print(arguments, span)),
+        "sparseImageLoadARB" => Special(!0, |c, s| c.image_access(s)),
+        "sparseTexelFetchARB" | "sparseTexelFetchOffsetARB" => Special(!0, |c, s| c.texel_fetch(s)),
+        "sparseTextureGatherARB" | "sparseTextureGatherOffsetARB" | "sparseTextureGatherOffsetsARB" => Special(!0, |c, s| c.texture_gather(s)),
         "groupMemoryBarrier" => Special(0, |c, s| c.barrier(s, Barrier { device: false, ..ALL_MEMORY })),
         "memoryBarrierShared" => Special(0, |c, s| c.barrier(s, Barrier { shared: true, ..NO_BARRIER })),
         "memoryBarrierBuffer" | "memoryBarrierAtomicCounter" => Special(0, |c, s| c.barrier(s, Barrier { buffers: true, ..NO_BARRIER })),
@@ -127,11 +154,13 @@ pub fn function(name: &str) -> Option<Intrinsic> {
         _ if subgroups::named(name).is_some() => Special(0, |c, s| c.subgroup_function(s)),
         _ if is_counter_function(name) => Special(1, |c, s| c.counter_function(s)),
 
+        "atomicLoad" | "atomicStore" |
         "atomicAdd" | "atomicAnd" | "atomicOr" | "atomicXor" | "atomicMin" | "atomicMax"
         | "atomicExchange" | "atomicCompSwap" => Special(1, |c, s| {
             let target = c.next_argument(s)?;
             c.atomic(s, "atomic", target, None, None)
         }),
+        "imageAtomicLoad" | "imageAtomicStore" |
         "imageLoad" | "imageStore" | "imageAtomicAdd" | "imageAtomicAnd" | "imageAtomicOr"
         | "imageAtomicXor" | "imageAtomicMin" | "imageAtomicMax" | "imageAtomicExchange"
         | "imageAtomicCompSwap" => Special(0, |c, s| c.image_access(s)),
@@ -142,16 +171,12 @@ pub fn function(name: &str) -> Option<Intrinsic> {
         "texelFetch" | "texelFetchOffset" => Special(0, |c, s| c.texel_fetch(s)),
         "textureGather" | "textureGatherOffset" | "textureGatherOffsets" => Special(0, |c, s| c.texture_gather(s)),
         "subpassLoad" => Special(0, |c, s| c.next_argument(s).and_then(|input| c.subpass_load(s, input))),
-        _ if Lookup::named(name).is_some() => Special(0, |c, s| c.texture(s)),
-
-        _ if UNSUPPORTED.iter().any(|stem| name.starts_with(stem)) => Unsupported,
-        _ => return None,
+        _ if Lookup::named(name).is_some() => Special(if name.starts_with("sparse") { !0 } else { 0 }, |c, s| c.texture(s)),
+        _ if driver::call(name).is_some() => Special(0, |c, s| c.driver_call(s)),
+        _ if driver::query(name).is_some() => Special(0b101, |c, s| c.ray_query(s)),
+        _ => sized::function(name)?.0,
     })
 }
-
-/// How the names of the functions that this compiler lacks begin.
-#[rustfmt::skip]
-const UNSUPPORTED: &[&str] = &["sparseTex", "sparseImage", "rayQuery", "traceRay", "debugPrintfEXT", "textureClampARB"];
 
 fn is_counter_function(name: &str) -> bool {
     let takes_value = |suffix| {
@@ -202,6 +227,16 @@ pub fn feature_of(name: &str, stage: Stage) -> Feature {
         "textureGather" | "textureGatherOffset" => Gathers,
         "subpassLoad" => Vulkan,
         "nonuniformEXT" => NonUniform,
+        "min3" | "max3" | "mid3" => Trinary,
+        "expectEXT" | "assumeEXT" => Expectations,
+        "controlBarrier" | "atomicLoad" | "atomicStore" | "imageAtomicLoad" | "imageAtomicStore" => Scopes,
+        "coopMatLoad" | "coopMatStore" | "coopMatMulAdd" => Cooperative,
+        "debugPrintfEXT" => Printing,
+        _ if name.ends_with("ClampARB") => LevelClamps,
+        _ if name.starts_with("sparse") => Sparse,
+        _ if let Some((_, feature)) = driver::call(name) => feature,
+        _ if let Some((_, feature)) = driver::query(name) => feature,
+        _ if let Some((_, feature)) = sized::function(name) => feature,
         "ftransform" => FixedFunction,
         "noise1" | "noise2" | "noise3" | "noise4" => Desktop,
         _ if name.starts_with("atomicCounter") => if name.ends_with("ARB") { ArbCounterOperations } else { CounterOperations },

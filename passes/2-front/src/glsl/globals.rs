@@ -1,8 +1,15 @@
 //! The declarations at the top level.
 
+use super::payloads;
 use crate::internal::*;
 
-const STORAGE: [Word; 9] = [
+const STORAGE: [Word; 15] = [
+    Word::RayPayload,
+    Word::RayPayloadIn,
+    Word::HitAttribute,
+    Word::CallableData,
+    Word::CallableDataIn,
+    Word::TaskPayloadShared,
     Word::Attribute,
     Word::Varying,
     Word::Const,
@@ -28,6 +35,9 @@ impl Checker<'_> {
             ast::Item::Qualify(qualifiers, names) => {
                 self.qualifiers(qualifiers, &[]).and_then(|qualifiers| match names.is_empty() {
                     true => self.set_defaults(&qualifiers, item.span()),
+                    false if qualifiers.has(Tag::BufferReference) => {
+                        self.all(names, |this, &name| this.declare_reference(name, false)).map(drop)
+                    }
                     false => self.qualify_names(&qualifiers, names),
                 })
             }
@@ -98,6 +108,23 @@ impl Checker<'_> {
     ) -> Checked<Option<Entity>> {
         let (word, span) = (self.modern_storage(&mut declared)?, declared.name.span);
         let term = match word {
+            _ if declared
+                .qualifiers
+                .find(|tag| matches!(tag, Tag::Spirv(_)).then_some(()))
+                .is_some() =>
+            {
+                self.spirv_variable(&declared, word, initializer)
+            }
+            Some(word) if let Some(class) = payloads::class(word) => {
+                require!(
+                    self,
+                    initializer.is_none(),
+                    span,
+                    "a `{word}` variable cannot have an initialiser"
+                );
+                self.payload(&declared, word, class)
+                    .map(|(variable, rights)| Term::place(declared.ty, variable, rights, span))
+            }
             Some(word @ (Word::In | Word::Out)) => {
                 require!(
                     self,
@@ -113,9 +140,12 @@ impl Checker<'_> {
             }
             Some(Word::Uniform) => self.glsl_uniform(declared, initializer),
             Some(Word::Shared) => {
-                self.is_in_stage(&[Stage::Compute], "shared", span)?;
+                self.is_in_stage(Stage::WORKGROUPS, "shared", span)?;
                 self.allow(&declared.qualifiers, "a shared variable", |tag| {
+                    // Shared memory is coherent anyway.
                     tag == Word::Shared.into()
+                        || (tag.is_memory()
+                            && !matches!(tag, Tag::Word(Word::ReadOnly | Word::WriteOnly)))
                 })?;
                 self.global_of_stage(&declared, word, Initializer::None, |this| {
                     this.shared_term(&declared, initializer)
@@ -150,8 +180,10 @@ impl Checker<'_> {
             Some(word @ (Word::In | Word::Out)) => {
                 let has_streams = (self.stage, word) == (Stage::Geometry, Word::Out);
                 self.file.stream = qualifiers.get(Tag::Stream).unwrap_or(self.file.stream);
+                self.capture_defaults(qualifiers, span)?;
                 self.allow(qualifiers, "the whole stage", |tag| {
                     tag == word.into()
+                        || (word == Word::Out && matches!(tag, Tag::XfbBuffer | Tag::XfbStride))
                         || (tag == Tag::Stream && has_streams)
                         || matches!(tag, Tag::Mode(_) | Tag::LocalSize(_) | Tag::LocalSizeId(_))
                 })?;
@@ -160,6 +192,13 @@ impl Checker<'_> {
                     if word == Word::In { Direction::In } else { Direction::Out },
                     None,
                 )
+            }
+            None if qualifiers
+                .0
+                .iter()
+                .all(|entry| matches!(entry.tag, Tag::Spirv(_) | Tag::PrimitiveCulling)) =>
+            {
+                self.requirements(qualifiers)
             }
             _ => fail!(self, span, "these qualifiers need `in`, `out`, `uniform` or `buffer`"),
         }
@@ -198,13 +237,19 @@ impl Checker<'_> {
     }
 
     fn glsl_block(&mut self, block: &ast::Block) -> Checked {
+        // The members of a reference may be references to it.
+        let is_reference = self.unit.has_layout(&block.qualifiers, "buffer_reference");
+        let reference =
+            is_reference.then(|| self.declare_reference(block.name, true)).transpose()?;
         let (qualifiers, fields) =
             (self.qualifiers(&block.qualifiers, &[]), self.fields(&block.members));
         let (qualifiers, fields, ast::Name { symbol, span, at }) =
             (qualifiers?, fields?, block.name);
-        let Some(word @ (Word::In | Word::Out | Word::Uniform | Word::Buffer)) =
-            self.storage_word(&qualifiers, span)?
-        else {
+        let is_of_blocks = |&word: &Word| {
+            matches!(word, Word::In | Word::Out | Word::Uniform | Word::Buffer)
+                || payloads::class(word).is_some()
+        };
+        let Some(word) = self.storage_word(&qualifiers, span)?.filter(is_of_blocks) else {
             return fail!(self, span, "a block must be `in`, `out`, `uniform` or `buffer`");
         };
         require!(self, !fields.is_empty(), span, "a block needs a member");
@@ -230,21 +275,29 @@ impl Checker<'_> {
             Ok(())
         })?;
         let name = self.text(symbol);
-        if name != "gl_PerVertex" {
+        if !matches!(name, "gl_PerVertex" | "gl_MeshPerVertexEXT" | "gl_MeshPerPrimitiveEXT") {
             self.allow_glsl_name(block.name)?;
             self.all(&fields, |this, field| this.allow_glsl_name(field.name))?;
         }
-        require!(self, self.look_up(at).is_none(), span, "`{name}` is already declared");
         require!(
             self,
-            self.file.block_names.insert((word, symbol)),
+            is_reference || self.look_up(at).is_none(),
+            span,
+            "`{name}` is already declared"
+        );
+        require!(
+            self,
+            is_reference || self.file.block_names.insert((word, symbol)),
             span,
             "there is already a `{word}` block called `{name}`"
         );
         match word {
             Word::In => self.interface_block(block, qualifiers, fields, Direction::In),
             Word::Out => self.interface_block(block, qualifiers, fields, Direction::Out),
-            _ => self.buffer_block(block, &qualifiers, fields, word),
+            _ if let Some(class) = payloads::class(word) => {
+                self.payload_block(block, qualifiers, fields, word, class)
+            }
+            _ => self.buffer_block(block, &qualifiers, fields, word, reference),
         }
     }
 }

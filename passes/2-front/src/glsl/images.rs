@@ -58,7 +58,7 @@ impl Checker<'_> {
 
     pub(super) fn texel_fetch(&mut self, site: &mut Site) -> Checked<Term> {
         let (has_offset, is_rectangle) =
-            (site.name == "texelFetchOffset", starts_with_rectangle(site));
+            (site.name.contains("Offset"), starts_with_rectangle(site));
         let (of, image) = self.image_argument(site, |image| {
             !image.depth
                 && image.dimension != Dimension::Cube
@@ -70,8 +70,11 @@ impl Checker<'_> {
             self.argument_if(of.multisampled, site, I32)?,
         );
         let offset = has_offset.then(|| self.offset_argument(site, of)).transpose()?;
-        let texel = self.b.emit(Fetch { image, coordinate, lod, sample, offset });
-        Ok(self.numeric_term(texel, site.span))
+        let (target, texel) = (
+            self.sparse_target(site)?,
+            self.b.emit(Fetch { image, coordinate, lod, sample, offset }),
+        );
+        self.texel_or_residency(texel, target, site.span)
     }
 
     /// `imageLoad`, `imageStore` and the atomics.
@@ -91,19 +94,20 @@ impl Checker<'_> {
             span: term.span,
         };
         match site.name {
-            "imageLoad" => {
+            "imageLoad" | "sparseImageLoadARB" => {
                 require!(
                     self,
                     !rights.write_only,
                     term.span,
                     "this is `writeonly`, so it cannot be read"
                 );
-                let image = self.b.load(place);
-                Ok(Term::value(
-                    ty,
-                    self.b.emit(Fetch { image, coordinate, lod: None, sample, offset: None }),
-                    site.span,
-                ))
+                let (image, target) = (self.b.load(place), self.sparse_target(site)?);
+                let texel =
+                    self.b.emit(Fetch { image, coordinate, lod: None, sample, offset: None });
+                if rights.is_relaxed {
+                    self.glsl.precisions.note_relaxed(texel);
+                }
+                self.texel_or_residency(texel, target, site.span)
             }
             "imageStore" => {
                 self.writable(target)?;

@@ -24,12 +24,17 @@ impl Checker<'_> {
             (Stage::TessControl | Stage::TessEvaluation, In) => {
                 Some(Vertices { count: MAX_PATCH_VERTICES, is_open: false })
             }
-            (Stage::Geometry, In) | (Stage::TessControl, Out) => Some(Vertices {
+            (Stage::Geometry, In) | (Stage::TessControl | Stage::Mesh, Out) => Some(Vertices {
                 count: self.glsl.vertices.unwrap_or(MAX_PATCH_VERTICES),
                 is_open: true,
             }),
             _ => None,
         }
+    }
+
+    /// The primitives that some outputs of a mesh shader are arrays over.
+    pub(super) fn primitives(&self) -> Vertices {
+        Vertices { count: self.glsl.primitives.unwrap_or(1), is_open: false }
     }
 
     /// What one vertex has of a declaration, and how many vertices there are.
@@ -40,10 +45,14 @@ impl Checker<'_> {
     ) -> Checked<(Type, Option<Vertices>)> {
         let (&Field { name, ty, ref qualifiers }, text) =
             (declared, self.text(declared.name.symbol));
-        let Some(vertices) = self.vertices(direction).filter(|_| !qualifiers.has(Word::Patch))
-        else {
-            return Ok((ty, None));
+        let vertices = match self.types.array(ty).and_then(|(_, length)| length.count()) {
+            _ if qualifiers.has(Word::PerPrimitive) && direction == Out => Some(self.primitives()),
+            count if qualifiers.has(Word::PerVertex) => {
+                Some(Vertices { count: count.unwrap_or(3).min(3), is_open: false })
+            }
+            _ => self.vertices(direction).filter(|_| !qualifiers.has(Word::Patch)),
         };
+        let Some(vertices) = vertices else { return Ok((ty, None)) };
         let Some((element, length)) = self.types.array(ty) else {
             return fail!(
                 self,
@@ -75,13 +84,25 @@ impl Checker<'_> {
     pub(super) fn allow_interface(&mut self, declared: &Field, direction: Direction) -> Checked {
         let (stage, word, is_end, span) =
             (self.stage, word_for(direction), self.is_end(direction), declared.name.span);
-        require!(self, stage != Stage::Compute, span, "a compute shader has no `{word}` variables");
+        require!(
+            self,
+            stage.has_varyings() && (stage, direction) != (Stage::Mesh, In),
+            span,
+            "a {stage} shader has no `{word}` variables"
+        );
         self.allow(
             &declared.qualifiers,
             &format!("an `{word}` variable of a {stage} shader"),
             |tag| match tag {
                 Tag::Location | Tag::Component | Tag::Word(Word::Invariant) => true,
                 Tag::Index => (stage, direction) == (Stage::Fragment, Out),
+                Tag::Word(Word::PerVertex) => (stage, direction) == (Stage::Fragment, In),
+                Tag::Word(Word::PerPrimitive) => {
+                    matches!((stage, direction), (Stage::Mesh, Out) | (Stage::Fragment, In))
+                }
+                Tag::XfbBuffer | Tag::XfbOffset | Tag::XfbStride => {
+                    direction == Out && !matches!(stage, Stage::Fragment | Stage::Mesh)
+                }
                 Tag::Stream => (stage, direction) == (Stage::Geometry, Out),
                 Tag::Word(Word::Patch) => matches!(
                     (stage, direction),
@@ -138,7 +159,7 @@ impl Checker<'_> {
         };
         require!(
             self,
-            !is_refused && !facts.has_bools && facts.is_flat(),
+            !is_refused && !facts.has_bools && facts.is_flat() && self.is_carried(ty),
             span,
             "this input or output cannot be a `{}`",
             self.show(ty)
@@ -158,7 +179,8 @@ impl Checker<'_> {
         require!(
             self,
             !(is_interpolated && (facts.has_integers || facts.has_doubles()))
-                || qualifiers.has(Word::Flat),
+                || qualifiers.has(Word::Flat)
+                || qualifiers.has(Word::PerVertex),
             span,
             "{} {} shader must be `flat`",
             if facts.has_integers { "an integer" } else { "a `double`" },
@@ -172,6 +194,14 @@ impl Checker<'_> {
             self.show(ty)
         );
         Ok(())
+    }
+
+    /// Whether a location can hold each scalar of a type.
+    fn is_carried(&self, ty: Type) -> bool {
+        let one = self.types.innermost(ty);
+        let fields = self.types.fields(one);
+        one.number().is_none_or(|number| number.scalar.is_varying())
+            && fields.is_none_or(|of| of.fields.iter().all(|field| self.is_carried(field.ty)))
     }
 
     /// An `in` or `out` variable.
@@ -263,8 +293,12 @@ impl Checker<'_> {
             locations: count,
             wanted,
         });
+        let types: Vec<_> = parts.iter().map(|part| part.ty).collect();
+        let mut captured = self.captured(&declared.qualifiers, &types, span)?.into_iter();
+        let is_captured = captured.len() > 0;
         let leaves = self.all(&parts, |this, part| {
             let mut port = this.located_port(direction, part)?;
+            port.decorations.extend(captured.next());
             port.decorations.extend(stream.map(Decoration::Stream));
             port.decorations.extend(this.glsl.open_block.clone());
             Ok(Leaf::Port(port))
@@ -279,6 +313,7 @@ impl Checker<'_> {
             Vec::from_iter(run),
             vertices.is_some(),
         );
+        self.glsl.captures.variables.extend(is_captured.then_some(variable));
         Ok(Term::place(
             ty,
             variable,

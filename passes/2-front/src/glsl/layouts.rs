@@ -7,20 +7,12 @@ use nanopass::Keyword;
 
 /// How the ids that this compiler lacks begin.
 const UNSUPPORTED: &[&str] = &[
-    "xfb_",
-    "buffer_reference",
-    "shaderRecord",
-    "max_primitives",
-    "post_depth_coverage",
     "blend_support",
     "bindless_",
     "bound_",
-    "pixel_interlock",
-    "sample_interlock",
     "derivative_group",
     "local_size_variable",
     "num_views",
-    "r64",
 ];
 
 /// The tag of an id, and whether it takes a value.
@@ -44,7 +36,16 @@ fn meaning(name: &str) -> Option<(Tag, bool)> {
         "stream" => (Tag::Stream, true),
         "std140" | "shared" | "packed" => (Tag::Rules(Rules::Std140), false),
         "std430" => (Tag::Rules(Rules::Std430), false),
-        "scalar" => (Tag::Rules(Rules::Packed), false),
+        "scalar" => (Tag::Rules(Rules::Scalar), false),
+        "buffer_reference" => (Tag::BufferReference, false),
+        "buffer_reference_align" => (Tag::ReferenceAlign, true),
+        "shaderrecordext" => (Tag::ShaderRecord, false),
+        "primitive_culling" => (Tag::PrimitiveCulling, false),
+        "descriptor_heap" => (Tag::Heap, false),
+        "descriptor_stride" => (Tag::HeapStride, true),
+        "xfb_buffer" => (Tag::XfbBuffer, true),
+        "xfb_offset" => (Tag::XfbOffset, true),
+        "xfb_stride" => (Tag::XfbStride, true),
         "row_major" => (Tag::RowMajor(true), false),
         "column_major" => (Tag::RowMajor(false), false),
         _ if let Some(axis) = axis("local_size_", "") => (Tag::LocalSize(axis as u8), true),
@@ -69,7 +70,13 @@ fn feature(tag: Tag) -> Feature {
         Tag::Component | Tag::Align => Feature::EnhancedLayouts,
         Tag::Stream => Feature::Streams,
         Tag::Rules(Rules::Std430) => Feature::Std430,
-        Tag::Rules(Rules::Packed) => Feature::ScalarLayout,
+        Tag::Rules(Rules::Scalar) => Feature::ScalarLayout,
+        Tag::BufferReference | Tag::ReferenceAlign => Feature::References,
+        Tag::ShaderRecord => Feature::RayTracing,
+        Tag::PrimitiveCulling => Feature::PrimitiveCulling,
+        Tag::Heap | Tag::HeapStride => Feature::Heaps,
+        Tag::XfbBuffer | Tag::XfbOffset | Tag::XfbStride => Feature::Capture,
+        Tag::Format(Format::R64i | Format::R64ui) => Feature::LongImages,
         Tag::Rules(_) | Tag::RowMajor(_) => Feature::UniformBlocks,
         Tag::Format(_) => Feature::Images,
         Tag::LocalSize(_) | Tag::LocalSizeId(_) => Feature::Compute,
@@ -113,9 +120,10 @@ impl Checker<'_> {
             .map_or(Ok(0), |value| self.natural(value, "the value of a layout qualifier"))?;
         require!(
             self,
-            tag != Tag::Align || value.is_power_of_two(),
+            !matches!(tag, Tag::Align | Tag::ReferenceAlign | Tag::HeapStride)
+                || value.is_power_of_two(),
             span,
-            "`align` must be a power of two"
+            "`{name}` must be a power of two"
         );
         require!(
             self,

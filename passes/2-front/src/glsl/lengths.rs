@@ -175,6 +175,12 @@ impl Checker<'_> {
     pub(super) fn length_of(&mut self, object: ExprId, span: Span) -> Checked<Term> {
         let (block, object) = self.block(|this| this.expression(object));
         let object = object?;
+        if let Type::Cooperative(_) = object.ty {
+            let ty = self.lower(object.ty);
+            let count = self.b.emit(CooperativeLength { ty });
+            self.constants.spoilers += 1;
+            return Ok(Term::value(I32, self.b.convert(I32, count), span));
+        }
         let length = match object.held {
             Held::Interface { block, vertex: None, .. } => {
                 self.interface_vertices(block).map(Length::Fixed)

@@ -3,11 +3,16 @@
 mod blocks;
 mod buffers;
 mod built_in;
+mod capture;
 mod constructors;
+mod cooperative;
 mod counters;
 mod dialect;
 mod directives;
+mod driver;
+mod extensions;
 mod features;
+mod foreign;
 mod functions;
 mod globals;
 mod images;
@@ -17,8 +22,13 @@ mod lengths;
 mod link;
 mod modes;
 mod operators;
+mod ordering;
+mod payloads;
 mod precision;
+mod references;
+mod relaxed;
 mod rules;
+mod sized;
 mod splits;
 mod subgroups;
 mod textures;
@@ -29,9 +39,10 @@ mod words;
 pub use blocks::BlockId;
 pub use built_in::field_names;
 pub use dialect::Glsl;
-pub use directives::{DESKTOP_EXTENSIONS, ES_EXTENSIONS, EXTENSIONS};
+pub use extensions::{DESKTOP_EXTENSIONS, ES_EXTENSIONS, EXTENSIONS};
 pub use features::Feature;
 pub use link::Link;
+pub use references::Reference;
 
 use functions::{feature_of, function};
 use lengths::Owner;
@@ -57,6 +68,13 @@ pub struct State {
     modes: modes::Modes,
     /// How many vertices a layout in any of its files says that there are.
     vertices: Option<u32>,
+    /// The same for the primitives of a mesh.
+    primitives: Option<u32>,
+    pub precisions: relaxed::Precisions,
+    payloads: payloads::Payloads,
+    captures: capture::Captures,
+    /// What each [`Tag::Spirv`] says.
+    foreign: Vec<foreign::Said>,
 }
 
 /// What one file has said so far.
@@ -103,6 +121,7 @@ impl Checker<'_> {
     pub fn finish_stage(&mut self, start: Span) {
         // An error is reported by now, and the next stage does not depend on it.
         let _ = self.finish_built_ins(start);
+        self.finish_captures();
         self.link.previous = Some((self.stage, std::mem::take(&mut self.glsl.outputs)));
     }
 }

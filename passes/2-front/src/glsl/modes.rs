@@ -5,7 +5,7 @@ use crate::limits::{
     MAX_EMITTED_VERTICES, MAX_GEOMETRY_INVOCATIONS, MAX_LOCAL_SIZE, MAX_PATCH_VERTICES,
 };
 use Direction::{In, Out};
-use Stage::{Fragment, Geometry, TessControl, TessEvaluation};
+use Stage::{Fragment, Geometry, Mesh, TessControl, TessEvaluation};
 
 /// A shader chooses at most one mode of each group.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +21,11 @@ pub enum Group {
     Depth,
     Origin,
     Centers,
+    Primitives,
+    Interlock,
+    Coverage,
+    QuadDerivatives,
+    FullQuads,
 }
 
 /// One meaning of a layout id. Rows that share a name differ in their stage or direction.
@@ -34,7 +39,7 @@ pub struct ModeRow {
 
 impl ModeRow {
     pub fn takes_value(&self) -> bool {
-        matches!(self.group, Group::Vertices | Group::Invocations)
+        matches!(self.group, Group::Vertices | Group::Primitives | Group::Invocations)
     }
 
     fn feature(&self) -> Feature {
@@ -43,6 +48,10 @@ impl ModeRow {
             (Group::EarlyTests, _) => Feature::Images,
             (Group::Depth, _) => Feature::DepthLayouts,
             (Group::Origin | Group::Centers, _) => Feature::Origins,
+            (Group::Interlock, _) => Feature::Interlock,
+            (Group::Coverage, _) => Feature::PostDepthCoverage,
+            (Group::QuadDerivatives | Group::FullQuads, _) => Feature::QuadControl,
+            (_, Mesh) => Feature::Meshes,
             (_, Geometry) => Feature::Geometry,
             _ => Feature::Tessellation,
         }
@@ -53,6 +62,7 @@ impl ModeRow {
         match (self.group, self.stage) {
             (Group::Invocations, _) => 1..=MAX_GEOMETRY_INVOCATIONS,
             (Group::Vertices, TessControl) => 1..=MAX_PATCH_VERTICES,
+            (Group::Vertices | Group::Primitives, Mesh) => 1..=MAX_EMITTED_VERTICES,
             _ => 0..=MAX_EMITTED_VERTICES,
         }
     }
@@ -99,6 +109,20 @@ pub const MODES: &[ModeRow] = &[
     row("cw", TessEvaluation, In, Group::Winding, |_| Some(Mode::VertexOrderCw)),
     row("ccw", TessEvaluation, In, Group::Winding, |_| Some(Mode::VertexOrderCcw)),
     row("point_mode", TessEvaluation, In, Group::Points, |_| Some(Mode::PointMode)),
+    row("points", Mesh, Out, Group::Output, |_| Some(Mode::OutputPoints)),
+    row("lines", Mesh, Out, Group::Output, |_| Some(Mode::OutputLines)),
+    row("triangles", Mesh, Out, Group::Output, |_| Some(Mode::OutputTriangles)),
+    row("max_vertices", Mesh, Out, Group::Vertices, |count| Some(Mode::OutputVertices(count))),
+    row("max_primitives", Mesh, Out, Group::Primitives, |count| Some(Mode::OutputPrimitives(count))),
+    row("pixel_interlock_ordered", Fragment, In, Group::Interlock, |_| Some(Mode::PixelInterlockOrderedEXT)),
+    row("pixel_interlock_unordered", Fragment, In, Group::Interlock, |_| Some(Mode::PixelInterlockUnorderedEXT)),
+    row("sample_interlock_ordered", Fragment, In, Group::Interlock, |_| Some(Mode::SampleInterlockOrderedEXT)),
+    row("sample_interlock_unordered", Fragment, In, Group::Interlock, |_| Some(Mode::SampleInterlockUnorderedEXT)),
+    row("shading_rate_interlock_ordered", Fragment, In, Group::Interlock, |_| Some(Mode::ShadingRateInterlockOrderedEXT)),
+    row("shading_rate_interlock_unordered", Fragment, In, Group::Interlock, |_| Some(Mode::ShadingRateInterlockUnorderedEXT)),
+    row("post_depth_coverage", Fragment, In, Group::Coverage, |_| Some(Mode::PostDepthCoverage)),
+    row("quad_derivatives", Fragment, In, Group::QuadDerivatives, |_| Some(Mode::QuadDerivatives)),
+    row("full_quads", Fragment, In, Group::FullQuads, |_| Some(Mode::RequireFullQuads)),
     row("early_fragment_tests", Fragment, In, Group::EarlyTests, |_| Some(Mode::EarlyFragmentTests)),
     row("depth_any", Fragment, Out, Group::Depth, |_| None),
     row("depth_greater", Fragment, Out, Group::Depth, |_| Some(Mode::DepthGreater)),
@@ -126,6 +150,8 @@ pub struct Modes {
     ids: [Option<u32>; 3],
     /// Where a stream other than the first is used.
     pub later_stream: Option<Span>,
+    /// Whether the code begins an interlock.
+    pub has_interlock: bool,
 }
 
 impl Modes {
@@ -207,9 +233,9 @@ impl Checker<'_> {
                 Tag::LocalSize(axis) | Tag::LocalSizeId(axis) => {
                     require!(
                         self,
-                        (self.stage, direction) == (Stage::Compute, In),
+                        self.stage.has_workgroups() && direction == In,
                         span,
-                        "only the input of a compute shader has a local size"
+                        "only the input of a compute, task or mesh shader has a local size"
                     );
                     let (modes, is_size) =
                         (&mut self.glsl.modes, entry.tag == Tag::LocalSize(axis));
@@ -245,7 +271,7 @@ impl Checker<'_> {
     fn choose(&mut self, row: &ModeRow, mode: Option<Mode>, span: Span) -> Checked {
         self.file.has_vertices |= matches!(
             (self.stage, row.group),
-            (Geometry, Group::Input) | (TessControl, Group::Vertices)
+            (Geometry, Group::Input) | (TessControl | Mesh, Group::Vertices)
         );
         if let Some((_, earlier)) =
             self.glsl.modes.chosen.iter().find(|(group, _)| *group == row.group)
@@ -263,7 +289,7 @@ impl Checker<'_> {
         let (stage, files) = (self.stage, self.files);
         for file in files
             .iter()
-            .filter(|file| file.stage == stage && matches!(stage, Geometry | TessControl))
+            .filter(|file| file.stage == stage && matches!(stage, Geometry | TessControl | Mesh))
         {
             for item in &file.unit.items {
                 let ast::Item::Qualify(qualifiers, _) = item else { continue };
@@ -274,6 +300,18 @@ impl Checker<'_> {
                     let count = match (stage, &*file.unit[id.name].to_ascii_lowercase()) {
                         (TessControl, "vertices") => {
                             id.value.and_then(|value| self.peek_natural(file, value))
+                        }
+                        (Mesh, name @ ("max_vertices" | "max_primitives")) => {
+                            let count = id
+                                .value
+                                .and_then(|value| self.peek_natural(file, value))
+                                .filter(|count| (1..=MAX_EMITTED_VERTICES).contains(count));
+                            *if name == "max_vertices" {
+                                &mut self.glsl.vertices
+                            } else {
+                                &mut self.glsl.primitives
+                            } = count;
+                            continue;
                         }
                         (Geometry, name) if Word::In.is_among(qualifiers) => {
                             INPUTS.iter().find(|input| input.0 == name).map(|input| input.1)
@@ -287,6 +325,20 @@ impl Checker<'_> {
                 }
             }
         }
+    }
+
+    /// Reads an attribute of a function that asks for a mode, and says whether it is one.
+    pub(super) fn mode_attribute(&mut self, attribute: &ast::Attribute) -> Checked<bool> {
+        let (mode, feature) = match self.text(attribute.path.name) {
+            "maximally_reconverges" => (Mode::MaximallyReconverges, Feature::Reconvergence),
+            "subgroup_uniform_control_flow" => {
+                (Mode::SubgroupUniformControlFlow, Feature::UniformFlow)
+            }
+            _ => return Ok(false),
+        };
+        self.need_for(feature, self.text(attribute.path.name), attribute.span)?;
+        self.b.header().modes.push(mode);
+        Ok(true)
     }
 
     /// Completes the header, and runs `main`.
@@ -312,6 +364,21 @@ impl Checker<'_> {
             TessEvaluation => (
                 &[(Group::Input, "layout(triangles) in;")],
                 &[(Group::Spacing, Mode::SpacingEqual), (Group::Winding, Mode::VertexOrderCcw)],
+            ),
+            Mesh => (
+                &[
+                    (Group::Output, "layout(triangles) out;"),
+                    (Group::Vertices, "layout(max_vertices = 3) out;"),
+                    (Group::Primitives, "layout(max_primitives = 1) out;"),
+                ],
+                &[],
+            ),
+            Fragment => (
+                &[],
+                &[
+                    (Group::Interlock, Mode::PixelInterlockOrderedEXT),
+                    (Group::EarlyTests, Mode::EarlyFragmentTests),
+                ],
             ),
             _ => (&[], &[]),
         };
@@ -345,9 +412,13 @@ impl Checker<'_> {
         let opengl = self.options.glsl.opengl;
         let header = self.b.header();
         header.modes.extend(modes.chosen.iter().filter_map(|(_, mode)| mode.clone()));
-        header.modes.extend(
-            defaults.iter().filter(|(group, _)| !modes.has(*group)).map(|(_, mode)| mode.clone()),
-        );
+        let is_implied = |group| match group {
+            Group::Interlock => modes.has_interlock,
+            Group::EarlyTests => modes.has(Group::Coverage),
+            _ => true,
+        };
+        let implied = defaults.iter().filter(|&&(group, _)| !modes.has(group) && is_implied(group));
+        header.modes.extend(implied.map(|(_, mode)| mode.clone()));
         // The origin of Vulkan's tessellation domain is at the other edge than OpenGL's.
         for mode in header.modes.iter_mut().filter(|_| opengl) {
             match mode {
@@ -356,7 +427,7 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        if header.stage == Stage::Compute {
+        if header.stage.has_workgroups() {
             let [x, y, z] = modes.local_size().unwrap_or([1, 1, 1].map(Length::Fixed));
             header.modes.push(Mode::LocalSize(x, y, z));
         }

@@ -1,4 +1,4 @@
-//! Precision. It changes no result, but in GLSL ES every declaration must have one.
+//! The precision of each declaration. In GLSL ES every one must have one.
 
 use crate::internal::*;
 
@@ -24,16 +24,32 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// In GLSL ES, gives a declaration that names no precision the default for its type.
+    /// Gives a declaration that names no precision the default for its type, and notes if it may have less than
+    /// the full one. To OpenGL on the desktop, precisions mean nothing.
     pub fn inherit_precision(
         &mut self,
         ty: Type,
         qualifiers: &mut Qualifiers,
         span: Span,
     ) -> Checked {
-        if !self.is_es() || qualifiers.precision().is_some() {
-            return Ok(());
+        if qualifiers.precision().is_none() && (self.is_es() || !self.precisions().is_empty()) {
+            self.default_of(ty, span)?
+                .into_iter()
+                .for_each(|word| qualifiers.set(word, 0, span, None));
         }
+        let is_plain =
+            self.types.innermost(ty).number().is_none_or(|number| number.scalar.bits() == 32);
+        if (qualifiers.has(Word::MediumP) || qualifiers.has(Word::LowP))
+            && is_plain
+            && (self.is_es() || !self.options.glsl.opengl)
+        {
+            qualifiers.set(Tag::Relaxed, 0, span, None);
+            self.glsl.precisions.is_in_use = true;
+        }
+        Ok(())
+    }
+
+    fn default_of(&mut self, ty: Type, span: Span) -> Checked<Option<Word>> {
         let is_fragment = self.stage == Stage::Fragment;
         let (kind, predeclared) = match self.types.innermost(ty) {
             Type::Number(Number { scalar: I32 | U32, .. }) => {
@@ -47,19 +63,16 @@ impl Checker<'_> {
                 object,
                 matches!(&*self.show(object), "sampler2D" | "samplerCube").then_some(Word::LowP),
             ),
-            _ => return Ok(()),
+            _ => return Ok(None),
         };
         let declared =
             self.precisions().iter().rfind(|default| default.0 == kind).map(|default| default.1);
-        let Some(word) = declared.or(predeclared) else {
+        if !self.is_es() {
+            return Ok(declared);
+        }
+        declared.or(predeclared).map(Some).ok_or_else(|| {
             let name = self.show(kind);
-            return fail!(
-                self,
-                span,
-                "`{name}` needs a precision here, or a default such as `precision mediump {name};`"
-            );
-        };
-        qualifiers.set(word, 0, span, None);
-        Ok(())
+            self.error(span, format!("`{name}` needs a precision here, or a default such as `precision mediump {name};`"))
+        })
     }
 }

@@ -9,7 +9,7 @@ impl Checker<'_> {
         let text = self.text(name.symbol);
         require!(
             self,
-            !text.starts_with("gl_"),
+            !text.starts_with("gl_") || self.has(Feature::Spirv),
             name.span,
             "`{text}` is reserved, as are all names that start with `gl_`"
         );
@@ -29,7 +29,7 @@ impl Checker<'_> {
             return None;
         };
         let feature = match (self.types.innermost(array.ty), rights.storage) {
-            (Type::Counter, _) => return None,
+            (Type::Counter | Type::RayQuery, _) => return None,
             (object, _) if object.format().is_some() => Feature::ComputedImageIndices,
             // The first versions leave it to the implementation.
             (object, _) if object.is_object() && self.has(Feature::Glsl130) => {

@@ -10,6 +10,9 @@ pub enum Call {
     From(fn(u32) -> SubgroupOp),
     Scan(Op, Reach),
     Clustered(Op),
+    ClusteredRotate,
+    /// A ballot as one integer of 64 bits.
+    LongBallot,
     Barrier(SubgroupBarrier),
 }
 
@@ -19,6 +22,12 @@ pub fn named(name: &str) -> Option<(Call, Feature)> {
     use Feature::*;
     use SubgroupOp::*;
     let Some(rest) = name.strip_prefix("subgroup") else {
+        match name {
+            "ballotARB" => return Some((Call::LongBallot, ArbBallots)),
+            "readInvocationARB" => return Some((Call::From(Broadcast), ArbBallots)),
+            "readFirstInvocationARB" => return Some((Call::Plain(BroadcastFirst), ArbBallots)),
+            _ => {}
+        }
         let (stem, feature) = name.strip_suffix("ARB").map_or((name, GroupVotes), |stem| (stem, ArbGroupVotes));
         let op = match stem { "anyInvocation" => Any, "allInvocations" => All, "allInvocationsEqual" => AllEqual, _ => return None };
         return Some((Call::Plain(op), feature));
@@ -33,6 +42,10 @@ pub fn named(name: &str) -> Option<(Call, Feature)> {
         "MemoryBarrierImage" => return barrier(false, false, false, true),
         "Broadcast" => return Some((Call::From(Broadcast), Ballots)),
         "QuadBroadcast" => return Some((Call::From(QuadBroadcast), Quads)),
+        "ClusteredRotate" => return Some((Call::ClusteredRotate, Rotations)),
+        "Rotate" => (Rotate(None), Rotations),
+        "QuadAll" => (QuadAll, QuadControl),
+        "QuadAny" => (QuadAny, QuadControl),
         "Elect" => (Elect, Subgroups),
         "All" => (All, Votes),
         "Any" => (Any, Votes),
@@ -68,10 +81,10 @@ impl Checker<'_> {
         let result = match named(site.name).ok_or(Reported)?.0 {
             Call::Barrier(barrier) => {
                 if !barrier.buffers && !barrier.images {
-                    self.is_in_stage(&[Stage::Compute], site.name, site.span)?;
+                    self.is_in_stage(Stage::WORKGROUPS, site.name, site.span)?;
                 }
                 self.b.emit(SubgroupBarrier {
-                    shared: barrier.shared && self.stage == Stage::Compute,
+                    shared: barrier.shared && self.stage.has_workgroups(),
                     ..barrier
                 });
                 return Ok(Term::void(site.span));
@@ -98,15 +111,22 @@ impl Checker<'_> {
                 let value = self.lanes_argument(site, op.signature().scalars)?;
                 self.b.emit(Scan { op, reach, value })
             }
+            Call::LongBallot => {
+                let operands = [self.argument(site, Bool)?].into();
+                let words = self.b.emit(Subgroup { op: SubgroupOp::Ballot, operands });
+                let low = self.first_lanes(words, 2);
+                self.b.repack(U64, low)
+            }
+            Call::ClusteredRotate => {
+                let operands =
+                    [self.lanes_argument(site, scalar_sets::SCALARS)?, self.argument(site, U32)?]
+                        .into();
+                let op = SubgroupOp::Rotate(Some(self.cluster_argument(site)?));
+                self.b.emit(Subgroup { op, operands })
+            }
             Call::Clustered(op) => {
                 let value = self.lanes_argument(site, op.signature().scalars)?;
-                let size = self.count_argument(site, "the size of a cluster")?;
-                require!(
-                    self,
-                    size.is_power_of_two(),
-                    site.span,
-                    "the size of a cluster must be a power of two"
-                );
+                let size = self.cluster_argument(site)?;
                 self.b.emit(Scan { op, reach: Reach::Cluster(size), value })
             }
         };
@@ -129,19 +149,32 @@ impl Checker<'_> {
         })
     }
 
+    fn cluster_argument(&mut self, site: &mut Site) -> Checked<u32> {
+        let size = self.count_argument(site, "the size of a cluster")?;
+        require!(
+            self,
+            size.is_power_of_two(),
+            site.span,
+            "the size of a cluster must be a power of two"
+        );
+        Ok(size)
+    }
+
     /// The next argument, which is a scalar or a vector of one of `scalars`.
     fn lanes_argument(&mut self, site: &mut Site, scalars: &[Scalar]) -> Checked<Value> {
         let term = self.next_argument(site)?;
         match term.ty.number() {
             Some(number) if scalars.contains(&number.scalar) && !number.shape.is_matrix() => {
-                self.read(term)
+                let feature = match number.scalar {
+                    I8 | U8 => Feature::SubgroupBytes,
+                    I16 | U16 => Feature::SubgroupShorts,
+                    I64 | U64 => Feature::SubgroupLongs,
+                    F16 => Feature::SubgroupHalves,
+                    _ => Feature::Always,
+                };
+                self.need(feature, term.span).and_then(|()| self.read(term))
             }
             _ => self.inapplicable(site, term),
         }
-    }
-
-    fn count_argument(&mut self, site: &mut Site, what: &str) -> Checked<u32> {
-        let value = self.constant_argument(site, U32.into(), what)?;
-        Ok(self.b.literal(value).map_or(0, Literal::bits))
     }
 }

@@ -13,18 +13,25 @@ pub struct Lookup {
     /// For a function from before 1.30, the one shape that it takes, and the extension that it ends in.
     old: Option<(&'static str, &'static str)>,
     shadow: bool,
+    /// Whether it takes a lowest level.
+    clamp: bool,
 }
 
 impl Lookup {
     pub fn named(name: &str) -> Option<Self> {
         const SHAPES: [&str; 7] = ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube"];
-        let mut rest = name.strip_prefix("texture").or(name.strip_prefix("shadow"))?;
+        let sparse = name.strip_prefix("sparseTexture");
+        let mut rest = name.strip_prefix("texture").or(name.strip_prefix("shadow")).or(sparse)?;
         let mut eat = |word: &str| rest.strip_prefix(word).map(|after| rest = after).is_some();
         let shape = SHAPES.into_iter().find(|shape| eat(shape));
-        let [projective, lod, gradients, offset] = ["Proj", "Lod", "Grad", "Offset"].map(&mut eat);
+        let [projective, lod, gradients, offset, clamp] =
+            ["Proj", "Lod", "Grad", "Offset", "Clamp"].map(&mut eat);
         let vendor = ["ARB", "EXT", ""].into_iter().find(|vendor| eat(vendor))?;
         let (old, shadow) = (shape.map(|shape| (shape, vendor)), name.starts_with("shadow"));
         let exists = match old {
+            _ if clamp || sparse.is_some() => {
+                old.is_none() && vendor == "ARB" && !(shadow || projective || clamp && lod)
+            }
             None => !shadow && vendor.is_empty(),
             Some((_, vendor)) => {
                 !offset
@@ -39,6 +46,7 @@ impl Lookup {
             offset,
             old,
             shadow,
+            clamp,
         })
     }
 
@@ -120,6 +128,8 @@ impl Checker<'_> {
         sample.dx = self.argument_if(lookup.gradients, site, floats(image.axes()))?;
         sample.dy = self.argument_if(lookup.gradients, site, floats(image.axes()))?;
         sample.offset = lookup.offset.then(|| self.offset_argument(site, image)).transpose()?;
+        sample.min_lod = self.argument_if(lookup.clamp, site, F32)?;
+        let target = self.sparse_target(site)?;
         sample.coordinate = self.normalized(sample.coordinate, size);
         [sample.dx, sample.dy] =
             [sample.dx, sample.dy].map(|gradient| Some(self.normalized(gradient?, size)));
@@ -133,7 +143,11 @@ impl Checker<'_> {
                 "only a fragment shader can give `{}` a bias",
                 site.name
             );
-            sample.lod = Some(self.b.constant(0.0));
+            // With no derivatives the level is the first, or else the lowest that is allowed.
+            let first = self.b.constant(0.0);
+            sample.lod = Some(
+                sample.min_lod.take().map_or(first, |lowest| self.math(Op::Max, &[lowest, first])),
+            );
         }
         let lanes = image.sample_lanes();
         if image.depth
@@ -145,7 +159,24 @@ impl Checker<'_> {
         if lookup.shadow && !site.name.ends_with("EXT") {
             texel = self.spread_comparison(texel);
         }
-        Ok(self.numeric_term(texel, site.span))
+        self.texel_or_residency(texel, target, site.span)
+    }
+
+    /// The argument that gets the texel, if the function is one for sparse images.
+    pub(super) fn sparse_target(&mut self, site: &mut Site) -> Checked<Option<Term>> {
+        site.name.starts_with("sparse").then(|| self.next_argument(site)).transpose()
+    }
+
+    /// What a function gives that has read `texel`. A sparse one writes that to `target`, and gives a code.
+    pub(super) fn texel_or_residency(
+        &mut self,
+        texel: Value,
+        target: Option<Term>,
+        span: Span,
+    ) -> Checked<Term> {
+        let Some(target) = target else { return Ok(self.numeric_term(texel, span)) };
+        let code = self.b.emit(Residency { texel });
+        self.assign(target, self.numeric_term(texel, span)).map(|_| Term::value(I32, code, span))
     }
 
     /// The vector that the functions from before 1.30 make of the result of comparing depths.
@@ -186,26 +217,28 @@ impl Checker<'_> {
     }
 
     pub(super) fn texture_gather(&mut self, site: &mut Site) -> Checked<Term> {
-        let name = site.name;
+        let suffix =
+            site.name.trim_end_matches("ARB").split_once("Gather").map_or("", |(_, suffix)| suffix);
         let Sampled { image, texture, size } = self.sampled(site, |_, image| {
             image.dimension == Dimension::D2
-                || (image.dimension == Dimension::Cube && name == "textureGather")
+                || (image.dimension == Dimension::Cube && suffix.is_empty())
         })?;
         let coordinate = self.argument(site, floats(image.sample_lanes()))?;
         let coordinate = self.normalized(coordinate, size);
         let compare = self.argument_if(image.depth, site, F32)?;
         if let Some(offset) =
-            site.peek().filter(|&term| name == "textureGatherOffset" && self.cells(term).is_none())
+            site.peek().filter(|&term| suffix == "Offset" && self.cells(term).is_none())
         {
             self.need(Feature::Shader5, offset.span)?;
         }
-        let offset = self.argument_if(name == "textureGatherOffset", site, Type::vector(I32, 2))?;
+        let offset = self.argument_if(suffix == "Offset", site, Type::vector(I32, 2))?;
         let mut offsets = Box::default();
-        if name == "textureGatherOffsets" {
+        if suffix == "Offsets" {
             let ty = self.array_of(Type::vector(I32, 2), Length::Fixed(4), site.span)?;
             let all = self.constant_argument(site, ty, "the offsets")?;
             offsets = (0..4).map(|corner| self.b.extract(all, corner)).collect();
         }
+        let target = self.sparse_target(site)?;
         if image.depth || size.is_some() || site.remaining() > 0 {
             self.need(Feature::GatherChoices, site.span)?;
         }
@@ -223,7 +256,7 @@ impl Checker<'_> {
             offset,
             offsets,
         });
-        Ok(self.numeric_term(texels, site.span))
+        self.texel_or_residency(texels, target, site.span)
     }
 
     pub(super) fn query_lod(&mut self, site: &mut Site) -> Checked<Term> {

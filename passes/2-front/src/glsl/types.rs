@@ -3,12 +3,25 @@
 use crate::internal::*;
 
 /// Each scalar, with its name and the letter of its vectors and images.
-const SCALARS: [(Scalar, &str, &str); 5] = [
+const SCALARS: [(Scalar, &str, &str); 17] = [
     (Bool, "bool", "b"),
     (I32, "int", "i"),
     (U32, "uint", "u"),
     (F32, "float", ""),
     (F64, "double", "d"),
+    (F16, "float16_t", "f16"),
+    (I8, "int8_t", "i8"),
+    (U8, "uint8_t", "u8"),
+    (I16, "int16_t", "i16"),
+    (U16, "uint16_t", "u16"),
+    (I64, "int64_t", "i64"),
+    (U64, "uint64_t", "u64"),
+    (Bf16, "bfloat16_t", "bf16"),
+    // Other names for the first few.
+    (I32, "int32_t", "i32"),
+    (U32, "uint32_t", "u32"),
+    (F32, "float32_t", "f32"),
+    (F64, "float64_t", "f64"),
 ];
 
 /// How the names of images end: the dimension, and whether it is arrayed and multisampled.
@@ -29,16 +42,17 @@ pub fn named(name: &str) -> Option<Type> {
     match name {
         "void" => Some(Type::Void),
         "atomic_uint" => Some(Type::Counter),
+        "accelerationStructureEXT" => Some(Type::Scene),
+        "rayQueryEXT" => Some(Type::RayQuery),
         "samplerExternalOES" => named("sampler2D"),
         "sampler" | "samplerShadow" => {
             Some(Type::Sampler { compares: name != "sampler", shape: None })
         }
         _ => SCALARS.iter().find_map(|&(scalar, word, letter)| {
-            if name == word {
-                Some(scalar.into())
-            } else {
-                after_letter(scalar, name.strip_prefix(letter)?)
-            }
+            let rest = name
+                .strip_prefix(letter)
+                .filter(|rest| !letter.ends_with("32") || rest.starts_with(['v', 'm']));
+            if name == word { Some(scalar.into()) } else { after_letter(scalar, rest?) }
         }),
     }
 }
@@ -46,15 +60,18 @@ pub fn named(name: &str) -> Option<Type> {
 fn after_letter(scalar: Scalar, name: &str) -> Option<Type> {
     let shape = match *name.as_bytes() {
         [b'v', b'e', b'c', lanes @ b'2'..=b'4'] => Shape::Vector(lanes - b'0'),
-        [b'm', b'a', b't', size @ b'2'..=b'4'] if scalar.is_float() => {
+        [b'm', b'a', b't', size @ b'2'..=b'4'] if scalar_sets::FLOATS.contains(&scalar) => {
             Shape::Matrix(size - b'0', size - b'0')
         }
         [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4']
-            if scalar.is_float() =>
+            if scalar_sets::FLOATS.contains(&scalar) =>
         {
             Shape::Matrix(columns - b'0', rows - b'0')
         }
-        _ => return image_named(scalar, name).filter(|_| scalar != Bool && scalar != F64),
+        _ if scalar.bits() == 64 => {
+            return image_named(scalar, name).filter(|ty| scalar != F64 && ty.format().is_some());
+        }
+        _ => return image_named(scalar, name).filter(|_| matches!(scalar, I32 | U32 | F32)),
     };
     Some(Number::new(scalar, shape).into())
 }
@@ -99,19 +116,6 @@ fn image_named(scalar: Scalar, name: &str) -> Option<Type> {
     Some(Type::Image(image, 4))
 }
 
-/// Whether an extension has a type that this compiler lacks.
-fn is_from_extension(name: &str) -> bool {
-    let is_sized =
-        ["8", "16", "32", "64"].iter().filter_map(|bits| name.split_once(bits)).any(|parts| {
-            match parts {
-                ("int" | "uint" | "float", rest) => rest == "_t",
-                ("i" | "u" | "f", rest) => named(rest).is_some(),
-                _ => false,
-            }
-        });
-    is_sized || matches!(name, "rayQueryEXT" | "accelerationStructureEXT")
-}
-
 /// The name of a number, an image or a sampler.
 pub fn type_name(ty: Type) -> String {
     let names = |scalar: Scalar| SCALARS[scalar as usize];
@@ -134,6 +138,9 @@ pub fn type_name(ty: Type) -> String {
         Type::Combined(of) => image(of, "sampler"),
         Type::Rectangle(of) => image(of, "sampler").replace("2D", "2DRect"),
         Type::Counter => "atomic_uint".into(),
+        Type::Scene => "accelerationStructureEXT".into(),
+        Type::RayQuery => "rayQueryEXT".into(),
+        Type::Foreign(_) => "spirv_type".into(),
         Type::Image(of, _) if of.dimension == Dimension::Subpass => image(of, "subpassInput"),
         Type::Image(of, _) => image(of, if of.storage.is_some() { "image" } else { "texture" }),
         Type::Sampler { compares: true, .. } => "samplerShadow".into(),
@@ -141,10 +148,31 @@ pub fn type_name(ty: Type) -> String {
     }
 }
 
+/// What brings a name that has a size in it.
+fn sized_feature(name: &str, scalar: Scalar) -> Option<Feature> {
+    Some(match scalar {
+        I8 | U8 => Feature::StoredBytes,
+        I16 | U16 => Feature::StoredShorts,
+        F16 => Feature::StoredHalves,
+        Bf16 => Feature::BrainFloats,
+        I64 | U64 => Feature::Longs,
+        I32 | U32 if name.contains("32") => Feature::SizedInts,
+        F32 if name.contains("32") => Feature::SizedFloats,
+        F64 if name.contains("64") => Feature::SizedDoubles,
+        _ => return None,
+    })
+}
+
 /// What brings the type `ty`, which is called `name`.
 fn feature(name: &str, ty: Type) -> Feature {
     use Dimension::*;
     let image = match ty {
+        Type::Number(number) if let Some(feature) = sized_feature(name, number.scalar) => {
+            return feature;
+        }
+        Type::Image(Image { scalar: I64 | U64, .. }, _) => return Feature::LongImages,
+        Type::Scene => return Feature::Rays,
+        Type::RayQuery => return Feature::RayQueries,
         Type::Number(number) if number.scalar == U32 => return Feature::Unsigned,
         Type::Number(number) if number.scalar == F64 => return Feature::Doubles,
         Type::Number(_) if name.contains('x') => return Feature::Glsl120,
@@ -184,9 +212,6 @@ impl Checker<'_> {
     pub fn glsl_type(&mut self, name: &str, span: Span) -> Option<Checked<Type>> {
         match named(name) {
             Some(ty) => Some(self.need_for(feature(name, ty), name, span).map(|()| ty)),
-            None if is_from_extension(name) => {
-                Some(fail!(self, span, "the type `{name}` is not supported"))
-            }
             None => self.state_type(name, span),
         }
     }
@@ -197,6 +222,12 @@ impl Checker<'_> {
         let version = self.unit.version;
         match feature(name, ty) {
             Feature::Vulkan => false,
+            feature
+                if name.ends_with("EXT")
+                    || ["8", "16", "32", "64"].iter().any(|bits| name.contains(bits)) =>
+            {
+                self.has(feature)
+            }
             Feature::Doubles => !name.starts_with("dmat") || self.has(Feature::Doubles),
             Feature::Desktop | Feature::Textures3D | Feature::Shadows => true,
             Feature::CubeArrays if version.at_least(400, 310) => true,

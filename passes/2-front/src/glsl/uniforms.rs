@@ -15,13 +15,30 @@ impl Checker<'_> {
             // OpenGL's calls find a uniform by its location, and Vulkan's have no use for one.
             self.need(Feature::UniformLocations, span)?;
         }
+        if self.options.glsl.targets_opengl && !self.types.innermost(declared.ty).is_object() {
+            require!(
+                self,
+                initializer.is_none(),
+                span,
+                "the initialiser of a uniform is not supported in SPIR-V for OpenGL"
+            );
+            return self.located_uniform(&declared);
+        }
+        let is_counter = self.types.innermost(declared.ty) == Type::Counter;
+        require!(
+            self,
+            !(is_counter && self.options.glsl.targets_opengl),
+            span,
+            "atomic counters are not supported in SPIR-V for OpenGL"
+        );
         let initial = match initializer {
             Some(initializer) => self.uniform_initializer(&mut declared, initializer)?,
             None => Initializer::None,
         };
         let innermost = self.types.innermost(declared.ty);
+        require!(self, innermost != Type::RayQuery, span, "a ray query cannot be a uniform");
         let is_bindless =
-            self.has(Feature::NonUniform) && innermost.is_object() && innermost != Type::Counter;
+            self.has(Feature::OpenArrays) && innermost.is_object() && innermost != Type::Counter;
         if !is_bindless
             || self.types.array(declared.ty).is_some_and(|(element, _)| element != innermost)
         {

@@ -22,6 +22,13 @@ fn meaning(word: Word) -> (Feature, Option<u8>) {
         HighP | MediumP | LowP => (Feature::Precision, Some(5)),
         Coherent | Volatile | Restrict | ReadOnly | WriteOnly => (Feature::Memory, None),
         NonUniform => (Feature::NonUniform, None),
+        DeviceCoherent | QueueFamilyCoherent | WorkgroupCoherent | SubgroupCoherent
+        | NonPrivate => (Feature::Scopes, None),
+        PerVertex => (Feature::Barycentrics, None),
+        PerPrimitive | TaskPayloadShared => (Feature::Meshes, None),
+        RayPayload | RayPayloadIn | HitAttribute | CallableData | CallableDataIn
+        | ShaderCallCoherent => (Feature::RayTracing, None),
+        SpirvByReference | SpirvLiteral => (Feature::Spirv, None),
         _ => (Feature::Always, None),
     }
 }
@@ -45,7 +52,7 @@ impl Checker<'_> {
                     true
                 }
                 QualifierKind::Layout(_) => reached < AUXILIARY,
-                QualifierKind::Subroutine(_) => true,
+                QualifierKind::Subroutine(_) | QualifierKind::Spirv(_) => true,
             };
             if !is_in_order {
                 self.need(Feature::AnyOrder, span)?;

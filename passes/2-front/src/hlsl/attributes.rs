@@ -160,6 +160,9 @@ impl Checker<'_> {
             Stage::Geometry => "gs",
             Stage::Fragment => "ps",
             Stage::Compute => "cs",
+            Stage::Task => "as",
+            Stage::Mesh => "ms",
+            _ => "lib",
         };
         let version = self
             .options

@@ -36,6 +36,7 @@ impl Checker<'_> {
                     value,
                     lane: None,
                     comparator: None,
+                    order: None,
                 });
                 let index = Term::value(
                     U32,

@@ -318,7 +318,7 @@ impl Dialect for Hlsl {
         c.method(object, name, ty, arguments, span)
     }
 
-    fn built_in_function(&self, c: &Checker, name: &str) -> Option<(Intrinsic, Feature)> {
+    fn built_in_function(&self, c: &Checker, name: &str) -> Option<(BuiltInFunction, Feature)> {
         Some((super::intrinsics::intrinsic(name, c.policy.shader_model)?, Feature::Always))
     }
 

@@ -2,7 +2,7 @@
 
 use super::{numerics, products, samplers, waves};
 use crate::internal::*;
-use Intrinsic::{Rows, Special, Unsupported};
+use BuiltInFunction::{Rows, Special, Unsupported};
 use Takes::{Just, Lane, Out, Same};
 use scalar_sets::{FLOATS, NUMBERS};
 
@@ -189,7 +189,7 @@ const ALL: Barrier = Barrier { shared: true, ..DEVICE };
 
 /// The intrinsic called `name`.
 #[rustfmt::skip]
-pub fn intrinsic(name: &str, model: Option<crate::ShaderModel>) -> Option<Intrinsic> {
+pub fn intrinsic(name: &str, model: Option<crate::ShaderModel>) -> Option<BuiltInFunction> {
     let own = model.and_then(|model| numerics::intrinsic(name, model));
     if let Some(row) = own.or_else(|| operation(name).map(Row::op)).or_else(|| row(name)) {
         return Some(Rows(vec![row]));

@@ -39,7 +39,12 @@ impl<'u> Resolver<'u> {
             Item::Precision(ty) => drop(self.qualified_type(ty)),
             Item::Qualify(qualifiers, names) => {
                 self.qualifiers(qualifiers);
-                names.iter().for_each(|&name| _ = self.refer(name));
+                match self.names.unit.has_layout(qualifiers, "buffer_reference") {
+                    true => {
+                        names.iter().for_each(|&name| _ = self.declare(name, Syntax::Typedef, None))
+                    }
+                    false => names.iter().for_each(|&name| _ = self.refer(name)),
+                }
             }
             Item::Buffer(buffer) => {
                 self.attributes(&buffer.attributes);
@@ -107,7 +112,13 @@ impl<'u> Resolver<'u> {
 
     fn block(&mut self, block: &'u ast::Block) {
         self.qualifiers(&block.qualifiers);
-        self.refer(block.name);
+        // The name of a buffer reference is a type, which its own members may have.
+        let is_reference = self.names.unit.has_layout(&block.qualifiers, "buffer_reference");
+        if is_reference {
+            self.declare(block.name, Syntax::Typedef, None);
+        } else {
+            self.refer(block.name);
+        }
         let mut members = Vec::new();
         for member in &block.members {
             match member {
@@ -123,7 +134,7 @@ impl<'u> Resolver<'u> {
         self.sizes(&block.arrays);
         for (variables, declarator) in members {
             let syntax = Syntax::BlockMember(block, variables, declarator);
-            if block.instance.is_some() {
+            if block.instance.is_some() || is_reference {
                 self.add(declarator.name, syntax)
             } else {
                 self.declare(declarator.name, syntax, None)
@@ -141,13 +152,12 @@ impl<'u> Resolver<'u> {
     fn ty(&mut self, written: &'u ast::Type) -> Option<SpaceId> {
         let space = match &written.kind {
             TypeKind::Named(path, arguments) => {
-                for argument in arguments {
-                    match argument {
-                        ast::TypeArgument::Type(ty) => drop(self.qualified_type(ty)),
-                        ast::TypeArgument::Value(value) => self.expression(*value),
-                    }
-                }
+                arguments.iter().for_each(|argument| self.type_argument(argument));
                 self.refer_to_path(*path).and_then(|id| self.names[id].space)
+            }
+            TypeKind::Spirv(spirv) => {
+                self.spirv(spirv);
+                None
             }
             TypeKind::StructName(name) => self.refer(*name).and_then(|id| self.names[id].space),
             TypeKind::Struct(definition) => {
@@ -417,10 +427,26 @@ impl<'u> Resolver<'u> {
         }
     }
 
-    fn qualifiers(&mut self, qualifiers: &[ast::Qualifier]) {
+    fn type_argument(&mut self, argument: &'u ast::TypeArgument) {
+        match argument {
+            ast::TypeArgument::Type(ty) => drop(self.qualified_type(ty)),
+            ast::TypeArgument::Value(value) => self.expression(*value),
+        }
+    }
+
+    fn spirv(&mut self, spirv: &'u ast::Spirv) {
+        spirv.named.iter().flat_map(|(_, values)| values).for_each(|&value| self.expression(value));
+        spirv.operands.iter().for_each(|(_, operand)| self.type_argument(operand));
+    }
+
+    fn qualifiers(&mut self, qualifiers: &'u [ast::Qualifier]) {
         for qualifier in qualifiers {
-            if let QualifierKind::Layout(ids) = &qualifier.kind {
-                ids.iter().filter_map(|id| id.value).for_each(|value| self.expression(value));
+            match &qualifier.kind {
+                QualifierKind::Layout(ids) => {
+                    ids.iter().filter_map(|id| id.value).for_each(|value| self.expression(value))
+                }
+                QualifierKind::Spirv(spirv) => self.spirv(spirv),
+                QualifierKind::Word(_) | QualifierKind::Subroutine(_) => {}
             }
         }
     }

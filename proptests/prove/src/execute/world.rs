@@ -151,6 +151,13 @@ impl World for Anything {
         })
     }
 
+    fn is_helper(&mut self) -> Cell {
+        with(|state| {
+            let truth = state.store.truth(state.run.discarded.unwrap_or(NEVER));
+            state.cell(truth.into())
+        })
+    }
+
     fn post(&mut self, value: Datum) {
         self.posted = value;
     }

@@ -317,6 +317,9 @@ impl Resources {
                 Descriptor::StorageBuffer(buffer(executor, block.size, RGBA32F)?.0)
             }
             ResourceKind::Sampler => Descriptor::Sampler(sampler),
+            ResourceKind::AccelerationStructure | ResourceKind::Foreign => {
+                return Err("this kind of resource cannot be bound".to_owned().into());
+            }
             ResourceKind::SampledImage { image } => Descriptor::Texture(view(image)?),
             ResourceKind::CombinedImageSampler { image } => {
                 Descriptor::Combined(view(image)?, sampler)

@@ -64,3 +64,51 @@ pub fn constant(name: &str) -> Option<(&'static [i32], Feature)> {
 /// How the names of the limits that each stage has go on after `gl_Max`.
 const STAGES: [&str; 7] =
     ["Vertex", "TessControl", "TessEvaluation", "Geometry", "Fragment", "Compute", "Combined"];
+
+/// A constant that names a choice or a flag, and what brings it.
+#[rustfmt::skip]
+pub fn flag(name: &str) -> Option<(Literal, Feature)> {
+    use {Feature::*, semantics::*};
+    const RAY_FLAGS: [&str; 10] = [
+        "Opaque", "NoOpaque", "TerminateOnFirstHit", "SkipClosestHitShader", "CullBackFacingTriangles",
+        "CullFrontFacingTriangles", "CullOpaque", "CullNoOpaque", "SkipTriangles", "SkipAABB",
+    ];
+    let signed = |number: u32, feature| Some((Literal::new(I32, number), feature));
+    let unsigned = |number: u32, feature| Some((number.into(), feature));
+    match name.strip_prefix("gl_")? {
+        "ScopeShaderCallEXT" => signed(MemoryScope::ShaderCall.number(), RayTracing),
+        "ScopeDevice" => signed(MemoryScope::Device.number(), Scopes),
+        "ScopeWorkgroup" => signed(MemoryScope::Workgroup.number(), Scopes),
+        "ScopeSubgroup" => signed(MemoryScope::Subgroup.number(), Scopes),
+        "ScopeInvocation" => signed(MemoryScope::Invocation.number(), Scopes),
+        "ScopeQueueFamily" => signed(MemoryScope::QueueFamily.number(), Scopes),
+        "SemanticsRelaxed" | "StorageSemanticsNone" => signed(0, Scopes),
+        "SemanticsAcquire" => signed(ACQUIRE, Scopes),
+        "SemanticsRelease" => signed(RELEASE, Scopes),
+        "SemanticsAcquireRelease" => signed(ACQUIRE_RELEASE, Scopes),
+        "SemanticsMakeAvailable" => signed(MAKE_AVAILABLE, Scopes),
+        "SemanticsMakeVisible" => signed(MAKE_VISIBLE, Scopes),
+        "SemanticsVolatile" => signed(VOLATILE, Scopes),
+        "StorageSemanticsBuffer" => signed(BUFFER, Scopes),
+        "StorageSemanticsShared" => signed(SHARED, Scopes),
+        "StorageSemanticsImage" => signed(IMAGE, Scopes),
+        "StorageSemanticsOutput" => signed(OUTPUT, Scopes),
+        "MatrixUseA" | "CooperativeMatrixLayoutRowMajor" => signed(0, Cooperative),
+        "MatrixUseB" | "CooperativeMatrixLayoutColumnMajor" => signed(1, Cooperative),
+        "MatrixUseAccumulator" => signed(2, Cooperative),
+        "MatrixOperandsSaturatingAccumulation" => signed(crate::glsl::cooperative::SATURATING, Cooperative),
+        "HitKindFrontFacingTriangleEXT" => unsigned(0xfe, RayTracing),
+        "HitKindBackFacingTriangleEXT" => unsigned(0xff, RayTracing),
+        "RayQueryCandidateIntersectionEXT" | "RayQueryCommittedIntersectionNoneEXT"
+            | "RayQueryCandidateIntersectionTriangleEXT" => unsigned(0, RayQueries),
+        "RayQueryCommittedIntersectionEXT" | "RayQueryCommittedIntersectionTriangleEXT"
+            | "RayQueryCandidateIntersectionAABBEXT" => unsigned(1, RayQueries),
+        "RayQueryCommittedIntersectionGeneratedEXT" => unsigned(2, RayQueries),
+        "RayFlagsNoneEXT" => unsigned(0, Rays),
+        other => {
+            let flag = other.strip_prefix("RayFlags")?.strip_suffix("EXT")?;
+            let bit = RAY_FLAGS.iter().position(|&known| known == flag)?;
+            unsigned(1 << bit, if bit < 8 { Rays } else { PrimitiveCulling })
+        }
+    }
+}

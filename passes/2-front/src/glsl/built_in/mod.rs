@@ -18,6 +18,10 @@ use table::{Meaning, Passed};
 
 type Key = (Meaning, Direction);
 
+/// SPIR-V's numbers for the built-ins that only OpenGL has.
+const OPENGL_VERTEX_ID: u32 = 5;
+const OPENGL_INSTANCE_ID: u32 = 6;
+
 /// The built-in variables of a stage.
 #[derive(Default)]
 pub struct Variables {
@@ -43,17 +47,16 @@ impl Checker<'_> {
     /// What a name that starts with `gl_` stands for.
     pub fn built_in_variable(&mut self, symbol: Symbol, span: Span) -> Checked<Term> {
         let text = self.text(symbol);
-        let block = |direction| {
+        let block = |block| {
             Ok(Term {
                 ty: Type::Void,
-                held: Held::Interface {
-                    block: BlockId::BuiltIn(direction),
-                    vertex: None,
-                    foreign: false,
-                },
+                held: Held::Interface { block, vertex: None, foreign: false },
                 span,
             })
         };
+        if let Some((literal, feature)) = constants::flag(text) {
+            return self.need_for(feature, text, span).map(|()| self.literal_term(literal, span));
+        }
         if let Some((numbers, feature)) = constants::constant(text) {
             self.need_for(feature, text, span)?;
             let numbers = self.options.limit(text, numbers);
@@ -64,9 +67,15 @@ impl Checker<'_> {
         match text {
             // To name a variable would declare it.
             _ if self.is_peeking() && text != "gl_WorkGroupSize" => Err(Reported),
-            "gl_in" if self.vertices(Direction::In).is_some() => block(Direction::In),
-            "gl_out" if self.vertices(Direction::Out).is_some() => block(Direction::Out),
-            "gl_WorkGroupSize" if self.stage == Stage::Compute => {
+            "gl_in" if self.vertices(Direction::In).is_some() => {
+                block(BlockId::BuiltIn(Direction::In))
+            }
+            "gl_out" if self.stage == Stage::TessControl => block(BlockId::BuiltIn(Direction::Out)),
+            "gl_MeshVerticesEXT" if self.stage == Stage::Mesh => {
+                block(BlockId::BuiltIn(Direction::Out))
+            }
+            "gl_MeshPrimitivesEXT" if self.stage == Stage::Mesh => block(BlockId::Primitives),
+            "gl_WorkGroupSize" if self.stage.has_workgroups() => {
                 let Some(sizes) = self.glsl.modes.local_size().filter(|_| self.file.has_local_size)
                 else {
                     return fail!(
@@ -80,9 +89,60 @@ impl Checker<'_> {
             }
             _ => self.named_state(text, span).unwrap_or_else(|| {
                 let name = ast::Name::implied(symbol, span);
-                self.built_in_here(name).and_then(|key| self.use_built_in(text, name, key, None))
+                let key = self.built_in_here(name)?;
+                let term = self.use_built_in(
+                    text,
+                    name,
+                    key,
+                    key.0.is_indices().then(|| self.primitives()),
+                )?;
+                self.as_in_source(text, key.0, term)
             }),
         }
+    }
+
+    /// A built-in with the type that GLSL gives it under `name`, where the IR has another.
+    fn as_in_source(&mut self, name: &str, meaning: Meaning, term: Term) -> Checked<Term> {
+        if name.ends_with("MaskARB") {
+            let words = self.read(term).map(|all| self.first_lanes(all, 2))?;
+            return Ok(Term::value(U64, self.b.repack(U64, words), term.span));
+        }
+        let (
+            Meaning::Plain(BuiltIn::ObjectToWorld | BuiltIn::WorldToObject),
+            Held::Place(place, _),
+        ) = (meaning, term.held)
+        else {
+            return Ok(term);
+        };
+        let column = |index| {
+            let column = self.b.expect_nth(place, index);
+            self.b.load(column)
+        };
+        let (columns, ty) = ((0..4).map(column).collect(), Number::new(F32, Shape::Matrix(4, 3)));
+        let matrix = self.assemble(ty.into(), columns);
+        Ok(match name.contains("3x4") {
+            true => Term::value(
+                ty.shaped(Shape::Matrix(3, 4)),
+                self.b.emit(Transpose { matrix }),
+                term.span,
+            ),
+            false => Term::value(ty, matrix, term.span),
+        })
+    }
+
+    /// What a member of `gl_MeshPrimitivesEXT` stands for.
+    pub(super) fn primitive_member(&mut self, name: ast::Name) -> Checked<BuiltIn> {
+        let text = self.text(name.symbol);
+        match table::of_primitives(text).filter(|_| self.stage == Stage::Mesh) {
+            Some((built_in, feature)) => self.need_for(feature, text, name.span).map(|()| built_in),
+            None => fail!(self, name.span, "`gl_MeshPerPrimitiveEXT` has no member `{text}`"),
+        }
+    }
+
+    /// That member, as an array over primitives.
+    pub(super) fn per_primitive_member(&mut self, name: ast::Name) -> Checked<Term> {
+        let key = (Meaning::Plain(self.primitive_member(name)?), Direction::Out);
+        self.use_built_in(self.text(name.symbol), name, key, Some(self.primitives()))
     }
 
     /// The variable that a name stands for in this stage.
@@ -227,6 +287,9 @@ impl Checker<'_> {
         }
         let ty = self.over_vertices(declared.ty, vertices, span)?;
         let variable = match meaning {
+            Meaning::Plain(BuiltIn::VertexIndex) if self.options.glsl.targets_opengl => {
+                return self.numbered_input(declared.name, OPENGL_VERTEX_ID);
+            }
             Meaning::Plain(built_in) => {
                 let own = self.plain_built_in(
                     text,
@@ -239,6 +302,12 @@ impl Checker<'_> {
                 self.as_in_opengl(text, built_in, direction, own, span)?
             }
             Meaning::Distances(kind) => {
+                require!(
+                    self,
+                    !declared.qualifiers.has(Tag::XfbOffset),
+                    span,
+                    "capturing `{text}` is not supported"
+                );
                 let lowered = self.lower(ty);
                 let own = self.b.declare(
                     text,
@@ -260,6 +329,9 @@ impl Checker<'_> {
                     .and_then(|()| self.at_location(text, declared, 0, direction));
             }
             Meaning::FragColor => self.frag_color(declared)?,
+            Meaning::InstanceId if self.options.glsl.targets_opengl => {
+                return self.numbered_input(declared.name, OPENGL_INSTANCE_ID);
+            }
             Meaning::InstanceId => self.instance_id(span)?,
         };
         Ok(Term::place(ty, variable, Storage::from(direction), span))
@@ -283,11 +355,19 @@ impl Checker<'_> {
         if matches!(built_in, BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner) {
             qualifiers.set(Word::Patch, 0, span, None);
         }
-        let port = self.built_in_port(
+        if self.stage == Stage::Mesh
+            && direction == Direction::Out
+            && !Meaning::Plain(built_in).is_per_vertex()
+        {
+            qualifiers.set(Word::PerPrimitive, 0, span, None);
+        }
+        let captured = self.captured(&qualifiers, &[one], span)?;
+        let mut port = self.built_in_port(
             built_in,
             direction,
             &Part { ty: one, qualifiers, location: None, semantic: None, span },
         );
+        port.decorations.extend(captured.iter().cloned());
         let ty = self.over_vertices(one, vertices, span)?;
         let variable = self.interface_variable(
             text,
@@ -297,6 +377,7 @@ impl Checker<'_> {
             Vec::new(),
             vertices.is_some(),
         );
+        self.glsl.captures.variables.extend(captured.first().map(|_| variable));
         Ok(*self.glsl.built_ins.plain.entry((built_in, direction)).or_insert(variable))
     }
 

@@ -34,15 +34,21 @@ impl Checker<'_> {
             "`{text}` is an {}",
             if key.1 == In { "input" } else { "output" }
         );
+        if key.0.is_indices() {
+            return Ok(());
+        }
         let feature = match key.0 {
             Meaning::Distances(_) | Meaning::Passed(Passed::TexCoord) => Feature::Always,
             Meaning::Passed(passed) if passed.is_color() => Feature::Glsl130,
             Meaning::Plain(BuiltIn::FragCoord) => Feature::Origins,
             Meaning::Plain(BuiltIn::FragDepth) => Feature::DepthLayouts,
             Meaning::Plain(BuiltIn::Position | BuiltIn::PointSize) => Feature::VaryingLocations,
-            Meaning::Plain(BuiltIn::SampleMask | BuiltIn::Layer | BuiltIn::ViewportIndex) => {
-                Feature::Always
-            }
+            Meaning::Plain(
+                BuiltIn::SampleMask
+                | BuiltIn::Layer
+                | BuiltIn::ViewportIndex
+                | BuiltIn::FragStencilRef,
+            ) => Feature::Always,
             _ => return fail!(self, span, "`{text}` cannot be declared again"),
         };
         if !self.has(feature) {
@@ -65,8 +71,14 @@ impl Checker<'_> {
     fn restate(&mut self, declared: &Field, key: Key) -> Checked {
         let (text, span) = (self.text(declared.name.symbol), declared.name.span);
         self.allow(&declared.qualifiers, &format!("`{text}`"), |tag| {
-            matches!(tag, Tag::Word(Word::In | Word::Out | Word::Invariant) | Tag::Mode(_))
-                || (tag.is_interpolation() && matches!(key.0, Meaning::Passed(_)))
+            matches!(
+                tag,
+                Tag::Word(Word::In | Word::Out | Word::Invariant)
+                    | Tag::Mode(_)
+                    | Tag::XfbBuffer
+                    | Tag::XfbOffset
+                    | Tag::XfbStride
+            ) || (tag.is_interpolation() && matches!(key.0, Meaning::Passed(_)))
         })?;
         let ty = self.built_in_shape(key.0, span)?;
         let (fits, is_open) = match (self.types.array(ty), self.types.array(declared.ty)) {
@@ -125,7 +137,11 @@ impl Checker<'_> {
             span,
             "a fragment shader has no `gl_PerVertex`"
         );
-        let instance = is_arrayed.then_some(if direction == In { "gl_in" } else { "gl_out" });
+        let instance = is_arrayed.then_some(match direction {
+            In => "gl_in",
+            Out if self.stage == Stage::Mesh => "gl_MeshVerticesEXT",
+            Out => "gl_out",
+        });
         require!(
             self,
             is_single && block.instance.map(|name| self.text(name.symbol)) == instance,

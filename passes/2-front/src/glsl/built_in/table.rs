@@ -4,14 +4,20 @@ use crate::internal::*;
 use Direction::{In, Out};
 
 /// Sets of stages.
-const VERT: u8 = 1 << Stage::Vertex as u8;
-const TESC: u8 = 1 << Stage::TessControl as u8;
-const TESE: u8 = 1 << Stage::TessEvaluation as u8;
-const GEOM: u8 = 1 << Stage::Geometry as u8;
-const FRAG: u8 = 1 << Stage::Fragment as u8;
-const COMP: u8 = 1 << Stage::Compute as u8;
+const VERT: u16 = 1 << Stage::Vertex as u8;
+const TESC: u16 = 1 << Stage::TessControl as u8;
+const TESE: u16 = 1 << Stage::TessEvaluation as u8;
+const GEOM: u16 = 1 << Stage::Geometry as u8;
+const FRAG: u16 = 1 << Stage::Fragment as u8;
+const TASK: u16 = 1 << Stage::Task as u8;
+const MESH: u16 = 1 << Stage::Mesh as u8;
+/// The stages with workgroups.
+const COMP: u16 = 1 << Stage::Compute as u8 | TASK | MESH;
+/// The stages that run for a hit.
+const HITS: u16 =
+    1 << Stage::Intersection as u8 | 1 << Stage::AnyHit as u8 | 1 << Stage::ClosestHit as u8;
 /// The stages that can come before the rasteriser.
-const LAST: u8 = VERT | TESE | GEOM;
+const LAST: u16 = VERT | TESE | GEOM;
 
 /// What the fixed functions pass between stages, at the locations of ordinary variables.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -66,6 +72,15 @@ impl Meaning {
     pub const CLIP: Self = Meaning::Distances(DistanceKind::Clip);
     pub const CULL: Self = Meaning::Distances(DistanceKind::Cull);
 
+    /// Whether it says which vertices each primitive of a mesh has.
+    pub fn is_indices(self) -> bool {
+        use BuiltIn::*;
+        matches!(
+            self,
+            Meaning::Plain(PrimitivePointIndices | PrimitiveLineIndices | PrimitiveTriangleIndices)
+        )
+    }
+
     pub fn is_per_vertex(self) -> bool {
         matches!(
             self,
@@ -79,7 +94,7 @@ impl Meaning {
 /// A variable, with the stages where it is an input and those where it is an output, and what
 /// brings it to `stage`. The sets leave out the stages that reach it through `gl_in` and `gl_out`.
 #[rustfmt::skip]
-fn row(name: &str, stage: Stage) -> Option<(Meaning, u8, u8, Feature)> {
+fn row(name: &str, stage: Stage) -> Option<(Meaning, u16, u16, Feature)> {
     use BuiltIn::*;
     use Feature as F;
     let passed = |passed, inputs, outputs| Some((Meaning::Passed(passed), inputs, outputs, F::FixedFunction));
@@ -103,6 +118,7 @@ fn row(name: &str, stage: Stage) -> Option<(Meaning, u8, u8, Feature)> {
         other if let Some(&[unit @ b'0'..=b'7']) = other.strip_prefix("MultiTexCoord").map(str::as_bytes) => return attribute(8 + u32::from(unit - b'0'), 4),
         "FragColor" => return Some((Meaning::FragColor, 0, FRAG, F::OldFunctions)),
         "FragData" => return Some((Meaning::FragData, 0, FRAG, F::OldFunctions)),
+        "InstanceID" if stage.is_ray_tracing() => (InstanceId, HITS, 0, F::RayTracing),
         "InstanceID" => return Some((Meaning::InstanceId, VERT, 0, F::InstanceIds)),
         "InstanceIDARB" => return Some((Meaning::InstanceId, VERT, 0, F::ArbInstanceIds)),
         "ClipDistance" => return Some((Meaning::CLIP, FRAG, LAST, F::ClipDistances)),
@@ -114,12 +130,12 @@ fn row(name: &str, stage: Stage) -> Option<(Meaning, u8, u8, Feature)> {
         "InstanceIndex" => (InstanceIndex, VERT, 0, F::Vulkan),
         "BaseVertex" => (BaseVertex, VERT, 0, F::DrawParameters),
         "BaseInstance" => (BaseInstance, VERT, 0, F::DrawParameters),
-        "DrawID" => (DrawIndex, VERT, 0, F::DrawParameters),
+        "DrawID" => (DrawIndex, VERT | TASK | MESH, 0, F::DrawParameters),
         "BaseVertexARB" => (BaseVertex, VERT, 0, F::ArbDrawParameters),
         "BaseInstanceARB" => (BaseInstance, VERT, 0, F::ArbDrawParameters),
-        "DrawIDARB" => (DrawIndex, VERT, 0, F::ArbDrawParameters),
-        "ViewIndex" => (ViewIndex, !COMP, 0, F::Multiview),
-        "PrimitiveID" => (PrimitiveId, TESC | TESE | FRAG, GEOM, F::PrimitiveIds),
+        "DrawIDARB" => (DrawIndex, VERT | TASK | MESH, 0, F::ArbDrawParameters),
+        "ViewIndex" => (ViewIndex, VERT | TESC | TESE | GEOM | FRAG | MESH, 0, F::Multiview),
+        "PrimitiveID" => (PrimitiveId, TESC | TESE | FRAG | HITS, GEOM, F::PrimitiveIds),
         "PrimitiveIDIn" => (PrimitiveId, GEOM, 0, F::Geometry),
         "InvocationID" => (InvocationId, TESC | GEOM, 0, if stage == Stage::Geometry { F::Invocations } else { F::Tessellation }),
         "Layer" => (Layer, FRAG, LAST, layered(F::Geometry)),
@@ -139,8 +155,8 @@ fn row(name: &str, stage: Stage) -> Option<(Meaning, u8, u8, Feature)> {
         "FragDepth" => (FragDepth, 0, FRAG, F::FragDepth),
         "FragDepthEXT" => (FragDepth, 0, FRAG, F::ExtFragDepth),
         "ShadingRateEXT" => (ShadingRate, FRAG, 0, F::ShadingRates),
-        "BaryCoordEXT" => (BaryCoord, FRAG, 0, F::Barycentrics),
-        "BaryCoordNoPerspEXT" => (BaryCoordNoPersp, FRAG, 0, F::Barycentrics),
+        "BaryCoordEXT" | "BaryCoordNV" => (BaryCoord, FRAG, 0, F::Barycentrics),
+        "BaryCoordNoPerspEXT" | "BaryCoordNoPerspNV" => (BaryCoordNoPersp, FRAG, 0, F::Barycentrics),
         "NumWorkGroups" => (NumWorkgroups, COMP, 0, F::Compute),
         "WorkGroupID" => (WorkgroupId, COMP, 0, F::Compute),
         "LocalInvocationID" => (LocalInvocationId, COMP, 0, F::Compute),
@@ -155,9 +171,57 @@ fn row(name: &str, stage: Stage) -> Option<(Meaning, u8, u8, Feature)> {
         "SubgroupGtMask" => (SubgroupGtMask, !0, 0, F::Ballots),
         "SubgroupLeMask" => (SubgroupLeMask, !0, 0, F::Ballots),
         "SubgroupLtMask" => (SubgroupLtMask, !0, 0, F::Ballots),
-        _ => return None,
+        "SubGroupSizeARB" => (SubgroupSize, !0, 0, F::ArbBallots),
+        "SubGroupInvocationARB" => (SubgroupLocalInvocationId, !0, 0, F::ArbBallots),
+        "SubGroupEqMaskARB" => (SubgroupEqMask, !0, 0, F::ArbBallots),
+        "SubGroupGeMaskARB" => (SubgroupGeMask, !0, 0, F::ArbBallots),
+        "SubGroupGtMaskARB" => (SubgroupGtMask, !0, 0, F::ArbBallots),
+        "SubGroupLeMaskARB" => (SubgroupLeMask, !0, 0, F::ArbBallots),
+        "SubGroupLtMaskARB" => (SubgroupLtMask, !0, 0, F::ArbBallots),
+        "DeviceIndex" => (DeviceIndex, !0, 0, F::DeviceGroups),
+        "FragStencilRefARB" => (FragStencilRef, 0, FRAG, F::StencilExport),
+        "PrimitiveShadingRateEXT" => (ShadingRate, 0, VERT | GEOM, F::ShadingRates),
+        "PrimitivePointIndicesEXT" => (PrimitivePointIndices, 0, MESH, F::Meshes),
+        "PrimitiveLineIndicesEXT" => (PrimitiveLineIndices, 0, MESH, F::Meshes),
+        "PrimitiveTriangleIndicesEXT" => (PrimitiveTriangleIndices, 0, MESH, F::Meshes),
+        other => {
+            let (built_in, feature) = of_rays(other.strip_suffix("EXT")?)?;
+            (built_in, built_in.stages(In).iter().map(|&stage| 1 << stage as u8).sum(), 0, feature)
+        }
     };
     Some((Meaning::Plain(built_in), inputs, outputs, feature))
+}
+
+/// An input of ray tracing, by the middle of its name, and what brings it.
+#[rustfmt::skip]
+fn of_rays(name: &str) -> Option<(BuiltIn, Feature)> {
+    use BuiltIn::*;
+    let built_in = match name {
+        "CullMask" => return Some((CullMask, Feature::CullMasks)),
+        "HitTriangleVertexPositions" => return Some((HitTriangleVertexPositions, Feature::PositionFetch)),
+        "LaunchID" => LaunchId, "LaunchSize" => LaunchSize,
+        "InstanceCustomIndex" => InstanceCustomIndex, "GeometryIndex" => RayGeometryIndex,
+        "WorldRayOrigin" => WorldRayOrigin, "WorldRayDirection" => WorldRayDirection,
+        "ObjectRayOrigin" => ObjectRayOrigin, "ObjectRayDirection" => ObjectRayDirection,
+        "RayTmin" => RayTmin, "RayTmax" | "HitT" => RayTmax,
+        "IncomingRayFlags" => IncomingRayFlags, "HitKind" => HitKind,
+        "ObjectToWorld" | "ObjectToWorld3x4" => ObjectToWorld,
+        "WorldToObject" | "WorldToObject3x4" => WorldToObject,
+        _ => return None,
+    };
+    Some((built_in, Feature::RayTracing))
+}
+
+/// A member of `gl_MeshPrimitivesEXT`, and what brings it.
+pub fn of_primitives(name: &str) -> Option<(BuiltIn, Feature)> {
+    Some(match name {
+        "gl_PrimitiveID" => (BuiltIn::PrimitiveId, Feature::Meshes),
+        "gl_Layer" => (BuiltIn::Layer, Feature::Meshes),
+        "gl_ViewportIndex" => (BuiltIn::ViewportIndex, Feature::Meshes),
+        "gl_CullPrimitiveEXT" => (BuiltIn::CullPrimitive, Feature::Meshes),
+        "gl_PrimitiveShadingRateEXT" => (BuiltIn::ShadingRate, Feature::Meshes),
+        _ => return None,
+    })
 }
 
 /// What a name means, its direction in `stage` if that has it, and what brings it.

@@ -80,8 +80,8 @@ pub fn misfits(files: &[File], options: &Options) -> Vec<Diagnostic> {
             "GLSL ES cannot be linked with desktop GLSL".into()
         } else if is_es && (unit.version.number == 100) != (first.number == 100) {
             "GLSL ES 100 cannot be linked with later versions".into()
-        } else if stage == Compute && files[0].stage != Compute {
-            "a compute shader cannot be linked with other stages".into()
+        } else if (stage == Compute || stage.is_ray_tracing()) && files[0].stage != stage {
+            format!("a {stage} shader cannot be linked with other stages")
         } else {
             format!(
                 "a program with a {stage} shader needs a {} shader",
