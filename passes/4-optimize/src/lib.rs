@@ -4,6 +4,7 @@ mod algebra;
 mod flatten_all_branches;
 mod flatten_branches;
 mod fold_branches;
+mod fold_casts;
 mod fold_constants;
 mod fold_swizzles;
 mod fuse_multiply_adds;

@@ -41,9 +41,11 @@ impl<I: Structured> Edit<I> for Merge {
         else {
             return e.keep(self, inst);
         };
-        let (first, same) =
-            *self.0.entry((e.current_function(), fingerprint(e.op(inst)))).or_insert((inst, value));
-        if first != inst && are_equal(e.op(first), e.op(inst)) {
+        let (first, same) = *self
+            .0
+            .entry((e.current_function(), fingerprint(e.program(), inst)))
+            .or_insert((inst, value));
+        if first != inst && are_equal(e.program(), first, inst) {
             e.replace(inst, &[same])
         } else {
             e.put(inst)

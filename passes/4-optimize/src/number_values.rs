@@ -32,13 +32,17 @@ fn sorted(op: &(dyn Operation + 'static)) -> Option<Math> {
 }
 
 /// A hash that [equal](are_equal) instructions share.
-pub fn fingerprint(op: &(dyn Operation + 'static)) -> u64 {
+pub fn fingerprint(p: &dyn Program, inst: Inst) -> u64 {
+    let op = p.op(inst);
     sorted(op).map_or_else(|| op.fingerprint(), |math| math.fingerprint())
+        ^ u64::from(p.is_relaxed(inst))
 }
 
-/// Whether two instructions are the same, but for the order of operands that commute.
-pub fn are_equal(one: &(dyn Operation + 'static), other: &(dyn Operation + 'static)) -> bool {
-    one.equals(other) || sorted(one).is_some_and(|one| Some(one) == sorted(other))
+/// Whether two instructions are the same, but for the order of operands that commute. They have one precision.
+pub fn are_equal(p: &dyn Program, first: Inst, second: Inst) -> bool {
+    let (one, other) = (p.op(first), p.op(second));
+    let is_same = one.equals(other) || sorted(one).is_some_and(|one| Some(one) == sorted(other));
+    is_same && p.is_relaxed(first) == p.is_relaxed(second)
 }
 
 impl Numbers {
@@ -69,11 +73,11 @@ impl Numbers {
         else {
             return false;
         };
-        match self.known.entry(fingerprint(e.op(inst))) {
+        match self.known.entry(fingerprint(e.program(), inst)) {
             Entry::Occupied(earlier) => {
                 let same = e
                     .result(*earlier.get(), 0)
-                    .filter(|_| are_equal(e.op(*earlier.get()), e.op(inst)));
+                    .filter(|_| are_equal(e.program(), *earlier.get(), inst));
                 same.map(|same| e.replace_def(result, same)).is_some()
             }
             Entry::Vacant(slot) => {

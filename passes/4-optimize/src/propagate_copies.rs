@@ -166,12 +166,12 @@ fn component<I: Structured>(b: &mut Builder<I>, (value, index): Source) -> Value
     let ty = b.type_of(value);
     match b
         .array(ty)
-        .map(|(element, _)| b.words(element) as u32)
+        .map(|(element, _)| b.component_count(element) as u32)
         .or(b.matrix(ty).map(|matrix| matrix.rows.into()))
     {
-        Some(words) => {
-            let part = b.extract(value, index / words);
-            component(b, (part, index % words))
+        Some(each) => {
+            let part = b.extract(value, index / each);
+            component(b, (part, index % each))
         }
         None => b.extract(value, index),
     }

@@ -41,8 +41,8 @@ impl DeadStores {
             {
                 let later = doomed.entry(var).or_default();
                 if !later.insert(range.clone())
-                    || (range.len() as u64) < p.words(p.type_at(var))
-                        && later.contains(&(0..p.words(p.type_at(var)) as u32))
+                    || (range.len() as u64) < p.component_count(p.type_at(var))
+                        && later.contains(&(0..p.component_count(p.type_at(var)) as u32))
                 {
                     self.overwritten.insert(inst);
                 }

@@ -6,7 +6,8 @@
 
 use crate::number_values::Numbers;
 use crate::{
-    Structured, TOLERANCE, algebra, fold_branches, fold_constants, fold_swizzles, must_be_exact,
+    Structured, TOLERANCE, algebra, fold_branches, fold_casts, fold_constants, fold_swizzles,
+    must_be_exact,
 };
 use nanopass::{Edit, Editor, Step, generic_step};
 use nanoshade_ir::prelude::*;
@@ -16,7 +17,7 @@ use nanoshade_ir::prelude::*;
 pub enum Simplification {
     /// Computes what only depends on constants.
     FoldConstants,
-    /// Sees through swizzles and constructors.
+    /// Sees through swizzles, constructors and casts.
     FoldSwizzles,
     /// Takes the branches whose conditions are known.
     FoldBranches,
@@ -76,7 +77,8 @@ impl<I: Structured> Edit<I> for Simplifier {
         let (only, is_relaxed) = (self.only, self.is_relaxed);
         let runs = |one| only.is_none_or(|only| only == one);
         let is_done = (runs(FoldConstants) && fold_constants::fold(self, inst, e))
-            || (runs(FoldSwizzles) && fold_swizzles::fold(self, inst, e))
+            || (runs(FoldSwizzles)
+                && (fold_swizzles::fold(self, inst, e) || fold_casts::fold(self, inst, e)))
             || (runs(FoldBranches) && fold_branches::fold(self, inst, e))
             || (runs(ApplyAlgebra) && algebra::apply(self, inst, e, is_relaxed))
             || (runs(NumberValues) && self.numbers.reuse(inst, e));

@@ -42,6 +42,14 @@ impl Indexing {
     fn of(p: &dyn Program) -> Self {
         let mut this = Self::default();
         p.walk_all(&mut |inst| {
+            // An intrinsic takes a pointer, which only a part of an array in memory can give.
+            for argument in p.op(inst).to::<Intrinsic>().into_iter().flat_map(|of| &of.arguments) {
+                this.whole.extend(if let &Argument::Reference(place) = argument {
+                    p.root(place)
+                } else {
+                    None
+                });
+            }
             let Some(&ElementOf { base, index }) = p.op(inst).to() else { return };
             let (ty, index) = (p.type_at(base), p.literal(index).map(Literal::bits));
             if index.zip(count(p, ty)).is_none_or(|(index, count)| index >= count) {

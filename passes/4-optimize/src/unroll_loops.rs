@@ -6,7 +6,7 @@
 //!
 //! A loop with no hint is tried if [`most_rounds`] finds a bound quickly. Rounds are copied and
 //! folded one by one, until the exit becomes certain. If a limit comes first, the copies are dropped
-//! and the loop stays.
+//! and the loop stays. So they are when rounds decide nothing. The hint is then left for the driver.
 
 use crate::fold_branches::{jumps_out, only_exit};
 use crate::{Structured, algebra, fold_branches, fold_constants, fold_swizzles};
@@ -17,8 +17,12 @@ use nanoshade_ir::prelude::*;
 /// The most rounds of any loop, and the most instructions that one run of the pass copies.
 const ROUND_LIMIT: usize = 256;
 const COPY_LIMIT: usize = 500_000;
+/// The most rounds in a row that are copied with no sign of an end.
+const IDLE_LIMIT: usize = 2;
 /// The most instructions in all rounds of a loop that has no hint.
 const SMALL: usize = 64;
+/// The same for one that has a hint, and a `break` besides its test. Copies of those nest or share a loop.
+const SMALL_WITH_EXITS: usize = 512;
 
 /// Unrolls small loops, and those that the source asks for. It leaves any other as it is.
 pub fn unroll_loops<I: Structured>() -> Step<I, I> {
@@ -66,6 +70,8 @@ struct Unroller<'a> {
     copies_left: usize,
     /// Inside a copy, where folding is what finds the exit.
     is_copying: bool,
+    /// Whether any condition has become a constant in this round.
+    has_decided: bool,
 }
 
 /// What the two kinds of loop have in common.
@@ -75,15 +81,17 @@ struct Rounds {
     continuing: Block,
     left: usize,
     size: usize,
+    /// How many rounds in a row have decided nothing.
+    idle: usize,
 }
 
 impl<I: Structured> Edit<I> for Unroller<'_> {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let is_done = self.unroll(inst, e)
             || (self.is_copying || self.is_chosen.is_some())
-                && (fold_constants::fold(self, inst, e)
+                && (self.fold_constant(inst, e)
                     || fold_swizzles::fold(self, inst, e)
-                    || fold_branches::fold(self, inst, e)
+                    || self.fold_branch(inst, e)
                     || algebra::apply(self, inst, e, false));
         if !is_done {
             e.keep(self, inst);
@@ -93,7 +101,23 @@ impl<I: Structured> Edit<I> for Unroller<'_> {
 
 impl<'a> Unroller<'a> {
     fn new(is_chosen: Option<Choice<'a>>) -> Self {
-        Self { is_chosen, copies_left: COPY_LIMIT, is_copying: false }
+        Self { is_chosen, copies_left: COPY_LIMIT, is_copying: false, has_decided: false }
+    }
+
+    fn fold_constant<I: Structured>(&mut self, inst: Inst, e: &mut Editor<I>) -> bool {
+        let is_condition = e
+            .result(inst, 0)
+            .and_then(|def| e.numeric_of(def.value()))
+            .is_some_and(|ty| ty.scalar == Scalar::Bool);
+        let is_folded = fold_constants::fold(self, inst, e);
+        self.has_decided |= is_folded && is_condition;
+        is_folded
+    }
+
+    fn fold_branch<I: Structured>(&mut self, inst: Inst, e: &mut Editor<I>) -> bool {
+        let is_folded = fold_branches::fold(self, inst, e);
+        self.has_decided |= is_folded;
+        is_folded
     }
 
     fn plan(&self, p: &dyn Program, inst: Inst) -> Option<Rounds> {
@@ -107,17 +131,24 @@ impl<'a> Unroller<'a> {
         if !is_asked && (hint.is_some() || most_rounds(p, inst, 2 * SMALL).is_none()) {
             return None;
         }
-        let mut size = 1;
+        if self.is_chosen.is_none() && has_specialized_test(p, body) { return None; }
+let mut size = 1;
         [body, continuing].into_iter().for_each(|block| p.walk(block, &mut |_| size += 1));
         // A `continue` would need somewhere to land between the copies.
         let continues = p.block(body).insts.iter().any(|&inst| jumps_out(p, inst, false));
-        let left = if is_asked { ROUND_LIMIT } else { SMALL / size };
+        let exits = p.block(body).insts.iter().filter(|&&inst| jumps_out(p, inst, true)).count();
+        let left = match (is_asked, self.is_chosen) {
+            (true, None) if exits > 1 => SMALL_WITH_EXITS / size,
+            (true, _) => ROUND_LIMIT,
+            (false, _) => SMALL / size,
+        };
         (!continues).then(|| Rounds {
             initial: initial.clone(),
             body,
             continuing,
             left: left + 1,
             size,
+            idle: 0,
         })
     }
 
@@ -125,6 +156,7 @@ impl<'a> Unroller<'a> {
         let Some(mut rounds) = self.plan(e.program(), inst) else { return false };
         let (has_jumps, was_copying) =
             (e.op(inst).to::<LoopPhi>().is_some(), std::mem::replace(&mut self.is_copying, true));
+        let had_decided = std::mem::take(&mut self.has_decided);
         e.open(&[]);
         let results = if has_jumps {
             self.copy_until_break(&mut rounds, e)
@@ -132,7 +164,7 @@ impl<'a> Unroller<'a> {
             self.copy_until_exit(&mut rounds, e)
         };
         let copies = e.close(results.as_deref().unwrap_or_default());
-        self.is_copying = was_copying;
+        (self.is_copying, self.has_decided) = (was_copying, had_decided);
         if results.is_none() {
             return false;
         }
@@ -174,6 +206,11 @@ impl<'a> Unroller<'a> {
         arguments: &[Value],
         e: &mut Editor<I>,
     ) -> Option<Values> {
+        rounds.idle = if std::mem::take(&mut self.has_decided) { 0 } else { rounds.idle + 1 };
+        // A flag may take a round or two to become a constant with nothing folded.
+        if rounds.idle > IDLE_LIMIT {
+            return None;
+        }
         rounds.left = rounds.left.checked_sub(1)?;
         self.copies_left = self.copies_left.checked_sub(rounds.size)?;
         Some(self.copy(rounds.body, arguments, e)).filter(|_| e.error().is_none())
@@ -225,4 +262,12 @@ impl<'a> Unroller<'a> {
         }
         results
     }
+}
+
+/// Whether a loop starts by comparing with a specialisation constant, so that only the driver knows its rounds.
+fn has_specialized_test(p: &dyn Program, body: Block) -> bool {
+    let first = p.block(body).insts.iter().find_map(|&inst| Some((inst, p.op(inst).to::<IfPhi>()?)));
+    let test = first.filter(|&(inst, _)| jumps_out(p, inst, true)).and_then(|(_, branch)| p.made_by::<Math>(branch.condition));
+    let is_specialized = |&operand: &Value| Spec::of(p, operand).is_some() && p.known(operand).is_none();
+    test.is_some_and(|test| test.operands.iter().any(is_specialized))
 }

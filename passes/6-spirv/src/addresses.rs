@@ -25,9 +25,19 @@ impl Emitter<'_> {
                 *self.pointees.entry(key).or_insert(block)
             }
         };
-        let cast =
-            if self.program.lanes(form.address) == 1 { Code::ConvertUToPtr } else { Code::Bitcast };
-        let (ty, address) = (self.pointer_type(class, block.ty), self.id(form.address)?);
+        let (ty, mut address) = (self.pointer_type(class, block.ty), self.id(form.address)?);
+        let is_limited = |scalar| self.survey.narrow.is_only_stored(scalar);
+        let has_limited = match contents {
+            Contents::Type(ty) => self.program.has_scalar(ty, &is_limited),
+            Contents::Row(scalar) => is_limited(scalar),
+        };
+        // The validator allows no bit cast to a pointer at numbers that are only stored.
+        let is_words = self.program.lanes(form.address) == 2;
+        if is_words && has_limited {
+            let long = self.numeric(Scalar::U64.times(1));
+            address = self.out.value(Code::Bitcast, long, &[address]);
+        }
+        let cast = if is_words && !has_limited { Code::Bitcast } else { Code::ConvertUToPtr };
         let root = Root::new(None, self.out.value(cast, ty, &[address]), class);
         Ok(Root {
             is_writable: true,

@@ -7,6 +7,7 @@ use crate::writer::string;
 instruction!(DriverCall, |e, DriverCall { op, operands, payload }| {
     let (code, needed) = opcodes::driver_call(*op);
     needed.into_iter().for_each(|needed| e.out.require(needed));
+    let older = opcodes::nv_driver_call(*op).filter(|_| e.survey.has_nv_rays);
     let mut ids = e.driver_operands(operands, op.signature().operands)?;
     let is_task = |&var: &Var| {
         e.program.variable_as::<Payload>(var).is_some_and(|of| of.class == PayloadClass::Task)
@@ -20,7 +21,7 @@ instruction!(DriverCall, |e, DriverCall { op, operands, payload }| {
     if let Some(payload) = payload.or(handed_on) {
         let root = e.root(payload)?;
         e.list(root);
-        ids.push(root.id);
+        ids.push(if older.is_some() { e.uint(payload.index() as u32) } else { root.id });
     }
     match op {
         DriverOp::SubgroupClock => ids.push(e.uint(MemoryScope::Subgroup.number())),
@@ -41,6 +42,8 @@ instruction!(DriverCall, |e, DriverCall { op, operands, payload }| {
     }
     match op.signature().result {
         Some(_) => return Ok(vec![e.apply(code, &[], &ids)?]),
+        // It ends the invocation all the same, but is no terminator of its block.
+        None if let Some(older) = older => e.out.effect(older, &ids),
         None if op.ends_invocation() => e.end_invocation(code, &ids)?,
         None => e.out.effect(code, &ids),
     }

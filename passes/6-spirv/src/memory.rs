@@ -146,8 +146,10 @@ impl Emitter<'_> {
         is_lane: bool,
         coherence: MemoryAccess,
     ) -> Ids {
+        // What is said of an image is about its texels.
+        let is_handle = chain.root.class == StorageClass::UniformConstant;
         let (Sharing { scope, is_volatile, is_ordered }, mut operands) =
-            (chain.root.sharing, Ids::new());
+            (if is_handle { Sharing::default() } else { chain.root.sharing }, Ids::new());
         let mut mask = MemoryAccess::empty();
         mask.set(MemoryAccess::VOLATILE, is_volatile);
         mask.set(MemoryAccess::NON_PRIVATE_POINTER, is_ordered);

@@ -239,6 +239,17 @@ pub fn driver_call(op: DriverOp) -> (Code, Option<Capability>) {
     }
 }
 
+/// The instruction that `SPV_NV_ray_tracing` has for a request, if that is another.
+pub fn nv_driver_call(op: DriverOp) -> Option<Code> {
+    match op {
+        DriverOp::TraceRay => Some(Code::TraceNV),
+        DriverOp::ExecuteCallable => Some(Code::ExecuteCallableNV),
+        DriverOp::IgnoreIntersection => Some(Code::IgnoreIntersectionNV),
+        DriverOp::TerminateRay => Some(Code::TerminateRayNV),
+        _ => None,
+    }
+}
+
 pub fn ray_query(op: QueryOp) -> Code {
     use {Code::*, QueryOp::*};
     match op {

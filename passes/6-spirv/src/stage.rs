@@ -66,7 +66,8 @@ impl Emitter<'_> {
 
     pub(crate) fn entry_point(&mut self, function: Id) -> Result<()> {
         let (model, capability) = opcodes::model(self.header.stage);
-        self.out.require(capability);
+        let is_older = capability == Capability::RayTracingKHR && self.survey.has_nv_rays;
+        self.out.require(if is_older { Capability::RayTracingNV } else { capability });
         if self.has_streams {
             self.out.require(Capability::GeometryStreams);
         }

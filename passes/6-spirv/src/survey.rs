@@ -19,6 +19,8 @@ pub(crate) struct Survey {
     /// The buffers that are also reached as other scalars, through variables of their own.
     pub aliased: FxHashSet<Var>,
     pub narrow: NarrowUse,
+    /// Whether it traces rays as NVIDIA's older extension does, which names a payload by its location.
+    pub has_nv_rays: bool,
 }
 
 impl Survey {
@@ -28,6 +30,9 @@ impl Survey {
             narrow: NarrowUse::of(p),
             ..Self::default()
         };
+        this.has_nv_rays = header.requirements.iter().any(
+            |one| matches!(one, Requirement::Extension(name) if &**name == "SPV_NV_ray_tracing"),
+        );
         p.walk_all(&mut |inst| {
             let op = p.op(inst);
             let order = op
@@ -52,7 +57,7 @@ impl Survey {
             |&var: &Var| qualifiers_of(p, var).is_some_and(|of| crate::heaps::stride(of).is_some());
         match p.stage() {
             Stage::Task | Stage::Mesh => (Version::WHOLE_INTERFACES, "task and mesh shaders need"),
-            stage if stage.is_ray_tracing() => {
+            stage if stage.is_ray_tracing() && !self.has_nv_rays => {
                 (Version::WHOLE_INTERFACES, "ray-tracing pipelines need")
             }
             _ if p.globals().iter().any(is_heap) => {

@@ -54,6 +54,9 @@ variable!(Opaque, |e, var, form| e.ty(form.ty).map(|ty| e.variable(
 variable!(Payload, |e, var, form| {
     let class = crate::opcodes::PAYLOADS[form.class as usize].1;
     let root = e.plain_variable(var, class, form.ty)?;
+    if e.survey.has_nv_rays && form.class != PayloadClass::HitAttribute {
+        e.out.decorate(root.id, Mark::Location, &[var.index() as u32]);
+    }
     Ok(Root { is_writable: form.class.is_writable_in(e.header.stage), ..root })
 });
 

@@ -219,6 +219,16 @@ impl Checker<'_> {
         self.constants.is_in_length = outer;
         let spec = spec?;
         let is_positive = matches!(spec.default(), Some(Literal::I32(1..) | Literal::U32(1..)));
+        // The defaults of the constants in an expression need not make sense together.
+        if let (false, Spec::Math(..) | Spec::Select(_) | Spec::Cast(..)) = (is_positive, &spec) {
+            let [zero, one] =
+                [0, 1].map(|number| Spec::Literal(Literal::new(spec.scalar(), number)));
+            return Ok(Length::Specialized(Arc::new(Spec::Select(vec![
+                Spec::Math(Op::Gt, vec![spec.clone(), zero]),
+                spec,
+                one,
+            ]))));
+        }
         require!(self, is_positive, self.unit[expr].span, "{what} must be greater than zero");
         Ok(match spec {
             Spec::Literal(literal) => Length::Fixed(literal.bits()),

@@ -214,10 +214,8 @@ impl Checker<'_> {
         let [Some(a), Some(b), Some(c)] = terms.map(|term| self.cooperative(term.ty)) else {
             return fail!(self, site.span, "`coopMatMulAdd` takes three cooperative matrices");
         };
-        let saturates = flags & SATURATING != 0;
-        let fits = CooperativeMulAdd::check([a, b, c])
-            .and(nanopass::ensure(!saturates || c.scalar.is_integer(), "only integers saturate"));
-        fits.map_err(|message| self.error(site.span, message))?;
+        let saturates = flags & SATURATING != 0 && c.scalar.is_integer();
+        CooperativeMulAdd::check([a, b, c]).map_err(|message| self.error(site.span, message))?;
         let (left, right, addend) =
             (self.read(terms[0])?, self.read(terms[1])?, self.read(terms[2])?);
         Ok(Term::value(

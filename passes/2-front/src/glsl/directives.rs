@@ -25,14 +25,24 @@ impl Checker<'_> {
                 "in GLSL ES, `#extension` must come before all declarations",
             ));
         }
-        let is_named =
-            |&known: &&str| known == short || (text == "all" && known != "ARB_compatibility");
+        // Subgroup operations on a type bring its arithmetic.
+        let implied = short
+            .strip_prefix("EXT_shader_subgroup_extended_types_")
+            .map(|ty| format!("EXT_shader_explicit_arithmetic_types_{ty}"));
+        let is_named = |&known: &&str| {
+            known == short
+                || (behavior != Behavior::Disable && implied.as_deref() == Some(known))
+                || (text == "all" && known != "ARB_compatibility")
+        };
         for known in self.known_extensions().filter(is_named) {
             if behavior == Behavior::Disable {
                 self.file.extensions.remove(known);
             } else {
                 self.file.extensions.insert(known);
             }
+        }
+        if short == "NV_ray_tracing" && behavior != Behavior::Disable {
+            self.require(Requirement::Extension("SPV_NV_ray_tracing".into()));
         }
         if text == "all" || behavior == Behavior::Disable || self.known_extension(short).is_some() {
             return;

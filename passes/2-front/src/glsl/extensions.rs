@@ -71,14 +71,18 @@ pub const EXTENSIONS: &[&str] = &[
     "GL_KHR_shader_subgroup_vote",
     "GL_KHR_vulkan_glsl",
     "GL_MESA_shader_integer_functions",
+    "GL_NV_cluster_acceleration_structure",
     "GL_NV_fragment_shader_barycentric",
+    "GL_NV_ray_tracing",
 ];
 
 /// Those that only desktop GLSL has.
 pub const DESKTOP_EXTENSIONS: &[&str] = &[
     "GL_AMD_conservative_depth",
+    "GL_AMD_gcn_shader",
     "GL_AMD_gpu_shader_half_float",
     "GL_AMD_gpu_shader_int16",
+    "GL_AMD_shader_ballot",
     "GL_AMD_shader_trinary_minmax",
     "GL_AMD_vertex_shader_layer",
     "GL_AMD_vertex_shader_viewport_index",

@@ -259,9 +259,11 @@ features! {
     NullInitializers "empty initialisers": NO, NO, EXT_null_initializer;
 
     // Rays and meshes.
-    RayTracing "the stages of ray tracing": NO, NO, EXT_ray_tracing;
+    RayTracing "the stages of ray tracing": NO, NO, EXT_ray_tracing, NV_ray_tracing;
     RayQueries "": NO, NO, EXT_ray_query;
-    Rays "": NO, NO, EXT_ray_tracing, EXT_ray_query;
+    Rays "": NO, NO, EXT_ray_tracing, EXT_ray_query, NV_ray_tracing;
+    NvRays "": NO, NO, NV_ray_tracing;
+    NvClusters "": NO, NO, NV_cluster_acceleration_structure;
     PrimitiveCulling "": NO, NO, EXT_ray_flags_primitive_culling;
     CullMasks "": NO, NO, EXT_ray_cull_mask;
     PositionFetch "": NO, NO, EXT_ray_tracing_position_fetch;
@@ -280,6 +282,8 @@ features! {
     DeviceClocks "": NO, NO, EXT_shader_realtime_clock;
     Printing "": NO, NO, EXT_debug_printf;
     Expectations "": NO, NO, EXT_expect_assume;
+    AmdCubes "": NO, NO, AMD_gcn_shader;
+    AmdBallots "": NO, NO, AMD_shader_ballot;
     Trinary "": NO, NO, AMD_shader_trinary_minmax;
     Reconvergence "": NO, NO, EXT_maximal_reconvergence;
     UniformFlow "": NO, NO, EXT_subgroup_uniform_control_flow;

@@ -40,7 +40,7 @@ impl Checker<'_> {
         }
     }
 
-    fn require(&mut self, requirement: Requirement) {
+    pub(super) fn require(&mut self, requirement: Requirement) {
         let all = &mut self.b.header().requirements;
         if !all.contains(&requirement) {
             all.push(requirement);
@@ -286,7 +286,7 @@ impl Checker<'_> {
         )
     }
 
-    /// An `int` input that only SPIR-V for OpenGL has.
+    /// An `int` input that the IR does not know.
     pub(super) fn numbered_input(&mut self, name: ast::Name, built_in: u32) -> Checked<Term> {
         let declared = Field { name, ty: I32.into(), qualifiers: Qualifiers::default() };
         self.numbered_variable(

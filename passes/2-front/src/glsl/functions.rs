@@ -1,7 +1,7 @@
 //! The table of GLSL's built-in functions.
 
 use super::textures::Lookup;
-use super::{driver, sized, subgroups};
+use super::{driver, sized, subgroups, vendors};
 use crate::internal::*;
 
 use BuiltInFunction::{Rows, Special, Written};
@@ -174,6 +174,7 @@ pub fn function(name: &str) -> Option<BuiltInFunction> {
         _ if Lookup::named(name).is_some() => Special(if name.starts_with("sparse") { !0 } else { 0 }, |c, s| c.texture(s)),
         _ if driver::call(name).is_some() => Special(0, |c, s| c.driver_call(s)),
         _ if driver::query(name).is_some() => Special(0b101, |c, s| c.ray_query(s)),
+        _ if vendors::function(name).is_some() => Special(0, |c, s| c.vendor_function(s)),
         _ => sized::function(name)?.0,
     })
 }
@@ -237,6 +238,7 @@ pub fn feature_of(name: &str, stage: Stage) -> Feature {
         _ if let Some((_, feature)) = driver::call(name) => feature,
         _ if let Some((_, feature)) = driver::query(name) => feature,
         _ if let Some((_, feature)) = sized::function(name) => feature,
+        _ if let Some(function) = vendors::function(name) => function.feature,
         "ftransform" => FixedFunction,
         "noise1" | "noise2" | "noise3" | "noise4" => Desktop,
         _ if name.starts_with("atomicCounter") => if name.ends_with("ARB") { ArbCounterOperations } else { CounterOperations },

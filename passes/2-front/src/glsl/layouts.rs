@@ -39,7 +39,7 @@ fn meaning(name: &str) -> Option<(Tag, bool)> {
         "scalar" => (Tag::Rules(Rules::Scalar), false),
         "buffer_reference" => (Tag::BufferReference, false),
         "buffer_reference_align" => (Tag::ReferenceAlign, true),
-        "shaderrecordext" => (Tag::ShaderRecord, false),
+        "shaderrecordext" | "shaderrecordnv" => (Tag::ShaderRecord, false),
         "primitive_culling" => (Tag::PrimitiveCulling, false),
         "descriptor_heap" => (Tag::Heap, false),
         "descriptor_stride" => (Tag::HeapStride, true),

@@ -34,6 +34,7 @@ mod subgroups;
 mod textures;
 mod types;
 mod uniforms;
+mod vendors;
 mod words;
 
 pub use blocks::BlockId;
@@ -73,6 +74,7 @@ pub struct State {
     pub precisions: relaxed::Precisions,
     payloads: payloads::Payloads,
     captures: capture::Captures,
+    cluster_id: Option<Term>,
     /// What each [`Tag::Spirv`] says.
     foreign: Vec<foreign::Said>,
 }

@@ -42,7 +42,7 @@ pub fn named(name: &str) -> Option<Type> {
     match name {
         "void" => Some(Type::Void),
         "atomic_uint" => Some(Type::Counter),
-        "accelerationStructureEXT" => Some(Type::Scene),
+        "accelerationStructureEXT" | "accelerationStructureNV" => Some(Type::Scene),
         "rayQueryEXT" => Some(Type::RayQuery),
         "samplerExternalOES" => named("sampler2D"),
         "sampler" | "samplerShadow" => {
@@ -224,6 +224,7 @@ impl Checker<'_> {
             Feature::Vulkan => false,
             feature
                 if name.ends_with("EXT")
+                    || name.ends_with("NV")
                     || ["8", "16", "32", "64"].iter().any(|bits| name.contains(bits)) =>
             {
                 self.has(feature)

@@ -70,7 +70,16 @@ pub fn apply<I: Structured>(
     else {
         return false;
     };
-    e.rebuild(pass, inst, |b| rule.to.build(b, &bindings, ty));
+    // An operand's own operation may have had the full precision.
+    let stays_relaxed = p.is_relaxed(inst) && rule.from.depth() == 1 && rule.to.depth() == 1;
+    e.rebuild(pass, inst, |b| {
+        let value = rule.to.build(b, &bindings, ty);
+        b.definition(value.def())
+            .filter(|_| stays_relaxed)
+            .into_iter()
+            .for_each(|made| b.relax(made));
+        value
+    });
     true
 }
 
@@ -118,6 +127,16 @@ impl Pattern {
                 all(patterns, operands)
                     .or_else(|| commutes(op).then(|| all(patterns, &[operands[1], operands[0]]))?)
             }
+        }
+    }
+
+    /// How many operations are nested in it.
+    fn depth(&self) -> usize {
+        match *self {
+            Pattern::Math(_, patterns) | Pattern::Select(patterns) => {
+                1 + patterns.iter().map(Self::depth).max().unwrap_or(0)
+            }
+            Pattern::Variable(_) | Pattern::Number(_) | Pattern::Truth(_) => 0,
         }
     }
 

@@ -104,9 +104,10 @@ pub fn flag(name: &str) -> Option<(Literal, Feature)> {
         "RayQueryCommittedIntersectionEXT" | "RayQueryCommittedIntersectionTriangleEXT"
             | "RayQueryCandidateIntersectionAABBEXT" => unsigned(1, RayQueries),
         "RayQueryCommittedIntersectionGeneratedEXT" => unsigned(2, RayQueries),
-        "RayFlagsNoneEXT" => unsigned(0, Rays),
+        "RayFlagsNoneEXT" | "RayFlagsNoneNV" => unsigned(0, Rays),
+        "ClusterIDNoneNV" => signed(u32::MAX, NvClusters),
         other => {
-            let flag = other.strip_prefix("RayFlags")?.strip_suffix("EXT")?;
+            let flag = other.strip_suffix("EXT").or(other.strip_suffix("NV"))?.strip_prefix("RayFlags")?;
             let bit = RAY_FLAGS.iter().position(|&known| known == flag)?;
             unsigned(1 << bit, if bit < 8 { Rays } else { PrimitiveCulling })
         }

@@ -71,6 +71,7 @@ impl Checker<'_> {
                 block(BlockId::BuiltIn(Direction::In))
             }
             "gl_out" if self.stage == Stage::TessControl => block(BlockId::BuiltIn(Direction::Out)),
+            "gl_ClusterIDNV" => self.cluster_id(ast::Name::implied(symbol, span)),
             "gl_MeshVerticesEXT" if self.stage == Stage::Mesh => {
                 block(BlockId::BuiltIn(Direction::Out))
             }

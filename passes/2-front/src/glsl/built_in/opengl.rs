@@ -285,7 +285,7 @@ impl Checker<'_> {
                 "a shader cannot use both `gl_ClipVertex` and clip or cull distances"
             );
         }
-        if let (Some(clip), Some(cull), false) = (clip, cull, self.stage == Stage::TessControl) {
+        if let (Some(clip), Some(cull), false) = (clip, cull, self.stage.shares_outputs()) {
             let count = self.types.facts(clip.ty).components + self.types.facts(cull.ty).components;
             require!(
                 self,

@@ -185,7 +185,7 @@ fn row(name: &str, stage: Stage) -> Option<(Meaning, u16, u16, Feature)> {
         "PrimitiveLineIndicesEXT" => (PrimitiveLineIndices, 0, MESH, F::Meshes),
         "PrimitiveTriangleIndicesEXT" => (PrimitiveTriangleIndices, 0, MESH, F::Meshes),
         other => {
-            let (built_in, feature) = of_rays(other.strip_suffix("EXT")?)?;
+            let (built_in, feature) = of_rays(other.strip_suffix("EXT").or(other.strip_suffix("NV"))?)?;
             (built_in, built_in.stages(In).iter().map(|&stage| 1 << stage as u8).sum(), 0, feature)
         }
     };
