@@ -21,7 +21,7 @@ const COPY_LIMIT: usize = 500_000;
 const IDLE_LIMIT: usize = 2;
 /// The most instructions in all rounds of a loop that has no hint.
 const SMALL: usize = 64;
-/// The same for one that has a hint, and a `break` besides its test. Copies of those nest or share a loop.
+/// The same for one that has a hint, and whose copies may still `break`. A driver does as well with the hint.
 const SMALL_WITH_EXITS: usize = 512;
 
 /// Unrolls small loops, and those that the source asks for. It leaves any other as it is.
@@ -136,13 +136,8 @@ let mut size = 1;
         [body, continuing].into_iter().for_each(|block| p.walk(block, &mut |_| size += 1));
         // A `continue` would need somewhere to land between the copies.
         let continues = p.block(body).insts.iter().any(|&inst| jumps_out(p, inst, false));
-        let exits = p.block(body).insts.iter().filter(|&&inst| jumps_out(p, inst, true)).count();
-        let left = match (is_asked, self.is_chosen) {
-            (true, None) if exits > 1 => SMALL_WITH_EXITS / size,
-            (true, _) => ROUND_LIMIT,
-            (false, _) => SMALL / size,
-        };
-        (!continues).then(|| Rounds {
+        let left = if is_asked { ROUND_LIMIT } else { SMALL / size };
+(!continues).then(|| Rounds {
             initial: initial.clone(),
             body,
             continuing,
@@ -223,10 +218,13 @@ let mut size = 1;
     ) -> Option<Values> {
         let mut carried = rounds.initial.clone();
         loop {
-            let yielded = self.next_round(rounds, &carried, e)?;
+            let start = e.block(e.current()).insts.len();
+ let yielded = self.next_round(rounds, &carried, e)?;
             if e.has_diverged() {
                 return Some(Values::new());
             }
+ let may_break = e.block(e.current()).insts[start..].iter().any(|&inst| jumps_out(e.program(), inst, true));
+ if may_break && self.is_chosen.is_none() { rounds.left = rounds.left.min(SMALL_WITH_EXITS / rounds.size); }
             carried = self.copy(rounds.continuing, &yielded, e);
         }
     }
