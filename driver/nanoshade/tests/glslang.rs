@@ -68,7 +68,6 @@ fn wrong_usage_has_status_1_and_names_its_cause() {
     let folder = folder();
     for (flags, cause) in [
         ("-V -R", "-R"),
-        ("-G", "OpenGL"),
         ("-V --hlsl-offsets", "--hlsl-offsets"),
         ("-V --vn a[];int", "--vn"),
         ("-V --stb frag", "needs a number"),

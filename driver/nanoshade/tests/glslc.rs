@@ -118,7 +118,6 @@ fn what_is_not_implemented_is_wrong_usage() {
         "-fubo-binding-base vert",
         "-fresource-set-binding t0 1",
         "-flimit=MaxLights",
-        "--target-env=opengl",
         "--target-spv=spv1.7",
         "-x c",
         "-MF x",

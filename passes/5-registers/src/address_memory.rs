@@ -72,6 +72,11 @@ impl<To: Target> Rule<Atomic, To> for AddressMemory {
         let Some(address) = self.address(b, place, lane) else {
             return b.refuse("Direct3D has atomics only on buffers, images and shared memory");
         };
+        let (op, value) = match op {
+            AtomicOp::Load => (AtomicOp::Or, b.emit_with(op::And, value, 0)),
+            AtomicOp::Store => (AtomicOp::Exchange, value),
+            _ => (op, value),
+        };
         b.emit(AtomicWord { op, address, value, comparator })
     }
 }

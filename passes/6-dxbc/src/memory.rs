@@ -106,7 +106,7 @@ impl Emitter<'_> {
                 | AtomicOp::FloatMax
                 | AtomicOp::Load
                 | AtomicOp::Store => return Err(self.error(
-                    "Direct3D has no atomic loads or stores, and no atomic arithmetic on floats",
+                    "Direct3D has no atomic loads or stores of texels, and no atomic arithmetic on floats",
                 )),
             };
         let position = self.source(position)?;

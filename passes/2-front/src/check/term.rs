@@ -203,19 +203,17 @@ impl Checker<'_> {
     }
 
     /// Checks that a term can be read. glslc lets a shader read a `writeonly` buffer, and real shaders do.
+    /// It says nothing then, and some builds take any message for a failure.
     pub fn readable(&mut self, term: Term) -> Checked {
-        const MESSAGE: &str = "this is `writeonly`, so it cannot be read";
         let buffer = match term.held {
             _ if !term.rights().write_only => return Ok(()),
             Held::Place(place, _) if self.follows_glslc() => self.b.root(place),
             _ => None,
         };
         let Some(buffer) = buffer.and_then(|var| self.b.variable_mut::<first::Unbound>(var)) else {
-            return fail!(self, term.span, "{MESSAGE}");
+            return fail!(self, term.span, "this is `writeonly`, so it cannot be read");
         };
         buffer.qualifiers.retain(|&said| said != Qualifier::WriteOnly);
-        self.diagnostics
-            .warning(term.span, format!("{MESSAGE}; the buffer is taken to be readable"));
         Ok(())
     }
 

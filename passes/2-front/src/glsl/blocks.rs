@@ -56,6 +56,10 @@ impl Checker<'_> {
         if self.text(block.name.symbol) == "gl_MeshPerPrimitiveEXT" {
             return self.all(&fields, |this, field| this.primitive_member(field.name)).map(drop);
         } else if matches!(self.text(block.name.symbol), "gl_PerVertex" | "gl_MeshPerVertexEXT") {
+            let stream = outline.qualifiers.get(Tag::Stream).unwrap_or(self.file.stream);
+            for field in fields.iter_mut().filter(|_| stream > 0 && direction == Direction::Out) {
+                field.qualifiers.set(Tag::Stream, stream, span, None);
+            }
             return self.redeclare_per_vertex(block, &fields, direction, arrays == F32.into());
         }
         self.all(&mut fields, |this, field| {

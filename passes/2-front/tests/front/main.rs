@@ -1,6 +1,7 @@
 //! The front ends from outside: results in the interpreter, layouts, interfaces and messages.
 
 mod errors;
+mod extensions;
 mod fxc;
 mod glsl;
 mod hlsl;

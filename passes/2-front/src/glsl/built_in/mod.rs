@@ -363,12 +363,13 @@ impl Checker<'_> {
             qualifiers.set(Word::PerPrimitive, 0, span, None);
         }
         let captured = self.captured(&qualifiers, &[one], span)?;
+        let stream = qualifiers.get(Tag::Stream).filter(|&stream| stream > 0);
         let mut port = self.built_in_port(
             built_in,
             direction,
             &Part { ty: one, qualifiers, location: None, semantic: None, span },
         );
-        port.decorations.extend(captured.iter().cloned());
+        port.decorations.extend(captured.iter().cloned().chain(stream.map(Decoration::Stream)));
         let ty = self.over_vertices(one, vertices, span)?;
         let variable = self.interface_variable(
             text,

@@ -75,6 +75,7 @@ impl Checker<'_> {
                 tag,
                 Tag::Word(Word::In | Word::Out | Word::Invariant)
                     | Tag::Mode(_)
+                    | Tag::Stream
                     | Tag::XfbBuffer
                     | Tag::XfbOffset
                     | Tag::XfbStride
