@@ -1,4 +1,4 @@
-//! Arithmetic, conversions and linear algebra. In SPIR-V the opcode says whether integers are signed, and in
+//! Arithmetic and linear algebra. In SPIR-V the opcode says whether integers are signed, and in
 //! the IR their type does.
 
 use crate::internal::*;
@@ -9,12 +9,7 @@ use std::sync::LazyLock;
 static OPERATIONS: LazyLock<FxHashMap<Opcode, Vec<(Op, Scalar)>>> = LazyLock::new(|| {
     let mut table = FxHashMap::<_, Vec<_>>::default();
     for &op in Op::ALL {
-        for &scalar in op
-            .signature()
-            .scalars
-            .iter()
-            .filter(|scalar| scalar.is_portable() || **scalar == Scalar::Bool)
-        {
+        for &scalar in op.signature().scalars {
             table.entry(opcodes::math(op, scalar)).or_default().push((op, scalar));
         }
     }
@@ -33,17 +28,65 @@ impl Reader<'_> {
     fn math(&mut self, opcode: Opcode, ids: &[Id]) -> Read<Option<Value>> {
         let Some(rows) = OPERATIONS.get(&opcode) else { return Ok(None) };
         let operands = self.values(ids)?;
-        let first =
-            expect(operands.first().and_then(|&first| self.b.numeric_of(first)), "numbers")?;
-        let &(op, scalar) =
-            rows.iter().find(|(_, scalar)| *scalar == first.scalar).unwrap_or(&rows[0]);
-        let typed = operands.iter().zip(op.signature().operands);
-        let operands: Values = typed
-            .map(|(&value, wanted)| {
-                self.signed_as(value, wanted.given(scalar.times(first.lanes)).scalar)
-            })
-            .collect();
-        Ok(Some(self.b.math(op, &operands)))
+        let ty = self.b.type_of(*expect(operands.first(), "operands")?);
+        let first = expect(self.scalar_in(ty), "numbers")?;
+        let is_alike = |scalar: Scalar| {
+            scalar.is_integer() && first.is_integer() && scalar.bits() == first.bits()
+        };
+        let row =
+            rows.iter().find(|row| row.1 == first).or(rows.iter().find(|row| is_alike(row.1)));
+        let Some(&(op, scalar)) = row else {
+            return unsupported(format_args!("`{:?}` on {first:?}", rows[0].0));
+        };
+        let mut typed = Values::new();
+        for (&value, &wanted) in operands.iter().zip(op.signature().operands) {
+            let scalar = wanted.given(scalar.times(1)).scalar;
+            typed.push(match wanted {
+                Operand::Just(Scalar::I32, _) => self.sized_as(value, scalar),
+                Operand::Like(_) => {
+                    let exponent = self.signed_as(value, scalar);
+                    if self.scalar_in(self.b.type_of(exponent)) == Some(Scalar::I64) {
+                        return unsupported("an exponent of 64 bits");
+                    }
+                    self.sized_as(exponent, scalar)
+                }
+                _ => self.signed_as(value, scalar),
+            });
+        }
+        Ok(Some(match self.is_cooperative(ty) {
+            true => self.b.emit(CooperativeMath { op, operands: typed }),
+            false => self.b.math(op, &typed),
+        }))
+    }
+
+    /// The dot product of integers, whose factors are signed or not.
+    fn integer_dot(
+        &mut self,
+        instruction: &Instruction,
+        signs: [bool; 2],
+        saturates: bool,
+    ) -> Read<Value> {
+        let wanted = self.numeric(instruction.ty)?.scalar;
+        if saturates && wanted.bits() < 32 {
+            return unsupported("a dot product that saturates at under 32 bits");
+        }
+        let sized = |of: Scalar, is_signed| if is_signed { of.signed() } else { of.unsigned() };
+        let [left, right] = [0, 1].map(|at| {
+            let mut factor = self.value(instruction.operand(at)?)?;
+            factor = self.signed_as(factor, sized(wanted, signs[at]));
+            // The IR's sum has 64 bits only if its factors do.
+            if wanted.bits() == 64 {
+                if self.b.lanes(factor) == 1 {
+                    factor = self.b.repack(sized(Scalar::U8, signs[at]), factor);
+                }
+                factor = self.b.convert(sized(wanted, signs[at]), factor);
+            }
+            self.checked(factor)
+        });
+        let addend = saturates.then(|| self.value(instruction.operand(2)?)).transpose()?;
+        let addend = addend.map(|addend| self.signed_as(addend, sized(wanted, signs[0])));
+        let sum = self.b.emit(IntegerDot { left: left?, right: right?, addend });
+        self.checked(sum).map(|sum| self.sized_as(sum, wanted))
     }
 
     /// The operands of an instruction that has `N`, with any integers as `scalar`.
@@ -53,13 +96,15 @@ impl Reader<'_> {
         Ok(values.map(|value| self.signed_as(value, scalar)))
     }
 
-    /// A struct of two results, each with the signedness of its field.
-    fn pair(&mut self, instruction: &Instruction, halves: [Value; 2]) -> Read<Value> {
+    /// A struct of two results, each with the integer type of its field.
+    pub fn pair(&mut self, instruction: &Instruction, halves: [Value; 2]) -> Read<Value> {
         let ty = self.ty(instruction.ty)?;
         let fields = halves
             .into_iter()
             .zip(self.b.fields(ty).unwrap_or_default())
-            .map(|(half, field)| self.like(half, field))
+            .map(|(half, field)| {
+                self.b.numeric(field).map_or(half, |of| self.sized_as(half, of.scalar))
+            })
             .collect();
         Ok(self.b.emit(MakeStruct { ty, fields }))
     }
@@ -68,27 +113,27 @@ impl Reader<'_> {
         use Scalar::{I32, U32};
         let (code, ids) = (instruction.code, &instruction.operands[..]);
         Ok(Some(match code {
-            Code::ConvertFToS
-            | Code::ConvertFToU
-            | Code::ConvertSToF
-            | Code::ConvertUToF
-            | Code::FConvert
-            | Code::Bitcast => {
-                let ([value], ty) = (
-                    self.operands(ids, if code == Code::ConvertSToF { I32 } else { U32 })?,
-                    self.ty(instruction.ty)?,
-                );
-                let (from, to) =
-                    expect(self.b.numeric_of(value).zip(self.b.numeric(ty)), "numbers")?;
-                match code {
-                    Code::ConvertFToS => self.b.convert(I32, value),
-                    Code::ConvertFToU => self.b.convert(U32, value),
-                    Code::Bitcast if from.lanes != to.lanes => self.regroup(value, to)?,
-                    Code::Bitcast if from.scalar.is_float() || to.scalar.is_float() => {
-                        self.b.bitcast(to.scalar, value)
-                    }
-                    _ => self.b.convert(to.scalar, value),
-                }
+            Code::SDot | Code::SDotAccSat => {
+                self.integer_dot(instruction, [true, true], code != Code::SDot)?
+            }
+            Code::UDot | Code::UDotAccSat => {
+                self.integer_dot(instruction, [false, false], code != Code::UDot)?
+            }
+            Code::SUDot | Code::SUDotAccSat => {
+                self.integer_dot(instruction, [true, false], code != Code::SUDot)?
+            }
+            Code::MatrixTimesScalar
+                if self.index.get(instruction.ty)?.code == Code::TypeCooperativeMatrixKHR =>
+            {
+                let operands = self.values(ids)?;
+                self.b.emit(CooperativeMath { op: Op::Mul, operands })
+            }
+            Code::BitCount => {
+                let (count, scalar) =
+                    (self.math(Opcode::Core(code), ids)?, self.numeric(instruction.ty)?.scalar);
+                return self
+                    .checked(count)
+                    .map(|count| count.map(|count| self.sized_as(count, scalar)));
             }
             Code::VectorTimesScalar => {
                 let [vector, scalar] = self.operands(ids, I32)?;
@@ -150,31 +195,12 @@ impl Reader<'_> {
         }))
     }
 
-    /// The same bits, as doubles for words or as words for doubles.
-    fn regroup(&mut self, value: Value, to: Numeric) -> Read<Value> {
-        let parts: Values = if to.scalar == Scalar::F64 {
-            let words = self.b.bitcast(Scalar::U32, value);
-            (0..to.lanes)
-                .map(|at| {
-                    let pair = self.b.swizzle(words, &[2 * at, 2 * at + 1]);
-                    self.b.math(Op::PackDouble2x32, &[pair])
-                })
-                .collect()
-        } else {
-            self.b
-                .split(value)
-                .into_iter()
-                .map(|double| self.b.math(Op::UnpackDouble2x32, &[double]))
-                .collect()
-        };
-        let whole = self.checked(()).map(|()| self.b.vector(&parts))?;
-        Ok(self.b.bitcast(to.scalar, whole))
-    }
-
     pub fn extended(&mut self, instruction: &Instruction) -> Read<Option<Value>> {
         let (set, ids) =
             (self.index.get(instruction.operand(0)?)?.string(0).0, instruction.from(2));
-        if set.starts_with("NonSemantic.") && set != "NonSemantic.DebugPrintf" {
+        if set == "NonSemantic.DebugPrintf" {
+            return self.print(instruction).map(|()| None);
+        } else if set.starts_with("NonSemantic.") {
             return Ok(None);
         } else if set != "GLSL.std.450" {
             return unsupported(format_args!("the instruction set `{set:.40}`"));
@@ -197,7 +223,8 @@ impl Reader<'_> {
                     return self.pair(instruction, halves).map(Some);
                 };
                 let place = self.place(pointer)?;
-                let second = self.like(halves[1], self.b.type_at(place));
+                let scalar = expect(self.b.numeric(self.b.type_at(place)), "numbers")?.scalar;
+                let second = self.sized_as(halves[1], scalar);
                 self.b.write(place, second);
                 halves[0]
             }

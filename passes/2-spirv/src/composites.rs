@@ -22,12 +22,16 @@ impl Reader<'_> {
                 self.insert(whole, instruction.from(2), part)?
             }
             Code::VectorExtractDynamic => {
-                let (vector, lane) = (operand(self, 0)?, operand(self, 1)?);
+                let (vector, lane) =
+                    (operand(self, 0)?, self.index_value(instruction.operand(1)?)?);
                 self.b.emit(ExtractLane { vector, lane })
             }
             Code::VectorInsertDynamic => {
-                let (vector, part, lane) =
-                    (operand(self, 0)?, operand(self, 1)?, operand(self, 2)?);
+                let (vector, part, lane) = (
+                    operand(self, 0)?,
+                    operand(self, 1)?,
+                    self.index_value(instruction.operand(2)?)?,
+                );
                 let copy = self.b.local_with("vector", vector);
                 let place = self.b.expect_lane(copy, lane);
                 self.b.store(place, part);
@@ -81,6 +85,8 @@ impl Reader<'_> {
     pub fn construct(&mut self, ty: TypeId, parts: Values) -> Value {
         if self.b.fields(ty).is_some() {
             self.b.emit(MakeStruct { ty, fields: parts })
+        } else if let (true, &[value]) = (self.is_cooperative(ty), &parts[..]) {
+            self.b.emit(CooperativeFrom { ty, value })
         } else {
             self.b.emit(Construct { ty, parts })
         }
@@ -89,6 +95,10 @@ impl Reader<'_> {
     fn extract(&mut self, value: Value, index: u32) -> Read<Value> {
         let part = if self.b.fields(self.b.type_of(value)).is_some() {
             self.b.emit(ExtractField { value, field: index })
+        } else if self.is_cooperative(self.b.type_of(value)) {
+            let copy = self.b.local_with("matrix", value);
+            let component = self.part(copy.into(), index);
+            self.b.load(component)
         } else {
             self.b.extract(value, index)
         };

@@ -49,7 +49,10 @@ impl Reader<'_> {
     }
 
     pub fn zero(&mut self, ty: TypeId) -> Read<Value> {
-        if !self.b.is_flattenable(ty) {
+        if let Some(&CooperativeMatrix { scalar, .. }) = self.b.type_as(ty) {
+            let value = self.b.constant(Literal::new(scalar, 0));
+            return Ok(self.b.emit(CooperativeFrom { ty, value }));
+        } else if !self.b.is_flattenable(ty) && self.b.column(self.b.innermost(ty)).is_none() {
             return unsupported("a null constant of this type");
         }
         let zero = self.b.constant(false);
@@ -79,7 +82,10 @@ impl Reader<'_> {
     pub fn integer(&self, id: Id) -> Option<u32> {
         let constant = self.index.get(id).ok()?;
         match constant.code {
-            Code::Constant => constant.operands.first().copied(),
+            Code::Constant => match constant.operands[..] {
+                [low] | [low, 0] => Some(low),
+                _ => None,
+            },
             Code::ConstantNull => Some(0),
             _ => None,
         }

@@ -180,19 +180,13 @@ impl Reader<'_> {
                 self.values(ids).map(|values| self.b.emit(Return { values }))?
             }
             (Code::Kill | Code::TerminateInvocation, _) => self.kill(),
+            (Code::IgnoreIntersectionKHR | Code::TerminateRayKHR | Code::EmitMeshTasksEXT, _) => {
+                drop(self.request(last)?)
+            }
             (Code::Unreachable, _) => {}
             (code, _) => return unsupported(format_args!("`Op{code:?}` at the end of a block")),
         }
         Ok(Err(End::Left))
-    }
-
-    /// Where discards demote, one that kills must at least leave its function.
-    fn kill(&mut self) {
-        self.b.emit(Discard);
-        if let Some(func) = self.b.current_function().filter(|_| self.b.shader_header().demotes) {
-            let values = self.undefined_results(func);
-            self.b.emit(Return { values });
-        }
     }
 
     fn branch(
@@ -263,19 +257,45 @@ impl Reader<'_> {
         self.checked(after)
     }
 
+    /// A switch's selector and its labels in 32 bits, each label with its target.
+    fn selector(&mut self, switch: &Instruction) -> Read<(Value, Vec<(Literal, Id)>)> {
+        let value = self.value(switch.operand(0)?)?;
+        let scalar = self.b.numeric_of(value).map(|of| of.scalar).filter(|of| of.is_integer());
+        let scalar = expect(scalar, "an integer")?;
+        if scalar.bits() <= 32 {
+            // A narrow label fills its word as its type does.
+            let (wide, pairs) = (scalar.widened(), switch.from(2).chunks_exact(2));
+            return Ok((
+                self.b.convert(wide, value),
+                pairs.map(|pair| (Literal::new(wide, pair[0]), pair[1])).collect(),
+            ));
+        }
+        // Longer labels are numbered from 1.
+        let (mut selector, mut pairs) = (self.b.constant(0u32), Vec::new());
+        for (number, case) in (1u32..).zip(switch.from(2).chunks_exact(3)) {
+            let label = self.b.constant(Literal::from_cell(
+                scalar,
+                u64::from(case[1]) << 32 | u64::from(case[0]),
+            ));
+            let (matches, chosen) = (self.b.math(Op::Eq, &[value, label]), self.b.constant(number));
+            selector = self.checked(()).map(|()| self.b.select(matches, chosen, selector))?;
+            pairs.push((number.into(), case[2]));
+        }
+        self.checked((selector, pairs))
+    }
+
     fn switch(&mut self, label: Id, switch: &Instruction, merge: Id) -> Read<Id> {
-        let (selector, default) = (self.value(switch.operand(0)?)?, switch.operand(1)?);
-        let scalar = expect(self.b.numeric_of(selector), "an integer")?.scalar;
+        let ((selector, pairs), default) = (self.selector(switch)?, switch.operand(1)?);
         let (mut targets, mut labels) =
             (vec![default], FxHashMap::from_iter([(default, Vec::new())]));
-        for pair in switch.from(2).chunks_exact(2) {
+        for (literal, target) in pairs {
             labels
-                .entry(pair[1])
+                .entry(target)
                 .or_insert_with(|| {
-                    targets.push(pair[1]);
+                    targets.push(target);
                     Vec::new()
                 })
-                .push(Literal::new(scalar, pair[0]));
+                .push(literal);
         }
         self.set_phis(label, &targets)?;
         let starts: FxHashSet<_> = targets

@@ -1,13 +1,35 @@
 //! The entry point, and what is said of the whole shader.
 
 use crate::internal::*;
-use spirv::{ExecutionMode, ExecutionModel};
+use spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel};
+
+/// The decorations that change what a shader means, and that the IR lacks.
+const REFUSED: [Mark; 9] = [
+    Mark::ExplicitInterpAMD,
+    Mark::OverrideCoverageNV,
+    Mark::PassthroughNV,
+    Mark::ViewportRelativeNV,
+    Mark::SecondaryViewportRelativeNV,
+    Mark::PerViewNV,
+    Mark::PerTaskNV,
+    Mark::WeightTextureQCOM,
+    Mark::BlockMatchTextureQCOM,
+];
+
+/// The controls of floats that ask for no more than the IR's own arithmetic does, so that they can be passed on.
+const FLOAT_CONTROLS: [(ExecutionMode, Capability); 3] = [
+    (ExecutionMode::RoundingModeRTE, Capability::RoundingModeRTE),
+    (ExecutionMode::DenormPreserve, Capability::DenormPreserve),
+    (ExecutionMode::SignedZeroInfNanPreserve, Capability::SignedZeroInfNanPreserve),
+];
 
 pub struct EntryPoint {
     pub name: String,
     pub stage: Stage,
     pub function: Id,
     pub interface: FxHashSet<Id>,
+    /// Whether the module has no other.
+    pub is_alone: bool,
 }
 
 pub fn entry_point(
@@ -16,15 +38,9 @@ pub fn entry_point(
     stage: Option<Stage>,
 ) -> nanopass::Result<EntryPoint> {
     let stage_of = |entry: &Instruction| {
-        Ok(match ExecutionModel::from_u32(entry.operand(0)?) {
-            Some(ExecutionModel::Vertex) => Stage::Vertex,
-            Some(ExecutionModel::TessellationControl) => Stage::TessControl,
-            Some(ExecutionModel::TessellationEvaluation) => Stage::TessEvaluation,
-            Some(ExecutionModel::Geometry) => Stage::Geometry,
-            Some(ExecutionModel::Fragment) => Stage::Fragment,
-            Some(ExecutionModel::GLCompute) => Stage::Compute,
-            other => return unsupported(format_args!("the stage {:?}", expect(other, "a stage")?)),
-        })
+        let model = expect(ExecutionModel::from_u32(entry.operand(0)?), "a stage")?;
+        let stage = Stage::ALL.into_iter().find(|&stage| opcodes::model(stage).0 == model);
+        stage.map_or_else(|| unsupported(format_args!("the stage {model:?}")), Ok)
     };
     let mut entries: Vec<_> = index.with_code(Code::EntryPoint).collect();
     let names: Vec<_> =
@@ -49,6 +65,7 @@ pub fn entry_point(
             stage,
             function: entry.operand(1)?,
             interface: interface.iter().copied().collect(),
+            is_alone: names.len() == 1,
         })
     });
     made.map_err(|message| Diagnostic::error(entry.span, message))
@@ -63,14 +80,14 @@ impl Reader<'_> {
                 instruction.operands.get(1) == Some(&(mark as u32))
             });
             match instruction.code {
-                Code::MemoryModel
-                    if operands
-                        != [
-                            spirv::AddressingModel::Logical as u32,
-                            spirv::MemoryModel::GLSL450 as u32,
-                        ] =>
+                Code::MemoryModel => self.memory_model(instruction)?,
+                Code::Decorate | Code::MemberDecorate
+                    if let Some(mark) =
+                        operands.get(1 + usize::from(instruction.code == Code::MemberDecorate))
+                        && let Some(mark) =
+                            REFUSED.iter().find(|&&known| known as u32 == *mark) =>
                 {
-                    return unsupported("a memory model other than `Logical GLSL450`");
+                    return unsupported(format_args!("the decoration {mark:?}"));
                 }
                 Code::ExecutionMode | Code::ExecutionModeId
                     if instruction.operand(0)? == entry.function =>
@@ -78,11 +95,13 @@ impl Reader<'_> {
                     let mode = self.mode(instruction)?;
                     self.b.header().modes.extend(mode);
                 }
-                Code::Decorate if says(Mark::NoContraction) => self.b.header().precise = true,
+                Code::Decorate if says(Mark::NoContraction) || says(Mark::FPFastMathMode) => {
+                    self.b.header().precise = true
+                }
                 Code::Decorate
                     if says(Mark::BuiltIn)
                         && instruction.operand(2)? == spirv::BuiltIn::WorkgroupSize as u32
-                        && entry.stage == Stage::Compute =>
+                        && entry.stage.has_workgroups() =>
                 {
                     let size = self.local_size(&index.get(instruction.operand(0)?)?.operands)?;
                     self.b.header().modes.retain(|mode| !matches!(mode, Mode::LocalSize(..)));
@@ -95,11 +114,42 @@ impl Reader<'_> {
                         .constants
                         .extend(matches!(spec, Spec::Constant(..)).then_some(spec));
                 }
-                Code::DemoteToHelperInvocation => self.b.header().demotes = true,
                 _ => {}
             }
         }
+        self.b.header().demotes = self.only_demotes();
         Ok(())
+    }
+
+    fn memory_model(&mut self, instruction: &Instruction) -> Read {
+        let addressing =
+            expect(AddressingModel::from_u32(instruction.operand(0)?), "an addressing model")?;
+        let model = expect(MemoryModel::from_u32(instruction.operand(1)?), "a memory model")?;
+        if !matches!(
+            addressing,
+            AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64
+        ) || !matches!(model, MemoryModel::GLSL450 | MemoryModel::Vulkan)
+        {
+            return unsupported(format_args!("the memory model `{addressing:?} {model:?}`"));
+        }
+        self.b.header().vulkan_memory_model = model == MemoryModel::Vulkan;
+        Ok(())
+    }
+
+    fn float_control(&mut self, mode: ExecutionMode, capability: Capability, bits: u32) {
+        let (header, operands) =
+            (self.b.header(), vec![ForeignOperand::Literal(Literal::U32(bits))]);
+        // Only `precise` keeps the optimiser from rules that ignore such values.
+        header.precise |= mode == ExecutionMode::SignedZeroInfNanPreserve;
+        for needed in [
+            Requirement::Extension("SPV_KHR_float_controls".into()),
+            Requirement::Capability(capability as u32),
+            Requirement::Mode(Numbered { number: mode as u32, operands }),
+        ] {
+            if !header.requirements.contains(&needed) {
+                header.requirements.push(needed);
+            }
+        }
     }
 
     fn local_size(&mut self, ids: &[Id]) -> Read<Mode> {
@@ -113,7 +163,17 @@ impl Reader<'_> {
             |at| instruction.operand(at),
         );
         Ok(Some(match mode {
-            ExecutionMode::OriginUpperLeft | ExecutionMode::DepthReplacing => return Ok(None),
+            ExecutionMode::OriginUpperLeft
+            | ExecutionMode::DepthReplacing
+            | ExecutionMode::StencilRefReplacingEXT => return Ok(None),
+            _ if let Some(&(_, capability)) = FLOAT_CONTROLS.iter().find(|row| row.0 == mode) => {
+                let bits @ (16 | 32 | 64) = count(2)? else {
+                    return invalid("expected the size of a float");
+                };
+                self.float_control(mode, capability, bits);
+                return Ok(None);
+            }
+            ExecutionMode::OutputPrimitivesEXT => Mode::OutputPrimitives(count(2)?),
             ExecutionMode::LocalSizeId => self.local_size(instruction.from(2))?,
             ExecutionMode::LocalSize => Mode::LocalSize(
                 Length::Fixed(count(2)?),

@@ -3,6 +3,12 @@
 use crate::internal::*;
 use spirv::ImageOperands as Flag;
 
+/// The operands that have become qualifiers of the image.
+const SHARING: Flag = Flag::MAKE_TEXEL_AVAILABLE
+    .union(Flag::MAKE_TEXEL_VISIBLE)
+    .union(Flag::NON_PRIVATE_TEXEL)
+    .union(Flag::VOLATILE_TEXEL);
+
 /// An instruction's optional operands.
 #[derive(Default)]
 struct Optional {
@@ -25,7 +31,8 @@ impl Reader<'_> {
             Flag::from_bits_retain(mask)
                 - Flag::SIGN_EXTEND
                 - Flag::ZERO_EXTEND
-                - Flag::NONTEMPORAL,
+                - Flag::NONTEMPORAL
+                - SHARING,
             ids.iter(),
         );
         let Optional { bias, lod, dx, dy, offset, offsets, sample, min_lod } = &mut found;
@@ -174,6 +181,20 @@ impl Reader<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// A read that also says whether its texels are in memory.
+    pub fn sparse(&mut self, instruction: &Instruction) -> Read<Option<Value>> {
+        let Some(&(code, _)) = opcodes::SPARSE.iter().find(|pair| pair.1 == instruction.code)
+        else {
+            return Ok(None);
+        };
+        let ty = self.index.get(instruction.ty)?.operand(1)?;
+        let texel =
+            expect(self.image(&Instruction { code, ty, ..instruction.clone() })?, "a texel")?;
+        let residency = self.b.emit(Residency { texel });
+        self.checked(())?;
+        self.pair(instruction, [residency, texel]).map(Some)
     }
 
     pub fn write_texel(&mut self, instruction: &Instruction) -> Read {

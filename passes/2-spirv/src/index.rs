@@ -68,6 +68,7 @@ pub struct Index {
     pub mixes_depths: bool,
     /// The ids that may be used outside their blocks.
     escaping: FxHashSet<Id>,
+    codes: FxHashSet<Code>,
 }
 
 impl Index {
@@ -95,14 +96,22 @@ impl Index {
         };
         let mixes_depths = index.with_code(Code::SampledImage).any(|pair| mixes(pair) == Ok(true));
         index.mixes_depths = mixes_depths;
-        // A pointer is made again where it is used, from its indices.
+        // A pointer is made again where it is used, from its operands.
         let chains = index.all.iter().filter(|of| {
             matches!(
                 of.code,
-                Code::AccessChain | Code::InBoundsAccessChain | Code::ImageTexelPointer
+                Code::AccessChain
+                    | Code::InBoundsAccessChain
+                    | Code::ImageTexelPointer
+                    | Code::PtrAccessChain
+                    | Code::InBoundsPtrAccessChain
+                    | Code::UntypedAccessChainKHR
+                    | Code::UntypedInBoundsAccessChainKHR
+                    | Code::UntypedImageTexelPointerEXT
+                    | Code::ConvertUToAccelerationStructureKHR
             )
         });
-        index.escaping.extend(chains.flat_map(|chain| chain.from(1)));
+        index.escaping.extend(chains.flat_map(|chain| &chain.operands));
         Ok(index)
     }
 
@@ -119,7 +128,7 @@ impl Index {
                 .map(|mark| self.marks.entry(target).or_default().push((mark, value)))
         };
         match instruction.code {
-            Code::Decorate => mark((operand(0)?, None), 1)?,
+            Code::Decorate | Code::DecorateId => mark((operand(0)?, None), 1)?,
             Code::MemberDecorate => mark((operand(0)?, Some(operand(1)?)), 2)?,
             Code::DecorationGroup => return unsupported("a group of decorations"),
             Code::Name => {
@@ -136,6 +145,7 @@ impl Index {
         if *label != 0 {
             self.blocks.entry(*label).or_insert(position + 1..position + 1).end = position + 1;
         }
+        self.codes.insert(instruction.code);
         self.all.push(instruction);
         Ok(())
     }
@@ -162,6 +172,10 @@ impl Index {
 
     pub fn escapes(&self, id: Id) -> bool {
         self.escaping.contains(&id)
+    }
+
+    pub fn has(&self, code: Code) -> bool {
+        self.codes.contains(&code)
     }
 
     pub fn with_code(&self, code: Code) -> impl Iterator<Item = &Instruction> {

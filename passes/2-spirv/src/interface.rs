@@ -20,6 +20,29 @@ pub struct Undeclared {
     member: Option<Decoration>,
 }
 
+/// Where the next part of an input or an output goes.
+struct Next {
+    location: u32,
+    /// Its byte in a buffer of transform feedback, if it is captured.
+    offset: Option<u32>,
+}
+
+impl Next {
+    fn align(&mut self, bytes: u32) {
+        self.offset =
+            self.offset.map(|offset| offset.checked_next_multiple_of(bytes).unwrap_or(offset));
+    }
+}
+
+/// The decorations that the parts of something share with it.
+fn inherited(marks: &[(Mark, u32)]) -> Vec<(Mark, u32)> {
+    marks
+        .iter()
+        .filter(|(mark, _)| !matches!(mark, Mark::Location | Mark::Offset))
+        .copied()
+        .collect()
+}
+
 fn find(marks: &[(Mark, u32)], wanted: Mark) -> Option<u32> {
     marks.iter().find(|&&(mark, _)| mark == wanted).map(|&(_, value)| value)
 }
@@ -32,6 +55,8 @@ fn decoration(&(mark, value): &(Mark, u32)) -> Option<Decoration> {
         Mark::Sample => Decoration::Sample,
         Mark::Patch => Decoration::Patch,
         Mark::Invariant => Decoration::Invariant,
+        Mark::PerPrimitiveEXT => Decoration::PerPrimitive,
+        Mark::RelaxedPrecision => Decoration::Relaxed,
         Mark::Component => Decoration::Component(value),
         Mark::Index => Decoration::Index(value),
         Mark::Stream if value > 0 => Decoration::Stream(value),
@@ -59,11 +84,12 @@ impl Reader<'_> {
         if index.mark((ty, None), Mark::Block).is_none() {
             return Ok(Pointer::Place(self.declare_port(&whole, &mut 0)?.into()));
         }
+        if find(marks, Mark::Offset).is_some() {
+            return unsupported("an `Offset` on a whole block of outputs");
+        }
         let (mut members, mut location) = (Vec::new(), find(marks, Mark::Location).unwrap_or(0));
         for (at, &own) in (0..).zip(&index.get(ty)?.operands) {
-            let inherited = marks.iter().filter(|&&(mark, _)| mark != Mark::Location);
-            let marks: Vec<_> =
-                index.marks((ty, Some(at))).iter().chain(inherited).copied().collect();
+            let marks = [index.marks((ty, Some(at))), &inherited(marks)].concat();
             let mut member =
                 Undeclared { name: index.name((ty, Some(at))), ty: own, marks, ..whole.clone() };
             members.push(if find(&member.marks, Mark::BuiltIn).is_some() {
@@ -96,6 +122,7 @@ impl Reader<'_> {
             (Stage::TessControl, _) | (Stage::TessEvaluation | Stage::Geometry, Direction::In)
         );
         has(Mark::PerVertexKHR)
+            || (self.b.stage(), direction) == (Stage::Mesh, Direction::Out)
             || (has_vertices
                 && !has(Mark::Patch)
                 && find(marks, Mark::BuiltIn).is_none_or(is_of_vertex))
@@ -118,7 +145,9 @@ impl Reader<'_> {
         let (direction, per_vertex) = (port.direction, port.vertices.is_some());
         let ty =
             port.vertices.clone().map_or(one, |length| self.b.emit(Array { element: one, length }));
-        self.leaves(port, port.ty, &port.marks, location, &mut leaves)?;
+        let mut next = Next { location: *location, offset: None };
+        self.leaves(port, port.ty, &port.marks, &mut next, &mut leaves)?;
+        *location = next.location;
         let name = port.name.clone();
         let var = match &leaves[..] {
             [Leaf::Distances(kind, _)] => {
@@ -137,25 +166,31 @@ impl Reader<'_> {
         port: &Undeclared,
         id: Id,
         marks: &[(Mark, u32)],
-        location: &mut u32,
+        next: &mut Next,
         leaves: &mut Vec<Leaf>,
     ) -> Read {
         let (ty, instruction) = (self.ty(id)?, self.index.get(id)?);
-        *location = find(marks, Mark::Location).unwrap_or(*location);
-        let inherited: Vec<_> =
-            marks.iter().filter(|&&(mark, _)| mark != Mark::Location).copied().collect();
+        let (inherited, buffer) = (inherited(marks), find(marks, Mark::XfbBuffer));
+        next.location = find(marks, Mark::Location).unwrap_or(next.location);
+        next.offset = buffer.and(find(marks, Mark::Offset).or(next.offset));
+        let has = |bytes| self.b.has_scalar(ty, &|scalar| scalar.bytes() == bytes);
+        let alignment =
+            buffer.and_then(|_| [8, 4].into_iter().find(|&bytes| has(bytes))).unwrap_or(2);
+        next.align(alignment);
         if leaves.len() > Signature::LEAF_LIMIT || self.b.words(ty) > 1 << 16 {
             return Err("the input or output is too large".into());
         } else if instruction.code == Code::TypeStruct {
-            return (0..).zip(&instruction.operands).try_for_each(|(at, &member)| {
+            (0..).zip(&instruction.operands).try_for_each(|(at, &member)| {
                 self.leaves(
                     port,
                     member,
                     &[self.index.marks((id, Some(at))), &inherited].concat(),
-                    location,
+                    next,
                     leaves,
                 )
-            });
+            })?;
+            next.align(alignment);
+            return Ok(());
         }
         let Some(column) = self.b.column(self.b.innermost(ty)) else {
             let count = expect(
@@ -166,14 +201,28 @@ impl Reader<'_> {
                 "numbers",
             )?;
             return (0..count).try_for_each(|_| {
-                self.leaves(port, instruction.operand(0)?, &inherited, location, leaves)
+                self.leaves(port, instruction.operand(0)?, &inherited, next, leaves)
             });
         };
-        let decorations = marks.iter().filter_map(decoration).chain(port.member.clone()).collect();
+        let mut decorations: Vec<_> =
+            marks.iter().filter_map(decoration).chain(port.member.clone()).collect();
+        if let Some((buffer, offset)) = buffer.zip(next.offset) {
+            decorations.push(Decoration::Captured(
+                buffer,
+                expect(find(marks, Mark::XfbStride), "a stride")?,
+                offset,
+            ));
+            next.offset = Some(offset.saturating_add(self.b.bytes(ty) as u32));
+        }
         let link = match find(marks, Mark::BuiltIn)
             .map(|code| expect(spirv::BuiltIn::from_u32(code), "a built-in"))
             .transpose()?
         {
+            Some(spirv::BuiltIn::ClipDistance | spirv::BuiltIn::CullDistance)
+                if next.offset.is_some() =>
+            {
+                return unsupported("capturing clip or cull distances");
+            }
             Some(code @ (spirv::BuiltIn::ClipDistance | spirv::BuiltIn::CullDistance)) => {
                 leaves.push(Leaf::Distances(
                     if code == spirv::BuiltIn::ClipDistance {
@@ -189,9 +238,9 @@ impl Reader<'_> {
                 opcodes::built_in_of(code)
                     .map_or_else(|| unsupported(format_args!("the built-in {code:?}")), Ok)?,
             ),
-            None => Link::Location(*location),
+            None => Link::Location(next.location),
         };
-        *location = location.saturating_add(
+        next.location = next.location.saturating_add(
             (self.b.component_count(ty) / u64::from(column.lanes)) as u32 * column.locations(),
         );
         leaves.push(Leaf::Port(Port { link, decorations }));

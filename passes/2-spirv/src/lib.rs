@@ -6,17 +6,24 @@
 //! A phi, and a value that is used outside the block that makes it, goes through a local. Building SSA
 //! removes those again.
 
+mod addresses;
 mod arithmetic;
 mod composites;
 mod constants;
 mod control;
+mod conversions;
+mod cooperative;
+mod driver;
 mod header;
+mod heaps;
 mod images;
 mod index;
 mod interface;
 mod listing;
 mod memory;
+mod ordering;
 mod reader;
+mod sharing;
 mod stage;
 mod types;
 mod variables;

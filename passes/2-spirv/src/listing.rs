@@ -5,6 +5,7 @@ use rspirv::{dr, spirv};
 
 const START: &str = "SPIR-V module ;";
 const HEADER_WORDS: usize = 5;
+const MATRIX_LENGTH: u32 = spirv::Op::CooperativeMatrixLengthKHR as u32;
 
 /// Whether a file starts as SPIR-V does, in either order of bytes.
 pub fn is_binary(bytes: &[u8]) -> bool {
@@ -90,9 +91,12 @@ fn for_the_parser(words: &[u32]) -> Result<Vec<u32>, String> {
             first & 0xffff == spirv::Op::SpecConstantOp as u32,
         ) {
             (None | Some([]), _) => return invalid("has a wrong length"),
-            (Some(&[_, ty, id, inner @ (79..=82 | 109..=200), ref operands @ ..]), true) => {
-                plain.extend([&[((first >> 16) - 1) << 16 | inner, ty, id], operands].concat())
-            }
+            (
+                Some(
+                    &[_, ty, id, inner @ (79..=82 | 109..=200 | MATRIX_LENGTH), ref operands @ ..],
+                ),
+                true,
+            ) => plain.extend([&[((first >> 16) - 1) << 16 | inner, ty, id], operands].concat()),
             (Some(_), true) => return invalid("cannot be specialised"),
             (Some(instruction), false) => plain.extend(instruction),
         }

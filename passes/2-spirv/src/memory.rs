@@ -1,4 +1,4 @@
-//! Pointers, loads, stores and atomics.
+//! Logical pointers, loads and stores.
 
 use crate::internal::*;
 
@@ -24,9 +24,12 @@ impl Reader<'_> {
                     .iter()
                     .try_fold(base, |base, &index| self.step(base, index, varies))?
             }
-            Code::ImageTexelPointer => {
-                let (image, coordinate) =
-                    (self.place(instruction.operand(0)?)?, self.value(instruction.operand(1)?)?);
+            Code::ImageTexelPointer | Code::UntypedImageTexelPointerEXT => {
+                let at = usize::from(instruction.code != Code::ImageTexelPointer);
+                let (image, coordinate) = (
+                    self.place(instruction.operand(at)?)?,
+                    self.value(instruction.operand(at + 1)?)?,
+                );
                 let is_multisampled = self
                     .b
                     .type_as::<Image>(self.b.type_at(image))
@@ -34,32 +37,38 @@ impl Reader<'_> {
                 Pointer::Texel(
                     image,
                     coordinate,
-                    is_multisampled.then(|| self.value(instruction.operand(2)?)).transpose()?,
+                    is_multisampled
+                        .then(|| self.value(instruction.operand(at + 2)?))
+                        .transpose()?,
                 )
             }
-            _ => return Ok(None),
+            _ => return self.heap_pointer(instruction),
         }))
     }
 
-    fn step(&mut self, base: Pointer, id: Id, varies: bool) -> Read<Pointer> {
+    pub fn step(&mut self, base: Pointer, id: Id, varies: bool) -> Read<Pointer> {
         let place = match base {
             Pointer::Block(block, None) if self.blocks[&block].per_vertex => {
-                return Ok(Pointer::Block(block, Some(self.value(id)?)));
+                return Ok(Pointer::Block(block, Some(self.index_value(id)?)));
             }
             Pointer::Block(block, vertex) => {
                 self.member(block, expect(self.integer(id), "a constant")?, vertex)?
             }
-            Pointer::Texel(..) => return invalid("a texel has no parts"),
+            Pointer::Texel(..) | Pointer::Descriptor(..) => {
+                return invalid("a texel or a descriptor has no parts");
+            }
             Pointer::Place(base) if self.b.fields(self.b.type_at(base)).is_some() => {
                 self.part(base, expect(self.integer(id), "a constant")?)
             }
             Pointer::Place(base) => {
-                let (mut index, ty) = (self.value(id)?, self.b.type_at(base));
+                let (mut index, ty) = (self.index_value(id)?, self.b.type_at(base));
                 if varies && self.b.type_as::<Descriptors>(ty).is_some() {
                     index = self.b.emit(NonUniform { value: index });
                 }
                 if self.b.numeric(ty).is_some() {
                     self.b.expect_lane(base, index)
+                } else if self.is_cooperative(ty) {
+                    self.b.emit(ComponentOf { matrix: base, index })
                 } else {
                     self.b.expect_element(base, index)
                 }
@@ -68,13 +77,19 @@ impl Reader<'_> {
         self.checked(Pointer::Place(place))
     }
 
-    /// A member, a field, an element, a column or a lane.
+    /// A member, a field, an element, a column, a lane or a component.
     pub fn part(&mut self, base: Place, index: u32) -> Place {
         let (ty, b) = (self.b.type_at(base), &mut self.b);
         if b.type_as::<Record>(ty).is_some() {
             b.expect_member(base, index)
         } else if b.type_as::<Struct>(ty).is_some() {
             b.expect_field(base, index)
+        } else if b.type_as::<PayloadStruct>(ty).is_some() {
+            let base = b.expect_place(base);
+            b.emit(PayloadField { base, field: index })
+        } else if b.type_as::<CooperativeMatrix>(ty).is_some() {
+            let index = b.constant(index);
+            b.emit(ComponentOf { matrix: base, index })
         } else if b.numeric(ty).is_some() {
             let lane = b.constant(index);
             b.expect_lane(base, lane)
@@ -120,6 +135,9 @@ impl Reader<'_> {
                     .collect();
                 Ok(self.b.emit(MakeStruct { ty, fields }))
             }
+            Pointer::Descriptor(..) => {
+                unsupported("a load through an untyped pointer to a whole buffer")
+            }
             Pointer::Texel(..) => invalid("only an atomic can use a pointer to a texel"),
         }
     }
@@ -139,6 +157,9 @@ impl Reader<'_> {
                     self.b.store(member, part);
                 }
             }
+            Pointer::Descriptor(..) => {
+                return unsupported("a store through an untyped pointer to a whole buffer");
+            }
             Pointer::Texel(..) => return invalid("only an atomic can use a pointer to a texel"),
         }
         Ok(())
@@ -146,9 +167,13 @@ impl Reader<'_> {
 
     pub fn access(&mut self, instruction: &Instruction) -> Read<Option<Value>> {
         Ok(Some(match instruction.code {
+            Code::Load if self.asks_if_helper(instruction)? => {
+                *expect(self.ask(DriverOp::IsHelper).first(), "a fragment shader")?
+            }
             Code::Load => {
+                let (access, _) = self.memory_operands(instruction.from(1))?;
                 let (pointer, ty) =
-                    (self.pointer(instruction.operand(0)?)?, self.ty(instruction.ty)?);
+                    (self.accessed(instruction.operand(0)?, access)?, self.ty(instruction.ty)?);
                 self.load(pointer, ty)?
             }
             Code::ArrayLength => {
@@ -156,57 +181,13 @@ impl Reader<'_> {
                 let place = self.part(block, instruction.operand(1)?);
                 self.b.emit(ArrayLength { place })
             }
+            Code::UntypedArrayLengthKHR => {
+                let block = self.seen_as(instruction.operand(1)?, instruction.operand(0)?)?;
+                let place = self.part(block, instruction.operand(2)?);
+                self.b.emit(ArrayLength { place })
+            }
             _ => return self.atomic(instruction),
         }))
-    }
-
-    pub fn atomic(&mut self, instruction: &Instruction) -> Read<Option<Value>> {
-        use AtomicOp::*;
-        let same = [Add, And, Or, Xor, SignedMin, SignedMax, UnsignedMin, UnsignedMax, Exchange]
-            .into_iter()
-            .find(|&op| opcodes::atomic(op) == instruction.code);
-        let operand = |this: &mut Self, at| this.value(instruction.operand(at)?);
-        let (op, value, comparator) = match instruction.code {
-            _ if let Some(op) = same => (op, operand(self, 3)?, None),
-            Code::AtomicStore => (Exchange, operand(self, 3)?, None),
-            Code::AtomicCompareExchange => (Exchange, operand(self, 4)?, Some(operand(self, 5)?)),
-            Code::AtomicISub => {
-                (Add, operand(self, 3).map(|value| self.b.math(Op::Neg, &[value]))?, None)
-            }
-            Code::AtomicLoad => (Or, self.b.constant(0), None),
-            Code::AtomicIIncrement => (Add, self.b.constant(1), None),
-            Code::AtomicIDecrement => (Add, self.b.constant(-1), None),
-            _ => return Ok(None),
-        };
-        let orders = spirv::MemorySemantics::ACQUIRE
-            | spirv::MemorySemantics::RELEASE
-            | spirv::MemorySemantics::ACQUIRE_RELEASE
-            | spirv::MemorySemantics::SEQUENTIALLY_CONSISTENT;
-        if self.fixed(instruction, 2)? & orders.bits() != 0 {
-            return unsupported("an atomic that orders other accesses");
-        }
-        let value = if instruction.ty == 0 {
-            value
-        } else {
-            self.ty(instruction.ty).map(|ty| self.like(value, ty))?
-        };
-        Ok(Some(match self.pointer(instruction.operand(0)?)? {
-            Pointer::Texel(image, coordinate, sample) => self.b.emit(TexelAtomic {
-                op,
-                image,
-                coordinate,
-                value,
-                sample,
-                comparator,
-                order: None,
-            }),
-            _ => {
-                let (place, lane) =
-                    self.place(instruction.operand(0)?).map(|place| self.without_lane(place))?;
-                self.b.emit(Atomic { op, place, value, lane, comparator, order: None })
-            }
-        })
-        .filter(|_| instruction.ty != 0))
     }
 
     /// A vector and one of its lanes, or else the place itself.

@@ -4,6 +4,7 @@ use crate::control::Flow;
 use crate::header::EntryPoint;
 use crate::interface::Block as InterfaceBlock;
 use crate::internal::*;
+use crate::sharing::Access;
 
 /// What a pointer points to.
 #[derive(Clone, Copy)]
@@ -13,6 +14,18 @@ pub enum Pointer {
     Block(Id, Option<Value>),
     /// An image, a coordinate and a sample.
     Texel(Place, Value, Option<Value>),
+    /// A buffer in a heap whose contents have no type yet: the array over the heap, and an index.
+    Descriptor(Id, Value),
+}
+
+impl Pointer {
+    pub fn place(self) -> Read<Place> {
+        if let Pointer::Place(place) = self {
+            Ok(place)
+        } else {
+            unsupported("this use of a whole block, a texel or a descriptor")
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +41,9 @@ pub struct Reader<'a> {
     pub globals: FxHashMap<Id, Pointer>,
     pub blocks: FxHashMap<Id, InterfaceBlock>,
     pub flow: Flow,
+    pub has_shared_block: bool,
+    pub sharing: FxHashMap<Id, crate::sharing::Sharing>,
+    pub views: FxHashMap<crate::heaps::View, Var>,
     /// The ids that are in scope, and the order in which they came into it.
     made: FxHashMap<Id, Made>,
     scope: Vec<Id>,
@@ -49,6 +65,9 @@ impl<'a> Reader<'a> {
             globals,
             blocks,
             flow,
+            has_shared_block: false,
+            sharing: FxHashMap::default(),
+            views: FxHashMap::default(),
             made,
             scope,
             carriers,
@@ -69,6 +88,7 @@ impl<'a> Reader<'a> {
 
     fn all(&mut self, entry: &EntryPoint) -> Read<Func> {
         self.header(entry)?;
+        self.survey_accesses()?;
         let initialised = self.declare_globals(entry)?;
         let main = self.function(entry.function)?;
         while let Some(id) = self.unread.pop() {
@@ -122,7 +142,7 @@ impl<'a> Reader<'a> {
             Vec::new(),
         );
         for parameter in self.parameters(id)? {
-            match self.pointee(parameter.ty)? {
+            match self.pointee(parameter.ty)?.filter(|_| !self.is_address(parameter.ty)) {
                 Some((class, pointee)) => references.push(self.held_type(class, pointee)?),
                 None => params.push(self.ty(parameter.ty)?),
             }
@@ -148,7 +168,7 @@ impl<'a> Reader<'a> {
             (self.b.define(func).into_iter(), self.b.function(func).references.clone().into_iter());
         (self.made, self.scope, self.carriers, self.flow) = Default::default();
         for parameter in self.parameters(id)? {
-            let made = if self.pointee(parameter.ty)?.is_some() {
+            let made = if self.pointee(parameter.ty)?.is_some() && !self.is_address(parameter.ty) {
                 references.next().map(|place| Made::Pointer(Pointer::Place(place)))
             } else {
                 params.next().map(Made::Value)
@@ -190,7 +210,7 @@ impl<'a> Reader<'a> {
         self.checked(var)
     }
 
-    /// Whether an instruction is read again wherever its result is out of scope. No local can hold a pointer.
+    /// Whether an instruction is read again wherever its result is out of scope. No local can hold a logical pointer.
     fn is_made_again(&self, instruction: &Instruction) -> bool {
         let is_of = |codes: &[Code]| {
             self.index.get(instruction.ty).is_ok_and(|ty| codes.contains(&ty.code))
@@ -198,16 +218,21 @@ impl<'a> Reader<'a> {
         let loads_resource = || {
             self.index
                 .get(instruction.operand(0)?)
-                .and_then(|pointer| self.pointee(pointer.ty))
-                .map(|found| matches!(found, Some((StorageClass::UniformConstant, _))))
+                .and_then(|pointer| self.index.get(pointer.ty)?.operand(0))
+                .map(|class| class == StorageClass::UniformConstant as u32)
         };
         self.index.is_global(instruction.id)
-            || is_of(&[Code::TypePointer])
-            || is_of(&[Code::TypeImage, Code::TypeSampler, Code::TypeSampledImage])
-                && match instruction.code {
-                    Code::Load => loads_resource() == Ok(true),
-                    code => matches!(code, Code::SampledImage | Code::Image | Code::CopyObject),
-                }
+            || is_of(&[Code::TypePointer, Code::TypeUntypedPointerKHR])
+                && !self.is_address(instruction.ty)
+            || is_of(&[
+                Code::TypeImage,
+                Code::TypeSampler,
+                Code::TypeSampledImage,
+                Code::TypeAccelerationStructureKHR,
+            ]) && match instruction.code {
+                Code::Load => loads_resource() == Ok(true),
+                code => matches!(code, Code::SampledImage | Code::Image | Code::CopyObject),
+            }
     }
 
     fn find(&mut self, id: Id) -> Read<Made> {
@@ -217,7 +242,13 @@ impl<'a> Reader<'a> {
             return Ok(made);
         }
         let instruction = self.index.get(id)?;
-        if !self.is_made_again(instruction) {
+        if self.is_address_chain(instruction) {
+            return self.chain_address(id).map(Made::Value);
+        } else if instruction.code == Code::ConvertUToAccelerationStructureKHR {
+            return unsupported(
+                "an acceleration structure from an address, anywhere but in a ray,",
+            );
+        } else if !self.is_made_again(instruction) {
             let carrier = self.carrier(id, false)?;
             return Ok(Made::Value(self.b.load(carrier)));
         } else if matches!(instruction.code, Code::Variable | Code::FunctionParameter)
@@ -251,12 +282,17 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn place(&mut self, id: Id) -> Read<Place> {
-        if let Pointer::Place(place) = self.pointer(id)? {
-            Ok(place)
+    /// What a load, a store or an atomic reaches.
+    pub fn accessed(&mut self, id: Id, access: Access) -> Read<Pointer> {
+        if self.is_address(self.index.get(id)?.ty) {
+            self.at_address(id, access)
         } else {
-            unsupported("this use of a whole block or of a texel")
+            self.pointer(id)
         }
+    }
+
+    pub fn place(&mut self, id: Id) -> Read<Place> {
+        self.accessed(id, Access::default())?.place()
     }
 
     /// Reads an instruction that does not end a block.
@@ -264,15 +300,32 @@ impl<'a> Reader<'a> {
         if !self.index.is_global(instruction.id) {
             self.b.span = instruction.span;
         }
+        let first = self.b.inst_count();
         let made = match self.result(instruction)? {
             None => return self.checked(()),
-            Some(Made::Value(value)) => Made::Value(self.finished(instruction, value)?),
+            Some(Made::Value(value)) => {
+                self.checked(()).map(|()| self.relax(instruction, value, first))?;
+                Made::Value(self.finished(instruction, value)?)
+            }
             Some(pointer) => pointer,
         };
         self.made.insert(instruction.id, made);
         self.scope.push(instruction.id);
         self.flow.note_read(instruction.id);
         self.checked(())
+    }
+
+    /// Passes `RelaxedPrecision` on to what computes a value, unless that is older than the instruction `first`.
+    fn relax(&mut self, instruction: &Instruction, value: Value, first: usize) {
+        if self.index.mark((instruction.id, None), Mark::RelaxedPrecision).is_some()
+            && self
+                .b
+                .column(self.b.type_of(value))
+                .is_some_and(|of| of.scalar.bits() == 32 && of.scalar != Scalar::Bool)
+            && let Some(inst) = self.b.definition(value.def()).filter(|inst| inst.index() >= first)
+        {
+            self.b.relax(inst);
+        }
     }
 
     /// A value with the signedness of its declared type and its decorations, which has been put where other blocks find it.
@@ -294,35 +347,31 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
-    /// An integer with the signedness of `scalar`. Anything else is left as it is.
-    pub fn signed_as(&mut self, value: Value, scalar: Scalar) -> Value {
-        if scalar.is_integer() && self.b.numeric_of(value).is_some_and(|ty| ty.scalar.is_integer())
-        {
-            self.b.convert(scalar, value)
-        } else {
-            value
-        }
-    }
-
-    pub fn like(&mut self, value: Value, ty: TypeId) -> Value {
-        self.b.numeric(ty).map_or(value, |wanted| self.signed_as(value, wanted.scalar))
-    }
-
     pub fn result(&mut self, instruction: &Instruction) -> Read<Option<Made>> {
         type Topic<'a> = fn(&mut Reader<'a>, &Instruction) -> Read<Option<Value>>;
-        let topics: [Topic<'a>; 6] = [
+        let topics: [Topic<'a>; 9] = [
             Self::constant,
             Self::access,
             Self::composite,
+            Self::conversion,
             Self::arithmetic,
+            Self::cooperative,
+            Self::sparse,
             Self::image,
             Self::collective,
         ];
         match instruction.code {
             Code::Phi => return self.phi(instruction).map(Some),
-            Code::CopyObject => return self.find(instruction.operand(0)?).map(Some),
+            Code::CopyObject | Code::ExpectKHR => {
+                return self.find(instruction.operand(0)?).map(Some);
+            }
+            // These are read where they are used.
+            Code::ConvertUToAccelerationStructureKHR => return Ok(None),
+            _ if self.is_address_chain(instruction) => return Ok(None),
             Code::FunctionCall => return Ok(self.call(instruction)?.map(Made::Value)),
-            Code::ExtInst => return Ok(self.extended(instruction)?.map(Made::Value)),
+            Code::ExtInst | Code::ExtInstWithForwardRefsKHR => {
+                return Ok(self.extended(instruction)?.map(Made::Value));
+            }
             _ => {}
         }
         if let Some(pointer) = self.address(instruction)? {
@@ -333,7 +382,10 @@ impl<'a> Reader<'a> {
                 return Ok(Some(Made::Value(value)));
             }
         }
-        self.effect(instruction).map(|()| None)
+        match self.request(instruction)? {
+            Some(results) => Ok(results.first().copied().map(Made::Value)),
+            None => self.effect(instruction).map(|()| None),
+        }
     }
 
     fn call(&mut self, call: &Instruction) -> Read<Option<Value>> {

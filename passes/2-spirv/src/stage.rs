@@ -1,7 +1,7 @@
 //! What invocations do together, and the instructions that have no result.
 
 use crate::internal::*;
-use spirv::{GroupOperation, MemorySemantics as Memory, Scope};
+use spirv::GroupOperation;
 
 impl Reader<'_> {
     pub fn collective(&mut self, instruction: &Instruction) -> Read<Option<Value>> {
@@ -50,6 +50,14 @@ impl Reader<'_> {
             (Code::GroupNonUniformBroadcast, Some(lane)) => Broadcast(lane),
             (Code::GroupNonUniformQuadBroadcast, _) => QuadBroadcast(self.fixed(instruction, 2)?),
             (Code::GroupNonUniformQuadSwap, _) => QuadSwap(self.fixed(instruction, 2)?),
+            (Code::GroupNonUniformRotateKHR, _) => Rotate(
+                (instruction.operands.len() > 3).then(|| self.fixed(instruction, 3)).transpose()?,
+            ),
+            // These two have no scope.
+            (code @ (Code::GroupNonUniformQuadAllKHR | Code::GroupNonUniformQuadAnyKHR), _) => {
+                ids = instruction.from(0);
+                if code == Code::GroupNonUniformQuadAllKHR { QuadAll } else { QuadAny }
+            }
             (Code::GroupNonUniformBallotBitCount, _) => {
                 ids = instruction.from(2);
                 BallotBitCount(self.reach(instruction)?)
@@ -62,9 +70,8 @@ impl Reader<'_> {
         let typed = ids.iter().zip(op.types().0);
         let operands = typed
             .map(|(&id, wanted)| {
-                self.value(id).map(|value| {
-                    wanted.map_or(value, |wanted| self.signed_as(value, wanted.scalar))
-                })
+                self.value(id)
+                    .map(|value| wanted.map_or(value, |wanted| self.sized_as(value, wanted.scalar)))
             })
             .collect::<Read<_>>()?;
         Ok(Some(self.b.emit(Subgroup { op, operands })))
@@ -89,14 +96,18 @@ impl Reader<'_> {
         };
         match instruction.code {
             Code::Store => {
-                let (pointer, value) =
-                    (self.pointer(instruction.operand(0)?)?, self.value(instruction.operand(1)?)?);
+                let (access, _) = self.memory_operands(instruction.from(2))?;
+                let (pointer, value) = (
+                    self.accessed(instruction.operand(0)?, access)?,
+                    self.value(instruction.operand(1)?)?,
+                );
                 self.store(pointer, value)?
             }
             Code::CopyMemory => {
+                let [target, source] = self.copy_operands(instruction)?;
                 let (to, from) = (
-                    self.pointer(instruction.operand(0)?)?,
-                    self.pointer(instruction.operand(1)?)?,
+                    self.accessed(instruction.operand(0)?, target)?,
+                    self.accessed(instruction.operand(1)?, source)?,
                 );
                 let (_, pointee) = expect(
                     self.pointee(self.index.get(instruction.operand(0)?)?.ty)?,
@@ -106,51 +117,18 @@ impl Reader<'_> {
                 self.store(to, value)?
             }
             Code::ImageWrite => self.write_texel(instruction)?,
-            Code::ControlBarrier => self.barrier(
-                Some(self.fixed(instruction, 0)?),
-                self.fixed(instruction, 1)?,
-                self.fixed(instruction, 2)?,
-            ),
-            Code::MemoryBarrier => {
-                self.barrier(None, self.fixed(instruction, 0)?, self.fixed(instruction, 1)?)
-            }
+            Code::CooperativeMatrixStoreKHR => self.store_matrix(instruction)?,
+            Code::ControlBarrier | Code::MemoryBarrier => self.barrier(instruction)?,
             Code::EmitVertex | Code::EmitStreamVertex => {
                 stream(self).map(|stream| self.b.emit(EmitVertex { stream }))?
             }
             Code::EndPrimitive | Code::EndStreamPrimitive => {
                 stream(self).map(|stream| self.b.emit(EndPrimitive { stream }))?
             }
-            Code::DemoteToHelperInvocation => self.b.emit(Discard),
-            // The first has been done for its value. With the mode of an interlock, the whole shader is in it.
-            Code::AtomicStore
-            | Code::BeginInvocationInterlockEXT
-            | Code::EndInvocationInterlockEXT => {}
+            // The first has been read with the other atomics, and the second is a hint.
+            Code::AtomicStore | Code::AssumeTrueKHR => {}
             code => return unsupported(format_args!("`Op{code:?}`")),
         }
         Ok(())
-    }
-
-    fn barrier(&mut self, waits_for: Option<u32>, scope: u32, memory: u32) {
-        let (memory, subgroup) = (Memory::from_bits_retain(memory), Scope::Subgroup as u32);
-        let shared = memory.intersects(Memory::WORKGROUP_MEMORY);
-        let (buffers, images) = (
-            memory.intersects(Memory::UNIFORM_MEMORY | Memory::ATOMIC_COUNTER_MEMORY),
-            memory.intersects(Memory::IMAGE_MEMORY),
-        );
-        let (wait, orders) = (waits_for.is_some(), shared || buffers || images);
-        if waits_for == Some(subgroup) || (!wait && scope == subgroup) {
-            self.b.emit(SubgroupBarrier { wait, shared: shared || !orders, buffers, images });
-            if scope == subgroup {
-                return;
-            }
-        }
-        let wait = wait && waits_for != Some(subgroup);
-        if wait || orders {
-            let device = orders
-                && ![Scope::Workgroup, Scope::Subgroup, Scope::Invocation]
-                    .iter()
-                    .any(|&near| near as u32 == scope);
-            self.b.emit(Barrier { wait, device, shared, buffers, images });
-        }
     }
 }

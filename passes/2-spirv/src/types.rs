@@ -3,13 +3,29 @@
 use crate::internal::*;
 use spirv::Dim;
 
-/// A type's id and, in a buffer, the stride and the order of any matrix in it.
-pub type Key = (Id, Option<(u32, bool)>);
+/// Where a type is used, which decides the forms of its structs, arrays and matrices.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Layout {
+    Value,
+    Payload,
+    /// With the stride of any matrix in it, and whether that is row-major.
+    Buffer(u32, bool),
+}
+
+impl Layout {
+    pub const BUFFER: Self = Self::Buffer(0, false);
+}
+
+pub type Key = (Id, Layout);
+
+pub fn payload_class(class: StorageClass) -> Option<PayloadClass> {
+    opcodes::PAYLOADS.iter().find(|row| row.1 == class).map(|row| row.0)
+}
 
 impl Reader<'_> {
     /// The type of a value.
     pub fn ty(&mut self, id: Id) -> Read<TypeId> {
-        self.laid_out((id, None))
+        self.laid_out((id, Layout::Value))
     }
 
     /// The storage class and the pointee of a type, if it is a pointer.
@@ -38,7 +54,10 @@ impl Reader<'_> {
                 }
                 self.b.emit(Descriptors { element, length })
             }
-            Uniform | StorageBuffer | PushConstant => self.laid_out((id, Some((0, false))))?,
+            Uniform | StorageBuffer | PushConstant | ShaderRecordBufferKHR => {
+                self.laid_out((id, Layout::BUFFER))?
+            }
+            _ if payload_class(class).is_some() => self.laid_out((id, Layout::Payload))?,
             UniformConstant | Input | Output | Workgroup | Private | Function => self.ty(id)?,
             _ => return unsupported(format_args!("the storage class {class:?}")),
         };
@@ -53,7 +72,7 @@ impl Reader<'_> {
         }
     }
 
-    fn laid_out(&mut self, key: Key) -> Read<TypeId> {
+    pub fn laid_out(&mut self, key: Key) -> Read<TypeId> {
         if let Some(&ty) = self.types.get(&key) {
             return Ok(ty);
         }
@@ -65,25 +84,35 @@ impl Reader<'_> {
         Ok(ty)
     }
 
-    fn numeric(&mut self, id: Id) -> Read<Numeric> {
+    pub fn numeric(&mut self, id: Id) -> Read<Numeric> {
         let ty = self.ty(id)?;
         expect(self.b.numeric(ty), "a scalar or a vector")
     }
 
-    fn new_type(&mut self, ty: &Instruction, layout: Option<(u32, bool)>) -> Read<TypeId> {
+    fn new_type(&mut self, ty: &Instruction, layout: Layout) -> Read<TypeId> {
         let (index, count) = (self.index, || {
             Read::Ok(u8::try_from(ty.operand(1)?).ok().filter(|count| (2..=4).contains(count)))
         });
         Ok(match (ty.code, &ty.operands[..]) {
             (Code::TypeBool, _) => self.b.emit(Scalar::Bool),
-            (Code::TypeInt, &[32, signed]) => {
-                self.b.emit(if signed == 0 { Scalar::U32 } else { Scalar::I32 })
+            (Code::TypeFloat, &[16, encoding])
+                if encoding == spirv::FPEncoding::BFloat16KHR as u32 =>
+            {
+                self.b.emit(Scalar::Bf16)
             }
-            (Code::TypeFloat, &[bits @ (32 | 64)]) => {
-                self.b.emit(if bits == 32 { Scalar::F32 } else { Scalar::F64 })
+            (Code::TypeFloat, &[bits, _]) => {
+                return unsupported(format_args!("this encoding of a float of {bits} bits"));
             }
-            (Code::TypeInt | Code::TypeFloat, _) => {
-                return unsupported(format_args!("a number of {} bits", ty.operand(0)?));
+            (Code::TypeInt | Code::TypeFloat, &[bits, ref signed @ ..]) => {
+                let kind = match signed {
+                    [] => ScalarKind::Float,
+                    [0] => ScalarKind::Unsigned,
+                    _ => ScalarKind::Signed,
+                };
+                let Some(scalar) = Scalar::of(kind, bits) else {
+                    return unsupported(format_args!("a number of {bits} bits"));
+                };
+                self.b.emit(scalar)
             }
             (Code::TypeVector, _) => {
                 let lane = self.numeric(ty.operand(0)?)?;
@@ -93,17 +122,17 @@ impl Reader<'_> {
                 let (Numeric { scalar, lanes: rows }, columns) =
                     (self.numeric(ty.operand(0)?)?, expect(count()?, "two to four columns")?);
                 match layout {
-                    Some((stride, row_major)) => {
+                    Layout::Buffer(stride, row_major) => {
                         self.b.emit(StoredMatrix { scalar, columns, rows, stride, row_major })
                     }
-                    None => self.b.emit(Matrix { scalar, columns, rows }),
+                    _ => self.b.emit(Matrix { scalar, columns, rows }),
                 }
             }
             (Code::TypeArray | Code::TypeRuntimeArray, _) => {
                 let (element, length) =
                     (self.laid_out((ty.operand(0)?, layout))?, self.length_of(ty)?);
                 match layout {
-                    Some(_) => self.b.emit(Sequence {
+                    Layout::Buffer(..) => self.b.emit(Sequence {
                         element,
                         length,
                         stride: Some(expect(
@@ -111,18 +140,21 @@ impl Reader<'_> {
                             "a stride",
                         )?),
                     }),
-                    None => self.b.emit(Array { element, length }),
+                    _ if !self.b.has_values(element) => {
+                        self.b.emit(Sequence { element, length, stride: None })
+                    }
+                    _ => self.b.emit(Array { element, length }),
                 }
             }
-            (Code::TypeStruct, members) if layout.is_some() => {
+            (Code::TypeStruct, members) if matches!(layout, Layout::Buffer(..)) => {
                 let member = |(at, &id)| {
                     let mark = |mark| index.mark((ty.id, Some(at)), mark);
                     let held = self.laid_out((
                         id,
-                        Some((
+                        Layout::Buffer(
                             mark(Mark::MatrixStride).unwrap_or(0),
                             mark(Mark::RowMajor).is_some(),
-                        )),
+                        ),
                     ))?;
                     Ok(Member::new(
                         index.name((ty.id, Some(at))),
@@ -135,11 +167,22 @@ impl Reader<'_> {
             }
             (Code::TypeStruct, members) => {
                 let field = |(at, &id)| {
-                    Ok(StructField { name: index.name((ty.id, Some(at))), ty: self.ty(id)? })
+                    Ok(StructField {
+                        name: index.name((ty.id, Some(at))),
+                        ty: self.laid_out((id, layout))?,
+                    })
                 };
                 let fields = (0..).zip(members).map(field).collect::<Read<_>>()?;
-                self.b.emit(Struct { name: index.name((ty.id, None)), fields })
+                let name = index.name((ty.id, None));
+                match layout {
+                    Layout::Payload => self.b.emit(PayloadStruct { name, fields }),
+                    _ => self.b.emit(Struct { name, fields }),
+                }
             }
+            (Code::TypePointer, _) if self.is_address(ty.id) => self.b.emit(Scalar::U32.times(2)),
+            (Code::TypeCooperativeMatrixKHR, _) => self.cooperative_type(ty)?,
+            (Code::TypeAccelerationStructureKHR, _) => self.b.emit(AccelerationStructure),
+            (Code::TypeRayQueryKHR, _) => self.b.emit(RayQueryState),
             (Code::TypeSampler, _) => self.b.emit(Sampler),
             (Code::TypeSampledImage, &[image]) => {
                 let image = self.ty(image)?;

@@ -2,14 +2,8 @@
 
 use crate::header::EntryPoint;
 use crate::internal::*;
-
-const QUALIFIERS: [(Mark, Qualifier); 5] = [
-    (Mark::NonWritable, Qualifier::ReadOnly),
-    (Mark::NonReadable, Qualifier::WriteOnly),
-    (Mark::Coherent, Qualifier::Coherent),
-    (Mark::Volatile, Qualifier::Volatile),
-    (Mark::Restrict, Qualifier::Restrict),
-];
+use crate::sharing::Sharing;
+use crate::types::payload_class;
 
 impl<'a> Reader<'a> {
     /// Declares the globals that are not another entry point's, and gives those that have initial values.
@@ -26,7 +20,14 @@ impl<'a> Reader<'a> {
                 {
                     continue;
                 }
-                StorageClass::Workgroup if entry.stage != Stage::Compute => continue,
+                StorageClass::Workgroup if !entry.stage.has_workgroups() => continue,
+                _ if (payload_class(class).is_some()
+                    || class == StorageClass::ShaderRecordBufferKHR)
+                    && !entry.is_alone
+                    && !entry.interface.contains(&variable.id) =>
+                {
+                    continue;
+                }
                 StorageClass::Input => self.stage_variable(variable.id, Direction::In, pointee)?,
                 StorageClass::Output => {
                     self.stage_variable(variable.id, Direction::Out, pointee)?
@@ -34,15 +35,13 @@ impl<'a> Reader<'a> {
                 _ => Pointer::Place(self.variable(variable.id, class, pointee)?.into()),
             };
             self.globals.insert(variable.id, self.checked(pointer)?);
-            initialised.extend((variable.operands.len() > 1).then_some(variable));
+            let is_set = variable.operands.len() > 1 && class != StorageClass::Workgroup;
+            initialised.extend(is_set.then_some(variable));
         }
         Ok(initialised)
     }
 
     pub fn initialise(&mut self, variable: &Instruction) -> Read {
-        if variable.operand(0)? == StorageClass::Workgroup as u32 {
-            return unsupported("an initial value of a shared variable");
-        }
         let (pointer, value) = (self.pointer(variable.id)?, self.value(variable.operand(1)?)?);
         self.store(pointer, value)
     }
@@ -60,24 +59,19 @@ impl<'a> Reader<'a> {
         if matches!(block.code, Code::TypeArray | Code::TypeRuntimeArray) {
             block = index.get(block.operand(0)?)?;
         }
-        // What one member risks, the buffer does. What it promises must hold of all.
-        let is_said = |&&(wanted, qualifier): &&(Mark, Qualifier)| {
-            let mut members = (0..block.operands.len() as u32)
-                .map(|at| index.mark((block.id, Some(at)), wanted).is_some());
-            mark(wanted).is_some()
-                || block.code == Code::TypeStruct
-                    && if qualifier.admits_other_writers() {
-                        members.any(|is| is)
-                    } else {
-                        members.all(|is| is)
-                    }
-        };
-        let qualifiers =
-            QUALIFIERS.iter().filter(is_said).map(|&(_, qualifier)| qualifier).collect();
+        let qualifiers = self.resource_qualifiers(id, class, block.id)?;
         let kind = match class {
+            StorageClass::Function | StorageClass::Private
+                if self.b.type_as::<RayQueryState>(self.b.innermost(ty)).is_some() =>
+            {
+                return Ok(self.b.declare(name, Opaque { ty }));
+            }
+            _ if let Some(class) = payload_class(class) => {
+                return Ok(self.b.declare(name, Payload { class, ty }));
+            }
             StorageClass::Function => return Ok(self.b.local(name, ty)),
             StorageClass::Private => return Ok(self.b.declare(name, Private { ty })),
-            StorageClass::Workgroup => return Ok(self.b.declare(name, Shared { ty })),
+            StorageClass::Workgroup => return self.shared_variable(id, block.id, ty),
             StorageClass::UniformConstant => {
                 return Ok(self.b.declare(
                     name,
@@ -89,6 +83,7 @@ impl<'a> Reader<'a> {
                     },
                 ));
             }
+            StorageClass::ShaderRecordBufferKHR => BufferKind::ShaderRecord,
             StorageClass::PushConstant => BufferKind::PushConstants,
             StorageClass::Uniform if index.mark((block.id, None), Mark::BufferBlock).is_none() => {
                 BufferKind::Uniform(binding()?)
@@ -97,5 +92,40 @@ impl<'a> Reader<'a> {
         };
         let name = if name.is_empty() { index.name((block.id, None)) } else { name };
         Ok(self.b.declare(name, Buffer::new(kind, ty, qualifiers)))
+    }
+
+    fn shared_variable(&mut self, id: Id, block: Id, ty: TypeId) -> Read<Var> {
+        let (index, name) = (self.index, self.index.name((id, None)));
+        // Shared blocks all lie over the same memory.
+        if index.mark((block, None), Mark::Block).is_some()
+            && std::mem::replace(&mut self.has_shared_block, true)
+        {
+            return unsupported("more than one shared block with an explicit layout");
+        }
+        match index.get(id)?.operands.get(1) {
+            None => Ok(self.b.declare(name, Shared { ty })),
+            Some(&initial) if index.get(initial)?.code == Code::ConstantNull => {
+                Ok(self.b.declare(name, ZeroedShared { ty }))
+            }
+            Some(_) => invalid("a shared variable can only start as a null constant"),
+        }
+    }
+
+    /// The qualifiers of a variable or a descriptor, each of whose elements is a `held`.
+    pub fn resource_qualifiers(
+        &self,
+        id: Id,
+        class: StorageClass,
+        held: Id,
+    ) -> Read<Vec<Qualifier>> {
+        let (index, ty) = (self.index, self.index.get(held)?);
+        let is_storage = class == StorageClass::StorageBuffer
+            || index.mark((held, None), Mark::BufferBlock).is_some()
+            || ty.code == Code::TypeImage && ty.operand(5)? == 2;
+        let sharing = if is_storage { self.sharing_of(id) } else { Sharing::default() };
+        let mut qualifiers = self.qualifiers(id, held, sharing)?;
+        qualifiers
+            .extend(index.mark((id, None), Mark::RelaxedPrecision).map(|_| Qualifier::Relaxed));
+        Ok(qualifiers)
     }
 }
