@@ -5,7 +5,15 @@ use crate::internal::*;
 use crate::sharing::Access;
 use crate::types::Layout;
 
-impl<'a> Reader<'a> {
+/// The way from an address to a part of what is there.
+struct Path {
+    /// The bytes of each step, with the index that multiplies them unless that is a constant.
+    moves: Vec<(u32, Option<Id>)>,
+    /// Whether it ends at a column of a row-major matrix, whose lanes are further apart than its type says.
+    is_scattered: bool,
+}
+
+impl Reader<'_> {
     /// Whether a type is a pointer to physical storage.
     pub fn is_address(&self, ty: Id) -> bool {
         matches!(self.pointee(ty), Ok(Some((StorageClass::PhysicalStorageBuffer, _))))
@@ -42,8 +50,7 @@ impl<'a> Reader<'a> {
         Ok((self.advance(address, element, stride)?, ty, instruction.from(2).into()))
     }
 
-    /// For each index into a type, the bytes that it moves by: a constant, or else a stride.
-    fn moves(&mut self, ty: Id, indices: &[Id]) -> Read<Vec<(u32, Option<Id>)>> {
+    fn path(&mut self, ty: Id, indices: &[Id]) -> Read<Path> {
         let (mut ty, mut moves) = (self.laid_out((ty, Layout::BUFFER))?, Vec::new());
         let mut lane_stride = None;
         for &id in indices {
@@ -71,14 +78,9 @@ impl<'a> Reader<'a> {
                     .map_or((stride, Some(id)), |bytes| (bytes, None)),
             );
         }
-        let is_scattered = |of: Numeric| {
-            of.lanes > 1 && lane_stride.is_some_and(|stride| stride != of.scalar.bytes())
-        };
-        if self.b.numeric(ty).is_some_and(is_scattered) {
-            // Its lanes are further apart than its type says.
-            moves.extend(lane_stride.map(|stride| (stride, Some(0))));
-        }
-        self.checked(moves)
+        let scattered = lane_stride.zip(self.b.numeric(ty).filter(|of| of.lanes > 1));
+        let is_scattered = scattered.is_some_and(|(stride, of)| stride != of.scalar.bytes());
+        self.checked(Path { moves, is_scattered })
     }
 
     /// The place that an access through a pointer to physical storage reaches.
@@ -86,7 +88,7 @@ impl<'a> Reader<'a> {
         let (address, block, indices) = self.unchain(id)?;
         // The access promises the alignment of its own address. That of the start follows only as far as the
         // way between them keeps it.
-        let moves = self.moves(block, &indices)?;
+        let moves = self.path(block, &indices)?.moves;
         let bits = moves
             .iter()
             .fold(access.alignment.unwrap_or(1).max(1), |bits, (bytes, _)| bits | bytes);
@@ -101,9 +103,11 @@ impl<'a> Reader<'a> {
     /// An access chain as a number.
     pub fn chain_address(&mut self, id: Id) -> Read<Value> {
         let (mut address, block, indices) = self.unchain(id)?;
-        for (bytes, index) in self.moves(block, &indices)? {
+        let Path { moves, is_scattered: false } = self.path(block, &indices)? else {
+            return unsupported("the address of a column of a row-major matrix");
+        };
+        for (bytes, index) in moves {
             let count = match index {
-                Some(0) => return unsupported("the address of a column of a row-major matrix"),
                 Some(index) => self.value(index)?,
                 None if bytes == 0 => continue,
                 None => self.b.constant(1),

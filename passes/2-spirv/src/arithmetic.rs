@@ -203,7 +203,7 @@ impl Reader<'_> {
         } else if set.starts_with("NonSemantic.") {
             return Ok(None);
         } else if set != "GLSL.std.450" {
-            return unsupported(format_args!("the instruction set `{set:.40}`"));
+            return self.in_foreign_set(instruction, &set);
         }
         let code = expect(Glsl::from_u32(instruction.operand(1)?), "an extended instruction")?;
         let first = |this: &mut Self| this.value(instruction.operand(2)?);

@@ -1,6 +1,7 @@
 //! Requests to the driver: rays, ray queries, meshes, interlocks, clocks and the ends of a fragment.
 
 use crate::internal::*;
+use crate::types::payload_class;
 
 impl Reader<'_> {
     /// Reads an instruction if it is such a request, and gives its results.
@@ -9,7 +10,11 @@ impl Reader<'_> {
         if let Some(&op) = QueryOp::ALL.iter().find(|&&op| opcodes::ray_query(op) == code) {
             return self.ray_query(instruction, op).map(Some);
         }
-        let op = match DriverOp::ALL.into_iter().find(|&op| opcodes::driver_call(op).0 == code) {
+        let is_older = |op| opcodes::nv_driver_call(op) == Some(code);
+        let op = match DriverOp::ALL
+            .into_iter()
+            .find(|&op| opcodes::driver_call(op).0 == code || is_older(op))
+        {
             Some(DriverOp::SubgroupClock | DriverOp::DeviceClock) => {
                 return self.clock(instruction).map(Some);
             }
@@ -24,7 +29,13 @@ impl Reader<'_> {
         let operands = self.driver_operands(&instruction.operands, signature.operands)?;
         let mut payload = None;
         if !signature.payloads.is_empty() {
-            let place = self.place(instruction.operand(operands.len())?)?;
+            let id = match is_older(op) {
+                true => {
+                    self.payload_at(signature.payloads, self.fixed(instruction, operands.len())?)?
+                }
+                false => instruction.operand(operands.len())?,
+            };
+            let place = self.place(id)?;
             payload = Some(
                 place
                     .as_var()
@@ -32,6 +43,21 @@ impl Reader<'_> {
             );
         }
         Ok(Some(self.b.emit(DriverCall { op, operands, payload })))
+    }
+
+    /// The variable that `SPV_NV_ray_tracing` names by its location.
+    fn payload_at(&self, classes: &[PayloadClass], location: u32) -> Read<Id> {
+        let is_it = |variable: &&Instruction| {
+            let class = variable
+                .operands
+                .first()
+                .and_then(|&class| payload_class(StorageClass::from_u32(class)?));
+            class.is_some_and(|class| classes.contains(&class))
+                && self.globals.contains_key(&variable.id)
+                && self.index.mark((variable.id, None), Mark::Location) == Some(location)
+        };
+        Ok(expect(self.index.with_code(Code::Variable).find(is_it), "a payload at this location")?
+            .id)
     }
 
     /// Asks for something that has no operands.

@@ -80,6 +80,7 @@ impl Reader<'_> {
                 instruction.operands.get(1) == Some(&(mark as u32))
             });
             match instruction.code {
+                Code::Capability => self.capability(instruction.operand(0)?),
                 Code::MemoryModel => self.memory_model(instruction)?,
                 Code::Decorate | Code::MemberDecorate
                     if let Some(mark) =
@@ -137,19 +138,12 @@ impl Reader<'_> {
     }
 
     fn float_control(&mut self, mode: ExecutionMode, capability: Capability, bits: u32) {
-        let (header, operands) =
-            (self.b.header(), vec![ForeignOperand::Literal(Literal::U32(bits))]);
         // Only `precise` keeps the optimiser from rules that ignore such values.
-        header.precise |= mode == ExecutionMode::SignedZeroInfNanPreserve;
-        for needed in [
-            Requirement::Extension("SPV_KHR_float_controls".into()),
-            Requirement::Capability(capability as u32),
-            Requirement::Mode(Numbered { number: mode as u32, operands }),
-        ] {
-            if !header.requirements.contains(&needed) {
-                header.requirements.push(needed);
-            }
-        }
+        self.b.header().precise |= mode == ExecutionMode::SignedZeroInfNanPreserve;
+        let operands = vec![ForeignOperand::Literal(Literal::U32(bits))];
+        self.require(Requirement::Extension("SPV_KHR_float_controls".into()));
+        self.require(Requirement::Capability(capability as u32));
+        self.require(Requirement::Mode(Numbered { number: mode as u32, operands }));
     }
 
     fn local_size(&mut self, ids: &[Id]) -> Read<Mode> {

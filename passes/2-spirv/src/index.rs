@@ -8,7 +8,9 @@ pub type Id = u32;
 
 #[derive(Clone)]
 pub struct Instruction {
+    /// `OpNop` stands for a [foreign](crate::foreign) instruction that rspirv has no name for.
     pub code: Code,
+    pub opcode: u32,
     /// Each is 0 if it has none.
     pub ty: Id,
     pub id: Id,
@@ -20,7 +22,15 @@ impl Instruction {
     fn parse(line: &str, span: Span) -> Option<Self> {
         let words = crate::listing::words(line)?;
         let (first, mut rest) = (words.first()?, words[1..].iter().copied());
-        let grammar = INSTRUCTION_TABLE.lookup_opcode(first & 0xffff)?;
+        let opcode = first & 0xffff;
+        let Some(grammar) = INSTRUCTION_TABLE.lookup_opcode(opcode) else {
+            let (ty, id) = if crate::foreign::is_known(opcode) {
+                (rest.next()?, rest.next()?)
+            } else {
+                (0, 0)
+            };
+            return Some(Self { code: Code::Nop, opcode, ty, id, operands: rest.collect(), span });
+        };
         let mut take = |kind| {
             if grammar.operands.iter().any(|operand| operand.kind == kind) {
                 rest.next()
@@ -29,7 +39,7 @@ impl Instruction {
             }
         };
         let (ty, id) = (take(OperandKind::IdResultType)?, take(OperandKind::IdResult)?);
-        Some(Self { code: grammar.opcode, ty, id, operands: rest.collect(), span })
+        Some(Self { code: grammar.opcode, opcode, ty, id, operands: rest.collect(), span })
     }
 
     pub fn operand(&self, position: usize) -> Read<u32> {
@@ -139,6 +149,10 @@ impl Index {
             ),
             Code::Label => *label = instruction.id,
             Code::FunctionEnd => *label = 0,
+            Code::Nop if crate::foreign::is_known(instruction.opcode) => {}
+            Code::Nop if instruction.opcode != Code::Nop as u32 => {
+                return unsupported(format_args!("the opcode {}", instruction.opcode));
+            }
             Code::Line | Code::NoLine | Code::Nop => return Ok(()),
             _ => {}
         }

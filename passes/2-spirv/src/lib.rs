@@ -14,6 +14,7 @@ mod control;
 mod conversions;
 mod cooperative;
 mod driver;
+mod foreign;
 mod header;
 mod heaps;
 mod images;

@@ -48,13 +48,9 @@ impl Consumer for Lines<'_> {
     }
 
     fn consume_instruction(&mut self, instruction: dr::Instruction) -> ParseAction {
+        let assembly = unknown(self.rest).unwrap_or_else(|| instruction.disassemble());
         self.text.extend(
-            instruction
-                .disassemble()
-                .chars()
-                .take(200)
-                .filter(|letter| !letter.is_control())
-                .chain(" ;".chars()),
+            assembly.chars().take(200).filter(|letter| !letter.is_control()).chain(" ;".chars()),
         );
         self.end_line(self.rest.first().map_or(0, |first| *first as usize >> 16))
     }
@@ -77,8 +73,22 @@ pub fn list(bytes: &[u8]) -> Result<String, String> {
     Ok(lines.text)
 }
 
+/// The assembly of the instruction that `words` start with, if its opcode or its capability is newer than rspirv.
+fn unknown(words: &[u32]) -> Option<String> {
+    let opcode = words.first()? & 0xffff;
+    match spirv::Op::from_u32(opcode) {
+        None => Some(format!("Op{opcode}")),
+        Some(spirv::Op::Capability) => {
+            let &number =
+                words.get(1).filter(|&&number| spirv::Capability::from_u32(number).is_none())?;
+            Some(format!("OpCapability {number}"))
+        }
+        Some(_) => None,
+    }
+}
+
 /// rspirv panics on an instruction that runs past the end, and misreads some specialisations. So it gets each of
-/// those as the instruction that it wraps.
+/// those as the instruction that it wraps, and an `OpNop` for one that it does not know.
 fn for_the_parser(words: &[u32]) -> Result<Vec<u32>, String> {
     let (mut at, mut plain) =
         (HEADER_WORDS, Vec::from_iter(words.iter().copied().take(HEADER_WORDS)));
@@ -98,6 +108,9 @@ fn for_the_parser(words: &[u32]) -> Result<Vec<u32>, String> {
                 true,
             ) => plain.extend([&[((first >> 16) - 1) << 16 | inner, ty, id], operands].concat()),
             (Some(_), true) => return invalid("cannot be specialised"),
+            (Some(instruction), false) if unknown(instruction).is_some() => {
+                plain.push(1 << 16 | spirv::Op::Nop as u32)
+            }
             (Some(instruction), false) => plain.extend(instruction),
         }
         at += first as usize >> 16;

@@ -365,6 +365,15 @@ impl<'a> Reader<'a> {
             Code::CopyObject | Code::ExpectKHR => {
                 return self.find(instruction.operand(0)?).map(Some);
             }
+            Code::Nop => {
+                let value = self.intrinsic(
+                    instruction.ty,
+                    None,
+                    instruction.opcode,
+                    &instruction.operands,
+                )?;
+                return Ok(value.map(Made::Value));
+            }
             // These are read where they are used.
             Code::ConvertUToAccelerationStructureKHR => return Ok(None),
             _ if self.is_address_chain(instruction) => return Ok(None),

@@ -3,6 +3,18 @@
 use crate::internal::*;
 use spirv::GroupOperation;
 
+/// The operations that have no operand for a scope. Most are from before Vulkan 1.1.
+const UNSCOPED: [(Code, SubgroupOp); 8] = [
+    (Code::GroupNonUniformQuadAllKHR, SubgroupOp::QuadAll),
+    (Code::GroupNonUniformQuadAnyKHR, SubgroupOp::QuadAny),
+    (Code::SubgroupAllKHR, SubgroupOp::All),
+    (Code::SubgroupAnyKHR, SubgroupOp::Any),
+    (Code::SubgroupAllEqualKHR, SubgroupOp::AllEqual),
+    (Code::SubgroupBallotKHR, SubgroupOp::Ballot),
+    (Code::SubgroupFirstInvocationKHR, SubgroupOp::BroadcastFirst),
+    (Code::SubgroupReadInvocationKHR, SubgroupOp::Shuffle),
+];
+
 impl Reader<'_> {
     pub fn collective(&mut self, instruction: &Instruction) -> Read<Option<Value>> {
         let grains = [None, Some(Grain::Fine), Some(Grain::Coarse)];
@@ -53,10 +65,9 @@ impl Reader<'_> {
             (Code::GroupNonUniformRotateKHR, _) => Rotate(
                 (instruction.operands.len() > 3).then(|| self.fixed(instruction, 3)).transpose()?,
             ),
-            // These two have no scope.
-            (code @ (Code::GroupNonUniformQuadAllKHR | Code::GroupNonUniformQuadAnyKHR), _) => {
+            (code, _) if let Some(&(_, op)) = UNSCOPED.iter().find(|row| row.0 == code) => {
                 ids = instruction.from(0);
-                if code == Code::GroupNonUniformQuadAllKHR { QuadAll } else { QuadAny }
+                op
             }
             (Code::GroupNonUniformBallotBitCount, _) => {
                 ids = instruction.from(2);
