@@ -65,11 +65,21 @@ impl Reader<'_> {
     }
 
     fn length_of(&mut self, array: &Instruction) -> Read<Length> {
-        if array.code == Code::TypeArray {
-            self.length(array.operand(1)?)
-        } else {
-            Ok(Length::Runtime)
+        if array.code != Code::TypeArray {
+            return Ok(Length::Runtime);
         }
+        Ok(match self.length(array.operand(1)?)? {
+            // The defaults of the constants need not make sense together, but the IR has no empty arrays.
+            Length::Specialized(spec)
+                if spec.default().is_some_and(|count| count.number() < 1.0) =>
+            {
+                let [zero, one] =
+                    [0, 1].map(|count| Spec::Literal(Literal::new(spec.scalar(), count)));
+                let is_positive = Spec::Math(Op::Gt, vec![Spec::clone(&spec), zero]);
+                Length::Specialized(Spec::Select(vec![is_positive, Spec::clone(&spec), one]).into())
+            }
+            length => length,
+        })
     }
 
     pub fn laid_out(&mut self, key: Key) -> Read<TypeId> {
