@@ -8,7 +8,9 @@ pub type Id = u32;
 
 #[derive(Clone)]
 pub struct Instruction {
+    /// `OpNop` stands for a [foreign](crate::foreign) instruction that rspirv has no name for.
     pub code: Code,
+    pub opcode: u32,
     /// Each is 0 if it has none.
     pub ty: Id,
     pub id: Id,
@@ -20,7 +22,15 @@ impl Instruction {
     fn parse(line: &str, span: Span) -> Option<Self> {
         let words = crate::listing::words(line)?;
         let (first, mut rest) = (words.first()?, words[1..].iter().copied());
-        let grammar = INSTRUCTION_TABLE.lookup_opcode(first & 0xffff)?;
+        let opcode = first & 0xffff;
+        let Some(grammar) = INSTRUCTION_TABLE.lookup_opcode(opcode) else {
+            let (ty, id) = if crate::foreign::is_known(opcode) {
+                (rest.next()?, rest.next()?)
+            } else {
+                (0, 0)
+            };
+            return Some(Self { code: Code::Nop, opcode, ty, id, operands: rest.collect(), span });
+        };
         let mut take = |kind| {
             if grammar.operands.iter().any(|operand| operand.kind == kind) {
                 rest.next()
@@ -29,7 +39,7 @@ impl Instruction {
             }
         };
         let (ty, id) = (take(OperandKind::IdResultType)?, take(OperandKind::IdResult)?);
-        Some(Self { code: grammar.opcode, ty, id, operands: rest.collect(), span })
+        Some(Self { code: grammar.opcode, opcode, ty, id, operands: rest.collect(), span })
     }
 
     pub fn operand(&self, position: usize) -> Read<u32> {
@@ -68,6 +78,7 @@ pub struct Index {
     pub mixes_depths: bool,
     /// The ids that may be used outside their blocks.
     escaping: FxHashSet<Id>,
+    codes: FxHashSet<Code>,
 }
 
 impl Index {
@@ -95,14 +106,22 @@ impl Index {
         };
         let mixes_depths = index.with_code(Code::SampledImage).any(|pair| mixes(pair) == Ok(true));
         index.mixes_depths = mixes_depths;
-        // A pointer is made again where it is used, from its indices.
+        // A pointer is made again where it is used, from its operands.
         let chains = index.all.iter().filter(|of| {
             matches!(
                 of.code,
-                Code::AccessChain | Code::InBoundsAccessChain | Code::ImageTexelPointer
+                Code::AccessChain
+                    | Code::InBoundsAccessChain
+                    | Code::ImageTexelPointer
+                    | Code::PtrAccessChain
+                    | Code::InBoundsPtrAccessChain
+                    | Code::UntypedAccessChainKHR
+                    | Code::UntypedInBoundsAccessChainKHR
+                    | Code::UntypedImageTexelPointerEXT
+                    | Code::ConvertUToAccelerationStructureKHR
             )
         });
-        index.escaping.extend(chains.flat_map(|chain| chain.from(1)));
+        index.escaping.extend(chains.flat_map(|chain| &chain.operands));
         Ok(index)
     }
 
@@ -119,7 +138,7 @@ impl Index {
                 .map(|mark| self.marks.entry(target).or_default().push((mark, value)))
         };
         match instruction.code {
-            Code::Decorate => mark((operand(0)?, None), 1)?,
+            Code::Decorate | Code::DecorateId => mark((operand(0)?, None), 1)?,
             Code::MemberDecorate => mark((operand(0)?, Some(operand(1)?)), 2)?,
             Code::DecorationGroup => return unsupported("a group of decorations"),
             Code::Name => {
@@ -130,12 +149,17 @@ impl Index {
             ),
             Code::Label => *label = instruction.id,
             Code::FunctionEnd => *label = 0,
+            Code::Nop if crate::foreign::is_known(instruction.opcode) => {}
+            Code::Nop if instruction.opcode != Code::Nop as u32 => {
+                return unsupported(format_args!("the opcode {}", instruction.opcode));
+            }
             Code::Line | Code::NoLine | Code::Nop => return Ok(()),
             _ => {}
         }
         if *label != 0 {
             self.blocks.entry(*label).or_insert(position + 1..position + 1).end = position + 1;
         }
+        self.codes.insert(instruction.code);
         self.all.push(instruction);
         Ok(())
     }
@@ -162,6 +186,10 @@ impl Index {
 
     pub fn escapes(&self, id: Id) -> bool {
         self.escaping.contains(&id)
+    }
+
+    pub fn has(&self, code: Code) -> bool {
+        self.codes.contains(&code)
     }
 
     pub fn with_code(&self, code: Code) -> impl Iterator<Item = &Instruction> {
