@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::{Folder, assert_has};
+use support::{Folder, assert_has, has_current_spirv_tools};
 
 /// Compiles a shader in each way, and checks what its assembly has and lacks. No pass may change what it does.
 #[track_caller]
@@ -12,10 +12,12 @@ fn check(name: &str, extensions: &str, body: &str, wanted: &[&str], unwanted: &[
         .map(|name| format!("#extension GL_{name} : require\n"))
         .collect();
     let folder = Folder::with(&[(name, &format!("#version 460\n{enabled}{body}"))]);
-    for flags in ["", " -O", " --pipeline lowered", " --pipeline lowered -O"] {
-        assert_has(&folder.assembly(&format!("compile {name}{flags}")), wanted, unwanted);
-    }
     folder.ok(&format!("check -O {name}"));
+    if has_current_spirv_tools() {
+        for flags in ["", " -O", " --pipeline lowered", " --pipeline lowered -O"] {
+            assert_has(&folder.assembly(&format!("compile {name}{flags}")), wanted, unwanted);
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Rays, meshes, pointers and cooperative matrices, run on a driver.
 //!
-//! A test is skipped on a device that lacks what it needs, unless `NANOSHADE_NEEDS_MODERN_DEVICE` is set.
+//! A test is skipped on a device that lacks what it needs, unless `NANOSHADE_SKIP_NOTHING` is set.
+
+mod support;
 
 use nanoshade::{MemoryIncludes, Options, Pipeline};
 use nanoshade_vulkan::{
@@ -38,10 +40,10 @@ struct Bench<'a> {
 fn on_device(needs: &[Capability], test: impl Fn(&mut Bench) -> Outcome) {
     let device = Device::new().unwrap();
     if let Err(lack) = needs.iter().try_for_each(|&need| device.require(need)) {
-        assert!(std::env::var_os("NANOSHADE_NEEDS_MODERN_DEVICE").is_none(), "{lack}");
-        // The harness would swallow `eprintln!` in a test that passes.
-        let note = format!("skipped on {}: {lack}\n", device.name());
-        return std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
+        return support::skip(&format!("{}: {lack}", device.name()));
+    }
+    if !support::has_current_spirv_tools() {
+        return;
     }
     for (pipeline, optimize) in
         Pipeline::ALL.into_iter().flat_map(|one| [(one, false), (one, true)])

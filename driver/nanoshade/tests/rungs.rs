@@ -107,7 +107,7 @@ fn each_pass_says_what_it_rewrote() {
 }
 
 #[test]
-fn a_scalar_of_any_size_has_a_meaning_and_no_back_end_takes_it() {
+fn a_scalar_of_any_size_has_a_meaning_and_only_spirv_takes_it() {
     let text = "// buffer: 200 0\n// expect: 144 0x3c00
         nanoshade-ir 1 Source (compute)
         $b = buffer storage((set=0, binding=0)), sequence(u32, runtime, stride=4)
@@ -120,10 +120,8 @@ fn a_scalar_of_any_size_has_a_meaning_and_no_back_end_takes_it() {
         }";
     let (buffers, _) = open("a.ir", text, &Options::default()).run(None).unwrap();
     assert_eq!(buffers[0].to_string(), "b: 144 15360");
-    for (target, message) in
-        [("spirv", "not supported in SPIR-V"), ("cs_5_0", "not supported on Direct3D")]
-    {
-        let error = open("a.ir", text, &options(target)).compile().unwrap_err().to_string();
-        assert!(error.contains(&format!("`u8` is {message}")), "{error}");
-    }
+    let compile = |target| open("a.ir", text, &options(target)).compile();
+    nanoshade_vulkan::validate(&compile("spirv").unwrap().spirv).unwrap();
+    let error = compile("cs_5_0").unwrap_err().to_string();
+    assert!(error.contains("`u8` is not supported on Direct3D"), "{error}");
 }

@@ -1,5 +1,7 @@
 //! SPIR-V as input: our own, glslang's, and what is not valid.
 
+mod support;
+
 use nanoshade::generate::{Config, Random, sketch, tree_from_seed};
 use nanoshade::{MemoryIncludes, Options, Report, Shader, SourceFile};
 use proptest::strategy::ValueTree;
@@ -267,6 +269,9 @@ fn written_again(spirv: &[u8]) -> String {
 
 #[test]
 fn each_of_todays_features_reads_back_with_its_meaning() {
+    if !support::has_current_spirv_tools() {
+        return;
+    }
     for &(name, extensions, body, wanted) in FEATURES {
         let text = feature_text(extensions, body);
         for (position, pipeline) in nanoshade::Pipeline::ALL.into_iter().enumerate() {

@@ -73,7 +73,7 @@ impl<To: Target> Rule<Atomic, To> for AddressMemory {
             return b.refuse("Direct3D has atomics only on buffers, images and shared memory");
         };
         let (op, value) = match op {
-            AtomicOp::Load => (AtomicOp::Or, b.emit_with(op::And, value, 0)),
+            AtomicOp::Load => (AtomicOp::Or, b.emit_with(op::Mul, value, 0)),
             AtomicOp::Store => (AtomicOp::Exchange, value),
             _ => (op, value),
         };

@@ -102,3 +102,22 @@ pub fn assert_has(text: &str, wanted: &[&str], unwanted: &[&str]) {
         assert!(!text.contains(part), "did not expect `{part}` in {text}");
     }
 }
+
+/// Says that a test is left out for lack of something, or fails if `NANOSHADE_SKIP_NOTHING` is set.
+pub fn skip(lack: &str) {
+    assert!(std::env::var_os("NANOSHADE_SKIP_NOTHING").is_none(), "{lack}");
+    // The harness would swallow `eprintln!` in a test that passes.
+    std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {lack}\n").as_bytes())
+        .unwrap();
+}
+
+/// Whether `spirv-val` and its kin know today's extensions. If not, the caller [skips](skip) what needs them.
+pub fn has_current_spirv_tools() -> bool {
+    let version = Folder::with(&[]).shell("spirv-val --version");
+    let year = version.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
+    let is_current = year.unwrap() >= "2026";
+    if !is_current {
+        skip("SPIRV-Tools is older than 2026");
+    }
+    is_current
+}

@@ -127,13 +127,15 @@ fn what_is_missing_is_named() {
     assert_errors(
         &glsl(Stage::Vertex),
         &[
-            ("§uint64_t u;", "the type `uint64_t` is not supported"),
             (
-                "layout(§xfb_offset = 0) out vec4 p;",
-                "the layout qualifier `xfb_offset` is not supported",
+                "§uint64_t u;",
+                "GLSL 460 does not have `uint64_t`; that needs `GL_EXT_shader_explicit_arithmetic_types_int64`",
             ),
-            ("#extension §GL_EXT_ray_query : require", "extension not supported: GL_EXT_ray_query"),
-            ("int i = §sparseTexelsResidentARB(1);", "`sparseTexelsResidentARB` is not supported"),
+            ("#extension §GL_ARM_tensors : require", "extension not supported: GL_ARM_tensors"),
+            (
+                "int i = §sparseTexelsResidentARB(1);",
+                "GLSL 460 does not have `sparseTexelsResidentARB`; that needs `GL_ARB_sparse_texture2`",
+            ),
         ],
     );
     assert_errors(
