@@ -30,11 +30,11 @@ pub use nanopass::Rewrites;
 pub use nanoshade_diagnostics::{Diagnostic, Severity, SourceMap};
 pub use nanoshade_dxbc::Model;
 pub use nanoshade_front::{
-    BufferLayout, Conventions, DepthMode, FileIncludes, Glsl, Hlsl, Includes, Language,
+    BufferLayout, Conventions, DepthMode, Dxc, FileIncludes, Glsl, Hlsl, Includes, Language,
     MemoryIncludes, ShaderModel, Shifts,
 };
-pub use nanoshade_ir::Stage;
 pub use nanoshade_ir::run::Case;
+pub use nanoshade_ir::{Binding, Stage};
 pub use nanoshade_language_ir::{BindingBase, BindingClass, BindingMap, RegisterBinding};
 pub use nanoshade_pipelines::{Extras, Profile, Stock as Pipeline};
 pub use nanoshade_reflect::{self as reflect, Reflection};
@@ -72,13 +72,10 @@ pub fn check_source(
     options: &Options,
     includes: &mut (dyn Includes + Send),
 ) -> Result<Report, Report> {
-    let mut report = Report::about(&file.name);
-    let report::Said { sources, diagnostics, .. } = &mut *report.0;
-    let (id, front_end) = (file.add_to(sources), file.front_end(options));
-    let is_valid = contained(&file.name, || {
-        Ok(nanoshade_front::check(id, &front_end, includes, sources, diagnostics))
-    })?;
-    if is_valid { Ok(report) } else { Err(report) }
+    let check: Question<()> = |id, options, includes, sources, diagnostics| {
+        nanoshade_front::check(id, options, includes, sources, diagnostics).then_some(())
+    };
+    ask_front_end(file, options, includes, check).map(|((), report)| report)
 }
 
 /// Compiles a file.
@@ -93,14 +90,39 @@ pub fn preprocess(
     options: &Options,
     includes: &mut (dyn Includes + Send),
 ) -> Result<(String, Report), Report> {
+    ask_front_end(file, options, includes, nanoshade_front::preprocess)
+}
+
+/// The functions of an HLSL library that say which stage they are for. [`Shader::compile_together`] makes one module of them.
+pub fn entry_points(
+    file: &SourceFile,
+    options: &Options,
+    includes: &mut (dyn Includes + Send),
+) -> Result<Vec<(String, Stage)>, Report> {
+    ask_front_end(file, options, includes, nanoshade_front::entry_points)
+        .map(|(entries, _)| entries)
+}
+
+type Question<T> = fn(
+    nanoshade_diagnostics::FileId,
+    &nanoshade_front::Options,
+    &mut dyn Includes,
+    &mut SourceMap,
+    &mut nanoshade_diagnostics::Diagnostics,
+) -> Option<T>;
+
+/// An answer with any warnings, or else the errors.
+fn ask_front_end<T: Send>(
+    file: &SourceFile,
+    options: &Options,
+    includes: &mut (dyn Includes + Send),
+    question: Question<T>,
+) -> Result<(T, Report), Report> {
     let mut report = Report::about(&file.name);
     let report::Said { sources, diagnostics, .. } = &mut *report.0;
     let (id, front_end) = (file.add_to(sources), file.front_end(options));
-    let text = contained(&file.name, || {
-        Ok(nanoshade_front::preprocess(id, &front_end, includes, sources, diagnostics))
-    })?;
-    match text {
-        Some(text) => Ok((text, report)),
+    match contained(&file.name, || Ok(question(id, &front_end, includes, sources, diagnostics)))? {
+        Some(answer) => Ok((answer, report)),
         None => Err(report),
     }
 }

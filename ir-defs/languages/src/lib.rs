@@ -22,7 +22,7 @@ pub use globals::GlobalUniform;
 pub use handles::{CounterLink, CounterOf, Deref, Handle, HandleOf, is_same_but_for_format};
 pub use locations::{Interface, LOCATION_LIMIT, Locations, Run, Unplaced};
 pub use objects::ObjectOf;
-pub use raw::{LoadRaw, StoreRaw};
+pub use raw::{LoadRaw, StoreRaw, is_of_shorts};
 pub use samplers::{LegacySampler, SamplerOf, TextureOf, WithTexture};
 pub use semantics::{Adaptation, PatchConstants, Receive, Send, Wire};
 

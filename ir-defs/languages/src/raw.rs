@@ -19,9 +19,23 @@ fn check_access(
     )
 }
 
-/// The start of the word that holds a byte.
-fn start(m: &Machine, buffer: Place, address: Value) -> Result<Address, Trap> {
-    storage::word_at(m.address(buffer), m.get(address)[0])
+/// Whether a layout has only numbers of 16 bits, so that it may start in the middle of a word.
+pub fn is_of_shorts(p: &dyn Program, layout: TypeId) -> bool {
+    p.components(layout).iter().all(|(scalar, _)| scalar.bits() == 16)
+}
+
+/// The start of the word that holds a byte, or of the half of one for a layout that [can start there](is_of_shorts).
+fn start(m: &Machine, buffer: Place, address: Value, layout: TypeId) -> Result<Address, Trap> {
+    let (base, byte) = (m.address(buffer), m.get(address)[0]);
+    match is_of_shorts(m.program, layout) {
+        true => storage::indexed(
+            base,
+            Cells.primitive(Op::Shr, Scalar::U32, &[byte, 1.into()]),
+            u32::MAX,
+            2,
+        ),
+        false => storage::word_at(base, byte),
+    }
 }
 
 /// A value of any type of numbers, from a byte of a buffer of words on.
@@ -34,7 +48,7 @@ pub struct LoadRaw {
     pub layout: TypeId,
     /// The words.
     pub buffer: Place,
-    /// In bytes. The low two bits are ignored.
+    /// In bytes. The low two bits are ignored, or just the lowest for numbers of 16 bits.
     pub address: Value,
 }
 
@@ -48,7 +62,7 @@ impl Operation for LoadRaw {
     }
 
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (p, start) = (m.program, start(m, self.buffer, self.address)?);
+        let (p, start) = (m.program, start(m, self.buffer, self.address, self.layout)?);
         let stored = storage::read(p, m.memory, &start, self.layout)?;
         let held = |((scalar, _), cell): (_, Cell)| storage::as_held(scalar, cell);
         Ok(p.components(self.ty)
@@ -68,7 +82,7 @@ pub struct StoreRaw {
     pub layout: TypeId,
     /// The words.
     pub buffer: Place,
-    /// In bytes. The low two bits are ignored.
+    /// In bytes. The low two bits are ignored, or just the lowest for numbers of 16 bits.
     pub address: Value,
     /// What is written.
     pub value: Value,
@@ -85,7 +99,7 @@ impl Operation for StoreRaw {
     }
 
     fn eval(&self, m: &mut Machine) -> Eval {
-        let start = start(m, self.buffer, self.address)?;
+        let start = start(m, self.buffer, self.address, self.layout)?;
         storage::write(m.program, m.memory, &start, self.layout, m.get(self.value))
             .map(|()| Next::Done)
     }

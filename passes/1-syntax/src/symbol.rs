@@ -125,5 +125,5 @@ known_symbols! {
     TBUFFER "tbuffer" REGISTER "register" PACKOFFSET "packoffset" UNSIGNED "unsigned"
     COMPILE "compile" SAMPLER_STATE "sampler_state" STATEBLOCK_STATE "stateblock_state"
     TEMPLATE "template" OPERATOR "operator" ENUM "enum" USING "using" ASM "asm"
-    FXGROUP "fxgroup"
+    FXGROUP "fxgroup" TYPENAME "typename" CONST "const"
 }

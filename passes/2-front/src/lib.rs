@@ -47,7 +47,9 @@ use nanoshade_syntax::Version;
 pub use nanoshade_syntax::{
     FileIncludes, Includes, Language, MemoryIncludes, read_bytes, read_source,
 };
-pub use options::{BufferLayout, Conventions, DepthMode, Glsl, Hlsl, Options, ShaderModel, Shifts};
+pub use options::{
+    BufferLayout, Conventions, DepthMode, Dxc, Glsl, Hlsl, Options, ShaderModel, Shifts,
+};
 
 /// Translates `file` to the IR `Glsl` or `Hlsl`. There is a program just if no error is reported.
 pub fn translate(
@@ -97,6 +99,22 @@ pub fn check(
     diagnostics: &mut Diagnostics,
 ) -> bool {
     run(Goal::Part, &[(file, options.stage)], options, includes, sources, diagnostics).is_some()
+}
+
+/// The functions of `file` that say which stage they are for, as those of an HLSL library do.
+pub fn entry_points(
+    file: FileId,
+    options: &Options,
+    includes: &mut dyn Includes,
+    sources: &mut SourceMap,
+    diagnostics: &mut Diagnostics,
+) -> Option<Vec<(String, Stage)>> {
+    let settings = settings(options, diagnostics)?;
+    let unit =
+        nanoshade_syntax::parse(options.language, file, &settings, includes, sources, diagnostics);
+    let found =
+        check::entry_points(&unit, &unit.items).map_err(|error| diagnostics.push(error)).ok();
+    found.filter(|_| !diagnostics.has_errors())
 }
 
 /// Only preprocesses `file`. There is text just if no error is reported.
@@ -154,7 +172,7 @@ fn run(
     let units = nanoshade_syntax::parse_together(
         options.language,
         &ids,
-        glsl::field_names(),
+        glsl::field_names().chain(hlsl::field_names()),
         &settings,
         includes,
         sources,

@@ -39,3 +39,15 @@ pub const MAX_STRUCT_OBJECTS: usize = 1024;
 /// The most components of an HLSL aggregate that is handled one component at a time: one that holds
 /// resources, is assigned to through a cast, or is an input or an output under a shader model.
 pub const MAX_PIECES: u64 = 4096;
+
+/// How many instances of templates in a row may each ask for the next.
+pub const MAX_INSTANTIATION_DEPTH: u32 = 256;
+
+/// The most instances of all templates, counting those that are only tried.
+pub const MAX_INSTANTIATIONS: usize = 65_536;
+
+/// The most specialisations of one template.
+pub const MAX_SPECIALIZATIONS: usize = 1024;
+
+/// The most namespaces that `using` opens at once.
+pub const MAX_USINGS: usize = 256;

@@ -1,6 +1,6 @@
 //! What a caller chooses.
 
-use nanoshade_ir::Stage;
+use nanoshade_ir::{Binding, Stage};
 use nanoshade_language_ir::BindingMap;
 use nanoshade_syntax::Language;
 
@@ -82,6 +82,9 @@ pub enum Conventions {
         /// Whether a resource with no binding gets a free one, as with `-fauto-bind-uniforms`.
         auto_bind_uniforms: bool,
     },
+    /// Exactly DXC's, with what [`Dxc`] adds: registers of two classes may give one binding, and the
+    /// varyings between hull and domain shaders are in alphabetical order.
+    Dxc,
 }
 
 /// How to read GLSL, and the state of OpenGL that a shader for Vulkan must have built in.
@@ -129,6 +132,50 @@ pub struct Hlsl {
     pub set: u32,
     /// The locations of inputs by semantic, such as `TEXCOORD0`, as the stage before has them.
     pub input_locations: Vec<(String, u32)>,
+    /// Whether there are types of 16 bits, and `half` and the minimum precisions are those.
+    pub has_16_bit_types: bool,
+    /// What DXC's flags for Vulkan ask for.
+    pub dxc: Dxc,
+}
+
+/// What DXC's flags for Vulkan ask for. Those about bindings need [`Conventions::Dxc`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dxc {
+    /// What is added to the numbers of a class of registers, in one space or in all. The last that fits wins.
+    pub shifts: Vec<(char, Option<u32>, u32)>,
+    /// Whether a resource with no register takes a free binding from the shift of its class on.
+    pub shifts_free_bindings: bool,
+    /// The binding for each class, number and space. If there are any, every resource must have one.
+    pub registers: Vec<((char, u32, u32), Binding)>,
+    /// The binding of `$Globals`.
+    pub globals: Option<Binding>,
+    /// The bindings of the heaps of resources, of samplers and of counters.
+    pub heaps: [Option<Binding>; 3],
+    /// Whether locations follow the alphabetical order of semantics.
+    pub sorts_semantics: bool,
+    /// Whether a pixel's `SV_Position` has `w`, and not its reciprocal.
+    pub has_direct3d_w: bool,
+    /// Whether `SV_VertexID` leaves out the draw's first vertex.
+    pub subtracts_base_vertex: bool,
+    /// Whether `SV_InstanceID` leaves out the draw's first instance.
+    pub subtracts_base_instance: bool,
+    /// Whether a writable texture that names no format has none.
+    pub has_unknown_formats: bool,
+    /// Whether raw buffers hold matrices by row.
+    pub has_raw_rows: bool,
+    /// Whether invocations that part must meet again as soon as they can.
+    pub reconverges: bool,
+    /// Whether to use Vulkan's memory model.
+    pub has_memory_model: bool,
+    /// Whether `discard` ends the invocation even if its neighbours still take derivatives.
+    pub lacks_demotion: bool,
+    /// Whether every operation is `precise`.
+    pub is_precise: bool,
+    /// Whether dropping components gets no warning.
+    pub hides_truncations: bool,
+    /// Whether a literal with no suffix is an `int` or a `float`, as from HLSL 202x on.
+    pub has_typed_literals: bool,
 }
 
 /// A version of Direct3D's rules for shaders.
@@ -176,6 +223,10 @@ pub enum BufferLayout {
     Vulkan,
     /// fxc's packing.
     Dx,
+    /// std140 and std430 as OpenGL has them.
+    Gl,
+    /// No padding but that to the size of a scalar.
+    Scalar,
 }
 
 /// What is added to the register numbers of each class to give bindings.

@@ -89,8 +89,8 @@ pub struct Input {
     /// With 2021, HLSL's &&, || and ?: skip the side that they do not need
     #[arg(long, value_parser = one_of([(false, "2016"), (false, "2017"), (false, "2018"), (true, "2021")]))]
     hlsl_version: Option<bool>,
-    /// The layout of HLSL's buffers: DXC's for Vulkan, or fxc's [default: vulkan]
-    #[arg(long, value_parser = one_of([(BufferLayout::Vulkan, "vulkan"), (BufferLayout::Dx, "dx")]))]
+    /// The layout of HLSL's buffers: DXC's for Vulkan, fxc's, OpenGL's, or with no padding [default: vulkan]
+    #[arg(long, value_parser = one_of([(BufferLayout::Vulkan, "vulkan"), (BufferLayout::Dx, "dx"), (BufferLayout::Gl, "gl"), (BufferLayout::Scalar, "scalar")]))]
     layout: Option<BufferLayout>,
     /// Follow fxc's rules for this shader model wherever they differ from DXC's
     #[arg(long, value_parser = one_of([(ShaderModel::Sm5_0, "5.0")]))]
@@ -101,6 +101,12 @@ pub struct Input {
     /// Make HLSL's matrices row_major unless they say otherwise
     #[arg(long)]
     row_major: bool,
+    /// Give HLSL its types of 16 bits, and make half and the minimum precisions those
+    #[arg(long)]
+    enable_16bit_types: bool,
+    /// Read HLSL as `nanoshade dxc` does with these flags, such as "-T ps_6_0 -E Main". They replace the other flags for HLSL
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, conflicts_with_all = ["target", "entries", "stage", "layout", "shift", "hlsl_version", "shader_model"])]
+    dxc: Option<String>,
     /// Add to the bindings of a class of HLSL registers, as in t=16
     #[arg(long, value_name = "CLASS=N", value_parser = shift)]
     shift: Vec<(char, u32)>,
@@ -143,6 +149,14 @@ impl Input {
     }
 
     pub fn options(&self, extras: Extras) -> Options {
+        if let Some(flags) = &self.dxc {
+            let mut options =
+                super::dxc::options(flags, extras).unwrap_or_else(|mistake| wrong_usage(mistake));
+            options.defines.extend(self.defines.iter().map(|text| definition(text)));
+            options.include_directories.extend(self.includes.iter().cloned());
+            (options.pipeline, options.optimize) = (self.pipeline, self.optimize);
+            return options;
+        }
         let (entry, stage) = self.entries.first().cloned().unzip();
         let mut options = Options::default();
         (options.extras, options.target) = (extras, self.target);
@@ -155,6 +169,7 @@ impl Input {
         options.hlsl.shader_model = self.shader_model;
         options.hlsl.backwards_compatible = self.backwards_compatible;
         options.hlsl.row_major = self.row_major;
+        options.hlsl.has_16_bit_types = self.enable_16bit_types;
         options.glsl = Glsl {
             default_version: self.glsl_version,
             opengl: self.opengl,

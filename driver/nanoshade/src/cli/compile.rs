@@ -65,7 +65,8 @@ impl Compile {
         }
         let (mut options, threads) =
             (self.input.options(extras), self.jobs.threads(self.files.len()));
-        (options.debug, options.spirv_version) = (self.debug, self.spirv_version);
+        (options.debug, options.spirv_version) =
+            (self.debug, self.spirv_version.or(options.spirv_version));
         // With nothing written, nothing is lost for want of reflection.
         (options.glsl.separable, options.reflect) =
             (self.separable, self.reflect.is_some() || self.syntax_only);

@@ -9,7 +9,7 @@ use crate::{
 use std::ffi::OsString;
 
 /// Each version of Vulkan, with the latest SPIR-V that it must take.
-const ENVIRONMENTS: [(&str, &str); 6] = [
+pub const ENVIRONMENTS: [(&str, &str); 6] = [
     ("vulkan", "1.0"),
     ("vulkan1.0", "1.0"),
     ("vulkan1.1", "1.3"),

@@ -14,6 +14,7 @@ mod assembly;
 mod batch;
 mod compile;
 mod depfile;
+mod dxc;
 mod explore;
 mod fuzz;
 mod fxc;
@@ -54,6 +55,8 @@ enum Command {
     Glslc(glslc::Glslc),
     /// Compile to SPIR-V, with the flags of glslangValidator
     Glslang(glslang::Glslang),
+    /// Compile HLSL to SPIR-V, with the flags of DXC
+    Dxc(dxc::Dxc),
     /// Compile HLSL to Direct3D bytecode, with the flags of fxc
     Fxc(fxc::Fxc),
     /// List each pipeline's passes and IRs, with the forms removed and added
@@ -86,6 +89,7 @@ pub fn main(extras: Extras) -> ExitCode {
         Some("glslang" | "glslangValidator") => {
             Command::Glslang(glslang::Glslang { arguments: arguments.collect() })
         }
+        Some("dxc") => Command::Dxc(dxc::Dxc { arguments: arguments.collect() }),
         Some("fxc") => Command::Fxc(fxc::Fxc { arguments: arguments.collect() }),
         _ => Arguments::parse().command,
     };
@@ -94,6 +98,7 @@ pub fn main(extras: Extras) -> ExitCode {
         Command::Glslc(command) => command.run(extras),
         Command::Glslang(command) => return command.run(extras),
         Command::Fxc(command) => command.run(extras),
+        Command::Dxc(command) => command.run(extras),
         Command::Passes(command) => command.run(extras),
         Command::Opt(command) => command.run(extras),
         Command::Explore(command) => command.run(extras),

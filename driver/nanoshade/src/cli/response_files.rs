@@ -33,7 +33,7 @@ pub fn read(path: &std::path::Path) -> Result<String, String> {
 }
 
 /// Splits at white space outside quotes. A backslash only escapes those two, so that paths of Windows stay whole.
-fn words(text: &str) -> Option<Vec<String>> {
+pub fn words(text: &str) -> Option<Vec<String>> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     let mut letters = text.trim_start_matches('\u{feff}').chars().peekable();
     while let Some(letter) = letters.next() {

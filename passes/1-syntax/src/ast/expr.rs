@@ -53,8 +53,8 @@ pub enum ExprKind {
         object: ExprId,
         /// The method.
         name: Symbol,
-        /// The type in angle brackets.
-        type_argument: Option<TypeId>,
+        /// Which of the unit's names that is.
+        at: super::Occurrence,
         /// The arguments.
         arguments: List<ExprId>,
     },

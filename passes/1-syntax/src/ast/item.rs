@@ -2,7 +2,9 @@
 
 use nanoshade_diagnostics::Span;
 
-use super::{ArraySize, ExprId, List, Name, Path, QualifiedType, Qualifier, State, Stmt};
+use super::{
+    ArraySize, ExprId, List, Name, Path, QualifiedType, Qualifier, State, Stmt, TypeArgument,
+};
 
 /// What the top level, a namespace, a struct or a buffer holds, and what a statement may declare.
 /// Whether an item is allowed where it stands is not checked.
@@ -18,12 +20,18 @@ pub enum Item {
     Precision(QualifiedType),
     /// GLSL's qualifiers with no type: `layout(...) in;` has no names, `invariant a, b;` has two.
     Qualify(Vec<Qualifier>, Vec<Name>),
-    /// HLSL's `typedef`. Each declarator names a type.
+    /// HLSL's `typedef`, or its `using name = type;`. Each declarator names a type.
     Typedef(Variables),
     /// HLSL's `cbuffer` or `tbuffer`.
     Buffer(Box<Buffer>),
     /// HLSL's `namespace name { ... }`.
     Namespace(Name, Vec<Item>),
+    /// HLSL's `template<...> item`.
+    Template(Box<Template>),
+    /// HLSL's `using a::b;`, or with `true` its `using namespace a::b;`.
+    Using(Path, bool, Span),
+    /// HLSL's `static_assert(condition, "message");`, with its arguments.
+    Assertion(List<ExprId>, Span),
     /// A technique of an HLSL effect. Those in an `fxgroup` are given as a namespace.
     Technique(Box<Technique>),
     /// A `#pragma` or `#extension`. It stands before the first item or statement that follows it.
@@ -34,6 +42,15 @@ pub enum Item {
 }
 
 impl Item {
+    /// The function that it declares, if it is one or a template of one.
+    pub fn function(&self) -> Option<&Function> {
+        match self {
+            Self::Function(function) => Some(function),
+            Self::Template(template) => template.item.function(),
+            _ => None,
+        }
+    }
+
     /// The item's name, or else where it starts.
     pub fn span(&self) -> Span {
         match self {
@@ -52,9 +69,32 @@ impl Item {
             Self::Directive(Directive::Pragma { name, .. } | Directive::Extension { name, .. }) => {
                 name.span
             }
-            Self::Broken(span, _) => *span,
+            Self::Template(template) => template.name.span,
+            Self::Broken(span, _) | Self::Using(.., span) | Self::Assertion(_, span) => *span,
         }
     }
+}
+
+/// A function, a struct, a type's alias or a constant that has parameters, or a specialisation of one.
+#[derive(Debug)]
+pub struct Template {
+    /// The name that it declares. A specialisation has [arguments](super::Unit::arguments_at) there.
+    pub name: Name,
+    /// The parameters. An explicit specialisation has none.
+    pub parameters: Vec<TemplateParameter>,
+    /// What it declares.
+    pub item: Item,
+}
+
+/// `typename T = float` or `int N = 2`.
+#[derive(Debug)]
+pub struct TemplateParameter {
+    /// The name, which may be left out.
+    pub name: Option<Name>,
+    /// The type of its value, unless it stands for a type.
+    pub ty: Option<QualifiedType>,
+    /// The default argument.
+    pub default: Option<TypeArgument>,
 }
 
 /// `type a, b[2] = ...;`
@@ -85,6 +125,21 @@ pub struct Declarator {
     pub states: Option<ExprId>,
     /// The initialiser.
     pub initializer: Option<ExprId>,
+}
+
+impl Declarator {
+    /// One with only a name and array sizes.
+    pub(crate) fn plain(name: Name, arrays: Vec<ArraySize>) -> Self {
+        Self {
+            scopes: List::EMPTY,
+            name,
+            arrays,
+            bindings: Vec::new(),
+            annotations: Vec::new(),
+            states: None,
+            initializer: None,
+        }
+    }
 }
 
 /// A function.
@@ -175,6 +230,8 @@ pub enum Binding {
     Semantic(Name),
     /// `register(...)`.
     Register(Register),
+    /// The width of a bit-field.
+    Bits(ExprId),
     /// `packoffset(c2.y)`.
     PackOffset {
         /// The keyword.

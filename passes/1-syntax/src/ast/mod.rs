@@ -58,6 +58,17 @@ impl Unit {
     pub fn expression_count(&self) -> usize {
         self.arenas.exprs.len()
     }
+
+    /// All its expressions.
+    pub fn expressions(&self) -> &[Expr] {
+        &self.arenas.exprs
+    }
+
+    /// The arguments in angle brackets after a scope, a method, a name in an expression, or the name of a
+    /// specialisation. Those of a type are in its [`TypeKind::Named`].
+    pub fn arguments_at(&self, name: Occurrence) -> Option<&[TypeArgument]> {
+        self.arenas.arguments.get(&name).map(|arguments| &arguments[..])
+    }
 }
 
 /// A name, and where it is written.
@@ -151,6 +162,7 @@ pub(crate) struct Arenas {
     pub operands: Vec<ExprId>,
     pub scopes: Vec<Name>,
     pub states: Vec<State>,
+    pub arguments: rustc_hash::FxHashMap<Occurrence, Vec<TypeArgument>>,
 }
 
 macro_rules! index_unit {

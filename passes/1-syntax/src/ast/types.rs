@@ -3,7 +3,7 @@
 use derive_more::Display;
 use nanoshade_diagnostics::Span;
 
-use super::{ExprId, Function, Item, Name, Path};
+use super::{ExprId, Item, Name, Path};
 use crate::Language;
 
 /// A type with the qualifiers before it.
@@ -43,6 +43,8 @@ pub enum TypeKind {
     StructName(Name),
     /// A struct defined in place.
     Struct(Box<Struct>),
+    /// HLSL's `enum`, defined in place.
+    Enum(Box<Enum>),
     /// GLSL's `spirv_type(...)`.
     Spirv(Box<Spirv>),
 }
@@ -78,13 +80,17 @@ pub struct Struct {
     pub members: Vec<Item>,
 }
 
-impl Struct {
-    /// The members that are functions.
-    pub fn methods(&self) -> impl Iterator<Item = &Function> {
-        self.members.iter().filter_map(|member| {
-            if let Item::Function(method) = member { Some(&**method) } else { None }
-        })
-    }
+/// `enum class Name : type { a, b = 2 }`
+#[derive(Debug)]
+pub struct Enum {
+    /// Whether it has `class` or `struct`, so that its enumerators need its name before them.
+    pub is_scoped: bool,
+    /// Its name.
+    pub name: Option<Name>,
+    /// The type of its values.
+    pub base: Option<Type>,
+    /// Each enumerator, and its value if that is written.
+    pub enumerators: Vec<(Name, Option<ExprId>)>,
 }
 
 impl Word {

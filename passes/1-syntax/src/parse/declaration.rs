@@ -3,8 +3,8 @@
 use super::words::Meaning;
 use super::{Parsed, Parser};
 use crate::ast::{
-    Attribute, Declarator, Function, Item, Parameter, QualifiedType, Qualifier, QualifierKind,
-    TypeKind, Variables,
+    Attribute, Declarator, Function, Item, List, Name, Parameter, Path, QualifiedType, Qualifier,
+    QualifierKind, TypeKind, Variables,
 };
 use crate::lex::Kind;
 use crate::symbol::sym;
@@ -62,8 +62,7 @@ impl Parser<'_> {
 
     pub(super) fn item(&mut self, attributes: Vec<Attribute>) -> Parsed<Item> {
         if self.hlsl() && self.at_hlsl_item() {
-            self.refuse_attributes(&attributes);
-            return self.hlsl_item();
+            return self.hlsl_item(attributes);
         }
         let qualifiers = self.qualifiers()?;
         if self.hlsl() {
@@ -71,6 +70,7 @@ impl Parser<'_> {
             match self.peek().text {
                 sym::CBUFFER | sym::TBUFFER => return self.buffer(attributes, qualifiers),
                 sym::TYPEDEF => return self.typedef(attributes, qualifiers),
+                sym::OPERATOR => return self.conversion(attributes, qualifiers),
                 _ => {}
             }
         } else if self.at_glsl_item(&qualifiers) {
@@ -80,7 +80,7 @@ impl Parser<'_> {
         self.declaration(attributes, qualifiers)
     }
 
-    fn refuse_attributes(&mut self, attributes: &[Attribute]) {
+    pub(super) fn refuse_attributes(&mut self, attributes: &[Attribute]) {
         if let Some(first) = attributes.first() {
             self.report(first.span, "this declaration takes no attributes");
         }
@@ -92,12 +92,9 @@ impl Parser<'_> {
         qualifiers: Vec<Qualifier>,
     ) -> Parsed<Item> {
         let ty = QualifiedType { qualifiers, ty: self.ty()? };
-        if self.hlsl() && self.at(sym::OPERATOR) {
-            return self.fail(self.peek().span, "operator overloading is not supported");
-        }
-        let defines_struct = matches!(ty.ty.kind, TypeKind::Struct(_));
-        let bare = self.at(sym::SEMICOLON) || (defines_struct && self.at_next_declaration());
-        if !bare && self.after_path(0).is_some_and(|end| self.ahead(end).text == sym::OPEN_PAREN) {
+        let defines_type = matches!(ty.ty.kind, TypeKind::Struct(_) | TypeKind::Enum(_));
+        let bare = self.at(sym::SEMICOLON) || (defines_type && self.at_next_declaration());
+        if !bare && self.at_function_name() {
             return self.scoped(|this| this.function(attributes, ty));
         }
         // `subroutines[i](x)` is parsed as a constructor is, which a value's name never starts.
@@ -106,6 +103,16 @@ impl Parser<'_> {
         let declarators = if bare { Vec::new() } else { self.declarators(meaning)? };
         self.semicolon()?;
         Ok(Item::Variables(Variables { attributes, ty, declarators }))
+    }
+
+    fn at_function_name(&self) -> bool {
+        let Some(mut end) = self.after_path(0) else {
+            return self.hlsl() && self.at(sym::OPERATOR);
+        };
+        if self.declares_template && self.ahead(end).text == sym::LESS {
+            end = self.after_type_arguments(end).unwrap_or(end);
+        }
+        self.ahead(end).text == sym::OPEN_PAREN || self.ahead(end - 1).text == sym::OPERATOR
     }
 
     /// After a `}`: whether a new declaration starts, so that a `;` is missing.
@@ -119,8 +126,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn declarator(&mut self, meaning: Meaning) -> Parsed<Declarator> {
-        let scopes = self.path("a name")?.scopes;
-        let name = self.name_at(self.position - 1);
+        let (scopes, name) = match self.hlsl() && self.at(sym::COLON) {
+            // A bit-field that only takes room.
+            true => (List::EMPTY, Name::implied(sym::EMPTY, self.peek().span)),
+            false => self.declared_path()?,
+        };
         let arrays = self.array_sizes()?;
         let mut bindings = self.bindings()?;
         let annotations = self.annotations()?;
@@ -129,13 +139,30 @@ impl Parser<'_> {
             (self.hlsl() && self.at(sym::OPEN_BRACE)).then(|| self.state_blocks()).transpose()?;
         let initializer =
             (states.is_none() && self.eat(sym::ASSIGN)).then(|| self.initializer()).transpose()?;
-        self.words.declare(name.symbol, meaning);
+        if name.symbol != sym::EMPTY {
+            self.words.declare(name.symbol, meaning);
+        }
         Ok(Declarator { scopes, name, arrays, bindings, annotations, states, initializer })
     }
 
-    fn function(&mut self, mut attributes: Vec<Attribute>, result: QualifiedType) -> Parsed<Item> {
-        let scopes = self.path("a name")?.scopes;
-        let name = self.name_at(self.position - 1);
+    fn declared_path(&mut self) -> Parsed<(List<Name>, Name)> {
+        let Path { scopes, name, at } = self.path("a name")?;
+        let name = Name { symbol: name, at, span: self.tokens[at.index() - 1].span };
+        self.template_name(name, Meaning::Template).map(|()| (scopes, name))
+    }
+
+    fn function(&mut self, attributes: Vec<Attribute>, result: QualifiedType) -> Parsed<Item> {
+        let (scopes, name) = self.declared_path()?;
+        self.rest_of_function(attributes, result, scopes, name)
+    }
+
+    pub(super) fn rest_of_function(
+        &mut self,
+        mut attributes: Vec<Attribute>,
+        result: QualifiedType,
+        scopes: List<Name>,
+        name: Name,
+    ) -> Parsed<Item> {
         self.expect(sym::OPEN_PAREN)?;
         if self.at(sym::VOID) && self.ahead(1).text == sym::CLOSE_PAREN {
             self.next();
@@ -145,7 +172,10 @@ impl Parser<'_> {
         if !self.eat(sym::CLOSE_PAREN) {
             return self.expected("`,` or `)`");
         }
-        if !self.hlsl() {
+        if self.hlsl() {
+            // A method that promises to leave its object alone is called like any other.
+            self.eat(sym::CONST);
+        } else {
             attributes.extend(self.attributes()?);
         }
         let bindings = self.bindings()?;

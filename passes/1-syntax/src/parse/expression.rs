@@ -54,6 +54,7 @@ impl Parser<'_> {
         let mut left = self.unary()?;
         while let Some((op, precedence)) = BinaryOp::infix(self.peek().text)
             && precedence >= lowest
+            && !self.at_closing_angle()
         {
             let span = self.next().span;
             let right = self.binary(precedence + 1)?;
@@ -90,6 +91,16 @@ impl Parser<'_> {
             } else if self.eat(sym::DOT) {
                 span = self.peek().span;
                 self.selection(operand)?
+            } else if self.hlsl()
+                && self.at(sym::OPEN_PAREN)
+                && let Some(name) = self.symbols.get("operator()")
+            {
+                ExprKind::Method {
+                    object: operand,
+                    name,
+                    at: Default::default(),
+                    arguments: self.arguments()?,
+                }
             } else if self.eat(sym::INCREMENT) {
                 ExprKind::Unary(UnaryOp::PostIncrement, operand)
             } else if self.eat(sym::DECREMENT) {
@@ -103,12 +114,26 @@ impl Parser<'_> {
 
     /// What follows a dot.
     fn selection(&mut self, object: ExprId) -> Parsed<ExprKind> {
-        let name = self.name("a field or a swizzle")?.symbol;
-        let type_argument = if self.hlsl() { self.method_type_argument()? } else { None };
-        if !self.at(sym::OPEN_PAREN) {
-            return Ok(ExprKind::Member(object, name));
+        if self.hlsl() {
+            self.eat(sym::TEMPLATE);
         }
-        Ok(ExprKind::Method { object, name, type_argument, arguments: self.arguments()? })
+        let name = if self.hlsl() && self.at(sym::OPERATOR) {
+            self.operator_name()?
+        } else {
+            self.name("a field or a swizzle")?
+        };
+        if self.at_template_arguments(true) {
+            self.arguments_of(name)?;
+        }
+        if !self.at(sym::OPEN_PAREN) {
+            return Ok(ExprKind::Member(object, name.symbol));
+        }
+        Ok(ExprKind::Method {
+            object,
+            name: name.symbol,
+            at: name.at,
+            arguments: self.arguments()?,
+        })
     }
 
     fn primary(&mut self) -> Parsed<ExprId> {
@@ -137,6 +162,9 @@ impl Parser<'_> {
             }
             _ => {
                 let path = self.path("an expression")?;
+                if self.at_template_arguments(false) {
+                    self.arguments_of(self.name_at(self.position - 1))?;
+                }
                 match self.peek().text {
                     sym::OPEN_PAREN => ExprKind::Call(path, self.arguments()?),
                     sym::OPEN_BRACKET
@@ -301,7 +329,11 @@ impl Parser<'_> {
         let of_list = |list: List<ExprId>| {
             list.within(&self.arenas.operands).iter().copied().map(of).max().unwrap_or(0)
         };
+        let of_arguments = |at| self.argument_heights.get(&at).copied().unwrap_or(0);
         let tallest_operand = match kind {
+            ExprKind::Name(path) if self.argument_heights.contains_key(&path.at) => {
+                of_arguments(path.at)
+            }
             ExprKind::Error
             | ExprKind::Name(_)
             | ExprKind::Bool(_)
@@ -319,11 +351,10 @@ impl Parser<'_> {
             ExprKind::SizeOfType(ty) => of_type(ty),
             ExprKind::Assign(_, a, b) | ExprKind::Index(a, b) => of(a).max(of(b)),
             ExprKind::Ternary(a, b, c) => of(a).max(of(b)).max(of(c)),
-            ExprKind::Sequence(list) | ExprKind::Call(_, list) | ExprKind::List(list) => {
-                of_list(list)
-            }
-            ExprKind::Method { object, type_argument, arguments, .. } => {
-                of(object).max(of_list(arguments)).max(type_argument.map_or(0, of_type))
+            ExprKind::Sequence(list) | ExprKind::List(list) => of_list(list),
+            ExprKind::Call(path, list) => of_list(list).max(of_arguments(path.at)),
+            ExprKind::Method { object, at, arguments, .. } => {
+                of(object).max(of_list(arguments)).max(of_arguments(at))
             }
             ExprKind::Construct(ty, list) => of_type(ty).max(of_list(list)),
             ExprKind::Cast(ty, a) => of_type(ty).max(of(a)),

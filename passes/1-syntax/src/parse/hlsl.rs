@@ -6,14 +6,11 @@ use super::words::{Meaning, is_hlsl_number_type};
 use super::{Parsed, Parser};
 use crate::Symbol;
 use crate::ast::{
-    Attribute, BinaryOp, Binding, Buffer, Declarator, ExprId, ExprKind, Item, List, Path,
-    QualifiedType, Qualifier, Register, TypeArgument, TypeId, TypeKind, Variables,
+    Attribute, Binding, Buffer, Declarator, Enum, ExprId, ExprKind, Item, List, Name, Path,
+    QualifiedType, Qualifier, Register, TypeKind, Variables,
 };
 use crate::lex::{Kind, Token};
 use crate::symbol::sym;
-
-/// How many tokens a look ahead for the end of type arguments reads.
-const TYPE_ARGUMENTS_REACH: usize = 64;
 
 impl Parser<'_> {
     /// At a `(`: whether a type follows.
@@ -22,7 +19,9 @@ impl Parser<'_> {
         if first.text == sym::UNSIGNED {
             return self.ahead(3).text != sym::OPEN_PAREN || self.ahead(2).text == sym::CLOSE_PAREN;
         }
-        if first.text == sym::STRUCT || self.qualifier_word(1).is_some() {
+        if matches!(first.text, sym::STRUCT | sym::ENUM | sym::TYPENAME)
+            || self.qualifier_word(1).is_some()
+        {
             return true;
         }
         let Some(end) = self.after_path(1) else { return false };
@@ -32,7 +31,7 @@ impl Parser<'_> {
             sym::LESS => {
                 self.after_type_arguments(end).is_some_and(|end| {
                     matches!(self.ahead(end).text, sym::CLOSE_PAREN | sym::OPEN_BRACKET)
-                }) && meaning != Meaning::Value
+                }) && !matches!(meaning, Meaning::Value | Meaning::Template)
             }
             sym::CLOSE_PAREN if meaning == Meaning::Unknown => {
                 let next = self.ahead(end + 1);
@@ -70,7 +69,9 @@ impl Parser<'_> {
     pub(super) fn at_spelled_out_type(&self) -> bool {
         self.at(sym::UNSIGNED)
             || (self.ahead(1).text == sym::LESS
-                && self.words.get(self.peek()).meaning == Meaning::Type)
+                && self.words.get(self.peek()).meaning == Meaning::Type
+                && self.scope_after_arguments(0).is_none())
+            || self.at(sym::TYPENAME)
     }
 
     pub(super) fn at_class(&self) -> bool {
@@ -89,14 +90,11 @@ impl Parser<'_> {
             };
             return Ok(TypeKind::Named(path, Vec::new()));
         }
-        let path = self.path("a type")?;
-        let mut arguments = Vec::new();
-        if self.eat(sym::LESS) {
-            if !self.at(sym::GREATER) {
-                arguments = self.separated(|this| this.deeper(Self::type_argument))?;
-            }
-            self.close_angle()?;
+        if self.at(sym::TYPENAME) && self.after_path(1).is_some() {
+            self.next();
         }
+        let path = self.path("a type")?;
+        let arguments = if self.at(sym::LESS) { self.type_arguments()? } else { Vec::new() };
         Ok(TypeKind::Named(path, arguments))
     }
 
@@ -121,80 +119,6 @@ impl Parser<'_> {
         }
     }
 
-    fn type_argument(&mut self) -> Parsed<TypeArgument> {
-        let is_type = match self.after_path(0) {
-            Some(end) => {
-                self.qualifier_word(0).is_some()
-                    || (self.words.get(self.ahead(end - 1)).meaning != Meaning::Value
-                        && self.ahead(end).text != sym::OPEN_PAREN)
-            }
-            None => self.peek().kind == Kind::Word && !self.at(sym::TRUE) && !self.at(sym::FALSE),
-        };
-        if !is_type {
-            return self.inside_angles().map(TypeArgument::Value);
-        }
-        let mut ty = self.qualified_type()?;
-        ty.ty.arrays = self.array_sizes()?;
-        Ok(TypeArgument::Type(ty))
-    }
-
-    /// An expression that a `>` or `>>` ends.
-    pub(super) fn inside_angles(&mut self) -> Parsed<ExprId> {
-        self.binary(BinaryOp::infix(sym::PLUS).map_or(0, |(_, precedence)| precedence))
-    }
-
-    /// Takes a `>`, even from the front of a longer token.
-    pub(super) fn close_angle(&mut self) -> Parsed<()> {
-        let token = self.peek();
-        let text = match token.text {
-            sym::SHIFT_RIGHT => sym::GREATER,
-            sym::GREATER_EQUAL => sym::ASSIGN,
-            _ => return self.expect(sym::GREATER),
-        };
-        self.tokens[self.position] = Token { text, ..token };
-        Ok(())
-    }
-
-    /// How far ahead the token after the `<...>` at `distance` is, if that could be type arguments.
-    pub(super) fn after_type_arguments(&self, distance: usize) -> Option<usize> {
-        let (mut angles, mut parentheses) = (0_usize, 0_usize);
-        for distance in distance..distance + TYPE_ARGUMENTS_REACH {
-            match self.ahead(distance).text {
-                sym::OPEN_PAREN => parentheses += 1,
-                sym::CLOSE_PAREN => parentheses = parentheses.checked_sub(1)?,
-                sym::SEMICOLON => return None,
-                _ if parentheses > 0 => {}
-                sym::AND | sym::OR | sym::QUESTION => return None,
-                sym::LESS => angles += 1,
-                sym::GREATER => angles -= 1,
-                sym::SHIFT_RIGHT => angles = angles.checked_sub(2)?,
-                _ => {}
-            }
-            if angles == 0 {
-                return Some(distance + 1);
-            }
-        }
-        None
-    }
-
-    /// The `<float4>` of `buffer.Load<float4>(0)`.
-    pub(super) fn method_type_argument(&mut self) -> Parsed<Option<TypeId>> {
-        let names_type = |end: usize| {
-            self.words.get(self.ahead(end - 1)).meaning == Meaning::Type
-                && self.ahead(end).text != sym::OPEN_PAREN
-        };
-        let called = |end: usize| self.ahead(end).text == sym::OPEN_PAREN;
-        if !(self.at(sym::LESS)
-            && self.after_path(1).is_some_and(names_type)
-            && self.after_type_arguments(0).is_some_and(called))
-        {
-            return Ok(None);
-        }
-        self.next();
-        let ty = self.type_operand()?;
-        self.close_angle().map(|()| Some(ty))
-    }
-
     pub(super) fn bindings(&mut self) -> Parsed<Vec<Binding>> {
         let mut bindings = Vec::new();
         while self.hlsl() && self.eat(sym::COLON) {
@@ -203,13 +127,29 @@ impl Parser<'_> {
                 Binding::Register(self.register(span)?)
             } else if self.eat(sym::PACKOFFSET) {
                 self.pack_offset(span)?
-            } else if self.peek().kind == Kind::Number {
-                return self.fail(span, "bit fields are not supported");
+            } else if matches!(self.text(self.peek()), "read" | "write")
+                && self.ahead(1).text == sym::OPEN_PAREN
+            {
+                // Which stages use a field of a ray's payload is a hint that Vulkan has no use for.
+                self.next();
+                self.arguments()?;
+                continue;
+            } else if self.at_bit_width() {
+                Binding::Bits(self.binary(1)?)
             } else {
                 Binding::Semantic(self.word("a semantic")?)
             });
         }
         Ok(bindings)
+    }
+
+    /// After a colon: whether a number follows, and no semantic.
+    fn at_bit_width(&self) -> bool {
+        let is_constant = self.value_parameters.contains(&self.peek().text);
+        is_constant
+            || self.peek().kind == Kind::Number
+            || self.at(sym::OPEN_PAREN)
+            || self.ahead(1).text == sym::SCOPE
     }
 
     fn register(&mut self, span: Span) -> Parsed<Register> {
@@ -316,44 +256,124 @@ impl Parser<'_> {
     }
 
     pub(super) fn at_hlsl_item(&self) -> bool {
-        matches!(
-            self.peek().text,
-            sym::NAMESPACE | sym::TEMPLATE | sym::ENUM | sym::USING | sym::OPERATOR
-        ) || self.technique_version().is_some()
-            || self.at(sym::FXGROUP)
+        matches!(self.peek().text, sym::NAMESPACE | sym::TEMPLATE | sym::USING | sym::FXGROUP)
+            || self.technique_version().is_some()
+            || self.at_assertion()
     }
 
-    pub(super) fn hlsl_item(&mut self) -> Parsed<Item> {
+    pub(super) fn at_assertion(&self) -> bool {
+        self.ahead(1).text == sym::OPEN_PAREN
+            && matches!(self.text(self.peek()), "static_assert" | "_Static_assert")
+    }
+
+    pub(super) fn hlsl_item(&mut self, attributes: Vec<Attribute>) -> Parsed<Item> {
+        match self.peek().text {
+            sym::TEMPLATE => return self.template(attributes),
+            sym::USING => return self.using(attributes),
+            _ => self.refuse_attributes(&attributes),
+        }
         if let Some(version) = self.technique_version() {
             return self.technique(version);
         }
         let keyword = self.next();
-        let unsupported = match keyword.text {
-            sym::TEMPLATE => "templates are",
-            sym::ENUM => "enums are",
-            sym::USING => "`using` is",
-            sym::OPERATOR => "operator overloading is",
-            _ => {
-                let name = self.name("a name")?;
-                if keyword.text == sym::FXGROUP {
-                    self.annotations()?;
-                }
-                let items = self.scoped_items()?;
-                let is_old = |item: &&Item| matches!(item, Item::Technique(technique) if technique.version < 10);
-                if let Some(old) =
-                    items.iter().find(is_old).filter(|_| keyword.text == sym::FXGROUP)
-                {
-                    self.report(
-                        old.span(),
-                        "a technique in a group must be a `technique10` or a `technique11`",
-                    );
-                }
-                return Ok(Item::Namespace(name, items));
+        if !matches!(keyword.text, sym::NAMESPACE | sym::FXGROUP) {
+            let arguments = self.arguments()?;
+            return self.semicolon().map(|()| Item::Assertion(arguments, keyword.span));
+        }
+        let path = self.path("a name")?;
+        let name = self.name_at(self.position - 1);
+        if keyword.text == sym::FXGROUP {
+            self.annotations()?;
+        }
+        let items = self.scoped_items()?;
+        let is_old =
+            |item: &&Item| matches!(item, Item::Technique(technique) if technique.version < 10);
+        if let Some(old) = items.iter().find(is_old).filter(|_| keyword.text == sym::FXGROUP) {
+            self.report(
+                old.span(),
+                "a technique in a group must be a `technique10` or a `technique11`",
+            );
+        }
+        if !path.scopes.is_empty() {
+            return self.fail(name.span, "the name of a namespace has no `::`");
+        }
+        Ok(Item::Namespace(name, items))
+    }
+
+    fn using(&mut self, mut attributes: Vec<Attribute>) -> Parsed<Item> {
+        let span = self.next().span;
+        if !matches!(self.ahead(1).text, sym::ASSIGN | sym::OPEN_BRACKET) {
+            let is_namespace = self.eat(sym::NAMESPACE);
+            let path = self.path("a name")?;
+            return self.semicolon().map(|()| Item::Using(path, is_namespace, span));
+        }
+        let name = self.name("a name")?;
+        self.declares_template = false;
+        attributes.extend(self.attributes()?);
+        self.expect(sym::ASSIGN)?;
+        let ty = self.qualified_type()?;
+        let declarators = vec![Declarator::plain(name, self.array_sizes()?)];
+        self.words.declare(name.symbol, Meaning::Type);
+        self.semicolon().map(|()| Item::Typedef(Variables { attributes, ty, declarators }))
+    }
+
+    /// `enum Name`, or the definition of an enum.
+    pub(super) fn enumeration(&mut self) -> Parsed<TypeKind> {
+        self.next();
+        let is_scoped = self.eat(sym::CLASS) || self.eat(sym::STRUCT);
+        if self.after_path(0).is_some_and(|end| {
+            !matches!(self.ahead(end).text, sym::OPEN_BRACE | sym::COLON | sym::SEMICOLON)
+        }) {
+            return self.hlsl_type();
+        }
+        let name = self.words.is_name(self.peek()).then(|| self.next_name());
+        name.iter().for_each(|name| self.words.declare(name.symbol, Meaning::Type));
+        let base = self.eat(sym::COLON).then(|| self.deeper(Self::ty)).transpose()?;
+        self.expect(sym::OPEN_BRACE)?;
+        let mut enumerators = Vec::new();
+        while !self.eat(sym::CLOSE_BRACE) {
+            let name = self.name("an enumerator")?;
+            enumerators.push((
+                name,
+                self.eat(sym::ASSIGN).then(|| self.deeper(Self::assignment)).transpose()?,
+            ));
+            if !is_scoped || self.words.meaning(name.symbol) == Meaning::Unknown {
+                self.words.declare(name.symbol, Meaning::Value);
             }
+            if !self.eat(sym::COMMA) && !self.at(sym::CLOSE_BRACE) {
+                return self.expected("`,` or `}`");
+            }
+        }
+        Ok(TypeKind::Enum(Box::new(Enum { is_scoped, name, base, enumerators })))
+    }
+
+    /// `operator+`, `operator[]` or `operator()`, as one name.
+    pub(super) fn operator_name(&mut self) -> Parsed<Name> {
+        let (keyword, first) = (self.next_name(), self.peek());
+        if first.kind != Kind::Mark {
+            return self.expected("an operator");
+        }
+        self.next();
+        let closing = match first.text {
+            sym::OPEN_PAREN => self.expect(sym::CLOSE_PAREN).map(|()| ")")?,
+            sym::OPEN_BRACKET => self.expect(sym::CLOSE_BRACKET).map(|()| "]")?,
+            _ => "",
         };
-        // Each use of what it declares would be a further error.
-        self.position -= 1;
-        self.stop(format!("{unsupported} not supported"))
+        let text = format!("operator{}{closing}", self.text(first));
+        Ok(Name { symbol: self.symbols.intern(&text), ..keyword })
+    }
+
+    /// `operator type() { ... }`. Its name is `operator`, a space, and a number that no other has.
+    pub(super) fn conversion(
+        &mut self,
+        attributes: Vec<Attribute>,
+        qualifiers: Vec<Qualifier>,
+    ) -> Parsed<Item> {
+        let keyword = self.next_name();
+        let name =
+            Name { symbol: self.symbols.intern(&format!("operator {}", self.position)), ..keyword };
+        let result = QualifiedType { qualifiers, ty: self.ty()? };
+        self.scoped(|this| this.rest_of_function(attributes, result, List::EMPTY, name))
     }
 }
 

@@ -7,6 +7,7 @@ mod glsl;
 mod hlsl;
 mod recover;
 mod statement;
+mod templates;
 mod types;
 mod words;
 
@@ -51,6 +52,14 @@ struct Parser<'a> {
     expression_depth: usize,
     statement_depth: usize,
     in_function: bool,
+    /// The depth of the expression that a `>` would end.
+    angle_depth: Option<usize>,
+    /// How deep a walk of the arguments in a path recurses, by its last name.
+    argument_heights: FxHashMap<Occurrence, u16>,
+    /// Whether the next name that is declared is that of a template.
+    declares_template: bool,
+    /// The value parameters of the templates that are open.
+    value_parameters: Vec<Symbol>,
     /// The position of the last error. A second one there would be its echo.
     last_error: Option<usize>,
     errors: usize,
@@ -84,6 +93,10 @@ pub(crate) fn run(language: Language, stream: Stream, diagnostics: &mut Diagnost
         expression_depth: 0,
         statement_depth: 0,
         in_function: false,
+        angle_depth: None,
+        argument_heights: FxHashMap::default(),
+        declares_template: false,
+        value_parameters: Vec::new(),
         last_error: None,
         errors: 0,
         unbalanced: false,

@@ -171,13 +171,13 @@ impl Parser<'_> {
 
     /// No expression has two words in a row, so few declarations need a name to be known as a type.
     fn at_declaration(&self) -> bool {
-        if self.at_glsl_type() {
+        if self.at_glsl_type() || (self.hlsl() && (self.at(sym::TYPENAME) || self.at_assertion())) {
             return true;
         }
         let Some(mut distance) = self.after_path(0) else {
             return match self.peek().text {
                 sym::STRUCT => true,
-                sym::TYPEDEF | sym::CLASS | sym::CBUFFER | sym::TBUFFER => self.hlsl(),
+                sym::TYPEDEF | sym::ENUM | sym::CLASS | sym::CBUFFER | sym::TBUFFER => self.hlsl(),
                 sym::UNSIGNED => self.hlsl() && self.ahead(2).text != sym::OPEN_PAREN,
                 sym::PRECISION | sym::LAYOUT | sym::SUBROUTINE => true,
                 _ => self.qualifier_word(0).is_some() || (self.hlsl() && self.at_hlsl_item()),
@@ -189,7 +189,8 @@ impl Parser<'_> {
             sym::LESS if self.hlsl() => {
                 let end = self.after_type_arguments(distance);
                 return end.is_some_and(|end| {
-                    meaning != Meaning::Value && self.ahead(end).kind == Kind::Word
+                    !matches!(meaning, Meaning::Value | Meaning::Template)
+                        && self.ahead(end).kind == Kind::Word
                 });
             }
             sym::OPEN_BRACKET if meaning != Meaning::Value => {

@@ -52,6 +52,7 @@ impl Parser<'_> {
             sym::STRUCT => self.structure()?,
             _ if !self.hlsl() => self.glsl_type()?,
             _ if self.at_class() => self.structure()?,
+            sym::ENUM => self.enumeration()?,
             _ => self.hlsl_type()?,
         };
         let arrays = if self.hlsl() { Vec::new() } else { self.array_sizes()? };
@@ -60,10 +61,15 @@ impl Parser<'_> {
 
     fn structure(&mut self) -> Parsed<TypeKind> {
         let interface = self.next().text == sym::INTERFACE;
+        // `[raypayload]` and its kin say nothing that Vulkan needs.
+        if self.hlsl() {
+            self.attributes()?;
+        }
         let name = if self.at(sym::OPEN_BRACE) { None } else { Some(self.name("a name or `{`")?) };
         let mut bases = Vec::new();
         if let Some(name) = name {
             self.words.declare(name.symbol, Meaning::Type);
+            self.template_name(name, Meaning::Type)?;
             if self.hlsl() && self.eat(sym::COLON) {
                 bases = self.separated(|this| this.deeper(Self::ty))?;
             } else if self.hlsl() && !self.at(sym::OPEN_BRACE) {
@@ -94,28 +100,50 @@ impl Parser<'_> {
     /// `name` or `a::b::name`.
     #[inline]
     pub(super) fn path(&mut self, what: &str) -> Parsed<Path> {
-        let start = self.arenas.scopes.len();
         let mut name = match self.peek() {
             root if root.text == sym::SCOPE => Name::implied(sym::EMPTY, root.span),
-            _ => self.name(what)?,
+            _ => self.step_of_path(what)?,
         };
+        let (mut scopes, mut height) = (Vec::new(), None);
         while self.eat(sym::SCOPE) {
-            self.arenas.scopes.push(name);
-            name = self.name("a name")?;
+            height = height.max(self.argument_heights.get(&name.at).copied());
+            scopes.push(name);
+            self.eat(sym::TEMPLATE);
+            name = self.step_of_path("a name")?;
         }
-        Ok(Path { scopes: List::since(start, &self.arenas.scopes), name: name.symbol, at: name.at })
+        self.argument_heights.extend(height.map(|height| (name.at, height)));
+        Ok(Path {
+            scopes: List::append(&mut self.arenas.scopes, scopes),
+            name: name.symbol,
+            at: name.at,
+        })
+    }
+
+    /// A name, with its arguments if it is a scope.
+    #[inline]
+    fn step_of_path(&mut self, what: &str) -> Parsed<Name> {
+        if self.hlsl() && self.at(sym::OPERATOR) {
+            return self.operator_name();
+        }
+        let (has_arguments, name) = (self.scope_after_arguments(0).is_some(), self.name(what)?);
+        if has_arguments {
+            self.arguments_of(name)?;
+        }
+        Ok(name)
     }
 
     /// How far ahead the token after the path at `distance` is, if a path is there.
     pub(super) fn after_path(&self, mut distance: usize) -> Option<usize> {
+        let first = distance;
         distance += usize::from(self.ahead(distance).text == sym::SCOPE);
         while self.words.is_name(self.ahead(distance)) {
-            if self.ahead(distance + 1).text != sym::SCOPE {
-                return Some(distance + 1);
+            let end = self.scope_after_arguments(distance).unwrap_or(distance + 1);
+            if self.ahead(end).text != sym::SCOPE {
+                return Some(end);
             }
-            distance += 2;
+            distance = end + 1 + usize::from(self.ahead(end + 1).text == sym::TEMPLATE);
         }
-        None
+        (distance > first && self.ahead(distance).text == sym::OPERATOR).then_some(distance + 1)
     }
 
     /// Any number of `[[a, b(1)]]`, and in HLSL of `[a]`.

@@ -11,6 +11,8 @@ pub(super) enum Meaning {
     Unknown,
     Type,
     Value,
+    /// A template of a function or a value. One of a type is a `Type`.
+    Template,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,8 +52,10 @@ impl Words {
     }
 
     pub fn declare(&mut self, name: Symbol, meaning: Meaning) {
-        let earlier = std::mem::replace(&mut self.entries[name.index()].meaning, meaning);
-        self.shadowed.push((name, earlier));
+        // The names of operators are made after this table, and need no entry.
+        if let Some(entry) = self.entries.get_mut(name.index()) {
+            self.shadowed.push((name, std::mem::replace(&mut entry.meaning, meaning)));
+        }
     }
 
     pub fn open_scope(&self) -> usize {
@@ -141,5 +145,6 @@ pub(super) fn is_hlsl_number_type(text: &str) -> bool {
             "int16_t" | "int32_t" | "int64_t" | "uint16_t" | "uint32_t" | "uint64_t"
         )
         || matches!(scalar, "float16_t" | "float32_t" | "float64_t")
+        || matches!(text, "int8_t4_packed" | "uint8_t4_packed")
         || matches!(text, "vector" | "matrix" | "VECTOR" | "MATRIX" | "FLOAT" | "DWORD")
 }

@@ -46,7 +46,11 @@ impl Checker<'_> {
         } else if let Some(of) = self.types.fields(base.ty)
             && let Some(position) = of.position(name)
         {
-            return self.field(base, &of.fields, position, span);
+            let (whole, bits) = (
+                self.field(base, &of.fields, position, span)?,
+                of.fields[position as usize].bit_fields().find(|bits| bits.name == name),
+            );
+            return Ok(bits.map_or(whole, |bits| self.bits_of(whole, bits)));
         } else if let Some(term) = self.dialect.member(self, base, name, span) {
             return term;
         }

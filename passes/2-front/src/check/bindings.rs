@@ -44,6 +44,7 @@ impl Checker<'_> {
         );
         let set =
             qualifiers.get(Tag::Set).or(qualifiers.get(Tag::Space).filter(|_| exact.is_none()));
+        let letter = class;
         let class = match class {
             'b' if qualifiers.has(Word::Buffer) => ResourceClass::StorageBuffer,
             'b' => ResourceClass::UniformBuffer,
@@ -52,7 +53,7 @@ impl Checker<'_> {
         };
         // OpenGL numbers each kind of resource by itself, as if each had a set.
         let set = if self.options.glsl.targets_opengl { Some(class as u32) } else { set };
-        Ok(Request {
+        let request = Request {
             label: label.into(),
             class,
             set,
@@ -60,7 +61,12 @@ impl Checker<'_> {
             preferred,
             half,
             ..Request::default()
-        })
+        };
+        if self.follows_dxc() {
+            self.placed_by_dxc(request, letter, qualifiers, span)
+        } else {
+            Ok(request)
+        }
     }
 
     /// What the IR says of a buffer or an image with `qualifiers`.

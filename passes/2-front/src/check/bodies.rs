@@ -6,6 +6,7 @@ use crate::internal::*;
 impl<'u> Checker<'u> {
     pub(super) fn define_function(&mut self, index: usize, statements: &'u [ast::Stmt]) {
         let Function { syntax, func, owner, result, .. } = self.functions[index];
+        self.functions[index].is_defined = true;
         let (values, mut references) =
             (self.b.define(func), self.b.function(func).references.to_vec());
         let object = owner.map(|owner| {
@@ -37,8 +38,11 @@ impl<'u> Checker<'u> {
             self.b.span = span;
             let value = (passing == Passing::In).then(|| values.next()).flatten();
             let name = written.name.map_or("", |name| self.text(name.symbol));
-            let storage =
-                if qualifiers.has(Word::Const) { Storage::Constant } else { Storage::Private };
+            let storage = if qualifiers.has(Word::Const) || qualifiers.has(Word::Payload) {
+                Storage::Constant
+            } else {
+                Storage::Private
+            };
             let is_fixed = written.name.is_none_or(|name| {
                 !self.policy.has_resource_variables || !self.is_reassigned(name)
             });
@@ -94,8 +98,8 @@ impl<'u> Checker<'u> {
     /// Makes the functions that are only declared well formed. Nothing that runs calls them.
     pub(super) fn fill_undefined_functions(&mut self) {
         for index in 0..self.functions.len() {
-            let Function { syntax, result, func, .. } = self.functions[index];
-            if syntax.body.is_none() {
+            let Function { syntax, result, func, is_defined, .. } = self.functions[index];
+            if !is_defined {
                 self.b.define(func);
                 self.end_function(result, syntax.name.span);
             }

@@ -11,6 +11,9 @@ pub const NUMBER: &[Scalar] = &[I32, U32, F32];
 /// Writes the IR for a result, given the inputs.
 pub type Compute = fn(&mut Writer, &[Value]) -> Value;
 
+type GenericCheck =
+    fn(&mut Checker<'_>, &str, &[ast::TypeArgument], &[ExprId], Span) -> Checked<Term>;
+
 /// A built-in function.
 pub enum BuiltInFunction {
     /// Overloads on scalars and vectors, in the order to try them.
@@ -19,6 +22,8 @@ pub enum BuiltInFunction {
     Special(u32, fn(&mut Checker<'_>, &mut Site<'_>) -> Checked<Term>),
     /// One that takes its arguments as they are written, since some are no values.
     Written(fn(&mut Checker<'_>, &[ExprId], Span) -> Checked<Term>),
+    /// The same, with its name and its arguments in angle brackets.
+    Generic(GenericCheck),
     /// One that the language has and this compiler lacks.
     Unsupported,
 }
@@ -225,11 +230,21 @@ impl Checker<'_> {
     ) -> Checked<Term> {
         match built_in {
             BuiltInFunction::Unsupported => fail!(self, span, "`{name}` is not supported"),
-            BuiltInFunction::Written(_) => fail!(self, span, "`{name}` cannot have overloads"),
+            BuiltInFunction::Written(_) | BuiltInFunction::Generic(_) => {
+                fail!(self, span, "`{name}` cannot have overloads")
+            }
             BuiltInFunction::Special(places, check) => {
                 self.with_site(name, arguments, places, span, check)
             }
             BuiltInFunction::Rows(rows) => {
+                let mut terms: List<_> = arguments.iter().map(|&(_, term)| term).collect();
+                if rows.iter().all(|row| {
+                    row.parameters.iter().all(|takes| matches!(takes, Takes::Same | Takes::Lane))
+                }) {
+                    self.adapt_literals(&mut terms);
+                }
+                let arguments: &List<_> =
+                    &arguments.iter().zip(terms).map(|(&(block, _), term)| (block, term)).collect();
                 match rows.iter().find_map(|row| {
                     Some((row, self.instance(row, arguments.iter().map(|&(_, term)| term))?))
                 }) {
@@ -327,7 +342,8 @@ impl Checker<'_> {
 
 /// A float in each lane of `like`.
 pub fn floats_like(b: &mut Writer, like: Value, value: f32) -> Value {
-    b.constants(value, b.lanes(like).max(1))
+    let scalar = b.numeric_of(like).map_or(F32, |of| of.scalar);
+    b.constants(Literal::from(value).convert(scalar).unwrap_or(value.into()), b.lanes(like).max(1))
 }
 
 /// The part of `x[0]` after its point, with its sign.

@@ -24,11 +24,23 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<Term> {
-        let (symbol, name) = (path.name, self.text(path.name));
+        let (symbol, name, written) =
+            (path.name, &*self.spelled(path), self.unit.arguments_at(path.at));
         let mut built_in = self.dialect.built_in_function(self, name);
-        let set = match self.look_up_path(path, span)?.as_ref() {
+        let entity = self.look_up_path(path, span)?;
+        let set = match self.instantiated(entity, written, span)?.as_ref() {
             Some(&Entity::Type(ty, _)) => return self.construct(ty, arguments, span),
-            Some(&Entity::Functions(set)) => Some(set),
+            Some(&Entity::Functions(set)) => Some(self.with_imported(set, path.at)),
+            Some(entity @ (Entity::Term(_) | Entity::Field | Entity::Member { .. }))
+                if let Some(call) =
+                    self.unit.symbols.get("operator()").filter(|_| built_in.is_none()) =>
+            {
+                let (object, arguments) = (
+                    self.entity_term(Some(entity.clone()), symbol, span)?,
+                    self.pending(arguments)?,
+                );
+                return self.call_method(object, call, None, &arguments, span);
+            }
             Some(Entity::Broken) => return self.pending(arguments).and(Err(Reported)),
             Some(_) if self.policy.calls_past_variables && built_in.is_some() => None,
             Some(_) => return fail!(self, span, "`{name}` is not a function"),
@@ -48,11 +60,14 @@ impl Checker<'_> {
                     return fail!(self, span, "`{name}` is not supported");
                 }
                 Some(BuiltInFunction::Written(check)) => return check(self, arguments, span),
+                Some(BuiltInFunction::Generic(check)) => {
+                    return check(self, name, written.unwrap_or_default(), arguments, span);
+                }
                 Some(_) => {}
                 None => {
                     let ty = self
                         .dialect
-                        .built_in_type(self, name, &[], span)
+                        .built_in_type(self, name, written.unwrap_or_default(), span)
                         .unwrap_or_else(|| self.undeclared(symbol, span));
                     return match ty {
                         Ok((ty, _)) => self.construct(ty, arguments, span),
@@ -63,7 +78,9 @@ impl Checker<'_> {
         }
         let arguments = self.pending(arguments)?;
         self.b.span = span;
-        let viable = set.map_or(Vec::new(), |set| self.viable(set, &arguments));
+        let candidates =
+            set.map_or(Vec::new(), |set| self.candidates(set, written, &arguments, span));
+        let viable = self.viable(&candidates, &arguments);
         let is_close = viable
             .iter()
             .any(|(_, costs)| costs.iter().all(|&cost| cost & self.policy.distant_costs == 0));
@@ -78,27 +95,24 @@ impl Checker<'_> {
             }
             Some(_) => {}
         }
-        let index = self.choose_overload(name, set, &arguments, span)?;
+        let index = self.choose_overload(name, &candidates, &arguments, span)?;
         self.call_on(self.body.object, index, &arguments, span)
     }
 
-    /// The best of a `set` of overloads for some arguments.
+    /// The best of some overloads for some arguments.
     pub fn choose_overload(
         &mut self,
         name: &str,
-        set: Option<usize>,
+        overloads: &[usize],
         arguments: &[Pending],
         span: Span,
     ) -> Checked<usize> {
-        let viable = set.map_or(Vec::new(), |set| self.viable(set, arguments));
+        let viable = self.viable(overloads, arguments);
         let Some(index) = self.best(&viable) else {
             let terms: Vec<_> = arguments.iter().map(|&(_, term)| term).collect();
             let types = self.show_arguments(&terms);
             let (message, candidates) = match viable.is_empty() {
-                true => (
-                    format!("no overload of `{name}` takes {types}"),
-                    set.map_or(Vec::new(), |set| self.overloads[set].clone()),
-                ),
+                true => (format!("no overload of `{name}` takes {types}"), overloads.to_vec()),
                 false => (
                     format!("the call of `{name}` with {types} is ambiguous"),
                     viable.iter().map(|&(index, _)| index).collect(),
@@ -123,7 +137,7 @@ impl Checker<'_> {
     }
 
     /// The overloads that can take some arguments, each with the cost of each conversion.
-    fn viable(&self, set: usize, arguments: &[Pending]) -> Vec<(usize, List<u32>)> {
+    pub fn viable(&self, overloads: &[usize], arguments: &[Pending]) -> Vec<(usize, List<u32>)> {
         let cost = |(parameter, (_, argument)): (&Parameter, &Pending)| {
             let (inward, outward) = (
                 self.conversion_cost(argument.ty, parameter.ty),
@@ -142,20 +156,30 @@ impl Checker<'_> {
                 .filter(|rest| rest.iter().all(|one| one.default.is_some()))?;
             Some((index, parameters.iter().zip(arguments).map(cost).collect::<Option<_>>()?))
         };
-        self.overloads[set].iter().filter_map(costs).collect()
+        overloads.iter().filter_map(costs).collect()
     }
 
     /// The overload that beats all others: by its total, or on every argument.
     fn best(&self, viable: &[(usize, List<u32>)]) -> Option<usize> {
         let total = |costs: &[u32]| costs.iter().map(|&cost| u64::from(cost)).sum::<u64>();
-        let (index, least) = viable.iter().min_by_key(|(_, costs)| total(costs))?;
+        let lowest = viable.iter().map(|(_, costs)| total(costs)).min()?;
+        let tied = viable.iter().filter(|(_, costs)| total(costs) == lowest);
+        let (index, least) = tied
+            .reduce(|best, next| if self.is_more_special(next.0, best.0) { next } else { best })?;
         let is_beaten = |costs: &[u32]| {
             (total(least) == 0 || self.has(Feature::RankedOverloads))
                 && total(least) < total(costs)
                 && (self.policy.ranks_by_total
                     || least.iter().zip(costs).all(|(one, other)| one <= other))
         };
-        viable.iter().all(|(other, costs)| other == index || is_beaten(costs)).then_some(*index)
+        viable
+            .iter()
+            .all(|(other, costs)| {
+                other == index
+                    || is_beaten(costs)
+                    || (costs == least && self.is_more_special(*index, *other))
+            })
+            .then_some(*index)
     }
 
     /// Calls an overload that can take `arguments`, on `object` if it is a method.
@@ -199,6 +223,7 @@ impl Checker<'_> {
         }
         self.b.span = span;
         self.needs().calls.push((index, span));
+        self.demand_body(index);
         let references = references.into();
         let results = match outputs.arguments.is_empty() {
             true => self.b.emit(Call { function, arguments: values, references }),
@@ -220,6 +245,7 @@ impl Checker<'_> {
 
     /// The handle of a resource that is an argument.
     fn handle_argument(&mut self, parameter: &Parameter, argument: Term) -> Checked<Value> {
+        let argument = self.out_of_heap(argument, parameter.ty)?;
         let rights = argument.rights();
         for (word, has) in
             [(Word::ReadOnly, rights.read_only), (Word::WriteOnly, rights.write_only)]

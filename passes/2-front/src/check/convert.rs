@@ -33,7 +33,7 @@ impl Checker<'_> {
                     self.show(to)
                 );
             }
-            Some(TRUNCATE..) => {
+            Some(TRUNCATE..) if !self.options.hlsl.dxc.hides_truncations => {
                 let message =
                     format!("implicit truncation of `{}` to `{}`", self.show(from), self.show(to));
                 self.diagnostics.warning(span, message);
@@ -45,6 +45,8 @@ impl Checker<'_> {
 
     /// A term's value, implicitly converted.
     pub fn convert(&mut self, term: Term, to: Type) -> Checked<Value> {
+        let term =
+            self.out_of_heap(term, to).and_then(|term| self.by_conversion_operator(term, to))?;
         let value = self.read(term)?;
         self.allow_conversion(term.ty, to, term.span)?;
         if term.ty != to && self.is_regrouped(term.ty, to) {
@@ -62,12 +64,14 @@ impl Checker<'_> {
         Ok(self.reshape(value, term.ty, to))
     }
 
-    /// Whether a conversion is one that the IR cannot make, since there are objects in it.
+    /// Whether a conversion is one that the IR cannot make, since there are objects or bit-fields in it.
     pub fn is_regrouped(&self, from: Type, to: Type) -> bool {
         self.policy.has_resource_variables
             && !self.types.same(from, to)
             && !(from.is_object() && to.is_object())
-            && [from, to].iter().any(|&ty| self.types.facts(ty).has_objects)
+            && [from, to]
+                .iter()
+                .any(|&ty| self.types.facts(ty).has_objects || self.types.facts(ty).has_bit_fields)
     }
 
     /// Writes a conversion that is known to exist.

@@ -45,6 +45,9 @@ impl<'u> Checker<'u> {
                 (self.define_struct(definition, span)?, Qualifiers::default())
             }
             ast::TypeKind::Spirv(spirv) => (self.spirv_type(spirv)?, Qualifiers::default()),
+            ast::TypeKind::Enum(definition) => {
+                (self.enumeration(definition, span)?, Qualifiers::default())
+            }
             &ast::TypeKind::StructName(name) => match self.look_up(name.at) {
                 Some(&Entity::Type(ty, _))
                     if self.types.fields(ty).is_some_and(|of| *of.name == self.unit[name]) =>
@@ -62,17 +65,27 @@ impl<'u> Checker<'u> {
                 }
             },
             ast::TypeKind::Named(path, arguments) => {
-                let (symbol, name) = (path.name, self.text(path.name));
-                match self.look_up_path(*path, span)? {
-                    Some(Entity::Type(ty, qualifiers)) if arguments.is_empty() => (ty, qualifiers),
-                    Some(Entity::Type(..)) => {
-                        return fail!(self, span, "`{name}` takes no arguments");
+                let (symbol, name, entity) =
+                    (path.name, &*self.spelled(*path), self.look_up_path(*path, span)?);
+                require!(
+                    self,
+                    arguments.is_empty() || !matches!(entity, Some(Entity::Type(..))),
+                    span,
+                    "`{name}` takes no arguments"
+                );
+                match self.instantiated(entity, Some(arguments), span)? {
+                    Some(Entity::Type(ty, qualifiers)) => (ty, qualifiers),
+                    Some(Entity::Incomplete(name)) => {
+                        (self.completed(name, span)?, Qualifiers::default())
                     }
                     Some(Entity::Broken) => return Err(Reported),
                     found => match self.dialect.built_in_type(self, name, arguments, span) {
                         Some(ty) => ty?,
                         None if found.is_some() => {
                             return fail!(self, span, "`{name}` is not a type");
+                        }
+                        None if self.is_of_vulkan(*path) => {
+                            return fail!(self, span, "the type `{name}` is not supported");
                         }
                         None => return self.undeclared(symbol, span),
                     },
@@ -110,7 +123,7 @@ impl<'u> Checker<'u> {
         if let Some(name) = definition.name {
             self.bind(name, ty.map(|ty| Entity::Type(ty, Qualifiers::default())));
         }
-        ty
+        ty.inspect(|&ty| self.dialect.finish_struct(self, definition, ty))
     }
 
     /// The one type that stands for all global structs of the program that are just like `ty`.
@@ -125,7 +138,7 @@ impl<'u> Checker<'u> {
 
     pub fn struct_from(
         &mut self,
-        definition: &ast::Struct,
+        name: Option<&str>,
         fields: Vec<Field>,
         span: Span,
     ) -> Checked<Type> {
@@ -152,7 +165,7 @@ impl<'u> Checker<'u> {
             );
             require!(
                 this,
-                this.types.innermost(*ty) != Type::RayQuery,
+                !matches!(this.types.innermost(*ty), Type::RayQuery(_)),
                 name.span,
                 "a struct cannot hold a ray query"
             );
@@ -166,18 +179,17 @@ impl<'u> Checker<'u> {
                 dialect.allows(Declared::Field, tag)
             })
         })?;
-        self.struct_of(
-            definition.name.map_or(ANONYMOUS, |name| self.text(name.symbol)),
-            fields,
-            span,
-        )
+        self.struct_of(name.unwrap_or(ANONYMOUS), fields, span)
     }
 
     /// The members of a struct or a block.
     pub fn fields(&mut self, members: &[ast::Item]) -> Checked<Vec<Field>> {
         let groups = self.all(members, |this, member| match member {
             ast::Item::Variables(variables) if !variables.ty.has(Word::Static) => {
-                let defines = matches!(variables.ty.ty.kind, ast::TypeKind::Struct(_));
+                let defines = matches!(
+                    variables.ty.ty.kind,
+                    ast::TypeKind::Struct(_) | ast::TypeKind::Enum(_)
+                );
                 require!(
                     this,
                     this.has(Feature::NestedStructs) || !defines,
@@ -286,8 +298,12 @@ impl<'u> Checker<'u> {
                 name.span,
                 "the array needs a length"
             );
-            this.allow(&qualifiers, "a type", |tag| tag == Word::Const.into())?;
-            Ok(Some(Entity::Type(ty, qualifiers)))
+            this.allow(&qualifiers, "a type", |tag| {
+                matches!(tag, Tag::Word(Word::Const) | Tag::Uniforms(_) | Tag::Spirv(_))
+            })?;
+            this.require_all(&qualifiers);
+            let kept = qualifiers.0.into_iter().filter(|entry| !matches!(entry.tag, Tag::Spirv(_)));
+            Ok(Some(Entity::Type(ty, Qualifiers(kept.collect()))))
         });
     }
 }

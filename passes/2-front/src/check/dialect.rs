@@ -44,6 +44,8 @@ pub struct Policy {
     pub distant_costs: u32,
     /// Whether a variable only hides a built-in function where it is not called.
     pub calls_past_variables: bool,
+    /// Whether an integer with no suffix has 64 bits until it meets a type.
+    pub has_wide_literals: bool,
     /// Whether a `void` function can return a call of another.
     pub returns_void: bool,
     /// Whether a `switch` can end in a label.
@@ -107,6 +109,8 @@ pub trait Dialect {
     /// The type in a cast or a constructor.
     fn type_operand(&self, c: &mut Checker, written: &ast::QualifiedType) -> Checked<Type>;
     fn struct_type(&self, c: &mut Checker, definition: &ast::Struct, span: Span) -> Checked<Type>;
+    /// Declares what a struct has that can name the struct itself.
+    fn finish_struct(&self, _c: &mut Checker, _definition: &ast::Struct, _ty: Type) {}
     /// Checks a member of a struct that is not a field.
     fn other_member(&self, c: &mut Checker, member: &ast::Item) -> Checked {
         fail!(c, member.span(), "only variables can be members")
@@ -243,7 +247,7 @@ pub trait Dialect {
         c: &mut Checker,
         object: ExprId,
         name: Symbol,
-        ty: Option<ast::TypeId>,
+        written: Option<&[ast::TypeArgument]>,
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<Term>;

@@ -23,6 +23,10 @@ pub enum Entity {
     /// A set of overloads.
     Functions(usize),
     Namespace,
+    /// A template of a struct, an alias or a constant.
+    Template(usize),
+    /// A struct with this name, which is not defined yet.
+    Incomplete(Symbol),
     /// A field of the object of a method.
     Field,
     /// The object of a method.
@@ -34,7 +38,7 @@ pub enum Entity {
 }
 
 #[derive(Clone, Default)]
-struct Slot {
+pub(super) struct Slot {
     entity: Option<Entity>,
     /// Whether the same scope may declare the name again.
     yields: bool,
@@ -61,7 +65,26 @@ impl Entities {
 impl Checker<'_> {
     /// What a declaration is, once it has been checked.
     pub fn entity(&self, id: DeclarationId) -> Option<&Entity> {
-        self.entities.slots.get(id.index())?.entity.as_ref()
+        self.entity_in(self.instances.current, id)
+    }
+
+    /// What a declaration is for an instance of a template.
+    pub fn entity_in(&self, instance: Option<Instantiation>, id: DeclarationId) -> Option<&Entity> {
+        self.slot(instance, id)?.entity.as_ref()
+    }
+
+    fn slot(&self, instance: Option<Instantiation>, id: DeclarationId) -> Option<&Slot> {
+        match self.instances.owner(instance, id) {
+            Some(owner) => self.instances[owner].slots.get(&id),
+            None => self.entities.slots.get(id.index()),
+        }
+    }
+
+    fn slot_mut(&mut self, id: DeclarationId) -> &mut Slot {
+        match self.instances.owner(self.instances.current, id) {
+            Some(owner) => self.instances[owner].slots.entry(id).or_default(),
+            None => &mut self.entities.slots[id.index()],
+        }
     }
 
     /// What the name at an occurrence stands for. A declaration that has bound nothing hides nothing.
@@ -81,8 +104,16 @@ impl Checker<'_> {
 
     /// What `a::b::name` stands for. Only a plain name may be undeclared.
     pub fn look_up_path(&mut self, path: ast::Path, span: Span) -> Checked<Option<Entity>> {
-        if !path.scopes.is_empty() {
-            self.allow_path(path.name, path.at, span)?;
+        match self.names.error(path.at) {
+            _ if path.scopes.is_empty() => {}
+            Some(PathError::Dependent(first)) => {
+                return self.dependent_path(path, first, span).map(Some);
+            }
+            Some(_) if self.is_of_vulkan(path) => return Ok(None),
+            _ => self.allow_path(path.name, path.at, span)?,
+        }
+        if let Some(inherited) = self.found_late(path) {
+            return Ok(Some(inherited));
         }
         if self.is_peeking() {
             return Ok(self.names.meaning(path.at).and_then(|id| self.peek_declaration(id)));
@@ -104,6 +135,17 @@ impl Checker<'_> {
                 fail!(self, span, "there is no `{}` in that scope", self.text(name))
             }
             Some(PathError::Broken) => Err(Reported),
+            Some(PathError::Dependent(_)) => fail!(
+                self,
+                span,
+                "a member of a template or an alias can only be defined here by a template"
+            ),
+            Some(PathError::TooManyUsings) => fail!(
+                self,
+                span,
+                "too many namespaces are in use: the limit is {}",
+                crate::limits::MAX_USINGS
+            ),
             None => Ok(()),
         }
     }
@@ -122,9 +164,7 @@ impl Checker<'_> {
 
     /// Lets `name` declare again what its scope has already declared.
     pub fn let_redeclare(&mut self, name: ast::Name) {
-        self.earlier_declaration(name)
-            .into_iter()
-            .for_each(|id| self.entities.slots[id.index()].yields = true);
+        self.earlier_declaration(name).into_iter().for_each(|id| self.slot_mut(id).yields = true);
     }
 
     /// Whether a variable as a whole may be given another value after its declaration.
@@ -164,8 +204,9 @@ impl Checker<'_> {
     /// Says what a declaration is.
     pub fn bind(&mut self, name: ast::Name, entity: Checked<Entity>) {
         let Some(id) = self.names.meaning(name.at).filter(|_| !self.is_peeking()) else { return };
-        if let Some(earlier) =
-            self.earlier_declaration(name).filter(|id| !self.entities.slots[id.index()].yields)
+        if let Some(earlier) = self
+            .earlier_declaration(name)
+            .filter(|id| !self.slot(self.instances.current, *id).is_some_and(|slot| slot.yields))
         {
             let error =
                 Diagnostic::error(name.span, format!("`{}` is already declared", &self.unit[name]));
@@ -177,18 +218,18 @@ impl Checker<'_> {
         {
             self.error(name.span, format!("`{}` is already the name of a block", &self.unit[name]));
         }
-        self.entities.slots[id.index()].yields = entity.is_err();
+        self.slot_mut(id).yields = entity.is_err();
         self.rebind(id, entity.unwrap_or(Entity::Broken));
     }
 
     /// Replaces what a declaration is.
     pub fn rebind(&mut self, id: DeclarationId, entity: Entity) {
-        self.entities.slots[id.index()].entity = Some(entity);
+        self.slot_mut(id).entity = Some(entity);
     }
 
     /// Reports no more errors for an undeclared name in this scope.
     pub fn silence(&mut self, name: Symbol) {
-        if !self.is_peeking() {
+        if !self.is_peeking() && !self.instances.is_trying {
             self.entities.silenced.push(name);
         }
     }

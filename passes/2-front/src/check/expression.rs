@@ -15,7 +15,11 @@ impl Checker<'_> {
             ExprKind::Error => Err(Reported),
             ExprKind::Name(path) => {
                 let entity = self.look_up_path(path, span)?;
+                let entity = self.instantiated(entity, self.unit.arguments_at(path.at), span)?;
                 self.note_use(path.at);
+                if entity.is_none() && self.is_of_vulkan(path) {
+                    return self.vulkan_constant(self.text(path.name), span);
+                }
                 self.entity_term(entity, path.name, span)
             }
             ExprKind::Bool(value) => Ok(self.literal_term(value.into(), span)),
@@ -58,9 +62,14 @@ impl Checker<'_> {
             }
             ExprKind::Index(base, index) => self.index(base, index, span),
             ExprKind::Call(path, arguments) => self.call(path, &self.unit[arguments], span),
-            ExprKind::Method { object, name, type_argument, arguments } => {
-                self.dialect.method(self, object, name, type_argument, &self.unit[arguments], span)
-            }
+            ExprKind::Method { object, name, at, arguments } => self.dialect.method(
+                self,
+                object,
+                name,
+                self.unit.arguments_at(at),
+                &self.unit[arguments],
+                span,
+            ),
             ExprKind::SizeOfType(ty) => self.type_operand(ty).and_then(|ty| self.size_of(ty, span)),
             ExprKind::SizeOfValue(value) => self
                 .block(|this| this.expression(value))
@@ -113,7 +122,12 @@ impl Checker<'_> {
             Some(&Entity::Member { buffer, member, ty, rights }) => {
                 Ok(Term::place(ty, self.part_of(buffer.into(), member), rights, span))
             }
-            Some(Entity::Type(..)) => fail!(self, span, "`{name}` is a type, not a value"),
+            Some(Entity::Template(_)) => {
+                fail!(self, span, "`{name}` is a template, and needs arguments")
+            }
+            Some(Entity::Type(..) | Entity::Incomplete(_)) => {
+                fail!(self, span, "`{name}` is a type, not a value")
+            }
             Some(Entity::Functions(_)) => fail!(self, span, "`{name}` is a function, not a value"),
             Some(Entity::Namespace) => fail!(self, span, "`{name}` is a namespace, not a value"),
             Some(&Entity::Effect(ty)) => self.effect_variable(ty, name, span),
@@ -133,7 +147,7 @@ impl Checker<'_> {
 
     /// The bits of an integer literal, whose suffix must be for a word.
     pub fn word_of(&mut self, literal: ast::IntLiteral, is_word: bool, span: Span) -> Checked<u32> {
-        require!(self, is_word, span, "16-bit and 64-bit integers are not supported in HLSL");
+        require!(self, is_word, span, "an integer of this size needs shader model 6.0");
         if literal.unsigned {
             self.need(Feature::Unsigned, span)?;
         }
@@ -141,6 +155,13 @@ impl Checker<'_> {
             .value
             .try_into()
             .or_else(|_| fail!(self, span, "this integer does not fit in 32 bits"))
+    }
+
+    /// An operand is read at once, unless an overloaded operator may want its place.
+    fn operator_argument(&mut self, id: ExprId) -> Checked<Term> {
+        self.expression(id).and_then(|term| {
+            if self.has_operators(term.ty) { Ok(term) } else { self.settled(term) }
+        })
     }
 
     /// `a + b + ...`, with a loop in place of recursion on the left.
@@ -152,7 +173,7 @@ impl Checker<'_> {
             links.push((operator, right, span));
             first = left;
         }
-        let mut left = self.rvalue(first);
+        let mut left = self.operator_argument(first);
         for (operator, right, span) in links.into_iter().rev() {
             left = match operator {
                 BinaryOp::LogicalAnd if self.policy.short_circuits => {
@@ -161,7 +182,9 @@ impl Checker<'_> {
                 BinaryOp::LogicalOr if self.policy.short_circuits => {
                     self.short_circuit(Logic::OrElse, left, right, span)
                 }
-                _ => self.rvalue(right).and_then(|right| self.binary(operator, left?, right, span)),
+                _ => self
+                    .operator_argument(right)
+                    .and_then(|right| self.binary(operator, left?, right, span)),
             };
         }
         left
@@ -212,6 +235,9 @@ impl Checker<'_> {
         {
             return Ok(chosen);
         }
+        let mut sides = [first, second];
+        self.adapt_literals(&mut sides);
+        let [first, second] = sides;
         let ty = self.chosen_type(first, second, span)?;
         self.allow_array_value(ty, span)?;
         self.yielding(then, |this| this.convert(first, ty))?;
@@ -247,6 +273,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Term> {
         self.b.span = span;
+        let mut sides = [then, otherwise];
+        self.adapt_literals(&mut sides);
+        let [then, otherwise] = sides;
         let mut ty = self.chosen_type(then, otherwise, span)?;
         let tests = condition.ty.number().filter(|tests| tests.shape.count() > 1);
         if let (Some(tests), Type::Number(sides)) = (tests, ty) {

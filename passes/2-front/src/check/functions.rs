@@ -46,6 +46,32 @@ pub struct Function<'u> {
     pub first: &'u ast::Function,
     /// The struct that it is a method of.
     pub owner: Option<Type>,
+    /// Whether its body has been written.
+    pub is_defined: bool,
+}
+
+/// What a declaration says of a function: its parameters, its result and its qualifiers.
+pub type Prototype = (Vec<Parameter>, Type, Qualifiers);
+
+impl<'u> Function<'u> {
+    fn new(
+        syntax: &'u ast::Function,
+        (parameters, result, qualifiers): Prototype,
+        func: Func,
+        owner: Option<Type>,
+    ) -> Self {
+        Self {
+            syntax,
+            parameters: parameters.into(),
+            result,
+            qualifiers,
+            func,
+            needs: Needs::default(),
+            first: syntax,
+            owner,
+            is_defined: false,
+        }
+    }
 }
 
 /// Where in a function the checker is.
@@ -110,7 +136,9 @@ impl<'u> Checker<'u> {
                 );
                 Passing::Reference
             }
-            _ if self.types.innermost(ty) == Type::RayQuery => Passing::Reference,
+            _ if let Type::RayQuery(_) = self.types.innermost(ty) => Passing::Reference,
+            // The payload of a mesh shader is too large to copy.
+            _ if qualifiers.has(Word::Payload) => Passing::InOut,
             [_, false, false] if is_place => Passing::Reference,
             [_, false, false] => Passing::In,
             [false, true, false] => Passing::Out,
@@ -163,6 +191,37 @@ impl<'u> Checker<'u> {
         if !syntax.scopes.is_empty() {
             self.allow_path(symbol, at, span)?;
         }
+        let signature = self.signature_of(syntax)?;
+        self.declare_overload(syntax, signature, owner)
+    }
+
+    /// Declares a function that no name stands for, as an instance of a template is.
+    pub fn declare_alone(
+        &mut self,
+        syntax: &'u ast::Function,
+        signature: Prototype,
+        owner: Option<Type>,
+    ) -> usize {
+        let (parameters, result, qualifiers) = signature;
+        let func = self.lower_function(syntax, &parameters, result, owner);
+        self.functions.push(Function::new(syntax, (parameters, result, qualifiers), func, owner));
+        self.functions.len() - 1
+    }
+
+    /// The overloads that a function's name stands for. There may be none yet.
+    pub fn overload_set(&mut self, name: ast::Name) -> usize {
+        if let Some(&Entity::Functions(set)) =
+            self.names.meaning(name.at).and_then(|id| self.entity(id))
+        {
+            return set;
+        }
+        self.bind(name, Ok(Entity::Functions(self.overloads.len())));
+        self.overloads.push(Vec::new());
+        self.overloads.len() - 1
+    }
+
+    pub fn signature_of(&mut self, syntax: &ast::Function) -> Checked<Prototype> {
+        let span = syntax.name.span;
         self.allow_attributes(&syntax.attributes)?;
         let result = self.qualified_type(&syntax.result, &syntax.attributes);
         let parameters = self.all(&syntax.parameters, Self::parameter);
@@ -188,14 +247,16 @@ impl<'u> Checker<'u> {
         }
 
         dialect.allow_function(self, syntax, result, &parameters)?;
-        let set = match self.names.meaning(at).and_then(|id| self.entity(id)) {
-            Some(&Entity::Functions(set)) => set,
-            _ => {
-                self.bind(syntax.name, Ok(Entity::Functions(self.overloads.len())));
-                self.overloads.push(Vec::new());
-                self.overloads.len() - 1
-            }
-        };
+        Ok((parameters, result, qualifiers))
+    }
+
+    pub fn declare_overload(
+        &mut self,
+        syntax: &'u ast::Function,
+        (parameters, result, qualifiers): Prototype,
+        owner: Option<Type>,
+    ) -> Checked<usize> {
+        let (ast::Name { symbol, span, .. }, set) = (syntax.name, self.overload_set(syntax.name));
         let is_same = |&index: &usize| {
             let earlier = &self.functions[index].parameters;
             earlier.len() == parameters.len()
@@ -214,16 +275,7 @@ impl<'u> Checker<'u> {
             Some(index) => self.functions[index].func,
             None => self.lower_function(syntax, &parameters, result, owner),
         };
-        let function = Function {
-            syntax,
-            parameters: parameters.into(),
-            result,
-            qualifiers,
-            func,
-            needs: Needs::default(),
-            first: syntax,
-            owner,
-        };
+        let function = Function::new(syntax, (parameters, result, qualifiers), func, owner);
         if earlier.is_some() {
             if !self.overloads[set].contains(&index) {
                 self.overloads[set].push(index);
@@ -241,7 +293,7 @@ impl<'u> Checker<'u> {
 
         self.prototypes += u32::from(syntax.body.is_none());
         self.functions.push(function);
-        if owner.is_none() {
+        if owner.is_none() && self.instances.current.is_none() {
             self.all_overloads.entry(symbol).or_default().push(index);
         }
         self.overloads[set].push(index);

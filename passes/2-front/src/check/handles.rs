@@ -25,7 +25,7 @@ impl Checker<'_> {
 
     /// Whether a type has no values at all: a stream, atomic counters or ray queries.
     pub fn is_passed_by_place(&self, ty: Type) -> bool {
-        matches!(self.types.innermost(ty), Type::Stream(..) | Type::Counter | Type::RayQuery)
+        matches!(self.types.innermost(ty), Type::Stream(..) | Type::Counter | Type::RayQuery(_))
     }
 
     pub fn handle_type(&mut self, ty: Type) -> TypeId {

@@ -4,8 +4,8 @@ use crate::internal::*;
 
 /// Attributes that change what a shader does, and that this compiler lacks.
 #[rustfmt::skip]
-const UNSUPPORTED: [&str; 7] = [
-    "clipplanes", "waveopsincludehelperlanes", "requirefullquads", "quadderivatives",
+const UNSUPPORTED: [&str; 6] = [
+    "clipplanes", "requirefullquads", "quadderivatives",
     "maximallyreconverges",  "full_quads",
     "nodelaunch",
 ];
@@ -46,6 +46,11 @@ impl Checker<'_> {
                 | "iteration_multiple"
                 | "peel_count"
                 | "partial_count" => {}
+                "ext_capability" | "ext_extension" => {
+                    let mut all = Qualifiers::default();
+                    self.dialect.attribute(self, attribute, &mut all)?;
+                    self.require_all(&all);
+                }
                 _ => self.unknown_attribute(attribute),
             }
         }

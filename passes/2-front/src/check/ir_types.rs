@@ -19,6 +19,9 @@ impl Checker<'_> {
             }) => self.b.emit(Matrix { scalar, columns, rows }),
             Type::Number(number) => self.b.emit(number.scalar.times(number.shape.count())),
             Type::Reference(_) => self.lower(Type::ADDRESS),
+            Type::Descriptor { .. } => self
+                .b
+                .refuse("a descriptor from a heap must first be given the type of its resource"),
             Type::Cooperative(id) => self.b.emit(self.types.cooperative[id as usize].clone()),
             _ if self.is_handle(ty) => self.handle_type(ty),
             Type::Array(id) if !self.is_passed_by_place(ty) => {
@@ -62,7 +65,7 @@ impl Checker<'_> {
                         let stride = Some(4 * self.b.words(element) as u32);
                         self.b.emit(Sequence { element, length, stride })
                     }
-                    Type::RayQuery => self.b.emit(Sequence { element, length, stride: None }),
+                    Type::RayQuery(_) => self.b.emit(Sequence { element, length, stride: None }),
                     _ if inner.is_object() => self.b.emit(Descriptors { element, length }),
                     _ => self.nested_descriptors(element, length),
                 }
@@ -80,11 +83,12 @@ impl Checker<'_> {
                 .buffer_contents(class, id, Span::NONE)
                 .unwrap_or_else(|_| self.b.expected("a buffer with a layout")),
             Type::Scene => self.b.emit(AccelerationStructure),
-            Type::RayQuery => self.b.emit(RayQueryState),
+            Type::RayQuery(_) => self.b.emit(RayQueryState),
             Type::Foreign(id) => {
                 self.b.emit(ForeignType { instruction: self.types.foreign[id as usize].clone() })
             }
-            Type::Void
+            Type::Descriptor { .. }
+            | Type::Void
             | Type::Number(_)
             | Type::Struct(_)
             | Type::Reference(_)

@@ -11,11 +11,14 @@ mod construct;
 mod convert;
 mod declare;
 mod dialect;
+mod driver;
 mod entities;
 mod expression;
+pub mod foreign;
 mod functions;
 mod handles;
 mod hints;
+mod instances;
 mod interface;
 mod ir_types;
 mod layout;
@@ -28,6 +31,7 @@ mod program;
 mod propagation;
 mod qualifiers;
 mod reach;
+mod references;
 mod requests;
 mod site;
 mod specials;
@@ -44,17 +48,22 @@ pub use constants::folding_math;
 pub use convert::{BROADCAST, RESHAPE, TRUNCATE};
 pub use dialect::{Declared, Dialect, Policy};
 pub use entities::Entity;
-pub use functions::{Function, Parameter, Passing};
+pub use foreign::Said;
+pub use functions::{Function, Parameter, Passing, Prototype};
+pub use instances::Instantiation;
 pub use interface::Part;
 pub use layout::{Laid, Rules};
 pub use operators::{Family, meaning};
 pub use program::{File, Goal, program};
 pub use qualifiers::{Entry, Qualifiers, Tag};
 pub use reach::lost_initializer;
+pub use references::{Reference, Target};
 pub use site::Site;
+pub use stage::entry_points;
 pub use term::{Held, Rights, Storage, Term};
 pub use types::*;
 pub use variables::Initializer;
+pub use views::BitField;
 
 use crate::internal::*;
 use crate::{Options, glsl};
@@ -87,7 +96,10 @@ pub struct Checker<'u> {
     pub glsl: glsl::State,
     pub file: glsl::FileState,
     pub link: glsl::Link,
-    pub hlsl: crate::hlsl::State,
+    pub hlsl: crate::hlsl::State<'u>,
+    pub instances: instances::Instances,
+    /// What the source gives by SPIR-V's numbers.
+    pub foreign: Vec<Said>,
     /// The module's entry. It runs the initialisers of globals, then the shader's own entry.
     start: Func,
     entities: entities::Entities,
@@ -152,6 +164,8 @@ impl<'u> Checker<'u> {
             glsl: Default::default(),
             file: Default::default(),
             hlsl: Default::default(),
+            instances: Default::default(),
+            foreign: Vec::new(),
             entities: Default::default(),
             peeked: Default::default(),
             overloads: Vec::new(),
@@ -237,12 +251,17 @@ impl<'u> Checker<'u> {
 
     /// Whether going on could report nothing true.
     pub fn must_stop(&self) -> bool {
-        self.b.error().is_some() || self.diagnostics.is_full()
+        self.b.error().is_some() || self.diagnostics.is_full() || self.instances.is_exhausted
     }
 
     /// Whether to give glslc's bindings, locations and layout, and demand what it does.
     pub fn follows_glslc(&self) -> bool {
-        self.options.conventions != crate::Conventions::Native
+        matches!(self.options.conventions, crate::Conventions::Glslc { .. })
+    }
+
+    /// Whether to give DXC's bindings, locations and layout even where they clash or surprise.
+    pub fn follows_dxc(&self) -> bool {
+        self.options.conventions == crate::Conventions::Dxc
     }
 
     /// Whether what only reflection can tell would be lost. A part of a shader has no output to lose it from.
@@ -267,8 +286,8 @@ impl<'u> Checker<'u> {
 
     #[cold]
     pub fn report(&mut self, error: Diagnostic) -> Reported {
-        if self.b.error().is_none() && !self.is_peeking() {
-            self.diagnostics.push(error);
+        if self.b.error().is_none() && !self.is_peeking() && !self.instances.is_trying {
+            self.diagnostics.push(self.instances.explain(error));
         }
         Reported
     }

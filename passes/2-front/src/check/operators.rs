@@ -48,11 +48,16 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Term> {
         self.b.span = span;
+        if let Some(result) = self.overloaded(operator, &[left, right], span) {
+            return result;
+        }
         let (op, family) = meaning(operator);
         if op == Op::Rem || matches!(family, Family::Bitwise | Family::Shift) {
             self.need(Feature::IntegerOperators, span)?;
         }
-        if let Some(result) = self.on_untyped(op, [left, right], span) {
+        if family != Family::Logic
+            && let Some(result) = self.on_untyped(op, [left, right], span)
+        {
             return Ok(result);
         }
         let result = self.dialect.binary(self, operator, [left, right], span);
@@ -99,6 +104,9 @@ impl Checker<'_> {
 
     pub(super) fn unary(&mut self, operator: UnaryOp, term: Term, span: Span) -> Checked<Term> {
         self.b.span = span;
+        if let Some(result) = self.overloaded(operator, &[term], span) {
+            return result;
+        }
         if let (Type::Cooperative(_), UnaryOp::Plus | UnaryOp::Negate) = (term.ty, operator) {
             return self.cooperative_sign(operator, term, span);
         }
@@ -108,7 +116,7 @@ impl Checker<'_> {
             UnaryOp::Not => (term.ty == Bool.into()).then_some(number),
             UnaryOp::BitNot if number.scalar.is_float() => None,
             _ if number.scalar == Bool => converts.then_some(number.of(I32)),
-            _ => Some(number),
+            _ => Some(number.of(number.scalar)),
         });
         let Some(number) = number else {
             return fail!(self, span, "`{operator}` cannot be applied to `{}`", self.show(term.ty));
@@ -120,6 +128,9 @@ impl Checker<'_> {
             UnaryOp::PostIncrement => (BinaryOp::Add, true),
             UnaryOp::PostDecrement => (BinaryOp::Subtract, true),
             UnaryOp::Plus if self.is_untyped(term) => return Ok(term),
+            UnaryOp::BitNot if let Some(result) = self.on_untyped(Op::Not, [term], span) => {
+                return Ok(result);
+            }
             UnaryOp::Negate if let Some(result) = self.on_untyped(Op::Neg, [term], span) => {
                 return Ok(result);
             }
@@ -146,6 +157,9 @@ impl Checker<'_> {
         postfix: bool,
         span: Span,
     ) -> Checked<Term> {
+        if let Some(result) = self.overloaded(format_args!("{operator}="), &[target, right], span) {
+            return result;
+        }
         self.writable(target)?;
         let (Held::Place(place, Rights { write_only: false, .. }), Type::Number(_)) =
             (target.held, target.ty)
@@ -159,8 +173,8 @@ impl Checker<'_> {
         if let (Held::Value(old), true) = (old.held, target.rights().is_relaxed) {
             self.glsl.precisions.note_relaxed(old);
         }
-        let new =
-            self.binary(operator, old, right, span).and_then(|new| self.convert(new, target.ty));
+        let plain = target.ty.number().map_or(target.ty, |number| number.of(number.scalar).into());
+        let new = self.binary(operator, old, right, span).and_then(|new| self.convert(new, plain));
         let change = self.b.close(new.ok().as_slice());
         let value = new.map(|_| self.b.emit(Update { place, postfix, change }))?;
         Ok(Term::value(target.ty, self.marked(value, target.rights()), span))

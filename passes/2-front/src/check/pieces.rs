@@ -27,6 +27,16 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// How many pieces a type has. A bit-field is one.
+    pub fn piece_count(&self, ty: Type) -> u64 {
+        let facts = self.types.facts(ty);
+        if facts.has_bit_fields && facts.components <= MAX_PIECES {
+            self.piece_types(ty).len() as u64
+        } else {
+            facts.components
+        }
+    }
+
     /// The type of each piece of a type that is [small enough](Self::allow_pieces).
     pub fn piece_types(&self, ty: Type) -> Vec<Type> {
         match ty {
@@ -34,7 +44,33 @@ impl Checker<'_> {
                 vec![number.shaped(Shape::Scalar).into(); number.shape.count().into()]
             }
             _ if ty.is_object() => vec![ty],
+            Type::Reference(_) => vec![ty],
+            _ if let Some(of) =
+                self.types.fields(ty).filter(|_| self.types.facts(ty).has_bit_fields) =>
+            {
+                let of_field = |field: &Field| {
+                    self.named_bits(field)
+                        .map_or_else(|| self.piece_types(field.ty), |all| vec![field.ty; all.len()])
+                };
+                of.fields.iter().flat_map(of_field).collect()
+            }
             _ => self.part_types(ty).into_iter().flat_map(|part| self.piece_types(part)).collect(),
+        }
+    }
+
+    /// The bit-fields of a field that have names, if it holds any bit-fields.
+    fn named_bits(&self, field: &Field) -> Option<Vec<BitField>> {
+        field.bit_fields().next()?;
+        Some(field.bit_fields().filter(|bits| !self.text(bits.name).is_empty()).collect())
+    }
+
+    /// The pieces of a field, given those that it would have if it held no bit-fields.
+    fn split_bits(&mut self, field: &Field, pieces: Vec<Term>) -> Vec<Term> {
+        match (self.named_bits(field), &pieces[..]) {
+            (Some(all), &[whole]) => {
+                all.into_iter().map(|bits| self.bits_of(whole, bits)).collect()
+            }
+            _ => pieces,
         }
     }
 
@@ -42,7 +78,9 @@ impl Checker<'_> {
     pub fn pieces(&mut self, term: Term) -> Checked<Vec<Term>> {
         self.allow_pieces(term.ty, term.span)?;
         let groups = match (term.ty, self.types.fields(term.ty)) {
-            _ if term.ty.is_object() => return Ok(vec![term]),
+            _ if term.ty.is_object() || matches!(term.ty, Type::Reference(_)) => {
+                return Ok(vec![term]);
+            }
             (Type::Number(number), _) => {
                 return self.all(0..number.shape.count(), |this, lane| {
                     this.swizzle(term, number, &[lane], term.span)
@@ -56,7 +94,11 @@ impl Checker<'_> {
                         this.element(term, index, term.span)?
                     }
                 };
-                this.pieces(part)
+                let pieces = this.pieces(part)?;
+                Ok(match &of {
+                    Some(of) => this.split_bits(&of.fields[at as usize], pieces),
+                    None => pieces,
+                })
             })?,
         };
         Ok(groups.concat())
@@ -68,19 +110,44 @@ impl Checker<'_> {
         ty: Type,
         pieces: &mut dyn Iterator<Item = Term>,
     ) -> Checked<Value> {
-        if ty.is_object() || ty.scalar().is_some() {
-            return self.convert(pieces.next().ok_or(Reported)?, ty);
+        if ty.is_object() || ty.scalar().is_some() || matches!(ty, Type::Reference(_)) {
+            let piece = pieces.next().ok_or(Reported)?;
+            let piece = if ty.scalar().and(piece.ty.scalar()).is_some() {
+                self.cast(piece, ty, piece.span)?
+            } else {
+                piece
+            };
+            return self.convert(piece, ty);
         }
-        let parts = self.part_types(ty).into_iter().map(|part| self.join_pieces(part, pieces));
-        let parts = parts.collect::<Checked<_>>()?;
+        let (of, mut parts) = (self.types.fields(ty), Values::new());
+        for (at, part) in self.part_types(ty).into_iter().enumerate() {
+            let Some((all, scalar)) =
+                of.as_ref().and_then(|of| self.named_bits(&of.fields[at])).zip(part.scalar())
+            else {
+                parts.push(self.join_pieces(part, pieces)?);
+                continue;
+            };
+            let mut whole = self.b.constant(Literal::new(scalar, 0));
+            for bits in all {
+                let value = self.join_pieces(part, pieces)?;
+                whole = bits.insert(&mut self.b, whole, value);
+            }
+            parts.push(whole);
+        }
         Ok(self.assemble(ty, parts))
     }
 
     /// A value of type `ty` from the first pieces of `terms`.
     pub fn regroup(&mut self, terms: &[Term], ty: Type, span: Span) -> Checked<Term> {
         self.allow_pieces(ty, span)?;
-        let pieces = self.all(terms, |this, &term| this.pieces(term))?;
-        Ok(Term::value(ty, self.join_pieces(ty, &mut pieces.into_iter().flatten())?, span))
+        let pieces = self.all(terms, |this, &term| this.pieces(term))?.concat();
+        // One scalar fills all.
+        let count = if pieces.len() == 1 { usize::MAX } else { pieces.len() };
+        Ok(Term::value(
+            ty,
+            self.join_pieces(ty, &mut pieces.into_iter().cycle().take(count))?,
+            span,
+        ))
     }
 
     /// The pieces of a `ty` whose numbers are at `place` in a constant buffer, and whose objects are
@@ -100,8 +167,11 @@ impl Checker<'_> {
         {
             return self.pieces(Term::place(ty, place, Storage::Uniform, span));
         }
-        let (mut pieces, mut stored) = (Vec::new(), 0);
-        for part in self.part_types(ty) {
+        if let (Type::Reference(_), Some(place)) = (ty, place) {
+            return Ok(vec![Term::place(ty, place, Storage::Uniform, span)]);
+        }
+        let (mut pieces, mut stored, of) = (Vec::new(), 0, self.types.fields(ty));
+        for (at, part) in self.part_types(ty).into_iter().enumerate() {
             let inner = place.filter(|_| self.types.is_stored(part)).map(|base| {
                 stored += 1;
                 match ty {
@@ -109,7 +179,11 @@ impl Checker<'_> {
                     _ => self.b.expect_nth(base, stored - 1),
                 }
             });
-            pieces.extend(self.stored_pieces(part, inner, objects, span)?);
+            let own = self.stored_pieces(part, inner, objects, span)?;
+            pieces.extend(match &of {
+                Some(of) => self.split_bits(&of.fields[at], own),
+                None => own,
+            });
         }
         Ok(pieces)
     }
@@ -261,6 +335,7 @@ impl Checker<'_> {
         };
         is_small(from)
             && is_small(to)
-            && (self.derives(from, to) || self.piece_types(from) == self.piece_types(to))
+            && (self.derives(from, to)
+                || (!self.options.hlsl_2021 && self.piece_types(from) == self.piece_types(to)))
     }
 }

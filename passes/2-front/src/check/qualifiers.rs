@@ -51,6 +51,16 @@ pub enum Tag {
     Samples,
     /// It is `mediump` or `lowp`, in a language where that has an effect.
     Relaxed,
+    /// The width of a bit-field, before it has its place.
+    Bits,
+    /// It holds the bit-field with this name. The value is 256 times its first bit, and its width.
+    BitField(Symbol),
+    /// It is declared as a `ConstantBuffer`, or with `true` as a `TextureBuffer`.
+    Uniforms(bool),
+    /// A buffer that has a counter, whether that is used or not.
+    Counted,
+    /// A sampler that takes the binding of a texture.
+    Combined,
     BufferReference,
     ReferenceAlign,
     ShaderRecord,
@@ -60,7 +70,7 @@ pub enum Tag {
     XfbBuffer,
     XfbOffset,
     XfbStride,
-    /// An entry of GLSL's table of what the source gives by SPIR-V's numbers.
+    /// An entry of the table of what the source gives by SPIR-V's numbers.
     Spirv(u32),
 }
 
@@ -260,9 +270,8 @@ impl Checker<'_> {
             &[RowMajor, ColumnMajor],
             &[Static, Uniform],
             &[Static, Extern],
+            &[Vertices, Indices, Primitives, Payload],
         ];
-        let is_foreign = matches!(word, Vertices | Indices | Primitives | Payload);
-        require!(self, !is_foreign, span, "`{word}` is not supported");
         require!(self, !all.has(word), span, "`{word}` is repeated");
         let rivals =
             RIVALS.iter().filter(|group| group.contains(&word)).flat_map(|group| group.iter());
@@ -300,6 +309,8 @@ impl Checker<'_> {
             (_, Some(name)) => self.text(name).into(),
             (Tag::Word(word), _) => word.to_string(),
             (Tag::Offset, _) => "packoffset".into(),
+            (Tag::Bits, _) => "a width in bits".into(),
+            (Tag::Uniforms(_), _) => "ConstantBuffer".into(),
             _ => "register".into(),
         }
     }

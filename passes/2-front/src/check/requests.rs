@@ -31,7 +31,14 @@ impl Checker<'_> {
         requests.count += u32::from(is_new);
         (request.sharing, request.clash) = self.dialect.binding_rules(self);
         match self.options.conventions {
-            Conventions::Native => request.after = None,
+            Conventions::Native => {
+                request.after = request.after.filter(|&after| after >= crate::hlsl::AFTER_ALL)
+            }
+            // DXC gives just what the source names, even if another resource has that.
+            Conventions::Dxc => {
+                request.after = request.after.filter(|&after| after >= crate::hlsl::AFTER_ALL);
+                request.exact = request.exact.or(request.preferred.take());
+            }
             // glslc gives just what the source names. Unless it is asked to, it gives anything else 0.
             Conventions::Glslc { auto_bind_uniforms } => {
                 let written = request.exact.or(request.preferred.take());

@@ -32,6 +32,43 @@ pub fn find(unit: &ast::Unit, options: &Options, start: Span) -> Result<Stage, D
     Err(Diagnostic::error(start, message))
 }
 
+/// Each function among `items` that has a body and `[shader("stage")]`.
+pub fn entry_points(
+    unit: &ast::Unit,
+    items: &[ast::Item],
+) -> Result<Vec<(String, Stage)>, Diagnostic> {
+    let mut found = Vec::new();
+    for item in items {
+        match item {
+            ast::Item::Namespace(_, inner) => found.extend(entry_points(unit, inner)?),
+            ast::Item::Function(function) if function.result.has(Word::Export) => {
+                return Err(Diagnostic::error(
+                    function.name.span,
+                    "a library that exports functions is not supported: Vulkan cannot link them",
+                ));
+            }
+            ast::Item::Function(function) if function.body.is_some() => {
+                for attribute in function
+                    .attributes
+                    .iter()
+                    .filter(|one| unit[one.path.name].eq_ignore_ascii_case("shader"))
+                {
+                    if let Some(ExprKind::String(stage)) =
+                        unit[attribute.arguments].first().map(|&first| unit[first].kind)
+                    {
+                        found.push((
+                            unit[function.name].into(),
+                            named(&unit[stage], attribute.span)?,
+                        ));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(found)
+}
+
 fn named(name: &str, span: Span) -> Result<Stage, Diagnostic> {
     Ok(match name {
         "vertex" => Stage::Vertex,

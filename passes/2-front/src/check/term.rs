@@ -292,7 +292,7 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        Ok(Term::value(target.ty, value, target.span))
+        Ok(Term::value(target.ty, self.as_written(target, value), target.span))
     }
 
     /// The first `count` lanes of a vector.

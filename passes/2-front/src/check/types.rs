@@ -38,7 +38,12 @@ pub enum Type {
     Cooperative(u32),
     /// An acceleration structure.
     Scene,
-    RayQuery,
+    /// A ray query, with the flags that each of its rays has.
+    RayQuery(u32),
+    /// A descriptor in one of HLSL's heaps, that of samplers or the other. It becomes whatever it is converted to.
+    Descriptor {
+        is_sampler: bool,
+    },
     /// A type that the source gives by its opcode: an entry of [`Types::foreign`].
     Foreign(u32),
 }
@@ -60,6 +65,8 @@ pub struct Number {
     pub shape: Shape,
     /// `half` or a minimum-precision type. It has 32 bits, and only differs for overloading.
     pub narrow: bool,
+    /// Which of [`Types::named`] it is, if it is an enum or another scalar that only differs by name.
+    pub name: Option<u16>,
 }
 
 /// How the components of a [`Number`] are arranged.
@@ -97,17 +104,17 @@ impl Shape {
 
 impl Number {
     pub const fn new(scalar: Scalar, shape: Shape) -> Self {
-        Self { scalar, shape, narrow: false }
+        Self { scalar, shape, narrow: false, name: None }
     }
 
     /// The same shape, of another scalar.
     pub fn of(self, scalar: Scalar) -> Self {
-        Self { scalar, narrow: self.narrow && scalar == self.scalar, ..self }
+        Self { scalar, narrow: self.narrow && scalar == self.scalar, name: None, ..self }
     }
 
     /// The same scalar, in another shape.
     pub fn shaped(self, shape: Shape) -> Self {
-        Self { shape, ..self }
+        Self { shape, name: self.name.filter(|_| shape == self.shape), ..self }
     }
 }
 
@@ -152,7 +159,7 @@ impl Type {
                 | Type::Stream(..)
                 | Type::Buffer(..)
                 | Type::Scene
-                | Type::RayQuery
+                | Type::RayQuery(_)
                 | Type::Foreign(_)
         )
     }
@@ -202,6 +209,7 @@ pub struct Facts {
     /// An array whose length is a specialisation constant.
     pub has_specialized: bool,
     pub has_cooperative: bool,
+    pub has_bit_fields: bool,
     depth: u32,
     nodes: u32,
 }
@@ -228,7 +236,9 @@ pub struct Types {
     pub(super) structs: Vec<Rc<Fields>>,
     /// The structs that every file has as one type, by name.
     pub shared: FxHashMap<Name, Type>,
-    pub references: Vec<crate::glsl::Reference>,
+    pub references: Vec<Reference>,
+    /// The names of enums.
+    pub named: Vec<Name>,
     pub cooperative: IndexSet<CooperativeMatrix, rustc_hash::FxBuildHasher>,
     pub foreign: IndexSet<Numbered, rustc_hash::FxBuildHasher>,
 }
@@ -358,8 +368,8 @@ impl Checker<'_> {
         let mut facts = Facts { depth: 1, nodes: 1, ..Facts::default() };
         for (position, field) in (0..).zip(&fields) {
             let hidden = positions.insert(field.name.symbol, position);
-            let is_new =
-                hidden.is_none_or(|hidden| fields[hidden as usize].qualifiers.has(Tag::Hidable));
+            let is_new = self.unit[field.name].is_empty()
+                || hidden.is_none_or(|hidden| fields[hidden as usize].qualifiers.has(Tag::Hidable));
             require!(
                 self,
                 is_new,
@@ -378,6 +388,20 @@ impl Checker<'_> {
             facts.has_unsized |= one.has_unsized;
             facts.has_specialized |= one.has_specialized;
             facts.has_cooperative |= one.has_cooperative;
+            facts.has_bit_fields |= one.has_bit_fields;
+            for bits in field.bit_fields() {
+                facts.has_bit_fields = true;
+                let is_new = bits.name == field.name.symbol
+                    || self.text(bits.name).is_empty()
+                    || positions.insert(bits.name, position).is_none();
+                require!(
+                    self,
+                    is_new,
+                    field.name.span,
+                    "there is already a member called `{}`",
+                    self.text(bits.name)
+                );
+            }
             facts.depth = facts.depth.max(one.depth + 1);
             facts.nodes = facts.nodes.saturating_add(one.nodes);
         }
@@ -413,6 +437,9 @@ impl Checker<'_> {
             ),
             Type::Reference(id) => self.types.references[id as usize].name.to_string(),
             Type::Cooperative(id) => self.cooperative_name(id),
+            Type::Number(Number { name: Some(id), .. }) => {
+                self.types.named[usize::from(id)].to_string()
+            }
             _ => self.dialect.type_name(ty),
         };
         name + &sizes

@@ -30,7 +30,7 @@ impl Checker<'_> {
     ) -> Checked<Entity> {
         let &Field { name: ast::Name { symbol, span, .. }, ty, ref qualifiers } = declared;
         let (name, facts) = (self.text(symbol), self.types.facts(ty));
-        if matches!(self.types.innermost(ty), Type::RayQuery | Type::Foreign(_)) {
+        if matches!(self.types.innermost(ty), Type::RayQuery(_) | Type::Foreign(_)) {
             return self.opaque_variable(declared, initializer).map(Entity::Term);
         }
         let (is_constant, is_static) = (qualifiers.has(Word::Const), qualifiers.has(Word::Static));
@@ -42,7 +42,8 @@ impl Checker<'_> {
             "a `{}` must be a uniform or a parameter",
             self.show(ty)
         );
-        if self.is_handle(ty)
+        if (self.is_handle(ty)
+            || (qualifiers.has(Tag::Uniforms(false)) && !is_global && !is_static))
             && !self.is_reassigned(declared.name)
             && let Some(initializer) = initializer
             && let Some(resource) = self.alias(declared, initializer, is_global || is_static)?
@@ -121,6 +122,12 @@ impl Checker<'_> {
             );
         }
         if is_global && constant.is_none() && !is_specialized {
+            require!(
+                self,
+                self.instances.current.is_none(),
+                first.span,
+                "a static member of a template needs a constant initialiser"
+            );
             self.need(Feature::ComputedGlobals, first.span)?;
         }
         self.b.span = span;
@@ -238,9 +245,15 @@ impl Checker<'_> {
         if lasts && !matches!(self.unit[initializer].kind, ExprKind::Name(_)) {
             return Ok(None);
         }
-        let term = self.expression(initializer)?;
+        let term =
+            self.expression(initializer).and_then(|term| self.out_of_heap(term, declared.ty))?;
         self.allow_conversion(term.ty, declared.ty, term.span)?;
-        let term = self.resource(term);
+        let term = match declared.qualifiers.has(Word::GloballyCoherent) && !lasts {
+            true => self
+                .handle(term)
+                .map(|handle| self.behind(handle, declared.ty, &declared.qualifiers, term.span))?,
+            false => self.resource(term),
+        };
         Ok(matches!(term.held, Held::Place(place, _) if !lasts || place.as_var().is_some())
             .then_some(term))
     }

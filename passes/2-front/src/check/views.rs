@@ -1,5 +1,5 @@
-//! What HLSL can write to and the IR has no place for: a swizzle of a texel, and a cast that is an
-//! `out` argument. Each is read and written through the term that it is a view of.
+//! What HLSL can write to and the IR has no place for: a swizzle of a texel, a cast that is an
+//! `out` argument, and a bit-field. Each is read and written through the term that it is a view of.
 
 use crate::internal::*;
 
@@ -7,6 +7,46 @@ use crate::internal::*;
 pub enum View {
     Lanes(List<u8>),
     Cast,
+    Bits(BitField),
+}
+
+/// Some bits of a field.
+#[derive(Clone, Copy)]
+pub struct BitField {
+    pub name: Symbol,
+    pub first: u32,
+    pub width: u32,
+}
+
+impl Field {
+    /// The bit-fields that it holds, if it is the room for some.
+    pub fn bit_fields(&self) -> impl Iterator<Item = BitField> {
+        self.qualifiers.0.iter().filter_map(|entry| match entry.tag {
+            Tag::BitField(name) => {
+                Some(BitField { name, first: entry.value >> 8, width: entry.value & 0xff })
+            }
+            _ => None,
+        })
+    }
+}
+
+impl BitField {
+    fn extract(self, b: &mut Writer, whole: Value) -> Value {
+        let bits = b.numeric_of(whole).map_or(32, |of| of.scalar.bits());
+        let high = b.math_with(Op::Shl, whole, bits - self.first - self.width);
+        b.math_with(Op::Shr, high, bits - self.width)
+    }
+
+    pub fn insert(self, b: &mut Writer, whole: Value, part: Value) -> Value {
+        let (scalar, mask) = (
+            b.numeric_of(whole).map_or(U32, |of| of.scalar),
+            u64::MAX >> (64 - self.width) << self.first,
+        );
+        let [mask, rest] = [mask, !mask].map(|bits| b.constant(Literal::from_cell(scalar, bits)));
+        let moved = b.math_with(Op::Shl, part, self.first);
+        let parts = [b.math(Op::And, &[moved, mask]), b.math(Op::And, &[whole, rest])];
+        b.math(Op::Or, &parts)
+    }
 }
 
 impl Checker<'_> {
@@ -18,6 +58,21 @@ impl Checker<'_> {
     /// A swizzle of a writable texel.
     pub fn texel_lanes(&mut self, texel: Term, lanes: &[u8]) -> Held {
         self.view(texel, View::Lanes(lanes.into()))
+    }
+
+    /// A bit-field of the field `whole`.
+    pub fn bits_of(&mut self, whole: Term, bits: BitField) -> Term {
+        Term { held: self.view(whole, View::Bits(bits)), ..whole }
+    }
+
+    /// The value that a term holds once `value` is written to it.
+    pub fn as_written(&mut self, target: Term, value: Value) -> Value {
+        match target.held {
+            Held::View(entry) if let View::Bits(bits) = self.views[entry].1 => {
+                BitField { first: 0, ..bits }.extract(&mut self.b, value)
+            }
+            _ => value,
+        }
     }
 
     /// An argument, if it is a cast. That of a variable can be written, if it keeps the shape.
@@ -42,6 +97,7 @@ impl Checker<'_> {
         Ok(match view {
             View::Lanes(lanes) => self.b.swizzle(whole, &lanes),
             View::Cast => self.reshape(whole, of.ty, ty),
+            View::Bits(bits) => bits.extract(&mut self.b, whole),
         })
     }
 
@@ -66,6 +122,11 @@ impl Checker<'_> {
     /// A texel is written whole, so the lanes that a swizzle leaves out are read first.
     pub fn write_view(&mut self, entry: usize, new: Term) -> Checked {
         let (of, view) = self.views[entry].clone();
+        if let View::Bits(bits) = view {
+            let (whole, part) = (self.read(of)?, self.read(new)?);
+            let whole = Term::value(of.ty, bits.insert(&mut self.b, whole, part), of.span);
+            return self.assign(of, whole).map(drop);
+        }
         let View::Lanes(lanes) = view else { return self.assign(of, new).map(drop) };
         let (count, value) = (self.types.facts(of.ty).components as u8, self.read(new)?);
         let old = if lanes.len() < count.into() { self.read(of)? } else { value };

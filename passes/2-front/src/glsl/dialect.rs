@@ -35,6 +35,7 @@ impl Dialect for Glsl {
             ranks_by_total: false,
             distant_costs: u32::MAX,
             calls_past_variables: false,
+            has_wide_literals: false,
             returns_void: false,
             has_empty_cases: false,
             bounds_unrolled_loops: false,
@@ -118,7 +119,7 @@ impl Dialect for Glsl {
         let fields = c.fields(&definition.members)?;
         require!(c, !fields.is_empty(), span, "a struct needs a member");
         c.all(&fields, |c, field| c.allow_glsl_name(field.name))?;
-        c.struct_from(definition, fields, span)
+        c.struct_from(definition.name.map(|name| c.text(name.symbol)), fields, span)
     }
 
     fn other_local<'u>(&self, c: &mut Checker<'u>, item: &'u ast::Item) -> Checked {
@@ -338,7 +339,7 @@ impl Dialect for Glsl {
         c: &mut Checker,
         object: ExprId,
         name: Symbol,
-        _: Option<ast::TypeId>,
+        _: Option<&[ast::TypeArgument]>,
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<Term> {

@@ -52,33 +52,6 @@ pub fn query(name: &str) -> Option<(QueryOp, Feature)> {
     ))
 }
 
-/// What the text between quotes stands for.
-fn unescaped(written: &str) -> String {
-    let (mut text, mut rest) = (String::new(), written);
-    while let Some((before, after)) = rest.split_once('\\') {
-        let digits = |start: usize, radix, most| {
-            after[start..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count()
-        };
-        let (letter, length) = match after.chars().next().unwrap_or('\\') {
-            'x' => (
-                u8::from_str_radix(&after[1..][..digits(1, 16, 2)], 16).map_or('x', char::from),
-                1 + digits(1, 16, 2),
-            ),
-            '0'..='7' => (
-                u8::from_str_radix(&after[..digits(0, 8, 3)], 8).map_or('?', char::from),
-                digits(0, 8, 3),
-            ),
-            other => (
-                "abtnvfr".find(other).map_or(other, |at| char::from(7 + at as u8)),
-                other.len_utf8(),
-            ),
-        };
-        text.extend(before.chars().chain([letter]));
-        rest = after.get(length..).unwrap_or("");
-    }
-    text + rest
-}
-
 impl Checker<'_> {
     /// `demote;` and its kin.
     pub(super) fn driver_statement(&mut self, word: &str, span: Span) -> Option<Checked> {
@@ -97,23 +70,6 @@ impl Checker<'_> {
                 drop(self.b.emit(DriverCall { op, operands: Box::default(), payload: None }))
             }),
         )
-    }
-
-    fn driver_operands(
-        &mut self,
-        site: &mut Site,
-        types: &[Option<Numeric>],
-    ) -> Checked<Box<[Value]>> {
-        let operand = |ty: &Option<Numeric>| match ty {
-            Some(ty) => self.argument(site, Type::vector(ty.scalar, ty.lanes)),
-            None => match self.next_argument(site)? {
-                scene @ Term { ty: Type::Scene, .. } => self.read(scene),
-                other => {
-                    fail!(self, other.span, "`{}` needs an acceleration structure here", site.name)
-                }
-            },
-        };
-        types.iter().map(operand).collect()
     }
 
     pub(super) fn driver_call(&mut self, site: &mut Site) -> Checked<Term> {
@@ -145,25 +101,16 @@ impl Checker<'_> {
 
     pub(super) fn ray_query(&mut self, site: &mut Site) -> Checked<Term> {
         let ((op, _), object) = (query(site.name).ok_or(Reported)?, self.next_argument(site)?);
-        let (Type::RayQuery, Held::Place(query, _)) = (object.ty, object.held) else {
+        let (Type::RayQuery(_), Held::Place(query, _)) = (object.ty, object.held) else {
             return self.inapplicable(site, object);
         };
-        let QuerySignature { operands, is_of_hit, columns, .. } = op.signature();
+        let QuerySignature { operands, is_of_hit, .. } = op.signature();
         let operands = self.driver_operands(site, operands)?;
         let choice = is_of_hit
             .then(|| self.constant_argument(site, Bool.into(), "the choice of intersection"))
             .transpose()?;
         let committed = choice.and_then(|choice| self.b.literal(choice)) == Some(true.into());
-        let ask = |column| {
-            self.b.emit(RayQuery {
-                op,
-                query,
-                operands: operands.clone(),
-                committed,
-                column: (columns > 1).then_some(column),
-            })
-        };
-        let parts: Values = (0..columns).flat_map(ask).collect();
+        let parts = self.ask_query(op, query, operands, committed);
         if op == QueryOp::TriangleVertexPositions {
             let (ty, target) = (
                 self.array_of(Type::vector(F32, 3), Length::Fixed(3), site.span)?,
@@ -172,33 +119,6 @@ impl Checker<'_> {
             let corners = Term::value(ty, self.assemble(ty, parts), site.span);
             return self.assign(target, corners).map(|_| Term::void(site.span));
         }
-        Ok(match parts[..] {
-            [] => Term::void(site.span),
-            [only] => self.numeric_term(only, site.span),
-            _ => {
-                let ty = Number::new(F32, Shape::Matrix(columns, 3)).into();
-                Term::value(ty, self.assemble(ty, parts), site.span)
-            }
-        })
-    }
-
-    /// `debugPrintfEXT("format", values)`
-    pub(super) fn print(&mut self, arguments: &[ExprId], span: Span) -> Checked<Term> {
-        let Some(ExprKind::String(format)) = arguments.first().map(|&first| self.unit[first].kind)
-        else {
-            return fail!(self, span, "`debugPrintfEXT` takes a string first");
-        };
-        let values = self.all(&arguments[1..], |this, &argument| {
-            let term = this.rvalue(argument)?;
-            let is_printable = matches!(term.ty, Type::Reference(_))
-                || term.ty.number().is_some_and(|number| !number.shape.is_matrix());
-            require!(this, is_printable, term.span, "a `{}` cannot be printed", this.show(term.ty));
-            let value = this.read(term)?;
-            Ok(if term.ty.number().is_some() { value } else { this.b.repack(U64, value) })
-        })?;
-        self.b.span = span;
-        self.b
-            .emit(Print { format: unescaped(self.text(format)).into(), arguments: values.into() });
-        Ok(Term::void(span))
+        Ok(self.answer_term(parts, site.span))
     }
 }

@@ -43,7 +43,7 @@ pub use dialect::Glsl;
 pub use extensions::{DESKTOP_EXTENSIONS, ES_EXTENSIONS, EXTENSIONS};
 pub use features::Feature;
 pub use link::Link;
-pub use references::Reference;
+pub use sized::on_bits;
 
 use functions::{feature_of, function};
 use lengths::Owner;
@@ -75,8 +75,6 @@ pub struct State {
     payloads: payloads::Payloads,
     captures: capture::Captures,
     cluster_id: Option<Term>,
-    /// What each [`Tag::Spirv`] says.
-    foreign: Vec<foreign::Said>,
 }
 
 /// What one file has said so far.

@@ -29,7 +29,7 @@ impl Checker<'_> {
             return None;
         };
         let feature = match (self.types.innermost(array.ty), rights.storage) {
-            (Type::Counter | Type::RayQuery, _) => return None,
+            (Type::Counter | Type::RayQuery(_), _) => return None,
             (object, _) if object.format().is_some() => Feature::ComputedImageIndices,
             // The first versions leave it to the implementation.
             (object, _) if object.is_object() && self.has(Feature::Glsl130) => {

@@ -43,7 +43,7 @@ pub fn named(name: &str) -> Option<Type> {
         "void" => Some(Type::Void),
         "atomic_uint" => Some(Type::Counter),
         "accelerationStructureEXT" | "accelerationStructureNV" => Some(Type::Scene),
-        "rayQueryEXT" => Some(Type::RayQuery),
+        "rayQueryEXT" => Some(Type::RayQuery(0)),
         "samplerExternalOES" => named("sampler2D"),
         "sampler" | "samplerShadow" => {
             Some(Type::Sampler { compares: name != "sampler", shape: None })
@@ -139,7 +139,7 @@ pub fn type_name(ty: Type) -> String {
         Type::Rectangle(of) => image(of, "sampler").replace("2D", "2DRect"),
         Type::Counter => "atomic_uint".into(),
         Type::Scene => "accelerationStructureEXT".into(),
-        Type::RayQuery => "rayQueryEXT".into(),
+        Type::RayQuery(_) => "rayQueryEXT".into(),
         Type::Foreign(_) => "spirv_type".into(),
         Type::Image(of, _) if of.dimension == Dimension::Subpass => image(of, "subpassInput"),
         Type::Image(of, _) => image(of, if of.storage.is_some() { "image" } else { "texture" }),
@@ -172,7 +172,7 @@ fn feature(name: &str, ty: Type) -> Feature {
         }
         Type::Image(Image { scalar: I64 | U64, .. }, _) => return Feature::LongImages,
         Type::Scene => return Feature::Rays,
-        Type::RayQuery => return Feature::RayQueries,
+        Type::RayQuery(_) => return Feature::RayQueries,
         Type::Number(number) if number.scalar == U32 => return Feature::Unsigned,
         Type::Number(number) if number.scalar == F64 => return Feature::Doubles,
         Type::Number(_) if name.contains('x') => return Feature::Glsl120,

@@ -36,7 +36,12 @@ impl Checker<'_> {
             None => Initializer::None,
         };
         let innermost = self.types.innermost(declared.ty);
-        require!(self, innermost != Type::RayQuery, span, "a ray query cannot be a uniform");
+        require!(
+            self,
+            !matches!(innermost, Type::RayQuery(_)),
+            span,
+            "a ray query cannot be a uniform"
+        );
         let is_bindless =
             self.has(Feature::OpenArrays) && innermost.is_object() && innermost != Type::Counter;
         if !is_bindless

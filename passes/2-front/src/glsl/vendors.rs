@@ -68,7 +68,7 @@ impl Checker<'_> {
                 .constant_argument(site, Bool.into(), "this argument")
                 .map(|choice| Argument::Value(self.b.convert(U32, choice))),
             Wanted::Query => match self.next_argument(site)? {
-                Term { ty: Type::RayQuery, held: Held::Place(query, _), .. } => {
+                Term { ty: Type::RayQuery(_), held: Held::Place(query, _), .. } => {
                     Ok(Argument::Reference(query))
                 }
                 other => self.inapplicable(site, other),

@@ -14,17 +14,27 @@ fn numbered(name: &str) -> Option<&'static [Tag]> {
         "offset" => &[Tag::Offset],
         "constant_id" => &[Tag::ConstantId],
         "input_attachment_index" => &[Tag::Attachment],
-        "push_constant" => &[],
+
+        _ => return None,
+    })
+}
+
+/// What an attribute with no arguments sets.
+fn flag(name: &str) -> Option<Tag> {
+    Some(match name {
+        "push_constant" => Tag::PushConstant,
+        "shader_record_ext" | "shader_record_nv" => Tag::ShaderRecord,
+        "combinedImageSampler" => Tag::Combined,
         _ => return None,
     })
 }
 
 /// The attributes that are read with an entry point, or that change nothing.
 #[rustfmt::skip]
-const OF_FUNCTIONS: [&str; 14] = [
+const OF_FUNCTIONS: [&str; 15] = [
     "numthreads", "earlydepthstencil", "shader", "rootsignature", "noinline", "maxvertexcount",
     "instance", "domain", "partitioning", "outputtopology", "outputcontrolpoints",
-    "patchconstantfunc", "maxtessfactor", "wavesize",
+    "patchconstantfunc", "maxtessfactor", "wavesize", "waveopsincludehelperlanes",
 ];
 
 /// DXC spells a few formats in its own way.
@@ -54,14 +64,30 @@ impl Checker<'_> {
 
     fn vulkan_attribute(
         &mut self,
-        &ast::Attribute { path, span, arguments }: &ast::Attribute,
+        attribute @ &ast::Attribute { path, span, arguments }: &ast::Attribute,
         all: &mut Qualifiers,
     ) -> Checked {
         let (name, arguments) = (self.text(path.name), &self.unit[arguments]);
+        match (name, flag(name)) {
+            _ if name.starts_with("ext_") => return self.spirv_attribute(attribute, all),
+            // Those for an entry point are read with it, and a pointer is always taken to have aliases.
+            ("post_depth_coverage" | "depth_unchanged" | "aliased_pointer", _) => return Ok(()),
+            (_, Some(tag)) => {
+                require!(
+                    self,
+                    arguments.is_empty(),
+                    span,
+                    "`vk::{name}` has the wrong number of arguments"
+                );
+                all.set(tag, 0, span, Some(path.name));
+                return Ok(());
+            }
+            _ => {}
+        }
         if let Some(tags) = numbered(name) {
             require!(
                 self,
-                (tags.len().min(1)..=tags.len()).contains(&arguments.len()),
+                (1..=tags.len()).contains(&arguments.len()),
                 span,
                 "`vk::{name}` has the wrong number of arguments"
             );
@@ -72,9 +98,6 @@ impl Checker<'_> {
                     span,
                     Some(path.name),
                 );
-            }
-            if tags.is_empty() {
-                all.set(Tag::PushConstant, 0, span, Some(path.name));
             }
             return Ok(());
         }
@@ -110,6 +133,16 @@ impl Checker<'_> {
             match *binding {
                 ast::Binding::Semantic(name) => {
                     all.set(Tag::Semantic(name.symbol), 0, name.span, Some(name.symbol))
+                }
+                ast::Binding::Bits(width) => {
+                    let span = self.unit[width].span;
+                    self.for_fxc(false, span, "bit-fields need HLSL 2021")?;
+                    all.set(
+                        Tag::Bits,
+                        self.natural(width, "the width of a bit-field")?,
+                        span,
+                        None,
+                    );
                 }
                 ast::Binding::PackOffset { span, register, component } => {
                     all.set(Tag::PackOffset, 0, span, None);

@@ -22,7 +22,7 @@ impl Checker<'_> {
                 let index = self.next_argument(site)?;
                 let element =
                     self.element(Term { ty: Type::Array(id), ..buffer }, index, site.span)?;
-                self.optional_status(site)?;
+                self.optional_status(site, &[])?;
                 self.settled(element)
             }
             "IncrementCounter" | "DecrementCounter" | "Append" | "Consume" => {
@@ -73,6 +73,12 @@ impl Checker<'_> {
         ty: Option<Type>,
     ) -> Checked<Term> {
         let (name, span) = (site.name, site.span);
+        require!(
+            self,
+            !name.ends_with("64"),
+            span,
+            "`{name}` is not supported: in Vulkan a raw buffer holds words"
+        );
         let (verb, count) = match *name.as_bytes() {
             [.., count @ b'2'..=b'4'] => (&name[..name.len() - 1], count - b'0'),
             _ => (name, 1),
@@ -94,6 +100,9 @@ impl Checker<'_> {
             let index = Term::value(U32, self.b.math_with(Op::Shr, address, 2), span);
             let target =
                 self.element(Term { ty: Type::Array(id), ..buffer }, index, buffer.span)?;
+            if let Some(plain) = name.strip_suffix("FloatBitwise").or(name.strip_suffix("Float")) {
+                return self.interlocked_bits(site, plain, target);
+            }
             // The words have no sign of their own, so the operand's counts.
             let is_ordered = matches!(name, "InterlockedMin" | "InterlockedMax");
             let is_unsigned =
@@ -111,7 +120,7 @@ impl Checker<'_> {
         if verb == "Load" {
             let lowered = self.lower(ty);
             let value = self.b.emit(first::LoadRaw { ty: lowered, layout, buffer: words, address });
-            return self.optional_status(site).map(|()| Term::value(ty, value, span));
+            return self.optional_status(site, &[]).map(|()| Term::value(ty, value, span));
         }
         let value = self.argument(site, ty)?;
         self.writable(Term::place(U32.into(), words, rights, buffer.span))?;
@@ -122,7 +131,12 @@ impl Checker<'_> {
     /// The layout that a type has in a raw buffer, where nothing is padded beyond its scalars' own alignment.
     fn packed(&mut self, ty: Type, span: Span) -> Checked<Laid> {
         require!(self, self.types.facts(ty).is_flat(), span, "a `{}` has no size", self.show(ty));
-        self.lay_out(ty, Rules::Packed, !self.packs_rows(), span)
+        self.lay_out(
+            ty,
+            Rules::Packed,
+            !self.packs_rows() && !self.options.hlsl.dxc.has_raw_rows,
+            span,
+        )
     }
 
     /// `sizeof`: the bytes that a type takes in a raw buffer.
@@ -130,6 +144,38 @@ impl Checker<'_> {
         self.for_fxc(false, span, "`sizeof` needs shader model 6.0")?;
         let size = self.packed(ty, span)?.size as u32;
         Ok(self.literal_term(size.into(), span))
+    }
+
+    /// The atomic called `plain` on the bits of floats.
+    fn interlocked_bits(&mut self, site: &mut Site, plain: &str, target: Term) -> Checked<Term> {
+        let (
+            Held::Place(place, _),
+            "InterlockedExchange" | "InterlockedCompareExchange" | "InterlockedCompareStore",
+        ) = (target.held, plain)
+        else {
+            return self.no_method(site, target);
+        };
+        self.writable(target)?;
+        let (comparator, value) =
+            (self.argument_if(plain.contains("Compare"), site, F32)?, self.argument(site, F32)?);
+        let (comparator, value) = (
+            comparator.map(|comparator| self.b.bitcast(U32, comparator)),
+            self.b.bitcast(U32, value),
+        );
+        let old = self.b.emit(Atomic {
+            op: AtomicOp::Exchange,
+            place,
+            value,
+            lane: None,
+            comparator,
+            order: None,
+        });
+        let old = self.b.bitcast(F32, old);
+        plain
+            .ends_with("Exchange")
+            .then(|| self.output_argument(site, old))
+            .transpose()
+            .map(|_| Term::void(site.span))
     }
 
     /// An `Interlocked` function or method on `target`. The old value goes to its last argument.

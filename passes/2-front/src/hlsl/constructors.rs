@@ -11,7 +11,12 @@ impl Checker<'_> {
     ) -> Checked<Term> {
         match *parts {
             // fxc refuses this, and DXC and glslang take it.
-            [only] if only.ty.scalar().is_some() && !self.is_fxc() => {
+            [only]
+                if (only.ty.scalar().is_some()
+                    || matches!(only.ty, Type::Reference(_))
+                    || self.conversion_operator(only.ty, number.into()).is_some())
+                    && !self.is_fxc() =>
+            {
                 self.cast(only, number.into(), span)
             }
             _ => self.flatten(number.into(), parts, span),
@@ -37,10 +42,10 @@ impl Checker<'_> {
                 self.show(ty),
                 self.show(part.ty)
             );
-            given += facts.components;
+            given += self.piece_count(part.ty);
         }
         if let Some((element, Length::Runtime)) = self.types.array(ty) {
-            let count = given.div_ceil(self.types.facts(element).components.max(1)).max(1);
+            let count = given.div_ceil(self.piece_count(element).max(1)).max(1);
             ty =
                 self.array_of(element, Length::Fixed(count.try_into().unwrap_or(u32::MAX)), span)?;
         }
@@ -54,13 +59,22 @@ impl Checker<'_> {
         );
         require!(
             self,
-            given == facts.components,
+            given == self.piece_count(ty),
             span,
             "`{}` needs {} components, and gets {given}",
             self.show(ty),
-            facts.components
+            self.piece_count(ty)
         );
-        if has_objects { self.regroup(parts, ty, span) } else { self.compose(ty, parts, span) }
+        let has_bit_fields = parts
+            .iter()
+            .map(|part| part.ty)
+            .chain([ty])
+            .any(|ty| self.types.facts(ty).has_bit_fields);
+        if has_objects || has_bit_fields {
+            self.regroup(parts, ty, span)
+        } else {
+            self.compose(ty, parts, span)
+        }
     }
 
     fn list_leaves(&mut self, expr: ExprId, leaves: &mut Vec<Term>) -> Checked {

@@ -8,17 +8,29 @@ fn scalar_cost(from: Number, to: Number) -> u32 {
     let [promotion, narrowing, sign, conversion, test] = [8, 12, 16, 20, 24].map(|rank| 1 << rank);
     let kind = match (from.scalar, to.scalar) {
         (old, new) if old == new => 0,
-        (F32, F64) => promotion,
-        (F64, F32) => narrowing,
-        (I32 | U32, I32 | U32) => sign,
+        (old, new) if old.kind() == new.kind() => {
+            if old.bits() < new.bits() {
+                promotion + old.bits().abs_diff(new.bits()) / 48 * 2
+            } else {
+                narrowing
+            }
+        }
+        (old, new) if old.is_integer() && new.is_integer() => {
+            if old.bits() == new.bits() {
+                sign
+            } else {
+                2 * sign
+            }
+        }
         (_, Bool) => test,
-        _ => conversion,
+        (_, new) => conversion * if new.bits() == 32 { 1 } else { 2 },
     };
-    kind + match (from.narrow, to.narrow) {
-        (true, false) => promotion,
-        (false, true) => narrowing,
-        _ => 0,
-    }
+    kind + 2 * u32::from(from.name != to.name)
+        + match (from.narrow, to.narrow) {
+            (true, false) => promotion,
+            (false, true) => narrowing,
+            _ => 0,
+        }
 }
 
 fn shape_cost(from: Shape, to: Shape) -> Option<u32> {
@@ -36,6 +48,20 @@ fn shape_cost(from: Shape, to: Shape) -> Option<u32> {
     fits.then_some(if from.count() > to.count() { TRUNCATE } else { RESHAPE })
 }
 
+/// Of two scalars, the one of the lower rank is converted to the other.
+pub fn rank(scalar: Scalar) -> (bool, u32, bool) {
+    (
+        scalar.is_float(),
+        if scalar == Bool { 0 } else { scalar.bits() },
+        scalar.kind() == ScalarKind::Unsigned,
+    )
+}
+
+/// The scalar in which arithmetic on another is done.
+pub fn counted(scalar: Scalar) -> Scalar {
+    if scalar == Bool { I32 } else { scalar }
+}
+
 /// The type in which HLSL combines two numbers, component by component.
 pub fn common_number(left: Number, right: Number) -> Option<Number> {
     let shape = match (left.shape, right.shape) {
@@ -46,16 +72,21 @@ pub fn common_number(left: Number, right: Number) -> Option<Number> {
         (_, other) => other,
     };
     shape_cost(left.shape, shape).and(shape_cost(right.shape, shape))?;
-    let scalar = left.scalar.max(right.scalar);
+    let scalar = std::cmp::max_by_key(left.scalar, right.scalar, |&scalar| rank(scalar));
     let narrow = [left, right].iter().all(|side| side.narrow || side.scalar != scalar);
-    Some(Number { scalar, shape, narrow })
+    Some(Number { scalar, shape, narrow, name: left.name.filter(|_| left == right) })
 }
 
 /// How poor the implicit conversion between two different types is, if there is one.
 pub fn cost(c: &Checker, from: Type, to: Type) -> Option<u32> {
-    match from.number().zip(to.number()) {
-        Some((from, to)) => Some(shape_cost(from.shape, to.shape)? + scalar_cost(from, to)),
-        None => c.regroups(from, to).then_some(RESHAPE),
+    match (from, to) {
+        (_, Type::Number(Number { name: Some(_), .. })) if from.number().is_some() => None,
+        (Type::Number(from), Type::Number(to)) => {
+            Some(shape_cost(from.shape, to.shape)? + scalar_cost(from, to))
+        }
+        (Type::Descriptor { is_sampler }, _) => c.is_in_heap(to, is_sampler).then_some(RESHAPE),
+        (Type::Struct(_), _) if c.conversion_operator(from, to).is_some() => Some(TRUNCATE / 2),
+        _ => c.regroups(from, to).then_some(RESHAPE),
     }
 }
 
@@ -69,12 +100,9 @@ impl Checker<'_> {
         }
         let must_fill =
             source.is_some_and(Shape::is_grid) || matches!(target, Some(Shape::Matrix(2.., _)));
-        let is_enough = if must_fill {
-            old.components == new.components
-        } else {
-            old.components >= new.components
-        };
-        (is_enough || (old.components == 1 && new.is_flat() && old.is_flat()))
+        let [given, wanted] = [from, to].map(|ty| self.piece_count(ty));
+        let is_enough = if must_fill { given == wanted } else { given >= wanted };
+        (is_enough || (given == 1 && new.is_flat() && old.is_flat()))
             && (old.is_flat() && new.is_flat() || self.is_regrouped(from, to))
     }
 
@@ -83,8 +111,17 @@ impl Checker<'_> {
         if to == Type::Void {
             return Ok(Term::void(span));
         }
-        if term.ty == to && !self.is_untyped(term) {
-            return self.settled(term);
+        let term =
+            self.out_of_heap(term, to).and_then(|term| self.by_conversion_operator(term, to))?;
+        match (term.ty, to) {
+            _ if term.ty == to && !self.is_bare_literal(term) => return self.settled(term),
+            (_, Type::Reference(_)) => return self.at_address(to, &[term], span),
+            (Type::Reference(_), Type::Number(_)) => {
+                return self
+                    .address_of(term, Number::new(U64, Shape::Scalar), span)
+                    .and_then(|address| self.cast(address, to, span));
+            }
+            _ => {}
         }
         let (value, old, new) = (self.read(term)?, self.types.facts(term.ty), self.types.facts(to));
         require!(
@@ -95,7 +132,9 @@ impl Checker<'_> {
             self.show(term.ty),
             self.show(to)
         );
-        if self.is_regrouped(term.ty, to) {
+        let is_zeroed =
+            !new.has_objects && self.b.literal(value).is_some_and(|literal| literal.cell() == 0);
+        if self.is_regrouped(term.ty, to) && !is_zeroed {
             return self.regroup(&[Term::value(term.ty, value, term.span)], to, span);
         }
         require!(

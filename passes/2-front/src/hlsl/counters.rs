@@ -26,11 +26,17 @@ impl Checker<'_> {
         if let (
             Held::Place(place, _),
             Type::Buffer(BufferClass { writable: true, raw: false, .. }, _),
-        ) = (resource.held, resource.ty)
+        ) = (resource.held, self.types.innermost(resource.ty))
         {
-            self.hlsl.counters.buffers.extend(
-                place.as_var().map(|buffer| (buffer, Counted { declared, claim, counter: None })),
-            );
+            let (Some(buffer), is_eager) =
+                (place.as_var(), declared.qualifiers.has(Tag::Counted) && self.follows_dxc())
+            else {
+                return;
+            };
+            self.hlsl.counters.buffers.insert(buffer, Counted { declared, claim, counter: None });
+            if is_eager {
+                self.counter_of(buffer, Role::Cursor);
+            }
         }
     }
 
@@ -43,7 +49,19 @@ impl Checker<'_> {
                 return Ok(self.b.emit(CounterOf { buffer: place }));
             }
             Held::Place(place, _) => {
-                place.as_var().and_then(|buffer| self.counter_of(buffer, role))
+                let element = place
+                    .def()
+                    .and_then(|def| self.b.made_by::<ElementOf>(def.value()))
+                    .map(|of| (*of.base, of.index));
+                let (whole, index) =
+                    element.map_or((place, None), |(base, index)| (base, Some(index)));
+                let counter = whole
+                    .as_var()
+                    .filter(|_| index.is_none() || !self.options.hlsl.for_direct3d)
+                    .and_then(|buffer| self.counter_of(buffer, role));
+                counter.map(|counter| {
+                    index.map_or(counter.into(), |index| self.b.expect_element(counter, index))
+                })
             }
             _ => None,
         };
@@ -59,7 +77,7 @@ impl Checker<'_> {
     }
 
     fn counter_of(&mut self, buffer: Var, role: Role) -> Option<Var> {
-        let Counted { declared: Field { name, qualifiers, .. }, claim, counter } =
+        let Counted { declared: Field { name, qualifiers, ty: buffers }, claim, counter } =
             self.hlsl.counters.buffers.get(&buffer)?.clone();
         let counter = counter.unwrap_or_else(|| {
             let (label, word) = (format!("{}.counter", self.b.name(buffer)), self.lower(U32));
@@ -68,19 +86,32 @@ impl Checker<'_> {
                 class: ResourceClass::WritableView,
                 set: qualifiers.get(Tag::Set).or(qualifiers.get(Tag::Space)),
                 exact: qualifiers.get(Tag::CounterBinding),
-                after: self.b.variable_as::<Unbound>(buffer).map(|unbound| unbound.request.number),
+                after: match self.follows_dxc() && !qualifiers.has(Tag::Counted) {
+                    true => Some(super::AFTER_ALL),
+                    false => {
+                        self.b.variable_as::<Unbound>(buffer).map(|unbound| unbound.request.number)
+                    }
+                },
                 ..Request::default()
             };
             let ty = self.b.emit(Record {
                 name: "Counter".into(),
                 members: vec![Member::new("count".into(), word, 0)],
             });
+            let ty = self
+                .types
+                .array(buffers)
+                .map_or(ty, |(_, length)| self.b.emit(Descriptors { element: ty, length }));
             let qualifiers = vec![Qualifier::Claim(Claim { role, ..claim })];
-            self.declare_unbound(
+            let counter = self.declare_unbound(
                 &label,
                 Unbound { kind: Bindable::StorageBuffer, ty, request, qualifiers },
                 name.span,
-            )
+            );
+            if self.is_of_heap(buffer) {
+                self.put_in_heap(counter, super::heaps::Heap::Counters);
+            }
+            counter
         });
         self.hlsl.counters.buffers[&buffer].counter = Some(counter);
         Some(counter)

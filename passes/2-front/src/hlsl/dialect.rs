@@ -37,6 +37,8 @@ impl Dialect for Hlsl {
             // The shader's own overload wins if it fits at all, but in HLSL 2021 only if it fits in shape.
             distant_costs: if is_2021 { RESHAPE | BROADCAST | TRUNCATE } else { 0 },
             calls_past_variables: true,
+            has_wide_literals: shader_model.is_none()
+                && (is_2021 || options.conventions == crate::Conventions::Dxc),
             returns_void: shader_model.is_none(),
             has_empty_cases: true,
             bounds_unrolled_loops: true,
@@ -61,6 +63,7 @@ impl Dialect for Hlsl {
 
     fn begin_stage(&self, c: &mut Checker) {
         c.hlsl.has_legacy_samplers = samplers::are_named(c.unit);
+        c.begin_for_dxc();
     }
 
     fn item<'u>(&self, c: &mut Checker<'u>, item: &'u ast::Item) {
@@ -69,6 +72,10 @@ impl Dialect for Hlsl {
 
     fn pragma(&self, c: &mut Checker, name: ast::Name, tokens: &[ast::Name]) {
         c.hlsl_pragma(name, tokens);
+    }
+
+    fn finish_file(&self, c: &mut Checker) {
+        c.check_bodies(true);
     }
 
     fn finish_stage(&self, c: &mut Checker, _: Span) {
@@ -102,30 +109,27 @@ impl Dialect for Hlsl {
     }
 
     fn struct_type(&self, c: &mut Checker, definition: &ast::Struct, span: Span) -> Checked<Type> {
-        c.hlsl_struct(definition, span)
+        c.hlsl_struct(definition, definition.name.map(|name| c.text(name.symbol)), span)
+    }
+
+    fn finish_struct(&self, c: &mut Checker, definition: &ast::Struct, ty: Type) {
+        c.declare_methods(definition, ty);
     }
 
     fn other_member(&self, c: &mut Checker, member: &ast::Item) -> Checked {
-        match member {
-            ast::Item::Variables(statics) => c
-                .each_declarator(statics, |c, declared, initializer| {
-                    c.hlsl_variable(declared, initializer, None)
-                }),
-            ast::Item::Typedef(names) => c.typedef(names),
-            // They are checked once the struct is complete.
-            ast::Item::Function(_) => require!(
-                c,
-                c.body.function.is_none(),
-                member.span(),
-                "methods of a struct inside a function are not supported"
-            ),
-            _ => return fail!(c, member.span(), "only variables can be members"),
+        c.other_member(member)
+    }
+
+    fn other_local<'u>(&self, c: &mut Checker<'u>, item: &'u ast::Item) -> Checked {
+        match *item {
+            ast::Item::Using(path, is_namespace, span) => c.using(path, is_namespace, span),
+            ast::Item::Assertion(arguments, span) => c.assertion(&c.unit[arguments], span),
+            _ => fail!(c, item.span(), "this cannot be declared inside a function"),
         }
-        Ok(())
     }
 
     fn foreign_variables(&self, c: &mut Checker, variables: &ast::Variables) -> bool {
-        c.effect_variables(variables)
+        c.effect_variables(variables) || c.forward_declaration(variables, false)
     }
 
     fn complete_field(&self, c: &Checker, field: Field) -> Field {
@@ -152,14 +156,28 @@ impl Dialect for Hlsl {
     fn allows(&self, declared: Declared, tag: Tag) -> bool {
         use Word::*;
         let is_of_interface = tag.is_interpolation()
-            || matches!(tag, Tag::Semantic(_) | Tag::Location | Tag::Index | Tag::BuiltIn(_));
+            || matches!(
+                tag,
+                Tag::Semantic(_)
+                    | Tag::Location
+                    | Tag::Index
+                    | Tag::Component
+                    | Tag::BuiltIn(_)
+                    | Tag::Word(Word::PerPrimitive | Word::Flat | Word::Invariant)
+            );
         match declared {
             Declared::Anything => {
-                matches!(tag, Tag::RowMajor(_) | Tag::Word(RowMajor | ColumnMajor))
+                matches!(tag, Tag::RowMajor(_) | Tag::Word(RowMajor | ColumnMajor) | Tag::Counted)
             }
-            Declared::Local => matches!(tag, Tag::Word(Static | Volatile)),
+            Declared::Local => {
+                matches!(tag, Tag::Word(Static | Volatile | GloballyCoherent) | Tag::Uniforms(_))
+            }
             Declared::Field => {
-                is_of_interface || matches!(tag, Tag::Word(Const | GloballyCoherent) | Tag::Offset)
+                is_of_interface
+                    || matches!(
+                        tag,
+                        Tag::Word(Const | GloballyCoherent) | Tag::Offset | Tag::BitField(_)
+                    )
             }
             Declared::Parameter => {
                 is_of_interface
@@ -168,13 +186,32 @@ impl Dialect for Hlsl {
                         tag,
                         Tag::Word(Uniform | Point | Line | Triangle | LineAdj | TriangleAdj)
                             | Tag::Register(_)
+                            | Tag::Word(
+                                Word::Vertices
+                                    | Word::Indices
+                                    | Word::Primitives
+                                    | Word::Payload
+                                    | Word::SpirvByReference
+                                    | Word::SpirvLiteral
+                            )
+                            | Tag::Uniforms(_)
                     )
             }
             Declared::Function => {
-                is_of_interface || matches!(tag, Tag::Word(Const | Static | Inline | Export))
+                is_of_interface
+                    || matches!(
+                        tag,
+                        Tag::Word(Const | Static | Inline | Export)
+                            | Tag::Spirv(_)
+                            | Tag::Uniforms(_)
+                    )
             }
             Declared::Resource => {
-                matches!(tag, Tag::Word(Coherent | Const | Extern | Shared | GloballyCoherent))
+                matches!(
+                    tag,
+                    Tag::Word(Coherent | Const | Extern | Shared | GloballyCoherent)
+                        | Tag::Combined
+                )
             }
         }
     }
@@ -187,6 +224,7 @@ impl Dialect for Hlsl {
         _: &[Parameter],
     ) -> Checked {
         let span = syntax.name.span;
+        c.allow_operator(syntax.name)?;
         c.for_fxc(
             result != Type::Void || syntax.bindings.is_empty(),
             span,
@@ -204,8 +242,28 @@ impl Dialect for Hlsl {
     }
 
     fn integer(&self, c: &mut Checker, literal: ast::IntLiteral, span: Span) -> Checked<Term> {
-        let bits =
-            c.word_of(literal, matches!(literal.size, IntSize::Plain | IntSize::Long), span)?;
+        let is_typed = c.options.hlsl.dxc.has_typed_literals;
+        let is_long = literal.size == IntSize::LongLong
+            || (is_typed && literal.size == IntSize::Long)
+            || literal.value > u32::MAX.into();
+        let is_untyped =
+            literal.size == IntSize::Plain && !literal.unsigned && !is_typed && !c.is_fxc();
+        if is_long && !c.is_fxc() {
+            let scalar =
+                if literal.unsigned || literal.value > i64::MAX as u64 { U64 } else { I64 };
+            return Ok(match is_untyped && scalar == I64 {
+                true => c.untyped_integer(scalar, literal.value as i64, span),
+                false => c.literal_term(Literal::from_cell(scalar, literal.value), span),
+            });
+        }
+        let bits = c.word_of(literal, literal.size != IntSize::LongLong, span)?;
+        if is_untyped && (c.policy.has_wide_literals || bits < 1 << 31) {
+            return Ok(c.untyped_integer(
+                if bits < 1 << 31 { I32 } else { U32 },
+                bits.into(),
+                span,
+            ));
+        }
         // As in fxc, a decimal is signed however large it is. 2147483648 is there to be negated.
         let wraps = !literal.unsigned && literal.decimal && bits > 1 << 31 && !c.options.hlsl_2021;
         if wraps {
@@ -222,13 +280,26 @@ impl Dialect for Hlsl {
     fn float(&self, c: &mut Checker, literal: ast::FloatLiteral, span: Span) -> Checked<Term> {
         Ok(match literal.suffix {
             FloatSuffix::Double => c.literal_term(Literal::double(literal.value), span),
-            FloatSuffix::Plain => c.untyped_float(literal.single, literal.value, span),
-            FloatSuffix::Half | FloatSuffix::Float => c.literal_term(literal.single.into(), span),
+            FloatSuffix::Plain if !c.options.hlsl.dxc.has_typed_literals => {
+                c.untyped_float(literal.single, literal.value, span)
+            }
+            FloatSuffix::Half
+                if let Some(half) = Literal::double(literal.value)
+                    .convert(F16)
+                    .filter(|_| c.options.hlsl.has_16_bit_types) =>
+            {
+                c.literal_term(half, span)
+            }
+            _ => c.literal_term(literal.single.into(), span),
         })
     }
 
     fn implied_name(&self, c: &mut Checker, symbol: Symbol, span: Span) -> Option<Checked<Term>> {
-        c.implied_name(c.text(symbol), span).map(Ok)
+        let constant = super::constants::named(c.text(symbol)).filter(|_| !c.is_fxc());
+        constant
+            .map(|value| c.literal_term(value.into(), span))
+            .or_else(|| c.implied_name(c.text(symbol), span))
+            .map(Ok)
     }
 
     fn conversion_cost(&self, c: &Checker, from: Type, to: Type) -> Option<u32> {
@@ -256,7 +327,14 @@ impl Dialect for Hlsl {
         parts: &[Term],
         span: Span,
     ) -> Option<Checked<Term>> {
-        Some(c.number_of(ty.number()?, parts, span))
+        match (ty, parts) {
+            (Type::Reference(_), _) => Some(c.at_address(ty, parts, span)),
+            (Type::Number(number), _) => Some(c.number_of(number, parts, span)),
+            (_, &[only]) if only.ty == ty || matches!(only.ty, Type::Descriptor { .. }) => {
+                Some(c.cast(only, ty, span))
+            }
+            _ => None,
+        }
     }
 
     fn initializer_list(
@@ -286,7 +364,7 @@ impl Dialect for Hlsl {
         index: ExprId,
         span: Span,
     ) -> Option<Checked<Term>> {
-        c.indexed_level(base, index, span)
+        c.descriptor(base, index, span).or_else(|| c.indexed_level(base, index, span))
     }
 
     fn index(
@@ -302,7 +380,7 @@ impl Dialect for Hlsl {
             Type::Buffer(BufferClass { raw: false, .. }, id) => {
                 Some(c.element(Term { ty: Type::Array(id), ..base }, index, span))
             }
-            _ => None,
+            _ => c.overloaded("[]", &[base, index], span),
         }
     }
 
@@ -311,11 +389,15 @@ impl Dialect for Hlsl {
         c: &mut Checker,
         object: ExprId,
         name: Symbol,
-        ty: Option<ast::TypeId>,
+        written: Option<&[ast::TypeArgument]>,
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<Term> {
-        c.method(object, name, ty, arguments, span)
+        c.method(object, name, written, arguments, span)
+    }
+
+    fn has_atomics_on(&self, c: &Checker, scalar: Scalar) -> bool {
+        matches!(scalar, I64 | U64) && !c.is_fxc()
     }
 
     fn built_in_function(&self, c: &Checker, name: &str) -> Option<(BuiltInFunction, Feature)> {
@@ -341,7 +423,13 @@ impl Dialect for Hlsl {
         let first = generic.next().unwrap_or(arguments[0]);
         let common = generic.try_fold(first, conversions::common_number)?;
         let only = || row.scalars().next().filter(|_| row.scalars().count() == 1);
-        let scalar = row.scalars().find(|&scalar| scalar >= common.scalar).or_else(only)?;
+        let is_own = row.scalars.contains(&common.scalar)
+            && (!c.is_fxc() || row.scalars().any(|scalar| scalar == common.scalar));
+        let wider = || {
+            row.scalars()
+                .find(|&scalar| conversions::rank(scalar) >= conversions::rank(common.scalar))
+        };
+        let scalar = is_own.then_some(common.scalar).or_else(wider).or_else(only)?;
         let generic = common.of(scalar).shaped(row.fixed_shape().unwrap_or(common.shape));
         ((row.by_lane || !generic.shape.is_grid())
             && c.fits_row(row, arguments, generic, generic.shape))

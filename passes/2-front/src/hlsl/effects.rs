@@ -6,9 +6,12 @@ use crate::internal::*;
 /// fxc knows these types in any case.
 const IN_ANY_CASE: [&str; 4] = ["texture", "string", "pixelshader", "vertexshader"];
 #[rustfmt::skip]
-const TYPES: [&str; 9] = [
+const TYPES: [&str; 18] = [
     "GeometryShader", "HullShader", "DomainShader", "ComputeShader", "BlendState",
     "RasterizerState", "DepthStencilState", "DepthStencilView", "RenderTargetView",
+    // The parts of a ray-tracing pipeline, which in Vulkan only the application describes.
+    "GlobalRootSignature", "LocalRootSignature", "TriangleHitGroup", "ProceduralPrimitiveHitGroup", "StateObjectConfig",
+    "RaytracingShaderConfig", "RaytracingPipelineConfig", "RaytracingPipelineConfig1", "SubobjectToExportsAssociation",
 ];
 
 pub fn is_effect_type(name: &str) -> bool {

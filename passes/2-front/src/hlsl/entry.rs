@@ -9,6 +9,8 @@ pub struct Plan {
     pub function: usize,
     /// Where each parameter comes from and goes to, and where the result goes, as positions in [`Ends`].
     parameters: Vec<(Option<usize>, Option<usize>)>,
+    /// The parameters that are payloads, by their positions.
+    payloads: FxHashMap<usize, Term>,
     pub result: Option<usize>,
 }
 
@@ -32,6 +34,7 @@ fn add(ends: &mut Vec<(End, bool)>, end: (End, bool)) -> Option<usize> {
 impl<'u> Checker<'u> {
     /// Completes the header, and calls the entry point on the stage's variables.
     pub fn hlsl_entry(&mut self, entry: usize) -> Checked {
+        self.require_all(&self.functions[entry].qualifiers.clone());
         if self.stage == Stage::TessControl {
             return self.hull_entry(entry);
         }
@@ -62,6 +65,10 @@ impl<'u> Checker<'u> {
             || self.types.facts(ty).has_objects
             || parts.iter().any(|part| {
                 part.is("VFACE")
+                    || self.base_of(part).is_some()
+                    || (self.stage == Stage::Fragment
+                        && self.options.hlsl.dxc.has_direct3d_w
+                        && part.is("SV_POSITION"))
                     || (self.stage == Stage::Fragment
                         && part.qualifiers.has(Tag::BuiltIn(BuiltIn::PointSize)))
             });
@@ -90,10 +97,34 @@ impl<'u> Checker<'u> {
             self.end("result", result, &qualifiers, vertices, syntax.name.span)
         });
         let result = result.transpose().map(|end| add(&mut ends.outputs, end?));
-        let parameters =
-            self.all(parameters.iter().zip(&syntax.parameters), |this, (parameter, written)| {
+        let mut payloads = FxHashMap::default();
+        let parameters = self.all(
+            parameters.iter().zip(&syntax.parameters).enumerate(),
+            |this, (position, (parameter, written))| {
                 let &Parameter { ty, passing, ref qualifiers, span, .. } = parameter;
                 let name = written.name.map_or("", |name| this.text(name.symbol));
+                if this.stage.is_ray_tracing() {
+                    payloads.insert(position, this.ray_parameter(position, name, parameter)?);
+                    return Ok((None, None));
+                } else if qualifiers.has(Word::Payload) {
+                    require!(
+                        this,
+                        this.stage == Stage::Mesh,
+                        span,
+                        "only a mesh shader has a `payload`"
+                    );
+                    payloads.insert(
+                        position,
+                        this.payload_like(
+                            PayloadClass::Task,
+                            name,
+                            Term { ty, ..Term::void(span) },
+                        )?,
+                    );
+                    return Ok((None, None));
+                } else if let Some(end) = this.mesh_output(function, name, parameter)? {
+                    return Ok((None, add(&mut ends.outputs, (end, true))));
+                }
                 if let Type::Stream(_, id) = ty {
                     require!(
                         this,
@@ -130,8 +161,9 @@ impl<'u> Checker<'u> {
                     input.and_then(|end| add(&mut ends.inputs, end)),
                     output.and_then(|end| add(&mut ends.outputs, end)),
                 ))
-            });
-        Ok(Plan { function, parameters: parameters?, result: result? })
+            },
+        );
+        Ok(Plan { function, parameters: parameters?, payloads, result: result? })
     }
 
     fn allow_output(&mut self, ty: Type, span: Span) -> Checked {
@@ -140,6 +172,13 @@ impl<'u> Checker<'u> {
             self.stage != Stage::Geometry,
             span,
             "a geometry shader's only outputs are its streams"
+        );
+        require!(
+            self,
+            !matches!(self.stage, Stage::Mesh | Stage::Task) && !self.stage.is_ray_tracing(),
+            span,
+            "a {} shader has no such output",
+            self.stage
         );
         require!(
             self,
@@ -235,7 +274,12 @@ impl<'u> Checker<'u> {
             self.functions[plan.function].parameters.clone(),
         );
         let (uniforms, mut sent) = (self.uniform_parameters(plan.function)?, Vec::new());
-        let all = parameters.iter().zip(&syntax.parameters).zip(&plan.parameters).zip(uniforms);
+        let all = parameters.iter().zip(&syntax.parameters).zip(&plan.parameters).zip(
+            uniforms
+                .into_iter()
+                .enumerate()
+                .map(|(at, uniform)| plan.payloads.get(&at).copied().or(uniform)),
+        );
         let arguments =
             self.all(all, |this, (((parameter, written), &(input, output)), uniform)| {
                 let &Parameter { ty, span, ref qualifiers, .. } = parameter;
@@ -250,6 +294,12 @@ impl<'u> Checker<'u> {
                 });
                 let output = output.map(|at| &connections.outputs[at]).map(|connection| {
                     match connection.whole() {
+                        // All invocations write the outputs of a mesh, so they are passed as they are.
+                        Some(Term { held: Held::Place(place, _), .. })
+                            if this.stage == Stage::Mesh =>
+                        {
+                            Term::place(ty, place, Storage::Shared, span)
+                        }
                         Some(whole) => Term { ty, ..whole },
                         None => {
                             let lowered = this.lower(ty);

@@ -4,7 +4,7 @@ use super::{numerics, products, samplers, waves};
 use crate::internal::*;
 use BuiltInFunction::{Rows, Special, Unsupported};
 use Takes::{Just, Lane, Out, Same};
-use scalar_sets::{FLOATS, NUMBERS};
+use scalar_sets::{FLOATS, INTEGERS, NUMBERS, SHORT_FLOATS};
 
 /// The functions that are one operation, with the types that the IR gives it.
 #[rustfmt::skip]
@@ -19,7 +19,7 @@ fn operation(name: &str) -> Option<Op> {
          "saturate" => Saturate, "lerp" => Mix,
         "step" => Step, "smoothstep" => SmoothStep, "length" => Length, "distance" => Distance,
         "cross" => Cross, "normalize" => Normalize, "faceforward" => FaceForward,
-        "reflect" => Reflect, "refract" => Refract, "reversebits" => BitReverse,
+        "reflect" => Reflect, "refract" => Refract,
         _ => return None,
     })
 }
@@ -28,15 +28,15 @@ fn operation(name: &str) -> Option<Op> {
 #[rustfmt::skip]
 fn row(name: &str) -> Option<Row> {
     Some(match name {
-        "fmod" => Row::op(Op::Rem).of(FLOAT),
+        "fmod" => Row::op(Op::Rem).of(SHORT_FLOATS),
         "and" => Row::op(Op::And).of(&[Bool]),
         "or" => Row::op(Op::Or).of(&[Bool]),
-        "abs" => Row::computed(NUMBERS, &[Same], |b, x| if is_of(b, x[0], U32) { x[0] } else { b.math(Op::Abs, x) }),
+        "abs" => Row::computed(NUMBERS, &[Same], |b, x| if is_unsigned(b, x[0]) { x[0] } else { b.math(Op::Abs, x) }),
         "min" => Row::computed(NUMBERS, &[Same; 2], |b, x| by_kind(b, [Op::Min, Op::NMin], x)),
         "max" => Row::computed(NUMBERS, &[Same; 2], |b, x| by_kind(b, [Op::Max, Op::NMax], x)),
         "clamp" => Row::computed(NUMBERS, &[Same; 3], |b, x| by_kind(b, [Op::Clamp, Op::NClamp], x)),
         "sign" => Row::computed(NUMBERS, &[Same], |b, x| {
-            let sign = if is_of(b, x[0], U32) { b.convert(Bool, x[0]) } else { b.math(Op::Sign, x) };
+            let sign = if is_unsigned(b, x[0]) { b.convert(Bool, x[0]) } else { b.math(Op::Sign, x) };
             b.convert(I32, sign)
         }),
         "mad" => Row::computed(NUMBERS, &[Same; 3], |b, x| {
@@ -45,24 +45,24 @@ fn row(name: &str) -> Option<Row> {
         }),
         "dot" => Row::computed(NUMBERS, &[Same; 2], products::dot).across_lanes(),
         "rcp" => Row::computed(FLOATS, &[Same], |b, x| {
-            let one = b.constants(Literal::one(if is_of(b, x[0], F64) { F64 } else { F32 }), b.lanes(x[0]).max(1));
+            let one = floats_like(b, x[0], 1.0);
             b.math(Op::Div, &[one, x[0]])
         }),
-        "log10" => Row::computed(FLOAT, &[Same], |b, x| {
+        "log10" => Row::computed(SHORT_FLOATS, &[Same], |b, x| {
             let log = b.math(Op::Log2, x);
             with(b, Op::Mul, log, std::f32::consts::LOG10_2)
         }),
-        "ldexp" => Row::computed(FLOAT, &[Same; 2], |b, x| {
+        "ldexp" => Row::computed(SHORT_FLOATS, &[Same; 2], |b, x| {
             let scale = b.math(Op::Exp2, &x[1..]);
             b.math(Op::Mul, &[x[0], scale])
         }),
-        "isfinite" => Row::computed(FLOAT, &[Same], |b, x| {
+        "isfinite" => Row::computed(SHORT_FLOATS, &[Same], |b, x| {
             let size = b.math(Op::Abs, x);
-            with(b, Op::Le, size, f32::MAX)
+            with(b, Op::Le, size, if is_of(b, size, F16) { 65504.0 } else { f32::MAX })
         }),
-        "modf" => Row::computed(FLOAT, &[Same, Out(|b, x| b.math(Op::Trunc, x))], fraction),
+        "modf" => Row::computed(SHORT_FLOATS, &[Same, Out(|b, x| b.math(Op::Trunc, x))], fraction),
         "frexp" => Row::op(Op::Significand).taking(&[Same, Out(|b, x| b.math(Op::Exponent, x))]),
-        "sincos" => Row::void(FLOAT, &[Same, Out(|b, x| b.math(Op::Sin, x)), Out(|b, x| b.math(Op::Cos, x))]),
+        "sincos" => Row::void(SHORT_FLOATS, &[Same, Out(|b, x| b.math(Op::Sin, x)), Out(|b, x| b.math(Op::Cos, x))]),
         "asfloat" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(F32, x[0])).keeping_bits(),
         "asint" => Row::computed(NUMBER, &[Same], |b, x| b.bitcast(I32, x[0])).keeping_bits(),
         "asdouble" => Row::computed(&[U32], &[Same; 2], |b, x| each_lane(b, x, |b, lanes| {
@@ -71,9 +71,10 @@ fn row(name: &str) -> Option<Row> {
         })),
         "fma" => Row::op(Op::Fma).keeping_bits().of(&[F64]),
         "msad4" => Row::computed(&[U32], &[Just(U32, 1), Just(U32, 2), Just(U32, 4)], masked_differences),
-        "countbits" => Row::computed(INTEGER, &[Same], |b, x| unsigned(b, Op::BitCount, x)),
-        "firstbitlow" => Row::computed(INTEGER, &[Same], |b, x| unsigned(b, Op::FindLsb, x)),
-        "firstbithigh" => Row::computed(INTEGER, &[Same], |b, x| unsigned(b, Op::FindMsb, x)),
+        "countbits" => Row::computed(INTEGERS, &[Same], |b, x| unsigned(b, Op::BitCount, x)),
+        "firstbitlow" => Row::computed(INTEGERS, &[Same], |b, x| unsigned(b, Op::FindLsb, x)),
+        "firstbithigh" => Row::computed(INTEGERS, &[Same], |b, x| unsigned(b, Op::FindMsb, x)),
+        "reversebits" => Row::computed(INTEGERS, &[Same], |b, x| reversed(b, x[0])),
         "f32tof16" => Row::computed(FLOAT, &[Same], |b, x| each_lane(b, x, |b, lane| {
             let zero = b.constant(0.0);
             let pair = b.vector(&[lane[0], zero]);
@@ -93,7 +94,7 @@ fn row(name: &str) -> Option<Row> {
             let lanes = [b.constant(1.0), b.extract(product, 1), b.extract(x[0], 2), b.extract(x[1], 3)];
             b.vector(&lanes)
         }),
-        "lit" => Row::computed(FLOAT, &[Lane; 3], lighting),
+        "lit" => Row::computed(SHORT_FLOATS, &[Lane; 3], lighting),
         _ => return None,
     })
 }
@@ -113,9 +114,34 @@ fn with(b: &mut Writer, op: Op, left: Value, right: f32) -> Value {
     b.math(op, &[left, right])
 }
 
+fn is_unsigned(b: &Writer, value: Value) -> bool {
+    b.numeric_of(value).is_some_and(|numeric| numeric.scalar.kind() == ScalarKind::Unsigned)
+}
+
 fn unsigned(b: &mut Writer, op: Op, x: &[Value]) -> Value {
-    let signed = b.math(op, x);
+    let signed = crate::glsl::on_bits(b, op, x[0]);
     b.convert(U32, signed)
+}
+
+/// Vulkan only reverses words, so another size goes by them.
+fn reversed(b: &mut Writer, value: Value) -> Value {
+    let scalar = b.numeric_of(value).map_or(U32, |of| of.scalar);
+    if scalar.bits() == 32 {
+        return b.math(Op::BitReverse, &[value]);
+    }
+    let word = |b: &mut Writer, value| {
+        let word = b.convert(U32, value);
+        b.math(Op::BitReverse, &[word])
+    };
+    let low = word(b, value);
+    if scalar.bits() == 16 {
+        let bits = b.math_with(Op::Shr, low, 16);
+        return b.convert(scalar, bits);
+    }
+    let high = b.math_with(Op::Shr, value, 32);
+    let [new_high, new_low] = [low, word(b, high)].map(|word| b.convert(scalar, word));
+    let shifted = b.math_with(Op::Shl, new_high, 32);
+    b.math(Op::Or, &[shifted, new_low])
 }
 
 /// Applies a function of scalars to each lane of some vectors.
@@ -173,7 +199,7 @@ fn noise(c: &mut Checker, site: &mut Site) -> Checked<Term> {
 }
 
 fn lighting(b: &mut Writer, x: &[Value]) -> Value {
-    let (zero, one) = (b.constant(0.0), b.constant(1.0));
+    let (zero, one) = (floats_like(b, x[0], 0.0), floats_like(b, x[0], 1.0));
     let (diffuse, least, power) =
         (b.math(Op::NMax, &[x[0], zero]), b.math(Op::Min, &x[..2]), b.math(Op::Pow, &x[1..]));
     let is_dark = b.math(Op::Lt, &[least, zero]);
@@ -193,6 +219,9 @@ pub fn intrinsic(name: &str, model: Option<crate::ShaderModel>) -> Option<BuiltI
     let own = model.and_then(|model| numerics::intrinsic(name, model));
     if let Some(row) = own.or_else(|| operation(name).map(Row::op)).or_else(|| row(name)) {
         return Some(Rows(vec![row]));
+    }
+    if model.is_none() && let Some(function) = of_model_6(name) {
+        return Some(function);
     }
     Some(match name {
         "mul" => Special(0, products::mul),
@@ -238,11 +267,55 @@ pub fn intrinsic(name: &str, model: Option<crate::ShaderModel>) -> Option<BuiltI
     })
 }
 
+/// The intrinsic called `name`, if fxc lacks it.
+#[rustfmt::skip]
+fn of_model_6(name: &str) -> Option<BuiltInFunction> {
+    Some(match name {
+        "SetMeshOutputCounts" | "DispatchMesh" => Special(1 << 3, |c, s| c.mesh_call(s)),
+        "printf" => BuiltInFunction::Written(|c, arguments, span| c.print(arguments, span)),
+        "CheckAccessFullyMapped" => Special(0, |c, s| {
+            let operands = [c.argument(s, I32)?].into();
+            let results = c.b.emit(DriverCall { op: DriverOp::AreResident, operands, payload: None });
+            Ok(c.answer_term(results, s.span))
+        }),
+        "IsHelperLane" => Special(0, |c, s| {
+            if c.stage != Stage::Fragment {
+                return Ok(c.literal_term(false.into(), s.span));
+            }
+            let results = c.b.emit(DriverCall { op: DriverOp::IsHelper, operands: Box::default(), payload: None });
+            Ok(c.answer_term(results, s.span))
+        }),
+        "Barrier" => Special(0, flagged_barrier),
+        _ => return super::sized::row(name).map(Into::into).or_else(|| super::rays::intrinsic(name)).or_else(|| super::vulkan::intrinsic(name)),
+    })
+}
+
+/// `Barrier(memory, semantics)`, where the memory is flags or one writable view.
+fn flagged_barrier(c: &mut Checker, site: &mut Site) -> Checked<Term> {
+    let memory = match site.peek().is_some_and(|view| view.ty.is_object()) {
+        true => c.next_argument(site).map(|_| 1)?,
+        false => c.count_argument(site, "the kinds of memory")?,
+    };
+    let semantics = c.count_argument(site, "the semantics")?;
+    let (views, shared) = (memory & 1 != 0, memory & 2 != 0 && c.stage.has_workgroups());
+    let barrier = Barrier {
+        wait: semantics & 1 != 0,
+        device: views && semantics & 4 != 0,
+        shared,
+        buffers: views,
+        images: views,
+    };
+    match barrier {
+        Barrier { wait: false, shared: false, buffers: false, .. } => Ok(Term::void(site.span)),
+        barrier => c.barrier(site, barrier),
+    }
+}
+
 /// How the names of the intrinsics that this compiler lacks begin.
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "WaveMatch", "WaveMultiPrefix",  "GetAttributeAtVertex", "GetRenderTargetSample",
-    "CheckAccessFullyMapped", "TraceRay", "abort", "AddUint64", "printf", "errorf", "Process2D", "ProcessIso", "ProcessQuad", "ProcessTri",
+    "InterlockedCompareStoreFloat", "InterlockedCompareExchangeFloat", "DebugBreak", "GetAttributeAtVertex", "GetRenderTargetSample",
+    "CheckAccessFullyMapped", "abort", "AddUint64", "printf", "errorf", "Process2D", "ProcessIso", "ProcessQuad", "ProcessTri",
 ];
 
 /// `any` or `all` of the components of a term.
@@ -267,7 +340,7 @@ fn reduce(c: &mut Checker, site: &mut Site, op: Op) -> Checked<Term> {
 }
 
 fn clip(c: &mut Checker, site: &mut Site) -> Checked<Term> {
-    let (term, zero) = (c.next_argument(site)?, Term::value(F32, c.b.constant(0.0), site.span));
+    let (term, zero) = (c.next_argument(site)?, c.untyped_float(0.0, 0.0, site.span));
     let negative = c.binary(ast::BinaryOp::Less, term, zero, site.span)?;
     let condition = quantify(c, negative, Op::Any)?;
     if c.is_in_stage(&[Stage::Fragment], site.name, site.span)? {

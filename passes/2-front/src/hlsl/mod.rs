@@ -32,10 +32,25 @@ mod textures;
 mod types;
 mod uniforms;
 
+mod constants;
+mod deduction;
+mod dxc;
+mod enums;
+mod function_templates;
+mod heaps;
+mod meshes;
+mod overloaded;
+mod pointers;
+mod rays;
+mod sized;
+mod templates;
+mod vulkan;
 mod waves;
 mod wires;
 
 pub use dialect::Hlsl;
+pub use heaps::AFTER_ALL;
+pub use rays::field_names;
 pub use stages::STREAMS;
 pub use types::buffer_name;
 
@@ -43,7 +58,7 @@ use crate::internal::*;
 
 /// What the declarations so far have said.
 #[derive(Default)]
-pub struct State {
+pub struct State<'u> {
     /// Whether matrices are row-major in HLSL's sense, once `#pragma pack_matrix` has said.
     pub packs_rows: Option<bool>,
     /// The uniforms outside any buffer, and the buffer that holds them.
@@ -55,13 +70,22 @@ pub struct State {
     counters: counters::Counters,
     /// Whether a sampler brings its own texture.
     has_legacy_samplers: bool,
-    /// The names inside each struct.
-    spaces: FxHashMap<Type, crate::resolve::SpaceId>,
+    /// The names inside each struct or enum, and the instance of a template that gives them their meanings.
+    spaces: FxHashMap<Type, (crate::resolve::SpaceId, Option<Instantiation>)>,
     bases: FxHashMap<Type, Type>,
     interfaces: FxHashSet<Type>,
-    last_struct: Option<Type>,
+    /// The struct whose members are being checked.
+    within: Option<Type>,
+    /// The methods that convert each struct.
+    conversions: FxHashMap<Type, Vec<usize>>,
+    templates: templates::Templates<'u>,
+    heaps: heaps::Heaps,
+    pointers: pointers::Pointers,
+    rays: rays::Rays,
+    /// The variable that every `DispatchMesh` is given, once that has been looked for.
+    dispatched: Option<Option<DeclarationId>>,
     /// The inputs that functions read, and no parameter.
-    wave_inputs: FxHashMap<BuiltIn, Var>,
+    inputs: FxHashMap<BuiltIn, Var>,
     evaluations: evaluate::Evaluations,
     /// Under fxc's rules, the function that emits what a geometry shader's stream holds.
     emit_vertex: Option<Func>,
@@ -74,7 +98,7 @@ impl Checker<'_> {
         &mut self,
         object: ExprId,
         name: Symbol,
-        type_argument: Option<ast::TypeId>,
+        written: Option<&[ast::TypeArgument]>,
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<Term> {
@@ -84,22 +108,22 @@ impl Checker<'_> {
             name,
             self.text(name),
         );
-        let (object, arguments, ty) =
-            (object?, arguments?, type_argument.map(|ty| self.type_operand(ty)).transpose()?);
+        let (object, arguments) = (object?, arguments?);
         let is_raw = matches!(object.ty, Type::Buffer(BufferClass { raw: true, .. }, _));
-        require!(
-            self,
-            ty.is_none() || (is_raw && matches!(name, "Load" | "Store")),
-            span,
-            "`{name}` takes no type argument"
-        );
-        if let Type::Struct(_) = object.ty {
-            return self.call_method(object, symbol, &arguments, span);
-        }
+        let ty = match written {
+            _ if let Type::Struct(_) = object.ty => {
+                return self.call_method(object, symbol, written, &arguments, span);
+            }
+            None => None,
+            Some([only]) if is_raw && matches!(name, "Load" | "Store") => {
+                Some(self.type_argument(only)?.0)
+            }
+            Some(_) => return fail!(self, span, "`{name}` takes no type argument"),
+        };
         let outputs = match name {
             "GetDimensions" => !0,
-            "InterlockedCompareExchange" => 1 << 3,
-            "InterlockedCompareStore" => 0,
+            _ if name.starts_with("InterlockedCompareExchange") => 1 << 3,
+            _ if name.starts_with("InterlockedCompareStore") => 0,
             _ if name.starts_with("Interlocked") => 1 << 2,
             // The last argument may be the status of a tiled resource.
             _ => match &arguments[..] {
@@ -114,6 +138,8 @@ impl Checker<'_> {
             Type::Buffer(_, id) if is_raw => this.raw_method(site, object, id, ty),
             Type::Buffer(_, id) => this.structured_method(site, object, id),
             Type::Stream(_, id) => this.stream_method(site, object, id),
+            Type::RayQuery(flags) => this.query_method(site, object, flags),
+            Type::Reference(id) if name == "Get" => this.dereference(id, object),
             _ => this.no_method(site, object),
         })
     }

@@ -1,6 +1,5 @@
 //! The types of textures, buffers, patches and streams, from their arguments.
 
-use crate::BufferLayout;
 use crate::internal::*;
 use ast::TypeArgument;
 
@@ -8,12 +7,18 @@ use ast::TypeArgument;
 const SAMPLES: u32 = 127;
 
 /// The format that DXC gives a writable image whose declaration names none.
-fn implied_format(texel: Number) -> Format {
+fn implied_format(texel: Number, is_short: bool) -> Format {
     use Format::*;
-    let formats = match texel.scalar.kind() {
-        ScalarKind::Float => [R32f, Rg32f, Unknown, Rgba32f],
-        ScalarKind::Signed => [R32i, Rg32i, Unknown, Rgba32i],
-        ScalarKind::Unsigned | ScalarKind::Bool => [R32ui, Rg32ui, Unknown, Rgba32ui],
+    let formats = match (texel.scalar.kind(), is_short) {
+        _ if texel.scalar == I64 => [R64i, Unknown, Unknown, Unknown],
+        _ if texel.scalar == U64 => [R64ui, Unknown, Unknown, Unknown],
+        _ if texel.scalar.bits() == 16 => [Unknown; 4],
+        (ScalarKind::Float, false) => [R32f, Rg32f, Unknown, Rgba32f],
+        (ScalarKind::Float, true) => [R16f, Rg16f, Unknown, Rgba16f],
+        (ScalarKind::Signed, false) => [R32i, Rg32i, Unknown, Rgba32i],
+        (ScalarKind::Signed, true) => [R16i, Rg16i, Unknown, Rgba16i],
+        (ScalarKind::Unsigned | ScalarKind::Bool, false) => [R32ui, Rg32ui, Unknown, Rgba32ui],
+        (ScalarKind::Unsigned | ScalarKind::Bool, true) => [R16ui, Rg16ui, Unknown, Rgba16ui],
     };
     formats[usize::from(texel.shape.count() - 1)]
 }
@@ -97,9 +102,25 @@ impl Checker<'_> {
             ));
         };
         let is_normalized = qualifiers.has(Word::UNorm) || qualifiers.has(Word::SNorm);
-        let storage =
-            writable.then(|| if is_normalized { Format::Unknown } else { implied_format(texel) });
-        Ok(Type::Image(Image { scalar: texel.scalar, storage, ..image }, texel.shape.count()))
+        let storage = writable.then(|| {
+            if is_normalized || self.options.hlsl.dxc.has_unknown_formats {
+                Format::Unknown
+            } else {
+                implied_format(texel, texel.narrow && self.follows_dxc())
+            }
+        });
+        Ok(Type::Image(
+            Image {
+                scalar: if texel.scalar.bits() == 16 {
+                    texel.scalar.widened()
+                } else {
+                    texel.scalar
+                },
+                storage,
+                ..image
+            },
+            texel.shape.count(),
+        ))
     }
 
     /// What the name and the arguments of the built-in type `ty` say, and the type does not hold.
@@ -160,13 +181,7 @@ impl Checker<'_> {
 
     /// The IR's type for a buffer that holds the array with the entry `id`.
     pub fn buffer_contents(&mut self, class: BufferClass, id: u32, span: Span) -> Checked<TypeId> {
-        let rules = match self.options.layout {
-            _ if self.follows_glslc() => {
-                Rules::Glslang { is_std140: false, is_outer_standard: false }
-            }
-            BufferLayout::Dx => Rules::Packed,
-            BufferLayout::Vulkan => Rules::Relaxed430,
-        };
+        let rules = self.storage_rules();
         Ok(self.lay_out(Type::Array(id), rules, !class.packs_rows, span)?.ty)
     }
 }

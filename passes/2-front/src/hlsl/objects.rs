@@ -107,7 +107,8 @@ impl Checker<'_> {
 
     /// A constant buffer's declaration, with its claim. A `tbuffer` is in a `t` register.
     pub(super) fn claim_buffer(&mut self, declared: &Field, is_texture: bool) -> Checked<Field> {
-        if declared.qualifiers.has(Tag::PushConstant) {
+        if declared.qualifiers.has(Tag::PushConstant) || declared.qualifiers.has(Tag::ShaderRecord)
+        {
             return Ok(declared.clone());
         }
         let count =

@@ -7,12 +7,12 @@ use ast::BinaryOp;
 /// The types to which two operands are converted.
 fn operand_types(family: Family, left: Number, right: Number) -> Option<[Number; 2]> {
     let common = common_number(left, right)?;
-    let counted = |scalar: Scalar| common.of(scalar.max(I32));
+    let counted = |scalar: Scalar| common.of(super::conversions::counted(scalar));
     match family {
         Family::Bitwise | Family::Shift if common.scalar.is_float() => None,
         Family::Shift => Some([counted(left.scalar), counted(right.scalar)]),
         Family::Arithmetic | Family::Order | Family::Bitwise => Some([counted(common.scalar); 2]),
-        Family::Equality => Some([common; 2]),
+        Family::Equality => Some([common.of(common.scalar); 2]),
         Family::Logic => Some([common.of(Bool); 2]),
     }
 }
@@ -20,10 +20,15 @@ fn operand_types(family: Family, left: Number, right: Number) -> Option<[Number;
 pub fn binary(
     c: &mut Checker,
     operator: BinaryOp,
-    [left, right]: [Term; 2],
+    mut operands: [Term; 2],
     span: Span,
 ) -> Option<Checked<Term>> {
     let (op, family) = meaning(operator);
+    // The count of a shift says nothing of what is shifted.
+    if family != Family::Shift || operands[1].ty.scalar().is_some_and(|count| count.bits() == 64) {
+        c.adapt_literals(&mut operands);
+    }
+    let [left, right] = operands;
     let [one, other] = operand_types(family, left.ty.number()?, right.ty.number()?)?;
     let mut apply = || {
         let is_corner = !one.shape.is_grid()
@@ -40,7 +45,7 @@ pub fn binary(
             });
         }
         if family == Family::Shift {
-            let mask = c.b.constant(31);
+            let mask = c.b.constant(one.scalar.bits() as i32 - 1);
             let mask = c.reshape(mask, I32.into(), other.into());
             right = c.math(Op::And, &[right, mask]);
         }

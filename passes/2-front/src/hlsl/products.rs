@@ -2,13 +2,13 @@
 //!
 //! The IR holds each HLSL matrix transposed, so `mul(a, b)` is its `b * a`.
 
-use super::intrinsics::is_of;
+use super::conversions::{counted, rank};
 use crate::internal::*;
 
 /// The sum of the products of the lanes of two vectors, which may be integers.
 pub fn dot(b: &mut Writer, x: &[Value]) -> Value {
     let lanes = b.lanes(x[0]);
-    if lanes > 1 && is_of(b, x[0], F32) {
+    if lanes > 1 && b.numeric_of(x[0]).is_some_and(|of| of.scalar.is_float()) {
         return b.math(Op::Dot, x);
     }
     let products = b.math(Op::Mul, x);
@@ -41,7 +41,10 @@ pub fn mul(c: &mut Checker, site: &mut Site) -> Checked<Term> {
             },
         ),
     };
-    let (scalar, inner) = (one.scalar.max(other.scalar).max(I32), width.min(height));
+    let (scalar, inner) = (
+        counted(std::cmp::max_by_key(one.scalar, other.scalar, |&scalar| rank(scalar))),
+        width.min(height),
+    );
     let trimmed = |of: Number, shape| {
         Number::new(scalar, if of.shape.is_matrix() { shape } else { Shape::Vector(inner) })
     };
@@ -56,7 +59,7 @@ pub fn mul(c: &mut Checker, site: &mut Site) -> Checked<Term> {
             _ => Shape::Vector(rows * columns),
         },
     );
-    if scalar == F32 && (one.shape.is_grid() || other.shape.is_grid()) {
+    if matches!(scalar, F32 | F16) && (one.shape.is_grid() || other.shape.is_grid()) {
         return Ok(Term::value(result, c.b.emit(Product { left: right, right: left }), span));
     }
     let by_column =

@@ -46,7 +46,7 @@ pub fn route(name: &str, stage: Stage, direction: Direction, per_vertex: bool) -
         ("SV_INSTANCEID", ..) if is_vertex => return Some(Route::Located),
         ("SV_STARTVERTEXLOCATION", Vertex, In) => BaseVertex,
         ("SV_STARTINSTANCELOCATION", Vertex, In) => BaseInstance,
-        ("SV_VIEWID", _, In) if !per_vertex && stage != Compute => ViewIndex,
+        ("SV_VIEWID", _, In) if !per_vertex && !matches!(stage, Compute | Stage::Task) => ViewIndex,
         ("SV_RENDERTARGETARRAYINDEX", ..) if is_vertex && !per_vertex => Layer,
         ("SV_VIEWPORTARRAYINDEX", ..) if is_vertex && !per_vertex => ViewportIndex,
         ("SV_RENDERTARGETARRAYINDEX" | "SV_VIEWPORTARRAYINDEX", ..) if per_vertex => return Some(Route::Located),
@@ -58,16 +58,29 @@ pub fn route(name: &str, stage: Stage, direction: Direction, per_vertex: bool) -
         ("SV_ISFRONTFACE", Fragment, In) => FrontFacing,
         ("SV_SAMPLEINDEX", Fragment, In) => SampleId,
         ("SV_COVERAGE", Fragment, _) => SampleMask,
-        ("SV_SHADINGRATE", Fragment, In) => ShadingRate,
+        ("SV_SHADINGRATE", Fragment, In) | ("SV_SHADINGRATE", Vertex | Geometry, Out) => ShadingRate,
+        ("SV_STENCILREF", Fragment, Out) => FragStencilRef,
         ("SV_BARYCENTRICS", Fragment, In) => BaryCoord,
         ("SV_TARGET", Fragment, Out) => return Some(Route::Target),
         ("SV_DEPTH" | "SV_DEPTHGREATEREQUAL" | "SV_DEPTHLESSEQUAL", Fragment, Out) => FragDepth,
-        ("SV_DISPATCHTHREADID", Compute, In) => GlobalInvocationId,
-        ("SV_GROUPID", Compute, In) => WorkgroupId,
-        ("SV_GROUPTHREADID", Compute, In) => LocalInvocationId,
-        ("SV_GROUPINDEX", Compute, In) => LocalInvocationIndex,
-        (_, Compute, _) | (_, Fragment, Out) => return None,
+        ("SV_DISPATCHTHREADID", Compute | Stage::Task | Stage::Mesh, In) => GlobalInvocationId,
+        ("SV_GROUPID", Compute | Stage::Task | Stage::Mesh, In) => WorkgroupId,
+        ("SV_GROUPTHREADID", Compute | Stage::Task | Stage::Mesh, In) => LocalInvocationId,
+        ("SV_GROUPINDEX", Compute | Stage::Task | Stage::Mesh, In) => LocalInvocationIndex,
+        (_, Compute | Stage::Task, _) | (_, Stage::Mesh, In) | (_, Fragment, Out) => return None,
         (_, TessControl | Geometry, In) if !per_vertex => return None,
+        _ => return (!name.starts_with("SV_")).then_some(Route::Located),
+    }))
+}
+
+/// The route of a semantic among the `primitives` of a mesh.
+pub fn of_primitive(name: &str) -> Option<Route> {
+    Some(Route::BuiltIn(match name {
+        "SV_PRIMITIVEID" => BuiltIn::PrimitiveId,
+        "SV_RENDERTARGETARRAYINDEX" => BuiltIn::Layer,
+        "SV_VIEWPORTARRAYINDEX" => BuiltIn::ViewportIndex,
+        "SV_CULLPRIMITIVE" => BuiltIn::CullPrimitive,
+        "SV_SHADINGRATE" => BuiltIn::ShadingRate,
         _ => return (!name.starts_with("SV_")).then_some(Route::Located),
     }))
 }
@@ -82,7 +95,8 @@ pub fn mode(name: &str) -> Option<Mode> {
 }
 
 /// What `[[vk::builtin]]` can name, and where.
-pub const VULKAN_BUILT_INS: [(&str, BuiltIn, Stage, Direction); 5] = [
+pub const VULKAN_BUILT_INS: [(&str, BuiltIn, Stage, Direction); 6] = [
+    ("DeviceIndex", BuiltIn::DeviceIndex, Vertex, In),
     ("PointSize", BuiltIn::PointSize, Vertex, Out),
     ("BaseVertex", BuiltIn::BaseVertex, Vertex, In),
     ("BaseInstance", BuiltIn::BaseInstance, Vertex, In),

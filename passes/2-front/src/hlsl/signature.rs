@@ -34,6 +34,7 @@ impl Checker<'_> {
                 this.route(part, direction, per_vertex, has_position)
             })
         })?;
+        self.sort_locations(ends, &routes, direction);
         let all: Vec<_> = ends.iter().flat_map(|end| &end.parts).zip(routes.concat()).collect();
         let mut order: Vec<_> = ends.iter().zip(&routes).enumerate().collect();
         order.sort_by_key(|(_, (end, _))| end.vertices.is_none());
@@ -144,6 +145,13 @@ impl Checker<'_> {
             part.span,
             "`vk::index` only applies to a render target of a pixel shader"
         );
+        if let Some(indices) = part
+            .qualifiers
+            .find(|tag| if let Tag::BuiltIn(built_in) = tag { Some(built_in) } else { None })
+            .filter(|built_in| built_in.stages(direction) == [Stage::Mesh])
+        {
+            return Ok(Route::BuiltIn(indices));
+        }
         if let Some(&(name, built_in, of, at)) =
             VULKAN_BUILT_INS.iter().find(|row| part.qualifiers.has(Tag::BuiltIn(row.1)))
         {
@@ -156,7 +164,10 @@ impl Checker<'_> {
             }
             require!(
                 self,
-                (of, at) == (stage, direction) || is_point_size,
+                (of, at) == (stage, direction)
+                    || is_point_size
+                    || (matches!(built_in, BuiltIn::DrawIndex | BuiltIn::DeviceIndex)
+                        && built_in.stages(direction).contains(&stage)),
                 part.span,
                 "`{name}` cannot be {end} of a {stage} shader"
             );
@@ -173,7 +184,11 @@ impl Checker<'_> {
             .or(is_position.then_some("SV_POSITION"))
             .filter(|&name| self.takes_old_forms() && !(has_position && name == "SV_POSITION"))
             .unwrap_or(written);
-        let Some(route) = semantics::route(name, stage, direction, per_vertex) else {
+        let route = match stage == Stage::Mesh && part.qualifiers.has(Word::PerPrimitive) {
+            true => semantics::of_primitive(name),
+            false => semantics::route(name, stage, direction, per_vertex),
+        };
+        let Some(route) = route else {
             return fail!(
                 self,
                 part.span,

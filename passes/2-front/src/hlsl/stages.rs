@@ -121,8 +121,9 @@ impl<'u> Checker<'u> {
     }
 
     pub(super) fn entry_attributes(&mut self, entry: usize) -> Checked {
-        let modes = match self.stage {
-            Stage::Compute => vec![self.local_size(entry)?],
+        let mut modes = match self.stage {
+            Stage::Compute | Stage::Task => vec![self.local_size(entry)?],
+            Stage::Mesh => [vec![self.local_size(entry)?], self.mesh_modes(entry)?].concat(),
             Stage::Geometry => self.geometry_modes(entry)?,
             Stage::TessEvaluation => vec![self.chosen_attribute(entry, "domain", &DOMAINS)?],
             Stage::Fragment
@@ -133,7 +134,21 @@ impl<'u> Checker<'u> {
             }
             _ => Vec::new(),
         };
-        self.b.header().modes.extend(modes);
+        let of_pixels = [
+            ("post_depth_coverage", &[Mode::EarlyFragmentTests, Mode::PostDepthCoverage][..]),
+            ("depth_unchanged", &[Mode::DepthUnchanged]),
+            ("WaveOpsIncludeHelperLanes", &[Mode::MaximallyReconverges, Mode::RequireFullQuads]),
+        ];
+        for (name, asked) in of_pixels.iter().filter(|_| self.stage == Stage::Fragment) {
+            modes.extend(
+                self.attribute_of(entry, name).into_iter().flat_map(|_| asked.iter().cloned()),
+            );
+        }
+        for mode in modes {
+            if !self.b.header().modes.contains(&mode) {
+                self.b.header().modes.push(mode);
+            }
+        }
         if let Some(attribute) = self.attribute_of(entry, "WaveSize") {
             self.b.header().subgroup_sizes = Some(self.wave_size(attribute)?);
         }
@@ -167,7 +182,7 @@ impl<'u> Checker<'u> {
         };
         require!(
             self,
-            !self.lacks_reflection(),
+            !self.lacks_reflection() || self.follows_dxc(),
             span,
             "only the application can ask Vulkan for a `WaveSize`: `compile --reflect` reports it"
         );

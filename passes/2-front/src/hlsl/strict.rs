@@ -77,7 +77,9 @@ impl Checker<'_> {
 
     /// Whether Direct3D 9's semantics and `half` uniforms are allowed.
     pub(super) fn takes_old_forms(&self) -> bool {
-        !self.is_fxc() || self.is_direct3d_9() || self.options.hlsl.backwards_compatible
+        !(self.is_fxc() || self.follows_dxc())
+            || self.is_direct3d_9()
+            || self.options.hlsl.backwards_compatible
     }
 
     /// Reports an error if `holds` is false and fxc's rules apply.

@@ -29,7 +29,7 @@ impl Checker<'_> {
             "Load" if of.dimension != Dimension::Cube => self.load(site, object, of, lanes),
             "GetDimensions" => self.dimensions(site, object, of),
             "Sample" | "SampleBias" | "SampleLevel" | "SampleGrad" | "SampleCmp"
-            | "SampleCmpLevel" | "SampleCmpLevelZero"
+            | "SampleCmpLevel" | "SampleCmpLevelZero" | "SampleCmpBias" | "SampleCmpGrad"
                 if of.has_levels() =>
             {
                 self.sample(site, object, of, lanes)
@@ -67,8 +67,15 @@ impl Checker<'_> {
 
     /// The texture, with the sampler that is the first argument.
     fn with_sampler(&mut self, site: &mut Site, object: Term) -> Checked<Value> {
-        let (image, sampler) =
-            (self.image(object)?, self.sampler_argument(site, site.name.contains("Cmp"), None)?);
+        let is_any_sampler = site.name.starts_with("Calculate")
+            && !self.is_fxc()
+            && site
+                .peek()
+                .is_some_and(|term| matches!(term.ty, Type::Sampler { compares: true, .. }));
+        let (image, sampler) = (
+            self.image(object)?,
+            self.sampler_argument(site, site.name.contains("Cmp") || is_any_sampler, None)?,
+        );
         Ok(self.b.emit(Combine { image, sampler }))
     }
 
@@ -131,11 +138,31 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
         Ok(Term::value(floats(2), self.b.emit(Subscript { value, index }), span))
     }
 
-    /// Takes the status of a tiled resource, if that comes next. It means nothing but to
-    /// `CheckAccessFullyMapped`, which is not supported, so any value will do.
-    pub(super) fn optional_status(&mut self, site: &mut Site) -> Checked {
-        let zero = (site.remaining() > 0).then(|| self.b.constant(0u32));
-        zero.map_or(Ok(()), |zero| self.output_argument(site, zero))
+    /// Takes the status of a tiled resource, if that comes next. It is for the reads that gave `texels`.
+    pub(super) fn optional_status(&mut self, site: &mut Site, texels: &[Value]) -> Checked {
+        if site.remaining() == 0 {
+            return Ok(());
+        }
+        // It means nothing but to that function, and asking for it takes a feature of the device.
+        if self.is_fxc() || self.unit.symbols.get("CheckAccessFullyMapped").is_none() {
+            let zero = self.b.constant(0u32);
+            return self.output_argument(site, zero);
+        }
+        let codes: Values = texels.iter().map(|&texel| self.b.emit(Residency { texel })).collect();
+        let worst = codes.into_iter().reduce(|one, other| {
+            let is_resident = self.b.emit(DriverCall {
+                op: DriverOp::AreResident,
+                operands: [one].into(),
+                payload: None,
+            });
+            is_resident.first().map_or(one, |&is_resident| self.b.select(is_resident, other, one))
+        });
+        worst
+            .map_or_else(
+                || fail!(self, site.span, "Vulkan has no status for a read of this buffer"),
+                Ok,
+            )
+            .and_then(|code| self.output_argument(site, code))
     }
 
     fn sample(&mut self, site: &mut Site, object: Term, of: Image, lanes: u8) -> Checked<Term> {
@@ -145,18 +172,17 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
             self.argument(site, floats(of.sample_lanes()))?,
         );
         sample.compare = self.argument_if(name.contains("Cmp"), site, F32)?;
-        sample.bias = self.argument_if(name == "SampleBias", site, F32)?;
+        sample.bias = self.argument_if(name.ends_with("Bias"), site, F32)?;
         sample.lod = self.argument_if(name.ends_with("Level"), site, F32)?;
         sample.lod = sample.lod.or_else(|| name.ends_with("Zero").then(|| self.b.constant(0.0)));
-        sample.dx = self.argument_if(name == "SampleGrad", site, floats(of.axes()))?;
-        sample.dy = self.argument_if(name == "SampleGrad", site, floats(of.axes()))?;
+        sample.dx = self.argument_if(name.ends_with("Grad"), site, floats(of.axes()))?;
+        sample.dy = self.argument_if(name.ends_with("Grad"), site, floats(of.axes()))?;
         sample.offset = match self.optional_offset(site, of)? {
             Offset::Constant(offset) => offset,
             Offset::Computed(offset) => Some(offset),
         };
         sample.min_lod =
             self.argument_if(sample.lod.is_none() && site.remaining() > 0, site, F32)?;
-        self.optional_status(site)?;
         require!(
             self,
             (sample.compare.is_none() && !self.is_fxc()) || of.scalar == F32,
@@ -165,9 +191,11 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
         );
         let lanes = if sample.compare.is_some() { 1 } else { lanes };
         if sample.is_implicit() && !self.is_in_stage(&[Stage::Fragment], name, site.span)? {
+            (site.remaining() > 0).then(|| self.next_argument(site));
             return Ok(self.undefined(Type::vector(of.scalar, lanes), site.span));
         }
         let texel = self.b.emit(sample);
+        self.optional_status(site, &[texel])?;
         Ok(self.texel_term(texel, lanes, site.span))
     }
 
@@ -181,7 +209,6 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
             given => given.min(1),
         };
         let offsets = self.all(0..count, |this, _| this.argument(site, Type::vector(I32, 2)))?;
-        self.optional_status(site)?;
         let mut at = |offset| {
             self.b.emit(Gather {
                 texture,
@@ -195,6 +222,7 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
         // Four offsets need not be constants here, so each has a gather of its own.
         let gathers: Values =
             (0..count.max(1)).map(|corner| at(offsets.get(corner).copied())).collect();
+        self.optional_status(site, &gathers)?;
         let corners: Values = gathers
             .iter()
             .zip(0..)
@@ -216,8 +244,8 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
             Offset::Constant(offset) => (coordinate, offset),
             Offset::Computed(offset) => (self.moved(of, coordinate, offset), None),
         };
-        self.optional_status(site)?;
         let texel = self.b.emit(Fetch { image, coordinate, lod, sample, offset });
+        self.optional_status(site, &[texel])?;
         Ok(self.texel_term(texel, lanes, site.span))
     }
 

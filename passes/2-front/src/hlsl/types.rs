@@ -7,11 +7,14 @@ use ast::TypeArgument;
 
 /// Each scalar's name, and whether it is narrow. The first for a type is the one that messages use.
 #[rustfmt::skip]
-const SCALARS: [(&str, Scalar, bool); 16] = [
+const SCALARS: [(&str, Scalar, bool); 23] = [
     ("float", F32, false), ("int", I32, false), ("uint", U32, false), ("bool", Bool, false),
     ("double", F64, false), ("half", F32, true), ("min16int", I32, true), ("min16uint", U32, true),
     ("min16float", F32, true), ("min10float", F32, true), ("min12int", I32, true), ("dword", U32, false),
     ("float32_t", F32, false), ("int32_t", I32, false), ("uint32_t", U32, false), ("float64_t", F64, false),
+    ("int64_t", I64, false), ("uint64_t", U64, false),
+    ("float16_t", F16, false), ("int16_t", I16, false), ("uint16_t", U16, false),
+    ("int8_t4_packed", U32, false), ("uint8_t4_packed", U32, false),
 ];
 
 /// The types that fxc knows in any case, unless the source declares that spelling.
@@ -43,8 +46,7 @@ const IMAGES: [(&str, Dimension, bool, bool); 12] = [
 /// How the names of the types that this compiler lacks begin.
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "float16_t", "int16_t", "uint16_t", "int64_t", "uint64_t", "RayQuery", "RayDesc",
-    "RaytracingAccelerationStructure", "RWTexture2DMS",
+    "FeedbackTexture", "DispatchNode", "RWDispatchNode", "GroupNode", "RWGroupNode", "ThreadNode", "RWThreadNode", "NodeOutput", "EmptyNode",
 ];
 
 fn number_named(name: &str) -> Option<Number> {
@@ -59,13 +61,14 @@ fn number_named(name: &str) -> Option<Number> {
         scalar,
         shape,
         narrow,
+        name: None,
     })
 }
 
 /// The name of a number, an image or a sampler.
 pub fn type_name(ty: Type) -> String {
     match ty {
-        Type::Number(Number { scalar, shape, narrow }) => {
+        Type::Number(Number { scalar, shape, narrow, .. }) => {
             let name = SCALARS
                 .iter()
                 .find(|row| (row.1, row.2) == (scalar, narrow))
@@ -90,6 +93,10 @@ pub fn type_name(ty: Type) -> String {
         Type::Sampler { compares: false, shape } => {
             SAMPLERS.iter().find(|row| row.1 == shape).map_or("", |row| row.0).into()
         }
+        Type::Scene => "RaytracingAccelerationStructure".into(),
+        Type::RayQuery(flags) => format!("RayQuery<{flags}>"),
+        Type::Foreign(_) => "vk::SpirvType".into(),
+        Type::Descriptor { .. } => "descriptor".into(),
         _ => "SamplerComparisonState".into(),
     }
 }
@@ -133,7 +140,21 @@ impl Checker<'_> {
             self.b.header().modes.push(Mode::PixelInterlockOrderedEXT);
         }
         let plain = match (name, base) {
-            _ if let Some(number) = number_named(name) => number.into(),
+            _ if let Some(number) = number_named(name) => {
+                match self.sized_number(number, name, span) {
+                    Ok(number) => number.into(),
+                    Err(reported) => return Some(Err(reported)),
+                }
+            }
+            _ if let Some(ty) = self
+                .ray_type(name, arguments, span)
+                .or_else(|| self.vulkan_type(name, arguments, span)) =>
+            {
+                return Some(ty);
+            }
+            ("RWTexture2DMS" | "RWTexture2DMSArray", _) => {
+                return Some(fail!(self, span, "the type `{name}` is not supported"));
+            }
             ("void", _) => Type::Void,
             _ if let Some(&(_, shape)) = SAMPLERS.iter().find(|row| row.0 == name) => {
                 Type::Sampler { compares: false, shape }
@@ -149,11 +170,13 @@ impl Checker<'_> {
                 return Some(self.structured_buffer(true, arguments, span));
             }
             ("ConstantBuffer" | "TextureBuffer", _) => {
-                return Some(fail!(
-                    self,
-                    span,
-                    "`{name}` is only supported as the type of a global"
-                ));
+                return Some(match arguments {
+                    _ if self.is_fxc() => {
+                        fail!(self, span, "a buffer with a type argument needs shader model 5.1")
+                    }
+                    [only] => self.type_argument(only).map(|(ty, _)| ty),
+                    _ => fail!(self, span, "this buffer takes a struct"),
+                });
             }
             _ if is_effect_type(name) => {
                 return Some(fail!(
@@ -195,12 +218,40 @@ impl Checker<'_> {
         })
     }
 
+    /// The number that a name stands for, given whether there are types of 16 bits.
+    fn sized_number(&mut self, number: Number, name: &str, span: Span) -> Checked<Number> {
+        let has_shorts = self.options.hlsl.has_16_bit_types;
+        let is_sized = matches!(number.scalar, I64 | U64) || number.scalar.bits() == 16;
+        require!(self, !is_sized || !self.is_fxc(), span, "the type `{name}` needs shader model 6");
+        require!(
+            self,
+            number.scalar.bits() != 16 || has_shorts,
+            span,
+            "the type `{name}` needs `-enable-16bit-types`"
+        );
+        Ok(match number.scalar {
+            _ if !(number.narrow && has_shorts) => number,
+            F32 => number.of(F16),
+            I32 => number.of(I16),
+            _ => number.of(U16),
+        })
+    }
+
     /// What the name of a built-in type says besides: a patch is a constant array.
     pub fn type_qualifiers(&self, name: &str, span: Span) -> Qualifiers {
         let mut qualifiers = Qualifiers::default();
         // The interlock orders accesses, and only coherent ones are seen by the next fragment.
         if name.starts_with("RasterizerOrdered") {
             qualifiers.set(Word::Coherent, 0, span, None);
+        }
+        match name {
+            "ConstantBuffer" | "TextureBuffer" => {
+                qualifiers.set(Tag::Uniforms(name == "TextureBuffer"), 0, span, None)
+            }
+            "AppendStructuredBuffer" | "ConsumeStructuredBuffer" => {
+                qualifiers.set(Tag::Counted, 0, span, None)
+            }
+            _ => {}
         }
         if let Some(kind) = name.strip_suffix("putPatch") {
             qualifiers.set(Word::Const, 0, span, None);
@@ -302,7 +353,7 @@ impl Checker<'_> {
         let sizes = self.all(1..=sizes, |this, position| {
             let size = match arguments.get(position) {
                 Some(TypeArgument::Value(size)) => this.natural(*size, "a size")?,
-                Some(TypeArgument::Type(_)) => 0,
+                Some(named) => this.counted_argument(named, span)?,
                 None => 4,
             };
             require!(this, (1..=4).contains(&size), span, "a size must be from 1 to 4");

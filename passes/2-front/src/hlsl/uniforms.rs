@@ -4,10 +4,19 @@ use crate::BufferLayout;
 use crate::internal::*;
 
 /// The buffer of the uniforms that are in no other.
-const GLOBALS: &str = "$Globals";
+pub const GLOBALS: &str = "$Globals";
 
 fn is_binding(tag: Tag) -> bool {
-    matches!(tag, Tag::Binding | Tag::Set | Tag::Register(_) | Tag::Space | Tag::PushConstant)
+    matches!(
+        tag,
+        Tag::Binding
+            | Tag::Set
+            | Tag::Register(_)
+            | Tag::Space
+            | Tag::PushConstant
+            | Tag::ShaderRecord
+            | Tag::Uniforms(_)
+    )
 }
 
 /// The words that any uniform may have, and that change nothing.
@@ -193,9 +202,23 @@ impl<'u> Checker<'u> {
                 is_std140: !is_pushed && !is_texture,
                 is_outer_standard: is_pushed || label == GLOBALS,
             },
-            BufferLayout::Dx => Rules::Registers,
-            BufferLayout::Vulkan if is_pushed => Rules::Relaxed430,
+            BufferLayout::Dx if !(is_pushed && self.follows_dxc()) => Rules::Registers,
+            _ if is_pushed || (is_texture && self.follows_dxc()) => self.storage_rules(),
             BufferLayout::Vulkan => Rules::Relaxed140,
+            BufferLayout::Gl => Rules::Std140,
+            BufferLayout::Dx | BufferLayout::Scalar => Rules::Packed,
+        }
+    }
+
+    /// The rules for a structured buffer.
+    pub(super) fn storage_rules(&self) -> Rules {
+        match self.options.layout {
+            _ if self.follows_glslc() => {
+                Rules::Glslang { is_std140: false, is_outer_standard: false }
+            }
+            BufferLayout::Dx | BufferLayout::Scalar => Rules::Packed,
+            BufferLayout::Vulkan => Rules::Relaxed430,
+            BufferLayout::Gl => Rules::Std430,
         }
     }
 
@@ -206,8 +229,12 @@ impl<'u> Checker<'u> {
         declared: &Field,
         is_texture: bool,
     ) -> Checked<(Var, Rights)> {
-        let rules =
-            self.uniform_rules(label, declared.qualifiers.has(Tag::PushConstant), is_texture);
+        let rules = self.uniform_rules(
+            label,
+            declared.qualifiers.has(Tag::PushConstant)
+                || declared.qualifiers.has(Tag::ShaderRecord),
+            is_texture,
+        );
         let mut declared = self.claim_buffer(declared, is_texture)?;
         if is_texture {
             declared.qualifiers.set(Word::ReadOnly, 0, declared.name.span, None);
@@ -256,37 +283,6 @@ impl<'u> Checker<'u> {
                 this.bind(field.name, entity);
             }
         });
-    }
-
-    /// `ConstantBuffer<T> a, b[2];`, or the same with `TextureBuffer`.
-    pub(super) fn templated_buffers(
-        &mut self,
-        variables: &ast::Variables,
-        arguments: &[ast::TypeArgument],
-        is_texture: bool,
-    ) {
-        let span = variables.ty.ty.span;
-        let contents = match arguments {
-            _ if self.is_fxc() => {
-                fail!(self, span, "a buffer with a type argument needs shader model 5.1")
-            }
-            [only] => self.type_argument(only).map(|(ty, _)| ty),
-            _ => fail!(self, span, "this buffer takes a struct"),
-        };
-        let qualifiers = self.qualifiers(&variables.ty.qualifiers, &variables.attributes);
-        for declarator in &variables.declarators {
-            let entity = qualifiers.clone().and_then(|qualifiers| {
-                require!(
-                    self,
-                    declarator.initializer.is_none(),
-                    declarator.name.span,
-                    "a resource cannot have an initialiser"
-                );
-                let declared = self.declared(contents?, &qualifiers, declarator)?;
-                self.struct_buffer(&declared, is_texture)
-            });
-            self.bind(declarator.name, entity);
-        }
     }
 
     /// A constant buffer, or the push constants, as a variable of a struct's type.

@@ -242,7 +242,12 @@ impl Checker<'_> {
                     let adaptation =
                         this.adaptation(&parts[0], route, is_bool && direction == Direction::Out);
                     Ok(Wire {
-                        variable: place.as_var().ok_or(Reported)?,
+                        variable: this
+                            .base_of(&parts[0])
+                            .filter(|_| direction == Direction::In)
+                            .map(|base| this.without_base(place, base))
+                            .or(place.as_var())
+                            .ok_or(Reported)?,
                         components,
                         adaptation,
                         is_interpolated: route == Route::Located && is_floats,
@@ -266,7 +271,8 @@ impl Checker<'_> {
             ) => Adaptation::Factors,
             (_, Stage::Fragment) if part.is("VFACE") && part.ty == F32.into() => Adaptation::Face,
             (Route::BuiltIn(BuiltIn::FragCoord), _)
-                if self.is_fxc() && !self.options.hlsl.for_direct3d =>
+                if (self.is_fxc() || self.options.hlsl.dxc.has_direct3d_w)
+                    && !self.options.hlsl.for_direct3d =>
             {
                 Adaptation::ReciprocalW
             }

@@ -2,6 +2,7 @@
 //! name stands for, and says what is wrong in the order of the source.
 
 mod scopes;
+mod templates;
 mod walk;
 
 pub use walk::resolve;
@@ -11,6 +12,7 @@ use nanoshade_syntax::ast::{self, ExprId, Occurrence};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 use std::num::NonZeroU32;
+use std::ops::Range;
 
 /// Where the languages' scopes differ.
 #[derive(Clone, Copy)]
@@ -43,7 +45,11 @@ pub enum Syntax<'u> {
     BlockMember(&'u ast::Block, &'u ast::Variables, &'u ast::Declarator),
     BlockInstance(&'u ast::Block),
     Struct(&'u ast::Type),
+    /// Any other name of a type. What it stands for is only known once types are.
     Typedef,
+    Enumerator,
+    /// A template of a struct, an alias or a constant. Those of functions are among `Functions`.
+    Template,
     Parameter,
     Functions,
     Namespace,
@@ -66,11 +72,13 @@ pub struct Declaration<'u> {
     pub is_in_function: bool,
     /// Whether the variable as a whole may be given another value.
     pub is_reassigned: bool,
+    /// Whether each instance of some template has its own.
+    pub is_in_template: bool,
     /// The names inside it, if it is a namespace or stands for a struct.
     space: Option<SpaceId>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct SpaceId(usize);
 
 /// The names inside a namespace or a struct.
@@ -88,6 +96,9 @@ pub enum PathError {
     NoMember,
     /// A scope's own declaration has an error.
     Broken,
+    /// The scope at this position is a type that only the checker knows, so it finds the rest.
+    Dependent(usize),
+    TooManyUsings,
 }
 
 /// A place that declares a name, or indexes what it stands for.
@@ -106,7 +117,12 @@ pub struct Names<'u> {
     /// By symbol: what it stands for at the end of the unit.
     globals: Vec<Option<DeclarationId>>,
     spaces: Vec<Space>,
-    structs: FxHashMap<*const ast::Struct, SpaceId>,
+    structs: FxHashMap<*const ast::Struct, (SpaceId, &'u ast::Struct)>,
+    enums: FxHashMap<*const ast::Enum, SpaceId>,
+    /// The declarations inside each template, by the occurrence of its name.
+    templates: FxHashMap<Occurrence, (Range<usize>, &'u ast::Template)>,
+    /// The other functions that a name stands for, which a `using` has brought.
+    imported: FxHashMap<Occurrence, Vec<DeclarationId>>,
     errors: FxHashMap<Occurrence, PathError>,
     indices: Vec<(ExprId, ExprId)>,
     mentions: OnceCell<FxHashMap<Symbol, Vec<Mention>>>,
@@ -131,8 +147,32 @@ impl<'u> Names<'u> {
         self.globals[name.index()]
     }
 
-    pub fn space_of(&self, definition: &ast::Struct) -> Option<SpaceId> {
+    /// The names inside a struct, and the struct itself for as long as its unit lives.
+    pub fn space_of(&self, definition: &ast::Struct) -> Option<(SpaceId, &'u ast::Struct)> {
         self.structs.get(&std::ptr::from_ref(definition)).copied()
+    }
+
+    pub fn space_of_enum(&self, definition: &ast::Enum) -> Option<SpaceId> {
+        self.enums.get(&std::ptr::from_ref(definition)).copied()
+    }
+
+    /// The [indices](DeclarationId::index) of a template's parameters, and of all that it declares inside.
+    pub fn inside_template(&self, template: &ast::Template) -> Range<usize> {
+        self.templates.get(&template.name.at).map_or(0..0, |(inside, _)| inside.clone())
+    }
+
+    /// A template, for as long as its unit lives.
+    pub fn lasting(&self, template: &ast::Template) -> Option<&'u ast::Template> {
+        self.templates.get(&template.name.at).map(|&(_, template)| template)
+    }
+
+    pub fn imported(&self, at: Occurrence) -> &[DeclarationId] {
+        self.imported.get(&at).map_or(&[], Vec::as_slice)
+    }
+
+    /// A name inside a namespace, an enum or a struct itself.
+    pub fn own_member(&self, space: SpaceId, name: Symbol) -> Option<DeclarationId> {
+        self.spaces[space.0].names.get(&name).copied()
     }
 
     /// A name inside a namespace, or inside a struct or one of its bases.

@@ -1,6 +1,7 @@
 //! The scopes that are open at a point of the walk.
 
 use super::*;
+use crate::limits::MAX_USINGS;
 
 /// The most bases that a struct has, counting theirs.
 const BASE_LIMIT: usize = 256;
@@ -27,6 +28,9 @@ pub(super) struct Resolver<'u> {
     pub is_leaking: bool,
     /// For each name of a function, a bit for each position where some overload has an output.
     pub outputs: FxHashMap<Symbol, u64>,
+    pub is_in_template: bool,
+    /// The namespaces that a `using` in an open scope names, each with the one function that it brings, if not all.
+    pub used: Vec<(SpaceId, Option<Symbol>)>,
 }
 
 impl<'u> Resolver<'u> {
@@ -44,6 +48,9 @@ impl<'u> Resolver<'u> {
             errors,
             indices,
             mentions,
+            enums: Default::default(),
+            templates: Default::default(),
+            imported: Default::default(),
         };
         let (undo, open, leaked, outputs) = Default::default();
         Self {
@@ -56,13 +63,16 @@ impl<'u> Resolver<'u> {
             leaked,
             is_leaking: false,
             outputs,
+            is_in_template: false,
+            used: Vec::new(),
         }
     }
 
     pub fn scoped(&mut self, walk: impl FnOnce(&mut Self)) {
-        let first = self.undo.len();
+        let (first, used) = (self.undo.len(), self.used.len());
         self.depth += 1;
         walk(self);
+        self.used.truncate(used);
         self.depth -= 1;
         for (name, outer) in self.undo.drain(first..).rev() {
             self.names.globals[name.index()] = outer;
@@ -137,6 +147,7 @@ impl<'u> Resolver<'u> {
             depth,
             is_in_function,
             is_reassigned: false,
+            is_in_template: self.is_in_template,
             space: None,
         });
         DeclarationId(NonZeroU32::MIN.saturating_add(declarations.len() as u32 - 1))
@@ -154,15 +165,35 @@ impl<'u> Resolver<'u> {
         let (hidden, id) = (self.look_up(name), self.add(name, syntax));
         let declaration = &mut self.names.declarations[id.index()];
         (declaration.earlier, declaration.hidden, declaration.space) = (earlier, hidden, space);
-        match self.current_space() {
-            Some(space) => drop(self.names.spaces[space.0].names.insert(name.symbol, id)),
-            None => {
-                self.undo.push((name.symbol, self.names.globals[name.symbol.index()].replace(id)))
-            }
-        }
+        self.put_in_scope(name.symbol, id);
         self.leaked.extend(self.is_leaking.then_some(id));
         self.mean(name.at, Some(id));
         id
+    }
+
+    pub fn put_in_scope(&mut self, name: Symbol, id: DeclarationId) {
+        match self.current_space() {
+            Some(space) => drop(self.names.spaces[space.0].names.insert(name, id)),
+            None => self.undo.push((name, self.names.globals[name.index()].replace(id))),
+        }
+    }
+
+    /// `using a::b;`, or `using namespace a::b;`.
+    pub fn using(&mut self, path: ast::Path, is_namespace: bool) {
+        let Some(id) = self.refer_to_path(path) else { return };
+        let used = match self.names[id].syntax {
+            Syntax::Namespace if is_namespace => self.names[id].space.map(|space| (space, None)),
+            Syntax::Functions if self.look_up_here(path.name).is_some() => self
+                .spaces(path.scopes, path.at)
+                .and_then(|mut spaces| spaces.pop())
+                .map(|space| (space, Some(path.name))),
+            _ => return self.put_in_scope(path.name, id),
+        };
+        if self.used.len() == MAX_USINGS {
+            self.fail::<()>(path.at, PathError::TooManyUsings);
+        } else {
+            self.used.extend(used.filter(|used| !self.used.contains(used)));
+        }
     }
 
     pub fn mean(&mut self, at: Occurrence, meaning: Option<DeclarationId>) {
@@ -171,7 +202,19 @@ impl<'u> Resolver<'u> {
 
     /// Resolves a plain name, and gives what it stands for.
     pub fn refer(&mut self, name: ast::Name) -> Option<DeclarationId> {
-        let meaning = self.look_up(name);
+        let own = self.look_up(name);
+        let brings =
+            |&&(_, only): &&(_, Option<Symbol>)| only.is_none_or(|only| only == name.symbol);
+        let mut imported: Vec<_> = self
+            .used
+            .iter()
+            .filter(brings)
+            .filter_map(|&(space, _)| self.names.member(space, name.symbol))
+            .collect();
+        let meaning = own.or_else(|| imported.pop());
+        if !imported.is_empty() {
+            self.names.imported.insert(name.at, imported);
+        }
         self.mean(name.at, meaning);
         meaning
     }
@@ -179,6 +222,7 @@ impl<'u> Resolver<'u> {
     /// Resolves `a::b::name`, and gives what it stands for.
     pub fn refer_to_path(&mut self, path: ast::Path) -> Option<DeclarationId> {
         let name = ast::Name { symbol: path.name, span: Default::default(), at: path.at };
+        self.arguments_at(path.at);
         if path.scopes.is_empty() {
             return self.refer(name);
         }
@@ -196,16 +240,20 @@ impl<'u> Resolver<'u> {
     /// What each scope before the name `at` stands for. A leading `::` stands for nothing.
     pub fn spaces(&mut self, scopes: ast::List<ast::Name>, at: Occurrence) -> Option<Vec<SpaceId>> {
         let (unit, mut spaces) = (self.names.unit, Vec::new());
+        unit[scopes].iter().for_each(|scope| self.arguments_at(scope.at));
         for (position, &scope) in
             unit[scopes].iter().enumerate().filter(|&(_, &scope)| !unit[scope].is_empty())
         {
             let meaning = match spaces.last() {
                 Some(&outer) => self.names.member(outer, scope.symbol),
                 None if position > 0 => self.look_up_at_top(scope.symbol),
-                None => self.look_up(scope),
+                None => self.refer(scope),
             };
             self.mean(scope.at, meaning);
             spaces.push(match meaning.map(|id| &self.names[id]) {
+                Some(Declaration { syntax: Syntax::Typedef | Syntax::Template, .. }) => {
+                    return self.fail(at, PathError::Dependent(position));
+                }
                 Some(&Declaration { space: Some(space), .. }) => space,
                 Some(Declaration { syntax: Syntax::Broken, .. }) => {
                     return self.fail(at, PathError::Broken);

@@ -12,24 +12,23 @@ pub fn resolve(unit: &ast::Unit, rules: ScopeRules) -> Names<'_> {
 }
 
 impl<'u> Resolver<'u> {
-    fn item(&mut self, item: &'u Item) {
+    pub(super) fn item(&mut self, item: &'u Item) {
         match item {
-            Item::Variables(variables) => {
-                let space = self.variables(variables, |this, declarator, _| {
-                    this.variable(variables, declarator)
-                });
-                self.methods(&variables.ty.ty, space);
+            Item::Variables(variables) => self
+                .variables(variables, |this, declarator, _| this.variable(variables, declarator)),
+            Item::Typedef(names) => self.variables(names, |this, declarator, space| {
+                this.declare(
+                    declarator.name,
+                    Syntax::Typedef,
+                    space.filter(|_| declarator.arrays.is_empty()),
+                );
+            }),
+            Item::Template(template) => {
+                self.declare_template(template);
+                self.template(template, None);
             }
-            Item::Typedef(names) => {
-                let space = self.variables(names, |this, declarator, space| {
-                    this.declare(
-                        declarator.name,
-                        Syntax::Typedef,
-                        space.filter(|_| declarator.arrays.is_empty()),
-                    );
-                });
-                self.methods(&names.ty.ty, space);
-            }
+            &Item::Using(path, is_namespace, _) => self.using(path, is_namespace),
+            &Item::Assertion(arguments, _) => self.expressions(&self.names.unit[arguments]),
             Item::Function(function) if function.scopes.is_empty() => {
                 self.signature(function);
                 self.body(function, None);
@@ -76,11 +75,11 @@ impl<'u> Resolver<'u> {
     }
 
     /// Resolves a declaration's parts, and lets `declare` put each name in scope after its initialiser.
-    fn variables(
+    pub(super) fn variables(
         &mut self,
         variables: &'u ast::Variables,
         mut declare: impl FnMut(&mut Self, &'u ast::Declarator, Option<SpaceId>),
-    ) -> Option<SpaceId> {
+    ) {
         self.attributes(&variables.attributes);
         let space = self.qualified_type(&variables.ty);
         for declarator in &variables.declarators {
@@ -96,7 +95,6 @@ impl<'u> Resolver<'u> {
                 declare(this, declarator, space);
             });
         }
-        space
     }
 
     fn variable(&mut self, variables: &'u ast::Variables, declarator: &'u ast::Declarator) {
@@ -144,7 +142,7 @@ impl<'u> Resolver<'u> {
     }
 
     /// Resolves a type, and gives the names inside it if it is a struct.
-    fn qualified_type(&mut self, written: &'u ast::QualifiedType) -> Option<SpaceId> {
+    pub(super) fn qualified_type(&mut self, written: &'u ast::QualifiedType) -> Option<SpaceId> {
         self.qualifiers(&written.qualifiers);
         self.ty(&written.ty)
     }
@@ -161,22 +159,29 @@ impl<'u> Resolver<'u> {
             }
             TypeKind::StructName(name) => self.refer(*name).and_then(|id| self.names[id].space),
             TypeKind::Struct(definition) => {
-                let bases: Vec<_> =
-                    definition.bases.iter().filter_map(|base| self.ty(base)).collect();
-                let space = self.new_space(&bases);
-                self.names.structs.insert(&raw const **definition, space);
-                let own = [Open::Members(space)];
-                let scopes = if self.rules.structs_are_scopes { &own[..] } else { &[] };
-                self.inside(scopes, |this| {
-                    definition.members.iter().for_each(|member| this.member(member, space))
-                });
+                let space = self.structure(definition);
                 definition
                     .name
                     .map(|name| self.declare(name, Syntax::Struct(written), Some(space)));
+                self.methods(definition, space);
                 Some(space)
             }
+            TypeKind::Enum(definition) => Some(self.enumeration(definition)),
         };
         self.sizes(&written.arrays);
+        space
+    }
+
+    /// Resolves all of a struct but its name and its methods.
+    pub(super) fn structure(&mut self, definition: &'u ast::Struct) -> SpaceId {
+        let bases: Vec<_> = definition.bases.iter().filter_map(|base| self.ty(base)).collect();
+        let space = self.new_space(&bases);
+        self.names.structs.insert(std::ptr::from_ref(definition), (space, definition));
+        let own = [Open::Members(space)];
+        let scopes = if self.rules.structs_are_scopes { &own[..] } else { &[] };
+        self.inside(scopes, |this| {
+            definition.members.iter().for_each(|member| this.member(member, space))
+        });
         space
     }
 
@@ -187,18 +192,52 @@ impl<'u> Resolver<'u> {
                     _ = this.names.spaces[owner.0].fields.insert(field.name.symbol)
                 });
             }
-            Item::Variables(_) | Item::Typedef(_) => self.item(member),
+            _ if member.function().is_some() => {}
+            Item::Variables(_) | Item::Typedef(_) | Item::Template(_) | Item::Assertion(..) => {
+                self.item(member)
+            }
             _ => {}
         }
     }
 
     /// A method can name the struct that it is in, and any other of its methods.
-    fn methods(&mut self, written: &'u ast::Type, space: Option<SpaceId>) {
-        let (TypeKind::Struct(definition), Some(space)) = (&written.kind, space) else { return };
+    pub(super) fn methods(&mut self, definition: &'u ast::Struct, space: SpaceId) {
         self.inside(&[Open::Members(space)], |this| {
-            definition.methods().for_each(|method| this.signature(method));
-            definition.methods().for_each(|method| this.body(method, Some(space)));
+            for member in &definition.members {
+                match member {
+                    Item::Function(method) => this.signature(method),
+                    Item::Template(template) if member.function().is_some() => {
+                        this.declare_template(template)
+                    }
+                    _ => {}
+                }
+            }
+            for member in &definition.members {
+                match member {
+                    Item::Function(method) => this.body(method, Some(space)),
+                    Item::Template(template) if member.function().is_some() => {
+                        this.template(template, Some(space))
+                    }
+                    _ => {}
+                }
+            }
         });
+    }
+
+    fn enumeration(&mut self, definition: &'u ast::Enum) -> SpaceId {
+        definition.base.iter().for_each(|base| _ = self.ty(base));
+        let space = self.new_space(&[]);
+        self.names.enums.insert(std::ptr::from_ref(definition), space);
+        definition.name.map(|name| self.declare(name, Syntax::Typedef, Some(space)));
+        let own = [Open::Members(space)];
+        self.inside(if definition.is_scoped { &own } else { &[] }, |this| {
+            for &(name, value) in &definition.enumerators {
+                value.into_iter().for_each(|value| this.expression(value));
+                let id = this.declare(name, Syntax::Enumerator, None);
+                this.names.spaces[space.0].names.insert(name.symbol, id);
+            }
+        });
+        space
     }
 
     /// `float S::f() { ... }`
@@ -211,6 +250,11 @@ impl<'u> Resolver<'u> {
     }
 
     fn signature(&mut self, function: &'u ast::Function) {
+        self.parameters_and_result(function);
+        self.declare_function(function.name);
+    }
+
+    pub(super) fn parameters_and_result(&mut self, function: &'u ast::Function) {
         self.attributes(&function.attributes);
         self.qualified_type(&function.result);
         self.bindings(&function.bindings);
@@ -224,7 +268,9 @@ impl<'u> Resolver<'u> {
                 *self.outputs.entry(function.name.symbol).or_default() |= position_bit(position);
             }
         }
-        let name = function.name;
+    }
+
+    pub(super) fn declare_function(&mut self, name: ast::Name) {
         let others = if self.rules.functions_hide_overloads {
             self.look_up_here(name.symbol)
         } else {
@@ -236,7 +282,7 @@ impl<'u> Resolver<'u> {
         }
     }
 
-    fn body(&mut self, function: &'u ast::Function, owner: Option<SpaceId>) {
+    pub(super) fn body(&mut self, function: &'u ast::Function, owner: Option<SpaceId>) {
         let Some(body) = &function.body else { return };
         let was_in_function = std::mem::replace(&mut self.is_in_function, true);
         let object = owner.filter(|_| !function.result.has(Word::Static)).map(Open::Object);
@@ -357,9 +403,9 @@ impl<'u> Resolver<'u> {
                 self.refer_to_path(path);
                 self.arguments(path.name, &unit[arguments]);
             }
-            ExprKind::Method { object, name, type_argument, arguments } => {
+            ExprKind::Method { object, name, at, arguments } => {
                 self.expression(object);
-                type_argument.map(|ty| self.qualified_type(&unit[ty]));
+                self.arguments_at(at);
                 self.arguments(name, &unit[arguments]);
             }
             ExprKind::Construct(ty, arguments) => {
@@ -413,7 +459,7 @@ impl<'u> Resolver<'u> {
         sizes.iter().filter_map(|size| size.size).for_each(|size| self.expression(size));
     }
 
-    fn attributes(&mut self, attributes: &[ast::Attribute]) {
+    pub(super) fn attributes(&mut self, attributes: &[ast::Attribute]) {
         attributes
             .iter()
             .for_each(|attribute| self.expressions(&self.names.unit[attribute.arguments]));
@@ -421,13 +467,15 @@ impl<'u> Resolver<'u> {
 
     fn bindings(&mut self, bindings: &[ast::Binding]) {
         for binding in bindings {
-            if let ast::Binding::Register(ast::Register { offset: Some(offset), .. }) = *binding {
+            if let ast::Binding::Register(ast::Register { offset: Some(offset), .. })
+            | ast::Binding::Bits(offset) = *binding
+            {
                 self.expression(offset);
             }
         }
     }
 
-    fn type_argument(&mut self, argument: &'u ast::TypeArgument) {
+    pub(super) fn type_argument(&mut self, argument: &'u ast::TypeArgument) {
         match argument {
             ast::TypeArgument::Type(ty) => drop(self.qualified_type(ty)),
             ast::TypeArgument::Value(value) => self.expression(*value),

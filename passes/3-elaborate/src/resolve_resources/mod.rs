@@ -155,7 +155,9 @@ impl<To: Target + Has<TexelAtomic>> Rule<TexelAtomic, To> for ResolveResources {
             .type_as::<Image>(b.type_at(atomic.image))
             .and_then(|image| image.storage)
         {
-            Some(Format::R32i | Format::R32ui | Format::R32f) => b.emit(atomic),
+            Some(Format::R32i | Format::R32ui | Format::R32f | Format::R64i | Format::R64ui) => {
+                b.emit(atomic)
+            }
             _ => b.refuse("an atomic needs an image with the format `r32i`, `r32ui` or `r32f`"),
         })
     }

@@ -110,17 +110,20 @@ impl<To: Target> Rule<Signature, To> for FlattenInterface {
         }
         let is_shared = direction == Direction::Out && b.stage().shares_outputs();
         let is_interpolated = b.source_var().is_some_and(|var| self.interpolated.contains(&var));
-        if signature.fits_in_place(b.program(), is_shared || is_interpolated) {
+        if signature.fits_in_place(b.program(), is_shared || is_interpolated)
+            || (is_shared && b.stage() == Stage::Mesh)
+        {
             return self.parts.defer(Part {
                 ty,
                 leaves: leaves.into(),
                 per_vertex,
                 vertex: None,
                 path: Vec::new(),
+                first: 0,
             });
         }
         if is_shared {
-            b.fail("an output of a tessellation control or mesh shader that needs a conversion is not supported");
+            b.fail("an output of a tessellation control shader that needs a conversion is not supported");
         }
         let local = b.declare(name, Local { ty });
         self.signatures.push(Flattened { local, direction, per_vertex, leaves });
@@ -212,21 +215,30 @@ impl Connection {
             Some(_) => b.expect_field(base, step),
             None => b.expect_nth(base, step),
         });
-        let transfer = |b: &mut Builder<To>, inside: Place, outside: Place| {
-            let (from, to) =
-                if direction == Direction::In { (outside, inside) } else { (inside, outside) };
-            let value = b.load(from);
-            let value = b.numeric(b.type_at(to)).map_or(value, |to| b.convert(to.scalar, value));
-            b.store(to, value);
-        };
-        if b.type_at(leaf) == b.type_at(outside) {
-            return transfer(b, leaf, outside);
-        }
-        for index in 0..b.words(b.type_at(leaf)) as u32 {
-            let (inside, outside) =
-                (component(b, leaf, index), component(b, outside, self.first + index));
-            transfer(b, inside, outside);
-        }
+        copy_components(b, direction, [leaf, outside], self.first);
+    }
+}
+
+/// Copies between a leaf and the components of Vulkan's variable from `first` on.
+fn copy_components<To: Target>(
+    b: &mut Builder<To>,
+    direction: Direction,
+    [leaf, outside]: [Place; 2],
+    first: u32,
+) {
+    let transfer = |b: &mut Builder<To>, inside: Place, outside: Place| {
+        let (from, to) =
+            if direction == Direction::In { (outside, inside) } else { (inside, outside) };
+        let value = b.load(from);
+        let value = b.numeric(b.type_at(to)).map_or(value, |to| b.convert(to.scalar, value));
+        b.store(to, value);
+    };
+    if b.type_at(leaf) == b.type_at(outside) {
+        return transfer(b, leaf, outside);
+    }
+    for index in 0..b.words(b.type_at(leaf)) as u32 {
+        let (inside, outside) = (component(b, leaf, index), component(b, outside, first + index));
+        transfer(b, inside, outside);
     }
 }
 
