@@ -131,13 +131,15 @@ impl<'a> Unroller<'a> {
         if !is_asked && (hint.is_some() || most_rounds(p, inst, 2 * SMALL).is_none()) {
             return None;
         }
-        if self.is_chosen.is_none() && has_specialized_test(p, body) { return None; }
-let mut size = 1;
+        if self.is_chosen.is_none() && has_specialized_test(p, body) {
+            return None;
+        }
+        let mut size = 1;
         [body, continuing].into_iter().for_each(|block| p.walk(block, &mut |_| size += 1));
         // A `continue` would need somewhere to land between the copies.
         let continues = p.block(body).insts.iter().any(|&inst| jumps_out(p, inst, false));
         let left = if is_asked { ROUND_LIMIT } else { SMALL / size };
-(!continues).then(|| Rounds {
+        (!continues).then(|| Rounds {
             initial: initial.clone(),
             body,
             continuing,
@@ -219,12 +221,16 @@ let mut size = 1;
         let mut carried = rounds.initial.clone();
         loop {
             let start = e.block(e.current()).insts.len();
- let yielded = self.next_round(rounds, &carried, e)?;
+            let yielded = self.next_round(rounds, &carried, e)?;
             if e.has_diverged() {
                 return Some(Values::new());
             }
- let may_break = e.block(e.current()).insts[start..].iter().any(|&inst| jumps_out(e.program(), inst, true));
- if may_break && self.is_chosen.is_none() { rounds.left = rounds.left.min(SMALL_WITH_EXITS / rounds.size); }
+            let may_break = e.block(e.current()).insts[start..]
+                .iter()
+                .any(|&inst| jumps_out(e.program(), inst, true));
+            if may_break && self.is_chosen.is_none() {
+                rounds.left = rounds.left.min(SMALL_WITH_EXITS / rounds.size);
+            }
             carried = self.copy(rounds.continuing, &yielded, e);
         }
     }
@@ -264,8 +270,12 @@ let mut size = 1;
 
 /// Whether a loop starts by comparing with a specialisation constant, so that only the driver knows its rounds.
 fn has_specialized_test(p: &dyn Program, body: Block) -> bool {
-    let first = p.block(body).insts.iter().find_map(|&inst| Some((inst, p.op(inst).to::<IfPhi>()?)));
-    let test = first.filter(|&(inst, _)| jumps_out(p, inst, true)).and_then(|(_, branch)| p.made_by::<Math>(branch.condition));
-    let is_specialized = |&operand: &Value| Spec::of(p, operand).is_some() && p.known(operand).is_none();
+    let first =
+        p.block(body).insts.iter().find_map(|&inst| Some((inst, p.op(inst).to::<IfPhi>()?)));
+    let test = first
+        .filter(|&(inst, _)| jumps_out(p, inst, true))
+        .and_then(|(_, branch)| p.made_by::<Math>(branch.condition));
+    let is_specialized =
+        |&operand: &Value| Spec::of(p, operand).is_some() && p.known(operand).is_none();
     test.is_some_and(|test| test.operands.iter().any(is_specialized))
 }

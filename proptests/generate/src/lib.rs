@@ -15,7 +15,8 @@
 //! A shader has at most a storage buffer at binding 0 and a uniform buffer at binding 1, of at most
 //! 4096 bytes each. Float stage inputs must be under 32 in size, and whole for exact results.
 //!
-//! A [`sketch`] is smaller and promises less, and has all that the typed shaders lack.
+//! A [`sketch`] is smaller and promises less, and has all that the typed shaders lack. A [`modern_sketch`] has
+//! the extensions of today's Vulkan too.
 //!
 //! A shrunk shader still compiles and ends. It may have undefined behaviour, round a float, or
 //! leave an output unset, which is then zero in its HLSL.
@@ -32,7 +33,7 @@ mod types;
 
 pub use random::Random;
 pub use shrink::ShaderTree;
-pub use sketch::{Sketch, sketch};
+pub use sketch::{Sketch, modern_sketch, sketch};
 
 use proptest::prelude::Rng;
 use proptest::strategy::{NewTree, Strategy};

@@ -5,7 +5,9 @@ use crate::coverage;
 use crate::edges::Edges;
 use crate::{Driver, Examiner, Failure, Sample, Verdict, shrink, with_bindings};
 use nanopass::{Ir, Module, Pipeline, Program};
-use nanoshade_generate::{Config, Shader, ShaderTree, shaders, sketch, tree_from_seed};
+use nanoshade_generate::{
+    Config, Shader, ShaderTree, modern_sketch, shaders, sketch, tree_from_seed,
+};
 use nanoshade_ir::Literal;
 use nanoshade_ir::irs::Source;
 use nanoshade_ir::run::{Case, Inputs, Outcome, run};
@@ -27,7 +29,8 @@ pub struct Campaign {
     pub examiner: Examiner,
     /// Also runs them on a driver, which needs [`Config::portable`].
     pub driver: Option<Arc<Driver>>,
-    /// How many [sketches](nanoshade_generate::sketch) each seed has, besides its typed shader.
+    /// How many [sketches](nanoshade_generate::sketch) each seed has, besides its typed shader. It has a quarter as
+    /// many [modern ones](modern_sketch) too, rounded up.
     pub sketches: u64,
     /// How many sets of edge values each sketch runs on, besides its own inputs. A typed shader gets a quarter as many.
     pub edge_trials: u64,
@@ -137,8 +140,11 @@ impl Campaign {
     }
 
     fn judge_sketches(&mut self, seed: u64) -> Result<(), Failed> {
-        for at in 0..self.sketches {
-            let seed = seed.wrapping_mul(self.sketches).wrapping_add(at);
+        let numbered = |is_modern, count: u64| {
+            (0..count).map(move |at| (is_modern, seed.wrapping_mul(count).wrapping_add(at)))
+        };
+        let all = numbered(false, self.sketches).chain(numbered(true, self.sketches.div_ceil(4)));
+        for (is_modern, seed) in all {
             let has_it = |sample: &Sample| {
                 self.toward.as_ref().is_none_or(|name| {
                     let start = self
@@ -148,9 +154,12 @@ impl Campaign {
                     start.is_none_or(|start| coverage::names(&*start).contains(&**name))
                 })
             };
-            let mut drawn = (0..STEERING_TRIES)
-                .map(|attempt| seed.wrapping_add(attempt << 40))
-                .map(|seed| Sample::of_sketch(sketch(seed), seed));
+            // Steering draws both kinds, since only one may have what is wanted.
+            let mut drawn = (0..STEERING_TRIES).map(|attempt| {
+                let draw = if is_modern != (attempt % 2 == 1) { modern_sketch } else { sketch };
+                let seed = seed.wrapping_add(attempt << 40);
+                Sample::of_sketch(draw(seed), seed)
+            });
             let Some(sample) = drawn.find(has_it) else { continue };
             self.judge(&sample, Some(seed))?;
         }

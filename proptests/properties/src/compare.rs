@@ -5,15 +5,16 @@ use nanoshade_ir::run::{BufferId, BufferShape, Event, Inputs, Outcome, Texel, Wi
 use nanoshade_ir::{Barrier, Literal, Scalar, SubgroupBarrier};
 use std::collections::BTreeMap;
 
-/// Compares outcomes. It knows which words of each buffer are floats, since later IRs do not say.
+/// Compares outcomes. It knows which numbers fill each buffer, since later IRs do not say.
 pub struct Comparer {
-    buffers: BTreeMap<BufferId, (String, Vec<Scalar>)>,
+    buffers: BTreeMap<BufferId, (String, Vec<(Scalar, u32)>)>,
 }
 
 /// One thing that can be seen of a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Observation {
-    Word(BufferId, usize),
+    /// A number in a buffer, with its first byte.
+    Stored(BufferId, (Scalar, u32)),
     /// Which texels are written.
     Texels,
     Texel(Texel, usize),
@@ -36,7 +37,7 @@ impl Comparer {
         let source = specialized.as_deref().unwrap_or(source);
         let describe = |shape: BufferShape| {
             let words = inputs.buffers.get(&shape.id).map_or(0, Vec::len);
-            (shape.id, (shape.name.to_string(), shape.scalars(words)))
+            (shape.id, (shape.name.to_string(), shape.numbers(words)))
         };
         Self { buffers: BufferShape::all(source).into_iter().map(describe).collect() }
     }
@@ -65,8 +66,13 @@ impl Comparer {
         outcomes: [&Outcome; 2],
     ) -> String {
         let what = match at {
-            Observation::Word(id, index) => {
-                format!("word {index} of the buffer `{}`", self.buffers[id].0)
+            Observation::Stored(id, (scalar, byte)) => {
+                let part = if scalar.bits() < 32 {
+                    format!("byte {} of ", byte % 4)
+                } else {
+                    String::new()
+                };
+                format!("{part}word {} of the buffer `{}`", byte / 4, self.buffers[id].0)
             }
             Observation::Texels => "other texels are written".into(),
             Observation::Texel(texel, _) => format!("the texel at {:?}", &texel[1..]),
@@ -90,17 +96,13 @@ impl Comparer {
     }
 
     fn buffers(&self, before: &Outcome, after: &Outcome, found: &mut Differences) {
-        for (id, old) in &before.buffers {
-            let (scalars, new) = (
-                self.buffers.get(id).map_or(&[][..], |(_, scalars)| scalars),
-                after.buffers.get(id).map_or(&[][..], Vec::as_slice),
-            );
-            let mut index = 0;
-            while let Some(&scalar) = scalars.get(index) {
-                let [old, new] =
-                    [&old[..], new].map(|words| Literal::read(scalar, words.get(index..)?));
-                found.numbers(|| Observation::Word(*id, index), old, new);
-                index += scalar.words() as usize;
+        for (&id, (_, numbers)) in &self.buffers {
+            if before.fragments.is_empty() && before.buffers.get(&id) == after.buffers.get(&id) {
+                continue;
+            }
+            for &number in numbers {
+                let [old, new] = [before, after].map(|outcome| outcome.number(id, number));
+                found.numbers(|| Observation::Stored(id, number), old, new);
             }
         }
     }

@@ -14,7 +14,7 @@ pub struct Coverage {
     pub programs: u64,
     /// For each pass, in order, its name and target IR, and how many programs it changed.
     pub passes: Vec<((&'static str, &'static str), u64)>,
-    /// For each form of any IR, each operation, each stage and `F64`, how many programs had it at some rung.
+    /// For each form of any IR, each operation, each stage and each scalar that is no word, how many programs had it at some rung.
     pub forms: BTreeMap<&'static str, u64>,
     /// The form that a pass needs before it has work, if it says.
     subjects: BTreeMap<&'static str, &'static str>,
@@ -66,15 +66,31 @@ pub(crate) fn forms(program: &dyn Program) -> impl Iterator<Item = &'static str>
     program.forms().into_iter().map(|form| form.name)
 }
 
-/// Those, with its stage, its operations, and `F64` if it computes with that.
+/// The scalars that are counted, with their names.
+const SCALARS: [(Scalar, &str); 9] = {
+    use Scalar::*;
+    [
+        (F64, "F64"),
+        (F16, "F16"),
+        (Bf16, "Bf16"),
+        (I8, "I8"),
+        (U8, "U8"),
+        (I16, "I16"),
+        (U16, "U16"),
+        (I64, "I64"),
+        (U64, "U64"),
+    ]
+};
+
+/// Those, with its stage, its operations, and the [`SCALARS`] that it computes with.
 pub(crate) fn names(program: &dyn Program) -> FxHashSet<&'static str> {
     let mut names: FxHashSet<_> =
         forms(program).chain([Stage::EXTENSIONS[program.stage() as usize].1]).collect();
     program.walk_all(&mut |inst| {
         if let Some(Math { op, operands }) = program.op(inst).to() {
-            let is_double =
-                program.numeric_of(operands[0]).is_some_and(|ty| ty.scalar == Scalar::F64);
-            names.extend([op.name()].into_iter().chain(is_double.then_some("F64")));
+            let own = program.numeric_of(operands[0]).map(|ty| ty.scalar);
+            let counted = SCALARS.iter().find(|(scalar, _)| Some(*scalar) == own);
+            names.extend([op.name()].into_iter().chain(counted.map(|(_, name)| *name)));
         }
     });
     names
@@ -88,7 +104,7 @@ impl Coverage {
             .iter()
             .map(|op| op.name())
             .chain(Stage::EXTENSIONS.map(|(_, name)| name))
-            .chain(["F64"]);
+            .chain(SCALARS.map(|(_, name)| name));
         coverage.forms.extend(names.map(|name| (name, 0)));
         for step in steps {
             coverage.changed_by(step.name, step.to.name);

@@ -3,7 +3,7 @@
 use nanopass::{Access, Form, Keyword};
 use nanoshade_analyze::marked_non_uniform;
 use nanoshade_ir::prelude::*;
-use nanoshade_ir::run::{Bound, Interface};
+use nanoshade_ir::run::{Bound, Carrier, Interface};
 use std::collections::BTreeMap;
 
 /// The first thing that `after` declares differently from `before`, to the shader's harm.
@@ -12,6 +12,8 @@ pub fn difference(before: &dyn Program, after: &dyn Program) -> Option<String> {
     header(before.shader_header(), after.shader_header())
         .or_else(|| wires(&old, &new))
         .or_else(|| resources(&old, &new, after))
+        .or_else(|| payloads(before, after))
+        .or_else(|| pointees(before, after))
         .or_else(|| marks(before, after))
 }
 
@@ -44,6 +46,8 @@ fn header(old: &Header, new: &Header) -> Option<String> {
     let changes = [
         (old.stage != new.stage, "the stage has changed"),
         (old.demotes && !new.demotes, "a discard no longer demotes"),
+        (old.vulkan_memory_model && !new.vulkan_memory_model, "Vulkan's memory model is lost"),
+        (old.requirements.len() > new.requirements.len(), "a requirement of an intrinsic is lost"),
     ];
     changes.into_iter().find(|(has_changed, _)| *has_changed).map(|(_, what)| what.into())
 }
@@ -55,7 +59,9 @@ fn wires(old: &Interface, new: &Interface) -> Option<String> {
         .map(|&(direction, _, carrier)| ((direction == Direction::In, carrier.wire), carrier))
         .collect();
     old.wires.iter().find_map(|&(direction, _, old)| {
-        let new = new.get(&(direction == Direction::In, old.wire)).filter(|&&new| new != old)?;
+        let differs =
+            |new: &&Carrier| new.scalar != old.scalar || !new.manner.stands_for(old.manner);
+        let new = new.get(&(direction == Direction::In, old.wire)).filter(differs)?;
         let [was, is] = [&old, new].map(|of| format!("{} {:?}", of.scalar.keyword(), of.manner));
         Some(format!("{:?} goes {} as {is}, and went as {was}", old.wire, direction.keyword()))
     })
@@ -80,7 +86,7 @@ fn resources(old: &Interface, new: &Interface, after: &dyn Program) -> Option<St
             return None;
         }
         let harm = |(other, is): &(Bound, Vec<Qualifier>)| {
-            let lost = was.iter().find(|said| said.admits_other_writers() && !is.contains(said));
+            let lost = was.iter().find(|said| must_stay(said) && !is.contains(said));
             let untrue = is.iter().find(|said| !was.contains(said) && !holds(said, bound, after));
             let retyped = (other != bound).then(|| format!("{bound:?} is now {other:?}"));
             retyped
@@ -89,6 +95,45 @@ fn resources(old: &Interface, new: &Interface, after: &dyn Program) -> Option<St
         };
         candidates.iter().map(harm).collect::<Option<Vec<_>>>()?.pop()
     })
+}
+
+/// Whether a driver may do harm if it is not told a qualifier.
+fn must_stay(said: &Qualifier) -> bool {
+    said.admits_other_writers() || matches!(said, Qualifier::NonPrivate | Qualifier::Heap(_))
+}
+
+/// The other shader declares the same type, so one that a pass has changed no longer fits, even where it is unused.
+fn payloads(before: &dyn Program, after: &dyn Program) -> Option<String> {
+    let all = |p: &dyn Program| {
+        let payloads = p.globals().iter().filter_map(|&var| p.variable_as::<Payload>(var));
+        Vec::from_iter(payloads.map(|of| (of.class, p.components(of.ty))))
+    };
+    let (old, new) = (all(before), all(after));
+    let is_known = |class| old.iter().any(|(own, _)| own == class);
+    let (class, _) = new.iter().find(|payload| is_known(&payload.0) && !old.contains(payload))?;
+    Some(format!("a payload of the class {class:?} has another type"))
+}
+
+/// Addresses cannot be matched one by one, so this only sees what was true of all of them, or of none.
+fn pointees(before: &dyn Program, after: &dyn Program) -> Option<String> {
+    fn all(p: &dyn Program) -> Vec<&[Qualifier]> {
+        let mut all = Vec::new();
+        if p.may_have::<Pointee>() {
+            p.walk_all(&mut |inst| {
+                all.extend(p.op(inst).to::<Pointee>().map(|of| &*of.qualifiers))
+            });
+        }
+        all
+    }
+    let (old, new) = (all(before), all(after));
+    let is_of_all = |all: &[&[Qualifier]], said| all.iter().all(|own| own.contains(said));
+    let is_of_any = |all: &[&[Qualifier]], said| all.iter().any(|own| own.contains(said));
+    let is_lost = |said| must_stay(said) && is_of_all(&old, said) && !is_of_all(&new, said);
+    if let Some(said) = old.first()?.iter().find(|&said| is_lost(said)) {
+        return Some(format!("the memory at an address is no longer {said:?}"));
+    }
+    (is_of_any(&new, &Qualifier::Restrict) && !is_of_any(&old, &Qualifier::Restrict))
+        .then(|| "the memory at an address is now said to be Restrict".into())
 }
 
 /// Whether a pass can know a qualifier to be true of a resource.
@@ -102,7 +147,9 @@ fn holds(said: &Qualifier, bound: &Bound, p: &dyn Program) -> bool {
         _ => false,
     };
     match said {
-        Qualifier::Restrict => false,
+        Qualifier::Restrict | Qualifier::Relaxed | Qualifier::Scope(_) | Qualifier::Heap(_) => {
+            false
+        }
         Qualifier::ReadOnly => p.find(|inst| is_it(p.op(inst).effects().writes)).is_none(),
         Qualifier::WriteOnly => p.find(|inst| is_it(p.op(inst).effects().reads)).is_none(),
         _ => true,

@@ -54,6 +54,8 @@ const MOST_INVOCATIONS: usize = 8;
 /// The inputs of one program that can be given edge values.
 pub struct Edges {
     inputs: Vec<(Input, Scalar)>,
+    /// Each word that holds smaller numbers, with its own bits and where each of those starts.
+    packed: Vec<(Input, u32, Vec<(Scalar, u32)>)>,
     constants: Vec<Literal>,
     /// Those that something is compared with.
     thresholds: Vec<Literal>,
@@ -66,6 +68,7 @@ impl Edges {
         let (mut edges, header) = (
             Self {
                 inputs: Vec::new(),
+                packed: Vec::new(),
                 constants: Vec::new(),
                 thresholds: Vec::new(),
                 specialized: Vec::new(),
@@ -73,16 +76,18 @@ impl Edges {
             program.shader_header(),
         );
         for shape in BufferShape::all(program) {
-            let words = inputs
-                .buffers
-                .get(&shape.id)
-                .map_or(0, Vec::len)
-                .min(shape.size(8))
-                .min(MOST_WORDS);
-            let (scalars, mut at) = (shape.scalars(words), 0);
-            while let Some(&scalar) = scalars.get(at) {
-                edges.inputs.push((Input::Word(shape.id, at as u32), scalar));
-                at += scalar.words() as usize;
+            let own = inputs.buffers.get(&shape.id).map_or(&[][..], Vec::as_slice);
+            let numbers = shape.numbers(own.len().min(shape.size(8)).min(MOST_WORDS));
+            for parts in numbers.chunk_by(|one, next| one.1 / 4 == next.1 / 4) {
+                let (scalar, at) = (parts[0].0, parts[0].1 / 4);
+                match parts.len() {
+                    1 => edges.inputs.push((Input::Word(shape.id, at), scalar)),
+                    _ => edges.packed.push((
+                        Input::Word(shape.id, at),
+                        own[at as usize],
+                        parts.into(),
+                    )),
+                }
             }
         }
         let invocations = invocation_count(header).unwrap_or(0).min(MOST_INVOCATIONS) as u32;
@@ -126,12 +131,28 @@ impl Edges {
         let (mut random, mut given) = (Random(seed), BTreeMap::new());
         let (of_floats, of_integers) =
             random.pick(&[(100, 0), (50, 0), (0, 100), (15, 15), (60, 60), (100, 100)]);
-        let values: BTreeMap<_, _> = [Scalar::F32, Scalar::F64, Scalar::I32]
+        let mut values: BTreeMap<_, _> = [Scalar::F32, Scalar::F64, Scalar::I32]
             .map(|scalar| (scalar, [(); 8].map(|()| self.value(scalar, &mut random))))
             .into();
+        let mut draw = |scalar: Scalar| {
+            random.chance(if scalar.is_float() { of_floats } else { of_integers }).then(|| {
+                let like =
+                    if scalar.bits() == 32 && !scalar.is_float() { Scalar::I32 } else { scalar };
+                let few = values
+                    .entry(like)
+                    .or_insert_with(|| [(); 8].map(|()| self.sized_value(like, &mut random)));
+                random.pick(few)
+            })
+        };
+        for (input, own, parts) in &self.packed {
+            let word = parts.iter().fold(u64::from(*own), |word, &(scalar, byte)| {
+                let (shift, ones) = (byte % 4 * 8, (1 << scalar.bits()) - 1);
+                draw(scalar).map_or(word, |bits| word & !(ones << shift) | bits << shift)
+            });
+            given.extend((word != u64::from(*own)).then_some((*input, word)));
+        }
         for &(input, scalar) in &self.inputs {
-            if random.chance(if scalar.is_float() { of_floats } else { of_integers }) {
-                let bits = random.pick(values.get(&scalar).unwrap_or(&values[&Scalar::I32]));
+            if let Some(bits) = draw(scalar) {
                 match input {
                     Input::Word(id, at) => {
                         given.extend((at..).map(|at| Input::Word(id, at)).zip(
@@ -159,6 +180,18 @@ impl Edges {
             given.extend(random.chance(70).then_some((Input::Constant(id), bits)));
         }
         given
+    }
+
+    /// A value of a scalar whose ends are not those of a word.
+    fn sized_value(&self, scalar: Scalar, random: &mut Random) -> u64 {
+        if random.chance(60) {
+            return self.value(scalar, random);
+        }
+        let (sign, middle) = (1u64 << (scalar.bits() - 1), 1 << (scalar.bits() / 2));
+        match Literal::from(f32::INFINITY).convert(scalar).map(Literal::cell) {
+            Some(infinity) => random.pick(&[1, infinity - 1]) | random.pick(&[0, sign]),
+            None => random.pick(&[sign, sign - 1, sign + 1, sign | (sign - 1), middle, middle - 1]),
+        }
     }
 
     fn value(&self, scalar: Scalar, random: &mut Random) -> u64 {

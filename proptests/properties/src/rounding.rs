@@ -5,7 +5,7 @@ use nanopass::interpret::{Cell, Datum};
 use nanopass::{Inst, Program, Span};
 use nanoshade_generate::Random;
 use nanoshade_ir::run::{Inputs, Outcome, run_meddled};
-use nanoshade_ir::{Bitcast, Constant, Literal, Math, Op, Query, Scalar};
+use nanoshade_ir::{Bitcast, Constant, Literal, Math, Op, Query, Repack, Scalar};
 use std::cell::RefCell;
 
 /// How many runs of each program have their floats shaken.
@@ -16,6 +16,11 @@ const SHAKES: u64 = 10;
 pub fn is_unsettled(source: &dyn Program, inputs: &Inputs) -> bool {
     let saw_nan = std::cell::Cell::new(false);
     let watch = |p: &dyn Program, inst: Inst, datum: &mut Datum| {
+        if let Some(&Repack { scalar, value }) = p.op(inst).to()
+            && let Some(from) = p.numeric_of(value).map(|from| from.scalar)
+        {
+            return saw_nan.set(saw_nan.get() || holds_nan(from, scalar, datum));
+        }
         let words: Vec<_> = datum.iter::<u32>().collect();
         let numbers: Vec<_> =
             match (p.op(inst).to::<Bitcast>(), p.op(inst).to::<Math>().map(|math| math.op)) {
@@ -34,6 +39,16 @@ pub fn is_unsettled(source: &dyn Program, inputs: &Inputs) -> bool {
             .set(saw_nan.get() || numbers.iter().flatten().any(|number| number.number().is_nan()));
     };
     run_meddled(source, inputs, Some(&watch)).is_err() || saw_nan.get()
+}
+
+/// Whether lanes of `scalar` have the bits of a `float` that is a NaN.
+fn holds_nan(float: Scalar, scalar: Scalar, lanes: &Datum) -> bool {
+    let bytes = |bits: u64| bits.to_le_bytes().into_iter().take(scalar.bytes() as usize);
+    let bytes: Vec<_> = lanes.iter::<u64>().flat_map(|bits| bytes(bits.unwrap_or(0))).collect();
+    bytes.chunks(float.bytes() as usize).any(|bytes| {
+        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        Literal::from_cell(float, bits).number().is_nan()
+    })
 }
 
 /// Whether a run of `source` makes a value that is undefined, as a division by zero does. Hardware has some

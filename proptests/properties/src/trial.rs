@@ -1,6 +1,7 @@
 //! One set of inputs, on which two programs are compared.
 
-use crate::compare::Comparer;
+use crate::compare::{Comparer, Difference};
+use crate::precision::{has_blurred, run_blurred};
 use crate::rounding::{Spread, is_unsettled, makes_undefined_value};
 use nanopass::{Form, Program, Rewrites, Span};
 use nanoshade_ir::Specialized;
@@ -72,7 +73,13 @@ impl<'a> Trial<'a> {
         };
         let mut differences =
             new.as_ref().map_or(Vec::new(), |new| self.comparer.differences(old, new, tolerance));
-        if (new.is_ok() && differences.is_empty()) || is_unsettled(self.source, self.inputs) {
+        if new.is_ok() && differences.is_empty() {
+            // Another compiler's idea of which operations are relaxed may differ.
+            let is_judged = !matches!(leeway, Leeway::Anywhere(_)) && has_blurred(after);
+            let loss = is_judged.then(|| self.lost_precision(before, after)).flatten();
+            return loss.map_or(Ok(new.ok()), |loss| Err(Mismatch::Differs(loss)));
+        }
+        if is_unsettled(self.source, self.inputs) {
             return Ok(new.ok());
         }
         if new.as_ref().is_err_and(|fault| fault.trap.is_undecided())
@@ -115,5 +122,19 @@ impl<'a> Trial<'a> {
             Some(first) => Err(Mismatch::Differs(self.comparer.describe(first, [old, &new]))),
             None => Ok(Some(new)),
         }
+    }
+
+    /// What no relaxed instruction has a part in `before`, and one has `after`.
+    fn lost_precision(&self, before: &dyn Program, after: &dyn Program) -> Option<String> {
+        let old = run_blurred(before, &self.slower).ok()?;
+        let Ok(new) = run_blurred(after, &self.slower) else {
+            // A pass may turn a choice between values into a branch.
+            return (!has_blurred(before)).then(|| "a branch or an index is now relaxed".into());
+        };
+        let differences = self.comparer.differences(&old, &new, 0.0);
+        let lost =
+            differences.into_iter().find(|found| matches!(found.numbers, Some((_, None))))?;
+        let what = self.comparer.describe(&Difference { numbers: None, ..lost }, [&old, &new]);
+        Some(format!("{what} was exact, and now depends on a relaxed instruction"))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{Prover, Verdict};
 use nanopass::{Ir, Pipeline};
-use nanoshade_generate::sketch;
+use nanoshade_generate::{modern_sketch, sketch};
 use nanoshade_pipelines::{Extras, Rung};
 use nanoshade_properties::{Counterexample, Examiner, Sample, shrink_text};
 use std::fmt;
@@ -61,8 +61,14 @@ pub fn prove_sketches<From: Rung, To: Ir>(
         });
         all
     };
-    for seed in 0..cases.saturating_mul(TRIES) {
-        let mut sample = Sample::of_sketch(sketch(seed), seed);
+    // Every fourth seed has a modern sketch too.
+    let both = |seed: u64| {
+        [(sketch(seed), seed)]
+            .into_iter()
+            .chain((seed % 4 == 3).then(|| (modern_sketch(seed), seed)))
+    };
+    for (drawn, seed) in (0..cases.saturating_mul(TRIES)).flat_map(both) {
+        let mut sample = Sample::of_sketch(drawn, seed);
         match judge(&sample) {
             Some(Verdict::Refuted(mut smallest)) => {
                 sample.text = shrink_text(&sample.text, |text| {

@@ -1,13 +1,15 @@
 //! Judges one program against the one before it.
 
-use crate::execute::{Limits, MOST_WORDS, State, Summary, TOO_LARGE, execute, with};
+use crate::execute::{Grains, Limits, MOST_WORDS, State, Summary, TOO_LARGE, execute, with};
 use crate::internal::*;
 use crate::smt::{Answer, Detail, Query, Solver, reachable};
 use crate::{Refutation, Verdict, refinement, replay};
 use nanopass::{AnyStep, Form};
-use nanoshade_ir::run::BufferShape;
+use nanoshade_ir::run::{BufferShape, DEVICE_MEMORY};
 use nanoshade_ir::{Length, Mode, Spec, Specialized};
-use nanoshade_properties::{Failure, Pair, apply, is_unchanged, on_large_stack, with_bindings};
+use nanoshade_properties::{
+    Failure, Pair, apply, has_blurred, is_unchanged, on_large_stack, with_bindings,
+};
 use std::time::{Duration, Instant};
 
 /// The work that one symbolic run or one comparison may do, in about a second and 200 MB.
@@ -18,6 +20,9 @@ const MOST_NODES: usize = 3_000_000;
 const SHORT_LOOP: u32 = 32;
 /// Storage buffers that the interpreter can hold with ease.
 const FEW_WORDS: u32 = 4096;
+
+/// How often a proof starts again with memories in smaller grains.
+const MOST_RESTARTS: usize = 6;
 
 const NO_RUN: &str = "no run has a meaning and ends within the bound";
 
@@ -41,8 +46,11 @@ struct Session<'a> {
     /// The shader as it was written.
     source: &'a dyn Program,
     fixed: FxHashSet<u32>,
-    /// Where the runtime array of a buffer starts, and the words from one element to the next.
+    /// Where the runtime array of a buffer starts, and the bytes from one element to the next.
     tails: BTreeMap<BufferId, [u32; 2]>,
+    grains: Grains,
+    /// Whether the results of relaxed instructions are undefined.
+    blurs: bool,
     /// The summary of the last program, and the bound that it has.
     last: Option<(Summary, u32)>,
     /// Faults that have been shown impossible, each with excuses that were enough.
@@ -134,18 +142,24 @@ fn fixed_constants(p: &dyn Program, all: bool) -> FxHashSet<u32> {
 impl<'a> Session<'a> {
     fn new(prover: &'a Prover, source: &'a dyn Program, takes_defaults: bool) -> Self {
         let bound = with_bindings(source);
-        let tails = BufferShape::all(&*bound)
+        let tails: BTreeMap<_, _> = BufferShape::all(&*bound)
             .into_iter()
             .filter_map(|shape| {
                 let (start, _, step) =
-                    shape.tail().filter(|&(start, _, step)| (start | step) % 4 == 0)?;
-                Some((shape.id, [start as u32 / 4, step as u32 / 4]))
+                    shape.tail().filter(|tail| shape.id != DEVICE_MEMORY && tail.2 > 0)?;
+                Some((shape.id, [start as u32, step as u32]))
             })
             .collect();
+        // No grain may reach past the end of a buffer.
+        let grain = |(&id, [start, step]): (&BufferId, &[u32; 2])| {
+            (Some(Public::Buffer(id)), 1 << (start | step | 4).trailing_zeros())
+        };
         Self {
             prover,
             source,
+            grains: tails.iter().map(grain).collect(),
             tails,
+            blurs: false,
             fixed: fixed_constants(source, takes_defaults),
             last: None,
             settled: FxHashMap::default(),
@@ -162,14 +176,35 @@ impl<'a> Session<'a> {
         if let Some(failure) = pair.static_failure() {
             return Verdict::refuted(failure, None);
         }
-        self.decide(&pair).unwrap_or_else(|reason| {
-            (reason != NO_RUN)
-                .then(|| pair.search())
-                .flatten()
-                .map_or(Verdict::Unknown(reason), |(failure, case)| {
-                    Verdict::refuted(failure, Some(case))
-                })
-        })
+        self.decide(&pair).and_then(|exact| self.with_precision(&pair, exact)).unwrap_or_else(
+            |reason| {
+                (reason != NO_RUN)
+                    .then(|| pair.search())
+                    .flatten()
+                    .map_or(Verdict::Unknown(reason), |(failure, case)| {
+                        Verdict::refuted(failure, Some(case))
+                    })
+            },
+        )
+    }
+
+    /// Adds to a verdict on exact results that nothing has come to depend on a relaxed instruction.
+    fn with_precision(&mut self, pair: &Pair, exact: Verdict) -> Result<Verdict, String> {
+        if matches!(exact, Verdict::Refuted(_)) || !has_blurred(pair.after) {
+            return Ok(exact);
+        }
+        (self.blurs, self.last) = (true, None);
+        let blurred = self.decide(pair);
+        (self.blurs, self.last) = (false, None);
+        match blurred {
+            // Every run branches on a relaxed result, so nothing after that is exact.
+            Err(reason) if reason == NO_RUN => Ok(exact),
+            blurred => Ok(exact.and(blurred?)),
+        }
+    }
+
+    fn limits(&self, bound: u32, excused: Option<Guard>) -> Limits {
+        Limits { bound, most_rounds: self.prover.most_rounds, excused, blurs: self.blurs }
     }
 
     /// Summarises a program in a new store.
@@ -179,9 +214,11 @@ impl<'a> Session<'a> {
             with(|state| {
                 *state = State::new(self.prover.knows_identities);
                 (state.store.fuel, state.assumptions.fixed) = (fuel, self.fixed.clone());
+                let ragged = self.tails.iter().filter(|(_, [start, step])| (start | step) % 4 != 0);
+                state.assumptions.ragged = ragged.map(|(&id, _)| id).collect();
+                state.assumptions.grains = self.grains.clone();
             });
-            execute(program, Limits { bound, most_rounds: self.prover.most_rounds, excused: None })
-                .map(|summary| (summary, bound))
+            execute(program, self.limits(bound, None)).map(|summary| (summary, bound))
         };
         // Later programs are larger, so the first must leave room.
         let mut bounds = [self.prover.bound, self.prover.bound.min(2), 1].into_iter();
@@ -201,7 +238,21 @@ impl<'a> Session<'a> {
             .map_or_else(|| run(first.1, FUEL), Ok)
     }
 
+    /// Only a run shows which memories are accessed in parts of words.
     fn decide(&mut self, pair: &Pair) -> Result<Verdict, String> {
+        for _ in 0..MOST_RESTARTS {
+            let result = self.attempt(pair);
+            let finer = with(|state| std::mem::take(&mut state.assumptions.finer));
+            if finer.is_empty() {
+                return result;
+            }
+            self.grains.extend(finer);
+            self.last = None;
+        }
+        self.attempt(pair)
+    }
+
+    fn attempt(&mut self, pair: &Pair) -> Result<Verdict, String> {
         let last = self
             .last
             .take()
@@ -214,10 +265,7 @@ impl<'a> Session<'a> {
         if beyond == ALWAYS || old.undefined.contains(&ALWAYS) {
             return Err(NO_RUN.into());
         }
-        let new = execute(
-            pair.after,
-            Limits { bound, most_rounds: self.prover.most_rounds, excused: Some(beyond) },
-        )?;
+        let new = execute(pair.after, self.limits(bound, Some(beyond)))?;
         let (faults, excuses) = with(|state| self.open_questions(state, &old, &new, beyond));
         if with(|state| state.store.fuel == 0) {
             return Err(TOO_LARGE.into());
@@ -244,8 +292,9 @@ impl<'a> Session<'a> {
         new: &Summary,
         beyond: Guard,
     ) -> (Vec<Guard>, Vec<Guard>) {
+        state.store.fuel = FUEL;
+        let sizes: BTreeMap<_, _> = self.tails.keys().map(|&id| (id, state.size_of(id))).collect();
         let State { store, assumptions, .. } = state;
-        store.fuel = FUEL;
         let mut excuses: BTreeSet<_> = old.undefined.iter().copied().chain([beyond]).collect();
         let is_settled = |fault: &Guard| {
             excuses.contains(fault)
@@ -275,11 +324,11 @@ impl<'a> Session<'a> {
                         let (count, one, most) = (
                             store.unknown(Unknown::Form(format!("the length of {id:?}")), 32, &[]),
                             store.constant(1u32),
-                            store.constant(MOST_WORDS / step),
+                            store.constant(4 * MOST_WORDS / step),
                         );
-                        let words = store.sum([(one, start), (count, step)]);
+                        let bytes = store.sum([(one, start), (count, step)]);
                         excuses.extend([
-                            store.compare(Op::Ne, Scalar::U32, term, words),
+                            store.compare(Op::Ne, Scalar::U32, sizes[&id], bytes),
                             store.compare(Op::Lt, Scalar::U32, most, count),
                         ]);
                     }

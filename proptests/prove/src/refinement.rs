@@ -2,6 +2,7 @@
 
 use crate::execute::{Effect, Footprint, Summary};
 use crate::internal::*;
+use nanoshade_ir::run::DEVICE_MEMORY;
 
 /// The guards under which `after` is wrong, unless `before` is undefined or was not followed there.
 pub fn faults(store: &mut Store, before: &Summary, after: &Summary) -> BTreeSet<Guard> {
@@ -9,7 +10,8 @@ pub fn faults(store: &mut Store, before: &Summary, after: &Summary) -> BTreeSet<
     faults.all.extend(after.undefined.iter().chain(&after.doubts).chain(&before.doubts));
     // A buffer that only the second has is its own business.
     let is_new = |memory: &Public| {
-        matches!(memory, Public::Buffer(_)) && !before.memories.contains_key(memory)
+        matches!(*memory, Public::Buffer(id) if id != DEVICE_MEMORY)
+            && !before.memories.contains_key(memory)
     };
     for key in before
         .effects

@@ -14,7 +14,10 @@ pub fn cases(store: &Store, model: &FxHashMap<Term, u64>, program: &dyn Program)
             .collect();
         let input = match (function, &operands[..]) {
             (&Unknown::Input(input), _) => input,
-            (&Unknown::Memory(Public::Buffer(id)), &[0, byte]) => Input::Word(id, byte / 4),
+            (&Unknown::Memory(Public::Buffer(id)), &[0, byte]) => {
+                *given.entry(Input::Word(id, byte / 4)).or_default() |= bits << (byte % 4 * 8);
+                continue;
+            }
             (Unknown::Memory(Public::Images), [0, texel @ ..]) => Input::texture(texel, &[]),
             (&Unknown::Texture(integers), _) => {
                 Input::texture(&operands[..integers], &operands[integers..])

@@ -44,10 +44,8 @@ impl Operation for Pointee {
             .map(|()| self.ty.into())
     }
 
-    /// Made-up inputs hold no real addresses, so any number is one here. Its low bits count bytes, less those
-    /// that the alignment forbids, and its other bits are mixed in.
+    /// It drops the bits of the byte's position that the alignment forbids, since any number may be given.
     fn eval(&self, m: &mut Machine) -> Eval {
-        let apply = |op, left, right: Cell| Cells.primitive(op, Scalar::U32, &[left, right]);
         let word = |long, start: u32| {
             Cells.converted(
                 Scalar::U64,
@@ -59,22 +57,11 @@ impl Operation for Pointee {
             [low, high] => (low, high),
             ref long => (word(long[0], 0), word(long[0], 32)),
         };
-        let window = Self::MEMORY_BYTES / 2;
-        let page = apply(Op::Add, apply(Op::Div, low, window.into()), high);
-        let byte = apply(
-            Op::Rem,
-            apply(Op::Add, low, apply(Op::Mul, apply(Op::Rem, page, 31.into()), 256.into())),
-            window.into(),
-        );
         let (host, memory) = m.host_and_memory::<Host>()?;
         let start = host.world().buffer(memory, DEVICE_MEMORY, Self::MEMORY_BYTES.into(), true)?;
-        Ok(storage::indexed(
-            &start,
-            apply(Op::Div, byte, self.alignment.into()),
-            window,
-            self.alignment,
-        )?
-        .into())
+        let byte = host.world().locate(low, high);
+        let index = Cells.primitive(Op::Shr, Scalar::U32, &[byte, self.alignment.ilog2().into()]);
+        Ok(storage::indexed(&start, index, u32::MAX, self.alignment)?.into())
     }
 }
 

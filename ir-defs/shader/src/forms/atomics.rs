@@ -140,7 +140,10 @@ impl Operation for Atomic {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = expect::target_address(m, self.place, self.lane)?;
-        self.order.map_or(Ok(()), |order| order.announce(m))?;
+        if let Some(order) = self.order {
+            let (p, root) = (m.program, m.program.root(self.place));
+            order.announce(m, root.is_some_and(|var| p.variable_as::<Buffer>(var).is_none()))?;
+        }
         self.op.eval(m, &address, self.value, self.comparator)
     }
 }

@@ -1,7 +1,7 @@
 //! What a shader asks the driver to do: to trace a ray, to start other shaders, to end this one, or to print.
 //!
 //! The interpreter has no driver. Such a call is an event with its operands, and what comes back is noise that
-//! depends on them. So two programs agree just when they make the same calls in the same order.
+//! depends on how many came before. So two programs agree just when they make the same calls in the same order.
 
 use super::addresses::check_address;
 use super::expect;
@@ -76,27 +76,43 @@ pub(super) fn answer(
         }
     }
     let world = m.host::<Host>()?.world();
-    let number = |(at, scalar): (u32, Scalar)| {
+    let mut draw = |at: u32, scalar| {
         question[1] = at.into();
+        world.texture(scalar, &question, &floats)
+    };
+    let number = |(at, scalar): (u32, Scalar)| {
         let drawn = if scalar.is_float() { Scalar::F32 } else { Scalar::U32 };
-        let noise = world.texture(drawn, &question, &floats)?;
+        let noise = draw(3 * at, drawn)?;
         // Made-up integers are never zero.
         let is_odd = || Cells.primitive(Op::And, drawn, &[noise, 1.into()]);
-        Ok(Cells.converted(drawn, scalar, if scalar == Scalar::Bool { is_odd() } else { noise }))
+        let number =
+            Cells.converted(drawn, scalar, if scalar == Scalar::Bool { is_odd() } else { noise });
+        // To a prover it must be any number at all, and one word has too few bits for that.
+        (0..2u32).filter(|_| scalar.bits() == 64).try_fold(number, |number, half| {
+            let word =
+                Cells.converted(Scalar::U32, Scalar::U64, draw(3 * at + 1 + half, Scalar::U32)?);
+            let placed = Cells.primitive(Op::Shl, Scalar::U64, &[word, (32 * half).into()]);
+            Ok(Cells.primitive(Op::Xor, Scalar::U64, &[number, placed]))
+        })
     };
     (0..).zip(scalars).map(number).collect()
 }
 
-/// Overwrites a place with an [`answer`].
-pub(super) fn answer_in(
+/// An [`answer`] to the call that was last handed on.
+pub(super) fn reply(
     m: &mut Machine,
     salt: u32,
-    operands: &[(Scalar, Cell)],
-    place: Place,
-) -> Result<(), Trap> {
+    scalars: impl IntoIterator<Item = Scalar>,
+) -> Result<Datum, Trap> {
+    let occasion = m.host::<Host>()?.world().occasion();
+    answer(m, salt, &[(Scalar::U32, occasion)], scalars)
+}
+
+/// Overwrites a place with a [`reply`].
+pub(super) fn reply_in(m: &mut Machine, salt: u32, place: Place) -> Result<(), Trap> {
     let scalars =
         m.program.components(m.program.type_at(place)).into_iter().map(|(scalar, _)| scalar);
-    let datum = answer(m, salt, operands, scalars)?;
+    let datum = reply(m, salt, scalars)?;
     super::access::write(m, place, &datum).map(drop)
 }
 
@@ -253,8 +269,13 @@ impl Operation for DriverCall {
         let operands = typed_cells(m, &self.operands);
         let (host, memory) = m.host_and_memory::<Host>()?;
         match self.op {
-            DriverOp::IsHelper => return Ok(Datum::of(host.world().is_helper()).into()),
-            DriverOp::AreResident => {}
+            DriverOp::IsHelper => {
+                let (wire, world) = (Wire::BuiltIn(BuiltIn::HelperInvocation, 0), host.world());
+                let carrier = Carrier { wire, scalar: Scalar::Bool, manner: Manner::default() };
+                let either = [world.input(0, carrier), world.is_helper()];
+                return Ok(Datum::of(Cells.primitive(Op::Or, Scalar::Bool, &either)).into());
+            }
+            DriverOp::AreResident => return Ok(answer(m, 0, &operands, [Scalar::Bool])?.into()),
             DriverOp::Demote | DriverOp::TerminateInvocation => host.world().discard(memory),
             _ => {
                 // The hit shaders get the attributes as they are now.
@@ -268,13 +289,11 @@ impl Operation for DriverCall {
             }
         }
         if let Some(payload) = self.payload {
-            answer_in(m, self.op as u32 + 1, &operands, payload.into())?;
+            reply_in(m, 1, payload.into())?;
         }
         Ok(match self.op.signature().result {
             _ if self.op.ends_invocation() => Next::Stop,
-            Some(Numeric { scalar, lanes }) => {
-                answer(m, self.op as u32 + 1, &operands, vec![scalar; lanes.into()])?.into()
-            }
+            Some(Numeric { scalar, lanes }) => reply(m, 2, vec![scalar; lanes.into()])?.into(),
             None => Next::Done,
         })
     }

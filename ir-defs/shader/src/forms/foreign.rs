@@ -1,7 +1,7 @@
 //! SPIR-V that the source spells out by number, with `GL_EXT_spirv_intrinsics`. Nothing is known of what it
 //! means, so it is a [call of the driver](super::driver) that may do anything.
 
-use super::driver::{answer, answer_in, call_out, typed_cells, typed_contents};
+use super::driver::{call_out, reply, reply_in, typed_cells, typed_contents};
 use crate::internal::*;
 use std::hash::{Hash, Hasher};
 
@@ -131,7 +131,7 @@ impl Operation for Intrinsic {
     }
 
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (mut operands, salt) = (Vec::new(), digest((self.opcode, &self.set)));
+        let mut operands = Vec::new();
         for &argument in &self.arguments {
             match argument {
                 Argument::Value(value) => operands.extend(typed_cells(m, &[value])),
@@ -146,22 +146,14 @@ impl Operation for Intrinsic {
             format!("{} {}", self.set.as_deref().unwrap_or("opcode"), self.opcode).into(),
             &operands,
         )?;
-        // A reference may be an output that holds nothing yet.
-        operands.retain(|&(_, cell)| cell != Cell::Undefined);
-        for &argument in &self.arguments {
+        for (salt, &argument) in (3..).zip(&self.arguments) {
             if let Argument::Reference(place) = argument
                 && !memory::is_constant(m.program, place)
             {
-                answer_in(m, !salt, &operands, place)?;
+                reply_in(m, salt, place)?;
             }
         }
         let Some(result) = self.result else { return Ok(Next::Done) };
-        Ok(answer(
-            m,
-            salt,
-            &operands,
-            m.program.components(result).into_iter().map(|(scalar, _)| scalar),
-        )?
-        .into())
+        Ok(reply(m, 2, m.program.components(result).into_iter().map(|(scalar, _)| scalar))?.into())
     }
 }

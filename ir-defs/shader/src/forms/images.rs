@@ -170,7 +170,7 @@ impl Operation for TexelAtomic {
         m.host::<Host>()?.world().hand_on(Event::TexelAtomic);
         let mut contents = m.host::<Host>()?.world().read_texel(image.scalar, &texel)?;
         let old = contents[0];
-        self.order.map_or(Ok(()), |order| order.announce(m))?;
+        self.order.map_or(Ok(()), |order| order.announce(m, false))?;
         contents[0] = self.op.apply(
             image.scalar,
             old,

@@ -96,9 +96,13 @@ impl MemoryOrder {
     }
 
     /// The interpreter runs one invocation at a time, so an order changes no result there. It is an event, so
-    /// that no pass loses it.
-    pub(super) fn announce(self, m: &mut Machine) -> Result<(), Trap> {
-        if self.semantics != 0 {
+    /// that no pass loses it, unless it orders nothing and all who can reach the memory see it.
+    pub(super) fn announce(self, m: &mut Machine, is_in_workgroup: bool) -> Result<(), Trap> {
+        let is_for_all = match self.scope {
+            MemoryScope::Device | MemoryScope::QueueFamily => true,
+            scope => scope == MemoryScope::Workgroup && is_in_workgroup,
+        };
+        if self.semantics != 0 || !is_for_all {
             m.host::<Host>()?.world().hand_on(Event::Call(format!("{self:?}").into()));
         }
         Ok(())
@@ -157,7 +161,7 @@ impl Operation for ScopedBarrier {
 
     fn eval(&self, m: &mut Machine) -> Eval {
         if self.order.semantics & semantics::OF_VULKAN != 0 {
-            self.order.announce(m)?;
+            self.order.announce(m, false)?;
         }
         let (near, far) = self.plain();
         let far = far.map_or(Ok(Next::Done), |far| far.eval(m))?;

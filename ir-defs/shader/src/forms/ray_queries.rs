@@ -1,8 +1,6 @@
 //! Rays that a shader follows by itself, from one candidate for a hit to the next.
 
-use super::driver::{
-    BOOL, FLOAT, INT, POINT, UINT, answer, call_out, check_operands, typed_cells, typed_contents,
-};
+use super::driver::{BOOL, FLOAT, INT, POINT, UINT, answer, check_operands, typed_cells};
 use crate::internal::*;
 
 macro_rules! query_ops {
@@ -142,30 +140,32 @@ impl Operation for RayQuery {
         }
     }
 
-    /// A made-up ray has up to three candidates.
+    /// The state is noise that depends on all that was done to the query, and a count of its candidates, of which a
+    /// made-up ray has up to three. No one else sees a query, so nothing here is an event.
     fn eval(&self, m: &mut Machine) -> Eval {
-        let (operands, state) = (typed_cells(m, &self.operands), typed_contents(m, self.query)?);
         let salt = (self.op as u32 + 1) << 8
             | u32::from(self.column.unwrap_or(0)) << 1
             | u32::from(self.committed);
-        if self.op.changes_query() {
-            call_out(m, self.op.keyword().into(), &operands)?;
-        }
-        let (ray, steps) =
-            (state[0].1, Cells.primitive(Op::Add, Scalar::U32, &[state[1].1, 1.into()]));
-        Ok(match (self.op, self.op.signature().result) {
-            (QueryOp::Initialize, _) => {
-                let ray = answer(m, salt, &operands, [Scalar::U32])?[0];
-                super::access::write(m, self.query, &Datum::from_iter([ray, 0.into()]))?
-            }
+        let [history, count] = match self.op {
+            QueryOp::Initialize => [0.into(); 2],
+            _ => super::access::load(m, self.query).map(|state| [state[0], state[1]])?,
+        };
+        let mut question = typed_cells(m, &self.operands);
+        question.extend([(Scalar::F32, history), (Scalar::U32, count)]);
+        match (self.op, self.op.signature().result) {
             (QueryOp::Proceed, _) => {
-                super::access::write(m, self.query, &Datum::from_iter([ray, steps]))?;
-                Datum::of(Cells.primitive(Op::Le, Scalar::U32, &[steps, ray])).into()
+                let last = answer(m, salt, &question, [Scalar::U32])?[0];
+                let next = Cells.primitive(Op::Add, Scalar::U32, &[count, 1.into()]);
+                super::access::write(m, self.query, &Datum::from_iter([history, next]))?;
+                Ok(Datum::of(Cells.primitive(Op::Lt, Scalar::U32, &[count, last])).into())
             }
             (_, Some(Numeric { scalar, lanes })) => {
-                answer(m, salt, &state, vec![scalar; lanes.into()])?.into()
+                Ok(answer(m, salt, &question, vec![scalar; lanes.into()])?.into())
             }
-            (_, None) => super::access::write(m, self.query, &Datum::from_iter([ray, steps]))?,
-        })
+            (_, None) => {
+                let history = answer(m, salt, &question, [Scalar::F32])?[0];
+                super::access::write(m, self.query, &Datum::from_iter([history, count]))
+            }
+        }
     }
 }

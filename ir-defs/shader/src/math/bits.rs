@@ -66,6 +66,9 @@ pub fn convert(from: Scalar, to: Scalar, bits: u64) -> Option<u64> {
         (false, ScalarKind::Bool) => (bits != 0).into(),
         // By way of a double, a long integer would be rounded twice.
         (false, _) if to == Scalar::F32 => (whole() as f32).to_bits().into(),
+        (false, _) if to == Scalar::Bf16 && whole().abs() >> 53 != 0 => {
+            of_float(to, (whole() & !0xfff | i128::from(bits & 0xfff != 0) << 11) as f64)
+        }
         (false, ScalarKind::Float) => of_float(to, whole() as f64),
         (false, _) => of_integer(to, whole()),
     })

@@ -1,6 +1,6 @@
 //! What a shader runs on, and ways to make it.
 
-use super::noise::filling;
+use super::noise::noise;
 use super::{BufferId, Case, DEVICE_MEMORY, Input};
 use crate::internal::*;
 use std::collections::BTreeMap;
@@ -108,19 +108,13 @@ impl<'a> BufferShape<'a> {
         words.next_multiple_of(4).min(Memory::LIMIT as usize / 64)
     }
 
-    /// What each of its first `words` holds. Padding counts as `U32`, both words of a double as `F64`, and a word
-    /// with several kinds of small number as bytes.
-    pub fn scalars(&self, words: usize) -> Vec<Scalar> {
-        let mut scalars = vec![Scalar::U32; words];
+    /// The numbers that fill its first `words`, each before its first byte. Padding counts as `U32`, or as `U8`
+    /// where it is less than a word.
+    pub fn numbers(&self, words: usize) -> Vec<(Scalar, u32)> {
+        let mut starts = vec![None; 4 * words];
         let mut mark = |components: &[(Scalar, u32)], start: usize| {
             for &(scalar, byte) in components {
-                for slot in scalars
-                    .iter_mut()
-                    .skip((start + byte as usize) / 4)
-                    .take(scalar.words() as usize)
-                {
-                    *slot = if slot.bits() < 32 && *slot != scalar { Scalar::U8 } else { scalar };
-                }
+                starts.get_mut(start + byte as usize).into_iter().for_each(|at| *at = Some(scalar));
             }
         };
         for &(start, ty) in
@@ -130,7 +124,34 @@ impl<'a> BufferShape<'a> {
         }
         if let Some((start, element, step)) = self.tail().filter(|&(.., step)| step <= 4 * words) {
             let components = self.program.components(element);
-            (start..4 * words).step_by(step).for_each(|start| mark(&components, start));
+            (start..4 * words).step_by(step.max(1)).for_each(|start| mark(&components, start));
+        }
+        let (mut numbers, mut byte) = (Vec::with_capacity(words), 0);
+        while byte < starts.len() {
+            let fits = |scalar: &Scalar| {
+                let size = scalar.bytes() as usize;
+                byte.is_multiple_of(size.min(4)) && byte + size <= starts.len()
+            };
+            let scalar = starts[byte].filter(fits).unwrap_or_else(|| {
+                let is_word = fits(&Scalar::U32) && starts[byte + 1..byte + 4] == [None; 3];
+                if is_word { Scalar::U32 } else { Scalar::U8 }
+            });
+            numbers.push((scalar, byte as u32));
+            byte += scalar.bytes() as usize;
+        }
+        numbers
+    }
+
+    /// What each of its first `words` holds. Both words of a double count as `F64`, and a word with several kinds
+    /// of small number as bytes.
+    pub fn scalars(&self, words: usize) -> Vec<Scalar> {
+        let mut scalars = Vec::with_capacity(words);
+        for (scalar, byte) in self.numbers(words) {
+            match scalars.get_mut(byte as usize / 4) {
+                Some(first) if *first != scalar => *first = Scalar::U8,
+                Some(_) => {}
+                None => scalars.extend((0..scalar.words()).map(|_| scalar)),
+            }
         }
         scalars
     }
@@ -211,11 +232,16 @@ impl Inputs {
                 .fold(4usize, |product, &size| product.saturating_mul(size as usize))
                 .min(1 << 14);
         let buffer = |shape: BufferShape| {
-            let scalars = shape.scalars(shape.size(elements)).into_iter().enumerate();
-            (
-                shape.id,
-                scalars.map(|(word, scalar)| filling(seed, scalar, (shape.id, word))).collect(),
-            )
+            let mut words = vec![0; shape.size(elements)];
+            for (scalar, byte) in shape.numbers(words.len()) {
+                let (first, shift) = (byte as usize / 4, byte % 4 * 8);
+                for (word, at) in
+                    words[first..].iter_mut().zip(first..).take(scalar.words() as usize)
+                {
+                    *word |= noise(seed ^ u64::from(shift) << 32, scalar, (shape.id, at)) << shift;
+                }
+            }
+            (shape.id, words)
         };
         Self {
             buffers: BufferShape::all(program).into_iter().map(buffer).collect(),

@@ -25,6 +25,9 @@ pub enum Wire {
 pub struct Manner {
     flags: u8,
     stream: u32,
+    is_relaxed: bool,
+    /// The buffer that captures it, and its stride.
+    capture: Option<(u32, u32)>,
 }
 
 impl Manner {
@@ -50,7 +53,21 @@ impl Manner {
         let stream = |said: &Decoration| {
             if let Decoration::Stream(stream) = *said { Some(stream) } else { None }
         };
-        Self { flags, stream: decorations.iter().find_map(stream).unwrap_or(0) }
+        let capture = |said: &Decoration| match *said {
+            Decoration::Captured(buffer, stride, _) => Some((buffer, stride)),
+            _ => None,
+        };
+        Self {
+            flags,
+            stream: decorations.iter().find_map(stream).unwrap_or(0),
+            is_relaxed: decorations.contains(&Decoration::Relaxed),
+            capture: decorations.iter().find_map(capture),
+        }
+    }
+
+    /// Whether it is the same as an `old` one, or only more precise.
+    pub fn stands_for(self, old: Self) -> bool {
+        old == Self { is_relaxed: self.is_relaxed || old.is_relaxed, ..self }
     }
 }
 
@@ -62,6 +79,8 @@ impl std::fmt::Debug for Manner {
             .map(|(_, flag)| flag);
         f.debug_list()
             .entries(flags.chain((self.stream > 0).then_some(Decoration::Stream(self.stream))))
+            .entries(self.is_relaxed.then_some(Decoration::Relaxed))
+            .entries(self.capture.map(|capture| ("Captured", capture)))
             .finish()
     }
 }

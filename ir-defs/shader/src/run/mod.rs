@@ -38,6 +38,7 @@ pub type BufferId = (BufferKind, u32);
 
 /// The buffer that stands for all the memory that addresses reach.
 pub const DEVICE_MEMORY: BufferId = (BufferKind::Storage(Binding::DEVICE_MEMORY), 0);
+
 /// The value on each wire of each vertex. A wire that is missing is undefined.
 pub type Wires = BTreeMap<(u32, Wire), Literal>;
 
@@ -67,10 +68,28 @@ pub enum Event {
 pub struct Outcome {
     /// The words of each storage buffer.
     pub buffers: BTreeMap<BufferId, Vec<Word>>,
+    /// The bytes of each word that is only partly defined, by its buffer and its position.
+    pub fragments: BTreeMap<(BufferId, usize), [Option<u8>; 4]>,
     /// The texels that were written.
     pub texels: BTreeMap<Texel, (Scalar, Datum)>,
     /// What each invocation handed on, in order.
     pub invocations: Vec<Vec<Event>>,
+}
+
+impl Outcome {
+    /// The number at a byte of a buffer, if all of it is defined.
+    pub fn number(&self, id: BufferId, (scalar, byte): (Scalar, u32)) -> Option<Literal> {
+        let (words, at) = (self.buffers.get(&id)?, byte as usize / 4);
+        if scalar.bits() >= 32 {
+            return Literal::read(scalar, words.get(at..)?);
+        }
+        let whole = words.get(at)?.map(|word| word.to_le_bytes().map(Some));
+        let bytes = whole.or_else(|| self.fragments.get(&(id, at)).copied())?;
+        let own = bytes.get(byte as usize % 4..)?.get(..scalar.bytes() as usize)?;
+        let bits =
+            own.iter().rev().try_fold(0, |bits, &byte| Some(bits << 8 | u64::from(byte?)))?;
+        Some(Literal::from_cell(scalar, bits))
+    }
 }
 
 /// Why a run has no outcome, and where it stopped.

@@ -20,14 +20,6 @@ pub fn noise(seed: u64, scalar: Scalar, question: impl Hash) -> u32 {
     }
 }
 
-/// A word of a buffer that is filled with `scalar`s.
-pub fn filling(seed: u64, scalar: Scalar, question: impl Hash + Copy) -> u32 {
-    let others = (scalar.bits()..32).step_by(scalar.bits() as usize);
-    others.fold(noise(seed, scalar, question), |word, start| {
-        word | noise(seed, scalar, (question, start)) << start
-    })
-}
-
 /// A float for `question` that moves a little with each of `floats`, and by its own weight.
 pub fn smooth_noise(seed: u64, question: impl Hash + Copy, floats: &[f32]) -> f32 {
     let float = |part: usize| f32::from_bits(noise(seed, Scalar::F32, (question, part)));

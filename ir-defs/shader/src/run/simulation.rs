@@ -21,6 +21,7 @@ pub(super) struct Simulation {
 #[derive(Default)]
 pub(super) struct Invocation {
     events: Vec<Event>,
+    calls: u32,
     shared_variables: usize,
     pub posted: Option<Datum>,
     pub is_helper: bool,
@@ -45,12 +46,17 @@ impl Simulation {
         let word = |&[a, b, c, d]: &[Option<u8>; 4]| Some(u32::from_le_bytes([a?, b?, c?, d?]));
         let storage =
             self.buffers.iter().filter(|((kind, _), _)| matches!(kind, BufferKind::Storage(_)));
+        let (mut buffers, mut fragments) = (BTreeMap::new(), BTreeMap::new());
+        for (&id, address) in storage {
+            let all = memory.bytes_mut(address.region).as_chunks().0;
+            let words: Vec<_> = all.iter().map(word).collect();
+            let partial = (0..all.len()).filter(|&at| words[at].is_none() && all[at] != [None; 4]);
+            fragments.extend(partial.map(|at| ((id, at), all[at])));
+            buffers.insert(id, words);
+        }
         Outcome {
-            buffers: storage
-                .map(|(&id, address)| {
-                    (id, memory.bytes_mut(address.region).as_chunks().0.iter().map(word).collect())
-                })
-                .collect(),
+            buffers,
+            fragments,
             invocations: self.invocations.drain(..).map(|invocation| invocation.events).collect(),
             texels: std::mem::take(&mut self.texels),
         }
@@ -192,9 +198,24 @@ impl World for Simulation {
     }
 
     fn hand_on(&mut self, event: Event) {
+        self.me().calls += u32::from(matches!(event, Event::Call(_)));
         if !self.me().is_helper {
             self.me().events.push(event);
         }
+    }
+
+    fn occasion(&mut self) -> Cell {
+        (self.me().calls ^ (self.current as u32) << 20).into()
+    }
+
+    /// Made-up inputs hold no real addresses, so any number is one. Its low bits count bytes in the first half of
+    /// the memory, and its other bits are mixed in.
+    fn locate(&mut self, low: Cell, high: Cell) -> Cell {
+        let window = Pointee::MEMORY_BYTES / 2;
+        let byte = |(low, high): (u32, u32)| {
+            low.wrapping_add((low / window).wrapping_add(high) % 31 * 256) % window
+        };
+        low.word().zip(high.word()).map(byte).into()
     }
 
     fn discard(&mut self, memory: &mut Memory) {
@@ -264,7 +285,9 @@ impl World for Simulation {
         let lane = |lane: u32| {
             let given =
                 self.inputs.given.get(&Input::texture(&[&texel[..], &[lane]].concat(), &[]));
-            given.map_or_else(|| noise(seed, scalar, (&texel, lane)), |&bits| bits as u32)
+            Cell::Known(
+                given.copied().unwrap_or_else(|| noise(seed, scalar, (&texel, lane)).into()),
+            )
         };
         Ok(self
             .texels

@@ -35,6 +35,12 @@ pub trait World: Any {
     /// Takes any other event.
     fn hand_on(&mut self, event: Event);
 
+    /// A `u32` that is another after each [`Event::Call`], so that no two calls need get the same answer.
+    fn occasion(&mut self) -> Cell;
+
+    /// The byte of [`DEVICE_MEMORY`] that an address with these two words stands for.
+    fn locate(&mut self, low: Cell, high: Cell) -> Cell;
+
     /// Drops the fragment, whose writes are lost from now on.
     fn discard(&mut self, memory: &mut Memory);
 

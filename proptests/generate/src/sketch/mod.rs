@@ -17,7 +17,9 @@
 //! | `$[a \| b]` | one of some texts |
 //! | `$#8` | a count that goes round at 8 |
 //!
-//! A rule for `Global.name` or `Local.name` is written at `%Global` or `%Local` if the sketch has that name.
+//! A rule for `Global.name` is written at `%Global` if the sketch has that name, and so for `Local` and `Extension`.
+//!
+//! `modern.grammar` adds rules to `glsl.grammar`. Its sketches have seeds of their own.
 
 mod grammar;
 
@@ -28,6 +30,9 @@ use std::sync::LazyLock;
 
 static GLSL: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(include_str!("glsl.grammar")));
 static HLSL: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(include_str!("hlsl.grammar")));
+static MODERN: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new(concat!(include_str!("glsl.grammar"), include_str!("modern.grammar")))
+});
 
 /// A short shader that is well typed and ends. On some inputs it may have undefined behaviour.
 #[derive(Clone, Debug)]
@@ -58,15 +63,45 @@ pub fn sketch(seed: u64) -> Sketch {
     let mut traits = vec![stage];
     traits.extend(is_old.then_some("old"));
     traits.extend((0..random.between(1, 2)).map(|_| random.pick(&THEMES)));
-    let mut writer = Writer {
-        grammar: if is_hlsl { &HLSL } else { &GLSL },
-        random,
-        traits,
-        counts: BTreeMap::new(),
-    };
-    let mut text = writer.symbol("Shader", 1, 0) + "\n";
-    ["Local", "Global"].into_iter().for_each(|kind| writer.declare(kind, &mut text));
+    let text = Writer::shader(if is_hlsl { &HLSL } else { &GLSL }, random, traits);
     Sketch { is_hlsl, is_old, stage, text }
+}
+
+/// Each stage, with the traits that go with it.
+const MODERN_STAGES: [(u32, &[&str]); 13] = [
+    (12, &["comp", "group"]),
+    (2, &["comp", "group", "cooperative"]),
+    (4, &["frag"]),
+    (1, &["frag", "interlock"]),
+    (1, &["vert"]),
+    (1, &["task", "group", "bare"]),
+    (2, &["mesh", "group", "bare"]),
+    (1, &["rgen", "ray", "bare"]),
+    (1, &["rint", "ray", "bare"]),
+    (1, &["rahit", "ray", "bare"]),
+    (1, &["rchit", "ray", "bare"]),
+    (1, &["rmiss", "ray", "bare"]),
+    (1, &["rcall", "ray", "bare"]),
+];
+
+const MODERN_THEMES: [(u32, &str); 7] = [
+    (5, "sized"),
+    (2, "bytes"),
+    (2, "atomics"),
+    (2, "address"),
+    (1, "query"),
+    (3, "driver"),
+    (1, "relaxed"),
+];
+
+/// A sketch in GLSL with the extensions of today's Vulkan: sized numbers, buffer references, rays, meshes and the like.
+pub fn modern_sketch(seed: u64) -> Sketch {
+    let mut random = Random(seed ^ 0x30de54);
+    let mut traits = random.weighted(&MODERN_STAGES).to_vec();
+    traits.extend(["modern", random.weighted(&MODERN_THEMES)]);
+    traits.extend(random.chance(50).then(|| random.pick(&THEMES)));
+    let stage = traits[0];
+    Sketch { is_hlsl: false, is_old: false, stage, text: Writer::shader(&MODERN, random, traits) }
 }
 
 struct Writer {
@@ -85,6 +120,15 @@ struct Site<'a> {
 }
 
 impl Writer {
+    fn shader(grammar: &'static Grammar, random: Random, traits: Vec<&'static str>) -> String {
+        let mut writer = Self { grammar, random, traits, counts: BTreeMap::new() };
+        let mut text = writer.symbol("Shader", 1, 0) + "\n";
+        ["Local", "Global", "Extension"]
+            .into_iter()
+            .for_each(|kind| writer.declare(kind, &mut text));
+        text
+    }
+
     fn symbol(&mut self, symbol: &str, width: u32, depth: u32) -> String {
         let rules = self.grammar.rules(symbol).iter().filter(|rule| rule.fits(width, &self.traits));
         let has_leaves = rules.clone().any(|rule| rule.is_leaf);

@@ -1,6 +1,8 @@
 //! Memory in a symbolic run. There is one for all paths, and each write only happens where its path holds.
 //!
 //! Public memory lives in epochs. A barrier or an atomic starts a new one, in which it may hold anything.
+//!
+//! Each memory is held in grains: words, unless some access is to a part of one.
 
 use super::state::{Problem, State, with};
 use super::{Effect, Footprint, Spot};
@@ -15,7 +17,7 @@ const MOST_CANDIDATES: u32 = 1024;
 pub const MOST_WORDS: u32 = 1 << 28;
 
 pub enum Region {
-    /// Its size, and its words by their first bytes.
+    /// Its size, and its grains by their first bytes.
     Private(u32, FxHashMap<u32, Number>),
     Public {
         name: Public,
@@ -62,19 +64,37 @@ impl State {
         Address { region: self.run.regions.len() as u32 - 1, ..Address::default() }
     }
 
-    /// The first byte of each word of a scalar, once its indices are required to be in range.
-    fn words(&mut self, address: &Address, bytes: Range<u32>) -> List<Term> {
+    /// The name of a region if it is public, and the bytes of its grains.
+    fn grain(&self, region: u32) -> (Option<Public>, u32) {
+        let name = match self.run.regions.get(region as usize) {
+            Some(&Region::Public { name, .. }) => Some(name),
+            _ => None,
+        };
+        (name, self.assumptions.grains.get(&name).copied().unwrap_or(4))
+    }
+
+    /// The first byte of each grain of a scalar, once its indices are required to be in range.
+    fn grains(&mut self, address: &Address, bytes: Range<u32>) -> List<Term> {
+        /// An address is a sum, of which a part may be a choice of sums.
+        const DEPTH: u32 = 4;
         let (first, mut parts) = (address.position(bytes.start), List::new());
+        let mut zeros = (first | bytes.len() as u32).trailing_zeros().min(2);
         if let Some(displacement) = address.displacement {
             let is_valid = self.number(displacement.is_valid);
             let holds = self.store.holds(is_valid.term);
             [is_valid.defined, holds].into_iter().for_each(|guard| self.require(guard));
-            parts.push((self.number(displacement.bytes).term, 1));
+            let further = self.number(displacement.bytes).term;
+            zeros = zeros.min(self.store.low_zeros(further, DEPTH));
+            parts.push((further, 1));
         }
-        if !first.is_multiple_of(4) || !bytes.len().is_multiple_of(4) {
-            self.attempt.problem = Some(Problem::Unsupported("it accesses a part of a word"));
+        let (name, grain) = self.grain(address.region);
+        if 1 << zeros < grain && (address.region as usize) < self.run.regions.len() {
+            let finer = self.assumptions.finer.entry(name).or_insert(grain);
+            *finer = (1 << zeros).min(*finer);
         }
-        let offsets = (0..bytes.len() as u32).step_by(4).map(|offset| first.saturating_add(offset));
+        let offsets = (0..bytes.len() as u32)
+            .step_by(grain as usize)
+            .map(|offset| first.saturating_add(offset));
         offsets
             .map(|offset| {
                 let offset = self.store.constant(offset);
@@ -83,11 +103,11 @@ impl State {
             .collect()
     }
 
-    /// The words of a private region that a byte may be, each after when it is.
-    fn candidates(&mut self, size: u32, byte: Term) -> Vec<(Guard, u32)> {
+    /// The grains of a private region that a byte may be, each after when it is.
+    fn candidates(&mut self, size: u32, grain: u32, byte: Term) -> Vec<(Guard, u32)> {
         if let Some(known) = self.store.alternatives(byte) {
             let (inside, outside): (Vec<_>, Vec<_>) =
-                known.into_iter().partition(|&(_, byte)| byte + 4 <= size.into());
+                known.into_iter().partition(|&(_, byte)| byte + u64::from(grain) <= size.into());
             outside.into_iter().for_each(|(guard, _)| {
                 let elsewhere = self.store.not(guard);
                 self.require(elsewhere)
@@ -113,7 +133,7 @@ impl State {
         let (start, step) = (i64::from(start as i32), i64::from(stride));
         let bytes = (start.rem_euclid(step) as u32..size)
             .step_by(stride as usize)
-            .filter(|byte| byte.is_multiple_of(4));
+            .filter(|byte| byte.is_multiple_of(grain));
         let all: Vec<_> = bytes
             .map(|byte| {
                 let wanted = self.store.constant(((i64::from(byte) - start) / step) as u32);
@@ -150,10 +170,12 @@ impl State {
         }
     }
 
-    fn read_word(&mut self, region: u32, byte: Term, may_race: bool) -> Number {
-        let mut result = self.store.undefined();
+    fn read_grain(&mut self, region: u32, byte: Term, may_race: bool) -> Number {
+        let (mut result, (_, grain)) = (self.store.undefined(), self.grain(region));
         if let Some((size, _)) = self.private(region) {
-            for (position, (guard, byte)) in self.candidates(size, byte).into_iter().enumerate() {
+            for (position, (guard, byte)) in
+                self.candidates(size, grain, byte).into_iter().enumerate()
+            {
                 let word = self
                     .private(region)
                     .and_then(|(_, words)| words.get(&byte).copied())
@@ -169,16 +191,18 @@ impl State {
                 *reads = self.store.or(*reads, path);
             }
             let (is_written, word) = footprint.written(&mut self.store, spot);
-            let old = self.store.unknown(Unknown::Memory(name), 32, &[spot.epoch, spot.byte]);
+            let old =
+                self.store.unknown(Unknown::Memory(name), 8 * grain, &[spot.epoch, spot.byte]);
             result = self.store.select(is_written, word, old.into());
         }
         result
     }
 
-    fn write_word(&mut self, region: u32, byte: Term, word: Number) {
+    fn write_grain(&mut self, region: u32, byte: Term, word: Number) {
+        let (_, grain) = self.grain(region);
         self.attempt.has_effects = true;
         if let Some((size, _)) = self.private(region) {
-            for (guard, byte) in self.candidates(size, byte) {
+            for (guard, byte) in self.candidates(size, grain, byte) {
                 let old = self
                     .private(region)
                     .and_then(|(_, words)| words.get(&byte).copied())
@@ -194,21 +218,15 @@ impl State {
     }
 
     fn read(&mut self, address: &Address, bytes: Range<u32>, may_race: bool) -> Cell {
-        let words: List<_> = self
-            .words(address, bytes)
-            .into_iter()
-            .map(|byte| self.read_word(address.region, byte, may_race))
-            .collect();
-        let words: List<_> =
-            words.into_iter().map(|word| self.store.narrow(word, self.attempt.part.path)).collect();
-        let number = match words[..] {
-            [low, high] => Number {
-                defined: self.store.and(low.defined, high.defined),
-                term: self.store.join(low.term, high.term),
-            },
-            _ => words[0],
-        };
-        self.cell(number)
+        let (mut defined, mut parts) = (ALWAYS, List::new());
+        for byte in self.grains(address, bytes) {
+            let part = self.read_grain(address.region, byte, may_race);
+            let part = self.store.narrow(part, self.attempt.part.path);
+            defined = self.store.and(defined, part.defined);
+            parts.push(part.term);
+        }
+        let term = self.store.glue(&parts, 8 * self.grain(address.region).1);
+        self.cell(Number { defined, term })
     }
 
     /// Starts a new epoch, on this path, in each shared region that is chosen.
@@ -266,14 +284,11 @@ impl SymbolicMemory for Predicated {
 
     fn write(&self, address: &Address, bytes: Range<u32>, cell: Cell) {
         with(|state| {
-            let (number, words) = (state.number(cell), state.words(address, bytes));
-            for (position, &byte) in words.iter().enumerate() {
-                let term = if words.len() == 1 {
-                    number.term
-                } else {
-                    state.store.half(position == 1, number.term)
-                };
-                state.write_word(address.region, byte, Number { term, ..number });
+            let (number, starts) = (state.number(cell), state.grains(address, bytes));
+            let parts =
+                state.store.cut(number.term, starts.len(), 8 * state.grain(address.region).1);
+            for (byte, term) in starts.into_iter().zip(parts) {
+                state.write_grain(address.region, byte, Number { term, ..number });
             }
         })
     }
@@ -285,12 +300,14 @@ impl SymbolicMemory for Predicated {
             self.write(address, bytes, change(old));
             return old;
         }
+        let bits = 8 * bytes.len() as u32;
         let found = with(|state| {
-            let byte = state.words(address, bytes)[0];
-            let (name, _, spot) = state.spot(address.region, byte)?;
+            let starts = state.grains(address, bytes);
+            state.spot(address.region, *starts.last()?)?;
+            let (name, _, spot) = state.spot(address.region, starts[0])?;
             let term = state.store.unknown(
                 Unknown::Form(format!("an atomic on {name:?}")),
-                32,
+                bits,
                 &[spot.epoch, spot.byte],
             );
             let defined = state.visible();
@@ -299,7 +316,8 @@ impl SymbolicMemory for Predicated {
         let Some((name, spot, old)) = found else { return Cell::Undefined };
         let new = change(old);
         with(|state| {
-            let numbers = vec![spot.byte.into(), state.number(new)];
+            let numbers =
+                vec![spot.byte.into(), state.store.constant(bits).into(), state.number(new)];
             state.observe(Some(name), Some(spot.epoch), Effect::Change(numbers));
             state.start_epoch(|region| region == address.region as usize);
         });

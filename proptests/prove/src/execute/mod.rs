@@ -7,7 +7,7 @@ mod walk;
 mod world;
 
 pub use memory::MOST_WORDS;
-pub use state::{State, with};
+pub use state::{Grains, State, with};
 pub use walk::{Limits, TOO_LARGE, execute};
 
 use crate::internal::*;
@@ -38,7 +38,7 @@ pub enum Effect {
     Change(Vec<Number>),
 }
 
-/// A word of public memory, at some time.
+/// A grain of public memory, at some time.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spot {
     pub epoch: Term,

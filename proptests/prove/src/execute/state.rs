@@ -15,6 +15,9 @@ pub struct State {
     pub attempt: Attempt,
 }
 
+/// The bytes of the smallest part in which each public memory is held, and all private ones.
+pub type Grains = BTreeMap<Option<Public>, u32>;
+
 /// What all the programs that share a store take for granted. The first that meets each thing decides.
 #[derive(Default)]
 pub struct Assumptions {
@@ -24,6 +27,12 @@ pub struct Assumptions {
     pub are_settled: bool,
     /// The specialisation constants that keep their defaults.
     pub fixed: FxHashSet<u32>,
+    /// The memories that are not held in words.
+    pub grains: Grains,
+    /// Those for which that has turned out too coarse. If there are any, the run means nothing.
+    pub finer: Grains,
+    /// The buffers whose runtime arrays may end inside a word.
+    pub ragged: BTreeSet<BufferId>,
 }
 
 #[derive(Default)]
@@ -35,6 +44,8 @@ pub struct Run {
     /// How many events have been handed on, and the epoch of images.
     pub events: Option<Term>,
     pub images: Option<Term>,
+    /// How many of those events were calls.
+    pub calls: Option<Term>,
 }
 
 /// Some inputs for which an `eval` is still to be run.

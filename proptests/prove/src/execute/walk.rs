@@ -6,8 +6,10 @@ use super::state::{Attempt, Part, Problem, Run, State, with};
 use super::world::Anything;
 use crate::internal::*;
 use nanopass::interpret::{Address, Jump, Left, Machine, Memory, Next, Registers};
-use nanopass::{Block, Def, Func, Inst, Var};
-use nanoshade_ir::run::Host;
+use nanopass::{Block, Def, Form, Func, Inst, Var};
+use nanoshade_ir::run::{DEVICE_MEMORY, Host};
+use nanoshade_ir::{CooperativeMatrix, Pointee};
+use nanoshade_properties::is_blurred;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -17,6 +19,8 @@ pub struct Limits {
     pub most_rounds: u32,
     /// Where the program before this one was not followed, if there is one. This one is followed everywhere else.
     pub excused: Option<Guard>,
+    /// Whether the result of a relaxed instruction is undefined, and not exact.
+    pub blurs: bool,
 }
 
 /// Why a program cannot be followed.
@@ -45,6 +49,8 @@ struct Walker<'a> {
     /// The places that are one of several.
     places: FxHashMap<Def, Vec<(Guard, Address)>>,
     calls: Vec<Func>,
+    /// Where the invocation has ended before the end of its entry function.
+    stopped: Guard,
     limits: Limits,
 }
 
@@ -60,6 +66,9 @@ struct Progress {
 }
 
 pub fn execute(program: &dyn Program, limits: Limits) -> Result<Summary, Stuck> {
+    if program.forms().iter().any(|form| form.name == CooperativeMatrix::INFO.name) {
+        return Err("the driver decides how a cooperative matrix is spread".into());
+    }
     with(|state| state.run = Run::default());
     let (memory, host) =
         (Memory::symbolic(Predicated), Host::new(program.shader_header(), Anything::default()));
@@ -70,13 +79,23 @@ pub fn execute(program: &dyn Program, limits: Limits) -> Result<Summary, Stuck> 
         registers: Registers::new(program),
         places: FxHashMap::default(),
         calls: Vec::new(),
+        stopped: NEVER,
         limits,
     };
     walker.allocate(program.globals(), ALWAYS)?;
+    // Its epochs must count from the start, wherever the first address is.
+    if program.may_have::<Pointee>() {
+        let bytes = Pointee::MEMORY_BYTES.into();
+        at_once(ALWAYS, "an address", || {
+            walker.host.world().buffer(&mut walker.memory, DEVICE_MEMORY, bytes, true)
+        })?;
+    }
     with(|state| state.assumptions.are_settled = true);
     let exits = walker.call(program.entry(), Flow { guard: ALWAYS, values: Vec::new() }, &[])?;
-    let ends =
-        with(|state| exits.iter().fold(NEVER, |all, (_, flow)| state.store.or(all, flow.guard)));
+    let ends = with(|state| {
+        let stopped = state.store.but_not(walker.stopped, state.run.discarded.unwrap_or(NEVER));
+        exits.iter().fold(stopped, |all, (_, flow)| state.store.or(all, flow.guard))
+    });
     if program.stage() != Stage::Geometry && ends != NEVER {
         at_once(ends, "handing the outputs on", || {
             walker.host.hand_outputs_on(&mut walker.memory)
@@ -85,6 +104,8 @@ pub fn execute(program: &dyn Program, limits: Limits) -> Result<Summary, Stuck> 
     with(|state| {
         if state.store.fuel == 0 {
             Err(TOO_LARGE.into())
+        } else if !state.assumptions.finer.is_empty() {
+            Err("it accesses a part of a word".into())
         } else {
             Ok(std::mem::take(&mut state.run.summary))
         }
@@ -240,7 +261,7 @@ impl Walker<'_> {
     }
 
     fn gives_up(&self, [parting, all]: [u32; 2], guard: Guard) -> bool {
-        let Limits { bound, most_rounds, excused } = self.limits;
+        let Limits { bound, most_rounds, excused, .. } = self.limits;
         let excess = parting.saturating_sub(bound).max(all.saturating_sub(most_rounds));
         excess > 0
             && with(|state| {
@@ -347,6 +368,13 @@ impl Walker<'_> {
         progress.trapped.extend(
             undefined.into_iter().filter_map(|(guard, is_dropped)| is_dropped.then_some(guard)),
         );
+        for (_, next) in
+            outcomes.iter_mut().filter(|_| self.limits.blurs && is_blurred(self.program, inst))
+        {
+            if let Next::Value(datum) = next {
+                *datum = Datum::undefined(datum.len());
+            }
+        }
         outcomes.into_iter().try_for_each(|(guard, next)| self.follow(guard, next, progress, exits))
     }
 
@@ -387,7 +415,7 @@ impl Walker<'_> {
             }
             Next::Jump(jump, values) => merge(exits, Some(jump), Flow { guard, values }),
             Next::Pause => progress.calls.push((guard, Call::Wake)),
-            Next::Stop => {}
+            Next::Stop => self.stopped = with(|state| state.store.or(self.stopped, guard)),
             Next::Call(func, values, references) => {
                 let block = self.program.function(func).body;
                 for (jump, Flow { guard, values }) in

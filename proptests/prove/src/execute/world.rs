@@ -16,6 +16,16 @@ pub struct Anything {
 }
 
 impl State {
+    /// The bytes of a storage buffer. An input counts its words, of which the last may not be whole.
+    pub fn size_of(&mut self, id: BufferId) -> Term {
+        let words = self.store.unknown(Unknown::Input(Input::Words(id)), 32, &[]);
+        let slack = self.assumptions.ragged.contains(&id).then(|| {
+            let bits = self.store.unknown(Unknown::Form(format!("the slack of {id:?}")), 2, &[]);
+            (bits, u32::MAX)
+        });
+        self.store.sum([(words, 4)].into_iter().chain(slack))
+    }
+
     fn public(&mut self, name: Public, least: u32, size: Term, is_shared: bool) -> Address {
         let epoch = self.store.constant(0u32);
         self.run.summary.memories.entry(name).or_default();
@@ -38,13 +48,13 @@ impl State {
     }
 
     /// A function of some cells, which is defined where they all are.
-    fn function(&mut self, function: Unknown, cells: &[Cell]) -> Cell {
+    fn function(&mut self, function: Unknown, scalar: Scalar, cells: &[Cell]) -> Cell {
         let numbers: Vec<_> = cells.iter().map(|&cell| self.number(cell)).collect();
         let defined =
             numbers.iter().fold(ALWAYS, |all, number| self.store.and(all, number.defined));
         let term = self.store.unknown(
             function,
-            32,
+            scalar.bits(),
             &Vec::from_iter(numbers.iter().map(|number| number.term)),
         );
         self.cell(Number { defined, term })
@@ -86,13 +96,8 @@ impl World for Anything {
             if !state.assumptions.are_settled {
                 *assumed = declared.max(*assumed);
             }
-            let (assumed, words) =
-                (*assumed, state.store.unknown(Unknown::Input(Input::Words(id)), 32, &[]));
-            let total = if is_storage {
-                state.store.sum([(words, 4)])
-            } else {
-                state.store.constant(assumed)
-            };
+            let assumed = *assumed;
+            let total = if is_storage { state.size_of(id) } else { state.store.constant(assumed) };
             // Several variables may share a binding.
             let address = self
                 .buffers
@@ -135,12 +140,25 @@ impl World for Anything {
 
     fn hand_on(&mut self, event: Event) {
         with(|state| {
-            if matches!(event, Event::Barrier(_) | Event::SubgroupBarrier(_)) {
+            if matches!(event, Event::Call(_)) {
+                state.run.calls = Some(state.advanced(state.run.calls));
+            }
+            // A call may run other shaders, or wait for them.
+            if matches!(event, Event::Barrier(_) | Event::SubgroupBarrier(_) | Event::Call(_)) {
                 state.start_epoch(|_| true);
                 state.run.images = Some(state.advanced(state.run.images));
             }
             state.hand_on(Effect::Event(event))
         })
+    }
+
+    fn occasion(&mut self) -> Cell {
+        with(|state| state.run.calls.map_or(0.into(), |calls| state.cell(calls.into())))
+    }
+
+    /// Any function, so that two addresses may reach the same memory or not.
+    fn locate(&mut self, low: Cell, high: Cell) -> Cell {
+        with(|state| state.function(Unknown::Form("an address".into()), Scalar::U32, &[low, high]))
     }
 
     fn discard(&mut self, _: &mut Memory) {
@@ -203,19 +221,25 @@ impl World for Anything {
         (0, None)
     }
 
-    fn texture(&mut self, _: Scalar, question: &[Cell], floats: &[Cell]) -> Result<Cell, Trap> {
+    fn texture(
+        &mut self,
+        scalar: Scalar,
+        question: &[Cell],
+        floats: &[Cell],
+    ) -> Result<Cell, Trap> {
         Ok(with(|state| {
-            state.function(Unknown::Texture(question.len()), &[question, floats].concat())
+            state.function(Unknown::Texture(question.len()), scalar, &[question, floats].concat())
         }))
     }
 
-    fn read_texel(&mut self, _: Scalar, texel: &[Cell]) -> Result<Datum, Trap> {
+    fn read_texel(&mut self, scalar: Scalar, texel: &[Cell]) -> Result<Datum, Trap> {
         Ok(with(|state| {
             let epoch = state.run.images.map_or(0.into(), |epoch| state.cell(epoch.into()));
             (0..4u32)
                 .map(|lane| {
                     state.function(
                         Unknown::Memory(Public::Images),
+                        scalar,
                         &[&[epoch], texel, &[lane.into()]].concat(),
                     )
                 })

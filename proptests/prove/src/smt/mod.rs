@@ -180,13 +180,12 @@ impl Script<'_> {
                     + &self.sized(leaves[0].1, bits)
                     + &")".repeat(leaves.len() - 1)
             }
-            &Node::Half(is_high, whole) => format!(
-                "((_ extract {}) {})",
-                if is_high { "63 32" } else { "31 0" },
-                self.sized(whole, 64)
-            ),
-            &Node::Join(low, high) => {
-                format!("(concat {} {})", self.sized(high, 32), self.sized(low, 32))
+            &Node::Half(is_high, _, whole) => {
+                let low = if is_high { bits } else { 0 };
+                format!("((_ extract {} {low}) {})", low + bits - 1, self.sized(whole, 2 * bits))
+            }
+            &Node::Join(half, low, high) => {
+                format!("(concat {} {})", self.sized(high, half), self.sized(low, half))
             }
             node @ (Node::Apply(..) | Node::Convert(..) | Node::Fits(..)) => {
                 self.operation(node, &own, bits)

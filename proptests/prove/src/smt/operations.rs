@@ -18,7 +18,11 @@ pub fn detail(store: &Store, node: &Node) -> Detail {
 }
 
 fn format_of(scalar: Scalar) -> &'static str {
-    ["5 11", "8 24", "11 53"][scalar.bits() as usize / 32]
+    if scalar == Scalar::Bf16 {
+        "8 8"
+    } else {
+        ["5 11", "8 24", "11 53"][scalar.bits() as usize / 32]
+    }
 }
 
 fn float(scalar: Scalar, bits: &str) -> String {
@@ -141,7 +145,7 @@ impl Script<'_> {
             Op::Div => "fp.div RNE",
             Op::Sqrt => "fp.sqrt RNE",
             // The interpreter rounds a sum of halves twice.
-            Op::Fma if scalar != Scalar::F16 => "fp.fma RNE",
+            Op::Fma if scalar.bits() > 16 => "fp.fma RNE",
             Op::Floor => "fp.roundToIntegral RTN",
             Op::Ceil => "fp.roundToIntegral RTP",
             Op::Trunc => "fp.roundToIntegral RTZ",

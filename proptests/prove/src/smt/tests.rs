@@ -113,8 +113,10 @@ fn assert_agree(what: String, add: impl Fn(&mut Cases)) {
     }
 }
 
-const SCALARS: [Scalar; 6] =
-    [Scalar::I32, Scalar::U32, Scalar::F32, Scalar::F64, Scalar::I8, Scalar::U64];
+const SCALARS: [Scalar; 9] = {
+    use Scalar::*;
+    [I32, U32, F32, F64, F16, Bf16, I8, U16, U64]
+};
 
 #[test]
 fn each_primitive_means_what_it_does_in_the_interpreter() {

@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod guards;
+mod halves;
 mod sums;
 mod values;
 
@@ -35,10 +36,10 @@ pub enum Node {
     Sum(u32, Box<[(Term, u32)]>),
     /// Terms that are no choices, in order, each after when it is chosen. Exactly one is.
     Choice(Box<[(Guard, Term)]>),
-    /// The low word of 64 bits, or if true the high one.
-    Half(bool, Term),
-    /// A low word and a high one.
-    Join(Term, Term),
+    /// The low half of a term, or if true the high one. A half has so many bits.
+    Half(bool, u32, Term),
+    /// A low half and a high one, each of so many bits.
+    Join(u32, Term, Term),
 }
 
 /// Memory that other invocations or the application can see.
@@ -54,7 +55,7 @@ pub enum Public {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Unknown {
     Input(Input),
-    /// The word that memory has at the start of an epoch, by the epoch and the byte.
+    /// The grain that memory has at the start of an epoch, by the epoch and the byte.
     Memory(Public),
     /// What a texture gives. So many of the operands are integers.
     Texture(usize),
@@ -147,11 +148,12 @@ impl Store {
                 op.signature().result.given(scalar.times(1)).scalar.bits()
             }
             Node::Convert(_, to, _) => to.bits(),
-            Node::Sum(..) | Node::Half(..) => 32,
+            Node::Sum(..) => 32,
+            Node::Half(_, bits, _) => bits,
             Node::Choice(ref leaves) => {
                 leaves.iter().map(|&(_, leaf)| self.bits(leaf)).max().unwrap_or(32)
             }
-            Node::Join(..) => 64,
+            Node::Join(bits, ..) => 2 * bits,
         }
     }
 
@@ -177,14 +179,14 @@ impl Store {
             Node::Unknown(_, _, operands) | Node::Apply(_, _, operands) => {
                 operands.iter().copied().for_each(each)
             }
-            &Node::Convert(.., operand) | &Node::Fits(.., operand) | &Node::Half(_, operand) => {
+            &Node::Convert(.., operand) | &Node::Fits(.., operand) | &Node::Half(.., operand) => {
                 each(operand)
             }
             Node::Sum(_, multiples) => multiples.iter().for_each(|&(term, _)| each(term)),
             Node::Choice(leaves) => {
                 leaves.iter().flat_map(|&(guard, leaf)| [guard.node(), leaf]).for_each(each)
             }
-            &Node::Join(low, high) => [low, high].into_iter().for_each(each),
+            &Node::Join(_, low, high) => [low, high].into_iter().for_each(each),
         }
     }
 }

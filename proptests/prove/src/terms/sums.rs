@@ -36,6 +36,23 @@ impl Store {
         }
     }
 
+    /// How many of a term's two lowest bits are known to be zeros, as far as `depth` nodes below it show.
+    pub fn low_zeros(&self, term: Term, depth: u32) -> u32 {
+        let inner = |term| self.low_zeros(term, depth - 1);
+        let zeros = match self.node(term) {
+            Node::Constant(bits) => bits.trailing_zeros(),
+            _ if depth == 0 => 0,
+            Node::Sum(constant, multiples) => multiples
+                .iter()
+                .filter(|(_, factor)| !factor.is_multiple_of(4))
+                .map(|&(term, factor)| factor.trailing_zeros() + inner(term))
+                .fold(constant.trailing_zeros(), u32::min),
+            Node::Choice(leaves) => leaves.iter().map(|&(_, leaf)| inner(leaf)).fold(2, u32::min),
+            _ => 0,
+        };
+        zeros.min(2)
+    }
+
     /// Where two terms have the same bits.
     pub fn equal(&mut self, one: Term, other: Term) -> Guard {
         if one == other {

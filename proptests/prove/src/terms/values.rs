@@ -124,47 +124,6 @@ impl Store {
         result
     }
 
-    /// The low word of 64 bits, or the high one.
-    pub fn half(&mut self, is_high: bool, term: Term) -> Term {
-        match *self.node(term) {
-            Node::Constant(bits) => {
-                self.constant(if is_high { bits >> 32 } else { bits & u64::from(u32::MAX) })
-            }
-            Node::Join(low, high) => {
-                if is_high {
-                    high
-                } else {
-                    low
-                }
-            }
-            Node::Choice(_) => {
-                let options: Vec<_> = self
-                    .leaves(term)
-                    .into_iter()
-                    .map(|(guard, leaf)| (guard, self.half(is_high, leaf)))
-                    .collect();
-                self.choice(options)
-            }
-            _ => self.add(Node::Half(is_high, term)),
-        }
-    }
-
-    pub fn join(&mut self, low: Term, high: Term) -> Term {
-        match (self.node(low), self.node(high)) {
-            (&Node::Constant(low), &Node::Constant(high)) => self.constant(high << 32 | low),
-            (&Node::Half(false, whole), &Node::Half(true, other)) if whole == other => whole,
-            (Node::Choice(_), _) | (_, Node::Choice(_)) => {
-                let options: Vec<_> = self
-                    .pairs(low, high)
-                    .into_iter()
-                    .map(|(guard, low, high)| (guard, self.join(low, high)))
-                    .collect();
-                self.choice(options)
-            }
-            _ => self.add(Node::Join(low, high)),
-        }
-    }
-
     /// Each leaf of one term with each of another, after when both are chosen, if they can be.
     pub fn pairs(&mut self, one: Term, other: Term) -> Vec<(Guard, Term, Term)> {
         let (ones, others, mut pairs) = (self.leaves(one), self.leaves(other), Vec::new());
