@@ -17,7 +17,8 @@ impl Operation for Below {
     fn eval(&self, m: &mut Machine) -> Eval {
         let ty = m.program.numeric_of(self.0).expect("the typing rule holds");
         let less = Op::Lt.eval(ty, &[m.get(self.0), m.get(self.1)]);
-        Ok(less.iter().map(|lane| lane.map(u32::wrapping_neg)).collect::<Datum>().into())
+        let ones = u64::MAX >> (64 - ty.scalar.bits());
+        Ok(less.iter().map(|lane| lane.map(|truth: u64| truth * ones)).collect::<Datum>().into())
     }
 }
 

@@ -111,7 +111,7 @@ fn steering_gives_every_sketch_the_form() {
         nanopass::Step::<nanoshade_ir::irs::Ssa, _>::in_place("tidy", nanopass::remove_dead_code)
     };
     let count = |property: Property| property.try_seeds(2).unwrap().forms["Gather"];
-    assert_eq!(count(Property::of(tidy()).toward("Gather")), 16);
+    assert_eq!(count(Property::of(tidy()).toward("Gather")), 20);
     assert!(count(Property::of(tidy())) < 4);
 }
 

@@ -3,7 +3,7 @@
 //! `MUTANTS` in the environment asks for more.
 
 use nanopass::{Ir, Program, Span, text};
-use nanoshade_generate::{Config, Random, sketch, tree_from_seed};
+use nanoshade_generate::{Config, Random, modern_sketch, sketch, tree_from_seed};
 use nanoshade_ir::irs::{NoStructs, Offsets, Source};
 use nanoshade_pipelines::Extras;
 use nanoshade_properties::{Examiner, Pair, Sample};
@@ -62,6 +62,7 @@ fn try_seed(prover: &Prover, seed: u64) -> Option<Verdict> {
             seed,
         )
         .remove(0),
+        1 => Sample::of_sketch(modern_sketch(seed), seed),
         _ => Sample::of_sketch(sketch(seed), seed),
     };
     let before = Examiner::new([])

@@ -2,10 +2,12 @@
 
 mod arithmetic;
 mod mistakes;
+mod modern;
 mod operands;
 
 use arithmetic::*;
 use mistakes::*;
+use modern::*;
 use nanopass::{AnyStep, Ir, Pipeline, Span, Step, pass};
 use nanoshade_ir::irs::*;
 use nanoshade_ir::run::{Case, Inputs};
@@ -34,7 +36,7 @@ fn hunt(steps: Vec<AnyStep>, seeds: u64) -> Option<Box<Counterexample>> {
 }
 
 #[track_caller]
-fn assert_caught<I: Rung>(wrong: Step<I, I>, name: &'static str) {
+fn assert_caught<I: Rung>(wrong: Step<I, I>, name: &'static str, toward: Option<&str>) {
     let steps = Pipeline::from(wrong).into_steps();
     let again = || {
         Step::<I, I>::new(name, {
@@ -42,7 +44,8 @@ fn assert_caught<I: Rung>(wrong: Step<I, I>, name: &'static str) {
             move |module| nanopass::unbox(step.run(Box::new(module))?)
         })
     };
-    let found = Property::of(again()).try_seeds(200).expect_err("the mistake is not caught");
+    let property = toward.into_iter().fold(Property::of(again()), Property::toward);
+    let found = property.try_seeds(200).expect_err("the mistake is not caught");
     println!("{found}");
     assert!(found.sample.text.lines().count() <= MOST_LINES, "not shrunk enough:\n{found}");
 
@@ -70,10 +73,10 @@ fn assert_caught<I: Rung>(wrong: Step<I, I>, name: &'static str) {
 }
 
 macro_rules! caught {
-    ($($test:ident: $pass:ident in $ir:ident,)*) => {$(
+    ($($test:ident: $pass:ident in $ir:ident $(toward $name:ident)?,)*) => {$(
         #[test]
         fn $test() {
-            assert_caught(pass!($pass: $ir => $ir), stringify!($test));
+            assert_caught(pass!($pass: $ir => $ir), stringify!($test), None$(.or(Some(stringify!($name))))?);
         }
     )*};
 }
@@ -132,6 +135,21 @@ caught! {
     default_for_specialized: DefaultForSpecialized in NoStructs,
     lost_early_tests: LostEarlyTests in NoStructs,
     lost_modifier: LostModifier in Sm5Ssa,
+    lost_order: LostOrder in NoStructs,
+    float_min_as_max: FloatMinAsMax in NoStructs toward Atomic,
+    candidate_for_committed: CandidateForCommitted in NoStructs,
+    always_row_major: AlwaysRowMajor in NoStructs,
+    untrue_alignment: UntrueAlignment in NoStructs,
+    lost_coherent_address: LostCoherentAddress in NoStructs toward Pointee,
+    ignore_for_terminate: IgnoreForTerminate in NoStructs,
+    terminate_for_demote: TerminateForDemote in NoStructs toward DriverCall,
+    byte_store_as_word: ByteStoreAsWord in Offsets,
+    relaxed_product: RelaxedProduct in NoStructs,
+    long_less_as_word: LongLessAsWord in NoStructs toward U64,
+    byte_without_sign: ByteWithoutSign in NoStructs,
+    dot_without_saturation: DotWithoutSaturation in NoStructs toward IntegerDot,
+    lost_zeros: LostZeros in NoStructs toward ZeroedShared,
+    dead_payload_store: DeadPayloadStore in NoStructs,
 }
 
 #[test]

@@ -11,6 +11,8 @@ macro_rules! change {
     )*};
 }
 
+pub(crate) use change;
+
 fn without<T: Clone + PartialEq>(all: &[T], lost: T) -> Vec<T> {
     all.iter().filter(|&one| *one != lost).cloned().collect()
 }
