@@ -48,12 +48,18 @@ fn bytes_are_followed_through_memory() {
         Verdict::Proved
     );
     assert_refuted(compute(stored, "word = bytes[y]; bytes[x] = four.y;"));
-    assert_refuted(compute("word = four.z;", "word = four.z == 201 && four.w == 77 ? 0u : uint(four.z);"));
+    assert_refuted(compute(
+        "word = four.z;",
+        "word = four.z == 201 && four.w == 77 ? 0u : uint(four.z);",
+    ));
 }
 
 #[test]
 fn to_write_a_neighbour_back_is_not_to_leave_it_alone() {
-    assert_unproved(compute("bytes[0] = four.x;", "bytes[0] = four.x; first = first + uint8_t(0);"));
+    assert_unproved(compute(
+        "bytes[0] = four.x;",
+        "bytes[0] = four.x; first = first + uint8_t(0);",
+    ));
 }
 
 #[test]
@@ -80,7 +86,10 @@ fn a_bfloat16_is_the_top_of_a_float() {
 #[test]
 fn a_long_atomic_has_all_its_bits() {
     assert_eq!(compute("atomicAdd(total, q + q);", "atomicAdd(total, q << 1);"), Verdict::Proved);
-    assert_unproved(compute("word = uint(atomicAdd(total, q) >> 32);", "atomicAdd(total, q); word = 0u;"));
+    assert_unproved(compute(
+        "word = uint(atomicAdd(total, q) >> 32);",
+        "atomicAdd(total, q); word = 0u;",
+    ));
 }
 
 #[test]
@@ -91,7 +100,10 @@ fn two_addresses_may_be_the_same_or_not() {
     assert_unproved(compute(copy, "p.at[0] = x; word = x;"));
     // The interpreter takes these two for one.
     assert_unproved(compute("word = Row(0ul).at[0];", "word = Row(31ul << 32).at[0];"));
-    assert_unproved(compute("uint a = p.at[0]; barrier(); word = a;", "barrier(); word = p.at[0];"));
+    assert_unproved(compute(
+        "uint a = p.at[0]; barrier(); word = a;",
+        "barrier(); word = p.at[0];",
+    ));
 }
 
 #[test]
@@ -104,12 +116,16 @@ fn two_calls_may_get_different_answers() {
 fn a_payload_is_seen_by_calls_and_at_any_end() {
     let rays = "#extension GL_EXT_ray_tracing : require\n";
     let hit = |bodies| compare(Stage::AnyHit, &format!("{rays}rayPayloadInEXT uint load;"), bodies);
-    assert_eq!(hit(["load = x + x; terminateRayEXT;", "load = x << 1; terminateRayEXT;"]), Verdict::Proved);
+    assert_eq!(
+        hit(["load = x + x; terminateRayEXT;", "load = x << 1; terminateRayEXT;"]),
+        Verdict::Proved
+    );
     assert_refuted(hit(["load = x; terminateRayEXT;", "load = y; terminateRayEXT;"]));
 
     let globals = format!("{rays}layout(location = 0) callableDataEXT uint64_t load;");
     let calling = |bodies: [(&str, &str); 2]| {
-        let [before, after] = bodies.map(|(first, last)| format!("{first}; executeCallableEXT(0, 0); {last};"));
+        let [before, after] =
+            bodies.map(|(first, last)| format!("{first}; executeCallableEXT(0, 0); {last};"));
         compare(Stage::Miss, &globals, [&before, &after])
     };
     let plain = ("load = q", "total = load");
@@ -123,12 +139,17 @@ fn a_payload_is_seen_by_calls_and_at_any_end() {
 #[test]
 fn a_fragment_may_be_a_helper_from_its_start() {
     let globals = "#extension GL_EXT_demote_to_helper_invocation : require\nlayout(location = 0) out float y2;";
-    assert_unproved(compare(Stage::Fragment, globals, ["y2 = float(helperInvocationEXT());", "y2 = 0.0;"]));
+    assert_unproved(compare(
+        Stage::Fragment,
+        globals,
+        ["y2 = float(helperInvocationEXT());", "y2 = 0.0;"],
+    ));
 }
 
 #[test]
 fn precision_may_be_gained_and_never_lost() {
-    let [exact, relaxed] = ["", "mediump"].map(|precision| format!("{precision} float a = f; real = a * a;"));
+    let [exact, relaxed] =
+        ["", "mediump"].map(|precision| format!("{precision} float a = f; real = a * a;"));
     assert_eq!(compute(&relaxed, &exact), Verdict::Proved);
     assert_refuted(compute(&exact, &relaxed));
 }

@@ -142,7 +142,12 @@ impl Operation for Atomic {
         let address = expect::target_address(m, self.place, self.lane)?;
         if let Some(order) = self.order {
             let (p, root) = (m.program, m.program.root(self.place));
-            order.announce(m, root.is_some_and(|var| p.variable_as::<Buffer>(var).is_none()))?;
+            let is_in_workgroup = |var| {
+                p.variable_as::<Shared>(var).is_some()
+                    || p.variable_as::<ZeroedShared>(var).is_some()
+                    || p.variable_as::<Payload>(var).is_some()
+            };
+            order.announce(m, root.is_some_and(is_in_workgroup))?;
         }
         self.op.eval(m, &address, self.value, self.comparator)
     }

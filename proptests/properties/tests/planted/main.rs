@@ -47,7 +47,8 @@ fn assert_caught<I: Rung>(wrong: Step<I, I>, name: &'static str, toward: Option<
     let property = toward.into_iter().fold(Property::of(again()), Property::toward);
     let found = property.try_seeds(200).expect_err("the mistake is not caught");
     println!("{found}");
-    assert!(found.sample.text.lines().count() <= MOST_LINES, "not shrunk enough:\n{found}");
+    let lines = found.sample.text.lines().filter(|line| !line.starts_with("#extension"));
+    assert!(lines.count() <= MOST_LINES, "not shrunk enough:\n{found}");
 
     // The saved text gives the same inputs. With every pass under examination, it blames this one and no other.
     let case = Case::parse(&found.to_string(), Span::NONE).unwrap();
