@@ -1,7 +1,10 @@
 //! Verdicts on pairs of small shaders with the extensions of today's Vulkan.
 
+use nanopass::Module;
 use nanoshade_front::Language;
 use nanoshade_ir::Stage;
+use nanoshade_ir::irs::Source;
+use nanoshade_ir::run::{Inputs, run};
 use nanoshade_properties::Sample;
 use nanoshade_prove::{Prover, Verdict};
 
@@ -19,10 +22,13 @@ layout(buffer_reference, buffer_reference_align = 4) buffer Row { uint at[]; };
 layout(binding = 0) uniform U { uint x, y; float f; u8vec4 four; uint64_t q; Row p, r; };
 layout(binding = 1) buffer B { uint64_t total; uint word; float real; uint8_t first; uint8_t bytes[]; };";
 
+fn translate(stage: Stage, globals: &str, body: &str) -> Module<Source> {
+    let text = format!("{HEAD}\n{globals}\n{BUFFERS}\nvoid main() {{ {body} }}");
+    Sample::new(Language::Glsl, stage, text).translate().unwrap()
+}
+
 fn compare(stage: Stage, globals: &str, bodies: [&str; 2]) -> Verdict {
-    let text = |body| format!("{HEAD}\n{globals}\n{BUFFERS}\nvoid main() {{ {body} }}");
-    let [before, after] =
-        bodies.map(|body| Sample::new(Language::Glsl, stage, text(body)).translate().unwrap());
+    let [before, after] = bodies.map(|body| translate(stage, globals, body));
     Prover::new().unwrap().compare(&before, &after)
 }
 
@@ -134,6 +140,33 @@ fn a_payload_is_seen_by_calls_and_at_any_end() {
     assert_refuted(calling([plain, ("load = q", "total = uint(load)")]));
     // The shader that is called may write buffers.
     assert_unproved(calling([("word = x", "total = word"), ("word = x", "total = x")]));
+}
+
+#[test]
+fn a_reported_hit_may_shorten_the_ray() {
+    let both = "float far = gl_RayTmaxEXT; reportIntersectionEXT(f, 0u); real =";
+    let bodies = [&*format!("{both} gl_RayTmaxEXT;"), &format!("{both} far;")];
+    assert_refuted(compare(Stage::Intersection, "#extension GL_EXT_ray_tracing : require", bodies));
+}
+
+#[test]
+fn one_step_on_a_huge_type_stops_at_a_limit() {
+    let payload = "#extension GL_EXT_ray_tracing : require\nlayout(location = 0) callableDataEXT uint a[9000000];";
+    let matrices = "#extension GL_KHR_cooperative_matrix : require\nlayout(local_size_x = 4) in;
+        #define M(use) coopmat<float, gl_ScopeSubgroup, 600, 600, use>(f)";
+    for (stage, globals, body) in [
+        (Stage::Miss, payload, "executeCallableEXT(0, 0);"),
+        (
+            Stage::Compute,
+            matrices,
+            "coopMatStore(coopMatMulAdd(M(0), M(1), M(2)), bytes, 0, 0, 0);",
+        ),
+    ] {
+        let program = translate(stage, globals, body);
+        let fault = run(&program, &Inputs::generated(&program, 0)).unwrap_err();
+        assert!(fault.to_string().contains("payloads and matrices"), "{fault}");
+        assert!(matches!(compare(stage, globals, [body; 2]), Verdict::Unknown(_)));
+    }
 }
 
 #[test]

@@ -53,6 +53,7 @@ impl MatrixMemory {
         m: &mut Machine,
         of: &CooperativeMatrix,
     ) -> Result<Vec<Option<Address>>, Trap> {
+        m.host::<Host>()?.spend(of.share())?;
         let (me, element) =
             (m.host::<Host>()?.subgroup().0, m.program.bytes(m.program.type_at(self.start)) as u32);
         let address = |(row, column): (u32, u32)| {
@@ -187,6 +188,8 @@ impl Operation for CooperativeMulAdd {
         let [a, b, c] = [self.left, self.right, self.addend]
             .map(|operand| spread(m.program, m.program.type_of(operand)));
         let (a, b, c) = (a?, b?, c?);
+        let products = c.share().saturating_mul(a.size().1.into());
+        m.host::<Host>()?.spend(products.saturating_add(a.share() + b.share()))?;
         let (me, all) = m.host::<Host>()?.subgroup();
         let all = all.and_then(|all| all.into_iter().collect::<Option<Vec<_>>>());
         let fits = (a.size().0, a.size().1, b.size().1) == (c.size().0, b.size().0, c.size().1);

@@ -29,6 +29,8 @@ pub(super) fn typed_cells(m: &Machine, values: &[Value]) -> Vec<(Scalar, Cell)> 
 
 /// Each component of what a place holds, after its scalar.
 pub(super) fn typed_contents(m: &mut Machine, place: Place) -> Result<Vec<(Scalar, Cell)>, Trap> {
+    let count = m.program.component_count(m.program.type_at(place));
+    m.host::<Host>()?.spend_on_wires(count)?;
     let contents = super::access::load(m, place)?;
     Ok(m.program
         .components(m.program.type_at(place))
@@ -55,7 +57,9 @@ pub(super) fn call_out(
             cell,
         )
     };
-    let world = m.host::<Host>()?.world();
+    let host = m.host::<Host>()?;
+    host.spend(operands.len() as u64)?;
+    let world = host.world();
     world.hand_on(Event::Call(name));
     world.outputs((0..).zip(operands).map(wire).collect());
     Ok(())
@@ -290,6 +294,13 @@ impl Operation for DriverCall {
         }
         if let Some(payload) = self.payload {
             reply_in(m, 1, payload.into())?;
+        }
+        // A hit that is accepted shortens the ray.
+        for &var in m.program.globals().iter().filter(|_| self.op == DriverOp::ReportIntersection) {
+            let link = m.program.variable_as::<Varying>(var).map(|of| of.port.link);
+            if link == Some(Link::BuiltIn(BuiltIn::RayTmax)) {
+                reply_in(m, 3, var.into())?;
+            }
         }
         Ok(match self.op.signature().result {
             _ if self.op.ends_invocation() => Next::Stop,

@@ -7,6 +7,7 @@ pub struct Host {
     pub(super) world: Box<dyn World>,
     pub(super) outputs: Outputs,
     demotes: bool,
+    work: u64,
 }
 
 /// Sets an output from the variable that stands in for it.
@@ -21,7 +22,29 @@ pub(super) struct Outputs {
 impl Host {
     /// For a shader with this header.
     pub fn new(header: &Header, world: impl World) -> Self {
-        Self { world: Box::new(world), outputs: Outputs::default(), demotes: header.demotes }
+        Self {
+            world: Box::new(world),
+            outputs: Outputs::default(),
+            demotes: header.demotes,
+            work: 0,
+        }
+    }
+
+    /// Counts work that one step does and that grows with a type, in operations on one number. A run may do only
+    /// so much of it, since the limit on steps does not see it.
+    pub(crate) fn spend(&mut self, work: u64) -> Result<(), Trap> {
+        const MOST: u64 = 1 << 24;
+        self.work = self.work.saturating_add(work);
+        if self.work > MOST {
+            Err(Trap::Limit(format!("{MOST} operations on payloads and matrices")))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Counts the work of giving wires to so many components.
+    pub(crate) fn spend_on_wires(&mut self, count: u64) -> Result<(), Trap> {
+        self.spend(count.saturating_mul(32))
     }
 
     /// The world outside the invocation.

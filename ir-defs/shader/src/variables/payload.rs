@@ -190,6 +190,8 @@ pub(crate) fn expose(
             carrier: Carrier { wire, scalar: held, manner: Manner::default() },
         }
     };
+    let count = m.program.component_count(ty);
+    m.host::<Host>()?.spend_on_wires(count)?;
     let components = m.program.components(ty);
     let (host, memory) = m.host_and_memory::<Host>()?;
     for &direction in directions {

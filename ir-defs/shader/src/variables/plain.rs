@@ -94,6 +94,8 @@ impl Declaration for ZeroedShared {
     /// All invocations start before any runs, so each may clear it.
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
         let address = Shared { ty: self.ty }.allocate(m)?;
+        let count = m.program.component_count(self.ty);
+        m.host::<Host>()?.spend(count)?;
         for component in m.program.components(self.ty) {
             m.memory.poke(&address, storage::bytes_at(component), 0.into());
         }

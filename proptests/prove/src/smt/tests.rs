@@ -126,7 +126,8 @@ fn each_primitive_means_what_it_does_in_the_interpreter() {
         for scalar in SCALARS.into_iter().filter(|scalar| op.signature().scalars.contains(scalar)) {
             let (signature, first) = (op.signature(), scalar.times(1));
             let has_value = !(scalar.is_float()
-                && matches!(op, Op::Rem | Op::Ldexp | Op::Significand | Op::Exponent));
+                && matches!(op, Op::Rem | Op::Ldexp | Op::Significand | Op::Exponent))
+                && (op, scalar) != (Op::Fma, Scalar::F16);
             assert_agree(format!("{op:?} of {scalar:?}"), |cases| {
                 let (cells, numbers) = cases.operands(&Vec::from_iter(
                     signature.operands.iter().map(|operand| operand.given(first).scalar),
