@@ -143,7 +143,7 @@ caught! {
     untrue_alignment: UntrueAlignment in NoStructs,
     lost_coherent_address: LostCoherentAddress in NoStructs toward Pointee,
     ignore_for_terminate: IgnoreForTerminate in NoStructs,
-    terminate_for_demote: TerminateForDemote in NoStructs toward DriverCall,
+    terminate_for_demote: TerminateForDemote in NoStructs,
     byte_store_as_word: ByteStoreAsWord in Offsets,
     relaxed_product: RelaxedProduct in NoStructs,
     long_less_as_word: LongLessAsWord in NoStructs toward U64,
