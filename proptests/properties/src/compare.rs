@@ -164,12 +164,17 @@ impl Differences {
     }
 }
 
-/// Whether `new` has the events of `old` in their order, and besides those only barriers.
+/// Whether `new` has the events of `old` in their order, and besides those only barriers. An atomic may have come
+/// to be for all invocations.
 fn has_all(old: &[Event], new: &[Event]) -> bool {
     let mut old = old.iter().peekable();
     let is_barrier = |event: &Event| matches!(event, Event::Barrier(_) | Event::SubgroupBarrier(_));
-    new.iter().all(|new| old.next_if(|old| stands_for(old, new)).is_some() || is_barrier(new))
-        && old.next().is_none()
+    let may_go = |event: &Event| matches!(event, Event::NarrowAtomic(_));
+    let is_due = |new: &Event| {
+        while old.next_if(|&old| may_go(old) && old != new).is_some() {}
+        old.next_if(|old| stands_for(old, new)).is_some() || is_barrier(new)
+    };
+    new.iter().all(is_due) && old.all(may_go)
 }
 
 /// Whether an event may take another's place. A barrier may order more than it did.
@@ -198,6 +203,7 @@ fn kinds(events: &[Event]) -> String {
         Event::Barrier(barrier) => format!("{barrier:?}"),
         Event::SubgroupBarrier(barrier) => format!("{barrier:?}"),
         Event::TexelAtomic => "an atomic on a texel".into(),
+        Event::NarrowAtomic(scope) => format!("an atomic for the scope {scope:?}"),
         Event::Call(name) => name.to_string(),
     });
     kinds.collect::<Vec<_>>().join(", ")
@@ -223,6 +229,13 @@ mod tests {
         assert!(is_same(Literal::F32(0x7fc0_0000), Literal::F32(0xffc0_0001), 0.0));
         assert!(!is_same(0f32.into(), (-0f32).into(), 0.0));
         assert!(!is_same(Literal::U32(0x7fc0_0000), Literal::U32(0xffc0_0001), 0.0));
+    }
+
+    #[test]
+    fn the_scope_of_an_atomic_may_grow_and_never_shrink() {
+        let narrow = [Event::NarrowAtomic(nanoshade_ir::MemoryScope::Subgroup), Event::Discard];
+        assert!(has_all(&narrow, &narrow) && has_all(&narrow, &narrow[1..]));
+        assert!(!has_all(&narrow[1..], &narrow) && !has_all(&narrow, &narrow[..1]));
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! The properties of the stock passes.
 
+use nanoshade_front::Language;
 use nanoshade_generate::{Config, tree_from_seed};
+use nanoshade_ir::Stage;
 use nanoshade_ir::run::run;
 use nanoshade_properties::{
     Campaign, Driver, Examiner, Property, Sample, Verdict, assert_equivalent, programs,
@@ -53,6 +55,24 @@ fn removing_all_flow_control_keeps_meaning() {
 #[test]
 fn the_way_to_registers_keeps_meaning() {
     assert_equivalent(nanoshade_pipelines::model_5(), 200);
+}
+
+/// On the way to Direct3D a local stands for each output, and a vector of halves is accessed by component there.
+#[test]
+fn a_local_that_is_accessed_by_component_is_promoted() {
+    let text = "#version 460
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(location = 0) in vec4 given;  layout(location = 0) out f16vec4 halves;
+        void main() {
+            halves = f16vec4(0.0);
+            if (given.x > 0.5) halves.w = float16_t(given.y);
+            halves.x = halves.w;
+        }";
+    let sample = Sample::new(Language::Glsl, Stage::Vertex, text.into());
+    assert_eq!(
+        Examiner::stock().examine_real(&sample.translate().unwrap(), None),
+        Verdict::Equivalent
+    );
 }
 
 #[test]

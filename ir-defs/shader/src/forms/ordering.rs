@@ -102,8 +102,10 @@ impl MemoryOrder {
             MemoryScope::Device | MemoryScope::QueueFamily => true,
             scope => scope == MemoryScope::Workgroup && is_in_workgroup,
         };
-        if self.semantics != 0 || !is_for_all {
+        if self.semantics != 0 {
             m.host::<Host>()?.world().hand_on(Event::Call(format!("{self:?}").into()));
+        } else if !is_for_all {
+            m.host::<Host>()?.world().hand_on(Event::NarrowAtomic(self.scope));
         }
         Ok(())
     }

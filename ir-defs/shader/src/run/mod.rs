@@ -59,6 +59,8 @@ pub enum Event {
     SubgroupBarrier(SubgroupBarrier),
     /// An atomic on a texel.
     TexelAtomic,
+    /// An atomic that orders nothing, and is atomic only among some of those who can reach its memory.
+    NarrowAtomic(MemoryScope),
     /// Something that the driver is asked to do. If it has operands, they follow as outputs.
     Call(Name),
 }

@@ -15,8 +15,8 @@ pub struct Lifetimes {
     written: FxHashMap<Inst, Vec<(usize, bool)>>,
     marked: FxHashSet<(Inst, Var)>,
     promoted: Vec<bool>,
-    /// For each instruction, the variable that it sets whole.
-    overwritten: Vec<Option<Var>>,
+    /// For each instruction, the variable that it sets, whole or in one lane.
+    changed: Vec<Option<Var>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -53,7 +53,7 @@ impl Lifetimes {
         let mut this = Self {
             uses: vec![Uses::default(); p.var_count()],
             ends: vec![0; p.block_count()],
-            overwritten: vec![None; p.inst_count()],
+            changed: vec![None; p.inst_count()],
             ..Self::default()
         };
         p.functions().for_each(|(_, function)| this.find_uses(p, function.body, 0));
@@ -91,10 +91,13 @@ impl Lifetimes {
                 }
                 (_, Some(var)) => {
                     let (uses, set) = (&mut self.uses[var.index()], overwritten(op));
-                    self.overwritten[inst.index()] = set;
+                    let in_part = op.to::<StoreComponent>().map(|_| var);
+                    self.changed[inst.index()] = set.or(in_part);
                     if set.is_none() {
                         uses.last_read = position;
-                        uses.has_address_taken |= op.to::<Load>().is_none();
+                        let is_read =
+                            op.to::<Load>().is_some() || op.to::<LoadComponent>().is_some();
+                        uses.has_address_taken |= !is_read && in_part.is_none();
                     } else if uses.last == 0 {
                         uses.born_in = Some((block, loops));
                     }
@@ -114,7 +117,7 @@ impl Lifetimes {
         loops: u32,
     ) {
         for &inst in &p.block(block).insts {
-            if let Some(var) = self.overwritten[inst.index()].filter(|&var| self.is_promoted(var)) {
+            if let Some(var) = self.changed[inst.index()].filter(|&var| self.is_promoted(var)) {
                 self.mark(var, around);
             }
             let blocks = p.blocks_of(inst);

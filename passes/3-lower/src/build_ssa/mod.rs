@@ -81,6 +81,23 @@ impl<To: Target> Rule<Store, To> for BuildSsa {
     }
 }
 
+// A pass that puts a local in place of an input or an output leaves these two on it.
+impl<To: Target + Has<LoadComponent> + Has<ExtractLane>> Rule<LoadComponent, To> for BuildSsa {
+    fn lower(&mut self, load: LoadComponent, b: &mut Lowering<Self, To>) -> Value {
+        let Some(&var) = self.promoted.get(load.vector) else { return b.emit(load) };
+        let vector = self.value(b, var);
+        b.emit(ExtractLane { vector, lane: load.lane })
+    }
+}
+
+impl<To: Target + Has<StoreComponent> + Has<InsertLane>> Rule<StoreComponent, To> for BuildSsa {
+    fn lower(&mut self, store: StoreComponent, b: &mut Lowering<Self, To>) {
+        let Some(&var) = self.promoted.get(store.vector) else { return b.emit(store) };
+        let (vector, StoreComponent { lane, value, .. }) = (self.value(b, var), store);
+        self.values[var] = Some(b.emit(InsertLane { vector, lane, value }));
+    }
+}
+
 impl<To: Target> Rule<Forget, To> for BuildSsa {
     fn lower(&mut self, Forget { variable }: Forget, _: &mut Lowering<Self, To>) {
         self.promoted.get(variable).into_iter().for_each(|var| self.values[*var] = None);
