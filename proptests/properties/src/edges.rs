@@ -51,11 +51,13 @@ const INTEGERS: [i32; 16] = [
 const MOST_WORDS: usize = 2048;
 const MOST_INVOCATIONS: usize = 8;
 
+/// A word that holds smaller numbers, with its own bits and the byte where each of those starts.
+type Packed = (Input, u32, Vec<(Scalar, u32)>);
+
 /// The inputs of one program that can be given edge values.
 pub struct Edges {
     inputs: Vec<(Input, Scalar)>,
-    /// Each word that holds smaller numbers, with its own bits and where each of those starts.
-    packed: Vec<(Input, u32, Vec<(Scalar, u32)>)>,
+    packed: Vec<Packed>,
     constants: Vec<Literal>,
     /// Those that something is compared with.
     thresholds: Vec<Literal>,
