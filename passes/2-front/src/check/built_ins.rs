@@ -5,7 +5,6 @@ use super::calls::Pending;
 use crate::internal::*;
 
 pub const FLOAT: &[Scalar] = &[F32];
-pub const INTEGER: &[Scalar] = &[I32, U32];
 pub const NUMBER: &[Scalar] = &[I32, U32, F32];
 
 /// Writes the IR for a result, given the inputs.

@@ -65,7 +65,7 @@ impl Checker<'_> {
             if is_plain || (own.scalar.is_float() && !common.scalar.is_float()) {
                 continue;
             }
-            let ty = common.of(common.scalar).shaped(own.shape).into();
+            let ty: Type = common.of(common.scalar).shaped(own.shape).into();
             let number = match exact {
                 Exact::Number(number) => Literal::double(number),
                 Exact::Integer(number) => Literal::from_cell(I64, number as u64),

@@ -164,7 +164,7 @@ impl Flags {
             "MF" => (self.depfile, self.writes_depfile) = (Some(path), true),
             "Fd" => {
                 return Err(
-                    "-Fd is for DXIL: with -Zi, SPIR-V holds its own debugging information".into()
+                    "-Fd is for DXIL: with -Zi, SPIR-V holds its own debugging information".into(),
                 );
             }
             "HV" => {
