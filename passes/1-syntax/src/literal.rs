@@ -13,6 +13,11 @@ pub(crate) fn number(text: &str, language: Language) -> Result<Number, &'static 
     if let Some(hex) = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
         return integer(hex, 16, language).map(Number::Int);
     }
+    if let (Some(binary), Language::Hlsl) =
+        (text.strip_prefix("0b").or_else(|| text.strip_prefix("0B")), language)
+    {
+        return integer(binary, 2, language).map(Number::Int);
+    }
     let whole = text.bytes().take_while(u8::is_ascii_digit).count();
     match text.as_bytes().get(whole) {
         Some(b'.' | b'e' | b'E') => float(text, language).map(Number::Float),

@@ -1,5 +1,5 @@
 use crate::inline::check_inlinable;
-use crate::support::layouts::{Copies, decode, encode};
+use crate::support::layouts::{Copies, decode, encode, part};
 use nanoshade_ir::prelude::*;
 
 /// Sends each access through a view to the memory behind it.
@@ -43,7 +43,7 @@ impl<To: Target> Rule<Call, To> for ResolveViews {
 
 impl<To: Target> Rule<FieldOf, To> for ResolveViews {
     fn lower(&mut self, FieldOf { base, field }: FieldOf, b: &mut Lowering<Self, To>) -> Place {
-        let (place, ty) = (field_of(b, self.behind(*base), field), b.result_types()[0]);
+        let (place, ty) = (part(b, self.behind(*base), field), b.result_types()[0]);
         self.view(b, ty, place)
     }
 }
@@ -67,7 +67,7 @@ impl<To: Target> Rule<Load, To> for ResolveViews {
         let Some(&ViewOf { ty, base }) = self.views.get(load.place) else { return b.emit(load) };
         let Some(types) = b.fields(ty) else { return decode(b, base, ty) };
         let read = |(field, ty)| {
-            let place = field_of(b, base, field);
+            let place = part(b, base, field);
             decode(b, place, ty)
         };
         let fields = (0..).zip(types).map(read).collect();
@@ -82,7 +82,7 @@ impl<To: Target> Rule<Store, To> for ResolveViews {
         };
         let Some(types) = b.fields(ty) else { return encode(b, base, value) };
         for field in 0..types.len() as u32 {
-            let (place, value) = (field_of(b, base, field), b.emit(ExtractField { value, field }));
+            let (place, value) = (part(b, base, field), b.emit(ExtractField { value, field }));
             encode(b, place, value);
         }
     }
@@ -115,12 +115,5 @@ impl ResolveViews {
     /// `base` as a place of type `ty`, which needs no view if it is one already.
     fn view<To: Target>(&mut self, b: &Builder<To>, ty: TypeId, base: Place) -> Place {
         if b.type_at(base) == ty { base } else { self.views.defer(ViewOf { ty, base }) }
-    }
-}
-
-fn field_of<To: Target>(b: &mut Builder<To>, base: Place, field: u32) -> Place {
-    match b.place_of(base) {
-        Some(base) => b.emit(MemberOf { base, member: field }),
-        None => b.expect_field(base, field),
     }
 }

@@ -127,7 +127,11 @@ impl Emitter<'_> {
         }
         let said = qualifiers
             .iter()
-            .find_map(|said| if let Qualifier::Scope(scope) = *said { Some(scope) } else { None });
+            .find_map(|said| if let Qualifier::Scope(scope) = *said { Some(scope) } else { None })
+            // Vulkan lets only the stages that have workgroups name that scope. A wider one promises no less.
+            .filter(|&scope| {
+                scope != MemoryScope::Workgroup || Stage::WORKGROUPS.contains(&self.header.stage)
+            });
         let scope = qualifiers
             .iter()
             .any(Qualifier::admits_other_writers)

@@ -90,18 +90,7 @@ fn independent_errors_are_all_reported() {
 }
 
 #[test]
-fn unsupported_hlsl_is_named() {
-    reports(
-        Hlsl,
-        "template<class T> T f(T x); int a = f<int>(1);",
-        &["1:1 templates are not supported"],
-    );
-    reports(
-        Hlsl,
-        "struct S { S operator+(S b) { return b; } };",
-        &["1:14 operator overloading is not supported"],
-    );
-    reports(Hlsl, "struct S { int a : 3; };", &["1:20 bit fields are not supported"]);
+fn a_register_takes_one_slot() {
     reports(
         Hlsl,
         "T t : register(t0, t1);",

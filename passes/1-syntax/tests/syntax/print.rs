@@ -22,7 +22,15 @@ impl Printer<'_> {
     }
 
     fn path(&self, path: Path) -> String {
-        join(&self.0[path.scopes], "", |&scope| self.name(scope) + "::") + &self.0[path.name]
+        join(&self.0[path.scopes], "", |&scope| self.name(scope) + "::")
+            + &self.0[path.name]
+            + &self.arguments_at(path.at)
+    }
+
+    fn arguments_at(&self, at: Occurrence) -> String {
+        maybe(self.0.arguments_at(at), |all| {
+            format!("<{}>", join(all, ", ", |one| self.type_argument(one)))
+        })
     }
 
     fn list(&self, list: List<ExprId>) -> String {
@@ -55,9 +63,14 @@ impl Printer<'_> {
             ExprKind::Member(a, name) => format!("{}.{}", e(a), &unit[name]),
             ExprKind::Index(a, b) => format!("{}[{}]", e(a), e(b)),
             ExprKind::Call(path, list) => format!("{}({})", self.path(path), self.list(list)),
-            ExprKind::Method { object, name, type_argument, arguments } => {
-                let ty = maybe(type_argument, |ty| format!("<{}>", self.ty(&unit[ty])));
-                format!("{}.{}{ty}({})", e(object), &unit[name], self.list(arguments))
+            ExprKind::Method { object, name, at, arguments } => {
+                format!(
+                    "{}.{}{}({})",
+                    e(object),
+                    &unit[name],
+                    self.arguments_at(at),
+                    self.list(arguments)
+                )
             }
             ExprKind::Construct(ty, list) => {
                 format!("new {}({})", self.ty(&unit[ty]), self.list(list))
@@ -115,6 +128,14 @@ impl Printer<'_> {
                 format!("{}<{}>", self.path(*path), join(arguments, ", ", argument))
             }
             TypeKind::Spirv(spirv) => self.spirv(spirv),
+            TypeKind::Enum(x) => format!(
+                "enum{} {}{} {{{}}}",
+                if x.is_scoped { " class" } else { "" },
+                maybe(x.name, |name| self.name(name)),
+                maybe(x.base.as_ref(), |base| format!(":{}", self.bare_type(base))),
+                join(&x.enumerators, " ", |&(name, value)| self.name(name)
+                    + &maybe(value, |id| format!("={}", self.expr(id))))
+            ),
             TypeKind::StructName(name) => format!("struct {}", self.name(*name)),
             TypeKind::Struct(body) => {
                 let bases = join(&body.bases, "", |base| format!(":{}", self.bare_type(base)));
@@ -134,6 +155,7 @@ impl Printer<'_> {
 
     fn bindings(&self, bindings: &[Binding]) -> String {
         join(bindings, "", |binding| match *binding {
+            Binding::Bits(width) => format!(":bits({})", self.expr(width)),
             Binding::Semantic(name) => format!(":{}", self.name(name)),
             Binding::PackOffset { register, component, .. } => {
                 format!(":pack({register} {component})")
@@ -210,6 +232,24 @@ impl Printer<'_> {
                 maybe(x.instance, |name| self.name(name)),
                 self.arrays(&x.arrays)
             ),
+            Item::Template(x) => {
+                let parameters = join(&x.parameters, ", ", |one| {
+                    let ty = one.ty.as_ref().map_or("type".to_owned(), |ty| self.ty(ty));
+                    let default = maybe(one.default.as_ref(), |default| {
+                        format!(" or {}", self.type_argument(default))
+                    });
+                    format!("{ty} {}{default}", maybe(one.name, |name| self.name(name)))
+                });
+                format!(
+                    "template({parameters}){} {}",
+                    self.arguments_at(x.name.at),
+                    self.item(&x.item)
+                )
+            }
+            Item::Using(path, is_namespace, _) => {
+                format!("using {}{};", self.path(*path), if *is_namespace { "::*" } else { "" })
+            }
+            Item::Assertion(arguments, _) => format!("assert({});", self.list(*arguments)),
             Item::Precision(ty) => format!("precision {};", self.ty(ty)),
             Item::Qualify(qualifiers, names) => {
                 format!("qualify {}{};", self.qualifiers(qualifiers), self.names(names))

@@ -220,6 +220,7 @@ fn literals() {
         other => panic!("{other:?}"),
     };
     assert_eq!(int(Glsl, "0xFfU"), (255, false, true, IntSize::Plain));
+    assert_eq!(int(Hlsl, "0b101u"), (5, false, true, IntSize::Plain));
     assert_eq!(int(Glsl, "0us"), (0, true, true, IntSize::Short));
     assert_eq!(int(Hlsl, "18446744073709551615llu"), (u64::MAX, true, true, IntSize::LongLong));
     let float = |language, text| match literal(language, text) {
@@ -230,4 +231,18 @@ fn literals() {
     assert_eq!(float(Hlsl, "09.5L"), (9.5, FloatSuffix::Double));
     // Just above a tie between two floats, by less than a double can hold.
     assert_eq!(float(Glsl, "16777217.000000000001f"), (16777218.0, FloatSuffix::Float));
+}
+
+#[test]
+fn hlsl_2021() {
+    items(
+        Hlsl,
+        "template<typename T, int N = 2> T f(T x); int a = f<int, 3>(1) < b > c;",
+        "template(type T, int N or =2) fn T f(T x); let int a = ((f<int, =3>(1) < b) > c);",
+    );
+    items(
+        Hlsl,
+        "enum class E : uint { A, B = 3 }; struct S { E e : 2; }; using namespace n; static_assert(1);",
+        "let enum class E:uint {A B=3}; let struct S {let E e:bits(2);}; using n::*; assert(1);",
+    );
 }

@@ -1,6 +1,6 @@
 //! Calls, and the choice among overloads.
 
-use super::functions::Parameter;
+use super::functions::{DefaultArgument, Parameter};
 use super::outputs::Outputs;
 use crate::internal::*;
 
@@ -201,7 +201,15 @@ impl Checker<'_> {
                 self.b.unnest(block);
                 term
             });
-            let argument = argument.or(parameter.default).ok_or(Reported)?;
+            let argument = match (argument, parameter.default) {
+                (Some(term), _) | (None, Some(DefaultArgument::Constant(term))) => term,
+                (None, Some(DefaultArgument::Computed(written, instance))) => {
+                    self.inside(instance, false, |this| {
+                        this.computed_default(parameter.ty, written)
+                    })?
+                }
+                (None, None) => return Err(Reported),
+            };
             if parameter.passing == Passing::In && self.takes_handle(parameter.ty) {
                 values.push(self.handle_argument(parameter, argument)?);
             } else if parameter.passing == Passing::In {

@@ -12,6 +12,9 @@ impl Checker<'_> {
     /// How poor the implicit conversion between two types is, if there is one.
     pub fn conversion_cost(&self, from: Type, to: Type) -> Option<u32> {
         match (from, to) {
+            (Type::Image(_, one), Type::Image(_, other)) if self.types.same(from, to) => {
+                Some((one.narrow != other.narrow).into())
+            }
             _ if self.types.same(from, to) => Some(0),
             (
                 Type::Sampler { compares, shape },

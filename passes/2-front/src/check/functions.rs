@@ -5,6 +5,13 @@ use crate::internal::*;
 use crate::limits::MAX_OVERLOADS;
 
 /// How an argument reaches its parameter.
+#[derive(Clone, Copy)]
+pub enum DefaultArgument {
+    Constant(Term),
+    /// Each call computes it, as in C++. Its names are those of this instance of a template.
+    Computed(ExprId, Option<super::instances::Instantiation>),
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Passing {
     In,
@@ -29,7 +36,7 @@ pub struct Parameter {
     pub ty: Type,
     pub passing: Passing,
     pub qualifiers: Qualifiers,
-    pub default: Option<Term>,
+    pub default: Option<DefaultArgument>,
     pub span: Span,
 }
 
@@ -85,6 +92,7 @@ pub struct Body {
     pub is_in_switch: bool,
     pub branches: u32,
     pub returns: bool,
+    pub is_in_default: bool,
     /// What a method is called on.
     pub object: Option<Term>,
 }
@@ -166,20 +174,40 @@ impl<'u> Checker<'u> {
                 self.show(ty)
             );
         }
-        let default = written
-            .default
-            .map(|default| self.folded(|this| this.initializer(ty, default)))
-            .transpose()?;
-        if let Some(default) = default {
-            require!(
-                self,
-                self.cells(default).is_some(),
-                default.span,
-                "a default argument must be a constant"
-            );
-            require!(self, passing == Passing::In, span, "an output cannot have a default");
-        }
+        let default =
+            written.default.map(|default| self.default_argument(ty, default)).transpose()?;
+        require!(
+            self,
+            default.is_none() || passing == Passing::In,
+            span,
+            "an output cannot have a default"
+        );
         Ok(Parameter { ty, passing, qualifiers, default, span })
+    }
+
+    fn default_argument(&mut self, ty: Type, written: ExprId) -> Checked<DefaultArgument> {
+        let (block, term) = self.block(|this| this.computed_default(ty, written));
+        let term = term?;
+        if let Some(constant) = self.fold(block, term) {
+            return Ok(DefaultArgument::Constant(constant));
+        }
+        self.for_fxc(false, term.span, "a default argument must be a constant")?;
+        Ok(DefaultArgument::Computed(written, self.instances.current))
+    }
+
+    /// Computes a default argument. One inside another could make the code grow without bound.
+    pub(super) fn computed_default(&mut self, ty: Type, written: ExprId) -> Checked<Term> {
+        require!(
+            self,
+            !self.body.is_in_default,
+            self.unit[written].span,
+            "a default argument that is not a constant is not supported inside another"
+        );
+        self.body.is_in_default = true;
+        let term =
+            if ty.is_object() { self.expression(written) } else { self.initializer(ty, written) };
+        self.body.is_in_default = false;
+        term
     }
 
     pub fn declare_function(
@@ -260,10 +288,10 @@ impl<'u> Checker<'u> {
         let is_same = |&index: &usize| {
             let earlier = &self.functions[index].parameters;
             earlier.len() == parameters.len()
-                && earlier
-                    .iter()
-                    .zip(&parameters)
-                    .all(|(one, other)| self.types.same(one.ty, other.ty))
+                && earlier.iter().zip(&parameters).all(|(one, other)| {
+                    self.types.same(one.ty, other.ty)
+                        && self.conversion_cost(one.ty, other.ty) == Some(0)
+                })
         };
         let all = match self.policy.links_by_name {
             true => self.all_overloads.get(&symbol).map_or(&[][..], Vec::as_slice),

@@ -107,7 +107,7 @@ impl Checker<'_> {
             return (image.storage == format).then_some(place);
         }
         let (of_handle, ty) = (
-            self.handle_type(Type::Image(image, 4)),
+            self.handle_type(Type::Image(image, Texel::FULL)),
             self.b.emit(Image { storage: format, ..image }),
         );
         let handle = self.b.emit(HandleOf { ty: of_handle, resource: place });

@@ -50,15 +50,15 @@ impl Checker<'_> {
 
     /// A reference or an acceleration structure, from an address or from another reference.
     pub fn at_address(&mut self, ty: Type, parts: &[Term], span: Span) -> Checked<Term> {
-        let address = match parts {
-            &[only @ Term { ty: Type::Reference(_), .. }] => self.read(only)?,
-            &[only] if only.ty == Type::ADDRESS => {
+        let address = match *parts {
+            [only @ Term { ty: Type::Reference(_), .. }] => self.read(only)?,
+            [only] if only.ty == Type::ADDRESS => {
                 if ty != Type::Scene {
                     self.need(Feature::ReferenceWords, span)?;
                 }
                 self.read(only)?
             }
-            &[only] if only.ty.scalar().is_some_and(Scalar::is_integer) => {
+            [only] if only.ty.scalar().is_some_and(Scalar::is_integer) => {
                 let long = self.convert(only, U64.into())?;
                 self.b.repack(U32, long)
             }

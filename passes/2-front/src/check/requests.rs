@@ -10,7 +10,8 @@ pub struct Requests {
     /// The number of each resource that several files may declare.
     numbers: FxHashMap<(ResourceClass, Name), u32>,
     count: u32,
-    pub constant_ids: FxHashSet<u32>,
+    /// The first specialisation constant with each id.
+    pub constant_ids: FxHashMap<u32, Arc<Spec>>,
 }
 
 impl Checker<'_> {

@@ -63,7 +63,9 @@ impl Checker<'_> {
 
     /// The fragment's own texel of an input attachment.
     pub fn subpass_load(&mut self, site: &mut Site, input: Term) -> Checked<Term> {
-        let Type::Image(of @ Image { dimension: Dimension::Subpass, .. }, lanes) = input.ty else {
+        let Type::Image(of @ Image { dimension: Dimension::Subpass, .. }, Texel { lanes, .. }) =
+            input.ty
+        else {
             return self.inapplicable(site, input);
         };
         self.is_in_stage(&[Stage::Fragment], site.name, site.span)?;

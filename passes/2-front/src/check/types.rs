@@ -15,8 +15,8 @@ pub enum Type {
     Array(u32),
     /// An entry of [`Types`]: a struct, or the members of a block.
     Struct(u32),
-    /// An image, with the lanes of its texels.
-    Image(Image, u8),
+    /// An image, with what the source says of its texels.
+    Image(Image, Texel),
     /// A texture with its sampler.
     Combined(Image),
     /// A 2D texture with its sampler, whose coordinates count texels.
@@ -56,6 +56,18 @@ pub struct BufferClass {
     pub raw: bool,
     /// Whether its elements are matrices that are `row_major`, in HLSL's sense.
     pub packs_rows: bool,
+}
+
+/// What reading an image gives, beyond the scalar that the image has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Texel {
+    pub lanes: u8,
+    /// Whether it is of HLSL's `half` or its kin.
+    pub narrow: bool,
+}
+
+impl Texel {
+    pub const FULL: Self = Self { lanes: 4, narrow: false };
 }
 
 /// A scalar, a vector or a matrix.
@@ -281,14 +293,14 @@ impl Types {
         }
     }
 
-    /// Whether two types are the same in the source, where a format is no part of a type.
+    /// Whether two types are the same in the source, where neither the format of an image nor the precision of its texels is part of a type.
     pub fn same(&self, one: Type, other: Type) -> bool {
         match (one, other, self.array(one), self.array(other)) {
             _ if one == other => true,
-            (Type::Image(one, lanes), Type::Image(other, other_lanes), ..) => {
-                lanes == other_lanes
-                    && Image { storage: one.storage.and(other.storage), ..one } == other
-                    && one.storage.is_some()
+            (Type::Image(one, texel), Type::Image(other, other_texel), ..) => {
+                texel.lanes == other_texel.lanes
+                    && one.storage.is_some() == other.storage.is_some()
+                    && Image { storage: other.storage, ..one } == other
             }
             (.., Some(one), Some(other)) => one.1 == other.1 && self.same(one.0, other.0),
             _ => false,

@@ -377,14 +377,21 @@ impl Checker<'_> {
                 "a specialisation constant needs a constant initialiser"
             );
         };
-        require!(
-            self,
-            self.requests.constant_ids.insert(id),
-            name.span,
-            "the constant id {id} is already taken"
-        );
+        if let Some(first) = self.requests.constant_ids.get(&id).cloned() {
+            // DXC takes one id twice. Constants that also have one default can never differ.
+            let is_same = matches!(*first, Spec::Constant(_, _, own) if own == default);
+            require!(
+                self,
+                is_same && self.follows_dxc(),
+                name.span,
+                "the constant id {id} is already taken"
+            );
+            return Ok(Entity::Specialized(ty, [first].into()));
+        }
         let constant = Spec::Constant(id, self.unit[name].into(), default);
         self.b.header().constants.push(constant.clone());
-        Ok(Entity::Specialized(ty, [Arc::new(constant)].into()))
+        let constant = Arc::new(constant);
+        self.requests.constant_ids.insert(id, constant.clone());
+        Ok(Entity::Specialized(ty, [constant].into()))
     }
 }

@@ -154,7 +154,7 @@ impl Checker<'_> {
 
     fn combine(&mut self, wanted: Image, parts: &[Term], span: Span) -> Checked<Term> {
         let (ty, texture) =
-            (Type::Combined(wanted), Type::Image(Image { depth: false, ..wanted }, 4));
+            (Type::Combined(wanted), Type::Image(Image { depth: false, ..wanted }, Texel::FULL));
         let &[image, sampler @ Term { ty: Type::Sampler { .. }, .. }] = parts else {
             return fail!(
                 self,

@@ -76,11 +76,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Term> {
         let (ty, to) = (Type::Cooperative(id), self.types.cooperative[id as usize].clone());
-        let value = match parts {
-            &[only] if only.ty.scalar().is_some() => {
+        let value = match *parts {
+            [only] if only.ty.scalar().is_some() => {
                 self.read(only).map(|value| self.b.convert(to.scalar, value))?
             }
-            &[only] if self.cooperative(only.ty).is_some_and(|from| from.is_like(&to)) => {
+            [only] if self.cooperative(only.ty).is_some_and(|from| from.is_like(&to)) => {
                 self.read(only)?
             }
             _ => {

@@ -113,7 +113,7 @@ fn image_named(scalar: Scalar, name: &str) -> Option<Type> {
         }
         _ => return None,
     };
-    Some(Type::Image(image, 4))
+    Some(Type::Image(image, Texel::FULL))
 }
 
 /// The name of a number, an image or a sampler.

@@ -115,7 +115,7 @@ impl Checker<'_> {
                     Shape::Matrix(rows, columns) => vec![scalar, size(rows), size(columns)],
                 }
             }
-            Type::Image(image, lanes) => vec![Argument::Type(Type::vector(image.scalar, lanes))],
+            Type::Image(image, texel) => vec![Argument::Type(self.texel_type(image, texel))],
             Type::Buffer(_, id) | Type::Stream(_, id) => {
                 vec![Argument::Type(self.types.element(id))]
             }

@@ -113,7 +113,9 @@ impl Dialect for Hlsl {
     }
 
     fn finish_struct(&self, c: &mut Checker, definition: &ast::Struct, ty: Type) {
-        c.declare_methods(definition, ty);
+        if !c.names.is_nested(definition) {
+            c.declare_methods(definition, ty);
+        }
     }
 
     fn other_member(&self, c: &mut Checker, member: &ast::Item) -> Checked {
@@ -376,7 +378,7 @@ impl Dialect for Hlsl {
         span: Span,
     ) -> Option<Checked<Term>> {
         match base.ty {
-            Type::Image(image, lanes) => Some(c.texel(base, image, lanes, index, span)),
+            Type::Image(image, texel) => Some(c.texel(base, image, texel.lanes, index, span)),
             Type::Buffer(BufferClass { raw: false, .. }, id) => {
                 Some(c.element(Term { ty: Type::Array(id), ..base }, index, span))
             }

@@ -195,6 +195,11 @@ impl<'u> Checker<'u> {
     /// Declares the methods of a struct that has just been defined.
     pub(super) fn declare_methods(&mut self, definition: &ast::Struct, ty: Type) {
         let Some((_, definition)) = self.names.space_of(definition) else { return };
+        for (name, inner) in crate::resolve::nested(definition) {
+            if let Some(&Entity::Type(ty, _)) = self.look_up(name.at) {
+                self.declare_methods(inner, ty);
+            }
+        }
         let (outer, span) = (self.hlsl.within.replace(ty), self.b.span);
         self.scoped(|this| {
             for member in &definition.members {

@@ -134,7 +134,16 @@ impl Checker<'_> {
             },
         };
         self.with_site(name, &arguments, outputs, span, |this, site| match object.ty {
-            Type::Image(image, lanes) => this.texture_method(site, object, image, lanes),
+            Type::Image(image, texel) => {
+                let result = this.texture_method(site, object, image, texel.lanes)?;
+                let is_read =
+                    ["Load", "Sample", "Gather"].iter().any(|stem| name.starts_with(stem));
+                if is_read && !name.starts_with("SampleCmp") {
+                    this.as_declared(object, result)
+                } else {
+                    Ok(result)
+                }
+            }
             Type::Buffer(_, id) if is_raw => this.raw_method(site, object, id, ty),
             Type::Buffer(_, id) => this.structured_method(site, object, id),
             Type::Stream(_, id) => this.stream_method(site, object, id),

@@ -98,7 +98,7 @@ impl Checker<'_> {
         else {
             return Ok(Type::Image(
                 Image { storage: writable.then_some(Format::Unknown), ..image },
-                0,
+                Texel { lanes: 0, narrow: false },
             ));
         };
         let is_normalized = qualifiers.has(Word::UNorm) || qualifiers.has(Word::SNorm);
@@ -119,7 +119,10 @@ impl Checker<'_> {
                 storage,
                 ..image
             },
-            texel.shape.count(),
+            Texel {
+                lanes: texel.shape.count(),
+                narrow: (texel.narrow || texel.scalar.bits() == 16) && !self.is_fxc(),
+            },
         ))
     }
 
@@ -151,7 +154,9 @@ impl Checker<'_> {
 
     /// What Direct3D declares of a texture, or an array of them, that has `qualifiers`.
     pub(super) fn texels(&self, ty: Type, qualifiers: &Qualifiers) -> Option<Texels> {
-        let Type::Image(_, lanes @ 1..) = self.types.innermost(ty) else { return None };
+        let Type::Image(_, Texel { lanes: lanes @ 1.., .. }) = self.types.innermost(ty) else {
+            return None;
+        };
         let normalized = qualifiers.find(|tag| match tag {
             Tag::Word(Word::UNorm) => Some(Normalized::Unorm),
             Tag::Word(Word::SNorm) => Some(Normalized::Snorm),

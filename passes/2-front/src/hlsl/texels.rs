@@ -71,7 +71,32 @@ impl Checker<'_> {
             of.multisampled.then_some(which),
         );
         let texel = self.b.emit(Fetch { image, coordinate, lod, sample, offset: None });
-        Ok(self.texel_term(texel, lanes, span))
+        let texel = self.texel_term(texel, lanes, span);
+        self.as_declared(object, texel)
+    }
+
+    /// The type of the texels of an image.
+    pub(super) fn texel_type(&self, of: Image, Texel { lanes, narrow }: Texel) -> Type {
+        let number =
+            Number::new(of.scalar, if lanes == 1 { Shape::Scalar } else { Shape::Vector(lanes) });
+        match of.scalar {
+            _ if !(narrow && self.options.hlsl.has_16_bit_types) => Number { narrow, ..number },
+            F32 => number.of(F16),
+            I32 => number.of(I16),
+            _ => number.of(U16),
+        }
+        .into()
+    }
+
+    /// What has been read from an image, with the precision of its texels.
+    pub(super) fn as_declared(&mut self, image: Term, read: Term) -> Checked<Term> {
+        let (Type::Image(of, Texel { narrow: true, .. }), Type::Number(number)) =
+            (image.ty, read.ty)
+        else {
+            return Ok(read);
+        };
+        let ty = self.texel_type(of, Texel { lanes: number.shape.count(), narrow: true });
+        Ok(Term::value(ty, self.convert(read, ty)?, read.span))
     }
 
     /// `image.mips[level][coordinate]` or `image.sample[index][coordinate]`, if that is what `base[coordinate]` is.
@@ -86,7 +111,7 @@ impl Checker<'_> {
         matches!(self.text(name), "mips" | "sample").then(|| {
             let (object, which, coordinate) =
                 (self.expression(object)?, self.rvalue(which)?, self.rvalue(coordinate)?);
-            let Type::Image(of, lanes) = object.ty else {
+            let Type::Image(of, Texel { lanes, .. }) = object.ty else {
                 let member = self.member(object, name, span)?;
                 let element = self.element(member, which, span)?;
                 return self.element(element, coordinate, span);

@@ -79,7 +79,7 @@ pub fn type_name(ty: Type) -> String {
                 Shape::Matrix(rows, columns) => format!("{name}{rows}x{columns}"),
             }
         }
-        Type::Image(image, lanes) => {
+        Type::Image(image, Texel { lanes, .. }) => {
             let row = IMAGES.iter().find(|row| {
                 (row.1, row.2, row.3) == (image.dimension, image.arrayed, image.multisampled)
             });

@@ -118,6 +118,8 @@ pub struct Names<'u> {
     globals: Vec<Option<DeclarationId>>,
     spaces: Vec<Space>,
     structs: FxHashMap<*const ast::Struct, (SpaceId, &'u ast::Struct)>,
+    /// The names of the structs that are defined in others, where those are scopes.
+    nested: FxHashSet<Occurrence>,
     enums: FxHashMap<*const ast::Enum, SpaceId>,
     /// The declarations inside each template, by the occurrence of its name.
     templates: FxHashMap<Occurrence, (Range<usize>, &'u ast::Template)>,
@@ -150,6 +152,11 @@ impl<'u> Names<'u> {
     /// The names inside a struct, and the struct itself for as long as its unit lives.
     pub fn space_of(&self, definition: &ast::Struct) -> Option<(SpaceId, &'u ast::Struct)> {
         self.structs.get(&std::ptr::from_ref(definition)).copied()
+    }
+
+    /// Whether the methods of a struct wait for the end of another struct that it is defined in.
+    pub fn is_nested(&self, definition: &ast::Struct) -> bool {
+        definition.name.is_some_and(|name| self.nested.contains(&name.at))
     }
 
     pub fn space_of_enum(&self, definition: &ast::Enum) -> Option<SpaceId> {
@@ -213,4 +220,16 @@ impl<'u> std::ops::Index<DeclarationId> for Names<'u> {
     fn index(&self, id: DeclarationId) -> &Declaration<'u> {
         &self.declarations[id.index()]
     }
+}
+
+/// The structs with names that are defined right inside another.
+pub fn nested(outer: &ast::Struct) -> impl Iterator<Item = (ast::Name, &ast::Struct)> {
+    outer.members.iter().filter_map(|member| match member {
+        ast::Item::Variables(variables)
+            if let ast::TypeKind::Struct(inner) = &variables.ty.ty.kind =>
+        {
+            Some((inner.name?, &**inner))
+        }
+        _ => None,
+    })
 }

@@ -48,6 +48,7 @@ impl<'u> Resolver<'u> {
             errors,
             indices,
             mentions,
+            nested: Default::default(),
             enums: Default::default(),
             templates: Default::default(),
             imported: Default::default(),

@@ -163,7 +163,9 @@ impl<'u> Resolver<'u> {
                 definition
                     .name
                     .map(|name| self.declare(name, Syntax::Struct(written), Some(space)));
-                self.methods(definition, space);
+                if !self.names.is_nested(definition) {
+                    self.methods(definition, space);
+                }
                 Some(space)
             }
             TypeKind::Enum(definition) => Some(self.enumeration(definition)),
@@ -179,6 +181,9 @@ impl<'u> Resolver<'u> {
         self.names.structs.insert(std::ptr::from_ref(definition), (space, definition));
         let own = [Open::Members(space)];
         let scopes = if self.rules.structs_are_scopes { &own[..] } else { &[] };
+        if self.rules.structs_are_scopes {
+            self.names.nested.extend(nested(definition).map(|(name, _)| name.at));
+        }
         self.inside(scopes, |this| {
             definition.members.iter().for_each(|member| this.member(member, space))
         });
@@ -200,27 +205,36 @@ impl<'u> Resolver<'u> {
         }
     }
 
-    /// A method can name the struct that it is in, and any other of its methods.
+    /// A method can name the struct that it is in, the structs around that, and any other method of those.
     pub(super) fn methods(&mut self, definition: &'u ast::Struct, space: SpaceId) {
+        self.each_method(definition, space, &|this, method, _| match method {
+            Item::Function(method) => this.signature(method),
+            Item::Template(template) => this.declare_template(template),
+            _ => {}
+        });
+        self.each_method(definition, space, &|this, method, space| match method {
+            Item::Function(method) => this.body(method, Some(space)),
+            Item::Template(template) => this.template(template, Some(space)),
+            _ => {}
+        });
+    }
+
+    fn each_method(
+        &mut self,
+        definition: &'u ast::Struct,
+        space: SpaceId,
+        walk: &dyn Fn(&mut Self, &'u Item, SpaceId),
+    ) {
         self.inside(&[Open::Members(space)], |this| {
-            for member in &definition.members {
-                match member {
-                    Item::Function(method) => this.signature(method),
-                    Item::Template(template) if member.function().is_some() => {
-                        this.declare_template(template)
-                    }
-                    _ => {}
+            for (_, inner) in nested(definition) {
+                if let Some((space, _)) =
+                    this.names.space_of(inner).filter(|_| this.names.is_nested(inner))
+                {
+                    this.each_method(inner, space, walk);
                 }
             }
-            for member in &definition.members {
-                match member {
-                    Item::Function(method) => this.body(method, Some(space)),
-                    Item::Template(template) if member.function().is_some() => {
-                        this.template(template, Some(space))
-                    }
-                    _ => {}
-                }
-            }
+            let methods = definition.members.iter().filter(|member| member.function().is_some());
+            methods.for_each(|method| walk(this, method, space));
         });
     }
 

@@ -141,10 +141,10 @@ fn what_is_missing_is_named() {
     assert_errors(
         &hlsl(Stage::Vertex),
         &[
-            ("§uint64_t u;", "the type `uint64_t` is not supported"),
+            ("§uint16_t u;", "16"),
             (
-                "static int i = §CheckAccessFullyMapped(0);",
-                "`CheckAccessFullyMapped` is not supported",
+                "static int i = §GetRenderTargetSampleCount();",
+                "`GetRenderTargetSampleCount` is not supported",
             ),
         ],
     );

@@ -96,7 +96,7 @@ fn an_empty_list_is_zeros() {
         layout(constant_id = 0) const int N = 3;
         struct S { vec2 v; bool b; };
         shared uint counts[4] = {};
-        uint local() { S all[N] = {}; return uint(all[2].v.y) + uint(all[1].b) + 5; }";
+        uint local() { S all[3] = {}; uint some[N] = {}; return uint(all[2].v.y) + uint(all[1].b) + some[2] + 5; }";
     assert_words(globals, &[("counts[3] + 1", 1), ("local()", 5)]);
 }
 

@@ -5,6 +5,7 @@ mod extensions;
 mod fxc;
 mod glsl;
 mod hlsl;
+mod hlsl_2021;
 mod interfaces;
 mod layouts;
 mod linking;

@@ -17,7 +17,7 @@ pub fn decode<To: Copies>(b: &mut Builder<To>, base: Place, ty: TypeId) -> Value
     } else if b.fields(b.type_at(base)).is_some() {
         let mut fields = Values::new();
         for (member, field) in (0..).zip(b.fields(ty).into_iter().flatten()) {
-            let place = part(b, base, member);
+            let place = stored_part(b, base, member);
             fields.push(decode(b, place, field));
         }
         b.emit(MakeStruct { ty, fields })
@@ -37,7 +37,8 @@ pub fn encode<To: Copies>(b: &mut Builder<To>, base: Place, value: Value) {
         });
     } else if let Some(members) = b.fields(b.type_at(base)) {
         for field in 0..members.len() as u32 {
-            let (place, value) = (part(b, base, field), b.emit(ExtractField { value, field }));
+            let (place, value) =
+                (stored_part(b, base, field), b.emit(ExtractField { value, field }));
             encode(b, place, value);
         }
     } else {
@@ -46,13 +47,21 @@ pub fn encode<To: Copies>(b: &mut Builder<To>, base: Place, value: Value) {
     }
 }
 
-/// A member of a record, or a field of a payload's struct.
-fn part<To: Copies>(b: &mut Builder<To>, base: Place, field: u32) -> Place {
-    if b.type_as::<PayloadStruct>(b.type_at(base)).is_none() {
-        return b.expect_member(base, field);
+/// A member of a record, or a field of either kind of struct.
+pub fn part<To: Copies + Has<FieldOf>>(b: &mut Builder<To>, base: Place, field: u32) -> Place {
+    if b.type_as::<Struct>(b.type_at(base)).is_some() {
+        b.expect_field(base, field)
+    } else {
+        stored_part(b, base, field)
     }
-    let base = b.expect_place(base);
-    b.emit(PayloadField { base, field })
+}
+
+/// A member of a record, or a field of a payload's struct.
+fn stored_part<To: Copies>(b: &mut Builder<To>, base: Place, field: u32) -> Place {
+    match b.place_of(base) {
+        Some(base) => b.emit(PayloadField { base, field }),
+        None => b.expect_member(base, field),
+    }
 }
 
 /// A scalar, vector or matrix with the scalars of `ty`. Only bools differ in a buffer.
