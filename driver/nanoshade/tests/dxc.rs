@@ -91,19 +91,19 @@ fn bindings_are_those_of_dxc() {
         [[vk::binding(0)]] SamplerState s; float global;
         float4 main() : SV_Target { return (loose.Sample(s, k) + t.Sample(s, k) + far.Sample(s, k)) * global; }";
     let wanted = [
-        "%C Binding 1 ",
+        "%C_0 Binding 1 ",
         "%t Binding 1 ",
         "%loose Binding 2 ",
-        "%_Globals Binding 3 ",
+        "%_Globals_0 Binding 3 ",
         "%far DescriptorSet 2 ",
     ];
     assert_has(&assembly("-T ps_6_0 -Od", text), &wanted, &[]);
     let wanted = [
         "%t Binding 11 ",
         "%far Binding 1 ",
-        "%C Binding 21 ",
+        "%C_0 Binding 21 ",
         "%loose Binding 1 ",
-        "%_Globals Binding 7 ",
+        "%_Globals_0 Binding 7 ",
     ];
     assert_has(
         &assembly(
@@ -132,6 +132,24 @@ fn each_layout_has_its_offsets() {
             &[],
         );
     }
+}
+
+#[test]
+fn a_base_is_padded_and_wide_vectors_are_aligned() {
+    let text =
+        "struct Base { float a; }; struct S : Base { float b; double2 c; }; ConstantBuffer<S> s;
+        float4 main() : SV_Target { return s.a + s.b + s.c.x; }";
+    assert_has(&assembly("-T ps_6_0", text), &["1 Offset 16 ", "2 Offset 32 "], &[]);
+    let text = "struct S { float a; int64_t3 b; }; StructuredBuffer<S> s; float4 main() : SV_Target { return s[0].b.x; }";
+    assert_has(&assembly("-T ps_6_0", text), &["1 Offset 32 "], &[]);
+}
+
+#[test]
+fn bindings_that_would_differ_from_those_of_dxc_are_refused() {
+    let text = "Texture2D many[4]; struct Pair { Texture2D t; SamplerState s; } pair;
+        float4 main() : SV_Target { return many[1].Sample(pair.s, 0); }";
+    Folder::with(&[("a.hlsl", text)])
+        .fails("dxc -spirv -T ps_6_0 a.hlsl", "global struct of resources");
 }
 
 #[test]
@@ -211,4 +229,22 @@ fn addresses_and_inline_spirv() {
             push.first.Get().next.Get().value = 1;
         }";
     check("-T cs_6_0", text, &["PhysicalStorageBuffer64", "Aligned 8", " Sin "]);
+}
+
+#[test]
+fn a_template_that_never_ends_meets_a_limit() {
+    let text = "template<int N> struct D { static const int v = D<N + 1>::v; };
+        float4 main() : SV_Target { return D<0>::v; }";
+    Folder::with(&[("a.hlsl", text)]).fails("dxc -spirv -T ps_6_0 a.hlsl", "the limit is 256");
+}
+
+#[test]
+fn a_hull_shader_hands_on_distances() {
+    let text = "struct Point { float4 at : SV_Position; float2 clip : SV_ClipDistance0; };
+        struct Patch { float edges[3] : SV_TessFactor; float inside : SV_InsideTessFactor; };
+        Patch factors(OutputPatch<Point, 3> points) { return (Patch)points[1].clip.y; }
+        [domain(\"tri\")] [partitioning(\"integer\")] [outputtopology(\"triangle_cw\")] [outputcontrolpoints(3)] [patchconstantfunc(\"factors\")]
+        Point main(InputPatch<Point, 3> points, uint i : SV_OutputControlPointID) { return points[i]; }";
+    check("-T hs_6_0", text, &["BuiltIn ClipDistance"]);
+    Folder::with(&[("a.hlsl", text)]).ok("check -O --dxc=-Ths_6_0 a.hlsl");
 }

@@ -105,7 +105,7 @@ fn cooperative_matrices_of_a_specialised_size() {
         layout(binding = 0) buffer B { vec4 data[]; };
         #define Of(use) coopmat<float, gl_ScopeSubgroup, N, N, use>
         void main() {
-            Of(gl_MatrixUseA) a; Of(gl_MatrixUseB) b = Of(gl_MatrixUseB)(2); Of(gl_MatrixUseAccumulator) sums[2] = {Of(2)(0), Of(2)(1)};
+            Of(gl_MatrixUseA) a; Of(gl_MatrixUseB) b = Of(gl_MatrixUseB)(2); Of(gl_MatrixUseAccumulator) sums[2] = Of(2)[](Of(2)(0), Of(2)(1));
             coopMatLoad(a, data, 0, 1, gl_CooperativeMatrixLayoutRowMajor);
             for (int i = 0; i < a.length(); i++) a[i] += 1;
             coopMatStore(-coopMatMulAdd(a, b, sums[1]) * 0.5, data, 4, 1, gl_CooperativeMatrixLayoutColumnMajor);

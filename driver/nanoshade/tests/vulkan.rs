@@ -229,8 +229,8 @@ fn what_only_reflection_can_tell_needs_it() {
 
 #[test]
 fn an_attribute_that_would_change_the_result_is_refused() {
-    let shader = "[WaveOpsIncludeHelperLanes] float4 main() : SV_Target { return 1; }";
-    Folder::with(&[("a.frag.hlsl", shader)]).fails("compile a.frag.hlsl", "is not supported");
+    let shader = "float4 plane; [clipplanes(plane)] float4 main() : SV_Position { return 1; }";
+    Folder::with(&[("a.vert.hlsl", shader)]).fails("compile a.vert.hlsl", "is not supported");
 }
 
 #[test]

@@ -46,6 +46,7 @@ fn integer(text: &str, radix: u32, language: Language) -> Result<IntLiteral, &'s
     };
     let value = u64::from_str_radix(digits, radix).map_err(|error| match error.kind() {
         std::num::IntErrorKind::Empty => "has no digits",
+        std::num::IntErrorKind::InvalidDigit if radix == 2 => "has a digit that is not binary",
         std::num::IntErrorKind::InvalidDigit => "has a digit that is not octal",
         _ => "does not fit in 64 bits",
     })?;

@@ -74,6 +74,8 @@ pub struct Options<'a> {
     pub es_extensions: &'a [&'a str],
     /// Whether the shader is written for OpenGL, so that `VULKAN` is no macro.
     pub opengl: bool,
+    /// Whether it becomes SPIR-V for OpenGL, so that `GL_SPIRV` is a macro.
+    pub opengl_spirv: bool,
     /// The version of GLSL that has no `#version`.
     pub default_version: Version,
     /// Whether `default_version` overrides `#version` too.

@@ -153,6 +153,7 @@ fn settings<'a>(
         desktop_extensions: glsl::DESKTOP_EXTENSIONS,
         es_extensions: glsl::ES_EXTENSIONS,
         opengl: options.glsl.opengl || options.glsl.targets_opengl,
+        opengl_spirv: options.glsl.targets_opengl,
         default_version,
         forces_version: options.glsl.forces_version,
         preamble: &options.preamble,

@@ -206,6 +206,10 @@ impl Reader<'_> {
         };
         let mut decorations: Vec<_> =
             marks.iter().filter_map(decoration).chain(port.member.clone()).collect();
+        // glslang repeats that small built-in integers are `mediump`, which says nothing: the driver gives them exactly.
+        if column.scalar.is_integer() && find(marks, Mark::BuiltIn).is_some() {
+            decorations.retain(|said| *said != Decoration::Relaxed);
+        }
         if let Some((buffer, offset)) = buffer.zip(next.offset) {
             decorations.push(Decoration::Captured(
                 buffer,

@@ -44,6 +44,13 @@ fn origin(p: &dyn Program, start: Lane) -> (Lane, Option<Value>) {
     })
 }
 
+/// Whether a vector comes from more inserts in a row than it has lanes. A constructor in its place keeps each lane within reach.
+fn is_long_chain(p: &dyn Program, vector: Value) -> bool {
+    let mut chain =
+        std::iter::successors(p.made_by::<Insert>(vector), |insert| p.made_by(insert.vector));
+    chain.nth(p.lanes(vector).into()).is_some()
+}
+
 /// Folds an instruction, and says whether it did.
 pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I>) -> bool {
     let (p, op) = (e.program(), e.op(inst));
@@ -65,6 +72,16 @@ pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I
     {
         let part = parts[index as usize];
         e.replace(inst, &[part]);
+    } else if let Some(result) =
+        p.result(inst, 0).map(|def| def.value()).filter(|&result| is_long_chain(p, result))
+    {
+        let origins: List<_> =
+            (0..p.lanes(result)).map(|lane| origin(p, (result, lane)).0).collect();
+        e.rebuild(pass, inst, |b| {
+            let lanes: Values =
+                origins.iter().map(|&(value, lane)| b.extract(value, lane.into())).collect();
+            b.vector(&lanes)
+        });
     } else {
         return rearrange(pass, inst, e);
     }

@@ -16,6 +16,7 @@ mod propagate_copies;
 mod remove_dead_lanes;
 mod remove_dead_phis;
 mod remove_dead_stores;
+mod remove_swizzles;
 
 mod resolve_handles;
 mod settle_texel_offsets;
@@ -33,6 +34,7 @@ pub use propagate_copies::propagate_copies;
 pub use remove_dead_lanes::remove_dead_lanes;
 pub use remove_dead_phis::remove_dead_phis;
 pub use remove_dead_stores::remove_dead_stores;
+pub use remove_swizzles::remove_swizzles;
 pub use resolve_handles::resolve_handles;
 pub use settle_texel_offsets::settle_texel_offsets;
 pub use simplify::{Simplification, relax_algebra, simplify, simplify_only};

@@ -18,6 +18,10 @@ pub(crate) struct Flow {
     pub continuing_depth: usize,
     /// The operands of the `OpLoopMerge` that the open block must end with, if it is a loop's header.
     pub loop_merge: Option<[u32; 3]>,
+    /// For each open loop, where in the code its `OpLoopMerge` names the continue target.
+    pub continue_operands: Vec<usize>,
+    /// The latest block that only a loop's own `if (c) break;` leads to. It may be that loop's continue target.
+    after_exit: Option<Id>,
     /// The functions that are called to end the invocation, each after the instruction that it does that with.
     pub endings: Vec<(Code, Id)>,
 }
@@ -167,6 +171,7 @@ impl<'a> Emitter<'a> {
         let [then, otherwise] = if jumps_if { [target, rest] } else { [rest, target] };
         self.terminate(Code::BranchConditional, &[condition, then, otherwise]);
         self.open(rest);
+        self.flow.after_exit = Some(rest);
         self.carry(results)
     }
 
@@ -221,7 +226,23 @@ impl<'a> Emitter<'a> {
         let header = self.loop_header(initial, merge.label, latch, hint)?;
         self.flow.exits.push(Exits { merge, next: Some(next) });
         self.block(body, header.parameters.clone())?;
+        let has_continues = self
+            .flow
+            .exits
+            .last()
+            .and_then(|exits| exits.next.as_ref())
+            .is_some_and(Join::is_reached);
+        let last = self
+            .flow
+            .block
+            .filter(|_| !until && !has_continues && self.flow.block == self.flow.after_exit);
+        let mut passed_on = None;
         match &p.block(body).results[..] {
+            // The end of the body needs no branch to a block of its own.
+            values if let Some((label, &at)) = last.zip(self.flow.continue_operands.last()) => {
+                self.out.code.words[at] = label;
+                passed_on = Some(self.carry(values)?);
+            }
             [exit, values @ ..] if until && self.flow.block.is_some() => {
                 let exit = self.id(*exit)?;
                 let (out, on) =
@@ -233,8 +254,9 @@ impl<'a> Emitter<'a> {
         let Exits { merge, next } = self.leave()?;
         let next = next.ok_or_else(|| self.ill_formed("a loop has no continuing block"))?;
         let mut carried = Vec::new();
-        if next.is_reached() {
-            let arguments = self.arrive(next)?;
+        self.flow.continue_operands.pop();
+        if next.is_reached() || passed_on.is_some() {
+            let arguments = passed_on.map_or_else(|| self.arrive(next), Ok)?;
             let depth = self.flow.continuing_depth;
             self.flow.continuing_depth += if until { 0 } else { 1 };
             self.block(continuing, arguments)?;

@@ -8,7 +8,7 @@ use crate::debug::Lines;
 use crate::survey::Survey;
 
 use crate::internal::*;
-use crate::places::Chain;
+use crate::places::{Chain, Pointers};
 use crate::writer::Writer;
 use indexmap::IndexSet;
 use nanopass::{Accept, Diagnostic, Ir, Module, Program};
@@ -97,6 +97,7 @@ pub struct Emitter<'a> {
     /// The id of each scalar and vector type, by scalar and lanes.
     pub(crate) numerics: [[Option<Id>; 4]; Scalar::ALL.len()],
     pub(crate) constants: Constants,
+    pub(crate) pointers: Pointers,
     pub(crate) lines: Lines<'a>,
     /// The values that come from a `NonUniform`.
     pub(crate) non_uniform: FxHashSet<nanopass::Def>,
@@ -153,6 +154,7 @@ impl<'a> Emitter<'a> {
             roots: vec![None; program.var_count()],
             numerics: Default::default(),
             constants: Constants::default(),
+            pointers: Pointers::default(),
             lines: Lines::default(),
             non_uniform: nanoshade_analyze::marked_non_uniform(program),
 
@@ -215,7 +217,10 @@ impl<'a> Emitter<'a> {
         for (param, id) in data.params.iter().zip(arguments) {
             self.known[param.index()] = Known::Id(id);
         }
-        self.instructions(&data.insts)
+        let outer = self.pointers.count();
+        self.instructions(&data.insts)?;
+        self.pointers.truncate(outer);
+        Ok(())
     }
 
     pub(crate) fn instructions(&mut self, insts: &[Inst]) -> Result<()> {

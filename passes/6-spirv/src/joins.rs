@@ -19,11 +19,10 @@ impl Emitter<'_> {
     /// Ends the current block, if there is one.
     pub(crate) fn terminate(&mut self, op: Code, operands: &[u32]) {
         if self.flow.block.take().is_some() {
-            self.flow
-                .loop_merge
-                .take()
-                .into_iter()
-                .for_each(|operands| self.out.effect(Code::LoopMerge, &operands));
+            if let Some(operands) = self.flow.loop_merge.take() {
+                self.out.effect(Code::LoopMerge, &operands);
+                self.flow.continue_operands.push(self.out.code.words.len() - 2);
+            }
             self.out.effect(op, operands);
         }
     }

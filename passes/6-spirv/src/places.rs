@@ -1,6 +1,8 @@
 //! Places. A chain of them becomes one `OpAccessChain`, where it is used.
 
 use crate::internal::*;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 /// A part of a variable.
 #[derive(Clone)]
@@ -15,6 +17,21 @@ pub(crate) struct Chain {
     pub non_uniform: bool,
     /// Behind an address, a power of two that the place's own address is a multiple of.
     pub alignment: u32,
+}
+
+/// The access chains that dominate the open block, by their operands.
+#[derive(Default)]
+pub(crate) struct Pointers(IndexMap<(Ids, bool), Id, FxBuildHasher>);
+
+impl Pointers {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Forgets all but the first `count`, when the block that made them ends.
+    pub fn truncate(&mut self, count: usize) {
+        self.0.truncate(count);
+    }
 }
 
 impl Chain {
@@ -183,7 +200,12 @@ impl Emitter<'_> {
         if indices.is_empty() {
             return base;
         }
+        let key = (Ids::from_iter([base].iter().chain(indices).copied()), chain.non_uniform);
+        if let Some(&id) = self.pointers.0.get(&key) {
+            return id;
+        }
         let (ty, id) = (self.pointer_type(chain.root.class, pointee), self.out.id());
+        self.pointers.0.insert(key, id);
         self.out.code.push(Code::AccessChain, &[ty, id, base], indices);
         if let (Some([_, non_uniform]), true) = (chain.root.indexing, chain.non_uniform) {
             self.out.require(non_uniform);

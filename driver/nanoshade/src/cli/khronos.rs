@@ -183,10 +183,7 @@ impl Settings {
 
     /// Settles what depends on several flags.
     pub fn finish(&mut self, mut extras: Extras) -> Result<(), String> {
-        if self.targets_opengl {
-            self.options.glsl.targets_opengl = true;
-            self.options.defines.push(("GL_SPIRV".into(), "100".into()));
-        }
+        self.options.glsl.targets_opengl = self.targets_opengl;
         if self.options.binding_map.combines_samplers {
             extras = extras.combining_samplers();
         }

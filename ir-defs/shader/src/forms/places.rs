@@ -166,7 +166,8 @@ impl Operation for ViewOf {
     fn typing(&self, p: &dyn Program) -> Typing {
         let stored = p.type_at(self.base);
         match p.fields(stored).zip(p.fields(self.ty)) {
-            Some((members, fields)) if fields.len() < members.len() && p.has_values(self.ty) => {
+            // A derived struct may add no field to its base.
+            Some((members, fields)) if fields.len() <= members.len() && p.has_values(self.ty) => {
                 members
                     .into_iter()
                     .zip(fields)

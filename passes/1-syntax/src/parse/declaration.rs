@@ -91,7 +91,7 @@ impl Parser<'_> {
         attributes: Vec<Attribute>,
         qualifiers: Vec<Qualifier>,
     ) -> Parsed<Item> {
-        let ty = QualifiedType { qualifiers, ty: self.ty()? };
+        let ty = self.type_after(qualifiers)?;
         let defines_type = matches!(ty.ty.kind, TypeKind::Struct(_) | TypeKind::Enum(_));
         let bare = self.at(sym::SEMICOLON) || (defines_type && self.at_next_declaration());
         if !bare && self.at_function_name() {

@@ -297,7 +297,7 @@ impl Parser<'_> {
     pub(super) fn type_operand(&mut self) -> Parsed<TypeId> {
         let (ty, height) = self.measured(|this| {
             let mut ty = this.qualified_type()?;
-            ty.ty.arrays = this.array_sizes()?;
+            ty.ty.arrays.extend(this.array_sizes()?);
             Ok(ty)
         })?;
         Ok(self.add_type(ty, height))

@@ -249,7 +249,7 @@ impl Parser<'_> {
     ) -> Parsed<Item> {
         self.next();
         qualifiers.extend(self.qualifiers()?);
-        let ty = QualifiedType { qualifiers, ty: self.ty()? };
+        let ty = self.type_after(qualifiers)?;
         let declarators = self.declarators(Meaning::Type)?;
         self.record_integer_typedefs(&ty, &declarators);
         self.semicolon().map(|()| Item::Typedef(Variables { attributes, ty, declarators }))
@@ -372,7 +372,7 @@ impl Parser<'_> {
         let keyword = self.next_name();
         let name =
             Name { symbol: self.symbols.intern(&format!("operator {}", self.position)), ..keyword };
-        let result = QualifiedType { qualifiers, ty: self.ty()? };
+        let result = self.type_after(qualifiers)?;
         self.scoped(|this| this.rest_of_function(attributes, result, List::EMPTY, name))
     }
 }

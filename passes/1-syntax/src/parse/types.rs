@@ -11,7 +11,17 @@ use crate::symbol::sym;
 
 impl Parser<'_> {
     pub(super) fn qualified_type(&mut self) -> Parsed<QualifiedType> {
-        Ok(QualifiedType { qualifiers: self.qualifiers()?, ty: self.ty()? })
+        let qualifiers = self.qualifiers()?;
+        self.type_after(qualifiers)
+    }
+
+    pub(super) fn type_after(&mut self, mut qualifiers: Vec<Qualifier>) -> Parsed<QualifiedType> {
+        let ty = self.ty()?;
+        // As in C++, `const` may follow the type.
+        if self.hlsl() && self.qualifier_word(0) == Some(Word::Const) {
+            qualifiers.extend(self.qualifiers()?);
+        }
+        Ok(QualifiedType { qualifiers, ty })
     }
 
     /// The qualifier that the token at `distance` is, where it stands.

@@ -40,6 +40,8 @@ impl Preprocessor<'_> {
         self.predefine_numbers(&["__VERSION__"], number);
         if !options.opengl {
             self.predefine_numbers(&["VULKAN"], 100);
+        } else if options.opengl_spirv {
+            self.predefine_numbers(&["GL_SPIRV"], 100);
         }
     }
 

@@ -12,7 +12,7 @@ pub enum Rules {
     Packed,
     /// GLSL's `scalar`: the same, but what follows a struct or an array may be in the padding at its end.
     Scalar,
-    /// DXC's std140, in which a vector only has to stay within 16 bytes.
+    /// DXC's std140, in which a vector of lanes of up to 32 bits only has to stay within 16 bytes.
     Relaxed140,
     /// DXC's std430, likewise.
     Relaxed430,
@@ -222,6 +222,13 @@ impl Checker<'_> {
             standard_end = standard_end.next_multiple_of(laid.alignment) + laid.size;
             self.fits_buffer(end, span)?;
             alignment = alignment.max(Some(laid.alignment));
+            // DXC lays out a base as a first member, with the padding that a struct has.
+            if qualifiers.has(Tag::EndsBase)
+                && !is_glslang
+                && !matches!(rules, Rules::Registers | Rules::Scalar)
+            {
+                end = end.next_multiple_of(rules.aggregate_alignment(alignment.unwrap_or(4)));
+            }
             extents.push((offset, last, *name));
             let member = Member {
                 is_bool: self.types.innermost(*ty).number().is_some_and(|of| of.scalar == Bool),
@@ -322,7 +329,8 @@ impl Checker<'_> {
         let lane = field.ty.number().map_or(4, |number| u64::from(number.scalar.bytes()));
         let is_relaxed = match rules {
             Rules::Glslang { is_outer_standard, .. } => !is_outer_standard && lane == 4,
-            _ => matches!(rules, Rules::Relaxed140 | Rules::Relaxed430 | Rules::Registers),
+            Rules::Relaxed140 | Rules::Relaxed430 => lane <= 4,
+            _ => rules == Rules::Registers,
         };
         let is_loose = is_relaxed
             && self.b.numeric(laid.ty).is_some()

@@ -47,6 +47,8 @@ pub enum Tag {
     PackOffset,
     /// A later field may have its name.
     Hidable,
+    /// It is the last field of a base of its struct.
+    EndsBase,
     /// The number of samples in the type of a multisampled texture.
     Samples,
     /// It is `mediump` or `lowp`, in a language where that has an effect.
@@ -109,6 +111,7 @@ impl Tag {
                     | Tag::Patch(_)
                     | Tag::Claim
                     | Tag::Hidable
+                    | Tag::EndsBase
                     | Tag::Samples
                     | Tag::PackOffset
             )

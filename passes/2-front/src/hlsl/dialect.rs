@@ -81,6 +81,7 @@ impl Dialect for Hlsl {
     fn finish_stage(&self, c: &mut Checker, _: Span) {
         // An error is reported by now, and the entry point does not depend on it.
         let _ = c.finish_global_uniforms();
+        c.allow_numbering();
     }
 
     fn entry(&self, c: &mut Checker, function: usize) -> Checked {

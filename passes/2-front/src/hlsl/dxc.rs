@@ -6,7 +6,37 @@ use super::uniforms::GLOBALS;
 use crate::internal::*;
 use first::Request;
 
+/// Once a global struct holds resources, DXC gives each element of every array of resources a number of its own.
+#[derive(Default)]
+pub struct Numbering {
+    has_struct: bool,
+    has_free_binding: bool,
+    has_array_in_struct: bool,
+    first_array: Option<Span>,
+}
+
+impl Numbering {
+    /// Takes in a declaration of `count` resources.
+    pub fn note(&mut self, is_in_struct: bool, count: u32, names_binding: bool, span: Span) {
+        self.has_struct |= is_in_struct;
+        self.has_free_binding |= !names_binding;
+        self.has_array_in_struct |= is_in_struct && count > 1;
+        self.first_array = self.first_array.or((count > 1).then_some(span));
+    }
+}
+
 impl Checker<'_> {
+    /// Refuses a shader in which DXC's [`Numbering`] would move a binding.
+    pub(super) fn allow_numbering(&mut self) {
+        let Numbering { has_struct, has_free_binding, has_array_in_struct, first_array } =
+            self.hlsl.numbering;
+        if let Some(span) = first_array.filter(|_| {
+            self.follows_dxc() && (has_array_in_struct || (has_struct && has_free_binding))
+        }) {
+            self.error(span, "DXC's bindings for an array of resources in or beside a global struct of resources are not supported; take the resources out of the struct".into());
+        }
+    }
+
     /// Moves the request of a resource whose class of registers is `letter`.
     pub fn placed_by_dxc(
         &mut self,

@@ -145,6 +145,9 @@ impl<'u> Checker<'u> {
             );
             fields.clone_from(&of.fields);
             fields.iter_mut().for_each(|field| field.qualifiers.set(Tag::Hidable, 0, span, None));
+            if let Some(last) = fields.last_mut().filter(|_| !self.is_fxc()) {
+                last.qualifiers.set(Tag::EndsBase, 0, span, None);
+            }
         }
         let (outer, plain) = (
             std::mem::replace(&mut self.hlsl.within, base.map(|(base, _)| base)),

@@ -79,6 +79,7 @@ pub struct State<'u> {
     /// The methods that convert each struct.
     conversions: FxHashMap<Type, Vec<usize>>,
     templates: templates::Templates<'u>,
+    numbering: dxc::Numbering,
     heaps: heaps::Heaps,
     pointers: pointers::Pointers,
     rays: rays::Rays,

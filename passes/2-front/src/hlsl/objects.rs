@@ -92,6 +92,8 @@ impl Checker<'_> {
             qualifiers.set(Tag::Binding, binding.saturating_add(group.bindings), name.span, None);
         }
         group.bindings += 1;
+        let is_named = wish.is_some() || qualifiers.has(Tag::Binding);
+        self.hlsl.numbering.note(is_part, count, is_named, name.span);
         if let Some(wish) = wish {
             qualifiers.set(Tag::Register(letter), wish.saturating_add(first), name.span, None);
         }

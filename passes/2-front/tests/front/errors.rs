@@ -141,7 +141,7 @@ fn what_is_missing_is_named() {
     assert_errors(
         &hlsl(Stage::Vertex),
         &[
-            ("§uint16_t u;", "16"),
+            ("§uint16_t u;", "the type `uint16_t` needs `-enable-16bit-types`"),
             (
                 "static int i = §GetRenderTargetSampleCount();",
                 "`GetRenderTargetSampleCount` is not supported",

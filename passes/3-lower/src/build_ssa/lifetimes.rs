@@ -5,6 +5,9 @@
 use nanoshade_ir::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// How many inputs the phis of a variable may have: this many, and so many more for each access.
+const PHI_INPUTS: [u32; 2] = [256, 16];
+
 /// All ids are the source's.
 #[derive(Default)]
 pub struct Lifetimes {
@@ -17,6 +20,16 @@ pub struct Lifetimes {
     promoted: Vec<bool>,
     /// For each instruction, the variable that it sets, whole or in one lane.
     changed: Vec<Option<Var>>,
+    /// For each loop and `switch`, how many jumps name it.
+    jumps: FxHashMap<Inst, u32>,
+}
+
+/// What is around an instruction in the first walk.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    loops: u32,
+    breaks: Option<Inst>,
+    continues: Option<Inst>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -26,6 +39,14 @@ struct Uses {
     last: u32,
     last_read: u32,
     has_address_taken: bool,
+    accesses: u32,
+    phi_inputs: u32,
+}
+
+impl Uses {
+    fn is_crowded(self) -> bool {
+        self.phi_inputs > PHI_INPUTS[0] + PHI_INPUTS[1] * self.accesses
+    }
 }
 
 /// A block that the second walk is inside.
@@ -35,6 +56,8 @@ struct Enclosing {
     /// The position of the last instruction inside `inst`, and how many loops are around it.
     end: u32,
     loops: u32,
+    /// How many inputs a variable adds to its phis.
+    inputs: u32,
 }
 
 fn is_loop(p: &dyn Program, inst: Inst) -> bool {
@@ -56,7 +79,8 @@ impl Lifetimes {
             changed: vec![None; p.inst_count()],
             ..Self::default()
         };
-        p.functions().for_each(|(_, function)| this.find_uses(p, function.body, 0));
+        p.functions()
+            .for_each(|(_, function)| this.find_uses(p, function.body, Nesting::default()));
         this.promoted =
             (0..p.var_count()).map(|at| this.can_promote(p, Var::from_index(at))).collect();
         p.functions()
@@ -66,6 +90,11 @@ impl Lifetimes {
 
     pub fn is_promoted(&self, var: Var) -> bool {
         self.promoted[var.index()]
+    }
+
+    /// Whether a promoted variable would have so many more phis than accesses that it must stay in memory.
+    pub fn is_crowded(&self, var: Var) -> bool {
+        self.uses[var.index()].is_crowded()
     }
 
     fn can_promote(&self, p: &dyn Program, var: Var) -> bool {
@@ -78,16 +107,33 @@ impl Lifetimes {
 
     /// The index of each variable that an instruction's blocks write, and whether anything may read it afterwards.
     pub fn written(&self, inst: Inst) -> Vec<(usize, bool)> {
-        self.written.get(&inst).cloned().unwrap_or_default()
+        self.written
+            .get(&inst)
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|&(var, _)| !self.uses[var].is_crowded())
+            .collect()
     }
 
-    fn find_uses(&mut self, p: &dyn Program, block: Block, loops: u32) {
+    fn find_uses(&mut self, p: &dyn Program, block: Block, nesting: Nesting) {
         for &inst in &p.block(block).insts {
             self.position += 1;
             let (position, op) = (self.position, p.op(inst));
+            let target = nesting
+                .breaks
+                .filter(|_| op.to::<Break>().is_some())
+                .or(nesting.continues.filter(|_| op.to::<Continue>().is_some()));
+            target.into_iter().for_each(|target| *self.jumps.entry(target).or_default() += 1);
             op.visit(&mut |id| match (id, id.var()) {
+                (nanopass::Id::Block(inner), _) if is_loop(p, inst) => self.find_uses(
+                    p,
+                    inner,
+                    Nesting { loops: nesting.loops + 1, breaks: Some(inst), continues: Some(inst) },
+                ),
                 (nanopass::Id::Block(inner), _) => {
-                    self.find_uses(p, inner, loops + u32::from(is_loop(p, inst)))
+                    let breaks = op.to::<Switch>().map(|_| inst).or(nesting.breaks);
+                    self.find_uses(p, inner, Nesting { breaks, ..nesting })
                 }
                 (_, Some(var)) => {
                     let (uses, set) = (&mut self.uses[var.index()], overwritten(op));
@@ -99,9 +145,9 @@ impl Lifetimes {
                             op.to::<Load>().is_some() || op.to::<LoadComponent>().is_some();
                         uses.has_address_taken |= !is_read && in_part.is_none();
                     } else if uses.last == 0 {
-                        uses.born_in = Some((block, loops));
+                        uses.born_in = Some((block, nesting.loops));
                     }
-                    uses.last = position;
+                    (uses.last, uses.accesses) = (position, uses.accesses + 1);
                 }
                 _ => {}
             });
@@ -122,8 +168,10 @@ impl Lifetimes {
             }
             let blocks = p.blocks_of(inst);
             let end = blocks.last().map_or(0, |last| self.ends[last.index()]);
+            let inputs = blocks.len() as u32
+                + blocks.first().and_then(|_| self.jumps.get(&inst)).copied().unwrap_or(0);
             for block in blocks {
-                around.push(Enclosing { inst, block, end, loops });
+                around.push(Enclosing { inst, block, end, loops, inputs });
                 self.find_writes(p, block, around, loops + u32::from(is_loop(p, inst)));
                 around.pop();
             }
@@ -136,10 +184,12 @@ impl Lifetimes {
         let home = uses.born_in.filter(|(block, _)| uses.last <= self.ends[block.index()]);
         for enclosing in around.iter().rev() {
             if home.is_some_and(|(block, _)| block == enclosing.block)
+                || self.is_crowded(var)
                 || !self.marked.insert((enclosing.inst, var))
             {
                 break;
             }
+            self.uses[var.index()].phi_inputs += enclosing.inputs;
             let comes_round_again = enclosing.loops > home.map_or(0, |(_, loops)| loops);
             let outlives = comes_round_again || uses.last_read > enclosing.end;
             self.written.entry(enclosing.inst).or_default().push((var.index(), outlives));

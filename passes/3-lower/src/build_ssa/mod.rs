@@ -2,6 +2,7 @@ mod lifetimes;
 
 use lifetimes::Lifetimes;
 use nanoshade_ir::prelude::*;
+use rustc_hash::FxHashMap;
 
 /// Replaces loads and stores of plain locals with values. Control flow stays structured.
 ///
@@ -13,6 +14,9 @@ use nanoshade_ir::prelude::*;
 /// A variable that nothing has set is an explicit `Undef`, and a phi of one is never folded away:
 /// code motion sees only data dependencies, and would move a use above its definition.
 ///
+/// If each arm of a long `switch` sets a variable of its own, phis grow with the square of the source. Such
+/// a variable stays in memory, as the one element of an array.
+///
 /// It works with jumps and without. Each rule asks only for the form that it emits.
 #[derive(Default)]
 pub struct BuildSsa {
@@ -22,12 +26,14 @@ pub struct BuildSsa {
     /// For each of the source's variables, its type and the value that it holds here.
     types: Vec<Option<TypeId>>,
     values: Vec<Option<Value>>,
+    /// The array of each variable that stays in memory.
+    cells: FxHashMap<usize, Var>,
     /// The variables that a `break` and a `continue` carry from here.
     breaks_with: Vec<usize>,
     continues_with: Vec<usize>,
 }
 
-needs!(pub Target: Core { Undef, InMemory });
+needs!(pub Target: Core { Undef, InMemory, Sequence, ElementOf });
 runs_after!(BuildSsa: Return, LaneOf, StoreLanes);
 
 impl OwnsControlFlow for BuildSsa {}
@@ -49,6 +55,12 @@ impl<To: Target> Rule<Local, To> for BuildSsa {
             |&var: &_| self.lifetimes.as_ref().with(var).ask(|(of, var)| of.is_promoted(var));
         if let Some(var) = b.source_var().filter(is_promoted) {
             self.types[var.index()] = Some(ty);
+            if self.lifetimes.as_ref().with(var).ask(|(of, var)| of.is_crowded(var)) {
+                let array =
+                    b.emit(Sequence { element: ty, length: Length::Fixed(1), stride: None });
+                self.cells
+                    .extend(b.type_of_kind(array).map(|ty| (var.index(), b.emit(InMemory { ty }))));
+            }
             return self.promoted.defer(var.index());
         }
         match b.type_of_kind(ty) {
@@ -75,7 +87,7 @@ impl<To: Target> Rule<Load, To> for BuildSsa {
 impl<To: Target> Rule<Store, To> for BuildSsa {
     fn lower(&mut self, store: Store, b: &mut Lowering<Self, To>) {
         match self.promoted.get(store.place) {
-            Some(var) => self.values[*var] = Some(store.value),
+            Some(&var) => self.set(b, var, store.value),
             None => b.emit(store),
         }
     }
@@ -94,7 +106,8 @@ impl<To: Target + Has<StoreComponent> + Has<InsertLane>> Rule<StoreComponent, To
     fn lower(&mut self, store: StoreComponent, b: &mut Lowering<Self, To>) {
         let Some(&var) = self.promoted.get(store.vector) else { return b.emit(store) };
         let (vector, StoreComponent { lane, value, .. }) = (self.value(b, var), store);
-        self.values[var] = Some(b.emit(InsertLane { vector, lane, value }));
+        let changed = b.emit(InsertLane { vector, lane, value });
+        self.set(b, var, changed);
     }
 }
 
@@ -203,7 +216,23 @@ impl BuildSsa {
         b.close(&yielded)
     }
 
+    /// Where a variable is, if it stays in memory.
+    fn cell<To: Target>(&self, b: &mut Builder<To>, var: usize) -> Option<Place> {
+        let (&array, first) = self.cells.get(&var).map(|array| (array, b.constant(0)))?;
+        Some(b.expect_element(array, first))
+    }
+
+    fn set<To: Target>(&mut self, b: &mut Builder<To>, var: usize, value: Value) {
+        match self.cell(b, var) {
+            Some(cell) => b.store(cell, value),
+            None => self.values[var] = Some(value),
+        }
+    }
+
     fn value<To: Target>(&self, b: &mut Builder<To>, var: usize) -> Value {
+        if let Some(cell) = self.cell(b, var) {
+            return b.load(cell);
+        }
         match (self.values[var], self.types[var]) {
             (Some(value), _) => value,
             (_, Some(ty)) => b.emit(Undef { ty }),

@@ -1,7 +1,7 @@
 //! Signatures that are accessed where they are, with no copy: structs whose every field Vulkan
 //! takes as it is. That suits an array over 32 vertices, an input that is interpolated, and an
 //! output that other invocations can see. The last two cannot be copied, so they may also hold arrays
-//! of structs, with constant indices. An output of a mesh may also have leaves of other types than Vulkan's, which
+//! of structs, with constant indices. Such an output may also have leaves of other types than Vulkan's, which
 //! each access converts.
 
 use super::{Connection, FlattenInterface, Target};
@@ -124,7 +124,7 @@ impl Part {
             .map(Literal::bits)
             .filter(|&index| u64::from(index) * b.words(ty) < b.words(self.ty));
         if index.is_none() {
-            b.fail("a computed index into distances, or into bools, is not supported in an output of a mesh shader");
+            b.fail("a computed index into distances, or into bools, is not supported in an output of a tessellation control or mesh shader");
         }
         Self { ty, first: self.first + index.unwrap_or(0) * b.words(ty) as u32, ..self.clone() }
     }

@@ -110,9 +110,7 @@ impl<To: Target> Rule<Signature, To> for FlattenInterface {
         }
         let is_shared = direction == Direction::Out && b.stage().shares_outputs();
         let is_interpolated = b.source_var().is_some_and(|var| self.interpolated.contains(&var));
-        if signature.fits_in_place(b.program(), is_shared || is_interpolated)
-            || (is_shared && b.stage() == Stage::Mesh)
-        {
+        if is_shared || signature.fits_in_place(b.program(), is_interpolated) {
             return self.parts.defer(Part {
                 ty,
                 leaves: leaves.into(),
@@ -121,9 +119,6 @@ impl<To: Target> Rule<Signature, To> for FlattenInterface {
                 path: Vec::new(),
                 first: 0,
             });
-        }
-        if is_shared {
-            b.fail("an output of a tessellation control shader that needs a conversion is not supported");
         }
         let local = b.declare(name, Local { ty });
         self.signatures.push(Flattened { local, direction, per_vertex, leaves });
