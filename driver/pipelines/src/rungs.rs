@@ -35,7 +35,7 @@ rungs! {
     NoArrayValues NoMatrices PackedClip NoVectorIndexing NoSwitches NoJumps JumplessSsa Offsets VulkanOffsets SettledSsa SpirvSsa SettledOffsets SpirvOffsets
     WithCalls ByValue FlatWithCalls NoStructsWithCalls VectorsWithCalls SsaWithCalls SettledWithCalls
     SpirvWithCalls NoLoops Straight
-    Shadowed FixedIndices ShadowedSsa FixedOffsets FixedDistances MarkedLoops UniformGradients FixedIndicesSsa
+    NoVulkanForms Shadowed FixedIndices ShadowedSsa FixedOffsets FixedDistances MarkedLoops UniformGradients FixedIndicesSsa
     ProfileFlow UniformSets NoBitcasts RegisterOffsets NoDoubles BasicMath ScalarShifts Addressed Operands
     Sm5Ssa Sm5Virtual Sm5 Sm41 Sm4 Sm5Bound Sm41Bound Sm4Bound Sm3Ssa Sm3Legal Sm3Virtual Sm3 Vs3 Vs2 Ps3 Ps2
 }

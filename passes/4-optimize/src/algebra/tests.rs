@@ -125,20 +125,17 @@ fn shader(side: &Pattern, scalar: Scalar) -> Module<Ssa> {
         let port = Port { link: Link::Location(location), decorations: Vec::new() };
         b.declare("", Varying { direction, ty, port, per_vertex: false })
     };
-    let mut input = |location, scalar: Scalar| {
-        let ty = b.emit(if scalar == Scalar::Bool { Scalar::U32 } else { scalar });
+    // Bools and the smallest numbers cannot be inputs or outputs.
+let carrier = |scalar: Scalar| match scalar { Scalar::Bool => Scalar::U32, _ if scalar.bits() < 32 => scalar.widened(), _ => scalar };
+let mut input = |location, scalar: Scalar| { let ty = b.emit(carrier(scalar));
         let var = varying(&mut b, Direction::In, ty, location);
         let value = b.load(var);
         Some(b.convert(scalar, value))
     };
     let bindings = [input(0, scalar), input(1, scalar), input(2, Scalar::Bool)];
     let result = side.build(&mut b, &bindings, scalar.times(1));
-    let result = if b.numeric_of(result).unwrap().scalar == Scalar::Bool {
-        b.convert(Scalar::U32, result)
-    } else {
-        result
-    };
-    let ty = b.type_of(result);
+    let result = b.convert(carrier(b.numeric_of(result).unwrap().scalar), result);
+let ty = b.type_of(result);
     let output = varying(&mut b, Direction::Out, ty, 0);
     b.store(output, result);
     b.close(&[]);
