@@ -126,8 +126,13 @@ fn shader(side: &Pattern, scalar: Scalar) -> Module<Ssa> {
         b.declare("", Varying { direction, ty, port, per_vertex: false })
     };
     // Bools and the smallest numbers cannot be inputs or outputs.
-let carrier = |scalar: Scalar| match scalar { Scalar::Bool => Scalar::U32, _ if scalar.bits() < 32 => scalar.widened(), _ => scalar };
-let mut input = |location, scalar: Scalar| { let ty = b.emit(carrier(scalar));
+    let carrier = |scalar: Scalar| match scalar {
+        Scalar::Bool => Scalar::U32,
+        _ if scalar.bits() < 32 => scalar.widened(),
+        _ => scalar,
+    };
+    let mut input = |location, scalar: Scalar| {
+        let ty = b.emit(carrier(scalar));
         let var = varying(&mut b, Direction::In, ty, location);
         let value = b.load(var);
         Some(b.convert(scalar, value))
@@ -135,7 +140,7 @@ let mut input = |location, scalar: Scalar| { let ty = b.emit(carrier(scalar));
     let bindings = [input(0, scalar), input(1, scalar), input(2, Scalar::Bool)];
     let result = side.build(&mut b, &bindings, scalar.times(1));
     let result = b.convert(carrier(b.numeric_of(result).unwrap().scalar), result);
-let ty = b.type_of(result);
+    let ty = b.type_of(result);
     let output = varying(&mut b, Direction::Out, ty, 0);
     b.store(output, result);
     b.close(&[]);
