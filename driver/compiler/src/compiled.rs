@@ -3,7 +3,7 @@
 use crate::descent::{Stopped, Watcher, descend, emitting};
 use crate::route::{self, End, Route};
 
-use crate::{Options, Pipeline, Reflection, Report, Shader, ShaderModel, contained};
+use crate::{Options, Pipeline, Reflection, Report, Shader, ShaderModel, contained, level_9};
 use nanopass::{AnyStep, Diagnostic, Form, IrInfo, Program, Span};
 use nanoshade_bytecode::Bytecode;
 use nanoshade_ir::{Claim, Query, Signature, qualifiers_of};
@@ -16,7 +16,7 @@ use std::path::PathBuf;
 pub struct Compiled {
     /// The words of its SPIR-V module. For any other target there are none.
     pub spirv: Vec<u32>,
-    bytecode: Option<Bytecode>,
+    pub(crate) bytecode: Option<Bytecode>,
     /// Any warnings.
     pub warnings: Report,
     /// Its interface, if [`Options::reflect`] asked for it.
@@ -111,8 +111,12 @@ fn finish(
         let message = format!("a {stage} shader cannot be compiled to {}", options.target);
         return Err(Diagnostic::error(Span::NONE, message).into());
     }
+    let (whole, upper) = (options, level_9::upper_half(options));
+    let options = upper.as_ref().unwrap_or(whole);
+    let second = upper.is_some().then(|| program.boxed());
     let Route { entry, steps, end } = route::to_the_end(rung, &*program, options)?;
     let (mut rest, mut reflection) = (&steps[..], None);
+    let mut lower_half = None;
     program = entry.adopt(program)?;
     let optimized =
         if matches!(end, End::Dxbc(_)) { None } else { as_fxc_sees_it(&*program, options)? };
@@ -135,8 +139,13 @@ fn finish(
         if let (End::Dxbc(_), Some(reflection)) = (end, &mut reflection) {
             reflection.settle(&*program);
         }
+        lower_half = second.map(|second| (second, program.boxed()));
         emitting(watcher, || emit(end, program, options, report, module))
     })?;
+    if let (Some((second, model_4)), Code(_, Some(upper))) = (lower_half, &code) {
+        let both = level_9::add_lower_half(upper, &*model_4, second, rung, whole, watcher)?;
+        return Ok((Code(None, Some(both)), reflection));
+    }
     Ok((code, reflection))
 }
 
@@ -193,7 +202,9 @@ fn emit(
                 nanoshade_dxbc::Options { model, strip_reflection: options.strip_reflection };
             nanoshade_pipelines::emit_dxbc(program, &options)
         }
-        End::Direct3d9(profile) => nanoshade_pipelines::emit_d3d9(program, profile),
+        End::Direct3d9(profile) => {
+            nanoshade_pipelines::emit_d3d9(program, options.for_d3d9(profile))
+        }
     };
     Ok(Code(None, Some(bytecode?)))
 }

@@ -3,10 +3,13 @@
 #[cfg(feature = "check")]
 mod check;
 mod compiled;
+mod container;
 mod descent;
+mod effect;
 mod execute;
 mod file;
 pub mod ladder;
+mod level_9;
 mod link;
 mod options;
 mod panics;
@@ -22,12 +25,14 @@ mod target;
 #[cfg(feature = "check")]
 pub use check::Checked;
 pub use compiled::Compiled;
+pub use container::edit_container;
 pub use descent::{InternalError, Progress};
 pub use execute::StorageBuffer;
 pub use file::SourceFile;
 pub use link::link;
 pub use nanopass::Rewrites;
 pub use nanoshade_diagnostics::{Diagnostic, Severity, SourceMap};
+pub use nanoshade_disassemble::{Container, Style as ListingStyle, disassemble};
 pub use nanoshade_dxbc::Model;
 pub use nanoshade_front::{
     BufferLayout, Conventions, DepthMode, FileIncludes, Glsl, Hlsl, Includes, Language,
@@ -58,7 +63,10 @@ pub fn compile(
     options: &Options,
     includes: &mut (dyn Includes + Send),
 ) -> Result<Compiled, Report> {
-    contained(name, || Shader::as_written(name, text, options, includes)?.compile())
+    contained(name, || match options.target {
+        Target::Effect => effect::compile(name, text, options, includes),
+        _ => Shader::as_written(name, text, options, includes)?.compile(),
+    })
 }
 
 /// Reports the errors in a file of GLSL or HLSL, which needs no entry point, or else gives its warnings.

@@ -58,6 +58,10 @@ pub struct Options {
     pub reflect: bool,
     /// Whether Direct3D bytecode leaves out what only reflection reads.
     pub strip_reflection: bool,
+    /// Whether a pixel shader of Direct3D 9 may compute everything with partial precision.
+    pub partial_precision: bool,
+    /// What a program of an effect is for.
+    pub(crate) purpose: nanoshade_d3d9::Purpose,
 }
 
 impl Options {
@@ -100,6 +104,11 @@ impl Options {
         let for_direct3d = self.target != Target::SpirV;
         let shader_model = self.target.shader_model().or(self.hlsl.shader_model);
         Hlsl { shader_model, for_direct3d, ..self.hlsl.clone() }
+    }
+
+    pub(crate) fn for_d3d9(&self, profile: crate::Profile) -> nanoshade_d3d9::Options {
+        let &Self { purpose, partial_precision, .. } = self;
+        nanoshade_d3d9::Options { profile, purpose, partial_precision }
     }
 
     /// Whether they name one pipeline.

@@ -34,6 +34,16 @@ impl Report {
         self.with(Diagnostic::error(span, message.to_string()))
     }
 
+    /// With a note on each of its errors.
+    pub(crate) fn noting(mut self, span: Span, note: &str) -> Self {
+        let noted = |said: &Diagnostic| {
+            if said.is_error() { said.clone().note(span, note) } else { said.clone() }
+        };
+        let all = std::mem::take(&mut self.0.diagnostics);
+        self.0.diagnostics.extend(all.iter().map(noted));
+        self
+    }
+
     pub(crate) fn stopped(mut self, Stopped(error, internal): Stopped) -> Self {
         self.0.internal_error = internal;
         self.with(error)

@@ -32,7 +32,7 @@ fn allowed(options: &Options) -> impl Iterator<Item = (End, Vec<AnyStep>)> {
         )
     });
     to_spirv.chain(match options.target {
-        Target::SpirV => None,
+        Target::SpirV | Target::Effect => None,
         Target::Dxbc(_, model) => Some((End::Dxbc(model), extras.direct3d(model))),
         Target::Direct3d9(profile) => Some((End::Direct3d9(profile), extras.direct3d_9(profile))),
     })

@@ -69,6 +69,11 @@ impl Shader {
             (Report::about(name), text.strip_prefix('\u{feff}').unwrap_or(text));
         let Said { sources, diagnostics, .. } = &mut *report.0;
         let file = sources.add(name, text);
+        if options.target == crate::Target::Effect {
+            let message =
+                "an effect has many shaders, so it can only be compiled; name the profile of one";
+            return Err(report.with_error(Span::NONE, message));
+        }
         if nanoshade_spirv_reader::is_listing(text) {
             let stage = options.target.stage().or(options.stage);
             return match nanoshade_spirv_reader::read(

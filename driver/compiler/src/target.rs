@@ -14,8 +14,10 @@ pub enum Target {
     SpirV,
     /// DXBC for Direct3D 10 and 11.
     Dxbc(Stage, Model),
-    /// The bytecode of Direct3D 9.
+    /// The bytecode of Direct3D 9. For a `level_9` profile, that is inside DXBC of shader model 4.
     Direct3d9(Profile),
+    /// `fx_2_0`: an effect of Direct3D 9, with all its shaders.
+    Effect,
 }
 
 const STAGES: [(&str, Stage); 6] = [
@@ -32,7 +34,7 @@ impl Target {
     /// The stage that it is for, if it is for one.
     pub fn stage(self) -> Option<Stage> {
         match self {
-            Target::SpirV => None,
+            Target::SpirV | Target::Effect => None,
             Target::Dxbc(stage, _) => Some(stage),
             Target::Direct3d9(profile) => Some(profile.stage()),
         }
@@ -45,19 +47,31 @@ impl Target {
             Target::Dxbc(_, Model::Sm4) => ShaderModel::Sm4_0,
             Target::Dxbc(_, Model::Sm41) => ShaderModel::Sm4_1,
             Target::Dxbc(_, Model::Sm5) => ShaderModel::Sm5_0,
-            Target::Direct3d9(Profile::Vs2 | Profile::Ps2) => ShaderModel::Sm2_0,
-            Target::Direct3d9(Profile::Vs3 | Profile::Ps3) => ShaderModel::Sm3_0,
+            Target::Direct3d9(profile) if profile.is_level_9() => ShaderModel::Sm4_0,
+            Target::Direct3d9(profile) if profile.is_model_3() => ShaderModel::Sm3_0,
+            Target::Direct3d9(_) | Target::Effect => ShaderModel::Sm2_0,
         })
     }
 
     /// The profile of the same shader model for another stage.
     pub fn for_stage(self, stage: Stage) -> Result<Self, String> {
-        self.shader_model().map_or(Ok(self), |model| profile_name(stage, model).parse())
+        match (self, stage) {
+            _ if self.stage() == Some(stage) => Ok(self),
+            // `ps_2_b` has no vertex shaders of its own.
+            (Target::Direct3d9(profile), _) if profile != Profile::Ps2b => {
+                format!("{}{}", letters(stage), &profile.name()[2..]).parse()
+            }
+            _ => self.shader_model().map_or(Ok(self), |model| profile_name(stage, model).parse()),
+        }
     }
 
     /// The usual extension of its files.
     pub fn extension(self) -> &'static str {
-        if self == Target::SpirV { "spv" } else { "cso" }
+        match self {
+            Target::SpirV => "spv",
+            Target::Effect => "fxb",
+            _ => "cso",
+        }
     }
 }
 
@@ -65,26 +79,24 @@ impl FromStr for Target {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        if let Some(profile) = Profile::ALL.into_iter().find(|profile| profile.name() == name) {
+        if let Some(profile) = Profile::named(name) {
             return Ok(Target::Direct3d9(profile));
         }
         let (letters, version) = name.split_once('_').unwrap_or((name, ""));
         let stage = STAGES.iter().find(|row| row.0 == letters).map(|row| row.1);
         match (stage, MODELS.iter().find(|row| row.0 == version)) {
             _ if name == "spirv" => Ok(Target::SpirV),
+            _ if name == "fx_2_0" => Ok(Target::Effect),
             _ if letters == "fx" => Err(format!(
                 "the effect profile `{name}` is not supported; compile each entry point alone"
             )),
-            _ if version.contains("_level_9_") => {
-                Err(format!("the feature-level profile `{name}` is not supported"))
-            }
             (
                 Some(Stage::TessControl | Stage::TessEvaluation),
                 Some((_, Model::Sm4 | Model::Sm41)),
             ) => Err(format!("there is no profile `{name}`: tessellation needs shader model 5")),
             (Some(stage), Some(&(_, model))) => Ok(Target::Dxbc(stage, model)),
             _ => Err(format!(
-                "the target `{name}` is not supported; expected spirv, vs or ps with _2_0 or _3_0, or vs, ps, gs, hs, ds or cs with _4_0, _4_1 or _5_0"
+                "the target `{name}` is not supported; expected spirv, fx_2_0, ps_2_b, vs or ps with _2_0, _2_a, _3_0, _4_0_level_9_1 or _4_0_level_9_3, or vs, ps, gs, hs, ds or cs with _4_0, _4_1 or _5_0"
             )),
         }
     }
@@ -92,15 +104,20 @@ impl FromStr for Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.stage().zip(self.shader_model()) {
-            Some((stage, model)) => f.write_str(&profile_name(stage, model)),
-            None => f.write_str("spirv"),
+        match (self, self.stage().zip(self.shader_model())) {
+            (Target::Direct3d9(profile), _) => f.write_str(profile.name()),
+            (Target::Effect, _) => f.write_str("fx_2_0"),
+            (_, Some((stage, model))) => f.write_str(&profile_name(stage, model)),
+            (_, None) => f.write_str("spirv"),
         }
     }
 }
 
+fn letters(stage: Stage) -> &'static str {
+    STAGES.iter().find(|row| row.1 == stage).map_or("", |row| row.0)
+}
+
 fn profile_name(stage: Stage, model: ShaderModel) -> String {
-    let (letters, (major, minor)) =
-        (STAGES.iter().find(|row| row.1 == stage).map_or("", |row| row.0), model.version());
-    format!("{letters}_{major}_{minor}")
+    let (major, minor) = model.version();
+    format!("{}_{major}_{minor}", letters(stage))
 }

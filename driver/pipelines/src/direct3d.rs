@@ -34,9 +34,14 @@ pub fn vs_3() -> Pipeline<Source, Vs3> {
     vertex(Profile::Vs3)
 }
 
+/// The way to `vs_2_a`.
+pub fn vs_2_a() -> Pipeline<Source, Vs2a> {
+    vertex(Profile::Vs2a).then(generic_pass!(RefuseVertexTextures: Vs3 => Vs2a).refusal())
+}
+
 /// The way to `vs_2_0`.
 pub fn vs_2() -> Pipeline<Source, Vs2> {
-    vertex(Profile::Vs2).then(generic_pass!(RefuseVs3: Vs3 => Vs2).refusal())
+    like_vs_2(Profile::Vs2)
 }
 
 /// The way to `ps_3_0`.
@@ -44,13 +49,14 @@ pub fn ps_3() -> Pipeline<Source, Ps3> {
     with_static_flow(Profile::Ps3).then_all(pixel(Profile::Ps3))
 }
 
-/// The way to `ps_2_0`, which has no registers for static flow.
+/// The way to `ps_2_a`.
+pub fn ps_2_a() -> Pipeline<Source, Ps2a> {
+    like_ps_2_a(Profile::Ps2a)
+}
+
+/// The way to `ps_2_0`.
 pub fn ps_2() -> Pipeline<Source, Ps2> {
-    profile_flow(Profile::Ps2)
-        .then(remove_dead_phis())
-        .then(generic_pass!(RefuseBitcasts: ProfileFlow => NoBitcasts).refusal())
-        .then_all(pixel(Profile::Ps2))
-        .then(generic_pass!(RefusePs3: Ps3 => Ps2).refusal())
+    like_ps_2(Profile::Ps2)
 }
 
 // Shader models 4 and 5.
@@ -92,6 +98,26 @@ fn dxbc_instructions() -> Pipeline<Addressed, Sm5> {
 
 // Direct3D 9.
 
+pub(crate) fn like_vs_2(profile: Profile) -> Pipeline<Source, Vs2> {
+    vertex(profile).then(generic_pass!(RefuseVs3: Vs3 => Vs2).refusal())
+}
+
+pub(crate) fn like_ps_2_a(profile: Profile) -> Pipeline<Source, Ps2a> {
+    without_flow(profile).then(generic_pass!(RefuseFlowAndLevels: Ps3 => Ps2a).partial())
+}
+
+pub(crate) fn like_ps_2(profile: Profile) -> Pipeline<Source, Ps2> {
+    without_flow(profile).then(generic_pass!(RefusePs3: Ps3 => Ps2).refusal())
+}
+
+/// These pixel shaders have no registers for static flow.
+fn without_flow(profile: Profile) -> Pipeline<Source, Ps3> {
+    profile_flow(profile)
+        .then(remove_dead_phis())
+        .then(generic_pass!(RefuseBitcasts: ProfileFlow => NoBitcasts).refusal())
+        .then_all(pixel(profile))
+}
+
 fn vertex(profile: Profile) -> Pipeline<Source, Vs3> {
     with_static_flow(profile)
         .then_all(float_instructions(profile))
@@ -131,9 +157,10 @@ fn float_instructions(profile: Profile) -> Pipeline<NoBitcasts, Sm3> {
         .then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
         .then_all(name_operands())
         .then(select.partial().inexact(1e-4))
+        .then_if(profile.is_level_9() && !profile.is_pixel(), || offset_position().into())
         .then(dead_code())
         .then(legalize_operands(profile))
-        .then_if(profile == Profile::Ps2, || batch_samples().into())
+        .then_if(profile.is_basic_ps_2(), || batch_samples().into())
         .then(generic_pass!(LeaveSsa: Sm3Legal => Sm3Virtual).partial())
         .then(coalesce_moves(move |p, write, to, lanes| may_redirect(profile, p, write, to, lanes)))
         .then(

@@ -192,7 +192,9 @@ impl Extras {
                 .flat_map(|model| self.direct3d(model)),
         );
         steps.extend(
-            [Profile::Vs2, Profile::Ps2].into_iter().flat_map(|profile| self.direct3d_9(profile)),
+            [Profile::Vs91, Profile::Vs2a, Profile::Ps2, Profile::Ps2a]
+                .into_iter()
+                .flat_map(|profile| self.direct3d_9(profile)),
         );
         steps.extend_from_slice(order::simplifications::<Ssa>().steps());
         steps.extend_from_slice(order::simplifications::<SsaWithCalls>().steps());

@@ -96,11 +96,14 @@ pub(crate) fn dxbc_steps(model: Model) -> Vec<AnyStep> {
 }
 
 pub(crate) fn d3d9_steps(profile: Profile) -> Vec<AnyStep> {
+    use Profile::*;
     match profile {
-        Profile::Vs2 => from_opengl(direct3d::vs_2()),
-        Profile::Vs3 => from_opengl(direct3d::vs_3()),
-        Profile::Ps2 => from_opengl(direct3d::ps_2()),
-        Profile::Ps3 => from_opengl(direct3d::ps_3()),
+        Vs2 | Vs91 | Vs93 => from_opengl(direct3d::like_vs_2(profile)),
+        Vs2a => from_opengl(direct3d::vs_2_a()),
+        Vs3 => from_opengl(direct3d::vs_3()),
+        Ps2 | Ps2b | Ps91 => from_opengl(direct3d::like_ps_2(profile)),
+        Ps2a | Ps93 => from_opengl(direct3d::like_ps_2_a(profile)),
+        Ps3 => from_opengl(direct3d::ps_3()),
     }
 }
 
@@ -114,12 +117,19 @@ pub fn emit_dxbc(program: Box<dyn Program>, options: &nanoshade_dxbc::Options) -
 }
 
 /// Emits Direct3D 9's bytecode for a program at the end of its profile's pipeline.
-pub fn emit_d3d9(program: Box<dyn Program>, profile: Profile) -> Result<Bytecode> {
-    match profile {
-        Profile::Vs2 => nanoshade_d3d9::emit(&unbox::<Vs2>(program)?, profile),
-        Profile::Vs3 => nanoshade_d3d9::emit(&unbox::<Vs3>(program)?, profile),
-        Profile::Ps2 => nanoshade_d3d9::emit(&unbox::<Ps2>(program)?, profile),
-        Profile::Ps3 => nanoshade_d3d9::emit(&unbox::<Ps3>(program)?, profile),
+pub fn emit_d3d9(
+    program: Box<dyn Program>,
+    options: impl Into<nanoshade_d3d9::Options>,
+) -> Result<Bytecode> {
+    use {Profile as P, nanoshade_d3d9::emit};
+    let options = options.into();
+    match options.profile {
+        P::Vs2 | P::Vs91 | P::Vs93 => emit(&unbox::<Vs2>(program)?, options),
+        P::Vs2a => emit(&unbox::<Vs2a>(program)?, options),
+        P::Vs3 => emit(&unbox::<Vs3>(program)?, options),
+        P::Ps2 | P::Ps2b | P::Ps91 => emit(&unbox::<Ps2>(program)?, options),
+        P::Ps2a | P::Ps93 => emit(&unbox::<Ps2a>(program)?, options),
+        P::Ps3 => emit(&unbox::<Ps3>(program)?, options),
     }
 }
 

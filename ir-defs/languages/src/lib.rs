@@ -5,6 +5,7 @@
 
 mod binding_map;
 mod bindings;
+pub mod effect;
 mod globals;
 mod handles;
 pub mod irs;

@@ -193,11 +193,14 @@ instructions! {
         Sincos "sincos" 37 8: SineCosine;
     }
 
-    /// Arithmetic that only Direct3D 9's vertex shaders have.
+    /// Arithmetic that only Direct3D 9's vertex shaders have. `offset` takes a position's `w` and
+    /// `xy`, and adds to `xy` what makes Direct3D 9 draw it where Direct3D 10 would. The runtime
+    /// knows how much that is, and the position that is drawn does not change.
     VertexAlu, VertexOp {
         Slt "slt" 12 1: Lanes(2, |x| Some(f32::from(x[0]? < x[1]?)));
         Sge "sge" 13 1: Lanes(2, |x| Some(f32::from(x[0]? >= x[1]?)));
         Mova "mova" 46 1: Lanes(1, |x| Some(x[0]?.round()));
+        Offset "mad" 4 1: Lanes(2, |x| x[1]);
     }
 
     /// Arithmetic that only Direct3D 9's pixel shaders have. `face` is a `cmp` of the register whose

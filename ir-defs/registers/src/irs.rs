@@ -119,12 +119,18 @@ ir! {
     /// `vs_3_0`, where each index is in the address register.
     pub Vs3: Sm3, forms - { PixelAlu, Kill, Derivative }, variables + { AddressRegister };
 
+    /// `vs_2_a`: no textures.
+    pub Vs2a: Vs3, forms - { Sample };
+
     /// `vs_2_0`: no textures, and no flow control but on uniforms.
     pub Vs2: Vs3, forms - { Test, Sample };
 
     /// `ps_3_0`.
     pub Ps3: Sm3, forms - { VertexAlu };
 
-    /// `ps_2_0`: no flow control, no derivatives and no explicit levels.
+    /// `ps_2_a`: no flow control, and no sample at a given level.
+    pub Ps2a: Ps3, forms - { If, Until, Test, Flag, Exhausted }, forbids + { GivenLevel };
+
+    /// `ps_2_0` and `ps_2_b`: no flow control, no derivatives and no explicit levels.
     pub Ps2: Ps3, forms - { If, Until, Test, Flag, Exhausted, Derivative }, cases - { ExplicitLevel };
 }

@@ -23,13 +23,13 @@ pub use operands::{
     AddressRegister, Immediate, Index, Indexed, Join, Pick, Read, Temp, Virtual, Write,
 };
 pub use patterns::{
-    DivergentGradient, FlagAmongFloats, IndexedDistances, OutputRead, PortConflict,
+    DivergentGradient, FlagAmongFloats, GivenLevel, IndexedDistances, OutputRead, PortConflict,
     SelectableIndex, UnassignedResource, UnflattenedBranch, UnmarkedGradientLoop, VectorShift,
     gradient_loops, gradients, indices, is_vector_shift, only_discards,
-    operands::{Lane, ReadPort, constant, lanes_of, port},
+    operands::{Lane, ReadPort, constant, lanes_of, port, varying_component},
     static_flow,
 };
-pub use profile::Profile;
+pub use profile::{Limits, Profile};
 pub use words::{AtomicWord, BufferSize, LoadWords, StoreWords, WordAddress};
 
 /// What the definitions in this crate share.

@@ -32,6 +32,7 @@ macro_rules! require {
 }
 
 mod check;
+mod effect;
 mod glsl;
 mod hlsl;
 pub mod limits;
@@ -39,6 +40,8 @@ mod options;
 mod resolve;
 
 use check::Goal;
+pub use effect::describe_effect;
+pub use hlsl::{EffectCall, EffectProgram, STATE_ENTRIES};
 use nanopass::{Module, Program, Span};
 use nanoshade_diagnostics::{Diagnostics, FileId, SourceMap};
 use nanoshade_ir::Stage;

@@ -129,6 +129,12 @@ pub struct Hlsl {
     pub set: u32,
     /// The locations of inputs by semantic, such as `TEXCOORD0`, as the stage before has them.
     pub input_locations: Vec<(String, u32)>,
+    /// Whether every value is `precise`.
+    pub is_precise: bool,
+    /// Whether a branch or a loop with no attribute is `[branch]` or `[loop]`, or else `[flatten]` or `[unroll]`.
+    pub keeps_flow: Option<bool>,
+    /// Where an effect gives the entry point's `uniform` parameters. Compiling the effect sets it.
+    pub effect_call: Option<crate::EffectCall>,
 }
 
 /// A version of Direct3D's rules for shaders.

@@ -7,14 +7,15 @@ use nanoshade_register_ir::static_flow::{Count, count, has_gradient, search};
 pub fn should_unroll(profile: Profile, p: &dyn Program, inst: Inst) -> bool {
     const SMALL: usize = 256;
     let Some(form) = p.op(inst).to::<UntilPhi>() else { return false };
-    match (count(p, form), profile) {
-        (_, Profile::Ps2) | (None, Profile::Vs2) => true,
-        (Some(Count::Constant(rounds)), _) => {
+    match count(p, form) {
+        _ if profile.is_ps_2() => true,
+        None if !profile.has_dynamic_flow() => true,
+        Some(Count::Constant(rounds)) => {
             let (size, has_loop) = search(p, inst, |inner| p.op(inner).to::<UntilPhi>().is_some());
             let is_small = size.saturating_mul(rounds.bits() as usize) <= SMALL;
-            is_small && form.hint.is_none() || has_loop && profile == Profile::Vs2
+            is_small && form.hint.is_none() || has_loop && profile.limits().loops == 1
         }
-        (Some(Count::Uniform(_)), _) => false,
-        (None, _) => search(p, inst, |inner| has_gradient(p, inner)).1,
+        Some(Count::Uniform(_)) => false,
+        None => search(p, inst, |inner| has_gradient(p, inner)).1,
     }
 }

@@ -9,7 +9,7 @@ use nanoshade_register_ir::static_flow::{count, flag, has_gradient, search};
 /// if (c) { x = tex2D(s, 2 * t);  discard; }    =>    x = c ? tex2D(s, 2 * t) : x;  if (c) discard;
 /// ```
 ///
-/// `ps_2_0` keeps none, and `vs_2_0` those on a `bool` uniform. Shader model 3 keeps any that is not
+/// `ps_2_0` keeps none, and `vs_2_0` those on a `bool` uniform. `vs_2_a` and shader model 3 keep any that is not
 /// nested too deeply and takes no gradient. An `if` that only discards is one instruction.
 ///
 /// A loop that stays has the hint [`Hint::Keep`] just if nothing bounds its rounds, and then needs
@@ -58,10 +58,10 @@ impl Flatten {
         match self.profile {
             _ if self.taken.is_some() => true,
             _ if only_discards(p, inst) => false,
-            Profile::Ps2 => true,
+            profile if profile.is_ps_2() => true,
             _ if is_too_deep || branch.hint == Some(Hint::Flatten) => true,
             _ if flag(p, branch.condition).is_some() => false,
-            Profile::Vs2 => true,
+            profile if !profile.has_dynamic_flow() => true,
             _ => search(p, inst, |inner| has_gradient(p, inner)).1,
         }
     }

@@ -35,7 +35,8 @@ pub fn may_redirect(
         Some(Row { shape: Shape::SineCosine, .. }) => false,
         Some(row) if row.is_macro() => is_temporary && (stays || components.len() == 1),
         _ if op.to::<Sample>().is_some() => is_temporary && stays,
-        _ => profile != Profile::Ps2 || is_temporary && (stays || components.len() == 1),
+        _ if profile.is_basic_ps_2() => is_temporary && (stays || components.len() == 1),
+        _ => is_temporary || !profile.is_ps_2(),
     }
 }
 
@@ -59,7 +60,12 @@ pub fn register(p: &dyn Program, operand: Value) -> Option<Var> {
 
 /// The components that an operand reads, unless it is a constant, which can be in any.
 fn components(p: &dyn Program, value: Value) -> Option<List<u8>> {
-    let component = |lane| if let Lane::Of(_, lane) = lane { Some(lane) } else { None };
+    let component = |lane| match lane {
+        Lane::Of(source, lane) => {
+            Some(register(p, source).map_or(lane, |var| varying_component(p, var, lane)))
+        }
+        _ => None,
+    };
     lanes_of(p, value).into_iter().map(component).collect()
 }
 
@@ -85,7 +91,7 @@ impl Edit<Sm3Ssa> for Legalizer {
         let (row, sample) = (Row::of(op), op.to::<Sample>().cloned());
         if op.to::<Kill>().is_some() && !(is_whole(operands[0]) && port(p, operands[0]).is_none())
             || op.to::<Write>().is_some()
-                && self.0 == Profile::Ps2
+                && self.0.is_ps_2()
                 && p.lanes(operands[0]) > 1
                 && !is_whole(operands[0])
         {
@@ -93,9 +99,12 @@ impl Edit<Sm3Ssa> for Legalizer {
         } else if row.is_some() || sample.is_some() || op.to::<Test>().is_some() {
             if let Some(sample) = sample {
                 self.gather_coordinate(e, &sample, &mut operands);
+                self.gather_gradients(e, &sample, &mut operands);
             }
+            let is_offset =
+                e.op(inst).to::<VertexAlu>().is_some_and(|of| of.op == VertexOp::Offset);
             self.fit_swizzles(e, &mut operands);
-            self.fit_ports(e, &mut operands);
+            self.fit_ports(e, &mut operands, is_offset);
         } else {
             return e.keep(self, inst);
         }
@@ -132,28 +141,26 @@ impl Legalizer {
         b.emit(Join { parts })
     }
 
-    /// A bias or a level goes in the fourth component of the coordinate's register.
+    /// A bias or a level goes in the fourth component of the coordinate's register, and a depth to
+    /// compare with in the third.
     fn gather_coordinate(&self, b: &mut Builder<Sm3Ssa>, sample: &Sample, operands: &mut [Value]) {
-        let (p, coordinate, extra) = (b.program(), sample.coordinate, sample.bias.or(sample.lod));
+        let (p, coordinate) = (b.program(), sample.coordinate);
+        let extra = sample.compare.or(sample.bias).or(sample.lod);
         let source = |value| {
             if let Lane::Of(source, _) = lanes_of(p, value)[0] { Some(source) } else { None }
         };
         let is_beside = |extra| source(extra).is_some() && source(extra) == source(coordinate);
-        let is_ready = match (self.0, port(p, coordinate)) {
-            (Profile::Ps2, Some(ReadPort::Input(var, _))) if is_colour(p, var) => false,
-            (Profile::Ps2, None | Some(ReadPort::Input(..))) => {
-                is_unswizzled(p, coordinate) && extra.is_none()
-            }
-            (Profile::Ps2, _) => false,
-            _ => extra.is_none_or(is_beside),
+        let is_ready = match self.0.is_ps_2() {
+            true => self.is_plain_coordinate(p, coordinate) && extra.is_none(),
+            false => extra.is_none_or(is_beside),
         };
-        let count = b.lanes(coordinate);
-        if is_ready || count > 3 || sample.compare.is_some() {
+        let (count, last) = (b.lanes(coordinate), if sample.compare.is_some() { 2 } else { 3 });
+        if is_ready || count > last {
             return;
         }
         // A texture of one row is still sampled in two dimensions.
         let mut parts = Values::from_elem(coordinate, if count == 1 { 2 } else { 1 });
-        if count < 3 && extra.is_some() {
+        if count.max(2) < last && extra.is_some() {
             let ty = b.emit(scalar::F32);
             parts.push(b.emit(Undef { ty }));
         }
@@ -161,8 +168,30 @@ impl Legalizer {
         let all = self.join(b, &parts);
         operands[1] = pick(b, all, &all_lanes(count), None);
         if extra.is_some() {
-            operands[2] = pick(b, all, &[3], None);
+            operands[2] = pick(b, all, &[last], None);
         }
+    }
+
+    /// `ps_2_a` takes gradients as it takes coordinates.
+    fn gather_gradients(&self, b: &mut Builder<Sm3Ssa>, sample: &Sample, operands: &mut [Value]) {
+        let (Some(_), true, [.., dx, dy]) = (sample.dx, self.0.is_ps_2(), operands) else { return };
+        for gradient in [dx, dy].into_iter().filter(|_| sample.offset.is_none()) {
+            if port(b.program(), *gradient).is_some() || !is_unswizzled(b.program(), *gradient) {
+                let count = b.lanes(*gradient);
+                let all =
+                    self.join(b, &Values::from_elem(*gradient, if count == 1 { 2 } else { 1 }));
+                *gradient = pick(b, all, &all_lanes(count), None);
+            }
+        }
+    }
+
+    /// Whether a pixel shader of shader model 2 can sample at a value where it is.
+    fn is_plain_coordinate(&self, p: &dyn Program, value: Value) -> bool {
+        let is_in_reach = match port(p, value) {
+            Some(ReadPort::Input(var, _)) => self.0.is_level_9() || !is_colour(p, var),
+            other => other.is_none(),
+        };
+        is_in_reach && is_unswizzled(p, value)
     }
 
     fn fit_swizzles(&self, b: &mut Builder<Sm3Ssa>, operands: &mut [Value]) {
@@ -174,7 +203,8 @@ impl Legalizer {
     }
 
     /// Each port goes to the first register that needs it. Vectors go first, as their copies take most room.
-    fn fit_ports(&self, b: &mut Builder<Sm3Ssa>, operands: &mut [Value]) {
+    /// `reads_constant` says that the instruction has taken the port for constants itself.
+    fn fit_ports(&self, b: &mut Builder<Sm3Ssa>, operands: &mut [Value], reads_constant: bool) {
         let distinct = |value| {
             let lanes = lanes_of(b.program(), value);
             (0..lanes.len()).filter(|&at| !lanes[..at].contains(&lanes[at])).count()
@@ -188,9 +218,10 @@ impl Legalizer {
             let is_input = |port: &ReadPort| matches!(port, ReadPort::Input(..));
             let rivals: Vec<_> =
                 taken.iter().filter(|rival| is_input(&rival.0) == is_input(&own)).collect();
-            let reads = match (self.0, is_input(&own)) {
-                (Profile::Ps2, true) => 1,
-                (Profile::Ps2 | Profile::Vs2, false) => 2,
+            let reads = match is_input(&own) {
+                true if self.0.is_ps_2() => 1,
+                false if reads_constant => 0,
+                false if !self.0.is_model_3() => 2,
                 _ => 4,
             };
             let sharers: Values = rivals.iter().map(|rival| rival.1).chain([operand]).collect();
@@ -207,7 +238,7 @@ impl Legalizer {
         let lanes: Vec<_> = constants.iter().map(|&constant| lanes_of(p, constant)).collect();
         let are_splats = lanes.iter().all(|lanes| lanes.iter().all(|lane| *lane == lanes[0]));
         let distinct: rustc_hash::FxHashSet<_> = lanes.iter().flatten().collect();
-        lanes.len() == 1 || distinct.len() <= 4 && (are_splats || self.0 != Profile::Ps2)
+        lanes.len() == 1 || distinct.len() <= 4 && (are_splats || !self.0.is_basic_ps_2())
     }
 
     /// A splat takes only one component.

@@ -87,8 +87,8 @@ refuses! { RefuseVertexForms:
 pub struct RefuseVs3;
 
 refuses! { RefuseVs3:
-    Test => "vs_2_0 can only repeat `for (i = 0; i < uniform; i++)`, and this loop has no provable bound to unroll it by";
-    Sample => "sampling a texture in a vertex shader needs shader model 3";
+    Test => "the profile can only repeat `for (i = 0; i < uniform; i++)`, and this loop has no provable bound to unroll it by";
+    Sample => NO_VERTEX_TEXTURES;
 }
 
 /// Refuses what `ps_3_0` adds to `ps_2_0`, at its place.
@@ -96,21 +96,51 @@ refuses! { RefuseVs3:
 #[pass(on_demand)]
 pub struct RefusePs3;
 
-const NO_LOOPS: &str = "ps_2_0 has no loops, and this one has no provable bound to unroll it by";
+const NO_LOOPS: &str =
+    "a pixel shader of model 2 has no loops, and this one has no provable bound to unroll it by";
 
 refuses! { RefusePs3:
     If => NO_LOOPS;
     Until => NO_LOOPS;
     Test => NO_LOOPS;
     Exhausted => NO_LOOPS;
-    Flag => "ps_2_0 has no branches";
-    Derivative => "derivatives need shader model 3";
+    Flag => "a pixel shader of model 2 has no branches";
+    Derivative => "derivatives need ps_2_a, level 9.3 or shader model 3";
 }
 
 impl<To: Holds<Sample>> Rule<Sample, To> for RefusePs3 {
     fn lower(&mut self, sample: Sample, b: &mut Lowering<Self, To>) -> Value {
-        b.try_emit(sample).unwrap_or_else(|| {
-            b.refuse("a sample with a level or with gradients needs shader model 3")
-        })
+        let refusal = if sample.lod.is_some() { NO_LEVELS } else { NO_GRADIENTS };
+        b.try_emit(sample).unwrap_or_else(|| b.refuse(refusal))
     }
 }
+
+const NO_LEVELS: &str = "a sample at a given level needs shader model 3";
+const NO_GRADIENTS: &str = "a sample with gradients needs ps_2_a, level 9.3 or shader model 3";
+
+/// Refuses what `ps_3_0` adds to `ps_2_a`, at its place.
+#[derive(Default, Pass)]
+pub struct RefuseFlowAndLevels;
+
+impl nanopass::Removes<GivenLevel> for RefuseFlowAndLevels {}
+
+refuses! { RefuseFlowAndLevels:
+    If, Until, Test, Flag, Exhausted => NO_LOOPS;
+}
+
+impl<To: Has<Sample> + nanopass::Ir> Rule<Sample, To> for RefuseFlowAndLevels {
+    fn lower(&mut self, sample: Sample, b: &mut Lowering<Self, To>) -> Value {
+        if sample.lod.is_some() { b.refuse(NO_LEVELS) } else { b.emit(sample) }
+    }
+}
+
+/// Refuses what `vs_3_0` adds to `vs_2_a`, at its place.
+#[derive(Default, Pass)]
+#[pass(on_demand)]
+pub struct RefuseVertexTextures;
+
+refuses! { RefuseVertexTextures:
+    Sample => NO_VERTEX_TEXTURES;
+}
+
+const NO_VERTEX_TEXTURES: &str = "sampling a texture in a vertex shader needs shader model 3";

@@ -91,7 +91,10 @@ impl Spreader {
         let Some(def) = place.def() else {
             let var = place.as_var()?;
             let (name, buffer) = (b.name(var).clone(), b.variable_as::<Buffer>(var)?.clone());
-            let qualifiers = vec![Qualifier::Claim(claim(b.program(), var, class)?)];
+            let mut qualifiers = vec![Qualifier::Claim(claim(b.program(), var, class)?)];
+            // In a `level_9` profile it is still the same constant buffer.
+            let is_register = |said: &&Qualifier| matches!(said, Qualifier::Register(..));
+            qualifiers.extend(buffer.qualifiers.iter().filter(is_register).cloned());
             let declare = || {
                 let span = b.declared_at(var);
                 let outer = std::mem::replace(&mut b.span, span);

@@ -38,6 +38,12 @@ impl Emitter<'_> {
                 sources.push(self.literals.whole(terms).into());
             }
         }
+        // `offset` is a `mad` whose second operand is the runtime's.
+        if row.name == "mad" && sources.len() == 2 {
+            let offset = self.uniforms.position_offset;
+            let offset = offset.ok_or_else(|| self.ill_formed("the position has no offset"))?;
+            sources.insert(1, offset.into());
+        }
         let instruction = Instruction::new(row.name, row.opcode, row.slots);
         self.push(instruction.to(Destination { saturate, ..destination }).of(sources));
         Ok(())

@@ -1,7 +1,4 @@
-//! Instructions and operands, as tokens and as assembly.
-
-use nanoshade_bytecode::{letter, letters};
-use std::fmt::{self, Display, Formatter};
+//! Instructions and operands, as tokens.
 
 /// A file of registers: its name in assembly, and its number in a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,20 +39,6 @@ impl Register {
     }
 }
 
-impl Display for Register {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(match *self {
-            Self::POSITION => "oPos",
-            Self::FOG => "oFog",
-            Self::POINT_SIZE => "oPts",
-            Self::DEPTH => "oDepth",
-            Self::PIXEL_POSITION => "vPos",
-            Self::FACE => "vFace",
-            Self(file, number) => return write!(f, "{}{number}", file.0),
-        })
-    }
-}
-
 pub const UNSWIZZLED: [u8; 4] = [0, 1, 2, 3];
 
 #[derive(Clone, Copy, Debug)]
@@ -90,36 +73,26 @@ impl Source {
     }
 }
 
-impl Display for Source {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.negate { "-" } else { "" }, self.register)?;
-        self.relative.iter().try_for_each(|&lane| write!(f, "[a0.{}]", letter(lane)))?;
-        f.write_str(if self.absolute { "_abs" } else { "" })?;
-        match self.swizzle {
-            UNSWIZZLED => Ok(()),
-            [first, ..] if self.swizzle == [first; 4] => write!(f, ".{}", letter(first)),
-            lanes => write!(f, ".{}", String::from_iter(lanes.map(letter))),
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Destination {
     pub register: Register,
     pub mask: u8,
     pub saturate: bool,
     pub centroid: bool,
+    pub partial_precision: bool,
 }
 
 impl From<Register> for Destination {
     fn from(register: Register) -> Self {
-        Self { register, mask: 15, saturate: false, centroid: false }
+        Self { register, mask: 15, saturate: false, centroid: false, partial_precision: false }
     }
 }
 
 impl Destination {
     fn token(self) -> u32 {
-        let modifiers = u32::from(self.saturate) | u32::from(self.centroid) << 2;
+        let modifiers = u32::from(self.saturate)
+            | u32::from(self.partial_precision) << 1
+            | u32::from(self.centroid) << 2;
         self.register.token() | u32::from(self.mask) << 16 | modifiers << 20
     }
 }
@@ -127,8 +100,8 @@ impl Destination {
 /// An instruction, a declaration or a definition.
 #[derive(Clone, Debug, Default)]
 pub struct Instruction {
-    /// Its name in assembly, with all that its controls say.
-    pub name: String,
+    /// Its name in assembly.
+    pub name: &'static str,
     /// Its opcode, with any controls from bit 16 up.
     pub token: u32,
     /// How much it counts towards the profile's limit.
@@ -137,20 +110,17 @@ pub struct Instruction {
     pub usage: Option<u32>,
     pub destination: Option<Destination>,
     pub sources: Vec<Source>,
-    /// The four words of a definition, each with its text.
-    pub values: Vec<(u32, String)>,
+    /// The four words of a definition.
+    pub values: Vec<u32>,
 }
 
 impl Instruction {
-    pub fn new(name: impl Into<String>, token: u32, slots: u32) -> Self {
-        Self { name: name.into(), token, slots, ..Self::default() }
+    pub fn new(name: &'static str, token: u32, slots: u32) -> Self {
+        Self { name, token, slots, ..Self::default() }
     }
 
-    pub fn declaration(suffix: &str, usage: u32, declared: impl Into<Destination>) -> Self {
-        Self {
-            usage: Some(1 << 31 | usage),
-            ..Self::new(format!("dcl{suffix}"), 31, 0).to(declared)
-        }
+    pub fn declaration(usage: u32, declared: impl Into<Destination>) -> Self {
+        Self { usage: Some(1 << 31 | usage), ..Self::new("dcl", 31, 0).to(declared) }
     }
 
     #[must_use]
@@ -171,31 +141,8 @@ impl Instruction {
         let mut tokens = vec![self.token];
         tokens.extend(self.usage.into_iter().chain(self.destination.map(Destination::token)));
         self.sources.iter().for_each(|source| source.encode(&mut tokens));
-        tokens.extend(self.values.iter().map(|value| value.0));
+        tokens.extend(&self.values);
         tokens[0] |= (tokens.len() as u32 - 1) << 24;
         tokens
-    }
-}
-
-impl Display for Instruction {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)?;
-        let mut parts = Vec::new();
-        if let Some(Destination { register, mask, saturate, centroid }) = self.destination {
-            write!(
-                f,
-                "{}{}",
-                if saturate { "_sat" } else { "" },
-                if centroid { "_centroid" } else { "" }
-            )?;
-            parts.push(if mask == 15 {
-                register.to_string()
-            } else {
-                format!("{register}.{}", letters(mask))
-            });
-        }
-        parts.extend(self.sources.iter().map(Source::to_string));
-        parts.extend(self.values.iter().map(|value| value.1.clone()));
-        if parts.is_empty() { Ok(()) } else { write!(f, " {}", parts.join(", ")) }
     }
 }

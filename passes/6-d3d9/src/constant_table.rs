@@ -1,5 +1,6 @@
 //! The `CTAB` comment, from which an application learns where its uniforms and samplers go.
 
+use crate::Purpose;
 use crate::internal::*;
 use crate::samplers::Entry;
 use crate::uniforms::Uniform;
@@ -7,11 +8,13 @@ use nanoshade_bytecode::{Chunk, Description};
 use std::ops::Range;
 
 /// A uniform or a sampler, in one set of registers.
-pub struct Constant<'a> {
-    pub name: String,
-    pub file: File,
-    pub registers: Range<u32>,
-    pub ty: Description<'a>,
+struct Constant<'a> {
+    name: String,
+    file: File,
+    registers: Range<u32>,
+    ty: Description<'a>,
+    /// Whether the source chose its register.
+    is_placed: bool,
     /// The words of its default value, if it has one.
     initial: Vec<u32>,
 }
@@ -20,16 +23,16 @@ pub struct Constant<'a> {
 const LONGEST: u32 = 0x7ffe * 4;
 
 /// In the order of their names, as Direct3D searches them.
-pub fn constants<'a>(e: &Emitter<'a>) -> Vec<Constant<'a>> {
-    let uniforms = e.uniforms.used().map(|uniform| numbers(e.p, uniform));
+fn constants<'a>(e: &Emitter<'a>) -> Vec<Constant<'a>> {
+    let uniforms = e.uniforms.used().map(|uniform| numbers(e, uniform));
     let mut all: Vec<_> = uniforms.chain(e.samplers.entries().map(sampler)).collect();
     all.sort_by(|one, other| (&one.name, one.file).cmp(&(&other.name, other.file)));
     all
 }
 
 /// The members of a GLSL block may share registers, so the block is one array of vectors.
-fn numbers<'a>(p: &dyn Program, uniform: &Uniform<'a>) -> Constant<'a> {
-    let &Uniform { var, block, member, file, ref registers } = uniform;
+fn numbers<'a>(e: &Emitter, uniform: &Uniform<'a>) -> Constant<'a> {
+    let (p, &Uniform { var, block, member, file, ref registers, .. }) = (e.p, uniform);
     let vectors = Description {
         name: "float4".into(),
         class: 1,
@@ -52,8 +55,9 @@ fn numbers<'a>(p: &dyn Program, uniform: &Uniform<'a>) -> Constant<'a> {
         },
         uniform.size(),
     );
-    let mut initial =
-        empty.repeat(if block.initial.is_empty() { 0 } else { rows.min(LONGEST) as usize });
+    // Every parameter of an effect has a default value, if only zero.
+    let has_none = block.initial.is_empty() && e.options.purpose == Purpose::Shader;
+    let mut initial = empty.repeat(if has_none { 0 } else { rows.min(LONGEST) as usize });
     for given in &block.initial {
         let (at, number) = (
             uniform.row(given.offset) as usize * empty.len()
@@ -68,7 +72,9 @@ fn numbers<'a>(p: &dyn Program, uniform: &Uniform<'a>) -> Constant<'a> {
             };
         }
     }
-    Constant { name, file, registers: registers.clone(), ty, initial }
+    let is_placed =
+        qualifiers_of(p, var).and_then(Claim::first).is_some_and(|of| of.wish.is_some());
+    Constant { name, file, registers: registers.clone(), ty, is_placed, initial }
 }
 
 fn sampler<'a>(entry: &Entry) -> Constant<'a> {
@@ -93,30 +99,45 @@ fn sampler<'a>(entry: &Entry) -> Constant<'a> {
         file: File::SAMPLER,
         registers: entry.registers.clone(),
         ty,
+        is_placed: entry.wish.is_some(),
         initial: Vec::new(),
     }
 }
 
-fn pair(low: impl Into<u32>, high: impl Into<u32>) -> u32 {
+pub fn pair(low: impl Into<u32>, high: impl Into<u32>) -> u32 {
     low.into() & 0xffff | high.into() << 16
 }
 
-pub fn build(e: &Emitter, version: u32) -> Result<Chunk> {
+/// The flags that fxc records: `D3DXSHADER_NO_PRESHADER` outside an effect, and one more in a pass.
+fn flags(purpose: Purpose) -> u32 {
+    match purpose {
+        Purpose::Shader | Purpose::Preshader(_) => 0x100,
+        Purpose::EffectParameter => 0,
+        Purpose::EffectPass => 0x2000_0000,
+    }
+}
+
+pub fn build(e: &Emitter, version: u32, target: &str) -> Result<Chunk> {
     const SETS: [File; 4] = [File::BOOLS, File::INTEGERS, File::FLOATS, File::SAMPLER];
     let (constants, mut chunk) = (constants(e), Chunk::default());
     chunk.words(&[0; 7]);
     let table = chunk.words(&vec![0; 5 * constants.len()]);
-    for (position, Constant { name, file, registers, ty, initial }) in (0..).zip(&constants) {
+    for (position, Constant { name, file, registers, ty, is_placed, initial }) in
+        (0..).zip(&constants)
+    {
         let set = SETS.iter().position(|set| set == file).unwrap_or_default() as u32;
         let (name, ty) = (chunk.string(name), describe(&mut chunk, ty));
         let initial = if initial.is_empty() { 0 } else { chunk.words(initial) };
-        chunk.patch(
-            table + 20 * position,
-            &[name, pair(set, registers.start), registers.len() as u32, ty, initial],
-        );
+        // In the reserved field, fxc repeats a register that the source chose.
+        let count =
+            pair(registers.len() as u32, if *is_placed { registers.start << 2 | 2 } else { 0 });
+        chunk.patch(table + 20 * position, &[name, pair(set, registers.start), count, ty, initial]);
     }
-    let (target, creator) = (chunk.string(e.profile.name()), chunk.string("nanoshade"));
-    chunk.patch(0, &[table, creator, version, constants.len() as u32, table, 0, target]);
+    let (target, creator) = (chunk.string(target), chunk.string("nanoshade"));
+    chunk.patch(
+        0,
+        &[table, creator, version, constants.len() as u32, table, flags(e.options.purpose), target],
+    );
     e.fits(chunk.end(), LONGEST, "bytes for its table of constants").map(|()| chunk)
 }
 

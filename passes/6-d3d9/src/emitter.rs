@@ -1,18 +1,17 @@
 //! The walk over a program, and its control flow.
 
+use crate::Options;
 use crate::interface::Interface;
 use crate::internal::*;
 use crate::literals::Literals;
 use crate::samplers::Samplers;
 use crate::uniforms::Uniforms;
 
-/// The deepest that loops nest in shader model 3.
-const LOOPS: u32 = 4;
-
 /// Emits the forms of one program.
 pub struct Emitter<'a> {
     pub(crate) p: &'a dyn Program,
     pub(crate) profile: Profile,
+    pub(crate) options: Options,
     pub(crate) interface: Interface,
     pub(crate) uniforms: Uniforms<'a>,
     pub(crate) samplers: Samplers,
@@ -38,13 +37,15 @@ impl<'a> Emitter<'a> {
     pub(crate) fn new(
         p: &'a dyn Program,
         visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
-        profile: Profile,
+        options: Options,
         blocks: &'a std::collections::BTreeMap<Var, nanoshade_reflect::Block>,
     ) -> Result<Self> {
-        let uniforms = Uniforms::of(p, blocks)?;
+        let profile = options.profile;
+        let uniforms = Uniforms::of(p, profile, blocks)?;
         Ok(Self {
             p,
             profile,
+            options,
             interface: Interface::of(p, profile)?,
             literals: Literals::beside(&uniforms),
             uniforms,
@@ -66,8 +67,7 @@ impl<'a> Emitter<'a> {
 
     /// What makes a value is emitted by the instruction that uses it, or by its `Write`.
     fn block(&mut self, block: Block, nesting: Nesting) -> Result<()> {
-        let most_loops = if self.profile.is_model_3() { LOOPS } else { 1 };
-        self.fits(nesting.loops, most_loops, "levels of loops")?;
+        self.fits(nesting.loops, self.profile.limits().loops, "levels of loops")?;
         self.fits(nesting.branches, Profile::NESTING, "levels of branches")?;
         let (p, outer) = (self.p, std::mem::replace(&mut self.nesting, nesting));
         let mut statements =
@@ -80,7 +80,12 @@ impl<'a> Emitter<'a> {
         (self.visit)(inst, self).map(|()| self.span = outer)
     }
 
-    pub(crate) fn push(&mut self, instruction: Instruction) {
+    pub(crate) fn push(&mut self, mut instruction: Instruction) {
+        let is_partial = self.options.partial_precision && self.profile.is_pixel();
+        if let Some(to) = instruction.destination.as_mut().filter(|_| instruction.name != "texkill")
+        {
+            to.partial_precision = is_partial && to.register != Register::DEPTH;
+        }
         self.code.push(instruction);
     }
 
@@ -107,14 +112,17 @@ impl<'a> Emitter<'a> {
     }
 
     /// `if_lt` or `break_lt`, and their kin.
-    fn compare(&mut self, name: &str, opcode: u32, condition: Value) -> Result<()> {
+    fn compare(&mut self, name: &'static str, opcode: u32, condition: Value) -> Result<()> {
         let &Test { relation, left, right } =
             self.p.made_by(condition).ok_or_else(|| self.ill_formed("expected a test"))?;
-        let (suffix, control) = [("lt", 4), ("ge", 3), ("eq", 2), ("ne", 5)][relation as usize];
+        let control = match relation {
+            Relation::Eq => 2,
+            Relation::Ge => 3,
+            Relation::Lt => 4,
+            Relation::Ne => 5,
+        };
         let sources = self.sources(&[(left, None), (right, None)])?;
-        self.push(
-            Instruction::new(format!("{name}_{suffix}"), opcode | control << 16, 3).of(sources),
-        );
+        self.push(Instruction::new(name, opcode | control << 16, 3).of(sources));
         Ok(())
     }
 
@@ -124,7 +132,7 @@ impl<'a> Emitter<'a> {
         let inside = Nesting { loops: self.nesting.loops + 2, is_divergent: true, ..self.nesting };
         self.fits(
             inside.loops,
-            LOOPS,
+            self.profile.limits().loops,
             "levels of loops, where one with no provable bound takes two",
         )?;
         self.fits(inside.branches + 1, Profile::NESTING, "levels of branches")?;
@@ -141,11 +149,11 @@ impl<'a> Emitter<'a> {
         self.code.extend([repeat.clone(), repeat]);
         self.block(body, inside)?;
         self.push(set(1));
-        self.compare("break", 45, self.p.block(body).results[0])?;
+        self.compare("breakc", 45, self.p.block(body).results[0])?;
         self.block(continuing, inside)?;
         let end = Instruction::new("endrep", 39, 2);
         let leave =
-            Instruction::new("break_ne", 45 | 5 << 16, 3).of([lane(flag, at), lane(values, 0)]);
+            Instruction::new("breakc", 45 | 5 << 16, 3).of([lane(flag, at), lane(values, 0)]);
         self.code.extend([set(0), end.clone(), leave, end]);
         Ok(())
     }
@@ -187,7 +195,7 @@ instruction!(If, |e, &If { condition, then, otherwise, .. }| {
         e.push(Instruction::new("if", 40, 3).of([flag.into()]));
     } else {
         inside.is_divergent = true;
-        e.compare("if", 41, condition)?;
+        e.compare("ifc", 41, condition)?;
     }
     e.block(then, inside)?;
     if has_else {
@@ -214,7 +222,7 @@ instruction!(Until, |e, &Until { hint, body, continuing }| {
     e.block(body, inside)?;
     if count.is_none() {
         e.fits(inside.branches + 1, Profile::NESTING, "levels of branches")?;
-        e.compare("break", 45, exit)?;
+        e.compare("breakc", 45, exit)?;
     }
     e.block(continuing, inside)?;
     e.push(Instruction::new("endrep", 39, 2));

@@ -17,7 +17,8 @@ struct Element {
     direction: Direction,
     name: String,
     index: u32,
-    lanes: u8,
+    /// How many components of its register there are up to its last.
+    reach: u8,
     /// The components that the code reads or writes.
     used: u8,
     centroid: bool,
@@ -60,23 +61,27 @@ fn semantic(Varying { direction, port, .. }: &Varying, profile: Profile) -> Opti
 /// The register of a semantic. `next` is the first that is free in a file that takes any semantic.
 #[rustfmt::skip]
 fn register(profile: Profile, direction: Direction, name: &str, index: u32, next: impl Fn(File) -> u32) -> Option<Register> {
-    use {Direction::*, Profile::*};
-    let any = |file| (USAGES.contains(&name) && index < 16).then(|| Register(file, next(file)));
-    Some(match (profile, direction, name, index) {
-        (Vs2, Out, "POSITION", 0) => Register::POSITION,
-        (Vs2, Out, "FOG", 0) => Register::FOG,
-        (Vs2, Out, "PSIZE", 0) => Register::POINT_SIZE,
-        (Vs2, Out, "COLOR", ..2) => Register(File::VERTEX_COLOUR, index),
-        (Vs2, Out, "TEXCOORD", ..8) => Register(File::VERTEX_COORDINATE, index),
-        (Ps2, In, "COLOR", ..2) => Register(File::INPUT, index),
-        (Ps2, In, "TEXCOORD", ..8) => Register(File::COORDINATE, index),
-        (Ps3, In, "VPOS", 0) => Register::PIXEL_POSITION,
-        (Ps3, In, "VFACE", 0) => Register::FACE,
-        (Ps2 | Ps3, Out, "COLOR", ..4) => Register(File::TARGET, index),
-        (Ps2 | Ps3, Out, "DEPTH", 0) => Register::DEPTH,
-        (Ps3, In, "POSITION", 0) => return None,
-        (Vs2 | Vs3 | Ps3, In, ..) => any(File::INPUT)?,
-        (Vs3, Out, ..) => any(File::OUTPUT)?,
+    use Direction::*;
+    let any = |file| {
+        let number = if profile.is_level_9() { index } else { next(file) };
+        (USAGES.contains(&name) && index < 16).then_some(Register(file, number))
+    };
+    let (is_vs_2, is_ps_2, is_ps_3) = (profile.is_vs_2(), profile.is_ps_2(), profile == Profile::Ps3);
+    Some(match (direction, name, index) {
+        (Out, "POSITION", 0) if is_vs_2 => Register::POSITION,
+        (Out, "FOG", 0) if is_vs_2 => Register::FOG,
+        (Out, "PSIZE", 0) if is_vs_2 => Register::POINT_SIZE,
+        (Out, "COLOR", ..2) if is_vs_2 => Register(File::VERTEX_COLOUR, index),
+        (Out, "TEXCOORD", ..8) if is_vs_2 => Register(File::VERTEX_COORDINATE, index),
+        (In, "COLOR", ..2) if is_ps_2 => Register(File::INPUT, index),
+        (In, "TEXCOORD", ..8) if is_ps_2 => Register(File::COORDINATE, index),
+        (In, "VPOS", 0) if is_ps_3 => Register::PIXEL_POSITION,
+        (In, "VFACE", 0) if is_ps_3 => Register::FACE,
+        (Out, "COLOR", ..4) if profile.is_pixel() => Register(File::TARGET, index),
+        (Out, "DEPTH", 0) if profile.is_pixel() => Register::DEPTH,
+        (In, "POSITION", 0) if is_ps_3 => return None,
+        (In, ..) if !is_ps_2 => any(File::INPUT)?,
+        (Out, ..) if profile == Profile::Vs3 => any(File::OUTPUT)?,
         _ => return None,
     })
 }
@@ -98,7 +103,7 @@ impl Interface {
         for ((number, row), used) in used {
             let var = Var::from_index(number);
             let Some(varying) = p.variable_as::<Varying>(var) else { continue };
-            let element = interface.element(p, varying, row, used);
+            let element = interface.element(p, var, varying, row, used);
             let element = element.map_err(|fault| {
                 Diagnostic::error(p.declared_at(var), format!("`{}` {fault}", p.name(var)))
             })?;
@@ -119,6 +124,7 @@ impl Interface {
     fn element(
         &self,
         p: &dyn Program,
+        var: Var,
         varying: &Varying,
         row: u32,
         used: u8,
@@ -137,12 +143,13 @@ impl Interface {
         let is_lacking = |said: &Decoration| match said {
             Decoration::Flat => scalar == Scalar::F32 && profile.is_pixel(),
             Decoration::NoPerspective | Decoration::Sample => profile.is_pixel(),
-            _ => matches!(said, Decoration::Component(1..) | Decoration::Index(1..)),
+            Decoration::Component(1..) => !profile.is_level_9(),
+            _ => matches!(said, Decoration::Index(1..)),
         };
-        let is_twice = self
-            .elements
-            .values()
-            .any(|other| (other.direction, &other.name, other.index) == (direction, &name, index));
+        let is_twice = !profile.is_level_9()
+            && self.elements.values().any(|other| {
+                (other.direction, &other.name, other.index) == (direction, &name, index)
+            });
         let wanted_lanes = match (direction, &*name, index) {
             (Direction::Out, "POSITION", 0) => 4,
             _ if register.0 == File::TARGET => 4,
@@ -165,7 +172,8 @@ impl Interface {
             "has only `x` and `y` in Direct3D 9",
         )?;
         let centroid = profile.is_pixel() && port.decorations.contains(&Decoration::Centroid);
-        Ok(Element { direction, name, index, lanes, used, centroid, register })
+        let reach = (0..lanes).map(|lane| varying_component(p, var, lane) + 1).max().unwrap_or(0);
+        Ok(Element { direction, name, index, reach, used, centroid, register })
     }
 
     pub fn register(&self, var: Var, indices: &[Index]) -> Option<Register> {
@@ -182,37 +190,29 @@ impl Interface {
     pub fn declarations(&self) -> Vec<Instruction> {
         let mut all = Vec::from_iter(self.elements.values());
         all.sort_by_key(|element| element.direction == Direction::Out);
-        let declare =
-            |&Element { direction, ref name, index, lanes, used, centroid, register }: &Element| {
-                let is_whole =
-                    !self.profile.is_pixel() && (direction == Direction::In || name == "PSIZE");
-                let mask = match register {
-                    _ if is_whole || register == Register::FACE => 15,
-                    Register::PIXEL_POSITION => 3,
-                    _ if direction == Direction::Out => used,
-                    _ => (1 << lanes) - 1,
-                };
-                let declared = Destination { mask, centroid, ..register.into() };
-                match (self.profile, direction, USAGES.iter().position(|usage| usage == name)) {
-                    (Profile::Ps2, Direction::In, _) | (_, Direction::In, None) => {
-                        Some(Instruction::declaration("", 0, declared))
-                    }
-                    (_, Direction::In, Some(usage)) | (Profile::Vs3, _, Some(usage)) => {
-                        let suffix = format!(
-                            "_{}{}",
-                            name.to_lowercase(),
-                            if index > 0 { index.to_string() } else { String::new() }
-                        );
-                        Some(Instruction::declaration(
-                            &suffix,
-                            usage as u32 | index << 16,
-                            declared,
-                        ))
-                    }
-                    _ => None,
-                }
-            };
-        all.into_iter().filter_map(declare).collect()
+        if self.profile.is_level_9() {
+            // Of the elements that share a register, the last is declared for all.
+            all.sort_by_key(|of| (of.register.0, of.register.1, std::cmp::Reverse(of.reach)));
+            all.dedup_by_key(|element| element.register);
+        }
+        all.into_iter().filter_map(|element| self.declaration(element)).collect()
+    }
+
+    fn declaration(&self, element: &Element) -> Option<Instruction> {
+        let &Element { direction, ref name, index, reach, used, centroid, register } = element;
+        let is_whole = !self.profile.is_pixel() && (direction == Direction::In || name == "PSIZE");
+        let mask = match register {
+            _ if is_whole || register == Register::FACE => 15,
+            Register::PIXEL_POSITION => 3,
+            _ if direction == Direction::Out => used,
+            _ => (1 << reach) - 1,
+        };
+        let usage =
+            USAGES.iter().position(|usage| usage == name).filter(|_| !self.profile.is_ps_2());
+        let usage = usage.map_or(0, |usage| usage as u32 | index << 16);
+        (direction == Direction::In || self.profile == Profile::Vs3).then(|| {
+            Instruction::declaration(usage, Destination { mask, centroid, ..register.into() })
+        })
     }
 }
 

@@ -1,20 +1,23 @@
 //! The Direct3D 9 back end, for shader models 2 and 3.
 //!
-//! [`Emitter`] has one rule for each form that it knows, so [`emit`] accepts just the IRs of the four
-//! profiles. It makes a list of instructions, which is checked, encoded and listed.
+//! [`Emitter`] has one rule for each form that it knows, so [`emit`] accepts just the IRs of the
+//! profiles. It makes a list of instructions, which is checked and encoded.
 
 mod arithmetic;
 mod code;
 mod constant_table;
+mod effect;
 mod emitter;
 mod interface;
+mod level_9;
 mod limits;
-mod listing;
 mod literals;
 mod operands;
+mod preshader;
 mod samplers;
 mod uniforms;
 
+pub use effect::write_effect;
 pub use emitter::Emitter;
 
 use internal::*;
@@ -36,26 +39,73 @@ where
     }
 }
 
-/// The shader's tokens, or an error for what its profile cannot express or hold.
-pub fn emit<I: Emittable>(module: &Module<I>, profile: Profile) -> Result<Bytecode> {
-    nanoshade_bytecode::refuse_vulkan_declarations(module)?;
-    let visit = |inst, emitter: &mut Emitter| I::visit(module, inst, emitter);
-    assemble(Emitter::new(module, &visit, profile, &nanoshade_reflect::blocks(module))?)
+/// What to emit.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The profile. For one of level 9, the result is an `Aon9` chunk.
+    pub profile: Profile,
+    /// What the code is for.
+    pub purpose: Purpose,
+    /// Whether a pixel shader may compute with less than full precision.
+    pub partial_precision: bool,
 }
 
+/// What code is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    /// A shader that an application loads itself.
+    #[default]
+    Shader,
+    /// A shader that a parameter of an effect holds.
+    EffectParameter,
+    /// A shader that is compiled in a pass of an effect.
+    EffectPass,
+    /// An expression that an effect computes on the processor. It comes as a vertex shader with
+    /// its value in this many components of the position.
+    Preshader(u8),
+}
+
+impl From<Profile> for Options {
+    fn from(profile: Profile) -> Self {
+        Self { profile, purpose: Purpose::default(), partial_precision: false }
+    }
+}
+
+/// The shader's tokens, or an error for what its profile cannot express or hold.
+pub fn emit<I: Emittable>(module: &Module<I>, options: impl Into<Options>) -> Result<Bytecode> {
+    nanoshade_bytecode::refuse_vulkan_declarations(module)?;
+    let visit = |inst, emitter: &mut Emitter| I::visit(module, inst, emitter);
+    assemble(Emitter::new(module, &visit, options.into(), &nanoshade_reflect::blocks(module))?)
+}
+
+/// The token that ends a shader.
+const END: u32 = 0xffff;
+
 fn assemble(mut e: Emitter) -> Result<Bytecode> {
-    const COMMENT: u32 = 0xfffe;
-    const END: u32 = 0xffff;
     let code = e.program()?;
+    if let Purpose::Preshader(lanes) = e.options.purpose {
+        return Ok(Bytecode { bytes: preshader::build(&e, &code, lanes)?, listing: String::new() });
+    }
     limits::check(&e, &code)?;
-    let version = if e.profile.is_pixel() { 0xffff_0200 } else { 0xfffe_0200 }
-        | u32::from(e.profile.is_model_3()) << 8;
-    let (table, mut file) = (constant_table::build(&e, version)?, Chunk::default());
-    file.words(&[version, COMMENT | (table.end() / 4 + 1) << 16, u32::from_le_bytes(*b"CTAB")]);
-    file.0.extend(table.0);
+    let ((major, minor), mut file) = (e.profile.limits().version, Chunk::default());
+    let version = if e.profile.is_pixel() { 0xffff_0000 } else { 0xfffe_0000 } | major << 8 | minor;
+    file.words(&[version]);
+    if !e.profile.is_level_9() {
+        comment(&mut file, b"CTAB", constant_table::build(&e, version, e.profile.name())?);
+    }
     code.iter().for_each(|instruction| _ = file.words(&instruction.tokens()));
     file.words(&[END]);
-    Ok(Bytecode { bytes: file.0, listing: listing::list(&e, &code) })
+    if e.profile.is_level_9() {
+        return Ok(Bytecode { bytes: level_9::chunk(&e, version, file)?, listing: String::new() });
+    }
+    let listing = nanoshade_disassemble::disassemble(&file.0, Default::default());
+    Ok(Bytecode { listing: listing.map_err(|fault| e.ill_formed(&fault))?, bytes: file.0 })
+}
+
+/// Adds a comment, which is how a stream of tokens holds a table.
+fn comment(file: &mut Chunk, tag: &[u8; 4], contents: Chunk) {
+    file.words(&[0xfffe | (contents.end() / 4 + 1) << 16, u32::from_le_bytes(*tag)]);
+    file.0.extend(contents.0);
 }
 
 /// Says how to emit an instruction.

@@ -13,28 +13,26 @@ pub fn fits(profile: Profile, span: Span, count: u32, limit: u32, what: &str) ->
     if count <= limit { Ok(()) } else { Err(refusal()) }
 }
 
-/// How many registers of a file each profile has.
-#[rustfmt::skip]
-const REGISTERS: [(File, &str, [u32; 4]); 6] = [
-    //                                     vs_2_0 vs_3_0 ps_2_0 ps_3_0
-    (File::TEMP,     "temporary registers", [12,    32,    12,    32]),
-    (File::FLOATS,   "constant registers",  [256,   256,   32,    224]),
-    (File::INTEGERS, "`i` registers",       [16,    16,    0,     16]),
-    (File::BOOLS,    "`b` registers",       [16,    16,    0,     16]),
-    (File::INPUT,    "input registers",     [16,    16,    2,     10]),
-    (File::OUTPUT,   "output registers",    [0,     12,    0,     0]),
-];
-
-/// The slots of all instructions, and of those for textures.
-pub fn slots(code: &[Instruction]) -> (u32, u32) {
-    let of = |is_counted: fn(&Instruction) -> bool| {
-        code.iter().filter(|one| is_counted(one)).map(|one| one.slots).sum()
+/// How many registers of each file a profile has.
+fn registers(profile: Profile) -> [(File, &'static str, u32); 6] {
+    let Limits { temporaries, constants, .. } = profile.limits();
+    let (for_flow, inputs) = match profile {
+        _ if profile.is_ps_2() => (0, 2),
+        Profile::Ps3 => (16, 10),
+        _ => (16, 16),
     };
-    (of(|_| true), of(Instruction::is_texture))
+    [
+        (File::TEMP, "temporary registers", temporaries),
+        (File::FLOATS, "constant registers", constants),
+        (File::INTEGERS, "`i` registers", for_flow),
+        (File::BOOLS, "`b` registers", for_flow),
+        (File::INPUT, "input registers", inputs),
+        (File::OUTPUT, "output registers", 12),
+    ]
 }
 
 pub fn check(e: &Emitter, code: &[Instruction]) -> Result<()> {
-    for (file, what, limits) in REGISTERS {
+    for (file, what, limit) in registers(e.profile) {
         let named = code.iter().flat_map(|one| {
             one.sources.iter().map(|of| of.register).chain(one.destination.map(|of| of.register))
         });
@@ -46,25 +44,26 @@ pub fn check(e: &Emitter, code: &[Instruction]) -> Result<()> {
             .used()
             .filter(|uniform| uniform.file == file)
             .map(|uniform| uniform.registers.end);
-        e.fits(ends.chain(of_uniforms).max().unwrap_or(0), limits[e.profile as usize], what)?;
+        e.fits(ends.chain(of_uniforms).max().unwrap_or(0), limit, what)?;
     }
-    let (all, for_textures) = slots(code);
-    match e.profile {
-        Profile::Vs2 => {
-            let flow =
-                code.iter().filter(|one| matches!(&*one.name, "if" | "else" | "rep")).count();
-            e.fits(all, 256, "instruction slots")?;
-            e.fits(flow as u32, 16, "`if`, `else` and `rep` instructions")?;
-        }
-        Profile::Ps2 => {
-            e.fits(all - for_textures, 64, "arithmetic slots")?;
-            e.fits(for_textures, 32, "texture slots")?;
-            e.fits(dependent_reads(code), 3, "levels of dependent reads")?;
-        }
-        Profile::Vs3 | Profile::Ps3 => e.fits(all, 32_768, "instruction slots")?,
+    let slots = |is_counted: fn(&Instruction) -> bool| {
+        code.iter().filter(|one| is_counted(one)).map(|one| one.slots).sum()
+    };
+    let limits = e.profile.limits();
+    if e.profile.is_pixel() && limits.version == (2, 0) {
+        e.fits(slots(|one| !one.is_texture()), limits.slots, "arithmetic slots")?;
+        e.fits(slots(Instruction::is_texture), 32, "texture slots")?;
+    } else {
+        e.fits(slots(|_| true), limits.slots, "instruction slots")?;
+    }
+    if e.profile.is_vs_2() {
+        let flow = code.iter().filter(|one| matches!(one.name, "if" | "else" | "rep")).count();
+        e.fits(flow as u32, 16, "`if`, `else` and `rep` instructions")?;
+    } else if e.profile.is_basic_ps_2() {
+        e.fits(dependent_reads(code), 3, "levels of dependent reads")?;
     }
     match code.iter().find_map(|one| Some((one, broken_rule(e.profile, one)?))) {
-        Some((one, rule)) => Err(e.ill_formed(&format!("`{one}` {rule}"))),
+        Some((one, rule)) => Err(e.ill_formed(&format!("a `{}` {rule}", one.name))),
         None => Ok(()),
     }
 }
@@ -107,14 +106,14 @@ fn dependent_reads(code: &[Instruction]) -> u32 {
 
 /// What the passes should have prevented.
 fn broken_rule(profile: Profile, instruction: &Instruction) -> Option<&'static str> {
-    let Instruction { name, destination, sources, slots, .. } = instruction;
+    let &Instruction { name, destination, ref sources, slots, .. } = instruction;
     let has_two = |file| {
         let mut read =
             sources.iter().filter(|of| of.register.0 == file).map(|of| (of.register, of.relative));
         read.next().is_some_and(|first| read.any(|other| other != first))
     };
-    let (to, is_ps_2) = (destination.filter(|_| *slots > 0)?, profile == Profile::Ps2);
-    let is_macro = matches!(&**name, "pow" | "nrm" | "sincos");
+    let (to, is_ps_2) = (destination.filter(|_| slots > 0)?, profile.is_ps_2());
+    let is_macro = matches!(name, "pow" | "nrm" | "sincos");
     let is_plain = |source: &Source| source.swizzle == UNSWIZZLED && !source.negate;
     let rules = [
         (has_two(File::FLOATS) && name != "sincos", "reads two constant registers"),
@@ -123,7 +122,7 @@ fn broken_rule(profile: Profile, instruction: &Instruction) -> Option<&'static s
             !profile.is_model_3() && sources.iter().any(|of| of.absolute),
             "has a modifier that the profile lacks",
         ),
-        (profile == Profile::Vs2 && to.saturate, "has a modifier that the profile lacks"),
+        (profile.is_vs_2() && to.saturate, "has a modifier that the profile lacks"),
         (
             (is_macro || instruction.is_texture()) && to.register.0 != File::TEMP,
             "needs a temporary register for its result",

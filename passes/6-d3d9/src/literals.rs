@@ -89,18 +89,12 @@ impl Literals {
 
     pub fn definitions(&self) -> Vec<Instruction> {
         let floats = self.floats.iter().enumerate().map(|(at, contents)| {
-            let value = |bits: Option<u32>| {
-                (bits.unwrap_or(0), f32::from_bits(bits.unwrap_or(0)).to_string())
-            };
             let definition = Instruction::new("def", 81, 0).to(self.register(File::FLOATS, at));
-            Instruction { values: contents.map(value).into(), ..definition }
+            Instruction { values: contents.map(|bits| bits.unwrap_or(0)).into(), ..definition }
         });
         let counts = self.counts.iter().enumerate().map(|(at, &rounds)| {
             let definition = Instruction::new("defi", 48, 0).to(self.register(File::INTEGERS, at));
-            Instruction {
-                values: [rounds, 0, 0, 0].map(|word| (word, word.to_string())).into(),
-                ..definition
-            }
+            Instruction { values: vec![rounds, 0, 0, 0], ..definition }
         });
         floats.chain(counts).collect()
     }

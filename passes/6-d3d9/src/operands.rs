@@ -27,9 +27,13 @@ impl Emitter<'_> {
             indices.last().and_then(|index| index.plus).map(|plus| self.address(var, plus));
         let (register, components) = match self.uniforms.locate(var, &indices, lanes) {
             Some(found) => found,
-            None => (self.register(var, &indices)?, lanes.clone()),
+            None => (self.register(var, &indices)?, self.components(var, lanes)),
         };
         Ok((Source { relative: relative.transpose()?, ..register.into() }, components))
+    }
+
+    fn components(&self, var: Var, lanes: &[u8]) -> List<u8> {
+        lanes.iter().map(|&lane| varying_component(self.p, var, lane)).collect()
     }
 
     fn address(&self, array: Var, index: Value) -> Result<u8> {
@@ -65,7 +69,7 @@ impl Emitter<'_> {
         for (numbers, (_, positions)) in constants.iter().zip(operands) {
             let Some(numbers) = numbers else { continue };
             let is_fixed =
-                self.profile == Profile::Ps2 && numbers.iter().any(|number| *number != numbers[0]);
+                self.profile.is_basic_ps_2() && numbers.iter().any(|number| *number != numbers[0]);
             let position =
                 |lane: usize| positions.filter(|_| is_fixed).map(|positions| positions[lane]);
             wishes
@@ -120,6 +124,7 @@ impl Emitter<'_> {
         if self.interface.is_scalar(register) {
             return Ok(Target(register.into(), None));
         }
+        let lanes = self.components(var, &lanes);
         let mask = lanes.iter().fold(0, |mask, lane| mask | 1 << lane);
         Ok(Target(Destination { mask, ..register.into() }, Some(lanes)))
     }

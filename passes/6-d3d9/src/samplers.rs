@@ -5,6 +5,7 @@
 
 use crate::code::UNSWIZZLED;
 use crate::internal::*;
+use crate::operands::Wanted;
 use crate::uniforms::{lowest_free, overlap};
 use indexmap::IndexMap;
 use nanoshade_bytecode::origin;
@@ -15,7 +16,7 @@ use std::ops::Range;
 /// One declaration, which may be an array.
 pub struct Entry {
     var: Var,
-    wish: Option<u32>,
+    pub wish: Option<u32>,
     pub name: String,
     pub length: u32,
     /// The shape of each element that is used.
@@ -177,14 +178,24 @@ impl Samplers {
         self.0.values()
     }
 
+    /// For each register: the variable and the element of its texture, and those of its sampler.
+    pub fn sources(&self) -> impl Iterator<Item = (u32, [(Var, u32); 2])> {
+        self.0.iter().flat_map(|(&Key(_, separate), entry)| {
+            entry.shapes.keys().map(move |&element| {
+                let (texture, sampler) = separate.unwrap_or((entry.var, element));
+                (entry.registers.start + element, [(texture, element), (entry.var, sampler)])
+            })
+        })
+    }
+
     pub fn declarations(&self) -> Vec<Instruction> {
         let declare = |first: u32, (element, shape): (&u32, &Dimension)| {
-            let (suffix, number) = match shape {
-                Dimension::Cube => ("_cube", 3),
-                Dimension::D3 => ("_volume", 4),
-                _ => ("_2d", 2),
+            let number = match shape {
+                Dimension::Cube => 3,
+                Dimension::D3 => 4,
+                _ => 2,
             };
-            Instruction::declaration(suffix, number << 27, Register(File::SAMPLER, first + element))
+            Instruction::declaration(number << 27, Register(File::SAMPLER, first + element))
         };
         self.entries()
             .flat_map(|entry| entry.shapes.iter().map(|used| declare(entry.registers.start, used)))
@@ -195,8 +206,10 @@ impl Samplers {
 instruction!(Sample, |e, sample| {
     let &Sample { texture, coordinate, compare, bias, lod, dx, dy, offset, min_lod, projective } =
         sample;
+    let is_shadow = compare.is_some() && e.profile.is_level_9() && e.p.lanes(coordinate) == 2;
     let (name, opcode, slots) = match (bias, lod, dx) {
         _ if projective => return Err(e.ill_formed("a sample is still projective")),
+        (None, None, None) if is_shadow && offset.or(min_lod).is_none() => ("texld", 66, 1),
         _ if compare.or(offset).or(min_lod).is_some() => {
             return Err(e.error(
                 "a sample with a comparison, an offset or a least level needs shader model 4",
@@ -219,6 +232,17 @@ instruction!(Sample, |e, sample| {
             return Err(e.ill_formed("a level is not beside its coordinate"));
         }
         sources[0].swizzle[3] = components[0];
+    }
+    // A pixel shader of model 2 has no swizzles here. A lone scalar was also copied to `y`.
+    if e.profile.is_ps_2() {
+        let is_lone = |(source, wanted): &(&mut Source, &Wanted)| {
+            e.p.lanes(wanted.0.value) == 1 && source.swizzle == [0; 4]
+        };
+        sources
+            .iter_mut()
+            .zip(&wanted)
+            .filter(is_lone)
+            .for_each(|(source, _)| source.swizzle = UNSWIZZLED);
     }
     if sample.is_implicit() {
         e.allow_gradient(&sources[0])?;

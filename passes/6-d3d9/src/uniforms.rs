@@ -18,11 +18,17 @@ pub struct Uniform<'a> {
     pub member: Option<&'a Member>,
     pub file: File,
     pub registers: Range<u32>,
+    /// Which of its rows is in the first of those. At level 9, a buffer is several uniforms.
+    pub first_row: u32,
 }
 
+#[derive(Default)]
 pub struct Uniforms<'a> {
     pub all: Vec<Uniform<'a>>,
-    positions: FxHashMap<Var, usize>,
+    /// The register of what a `level_9` vertex shader adds to its position.
+    pub position_offset: Option<Register>,
+    /// Which of `all` belong to each variable.
+    positions: FxHashMap<Var, Range<usize>>,
     /// Push constants, which the IR indexes by the word.
     pushed: Option<Var>,
 }
@@ -63,11 +69,14 @@ fn components_before(ty: &Type, byte: u32) -> u32 {
 }
 
 impl Uniform<'_> {
-    /// Which of its registers has a byte. A `b` register holds one `bool`.
+    /// Which of its rows has a byte. A `b` register holds one `bool`, and the `i` register of a
+    /// constant buffer one integer.
     pub fn row(&self, byte: u32) -> u32 {
-        self.member
-            .filter(|_| self.file == File::BOOLS)
-            .map_or(byte / 16, |member| components_before(&member.ty, byte))
+        match (self.file, self.member) {
+            (File::BOOLS, Some(member)) => components_before(&member.ty, byte),
+            (File::INTEGERS, None) => byte / 4,
+            _ => byte / 16,
+        }
     }
 
     /// How many registers all of it would take.
@@ -77,8 +86,12 @@ impl Uniform<'_> {
 }
 
 impl<'a> Uniforms<'a> {
-    pub fn of(p: &'a dyn Program, blocks: &'a BTreeMap<Var, Members>) -> Result<Self> {
-        let mut uniforms = Self { all: Vec::new(), positions: FxHashMap::default(), pushed: None };
+    pub fn of(
+        p: &'a dyn Program,
+        profile: Profile,
+        blocks: &'a BTreeMap<Var, Members>,
+    ) -> Result<Self> {
+        let mut uniforms = Self::default();
         for (var, block) in p.globals().iter().filter_map(|&var| Some((var, blocks.get(&var)?))) {
             let Some(Buffer { kind, qualifiers, .. }) = p.variable_as(var) else { continue };
             match kind {
@@ -93,11 +106,34 @@ impl<'a> Uniforms<'a> {
                 Some(RegisterClass::Bools) => (File::BOOLS, block.members.first()),
                 _ => (File::FLOATS, None),
             };
-            uniforms.positions.insert(var, uniforms.all.len());
-            uniforms.all.push(Uniform { var, block, member, file, registers: 0..0 });
+            let (member, at) = (member.filter(|_| !profile.is_level_9()), uniforms.all.len());
+            uniforms.positions.insert(var, at..at + 1);
+            uniforms.all.push(Uniform { var, block, member, file, registers: 0..0, first_row: 0 });
         }
-        uniforms.measure(p)?;
+        let rows = uniforms.measure(p)?;
+        if profile.is_level_9() {
+            uniforms.compact(rows, profile);
+            return Ok(uniforms);
+        }
         uniforms.place(p).map(|()| uniforms)
+    }
+
+    /// At level 9 the runtime copies rows out of constant buffers, so only those that are read take
+    /// registers.
+    fn compact(&mut self, rows: Vec<Vec<Range<u32>>>, profile: Profile) {
+        let mut next = FxHashMap::<File, u32>::default();
+        for (whole, mut runs) in std::mem::take(&mut self.all).into_iter().zip(rows) {
+            merge(&mut runs);
+            self.positions.insert(whole.var, self.all.len()..self.all.len() + runs.len());
+            for run in runs {
+                let next = next.entry(whole.file).or_default();
+                let registers = *next..next.saturating_add(run.end - run.start);
+                *next = registers.end;
+                self.all.push(Uniform { registers, first_row: run.start, ..whole });
+            }
+        }
+        let end = next.get(&File::FLOATS).copied().unwrap_or(0);
+        self.position_offset = (!profile.is_pixel()).then_some(Register(File::FLOATS, end));
     }
 
     /// The byte that a read starts at, if its index is zero.
@@ -106,8 +142,9 @@ impl<'a> Uniforms<'a> {
             .saturating_add(4 * u32::from(lane))
     }
 
-    fn measure(&mut self, p: &dyn Program) -> Result<()> {
-        let mut reads = Vec::new();
+    /// Finds how many registers each uniform needs, and gives the rows of each that may be read.
+    fn measure(&mut self, p: &dyn Program) -> Result<Vec<Vec<Range<u32>>>> {
+        let (mut reads, mut rows) = (Vec::new(), vec![Vec::new(); self.all.len()]);
         p.walk(p.function(p.entry()).body, &mut |inst| {
             reads.extend(
                 p.op(inst)
@@ -116,7 +153,7 @@ impl<'a> Uniforms<'a> {
             );
         });
         for (inst, (var, indices), lane) in reads {
-            let Some(&at) = self.positions.get(&var) else { continue };
+            let Some(at) = self.positions.get(&var).map(|all| all.start) else { continue };
             let refuse =
                 |fault| Err(Diagnostic::error(p.span(inst), format!("`{}` {fault}", p.name(var))));
             let (size, count) = match indices[..] {
@@ -130,8 +167,9 @@ impl<'a> Uniforms<'a> {
                 return refuse("is indexed past its end");
             }
             self.all[at].registers.end = self.all[at].registers.end.max(count);
+            rows[at].push(if indices[0].plus.is_some() { 0..count } else { count - 1..count });
         }
-        Ok(())
+        Ok(rows)
     }
 
     fn place(&mut self, p: &dyn Program) -> Result<()> {
@@ -200,7 +238,10 @@ impl<'a> Uniforms<'a> {
     }
 
     pub fn has(&self, Register(file, number): Register) -> bool {
-        self.used().any(|uniform| uniform.file == file && uniform.registers.contains(&number))
+        self.position_offset == Some(Register(file, number))
+            || self
+                .used()
+                .any(|uniform| uniform.file == file && uniform.registers.contains(&number))
     }
 
     /// The register and components of some lanes of a variable, if that is a uniform.
@@ -210,9 +251,10 @@ impl<'a> Uniforms<'a> {
         indices: &[Index],
         lanes: &[u8],
     ) -> Option<(Register, List<u8>)> {
-        let (uniform, base) = (&self.all[*self.positions.get(&var)?], indices.first()?.base);
-        let number =
-            uniform.registers.start.saturating_add(uniform.row(self.byte(var, base, lanes[0])));
+        let (runs, base) = (&self.all[self.positions.get(&var)?.clone()], indices.first()?.base);
+        let row = runs.first()?.row(self.byte(var, base, lanes[0]));
+        let uniform = &runs[runs.partition_point(|run| run.first_row <= row).checked_sub(1)?];
+        let number = uniform.registers.start.saturating_add(row - uniform.first_row);
         let components = lanes.iter().map(|&lane| (self.byte(var, base, lane) / 4 % 4) as u8);
         Some((Register(uniform.file, number), components.collect()))
     }

@@ -43,6 +43,11 @@ pub fn build(e: &Emitter, code: &[Instruction]) -> Vec<u8> {
     chunks.extend((flags != 0).then(|| (b"SFI0", Chunk(u64::from(flags).to_le_bytes().into()))));
     chunks.extend(is_reflected.then(|| (b"STAT", statistics::chunk(e.options.model, code))));
 
+    pack(chunks)
+}
+
+/// A container of these chunks, each after its tag.
+pub fn pack(chunks: Vec<(&[u8; 4], Chunk)>) -> Vec<u8> {
     let mut file = Chunk(b"DXBC".into());
     file.words(&[0, 0, 0, 0, 1, 0, chunks.len() as u32]);
     let table = file.words(&vec![0; chunks.len()]);

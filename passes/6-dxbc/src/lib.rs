@@ -22,6 +22,7 @@ mod stage;
 mod statistics;
 mod textures;
 
+pub use container::pack;
 pub use emitter::Emitter;
 
 use internal::*;

@@ -47,6 +47,8 @@ patterns! {
         let flag = p.op(inst).to::<IfPhi>().and_then(|branch| static_flow::flag(p, branch.condition));
         flag.and_then(|(place, _)| static_flow::claim(p, p.root(place)?, RegisterClass::Floats)).is_some()
     });
+    /// A sample at a level that the shader gives.
+    GivenLevel: |p| p.find(|inst| p.op(inst).to::<Sample>().is_some_and(|sample| sample.lod.is_some()));
     /// A shift whose lanes may have different counts.
     VectorShift: |p| p.find(|inst| p.op(inst).to().is_some_and(|math| is_vector_shift(p, math)));
     /// An instruction of Direct3D 9 that reads two constant registers, or two inputs.

@@ -54,3 +54,19 @@ pub fn port(p: &dyn Program, value: Value) -> Option<ReadPort> {
     let is_constant = p.variable_as::<Buffer>(var).is_some();
     Some(if is_constant { ReadPort::Constant(var, indices) } else { ReadPort::Input(var, indices) })
 }
+
+/// The component of its register that holds a lane of a variable, in Direct3D 9.
+///
+/// Only the `level_9` profiles put several inputs or outputs in one register. A pair in its second
+/// half is reversed, since `wzyx` is the one swizzle of `ps_2_0` that brings it to the first.
+pub fn varying_component(p: &dyn Program, var: Var, lane: u8) -> u8 {
+    let Some(Varying { port, ty, .. }) = p.variable_as(var) else { return lane };
+    let first = port.decorations.iter().find_map(|said| match *said {
+        Decoration::Component(first) => Some(first as u8),
+        _ => None,
+    });
+    match (first.unwrap_or(0), p.numeric(p.innermost(*ty)).map(|ty| ty.lanes)) {
+        (2, Some(2)) => 3 - lane,
+        (first, _) => first.saturating_add(lane).min(3),
+    }
+}

@@ -20,7 +20,12 @@ pub struct Hints {
 
 impl Checker<'_> {
     pub(super) fn hints(&mut self, attributes: &[ast::Attribute]) -> Checked<Hints> {
-        let mut hints = Hints::default();
+        let hint = self
+            .options
+            .hlsl
+            .keeps_flow
+            .map(|keeps| if keeps { Hint::Keep } else { Hint::Flatten });
+        let mut hints = Hints { hint, most_rounds: None };
         for attribute in attributes {
             match &*self.text(attribute.path.name).to_ascii_lowercase() {
                 "unroll"

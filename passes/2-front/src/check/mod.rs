@@ -48,7 +48,7 @@ pub use functions::{Function, Parameter, Passing};
 pub use interface::Part;
 pub use layout::{Laid, Rules};
 pub use operators::{Family, meaning};
-pub use program::{File, Goal, program};
+pub use program::{File, Goal, inspect, program};
 pub use qualifiers::{Entry, Qualifiers, Tag};
 pub use reach::lost_initializer;
 pub use site::Site;

@@ -93,3 +93,21 @@ pub fn program(
         .map_err(|error| diagnostics.push(error))
         .ok()
 }
+
+/// Checks a file that needs no entry point, and lets `look` ask the checker about it.
+pub fn inspect<'u, T>(
+    files: &'u [File<'u>; 1],
+    dialect: &'u dyn Dialect,
+    options: &'u Options,
+    diagnostics: &mut Diagnostics,
+    look: impl FnOnce(&mut Checker<'u>) -> Checked<T>,
+) -> Option<T> {
+    let ((types, requests), link) = (Default::default(), glsl::Link::new(files));
+    let carried = Carried { diagnostics: std::mem::take(diagnostics), types, requests, link };
+    let mut checker = Checker::new(files[0], files, dialect, options, Goal::Part, carried);
+    checker.walk(files);
+    let seen = (!checker.diagnostics.has_errors()).then(|| checker.starting(look));
+    *diagnostics = checker.diagnostics;
+    diagnostics.extend(checker.b.take_error());
+    seen?.ok().filter(|_| !diagnostics.has_errors())
+}

@@ -61,6 +61,7 @@ impl Dialect for Hlsl {
 
     fn begin_stage(&self, c: &mut Checker) {
         c.hlsl.has_legacy_samplers = samplers::are_named(c.unit);
+        c.b.header().precise |= c.options.hlsl.is_precise;
     }
 
     fn item<'u>(&self, c: &mut Checker<'u>, item: &'u ast::Item) {

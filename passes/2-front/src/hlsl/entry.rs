@@ -166,6 +166,9 @@ impl<'u> Checker<'u> {
 
     /// The `uniform` parameters that have numbers are the members of a buffer called `$Params`.
     fn uniform_parameters(&mut self, function: usize) -> Checked<Vec<Option<Term>>> {
+        if let Some(call) = self.options.hlsl.effect_call {
+            return self.effect_arguments(function, call);
+        }
         let (syntax, parameters) =
             (self.functions[function].syntax, self.functions[function].parameters.clone());
         let field = |(parameter, written): (&Parameter, &ast::Parameter)| {

@@ -36,6 +36,7 @@ mod waves;
 mod wires;
 
 pub use dialect::Hlsl;
+pub use effects::{EffectCall, EffectProgram, STATE_ENTRIES};
 pub use stages::STREAMS;
 pub use types::buffer_name;
 
@@ -66,6 +67,8 @@ pub struct State {
     /// Under fxc's rules, the function that emits what a geometry shader's stream holds.
     emit_vertex: Option<Func>,
     is_in_state: bool,
+    /// The state of an effect whose words, such as `CCW`, have their values.
+    effect_state: Option<effects::Known>,
 }
 
 impl Checker<'_> {

@@ -71,7 +71,8 @@ impl<'u> Resolver<'u> {
                     }
                 }
             }
-            Item::Technique(_) | Item::Directive(_) => {}
+            Item::Technique(technique) => self.technique(technique),
+            Item::Directive(_) => {}
         }
     }
 
@@ -88,6 +89,7 @@ impl<'u> Resolver<'u> {
             self.inside(&owners.into_iter().map(Open::Members).collect::<Vec<_>>(), |this| {
                 this.sizes(&declarator.arrays);
                 this.bindings(&declarator.bindings);
+                this.annotations(&declarator.annotations);
                 declarator
                     .states
                     .into_iter()
@@ -97,6 +99,24 @@ impl<'u> Resolver<'u> {
             });
         }
         space
+    }
+
+    fn technique(&mut self, technique: &'u ast::Technique) {
+        let unit = self.names.unit;
+        self.annotations(&technique.annotations);
+        for pass in &technique.passes {
+            self.annotations(&pass.annotations);
+            unit[pass.states].iter().for_each(|state| self.expression(state.value));
+        }
+    }
+
+    /// An annotation may use names, and declares none.
+    fn annotations(&mut self, annotations: &'u [Item]) {
+        for annotation in annotations {
+            if let Item::Variables(variables) = annotation {
+                self.variables(variables, |_, _, _| {});
+            }
+        }
     }
 
     fn variable(&mut self, variables: &'u ast::Variables, declarator: &'u ast::Declarator) {

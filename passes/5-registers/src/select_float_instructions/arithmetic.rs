@@ -17,7 +17,7 @@ pub fn is_in_profile(profile: Profile, op: Op, ty: Numeric) -> bool {
         | Fract | Floor | Ceil | Trunc | Sqrt | InverseSqrt | Exp2 | Log2 | Pow | Sin | Cos | Dot => true,
         Not | And | Or | Xor => ty.scalar == Bool,
         Div => ty.scalar == F32,
-        Saturate => profile != Profile::Vs2,
+        Saturate => !profile.is_vs_2(),
         Normalize => ty.lanes == 3,
         _ => false,
     }

@@ -49,6 +49,10 @@ impl Executor<'_> {
             Target::Dxbc(..) => {
                 stages.into_iter().map(|stage| vkd3d::translate(self.judges, stage)).collect()
             }
+            // At level 9 the half for shader model 4 is run.
+            Target::Direct3d9(profile) if profile.is_level_9() => {
+                stages.into_iter().map(|stage| vkd3d::translate(self.judges, stage)).collect()
+            }
             Target::Direct3d9(_) => mojoshader::translate(self.judges, &stages),
             _ => stages.into_iter().map(Module::of).collect(),
         };

@@ -1,5 +1,14 @@
 //! What effect files declare for the application: state blocks, shaders, textures and strings.
-//! None of it is part of a shader, so it is only checked.
+//! None of it is part of a shader, so a shader's compile only checks it. `describe` gives it for `fx_2_0`.
+
+mod arguments;
+mod describe;
+mod settings;
+mod states;
+
+pub use arguments::{EffectCall, EffectProgram, STATE_ENTRIES};
+
+pub use states::Known;
 
 use crate::internal::*;
 
@@ -136,6 +145,9 @@ impl Checker<'_> {
 
     /// A name that is not declared, if it means something anyway: `NULL`, or any word in a state.
     pub fn implied_name(&mut self, name: &str, span: Span) -> Option<Term> {
+        if let Some(state) = self.hlsl.effect_state {
+            return Some(Term::value(I32, self.b.constant(state.word(name)?.cast_signed()), span));
+        }
         let is_word = self.hlsl.is_in_state && self.hlsl_type(name, &[], span).is_none();
         (is_word || name == "NULL").then(|| Term::value(I32, self.b.constant(0), span))
     }
