@@ -18,13 +18,15 @@ pub enum Shape {
     Scalars(usize, fn(&[Number]) -> Number),
     /// Two vectors of this many lanes, and for two lanes also a scalar to add.
     Dot(u8),
+    /// A vector of this many lanes, and that many rows, which are constant registers that follow each other.
+    Matrix(u8, u8),
     /// A vector of three lanes.
     Normalize,
     /// A scalar. The result is its cosine, its sine, and a lane that the machine may spoil.
     SineCosine,
 }
 
-use self::Shape::{Dot, Lanes, Normalize, Scalars, SineCosine};
+use self::Shape::{Dot, Lanes, Matrix, Normalize, Scalars, SineCosine};
 
 /// All that is known of an instruction.
 #[derive(Clone, Copy)]
@@ -40,10 +42,10 @@ pub struct Row {
 }
 
 impl Row {
-    /// Whether it is a macro of several instructions. Its result then needs a temporary register
-    /// that no operand is in.
+    /// Whether it is a macro of several instructions. Its result then needs a register that no
+    /// operand is in, and but for a matrix a temporary one.
     pub fn is_macro(&self) -> bool {
-        self.slots > 2
+        self.slots > 2 || self.name == "lrp"
     }
 
     fn typing(&self, p: &dyn Program, ty: TypeId, operands: &[Modified]) -> Typing {
@@ -53,6 +55,7 @@ impl Row {
             Scalars(count, _) => (&[1; 2][..count], 1),
             Dot(2) => (&[2, 2, 1], 1),
             Dot(lanes) => (&[lanes; 2], 1),
+            Matrix(lanes, rows) => (&[lanes; 5][..=rows.into()], rows),
             Normalize => (&[3], 3),
             SineCosine => (&[1], 3),
         };
@@ -76,6 +79,7 @@ impl Row {
                 let (sum, extra) = (dot(&data[0], &data[1]), data.get(2));
                 [extra.map_or(sum, |extra| Some(sum? + extra[0]?))].into_iter().collect()
             }
+            Matrix(..) => data[1..].iter().map(|row| dot(&data[0], row)).collect(),
             Normalize => {
                 let scale = dot(&data[0], &data[0]).map(|square| square.sqrt().recip());
                 data[0].iter().map(|&number| multiply(number, scale)).collect()
@@ -201,6 +205,10 @@ instructions! {
         Sge "sge" 13 1: Lanes(2, |x| Some(f32::from(x[0]? >= x[1]?)));
         Mova "mova" 46 1: Lanes(1, |x| Some(x[0]?.round()));
         Offset "mad" 4 1: Lanes(2, |x| x[1]);
+        M4x4 "m4x4" 20 4: Matrix(4, 4);
+        M4x3 "m4x3" 21 3: Matrix(4, 3);
+        M3x4 "m3x4" 22 4: Matrix(3, 4);
+        M3x3 "m3x3" 23 3: Matrix(3, 3);
     }
 
     /// Arithmetic that only Direct3D 9's pixel shaders have. `face` is a `cmp` of the register whose
@@ -209,5 +217,6 @@ instructions! {
         Cmp "cmp" 88 1: Lanes(3, |x| if x[0]? >= 0.0 { x[1] } else { x[2] });
         Face "cmp" 88 1: Lanes(3, |x| if x[0]? != 0.0 { x[1] } else { x[2] });
         Dp2add "dp2add" 90 2: Dot(2);
+        Lrp "lrp" 18 1: Lanes(3, |x| Some(multiply(x[0], Some(x[1]? - x[2]?))? + x[2]?));
     }
 }

@@ -33,6 +33,7 @@ pub fn may_redirect(
     match Row::of(op) {
         _ if spoils => false,
         Some(Row { shape: Shape::SineCosine, .. }) => false,
+        Some(Row { shape: Shape::Matrix(..), .. }) => stays && varying_component(p, to, 0) == 0,
         Some(row) if row.is_macro() => is_temporary && (stays || components.len() == 1),
         _ if op.to::<Sample>().is_some() => is_temporary && stays,
         _ if profile.is_basic_ps_2() => is_temporary && (stays || components.len() == 1),
@@ -101,10 +102,16 @@ impl Edit<Sm3Ssa> for Legalizer {
                 self.gather_coordinate(e, &sample, &mut operands);
                 self.gather_gradients(e, &sample, &mut operands);
             }
-            let is_offset =
-                e.op(inst).to::<VertexAlu>().is_some_and(|of| of.op == VertexOp::Offset);
+            // These take the port for constants themselves. A matrix's rows must stay where they are.
+            let (count, reads_constant) = match row.map(|row| row.shape) {
+                Some(Shape::Matrix(..)) => (1, true),
+                _ => (
+                    operands.len(),
+                    e.op(inst).to::<VertexAlu>().is_some_and(|of| of.op == VertexOp::Offset),
+                ),
+            };
             self.fit_swizzles(e, &mut operands);
-            self.fit_ports(e, &mut operands, is_offset);
+            self.fit_ports(e, &mut operands[..count], reads_constant);
         } else {
             return e.keep(self, inst);
         }
@@ -202,7 +209,7 @@ impl Legalizer {
         }
     }
 
-    /// Each port goes to the first register that needs it. Vectors go first, as their copies take most room.
+    /// Each port goes to the register that the most operands read, and else to a vector, as its copy takes most room.
     /// `reads_constant` says that the instruction has taken the port for constants itself.
     fn fit_ports(&self, b: &mut Builder<Sm3Ssa>, operands: &mut [Value], reads_constant: bool) {
         let distinct = |value| {
@@ -210,7 +217,9 @@ impl Legalizer {
             (0..lanes.len()).filter(|&at| !lanes[..at].contains(&lanes[at])).count()
         };
         let mut order: List<_> = (0..operands.len()).collect();
-        order.sort_by_key(|&at| std::cmp::Reverse(distinct(operands[at])));
+        let ports: Vec<_> = operands.iter().map(|&operand| port(b.program(), operand)).collect();
+        let readers = |at: usize| ports.iter().filter(|port| **port == ports[at]).count();
+        order.sort_by_key(|&at| std::cmp::Reverse((readers(at), distinct(operands[at]))));
         let mut taken = Vec::<(ReadPort, Value)>::new();
         for at in order {
             let (p, operand) = (b.program(), operands[at]);
@@ -219,7 +228,6 @@ impl Legalizer {
             let rivals: Vec<_> =
                 taken.iter().filter(|rival| is_input(&rival.0) == is_input(&own)).collect();
             let reads = match is_input(&own) {
-                true if self.0.is_ps_2() => 1,
                 false if reads_constant => 0,
                 false if !self.0.is_model_3() => 2,
                 _ => 4,

@@ -32,6 +32,17 @@ impl Emitter<'_> {
         let wanted: Vec<_> =
             operands.iter().map(|operand| (*operand, positions(operand))).collect();
         let mut sources = self.sources(&wanted)?;
+        if let Shape::Matrix(..) = row.shape {
+            let first = sources[1].register;
+            let follows = |(at, row): (u32, &Source)| {
+                row.register == Register(first.0, first.1 + at)
+                    && row.relative == sources[1].relative
+            };
+            if first.0 != File::FLOATS || !(0..).zip(&sources[1..]).all(follows) {
+                return Err(self.ill_formed("the rows of a matrix do not follow each other"));
+            }
+            sources.truncate(2);
+        }
         if let Shape::SineCosine = row.shape {
             destination.mask = 3;
             for terms in SERIES.into_iter().filter(|_| !self.profile.is_model_3()) {

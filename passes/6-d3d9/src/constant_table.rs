@@ -84,13 +84,15 @@ fn sampler<'a>(entry: &Entry) -> Constant<'a> {
         Some(Dimension::Cube) => ("samplerCUBE", 14),
         _ => ("sampler2D", 12),
     };
+    // fxc gives a pair the type of its texture, which is five numbers lower.
+    let scalar = if entry.texel_lanes.is_some() { scalar - 5 } else { scalar };
     let elements = if entry.length > 1 { entry.length } else { 0 };
     let ty = Description {
         name: name.into(),
         class: 4,
         scalar,
         rows: 1,
-        columns: 1,
+        columns: entry.texel_lanes.unwrap_or(1).into(),
         elements,
         ..Default::default()
     };

@@ -113,7 +113,7 @@ fn broken_rule(profile: Profile, instruction: &Instruction) -> Option<&'static s
         read.next().is_some_and(|first| read.any(|other| other != first))
     };
     let (to, is_ps_2) = (destination.filter(|_| slots > 0)?, profile.is_ps_2());
-    let is_macro = matches!(name, "pow" | "nrm" | "sincos");
+    let is_macro = matches!(name, "pow" | "nrm" | "sincos" | "lrp");
     let is_plain = |source: &Source| source.swizzle == UNSWIZZLED && !source.negate;
     let rules = [
         (has_two(File::FLOATS) && name != "sincos", "reads two constant registers"),
@@ -128,7 +128,8 @@ fn broken_rule(profile: Profile, instruction: &Instruction) -> Option<&'static s
             "needs a temporary register for its result",
         ),
         (
-            is_macro && sources.iter().any(|of| of.register == to.register),
+            (is_macro || name.starts_with("m3") || name.starts_with("m4"))
+                && sources.iter().any(|of| of.register == to.register),
             "overwrites an operand too early",
         ),
         (

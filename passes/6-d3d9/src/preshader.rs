@@ -142,6 +142,12 @@ impl Preshader {
                 let (at, _) = self.literals.insert_full(instruction.values[usize::from(lane)]);
                 return Some(Operand([LITERALS, at as u32], None));
             }
+            "m3x3" | "m3x4" | "m4x3" | "m4x4" => {
+                let Register(file, first) = sources[1].register;
+                let row =
+                    Source { register: Register(file, first + u32::from(lane)), ..sources[1] };
+                return self.dot(&sources[0], &row, if name.starts_with("m3") { 3 } else { 4 });
+            }
             "dp3" => return self.dot(&sources[0], &sources[1], 3),
             "dp4" => return self.dot(&sources[0], &sources[1], 4),
             _ => {}

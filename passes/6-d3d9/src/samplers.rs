@@ -19,6 +19,8 @@ pub struct Entry {
     pub wish: Option<u32>,
     pub name: String,
     pub length: u32,
+    /// The components of a texel, if its texture is declared apart.
+    pub texel_lanes: Option<u8>,
     /// The shape of each element that is used.
     pub shapes: BTreeMap<u32, Dimension>,
     pub registers: Range<u32>,
@@ -72,6 +74,9 @@ impl Entry {
             name,
             wish,
             length: count.unwrap_or(1),
+            texel_lanes: texture.map(|(var, _)| {
+                claim_of(p, var).and_then(|claim| claim.texels).map_or(4, |texels| texels.lanes)
+            }),
             shapes: BTreeMap::new(),
             registers: 0..0,
         }

@@ -6,7 +6,7 @@ pub mod indices;
 pub mod operands;
 pub mod static_flow;
 
-use crate::Row;
+use crate::{Row, Shape};
 use gradients::{first_gradient, gradient_operand, has_nested_gradient};
 use nanopass::{Access, Id, patterns};
 use nanoshade_ir::prelude::*;
@@ -102,6 +102,10 @@ fn has_port_conflict(p: &dyn Program, inst: Inst) -> bool {
     p.op(inst).visit(&mut |id| {
         ports.extend(if let Id::Value(value) = id { port(p, value) } else { None })
     });
+    if let Some(Row { shape: Shape::Matrix(_, rows), .. }) = Row::of(p.op(inst)) {
+        // The rows come through the port one after another.
+        ports.truncate(ports.len().saturating_sub(usize::from(rows) - 1));
+    }
     let is_input = |port: &ReadPort| matches!(port, ReadPort::Input(..));
     ports
         .iter()

@@ -33,7 +33,7 @@ pub fn constant(p: &dyn Program, value: Value) -> Option<u32> {
 }
 
 /// A kind of register of which one instruction can read only one, and which that is.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum ReadPort {
     /// An input.
     Input(Var, List<Index>),

@@ -97,7 +97,11 @@ pub fn sample(c: &mut Checker, site: &mut Site) -> Checked<Term> {
         let y = (lanes == 1).then(|| c.b.constant(y));
         y.map_or(value, |y| c.b.vector(&[value, y]))
     };
-    let mut sample = Sample::new(texture, in_row(c, coordinate, 0.5));
+    // For Direct3D 9, fxc repeats `x`.
+    let is_repeated = lanes == 1 && c.is_direct3d_9();
+    let coordinate =
+        if is_repeated { c.b.splat(coordinate, 2) } else { in_row(c, coordinate, 0.5) };
+    let mut sample = Sample::new(texture, coordinate);
     (sample.bias, sample.lod) = (w.filter(|_| ending == "bias"), w.filter(|_| ending == "lod"));
     if ending == "grad" || (ending.is_empty() && site.remaining() > 0) {
         for gradient in [&mut sample.dx, &mut sample.dy] {

@@ -1,17 +1,10 @@
 //! Emitting one instruction, on operands that have their modifiers.
 
 use super::{SelectFloatInstructions, Target};
+use crate::float_instruction::{AnyOp, Instruction};
 use crate::internal::*;
 use crate::name_operands::{immediate, join, pick};
 use rustc_hash::FxHashMap;
-
-/// An instruction of either stage.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, derive_more::From)]
-pub enum AnyOp {
-    Float(FloatOp),
-    Vertex(VertexOp),
-    Pixel(PixelOp),
-}
 
 /// An operand's lanes and its modifiers.
 type Spelling = (List<Lane>, Option<Numeric>, bool, bool);
@@ -64,14 +57,7 @@ impl SelectFloatInstructions {
         };
         let (op, spelled) = (op.into(), operands.iter().map(spell).collect());
         let key = (b.current(), op, ty, spelled);
-        let emit = || {
-            let (ty, operands, saturate) = (b.expect_emit(ty), operands.into(), false);
-            match op {
-                AnyOp::Float(op) => b.emit(FloatAlu { op, ty, operands, saturate }),
-                AnyOp::Vertex(op) => b.emit(VertexAlu { op, ty, operands, saturate }),
-                AnyOp::Pixel(op) => b.emit(PixelAlu { op, ty, operands, saturate }),
-            }
-        };
+        let emit = || Instruction::new(op, ty, operands).emit(b);
         (*self.known.entry(key).or_insert_with(emit)).into()
     }
 

@@ -1,5 +1,5 @@
 mod arithmetic;
-mod code;
+pub(crate) mod code;
 mod conditions;
 mod flow;
 
