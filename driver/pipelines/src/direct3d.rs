@@ -166,6 +166,8 @@ fn float_instructions(profile: Profile) -> Pipeline<NoBitcasts, Sm3> {
         .then_if(profile.is_level_9() && !profile.is_pixel(), || offset_position().into())
         .then(dead_code())
         .then(legalize_operands(profile))
+        .then(dead_code())
+        .then(free_registers_early(profile))
         .then_if(profile.is_basic_ps_2(), || batch_samples().into())
         .then(generic_pass!(LeaveSsa: Sm3Legal => Sm3Virtual).partial())
         .then(coalesce_moves(move |p, write, to, lanes| may_redirect(profile, p, write, to, lanes)))

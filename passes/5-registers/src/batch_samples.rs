@@ -1,3 +1,4 @@
+use crate::free_registers_early::makers;
 use crate::internal::*;
 use nanopass::Step;
 use std::collections::BTreeMap;
@@ -25,13 +26,6 @@ pub fn batch_samples() -> Step<Sm3Legal, Sm3Legal> {
 }
 
 const LEVELS: usize = 3;
-
-/// The instructions that make an instruction's operands.
-fn makers(p: &dyn Program, inst: Inst) -> List<Inst> {
-    let mut makers = List::new();
-    p.op(inst).visit(&mut |id| makers.extend(id.def().and_then(|def| p.definition(def))));
-    makers
-}
 
 /// A new order for a block, if it has enough samples to need one.
 fn order(p: &dyn Program, body: Block) -> Option<Vec<Inst>> {

@@ -11,6 +11,7 @@ mod flatten_for_profile;
 mod flatten_gradients;
 
 mod float_instruction;
+mod free_registers_early;
 mod lanes;
 mod leave_ssa;
 mod legalize_operands;
@@ -42,6 +43,7 @@ pub use coalesce_moves::{coalesce_moves, may_redirect_in_dxbc};
 pub use expand_built_ins::{Machine, expand_built_ins};
 pub use flatten_for_profile::flatten_for_profile;
 pub use flatten_gradients::flatten_gradients;
+pub use free_registers_early::free_registers_early;
 pub use leave_ssa::LeaveSsa;
 pub use legalize_operands::{legalize_operands, may_redirect};
 pub use link_level_9::{Element, link_level_9};

@@ -50,7 +50,13 @@ impl Edit<Sm3Ssa> for Simplifier {
             let coordinate = self.whole(e, sample.coordinate);
             e.emit(Sample { coordinate, ..sample })
         } else if let Some(write) = op.to::<Write>().cloned() {
-            let value = self.whole(e, write.value);
+            let is_last = |of: &Instruction| {
+                of.op == FloatOp::Nrm.into() && self.is_used_once(e.program(), write.value)
+            };
+            let value = match Instruction::of(e.program(), write.value).filter(is_last) {
+                Some(normal) => rules::normalized_output(e, &normal),
+                None => self.whole(e, write.value),
+            };
             return e.emit(Write { value, ..write });
         } else if let Some(&Kill { value }) = op.to() {
             let value = self.whole(e, value);

@@ -12,7 +12,7 @@ type Code = Builder<Sm3Ssa>;
 type Rule = fn(&mut Simplifier, &mut Code, &Instruction) -> Option<Instruction>;
 
 /// Each rule, and whether its result has the same bits.
-const RULES: [(Rule, bool); 7] = [
+const RULES: [(Rule, bool); 8] = [
     (repeated_dot, false),
     (negated_choice, true),
     (interpolation, true),
@@ -20,6 +20,7 @@ const RULES: [(Rule, bool); 7] = [
     (scaled_constants, false),
     (product_with_ones, false),
     (two_uniforms, true),
+    (implied_abs, true),
 ];
 
 impl Simplifier {
@@ -173,4 +174,22 @@ fn two_uniforms(_: &mut Simplifier, b: &mut Code, old: &Instruction) -> Option<I
     factors.iter().filter_map(uniform).any(|factor| factor != addend).then_some(())?;
     let product = Instruction::new(Mul, Scalar::F32.times(old.ty.lanes), factors).emit(b);
     Some(Instruction::new(Add, old.ty, &[product.into(), old.operands[2]]))
+}
+
+/// `log`, `rsq` and `pow` drop the sign of their first operand themselves.
+fn implied_abs(s: &mut Simplifier, b: &mut Code, old: &Instruction) -> Option<Instruction> {
+    [FloatOp::Log, FloatOp::Rsq, FloatOp::Pow].iter().find(|&&op| old.op == op.into())?;
+    let mut new = old.clone();
+    new.operands[0] = s.maker(b, old.operands[0]).filter(|of| of.is(FloatOp::Abs))?.operands[0];
+    Some(new)
+}
+
+/// `nrm` cannot write an output, so `dp3`, `rsq` and `mul` save a slot and a register there.
+pub fn normalized_output(b: &mut Code, old: &Instruction) -> Value {
+    let (vector, float) = (old.operands[0], Scalar::F32.times(1));
+    let square = Instruction::new(Dp3, float, &[vector, vector]).emit(b);
+    let scale = Instruction::new(FloatOp::Rsq, float, &[square.into()]).emit(b);
+    let scale = lanes(b, scale.into(), &[0; 3]);
+    Instruction { saturate: old.saturate, ..Instruction::new(Mul, old.ty, &[vector, scale]) }
+        .emit(b)
 }
