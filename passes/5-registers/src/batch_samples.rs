@@ -1,4 +1,4 @@
-use crate::free_registers_early::makers;
+use crate::dependencies::{makers, on_demand};
 use crate::internal::*;
 use nanopass::Step;
 use std::collections::BTreeMap;
@@ -51,18 +51,7 @@ fn order(p: &dyn Program, body: Block) -> Option<Vec<Inst>> {
         wanted.extend(batch.iter().flat_map(|&sample| makers(p, sample)));
         wanted.extend(batch.iter().copied().chain(users));
     }
-    let (mut order, mut is_placed) = (Vec::new(), vec![false; p.inst_count()]);
-    let mut waiting: Vec<_> = wanted.iter().chain(insts).rev().copied().collect();
-    while let Some(&inst) = waiting.last() {
-        if let Some(&maker) = makers(p, inst).iter().find(|maker| !is_placed[maker.index()]) {
-            waiting.push(maker);
-        } else if !std::mem::replace(&mut is_placed[inst.index()], true) {
-            order.extend(waiting.pop());
-        } else {
-            waiting.pop();
-        }
-    }
-    Some(order)
+    Some(on_demand(p, insts, &wanted))
 }
 
 /// The samples in batches, none of which needs a result of its own or of a later one.

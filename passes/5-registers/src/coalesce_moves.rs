@@ -165,7 +165,7 @@ impl<'a> Plan<'a> {
 /// Whether an instruction may touch a register in a way that the search does not follow.
 fn sees_registers(p: &dyn Program, inst: Inst) -> bool {
     let op = p.op(inst);
-    op.to::<Read>().is_some()
+    op.to::<Read>().is_some_and(|read| !memory::is_constant(p, read.place))
         || op.to::<Write>().is_some()
         || op.effects().pinned && op.effects().is_observable()
         || op.to::<EmitVertex>().is_some()

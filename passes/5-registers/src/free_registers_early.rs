@@ -1,3 +1,4 @@
+use crate::dependencies::{makers, on_demand};
 use crate::float_instruction::{base, users};
 use crate::internal::*;
 use nanopass::Step;
@@ -11,12 +12,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// ```
 ///
 /// Code motion puts each value just before its first use, which keeps its operands alive until then.
+/// The outputs of straight code are also tried in the opposite order.
 pub fn free_registers_early(profile: Profile) -> Step<Sm3Legal, Sm3Legal> {
     Step::new("free_registers_early", move |module: Module<Sm3Legal>| {
         let (entry, users) = (module.entry(), users(&module));
         let mut blocks = vec![module.function(entry).body];
         module.walk(blocks[0], &mut |inst| blocks.extend(module.blocks_of(inst)));
-        let order = |block| (block, Schedule::new(&module, profile, &users, block).run());
+        let order = |block| (block, best_order(&module, profile, &users, block));
         let orders: Vec<_> = blocks.into_iter().map(order).collect();
         let mut b = Builder::resume(module);
         for (block, order) in orders {
@@ -29,6 +31,22 @@ pub fn free_registers_early(profile: Profile) -> Step<Sm3Legal, Sm3Legal> {
 
 type Users = FxHashMap<Value, List<Option<Inst>>>;
 
+fn best_order(p: &dyn Program, profile: Profile, users: &Users, block: Block) -> Vec<Inst> {
+    let insts = &p.block(block).insts;
+    let writes: Vec<_> =
+        insts.iter().rev().copied().filter(|&inst| p.op(inst).to::<Write>().is_some()).collect();
+    let is_free = |&inst: &Inst| p.blocks_of(inst).is_empty() && p.op(inst).to::<Kill>().is_none();
+    let backwards =
+        (writes.len() > 1 && insts.iter().all(is_free)).then(|| on_demand(p, insts, &writes));
+    let schedule = |insts: &[Inst]| Schedule::new(p, profile, users, insts).run();
+    let forwards = schedule(insts);
+    backwards
+        .map(|insts| schedule(&insts))
+        .filter(|other| other.1 < forwards.1)
+        .unwrap_or(forwards)
+        .0
+}
+
 struct Schedule<'a> {
     p: &'a dyn Program,
     profile: Profile,
@@ -39,13 +57,10 @@ struct Schedule<'a> {
     /// How many uses of each value have been placed.
     served: FxHashMap<Value, usize>,
     order: Vec<Inst>,
-}
-
-/// The instructions that make an instruction's operands.
-pub(crate) fn makers(p: &dyn Program, inst: Inst) -> List<Inst> {
-    let mut makers = List::new();
-    p.op(inst).visit(&mut |id| makers.extend(id.def().and_then(|def| p.definition(def))));
-    makers
+    /// The values in registers, how many components they take, and the most that they have.
+    live: FxHashSet<Value>,
+    components: u32,
+    peak: u32,
 }
 
 /// Whether it only spells an operand, and becomes no code.
@@ -58,14 +73,13 @@ fn is_operand(p: &dyn Program, inst: Inst) -> bool {
 }
 
 impl<'a> Schedule<'a> {
-    fn new(p: &'a dyn Program, profile: Profile, users: &'a Users, block: Block) -> Self {
-        let insts = &p.block(block).insts;
-        let (left, served, order) =
-            (insts.iter().copied().collect(), FxHashMap::default(), Vec::new());
-        Self { p, profile, users, insts, left, served, order }
+    fn new(p: &'a dyn Program, profile: Profile, users: &'a Users, insts: &'a [Inst]) -> Self {
+        let (left, (served, order, live)) = (insts.iter().copied().collect(), Default::default());
+        Self { p, profile, users, insts, left, served, order, live, components: 0, peak: 0 }
     }
 
-    fn run(mut self) -> Vec<Inst> {
+    /// The order, and the most components that it has in use at once.
+    fn run(mut self) -> (Vec<Inst>, u32) {
         for &inst in self.insts {
             let mut candidates = self.place(inst);
             while let Some(candidate) = candidates.pop() {
@@ -77,7 +91,7 @@ impl<'a> Schedule<'a> {
                 }
             }
         }
-        self.order
+        (self.order, self.peak)
     }
 
     /// The values in temporary registers that an instruction reads, once for each operand.
@@ -106,12 +120,35 @@ impl<'a> Schedule<'a> {
         }
         let mut changed = self.operands(inst);
         changed.iter().for_each(|&operand| *self.served.entry(operand).or_default() += 1);
+        self.count_components(inst, &changed);
         // An instruction has at most three operands, so none of a value with more uses left is its last.
         changed.retain(|operand| {
             (1..=3).contains(&self.users(*operand).len().saturating_sub(self.served[operand]))
         });
         changed.extend(self.p.result(inst, 0).map(|def| def.value()));
         changed.iter().flat_map(|&value| self.users(value)).flatten().rev().copied().collect()
+    }
+
+    fn count_components(&mut self, inst: Inst, operands: &[Value]) {
+        // A macro's result needs a register while its operands still have theirs.
+        let is_macro = Row::of(self.p.op(inst)).is_some_and(|row| row.is_macro());
+        let before = self.components;
+        for operand in operands {
+            if self.served[operand] == self.users(*operand).len() && self.live.remove(operand) {
+                self.components -= u32::from(self.p.lanes(*operand));
+            }
+        }
+        let result = self
+            .p
+            .result(inst, 0)
+            .map(|def| def.value())
+            .filter(|&of| self.p.numeric_of(of).is_some());
+        if let Some(result) = result.filter(|&result| !self.goes_out(result, true)) {
+            let lanes = u32::from(self.p.lanes(result));
+            self.live.insert(result);
+            self.peak = self.peak.max(if is_macro { before } else { self.components } + lanes);
+            self.components += lanes;
+        }
     }
 
     fn is_ready(&self, inst: Inst) -> bool {

@@ -19,6 +19,8 @@ pub struct Emitter<'a> {
     /// The `Write` of the instruction that is being emitted.
     pub(crate) write: Option<Write>,
     visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
+    /// The components of each temporary register that are written.
+    written: std::cell::OnceCell<FxHashMap<u32, u8>>,
     code: Vec<Instruction>,
     span: Span,
     nesting: Nesting,
@@ -52,6 +54,7 @@ impl<'a> Emitter<'a> {
             samplers: Samplers::of(p, profile)?,
             write: None,
             visit,
+            written: Default::default(),
             code: Vec::new(),
             span: p.function(p.entry()).span,
             nesting: Nesting::default(),
@@ -137,7 +140,7 @@ impl<'a> Emitter<'a> {
         )?;
         self.fits(inside.branches + 1, Profile::NESTING, "levels of branches")?;
         let ((flag, at), values) =
-            (self.spare_component(), self.literals.whole([0.0, 1.0, 0.0, 0.0]));
+            (self.spare(|written| written != 15), self.literals.whole([0.0, 1.0, 0.0, 0.0]));
         let lane = |register: Register, lane| Source { swizzle: [lane; 4], ..register.into() };
         let set = |to| {
             Instruction::new("mov", 1, 1)
@@ -158,19 +161,29 @@ impl<'a> Emitter<'a> {
         Ok(())
     }
 
-    /// A component of a temporary register that no instruction writes.
-    fn spare_component(&self) -> (Register, u8) {
-        let (p, mut written) = (self.p, FxHashMap::<u32, u8>::default());
-        p.walk(p.function(p.entry()).body, &mut |inst| {
-            if let Some(Write { place, lanes, .. }) = p.op(inst).to()
-                && let Some(Temp { number, .. }) = p.root(*place).and_then(|var| p.variable_as(var))
-            {
-                lanes.iter().for_each(|lane| *written.entry(*number).or_default() |= 1 << lane);
-            }
+    /// The first temporary register that `is_spare`, given the components that instructions write.
+    fn spare(&self, is_spare: fn(u8) -> bool) -> (Register, u8) {
+        let p = self.p;
+        let written = self.written.get_or_init(|| {
+            let mut written = FxHashMap::<u32, u8>::default();
+            p.walk(p.function(p.entry()).body, &mut |inst| {
+                if let Some(Write { place, lanes, .. }) = p.op(inst).to()
+                    && let Some(Temp { number, .. }) =
+                        p.root(*place).and_then(|var| p.variable_as(var))
+                {
+                    lanes.iter().for_each(|lane| *written.entry(*number).or_default() |= 1 << lane);
+                }
+            });
+            written
         });
         let mask = |number| written.get(&number).copied().unwrap_or(0);
-        let number = (0..).find(|&number| mask(number) != 15).unwrap_or(0);
+        let number = (0..).find(|&number| is_spare(mask(number))).unwrap_or(0);
         (Register(File::TEMP, number), mask(number).trailing_ones() as u8)
+    }
+
+    /// A temporary register that no instruction writes.
+    pub(crate) fn spare_register(&self) -> Register {
+        self.spare(|written| written == 0).0
     }
 
     /// The `i` register that holds a loop's count.

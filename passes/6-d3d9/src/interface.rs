@@ -12,6 +12,9 @@ const USAGES: [&str; 14] = [
     "TESSFACTOR", "POSITIONT", "COLOR", "FOG", "DEPTH", "SAMPLE",
 ];
 
+/// What `TEXCOORD0_centroid` ends in, once it has been given an index as any semantic is.
+const CENTROID: &str = "_CENTROID0";
+
 /// One vector of an input or an output.
 struct Element {
     direction: Direction,
@@ -38,6 +41,7 @@ fn semantic(Varying { direction, port, .. }: &Varying, profile: Profile) -> Opti
         .iter()
         .find_map(|said| if let Decoration::Semantic(name) = said { Some(name) } else { None });
     let written = written.map(|text| {
+        let text = text.strip_suffix(CENTROID).unwrap_or(text);
         text.split_at(text.trim_end_matches(|digit: char| digit.is_ascii_digit()).len())
     });
     let (name, index) = match (port.link, written) {
@@ -51,6 +55,7 @@ fn semantic(Varying { direction, port, .. }: &Varying, profile: Profile) -> Opti
         (Link::Location(location), _) if profile.is_pixel() && *direction == Direction::Out => {
             ("COLOR", location)
         }
+        (_, Some((name, ""))) => (name, 0),
         (_, Some((name, index))) => (name, index.parse().ok()?),
         (Link::Location(location), None) => ("TEXCOORD", location),
         (Link::BuiltIn(_), None) => return None,
@@ -171,7 +176,11 @@ impl Interface {
             register != Register::PIXEL_POSITION || used < 4,
             "has only `x` and `y` in Direct3D 9",
         )?;
-        let centroid = profile.is_pixel() && port.decorations.contains(&Decoration::Centroid);
+        let is_centroid = |said: &Decoration| match said {
+            Decoration::Semantic(name) => name.ends_with(CENTROID),
+            _ => *said == Decoration::Centroid,
+        };
+        let centroid = profile.is_pixel() && port.decorations.iter().any(is_centroid);
         let reach = (0..lanes).map(|lane| varying_component(p, var, lane) + 1).max().unwrap_or(0);
         Ok(Element { direction, name, index, reach, used, centroid, register })
     }

@@ -259,6 +259,12 @@ instruction!(Sample, |e, sample| {
         Register(File::SAMPLER, found.ok_or_else(|| e.ill_formed("a sampler has no register"))?)
             .into(),
     );
-    e.push(Instruction::new(name, opcode, slots).to(destination).of(sources));
+    // A comparison gives one number, and `texld` must write a whole register.
+    let whole = if is_shadow { e.spare_register().into() } else { destination };
+    e.push(Instruction::new(name, opcode, slots).to(whole).of(sources));
+    if is_shadow {
+        let result = Source { swizzle: [0; 4], ..whole.register.into() };
+        e.push(Instruction::new("mov", 1, 1).to(destination).of([result]));
+    }
     Ok(())
 });

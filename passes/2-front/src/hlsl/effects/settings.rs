@@ -138,7 +138,7 @@ impl Checker<'_> {
         require!(
             self,
             rows == 1
-                && (count == u64::from(columns) || count == 1)
+                && (count == u64::from(columns) || count == 1 || (count, columns) == (4, 3))
                 && (scalar == F32 || columns == 1),
             span,
             "an expression of this shape is not supported for this state; use a constant, or a parameter of its type"
