@@ -5,15 +5,16 @@ use nanoshade_ir::run::{BufferId, BufferShape, Event, Inputs, Outcome, Texel, Wi
 use nanoshade_ir::{Barrier, Literal, Scalar, SubgroupBarrier};
 use std::collections::BTreeMap;
 
-/// Compares outcomes. It knows which words of each buffer are floats, since later IRs do not say.
+/// Compares outcomes. It knows which numbers fill each buffer, since later IRs do not say.
 pub struct Comparer {
-    buffers: BTreeMap<BufferId, (String, Vec<Scalar>)>,
+    buffers: BTreeMap<BufferId, (String, Vec<(Scalar, u32)>)>,
 }
 
 /// One thing that can be seen of a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Observation {
-    Word(BufferId, usize),
+    /// A number in a buffer, with its first byte.
+    Stored(BufferId, (Scalar, u32)),
     /// Which texels are written.
     Texels,
     Texel(Texel, usize),
@@ -36,7 +37,7 @@ impl Comparer {
         let source = specialized.as_deref().unwrap_or(source);
         let describe = |shape: BufferShape| {
             let words = inputs.buffers.get(&shape.id).map_or(0, Vec::len);
-            (shape.id, (shape.name.to_string(), shape.scalars(words)))
+            (shape.id, (shape.name.to_string(), shape.numbers(words)))
         };
         Self { buffers: BufferShape::all(source).into_iter().map(describe).collect() }
     }
@@ -65,8 +66,13 @@ impl Comparer {
         outcomes: [&Outcome; 2],
     ) -> String {
         let what = match at {
-            Observation::Word(id, index) => {
-                format!("word {index} of the buffer `{}`", self.buffers[id].0)
+            Observation::Stored(id, (scalar, byte)) => {
+                let part = if scalar.bits() < 32 {
+                    format!("byte {} of ", byte % 4)
+                } else {
+                    String::new()
+                };
+                format!("{part}word {} of the buffer `{}`", byte / 4, self.buffers[id].0)
             }
             Observation::Texels => "other texels are written".into(),
             Observation::Texel(texel, _) => format!("the texel at {:?}", &texel[1..]),
@@ -90,17 +96,13 @@ impl Comparer {
     }
 
     fn buffers(&self, before: &Outcome, after: &Outcome, found: &mut Differences) {
-        for (id, old) in &before.buffers {
-            let (scalars, new) = (
-                self.buffers.get(id).map_or(&[][..], |(_, scalars)| scalars),
-                after.buffers.get(id).map_or(&[][..], Vec::as_slice),
-            );
-            let mut index = 0;
-            while let Some(&scalar) = scalars.get(index) {
-                let [old, new] =
-                    [&old[..], new].map(|words| Literal::read(scalar, words.get(index..)?));
-                found.numbers(|| Observation::Word(*id, index), old, new);
-                index += scalar.words() as usize;
+        for (&id, (_, numbers)) in &self.buffers {
+            if before.fragments.is_empty() && before.buffers.get(&id) == after.buffers.get(&id) {
+                continue;
+            }
+            for &number in numbers {
+                let [old, new] = [before, after].map(|outcome| outcome.number(id, number));
+                found.numbers(|| Observation::Stored(id, number), old, new);
             }
         }
     }
@@ -162,12 +164,17 @@ impl Differences {
     }
 }
 
-/// Whether `new` has the events of `old` in their order, and besides those only barriers.
+/// Whether `new` has the events of `old` in their order, and besides those only barriers. An atomic may have come
+/// to be for all invocations.
 fn has_all(old: &[Event], new: &[Event]) -> bool {
     let mut old = old.iter().peekable();
     let is_barrier = |event: &Event| matches!(event, Event::Barrier(_) | Event::SubgroupBarrier(_));
-    new.iter().all(|new| old.next_if(|old| stands_for(old, new)).is_some() || is_barrier(new))
-        && old.next().is_none()
+    let may_go = |event: &Event| matches!(event, Event::NarrowAtomic(_));
+    let is_due = |new: &Event| {
+        while old.next_if(|&old| may_go(old) && old != new).is_some() {}
+        old.next_if(|old| stands_for(old, new)).is_some() || is_barrier(new)
+    };
+    new.iter().all(is_due) && old.all(may_go)
 }
 
 /// Whether an event may take another's place. A barrier may order more than it did.
@@ -196,6 +203,7 @@ fn kinds(events: &[Event]) -> String {
         Event::Barrier(barrier) => format!("{barrier:?}"),
         Event::SubgroupBarrier(barrier) => format!("{barrier:?}"),
         Event::TexelAtomic => "an atomic on a texel".into(),
+        Event::NarrowAtomic(scope) => format!("an atomic for the scope {scope:?}"),
         Event::Call(name) => name.to_string(),
     });
     kinds.collect::<Vec<_>>().join(", ")
@@ -221,6 +229,13 @@ mod tests {
         assert!(is_same(Literal::F32(0x7fc0_0000), Literal::F32(0xffc0_0001), 0.0));
         assert!(!is_same(0f32.into(), (-0f32).into(), 0.0));
         assert!(!is_same(Literal::U32(0x7fc0_0000), Literal::U32(0xffc0_0001), 0.0));
+    }
+
+    #[test]
+    fn the_scope_of_an_atomic_may_grow_and_never_shrink() {
+        let narrow = [Event::NarrowAtomic(nanoshade_ir::MemoryScope::Subgroup), Event::Discard];
+        assert!(has_all(&narrow, &narrow) && has_all(&narrow, &narrow[1..]));
+        assert!(!has_all(&narrow[1..], &narrow) && !has_all(&narrow, &narrow[..1]));
     }
 
     #[test]

@@ -140,7 +140,15 @@ impl Operation for Atomic {
     }
     fn eval(&self, m: &mut Machine) -> Eval {
         let address = expect::target_address(m, self.place, self.lane)?;
-        self.order.map_or(Ok(()), |order| order.announce(m))?;
+        if let Some(order) = self.order {
+            let (p, root) = (m.program, m.program.root(self.place));
+            let is_in_workgroup = |var| {
+                p.variable_as::<Shared>(var).is_some()
+                    || p.variable_as::<ZeroedShared>(var).is_some()
+                    || p.variable_as::<Payload>(var).is_some()
+            };
+            order.announce(m, root.is_some_and(is_in_workgroup))?;
+        }
         self.op.eval(m, &address, self.value, self.comparator)
     }
 }

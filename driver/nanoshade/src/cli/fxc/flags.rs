@@ -173,7 +173,7 @@ impl Request {
             }
             "gfa" | "gfp" => hlsl.keeps_flow = Some(lower == "gfp"),
             "gec" => hlsl.backwards_compatible = true,
-            "gis" => hlsl.is_precise = true,
+            "gis" => hlsl.dxc.is_precise = true,
             "gpp" => self.options.partial_precision = true,
             "res_may_alias" => self.may_alias = true,
             "wx" => self.warnings_are_errors = true,
