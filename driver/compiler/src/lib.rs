@@ -32,7 +32,7 @@ pub use file::SourceFile;
 pub use link::link;
 pub use nanopass::Rewrites;
 pub use nanoshade_diagnostics::{Diagnostic, Severity, SourceMap};
-pub use nanoshade_disassemble::{Container, Style as ListingStyle, disassemble};
+pub use nanoshade_disassemble::{Container, Level9, Style as ListingStyle, disassemble};
 pub use nanoshade_dxbc::Model;
 pub use nanoshade_front::{
     BufferLayout, Conventions, DepthMode, Dxc, FileIncludes, Glsl, Hlsl, Includes, Language,

@@ -99,9 +99,9 @@ fn fxc_writes_a_header_with_the_same_bytes() {
 fn fxc_refuses_what_it_would_get_wrong() {
     let folder = Folder::with(&[("a.fx", "float4 v; float2 main() : A { return N * v; }")]);
     for (flags, message) in [
-        ("/Tvs_4_0 /Gis", "`/Gis` is neither a file nor a flag"),
+        ("/Tvs_4_0 /Gx", "`/Gx` is neither a file nor a flag"),
         ("/Tfx_4_0", "the effect profile `fx_4_0` is not supported"),
-        ("/Tvs_4_0_level_9_1", "`vs_4_0_level_9_1` is not supported"),
+        ("/Tgs_4_0_level_9_1", "`gs_4_0_level_9_1` is not supported"),
         ("/Tvs_4_0 /Vna;b", "needs a name in C"),
         ("/DN", "needs a Direct3D profile"),
     ] {

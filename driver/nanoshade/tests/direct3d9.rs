@@ -3,8 +3,8 @@
 mod support;
 
 use nanoshade::generate::floats::{UNIFORMS, function};
-use nanoshade::{Case, Checked, MemoryIncludes, Options, Profile, Shader, Target, in_parallel};
-use support::Folder;
+use nanoshade::{Case, Checked, Container, Level9, MemoryIncludes, Options, Profile, Shader, Target, in_parallel};
+use support::{Folder, assert_has};
 
 /// `SEEDS=5000` makes a campaign of the generated tests.
 fn seeds() -> std::ops::Range<u64> {
@@ -24,13 +24,13 @@ fn listing(profile: &str, text: &str) -> String {
 
 /// A test in vkd3d's dialect, which expects what the interpreter makes of the source.
 fn shader_test(seed: u64, profile: Profile) -> Option<String> {
-    let size = if profile == Profile::Ps2 { 1 + seed as u32 % 2 } else { 2 + seed as u32 % 7 };
+    let size = if profile.limits().slots < 256 { 1 + seed as u32 % 2 } else { 2 + seed as u32 % 7 };
     let common = format!("{UNIFORMS}\n{}", function(seed, size));
     let (stage, text) = match profile.is_pixel() {
-        true => ("pixel", format!("{common}float4 main() : COLOR {{ return f(); }}")),
+        true => ("pixel", format!("{common}float4 main() : SV_Target {{ return f(); }}")),
         false => (
             "vertex",
-            format!("{common}float4 main(inout float4 p : POSITION) : TEXCOORD {{ return f(); }}"),
+            format!("{common}float4 main(float4 p : POSITION, out float4 q : SV_Position) : TEXCOORD {{ q = p; return f(); }}"),
         ),
     };
     let target = Target::Direct3d9(profile);
@@ -47,7 +47,7 @@ fn shader_test(seed: u64, profile: Profile) -> Option<String> {
     let mut test = format!("[{stage} shader]\n{text}\n");
     if !profile.is_pixel() {
         test +=
-            "[pixel shader]\nfloat4 main(float4 t : TEXCOORD) : COLOR { return floor(t + 0.5); }\n";
+            "[pixel shader]\nfloat4 main(float4 t : TEXCOORD) : SV_Target { return floor(t + 0.5); }\n";
     }
     test += "[rtv 0]\nsize (2d, 2, 2)\n[test]\n";
     for round in 0..4 {
@@ -75,7 +75,7 @@ fn shader_test(seed: u64, profile: Profile) -> Option<String> {
 
 #[test]
 fn generated_shaders_keep_their_meaning_through_every_pass_and_through_mojoshader() {
-    for profile in Profile::ALL {
+    for profile in Profile::ALL.into_iter().chain(Profile::LEVEL_9) {
         let (folder, tests) =
             (Folder::with(&[]), in_parallel(2, seeds(), |seed| shader_test(seed, profile)));
         let fitting: Vec<_> =
@@ -169,8 +169,21 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
             pixel("for (int i = 0; i < 5; i++) t = tex2D(s, t.xy);"),
             "needs 4 levels of dependent reads",
         ),
-        ("ps_2_0", pixel("while (t.x < 9) t += t;"), "ps_2_0 has no loops"),
-        ("ps_2_0", pixel("t = ddx(t);"), "derivatives need shader model 3"),
+        ("ps_2_0", pixel("while (t.x < 9) t += t;"), "has no loops"),
+        ("ps_2_0", pixel("t = ddx(t);"), "derivatives need ps_2_a"),
+        (
+            "ps_2_0",
+            pixel("for (int i = 0; i < 200; i++) for (int j = 0; j < 200; j++) t = t * t + k[0];"),
+            "needs about 80000 instruction slots, and the limit in ps_2_0 is 64",
+        ),
+        ("ps_2_b", pixel("t = ddx(t);"), "derivatives need ps_2_a"),
+        ("ps_2_b", pixel("for (int i = 0; i < 5; i++) t = tex2D(s, t.xy);"), "4 levels of dependent reads"),
+        ("ps_2_a", pixel("t = tex2Dlod(s, t);"), "a sample at a given level needs shader model 3"),
+        (
+            "ps_2_a",
+            pixel("for (int i = 0; i < 200; i++) t = frac(t * t + 1).yzwx * k[1];"),
+            "instruction slots, and the limit in ps_2_a is 512",
+        ),
         ("ps_3_0", pixel("t = (int4)t & 3;"), "works on bits, which needs shader model 4"),
         ("ps_3_0", pixel("[loop] for (int i = 0; i < 256; i++) t *= t;"), "256 rounds"),
         ("ps_3_0", pixel("while (t.x < 9) t += tex2D(s, 2 * t.xy);"), "takes a gradient in a loop"),
@@ -196,7 +209,7 @@ fn glsl_has_its_locations_as_semantics_and_its_blocks_as_arrays() {
     options.target = Target::Direct3d9(Profile::Ps2);
     let compiled =
         nanoshade::compile("a.frag", text, &options, &mut MemoryIncludes::default()).unwrap();
-    for part in ["float4 Paint[1];", "texld r0, t1, s2", "c0.w"] {
+    for part in ["float4 Paint;", "texld r0, t1, s2", "c0.w"] {
         assert!(
             compiled.listing().unwrap().contains(part),
             "{part}\n{}",
@@ -204,4 +217,102 @@ fn glsl_has_its_locations_as_semantics_and_its_blocks_as_arrays() {
         );
     }
     folder.ok("check a.frag --target ps_2_0");
+}
+
+#[test]
+fn the_extended_profiles_have_what_model_2_lacks() {
+    let chain = "sampler s; float4 main(float4 t : TEXCOORD) : COLOR {
+        for (int i = 0; i < 6; i++) t = tex2D(s, t.xy).zxxy * t;
+        return tex2Dgrad(s, t.xy, ddx(t.zw), ddy(t.xy)); }";
+    assert_has(&listing("ps_2_a", chain), &["ps_2_x", "dsx ", "texldd ", ".zxxy"], &[]);
+    let long = "float4 main(float4 t : TEXCOORD) : COLOR { for (int i = 0; i < 99; i++) t = t * t + 1; return t; }";
+    assert_has(&listing("ps_2_b", long), &["ps_2_x", "approximately 100 "], &[]);
+    let branching = "float4 main(float4 p : POSITION) : POSITION { [branch] if (p.x < 1) p = sin(p); return p; }";
+    assert_has(&listing("vs_2_a", branching), &["vs_2_x", "if_lt "], &[]);
+    assert_has(&listing("vs_2_0", branching), &["slt "], &["if_"]);
+}
+
+#[test]
+fn a_blend_of_bones_is_computed_once() {
+    let code = listing(
+        "vs_2_0",
+        "float4x3 bones[8]; float4x4 view;
+         float4 main(float4 p : POSITION, inout float3 n : TEXCOORD, int2 at : BLENDINDICES, float2 w : BLENDWEIGHT) : POSITION {
+             float4x3 blend = bones[at.x] * w.x + bones[at.y] * w.y;
+             n = mul(n, (float3x3)blend);
+             return mul(float4(mul(p, blend), 1), view); }",
+    );
+    assert_eq!(["mova ", "mad ", "m4x4 "].map(|name| code.matches(name).count()), [1, 3, 1], "{code}");
+}
+
+#[test]
+fn a_semantic_can_ask_for_the_centroid() {
+    let code = listing("ps_2_0", "float4 main(float4 t : TEXCOORD1_centroid) : COLOR { return t; }");
+    assert_has(&code, &["dcl_centroid t1"], &[]);
+}
+
+const PACKED: &str = "
+    cbuffer First : register(b2) { float4 idle[3]; float4x4 view; int rounds; uint count; bool is_on; };
+    Texture2D other : register(t1), picture : register(t5); SamplerState near : register(s3);
+    struct Between { float2 a : A; float2 b : B; float4 p : SV_Position; float c : C; };
+    Between vs(float4 unused : U, float4 p : POSITION) {
+        for (int i = 0; i < rounds; i++) p *= p;
+        Between o = { p.xy, p.zw, mul(p, view), is_on ? count : 0.5 }; return o; }
+    float4 ps(Between i) : SV_Target { return picture.Sample(near, i.b) + other.Sample(near, i.a) * i.c; }";
+
+/// Its half for Direct3D 9, and the assembly of that.
+fn level_9(flags: &str, text: &str, look: impl FnOnce(Level9, Container)) -> String {
+    let folder = Folder::with(&[("a.fx", text)]);
+    folder.ok(&format!("fxc {flags} a.fx /Fo a.cso"));
+    folder.shell("vkd3d-compiler a.cso -o a.spv && spirv-val a.spv");
+    let bytes = folder.read("a.cso");
+    let container = Container::read(&bytes).unwrap();
+    let half = container.level_9().unwrap().unwrap();
+    let code = nanoshade::disassemble(half.code, Default::default()).unwrap();
+    look(half, container);
+    code
+}
+
+#[test]
+fn level_9_maps_the_rows_that_are_read_and_offsets_the_position() {
+    let code = level_9("/Tvs_4_0_level_9_1 /Evs", PACKED, |half, _| {
+        assert_eq!(half.constants, [[0, 2, 3, 4, 0], [4, 2, 7, 1, 0x01_03_02]]);
+        assert_eq!((half.counts, half.position_offsets), (vec![[0, 2, 7, 0]], vec![5]));
+    });
+    let wanted = ["vs_2_0", "dcl_texcoord1 v1", "rep i0", ".w, c5, r", "oT0.xy", "oT0.zw", "oT1.x"];
+    assert_has(&code, &wanted, &["v0", "oT2"]);
+}
+
+#[test]
+fn level_9_pairs_samplers_and_reverses_the_second_half_of_a_register() {
+    let code = level_9("/Tps_4_0_level_9_0 /Eps", PACKED, |half, _| {
+        let mut sources: Vec<_> = half.samplers.iter().map(|row| (row[1], row[2])).collect();
+        sources.sort_unstable();
+        assert_eq!(sources, [(3, 1), (3, 5)]);
+    });
+    assert_has(&code, &["ps_2_0", "dcl t0\n", "dcl t1.x\n", "t0.wzyx"], &[]);
+}
+
+#[test]
+fn level_9_says_that_it_compares_depths() {
+    let text = "Texture2D map; SamplerComparisonState s;
+        float4 main(float3 t : T) : SV_Target { return map.SampleCmpLevelZero(s, t.yx, t.z); }";
+    let code = level_9("/Tps_4_0_level_9_3", text, |_, container| {
+        assert_eq!(container.chunk(b"SFI0"), Some(&0x80u64.to_le_bytes()[..]));
+    });
+    assert_has(&code, &["ps_2_x", ".z, t0", "texld r"], &[]);
+}
+
+#[test]
+fn level_9_refuses_what_direct3d_9_lacks() {
+    for (profile, text, message) in [
+        ("ps", "float4 main(float4 p : SV_Position) : SV_Target { return p; }", "cannot be an input of ps_4_0_level_9_1"),
+        ("vs", "float4 main(uint id : SV_VertexID) : SV_Position { return id; }", "cannot be an input of vs_4_0_level_9_1"),
+        ("ps", "float4 main(float4 t[9] : T) : SV_Target { return t[8]; }", "needs 9 registers between its stages"),
+        ("ps", "tbuffer T { float4 k; }; float4 main() : SV_Target { return k; }", "through a `b` register"),
+    ] {
+        let folder = Folder::with(&[("a.fx", text)]);
+        folder.fails(&format!("fxc /T{profile}_4_0_level_9_1 a.fx /Foa.cso"), message);
+        assert_eq!(folder.names(""), ["a.fx"]);
+    }
 }

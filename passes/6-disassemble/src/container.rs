@@ -2,7 +2,7 @@
 
 use crate::bytes::{Bytes, nth};
 use crate::listing::section;
-use crate::{Result, Style, definitions, level_9, model_4};
+use crate::{Level9, Result, Style, definitions, model_4};
 use nanoshade_bytecode::{letters, table};
 
 /// The chunks of a DXBC container, each after its tag.
@@ -60,6 +60,11 @@ impl<'a> Container<'a> {
         self.0.iter().find(|chunk| chunk.0 == tag).map(|chunk| chunk.1)
     }
 
+    /// Its half for Direct3D 9, if it is of a `level_9` profile.
+    pub fn level_9(&self) -> Result<Option<Level9<'a>>> {
+        self.chunk(b"Aon9").map(Level9::read).transpose()
+    }
+
     /// The signature of the inputs.
     pub fn inputs(&self) -> Result<Vec<Element>> {
         self.signature(&[b"ISGN", b"ISG1"])
@@ -102,7 +107,7 @@ impl<'a> Container<'a> {
             list_signature("Patch Constant signature:", &patch, is_hull),
             list_signature("Input signature:", &self.inputs()?, false),
             list_signature("Output signature:", &self.outputs()?, true),
-            chunk(b"Aon9").map_or(Ok(String::new()), |chunk| level_9::list(chunk, style))?,
+            self.level_9()?.map_or(Ok(String::new()), |half| half.list(style))?,
             model_4::list(program, style)?,
         ];
         Ok(parts.concat())

@@ -14,6 +14,7 @@ mod model_4;
 
 pub use constant_table::constant_names;
 pub use container::{Container, Element, FEATURES};
+pub use level_9::Level9;
 pub use listing::Style;
 
 use bytes::Bytes;

@@ -58,6 +58,10 @@ impl Edit<Sm3Ssa> for Simplifier {
                 None => self.whole(e, write.value),
             };
             return e.emit(Write { value, ..write });
+        } else if let Some(mut indexed) = op.to::<Indexed>().cloned() {
+            indexed.indices.iter_mut().for_each(|index| index.plus = index.plus.map(|plus| unconverted(e.program(), plus)));
+            let (new, old) = (e.emit(indexed).def(), e.result(inst, 0));
+            return old.zip(new).into_iter().for_each(|(old, new)| e.replace_def(old, new));
         } else if let Some(&Kill { value }) = op.to() {
             let value = self.whole(e, value);
             return e.emit(Kill { value });
@@ -181,4 +185,11 @@ impl Simplifier {
 /// Which lanes of its [base] a value is.
 fn picked(p: &dyn Program, value: Value) -> List<u8> {
     p.made_by::<Pick>(value).map_or_else(|| all_lanes(p.lanes(value)), |pick| pick.lanes.clone())
+}
+
+/// An index from before a move that only made it another kind of integer.
+fn unconverted(p: &dyn Program, index: Value) -> Value {
+    let moved = operand(p, index);
+    let is_integer = p.numeric_of(moved.value).is_some_and(|ty| ty.scalar.is_index());
+    if is_integer && moved == moved.value.into() { moved.value } else { index }
 }

@@ -1,7 +1,10 @@
 //! Turning Direct3D's bytecode into something that Vulkan runs, by translators that are not ours.
 
+mod fixed_functions;
 mod mojoshader;
 mod vkd3d;
+
+pub use fixed_functions::FixedFunctions;
 
 use crate::executor::{Executor, Module};
 use crate::{Outcome, fail};
@@ -13,6 +16,8 @@ use tempfile::TempDir;
 /// The files that the translators need, which are made when they are first wanted.
 #[derive(Default)]
 pub struct Judges {
+ /// What Direct3D 9 does around the shaders of the file that is running.
+ pub(crate) fixed: FixedFunctions,
     folder: Option<TempDir>,
 }
 
@@ -47,10 +52,6 @@ impl Executor<'_> {
     pub fn translate(&mut self, stages: Vec<Compiled>) -> Outcome<Vec<Module>> {
         let modules: Outcome<Vec<_>> = match self.options.target {
             Target::Dxbc(..) => {
-                stages.into_iter().map(|stage| vkd3d::translate(self.judges, stage)).collect()
-            }
-            // At level 9 the half for shader model 4 is run.
-            Target::Direct3d9(profile) if profile.is_level_9() => {
                 stages.into_iter().map(|stage| vkd3d::translate(self.judges, stage)).collect()
             }
             Target::Direct3d9(_) => mojoshader::translate(self.judges, &stages),

@@ -7,11 +7,24 @@ static const char *const USAGES[] = {
     "BINORMAL", "TESSFACTOR",  "POSITIONT",    "COLOR",  "FOG",   "DEPTH",    "SAMPLE",
 };
 
+/* Shader model 3 hands on FOG like any other semantic, and MojoShader makes it one number. So it is renamed. */
+static void rename_fog(unsigned *tokens, size_t count) {
+    enum { DCL = 31, COMMENT = 0xfffe, FOG = 11, SAMPLE = 13 };
+    int is_pixel = tokens[0] >> 16 == 0xffff;
+    for (size_t at = 1; at + 2 < count && (tokens[0] & 0xff00) == 0x300;) {
+        unsigned opcode = tokens[at] & 0xffff, is_output = (tokens[at + 2] >> 28 & 7) == 6;
+        if (opcode == DCL && (tokens[at + 1] & 31) == FOG && (is_pixel || is_output)) tokens[at + 1] += SAMPLE - FOG;
+        at += 1 + (opcode == COMMENT ? tokens[at] >> 16 : tokens[at] >> 24 & 15);
+    }
+}
+
 int main(int count, char **arguments) {
-    static unsigned char bytes[1 << 22];
+    static unsigned tokens[1 << 20];
     FILE *file = count == 2 ? fopen(arguments[1], "rb") : NULL;
     if (!file) return 2;
-    size_t size = fread(bytes, 1, sizeof bytes, file);
+    size_t size = fread(tokens, 1, sizeof tokens, file);
+    rename_fog(tokens, size / 4);
+    const unsigned char *bytes = (const unsigned char *)tokens;
     const MOJOSHADER_parseData *shader = MOJOSHADER_parse("glsl120", "main", bytes, size, NULL, 0, NULL, 0, NULL, NULL, NULL);
     for (int at = 0; at < shader->error_count; at++) fprintf(stderr, "%s\n", shader->errors[at].error);
     if (shader->error_count > 0) return 1;

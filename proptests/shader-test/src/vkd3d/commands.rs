@@ -4,6 +4,7 @@ use super::Test;
 use super::probes::{TYPES, encode};
 use super::resources::{COMPARISONS, Stored, slot};
 use crate::executor::zeros;
+use crate::judges::FixedFunctions;
 use crate::words::Words;
 use crate::{Outcome, fail};
 use nanoshade_vulkan::{Filter, View};
@@ -31,9 +32,24 @@ impl Test<'_> {
             }
             "sample" if words.eat("mask") => self.state.masked_samples = !words.integer::<u32>()?,
             "viewport" => drop(self.state.viewports.insert(words.integer()?, words.floats()?)),
+            "alpha" if words.eat("test") => {
+                const OPERATORS: [&str; 8] = ["false", "<", "==", "<=", ">", "!=", ">=", "true"];
+                let operator = OPERATORS[words.one_of(&COMPARISONS)?.as_raw() as usize];
+                let limit = words.peek().map(|_| words.float()).transpose()?;
+                self.fixed().alpha_test = Some(limit.map_or(operator.into(), |limit| format!("alpha {operator} {limit:?}")));
+            }
+            "clip-plane" => drop(self.fixed().clip_planes.insert(words.integer()?, words.floats()?)),
+            "point-size" => self.fixed().point_size = Some(words.floats()?),
+            "point-sprite" => self.fixed().has_sprites = words.one_of(&[("on", true), ("off", false)])?,
             _ => return fail("unknown command"),
         }
         Ok(())
+    }
+
+    /// Direct3D 9's fixed functions are part of the program, which must then be made again.
+    fn fixed(&mut self) -> &mut FixedFunctions {
+        self.shaders.programs[0] = None;
+        &mut self.executor.judges.fixed
     }
 
     fn uniform(&mut self, words: &mut Words) -> Outcome {

@@ -43,6 +43,7 @@ pub fn recognises(text: &str) -> bool {
 }
 
 pub fn run(text: &str, executor: Executor) -> Outcome {
+ executor.judges.fixed = Default::default();
     let mut test = Test {
         context: Context::new(
             executor.options.target.shader_model().unwrap_or(MODEL),
@@ -122,8 +123,9 @@ impl Test<'_> {
             "tessellation-shader" => features.tessellation_shader != 0,
             "cull-distance" => features.shader_cull_distance != 0,
             "rt-vp-array-index" => true,
-            // Direct3D 9's fixed functions, and what came after shader model 5.0.
-            "clip-planes" | "fog" | "point-size" | "int64" | "native-16-bit" | "wave-ops"
+            "clip-planes" | "point-size" => self.context.model_number() < 4.0,
+            // Shader model 2's fixed fog, and what came after shader model 5.0.
+            "fog" | "int64" | "native-16-bit" | "wave-ops"
             | "rov" => false,
             other => return fail(format!("unknown requirement `{other}`")),
         })

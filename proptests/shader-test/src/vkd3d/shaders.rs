@@ -26,7 +26,7 @@ pub struct Shaders {
     /// The latest text of each stage, and whether it compiled.
     sources: [Option<(String, bool)>; 6],
     /// The programs for drawing and for dispatching, until a shader changes.
-    programs: [Option<Rc<Loaded>>; 2],
+    pub programs: [Option<Rc<Loaded>>; 2],
 }
 
 /// Each location of a variable, with the semantic that it has.
