@@ -3,7 +3,9 @@
 mod support;
 
 use nanoshade::generate::floats::{UNIFORMS, function};
-use nanoshade::{Case, Checked, Container, Level9, MemoryIncludes, Options, Profile, Shader, Target, in_parallel};
+use nanoshade::{
+    Case, Checked, Container, Level9, MemoryIncludes, Options, Profile, Shader, Target, in_parallel,
+};
 use support::{Folder, assert_has};
 
 /// `SEEDS=5000` makes a campaign of the generated tests.
@@ -30,7 +32,9 @@ fn shader_test(seed: u64, profile: Profile) -> Option<String> {
         true => ("pixel", format!("{common}float4 main() : SV_Target {{ return f(); }}")),
         false => (
             "vertex",
-            format!("{common}float4 main(float4 p : POSITION, out float4 q : SV_Position) : TEXCOORD {{ q = p; return f(); }}"),
+            format!(
+                "{common}float4 main(float4 p : POSITION, out float4 q : SV_Position) : TEXCOORD {{ q = p; return f(); }}"
+            ),
         ),
     };
     let target = Target::Direct3d9(profile);
@@ -46,8 +50,7 @@ fn shader_test(seed: u64, profile: Profile) -> Option<String> {
     }
     let mut test = format!("[{stage} shader]\n{text}\n");
     if !profile.is_pixel() {
-        test +=
-            "[pixel shader]\nfloat4 main(float4 t : TEXCOORD) : SV_Target { return floor(t + 0.5); }\n";
+        test += "[pixel shader]\nfloat4 main(float4 t : TEXCOORD) : SV_Target { return floor(t + 0.5); }\n";
     }
     test += "[rtv 0]\nsize (2d, 2, 2)\n[test]\n";
     for round in 0..4 {
@@ -177,7 +180,11 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
             "needs about 80000 instruction slots, and the limit in ps_2_0 is 64",
         ),
         ("ps_2_b", pixel("t = ddx(t);"), "derivatives need ps_2_a"),
-        ("ps_2_b", pixel("for (int i = 0; i < 5; i++) t = tex2D(s, t.xy);"), "4 levels of dependent reads"),
+        (
+            "ps_2_b",
+            pixel("for (int i = 0; i < 5; i++) t = tex2D(s, t.xy);"),
+            "4 levels of dependent reads",
+        ),
         ("ps_2_a", pixel("t = tex2Dlod(s, t);"), "a sample at a given level needs shader model 3"),
         (
             "ps_2_a",
@@ -242,12 +249,17 @@ fn a_blend_of_bones_is_computed_once() {
              n = mul(n, (float3x3)blend);
              return mul(float4(mul(p, blend), 1), view); }",
     );
-    assert_eq!(["mova ", "mad ", "m4x4 "].map(|name| code.matches(name).count()), [1, 3, 1], "{code}");
+    assert_eq!(
+        ["mova ", "mad ", "m4x4 "].map(|name| code.matches(name).count()),
+        [1, 3, 1],
+        "{code}"
+    );
 }
 
 #[test]
 fn a_semantic_can_ask_for_the_centroid() {
-    let code = listing("ps_2_0", "float4 main(float4 t : TEXCOORD1_centroid) : COLOR { return t; }");
+    let code =
+        listing("ps_2_0", "float4 main(float4 t : TEXCOORD1_centroid) : COLOR { return t; }");
     assert_has(&code, &["dcl_centroid t1"], &[]);
 }
 
@@ -306,10 +318,26 @@ fn level_9_says_that_it_compares_depths() {
 #[test]
 fn level_9_refuses_what_direct3d_9_lacks() {
     for (profile, text, message) in [
-        ("ps", "float4 main(float4 p : SV_Position) : SV_Target { return p; }", "cannot be an input of ps_4_0_level_9_1"),
-        ("vs", "float4 main(uint id : SV_VertexID) : SV_Position { return id; }", "cannot be an input of vs_4_0_level_9_1"),
-        ("ps", "float4 main(float4 t[9] : T) : SV_Target { return t[8]; }", "needs 9 registers between its stages"),
-        ("ps", "tbuffer T { float4 k; }; float4 main() : SV_Target { return k; }", "through a `b` register"),
+        (
+            "ps",
+            "float4 main(float4 p : SV_Position) : SV_Target { return p; }",
+            "cannot be an input of ps_4_0_level_9_1",
+        ),
+        (
+            "vs",
+            "float4 main(uint id : SV_VertexID) : SV_Position { return id; }",
+            "cannot be an input of vs_4_0_level_9_1",
+        ),
+        (
+            "ps",
+            "float4 main(float4 t[9] : T) : SV_Target { return t[8]; }",
+            "needs 9 registers between its stages",
+        ),
+        (
+            "ps",
+            "tbuffer T { float4 k; }; float4 main() : SV_Target { return k; }",
+            "through a `b` register",
+        ),
     ] {
         let folder = Folder::with(&[("a.fx", text)]);
         folder.fails(&format!("fxc /T{profile}_4_0_level_9_1 a.fx /Foa.cso"), message);

@@ -59,8 +59,15 @@ fn a_pass_sets_states_and_gives_uniform_arguments() {
          technique B {{ pass {{ PixelShader = compile ps_2_0 ps(strength); }} }}
          technique C {{ pass {{ VertexShader = NULL; PixelShader = (kept); }} }}"
     ));
-    let states = format!("state 8 1 state 13 1 state 6 6 state 73 9 state 98 2 state 16 {} state 146", 0xff_00_33);
-    assert_has(&load(&folder, ""), &[&states, "vs_3_0", "def c0, 3,", "c0: 0.25 ", "ps_2_x", "def c0, 5,"], &[]);
+    let states = format!(
+        "state 8 1 state 13 1 state 6 6 state 73 9 state 98 2 state 16 {} state 146",
+        0xff_00_33
+    );
+    assert_has(
+        &load(&folder, ""),
+        &[&states, "vs_3_0", "def c0, 3,", "c0: 0.25 ", "ps_2_x", "def c0, 5,"],
+        &[],
+    );
 }
 
 #[test]
@@ -72,7 +79,11 @@ fn an_expression_chooses_from_an_array_of_shaders() {
          technique T {{ pass {{ PixelShader = (all[order[choice]]); }} }}"
     ));
     for (choice, number) in [12, 10, 11, 12].into_iter().enumerate() {
-        assert_has(&load(&folder, &format!("choice {choice}")), &[&format!("def c0, {number},")], &[]);
+        assert_has(
+            &load(&folder, &format!("choice {choice}")),
+            &[&format!("def c0, {number},")],
+            &[],
+        );
     }
 }
 
@@ -95,8 +106,16 @@ fn a_texture_that_is_sampled_apart_gets_a_sampler_of_its_own() {
          float4 ps(float2 t : TEXCOORD) : COLOR { return picture.Sample(near, t); }
          technique T { pass { PixelShader = compile ps_2_0 ps(); } }",
     );
-    assert_has(&load(&folder, ""), &["near+picture: type 10[0] = state 4 'picture' state 9 1"], &[]);
-    assert_has(&folder.ok("fxc /dumpbin a.fxb"), &["texture2D picture;", "technique T", "texld r0"], &[]);
+    assert_has(
+        &load(&folder, ""),
+        &["near+picture: type 10[0] = state 4 'picture' state 9 1"],
+        &[],
+    );
+    assert_has(
+        &folder.ok("fxc /dumpbin a.fxb"),
+        &["texture2D picture;", "technique T", "texld r0"],
+        &[],
+    );
 }
 
 #[test]
@@ -107,14 +126,35 @@ fn what_an_effect_cannot_hold_is_an_error_at_its_place() {
         ("technique T { pass { Glow = 1; } }", "a pass of fx_2_0 has no state `Glow`"),
         ("technique T { pass { CullMode = Sideways; } }", "`Sideways` is not declared"),
         ("technique T { pass { ZEnable[1] = 1; } }", "`ZEnable` takes no index"),
-        ("sampler s = sampler_state { CullMode = CW; }; technique T {}", "a sampler of fx_2_0 has no state"),
-        ("technique T { pass { PixelShader = compile vs_2_0 vs(); } }", "no profile for a pixel shader"),
-        ("technique T { pass { VertexShader = compile vs_1_1 vs(); } }", "`vs_1_1` is not supported in fx_2_0"),
-        ("technique T { pass { PixelShader = compile ps_2_0 ps(); } }", "another number of `uniform` parameters"),
-        ("PixelShader a[2] = { compile ps_2_0 ps(1) }; technique T {}", "`a` needs 2 values, and gets 1"),
-        ("PixelShader a[1]; technique T { pass { PixelShader = a[1]; } }", "no index into the 1 elements"),
+        (
+            "sampler s = sampler_state { CullMode = CW; }; technique T {}",
+            "a sampler of fx_2_0 has no state",
+        ),
+        (
+            "technique T { pass { PixelShader = compile vs_2_0 vs(); } }",
+            "no profile for a pixel shader",
+        ),
+        (
+            "technique T { pass { VertexShader = compile vs_1_1 vs(); } }",
+            "`vs_1_1` is not supported in fx_2_0",
+        ),
+        (
+            "technique T { pass { PixelShader = compile ps_2_0 ps(); } }",
+            "another number of `uniform` parameters",
+        ),
+        (
+            "PixelShader a[2] = { compile ps_2_0 ps(1) }; technique T {}",
+            "`a` needs 2 values, and gets 1",
+        ),
+        (
+            "PixelShader a[1]; technique T { pass { PixelShader = a[1]; } }",
+            "no index into the 1 elements",
+        ),
         ("BlendState b {}; technique T {}", "fx_2_0 lacks the type of `b`"),
-        ("float4 f(float t : TEXCOORD) : COLOR { return ddx(t); } PixelShader p = compile ps_2_0 f(); technique T {}", "it is compiled here"),
+        (
+            "float4 f(float t : TEXCOORD) : COLOR { return ddx(t); } PixelShader p = compile ps_2_0 f(); technique T {}",
+            "it is compiled here",
+        ),
     ] {
         let folder = Folder::with(&[("a.fx", &format!("{SHADERS} {text}"))]);
         folder.fails("fxc /Tfx_2_0 a.fx /Foa.fxb", message);

@@ -14,7 +14,10 @@ pub fn describe_effect(
     sources: &mut SourceMap,
     diagnostics: &mut Diagnostics,
 ) -> Option<(Effect, Vec<EffectProgram>)> {
-    let (settings, known) = (crate::settings(options, diagnostics)?, crate::glsl::field_names().chain(hlsl::field_names()));
+    let (settings, known) = (
+        crate::settings(options, diagnostics)?,
+        crate::glsl::field_names().chain(hlsl::field_names()),
+    );
     let units = nanoshade_syntax::parse_together(
         options.language,
         &[file],

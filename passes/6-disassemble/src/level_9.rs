@@ -34,8 +34,12 @@ impl<'a> Level9<'a> {
             let [buffer, row, count, target] = record.halves()?;
             Ok([target, buffer, row, count, record.word()?])
         };
-        let count = |mut record: Bytes| record.halves().map(|[buffer, row, lane, target]| [target, buffer, row, lane]);
-        let sampler = |mut record: Bytes| record.word().map(|word| [16, 8, 0].map(|first| bits(word, first, 8)));
+        let count = |mut record: Bytes| {
+            record.halves().map(|[buffer, row, lane, target]| [target, buffer, row, lane])
+        };
+        let sampler = |mut record: Bytes| {
+            record.word().map(|word| [16, 8, 0].map(|first| bits(word, first, 8)))
+        };
         let generated = |mut record: Bytes| match record.halves()? {
             [0, target] => Ok(target),
             [kind, _] => Err(format!("{kind} is no constant of the runtime")),
@@ -51,8 +55,16 @@ impl<'a> Level9<'a> {
 
     pub(crate) fn list(&self, style: Style) -> Result<String> {
         let constants = self.constants.iter().map(|&[target, buffer, row, count, kinds]| {
-            let kinds = kinds.to_le_bytes().map(|kind| nth("FLT BOOL INT UINT", kind.into(), "").unwrap_or("?"));
-            [format!("c{target}"), format!("cb{buffer}"), row.to_string(), count.to_string(), format!("({})", kinds.join(", "))]
+            let kinds = kinds
+                .to_le_bytes()
+                .map(|kind| nth("FLT BOOL INT UINT", kind.into(), "").unwrap_or("?"));
+            [
+                format!("c{target}"),
+                format!("cb{buffer}"),
+                row.to_string(),
+                count.to_string(),
+                format!("({})", kinds.join(", ")),
+            ]
         });
         let counts = self.counts.iter().map(|[target, buffer, row, lane]| {
             [format!("i{target}"), format!("cb{buffer}"), row.to_string(), lane.to_string()]
@@ -60,7 +72,10 @@ impl<'a> Level9<'a> {
         let samplers = self.samplers.iter().map(|[target, sampler, texture]| {
             [format!("s{target}"), format!("s{sampler}"), format!("t{texture}")]
         });
-        let offsets = self.position_offsets.iter().map(|target| [format!("c{target}"), "Vertex Shader position offset".into()]);
+        let offsets = self
+            .position_offsets
+            .iter()
+            .map(|target| [format!("c{target}"), "Vertex Shader position offset".into()]);
         let parts = [
             mappings(
                 "Constant buffer to DX9 shader constant mappings:",
@@ -77,7 +92,11 @@ impl<'a> Level9<'a> {
                 ["Target Sampler", "Source Sampler", "Source Resource"],
                 samplers.collect(),
             ),
-            mappings("Runtime generated constant mappings:", ["Target Reg", "Constant Description"], offsets.collect()),
+            mappings(
+                "Runtime generated constant mappings:",
+                ["Target Reg", "Constant Description"],
+                offsets.collect(),
+            ),
             "//\n// Level9 shader bytecode:\n//\n".into(),
             model_3::list(Bytes(self.code), style)?,
         ];
@@ -89,7 +108,8 @@ fn mappings<const N: usize>(title: &str, columns: [&str; N], rows: Vec<[String; 
     if rows.is_empty() {
         return String::new();
     }
-    let width = |at: usize| rows.iter().map(|row| row[at].len()).fold(columns[at].len(), usize::max);
+    let width =
+        |at: usize| rows.iter().map(|row| row[at].len()).fold(columns[at].len(), usize::max);
     let widths = std::array::from_fn(width);
     section(title, table(columns, widths, rows.into_iter()))
 }

@@ -59,7 +59,9 @@ impl Edit<Sm3Ssa> for Simplifier {
             };
             return e.emit(Write { value, ..write });
         } else if let Some(mut indexed) = op.to::<Indexed>().cloned() {
-            indexed.indices.iter_mut().for_each(|index| index.plus = index.plus.map(|plus| unconverted(e.program(), plus)));
+            indexed.indices.iter_mut().for_each(|index| {
+                index.plus = index.plus.map(|plus| unconverted(e.program(), plus))
+            });
             let (new, old) = (e.emit(indexed).def(), e.result(inst, 0));
             return old.zip(new).into_iter().for_each(|(old, new)| e.replace_def(old, new));
         } else if let Some(&Kill { value }) = op.to() {

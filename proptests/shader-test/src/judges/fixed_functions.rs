@@ -17,16 +17,19 @@ pub struct FixedFunctions {
 impl FixedFunctions {
     /// A stage, with a `main` that runs the shader and then does the rest.
     pub fn around(&self, text: &str, is_pixel: bool) -> String {
-        let (mut text, mut before, mut after) = (text.replace("void main()", "void shader()"), String::new(), String::new());
+        let (mut text, mut before, mut after) =
+            (text.replace("void main()", "void shader()"), String::new(), String::new());
         if is_pixel {
             for [x, y, z, w] in self.clip_planes.values() {
-                after += &format!("if (dot(clip_position, vec4({x}, {y}, {z}, {w})) < 0.0) discard;");
+                after +=
+                    &format!("if (dot(clip_position, vec4({x}, {y}, {z}, {w})) < 0.0) discard;");
             }
             if let Some(test) = &self.alpha_test {
                 after += &format!("float alpha = ps_oC0.a; if (!({test})) discard;");
             }
             for set in (0..8).filter(|_| self.has_sprites) {
-                text = text.replace(&format!("gl_TexCoord[{set}]"), "vec4(gl_PointCoord, 0.0, 1.0)");
+                text =
+                    text.replace(&format!("gl_TexCoord[{set}]"), "vec4(gl_PointCoord, 0.0, 1.0)");
             }
         } else {
             after.extend((!self.clip_planes.is_empty()).then_some("clip_position = gl_Position;"));

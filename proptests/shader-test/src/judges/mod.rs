@@ -16,8 +16,8 @@ use tempfile::TempDir;
 /// The files that the translators need, which are made when they are first wanted.
 #[derive(Default)]
 pub struct Judges {
- /// What Direct3D 9 does around the shaders of the file that is running.
- pub(crate) fixed: FixedFunctions,
+    /// What Direct3D 9 does around the shaders of the file that is running.
+    pub(crate) fixed: FixedFunctions,
     folder: Option<TempDir>,
 }
 

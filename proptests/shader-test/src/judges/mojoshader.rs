@@ -38,7 +38,10 @@ fn register_number(name: &str) -> u32 {
 
 /// What the runtime would put in a `c` register at level 9. The viewport needs no offset here.
 fn mapped(half: &Level9, register: u32) -> String {
-    let found = half.constants.iter().find(|[first, _, _, count, _]| (*first..first + count).contains(&register));
+    let found = half
+        .constants
+        .iter()
+        .find(|[first, _, _, count, _]| (*first..first + count).contains(&register));
     let Some(&[first, _, row, _, kinds]) = found else { return "vec4(0.0)".into() };
     let component = |(lane, kind): (usize, u8)| {
         let word = format!("c[{}][{lane}]", row + register - first);
@@ -49,12 +52,16 @@ fn mapped(half: &Level9, register: u32) -> String {
             _ => format!("float(floatBitsToUint({word}))"),
         }
     };
-    format!("vec4({})", Vec::from_iter(kinds.to_le_bytes().into_iter().enumerate().map(component)).join(", "))
+    format!(
+        "vec4({})",
+        Vec::from_iter(kinds.to_le_bytes().into_iter().enumerate().map(component)).join(", ")
+    )
 }
 
 /// The semantic that a `level_9` vertex shader's input has in its signature.
 fn signature_semantic(container: &Container, texcoord: &str) -> Option<String> {
-    let element = container.inputs().ok()?.into_iter().find(|of| of.register == register_number(texcoord))?;
+    let element =
+        container.inputs().ok()?.into_iter().find(|of| of.register == register_number(texcoord))?;
     Some(format!("{}{}", element.name, element.index))
 }
 
@@ -68,7 +75,10 @@ fn adapt(text: &str, line: &str, half: Option<&Level9>) -> String {
         ["uniform", "vec4", name] if name.contains("_uniforms_vec4") => String::new(),
         ["#define", name, packed] if packed.contains("_uniforms_vec4[") => {
             let number = register_number(name);
-            format!("#define {name} {}", half.map_or(format!("c[{number}]"), |half| mapped(half, number)))
+            format!(
+                "#define {name} {}",
+                half.map_or(format!("c[{number}]"), |half| mapped(half, number))
+            )
         }
         // The reciprocal of zero is infinite in Direct3D 9.
         ["const", "float", "FLT_MAX", ..] => "#define FLT_MAX intBitsToFloat(0x7f800000)".into(),
@@ -93,13 +103,15 @@ pub fn translate(judges: &mut Judges, stages: &[Compiled]) -> Outcome<Vec<Module
     let halves = containers.iter().map(|of| of.as_ref().map_or(Ok(None), Container::level_9));
     let halves = halves.collect::<Result<Vec<_>, _>>()?;
     let file = |at: usize| {
-        let (half, stage) = (halves[at].as_ref(), stages[at].reflection.as_ref().map(|of| of.stage));
+        let (half, stage) =
+            (halves[at].as_ref(), stages[at].reflection.as_ref().map(|of| of.stage));
         let given = to_glsl(judges, half.map_or(&codes[at], |half| half.code))?;
         let text: String = given.lines().map(|line| adapt(&given, line, half) + "\n").collect();
         let text = judges.fixed.around(&text, stage == Some(Stage::Fragment));
         Ok(SourceFile { name: "MojoShader's GLSL".into(), text, stage })
     };
-    let (files, mut options) = ((0..stages.len()).map(file).collect::<Outcome<Vec<_>>>()?, Options::default());
+    let (files, mut options) =
+        ((0..stages.len()).map(file).collect::<Outcome<Vec<_>>>()?, Options::default());
     options.glsl.auto_map_locations = stages.len() == 1;
     (options.reflect, options.glsl.separable) = (true, true);
     let linked = nanoshade_compiler::link(&files, &options, &mut MemoryIncludes::default())?;
@@ -111,14 +123,17 @@ pub fn translate(judges: &mut Judges, stages: &[Compiled]) -> Outcome<Vec<Module
             });
         }
         for resource in &mut module.interface.resources {
-            let own = resource.name.rsplit_once("_s").map_or(0, |(_, number)| register_number(number));
-            let source = halves[at].iter().flat_map(|half| &half.samplers).find(|row| row[0] == own);
+            let own =
+                resource.name.rsplit_once("_s").map_or(0, |(_, number)| register_number(number));
+            let source =
+                halves[at].iter().flat_map(|half| &half.samplers).find(|row| row[0] == own);
             let [_, sampler, texture] = source.copied().unwrap_or([own; 3]);
             let registers = match resource.kind {
                 ResourceKind::UniformBuffer { .. } => &[('b', 0)][..],
                 _ => &[('t', texture), ('s', sampler)],
             };
-            resource.registers = registers.iter().map(|&(class, number)| Register { class, number }).collect();
+            resource.registers =
+                registers.iter().map(|&(class, number)| Register { class, number }).collect();
         }
         Ok(module)
     };

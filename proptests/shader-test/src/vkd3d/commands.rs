@@ -36,11 +36,17 @@ impl Test<'_> {
                 const OPERATORS: [&str; 8] = ["false", "<", "==", "<=", ">", "!=", ">=", "true"];
                 let operator = OPERATORS[words.one_of(&COMPARISONS)?.as_raw() as usize];
                 let limit = words.peek().map(|_| words.float()).transpose()?;
-                self.fixed().alpha_test = Some(limit.map_or(operator.into(), |limit| format!("alpha {operator} {limit:?}")));
+                self.fixed().alpha_test = Some(
+                    limit.map_or(operator.into(), |limit| format!("alpha {operator} {limit:?}")),
+                );
             }
-            "clip-plane" => drop(self.fixed().clip_planes.insert(words.integer()?, words.floats()?)),
+            "clip-plane" => {
+                drop(self.fixed().clip_planes.insert(words.integer()?, words.floats()?))
+            }
             "point-size" => self.fixed().point_size = Some(words.floats()?),
-            "point-sprite" => self.fixed().has_sprites = words.one_of(&[("on", true), ("off", false)])?,
+            "point-sprite" => {
+                self.fixed().has_sprites = words.one_of(&[("on", true), ("off", false)])?
+            }
             _ => return fail("unknown command"),
         }
         Ok(())

@@ -43,7 +43,7 @@ pub fn recognises(text: &str) -> bool {
 }
 
 pub fn run(text: &str, executor: Executor) -> Outcome {
- executor.judges.fixed = Default::default();
+    executor.judges.fixed = Default::default();
     let mut test = Test {
         context: Context::new(
             executor.options.target.shader_model().unwrap_or(MODEL),
@@ -125,8 +125,7 @@ impl Test<'_> {
             "rt-vp-array-index" => true,
             "clip-planes" | "point-size" => self.context.model_number() < 4.0,
             // Shader model 2's fixed fog, and what came after shader model 5.0.
-            "fog" | "int64" | "native-16-bit" | "wave-ops"
-            | "rov" => false,
+            "fog" | "int64" | "native-16-bit" | "wave-ops" | "rov" => false,
             other => return fail(format!("unknown requirement `{other}`")),
         })
     }
