@@ -79,6 +79,9 @@ fn shader_test(seed: u64, profile: Profile) -> Option<String> {
 #[test]
 fn generated_shaders_keep_their_meaning_through_every_pass_and_through_mojoshader() {
     for profile in Profile::ALL.into_iter().chain(Profile::LEVEL_9) {
+        // The variants of model 2 share most of their passes with it, so they get fewer shaders.
+        let is_variant = profile.is_level_9() || profile.limits().version == (2, 1);
+        let seeds = || seeds().step_by(if is_variant { 5 } else { 1 });
         let (folder, tests) =
             (Folder::with(&[]), in_parallel(2, seeds(), |seed| shader_test(seed, profile)));
         let fitting: Vec<_> =
@@ -254,6 +257,20 @@ fn a_blend_of_bones_is_computed_once() {
         [1, 3, 1],
         "{code}"
     );
+}
+
+#[test]
+fn a_texture_of_one_row_is_listed_so_and_sampled_on_both_axes() {
+    let text = "sampler1D row; sampler both;
+        float4 main(float4 t : TEXCOORD, float u : TEXCOORD1) : COLOR {
+            return tex1D(row, u) + tex1Dbias(row, t) + tex1D(both, t.z) + tex2D(both, t.xy); }";
+    for (profile, sample) in [("ps_2_0", ".xy, t1.x"), ("ps_3_0", "v1.x, s0")] {
+        assert_has(
+            &listing(profile, text),
+            &["sampler1D row;", "sampler2D both;", "texldb ", sample],
+            &[],
+        );
+    }
 }
 
 #[test]

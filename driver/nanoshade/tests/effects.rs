@@ -57,7 +57,7 @@ fn a_pass_sets_states_and_gives_uniform_arguments() {
              DepthBias = 2; FogColor = float4(1, 0, 0.2, 0);
              VertexShader = compile vs_3_0 vs(); PixelShader = compile ps_3_0 ps(1.5, true); }} }}
          technique B {{ pass {{ PixelShader = compile ps_2_0 ps(strength); }} }}
-         technique C {{ pass {{ VertexShader = NULL; PixelShader = (kept); }} }}"
+         technique C {{ pass {{ PixelShader = (kept); }} }}"
     ));
     let states = format!(
         "state 8 1 state 13 1 state 6 6 state 73 9 state 98 2 state 16 {} state 146",
@@ -68,6 +68,13 @@ fn a_pass_sets_states_and_gives_uniform_arguments() {
         &[&states, "vs_3_0", "def c0, 3,", "c0: 0.25 ", "ps_2_x", "def c0, 5,"],
         &[],
     );
+}
+
+/// MojoShader crashes when it applies such a pass, so that is the second one, which is only listed.
+#[test]
+fn a_null_shader_is_the_integer_zero() {
+    let folder = compiled("technique T { pass {} pass Off { VertexShader = NULL; } }");
+    assert_has(&load(&folder, ""), &["pass Off state 146 0\n"], &[]);
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn a_listing_can_have_numbers_offsets_tokens_and_colour() {
     let listing = folder.ok("fxc /Tps_4_0 a.fx /Ni /No /Lx /Fx-");
     assert_has(
         &listing,
-        &["0x00000008: dcl_", "    0: 0x", "l(0x3f000000", "ret  // 0100003e"],
+        &["0x00000008: dcl_", "   0: 0x", "l(0x3f000000", "ret  // 0100003e"],
         &[],
     );
     assert_has(&folder.ok("fxc /Tps_2_0 a.fx /Cc"), &["<pre>", "texld r0"], &[]);

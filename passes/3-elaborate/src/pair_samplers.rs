@@ -17,8 +17,7 @@ pub struct PairSamplers {
 
 needs!(pub Target: Core { Struct, MakeStruct, ExtractField, Sampler, Image, SampledImage, Resource });
 
-/// A 1D texture is one row of a 2D one.
-const SHAPES: [Dimension; 3] = [Dimension::D2, Dimension::D3, Dimension::Cube];
+const SHAPES: [Dimension; 4] = [Dimension::D1, Dimension::D2, Dimension::D3, Dimension::Cube];
 
 fn shape_of(p: &dyn Program, combined: TypeId) -> Option<Dimension> {
     Some(p.type_as::<Image>(p.type_as::<SampledImage>(combined)?.image)?.dimension)

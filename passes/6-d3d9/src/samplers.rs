@@ -104,12 +104,17 @@ impl Samplers {
             let entry: &mut Entry = all.entry(key).or_insert_with(|| Entry::new(p, var, key));
             if element >= entry.length {
                 return Err(refusal(&format!("`{}` is indexed past its end", entry.name)));
-            } else if *entry.shapes.entry(element).or_insert(shape) != shape {
-                return Err(refusal(&format!(
-                    "`{}` samples textures of different shapes",
-                    entry.name
-                )));
             }
+            let known = entry.shapes.entry(element).or_insert(shape);
+            *known = match (*known, shape) {
+                // A texture of one row is declared as one of two dimensions anyway.
+                (Dimension::D1, Dimension::D2) | (Dimension::D2, Dimension::D1) => Dimension::D2,
+                (known, _) if known == shape => shape,
+                _ => {
+                    let name = &entry.name;
+                    return Err(refusal(&format!("`{name}` samples textures of different shapes")));
+                }
+            };
             entry.registers.end = entry.registers.end.max(element + 1);
         }
         let mut samplers = Self(all);
@@ -241,7 +246,7 @@ instruction!(Sample, |e, sample| {
     // A pixel shader of model 2 has no swizzles here. A lone scalar was also copied to `y`.
     if e.profile.is_ps_2() {
         let is_lone = |(source, wanted): &(&mut Source, &Wanted)| {
-            e.p.lanes(wanted.0.value) == 1 && source.swizzle == [0; 4]
+            e.p.lanes(wanted.0.value) == 1 && source.swizzle[..3] == [0; 3]
         };
         sources
             .iter_mut()

@@ -2,9 +2,9 @@
 
 use crate::internal::*;
 
-/// How the names of the functions begin, with the lanes of a coordinate. A 1D texture is one row.
+/// How the names of the functions begin, with the lanes of a coordinate.
 const STEMS: [(&str, Dimension, u8); 4] = [
-    ("tex1D", Dimension::D2, 1),
+    ("tex1D", Dimension::D1, 1),
     ("tex2D", Dimension::D2, 2),
     ("tex3D", Dimension::D3, 3),
     ("texCUBE", Dimension::Cube, 3),
@@ -62,7 +62,8 @@ impl Checker<'_> {
         {
             return fail!(self, unset.span, "this sampler is used before it is set");
         }
-        let ty = Type::Sampler { compares, shape };
+        let declared = |shape| if shape == Dimension::D1 { Dimension::D2 } else { shape };
+        let ty = Type::Sampler { compares, shape: shape.map(declared) };
         let legacy = self.argument(site, ty)?;
         Ok(match shape {
             _ if !self.brings_texture(ty) => legacy,
@@ -85,6 +86,9 @@ impl Checker<'_> {
 /// A call of one of the functions.
 pub fn sample(c: &mut Checker, site: &mut Site) -> Checked<Term> {
     let (dimension, lanes, ending) = parse(site.name).ok_or(Reported)?;
+    // After Direct3D 9, a 1D texture is one row of a 2D one.
+    let is_in_plane = lanes == 1 && !c.is_direct3d_9();
+    let dimension = if is_in_plane { Dimension::D2 } else { dimension };
     let texture = c.sampler_argument(site, false, Some(dimension))?;
     let has_w = matches!(ending, "proj" | "bias" | "lod");
     let given = c.argument(site, Type::vector(F32, if has_w { 4 } else { lanes }))?;
@@ -94,14 +98,10 @@ pub fn sample(c: &mut Checker, site: &mut Site) -> Checked<Term> {
         coordinate = c.b.math(Op::Div, &[coordinate, divisor]);
     }
     let in_row = |c: &mut Checker, value, y: f32| {
-        let y = (lanes == 1).then(|| c.b.constant(y));
+        let y = is_in_plane.then(|| c.b.constant(y));
         y.map_or(value, |y| c.b.vector(&[value, y]))
     };
-    // For Direct3D 9, fxc repeats `x`.
-    let is_repeated = lanes == 1 && c.is_direct3d_9();
-    let coordinate =
-        if is_repeated { c.b.splat(coordinate, 2) } else { in_row(c, coordinate, 0.5) };
-    let mut sample = Sample::new(texture, coordinate);
+    let mut sample = Sample::new(texture, in_row(c, coordinate, 0.5));
     (sample.bias, sample.lod) = (w.filter(|_| ending == "bias"), w.filter(|_| ending == "lod"));
     if ending == "grad" || (ending.is_empty() && site.remaining() > 0) {
         for gradient in [&mut sample.dx, &mut sample.dy] {

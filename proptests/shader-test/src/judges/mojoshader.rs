@@ -58,6 +58,25 @@ fn mapped(half: &Level9, register: u32) -> String {
     )
 }
 
+/// MojoShader learns the extent of an indexed array from a `CTAB`, which level 9 lacks. This adds
+/// one, with a nameless array for each run of constants.
+fn with_constant_table(half: &Level9) -> Vec<u8> {
+    const HEADER: u32 = 28;
+    let (version, instructions) = half.code.split_first_chunk().unwrap_or((&[0; 4], &[]));
+    let (count, empty_name) = (half.constants.len() as u32, HEADER);
+    let mut table =
+        vec![HEADER, empty_name, u32::from_le_bytes(*version), count, HEADER + 4, 0, empty_name, 0];
+    let types = HEADER + 4 + 20 * count;
+    for (number, &[first, _, _, rows, _]) in (0..).zip(&half.constants) {
+        table.extend([empty_name, 2 | first << 16, rows, types + 16 * number, 0]);
+    }
+    // Each type is an array of `float4`.
+    table.extend(half.constants.iter().flat_map(|run| [1 | 3 << 16, 1 | 4 << 16, run[3], 0]));
+    let comment = [0xfffe | (table.len() as u32 + 1) << 16, u32::from_le_bytes(*b"CTAB")];
+    let words = comment.into_iter().chain(table).flat_map(u32::to_le_bytes);
+    version.iter().copied().chain(words).chain(instructions.iter().copied()).collect()
+}
+
 /// The semantic that a `level_9` vertex shader's input has in its signature.
 fn signature_semantic(container: &Container, texcoord: &str) -> Option<String> {
     let element =
@@ -83,7 +102,9 @@ fn adapt(text: &str, line: &str, half: Option<&Level9>) -> String {
         // The reciprocal of zero is infinite in Direct3D 9.
         ["const", "float", "FLT_MAX", ..] => "#define FLT_MAX intBitsToFloat(0x7f800000)".into(),
         ["#define", name, _] if let Some(first) = name.strip_prefix("ARRAYBASE_") => {
-            format!("#define {name} {first}")
+            let first = register_number(first);
+            let run = half.and_then(|half| half.constants.iter().find(|run| run[0] == first));
+            format!("#define {name} {}", run.map_or(first, |run| run[2]))
         }
         ["const", "vec4", name, ..]
             if let Some(exact) = name.get(3..).and_then(|own| note(text, "constant", own)) =>
@@ -105,7 +126,7 @@ pub fn translate(judges: &mut Judges, stages: &[Compiled]) -> Outcome<Vec<Module
     let file = |at: usize| {
         let (half, stage) =
             (halves[at].as_ref(), stages[at].reflection.as_ref().map(|of| of.stage));
-        let given = to_glsl(judges, half.map_or(&codes[at], |half| half.code))?;
+        let given = to_glsl(judges, &half.map_or_else(|| codes[at].clone(), with_constant_table))?;
         let text: String = given.lines().map(|line| adapt(&given, line, half) + "\n").collect();
         let text = judges.fixed.around(&text, stage == Some(Stage::Fragment));
         Ok(SourceFile { name: "MojoShader's GLSL".into(), text, stage })

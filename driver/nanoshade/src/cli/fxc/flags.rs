@@ -1,6 +1,7 @@
 //! fxc's flags.
 
 use crate::cli::arguments::definition;
+use crate::cli::words::c_name;
 use crate::{ListingStyle, Options, Target};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -149,15 +150,12 @@ impl Request {
         // Build scripts from Windows write their paths with backslashes.
         let path =
             if text.contains('\\') { text.replace('\\', "/").into() } else { PathBuf::from(value) };
-        let is_name = text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-            && text.starts_with(|first: char| !first.is_ascii_digit());
         match flag {
             "T" => self.options.target = text.to_ascii_lowercase().parse()?,
             "E" => self.options.entry = Some(text),
             "D" => self.options.defines.push(definition(&text)),
             "I" => self.options.include_directories.push(path),
-            "Vn" if is_name => self.variable = Some(text),
-            "Vn" => return Err(format!("/Vn needs a name in C, and `{text}` is not one")),
+            "Vn" => self.variable = Some(c_name("/Vn", text)?),
             _ => self.files.push((flag, path)),
         }
         Ok(())
