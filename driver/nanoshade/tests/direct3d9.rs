@@ -163,7 +163,7 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
         (
             "ps_2_0",
             pixel("for (int i = 0; i < 70; i++) t = t * t + 1;"),
-            "needs 72 arithmetic slots, and the limit in ps_2_0 is 64",
+            "needs 71 arithmetic slots, and the limit in ps_2_0 is 64",
         ),
         (
             "ps_2_0",
@@ -263,7 +263,7 @@ fn a_blend_of_bones_is_computed_once() {
 fn a_texture_of_one_row_is_listed_so_and_sampled_on_both_axes() {
     let text = "sampler1D row; sampler both;
         float4 main(float4 t : TEXCOORD, float u : TEXCOORD1) : COLOR {
-            return tex1D(row, u) + tex1Dbias(row, t) + tex1D(both, t.z) + tex2D(both, t.xy); }";
+            return tex1D(row, u) + tex1Dbias(row, t) + tex1D(both, t.z * 3) + tex2D(both, t.xy); }";
     for (profile, sample) in [("ps_2_0", ".xy, t1.x"), ("ps_3_0", "v1.x, s0")] {
         assert_has(
             &listing(profile, text),

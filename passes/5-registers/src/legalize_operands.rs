@@ -1,3 +1,4 @@
+use crate::float_instruction::Instruction;
 use crate::internal::*;
 use crate::name_operands::pick;
 use nanopass::{Edit, Editor, Id, IdMut, Operation, Step};
@@ -73,6 +74,17 @@ fn components(p: &dyn Program, value: Value) -> Option<List<u8>> {
 /// Whether a value is the first components of a register, in order.
 fn is_unswizzled(p: &dyn Program, value: Value) -> bool {
     components(p, value) == Some(all_lanes(p.lanes(value))) && p.lanes(value) > 1
+}
+
+/// A scalar in two lanes. Its instruction fills both if it can, which saves a move.
+fn doubled(b: &mut Builder<Sm3Ssa>, scalar: Value) -> Value {
+    let Some(mut made) = Instruction::of(b.program(), scalar).filter(Instruction::is_lanewise)
+    else {
+        return pick(b, scalar, &[0, 0], None);
+    };
+    made.ty = made.ty.scalar.times(2);
+    made.operands.iter_mut().for_each(|of| of.value = pick(b, of.value, &[0, 0], None));
+    made.emit(b)
 }
 
 struct Legalizer(Profile);
@@ -166,13 +178,16 @@ impl Legalizer {
             return;
         }
         // A texture of one row is still sampled in two dimensions.
-        let mut parts = Values::from_elem(coordinate, if count == 1 { 2 } else { 1 });
+        let mut parts = Values::new();
+        parts.push(if count == 1 { doubled(b, coordinate) } else { coordinate });
         if count.max(2) < last && extra.is_some() {
             let ty = b.emit(scalar::F32);
             parts.push(b.emit(Undef { ty }));
         }
         parts.extend(extra);
-        let all = self.join(b, &parts);
+        let is_made =
+            count == 1 && extra.is_none() && Instruction::of(b.program(), parts[0]).is_some();
+        let all = if is_made { parts[0] } else { self.join(b, &parts) };
         operands[1] = pick(b, all, &all_lanes(count), None);
         if extra.is_some() {
             operands[2] = pick(b, all, &[last], None);

@@ -41,7 +41,7 @@ impl Test<'_> {
                 );
             }
             "clip-plane" => {
-                drop(self.fixed().clip_planes.insert(words.integer()?, words.floats()?))
+                self.fixed().clip_planes.insert(words.integer()?, words.floats()?);
             }
             "point-size" => self.fixed().point_size = Some(words.floats()?),
             "point-sprite" => {
