@@ -182,6 +182,11 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
             pixel("for (int i = 0; i < 200; i++) for (int j = 0; j < 200; j++) t = t * t + k[0];"),
             "needs about 80000 instruction slots, and the limit in ps_2_0 is 64",
         ),
+        (
+            "vs_4_0_level_9_3",
+            "float4 main(out float d : SV_ClipDistance) : SV_Position { return d = 1; }".into(),
+            "level 9 has no clip or cull distances",
+        ),
         ("ps_2_b", pixel("t = ddx(t);"), "derivatives need ps_2_a"),
         (
             "ps_2_b",

@@ -77,6 +77,12 @@ fn linked_port(p: &dyn Program, var: Var, all: &[Element]) -> nanopass::Result<O
     let mut linked = Port { link: port.link, decorations: others.cloned().collect() };
     let name = written.trim_end_matches(|letter: char| letter.is_ascii_digit());
     let semantic = (name.to_ascii_uppercase(), written[name.len()..].parse().unwrap_or(0));
+    // These are plain data to this half, which would hand them on and clip nothing.
+    if matches!(&*semantic.0, "SV_CLIPDISTANCE" | "SV_CULLDISTANCE")
+        && (is_pixel || *direction == Direction::Out)
+    {
+        return Err(Diagnostic::error(p.declared_at(var), "level 9 has no clip or cull distances"));
+    }
     let mut side = all.iter().filter(|element| element.direction == *direction);
     let is_data = matches!(port.link, Link::Location(_) | Link::BuiltIn(BuiltIn::PointSize))
         && !(is_pixel && *direction == Direction::Out);

@@ -88,9 +88,7 @@ fn signature_semantic(container: &Container, texcoord: &str) -> Option<String> {
 fn adapt(text: &str, line: &str, half: Option<&Level9>) -> String {
     let words: Vec<_> = line.split_whitespace().collect();
     match words[..] {
-        ["#version", ..] => format!(
-            "{line}\n#extension GL_ARB_shader_bit_encoding : enable\nuniform vec4 c[256];\n#define vs_uniforms_vec4 c\n#define ps_uniforms_vec4 c"
-        ),
+        ["#version", ..] => "#version 130\n#extension GL_ARB_shader_bit_encoding : enable\nuniform vec4 c[256];\n#define vs_uniforms_vec4 c\n#define ps_uniforms_vec4 c".into(),
         ["uniform", "vec4", name] if name.contains("_uniforms_vec4") => String::new(),
         ["#define", name, packed] if packed.contains("_uniforms_vec4[") => {
             let number = register_number(name);
