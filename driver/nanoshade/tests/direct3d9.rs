@@ -279,6 +279,13 @@ fn a_texture_of_one_row_is_listed_so_and_sampled_on_both_axes() {
 }
 
 #[test]
+fn a_cast_that_is_assigned_to_can_change_the_scalar() {
+    let text = "float4 main() : SV_Target { float4 p = 7; (int2)p = float2(1.5, -2.5); return p; }";
+    assert_has(&listing("ps_2_0", text), &["def c0, 1, -2, 7, 7 "], &[]);
+    Folder::with(&[("a.fx", text)]).fails("fxc /Tps_4_0 a.fx", "can only leave components out");
+}
+
+#[test]
 fn a_semantic_can_ask_for_the_centroid() {
     let code =
         listing("ps_2_0", "float4 main(float4 t : TEXCOORD1_centroid) : COLOR { return t; }");

@@ -318,8 +318,14 @@ impl Checker<'_> {
                 .collect();
         }
         let wanted = self.piece_types(to);
+        // Direct3D 9 has only floats, so there a cast may also change the scalar, or repeat a lone one.
+        let is_loose = self.is_direct3d_9() && from.number().and(to.number()).is_some();
+        if is_loose && let [lone] = places[..] {
+            places.resize(wanted.len(), lone);
+        }
         places.truncate(wanted.len());
-        let fits = self.can_cast(from, to) && places.iter().map(|place| place.ty).eq(wanted);
+        let is_alike = places.iter().map(|place| place.ty).eq(wanted);
+        let fits = self.can_cast(from, to) && (is_alike || is_loose);
         require!(self, fits, span, "a cast that is assigned to can only leave components out");
         Ok((to, places))
     }

@@ -109,6 +109,10 @@ fn adapt(text: &str, line: &str, half: Option<&Level9>) -> String {
         {
             format!("const vec4 {name} = {exact};")
         }
+        // A card's `mova` rounds a tie to even, and MojoShader's rounds it away from zero.
+        [target, "=", ..] if target.starts_with("vs_a0") => {
+            line.replace("floor(abs(", "roundEven(abs(").replace("0.5)", "0.0)")
+        }
         ["uniform", "vec2", "vposFlip;"] => "const vec2 vposFlip = vec2(1.0, 0.0);".into(),
         // Direct3D 9 has the centres of pixels at whole numbers.
         _ => line.replace("gl_FragCoord", "floor(gl_FragCoord)"),
