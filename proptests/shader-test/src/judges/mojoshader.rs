@@ -9,6 +9,13 @@ use std::process::Command;
 
 const PACKAGES: &str = "gcc and libmojoshader-dev";
 
+/// In Direct3D 9 the reciprocal of zero is infinite, and `mul` of zero and anything is zero.
+const INFINITIES: &str = "#define FLT_MAX intBitsToFloat(0x7f800000)
+float times(float a, float b) { return a == 0.0 || b == 0.0 ? 0.0 : a * b; }
+vec2 times(vec2 a, vec2 b) { return vec2(times(a.x, b.x), times(a.y, b.y)); }
+vec3 times(vec3 a, vec3 b) { return vec3(times(a.xy, b.xy), times(a.z, b.z)); }
+vec4 times(vec4 a, vec4 b) { return vec4(times(a.xy, b.xy), times(a.zw, b.zw)); }";
+
 /// MojoShader is a library with no command, so this builds one.
 fn to_glsl(judges: &mut Judges, bytecode: &[u8]) -> Outcome<String> {
     let program = judges.path("mojoshader")?;
@@ -97,8 +104,10 @@ fn adapt(text: &str, line: &str, half: Option<&Level9>) -> String {
                 half.map_or(format!("c[{number}]"), |half| mapped(half, number))
             )
         }
-        // The reciprocal of zero is infinite in Direct3D 9.
-        ["const", "float", "FLT_MAX", ..] => "#define FLT_MAX intBitsToFloat(0x7f800000)".into(),
+        ["const", "float", "FLT_MAX", ..] => INFINITIES.into(),
+        [target, "=", left, "*", right] if text.contains("float FLT_MAX") => {
+            format!("{target} = times({left}, {});", right.trim_end_matches(';'))
+        }
         ["#define", name, _] if let Some(first) = name.strip_prefix("ARRAYBASE_") => {
             let first = register_number(first);
             let run = half.and_then(|half| half.constants.iter().find(|run| run[0] == first));
