@@ -49,7 +49,7 @@ pub use convert::{BROADCAST, RESHAPE, TRUNCATE};
 pub use dialect::{Declared, Dialect, Policy};
 pub use entities::Entity;
 pub use foreign::Said;
-pub use functions::{Function, Parameter, Passing, Prototype};
+pub use functions::{DefaultArgument, Function, Parameter, Passing, Prototype};
 pub use instances::Instantiation;
 pub use interface::Part;
 pub use layout::{Laid, Rules};

@@ -2,6 +2,7 @@
 //! `uniform` parameters get the arguments that the effect gives.
 
 use super::states::Known;
+use crate::check::DefaultArgument;
 use crate::internal::*;
 
 /// What makes a program of the value of a state: entry points that hand on their one argument. An
@@ -82,9 +83,9 @@ impl Checker<'_> {
             }
             let argument =
                 given.next().map(|one| this.in_state(state, |this| this.expression(one)));
-            match argument.transpose()?.or(parameter.default) {
-                Some(argument) => Ok(Some(argument)),
-                None => fail!(this, unit[expr].span, "a `uniform` parameter gets no argument"),
+            match (argument.transpose()?, parameter.default) {
+                (Some(term), _) | (None, Some(DefaultArgument::Constant(term))) => Ok(Some(term)),
+                _ => fail!(this, unit[expr].span, "a `uniform` parameter gets no argument"),
             }
         })
     }
