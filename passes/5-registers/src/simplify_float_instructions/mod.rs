@@ -26,6 +26,9 @@ pub fn simplify_float_instructions(profile: Profile) -> Step<Sm3Ssa, Sm3Ssa> {
     step.inexact(1e-4)
 }
 
+/// The lanes of an operand, and whether their absolute values are taken.
+type Factor = (List<Lane>, bool);
+
 struct Simplifier {
     profile: Profile,
     is_exact: bool,
@@ -33,7 +36,7 @@ struct Simplifier {
     uses: FxHashMap<Value, usize>,
     joins: FxHashMap<(Block, Numeric, List<Lane>), Value>,
     /// The dot products so far, by their operands in either order and without their signs.
-    dots: FxHashMap<(Block, [(List<Lane>, bool); 2]), Modified>,
+    dots: FxHashMap<(Block, [Factor; 2]), Modified>,
 }
 
 impl Edit<Sm3Ssa> for Simplifier {
