@@ -132,6 +132,10 @@ pub struct Hlsl {
     pub set: u32,
     /// The locations of inputs by semantic, such as `TEXCOORD0`, as the stage before has them.
     pub input_locations: Vec<(String, u32)>,
+    /// Whether a branch or a loop with no attribute is `[branch]` or `[loop]`, or else `[flatten]` or `[unroll]`.
+    pub keeps_flow: Option<bool>,
+    /// Where an effect gives the entry point's `uniform` parameters. Compiling the effect sets it.
+    pub effect_call: Option<crate::EffectCall>,
     /// Whether there are types of 16 bits, and `half` and the minimum precisions are those.
     pub has_16_bit_types: bool,
     /// What DXC's flags for Vulkan ask for.

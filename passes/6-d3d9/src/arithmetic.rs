@@ -32,11 +32,28 @@ impl Emitter<'_> {
         let wanted: Vec<_> =
             operands.iter().map(|operand| (*operand, positions(operand))).collect();
         let mut sources = self.sources(&wanted)?;
+        if let Shape::Matrix(..) = row.shape {
+            let first = sources[1].register;
+            let follows = |(at, row): (u32, &Source)| {
+                row.register == Register(first.0, first.1 + at)
+                    && row.relative == sources[1].relative
+            };
+            if first.0 != File::FLOATS || !(0..).zip(&sources[1..]).all(follows) {
+                return Err(self.ill_formed("the rows of a matrix do not follow each other"));
+            }
+            sources.truncate(2);
+        }
         if let Shape::SineCosine = row.shape {
             destination.mask = 3;
             for terms in SERIES.into_iter().filter(|_| !self.profile.is_model_3()) {
                 sources.push(self.literals.whole(terms).into());
             }
+        }
+        // `offset` is a `mad` whose second operand is the runtime's.
+        if row.name == "mad" && sources.len() == 2 {
+            let offset = self.uniforms.position_offset;
+            let offset = offset.ok_or_else(|| self.ill_formed("the position has no offset"))?;
+            sources.insert(1, offset.into());
         }
         let instruction = Instruction::new(row.name, row.opcode, row.slots);
         self.push(instruction.to(Destination { saturate, ..destination }).of(sources));

@@ -6,7 +6,7 @@ pub mod indices;
 pub mod operands;
 pub mod static_flow;
 
-use crate::Row;
+use crate::{Row, Shape};
 use gradients::{first_gradient, gradient_operand, has_nested_gradient};
 use nanopass::{Access, Id, patterns};
 use nanoshade_ir::prelude::*;
@@ -47,6 +47,8 @@ patterns! {
         let flag = p.op(inst).to::<IfPhi>().and_then(|branch| static_flow::flag(p, branch.condition));
         flag.and_then(|(place, _)| static_flow::claim(p, p.root(place)?, RegisterClass::Floats)).is_some()
     });
+    /// A sample at a level that the shader gives.
+    GivenLevel: |p| p.find(|inst| p.op(inst).to::<Sample>().is_some_and(|sample| sample.lod.is_some()));
     /// A shift whose lanes may have different counts.
     VectorShift: |p| p.find(|inst| p.op(inst).to().is_some_and(|math| is_vector_shift(p, math)));
     /// An instruction of Direct3D 9 that reads two constant registers, or two inputs.
@@ -100,6 +102,10 @@ fn has_port_conflict(p: &dyn Program, inst: Inst) -> bool {
     p.op(inst).visit(&mut |id| {
         ports.extend(if let Id::Value(value) = id { port(p, value) } else { None })
     });
+    if let Some(Row { shape: Shape::Matrix(_, rows), .. }) = Row::of(p.op(inst)) {
+        // The rows come through the port one after another.
+        ports.truncate(ports.len().saturating_sub(usize::from(rows) - 1));
+    }
     let is_input = |port: &ReadPort| matches!(port, ReadPort::Input(..));
     ports
         .iter()

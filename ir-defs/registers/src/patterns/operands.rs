@@ -33,7 +33,7 @@ pub fn constant(p: &dyn Program, value: Value) -> Option<u32> {
 }
 
 /// A kind of register of which one instruction can read only one, and which that is.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum ReadPort {
     /// An input.
     Input(Var, List<Index>),
@@ -53,4 +53,20 @@ pub fn port(p: &dyn Program, value: Value) -> Option<ReadPort> {
     let (var, indices) = (p.root(place)?, indexed.map(|of| of.indices.clone()).unwrap_or_default());
     let is_constant = p.variable_as::<Buffer>(var).is_some();
     Some(if is_constant { ReadPort::Constant(var, indices) } else { ReadPort::Input(var, indices) })
+}
+
+/// The component of its register that holds a lane of a variable, in Direct3D 9.
+///
+/// Only the `level_9` profiles put several inputs or outputs in one register. A pair in its second
+/// half is reversed, since `wzyx` is the one swizzle of `ps_2_0` that brings it to the first.
+pub fn varying_component(p: &dyn Program, var: Var, lane: u8) -> u8 {
+    let Some(Varying { port, ty, .. }) = p.variable_as(var) else { return lane };
+    let first = port.decorations.iter().find_map(|said| match *said {
+        Decoration::Component(first) => Some(first as u8),
+        _ => None,
+    });
+    match (first.unwrap_or(0), p.numeric(p.innermost(*ty)).map(|ty| ty.lanes)) {
+        (2, Some(2)) => 3 - lane,
+        (first, _) => first.saturating_add(lane).min(3),
+    }
 }

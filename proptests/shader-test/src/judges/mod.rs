@@ -1,7 +1,10 @@
 //! Turning Direct3D's bytecode into something that Vulkan runs, by translators that are not ours.
 
+mod fixed_functions;
 mod mojoshader;
 mod vkd3d;
+
+pub use fixed_functions::FixedFunctions;
 
 use crate::executor::{Executor, Module};
 use crate::{Outcome, fail};
@@ -13,6 +16,8 @@ use tempfile::TempDir;
 /// The files that the translators need, which are made when they are first wanted.
 #[derive(Default)]
 pub struct Judges {
+    /// What Direct3D 9 does around the shaders of the file that is running.
+    pub(crate) fixed: FixedFunctions,
     folder: Option<TempDir>,
 }
 
