@@ -2,7 +2,7 @@
 
 use crate::execute::run_expecting;
 use crate::panics::contained;
-use crate::{Case, Report, Shader, route};
+use crate::{Blame, Case, Report, Shader, route};
 use nanopass::{AnyStep, Diagnostic, IrInfo, Program, Span};
 use nanoshade_ir::run::Inputs;
 use nanoshade_pipelines::elaboration;
@@ -21,8 +21,12 @@ impl Shader {
     /// Interprets the shader before and after each pass, on its stated inputs and on generated
     /// ones. The error names the first pass that changes a result. With no pipeline in the options,
     /// it checks all of them.
-    pub fn check(self) -> Result<Checked, Report> {
-        let verdict = contained(self.report.name(), || Ok(self.examine()))?;
+    pub fn check(mut self) -> Result<Checked, Report> {
+        let examined = contained(self.report.name(), || Ok(self.examine()))?;
+        let verdict = examined.map(|(verdict, blame)| {
+            self.report.0.blame = blame;
+            verdict
+        });
         self.conclude(verdict)
     }
 
@@ -65,7 +69,7 @@ impl Shader {
         }
     }
 
-    fn examine(&self) -> Result<Verdict, Diagnostic> {
+    fn examine(&self) -> Result<(Verdict, Option<Blame>), Diagnostic> {
         let (source, stated) = (self.program(), self.stated());
         if let Some(case) = stated.as_ref().filter(|case| !case.expect.is_empty()) {
             run_expecting(source, &Inputs::of_case(&*with_bindings(source), case), case)?;
@@ -80,7 +84,15 @@ impl Shader {
                 whole.into_iter().map(|rest| [elaboration(rung), rest].concat()).collect(),
             )
         };
-        Ok(Examiner::new(pipelines).examine_real(&*first, stated.as_ref()))
+        let mut examiner = Examiner::new(pipelines);
+        let verdict = examiner.examine_real(&*first, stated.as_ref());
+        let Verdict::Broken(failure) = &verdict else { return Ok((verdict, None)) };
+        // The message leaves out inputs that the shader itself states.
+        let inputs = failure.inputs.as_deref().cloned().or(failure.trial.and(stated));
+        let blame = failure
+            .step
+            .and_then(|step| Blame::new(failure, inputs, first, &examiner.steps_to(step)));
+        Ok((verdict, blame))
     }
 
     /// The shader as it was written, and its IR.

@@ -16,6 +16,7 @@ use std::path::PathBuf;
 pub struct Compiled {
     /// The words of its SPIR-V module. For any other target there are none.
     pub spirv: Vec<u32>,
+    spirv_spans: Vec<Span>,
     bytecode: Option<Bytecode>,
     /// Any warnings.
     pub warnings: Report,
@@ -35,6 +36,11 @@ impl Compiled {
         self.warnings.sources().included()
     }
 
+    /// Where each line of its [listing](Self::listing) came from, or each instruction of a watched shader's SPIR-V.
+    pub fn spans(&self) -> &[Span] {
+        &self.spirv_spans
+    }
+
     /// Its assembly, if the target is Direct3D.
     pub fn listing(&self) -> Option<&str> {
         self.bytecode.as_ref().map(|bytecode| &*bytecode.listing)
@@ -44,8 +50,11 @@ impl Compiled {
 impl Shader {
     /// Runs all that is left of the pipeline, and emits the target's code.
     pub fn compile(self) -> Result<Compiled, Report> {
-        let (compiled, module) = self.compile_into(Assembly::default())?;
-        Ok(Compiled { spirv: module.map_or_else(Vec::new, Assembly::words), ..compiled })
+        let module =
+            if self.watcher.is_some() { Assembly::with_spans() } else { Assembly::default() };
+        let (compiled, module) = self.compile_into(module)?;
+        let (spirv, spirv_spans) = module.map(Assembly::words_and_spans).unwrap_or_default();
+        Ok(Compiled { spirv, spirv_spans, ..compiled })
     }
 
     /// Compiles shaders as the entry points of one SPIR-V module. Each result has all of that module, with
@@ -87,7 +96,13 @@ impl Shader {
             let Self { program, rung, options, report, mut watcher, .. } = self.elaborated()?;
             match finish(program, rung, &options, &report, &mut watcher, module) {
                 Ok((Code(module, bytecode), reflection)) => Ok((
-                    Compiled { spirv: Vec::new(), bytecode, warnings: report, reflection },
+                    Compiled {
+                        spirv: Vec::new(),
+                        spirv_spans: Vec::new(),
+                        bytecode,
+                        warnings: report,
+                        reflection,
+                    },
                     module,
                 )),
                 Err(stopped) => Err(report.stopped(stopped)),

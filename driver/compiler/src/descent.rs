@@ -1,7 +1,7 @@
 //! Running passes on a program: under a watcher, and with a fault in the compiler traced to its pass.
 
 use crate::panics::catching;
-use nanopass::{AnyStep, Diagnostic, Program, Rewrites, Span, text};
+use nanopass::{AnyStep, Diagnostic, IrInfo, Program, Rewrites, Span, text};
 
 use std::time::{Duration, Instant};
 
@@ -10,8 +10,12 @@ use std::time::{Duration, Instant};
 pub struct Progress<'a> {
     /// A pass's name, or [`FRONT_END`](Self::FRONT_END) or [`BACK_END`](Self::BACK_END).
     pub name: &'static str,
-    /// What it wrote. The back end writes no program.
+    /// What it wrote. A pass's has a [`Provenance`](nanopass::Provenance) that leads back to what it read. The back end writes no program.
     pub program: Option<&'a dyn Program>,
+    /// The IR that a pass read.
+    pub from: Option<&'static IrInfo>,
+    /// Whether it is a pass on demand that had nothing to do.
+    pub is_skipped: bool,
     /// How long it took.
     pub time: Duration,
     /// The instructions and variables that a pass replaced or removed.
@@ -28,10 +32,16 @@ impl Progress<'_> {
 impl<'a> Progress<'a> {
     /// What the front end wrote for one stage of a program. The stages share its time, so this has none.
     pub fn front_end(program: &'a dyn Program) -> Self {
+        Self { program: Some(program), ..Self::of(Self::FRONT_END, Duration::ZERO) }
+    }
+
+    fn of(name: &'static str, time: Duration) -> Self {
         Self {
-            name: Self::FRONT_END,
-            program: Some(program),
-            time: Duration::ZERO,
+            name,
+            program: None,
+            from: None,
+            is_skipped: false,
+            time,
             rewrites: Rewrites::default(),
         }
     }
@@ -99,15 +109,24 @@ pub(crate) fn elaborate(
     })?)
 }
 
-fn watched(
+pub(crate) fn watched(
     step: &AnyStep,
-    before: Box<dyn Program>,
+    mut before: Box<dyn Program>,
     watcher: &mut Watcher,
 ) -> nanopass::Result<Box<dyn Program>> {
-    let (copy, start) = (before.boxed(), Instant::now());
+    let (copy, is_skipped) = (before.boxed(), step.skips(&*before));
+    before.start_recording();
+    let start = Instant::now();
     let after = step.run(before)?;
     let (time, rewrites) = (start.elapsed(), Rewrites::between(&*copy, &*after));
-    watcher(Progress { name: step.name, program: Some(&*after), time, rewrites });
+    watcher(Progress {
+        name: step.name,
+        program: Some(&*after),
+        from: Some(step.from),
+        is_skipped,
+        time,
+        rewrites,
+    });
     Ok(after)
 }
 
@@ -119,12 +138,7 @@ pub(crate) fn emitting<T>(
     let Some(watcher) = watcher else { return emit() };
     let start = Instant::now();
     let code = emit()?;
-    watcher(Progress {
-        name: Progress::BACK_END,
-        program: None,
-        time: start.elapsed(),
-        rewrites: Rewrites::default(),
-    });
+    watcher(Progress::of(Progress::BACK_END, start.elapsed()));
     Ok(code)
 }
 

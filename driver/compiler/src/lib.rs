@@ -1,6 +1,8 @@
 //! The compiler as a library. The `nanoshade` crate exports all of it, and has the examples.
 
 #[cfg(feature = "check")]
+mod blame;
+#[cfg(feature = "check")]
 mod check;
 mod compiled;
 mod descent;
@@ -19,6 +21,8 @@ mod shader;
 mod stack;
 mod target;
 
+#[cfg(feature = "check")]
+pub use blame::Blame;
 #[cfg(feature = "check")]
 pub use check::Checked;
 pub use compiled::Compiled;

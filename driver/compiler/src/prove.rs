@@ -1,7 +1,7 @@
 //! Proving the passes on one shader.
 
 use crate::panics::contained;
-use crate::{Report, Shader};
+use crate::{Blame, Case, Report, Shader};
 use nanopass::AnyStep;
 use nanoshade_prove::{Prover, Verdict};
 
@@ -11,6 +11,8 @@ use nanoshade_prove::{Prover, Verdict};
 pub struct Proof {
     /// Each exact pass that changed it, in order, with its verdict.
     pub passes: Vec<(&'static str, Verdict)>,
+    /// The pass that is refuted, if one is.
+    pub blame: Option<Blame>,
 }
 
 impl Proof {
@@ -41,12 +43,22 @@ impl Shader {
                 report.0.sources = self.report.sources().clone();
                 report.with(error)
             })?;
-            let mut passes = Vec::new();
+            let (mut passes, mut done) = (Vec::new(), 0);
             prover.steps(&*first, &*first, &steps, |step, verdict| {
                 passes.extend(verdict.map(|verdict| (step.name, verdict)));
+                done += 1;
                 progress(step.name);
             });
-            Ok(Proof { passes })
+            // Nothing is proved after a refutation.
+            let blame = match passes.last() {
+                Some((_, Verdict::Refuted(refutation))) => {
+                    let inputs =
+                        Some(refutation.case.clone()).filter(|case| *case != Case::default());
+                    Blame::new(&refutation.failure, inputs, first, &steps[..done])
+                }
+                _ => None,
+            };
+            Ok(Proof { passes, blame })
         })
     }
 
@@ -55,19 +67,19 @@ impl Shader {
         contained(self.report.name(), || {
             Ok(Proof {
                 passes: vec![("the other shader", prover.compare(self.program(), other.program()))],
+                blame: None,
             })
         })
     }
 
     /// The shader's own text, under comments that state other inputs. `check` replays it.
-    pub fn with_case(&self, case: &crate::Case) -> String {
+    pub fn with_case(&self, case: &Case) -> String {
         let text = self.report.sources().text(self.file);
         if nanoshade_spirv_reader::is_listing(text) {
             return format!("{case}{}", self.text());
         }
         let is_case = |line: &&str| {
-            crate::Case::parse(line, nanopass::Span::NONE)
-                .is_ok_and(|stated| stated != crate::Case::default())
+            Case::parse(line, nanopass::Span::NONE).is_ok_and(|stated| stated != Case::default())
         };
         case.to_string()
             + &String::from_iter(text.split_inclusive('\n').filter(|line| !is_case(line)))

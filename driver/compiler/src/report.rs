@@ -13,6 +13,8 @@ pub(crate) struct Said {
     pub sources: SourceMap,
     pub diagnostics: Diagnostics,
     internal_error: Option<Box<InternalError>>,
+    #[cfg(feature = "check")]
+    pub blame: Option<crate::Blame>,
 }
 
 impl Report {
@@ -22,6 +24,8 @@ impl Report {
             sources: SourceMap::new(),
             diagnostics: Diagnostics::new(),
             internal_error: None,
+            #[cfg(feature = "check")]
+            blame: None,
         }))
     }
 
@@ -52,6 +56,12 @@ impl Report {
     /// If the compiler itself is at fault: its pass, and a way to make it fail again.
     pub fn internal_error(&self) -> Option<&InternalError> {
         self.0.internal_error.as_deref()
+    }
+
+    /// If [`check`](crate::Shader::check) has found a pass at fault: which, and on what inputs.
+    #[cfg(feature = "check")]
+    pub fn blame(&self) -> Option<&crate::Blame> {
+        self.0.blame.as_ref()
     }
 
     /// Each message, with its file, line and column if it has a place.

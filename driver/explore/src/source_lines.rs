@@ -25,8 +25,12 @@ impl<'a> SourceLines<'a> {
         this
     }
 
-    /// The line of a span, counted through all the files. `#line` does not move it.
-    pub fn line_of(&mut self, span: Span) -> Option<usize> {
+    /// The line of a span, counted through all the files, or -1. `#line` does not move it.
+    pub fn origin(&mut self, span: Span) -> isize {
+        self.line_of(self.sources.place(span)).map_or(-1, usize::cast_signed)
+    }
+
+    fn line_of(&mut self, span: Span) -> Option<usize> {
         let file = self.sources.file(span)?;
         let (first, offsets) = self.starts.entry(file).or_insert_with(|| {
             let first = self.files.iter().map(|file| file.lines.len()).sum();

@@ -18,6 +18,16 @@ impl Edit<Inlined> for LoseSums {
     }
 }
 
+/// Subtracts where it should add, which leaves the program well formed.
+#[derive(Default, Pass)]
+struct Subtract;
+
+impl<To: Core> Rule<Math, To> for Subtract {
+    fn lower(&mut self, math: Math, b: &mut Lowering<Self, To>) -> Value {
+        b.math(if math.op == Op::Add { Op::Sub } else { math.op }, &math.operands)
+    }
+}
+
 fn faulty(fault: &str) -> Step<Inlined, Inlined> {
     match fault {
         "panic" => Step::new("faulty", |_| panic!("out of ideas")),
@@ -29,6 +39,7 @@ fn faulty(fault: &str) -> Step<Inlined, Inlined> {
             module.header.modes.push(Mode::PointMode);
             Ok(module)
         }),
+        "subtract" => Step::new("faulty", |module| pass!(Subtract: Inlined => Inlined).run(module)),
         _ => Step::new("faulty", |module| Editor::run(module, &mut LoseSums)),
     }
 }
@@ -51,6 +62,9 @@ fn is_blamed_and_reproduced(fault: &str, message: &str) {
     assert!(run(again).contains("internal error in `faulty`"));
     assert_eq!(folder.names(""), ["a.frag", "nanoshade-failures"]);
     assert!(run("check a.frag").contains("error: faulty: "));
+    assert!(!folder.names("nanoshade-failures").contains(&"a.frag.html".into()));
+    assert!(run("check a.frag --explore").contains("a.frag.html shows what `faulty` did"));
+    assert!(folder.names("nanoshade-failures").contains(&"a.frag.html".into()));
     assert!(run("fuzz --cases 2 --no-optimize").contains(": faulty: "));
 }
 

@@ -122,6 +122,14 @@ impl<I: Ir> Builder<I> {
         self.close(&[])
     }
 
+    /// Credits all that `fill` adds to `cause`.
+    pub fn because_of<T>(&mut self, cause: Cause, fill: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.credit(cause);
+        let filled = fill(self);
+        self.credit(outer);
+        filled
+    }
+
     /// Lets `fill` add to the end of a closed block.
     pub fn at_end(&mut self, block: Block, fill: impl FnOnce(&mut Self)) {
         let results = self.reopen(block);

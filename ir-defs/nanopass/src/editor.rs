@@ -53,6 +53,9 @@ impl<I: Ir> Editor<I> {
             editor.builder.raw.function = Some(func);
             editor.edit_block(pass, body);
         }
+        if let Some(provenance) = &mut editor.builder.raw.module.shape.lineage.provenance {
+            provenance.defs.iter_mut().for_each(|def| *def = latest(&editor.replacements, *def));
+        }
         editor.builder.finish(entry)
     }
 
@@ -132,11 +135,12 @@ impl<I: Ir> Editor<I> {
 
     /// A closed copy of a block that has not been edited, with definitions of its own.
     pub fn duplicate(&mut self, block: Block) -> Block {
-        self.builder.raw.duplicate(block, &mut FxHashMap::default())
+        let cause = self.cause();
+        self.because_of(cause, |b| b.raw.duplicate(block, &mut FxHashMap::default()))
     }
 
     fn edit_all(&mut self, pass: &mut impl Edit<I>, insts: Vec<Inst>, results: &[Value]) -> Values {
-        let span = self.span;
+        let outer = self.cause();
         for inst in insts {
             if self.has_diverged() || self.error().is_some() {
                 break;
@@ -147,10 +151,11 @@ impl<I: Ir> Editor<I> {
                     substitute(id, |def| latest(replacements, def))
                 });
             }
-            self.span = self.span(inst);
+            let cause = self.cause_of(inst);
+            self.credit(cause);
             pass.edit(inst, self);
         }
-        self.span = span;
+        self.credit(outer);
         results.iter().map(|value| latest(&self.replacements, value.def()).value()).collect()
     }
 }
@@ -174,7 +179,7 @@ impl RawBuilder {
                 substitute(id, |def| copies.get(&def).copied().unwrap_or(def))
             });
             let is_place = self.results(inst).any(|def| self.is_place(def));
-            self.span = self.span(inst);
+            self.credit(self.cause_of(inst));
             if let Some(copy) = self.add_op(op, is_place) {
                 self.module.shape.insts[copy].is_relaxed = self.is_relaxed(inst);
                 copies.extend(self.results(inst).zip(self.results(copy)));

@@ -61,6 +61,7 @@ mod nested;
 mod output;
 mod pipeline;
 mod program;
+mod provenance;
 mod raw_builder;
 mod rewrites;
 mod shape;
@@ -95,6 +96,7 @@ pub use nanoshade_macros::{
 pub use output::{MadeBy, Output};
 pub use pipeline::{AnyStep, Pipeline, Step, unbox};
 pub use program::Program;
+pub use provenance::{Cause, Item, Provenance};
 pub use raw_builder::RawBuilder;
 pub use rewrites::Rewrites;
 pub use shape::{BlockData, Function, Shape};

@@ -123,9 +123,14 @@ impl AnyStep {
         }
         match &self.work {
             Work::Consumes(run) => run(program),
-            _ if self.has_nothing_to_do(&*program, &program.forms()) => self.to.adopt(program),
+            _ if self.skips(&*program) => self.to.adopt(program),
             Work::Lowers { lower, .. } => lower(&*program),
         }
+    }
+
+    /// Whether the pass is on demand, and has nothing to do in a program.
+    pub fn skips(&self, program: &dyn Program) -> bool {
+        self.has_nothing_to_do(program, &program.forms())
     }
 
     /// What [`run`](Self::run) gives for each of `steps` in turn, but a pass with nothing to do

@@ -15,6 +15,8 @@ pub struct RawBuilder {
     pub(crate) module: AnyModule,
     /// The span of all that is added from now on.
     pub span: Span,
+    /// What the [`Provenance`] credits with it, if there is one.
+    pub(crate) source: Option<Item>,
     /// The name of the next variable.
     pub(crate) name: Name,
     pub(crate) open: Vec<Block>,
@@ -39,8 +41,8 @@ impl RawBuilder {
     }
 
     pub(crate) fn resume(module: AnyModule) -> Self {
-        let (open, strays, error) = Default::default();
-        Self { module, span: Span::NONE, name: "".into(), open, function: None, strays, error }
+        let (source, open, function, strays, error) = Default::default();
+        Self { module, span: Span::NONE, source, name: "".into(), open, function, strays, error }
     }
 
     /// A builder with the header of `other`, and room for a program like it and for what a pass adds.
@@ -51,6 +53,7 @@ impl RawBuilder {
         shape.blocks = Arena::with_capacity(more(other.block_count()));
         shape.variables = Arena::with_capacity(more(other.var_count()));
         shape.types.reserve(other.type_count());
+        shape.lineage.provenance = other.provenance().map(|of| Box::new(of.for_lowering()));
         builder
     }
 
@@ -95,14 +98,16 @@ impl RawBuilder {
         let mut reference = |ty| defs.alloc(DefData { ty, inst: None, is_place: true, root: None });
         let references = list(references.iter().map(|&ty| reference(ty).place()));
         let (name, span, results) = (name.into(), self.span, List::from_slice(results));
-        self.module.shape.functions.alloc(Function {
+        let func = self.module.shape.functions.alloc(Function {
             name,
             span,
             body,
             references,
             results,
             locals: Vec::new(),
-        })
+        });
+        self.record(Item::Func(func));
+        func
     }
 
     /// Opens a function's body and gives its parameters. [`close`](Self::close) ends it.
@@ -221,7 +226,7 @@ impl RawBuilder {
         }
         let value = Value::from_index(self.module.shape.defs.len());
         let inst = self.module.shape.add_inst(op, self.span, &[ty], false, Operands::default());
-
+        self.record(Item::Inst(inst));
         self.append(inst, false);
         value
     }
@@ -251,7 +256,7 @@ impl RawBuilder {
         };
 
         let inst = self.module.shape.add_inst(op, self.span, types, is_place, operands);
-
+        self.record(Item::Inst(inst));
         self.append(inst, diverges);
         Some(inst)
     }
@@ -333,6 +338,7 @@ impl RawBuilder {
             (true, None) => self.strays.push(var),
             (false, _) => shape.globals.push(var),
         }
+        self.record(Item::Var(var));
         var
     }
 }

@@ -1,6 +1,6 @@
 //! What a pass rewrote.
 
-use crate::{Key, Program, Span};
+use crate::{Key, Program, Provenance, Span};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,6 +11,7 @@ pub(crate) struct Lineage {
     /// Copies and edits of a program keep its ids, and so this number.
     pub family: u64,
     pub kept: Option<Kept>,
+    pub provenance: Option<Box<Provenance>>,
 }
 
 /// The instructions and variables of a family that are left as they were.
@@ -24,7 +25,7 @@ pub(crate) struct Kept {
 impl Lineage {
     pub fn new() -> Self {
         static FAMILIES: AtomicU64 = AtomicU64::new(1);
-        Self { family: FAMILIES.fetch_add(1, Ordering::Relaxed), kept: None }
+        Self { family: FAMILIES.fetch_add(1, Ordering::Relaxed), ..Self::default() }
     }
 }
 

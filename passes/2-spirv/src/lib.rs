@@ -8,6 +8,7 @@
 
 mod addresses;
 mod arithmetic;
+mod assembly;
 mod composites;
 mod constants;
 mod control;
@@ -29,6 +30,7 @@ mod stage;
 mod types;
 mod variables;
 
+pub use assembly::disassemble;
 pub use listing::{is_binary, is_listing, list, unlist};
 
 use internal::*;

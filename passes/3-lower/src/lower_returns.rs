@@ -1,4 +1,4 @@
-use crate::support::guards::{Flags, Guarded, Guards, Test};
+use crate::support::guards::{Flags, Guarded, Guards, Jump, Test};
 use nanoshade_ir::prelude::*;
 
 /// Leaves each function one exit, at its end.
@@ -20,8 +20,8 @@ pub struct LowerReturns {
     only_return: Option<Values>,
     results: Vec<Var>,
     flag: Option<Var>,
-    /// Blocks that ended in a `return`, and set the flag only if something later tests it.
-    untested: Vec<Block>,
+    /// The returns that set the flag only if something later tests it.
+    untested: Vec<Jump>,
     /// How many loops and switches are around the instruction. Inside one, `break` does the skipping.
     depth: usize,
     /// The side with no `return` of the last `if`, if its other side never reaches its end.
@@ -76,7 +76,7 @@ impl<To: Target> Rule<Return, To> for LowerReturns {
         self.returns += 1;
         self.store_results(b, &values);
         if self.depth == 0 {
-            self.untested.push(b.current());
+            self.untested.push(Jump::here(b));
         } else {
             let flag = self.flag(b);
             b.set(flag, true);
@@ -168,7 +168,7 @@ impl LowerReturns {
 
     fn has_returned<To: Target>(&mut self, b: &mut Builder<To>) -> Value {
         let flag = self.flag(b);
-        self.untested.drain(..).for_each(|block| b.at_end(block, |b| b.set(flag, true)));
+        self.untested.drain(..).for_each(|jump| jump.write(b, |b| b.set(flag, true)));
         b.load(flag)
     }
 }

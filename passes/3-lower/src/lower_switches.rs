@@ -1,3 +1,4 @@
+use crate::support::guards::Jump;
 use nanoshade_ir::prelude::*;
 
 /// Turns a switch into a row of `if`s.
@@ -20,7 +21,7 @@ pub struct LowerSwitches {
 #[derive(Default)]
 struct Jumps {
     breaks: Vec<Block>,
-    continues: Vec<Block>,
+    continues: Vec<Jump>,
 }
 
 needs!(pub Target: Core { Local, If, Loop, Break, Continue });
@@ -81,7 +82,7 @@ impl<To: Target> Rule<Break, To> for LowerSwitches {
 
 impl<To: Target> Rule<Continue, To> for LowerSwitches {
     fn lower(&mut self, jump: Continue, b: &mut Lowering<Self, To>) {
-        self.jumps.iter_mut().for_each(|jumps| jumps.continues.push(b.current()));
+        self.jumps.iter_mut().for_each(|jumps| jumps.continues.push(Jump::here(b)));
         b.emit(jump);
     }
 }
@@ -91,14 +92,14 @@ impl LowerSwitches {
         &mut self,
         b: &mut Lowering<Self, To>,
         body: Block,
-        continues: &[Block],
+        continues: &[Jump],
     ) {
         let flag = (!continues.is_empty()).then(|| b.flag("continue_flag"));
         if let Some(flag) = flag {
             b.set(flag, false);
-            for &block in continues {
-                b.pop(block);
-                b.at_end(block, |b| {
+            for jump in continues {
+                b.pop(jump.block);
+                jump.write(b, |b| {
                     b.set(flag, true);
                     b.emit(Break);
                 });

@@ -61,8 +61,8 @@ fn run_once<I: WithJumps>(rest: Block, b: &mut Builder<I>) -> Values {
     let unchanged = unchanged(b.program(), rest, &exits);
     // Each exit now says which jump it was, and has room for the values of both.
     for Exit { block, is_break, values } in &exits {
-        b.pop(*block);
-        b.at_end(*block, |b| {
+        let cause = b.pop(*block).map_or(b.cause(), |jump| b.cause_of(jump));
+        let jump = |b: &mut Builder<I>| {
             let mut carried = Values::from_elem(b.constant(*is_break), 1);
             for (side, types) in [false, true].into_iter().zip(&types) {
                 match side == *is_break {
@@ -71,7 +71,8 @@ fn run_once<I: WithJumps>(rest: Block, b: &mut Builder<I>) -> Values {
                 }
             }
             b.emit(BreakWith { values: carried });
-        });
+        };
+        b.because_of(cause, |b| b.at_end(*block, jump));
     }
     let (flag, continuing) = (b.emit(scalar::Bool), b.nested(|_| {}));
     let results = [flag].into_iter().chain(types.iter().flatten().copied()).collect();

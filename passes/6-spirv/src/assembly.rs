@@ -21,6 +21,13 @@ struct Entry {
 }
 
 impl Assembly {
+    /// An empty module that notes where each instruction comes from.
+    pub fn with_spans() -> Self {
+        let mut this = Self::default();
+        this.out.spans = Some(Default::default());
+        this
+    }
+
     /// With one more entry point.
     pub fn with<I: Emittable>(mut self, module: &Module<I>, options: &Options) -> Result<Self> {
         self.add_entry(&module.header, &options.entry, module.function(module.entry()).span)?;
@@ -66,6 +73,11 @@ impl Assembly {
 
     /// The module's words.
     pub fn words(self) -> Vec<u32> {
+        self.words_and_spans().0
+    }
+
+    /// Its words, and the span of each instruction if it was made [`with_spans`](Self::with_spans).
+    pub fn words_and_spans(self) -> (Vec<u32>, Vec<Span>) {
         self.out.finish(self.version.unwrap_or(Version::FIRST))
     }
 }

@@ -226,11 +226,13 @@ impl<'a> Emitter<'a> {
             }
             (self.inst, self.span) = (Some(inst), self.program.span(inst));
             self.mark_line();
+            self.out.credit(self.span);
             self.forms.instruction(inst, self)?;
 
             self.check_limits()?;
         }
         (self.inst, self.span) = outer;
+        self.out.credit(self.span);
         Ok(())
     }
 

@@ -74,6 +74,7 @@ impl Emitter<'_> {
         }
         self.out.locals.push(Code::Label, &[label], &[]);
         self.flow.block = Some(label);
+        self.out.credit(function.span);
         if self.options.debug.is_some() && !is_entry {
             self.out.name(id, &function.name);
         }

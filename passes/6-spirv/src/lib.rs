@@ -78,6 +78,7 @@ mod narrow;
 #[doc(hidden)]
 pub mod opcodes;
 mod places;
+mod spans;
 mod stage;
 mod subgroups;
 mod survey;

@@ -125,6 +125,9 @@ impl Emitter<'_> {
         }
         self.var = Some(var);
         let root = self.forms.declare_variable(var, self)?;
+        if let Some(spans) = &mut self.out.spans {
+            spans.variables.insert(root.id, self.program.declared_at(var));
+        }
         self.roots[var.index()] = Some(root);
         Ok(root)
     }

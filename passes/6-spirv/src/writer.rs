@@ -1,8 +1,9 @@
 //! The sections of a module, and their words. It knows nothing of the IRs.
 
 use crate::Version;
+use crate::spans::Spans;
 use indexmap::{IndexMap, IndexSet};
-use nanopass::List;
+use nanopass::{List, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use spirv::{AddressingModel, Capability, Decoration, GlslStd450Op, MemoryModel, Op};
 
@@ -77,6 +78,8 @@ pub struct Writer {
     pub code: Section,
     interned: FxHashMap<Box<[u32]>, Id>,
     key: Vec<u32>,
+    /// Only kept on request.
+    pub spans: Option<Spans>,
 }
 
 impl Writer {
@@ -197,8 +200,20 @@ impl Writer {
         self.last_value
     }
 
+    /// Says that the code from here on comes from `span`.
+    #[inline]
+    pub fn credit(&mut self, span: Span) {
+        if let Some(spans) = &mut self.spans {
+            spans.start_run(self.code.words.len(), span);
+        }
+    }
+
     pub fn end_function(&mut self) {
         self.effect(Op::FunctionEnd, &[]);
+        if let Some(spans) = &mut self.spans {
+            let start = self.functions.words.len();
+            spans.end_function(start, start + self.locals.words.len());
+        }
         self.functions.words.append(&mut self.locals.words);
         self.functions.words.append(&mut self.code.words);
     }
@@ -234,7 +249,8 @@ impl Writer {
         self.capabilities.iter().any(|capability| subgroups.contains(capability))
     }
 
-    pub fn finish(self, version: Version) -> Vec<u32> {
+    /// The module, and the span of each instruction if those were kept.
+    pub fn finish(self, version: Version) -> (Vec<u32>, Vec<Span>) {
         let words = vec![spirv::MAGIC_NUMBER, version.word(), 0, self.last_id + 1, 0];
         let mut start = Section { words, overflowed: false };
         for &capability in &self.capabilities {
@@ -270,6 +286,7 @@ impl Writer {
         start.push(Op::MemoryModel, &models, &[]);
         start.words.reserve(self.sections().iter().map(|section| section.words.len()).sum());
         self.sections().iter().for_each(|section| start.words.extend_from_slice(&section.words));
-        start.words
+        let spans = self.spans.map(|spans| spans.of_each(&start.words, self.functions.words.len()));
+        (start.words, spans.unwrap_or_default())
     }
 }

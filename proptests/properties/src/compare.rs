@@ -211,7 +211,7 @@ fn kinds(events: &[Event]) -> String {
 
 /// Bit for bit, except that all NaNs are equal, and that an inexact pass has some room.
 /// Such a pass may also lose a NaN or an infinity, but not make one.
-fn is_same(old: Literal, new: Literal, tolerance: f32) -> bool {
+pub fn is_same(old: Literal, new: Literal, tolerance: f32) -> bool {
     if old == new || !old.scalar().is_float() || old.scalar() != new.scalar() {
         return old == new;
     }

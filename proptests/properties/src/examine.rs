@@ -161,7 +161,18 @@ impl Examiner {
             rungs.truncate(1);
             result = self.descend(&mut rungs, &trials, false).and(result);
         }
-        result.map_or_else(Verdict::Broken, |()| Verdict::Equivalent)
+        let Err(failure) = result else { return Verdict::Equivalent };
+        let is_culprit =
+            |&at: &usize| self.steps.get(at).is_some_and(|(_, step)| step.name == failure.culprit);
+        Verdict::Broken(Failure { step: Some(rungs.len() - 1).filter(is_culprit), ..failure })
+    }
+
+    /// The passes of a pipeline, up to and including a failure's [`step`](Failure::step).
+    pub fn steps_to(&self, step: usize) -> Vec<AnyStep> {
+        let backwards = std::iter::successors(Some(step), |&position| self.steps[position].0);
+        let mut steps: Vec<_> = backwards.map(|position| self.steps[position].1.clone()).collect();
+        steps.reverse();
+        steps
     }
 
     /// `rungs` starts with the top one, and gains one for each step.

@@ -6,7 +6,7 @@ use nanoshade_ir::run::{Case, Fault};
 
 /// What went wrong, and whose fault it is.
 #[derive(Clone, Debug, derive_more::Display, derive_more::Error, PartialEq, Eq)]
-#[display("{culprit}: {reason}")]
+#[display("{culprit}: {reason}{}", inputs.as_deref().map(in_words).unwrap_or_default())]
 pub struct Failure {
     /// The first pass that broke a property, or another part of the compiler.
     pub culprit: &'static str,
@@ -16,6 +16,16 @@ pub struct Failure {
     pub span: Span,
     /// The position of the inputs that show it, unless any do.
     pub trial: Option<usize>,
+    /// The inputs that show it, if they are to be part of the message.
+    pub inputs: Option<Box<Case>>,
+    /// Which of an [examiner's passes](crate::Examiner::steps_to) the culprit is, since a name may come often.
+    pub step: Option<usize>,
+}
+
+/// Inputs as comments for the shader.
+fn in_words(case: &Case) -> String {
+    let lines: Vec<_> = case.to_string().lines().map(|line| format!("`{line}`")).collect();
+    if lines.is_empty() { String::new() } else { format!(", on the inputs {}", lines.join(" ")) }
 }
 
 const STOPS: &str = "the run now stops";
@@ -27,16 +37,9 @@ impl Failure {
             && self.reason.starts_with(STOPS) == other.reason.starts_with(STOPS)
     }
 
-    /// Ends the reason with some inputs, as comments for the shader.
-    pub fn add_inputs(&mut self, case: &Case) {
-        let lines: Vec<_> = case.to_string().lines().map(|line| format!("`{line}`")).collect();
-        if !lines.is_empty() {
-            self.reason += &format!(", on the inputs {}", lines.join(" "));
-        }
-    }
-
     pub(crate) fn new(culprit: &'static str, reason: impl ToString) -> Self {
-        Self { culprit, reason: reason.to_string(), span: Span::NONE, trial: None }
+        let (trial, inputs, step) = Default::default();
+        Self { culprit, reason: reason.to_string(), span: Span::NONE, trial, inputs, step }
     }
 
     pub(crate) fn of_error(culprit: &'static str, error: Diagnostic) -> Self {
@@ -48,7 +51,7 @@ impl Failure {
             Mismatch::Stops(fault) => (format!("{STOPS}: {fault}"), fault.span),
             Mismatch::Differs(reason) => (reason, Span::NONE),
         };
-        Self { culprit, reason, span, trial: Some(trial) }
+        Self { span, trial: Some(trial), ..Self::new(culprit, reason) }
     }
 }
 

@@ -11,6 +11,7 @@ mod campaign;
 mod compare;
 mod coverage;
 mod declarations;
+mod divergence;
 mod driver;
 mod edges;
 mod examine;
@@ -26,6 +27,7 @@ mod trial;
 
 pub use campaign::{Campaign, Counterexample, programs};
 pub use coverage::Coverage;
+pub use divergence::Divergence;
 pub use driver::Driver;
 pub use examine::{Examiner, with_bindings};
 pub use failure::{Failure, Verdict};

@@ -1,8 +1,8 @@
 //! Inputs for a shader that a person wrote, and that may have a meaning on few.
 
 use crate::edges::Edges;
-use crate::trial::{Leeway, Trial};
-use crate::{Examiner, Failure, Verdict, declarations, shrink, with_bindings};
+use crate::trial::{Leeway, SLOWDOWN, Trial};
+use crate::{Divergence, Examiner, Failure, Verdict, declarations, shrink, with_bindings};
 use nanopass::Program;
 use nanopass::interpret::{STEP_LIMIT, Trap};
 use nanoshade_ir::run::{Case, Fault, Inputs, run};
@@ -125,10 +125,10 @@ fn shrunk(
     (failure, case)
 }
 
-/// A failure's reason ends with its inputs, as comments for the shader.
+/// A failure's message ends with its inputs, as comments for the shader.
 fn with_inputs((mut verdict, case): (Verdict, Option<Case>)) -> Verdict {
     if let (Verdict::Broken(failure), Some(case)) = (&mut verdict, case) {
-        failure.add_inputs(&case);
+        failure.inputs = Some(Box::new(case));
     }
     verdict
 }
@@ -197,6 +197,13 @@ impl Pair<'_> {
             return None;
         };
         Some(shrunk(self.source, failure, case, judge))
+    }
+
+    /// The first value on one case that the second has otherwise. The first must be its [baseline](nanopass::Provenance).
+    pub fn first_divergence(&self, case: &Case, tolerance: f32) -> Option<Divergence> {
+        let inputs = fitted(self.source, &*with_bindings(self.source), case, &STEPS).ok()?;
+        let inputs = Inputs { steps: inputs.steps.saturating_mul(SLOWDOWN), ..inputs };
+        Divergence::first(self.before, self.after, &inputs, tolerance)
     }
 
     fn judge(&self, inputs: &[Inputs], leeway: Leeway) -> Verdict {

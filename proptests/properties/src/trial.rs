@@ -8,7 +8,7 @@ use nanoshade_ir::Specialized;
 use nanoshade_ir::run::{Fault, Input, Inputs, Outcome, run};
 
 /// Lowering makes more instructions of one, so a run may take this many times more steps.
-const SLOWDOWN: u64 = 50;
+pub const SLOWDOWN: u64 = 50;
 
 pub struct Trial<'a> {
     /// The shader as it was written.

@@ -1,9 +1,9 @@
 //! Measures nanoshade beside naga and glslc, on Linux.
 //!
-//!     bench NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch|refusals]...
+//!     bench NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch|refusals|page]...
 //!
 //! `SHADERS` is a folder of GLSL, and `MAKE_LARGE` is the tool that prints large shaders. It needs
-//! `spirv-val`, `timeout` and GNU `time`.
+//! `spirv-val`, `timeout` and GNU `time`, and for `page` what `scripts/test-page` installs.
 
 mod past_limits;
 
@@ -237,6 +237,14 @@ impl Bench {
         Ok(())
     }
 
+    /// The page of `explore` is measured in a browser, by a script beside its tests.
+    fn page(&self) -> Result<()> {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../explore/tests/bench.js");
+        let nanoshade = Path::new(&self.ours[0].1[0]).canonicalize()?;
+        let status = Command::new("node").arg(script).env("NANOSHADE", nanoshade).status()?;
+        if status.success() { Ok(()) } else { Err(format!("{script}: {status}").into()) }
+    }
+
     /// The best of several runs, by the clock.
     fn batch(&self) -> Result<()> {
         let (mut files, mut best) = (Vec::new(), [f64::MAX; 2]);
@@ -279,7 +287,7 @@ fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [nanoshade, naga, glslc, folder, make_large, parts @ ..] = &arguments[..] else {
         return Err(
-            "expected NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch|refusals]...".into(),
+            "expected NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch|refusals|page]...".into(),
         );
     };
     let compiler = |title, program: &str, flags: &str| {
@@ -306,5 +314,6 @@ fn main() -> Result<()> {
     is_wanted("sizes").then(|| bench.sizes()).transpose()?;
     is_wanted("large").then(|| bench.large(make_large)).transpose()?;
     is_wanted("batch").then(|| bench.batch()).transpose()?;
+    is_wanted("page").then(|| bench.page()).transpose()?;
     is_wanted("refusals").then(|| bench.refusals()).transpose().map(drop)
 }

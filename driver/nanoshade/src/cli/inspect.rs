@@ -1,9 +1,9 @@
 //! The commands that look inside the compiler: `passes`, `opt`, `run` and `check`.
 
 use super::arguments::{Input, Jobs, pipeline};
-use super::messages::{self, Done};
+use super::messages::{self, Done, Failed};
 use super::trace::Trace;
-use super::{batch, output};
+use super::{batch, explore, output};
 use crate::{Case, Checked, Extras, Pipeline, Shader, Target, ladder, pipelines};
 use std::path::PathBuf;
 
@@ -134,6 +134,9 @@ pub struct Check {
     /// Compare with this shader instead, such as SPIR-V from another compiler
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
+    /// If a pass is at fault, write the page of `explore` about it into nanoshade-failures
+    #[arg(long, conflicts_with = "against")]
+    explore: bool,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -149,10 +152,24 @@ impl Check {
             let shader = Shader::open(file, &options)?;
             let checked =
                 if let Some(other) = &other { shader.check_against(other) } else { shader.check() };
-            if let Checked::NeverRan(warning) = checked? {
-                messages::show(&warning);
+            match checked {
+                Ok(Checked::Equivalent) => Ok(()),
+                Ok(Checked::NeverRan(warning)) => {
+                    messages::show(&warning);
+                    Ok(())
+                }
+                Err(report) => {
+                    let Some(blame) = report.blame().filter(|_| self.explore) else {
+                        return Err(report.into());
+                    };
+                    messages::show(&report);
+                    messages::remark(
+                        "note",
+                        explore::save_fault(blame, &report, &options, messages::FAILURES.as_ref())?,
+                    );
+                    Err(Failed)
+                }
             }
-            Ok(())
         };
         batch::run(threads, &self.files, check).map(drop)
     }

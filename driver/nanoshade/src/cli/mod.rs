@@ -10,7 +10,7 @@
 //! ```
 
 mod arguments;
-mod assembly;
+
 mod batch;
 mod compile;
 mod depfile;
@@ -63,7 +63,7 @@ enum Command {
     Passes(inspect::Passes),
     /// Run passes on a shader or on IR text, and print IR text
     Opt(inspect::Opt),
-    /// Write a web page that shows a shader after each pass
+    /// Write a web page that shows what each pass did to a shader
     Explore(explore::Explore),
     /// Shrink a shader while a command still finds it interesting
     Reduce(reduce::Reduce),

@@ -2,8 +2,8 @@
 
 use super::arguments::{Input, Jobs};
 use super::messages::{self, Done, Failed};
-use super::output;
 use super::progress::ProgressBar;
+use super::{explore, output};
 use crate::prove::{Prover, Refutation, Tally, Verdict};
 use crate::{Extras, Options, Proof, Shader, in_parallel};
 use std::path::{Path, PathBuf};
@@ -32,6 +32,9 @@ pub struct Prove {
     /// Where to save a refuted shader, with its inputs
     #[arg(long, value_name = "DIR", default_value = messages::FAILURES)]
     save: PathBuf,
+    /// If a pass is refuted, save the page of `explore` about it too
+    #[arg(long, conflicts_with = "against")]
+    explore: bool,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -93,6 +96,12 @@ impl Prove {
         );
         if let Verdict::Refuted(refutation) = &verdict {
             text += &self.save(file, &shader, refutation)?;
+        }
+        if let Some(blame) = proof.blame.as_ref().filter(|_| self.explore) {
+            text += &format!(
+                "  {}\n",
+                explore::save_fault(blame, shader.warnings(), options, &self.save)?
+            );
         }
         bar.suspend(|| output::print(text)).map(|()| verdict)
     }

@@ -1,6 +1,5 @@
 //! A SPIR-V module's words, as the files that builds ask for.
 
-use super::assembly;
 use super::messages::{Failed, error};
 use rspirv::spirv::Op;
 
@@ -17,7 +16,8 @@ pub fn numbers(words: &[u32], per_row: usize, indent: &str) -> String {
 }
 
 pub fn assembly(words: &[u32]) -> Result<String, Failed> {
-    assembly::disassemble(words).map_err(|cause| error(format!("cannot disassemble: {cause}")))
+    let lines = nanoshade_spirv_reader::disassemble(words);
+    Ok(lines.map_err(|cause| error(format!("cannot disassemble: {cause}")))?.join("\n") + "\n")
 }
 
 /// The names of a module's extensions.

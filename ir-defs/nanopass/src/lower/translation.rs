@@ -74,6 +74,17 @@ impl Translation {
         }
     }
 
+    /// Moves the ids of the source in a record to the target.
+    pub fn update(&self, provenance: &mut Provenance) {
+        for def in &mut provenance.defs {
+            *def =
+                self.defs.get(def.index()).map_or(dangling(), |&id| Def::from_index(id as usize));
+        }
+        for ty in &mut provenance.types {
+            *ty = self.types.get(ty.index()).copied().unwrap_or_else(dangling);
+        }
+    }
+
     /// Moves a form's operands to the target, and says whether all of them are real ids there.
     pub fn apply(&self, form: &mut dyn Syntax) -> bool {
         let mut all = 0;

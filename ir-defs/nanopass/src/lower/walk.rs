@@ -73,6 +73,9 @@ impl<'a> State<'a> {
     pub fn finish(self, b: RawBuilder, entry: Func) -> Result<Box<dyn Program>> {
         let mut module = b.finish(entry)?;
         module.shape.lineage.kept = Some(self.kept);
+        if let Some(provenance) = &mut module.shape.lineage.provenance {
+            self.translation.update(provenance);
+        }
         Ok(Box::new(module))
     }
 
@@ -119,10 +122,10 @@ impl<'a> State<'a> {
 
     pub fn declare_copy(&mut self, b: &mut RawBuilder, func: Func, ty: &FunctionType) -> Func {
         let function = self.source.function(func);
-        let span = std::mem::replace(&mut b.span, function.span);
+        let outer = b.credit(self.shape.cause(Item::Func(func), function.span));
         let lowered =
             b.declare_function(function.name.clone(), &ty.params, &ty.references, &ty.results);
-        b.span = span;
+        b.credit(outer);
         self.undefined.push((func, lowered));
         lowered
     }
@@ -209,7 +212,7 @@ impl Walk<'_, '_> {
             let function = source.function(func);
             let params = b.define(lowered);
             let references = b.function(lowered).references.clone();
-            b.span = function.span;
+            b.credit(state.shape.cause(Item::Func(func), function.span));
             let (params, references) = self.0.parameters(func, (params, references));
             self.enter(function, &params, &references);
             let results = self.0.function(pending(function.body));
@@ -270,13 +273,13 @@ impl Walk<'_, '_> {
 
     pub fn lower_insts(&mut self, insts: &[Inst]) {
         let (mut b, mut state) = self.0.parts();
-        let (shape, outer) = (state.shape, b.span);
+        let (shape, outer) = (state.shape, b.cause());
         for &inst in insts {
             if b.error().is_some() {
                 break;
             }
             let data = &shape.insts[inst];
-            b.span = data.span;
+            b.credit(shape.cause(Item::Inst(inst), data.span));
             if let Some(rule) = state.rule(b, data.node.form) {
                 let count = b.inst_count();
                 let applied = self.apply(rule, Origin::Inst(inst), shape.op(inst));
@@ -305,7 +308,7 @@ impl Walk<'_, '_> {
             }
             keep_relaxed(b, data);
         }
-        b.span = outer;
+        b.credit(outer);
     }
 
     fn lower_type(&mut self, ty: TypeId) {
@@ -324,11 +327,12 @@ impl Walk<'_, '_> {
     }
 
     fn lower_variables(&mut self, variables: &[Var]) {
-        let outer = self.0.parts().0.span;
+        let outer = self.0.parts().0.cause();
         for &var in variables {
             let (b, state) = self.0.parts();
             let declared = &state.shape.variables[var];
-            (b.name, b.span) = (declared.name.clone(), declared.span);
+            b.name = declared.name.clone();
+            b.credit(state.shape.cause(Item::Var(var), declared.span));
             let (count, info) = (b.var_count(), declared.form.info());
             let applied = state
                 .rule(b, info.number())
@@ -344,7 +348,7 @@ impl Walk<'_, '_> {
             state.translation.apply(&mut *form);
             state.translation.record(state.shape, Origin::Var(var), 0, b.add_variable(form).into());
         }
-        self.0.parts().0.span = outer;
+        self.0.parts().0.credit(outer);
     }
 
     /// Tries each rule for a form from the `first` on, and says whether one took it.

@@ -1,10 +1,12 @@
 //! IR text: one printer and one parser for every IR. `docs/ir-text.md` gives the format.
 
+mod labels;
 mod lexer;
 mod listing;
 mod parser;
 mod printer;
 mod reader;
+mod succession;
 
 pub use listing::{Line, Listing};
 pub use parser::Parser;

@@ -1,9 +1,10 @@
 //! Prints any program as IR text.
 
-use super::lexer::{is_word_letter, quote};
+use super::labels::Labels;
+use super::lexer::quote;
 use super::{MAGIC, VERSION};
 use crate::*;
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
 use std::fmt::{Display, Write};
 
 /// Writes IR text. A hand-written [`Field`] uses it.
@@ -13,33 +14,48 @@ pub struct Printer<'a> {
     indent: usize,
     /// What goes before the next field.
     separator: &'static str,
-    /// Numbers follow the order of printing, so that equal programs give equal text.
-    defs: FxHashMap<Def, usize>,
-    types: FxHashMap<TypeId, usize>,
+    labels: Labels,
+    /// The numbers of the types that have a line of their own, and those lines.
+    defined_types: IndexSet<usize>,
     type_definitions: String,
-    names: FxHashMap<(char, usize), String>,
-    name_counts: FxHashMap<(char, Name), usize>,
-    /// Where what is being printed came from, and the same for each line so far.
-    span: Span,
-    spans: Vec<Span>,
+    /// What is being printed, and where that came from.
+    item: Option<(Item, Span)>,
+    parts: Vec<(Part, Span)>,
+}
+
+/// What a line of IR text stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Part {
+    Header,
+    /// The definition of the type with this number.
+    Type(usize),
+    Of(Item, Role),
+}
+
+/// Which of an item's lines one is. Blocks are counted from the last, since that is how a `}` stays one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    Gap,
+    Head,
+    Yield(u32),
+    End(u32),
 }
 
 /// A program as IR text.
 pub fn print(program: &dyn Program) -> String {
-    print_with_spans(program).0
+    Printer::new(program).program()
 }
 
-/// A program as IR text, and where each line came from.
-pub(super) fn print_with_spans(program: &dyn Program) -> (String, Vec<Span>) {
-    let mut printer = Printer::new(program);
-    program.any_header().print_header(&mut printer);
-    let header = std::mem::take(&mut printer.text);
-    program.globals().iter().for_each(|&var| printer.variable(var));
-    program.functions().for_each(|(func, function)| printer.function(func, function));
-    let first_line = format!("{MAGIC} {VERSION} {} {header}", program.ir_name());
-    printer.spans.splice(0..0, std::iter::repeat_n(Span::NONE, 1 + printer.types.len()));
-    let text = format!("{}{}{}\n", first_line.trim_end(), printer.type_definitions, printer.text);
-    (text, printer.spans)
+/// A program as IR text that goes on from some labels, with what each line stands for. Blocks are not yet counted.
+pub(super) fn print_parts(
+    program: &dyn Program,
+    labels: Labels,
+) -> (String, Vec<(Part, Span)>, Labels) {
+    let mut printer = Printer { labels, ..Printer::new(program) };
+    let text = printer.program();
+    let types = printer.defined_types.into_iter().map(Part::Type);
+    let first = std::iter::once(Part::Header).chain(types).map(|part| (part, Span::NONE));
+    (text, first.chain(printer.parts).collect(), printer.labels)
 }
 
 /// A type as IR text, for messages.
@@ -65,20 +81,29 @@ pub fn print_form(program: &dyn Program, form: &dyn Syntax) -> String {
 
 impl<'a> Printer<'a> {
     fn new(program: &'a dyn Program) -> Self {
-        let (text, type_definitions, defs, types, names, name_counts) = Default::default();
+        let (text, indent, separator, labels, defined_types, type_definitions, item, parts) =
+            Default::default();
         Self {
             program,
             text,
-            indent: 0,
-            separator: "",
-            defs,
-            types,
+            indent,
+            separator,
+            labels,
+            defined_types,
             type_definitions,
-            names,
-            name_counts,
-            span: Span::NONE,
-            spans: Vec::new(),
+            item,
+            parts,
         }
+    }
+
+    fn program(&mut self) -> String {
+        let program = self.program;
+        program.any_header().print_header(self);
+        let header = std::mem::take(&mut self.text);
+        program.globals().iter().for_each(|&var| self.variable(var));
+        program.functions().for_each(|(func, function)| self.function(func, function));
+        let first_line = format!("{MAGIC} {VERSION} {} {header}", program.ir_name());
+        format!("{}{}{}\n", first_line.trim_end(), self.type_definitions, self.text)
     }
 
     /// Writes text as it is.
@@ -133,25 +158,26 @@ impl<'a> Printer<'a> {
     }
 
     pub(crate) fn var(&mut self, var: Var) {
-        self.name('$', var.index(), self.program.name(var));
+        self.text += self.labels.name(Item::Var(var), self.program.name(var));
     }
 
     pub(crate) fn func(&mut self, func: Func) {
-        self.name('@', func.index(), &self.program.function(func).name);
+        self.text += self.labels.name(Item::Func(func), &self.program.function(func).name);
     }
 
     pub(crate) fn ty(&mut self, ty: TypeId) {
         if !self.program.ty(ty).is_some_and(TypeForm::is_defined_once) {
             return self.spell_type(ty);
         }
-        if !self.types.contains_key(&ty) {
+        if !self.labels.types.get(&ty).is_some_and(|number| self.defined_types.contains(number)) {
             let outer = std::mem::take(&mut self.text);
             self.spell_type(ty);
-            let definition = std::mem::replace(&mut self.text, outer);
-            self.type_definitions += &format!("\n!{} = {definition}", self.types.len());
-            self.types.insert(ty, self.types.len());
+            let (definition, number) =
+                (std::mem::replace(&mut self.text, outer), self.labels.ty(ty));
+            self.type_definitions += &format!("\n!{number} = {definition}");
+            self.defined_types.insert(number);
         }
-        let number = self.types[&ty];
+        let number = self.labels.ty(ty);
         self.write(format_args!("!{number}"));
     }
 
@@ -182,45 +208,33 @@ impl<'a> Printer<'a> {
     }
 
     fn body(&mut self, block: Block, locals: &[Var]) {
-        let (block, span) = (self.program.block(block), self.span);
+        let (block, item) = (self.program.block(block), self.item);
         self.write(" {");
         self.indent += 1;
         locals.iter().for_each(|&var| self.variable(var));
         block.insts.iter().for_each(|&inst| self.inst(inst));
-        self.span = span;
+        self.item = item;
         if !block.results.is_empty() {
-            self.line();
+            self.line(Role::Yield(0));
             self.write("yield");
             self.separator = " ";
             block.results.iter().for_each(|value| value.print_field("", false, self));
         }
         self.indent -= 1;
-        self.line();
+        self.line(Role::End(0));
         self.write("}");
     }
 
-    fn line(&mut self) {
+    fn line(&mut self, role: Role) {
         self.text.push('\n');
-        self.spans.push(self.span);
+        self.parts.extend(self.item.map(|(item, span)| (Part::Of(item, role), span)));
         self.text.extend(std::iter::repeat_n("  ", self.indent));
         self.separator = "";
     }
 
     fn def(&mut self, sigil: char, def: Def) {
-        let next = self.defs.len();
-        let number = *self.defs.entry(def).or_insert(next);
+        let number = self.labels.def(def);
         self.write(format_args!("{sigil}{number}"));
-    }
-
-    fn name(&mut self, sigil: char, index: usize, name: &Name) {
-        let text = self.names.entry((sigil, index)).or_insert_with(|| {
-            let count = self.name_counts.entry((sigil, name.clone())).or_default();
-            *count += 1;
-            let plain = !name.is_empty() && name.chars().all(is_word_letter);
-            let name = if plain { name.to_string() } else { quote(name) };
-            if *count == 1 { format!("{sigil}{name}") } else { format!("{sigil}{name}#{count}") }
-        });
-        self.text += text;
     }
 
     fn typed(&mut self, def: Def) {
@@ -237,8 +251,8 @@ impl<'a> Printer<'a> {
     }
 
     fn inst(&mut self, inst: Inst) {
-        self.span = self.program.span(inst);
-        self.line();
+        self.item = Some((Item::Inst(inst), self.program.span(inst)));
+        self.line(Role::Head);
         self.program.results(inst).for_each(|def| self.typed(def));
         if self.program.results(inst).len() > 0 {
             self.write(" = ");
@@ -250,17 +264,17 @@ impl<'a> Printer<'a> {
     }
 
     fn variable(&mut self, var: Var) {
-        self.span = self.program.declared_at(var);
-        self.line();
+        self.item = Some((Item::Var(var), self.program.declared_at(var)));
+        self.line(Role::Head);
         self.var(var);
         self.write(" = ");
         self.program.variable(var).into_iter().for_each(|form| self.form(form));
     }
 
     fn function(&mut self, func: Func, function: &Function) {
-        for span in [Span::NONE, function.span] {
-            self.span = span;
-            self.line();
+        for (role, span) in [(Role::Gap, Span::NONE), (Role::Head, function.span)] {
+            self.item = Some((Item::Func(func), span));
+            self.line(role);
         }
         self.write("function ");
         self.func(func);

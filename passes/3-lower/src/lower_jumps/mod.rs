@@ -1,6 +1,6 @@
 mod promise;
 
-use crate::support::guards::{Flags, Guarded, Guards, Test};
+use crate::support::guards::{Flags, Guarded, Guards, Jump, Test};
 use nanoshade_ir::prelude::*;
 
 /// Turns `break` and `continue` into writes to flags, and guards what they skipped.
@@ -25,11 +25,11 @@ pub struct LowerJumps {
     guards: Guards,
 }
 
-/// One loop's jumps, as the blocks that they ended.
+/// One loop's jumps.
 #[derive(Default)]
 struct Jumps {
-    breaks: Vec<Block>,
-    continues: Vec<Block>,
+    breaks: Vec<Jump>,
+    continues: Vec<Jump>,
     /// How many of `continues` write to the flag. The rest skip nothing, so far.
     written: usize,
     break_flag: Option<Var>,
@@ -56,13 +56,13 @@ impl<To: Target> Pass<To> for LowerJumps {
 
 impl<To: Target> Rule<Break, To> for LowerJumps {
     fn lower(&mut self, _: Break, b: &mut Lowering<Self, To>) {
-        self.innermost.breaks.push(b.current());
+        self.innermost.breaks.push(Jump::here(b));
     }
 }
 
 impl<To: Target> Rule<Continue, To> for LowerJumps {
     fn lower(&mut self, _: Continue, b: &mut Lowering<Self, To>) {
-        self.innermost.continues.push(b.current());
+        self.innermost.continues.push(Jump::here(b));
     }
 }
 
@@ -191,14 +191,14 @@ impl Jumps {
         let flag = *self.execute_flag.get_or_insert_with(|| b.flag("execute_flag"));
         self.continues[self.written..]
             .iter()
-            .for_each(|&block| b.at_end(block, |b| b.set(flag, false)));
+            .for_each(|jump| jump.write(b, |b| b.set(flag, false)));
         self.written = self.continues.len();
         b.load(flag)
     }
 
     fn exit_by_flag<To: Target>(&mut self, b: &mut Builder<To>) -> Value {
         let flag = self.break_flag(b);
-        self.breaks.iter().for_each(|&block| b.at_end(block, |b| b.set(flag, true)));
+        self.breaks.iter().for_each(|jump| jump.write(b, |b| b.set(flag, true)));
         b.load(flag)
     }
 
@@ -207,8 +207,8 @@ impl Jumps {
         let body = b.current();
         let only = match self.breaks[..] {
             [] => return Some(b.constant(false)),
-            [only] if only == body => return Some(b.constant(true)),
-            [only] => only,
+            [only] if only.block == body => return Some(b.constant(true)),
+            [only] => only.block,
             _ => return None,
         };
         let &If { condition, then, otherwise, .. } = b.op(*b.block(body).insts.last()?).to()?;

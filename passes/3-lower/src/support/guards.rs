@@ -3,10 +3,30 @@
 //! Successive guards are siblings, never nested, because targets limit the depth of control flow.
 
 use super::scopes::Escapes;
-use nanopass::Cursor;
+use nanopass::{Cause, Cursor, RawBuilder};
 use nanoshade_ir::prelude::*;
 
 needs!(pub Guarded: Core { Local, If });
+
+/// A jump whose code is written later, once it is known what tests it.
+#[derive(Clone, Copy)]
+pub struct Jump {
+    /// The block that it ends.
+    pub block: Block,
+    cause: Cause,
+}
+
+impl Jump {
+    /// The jump that is being lowered.
+    pub fn here(b: &RawBuilder) -> Self {
+        Self { block: b.current(), cause: b.cause() }
+    }
+
+    /// Adds code where the jump was, and credits the jump with it.
+    pub fn write<I: Guarded>(&self, b: &mut Builder<I>, fill: impl FnOnce(&mut Builder<I>)) {
+        b.because_of(self.cause, |b| b.at_end(self.block, fill));
+    }
+}
 
 /// How to test that no jump has been taken.
 pub enum Test {

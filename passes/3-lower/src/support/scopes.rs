@@ -45,7 +45,8 @@ impl Escapes {
                 let results = self.repair(b, results);
                 b.close(&results);
             }
-            let replacements = self.fetch_operands(b, inst);
+            let cause = b.cause_of(inst);
+            let replacements = b.because_of(cause, |b| self.fetch_operands(b, inst));
             b.change_operands(inst, &mut |id| replace(id, &replacements));
             b.put(inst);
         }
@@ -83,9 +84,11 @@ impl Escapes {
             return b.copy(inst, &mut |id| replace(id, &replacements));
         }
         let carrier = *self.carriers.entry(def).or_insert_with(|| {
-            let carrier = b.declare("carried", Local { ty: b.type_of(def.value()) });
-            b.at_end(guard, |b| b.store(carrier, def.value()));
-            carrier
+            b.because_of(b.cause_of(inst), |b| {
+                let carrier = b.declare("carried", Local { ty: b.type_of(def.value()) });
+                b.at_end(guard, |b| b.store(carrier, def.value()));
+                carrier
+            })
         });
         b.load(carrier).def()
     }

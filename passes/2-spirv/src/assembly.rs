@@ -5,15 +5,16 @@ use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::Op;
 use std::collections::HashMap;
 
-pub fn disassemble(words: &[u32]) -> Result<String, ParseState> {
+/// A few comments, and then the assembly of each instruction. A string may have line ends in it.
+pub fn disassemble(words: &[u32]) -> Result<Vec<String>, ParseState> {
     let module = dr::load_words(words)?;
     let types: HashMap<_, _> =
         module.types_global_values.iter().map(|ty| (ty.result_id, ty)).collect();
     let (text, mut globals) = (module.disassemble(), module.global_inst_iter());
     // rspirv writes a line for each instruction, but gets strings and some constants wrong.
     let line = |line: &str| match (!line.starts_with(';')).then(|| globals.next()).flatten() {
-        Some(global) => spell(global, types.get(&global.result_type).copied()) + "\n",
-        None => format!("{line}\n"),
+        Some(global) => spell(global, types.get(&global.result_type).copied()),
+        None => line.into(),
     };
     Ok(text.lines().map(line).collect())
 }
