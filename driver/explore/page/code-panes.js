@@ -26,7 +26,7 @@ const sourceRows = sourceLines.flatMap(({ text, number, file }, origin) => [
   { cells: [{ text: text.replaceAll("\t", "    "), origin, kind: "numbered", label: String(number) }] },
 ]);
 
-export const sourcePane = linkedPane("source", "source", "source", sourceRows, String(sourceLines.length).length + 2);
+export const sourcePane = linkedPane("source", "source", "source", sourceRows, String(sourceLines.length).length + 2.5);
 
 /** The source lines whose code the stage changed. @type {Set<number>} */
 const touched = new Set();
@@ -42,7 +42,8 @@ watch(["stage"], () => {
 });
 
 const { lines: codeLines = [], origins: codeOrigins = [], target = "", bytes = 0 } = data.code ?? {};
-const codeRows = codeLines.map((text, line) => ({ cells: [{ text, origin: codeOrigins[line], kind: "" }] }));
+// The comments are wide tables, which cannot be read once they are wrapped.
+const codeRows = codeLines.map((text, line) => ({ cells: [{ text, origin: codeOrigins[line], kind: "", isClipped: text.startsWith("//") }] }));
 byId("code-name").textContent = target;
 byId("code-size").textContent = counted(bytes, "byte");
 byId("code-toggle").hidden = data.code === null;
@@ -55,7 +56,7 @@ watch(["code"], () => {
 export const codePane = linkedPane("code", "emitted code", "assembly", codeRows);
 
 // It opens at the instructions, past the tables and declarations.
-if (state.line === NONE && !state.query) {
+if (codePane.stops.mark.length + codePane.stops.find.length === 0) {
   const first = codeLines.findIndex((text, line) => codeOrigins[line] !== NONE && !text.includes("OpVariable"));
   codePane.show(first, codeRows.length - 1);
 }

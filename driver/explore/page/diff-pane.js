@@ -116,7 +116,7 @@ function describeCursor() {
   if (state.row === NONE) {
     if (state.line === NONE) return addProse(status, "Select a line to mark what came from it in each pass.");
     const count = right.filter((id) => id !== NONE && data.lines.origin[id] === state.line).length;
-    return add(status, "span", "", `After this pass, ${placeName(state.line)} is ${counted(count, "line")}.`);
+    return add(status, "span", "", `After this pass, the program has ${counted(count, "line")} from ${placeName(state.line)}.`);
   }
   const id = right[state.row] === NONE ? left[state.row] : right[state.row];
   const [form, origin] = [data.lines.texts[data.lines.text[id]][1], data.lines.origin[id]];
@@ -133,8 +133,8 @@ function describeCursor() {
 
 watch(["stage", "whole", "query", "line", "row"], (before) => {
   const rows = diffOf(state.stage).right.length;
-  const changes = Array.from({ length: rows }, (_, row) => row).filter(isChangedRow);
   const isAnew = before.stage !== state.stage || before.whole !== state.whole || before.query !== state.query;
+  const changes = isAnew ? Array.from({ length: rows }, (_, row) => row).filter(isChangedRow) : [];
   if (isAnew) {
     unfolded = new Uint8Array(rows).fill(Number(state.whole || !hasTwoSides() || figures[state.stage].isIdle));
     unfold(changes, CONTEXT);
@@ -144,7 +144,7 @@ watch(["stage", "whole", "query", "line", "row"], (before) => {
   const own = state.row === NONE ? [] : [state.row];
   const hasGrown = unfold([...marks, ...finds, ...own], 1);
   const isSought = before.query !== state.query && finds.length > 0;
-  const wanted = isSought ? finds : ([own, marks, finds, isAnew ? changes : []].find((some) => some.length) ?? []);
+  const wanted = isSought ? finds : ([own, marks, finds, changes].find((some) => some.length) ?? []);
   const first = (wanted === marks ? marks.find(isChangedRow) : wanted[0]) ?? wanted[0];
   if (isAnew || hasGrown) fillDiff(first ?? (isAnew ? 0 : starts[diffPane.cursor]));
   if (isAnew && (first === undefined || wanted === changes)) diffPane.view.scrollTop = 0;

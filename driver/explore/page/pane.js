@@ -14,6 +14,7 @@ import { wrappedHeight } from "./wrap.js";
  * @property {string} kind Its class.
  * @property {string} [label] What stands in its gutter.
  * @property {string} [form]
+ * @property {boolean} [isClipped] Whether it is cut off where it does not fit, and not wrapped.
  * @property {string} [other] The same line on the other side, if that differs.
  *
  * @typedef {object} Row
@@ -78,8 +79,8 @@ export class Pane {
     this.canvas = add(this.view, "div", "canvas");
     this.letters = Object.assign(add(this.view, "span", "letters", "0".repeat(10)), { ariaHidden: "true" });
     this.ruler = add(host, "div", "ruler");
-    this.cues = [-1, 1].map((way) => {
-      const cue = addButton(host, way < 0 ? "cue above" : "cue below", "", () => this.#goOutOfView(way));
+    this.cues = ["above", "below"].map((where, side) => {
+      const cue = addButton(host, `cue ${where}`, "", () => this.#goOutOfView(side));
       cue.addEventListener("mousedown", (event) => event.preventDefault());
       return Object.assign(cue, { tabIndex: -1, hidden: true });
     });
@@ -109,7 +110,8 @@ export class Pane {
     this.cursor = row;
     const [top, bottom, { scrollTop, clientHeight }] = [this.#tops[row], this.#tops[last + 1], this.view];
     const margin = Math.max(2 * LINE_HEIGHT, (clientHeight - (bottom - top)) / 2);
-    if (top < scrollTop || bottom > scrollTop + clientHeight) this.view.scrollTop = top - margin;
+    const isInView = top >= scrollTop && (bottom <= scrollTop + clientHeight || (bottom - top > clientHeight && top < scrollTop + clientHeight / 3));
+    if (!isInView) this.view.scrollTop = top - margin;
     this.draw();
   }
 
@@ -148,24 +150,28 @@ export class Pane {
       });
     }
     this.view.setAttribute("aria-activedescendant", `${this.id}-${this.cursor}`);
-    const stop = this.#cuedStop();
-    const [rows, [noun, keys]] = [this.stops[stop], CUES[stop]];
-    [countBelow(rows, first), rows.length - countBelow(rows, end)].forEach((count, side) => {
-      const text = `${"↑↓"[side]} ${counted(count, noun)} · ${keys[side]}`;
-      if (this.cues[side].textContent !== text) this.cues[side].textContent = text;
-      this.cues[side].hidden = count === 0;
+    this.cues.forEach((cue, side) => {
+      const [stop, count] = this.#outOfView(side) ?? ["change", 0];
+      const text = `${"↑↓"[side]} ${counted(count, CUES[stop][0])} · ${CUES[stop][1][side]}`;
+      if (cue.textContent !== text) cue.textContent = text;
+      cue.hidden = count === 0;
     });
   }
 
-  /** @returns {Stop} */
-  #cuedStop() {
-    return state.query.trim() ? "find" : this.stops.mark.length ? "mark" : "change";
+  /** The most wanted stop that lies above the view (0) or below it (1), and how often. @param {number} side @returns {[Stop, number] | undefined} */
+  #outOfView(side) {
+    const edge = this.#inView()[side];
+    for (const stop of /** @type {const} */ (["find", "mark", "change"])) {
+      const above = countBelow(this.stops[stop], edge);
+      const count = side ? this.stops[stop].length - above : above;
+      if (count) return [stop, count];
+    }
+    return undefined;
   }
 
-  /** @param {number} way */
-  #goOutOfView(way) {
-    const [first, end] = this.#inView();
-    this.goToNext(this.#cuedStop(), way, way < 0 ? first : end - 1);
+  /** @param {number} side */
+  #goOutOfView(side) {
+    this.goToNext(this.#outOfView(side)?.[0] ?? "change", side ? 1 : -1, this.#inView()[side] - side);
   }
 
   #inView() {
@@ -181,10 +187,11 @@ export class Pane {
     Object.assign(element, { id: `${this.id}-${row}`, role: "option" });
     element.style.top = `${this.#tops[row]}px`;
     element.style.height = `${this.#tops[row + 1] - this.#tops[row]}px`;
-    for (const { text, kind, label, form, other } of cells) {
+    for (const { text, kind, label, form, other, isClipped } of cells) {
       const cell = add(element, "div", `cell ${kind}${isFound(text, form) ? " found" : ""}`);
       cell.dataset.label = label ?? "";
-      paint(cell, text, { language: this.language, columns: this.#columns, other });
+      if (isClipped) cell.title = text;
+      paint(cell, text, { language: this.language, columns: isClipped ? Infinity : this.#columns, other });
     }
     const above = this.#drawn.get(row - 1);
     if (above) above.after(element);
@@ -208,7 +215,9 @@ export class Pane {
     this.#tops = new Int32Array(this.rows.length + 1);
     this.rows.forEach(({ cells }, row) => {
       let lines = 1;
-      if (this.#columns) for (const { text } of cells) lines = Math.max(lines, wrappedHeight(text, this.#columns));
+      for (const { text, isClipped } of cells) {
+        if (this.#columns && !isClipped) lines = Math.max(lines, wrappedHeight(text, this.#columns));
+      }
       this.#tops[row + 1] = this.#tops[row] + lines * LINE_HEIGHT;
     });
     this.canvas.style.height = `${this.#tops[this.rows.length]}px`;

@@ -6,7 +6,7 @@ const WIDE_LETTER = /[\u1100-\u115f\u2e80-\uffff]/;
 
 /** @param {string} text @param {number} columns @returns {Piece[]} */
 export function wrap(text, columns) {
-  const width = WIDE_LETTER.test(text) ? columns >> 1 : columns;
+  const width = WIDE_LETTER.test(text) ? Math.floor(columns / 2) : columns;
   if (text.length <= width) return [{ start: 0, end: text.length, indent: 0 }];
   // Deep nesting must leave room for what is nested.
   const spaces = text.length - text.trimStart().length;

@@ -4,6 +4,9 @@ use nanoshade_diagnostics::{FileId, SourceMap, Span};
 use serde::Serialize;
 use std::collections::HashMap;
 
+/// The first byte of the shader's own file. What the front ends write around the entry point has this span.
+const WHOLE_SHADER: Span = Span(1);
+
 #[derive(Serialize)]
 pub struct SourceFile {
     name: String,
@@ -20,14 +23,14 @@ pub struct SourceLines<'a> {
 impl<'a> SourceLines<'a> {
     pub fn new(sources: &'a SourceMap) -> Self {
         let mut this = Self { sources, files: Vec::new(), starts: HashMap::new() };
-        // The shader's own file has the first span.
-        this.line_of(Span(1));
+        this.line_of(WHOLE_SHADER);
         this
     }
 
     /// The line of a span, counted through all the files, or -1. `#line` does not move it.
     pub fn origin(&mut self, span: Span) -> isize {
-        self.line_of(self.sources.place(span)).map_or(-1, usize::cast_signed)
+        let place = Some(self.sources.place(span)).filter(|&place| place != WHOLE_SHADER);
+        place.and_then(|place| self.line_of(place)).map_or(-1, usize::cast_signed)
     }
 
     fn line_of(&mut self, span: Span) -> Option<usize> {

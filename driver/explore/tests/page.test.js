@@ -14,8 +14,7 @@ layout(location = 0) out float y;
 #include "wave.h"
 #define TWICE(v) (v * 2.0)
 void main() {
-    int n = int(x);
-    y = n;
+    y = gl_SampleID;
     y += wave(x);
     y = TWICE(cos(y));
 }
@@ -31,6 +30,7 @@ after(cleanUp);
  */
 async function open(t, address) {
   const page = await newPage();
+  page.setDefaultTimeout(15_000);
   /** @type {unknown[]} */
   const trouble = [];
   page.on("request", (request) => request.isNavigationRequest() || trouble.push(request.url()));
@@ -98,9 +98,9 @@ test("a pass that changes one instruction marks one line, whatever is renumbered
   await choose(page, "expand_updates");
   const added = await inView(page, "#diff .cell:last-child:is(.changed, .added)");
   assert.deepEqual(added, ["%: f32 = load $y", "store $y, %"]);
-  const one = await open(t, explore({ "a.frag": SHORT.replace("y += wave(x)", "y = vec2(x, n).y"), "wave.h": WAVE }, "--target", "ps_5_0"));
-  await choose(one, "fuse_multiply_adds");
-  assert.equal((await inView(one, CHANGES)).length, 2);
+  await choose(page, "expand_coercions");
+  assert.deepEqual(await inView(page, CHANGES), ["%: f32 = coerce f32, %", "%: f32 = convert f32, %"]);
+  assert.equal(await page.locator("#stage-figures .tally").innerText(), "~1");
 });
 
 test("a source line's instructions are in view in each pass, and a key goes to the next", async (t) => {
