@@ -151,16 +151,18 @@ export class Pane {
     }
     this.view.setAttribute("aria-activedescendant", `${this.id}-${this.cursor}`);
     this.cues.forEach((cue, side) => {
-      const [stop, count] = this.#outOfView(side) ?? ["change", 0];
+      const [stop, count] = this.#outOfView(side, side ? end : first) ?? ["change", 0];
       const text = `${"↑↓"[side]} ${counted(count, CUES[stop][0])} · ${CUES[stop][1][side]}`;
       if (cue.textContent !== text) cue.textContent = text;
       cue.hidden = count === 0;
     });
   }
 
-  /** The most wanted stop that lies above the view (0) or below it (1), and how often. @param {number} side @returns {[Stop, number] | undefined} */
-  #outOfView(side) {
-    const edge = this.#inView()[side];
+  /**
+   * The most wanted stop that lies above (0) or below (1) an edge of the view, and how often.
+   * @param {number} side @param {number} edge @returns {[Stop, number] | undefined}
+   */
+  #outOfView(side, edge) {
     for (const stop of /** @type {const} */ (["find", "mark", "change"])) {
       const above = countBelow(this.stops[stop], edge);
       const count = side ? this.stops[stop].length - above : above;
@@ -171,7 +173,8 @@ export class Pane {
 
   /** @param {number} side */
   #goOutOfView(side) {
-    this.goToNext(this.#outOfView(side)?.[0] ?? "change", side ? 1 : -1, this.#inView()[side] - side);
+    const edge = this.#inView()[side];
+    this.goToNext(this.#outOfView(side, edge)?.[0] ?? "change", side ? 1 : -1, edge - side);
   }
 
   #inView() {

@@ -1,72 +1,62 @@
-// The explorer's part of the benchmark: how a page about 5,000 lines opens and scrolls. Times are by the clock.
+// The explorer's part of the benchmark: how a page about 5,000 lines opens and scrolls.
 
 import { statSync } from "node:fs";
 import { cleanUp, explore, longShader, newPage } from "./browser.js";
 
-const ROUNDS = 5;
+/** @typedef {import("playwright-core").Page} Page */
 
-/** @param {number[]} times */
-function median(times) {
-  return times.toSorted((one, other) => one - other)[times.length >> 1];
+/** Waits until the next frame is drawn. */
+function nextFrame() {
+  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 }
 
 /**
- * How many milliseconds pass from each press of a key until the frame after it.
- * @param {import("playwright-core").Page} page
- * @param {string} key
+ * Prints the median and the most that an action takes, up to the frame after it.
+ * @param {Page} page
+ * @param {string} title
+ * @param {number} rounds
+ * @param {() => Promise<unknown>} action
  */
-function pressTimes(page, key, presses = 30) {
-  const press = async (/** @type {[string, number]} */ [own, count]) => {
-    const times = [];
-    while (times.length < count) {
-      const start = performance.now();
-      document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", { key: own, bubbles: true, cancelable: true }));
-      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-      times.push(performance.now() - start);
-    }
-    return times;
+async function measure(page, title, rounds, action) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const spent = async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return 1e3 * (metrics.find(({ name }) => name === "ThreadTime")?.value ?? NaN);
   };
-  return page.evaluate(press, /** @type {[string, number]} */ ([key, presses]));
-}
-
-/** The milliseconds from asking for the page until it is drawn. */
-async function firstFrameTime() {
-  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-  return performance.now();
-}
-
-/** The milliseconds between frames, while the diff scrolls by ten lines in each. */
-async function scrollTimes() {
-  const [view, stamps] = [/** @type {Element} */ (document.querySelector("#diff .rows")), [0]];
-  while (stamps.length < 240) {
-    view.scrollTop += 160;
-    stamps.push(await new Promise(requestAnimationFrame));
+  /** @type {number[][]} */
+  const [onThread, byClock] = [[], []];
+  while (byClock.length < rounds) {
+    const [before, start] = [await spent(), performance.now()];
+    await action();
+    await page.evaluate(nextFrame);
+    byClock.push(performance.now() - start);
+    onThread.push((await spent()) - before);
   }
-  return stamps.slice(2).map((stamp, at) => stamp - stamps[at + 1]);
+  await session.detach();
+  const figures = [onThread, byClock].flatMap((times) => {
+    times.sort((one, other) => one - other);
+    return [times[rounds >> 1], times[rounds - 1]];
+  });
+  console.log(`    ${title.padEnd(24)}${figures.map((time) => time.toFixed(0).padStart(7)).join("")}`);
 }
 
-console.log("The page of `explore` for a shader of 5,000 lines: the median and the most");
-for (const flags of [["--pipeline", "lowered"], ["--target", "ps_5_0"]]) {
+console.log("The page of `explore` for a shader of 5,000 lines, in milliseconds: the median and the most CPU time");
+console.log("of the page's thread, and then the same by the clock");
+for (const flags of ["--pipeline lowered", "--target ps_5_0"]) {
   const start = performance.now();
-  const address = explore({ "long.frag": longShader(5000) }, ...flags);
-  const megabytes = statSync(new URL(address)).size / 1e6;
-  console.log(`  ${flags.join(" ")}: ${megabytes.toFixed(1)} MB, written in ${((performance.now() - start) / 1e3).toFixed(1)} s`);
-  const [page, openings] = [await newPage(), []];
-  while (openings.length < ROUNDS) {
-    await page.goto("about:blank");
-    await page.goto(`${address}#pass=lower_jumps&whole=true`);
-    openings.push(await page.evaluate(firstFrameTime));
-  }
-  await page.locator("#diff .rows").focus();
-  const rows = {
-    "open at a pass": openings,
-    "a frame of scrolling": await page.evaluate(scrollTimes),
-    "go to the next change": await pressTimes(page, "n"),
-    "go to the next pass": await pressTimes(page, "ArrowRight", 4),
-  };
-  for (const [title, times] of Object.entries(rows)) {
-    console.log(`    ${title.padEnd(24)}${[median(times), Math.max(...times)].map((time) => `${time.toFixed(0)} ms`.padStart(9)).join("")}`);
-  }
+  const address = `${explore({ "long.frag": longShader(5000) }, ...flags.split(" "))}#pass=lower_jumps&whole=true`;
+  const [megabytes, seconds] = [statSync(new URL(address)).size / 1e6, (performance.now() - start) / 1e3];
+  console.log(`  ${flags}: ${megabytes.toFixed(1)} MB, written in ${seconds.toFixed(1)} s`);
+  const page = await newPage();
+  await page.goto(address);
+  await measure(page, "open at a pass", 5, () => page.reload());
+  const view = page.locator("#diff .rows");
+  const element = await view.elementHandle();
+  await view.focus();
+  await measure(page, "scroll by ten lines", 100, async () => element?.evaluate((rows) => rows.scrollBy(0, 160)));
+  await measure(page, "go to the next change", 20, () => page.keyboard.press("n"));
+  await measure(page, "go to the next pass", 3, () => page.keyboard.press("ArrowRight"));
   await page.close();
 }
 await cleanUp();

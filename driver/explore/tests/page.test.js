@@ -14,7 +14,7 @@ layout(location = 0) out float y;
 #include "wave.h"
 #define TWICE(v) (v * 2.0)
 void main() {
-    y = gl_SampleID;
+    y = vec2(x, 1.0)[gl_SampleID];
     y += wave(x);
     y = TWICE(cos(y));
 }
@@ -98,8 +98,8 @@ test("a pass that changes one instruction marks one line, whatever is renumbered
   await choose(page, "expand_updates");
   const added = await inView(page, "#diff .cell:last-child:is(.changed, .added)");
   assert.deepEqual(added, ["%: f32 = load $y", "store $y, %"]);
-  await choose(page, "expand_coercions");
-  assert.deepEqual(await inView(page, CHANGES), ["%: f32 = coerce f32, %", "%: f32 = convert f32, %"]);
+  await choose(page, "expand_subscripts");
+  assert.deepEqual(await inView(page, CHANGES), ["%: f32 = subscript %, %", "%: f32 = extract_lane %, %"]);
   assert.equal(await page.locator("#stage-figures .tally").innerText(), "~1");
 });
 
@@ -209,7 +209,7 @@ test("with the keyboard alone, the focus and the place are kept", async (t) => {
 test("the page shows its options, and a link opens the same view", async (t) => {
   const page = await openLoop(t, "--target", "ps_5_0", "-D", "NAME=a b");
   assert.equal(await page.locator("#command").innerText(), "nanoshade explore loop.frag --target ps_5_0 -D 'NAME=a b' -o page.html");
-  await choose(page, "simplify.2");
+  await choose(page, "relax_algebra");
   await clickSource(page, "sum += lights");
   await press(page, "m", "m", "u", "c");
   await page.waitForURL(/code=false/);

@@ -3,7 +3,8 @@
 //! `BLESS=1 cargo test -p nanoshade --test files` rewrites what is expected.
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use nanoshade::nanopass::text::Listing;
+use nanoshade::nanopass::text::{self, Listing};
+use nanoshade::nanopass::{Program, Span};
 use nanoshade::{Checked, Extras, Options, Pipeline, Progress, Shader, Target};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -72,7 +73,11 @@ fn before_and_after(path: &Path, pass: &str) -> Result<(), Failed> {
     let (sender, changes) = std::sync::mpsc::channel();
     let mut previous = Listing::default();
     let watcher = move |progress: Progress| {
-        let listing = previous.next(progress.program.unwrap());
+        let program = progress.program.unwrap();
+        let listing = previous.next(program);
+        if listing.differs() {
+            assert_is_text_of(&listing, program);
+        }
         sender.send((progress.name, listing.differs())).unwrap();
         previous = listing;
     };
@@ -93,6 +98,13 @@ fn before_and_after(path: &Path, pass: &str) -> Result<(), Failed> {
         return Err(reason.into());
     }
     works(path)
+}
+
+/// The labels that a listing takes over must leave it the text of the same program.
+fn assert_is_text_of(listing: &Listing, program: &dyn Program) {
+    let lines = String::from_iter(listing.lines.iter().map(|line| format!("{}\n", line.text)));
+    let parsed = program.ir().unrestricted().parse(&lines, Span(1)).unwrap();
+    assert_eq!(text::print(&*parsed), text::print(program));
 }
 
 fn main() {
