@@ -10,10 +10,15 @@ import { state, update, watch } from "./state.js";
 
 /**
  * A pane that selects the source line of its cursor, and that shows the line selected anywhere else.
- * @param {string} id @param {string} name @param {import("./paint.js").Language} language @param {Row[]} rows
+ * @param {string} id
+ * @param {string} name
+ * @param {import("./paint.js").Language} language
+ * @param {Row[]} rows
  */
 function linkedPane(id, name, language, rows, gutter = 1) {
-  const pane = new Pane(byId(id), name, language, (row) => update({ line: rows[row].cells[0]?.origin ?? NONE, row: NONE }));
+  const pane = new Pane(byId(id), name, language, (row) =>
+    update({ line: rows[row].cells[0]?.origin ?? NONE, row: NONE }),
+  );
   pane.setRows(rows, 0, { gutter });
   watch(["query"], () => pane.showAll("find"));
   watch(["line"], () => pane.showAll("mark"));
@@ -26,9 +31,12 @@ const sourceRows = sourceLines.flatMap(({ text, number, file }, origin) => [
   { cells: [{ text: text.replaceAll("\t", "    "), origin, kind: "numbered", label: String(number) }] },
 ]);
 
-export const sourcePane = linkedPane("source", "source", "source", sourceRows, String(sourceLines.length).length + 2.5);
+export const sourcePane = linkedPane("source", "source", "source", sourceRows, String(sourceLines.length).length + 3);
 
-/** The source lines whose code the stage changed. @type {Set<number>} */
+/**
+ * The source lines whose code the stage changed.
+ * @type {Set<number>}
+ */
 const touched = new Set();
 sourcePane.isRelated = (/** @type {number} */ row) => touched.has(sourceRows[row].cells[0].origin);
 watch(["stage"], () => {
@@ -43,7 +51,9 @@ watch(["stage"], () => {
 
 const { lines: codeLines = [], origins: codeOrigins = [], target = "", bytes = 0 } = data.code ?? {};
 // The comments are wide tables, which cannot be read once they are wrapped.
-const codeRows = codeLines.map((text, line) => ({ cells: [{ text, origin: codeOrigins[line], kind: "", isClipped: text.startsWith("//") }] }));
+const codeRows = codeLines.map((text, line) => ({
+  cells: [{ text, origin: codeOrigins[line], kind: "", isClipped: text.startsWith("//") }],
+}));
 byId("code-name").textContent = target;
 byId("code-size").textContent = counted(bytes, "byte");
 byId("code-toggle").hidden = data.code === null;

@@ -19,7 +19,10 @@ const NO_LINE = { text: "", origin: NONE, kind: "absent" };
 
 /** Whether each row of the stage is shown. One that has been stays so, or the view would jump about. */
 let unfolded = new Uint8Array();
-/** The row of the stage that each row of the pane starts at, and then the end of the last. @type {number[]} */
+/**
+ * The row of the stage that each row of the pane starts at, and then the end of the last.
+ * @type {number[]}
+ */
 let starts = [0];
 
 export const diffPane = new Pane(byId("diff"), "program", "ir", (row, cell, isPressed) => {
@@ -45,7 +48,11 @@ function isChangedRow(row) {
   return hasTwoSides() && (isChange(leftEdits[row]) || isChange(rightEdits[row]));
 }
 
-/** The rows of the stage with a line that passes a test. @param {(id: number) => boolean} test @returns {number[]} */
+/**
+ * The rows of the stage with a line that passes a test.
+ * @param {(id: number) => boolean} test
+ * @returns {number[]}
+ */
 function rowsWith(test) {
   const { left, right } = diffOf(state.stage);
   const rows = [];
@@ -63,7 +70,10 @@ function cellOf(id, edit, opposite) {
   return { text, form, other, origin: data.lines.origin[id], kind: edit, label: SIGNS[edit] };
 }
 
-/** Gives the pane its rows, with the cursor on a row of the stage. @param {number} cursor */
+/**
+ * Gives the pane its rows, with the cursor on a row of the stage.
+ * @param {number} cursor
+ */
 function fillDiff(cursor) {
   const { left, right, leftEdits, rightEdits } = diffOf(state.stage);
   /** @type {import("./pane.js").Row[]} */
@@ -93,7 +103,10 @@ function paneRow(row) {
   return starts.findLastIndex((start) => start <= row);
 }
 
-/** Unfolds some rows and those around them, and says whether any was folded. @param {number[]} rows */
+/**
+ * Unfolds some rows and those around them, and says whether any was folded.
+ * @param {number[]} rows
+ */
 function unfold(rows, around = 0) {
   const wasFolded = rows.some((row) => !unfolded[row]);
   for (const row of rows) unfolded.fill(1, Math.max(0, row - around), row + around + 1);
@@ -116,7 +129,12 @@ function describeCursor() {
   if (state.row === NONE) {
     if (state.line === NONE) return addProse(status, "Select a line to mark what came from it in each pass.");
     const count = right.filter((id) => id !== NONE && data.lines.origin[id] === state.line).length;
-    return add(status, "span", "", `After this pass, the program has ${counted(count, "line")} from ${placeName(state.line)}.`);
+    return add(
+      status,
+      "span",
+      "",
+      `After this pass, the program has ${counted(count, "line")} from ${placeName(state.line)}.`,
+    );
   }
   const id = right[state.row] === NONE ? left[state.row] : right[state.row];
   const [form, origin] = [data.lines.texts[data.lines.text[id]][1], data.lines.origin[id]];

@@ -18,7 +18,11 @@ export function addButton(parent, className, text, action) {
   return button;
 }
 
-/** Adds a doc comment, with what is in backticks as code. @param {Element} parent @param {string} text */
+/**
+ * Adds a doc comment, with what is in backticks as code.
+ * @param {Element} parent
+ * @param {string} text
+ */
 export function addProse(parent, text) {
   const pieces = text.replace(/\[(`[^`]*`|[\w ]+)\](\([^)]*\))|\[(`[^`]*`)\]/g, "$1$3").split("`");
   pieces.forEach((piece, position) => add(parent, position % 2 ? "code" : "span", "", piece));

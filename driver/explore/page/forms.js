@@ -18,14 +18,24 @@ function membersWhere(test) {
   return data.members.map((_, member) => member).filter(test);
 }
 
-/** Why the rung of a stage lacks a member. @param {number} member @param {number} at @returns {{ words: string, stage: number }} */
+/**
+ * Why the rung of a stage lacks a member.
+ * @param {number} member
+ * @param {number} at
+ * @returns {{ words: string, stage: number }}
+ */
 function reasonAgainst(member, at) {
-  const last = data.stages.findLastIndex(({ from, to }, stage) => stage <= at && (allows(from, member) || allows(to, member)));
+  const last = data.stages.findLastIndex(
+    ({ from, to }, stage) => stage <= at && (allows(from, member) || allows(to, member)),
+  );
   if (last !== NONE && !allows(data.stages[last].to, member)) return { words: "Removed by", stage: last };
   const first = data.stages.findIndex(({ to }, stage) => stage > at && allows(to, member));
   if (last === NONE && first !== NONE) return { words: "Not until", stage: first };
   const { removedBy } = data.members[member];
-  return { words: removedBy ? `Removed by \`${removedBy}\`, which this shader did not need` : "In no IR on the way", stage: NONE };
+  return {
+    words: removedBy ? `Removed by \`${removedBy}\`, which this shader did not need` : "In no IR on the way",
+    stage: NONE,
+  };
 }
 
 /** @param {Element} parent @param {number[]} members @param {Map<string, number>} uses */
@@ -60,13 +70,17 @@ function addMeanings(parent, title, members) {
 function addExclusions(parent, rung, stage) {
   const lacked = membersWhere((member) => !allows(rung, member));
   const reasons = lacked.map((member) => ({ member, ...reasonAgainst(member, stage) }));
-  const distance = (/** @type {number} */ other) => (other === NONE ? 2e6 : other > stage ? 1e6 + other : stage - other);
+  const distance = (/** @type {number} */ other) =>
+    other === NONE ? 2e6 : other > stage ? 1e6 + other : stage - other;
   reasons.sort((one, other) => distance(one.stage) - distance(other.stage));
   add(parent, "h3", "", "It may not write");
   const example = data.members[reasons.find(({ member }) => data.members[member].kind in FORM_KINDS)?.member ?? NONE];
   if (example) {
     const message = `the IR ${data.rungs[rung].name} has no form ${example.name}`;
-    addProse(add(parent, "p"), `A rule that writes one of these forms does not compile: \`${message}\`. The checker looks for a pattern.`);
+    addProse(
+      add(parent, "p"),
+      `A rule that writes one of these forms does not compile: \`${message}\`. The checker looks for a pattern.`,
+    );
   }
   const list = add(parent, "dl", "exclusions");
   for (const key of new Set(reasons.map(({ words, stage: other }) => words + other))) {
@@ -74,7 +88,11 @@ function addExclusions(parent, rung, stage) {
     const [{ words, stage: other }, term, details] = [alike[0], add(list, "dt"), add(list, "dd")];
     addProse(term, `${words} `);
     if (other !== NONE) addButton(term, "link", stageNames[other], () => chooseStage(other));
-    addChips(details, alike.map(({ member }) => member), new Map());
+    addChips(
+      details,
+      alike.map(({ member }) => member),
+      new Map(),
+    );
     const to = data.stages[other]?.to ?? null;
     if (to !== null) addProse(add(details, "p"), `\`${data.rungs[to].name}\`: ${data.rungs[to].summary}`);
   }
@@ -89,8 +107,16 @@ watch(["stage", "tab", "query"], () => {
   const { from, to: rung } = data.stages[stage];
   if (rung === null) return;
   if (stage === state.stage && from !== null) {
-    addMeanings(panel, "Removes", membersWhere((member) => allows(from, member) && !allows(rung, member)));
-    addMeanings(panel, "Adds", membersWhere((member) => !allows(from, member) && allows(rung, member)));
+    addMeanings(
+      panel,
+      "Removes",
+      membersWhere((member) => allows(from, member) && !allows(rung, member)),
+    );
+    addMeanings(
+      panel,
+      "Adds",
+      membersWhere((member) => !allows(from, member) && allows(rung, member)),
+    );
   }
   /** @type {Map<string, number>} */
   const uses = new Map();
@@ -104,7 +130,11 @@ watch(["stage", "tab", "query"], () => {
   const list = add(panel, "dl", "allowed");
   for (const [kind, title] of Object.entries(FORM_KINDS)) {
     add(list, "dt", "", title);
-    addChips(add(list, "dd"), forms.filter((member) => data.members[member].kind === kind), uses);
+    addChips(
+      add(list, "dd"),
+      forms.filter((member) => data.members[member].kind === kind),
+      uses,
+    );
   }
   addExclusions(panel, rung, stage);
   panel.querySelector(".find")?.scrollIntoView({ block: "nearest" });

@@ -18,18 +18,36 @@ function focusSearch() {
   /** @type {HTMLInputElement} */ (byId("search")).select();
 }
 
-/** Keys, how the help names them, what they do, and the action for each, if no pane has it. @type {[string[], string, string, ((key: number) => void)?][]} */
+/**
+ * Keys, how the help names them, what they do, and the action for each, if no pane has it.
+ * @type {[string[], string, string, ((key: number) => void)?][]}
+ */
 const KEYS = [
-  [["ArrowLeft", "ArrowRight"], "← →", "the previous or the next pass, staying with the same instruction", (key) => stepStage(key ? 1 : -1)],
+  [
+    ["ArrowLeft", "ArrowRight"],
+    "← →",
+    "the previous or the next pass, staying with the same instruction",
+    (key) => stepStage(key ? 1 : -1),
+  ],
   [[], "↑ ↓", "a line, or in the list a pass; also Page Up, Page Down, Home and End"],
   [["n", "p"], "n p", "the next or the previous change", (key) => goToStop("change", key ? -1 : 1)],
   [["m", "M"], "m M", "the next or the previous marked line", (key) => goToStop("mark", key ? -1 : 1)],
   [["/"], "/", "search for a name or a form; there, Enter is the next match and Shift+Enter the previous", focusSearch],
-  [["d", "f", "t"], "d f t", "the diff, the forms or the table", (key) => update({ tab: ["diff", "forms", "table"][key] })],
+  [
+    ["d", "f", "t"],
+    "d f t",
+    "the diff, the forms or the table",
+    (key) => update({ tab: ["diff", "forms", "table"][key] }),
+  ],
   [["u"], "u", "show or fold unchanged lines; Enter opens one fold", () => update({ whole: !state.whole })],
   [["i"], "i", "list or leave out the passes that changed nothing", () => update({ idle: !state.idle })],
   [["c"], "c", "show or hide the emitted code", () => update({ code: !state.code && data.code !== null })],
-  [["Escape"], "Esc", "clear the search, or else the selection", () => update(state.query ? { query: "" } : { line: NONE, row: NONE })],
+  [
+    ["Escape"],
+    "Esc",
+    "clear the search, or else the selection",
+    () => update(state.query ? { query: "" } : { line: NONE, row: NONE }),
+  ],
   [[], "Tab", "the next pane or control"],
   [["?"], "?", "this help", showHelp],
 ];

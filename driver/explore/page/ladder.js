@@ -18,7 +18,11 @@ export function isListed(stage) {
   return state.idle || !figures[stage].isIdle || stage === state.stage || stage === LAST_STAGE;
 }
 
-/** Goes to the next listed stage that is wanted, if there is one. @param {number} way @param {(stage: number) => boolean} isWanted */
+/**
+ * Goes to the next listed stage that is wanted, if there is one.
+ * @param {number} way
+ * @param {(stage: number) => boolean} isWanted
+ */
 export function stepStage(way, isWanted = () => true) {
   for (let stage = state.stage + way; data.stages[stage]; stage += way) {
     if (isListed(stage) && isWanted(stage)) return chooseStage(stage);
@@ -29,7 +33,12 @@ export function stepStage(way, isWanted = () => true) {
 function addTally(parent, stage) {
   const { removed, added, changed, moved } = figures[stage];
   /** @type {[number, string, string][]} */
-  const parts = [[removed, "−", "removed"], [added, "+", "added"], [changed, "~", "changed"], [moved, "↕", "moved"]];
+  const parts = [
+    [removed, "−", "removed"],
+    [added, "+", "added"],
+    [changed, "~", "changed"],
+    [moved, "↕", "moved"],
+  ];
   for (const [count, sign, name] of parts) {
     if (count) add(parent, "span", `tally ${name}`, sign + grouped(count)).title = `${counted(count, "line")} ${name}`;
   }
@@ -68,14 +77,19 @@ watch(["stage", "idle"], () => {
   ladder.scrollTop = Math.min(offsetTop - offsetHeight, Math.max(ladder.scrollTop, lowest));
 });
 
-// A badge says how many lines of the search, or else of the selected line, a pass leaves. It is filled if the pass changed one.
+// A badge says how many lines of the search, or else of the selected line, a pass leaves. It is filled if the pass
+// changed one.
 watch(["line", "query", "idle"], () => {
   const [isSought, { line }, { origin }] = [state.query.trim() !== "", state, data.lines];
   const test = isSought ? isLineFound : (/** @type {number} */ id) => origin[id] === line;
   let latest = { count: 0, isTouched: false };
   ladderItems.forEach(({ name, badge }, stage) => {
     const isCounted = (isSought || line !== NONE) && data.stages[stage].instructions !== null;
-    latest = !isCounted ? { count: 0, isTouched: false } : figures[stage].isIdle ? { ...latest, isTouched: false } : census(stage, test);
+    latest = !isCounted
+      ? { count: 0, isTouched: false }
+      : figures[stage].isIdle
+        ? { ...latest, isTouched: false }
+        : census(stage, test);
     badge.textContent = latest.count || latest.isTouched ? grouped(latest.count) : "";
     badge.className = `badge ${isSought ? "of-finds" : "of-marks"}${latest.isTouched ? " touched" : ""}`;
     name.classList.toggle("find", isFound(stageNames[stage]));
@@ -97,10 +111,16 @@ watch(["stage"], () => {
   for (const element of [numbers, remark, sides]) element.replaceChildren();
   byId("stage-name").textContent = stageNames[state.stage];
   addTally(numbers, state.stage);
-  if (stage.time) add(numbers, "span", "", duration(stage.time.median)).title = `The median of ${counted(data.runs, "run")}`;
+  if (stage.time)
+    add(numbers, "span", "", duration(stage.time.median)).title = `The median of ${counted(data.runs, "run")}`;
   addProse(remark, remarkOn(stage, isIdle));
   remark.title = remark.textContent ?? "";
-  const addSide = (/** @type {string} */ title, /** @type {number | null} */ rung, /** @type {number | null} */ size, change = 0) => {
+  const addSide = (
+    /** @type {string} */ title,
+    /** @type {number | null} */ rung,
+    /** @type {number | null} */ size,
+    change = 0,
+  ) => {
     const side = add(sides, "div");
     add(side, "b", "", `${title} `);
     side.append(`${rungName(rung)} · ${counted(size ?? 0, "instruction")}${change ? ` (${signed(change)})` : ""}`);

@@ -43,7 +43,11 @@ export function diffOf(stage) {
 /** @type {WeakMap<Diff, Diff>} */
 const restingDiffs = new WeakMap();
 
-/** The result of a stage, on both sides. Stages that do nothing share it. @param {Diff} diff @returns {Diff} */
+/**
+ * The result of a stage, on both sides. Stages that do nothing share it.
+ * @param {Diff} diff
+ * @returns {Diff}
+ */
 function resting(diff) {
   let rest = restingDiffs.get(diff);
   if (!rest) {
@@ -84,7 +88,12 @@ function nextDiff({ edits, firstLine }, previous) {
   return { left: left.subarray(0, rows), right: right.subarray(0, rows), leftEdits, rightEdits };
 }
 
-/** The line that the stage made one of its lines from. @param {number} stage @param {number} id @returns {number} */
+/**
+ * The line that the stage made one of its lines from.
+ * @param {number} stage
+ * @param {number} id
+ * @returns {number}
+ */
 export function sourceIn(stage, id) {
   return id >= data.stages[stage].firstLine && data.stages[stage].edits.length > 0 ? data.lines.source[id] : NONE;
 }
@@ -94,7 +103,10 @@ function nearestLine(side, row) {
   return side.subarray(row).find((id) => id !== NONE) ?? side.findLast((id) => id !== NONE) ?? NONE;
 }
 
-/** The row of another stage that shows what became of a row, or what it was. @type {(row: number, from: number, to: number) => number} */
+/**
+ * The row of another stage that shows what became of a row, or what it was.
+ * @type {(row: number, from: number, to: number) => number}
+ */
 export function followRow(row, from, to) {
   for (let stage = from; stage !== to && row !== NONE; stage += Math.sign(to - from)) {
     const { left, right } = diffOf(stage);
@@ -110,7 +122,8 @@ export function followRow(row, from, to) {
 
 /**
  * How many lines that pass a test a stage leaves, and whether it changed any such line.
- * @param {number} stage @param {(id: number) => boolean} test
+ * @param {number} stage
+ * @param {(id: number) => boolean} test
  */
 export function census(stage, test) {
   const { left, right, leftEdits, rightEdits } = diffOf(stage);

@@ -14,10 +14,16 @@ byId("name").textContent = data.name;
 Object.assign(byId("command"), { textContent: data.command, title: `${data.command}\nnanoshade ${data.version}` });
 
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
-/** Where the focus goes back to from the search. @type {EventTarget | null} */
+/**
+ * Where the focus goes back to from the search.
+ * @type {EventTarget | null}
+ */
 let beforeSearch = null;
 
-/** Goes to the next match, in another pass if this one has none. @param {number} way */
+/**
+ * Goes to the next match, in another pass if this one has none.
+ * @param {number} way
+ */
 function goToFind(way) {
   update({ tab: "diff" });
   if (diffPane.goToNext("find", way)) return;
@@ -62,7 +68,10 @@ byId("theme").addEventListener("change", (event) => {
 });
 byId("help-button").addEventListener("click", showHelp);
 byId("link").addEventListener("click", async () => {
-  const isCopied = await navigator.clipboard?.writeText(address()).then(() => true, () => false);
+  const isCopied = await navigator.clipboard?.writeText(address()).then(
+    () => true,
+    () => false,
+  );
   byId("status").textContent = isCopied ? "The link to this view is copied." : `The link to this view: ${address()}`;
 });
 

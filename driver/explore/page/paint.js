@@ -6,7 +6,10 @@ import { wrap } from "./wrap.js";
 
 /** @typedef {"source" | "ir" | "assembly"} Language */
 
-/** Each group's name is a class. @type {Record<Language, RegExp>} */
+/**
+ * Each group's name is a class.
+ * @type {Record<Language, RegExp>}
+ */
 const SYNTAX = {
   source:
     /(?<dim>\/\/.*|\/\*.*?\*\/)|(?<word>^\s*#\s*\w+|\b(?:if|else|for|while|do|switch|case|default|break|continue|return|discard)\b)|(?<number>\b\d[\w.]*)/g,
@@ -18,7 +21,8 @@ const LONGEST_COLOURED = 1000;
 
 /**
  * Where the words of `text` are that are not in its longest common subsequence with `other`.
- * @param {string} text @param {string} other
+ * @param {string} text
+ * @param {string} other
  */
 function differingWords(text, other) {
   const [own, others] = [text, other].map((line) => Array.from(line.matchAll(/[%&$@!]?[\w.#]+|\S/g)));
@@ -34,7 +38,7 @@ function differingWords(text, other) {
   if (common[0][0] === 0) return [];
   /** @type {number[][]} */
   const runs = [];
-  for (let [at, to, isInRun] = [0, 0, false]; at < own.length; ) {
+  for (let [at, to, isInRun] = [0, 0, false]; at < own.length;) {
     const [{ 0: word, index }, opposite] = [own[at], others[to]?.[0]];
     if (word === opposite) [at, to, isInRun] = [at + 1, to + 1, false];
     else if (opposite !== undefined && common[at][to + 1] > common[at + 1][to]) to++;
@@ -47,7 +51,8 @@ function differingWords(text, other) {
 }
 
 /**
- * @param {HTMLElement} element @param {string} text
+ * @param {HTMLElement} element
+ * @param {string} text
  * @param {{ language: Language, columns: number, other?: string }} how `other` is the same line on the other side.
  */
 export function paint(element, text, { language, columns, other }) {

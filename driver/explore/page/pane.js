@@ -31,7 +31,11 @@ const RULER_STEPS = 200;
 /** @type {Record<Stop, [noun: string, keys: string[]]>} */
 const CUES = { mark: ["marked line", ["M", "m"]], find: ["match", ["⇧↵", "↵"]], change: ["change", ["p", "n"]] };
 
-/** How many of some rising numbers are below `limit`. @param {ArrayLike<number>} numbers @param {number} limit */
+/**
+ * How many of some rising numbers are below `limit`.
+ * @param {ArrayLike<number>} numbers
+ * @param {number} limit
+ */
 function countBelow(numbers, limit) {
   let [low, high] = [0, numbers.length];
   while (low < high) {
@@ -51,7 +55,10 @@ export class Pane {
   /** @type {Row[]} */
   rows = [];
   cursor = 0;
-  /** The rows of each stop, in order. @type {Record<Stop, number[]>} */
+  /**
+   * The rows of each stop, in order.
+   * @type {Record<Stop, number[]>}
+   */
   stops = { mark: [], find: [], change: [] };
   /**
    * Whether a cell has to do with what is chosen.
@@ -68,7 +75,9 @@ export class Pane {
   #sides = 1;
 
   /**
-   * @param {HTMLElement} host @param {string} name @param {import("./paint.js").Language} language
+   * @param {HTMLElement} host
+   * @param {string} name
+   * @param {import("./paint.js").Language} language
    * @param {(row: number, cell: Cell | undefined, isPressed: boolean) => void} onChoose The user has moved the cursor.
    */
   constructor(host, name, language, onChoose) {
@@ -94,7 +103,11 @@ export class Pane {
     });
   }
 
-  /** The cursor stays at the same height. @param {Row[]} rows @param {number} cursor */
+  /**
+   * The cursor stays at the same height.
+   * @param {Row[]} rows
+   * @param {number} cursor
+   */
   setRows(rows, cursor, { gutter = 2, sides = 1 } = {}) {
     const height = this.#tops[this.cursor] - this.view.scrollTop;
     [this.rows, this.cursor, this.#gutter, this.#sides] = [rows, Math.max(0, cursor), gutter, sides];
@@ -104,25 +117,37 @@ export class Pane {
     this.draw();
   }
 
-  /** Puts the cursor on a row and that in view, with as many as fit of those up to `last`. @param {number} row */
+  /**
+   * Puts the cursor on a row and that in view, with as many as fit of those up to `last`.
+   * @param {number} row
+   */
   show(row, last = row) {
     if (row === NONE || row >= this.rows.length) return this.draw();
     this.cursor = row;
     const [top, bottom, { scrollTop, clientHeight }] = [this.#tops[row], this.#tops[last + 1], this.view];
     const margin = Math.max(2 * LINE_HEIGHT, (clientHeight - (bottom - top)) / 2);
-    const isInView = top >= scrollTop && (bottom <= scrollTop + clientHeight || (bottom - top > clientHeight && top < scrollTop + clientHeight / 3));
+    const isInView =
+      top >= scrollTop &&
+      (bottom <= scrollTop + clientHeight || (bottom - top > clientHeight && top < scrollTop + clientHeight / 3));
     if (!isInView) this.view.scrollTop = top - margin;
     this.draw();
   }
 
-  /** Shows the rows of a stop, unless the cursor is on one already. @param {Stop} stop */
+  /**
+   * Shows the rows of a stop, unless the cursor is on one already.
+   * @param {Stop} stop
+   */
   showAll(stop) {
     const rows = this.stops[stop];
     if (rows.includes(this.cursor)) this.show(this.cursor);
     else this.show(rows[0] ?? NONE, rows.at(-1));
   }
 
-  /** Goes round to the next or the previous stop, and says whether there is one. @param {Stop} stop @param {number} way */
+  /**
+   * Goes round to the next or the previous stop, and says whether there is one.
+   * @param {Stop} stop
+   * @param {number} way
+   */
   goToNext(stop, way, from = this.cursor) {
     const rows = this.stops[stop];
     const row = rows.at((way > 0 ? countBelow(rows, from + 1) : countBelow(rows, from) - 1) % rows.length);
@@ -160,7 +185,9 @@ export class Pane {
 
   /**
    * The most wanted stop that lies above (0) or below (1) an edge of the view, and how often.
-   * @param {number} side @param {number} edge @returns {[Stop, number] | undefined}
+   * @param {number} side
+   * @param {number} edge
+   * @returns {[Stop, number] | undefined}
    */
   #outOfView(side, edge) {
     for (const stop of /** @type {const} */ (["find", "mark", "change"])) {
@@ -259,7 +286,11 @@ export class Pane {
   /** @param {MouseEvent} event */
   #click({ clientX, clientY }) {
     const { left, top, width } = this.canvas.getBoundingClientRect();
-    this.#moveTo(countBelow(this.#tops, clientY - top + 1) - 1, true, Math.floor(((clientX - left) / width) * this.#sides));
+    this.#moveTo(
+      countBelow(this.#tops, clientY - top + 1) - 1,
+      true,
+      Math.floor(((clientX - left) / width) * this.#sides),
+    );
   }
 
   /** @param {number} row @param {boolean} isPressed */

@@ -13,12 +13,20 @@ export function isFound(text, form = "") {
   return sought !== undefined && (text.search(sought) >= 0 || form.toLowerCase() === soughtForm);
 }
 
-/** The same for a line of IR text, and quicker. @param {number} id @returns {boolean} */
+/**
+ * The same for a line of IR text, and quicker.
+ * @param {number} id
+ * @returns {boolean}
+ */
 export function isLineFound(id) {
   return foundTexts[data.lines.text[id]] === 1;
 }
 
-/** Where in a text each find starts and ends. @param {string} text @returns {number[][]} */
+/**
+ * Where in a text each find starts and ends.
+ * @param {string} text
+ * @returns {number[][]}
+ */
 export function findsIn(text) {
   return sought ? Array.from(text.matchAll(sought), (find) => [find.index, find.index + find[0].length]) : [];
 }

@@ -40,7 +40,11 @@ const watchers = [];
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let addressTimer;
 
-/** Calls `react` now, and whenever one of `keys` has changed. @param {(keyof State)[]} keys @param {(before: State) => void} react */
+/**
+ * Calls `react` now, and whenever one of `keys` has changed.
+ * @param {(keyof State)[]} keys
+ * @param {(before: State) => void} react
+ */
 export function watch(keys, react) {
   watchers.push({ keys, react });
   react({ ...state, stage: NONE });
@@ -56,7 +60,11 @@ export function update(changes) {
   addressTimer = setTimeout(() => history.replaceState(null, "", address()), 100);
 }
 
-/** Goes to a stage. The cursor stays with its instruction. @param {number} stage @param {Partial<State>} more */
+/**
+ * Goes to a stage. The cursor stays with its instruction.
+ * @param {number} stage
+ * @param {Partial<State>} more
+ */
 export function chooseStage(stage, more = {}) {
   const row = followRow(state.row, state.stage, stage);
   update({ stage, row, code: state.code || (stage === LAST_STAGE && START.code), ...more });
@@ -74,7 +82,10 @@ export function address() {
   return `${location.href.split("#")[0]}#${fields}`;
 }
 
-/** What the page has no such thing for is left out. @returns {State} */
+/**
+ * What the page has no such thing for is left out.
+ * @returns {State}
+ */
 function fromAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const named = stageNames.indexOf(fields.get("pass") ?? "");

@@ -6,7 +6,9 @@ import { isListed } from "./ladder.js";
 import { figures } from "./listings.js";
 import { chooseStage, state, update, watch } from "./state.js";
 
-/** @typedef {{ key: string, title: string, value: (stage: number) => number | string, text?: (value: number) => string }} Column */
+/**
+ * @typedef {{ key: string, title: string, value: (stage: number) => number | string, text?: (value: number) => string }} Column
+ */
 
 const medianOf = (/** @type {number} */ stage) => data.stages[stage].time?.median ?? 0;
 const blankIfZero = (/** @type {number} */ value) => (value ? grouped(value) : "");

@@ -9,7 +9,7 @@ macro_rules! scripts {
 }
 
 /// The modules of `page/`, each after those that it imports. A page on a disk may not load modules,
-/// so they are joined into one, and no two may have a name in common.
+/// so they are joined into one, and no two may have a name in common. An import takes one line.
 const SCRIPTS: [&str; 17] = scripts!(
     "data" "elements" "listings" "state" "search" "wrap" "paint" "pane" "code-panes" "diff-pane"
     "ladder" "forms" "table" "fault" "splitters" "keys" "main"

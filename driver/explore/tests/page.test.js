@@ -42,7 +42,8 @@ async function open(t, address) {
 }
 
 /** @type {(t: import("node:test").TestContext, ...flags: string[]) => Promise<Page>} */
-const openLoop = (t, ...flags) => open(t, explore({ "loop.frag": LOOP }, ...(flags.length ? flags : ["--pipeline", "lowered"])));
+const openLoop = (t, ...flags) =>
+  open(t, explore({ "loop.frag": LOOP }, ...(flags.length ? flags : ["--pipeline", "lowered"])));
 
 /** @type {(page: Page, pass: string) => Promise<void>} */
 const choose = (page, pass) => page.locator("#ladder").getByText(pass, { exact: true }).click();
@@ -62,7 +63,9 @@ async function press(page, ...keys) {
 function inView(page, selector) {
   return page.locator(selector).evaluateAll((elements) => {
     const isInView = (/** @type {Element} */ element) => {
-      const [own, pane] = [element, element.closest(".rows") ?? document.body].map((one) => one.getBoundingClientRect());
+      const [own, pane] = [element, element.closest(".rows") ?? document.body].map((one) =>
+        one.getBoundingClientRect(),
+      );
       return own.height > 0 && own.top >= pane.top - 1 && own.bottom <= pane.bottom + 1 && own.right <= innerWidth;
     };
     return elements.filter(isInView).map((element) => (element.textContent ?? "").trim().replace(/[%&]\d+/g, "%"));
@@ -79,14 +82,19 @@ const focused = (page) => page.evaluate(() => document.activeElement?.ariaLabel)
 test("lower_jumps shows what it removed beside what it added, aligned and in view", async (t) => {
   const page = await openLoop(t);
   await choose(page, "lower_jumps");
-  const sides = async (/** @type {string} */ text) => inView(page, `#diff .row:has(.cell:first-child:has-text("${text}")) .cell`);
+  const sides = async (/** @type {string} */ text) =>
+    inView(page, `#diff .row:has(.cell:first-child:has-text("${text}")) .cell`);
   assert.deepEqual(await sides("loop body"), ["loop body {", "until body {"]);
   assert.deepEqual(await sides("continue"), ["continue", "store $execute_flag, %"]);
   assert.deepEqual(await sides("= lt ["), ["%: bool = lt [%, %]", "%: bool = lt [%, %]"]);
   await page.getByRole("button", { name: "All lines" }).click();
-  const overflowing = await page.locator(".cell").evaluateAll((cells) =>
-    cells.filter((cell) => cell.scrollWidth > cell.clientWidth || cell.scrollHeight > cell.clientHeight).map((cell) => cell.textContent),
-  );
+  const overflowing = await page
+    .locator(".cell")
+    .evaluateAll((cells) =>
+      cells
+        .filter((cell) => cell.scrollWidth > cell.clientWidth || cell.scrollHeight > cell.clientHeight)
+        .map((cell) => cell.textContent),
+    );
   assert.deepEqual(overflowing, []);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 1280);
   await choose(page, "build_ssa");
@@ -125,14 +133,21 @@ test("each jump is credited with its store to a flag", async (t) => {
   const page = await openLoop(t);
   await choose(page, "lower_jumps");
   await clickSource(page, "continue;");
-  assert.deepEqual(await inView(page, "#diff .marked:last-child"), ["%: bool = constant false", "store $execute_flag, %"]);
+  assert.deepEqual(await inView(page, "#diff .marked:last-child"), [
+    "%: bool = constant false",
+    "store $execute_flag, %",
+  ]);
   await clickSource(page, "break;");
   assert.deepEqual(await inView(page, "#diff .marked:last-child"), ["%: bool = constant true", "store $break_flag, %"]);
   await page.locator("#diff .marked", { hasText: "constant true" }).click();
   assert.match(await page.locator("#status").innerText(), /From line 14\. Made from break\./);
 });
 
-for (const [target, label, division] of [["ps_5_0", "ps_5_0", /^div /], ["ps_3_0", "ps_3_0", /^rcp /], ["spirv", "SPIR-V", /OpFDiv/]]) {
+for (const [target, label, division] of [
+  ["ps_5_0", "ps_5_0", /^div /],
+  ["ps_3_0", "ps_3_0", /^rcp /],
+  ["spirv", "SPIR-V", /OpFDiv/],
+]) {
   test(`the assembly for ${target} is the last column, linked to the source`, async (t) => {
     const page = await openLoop(t, "--target", String(target));
     assert.equal(await page.locator("main > :last-child h2").innerText(), label);
@@ -142,7 +157,10 @@ for (const [target, label, division] of [["ps_5_0", "ps_5_0", /^div /], ["ps_3_0
     const line = marked.findIndex((text) => text.match(division));
     assert.ok(line >= 0 && !marked.join().match(/sqrt|rsq|Distance/), marked.join("\n"));
     await press(page, "Escape");
-    await page.locator("#code .row", { hasText: /sqrt|rsq|Distance/ }).first().click();
+    await page
+      .locator("#code .row", { hasText: /sqrt|rsq|Distance/ })
+      .first()
+      .click();
     assert.match((await inView(page, "#source .marked")).join(), /float reach = distance/);
   });
 }
@@ -170,12 +188,20 @@ test("the table sorts by time and by size, and its times are of repeated runs", 
   await page.getByRole("button", { name: "Table" }).click();
   assert.ok(Number((await page.locator("caption").innerText()).match(/median of (\d+) runs/)?.[1]) >= 3);
   const figures = async (/** @type {string} */ column) =>
-    (await page.locator(`td.${column}`).allTextContents()).map((text) => (parseFloat(text) || 0) * (text.endsWith("ms") ? 1000 : 1));
-  for (const [title, column] of [["Time", "time"], ["Instructions", "size"]]) {
+    (await page.locator(`td.${column}`).allTextContents()).map(
+      (text) => (parseFloat(text) || 0) * (text.endsWith("ms") ? 1000 : 1),
+    );
+  for (const [title, column] of [
+    ["Time", "time"],
+    ["Instructions", "size"],
+  ]) {
     for (const way of [-1, 1]) {
       await page.getByRole("button", { name: title }).click();
       const sorted = await figures(column);
-      assert.deepEqual(sorted, sorted.toSorted((one, other) => way * (one - other)));
+      assert.deepEqual(
+        sorted,
+        sorted.toSorted((one, other) => way * (one - other)),
+      );
       assert.notEqual(sorted[0], sorted.at(-1));
     }
   }
@@ -189,9 +215,19 @@ test("with the keyboard alone, the focus and the place are kept", async (t) => {
   await press(page, ...Array(11).fill("ArrowDown"));
   while ((await focused(page)) !== "program") await press(page, "Tab");
   while (!(await inView(page, CURSOR))[0].includes("= div")) await press(page, "ArrowDown");
-  const place = async () => [await page.locator(CURSOR).innerText().then((text) => text.match(/%\d+: f32 = div/)?.[0]), await focused(page), (await inView(page, CURSOR)).length];
+  const place = async () => [
+    await page
+      .locator(CURSOR)
+      .innerText()
+      .then((text) => text.match(/%\d+: f32 = div/)?.[0]),
+    await focused(page),
+    (await inView(page, CURSOR)).length,
+  ];
   const [start, height] = [await place(), (await page.locator(CURSOR).boundingBox())?.y];
-  for (const [key, end] of [["ArrowRight", "back_end"], ["ArrowLeft", "front_end"]]) {
+  for (const [key, end] of [
+    ["ArrowRight", "back_end"],
+    ["ArrowLeft", "front_end"],
+  ]) {
     while ((await chosenPass(page)) !== end) {
       await press(page, key);
       assert.deepEqual(await place(), start, `${await chosenPass(page)}`);
@@ -208,7 +244,10 @@ test("with the keyboard alone, the focus and the place are kept", async (t) => {
 
 test("the page shows its options, and a link opens the same view", async (t) => {
   const page = await openLoop(t, "--target", "ps_5_0", "-D", "NAME=a b");
-  assert.equal(await page.locator("#command").innerText(), "nanoshade explore loop.frag --target ps_5_0 -D 'NAME=a b' -o page.html");
+  assert.equal(
+    await page.locator("#command").innerText(),
+    "nanoshade explore loop.frag --target ps_5_0 -D 'NAME=a b' -o page.html",
+  );
   await choose(page, "relax_algebra");
   await clickSource(page, "sum += lights");
   await press(page, "m", "m", "u", "c");
@@ -229,7 +268,8 @@ test("a rung's forms say what a pass may write, and why not the rest", async (t)
   await choose(page, "lower_jumps");
   await press(page, "f");
   assert.deepEqual((await page.locator(".removes dt").allTextContents()).toSorted(), ["Break", "Continue", "Loop"]);
-  const reason = (/** @type {string} */ form) => page.locator(`.exclusions dt:has(+ dd .chip:text-is("${form}"))`).innerText();
+  const reason = (/** @type {string} */ form) =>
+    page.locator(`.exclusions dt:has(+ dd .chip:text-is("${form}"))`).innerText();
   assert.deepEqual([await reason("For"), await reason("IfPhi")], ["Removed by expand_loops", "Not until build_ssa"]);
   await page.locator(".allowed").getByRole("button", { name: "Until" }).click();
   assert.deepEqual(await inView(page, CURSOR), ["until body {"]);
@@ -244,16 +284,24 @@ for (const command of ["check", "prove"]) {
         int sum = product + b;
         c = sum * 5;
       }`;
-    const ran = run([command, "--explore", `${command}.comp`], { [`${command}.comp`]: source }, process.env.FAULTY, { FAULT: "subtract" });
+    const ran = run([command, "--explore", `${command}.comp`], { [`${command}.comp`]: source }, process.env.FAULTY, {
+      FAULT: "subtract",
+    });
     assert.equal(ran.status, 1);
-    assert.match(ran.stdout + ran.stderr, new RegExp(`nanoshade-failures/${command}.comp.html shows what \`faulty\` did`));
+    assert.match(
+      ran.stdout + ran.stderr,
+      new RegExp(`nanoshade-failures/${command}.comp.html shows what \`faulty\` did`),
+    );
     const page = await open(t, addressOf(`nanoshade-failures/${command}.comp.html`));
     assert.equal(await chosenPass(page), "faulty");
     const [reason, value, inputs] = await page.locator("#fault dd").allTextContents();
     assert.match(reason, /^word 2 of the buffer Data was -?\d+, and is now -?\d+$/);
     assert.match(value, /^%\d+: i32 = sub \[%\d+, %\d+\] gives -?\d+, and gave -?\d+ \(line 5\)$/);
     assert.match(inputs, /^\/\/ (seed|given|fill): /);
-    assert.deepEqual(await inView(page, "#diff .row[aria-selected=true] .cell"), ["%: i32 = add [%, %]", "%: i32 = sub [%, %]"]);
+    assert.deepEqual(await inView(page, "#diff .row[aria-selected=true] .cell"), [
+      "%: i32 = add [%, %]",
+      "%: i32 = sub [%, %]",
+    ]);
     assert.deepEqual(await inView(page, "#source .marked"), ["int sum = product + b;"]);
   });
 }
@@ -261,7 +309,10 @@ for (const command of ["check", "prove"]) {
 test("a pass that panics is shown with what it was given", async (t) => {
   run(["check", "--explore", "loop.frag"], { "loop.frag": LOOP }, process.env.FAULTY, { FAULT: "panic" });
   const page = await open(t, addressOf("nanoshade-failures/loop.frag.html"));
-  assert.deepEqual([await chosenPass(page), await page.locator("#fault dd").allTextContents()], ["faulty", ["it panicked"]]);
+  assert.deepEqual(
+    [await chosenPass(page), await page.locator("#fault dd").allTextContents()],
+    ["faulty", ["it panicked"]],
+  );
   assert.ok((await inView(page, "#diff .cell")).includes("function @main() entry {"));
 });
 
@@ -275,7 +326,8 @@ test("code is linked to lines in includes, and to where a macro is used", async 
 
 test("it follows the system's theme, unless another is chosen", async (t) => {
   const page = await openLoop(t);
-  const isDark = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)?.[0]) < 128);
+  const isDark = () =>
+    page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)?.[0]) < 128);
   assert.equal(await isDark(), false);
   await page.emulateMedia({ colorScheme: "dark" });
   assert.equal(await isDark(), true);
