@@ -21,7 +21,7 @@ function linkedPane(id, name, language, rows, gutter = 1) {
   );
   pane.setRows(rows, 0, { gutter });
   watch(["query"], () => pane.showAll("find"));
-  watch(["line"], () => pane.showAll("mark"));
+  watch(["line", "row"], () => pane.showAll("mark"));
   return pane;
 }
 

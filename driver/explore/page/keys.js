@@ -1,6 +1,6 @@
 // The keys that work wherever the focus is. None of them moves it, except to the search.
 
-import { codePane } from "./code-panes.js";
+import { codePane, sourcePane } from "./code-panes.js";
 import { NONE, data } from "./data.js";
 import { diffPane } from "./diff-pane.js";
 import { add, byId } from "./elements.js";
@@ -9,7 +9,10 @@ import { state, update } from "./state.js";
 
 /** @param {import("./pane.js").Stop} stop @param {number} way */
 function goToStop(stop, way) {
-  if (stop === "mark" && document.activeElement === codePane.view) return codePane.goToNext(stop, way);
+  // The source has only one mark, and neither it nor the code has changes.
+  const panes = { find: [sourcePane, codePane], mark: [codePane], change: [] }[stop];
+  const own = panes.find((pane) => pane.view === document.activeElement);
+  if (own) return own.goToNext(stop, way);
   update({ tab: "diff" });
   return diffPane.goToNext(stop, way);
 }

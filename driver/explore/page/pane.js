@@ -29,7 +29,7 @@ const LINE_HEIGHT = 16;
 /** How many steps the ruler beside the rows has. */
 const RULER_STEPS = 200;
 /** @type {Record<Stop, [noun: string, keys: string[]]>} */
-const CUES = { mark: ["marked line", ["M", "m"]], find: ["match", ["⇧↵", "↵"]], change: ["change", ["p", "n"]] };
+const CUES = { mark: ["marked line", ["M", "m"]], find: ["match", ["S", "s"]], change: ["change", ["p", "n"]] };
 
 /**
  * How many of some rising numbers are below `limit`.

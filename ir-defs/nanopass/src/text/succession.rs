@@ -92,7 +92,6 @@ impl<'a> Succession<'a> {
     pub fn labels(&self, earlier: &Labels, p: &dyn Program) -> Labels {
         let mut labels = earlier.continued();
         // One value may stand for several. It is named after its own ancestor, or else after the first.
-        let mut taken = FxHashSet::default();
         let left = self.before.defs.iter().filter(|&&(def, item)| {
             self.owners.get(&def) == Some(&item)
                 && self.predecessor(item) == Some(item)
@@ -100,8 +99,16 @@ impl<'a> Succession<'a> {
         });
         let own =
             self.replacements().filter(|(_, [item, owner])| self.heirs.get(item) == Some(owner));
-        let replaced = own.chain(self.replacements()).map(|(defs, _)| defs);
-        for [def, replacement] in left.map(|&(def, _)| [def, def]).chain(replaced) {
+        let alike = self.before.defs.iter().filter_map(|&(def, item)| {
+            let &Item::Inst(heir) = self.heirs.get(&item)? else { return None };
+            let is_alike = self.before.forms.get(&item) == Some(&p.op(heir).name())
+                && p.blocks_of(heir).is_empty();
+            Some([def, p.result(heir, 0).filter(|_| is_alike)?])
+        });
+        let ancestors =
+            left.map(|&(def, _)| [def, def]).chain(own.map(|(defs, _)| defs)).chain(alike);
+        let mut taken = FxHashSet::default();
+        for [def, replacement] in ancestors.chain(self.replacements().map(|(defs, _)| defs)) {
             if let Some(&number) = earlier.defs.get(&def)
                 && !labels.defs.contains_key(&replacement)
                 && taken.insert(number)
