@@ -36,6 +36,7 @@ const KEYS = [
   [["n", "p"], "n p", "the next or the previous change", (key) => goToStop("change", key ? -1 : 1)],
   [["m", "M"], "m M", "the next or the previous marked line", (key) => goToStop("mark", key ? -1 : 1)],
   [["/"], "/", "search for a name or a form; there, Enter is the next match and Shift+Enter the previous", focusSearch],
+  [["s", "S"], "s S", "the next or the previous match in this pane", (key) => goToStop("find", key ? -1 : 1)],
   [
     ["d", "f", "t"],
     "d f t",

@@ -175,6 +175,8 @@ test("the search finds names and forms, in this pass or in a later one", async (
   assert.deepEqual(await inView(page, CURSOR), ["$execute_flag = local bool"]);
   await press(page, "Enter");
   assert.deepEqual(await inView(page, CURSOR), ["store $execute_flag, %"]);
+  await press(page, "Escape", "Tab", "Tab", "Tab", "S");
+  assert.deepEqual(await inView(page, CURSOR), ["$execute_flag = local bool"]);
   await page.getByLabel("Search").fill("IfPhi");
   await press(page, "Enter");
   assert.equal(await chosenPass(page), "build_ssa");
