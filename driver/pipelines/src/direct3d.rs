@@ -11,10 +11,11 @@ use nanoshade_registers::*;
 /// The way to shader model 5.0.
 pub fn model_5() -> Pipeline<Source, Sm5Bound> {
     dxbc_math(Machine::Model5)
-        .then_all(scheduled())
-        .then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
-        .then_all(dxbc_instructions())
-        .then(assign_registers())
+        .then(move_code())
+.then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
+.then_all(dxbc_instructions(Machine::Model5))
+.then_all(dxbc_registers(Machine::Model5))
+.then(assign_registers())
 }
 
 /// The way to shader model 4.1.
@@ -59,9 +60,12 @@ fn before_model_5() -> Pipeline<Source, Sm41> {
     dxbc_math(Machine::Model4)
         .then(split_shifts())
         .then(simplify())
-        .then_all(scheduled())
-        .then(generic_pass!(AddressMemory: ScalarShifts => Addressed).partial())
-        .then_all(dxbc_instructions())
+        .then(move_code())
+.then(generic_pass!(AddressMemory: ScalarShifts => Addressed).partial())
+.then_all(dxbc_instructions(Machine::Model4))
+.then(gather_shared())
+
+.then_all(dxbc_registers(Machine::Model4))
         .then(generic_pass!(RefuseModel5: Sm5 => Sm41).refusal())
 }
 
@@ -80,14 +84,29 @@ fn dxbc_math(machine: Machine) -> Pipeline<Source, BasicMath> {
         .then_all(basic_math(machine))
 }
 
-fn dxbc_instructions() -> Pipeline<Addressed, Sm5> {
+fn dxbc_instructions(machine: Machine) -> Pipeline<Addressed, Sm5Ssa> {
     name_operands()
         .then(generic_pass!(SelectInstructions: Operands => Sm5Ssa).partial())
         .then(dead_code())
+        .then(tabulate_constants())
+        .then(combine_instructions(machine))
+        .then(flatten_short_branches())
+}
+
+fn dxbc_registers(machine: Machine) -> Pipeline<Sm5Ssa, Sm5> {
+    merge_accesses()
+        .then(combine_instructions(machine))
+        .then(fuse_instructions(machine))
+        .then(pack_lanes(machine))
+        .then(name_conditions())
         .then(generic_pass!(LeaveSsa: Sm5Ssa => Sm5Virtual).partial())
+        .then(mask_results())
         .then(coalesce_moves(may_redirect_in_dxbc))
+        .then(forward_outputs())
+        .then(merge_registers())
         .then(generic_pass!(AllocateRegisters: Sm5Virtual => Sm5).partial())
         .then(dead_code())
+        .then(merge_moves())
 }
 
 // Direct3D 9.

@@ -37,5 +37,5 @@ rungs! {
     SpirvWithCalls NoLoops Straight
     Shadowed FixedIndices ShadowedSsa FixedOffsets FixedDistances MarkedLoops UniformGradients FixedIndicesSsa
     ProfileFlow UniformSets NoBitcasts RegisterOffsets NoDoubles BasicMath ScalarShifts Addressed Operands
-    Sm5Ssa Sm5Virtual Sm5 Sm41 Sm4 Sm5Bound Sm41Bound Sm4Bound Sm3Ssa Sm3Legal Sm3Virtual Sm3 Vs3 Vs2 Ps3 Ps2
+    Sm5Ssa ThreadRegions Sm5Virtual Sm5 Sm41 Sm4 Sm5Bound Sm41Bound Sm4Bound Sm3Ssa Sm3Legal Sm3Virtual Sm3 Vs3 Vs2 Ps3 Ps2
 }

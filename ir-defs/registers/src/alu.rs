@@ -6,6 +6,11 @@
 use crate::internal::*;
 use Scalar::{F32, I32, U32};
 
+/// A constant as an instruction sees it.
+pub fn machine_word(literal: nanoshade_ir::Literal) -> u32 {
+    if literal == true.into() { u32::MAX } else { literal.bits() }
+}
+
 /// An operand, with what its instruction does to it first, at no cost.
 #[derive(Field, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Modified {
@@ -97,7 +102,12 @@ impl Meaning {
         let mut result = match self {
             Like(op, _) => op.eval(scalar.times(lanes as u8), &data.iter().collect::<List<_>>()),
             Converts(from, to) => {
-                data[0].cells().map(|cell| Cells.converted(from, to, cell)).collect()
+                // The machine gives the nearest integer for a float past the range, and zero for a NaN.
+let convert = |cell: Cell| match (cell, from, to) {
+ (Cell::Known(bits), F32, I32) => (f32::from_bits(bits as u32) as i32 as u32).into(),
+ (Cell::Known(bits), F32, U32) => (f32::from_bits(bits as u32) as u32).into(),
+ _ => Cells.converted(from, to, cell) };
+data[0].cells().map(convert).collect()
             }
             Lanes(.., compute) => (0..lanes).map(|at| compute(&lane(at))).collect(),
         };
@@ -109,6 +119,14 @@ impl Meaning {
         }
         Ok(result.into())
     }
+}
+
+fn words(op: Op, left: Cell, right: Cell) -> Cell {
+    Cells.primitive(op, U32, &[left, right])
+}
+
+fn low_bits(count: Cell) -> Cell {
+    words(Op::Sub, words(Op::Shl, 1.into(), count), 1.into())
 }
 
 macro_rules! instructions {
@@ -195,6 +213,7 @@ instructions! {
         Iadd "iadd" 30: Like(Op::Add, I32);
         Ineg "ineg" 40: Like(Op::Neg, I32);
         Imul "imul" 38 Second: Like(Op::Mul, I32);
+        Imad "imad" 35: Lanes(3, I32, |x| words(Op::Add, words(Op::Mul, x[0], x[1]), x[2]));
         ImulHigh "imul" 38 First: Like(Op::MulHigh, I32);
         UmulHigh "umul" 81 First: Like(Op::MulHigh, U32);
         Udiv "udiv" 78 First: Like(Op::Div, U32);
@@ -226,6 +245,11 @@ instructions! {
         Bfrev "bfrev" 141: Like(Op::BitReverse, U32);
         FirstbitLo "firstbit_lo" 136: Like(Op::FindLsb, U32);
         FirstbitHi "firstbit_hi" 135: Lanes(1, U32, |x| x[0].word().map(|word| if word == 0 { !0 } else { word.leading_zeros() }).into());
+        Ubfe "ubfe" 138: Lanes(3, U32, |x| words(Op::And, words(Op::Shr, x[2], x[1]), low_bits(x[0])));
+        Bfi "bfi" 140: Lanes(4, U32, |x| {
+            let changed = words(Op::Xor, words(Op::Shl, x[2], x[1]), x[3]);
+            words(Op::Xor, words(Op::And, changed, words(Op::Shl, low_bits(x[0]), x[1])), x[3])
+        });
         ToHalf "f32tof16" 130: Lanes(1, F32, |x| x[0].word().map(|word| half::f16::from_f32(f32::from_bits(word)).to_bits()).into());
         FromHalf "f16tof32" 131: Lanes(1, U32, |x| x[0].word().map(|word| half::f16::from_bits(word as u16).to_f32().to_bits()).into());
     }

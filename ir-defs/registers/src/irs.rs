@@ -76,17 +76,19 @@ ir! {
     } + { Immediate, Pick, Join, Indexed, Read, Write };
 
     /// The instructions of shader model 5, still in SSA.
-    pub Sm5Ssa: Operands, forms - { Math, Select, Convert, Discard } + { Alu, Alu5, DiscardIf };
+    pub Sm5Ssa: Operands, forms - { Math, Select, Convert, Discard } + { Alu, Alu5, DiscardIf, WordTest }, variables + { Table };
+    /// Shared memory is one array with an element for each thread, as before shader model 5.
+    pub ThreadRegions: Sm5Ssa, forbids + { ScatteredShared };
 
     /// No value outlives an instruction: each is in a virtual register.
-    pub Sm5Virtual: Sm5Ssa, forms - { IfPhi, UntilPhi, Pick, Join } + { If, Until }, variables + { Virtual };
+    pub Sm5Virtual: Sm5Ssa, forms - { IfPhi, UntilPhi, Pick, Join } + { If, Until, Masked }, variables + { Virtual };
 
     /// Shader model 5, in the machine's own registers.
     pub Sm5: Sm5Virtual, variables - { Virtual } + { Temp };
 
     /// Shader model 4.1.
     pub Sm41: Sm5,
-    forms - { Alu5, AtomicWord, BufferSize, TexelAtomic, WriteTexel, Interpolate }, variables - { Shared };
+    forms - { Alu5, AtomicWord, BufferSize, TexelAtomic, WriteTexel, Interpolate };
 
     /// Shader model 4.0.
     pub Sm4: Sm41, forms - { Gather, QueryLod };

@@ -15,15 +15,15 @@ mod patterns;
 mod profile;
 mod words;
 
-pub use alu::{Alu, Alu5, AluOp, AluOp5, Modified, Slots};
+pub use alu::{Alu, Alu5, AluOp, AluOp5, Modified, Slots, machine_word};
 pub use classes::register_classes;
 pub use conditions::{Exhausted, Flag, Kill, Relation, Test};
 pub use floats::{FloatAlu, FloatOp, PixelAlu, PixelOp, Row, Shape, VertexAlu, VertexOp};
 pub use operands::{
-    AddressRegister, Immediate, Index, Indexed, Join, Pick, Read, Temp, Virtual, Write,
+    AddressRegister, Immediate, Index, Indexed, Join, Masked, Pick, Read, Table, Temp, Virtual, WordTest, Write, is_read_only,
 };
 pub use patterns::{
-    DivergentGradient, FlagAmongFloats, IndexedDistances, OutputRead, PortConflict,
+    DivergentGradient, FlagAmongFloats, ScatteredShared, IndexedDistances, OutputRead, PortConflict,
     SelectableIndex, UnassignedResource, UnflattenedBranch, UnmarkedGradientLoop, VectorShift,
     gradient_loops, gradients, indices, is_vector_shift, only_discards,
     operands::{Lane, ReadPort, constant, lanes_of, port},

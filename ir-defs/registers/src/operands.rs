@@ -183,6 +183,96 @@ impl Operation for Write {
     }
 }
 
+/// Some lanes of an instruction's result, which are all that its destination takes.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct Masked {
+    /// The result.
+    pub value: Value,
+    /// Its lanes.
+    pub lanes: List<u8>,
+}
+
+impl Masked {
+    fn as_pick(&self) -> Pick {
+        Pick { value: self.value, lanes: self.lanes.clone(), scalar: Scalar::U32 }
+    }
+}
+
+impl Operation for Masked {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        ensure(self.lanes.is_sorted_by(|one, next| one < next), "the lanes are not in order")?;
+        self.as_pick().typing(p)
+    }
+    fn effects(&self) -> Effects {
+        Effects::PURE
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        self.as_pick().eval(m)
+    }
+}
+
+/// Whether a word is zero, or whether it is not. It is part of the branch, the exit or the discard that it decides.
+#[derive(Form, Clone, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct WordTest {
+    /// The word.
+    pub value: Value,
+    /// Whether the test holds for zero.
+    pub is_zero: bool,
+}
+
+impl Operation for WordTest {
+    fn typing(&self, p: &dyn Program) -> Typing {
+        ensure(numeric(p, p.type_of(self.value))?.lanes == 1, "expected a scalar")?;
+        Ok(Typed::new(Scalar::Bool.times(1)))
+    }
+    fn effects(&self) -> Effects {
+        Effects::PURE
+    }
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let op = if self.is_zero { Op::Eq } else { Op::Ne };
+        Ok(Datum::of(Cells.primitive(op, Scalar::U32, &[m.get(self.value)[0], 0.into()])).into())
+    }
+}
+
+/// An array of constants, in the immediate constant buffer.
+#[derive(Form, Clone)]
+#[form(Var)]
+pub struct Table {
+    /// An array of scalars or vectors.
+    pub ty: TypeId,
+    /// The lanes of each element in turn.
+    pub contents: Vec<Literal>,
+}
+
+impl Table {
+    /// How many elements all of a shader's tables may have.
+    pub const VECTORS: u32 = 4096;
+}
+
+impl Declaration for Table {
+    fn ty(&self) -> TypeId {
+        self.ty
+    }
+    fn check(&self, p: &dyn Program) -> Result<(), String> {
+        numeric(p, p.array(self.ty).ok_or("expected an array")?.0)?;
+        ensure(p.words(self.ty) == self.contents.len() as u64, "expected a constant for each lane")
+    }
+    fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
+        let address = m.memory.allocate(m.program.bytes(self.ty))?;
+        for (component, literal) in m.program.components(self.ty).into_iter().zip(&self.contents) {
+            m.memory.poke(&address, storage::bytes_at(component), literal.bits().into());
+        }
+        Ok(address)
+    }
+}
+
+/// Whether nothing writes a place: it is an input, a uniform or a [`Table`].
+pub fn is_read_only(p: &dyn Program, place: Place) -> bool {
+    nanoshade_ir::memory::is_constant(p, place) || p.root(place).is_some_and(|var| p.variable_as::<Table>(var).is_some())
+}
+
 /// One of any number of registers, with as many components as it needs.
 #[derive(Form, Clone)]
 #[form(Var)]

@@ -10,13 +10,17 @@ pub struct WordAddress {
     pub memory: Place,
     /// The bytes of one element, if it is a structured buffer.
     pub stride: Option<u32>,
-    /// The element, if there is a stride, and then the byte: one or two `u32`s.
+    /// The element, if there is a stride, and then the byte unless that is apart: one or two `u32`s.
     pub position: Value,
+    /// The byte within the element. Only an atomic needs both in one register.
+    pub byte: Option<Value>,
 }
 
 impl WordAddress {
     fn check(&self, p: &dyn Program) -> Result<(), String> {
-        let expected = Scalar::U32.times(1 + u8::from(self.stride.is_some()));
+        let is_byte = |byte| self.stride.is_some() && p.numeric_of(byte) == Some(Scalar::U32.times(1));
+ensure(self.byte.is_none_or(is_byte), "a byte of its own is one `u32`, within an element")?;
+let expected = Scalar::U32.times(1 + u8::from(self.stride.is_some() && self.byte.is_none()));
         ensure(
             p.numeric_of(self.position) == Some(expected),
             "the position does not fit the memory",
@@ -28,7 +32,7 @@ impl WordAddress {
         let element = self.stride.map_or(Ok(whole.clone()), |stride| {
             storage::indexed(whole, position[0], u32::MAX, stride)
         })?;
-        storage::word_at(&element, position[position.len() - 1])
+        storage::word_at(&element, self.byte.map_or(position[position.len() - 1], |byte| m.get(byte)[0]))
     }
 }
 
@@ -96,6 +100,7 @@ pub struct AtomicWord {
 impl Operation for AtomicWord {
     fn typing(&self, p: &dyn Program) -> Typing {
         self.address.check(p)?;
+ensure(self.address.byte.is_none(), "an atomic has its element and its byte in one operand")?;
         self.op.check(p, numeric(p, p.type_of(self.value))?, self.value, self.comparator)
     }
     fn effects(&self) -> Effects {

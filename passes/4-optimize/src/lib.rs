@@ -47,11 +47,11 @@ needs! {
 }
 
 /// How far an inexact optimisation may move a float, as a share of its size.
-const TOLERANCE: f32 = 1e-4;
+pub const TOLERANCE: f32 = 1e-4;
 
 /// Whether floats must be computed just as they are written. One `precise`, or one `invariant`
 /// output, holds for the whole shader.
-fn must_be_exact(p: &dyn Program) -> bool {
+pub fn must_be_exact(p: &dyn Program) -> bool {
     let varyings = p.globals().iter().filter_map(|&var| p.variable_as::<Varying>(var));
     let mut decorations = varyings.flat_map(|varying| &varying.port.decorations);
     p.shader_header().precise || decorations.any(|said| *said == Decoration::Invariant)

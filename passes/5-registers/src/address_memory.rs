@@ -3,12 +3,12 @@ use crate::internal::*;
 /// Turns places in storage buffers and shared memory into byte addresses.
 ///
 /// ```text
-/// shared vec2 a[8];  a[i].y = x;    =>    store_words a, i * 8 + 4, x
+/// shared vec2 a[8];  a[i].y = x;    =>    store_words a, (i, 4), x
 /// particles[i * 12 + 9]             =>    load_words particles, (i, 36)
 /// ```
 ///
 /// Neither is a file of registers, so each has instructions of its own. A structured buffer is
-/// addressed by an element and a byte within it, and so is a `tbuffer`, whose elements are vectors.
+/// addressed by an element and a byte within it, and so are a shared array and a `tbuffer`, whose elements are vectors.
 #[derive(Default, Pass)]
 pub struct AddressMemory(Deferred<Offset>);
 
@@ -72,7 +72,9 @@ impl<To: Target> Rule<Atomic, To> for AddressMemory {
         let Some(address) = self.address(b, place, lane) else {
             return b.refuse("Direct3D has atomics only on buffers, images and shared memory");
         };
-        let (op, value) = match op {
+        let position = address.byte.map_or(address.position, |byte| b.vector(&[address.position, byte]));
+let address = WordAddress { position, byte: None, ..address };
+let (op, value) = match op {
             AtomicOp::Load => (AtomicOp::Or, b.emit_with(op::Mul, value, 0)),
             AtomicOp::Store => (AtomicOp::Exchange, value),
             _ => (op, value),
@@ -118,7 +120,7 @@ impl AddressMemory {
             return Some(WordAddress {
                 memory,
                 stride: Some(16),
-                position: b.vector(&[offset, byte]),
+                position: offset, byte: Some(byte),
             });
         }
         if let Some(stride) = stride {
@@ -127,13 +129,19 @@ impl AddressMemory {
             return Some(WordAddress {
                 memory,
                 stride: Some(stride),
-                position: b.vector(&[element, byte]),
+                position: element, byte: Some(byte),
             });
         }
         let words = b.words(b.innermost(b.type_at(variable))) as u32;
-        let start = if words == 1 { offset } else { b.emit_with(op::Mul, offset, words) };
+        if b.variable_as::<Shared>(variable).is_some() && b.array(b.type_at(variable)).is_some() {
+let zero = b.constant(0u32);
+let word = lane.map_or(zero, |lane| b.offset_by(zero, lane));
+let (position, byte) = (b.convert(scalar::U32, offset), Some(b.emit_with(op::Shl, word, 2)));
+return Some(WordAddress { memory, stride: Some(4 * words), position, byte });
+}
+let start = if words == 1 { offset } else { b.emit_with(op::Mul, offset, words) };
         let word = lane.map_or(start, |lane| b.offset_by(start, lane));
-        Some(WordAddress { memory, stride, position: b.emit_with(op::Shl, word, 2) })
+        Some(WordAddress { memory, stride, position: b.emit_with(op::Shl, word, 2), byte: None })
     }
 }
 
@@ -154,7 +162,10 @@ fn split<To: Target>(b: &mut Builder<To>, offset: Value, words: u32) -> (Value, 
     };
     let (product, word) =
         with_constant(offset, Op::Add).filter(|&(_, word)| word < words).unwrap_or((offset, 0));
-    match with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words) {
+    if let Some(known) = b.literal(offset).map(Literal::bits).filter(|_| words > 0) {
+return (b.constant(known / words), b.constant(known % words));
+}
+match with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words) {
         _ if words == 1 => (offset, b.constant(0u32)),
         Some((element, _)) => (element, b.constant(word)),
         None => (b.emit_with(op::Div, offset, words), b.emit_with(op::Rem, offset, words)),

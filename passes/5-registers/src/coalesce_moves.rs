@@ -1,4 +1,6 @@
+use crate::forward_outputs::may_write_outputs;
 use crate::internal::*;
+use crate::terms::Register;
 use nanopass::{Edit, Editor, Ir, Step, generic_step};
 use rustc_hash::FxHashMap;
 
@@ -21,22 +23,9 @@ pub fn coalesce_moves<I: Ir + Has<Write> + Has<Read> + Has<Indexed>>(
     })
 }
 
-/// Shader models 4 and 5 can send any result anywhere. But stepping a counter down reads its own.
+/// Shader models 4 and 5 can send any result to a virtual register, and most to an output.
 pub fn may_redirect_in_dxbc(p: &dyn Program, write: &Write, to: Var, _: &[u8]) -> bool {
-    p.made_by::<AtomicWord>(write.value).is_none() || p.variable_as::<Virtual>(to).is_some()
-}
-
-/// A register that no run-time index chooses.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Register(Var, List<u32>);
-
-impl Register {
-    fn at(p: &dyn Program, place: Place) -> Option<Self> {
-        let Some(def) = place.def() else { return Some(Self(place.as_var()?, List::new())) };
-        let Indexed { variable, indices } = p.op(p.definition(def)?).to()?;
-        let fixed = |index: &Index| index.plus.is_none().then_some(index.base);
-        Some(Self(*variable, indices.iter().map(fixed).collect::<Option<_>>()?))
-    }
+    may_write_outputs(p, write) || p.variable_as::<Virtual>(to).is_some()
 }
 
 /// What becomes of a write: where it goes, and for each lane of its value the component, if it
@@ -163,7 +152,7 @@ impl<'a> Plan<'a> {
 }
 
 /// Whether an instruction may touch a register in a way that the search does not follow.
-fn sees_registers(p: &dyn Program, inst: Inst) -> bool {
+pub fn sees_registers(p: &dyn Program, inst: Inst) -> bool {
     let op = p.op(inst);
     op.to::<Read>().is_some()
         || op.to::<Write>().is_some()
@@ -174,7 +163,7 @@ fn sees_registers(p: &dyn Program, inst: Inst) -> bool {
 impl<I: Ir + Has<Write> + Has<Read> + Has<Indexed>> Edit<I> for Plan<'_> {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let (
-            Some(Destination(Register(variable, indices), targets)),
+            Some(Destination(register, targets)),
             Some(&Write { mut value, .. }),
         ) = (self.changed.remove(&inst), e.op(inst).to())
         else {
@@ -194,12 +183,7 @@ impl<I: Ir + Has<Write> + Has<Read> + Has<Indexed>> Edit<I> for Plan<'_> {
                 .filter_map(|(&lane, target)| target.and(Some(lane)));
             value = e.emit(Read { lanes: left.collect(), ..read });
         }
-        let indices: List<_> = indices.iter().map(|&base| Index { base, plus: None }).collect();
-        let place = if indices.is_empty() {
-            variable.into()
-        } else {
-            e.emit(Indexed { variable, indices })
-        };
-        e.emit(Write { place, lanes, value });
+        let place = register.place(e);
+e.emit(Write { place, lanes, value });
     }
 }

@@ -1,6 +1,6 @@
 use crate::internal::*;
 use nanopass::{Form, IdMut};
-use nanoshade_ir::memory::is_constant;
+
 
 /// Puts each result in a virtual register, and turns phis into moves.
 ///
@@ -59,8 +59,8 @@ instructions!(LeaveSsa::keep::<To> => FloatAlu VertexAlu PixelAlu);
 instructions!(LeaveSsa::keep::<To> => Alu Alu5 LoadWords AtomicWord BufferSize);
 instructions!(LeaveSsa::keep::<To> => Sample Gather QueryLod Fetch TexelAtomic Measure Derivative Interpolate);
 instructions!(|_, _, ()| () => Write StoreWords WriteTexel DiscardIf Kill);
-// A condition of Direct3D 9 is part of the branch or the loop that follows it.
-instructions!(|_, _, condition| condition => Test Flag Exhausted);
+// A condition is part of the branch or the loop that follows it.
+instructions!(|_, _, condition| condition => Test Flag Exhausted WordTest);
 
 impl<To: Target> Rule<Read, To> for LeaveSsa {
     fn lower(&mut self, read: Read, b: &mut Lowering<Self, To>) -> Value {
@@ -68,7 +68,7 @@ impl<To: Target> Rule<Read, To> for LeaveSsa {
             Some(Held::Indexed(indexed)) => indexed.variable.into(),
             _ => read.place,
         };
-        let is_constant = is_constant(b.program(), variable);
+        let is_constant = is_read_only(b.program(), variable);
         let value = self.0.defer(Held::Read(read));
         if is_constant { value } else { self.copy(b, value) }
     }

@@ -59,7 +59,6 @@ refuses! { RefuseModel5:
     BufferSize => "the size of a buffer needs shader model 5";
     WriteTexel => "writable textures need shader model 5";
     Interpolate => "interpolating an input again needs shader model 5";
-    Shared => "shared memory is only supported in shader model 5";
 }
 
 /// Refuses what shader model 4.1 adds, at its place.

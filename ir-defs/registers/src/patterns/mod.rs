@@ -6,7 +6,7 @@ pub mod indices;
 pub mod operands;
 pub mod static_flow;
 
-use crate::Row;
+use crate::{LoadWords, Row, StoreWords, WordAddress};
 use gradients::{first_gradient, gradient_operand, has_nested_gradient};
 use nanopass::{Access, Id, patterns};
 use nanoshade_ir::prelude::*;
@@ -49,6 +49,19 @@ patterns! {
     });
     /// A shift whose lanes may have different counts.
     VectorShift: |p| p.find(|inst| p.op(inst).to().is_some_and(|math| is_vector_shift(p, math)));
+    /// An access to shared memory that is not one array with an element for each thread.
+    ScatteredShared: |p| {
+        let (mut first, threads) = (None, p.shader_header().local_size().map(u64::from).into_iter().fold(1, u64::saturating_mul));
+        p.find(|inst| {
+            let op = p.op(inst);
+            let address = op.to::<LoadWords>().map(|of| of.address).or(op.to::<StoreWords>().map(|of| of.address));
+            address.is_some_and(|WordAddress { memory, stride, .. }| {
+                let bytes = stride.map(|stride| threads.saturating_mul(stride.into()));
+                memory.as_var().is_some_and(|var| p.variable_as::<Shared>(var).is_some())
+                    && (*first.get_or_insert(memory) != memory || bytes != Some(p.bytes(p.type_at(memory))))
+            })
+        })
+    };
     /// An instruction of Direct3D 9 that reads two constant registers, or two inputs.
     PortConflict: |p| p.find(|inst| Row::of(p.op(inst)).is_some() && has_port_conflict(p, inst));
     /// A use of a buffer, a texture or a sampler that has no register.

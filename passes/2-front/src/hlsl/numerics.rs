@@ -83,6 +83,10 @@ impl Checker<'_> {
                 Literal::U32(number as u32)
             });
         }
+        // `ftoi` and `ftou` do just that.
+        if self.is_dxbc() {
+            return self.b.convert(scalar, value);
+        }
         let (lanes, b) = (self.b.lanes(value), &mut self.b);
         let is_too_large = with(b, Op::Ge, value, most.number() as f32);
         let (is_unordered, zero) = (b.math(Op::IsNan, &[value]), floats_like(b, value, 0.0));

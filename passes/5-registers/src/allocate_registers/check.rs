@@ -3,7 +3,7 @@
 //! It follows what each of the machine's components holds on every path. A read is right if its
 //! component still holds the lane that it asks for.
 
-use super::lifetimes::touched;
+use crate::live_ranges::touched;
 use super::{Home, Homes};
 use crate::internal::*;
 use rustc_hash::FxHashMap;

@@ -3,6 +3,7 @@ mod lifetimes;
 
 use crate::internal::*;
 use crate::legalize_operands::{is_read_late, register};
+use crate::live_ranges::Timeline;
 use lifetimes::{Lifetime, Lifetimes};
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
@@ -13,7 +14,7 @@ use rustc_hash::FxHashMap;
 /// a.xy = ...;  b.x = ...;  c.x = a.x * b.x;    =>    r0.xy = ...;  r0.z = ...;  r0.x = r0.x * r0.z;
 /// ```
 ///
-/// A lifetime is one interval, so the interference graph is never built: a scan in order of birth
+/// The interference graph is never built: a scan in order of birth, which keeps when each component is taken,
 /// finds what is free. The graph of moves says where each would like to be, and a move that then
 /// goes nowhere is dropped. An independent checker goes over the result.
 #[derive(Default)]
@@ -54,19 +55,18 @@ fn scan(
     Lifetimes(graph): &Lifetimes,
     is_aligned: bool,
 ) -> nanopass::Result<Homes> {
-    // For each component, the position from which it is free.
-    let (mut free_from, mut homes) = (Vec::<[u32; 4]>::new(), Homes::default());
+    let (mut taken, mut homes) = (Vec::<[Timeline<()>; 4]>::new(), Homes::default());
     let rivals = rivals(p);
     for node in graph.node_indices() {
         let Lifetime { var, lanes, .. } = &graph[node];
         let fit_in = |register: u32, wishes: &[Option<u8>]| {
             let mut rivals =
                 rivals.get(var).into_iter().flatten().filter_map(|rival| homes.get(rival));
-            let from = free_from.get(register as usize).copied().unwrap_or_default();
+            
             let is_free = |lane: usize, component: u8| {
                 let is_in_place = !is_aligned || lanes.len() == 1 || usize::from(component) == lane;
                 is_in_place
-                    && lanes[lane].is_none_or(|(birth, _)| from[usize::from(component)] <= birth)
+                    && taken.get(register as usize).is_none_or(|taken| lanes[lane].iter().all(|range| taken[usize::from(component)].during(range.clone()).next().is_none()))
             };
             // A scalar takes the last component, which aligned vectors need least.
             let order = if is_aligned { [3, 2, 1, 0] } else { [0, 1, 2, 3] };
@@ -87,12 +87,11 @@ fn scan(
                 format!("the shader needs more than the limit of {REGISTERS} temporary registers");
             return Err(Diagnostic::error(p.declared_at(*var), message));
         };
-        free_from.resize(free_from.len().max(home.0 as usize + 1), [0; 4]);
-        for (&component, lane) in home.1.iter().zip(lanes) {
-            let from = &mut free_from[home.0 as usize][usize::from(component)];
-            *from = lane.map_or(*from, |(_, death)| death + 1);
-        }
-        homes.insert(*var, home);
+        taken.resize_with(taken.len().max(home.0 as usize + 1), Default::default);
+for (&component, lane) in home.1.iter().zip(lanes) {
+  lane.iter().for_each(|range| taken[home.0 as usize][usize::from(component)].insert(range.clone(), ()));
+}
+homes.insert(*var, home);
     }
     Ok(homes)
 }

@@ -1,0 +1,102 @@
+use crate::internal::*;
+use crate::live_ranges::{Access, accesses, touched};
+use crate::mask_results::write_some;
+use crate::terms::Register;
+use nanopass::{Edit, Editor, Step};
+use nanoshade_analyze::Dominance;
+use rustc_hash::FxHashMap;
+
+/// Writes to an output what is only computed to be moved there, even from inside branches and loops.
+///
+/// ```text
+/// if (c) t = a * b; else t = d;  output = t;    =>    if (c) output = a * b; else output = d;
+/// ```
+///
+/// An output that is given nothing defined is not written at all.
+pub fn forward_outputs() -> Step<Sm5Virtual, Sm5Virtual> {
+    Step::new("forward_outputs", |module| {
+        let mut plan = Plan::of(&module);
+        let mut module = Editor::run(module, &mut plan)?;
+        nanopass::remove_dead_code(&mut module);
+        Ok(module)
+    })
+}
+
+/// The component of an output that a lane stands for, and the position of the last write that must come before all of its own.
+#[derive(Clone)]
+struct Target {
+    register: Register,
+    component: u8,
+    floor: Option<u32>,
+}
+
+/// For each write to an output: its register and components, and the positions in its value that it still has to move.
+struct Plan(FxHashMap<Inst, (Register, List<u8>, List<u8>)>);
+
+impl Plan {
+    fn of(p: &dyn Program) -> Self {
+        let (tree, mut plan, mut writes) = (Dominance::of(p), FxHashMap::default(), Vec::new());
+        // A geometry shader hands its outputs on more than once, and a hull shader's are shared.
+        if matches!(p.stage(), Stage::Geometry | Stage::TessControl) {
+            return Self(plan);
+        }
+        let (accesses, mut targets) = (accesses(p, &tree), FxHashMap::<(Var, u8), Target>::default());
+        let mut last_writes = FxHashMap::default();
+        p.walk_all(&mut |inst| {
+            let Some(write) = p.op(inst).to::<Write>() else { return };
+            let Some(register) = Register::at(p, write.place) else { return };
+            let earlier = write.lanes.iter().map(|&lane| last_writes.insert((register.clone(), lane), tree.position(inst)));
+            writes.push((inst, write, earlier.collect::<List<_>>(), register));
+        });
+        for (inst, write, earlier, own) in writes.into_iter().rev() {
+            let target = |(&component, floor): (&u8, Option<u32>)| match memory::direction(p, own.0) {
+                Some(_) => Some(Target { register: own.clone(), component, floor }),
+                None => targets.get(&(own.0, component)).map(|to| Target { floor: floor.max(to.floor), ..to.clone() }),
+            };
+            let Some(to) = write.lanes.iter().zip(earlier).map(target).collect::<Option<Vec<_>>>() else { continue };
+            let mut left = all_lanes(to.len() as u8);
+            if let Some((source, lanes)) = p.definition(write.value.def()).and_then(|read| touched(p, read)) {
+                let all = |at: u8| &accesses[&(source, lanes[usize::from(at)])][..];
+                let is_free = |&at: &u8| is_only_moved(p, &tree, all(at), inst, to[usize::from(at)].floor);
+                let mut free: List<_> = left.iter().copied().filter(is_free).collect();
+                // An instruction has one destination, so the lanes that it writes go together.
+                for _ in 0..lanes.len() {
+                    let going: List<_> = free.iter().map(|&at| lanes[usize::from(at)]).collect();
+                    let goes = |access: &Access| touched(p, access.inst).is_some_and(|of| of.1.iter().all(|lane| going.contains(lane)));
+                    free.retain(|at| all(*at).iter().filter(|access| access.is_write).all(goes));
+                }
+                left.retain(|at| !free.contains(at));
+                targets.extend(free.iter().map(|&at| ((source, lanes[usize::from(at)]), to[usize::from(at)].clone())));
+            } else if p.made_by::<Undef>(write.value).is_some() {
+                left.clear();
+            }
+            plan.insert(inst, (to[0].register.clone(), to.iter().map(|to| to.component).collect(), left));
+        }
+        Self(plan)
+    }
+}
+
+/// Whether a move is all that reads a lane, and all its writes are between `floor` and that move, within the move's block.
+fn is_only_moved(p: &dyn Program, tree: &Dominance, accesses: &[Access], mover: Inst, floor: Option<u32>) -> bool {
+    let Some((_, writes)) = accesses.split_last().filter(|(last, _)| !last.is_write) else { return false };
+    let may_write = |access: &Access| p.op(access.inst).to().is_some_and(|write| may_write_outputs(p, write));
+    let start = p.block(tree.block(mover)).insts.first().map(|&first| tree.position(first));
+    writes.iter().all(may_write) && writes.first().is_some_and(|first| Some(first.position) > floor.max(start))
+}
+
+/// Any result can go to an output. But stepping a counter down reads its own.
+pub fn may_write_outputs(p: &dyn Program, write: &Write) -> bool {
+    p.made_by::<AtomicWord>(write.value).is_none()
+}
+
+impl Edit<Sm5Virtual> for Plan {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Virtual>) {
+        match self.0.remove(&inst).zip(e.op(inst).to::<Write>().map(|write| write.value)) {
+            Some(((register, lanes, left), value)) => {
+                let place = register.place(e);
+                write_some(e, Write { place, lanes, value }, &left)
+            }
+            None => e.keep(self, inst),
+        }
+    }
+}

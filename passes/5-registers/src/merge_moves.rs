@@ -1,0 +1,79 @@
+use crate::coalesce_moves::sees_registers;
+use crate::internal::*;
+use crate::terms::{Register, is_bool};
+use nanopass::{Edit, Editor, Step};
+use rustc_hash::FxHashMap;
+
+/// Does a move together with an earlier one between the same two registers.
+///
+/// ```text
+/// r0.x = 1;  r0.y = a * b;  r0.w = 0;    =>    r0.xw = (1, 0);  r0.y = a * b;
+/// ```
+pub fn merge_moves() -> Step<Sm5, Sm5> {
+    Step::new("merge_moves", |module| {
+        let (mut plan, p): (_, &dyn Program) = (Plan::default(), &module);
+        p.functions().for_each(|(_, function)| plan.search(p, function.body));
+        let mut module = Editor::run(module, &mut plan)?;
+        nanopass::remove_dead_code(&mut module);
+        Ok(module)
+    })
+}
+
+/// For each move that has taken over others, all their writes. Those others have none.
+#[derive(Default)]
+struct Plan(FxHashMap<Inst, Vec<Write>>);
+
+impl Plan {
+    fn search(&mut self, p: &dyn Program, block: Block) {
+        // Positions in the block: of the last move between two registers, and of each component's last write and last use.
+        let (mut moves, mut written, mut used) = (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
+        for (mut at, &inst) in p.block(block).insts.iter().enumerate() {
+            let (op, blocks) = (p.op(inst), p.blocks_of(inst));
+            if let Some(Read { place, lanes, .. }) = op.to()
+                && let Some(register) = Register::at(p, *place)
+            {
+                used.extend(lanes.iter().map(|&lane| ((register.clone(), lane), at)));
+            } else if let Some(write) = op.to::<Write>()
+                && let Some(to) = Register::at(p, write.place)
+            {
+                let read = p.made_by::<Read>(write.value);
+                let from = read.and_then(|read| Register::at(p, read.place));
+                if from.is_some() || p.made_by::<Immediate>(write.value).is_some() {
+                    let first = moves.entry((to.clone(), from.clone(), is_bool(p, write.value))).or_insert((at, inst));
+                    let is_before = |last: Option<&usize>| last.is_none_or(|&last| last < first.0);
+                    let mut sources = read.zip(from).into_iter().flat_map(|(read, from)| read.lanes.iter().map(move |&lane| (from.clone(), lane)));
+                    if write.lanes.iter().all(|&lane| is_before(used.get(&(to.clone(), lane)))) && sources.all(|lane| is_before(written.get(&lane))) {
+                        at = first.0;
+                    } else {
+                        *first = (at, inst);
+                    }
+                    self.0.insert(inst, Vec::new());
+                    self.0.entry(first.1).or_default().push(write.clone());
+                }
+                for last in [&mut written, &mut used] {
+                    last.extend(write.lanes.iter().map(|&lane| ((to.clone(), lane), at)));
+                }
+            } else if !blocks.is_empty() || sees_registers(p, inst) {
+                moves.clear();
+                blocks.into_iter().for_each(|inner| self.search(p, inner));
+            }
+        }
+    }
+}
+
+impl Edit<Sm5> for Plan {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5>) {
+        let Some(writes) = self.0.remove(&inst).filter(|writes| writes.len() != 1) else { return e.keep(self, inst) };
+        let Some(first) = writes.first() else { return };
+        let value = if let Some(read) = e.made_by::<Read>(first.value).cloned() {
+            let reads = writes.iter().filter_map(|write| e.made_by::<Read>(write.value));
+            let lanes = reads.flat_map(|read| read.lanes.iter().copied()).collect();
+            e.emit(Read { lanes, ..read })
+        } else {
+            let constants = writes.iter().filter_map(|write| e.made_by::<Immediate>(write.value));
+            let literals: List<_> = constants.flat_map(|of| of.lanes.iter().copied()).collect();
+            e.emit(Immediate { lanes: literals.iter().map(|lane| Literal::new(literals[0].scalar(), lane.bits())).collect() })
+        };
+        e.emit(Write { place: first.place, lanes: writes.iter().flat_map(|write| write.lanes.iter().copied()).collect(), value });
+    }
+}
