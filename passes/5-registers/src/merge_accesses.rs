@@ -1,7 +1,7 @@
 use crate::combine_instructions::split_sum;
 use crate::internal::*;
 use crate::terms::{Arithmetic, Register, Term, is_bool};
-use nanopass::{Access, Edit, Editor, Step};
+use nanopass::{Access, Edit, Editor, Ir, Step};
 use rustc_hash::FxHashMap;
 
 /// Reads or writes up to four neighbouring words of a buffer or of shared memory with one instruction, and does not
@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 /// ```
 ///
 /// A merged read is where the first was, and a merged write where the last was. It touches no other words than they did.
-pub fn merge_accesses() -> Step<Sm5Ssa, Sm5Ssa> {
-    Step::new("merge_accesses", |module| {
+pub fn merge_accesses<From: Ir>() -> Step<From, Sm5Ssa> {
+    Step::new("merge_accesses", |module: Module<From>| {
+    let module = nanopass::unbox::<Sm5Ssa>(Sm5Ssa::INFO.adopt(Box::new(module))?)?;
         let mut plan = Plan::default();
         let p: &dyn Program = &module;
         p.functions().for_each(|(_, function)| plan.search(p, function.body, Vec::new()));

@@ -1,18 +1,17 @@
 //! The walk over a program, and its control flow.
 
+use crate::Options;
 use crate::interface::Interface;
 use crate::internal::*;
 use crate::literals::Literals;
 use crate::samplers::Samplers;
 use crate::uniforms::Uniforms;
 
-/// The deepest that loops nest in shader model 3.
-const LOOPS: u32 = 4;
-
 /// Emits the forms of one program.
 pub struct Emitter<'a> {
     pub(crate) p: &'a dyn Program,
     pub(crate) profile: Profile,
+    pub(crate) options: Options,
     pub(crate) interface: Interface,
     pub(crate) uniforms: Uniforms<'a>,
     pub(crate) samplers: Samplers,
@@ -20,6 +19,8 @@ pub struct Emitter<'a> {
     /// The `Write` of the instruction that is being emitted.
     pub(crate) write: Option<Write>,
     visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
+    /// The components of each temporary register that are written.
+    written: std::cell::OnceCell<FxHashMap<u32, u8>>,
     code: Vec<Instruction>,
     span: Span,
     nesting: Nesting,
@@ -38,19 +39,22 @@ impl<'a> Emitter<'a> {
     pub(crate) fn new(
         p: &'a dyn Program,
         visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
-        profile: Profile,
+        options: Options,
         blocks: &'a std::collections::BTreeMap<Var, nanoshade_reflect::Block>,
     ) -> Result<Self> {
-        let uniforms = Uniforms::of(p, blocks)?;
+        let profile = options.profile;
+        let uniforms = Uniforms::of(p, profile, blocks)?;
         Ok(Self {
             p,
             profile,
+            options,
             interface: Interface::of(p, profile)?,
             literals: Literals::beside(&uniforms),
             uniforms,
             samplers: Samplers::of(p, profile)?,
             write: None,
             visit,
+            written: Default::default(),
             code: Vec::new(),
             span: p.function(p.entry()).span,
             nesting: Nesting::default(),
@@ -66,8 +70,7 @@ impl<'a> Emitter<'a> {
 
     /// What makes a value is emitted by the instruction that uses it, or by its `Write`.
     fn block(&mut self, block: Block, nesting: Nesting) -> Result<()> {
-        let most_loops = if self.profile.is_model_3() { LOOPS } else { 1 };
-        self.fits(nesting.loops, most_loops, "levels of loops")?;
+        self.fits(nesting.loops, self.profile.limits().loops, "levels of loops")?;
         self.fits(nesting.branches, Profile::NESTING, "levels of branches")?;
         let (p, outer) = (self.p, std::mem::replace(&mut self.nesting, nesting));
         let mut statements =
@@ -80,7 +83,12 @@ impl<'a> Emitter<'a> {
         (self.visit)(inst, self).map(|()| self.span = outer)
     }
 
-    pub(crate) fn push(&mut self, instruction: Instruction) {
+    pub(crate) fn push(&mut self, mut instruction: Instruction) {
+        let is_partial = self.options.partial_precision && self.profile.is_pixel();
+        if let Some(to) = instruction.destination.as_mut().filter(|_| instruction.name != "texkill")
+        {
+            to.partial_precision = is_partial && to.register != Register::DEPTH;
+        }
         self.code.push(instruction);
     }
 
@@ -107,14 +115,17 @@ impl<'a> Emitter<'a> {
     }
 
     /// `if_lt` or `break_lt`, and their kin.
-    fn compare(&mut self, name: &str, opcode: u32, condition: Value) -> Result<()> {
+    fn compare(&mut self, name: &'static str, opcode: u32, condition: Value) -> Result<()> {
         let &Test { relation, left, right } =
             self.p.made_by(condition).ok_or_else(|| self.ill_formed("expected a test"))?;
-        let (suffix, control) = [("lt", 4), ("ge", 3), ("eq", 2), ("ne", 5)][relation as usize];
+        let control = match relation {
+            Relation::Eq => 2,
+            Relation::Ge => 3,
+            Relation::Lt => 4,
+            Relation::Ne => 5,
+        };
         let sources = self.sources(&[(left, None), (right, None)])?;
-        self.push(
-            Instruction::new(format!("{name}_{suffix}"), opcode | control << 16, 3).of(sources),
-        );
+        self.push(Instruction::new(name, opcode | control << 16, 3).of(sources));
         Ok(())
     }
 
@@ -124,12 +135,12 @@ impl<'a> Emitter<'a> {
         let inside = Nesting { loops: self.nesting.loops + 2, is_divergent: true, ..self.nesting };
         self.fits(
             inside.loops,
-            LOOPS,
+            self.profile.limits().loops,
             "levels of loops, where one with no provable bound takes two",
         )?;
         self.fits(inside.branches + 1, Profile::NESTING, "levels of branches")?;
         let ((flag, at), values) =
-            (self.spare_component(), self.literals.whole([0.0, 1.0, 0.0, 0.0]));
+            (self.spare(|written| written != 15), self.literals.whole([0.0, 1.0, 0.0, 0.0]));
         let lane = |register: Register, lane| Source { swizzle: [lane; 4], ..register.into() };
         let set = |to| {
             Instruction::new("mov", 1, 1)
@@ -141,28 +152,38 @@ impl<'a> Emitter<'a> {
         self.code.extend([repeat.clone(), repeat]);
         self.block(body, inside)?;
         self.push(set(1));
-        self.compare("break", 45, self.p.block(body).results[0])?;
+        self.compare("breakc", 45, self.p.block(body).results[0])?;
         self.block(continuing, inside)?;
         let end = Instruction::new("endrep", 39, 2);
         let leave =
-            Instruction::new("break_ne", 45 | 5 << 16, 3).of([lane(flag, at), lane(values, 0)]);
+            Instruction::new("breakc", 45 | 5 << 16, 3).of([lane(flag, at), lane(values, 0)]);
         self.code.extend([set(0), end.clone(), leave, end]);
         Ok(())
     }
 
-    /// A component of a temporary register that no instruction writes.
-    fn spare_component(&self) -> (Register, u8) {
-        let (p, mut written) = (self.p, FxHashMap::<u32, u8>::default());
-        p.walk(p.function(p.entry()).body, &mut |inst| {
-            if let Some(Write { place, lanes, .. }) = p.op(inst).to()
-                && let Some(Temp { number, .. }) = p.root(*place).and_then(|var| p.variable_as(var))
-            {
-                lanes.iter().for_each(|lane| *written.entry(*number).or_default() |= 1 << lane);
-            }
+    /// The first temporary register that `is_spare`, given the components that instructions write.
+    fn spare(&self, is_spare: fn(u8) -> bool) -> (Register, u8) {
+        let p = self.p;
+        let written = self.written.get_or_init(|| {
+            let mut written = FxHashMap::<u32, u8>::default();
+            p.walk(p.function(p.entry()).body, &mut |inst| {
+                if let Some(Write { place, lanes, .. }) = p.op(inst).to()
+                    && let Some(Temp { number, .. }) =
+                        p.root(*place).and_then(|var| p.variable_as(var))
+                {
+                    lanes.iter().for_each(|lane| *written.entry(*number).or_default() |= 1 << lane);
+                }
+            });
+            written
         });
         let mask = |number| written.get(&number).copied().unwrap_or(0);
-        let number = (0..).find(|&number| mask(number) != 15).unwrap_or(0);
+        let number = (0..).find(|&number| is_spare(mask(number))).unwrap_or(0);
         (Register(File::TEMP, number), mask(number).trailing_ones() as u8)
+    }
+
+    /// A temporary register that no instruction writes.
+    pub(crate) fn spare_register(&self) -> Register {
+        self.spare(|written| written == 0).0
     }
 
     /// The `i` register that holds a loop's count.
@@ -187,7 +208,7 @@ instruction!(If, |e, &If { condition, then, otherwise, .. }| {
         e.push(Instruction::new("if", 40, 3).of([flag.into()]));
     } else {
         inside.is_divergent = true;
-        e.compare("if", 41, condition)?;
+        e.compare("ifc", 41, condition)?;
     }
     e.block(then, inside)?;
     if has_else {
@@ -214,7 +235,7 @@ instruction!(Until, |e, &Until { hint, body, continuing }| {
     e.block(body, inside)?;
     if count.is_none() {
         e.fits(inside.branches + 1, Profile::NESTING, "levels of branches")?;
-        e.compare("break", 45, exit)?;
+        e.compare("breakc", 45, exit)?;
     }
     e.block(continuing, inside)?;
     e.push(Instruction::new("endrep", 39, 2));

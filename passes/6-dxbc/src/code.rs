@@ -4,6 +4,9 @@ use nanopass::List;
 use nanoshade_bytecode::{letter, letters};
 use std::fmt::{self, Display, Formatter};
 
+/// The opcode of a block of data.
+pub const DATA: u32 = 53;
+
 /// A file of registers: its name in assembly, and its number in a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct File(pub &'static str, pub u32);
@@ -17,7 +20,9 @@ impl File {
     pub const SAMPLER: Self = Self("s", 6);
     pub const RESOURCE: Self = Self("t", 7);
     pub const CONSTANTS: Self = Self("cb", 8);
-    pub const NULL: Self = Self("null", 13);
+    pub const TABLES: Self = Self("icb", 9);
+pub const STREAM: Self = Self("m", 16);
+pub const NULL: Self = Self("null", 13);
     pub const INPUT_POINT: Self = Self("vicp", 25);
     pub const OUTPUT_POINT: Self = Self("vocp", 26);
     pub const PATCH: Self = Self("vpc", 27);
@@ -97,7 +102,7 @@ impl Operand {
 }
 
 /// A word has no type, so it is written as a float if it looks like an everyday one.
-fn number(word: u32) -> String {
+pub fn number(word: u32) -> String {
     match f32::from_bits(word) {
         _ if (word as i32).unsigned_abs() <= 10_000 => (word as i32).to_string(),
         float if (1e-4..1e9).contains(&float.abs()) => format!("{float:.6}"),
@@ -110,11 +115,11 @@ impl Display for Operand {
         let (sign, bar) =
             (if self.negate { "-" } else { "" }, if self.absolute { "|" } else { "" });
         write!(f, "{sign}{bar}{}", self.file.0)?;
-        let is_by_vertex = self.indices.len() == 2 && self.file.0.starts_with('v');
+        let has_no_number = self.indices.len() == 2 && self.file.0.starts_with('v') || self.file == File::TABLES;
         for (position, Subscript(base, plus)) in self.indices.iter().enumerate() {
             match plus {
                 Some(plus) => write!(f, "[{plus} + {base}]")?,
-                None if position == 0 && !is_by_vertex => write!(f, "{base}")?,
+                None if position == 0 && !has_no_number => write!(f, "{base}")?,
                 None => write!(f, "[{base}]")?,
             }
         }
@@ -177,7 +182,8 @@ impl Instruction {
         tokens.extend(self.offset.map(|axes| 1 | fields(axes) << 9));
         self.operands.iter().for_each(|operand| operand.encode(tokens));
         tokens.extend(&self.trailer.0);
-        tokens[start] |= ((tokens.len() - start) as u32) << 24;
+        // A block of data has its length among its words.
+if self.opcode() != DATA { tokens[start] |= ((tokens.len() - start) as u32) << 24; }
     }
 }
 

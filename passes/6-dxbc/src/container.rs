@@ -33,16 +33,20 @@ pub fn build(e: &Emitter, code: &[Instruction]) -> Vec<u8> {
     let mut chunks = Vec::from_iter(is_reflected.then(|| (b"RDEF", definitions::chunk(e))));
     for &side in sides(stage) {
         let is_written = side == Side::Output || side == Side::Patch && stage == Stage::TessControl;
-        chunks.push((
-            [b"ISGN", b"OSGN", b"PCSG"][side as usize],
-            signature(e.interface.elements(side), is_written),
-        ));
-    }
+        let has_streams = (stage, side) == (Stage::Geometry, Side::Output) && e.options.model >= Model::Sm5;
+let tag = if has_streams { b"OSG5" } else { [b"ISGN", b"OSGN", b"PCSG"][side as usize] };
+chunks.push((tag, signature(e.interface.elements(side), is_written, has_streams)));
+}
     chunks.push((if e.options.model == Model::Sm5 { b"SHEX" } else { b"SHDR" }, program(e, code)));
     let flags: u32 = features::needed(e).iter().map(|feature| feature.0).sum();
     chunks.extend((flags != 0).then(|| (b"SFI0", Chunk(u64::from(flags).to_le_bytes().into()))));
     chunks.extend(is_reflected.then(|| (b"STAT", statistics::chunk(e.options.model, code))));
 
+    pack(chunks)
+}
+
+/// A container of these chunks, each after its tag.
+pub fn pack(chunks: Vec<(&[u8; 4], Chunk)>) -> Vec<u8> {
     let mut file = Chunk(b"DXBC".into());
     file.words(&[0, 0, 0, 0, 1, 0, chunks.len() as u32]);
     let table = file.words(&vec![0; chunks.len()]);
@@ -75,10 +79,9 @@ pub fn sorted(elements: &[Element]) -> Vec<&Element> {
 }
 
 /// An input lists the components that are read, and an output those that are never written.
-fn signature(elements: &[Element], is_written: bool) -> Chunk {
-    let mut chunk = Chunk::default();
+fn signature(elements: &[Element], is_written: bool, has_streams: bool) -> Chunk { let (mut chunk, size) = (Chunk::default(), 6 + u32::from(has_streams));
     chunk.words(&[elements.len() as u32, 8]);
-    let table = chunk.words(&vec![0; 6 * elements.len()]);
+    let table = chunk.words(&vec![0; size as usize * elements.len()]);
     for (position, element) in (0..).zip(sorted(elements)) {
         let (name, system) =
             (chunk.string(&element.semantic.0), element.system.map_or(0, |system| system.number));
@@ -94,7 +97,7 @@ fn signature(elements: &[Element], is_written: bool) -> Chunk {
             0,
         ]);
         chunk.patch(
-            table + 24 * position,
+            table + 4 * (size * position + u32::from(has_streams)),
             &[name, element.semantic.1, system, scalar, element.register, masks],
         );
     }

@@ -4,12 +4,13 @@ use crate::Options;
 use crate::internal::*;
 use crate::resources::Resources;
 use crate::signature::Interface;
-use indexmap::IndexSet;
+use crate::tables::Tables;
+use indexmap::{IndexMap, IndexSet};
 
 /// The deepest that `if`s and loops can nest.
 const NESTING: usize = 64;
 /// The bit that makes a test of a condition pass where it is not zero.
-pub const IF_NONZERO: u32 = 1 << 18;
+const IF_NONZERO: u32 = 1 << 18;
 
 /// Emits the forms of one program.
 pub struct Emitter<'a> {
@@ -18,9 +19,11 @@ pub struct Emitter<'a> {
     pub(crate) options: Options,
     pub(crate) interface: Interface,
     pub(crate) resources: Resources<'a>,
-    /// The local arrays and the shared variables, by their numbers.
+    /// The local arrays, by their numbers.
     pub(crate) indexables: IndexSet<Var>,
-    pub(crate) shared: IndexSet<Var>,
+    /// The shared variables by their numbers, each with its stride if it is structured.
+    pub(crate) shared: IndexMap<Var, Option<u32>>,
+    pub(crate) tables: Tables,
     /// The number of this phase's first array. vkd3d needs them to differ from phase to phase.
     pub(crate) first_indexable: u32,
     pub(crate) temps: u32,
@@ -57,7 +60,7 @@ impl<'a> Emitter<'a> {
             interface: Interface::of(p, header, options)?,
             resources: Resources::of(p, header, options, blocks)?,
             indexables: IndexSet::new(),
-            shared: IndexSet::new(),
+            shared: IndexMap::new(), tables: Tables::default(),
             first_indexable: 0,
             temps: 0,
             phase: Phase::Only,
@@ -135,7 +138,16 @@ impl<'a> Emitter<'a> {
         self.code.push(instruction);
     }
 
-    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+    /// Emits an instruction that tests a condition, and acts if that is as `wanted`.
+pub(crate) fn add_test(&mut self, name: &str, opcode: u32, condition: Value, wanted: bool) -> Result<()> {
+ let test = self.p.made_by::<WordTest>(condition);
+ let word = self.scalar(test.map_or(condition, |test| test.value))?;
+ let (suffix, flag) = if test.is_some_and(|test| test.is_zero) == wanted { ("z", 0) } else { ("nz", IF_NONZERO) };
+ self.add(format!("{name}_{suffix}"), opcode | flag, [word]);
+ Ok(())
+}
+
+pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(self.span, message)
     }
 
@@ -150,16 +162,16 @@ impl<'a> Emitter<'a> {
 }
 
 instruction!(If, |e, &If { condition, then, otherwise, .. }| {
-    let condition = e.scalar(condition)?;
+    
     let is_empty = |block| e.p.block(block).insts.iter().all(|&inst| e.p.results(inst).len() > 0);
     match (is_empty(then), is_empty(otherwise)) {
         (true, true) => return Ok(()),
         (true, false) => {
-            e.add("if_z", 31, [condition]);
+            e.add_test("if", 31, condition, false)?;
             e.nested(otherwise)?;
         }
         (false, has_no_else) => {
-            e.add("if_nz", 31 | IF_NONZERO, [condition]);
+            e.add_test("if", 31, condition, true)?;
             e.nested(then)?;
             if !has_no_else {
                 e.add("else", 18, []);
@@ -174,9 +186,10 @@ instruction!(If, |e, &If { condition, then, otherwise, .. }| {
 instruction!(Until, |e, &Until { body, continuing, .. }| {
     e.add("loop", 48, []);
     e.nested(body)?;
-    let exit = e.scalar(e.p.block(body).results[0])?;
-    e.add("breakc_nz", 3 | IF_NONZERO, [exit]);
-    e.nested(continuing)?;
+    e.add_test("breakc", 3, e.p.block(body).results[0], true)?;
+e.nested(continuing)?;
     e.add("endloop", 22, []);
     Ok(())
 });
+
+instruction!(WordTest, |e, _| Err(e.ill_formed("a test is written to a register")));

@@ -20,8 +20,10 @@ mod semantics;
 mod signature;
 mod stage;
 mod statistics;
+mod tables;
 mod textures;
 
+pub use container::pack;
 pub use emitter::Emitter;
 
 use internal::*;

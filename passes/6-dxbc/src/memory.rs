@@ -32,10 +32,13 @@ impl Emitter<'_> {
         Ok(Source::Register(operand, lanes))
     }
 
-    fn memory(&mut self, place: Place) -> Result<Operand> {
+    fn memory(&mut self, place: Place, stride: Option<u32>) -> Result<Operand> {
         let (var, indices) = self.parts(place)?;
         if self.p.variable_as::<Shared>(var).is_some() {
-            return Ok(Operand::new(File::SHARED, &[self.shared.insert_full(var).0 as u32]));
+            return match self.shared.insert_full(var, stride) {
+(_, Some(other)) if other != stride => Err(self.ill_formed("shared memory has two strides")),
+(number, _) => Ok(Operand::new(File::SHARED, &[number as u32])),
+};
         }
         self.view(var, &indices)
     }
@@ -43,12 +46,13 @@ impl Emitter<'_> {
     /// The element, if the buffer is structured, and the byte.
     fn position(&mut self, address: &WordAddress) -> Result<Vec<Operand>> {
         let position = self.source(address.position)?;
-        Ok((0..position.lanes()).map(|lane| position.lane(lane)).collect())
+        let byte = address.byte.map(|byte| self.scalar(byte)).transpose()?;
+Ok((0..position.lanes()).map(|lane| position.lane(lane)).chain(byte).collect())
     }
 
     /// Reads one vector of a `tbuffer`.
     fn read_texture_constants(&mut self, var: Var, address: &WordAddress) -> Result<()> {
-        let (to, view) = (self.destination()?, self.memory(address.memory)?);
+        let (to, view) = (self.destination()?, self.memory(address.memory, address.stride)?);
         let position = self.source(address.position)?;
         let index = match &position {
             Source::Words(words) => Index { base: words[0], plus: None },
@@ -126,7 +130,7 @@ instruction!(LoadWords, |e, LoadWords { address, .. }| {
     if let Some(var) = e.p.root(address.memory).filter(is_typed) {
         return e.read_texture_constants(var, address);
     }
-    let (to, memory) = (e.destination()?, e.memory(address.memory)?);
+    let (to, memory) = (e.destination()?, e.memory(address.memory, address.stride)?);
     let operands =
         [vec![to.operand.clone()], e.position(address)?, vec![to.reading(memory, &[0, 1, 2, 3])]];
     let (name, opcode) =
@@ -136,7 +140,7 @@ instruction!(LoadWords, |e, LoadWords { address, .. }| {
 });
 
 instruction!(StoreWords, |e, &StoreWords { ref address, value }| {
-    let memory = e.memory(address.memory)?.with(Selection::Mask((1 << e.p.lanes(value)) - 1));
+    let memory = e.memory(address.memory, address.stride)?.with(Selection::Mask((1 << e.p.lanes(value)) - 1));
     let operands = [vec![memory], e.position(address)?, vec![e.in_order(value)?]];
     let (name, opcode) =
         if address.stride.is_some() { ("store_structured", 168) } else { ("store_raw", 166) };
@@ -148,12 +152,12 @@ instruction!(AtomicWord, |e, &AtomicWord { op, address, value, comparator }| {
     if let Some(&buffer) = e.p.root(address.memory).and_then(|var| e.resources.counted.get(&var)) {
         return e.count(buffer, value);
     }
-    let memory = e.memory(address.memory)?;
+    let memory = e.memory(address.memory, address.stride)?;
     e.atomic(op, memory, address.position, value, comparator)
 });
 
-instruction!(BufferSize, |e, &BufferSize { memory, .. }| {
-    let (to, memory) = (e.destination()?, e.memory(memory)?);
+instruction!(BufferSize, |e, &BufferSize { memory, stride }| {
+    let (to, memory) = (e.destination()?, e.memory(memory, stride)?);
     e.add("bufinfo", 121, [to.operand.clone(), to.reading(memory, &[0])]);
     Ok(())
 });

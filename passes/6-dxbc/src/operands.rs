@@ -100,9 +100,8 @@ impl Destination {
 impl Emitter<'_> {
     pub(crate) fn source(&mut self, value: Value) -> Result<Source> {
         if let Some(Immediate { lanes }) = self.p.made_by(value) {
-            let word = |&lane: &Literal| if lane == Literal::Bool(true) { !0 } else { lane.bits() };
-            return Ok(Source::Words(lanes.iter().map(word).collect()));
-        }
+            return Ok(Source::Words(lanes.iter().copied().map(machine_word).collect()));
+}
         match (self.p.made_by::<Read>(value), self.p.made_by::<Undef>(value)) {
             (Some(Read { place, lanes, .. }), _) => self.read(*place, lanes),
             (_, Some(_)) => Ok(Source::Words(List::from_elem(0, self.p.lanes(value).into()))),
@@ -162,7 +161,12 @@ impl Emitter<'_> {
         let (var, indices) = self.parts(place)?;
         if let Some(register) = self.private(var, &indices)? {
             Ok(Source::Register(register, lanes.into()))
-        } else if self.p.variable_as::<Buffer>(var).is_some() {
+        } else if let (Some(table), &[index]) = (self.p.variable_as::<Table>(var), &indices[..]) {
+self.check_bounds(var, index)?;
+let base = self.tables.start(self.p, var, table).saturating_add(index.base);
+let indices = vec![self.subscript(Index { base, ..index })?];
+Ok(Source::Register(Operand { indices, ..Operand::new(File::TABLES, &[]) }, lanes.into()))
+} else if self.p.variable_as::<Buffer>(var).is_some() {
             self.read_constants(var, &indices, lanes)
         } else {
             self.read_input(var, &indices, lanes)
@@ -174,11 +178,15 @@ impl Emitter<'_> {
         let write =
             self.destination.take().ok_or_else(|| self.ill_formed("a result goes nowhere"))?;
         let (var, indices) = self.parts(write.place)?;
-        let (register, components) = match self.private(var, &indices)? {
+        let (register, mut components): (_, List<_>) = match self.private(var, &indices)? {
             Some(register) => (register, write.lanes.iter().copied().map(Some).collect()),
             None => self.write_output(var, &indices, &write.lanes)?,
         };
-        let operand =
+        if let Some(Masked { value, lanes }) = self.p.made_by(write.value) {
+let component = |lane| components[lanes.iter().position(|&kept| kept == lane)?];
+components = (0..self.p.lanes(*value)).map(component).collect();
+}
+let operand =
             match components.iter().flatten().fold(0, |mask, component| mask | 1 << component) {
                 0 => Operand::new(File::NULL, &[]),
                 _ if register.selection == Selection::Scalar => register,
@@ -195,7 +203,12 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    fn written_value(&self) -> Result<Value> {
+    fn emit_maker(&mut self, value: Value) -> Result<()> {
+let maker = self.p.definition(value.def());
+self.emit(maker.ok_or_else(|| self.ill_formed("a value is made by nothing"))?)
+}
+
+fn written_value(&self) -> Result<Value> {
         self.destination
             .as_ref()
             .map(|write| write.value)
@@ -211,10 +224,10 @@ instruction!(Write, |e, write| {
         return Ok(());
     }
     e.destination = Some(write.clone());
-    let maker = e.p.definition(write.value.def());
-    e.emit(maker.ok_or_else(|| e.ill_formed("a value is made by nothing"))?)
+    e.emit_maker(write.value)
 });
 
+instruction!(Masked, |e, masked| e.emit_maker(masked.value));
 instruction!(Read, |e, _| e.emit_move(e.written_value()?));
 instruction!(Immediate, |e, _| e.emit_move(e.written_value()?));
 instruction!(Undef, |e, _| e.emit_move(e.written_value()?));

@@ -1,7 +1,7 @@
 //! Inputs and outputs, and the instructions that deal with the stage.
 
 use crate::code::Subscript;
-use crate::emitter::{IF_NONZERO, Phase};
+use crate::emitter::Phase;
 use crate::internal::*;
 use crate::operands::Source;
 use crate::signature::{Home, Side};
@@ -137,11 +137,7 @@ impl Emitter<'_> {
     }
 }
 
-instruction!(DiscardIf, |e, &DiscardIf { condition }| {
-    let condition = e.scalar(condition)?;
-    e.add("discard_nz", 13 | IF_NONZERO, [condition]);
-    Ok(())
-});
+instruction!(DiscardIf, |e, form| e.add_test("discard", 13, form.condition, true));
 
 instruction!(Derivative, |e, &Derivative { axis, value, grain }| {
     let (letter, step) = match axis {
@@ -182,23 +178,17 @@ instruction!(Interpolate, |e, &Interpolate { place, position, lane }| {
     Ok(())
 });
 
-instruction!(EmitVertex, |e, form| {
-    e.allow_stream(form.stream)?;
-    e.add("emit", 19, []);
-    Ok(())
-});
-
-instruction!(EndPrimitive, |e, form| {
-    e.allow_stream(form.stream)?;
-    e.add("cut", 9, []);
-    Ok(())
-});
+instruction!(EmitVertex, |e, form| e.add_to_stream("emit", [19, 117], form.stream));
+instruction!(EndPrimitive, |e, form| e.add_to_stream("cut", [9, 118], form.stream));
 
 impl Emitter<'_> {
-    fn allow_stream(&self, stream: Option<u32>) -> Result<()> {
+    /// Shader model 5 names the stream, with an opcode of its own.
+    fn add_to_stream(&mut self, name: &str, [old, new]: [u32; 2], stream: Option<u32>) -> Result<()> {
         match stream {
-            Some(1..) => Err(self.error("more than one stream is not supported on Direct3D")),
-            _ => Ok(()),
+            Some(1..) => return Err(self.error("more than one stream is not supported on Direct3D")),
+            _ if self.options.model < Model::Sm5 => self.add(name, old, []),
+            _ => self.add(format!("{name}_stream"), new, [Operand::new(File::STREAM, &[0])]),
         }
+        Ok(())
     }
 }
