@@ -12,10 +12,10 @@ use nanoshade_registers::*;
 pub fn model_5() -> Pipeline<Source, Sm5Bound> {
     dxbc_math(Machine::Model5)
         .then(move_code())
-.then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
-.then_all(dxbc_instructions(Machine::Model5))
-.then_all(dxbc_registers(Machine::Model5))
-.then(assign_registers())
+        .then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
+        .then_all(dxbc_instructions(Machine::Model5))
+        .then_all(dxbc_registers(Machine::Model5))
+        .then(assign_registers())
 }
 
 /// The way to shader model 4.1.
@@ -67,11 +67,10 @@ fn before_model_5() -> Pipeline<Source, Sm41> {
         .then(split_shifts())
         .then(simplify())
         .then(move_code())
-.then(generic_pass!(AddressMemory: ScalarShifts => Addressed).partial())
-.then_all(dxbc_instructions(Machine::Model4))
-.then(gather_shared())
-
-.then_all(dxbc_registers(Machine::Model4))
+        .then(generic_pass!(AddressMemory: ScalarShifts => Addressed).partial())
+        .then_all(dxbc_instructions(Machine::Model4))
+        .then(gather_shared())
+        .then_all(dxbc_registers(Machine::Model4))
         .then(generic_pass!(RefuseModel5: Sm5 => Sm41).refusal())
 }
 

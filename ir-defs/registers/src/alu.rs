@@ -103,11 +103,14 @@ impl Meaning {
             Like(op, _) => op.eval(scalar.times(lanes as u8), &data.iter().collect::<List<_>>()),
             Converts(from, to) => {
                 // The machine gives the nearest integer for a float past the range, and zero for a NaN.
-let convert = |cell: Cell| match (cell, from, to) {
- (Cell::Known(bits), F32, I32) => (f32::from_bits(bits as u32) as i32 as u32).into(),
- (Cell::Known(bits), F32, U32) => (f32::from_bits(bits as u32) as u32).into(),
- _ => Cells.converted(from, to, cell) };
-data[0].cells().map(convert).collect()
+                let convert = |cell: Cell| match (cell, from, to) {
+                    (Cell::Known(bits), F32, I32) => {
+                        (f32::from_bits(bits as u32) as i32 as u32).into()
+                    }
+                    (Cell::Known(bits), F32, U32) => (f32::from_bits(bits as u32) as u32).into(),
+                    _ => Cells.converted(from, to, cell),
+                };
+                data[0].cells().map(convert).collect()
             }
             Lanes(.., compute) => (0..lanes).map(|at| compute(&lane(at))).collect(),
         };

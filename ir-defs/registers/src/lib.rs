@@ -20,12 +20,13 @@ pub use classes::register_classes;
 pub use conditions::{Exhausted, Flag, Kill, Relation, Test};
 pub use floats::{FloatAlu, FloatOp, PixelAlu, PixelOp, Row, Shape, VertexAlu, VertexOp};
 pub use operands::{
-    AddressRegister, Immediate, Index, Indexed, Join, Masked, Pick, Read, Table, Temp, Virtual, WordTest, Write, is_read_only,
+    AddressRegister, Immediate, Index, Indexed, Join, Masked, Pick, Read, Table, Temp, Virtual,
+    WordTest, Write, is_read_only,
 };
 pub use patterns::{
-    DivergentGradient, FlagAmongFloats, GivenLevel, ScatteredShared, IndexedDistances, OutputRead, PortConflict,
-    SelectableIndex, UnassignedResource, UnflattenedBranch, UnmarkedGradientLoop, VectorShift,
-    gradient_loops, gradients, indices, is_vector_shift, only_discards,
+    DivergentGradient, FlagAmongFloats, GivenLevel, IndexedDistances, OutputRead, PortConflict,
+    ScatteredShared, SelectableIndex, UnassignedResource, UnflattenedBranch, UnmarkedGradientLoop,
+    VectorShift, gradient_loops, gradients, indices, is_vector_shift, only_discards,
     operands::{Lane, ReadPort, constant, lanes_of, port, varying_component},
     static_flow,
 };

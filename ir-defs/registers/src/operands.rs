@@ -270,7 +270,8 @@ impl Declaration for Table {
 
 /// Whether nothing writes a place: it is an input, a uniform or a [`Table`].
 pub fn is_read_only(p: &dyn Program, place: Place) -> bool {
-    nanoshade_ir::memory::is_constant(p, place) || p.root(place).is_some_and(|var| p.variable_as::<Table>(var).is_some())
+    nanoshade_ir::memory::is_constant(p, place)
+        || p.root(place).is_some_and(|var| p.variable_as::<Table>(var).is_some())
 }
 
 /// One of any number of registers, with as many components as it needs.

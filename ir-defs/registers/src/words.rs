@@ -18,9 +18,11 @@ pub struct WordAddress {
 
 impl WordAddress {
     fn check(&self, p: &dyn Program) -> Result<(), String> {
-        let is_byte = |byte| self.stride.is_some() && p.numeric_of(byte) == Some(Scalar::U32.times(1));
-ensure(self.byte.is_none_or(is_byte), "a byte of its own is one `u32`, within an element")?;
-let expected = Scalar::U32.times(1 + u8::from(self.stride.is_some() && self.byte.is_none()));
+        let is_byte =
+            |byte| self.stride.is_some() && p.numeric_of(byte) == Some(Scalar::U32.times(1));
+        ensure(self.byte.is_none_or(is_byte), "a byte of its own is one `u32`, within an element")?;
+        let expected =
+            Scalar::U32.times(1 + u8::from(self.stride.is_some() && self.byte.is_none()));
         ensure(
             p.numeric_of(self.position) == Some(expected),
             "the position does not fit the memory",
@@ -32,7 +34,10 @@ let expected = Scalar::U32.times(1 + u8::from(self.stride.is_some() && self.byte
         let element = self.stride.map_or(Ok(whole.clone()), |stride| {
             storage::indexed(whole, position[0], u32::MAX, stride)
         })?;
-        storage::word_at(&element, self.byte.map_or(position[position.len() - 1], |byte| m.get(byte)[0]))
+        storage::word_at(
+            &element,
+            self.byte.map_or(position[position.len() - 1], |byte| m.get(byte)[0]),
+        )
     }
 }
 
@@ -100,7 +105,10 @@ pub struct AtomicWord {
 impl Operation for AtomicWord {
     fn typing(&self, p: &dyn Program) -> Typing {
         self.address.check(p)?;
-ensure(self.address.byte.is_none(), "an atomic has its element and its byte in one operand")?;
+        ensure(
+            self.address.byte.is_none(),
+            "an atomic has its element and its byte in one operand",
+        )?;
         self.op.check(p, numeric(p, p.type_of(self.value))?, self.value, self.comparator)
     }
     fn effects(&self) -> Effects {

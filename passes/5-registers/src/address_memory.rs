@@ -72,9 +72,10 @@ impl<To: Target> Rule<Atomic, To> for AddressMemory {
         let Some(address) = self.address(b, place, lane) else {
             return b.refuse("Direct3D has atomics only on buffers, images and shared memory");
         };
-        let position = address.byte.map_or(address.position, |byte| b.vector(&[address.position, byte]));
-let address = WordAddress { position, byte: None, ..address };
-let (op, value) = match op {
+        let position =
+            address.byte.map_or(address.position, |byte| b.vector(&[address.position, byte]));
+        let address = WordAddress { position, byte: None, ..address };
+        let (op, value) = match op {
             AtomicOp::Load => (AtomicOp::Or, b.emit_with(op::Mul, value, 0)),
             AtomicOp::Store => (AtomicOp::Exchange, value),
             _ => (op, value),
@@ -120,7 +121,8 @@ impl AddressMemory {
             return Some(WordAddress {
                 memory,
                 stride: Some(16),
-                position: offset, byte: Some(byte),
+                position: offset,
+                byte: Some(byte),
             });
         }
         if let Some(stride) = stride {
@@ -129,17 +131,19 @@ impl AddressMemory {
             return Some(WordAddress {
                 memory,
                 stride: Some(stride),
-                position: element, byte: Some(byte),
+                position: element,
+                byte: Some(byte),
             });
         }
         let words = b.words(b.innermost(b.type_at(variable))) as u32;
         if b.variable_as::<Shared>(variable).is_some() && b.array(b.type_at(variable)).is_some() {
-let zero = b.constant(0u32);
-let word = lane.map_or(zero, |lane| b.offset_by(zero, lane));
-let (position, byte) = (b.convert(scalar::U32, offset), Some(b.emit_with(op::Shl, word, 2)));
-return Some(WordAddress { memory, stride: Some(4 * words), position, byte });
-}
-let start = if words == 1 { offset } else { b.emit_with(op::Mul, offset, words) };
+            let zero = b.constant(0u32);
+            let word = lane.map_or(zero, |lane| b.offset_by(zero, lane));
+            let (position, byte) =
+                (b.convert(scalar::U32, offset), Some(b.emit_with(op::Shl, word, 2)));
+            return Some(WordAddress { memory, stride: Some(4 * words), position, byte });
+        }
+        let start = if words == 1 { offset } else { b.emit_with(op::Mul, offset, words) };
         let word = lane.map_or(start, |lane| b.offset_by(start, lane));
         Some(WordAddress { memory, stride, position: b.emit_with(op::Shl, word, 2), byte: None })
     }
@@ -163,9 +167,9 @@ fn split<To: Target>(b: &mut Builder<To>, offset: Value, words: u32) -> (Value, 
     let (product, word) =
         with_constant(offset, Op::Add).filter(|&(_, word)| word < words).unwrap_or((offset, 0));
     if let Some(known) = b.literal(offset).map(Literal::bits).filter(|_| words > 0) {
-return (b.constant(known / words), b.constant(known % words));
-}
-match with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words) {
+        return (b.constant(known / words), b.constant(known % words));
+    }
+    match with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words) {
         _ if words == 1 => (offset, b.constant(0u32)),
         Some((element, _)) => (element, b.constant(word)),
         None => (b.emit_with(op::Div, offset, words), b.emit_with(op::Rem, offset, words)),

@@ -162,10 +162,8 @@ pub fn sees_registers(p: &dyn Program, inst: Inst) -> bool {
 
 impl<I: Ir + Has<Write> + Has<Read> + Has<Indexed>> Edit<I> for Plan<'_> {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
-        let (
-            Some(Destination(register, targets)),
-            Some(&Write { mut value, .. }),
-        ) = (self.changed.remove(&inst), e.op(inst).to())
+        let (Some(Destination(register, targets)), Some(&Write { mut value, .. })) =
+            (self.changed.remove(&inst), e.op(inst).to())
         else {
             return e.keep(self, inst);
         };
@@ -184,6 +182,6 @@ impl<I: Ir + Has<Write> + Has<Read> + Has<Indexed>> Edit<I> for Plan<'_> {
             value = e.emit(Read { lanes: left.collect(), ..read });
         }
         let place = register.place(e);
-e.emit(Write { place, lanes, value });
+        e.emit(Write { place, lanes, value });
     }
 }

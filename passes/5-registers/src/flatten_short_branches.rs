@@ -31,7 +31,10 @@ impl Edit<Sm5Ssa> for Flatten {
             let p = e.program();
             let scalar = p.numeric_of(then).map_or(Scalar::U32, |ty| ty.scalar);
             let condition = Term::of(p, branch.condition).swizzled(&[0; 4][..p.lanes(then).into()]);
-            let choice = Arithmetic::new(AluOp::Movc, [condition, Term::of(p, then), Term::of(p, otherwise)]);
+            let choice = Arithmetic::new(
+                AluOp::Movc,
+                [condition, Term::of(p, then), Term::of(p, otherwise)],
+            );
             Arithmetic { scalar, ..choice }.emit(e)
         };
         let chosen: Values = then.into_iter().zip(otherwise).map(choose).collect();
@@ -42,10 +45,15 @@ impl Edit<Sm5Ssa> for Flatten {
 fn is_worth_it(p: &dyn Program, branch: &IfPhi) -> bool {
     let sides = [branch.then, branch.otherwise].map(|side| p.block(side));
     let mut insts = sides.iter().flat_map(|side| &side.insts);
-    let is_short = insts.try_fold(0, |sum, &inst| Some(sum + cost(p, inst)?).filter(|&sum| sum <= SHORT)).is_some();
+    let is_short = insts
+        .try_fold(0, |sum, &inst| Some(sum + cost(p, inst)?).filter(|&sum| sum <= SHORT))
+        .is_some();
     // The branch takes `if` and `endif`, and a side that does anything takes its moves and perhaps an `else`.
-    let moves = sides.map(|side| side.results.iter().filter(|&&value| !Term::of(p, value).is_temporary(p)).count());
-    let is_busy = |at: usize| moves[at] > 0 || sides[at].insts.iter().any(|&inst| cost(p, inst) != Some(0));
+    let moves = sides.map(|side| {
+        side.results.iter().filter(|&&value| !Term::of(p, value).is_temporary(p)).count()
+    });
+    let is_busy =
+        |at: usize| moves[at] > 0 || sides[at].insts.iter().any(|&inst| cost(p, inst) != Some(0));
     is_short
         && branch.hint != Some(Hint::Keep)
         && branch.results.iter().all(|&ty| p.numeric(ty).is_some())
@@ -58,7 +66,14 @@ fn cost(p: &dyn Program, inst: Inst) -> Option<usize> {
     if op.to::<Alu>().is_some() || op.to::<Alu5>().is_some() {
         return Some(1);
     }
-    let place = op.to::<Read>().map(|read| read.place).or(op.to::<Indexed>().and(p.result(inst, 0)).map(|def| def.place()));
-    let is_operand = op.to::<Pick>().is_some() || op.to::<Join>().is_some() || op.to::<Immediate>().is_some() || op.to::<Undef>().is_some();
-    (is_operand || place.and_then(|place| Register::always_readable(p, place)).is_some()).then_some(0)
+    let place = op
+        .to::<Read>()
+        .map(|read| read.place)
+        .or(op.to::<Indexed>().and(p.result(inst, 0)).map(|def| def.place()));
+    let is_operand = op.to::<Pick>().is_some()
+        || op.to::<Join>().is_some()
+        || op.to::<Immediate>().is_some()
+        || op.to::<Undef>().is_some();
+    (is_operand || place.and_then(|place| Register::always_readable(p, place)).is_some())
+        .then_some(0)
 }

@@ -40,48 +40,80 @@ impl Plan {
         if matches!(p.stage(), Stage::Geometry | Stage::TessControl) {
             return Self(plan);
         }
-        let (accesses, mut targets) = (accesses(p, &tree), FxHashMap::<(Var, u8), Target>::default());
+        let (accesses, mut targets) =
+            (accesses(p, &tree), FxHashMap::<(Var, u8), Target>::default());
         let mut last_writes = FxHashMap::default();
         p.walk_all(&mut |inst| {
             let Some(write) = p.op(inst).to::<Write>() else { return };
             let Some(register) = Register::at(p, write.place) else { return };
-            let earlier = write.lanes.iter().map(|&lane| last_writes.insert((register.clone(), lane), tree.position(inst)));
+            let earlier = write
+                .lanes
+                .iter()
+                .map(|&lane| last_writes.insert((register.clone(), lane), tree.position(inst)));
             writes.push((inst, write, earlier.collect::<List<_>>(), register));
         });
         for (inst, write, earlier, own) in writes.into_iter().rev() {
-            let target = |(&component, floor): (&u8, Option<u32>)| match memory::direction(p, own.0) {
+            let target = |(&component, floor): (&u8, Option<u32>)| match memory::direction(p, own.0)
+            {
                 Some(_) => Some(Target { register: own.clone(), component, floor }),
-                None => targets.get(&(own.0, component)).map(|to| Target { floor: floor.max(to.floor), ..to.clone() }),
+                None => targets
+                    .get(&(own.0, component))
+                    .map(|to| Target { floor: floor.max(to.floor), ..to.clone() }),
             };
-            let Some(to) = write.lanes.iter().zip(earlier).map(target).collect::<Option<Vec<_>>>() else { continue };
+            let Some(to) = write.lanes.iter().zip(earlier).map(target).collect::<Option<Vec<_>>>()
+            else {
+                continue;
+            };
             let mut left = all_lanes(to.len() as u8);
-            if let Some((source, lanes)) = p.definition(write.value.def()).and_then(|read| touched(p, read)) {
+            if let Some((source, lanes)) =
+                p.definition(write.value.def()).and_then(|read| touched(p, read))
+            {
                 let all = |at: u8| &accesses[&(source, lanes[usize::from(at)])][..];
-                let is_free = |&at: &u8| is_only_moved(p, &tree, all(at), inst, to[usize::from(at)].floor);
+                let is_free =
+                    |&at: &u8| is_only_moved(p, &tree, all(at), inst, to[usize::from(at)].floor);
                 let mut free: List<_> = left.iter().copied().filter(is_free).collect();
                 // An instruction has one destination, so the lanes that it writes go together.
                 for _ in 0..lanes.len() {
                     let going: List<_> = free.iter().map(|&at| lanes[usize::from(at)]).collect();
-                    let goes = |access: &Access| touched(p, access.inst).is_some_and(|of| of.1.iter().all(|lane| going.contains(lane)));
+                    let goes = |access: &Access| {
+                        touched(p, access.inst)
+                            .is_some_and(|of| of.1.iter().all(|lane| going.contains(lane)))
+                    };
                     free.retain(|at| all(*at).iter().filter(|access| access.is_write).all(goes));
                 }
                 left.retain(|at| !free.contains(at));
-                targets.extend(free.iter().map(|&at| ((source, lanes[usize::from(at)]), to[usize::from(at)].clone())));
+                targets
+                    .extend(free.iter().map(|&at| {
+                        ((source, lanes[usize::from(at)]), to[usize::from(at)].clone())
+                    }));
             } else if p.made_by::<Undef>(write.value).is_some() {
                 left.clear();
             }
-            plan.insert(inst, (to[0].register.clone(), to.iter().map(|to| to.component).collect(), left));
+            plan.insert(
+                inst,
+                (to[0].register.clone(), to.iter().map(|to| to.component).collect(), left),
+            );
         }
         Self(plan)
     }
 }
 
 /// Whether a move is all that reads a lane, and all its writes are between `floor` and that move, within the move's block.
-fn is_only_moved(p: &dyn Program, tree: &Dominance, accesses: &[Access], mover: Inst, floor: Option<u32>) -> bool {
-    let Some((_, writes)) = accesses.split_last().filter(|(last, _)| !last.is_write) else { return false };
-    let may_write = |access: &Access| p.op(access.inst).to().is_some_and(|write| may_write_outputs(p, write));
+fn is_only_moved(
+    p: &dyn Program,
+    tree: &Dominance,
+    accesses: &[Access],
+    mover: Inst,
+    floor: Option<u32>,
+) -> bool {
+    let Some((_, writes)) = accesses.split_last().filter(|(last, _)| !last.is_write) else {
+        return false;
+    };
+    let may_write =
+        |access: &Access| p.op(access.inst).to().is_some_and(|write| may_write_outputs(p, write));
     let start = p.block(tree.block(mover)).insts.first().map(|&first| tree.position(first));
-    writes.iter().all(may_write) && writes.first().is_some_and(|first| Some(first.position) > floor.max(start))
+    writes.iter().all(may_write)
+        && writes.first().is_some_and(|first| Some(first.position) > floor.max(start))
 }
 
 /// Any result can go to an output. But stepping a counter down reads its own.

@@ -32,7 +32,11 @@ impl Layout {
         let (named, size) = (p.named_variables(), p.shader_header().local_size());
         let threads = size.into_iter().fold(1, u32::saturating_mul).max(1);
         let mut this = Self { threads, starts: FxHashMap::default(), stride: 0, whole: None };
-        for &var in p.globals().iter().filter(|&&var| named[var.index()] && p.variable_as::<Shared>(var).is_some()) {
+        for &var in p
+            .globals()
+            .iter()
+            .filter(|&&var| named[var.index()] && p.variable_as::<Shared>(var).is_some())
+        {
             let element = p.bytes(p.innermost(p.type_at(var))).max(1);
             let share = (p.bytes(p.type_at(var)) / element).div_ceil(threads.into()) * element;
             let share = u32::try_from(share).unwrap_or(u32::MAX);
@@ -42,9 +46,15 @@ impl Layout {
         this
     }
 
-    fn relocate(&mut self, b: &mut Builder<Sm5Ssa>, old: WordAddress, (start, share): (u32, u32)) -> WordAddress {
+    fn relocate(
+        &mut self,
+        b: &mut Builder<Sm5Ssa>,
+        old: WordAddress,
+        (start, share): (u32, u32),
+    ) -> WordAddress {
         let memory = *self.whole.get_or_insert_with(|| {
-            let (element, words) = (b.emit(scalar::U32), (self.stride / 4).saturating_mul(self.threads));
+            let (element, words) =
+                (b.emit(scalar::U32), (self.stride / 4).saturating_mul(self.threads));
             let ty = b.emit(Sequence { element, length: Length::Fixed(words), stride: None });
             b.declare("shared", Shared { ty })
         });
@@ -77,26 +87,42 @@ fn add(b: &mut Builder<Sm5Ssa>, left: Term, right: Term) -> Term {
 fn divide(b: &mut Builder<Sm5Ssa>, index: &Term, count: u32) -> (Term, Term) {
     let p = b.program();
     let (product, rest) = split_sum(p, index).unwrap_or((index.clone(), 0));
-    let made = product.maker(p).and_then(|op| Arithmetic::of(p, op)).map(|made| made.swizzled(p, &product.lanes));
+    let made = product
+        .maker(p)
+        .and_then(|op| Arithmetic::of(p, op))
+        .map(|made| made.swizzled(p, &product.lanes));
     match made.map(shift_as_product) {
-        Some(made) if made.is(AluOp::Imul) && made.operands[0].is_plain() && made.operands[1].is_all(count) && rest < count => {
+        Some(made)
+            if made.is(AluOp::Imul)
+                && made.operands[0].is_plain()
+                && made.operands[1].is_all(count)
+                && rest < count =>
+        {
             (made.operands[0].clone(), Term::constant([rest]))
         }
-        _ => (compute(b, AluOp::Udiv, index.clone(), count), compute(b, AluOp::Urem, index.clone(), count)),
+        _ => (
+            compute(b, AluOp::Udiv, index.clone(), count),
+            compute(b, AluOp::Urem, index.clone(), count),
+        ),
     }
 }
 
 /// Whether an index is plainly the number of this thread in its group.
 fn is_own_index(p: &dyn Program, index: Value) -> bool {
     let Origin::Register(register) = Term::of(p, index).origin else { return false };
-    p.variable_as::<Varying>(register.0).is_some_and(|of| of.port.link == Link::BuiltIn(BuiltIn::LocalInvocationIndex))
+    p.variable_as::<Varying>(register.0)
+        .is_some_and(|of| of.port.link == Link::BuiltIn(BuiltIn::LocalInvocationIndex))
 }
 
 impl Edit<Sm5Ssa> for Layout {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Ssa>) {
-        let (load, store) = (e.op(inst).to::<LoadWords>().cloned(), e.op(inst).to::<StoreWords>().cloned());
-        let address = load.as_ref().map(|load| load.address).or(store.as_ref().map(|store| store.address));
-        let Some((old, &start)) = address.and_then(|of| Some((of, self.starts.get(&of.memory.as_var()?)?))) else {
+        let (load, store) =
+            (e.op(inst).to::<LoadWords>().cloned(), e.op(inst).to::<StoreWords>().cloned());
+        let address =
+            load.as_ref().map(|load| load.address).or(store.as_ref().map(|store| store.address));
+        let Some((old, &start)) =
+            address.and_then(|of| Some((of, self.starts.get(&of.memory.as_var()?)?)))
+        else {
             return e.keep(self, inst);
         };
         let address = self.relocate(e, old, start);
@@ -104,7 +130,9 @@ impl Edit<Sm5Ssa> for Layout {
             let value = e.emit(LoadWords { address, ..load });
             e.replace(inst, &[value]);
         } else if let Some(store) = store {
-            if !is_own_index(e.program(), address.position) || address.byte.and_then(|byte| constant(e.program(), byte)).is_none() {
+            if !is_own_index(e.program(), address.position)
+                || address.byte.and_then(|byte| constant(e.program(), byte)).is_none()
+            {
                 e.fail("before shader model 5, a thread writes only its own element of shared memory, which `SV_GroupIndex` must index");
             }
             e.emit(StoreWords { address, ..store });

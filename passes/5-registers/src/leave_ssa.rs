@@ -1,7 +1,6 @@
 use crate::internal::*;
 use nanopass::{Form, IdMut};
 
-
 /// Puts each result in a virtual register, and turns phis into moves.
 ///
 /// ```text

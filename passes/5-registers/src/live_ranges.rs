@@ -9,7 +9,8 @@ use std::ops::Range;
 /// The virtual register that an instruction reads or writes, with the lanes.
 pub fn touched(p: &dyn Program, inst: Inst) -> Option<(Var, &[u8])> {
     let read = p.op(inst).to::<Read>().map(|read| (read.place, &read.lanes));
-    let (place, lanes) = read.or(p.op(inst).to::<Write>().map(|write| (write.place, &write.lanes)))?;
+    let (place, lanes) =
+        read.or(p.op(inst).to::<Write>().map(|write| (write.place, &write.lanes)))?;
     Some((place.as_var().filter(|&var| p.variable_as::<Virtual>(var).is_some())?, lanes))
 }
 
@@ -26,7 +27,11 @@ pub fn accesses(p: &dyn Program, tree: &Dominance) -> FxHashMap<(Var, u8), List<
     let mut all = FxHashMap::<_, List<_>>::default();
     p.walk_all(&mut |inst| {
         let Some((var, lanes)) = touched(p, inst) else { return };
-        let access = Access { inst, position: tree.position(inst), is_write: p.op(inst).to::<Write>().is_some() };
+        let access = Access {
+            inst,
+            position: tree.position(inst),
+            is_write: p.op(inst).to::<Write>().is_some(),
+        };
         lanes.iter().for_each(|&lane| all.entry((var, lane)).or_default().push(access));
     });
     all
@@ -45,10 +50,13 @@ type Ranges = List<Range<u32>>;
 impl Liveness<'_> {
     /// The ranges of a lane, in no order. Each write starts one, and so does each block that accesses the lane while it is live.
     pub fn ranges(&self, accesses: &[Access]) -> Ranges {
-        let (mut ranges, Some(first), Some(last)) = (Ranges::new(), accesses.first(), accesses.last()) else {
+        let (mut ranges, Some(first), Some(last)) =
+            (Ranges::new(), accesses.first(), accesses.last())
+        else {
             return Ranges::new();
         };
-        let around = self.tree.before_both(first.inst.into(), last.inst.into()).unwrap_or(first.inst.into());
+        let around =
+            self.tree.before_both(first.inst.into(), last.inst.into()).unwrap_or(first.inst.into());
         let block = self.tree.block(around);
         if self.through(block, accesses, false, Some(&mut ranges)) {
             // Some path reads it before it is written, so it may come from an earlier round of any loop.
@@ -60,18 +68,33 @@ impl Liveness<'_> {
     }
 
     /// Whether the lane is live at the start of a block, given whether it is at the end.
-    fn through(&self, block: Block, mut accesses: &[Access], mut is_live: bool, mut ranges: Option<&mut Ranges>) -> bool {
+    fn through(
+        &self,
+        block: Block,
+        mut accesses: &[Access],
+        mut is_live: bool,
+        mut ranges: Option<&mut Ranges>,
+    ) -> bool {
         let (tree, mut end) = (self.tree, self.tree.position(block) + 1);
         while let Some(&last) = accesses.last() {
             let own = tree.outwards(last.inst.into()).find(|&at| tree.block(at) == block);
             let Some(Point::Inst(inst)) = own else { break };
             let (at, inside);
             at = tree.position(inst);
-            (accesses, inside) = accesses.split_at(accesses.partition_point(|access| access.position < at));
+            (accesses, inside) =
+                accesses.split_at(accesses.partition_point(|access| access.position < at));
             if let [first, second] = self.p.blocks_of(inst)[..] {
                 let after = tree.position(second) + 1;
-                ranges.iter_mut().for_each(|all| all.extend((is_live && after < end).then_some(after..end)));
-                is_live = self.through_both(inst, [first, second], inside, is_live, ranges.as_deref_mut());
+                ranges
+                    .iter_mut()
+                    .for_each(|all| all.extend((is_live && after < end).then_some(after..end)));
+                is_live = self.through_both(
+                    inst,
+                    [first, second],
+                    inside,
+                    is_live,
+                    ranges.as_deref_mut(),
+                );
                 end = at + 1;
             } else if last.is_write {
                 ranges.iter_mut().for_each(|all| all.push(at..if is_live { end } else { at + 1 }));
@@ -80,20 +103,38 @@ impl Liveness<'_> {
                 (is_live, end) = (true, at + 1);
             }
         }
-        let start = self.p.block(block).insts.first().map_or(tree.position(block), |&first| tree.position(first));
+        let start = self
+            .p
+            .block(block)
+            .insts
+            .first()
+            .map_or(tree.position(block), |&first| tree.position(first));
         ranges.iter_mut().for_each(|all| all.extend(is_live.then_some(start..end)));
         is_live
     }
 
     /// The same for a branch or a loop.
-    fn through_both(&self, inst: Inst, [first, second]: [Block; 2], accesses: &[Access], after: bool, mut ranges: Option<&mut Ranges>) -> bool {
-        let (early, late) = accesses.split_at(accesses.partition_point(|access| access.position < self.tree.position(first)));
+    fn through_both(
+        &self,
+        inst: Inst,
+        [first, second]: [Block; 2],
+        accesses: &[Access],
+        after: bool,
+        mut ranges: Option<&mut Ranges>,
+    ) -> bool {
+        let (early, late) = accesses.split_at(
+            accesses.partition_point(|access| access.position < self.tree.position(first)),
+        );
         if self.p.op(inst).to::<Until>().is_none() {
-            return self.through(first, early, after, ranges.as_deref_mut()) | self.through(second, late, after, ranges);
+            return self.through(first, early, after, ranges.as_deref_mut())
+                | self.through(second, late, after, ranges);
         }
-        let at_start = self.through(first, early, self.through(second, late, false, None) || after, None);
+        let at_start =
+            self.through(first, early, self.through(second, late, false, None) || after, None);
         match ranges {
-            Some(ranges) if at_start && self.fills_loops => ranges.push(self.tree.position(inst) + 1..self.tree.position(second) + 1),
+            Some(ranges) if at_start && self.fills_loops => {
+                ranges.push(self.tree.position(inst) + 1..self.tree.position(second) + 1)
+            }
             Some(ranges) => {
                 let goes_on = self.through(second, late, at_start, Some(ranges));
                 self.through(first, early, goes_on || after, Some(ranges));
@@ -125,7 +166,8 @@ impl<T: Copy + PartialEq> Timeline<T> {
 
     /// What it holds in a range, from the last back.
     pub fn during(&self, range: Range<u32>) -> impl Iterator<Item = (Range<u32>, T)> {
-        let earlier = self.0.range(..range.end).rev().map(|(&start, &(end, what))| (start..end, what));
+        let earlier =
+            self.0.range(..range.end).rev().map(|(&start, &(end, what))| (start..end, what));
         earlier.take_while(move |(own, _)| own.end > range.start)
     }
 

@@ -27,19 +27,30 @@ impl Masks {
         let (mut reads, mut writes) = (FxHashMap::<_, u32>::default(), Vec::new());
         p.walk_all(&mut |inst| match (touched(p, inst), p.op(inst).to::<Write>()) {
             (Some((var, _)), Some(write)) => writes.push((inst, var, write)),
-            (Some((var, lanes)), None) => lanes.iter().for_each(|&lane| *reads.entry((var, lane)).or_default() += 1),
+            (Some((var, lanes)), None) => {
+                lanes.iter().for_each(|&lane| *reads.entry((var, lane)).or_default() += 1)
+            }
             _ => {}
         });
         let mut masks = FxHashMap::default();
         // Going backwards, a lane that only an unwanted move reads is unwanted too.
         for (inst, var, write) in writes.into_iter().rev() {
-            let is_read = |&at: &u8| reads.get(&(var, write.lanes[usize::from(at)])).is_some_and(|&count| count > 0);
-            let (wanted, unwanted): (List<_>, List<_>) = (0..write.lanes.len() as u8).partition(is_read);
-            if let Some((source, lanes)) = p.definition(write.value.def()).and_then(|read| touched(p, read)) {
-                unwanted.iter().for_each(|&at| *reads.entry((source, lanes[usize::from(at)])).or_insert(1) -= 1);
+            let is_read = |&at: &u8| {
+                reads.get(&(var, write.lanes[usize::from(at)])).is_some_and(|&count| count > 0)
+            };
+            let (wanted, unwanted): (List<_>, List<_>) =
+                (0..write.lanes.len() as u8).partition(is_read);
+            if let Some((source, lanes)) =
+                p.definition(write.value.def()).and_then(|read| touched(p, read))
+            {
+                unwanted.iter().for_each(|&at| {
+                    *reads.entry((source, lanes[usize::from(at)])).or_insert(1) -= 1
+                });
             }
             // The machine needs somewhere to put what an atomic found.
-            let has_effect = p.definition(write.value.def()).is_some_and(|made| p.op(made).effects().is_observable());
+            let has_effect = p
+                .definition(write.value.def())
+                .is_some_and(|made| p.op(made).effects().is_observable());
             if !unwanted.is_empty() && !has_effect && p.made_by::<Masked>(write.value).is_none() {
                 masks.insert(inst, wanted);
             }
@@ -49,7 +60,11 @@ impl Masks {
 }
 
 /// Emits a write of just the lanes of its value that are at some positions.
-pub fn write_some(b: &mut Builder<Sm5Virtual>, Write { place, lanes, value }: Write, wanted: &[u8]) {
+pub fn write_some(
+    b: &mut Builder<Sm5Virtual>,
+    Write { place, lanes, value }: Write,
+    wanted: &[u8],
+) {
     fn some<T: Copy>(all: &[T], wanted: &[u8]) -> List<T> {
         wanted.iter().map(|&at| all[usize::from(at)]).collect()
     }
@@ -61,7 +76,7 @@ pub fn write_some(b: &mut Builder<Sm5Virtual>, Write { place, lanes, value }: Wr
         b.emit(Read { lanes: some(&read.lanes, wanted), ..read })
     } else if let Some(Immediate { lanes }) = b.made_by(value) {
         let lanes = some(lanes, wanted);
- b.emit(Immediate { lanes })
+        b.emit(Immediate { lanes })
     } else if b.made_by::<Undef>(value).is_some() {
         let ty = b.expect_emit(Scalar::U32.times(wanted.len() as u8));
         b.emit(Undef { ty })
@@ -70,8 +85,6 @@ pub fn write_some(b: &mut Builder<Sm5Virtual>, Write { place, lanes, value }: Wr
     };
     b.emit(Write { place, lanes: some(&lanes, wanted), value });
 }
-
-
 
 impl Edit<Sm5Virtual> for Masks {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Virtual>) {

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 /// A merged read is where the first was, and a merged write where the last was. It touches no other words than they did.
 pub fn merge_accesses<From: Ir>() -> Step<From, Sm5Ssa> {
     Step::new("merge_accesses", |module: Module<From>| {
-    let module = nanopass::unbox::<Sm5Ssa>(Sm5Ssa::INFO.adopt(Box::new(module))?)?;
+        let module = nanopass::unbox::<Sm5Ssa>(Sm5Ssa::INFO.adopt(Box::new(module))?)?;
         let mut plan = Plan::default();
         let p: &dyn Program = &module;
         p.functions().for_each(|(_, function)| plan.search(p, function.body, Vec::new()));
@@ -59,7 +59,9 @@ struct Plan {
 fn decompose(p: &dyn Program, address: &WordAddress) -> Option<(Base, u32)> {
     let memory = Register::at(p, address.memory)?;
     let buffer = p.variable_as::<Buffer>(memory.0);
-    if buffer.is_some_and(|of| of.is_texture_buffer() || of.qualifiers.iter().any(Qualifier::admits_other_writers)) {
+    if buffer.is_some_and(|of| {
+        of.is_texture_buffer() || of.qualifiers.iter().any(Qualifier::admits_other_writers)
+    }) {
         return None;
     }
     let (element, byte) = match address.stride {
@@ -68,14 +70,20 @@ fn decompose(p: &dyn Program, address: &WordAddress) -> Option<(Base, u32)> {
     };
     let (bytes, constant) = match byte.words() {
         Some(words) => (None, words[0]),
-        None => split_sum(p, &byte).map_or((Some(byte), 0), |(rest, constant)| (Some(rest), constant)),
+        None => {
+            split_sum(p, &byte).map_or((Some(byte), 0), |(rest, constant)| (Some(rest), constant))
+        }
     };
-    (constant % 4 == 0).then_some((Base { memory, stride: address.stride, element, bytes }, constant / 4))
+    (constant % 4 == 0)
+        .then_some((Base { memory, stride: address.stride, element, bytes }, constant / 4))
 }
 
 /// Whether two variables may be the same memory. Two writable views may be bound to one buffer.
 fn may_alias(p: &dyn Program, one: Var, other: Var) -> bool {
-    let is_view = |var| p.variable_as::<Buffer>(var).is_some() && register_classes(p, var).contains(&RegisterClass::U);
+    let is_view = |var| {
+        p.variable_as::<Buffer>(var).is_some()
+            && register_classes(p, var).contains(&RegisterClass::U)
+    };
     one == other || is_view(one) && is_view(other)
 }
 
@@ -85,19 +93,37 @@ impl Plan {
         for &inst in &p.block(block).insts {
             let op = p.op(inst);
             let access = match (op.to(), op.to()) {
-                (Some(LoadWords { address, .. }), _) => p.result(inst, 0).map(|def| (address, def.value(), false)),
+                (Some(LoadWords { address, .. }), _) => {
+                    p.result(inst, 0).map(|def| (address, def.value(), false))
+                }
                 (_, Some(StoreWords { address, value })) => Some((address, *value, true)),
                 _ => None,
             };
             let access = access.filter(|access| !is_bool(p, access.1));
             let effects = op.effects();
-            if let Some(((base, first), (_, value, is_write))) = access.and_then(|of| decompose(p, of.0)).zip(access) {
+            if let Some(((base, first), (_, value, is_write))) =
+                access.and_then(|of| decompose(p, of.0)).zip(access)
+            {
                 let words = first..first + u32::from(p.lanes(value));
-                self.add(p, Run { base, words, is_write, members: vec![(inst, first)], may_grow: true, value: None }, &mut open);
+                self.add(
+                    p,
+                    Run {
+                        base,
+                        words,
+                        is_write,
+                        members: vec![(inst, first)],
+                        may_grow: true,
+                        value: None,
+                    },
+                    &mut open,
+                );
             } else if !p.blocks_of(inst).is_empty() {
                 open.iter().for_each(|&run| self.runs[run].may_grow = false);
-                let known = if op.to::<IfPhi>().is_some() { std::mem::take(&mut open) } else { Vec::new() };
-                p.blocks_of(inst).into_iter().for_each(|inner| self.search(p, inner, known.clone()));
+                let known =
+                    if op.to::<IfPhi>().is_some() { std::mem::take(&mut open) } else { Vec::new() };
+                p.blocks_of(inst)
+                    .into_iter()
+                    .for_each(|inner| self.search(p, inner, known.clone()));
                 open.clear();
             } else if [effects.reads, effects.writes].iter().any(|access| match *access {
                 Access::Nothing => effects.steers,
@@ -111,20 +137,27 @@ impl Plan {
 
     fn add(&mut self, p: &dyn Program, new: Run, open: &mut Vec<usize>) {
         let (inst, first) = new.members[0];
-        let has_it = |run: &Run| run.words.start <= new.words.start && new.words.end <= run.words.end;
-        let span = |run: &Run| run.words.start.min(new.words.start)..run.words.end.max(new.words.end);
+        let has_it =
+            |run: &Run| run.words.start <= new.words.start && new.words.end <= run.words.end;
+        let span =
+            |run: &Run| run.words.start.min(new.words.start)..run.words.end.max(new.words.end);
         let joins = |run: &Run| {
             let touches = span(run).len() <= (run.words.len() + new.words.len()).min(4);
-            run.base == new.base && (!new.is_write && has_it(run) || run.may_grow && run.is_write == new.is_write && touches)
+            run.base == new.base
+                && (!new.is_write && has_it(run)
+                    || run.may_grow && run.is_write == new.is_write && touches)
         };
         let found = open.iter().rev().copied().find(|&run| joins(&self.runs[run]));
         let is_known = found.is_some_and(|run| !new.is_write && has_it(&self.runs[run]));
         open.retain(|&at| {
             let run = &mut self.runs[at];
-            if !may_alias(p, run.base.memory.0, new.base.memory.0) || !(run.is_write || new.is_write) {
+            if !may_alias(p, run.base.memory.0, new.base.memory.0)
+                || !(run.is_write || new.is_write)
+            {
                 return true;
             }
-            let is_apart = run.base == new.base && (run.words.end <= new.words.start || new.words.end <= run.words.start);
+            let is_apart = run.base == new.base
+                && (run.words.end <= new.words.start || new.words.end <= run.words.start);
             // A write may move down past what it is apart from. A read that grew would move up past this write.
             run.may_grow &= if Some(at) == found { new.is_write } else { run.is_write && is_apart };
             Some(at) == found || is_apart || !new.is_write
@@ -153,11 +186,17 @@ impl Edit<Sm5Ssa> for Plan {
         let back = first - run.words.start;
         if let Some(&LoadWords { address, ty }) = e.op(inst).to() {
             let words = *run.value.get_or_insert_with(|| {
-                let (address, ty) = (moved_back(e, address, back), e.expect_emit(Scalar::U32.times(run.words.len() as u8)));
+                let (address, ty) = (
+                    moved_back(e, address, back),
+                    e.expect_emit(Scalar::U32.times(run.words.len() as u8)),
+                );
                 e.emit(LoadWords { address, ty })
             });
-            let Some(Numeric { scalar, lanes }) = e.numeric(ty) else { return e.expected("numbers") };
-            let own = Term::of(e.program(), words).swizzled(&(back..back + u32::from(lanes)).collect::<List<_>>());
+            let Some(Numeric { scalar, lanes }) = e.numeric(ty) else {
+                return e.expected("numbers");
+            };
+            let own = Term::of(e.program(), words)
+                .swizzled(&(back..back + u32::from(lanes)).collect::<List<_>>());
             let own = own.traced(e.program()).emit(e, scalar);
             e.replace(inst, &[own]);
         } else if let Some(&StoreWords { address, .. }) = e.op(inst).to()
@@ -167,7 +206,9 @@ impl Edit<Sm5Ssa> for Plan {
             let word = |at: u32| {
                 run.members.iter().rev().find_map(|&(member, first)| {
                     let value = Term::of(p, p.op(member).to::<StoreWords>()?.value);
-                    let lane = at.checked_sub(first).filter(|&lane| (lane as usize) < value.lanes.len())?;
+                    let lane = at
+                        .checked_sub(first)
+                        .filter(|&lane| (lane as usize) < value.lanes.len())?;
                     Some(value.swizzled(&[lane]))
                 })
             };

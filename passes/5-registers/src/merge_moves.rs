@@ -26,7 +26,8 @@ struct Plan(FxHashMap<Inst, Vec<Write>>);
 impl Plan {
     fn search(&mut self, p: &dyn Program, block: Block) {
         // Positions in the block: of the last move between two registers, and of each component's last write and last use.
-        let (mut moves, mut written, mut used) = (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
+        let (mut moves, mut written, mut used) =
+            (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
         for (mut at, &inst) in p.block(block).insts.iter().enumerate() {
             let (op, blocks) = (p.op(inst), p.blocks_of(inst));
             if let Some(Read { place, lanes, .. }) = op.to()
@@ -39,10 +40,16 @@ impl Plan {
                 let read = p.made_by::<Read>(write.value);
                 let from = read.and_then(|read| Register::at(p, read.place));
                 if from.is_some() || p.made_by::<Immediate>(write.value).is_some() {
-                    let first = moves.entry((to.clone(), from.clone(), is_bool(p, write.value))).or_insert((at, inst));
+                    let first = moves
+                        .entry((to.clone(), from.clone(), is_bool(p, write.value)))
+                        .or_insert((at, inst));
                     let is_before = |last: Option<&usize>| last.is_none_or(|&last| last < first.0);
-                    let mut sources = read.zip(from).into_iter().flat_map(|(read, from)| read.lanes.iter().map(move |&lane| (from.clone(), lane)));
-                    if write.lanes.iter().all(|&lane| is_before(used.get(&(to.clone(), lane)))) && sources.all(|lane| is_before(written.get(&lane))) {
+                    let mut sources = read.zip(from).into_iter().flat_map(|(read, from)| {
+                        read.lanes.iter().map(move |&lane| (from.clone(), lane))
+                    });
+                    if write.lanes.iter().all(|&lane| is_before(used.get(&(to.clone(), lane))))
+                        && sources.all(|lane| is_before(written.get(&lane)))
+                    {
                         at = first.0;
                     } else {
                         *first = (at, inst);
@@ -63,7 +70,9 @@ impl Plan {
 
 impl Edit<Sm5> for Plan {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5>) {
-        let Some(writes) = self.0.remove(&inst).filter(|writes| writes.len() != 1) else { return e.keep(self, inst) };
+        let Some(writes) = self.0.remove(&inst).filter(|writes| writes.len() != 1) else {
+            return e.keep(self, inst);
+        };
         let Some(first) = writes.first() else { return };
         let value = if let Some(read) = e.made_by::<Read>(first.value).cloned() {
             let reads = writes.iter().filter_map(|write| e.made_by::<Read>(write.value));
@@ -72,8 +81,17 @@ impl Edit<Sm5> for Plan {
         } else {
             let constants = writes.iter().filter_map(|write| e.made_by::<Immediate>(write.value));
             let literals: List<_> = constants.flat_map(|of| of.lanes.iter().copied()).collect();
-            e.emit(Immediate { lanes: literals.iter().map(|lane| Literal::new(literals[0].scalar(), lane.bits())).collect() })
+            e.emit(Immediate {
+                lanes: literals
+                    .iter()
+                    .map(|lane| Literal::new(literals[0].scalar(), lane.bits()))
+                    .collect(),
+            })
         };
-        e.emit(Write { place: first.place, lanes: writes.iter().flat_map(|write| write.lanes.iter().copied()).collect(), value });
+        e.emit(Write {
+            place: first.place,
+            lanes: writes.iter().flat_map(|write| write.lanes.iter().copied()).collect(),
+            value,
+        });
     }
 }

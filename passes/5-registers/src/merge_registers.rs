@@ -40,8 +40,12 @@ struct Merger {
 /// The positions where a lane may get another value: its writes, and the start of each loop around one.
 fn changes(p: &dyn Program, tree: &Dominance, accesses: &[Access]) -> Vec<u32> {
     let writes = accesses.iter().filter(|access| access.is_write);
-    let is_change = |at: &Point| matches!(*at, Point::Inst(inst) if p.op(inst).to::<If>().is_none());
-    let mut all: Vec<_> = writes.flat_map(|write| tree.outwards(write.inst.into()).filter(is_change)).map(|at| tree.position(at)).collect();
+    let is_change =
+        |at: &Point| matches!(*at, Point::Inst(inst) if p.op(inst).to::<If>().is_none());
+    let mut all: Vec<_> = writes
+        .flat_map(|write| tree.outwards(write.inst.into()).filter(is_change))
+        .map(|at| tree.position(at))
+        .collect();
     all.sort_unstable();
     all
 }
@@ -64,7 +68,8 @@ impl Merger {
             let (ranges, changes) = (liveness.ranges(accesses), changes(p, &tree, accesses));
             let is_set_once = accesses[1..].iter().all(|later| !later.is_write)
                 && ranges.iter().all(|range| range.start >= accesses[0].position);
-            let copied = is_set_once.then(|| this.copied(p, &tree, accesses[0].inst, *lane)).flatten();
+            let copied =
+                is_set_once.then(|| this.copied(p, &tree, accesses[0].inst, *lane)).flatten();
             let mut timeline = Timeline::default();
             for range in ranges {
                 let since = changes[..changes.partition_point(|&at| at <= range.start)].last();
@@ -74,7 +79,9 @@ impl Merger {
             this.contents[var.index()].push(number);
         }
         let mut moves = Vec::new();
-        p.walk_all(&mut |inst| moves.extend(ends(p, inst).map(|ends| (tree.loops(tree.block(inst)), ends))));
+        p.walk_all(&mut |inst| {
+            moves.extend(ends(p, inst).map(|ends| (tree.loops(tree.block(inst)), ends)))
+        });
         moves.sort_by_key(|&(loops, _)| std::cmp::Reverse(loops));
         moves.into_iter().for_each(|(_, ends)| _ = this.merge(ends));
         this
@@ -94,10 +101,16 @@ impl Merger {
 
     fn merge(&mut self, [(to, written), (from, read)]: [(Var, &[u8]); 2]) -> Option<()> {
         let [one, other] = [to, from].map(|var| self.registers.find(var.index()));
-        let all = self.contents[one].iter().chain(self.contents[other].iter().filter(|_| one != other));
-        let mut sets: Vec<List<usize>> = all.map(|&component| List::from_slice(&[component])).collect();
+        let all =
+            self.contents[one].iter().chain(self.contents[other].iter().filter(|_| one != other));
+        let mut sets: Vec<List<usize>> =
+            all.map(|&component| List::from_slice(&[component])).collect();
         let unite = |sets: &mut Vec<List<usize>>, first: usize, second: usize| {
-            let agree = |&one: &usize| sets[second].iter().all(|&other| self.timelines[one].agrees_with(&self.timelines[other]));
+            let agree = |&one: &usize| {
+                sets[second]
+                    .iter()
+                    .all(|&other| self.timelines[one].agrees_with(&self.timelines[other]))
+            };
             sets[first].iter().all(agree).then(|| {
                 let later = sets.remove(first.max(second));
                 sets[first.min(second)].extend(later);
@@ -111,11 +124,15 @@ impl Merger {
             }
         }
         while sets.len() > 4 {
-            let mut pairs = (0..sets.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+            let mut pairs =
+                (0..sets.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
             pairs.find_map(|(first, second)| unite(&mut sets, first, second))?;
         }
         self.registers.union(one, other);
-        let contents = sets.into_iter().filter_map(|set| set.into_iter().reduce(|one, other| self.share(one, other))).collect();
+        let contents = sets
+            .into_iter()
+            .filter_map(|set| set.into_iter().reduce(|one, other| self.share(one, other)))
+            .collect();
         self.contents[self.registers.find(one)] = contents;
         Some(())
     }
@@ -139,7 +156,8 @@ impl Merger {
             let ty = b.emit(scalar::U32.times(contents.len() as u8));
             b.declare("v", Virtual { ty })
         });
-        let position = |&lane: &u8| contents.iter().position(|&own| own == self.component(var, lane));
+        let position =
+            |&lane: &u8| contents.iter().position(|&own| own == self.component(var, lane));
         (new.into(), lanes.iter().filter_map(position).map(|at| at as u8).collect())
     }
 }
@@ -152,13 +170,18 @@ fn ends(p: &dyn Program, inst: Inst) -> Option<[(Var, &[u8]); 2]> {
 
 impl Edit<Sm5Virtual> for Merger {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Virtual>) {
-        let Some((var, lanes)) = touched(e.program(), inst).map(|(var, lanes)| (var, List::from_slice(lanes))) else {
+        let Some((var, lanes)) =
+            touched(e.program(), inst).map(|(var, lanes)| (var, List::from_slice(lanes)))
+        else {
             return e.keep(self, inst);
         };
         let (place, lanes) = self.locate(e, var, &lanes);
         if let Some(&Write { value, .. }) = e.op(inst).to() {
             let source = e.made_by::<Read>(value).filter(|read| read.place == place);
-            let moves = |&at: &usize| !lanes[..at].contains(&lanes[at]) && source.is_none_or(|read| read.lanes[at] != lanes[at]);
+            let moves = |&at: &usize| {
+                !lanes[..at].contains(&lanes[at])
+                    && source.is_none_or(|read| read.lanes[at] != lanes[at])
+            };
             let wanted: List<_> = (0..lanes.len()).filter(moves).map(|at| at as u8).collect();
             write_some(e, Write { place, lanes, value }, &wanted);
         } else if let Some(&Read { scalar, .. }) = e.op(inst).to() {

@@ -23,7 +23,9 @@ fn tested(p: &dyn Program, term: &Term) -> Option<(Term, bool)> {
     let made = Arithmetic::of(p, term.maker(p)?)?.swizzled(p, &term.lanes);
     match &made.operands[..] {
         [word] if made.is(AluOp::Not) && word.is_bool => Some((word.clone(), true)),
-        [word, zero] | [zero, word] if zero.is_all(0) && (made.is(AluOp::Ieq) || made.is(AluOp::Ine)) => {
+        [word, zero] | [zero, word]
+            if zero.is_all(0) && (made.is(AluOp::Ieq) || made.is(AluOp::Ine)) =>
+        {
             Some((word.clone(), made.is(AluOp::Ieq)))
         }
         _ => None,
@@ -31,7 +33,9 @@ fn tested(p: &dyn Program, term: &Term) -> Option<(Term, bool)> {
 }
 
 fn named(b: &mut Builder<Sm5Ssa>, condition: Value) -> Value {
-    let Some((word, is_zero)) = tested(b.program(), &Term::of(b.program(), condition)) else { return condition };
+    let Some((word, is_zero)) = tested(b.program(), &Term::of(b.program(), condition)) else {
+        return condition;
+    };
     let value = word.emit(b, if word.is_bool { Scalar::Bool } else { Scalar::U32 });
     b.emit(WordTest { value, is_zero })
 }
@@ -44,7 +48,9 @@ impl Edit<Sm5Ssa> for Namer {
             let mut results = e.reopen(body);
             results[0] = named(e, results[0]);
             e.close(&results);
-        } else if let Some(old) = op.to::<IfPhi>().map(|of| of.condition).or(op.to::<DiscardIf>().map(|of| of.condition)) {
+        } else if let Some(old) =
+            op.to::<IfPhi>().map(|of| of.condition).or(op.to::<DiscardIf>().map(|of| of.condition))
+        {
             let new = named(e, old);
             e.change_operands(inst, &mut |id| {
                 if let nanopass::IdMut::Value(condition) = id {

@@ -12,7 +12,11 @@ use rustc_hash::FxHashMap;
 /// It does not matter where the writes are, if no two disagree: a read before its write was undefined.
 pub fn tabulate_constants() -> Step<Sm5Ssa, Sm5Ssa> {
     Step::new("tabulate_constants", |module| {
-        let mut tabulator = Tabulator { contents: contents(&module), tables: FxHashMap::default(), room: Table::VECTORS };
+        let mut tabulator = Tabulator {
+            contents: contents(&module),
+            tables: FxHashMap::default(),
+            room: Table::VECTORS,
+        };
         Editor::run(module, &mut tabulator)
     })
 }
@@ -24,12 +28,19 @@ fn contents(p: &dyn Program) -> Contents {
     let mut contents = Contents::default();
     p.walk_all(&mut |inst| {
         let Some(Write { place, lanes, value }) = p.op(inst).to() else { return };
-        let Some(array) = p.root(*place).filter(|&var| p.variable_as::<InMemory>(var).is_some()) else { return };
-        let (known, term) = (contents.entry(array).or_insert_with(|| Some(FxHashMap::default())), Term::of(p, *value));
+        let Some(array) = p.root(*place).filter(|&var| p.variable_as::<InMemory>(var).is_some())
+        else {
+            return;
+        };
+        let (known, term) = (
+            contents.entry(array).or_insert_with(|| Some(FxHashMap::default())),
+            Term::of(p, *value),
+        );
         let agrees = match (Register::at(p, *place), term.words(), known.as_mut()) {
-            (Some(Register(_, indices)), Some(words), Some(known)) if indices.len() == 1 => {
-                lanes.iter().zip(words).all(|(&lane, &word)| *known.entry((indices[0], lane)).or_insert(word) == word)
-            }
+            (Some(Register(_, indices)), Some(words), Some(known)) if indices.len() == 1 => lanes
+                .iter()
+                .zip(words)
+                .all(|(&lane, &word)| *known.entry((indices[0], lane)).or_insert(word) == word),
             _ => term.origin == Origin::Undefined,
         };
         if !agrees {
@@ -49,13 +60,21 @@ struct Tabulator {
 impl Tabulator {
     fn declare(&mut self, b: &mut Builder<Sm5Ssa>, array: Var) -> Option<Var> {
         let (known, ty) = (self.contents.remove(&array)??, b.type_at(array));
-        let (element, length) = b.array(ty).and_then(|(element, length)| Some((b.numeric(element)?, length.count()?)))?;
+        let (element, length) = b
+            .array(ty)
+            .and_then(|(element, length)| Some((b.numeric(element)?, length.count()?)))?;
         self.room = self.room.checked_sub(length)?;
         let literal = |at| {
             let word = known.get(&at).copied().unwrap_or(0);
-            Literal::new(element.scalar, if element.scalar == Scalar::Bool { word.min(1) } else { word })
+            Literal::new(
+                element.scalar,
+                if element.scalar == Scalar::Bool { word.min(1) } else { word },
+            )
         };
-        let contents = (0..length).flat_map(|index| (0..element.lanes).map(move |lane| (index, lane))).map(literal).collect();
+        let contents = (0..length)
+            .flat_map(|index| (0..element.lanes).map(move |lane| (index, lane)))
+            .map(literal)
+            .collect();
         let name = b.name(array).clone();
         Some(b.declare(name, Table { ty, contents }))
     }
@@ -64,7 +83,8 @@ impl Tabulator {
 impl Edit<Sm5Ssa> for Tabulator {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Ssa>) {
         if let Some(Indexed { variable, indices }) = e.op(inst).to().cloned() {
-            let table = self.tables.get(&variable).copied().unwrap_or_else(|| self.declare(e, variable));
+            let table =
+                self.tables.get(&variable).copied().unwrap_or_else(|| self.declare(e, variable));
             self.tables.insert(variable, table);
             if let Some((variable, old)) = table.zip(e.result(inst, 0)) {
                 let place = e.emit(Indexed { variable, indices });

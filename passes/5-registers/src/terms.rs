@@ -32,7 +32,11 @@ impl Register {
 
     pub fn place<I: nanopass::Ir + Has<Indexed>>(&self, b: &mut Builder<I>) -> Place {
         let indices: List<_> = self.1.iter().map(|&base| Index { base, plus: None }).collect();
-        if indices.is_empty() { self.0.into() } else { b.emit(Indexed { variable: self.0, indices }) }
+        if indices.is_empty() {
+            self.0.into()
+        } else {
+            b.emit(Indexed { variable: self.0, indices })
+        }
     }
 }
 
@@ -94,7 +98,8 @@ impl Term {
             (self.origin, self.lanes) = if let Some(Pick { value, lanes, .. }) = op.to() {
                 (Origin::Value(*value), at.map(|at| lanes[at].into()).collect())
             } else if let Some(Immediate { lanes }) = op.to() {
-                return Self::constant(at.map(|at| machine_word(lanes[at]))).modified(self.modifier);
+                return Self::constant(at.map(|at| machine_word(lanes[at])))
+                    .modified(self.modifier);
             } else if op.to::<Undef>().is_some() {
                 (Origin::Undefined, at.map(|_| 0).collect())
             } else if let Some(Read { place, lanes, .. }) = op.to()
@@ -113,11 +118,14 @@ impl Term {
     /// Each lane alone, if a `Join` has brought them together.
     pub fn parts(&self, p: &dyn Program) -> Option<Vec<Self>> {
         let Join { parts } = self.maker(p)?.to()?;
-        let all: List<_> =
-            parts.iter().flat_map(|&part| (0..p.lanes(part)).map(move |lane| (part, lane))).collect();
+        let all: List<_> = parts
+            .iter()
+            .flat_map(|&part| (0..p.lanes(part)).map(move |lane| (part, lane)))
+            .collect();
         let part = |&lane: &u32| {
             let (value, lane) = all[lane as usize];
-            Self { origin: Origin::Value(value), lanes: List::from_slice(&[lane.into()]), ..*self }.traced(p)
+            Self { origin: Origin::Value(value), lanes: List::from_slice(&[lane.into()]), ..*self }
+                .traced(p)
         };
         Some(self.lanes.iter().map(part).collect())
     }
@@ -170,7 +178,10 @@ impl Term {
     }
 
     pub fn swizzled(&self, lanes: &[u32]) -> Self {
-        Self { lanes: lanes.iter().map(|&lane| self.lanes[lane as usize]).collect(), ..self.clone() }
+        Self {
+            lanes: lanes.iter().map(|&lane| self.lanes[lane as usize]).collect(),
+            ..self.clone()
+        }
     }
 
     /// With `outer` applied after its own modifier, which must be for the same kind of number.
@@ -200,7 +211,9 @@ impl Term {
                 b.emit(Undef { ty })
             }
             Origin::Constant => {
-                let literal = |&word: &u32| Literal::new(scalar, if scalar == Bool { word.min(1) } else { word });
+                let literal = |&word: &u32| {
+                    Literal::new(scalar, if scalar == Bool { word.min(1) } else { word })
+                };
                 b.emit(Immediate { lanes: self.lanes.iter().map(literal).collect() })
             }
             Origin::Register(register) => {
@@ -242,7 +255,25 @@ impl Opcode {
         use AluOp::*;
         matches!(
             self,
-            Opcode::Four(Add | Mul | Mad | Dot | Eq | Ne | Iadd | Imul | Imad | Imin | Imax | Umin | Umax | Ieq | Ine | And | Or | Xor)
+            Opcode::Four(
+                Add | Mul
+                    | Mad
+                    | Dot
+                    | Eq
+                    | Ne
+                    | Iadd
+                    | Imul
+                    | Imad
+                    | Imin
+                    | Imax
+                    | Umin
+                    | Umax
+                    | Ieq
+                    | Ine
+                    | And
+                    | Or
+                    | Xor
+            )
         )
     }
 }
@@ -262,8 +293,11 @@ impl Arithmetic {
         use AluOp::*;
         let (code, operands) = (code.into(), operands.into());
         let are_bools = |terms: &[Term]| {
-            let is_mask = |term: &Term| term.words().is_some_and(|all| all.iter().all(|word| matches!(*word, 0 | u32::MAX)));
-            terms.iter().any(|term| term.is_bool) && terms.iter().all(|term| term.is_bool || is_mask(term))
+            let is_mask = |term: &Term| {
+                term.words().is_some_and(|all| all.iter().all(|word| matches!(*word, 0 | u32::MAX)))
+            };
+            terms.iter().any(|term| term.is_bool)
+                && terms.iter().all(|term| term.is_bool || is_mask(term))
         };
         let scalar = match code {
             Opcode::Four(Eq | Ne | Lt | Ge | Ieq | Ine | Ilt | Ige | Ult | Uge) => Bool,
@@ -277,14 +311,24 @@ impl Arithmetic {
     }
 
     pub fn of(p: &dyn Program, op: &(dyn nanopass::Operation + 'static)) -> Option<Self> {
-        let (code, ty, operands, saturate): (Opcode, _, _, _) = match (op.to::<Alu>(), op.to::<Alu5>()) {
-            (Some(alu), _) => (alu.op.into(), alu.ty, &alu.operands, alu.saturate),
-            (_, alu) => alu.map(|alu| (alu.op.into(), alu.ty, &alu.operands, alu.saturate))?,
-        };
+        let (code, ty, operands, saturate): (Opcode, _, _, _) =
+            match (op.to::<Alu>(), op.to::<Alu5>()) {
+                (Some(alu), _) => (alu.op.into(), alu.ty, &alu.operands, alu.saturate),
+                (_, alu) => alu.map(|alu| (alu.op.into(), alu.ty, &alu.operands, alu.saturate))?,
+            };
         let term = |&Modified { value, absolute, negate }: &Modified| {
-            Term::of(p, value).modified(Modifier { absolute, negate, is_integer: negate && code.scalar() != F32 })
+            Term::of(p, value).modified(Modifier {
+                absolute,
+                negate,
+                is_integer: negate && code.scalar() != F32,
+            })
         };
-        Some(Self { code, operands: operands.iter().map(term).collect(), scalar: p.numeric(ty)?.scalar, saturate })
+        Some(Self {
+            code,
+            operands: operands.iter().map(term).collect(),
+            scalar: p.numeric(ty)?.scalar,
+            saturate,
+        })
     }
 
     pub fn is(&self, op: AluOp) -> bool {
@@ -324,7 +368,9 @@ pub fn operands(p: &dyn Program, inst: Inst, each: &mut dyn FnMut(Term)) {
     if p.op(inst).to::<Pick>().is_none() {
         p.op(inst).visit(&mut |id| match id {
             nanopass::Id::Value(value) => each(Term::of(p, value)),
-            nanopass::Id::Block(block) => p.block(block).results.iter().for_each(|&value| each(Term::of(p, value))),
+            nanopass::Id::Block(block) => {
+                p.block(block).results.iter().for_each(|&value| each(Term::of(p, value)))
+            }
             _ => {}
         });
     }

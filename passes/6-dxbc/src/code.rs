@@ -21,8 +21,8 @@ impl File {
     pub const RESOURCE: Self = Self("t", 7);
     pub const CONSTANTS: Self = Self("cb", 8);
     pub const TABLES: Self = Self("icb", 9);
-pub const STREAM: Self = Self("m", 16);
-pub const NULL: Self = Self("null", 13);
+    pub const STREAM: Self = Self("m", 16);
+    pub const NULL: Self = Self("null", 13);
     pub const INPUT_POINT: Self = Self("vicp", 25);
     pub const OUTPUT_POINT: Self = Self("vocp", 26);
     pub const PATCH: Self = Self("vpc", 27);
@@ -115,7 +115,8 @@ impl Display for Operand {
         let (sign, bar) =
             (if self.negate { "-" } else { "" }, if self.absolute { "|" } else { "" });
         write!(f, "{sign}{bar}{}", self.file.0)?;
-        let has_no_number = self.indices.len() == 2 && self.file.0.starts_with('v') || self.file == File::TABLES;
+        let has_no_number =
+            self.indices.len() == 2 && self.file.0.starts_with('v') || self.file == File::TABLES;
         for (position, Subscript(base, plus)) in self.indices.iter().enumerate() {
             match plus {
                 Some(plus) => write!(f, "[{plus} + {base}]")?,
@@ -183,7 +184,9 @@ impl Instruction {
         self.operands.iter().for_each(|operand| operand.encode(tokens));
         tokens.extend(&self.trailer.0);
         // A block of data has its length among its words.
-if self.opcode() != DATA { tokens[start] |= ((tokens.len() - start) as u32) << 24; }
+        if self.opcode() != DATA {
+            tokens[start] |= ((tokens.len() - start) as u32) << 24;
+        }
     }
 }
 

@@ -33,10 +33,11 @@ pub fn build(e: &Emitter, code: &[Instruction]) -> Vec<u8> {
     let mut chunks = Vec::from_iter(is_reflected.then(|| (b"RDEF", definitions::chunk(e))));
     for &side in sides(stage) {
         let is_written = side == Side::Output || side == Side::Patch && stage == Stage::TessControl;
-        let has_streams = (stage, side) == (Stage::Geometry, Side::Output) && e.options.model >= Model::Sm5;
-let tag = if has_streams { b"OSG5" } else { [b"ISGN", b"OSGN", b"PCSG"][side as usize] };
-chunks.push((tag, signature(e.interface.elements(side), is_written, has_streams)));
-}
+        let has_streams =
+            (stage, side) == (Stage::Geometry, Side::Output) && e.options.model >= Model::Sm5;
+        let tag = if has_streams { b"OSG5" } else { [b"ISGN", b"OSGN", b"PCSG"][side as usize] };
+        chunks.push((tag, signature(e.interface.elements(side), is_written, has_streams)));
+    }
     chunks.push((if e.options.model == Model::Sm5 { b"SHEX" } else { b"SHDR" }, program(e, code)));
     let flags: u32 = features::needed(e).iter().map(|feature| feature.0).sum();
     chunks.extend((flags != 0).then(|| (b"SFI0", Chunk(u64::from(flags).to_le_bytes().into()))));
@@ -79,7 +80,8 @@ pub fn sorted(elements: &[Element]) -> Vec<&Element> {
 }
 
 /// An input lists the components that are read, and an output those that are never written.
-fn signature(elements: &[Element], is_written: bool, has_streams: bool) -> Chunk { let (mut chunk, size) = (Chunk::default(), 6 + u32::from(has_streams));
+fn signature(elements: &[Element], is_written: bool, has_streams: bool) -> Chunk {
+    let (mut chunk, size) = (Chunk::default(), 6 + u32::from(has_streams));
     chunk.words(&[elements.len() as u32, 8]);
     let table = chunk.words(&vec![0; size as usize * elements.len()]);
     for (position, element) in (0..).zip(sorted(elements)) {

@@ -36,11 +36,14 @@ impl Emitter<'_> {
             all.push(setting("dcl_globalFlags", 106, (names.join(" | "), bits.iter().sum())));
         }
         self.within("vectors of constant arrays", self.tables.len() as u64, Table::VECTORS.into())?;
-// A hull shader has it before its other declarations.
-all.splice(if self.header.stage == Stage::TessControl { 1..1 } else { all.len()..all.len() }, self.tables.declaration());
-all.extend(self.resources.declarations());
-all.extend(self.shared_memory()?);
-all.extend(match self.header.stage {
+        // A hull shader has it before its other declarations.
+        all.splice(
+            if self.header.stage == Stage::TessControl { 1..1 } else { all.len()..all.len() },
+            self.tables.declaration(),
+        );
+        all.extend(self.resources.declarations());
+        all.extend(self.shared_memory()?);
+        all.extend(match self.header.stage {
             Stage::Compute => vec![self.thread_group()?],
             Stage::Geometry => self.primitives()?,
             _ => Vec::new(),
@@ -159,23 +162,30 @@ all.extend(match self.header.stage {
     }
 
     fn shared_memory(&self) -> Result<Vec<Instruction>> {
-let bytes = |&var: &Var| self.p.bytes(self.p.type_at(var));
-self.within("bytes of shared memory", self.shared.keys().map(bytes).sum(), SHARED_BYTES)?;
-let declare = |(number, (var, &stride)): (u32, (&Var, &Option<u32>))| {
-  let (memory, bytes) = ([Operand::new(File::SHARED, &[number])], bytes(var) as u32);
-  let Some(stride) = stride else { return Ok(Instruction::new("dcl_tgsm_raw", 159, memory).with_numbers(&[bytes])) };
-  let count = bytes / stride.max(1);
-  if self.options.model < Model::Sm5 {
-     // Threads, in fours, share out half as much in whole vectors.
-     let share = SHARED_BYTES / 2 / u64::from(count.max(1).next_multiple_of(4)) / 16 * 16;
-     self.within("bytes of shared memory for each thread", stride.into(), share.min(256))?;
-  }
-  Ok(Instruction::new("dcl_tgsm_structured", 160, memory).with_numbers(&[stride, count]))
-};
-(0..).zip(&self.shared).map(declare).collect()
-}
+        let bytes = |&var: &Var| self.p.bytes(self.p.type_at(var));
+        self.within("bytes of shared memory", self.shared.keys().map(bytes).sum(), SHARED_BYTES)?;
+        let declare = |(number, (var, &stride)): (u32, (&Var, &Option<u32>))| {
+            let (memory, bytes) = ([Operand::new(File::SHARED, &[number])], bytes(var) as u32);
+            let Some(stride) = stride else {
+                return Ok(Instruction::new("dcl_tgsm_raw", 159, memory).with_numbers(&[bytes]));
+            };
+            let count = bytes / stride.max(1);
+            if self.options.model < Model::Sm5 {
+                // Threads, in fours, share out half as much in whole vectors.
+                let share =
+                    SHARED_BYTES / 2 / u64::from(count.max(1).next_multiple_of(4)) / 16 * 16;
+                self.within(
+                    "bytes of shared memory for each thread",
+                    stride.into(),
+                    share.min(256),
+                )?;
+            }
+            Ok(Instruction::new("dcl_tgsm_structured", 160, memory).with_numbers(&[stride, count]))
+        };
+        (0..).zip(&self.shared).map(declare).collect()
+    }
 
-fn thread_group(&self) -> Result<Instruction> {
+    fn thread_group(&self) -> Result<Instruction> {
         let (size, is_new) = (self.header.local_size(), self.options.model == Model::Sm5);
         let threads = size.iter().fold(1u64, |count, &side| count.saturating_mul(side.into()));
         self.within("threads in a group", threads, if is_new { 1024 } else { 768 })?;
@@ -225,12 +235,21 @@ fn thread_group(&self) -> Result<Instruction> {
                     self.within("instances", count.into(), 32)?;
                     Instruction::new("dcl_gsinstances", 206, []).with_numbers(&[count])
                 }
-                _ => continue, }); }
-// What follows a stream's declaration belongs to that stream.
-if let Some(topology) = all.iter().position(|said| said.opcode() == 92).filter(|_| self.options.model >= Model::Sm5) {
- all.insert(topology, Instruction::new("dcl_stream", 143, [Operand::new(File::STREAM, &[0])]));
-}
-Ok(all)
+                _ => continue,
+            });
+        }
+        // What follows a stream's declaration belongs to that stream.
+        if let Some(topology) = all
+            .iter()
+            .position(|said| said.opcode() == 92)
+            .filter(|_| self.options.model >= Model::Sm5)
+        {
+            all.insert(
+                topology,
+                Instruction::new("dcl_stream", 143, [Operand::new(File::STREAM, &[0])]),
+            );
+        }
+        Ok(all)
     }
 
     fn tessellator(&self) -> Result<Vec<Instruction>> {

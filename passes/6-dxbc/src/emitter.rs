@@ -60,7 +60,8 @@ impl<'a> Emitter<'a> {
             interface: Interface::of(p, header, options)?,
             resources: Resources::of(p, header, options, blocks)?,
             indexables: IndexSet::new(),
-            shared: IndexMap::new(), tables: Tables::default(),
+            shared: IndexMap::new(),
+            tables: Tables::default(),
             first_indexable: 0,
             temps: 0,
             phase: Phase::Only,
@@ -139,15 +140,25 @@ impl<'a> Emitter<'a> {
     }
 
     /// Emits an instruction that tests a condition, and acts if that is as `wanted`.
-pub(crate) fn add_test(&mut self, name: &str, opcode: u32, condition: Value, wanted: bool) -> Result<()> {
- let test = self.p.made_by::<WordTest>(condition);
- let word = self.scalar(test.map_or(condition, |test| test.value))?;
- let (suffix, flag) = if test.is_some_and(|test| test.is_zero) == wanted { ("z", 0) } else { ("nz", IF_NONZERO) };
- self.add(format!("{name}_{suffix}"), opcode | flag, [word]);
- Ok(())
-}
+    pub(crate) fn add_test(
+        &mut self,
+        name: &str,
+        opcode: u32,
+        condition: Value,
+        wanted: bool,
+    ) -> Result<()> {
+        let test = self.p.made_by::<WordTest>(condition);
+        let word = self.scalar(test.map_or(condition, |test| test.value))?;
+        let (suffix, flag) = if test.is_some_and(|test| test.is_zero) == wanted {
+            ("z", 0)
+        } else {
+            ("nz", IF_NONZERO)
+        };
+        self.add(format!("{name}_{suffix}"), opcode | flag, [word]);
+        Ok(())
+    }
 
-pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(self.span, message)
     }
 
@@ -162,7 +173,6 @@ pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
 }
 
 instruction!(If, |e, &If { condition, then, otherwise, .. }| {
-    
     let is_empty = |block| e.p.block(block).insts.iter().all(|&inst| e.p.results(inst).len() > 0);
     match (is_empty(then), is_empty(otherwise)) {
         (true, true) => return Ok(()),
@@ -187,7 +197,7 @@ instruction!(Until, |e, &Until { body, continuing, .. }| {
     e.add("loop", 48, []);
     e.nested(body)?;
     e.add_test("breakc", 3, e.p.block(body).results[0], true)?;
-e.nested(continuing)?;
+    e.nested(continuing)?;
     e.add("endloop", 22, []);
     Ok(())
 });

@@ -36,9 +36,11 @@ impl Emitter<'_> {
         let (var, indices) = self.parts(place)?;
         if self.p.variable_as::<Shared>(var).is_some() {
             return match self.shared.insert_full(var, stride) {
-(_, Some(other)) if other != stride => Err(self.ill_formed("shared memory has two strides")),
-(number, _) => Ok(Operand::new(File::SHARED, &[number as u32])),
-};
+                (_, Some(other)) if other != stride => {
+                    Err(self.ill_formed("shared memory has two strides"))
+                }
+                (number, _) => Ok(Operand::new(File::SHARED, &[number as u32])),
+            };
         }
         self.view(var, &indices)
     }
@@ -47,7 +49,7 @@ impl Emitter<'_> {
     fn position(&mut self, address: &WordAddress) -> Result<Vec<Operand>> {
         let position = self.source(address.position)?;
         let byte = address.byte.map(|byte| self.scalar(byte)).transpose()?;
-Ok((0..position.lanes()).map(|lane| position.lane(lane)).chain(byte).collect())
+        Ok((0..position.lanes()).map(|lane| position.lane(lane)).chain(byte).collect())
     }
 
     /// Reads one vector of a `tbuffer`.
@@ -140,7 +142,9 @@ instruction!(LoadWords, |e, LoadWords { address, .. }| {
 });
 
 instruction!(StoreWords, |e, &StoreWords { ref address, value }| {
-    let memory = e.memory(address.memory, address.stride)?.with(Selection::Mask((1 << e.p.lanes(value)) - 1));
+    let memory = e
+        .memory(address.memory, address.stride)?
+        .with(Selection::Mask((1 << e.p.lanes(value)) - 1));
     let operands = [vec![memory], e.position(address)?, vec![e.in_order(value)?]];
     let (name, opcode) =
         if address.stride.is_some() { ("store_structured", 168) } else { ("store_raw", 166) };

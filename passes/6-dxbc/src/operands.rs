@@ -101,7 +101,7 @@ impl Emitter<'_> {
     pub(crate) fn source(&mut self, value: Value) -> Result<Source> {
         if let Some(Immediate { lanes }) = self.p.made_by(value) {
             return Ok(Source::Words(lanes.iter().copied().map(machine_word).collect()));
-}
+        }
         match (self.p.made_by::<Read>(value), self.p.made_by::<Undef>(value)) {
             (Some(Read { place, lanes, .. }), _) => self.read(*place, lanes),
             (_, Some(_)) => Ok(Source::Words(List::from_elem(0, self.p.lanes(value).into()))),
@@ -162,11 +162,14 @@ impl Emitter<'_> {
         if let Some(register) = self.private(var, &indices)? {
             Ok(Source::Register(register, lanes.into()))
         } else if let (Some(table), &[index]) = (self.p.variable_as::<Table>(var), &indices[..]) {
-self.check_bounds(var, index)?;
-let base = self.tables.start(self.p, var, table).saturating_add(index.base);
-let indices = vec![self.subscript(Index { base, ..index })?];
-Ok(Source::Register(Operand { indices, ..Operand::new(File::TABLES, &[]) }, lanes.into()))
-} else if self.p.variable_as::<Buffer>(var).is_some() {
+            self.check_bounds(var, index)?;
+            let base = self.tables.start(self.p, var, table).saturating_add(index.base);
+            let indices = vec![self.subscript(Index { base, ..index })?];
+            Ok(Source::Register(
+                Operand { indices, ..Operand::new(File::TABLES, &[]) },
+                lanes.into(),
+            ))
+        } else if self.p.variable_as::<Buffer>(var).is_some() {
             self.read_constants(var, &indices, lanes)
         } else {
             self.read_input(var, &indices, lanes)
@@ -183,10 +186,10 @@ Ok(Source::Register(Operand { indices, ..Operand::new(File::TABLES, &[]) }, lane
             None => self.write_output(var, &indices, &write.lanes)?,
         };
         if let Some(Masked { value, lanes }) = self.p.made_by(write.value) {
-let component = |lane| components[lanes.iter().position(|&kept| kept == lane)?];
-components = (0..self.p.lanes(*value)).map(component).collect();
-}
-let operand =
+            let component = |lane| components[lanes.iter().position(|&kept| kept == lane)?];
+            components = (0..self.p.lanes(*value)).map(component).collect();
+        }
+        let operand =
             match components.iter().flatten().fold(0, |mask, component| mask | 1 << component) {
                 0 => Operand::new(File::NULL, &[]),
                 _ if register.selection == Selection::Scalar => register,
@@ -204,11 +207,11 @@ let operand =
     }
 
     fn emit_maker(&mut self, value: Value) -> Result<()> {
-let maker = self.p.definition(value.def());
-self.emit(maker.ok_or_else(|| self.ill_formed("a value is made by nothing"))?)
-}
+        let maker = self.p.definition(value.def());
+        self.emit(maker.ok_or_else(|| self.ill_formed("a value is made by nothing"))?)
+    }
 
-fn written_value(&self) -> Result<Value> {
+    fn written_value(&self) -> Result<Value> {
         self.destination
             .as_ref()
             .map(|write| write.value)

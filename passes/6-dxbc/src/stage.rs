@@ -183,9 +183,16 @@ instruction!(EndPrimitive, |e, form| e.add_to_stream("cut", [9, 118], form.strea
 
 impl Emitter<'_> {
     /// Shader model 5 names the stream, with an opcode of its own.
-    fn add_to_stream(&mut self, name: &str, [old, new]: [u32; 2], stream: Option<u32>) -> Result<()> {
+    fn add_to_stream(
+        &mut self,
+        name: &str,
+        [old, new]: [u32; 2],
+        stream: Option<u32>,
+    ) -> Result<()> {
         match stream {
-            Some(1..) => return Err(self.error("more than one stream is not supported on Direct3D")),
+            Some(1..) => {
+                return Err(self.error("more than one stream is not supported on Direct3D"));
+            }
             _ if self.options.model < Model::Sm5 => self.add(name, old, []),
             _ => self.add(format!("{name}_stream"), new, [Operand::new(File::STREAM, &[0])]),
         }

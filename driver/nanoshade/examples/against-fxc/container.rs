@@ -9,8 +9,15 @@ pub struct Container {
 struct Chunk<'a>(&'a [u8]);
 
 /// Each kind of signature, with the words of an element and the one among them that points to its name.
-const SIGNATURES: [(&str, u32, u32); 7] =
-    [("ISGN", 6, 0), ("OSGN", 6, 0), ("PCSG", 6, 0), ("OSG5", 7, 1), ("ISG1", 8, 1), ("OSG1", 8, 1), ("PSG1", 8, 1)];
+const SIGNATURES: [(&str, u32, u32); 7] = [
+    ("ISGN", 6, 0),
+    ("OSGN", 6, 0),
+    ("PCSG", 6, 0),
+    ("OSG5", 7, 1),
+    ("ISG1", 8, 1),
+    ("OSG1", 8, 1),
+    ("PSG1", 8, 1),
+];
 
 impl Chunk<'_> {
     fn word(self, at: u32) -> u32 {
@@ -33,7 +40,8 @@ impl Chunk<'_> {
     }
 
     fn signature(self, size: u32, name: u32) -> Vec<String> {
-        let element = |mut words: Vec<u32>| format!("{} {words:x?}", self.text(words.remove(name as usize)));
+        let element =
+            |mut words: Vec<u32>| format!("{} {words:x?}", self.text(words.remove(name as usize)));
         self.records(self.word(4), self.word(0), size).map(element).collect()
     }
 
@@ -48,7 +56,12 @@ impl Chunk<'_> {
             lines.push(format!("{} of {} {:?}", self.text(buffer[0]), buffer[1], &buffer[3..]));
             for words in self.records(buffer[2], buffer[1], if is_long { 10 } else { 6 }) {
                 let default = (words[5] != 0).then(|| self.words(words[5], words[2] / 4));
-                lines.push(format!("{} {:?} {default:?} {:?}", self.text(words[0]), &words[1..4], &words[6..]));
+                lines.push(format!(
+                    "{} {:?} {default:?} {:?}",
+                    self.text(words[0]),
+                    &words[1..4],
+                    &words[6..]
+                ));
                 self.ty(words[4], is_long, &mut lines);
             }
         }
@@ -84,7 +97,8 @@ impl Container {
     /// Its profile. For a feature level, that is the profile of its program of shader model 4.
     pub fn profile(&self) -> String {
         let version = self.program().map_or(0, |program| program.word(0));
-        let stage = ["ps", "vs", "gs", "hs", "ds", "cs"].get(version as usize >> 16).unwrap_or(&"lib");
+        let stage =
+            ["ps", "vs", "gs", "hs", "ds", "cs"].get(version as usize >> 16).unwrap_or(&"lib");
         format!("{stage}_{}_{}", version >> 4 & 15, version & 15)
     }
 
@@ -110,9 +124,13 @@ impl Container {
     fn interface(&self, with_definitions: bool) -> Vec<String> {
         let mut lines = Vec::new();
         let mut add = |tag, read: &dyn Fn(Chunk) -> Vec<String>| {
-            lines.extend(self.chunk(tag).into_iter().flat_map(read).map(|line| format!("{tag} {line}")));
+            lines.extend(
+                self.chunk(tag).into_iter().flat_map(read).map(|line| format!("{tag} {line}")),
+            );
         };
-        SIGNATURES.into_iter().for_each(|(tag, size, name)| add(tag, &|chunk| chunk.signature(size, name)));
+        SIGNATURES
+            .into_iter()
+            .for_each(|(tag, size, name)| add(tag, &|chunk| chunk.signature(size, name)));
         add("SFI0", &|chunk| vec![format!("{:#x}", chunk.word(0))]);
         add("RTS0", &|chunk| vec![format!("{:x?}", chunk.words(0, chunk.0.len() as u32 / 4))]);
         if with_definitions {
@@ -123,9 +141,11 @@ impl Container {
 
     /// The first field of its interface that is not as in `theirs`, which may be stripped of `RDEF`.
     pub fn difference(&self, theirs: &Self) -> Option<String> {
-        let [ours, theirs] = [self, theirs].map(|one| one.interface(theirs.chunk("RDEF").is_some()));
+        let [ours, theirs] =
+            [self, theirs].map(|one| one.interface(theirs.chunk("RDEF").is_some()));
         let at = (0..ours.len().max(theirs.len())).find(|&at| ours.get(at) != theirs.get(at))?;
-        let [ours, theirs] = [&ours, &theirs].map(|lines| lines.get(at).map_or("nothing", String::as_str));
+        let [ours, theirs] =
+            [&ours, &theirs].map(|lines| lines.get(at).map_or("nothing", String::as_str));
         Some(format!("`{ours}`, where fxc has `{theirs}`"))
     }
 }

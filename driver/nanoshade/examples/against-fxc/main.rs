@@ -46,7 +46,9 @@ fn compare(folder: &Path, lists_each: bool, keep: Option<&Path>) -> std::io::Res
     for (pair, compiled) in pairs.iter().zip(in_parallel(threads, &pairs, compile)) {
         let Pair { name, theirs, .. } = pair;
         let kept = |extension, bytes: &[u8]| {
-            keep.map_or(Ok(()), |keep| std::fs::write(keep.join(format!("{name}.{extension}")), bytes))
+            keep.map_or(Ok(()), |keep| {
+                std::fs::write(keep.join(format!("{name}.{extension}")), bytes)
+            })
         };
         kept("fxc.cso", &theirs.bytes)?;
         let (ours, listing) = match compiled {
@@ -61,14 +63,17 @@ fn compare(folder: &Path, lists_each: bool, keep: Option<&Path>) -> std::io::Res
         let [(length, temps), (their_length, their_temps)] = [&ours, theirs].map(Container::size);
         let is_too_long = f64::from(length) > TOO_LONG * f64::from(their_length);
         if lists_each || is_too_long {
-            println!("{name}: {length} instructions to {their_length}, {temps} temporaries to {their_temps}");
+            println!(
+                "{name}: {length} instructions to {their_length}, {temps} temporaries to {their_temps}"
+            );
         }
         let difference = ours.difference(theirs);
         difference.iter().for_each(|difference| println!("{name}: {difference}"));
         totals.shaders += 1;
         totals.too_long += usize::from(is_too_long);
         totals.unlike += usize::from(difference.is_some());
-        totals.instructions = [totals.instructions[0] + length, totals.instructions[1] + their_length];
+        totals.instructions =
+            [totals.instructions[0] + length, totals.instructions[1] + their_length];
         totals.temps = [totals.temps[0] + temps, totals.temps[1] + their_temps];
     }
     let Totals { shaders, refused, too_long, unlike, instructions: [ours, theirs], temps } = totals;
@@ -89,7 +94,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     while let Some(argument) = arguments.next() {
         match argument.to_str() {
             Some("--each") => lists_each = true,
-            Some("--keep") => keep = Some(PathBuf::from(arguments.next().ok_or("--keep needs a folder")?)),
+            Some("--keep") => {
+                keep = Some(PathBuf::from(arguments.next().ok_or("--keep needs a folder")?))
+            }
             _ => folders.push(PathBuf::from(argument)),
         }
     }

@@ -68,7 +68,8 @@ fn arrays(text: &str) -> Vec<(String, Vec<u8>)> {
         let list = after.split_once('{')?.1.split_once('}')?.0;
         let mut bytes = Vec::new();
         for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
-            let number = item.strip_prefix("0x").map_or(item.parse(), |hex| u32::from_str_radix(hex, 16));
+            let number =
+                item.strip_prefix("0x").map_or(item.parse(), |hex| u32::from_str_radix(hex, 16));
             bytes.extend(&number.ok()?.to_le_bytes()[..if is_words { 4 } else { 1 }]);
         }
         Some((name.into(), bytes))
@@ -80,7 +81,8 @@ fn origin<'a>(file: &str, array: &str, sources: &'a [PathBuf]) -> Option<(&'a Pa
     let defines = |source: &Path, entry: &str| {
         let text = String::from_utf8_lossy(&std::fs::read(source).unwrap_or_default()).into_owned();
         let is_call = |(at, _)| text[at + entry.len() + 1..].trim_start().starts_with('(');
-        !entry.is_empty() && text.replace('\n', " ").match_indices(&format!(" {entry}")).any(is_call)
+        !entry.is_empty()
+            && text.replace('\n', " ").match_indices(&format!(" {entry}")).any(is_call)
     };
     let named = array.strip_prefix("g_").unwrap_or(array);
     let by_file = sources.iter().flat_map(|source| {

@@ -3,9 +3,9 @@
 //! It follows what each of the machine's components holds on every path. A read is right if its
 //! component still holds the lane that it asks for.
 
-use crate::live_ranges::touched;
 use super::{Home, Homes};
 use crate::internal::*;
+use crate::live_ranges::touched;
 use rustc_hash::FxHashMap;
 
 /// The lane of a virtual register that is in each component. One that paths disagree on is absent.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 pub struct Lifetime {
     pub var: Var,
     /// Where each lane is live.
-pub lanes: List<List<std::ops::Range<u32>>>,
+    pub lanes: List<List<std::ops::Range<u32>>>,
 }
 
 /// The registers in order of birth. A move gives an edge each way, with the pairs of lanes that it joins.
@@ -24,10 +24,15 @@ impl Lifetimes {
             let Some((var, lanes)) = touched(p, inst) else { return };
             let node = *nodes.entry(var).or_insert_with(|| {
                 let liveness = Liveness { p, tree: &tree, fills_loops: true };
-let ranges = |lane| accesses.get(&(var, lane)).map(|all| liveness.ranges(all)).unwrap_or_default();
-graph.add_node(Lifetime { var, lanes: (0..p.words(p.type_at(var)) as u8).map(ranges).collect() })
-});
-let source = p
+                let ranges = |lane| {
+                    accesses.get(&(var, lane)).map(|all| liveness.ranges(all)).unwrap_or_default()
+                };
+                graph.add_node(Lifetime {
+                    var,
+                    lanes: (0..p.words(p.type_at(var)) as u8).map(ranges).collect(),
+                })
+            });
+            let source = p
                 .op(inst)
                 .to::<Write>()
                 .and_then(|write| touched(p, p.definition(write.value.def())?));
@@ -50,5 +55,3 @@ let source = p
         Self(graph)
     }
 }
-
-

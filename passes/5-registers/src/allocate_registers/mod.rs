@@ -62,11 +62,15 @@ fn scan(
         let fit_in = |register: u32, wishes: &[Option<u8>]| {
             let mut rivals =
                 rivals.get(var).into_iter().flatten().filter_map(|rival| homes.get(rival));
-            
+
             let is_free = |lane: usize, component: u8| {
                 let is_in_place = !is_aligned || lanes.len() == 1 || usize::from(component) == lane;
                 is_in_place
-                    && taken.get(register as usize).is_none_or(|taken| lanes[lane].iter().all(|range| taken[usize::from(component)].during(range.clone()).next().is_none()))
+                    && taken.get(register as usize).is_none_or(|taken| {
+                        lanes[lane].iter().all(|range| {
+                            taken[usize::from(component)].during(range.clone()).next().is_none()
+                        })
+                    })
             };
             // A scalar takes the last component, which aligned vectors need least.
             let order = if is_aligned { [3, 2, 1, 0] } else { [0, 1, 2, 3] };
@@ -88,10 +92,12 @@ fn scan(
             return Err(Diagnostic::error(p.declared_at(*var), message));
         };
         taken.resize_with(taken.len().max(home.0 as usize + 1), Default::default);
-for (&component, lane) in home.1.iter().zip(lanes) {
-  lane.iter().for_each(|range| taken[home.0 as usize][usize::from(component)].insert(range.clone(), ()));
-}
-homes.insert(*var, home);
+        for (&component, lane) in home.1.iter().zip(lanes) {
+            lane.iter().for_each(|range| {
+                taken[home.0 as usize][usize::from(component)].insert(range.clone(), ())
+            });
+        }
+        homes.insert(*var, home);
     }
     Ok(homes)
 }

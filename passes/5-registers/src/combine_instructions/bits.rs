@@ -11,7 +11,9 @@ const REACH: u32 = 5;
 /// A shift left by a constant is the product that it stands for.
 pub fn shift_as_product(mut made: Arithmetic) -> Arithmetic {
     let counts = made.operands.get(1).filter(|_| made.is(A::Ishl)).and_then(Term::words);
-    if let Some(factors) = counts.and_then(|all| all.iter().map(|&count| 1u32.checked_shl(count)).collect::<Option<List<_>>>()) {
+    if let Some(factors) = counts.and_then(|all| {
+        all.iter().map(|&count| 1u32.checked_shl(count)).collect::<Option<List<_>>>()
+    }) {
         (made.code, made.operands[1]) = (A::Imul.into(), Term::constant(factors));
     }
     made
@@ -19,7 +21,8 @@ pub fn shift_as_product(mut made: Arithmetic) -> Arithmetic {
 
 /// The bits of all numbers up to one.
 fn up_to(most: u64) -> u32 {
-    u32::try_from(most).map_or(u32::MAX, |most| u32::MAX.checked_shr(most.leading_zeros()).unwrap_or(0))
+    u32::try_from(most)
+        .map_or(u32::MAX, |most| u32::MAX.checked_shr(most.leading_zeros()).unwrap_or(0))
 }
 
 /// The bits that may be set in one lane of an integer.
@@ -31,7 +34,9 @@ fn possible(p: &dyn Program, term: &Term, lane: usize, reach: u32) -> u32 {
         Origin::Register(register) => return up_to(most_of_input(p, register.0, term.lanes[0])),
         _ => term.maker(p).and_then(|op| Arithmetic::of(p, op)),
     };
-    let Some(made) = made.filter(|made| !made.saturate && !made.is(A::Dot)) else { return u32::MAX };
+    let Some(made) = made.filter(|made| !made.saturate && !made.is(A::Dot)) else {
+        return u32::MAX;
+    };
     let (made, lane) = (shift_as_product(made), term.lanes[0] as usize);
     let of = |at: usize| possible(p, &made.operands[at], lane, reach - 1);
     let constant = |at: usize| made.operands[at].words().map(|words| words[lane]);
@@ -39,13 +44,17 @@ fn possible(p: &dyn Program, term: &Term, lane: usize, reach: u32) -> u32 {
         (bits, factor) if factor.is_power_of_two() => bits.wrapping_mul(factor),
         (one, other) => up_to(u64::from(one) * u64::from(other)),
     };
-    let sum = |one: u32, other: u32| if one & other == 0 { one | other } else { up_to(u64::from(one) + u64::from(other)) };
+    let sum = |one: u32, other: u32| {
+        if one & other == 0 { one | other } else { up_to(u64::from(one) + u64::from(other)) }
+    };
     match made.code {
         Opcode::Four(A::And) => of(0) & of(1),
         Opcode::Four(A::Or | A::Xor | A::Umax) => of(0) | of(1),
         Opcode::Four(A::Movc) => of(1) | of(2),
         Opcode::Four(A::Umin | A::Urem) => up_to(of(0).min(of(1)).into()),
-        Opcode::Four(A::Ushr) => constant(1).and_then(|count| of(0).checked_shr(count)).unwrap_or(u32::MAX),
+        Opcode::Four(A::Ushr) => {
+            constant(1).and_then(|count| of(0).checked_shr(count)).unwrap_or(u32::MAX)
+        }
         Opcode::Four(A::Imul) => product(),
         Opcode::Four(A::Iadd) => sum(of(0), of(1)),
         Opcode::Four(A::Imad) => sum(product(), of(2)),
@@ -57,8 +66,12 @@ fn possible(p: &dyn Program, term: &Term, lane: usize, reach: u32) -> u32 {
 fn most_of_input(p: &dyn Program, input: Var, lane: u32) -> u64 {
     let size = || p.shader_header().local_size().map(u64::from);
     match p.variable_as::<Varying>(input).map(|varying| varying.port.link) {
-        Some(Link::BuiltIn(BuiltIn::LocalInvocationId)) => size()[lane.min(2) as usize].wrapping_sub(1),
-        Some(Link::BuiltIn(BuiltIn::LocalInvocationIndex)) => size().into_iter().fold(1, u64::saturating_mul).wrapping_sub(1),
+        Some(Link::BuiltIn(BuiltIn::LocalInvocationId)) => {
+            size()[lane.min(2) as usize].wrapping_sub(1)
+        }
+        Some(Link::BuiltIn(BuiltIn::LocalInvocationIndex)) => {
+            size().into_iter().fold(1, u64::saturating_mul).wrapping_sub(1)
+        }
         _ => u64::MAX,
     }
 }
@@ -67,7 +80,8 @@ fn most_of_input(p: &dyn Program, input: Var, lane: u32) -> u64 {
 fn runs(masks: impl Iterator<Item = u32>) -> Option<[Term; 2]> {
     let run = |mask: u32| {
         let (width, offset) = (mask.count_ones(), mask.trailing_zeros());
-        ((1..32).contains(&width) && (mask >> offset).trailing_ones() == width).then_some((width, offset))
+        ((1..32).contains(&width) && (mask >> offset).trailing_ones() == width)
+            .then_some((width, offset))
     };
     let all: List<_> = masks.map(run).collect::<Option<_>>()?;
     Some([Term::constant(all.iter().map(|run| run.0)), Term::constant(all.iter().map(|run| run.1))])
@@ -75,12 +89,16 @@ fn runs(masks: impl Iterator<Item = u32>) -> Option<[Term; 2]> {
 
 impl Combiner {
     pub(super) fn shorten_bits(&mut self, b: &mut Code, arithmetic: &Arithmetic) -> Option<Term> {
-        let (Opcode::Four(op), [left, right]) = (arithmetic.code, &arithmetic.operands[..]) else { return None };
+        let (Opcode::Four(op), [left, right]) = (arithmetic.code, &arithmetic.operands[..]) else {
+            return None;
+        };
         if op.scalar() == Scalar::F32 || left.is_bool || right.is_bool {
             return None;
         }
         let shorter = self.with_known_bits(b, op, left, right);
-        shorter.or_else(|| arithmetic.code.commutes().then(|| self.with_known_bits(b, op, right, left))?)
+        shorter.or_else(|| {
+            arithmetic.code.commutes().then(|| self.with_known_bits(b, op, right, left))?
+        })
     }
 
     fn with_known_bits(&mut self, b: &mut Code, op: AluOp, x: &Term, y: &Term) -> Option<Term> {
@@ -97,7 +115,11 @@ impl Combiner {
             A::Urem if is_known && always(|bits, divisor| bits < divisor) => x.clone(),
             A::Ult if is_known && always(|bits, end| bits < end) => Term::splat(u32::MAX, lanes),
             A::Ilt if y.is_all(0) && always(|bits, _| bits >> 31 == 0) => Term::splat(0, lanes),
-            A::Imax if x.is_plain() && *y == self.negated(x) && always(|bits, _| bits >> 31 == 0) => x.clone(),
+            A::Imax
+                if x.is_plain() && *y == self.negated(x) && always(|bits, _| bits >> 31 == 0) =>
+            {
+                x.clone()
+            }
             A::Ishr if always(|bits, _| bits >> 31 == 0) => self.apply(b, A::Ushr, both),
             A::Imul if is_known && let Some(shifted) = self.only_made_by(p, x, A::Ushr) => {
                 let counts = shifted[1].words()?.iter().map(|&count| 1u32.checked_shl(count));
@@ -109,7 +131,11 @@ impl Combiner {
                 self.apply(b, AluOp5::Bfi, inserted)
             }
             // A sum can take the shift as a factor.
-            A::Or if self.fuses && self.only_made_by(p, x, A::Imul).is_some() && always(|one, other| one & other == 0) => {
+            A::Or
+                if self.fuses
+                    && self.only_made_by(p, x, A::Imul).is_some()
+                    && always(|one, other| one & other == 0) =>
+            {
                 self.apply(b, A::Iadd, both)
             }
             _ => return None,
@@ -117,7 +143,11 @@ impl Combiner {
     }
 
     fn negated(&self, term: &Term) -> Term {
-        term.clone().modified(crate::terms::Modifier { absolute: false, negate: true, is_integer: true })
+        term.clone().modified(crate::terms::Modifier {
+            absolute: false,
+            negate: true,
+            is_integer: true,
+        })
     }
 
     /// `x >> 4 & 15` is a `ubfe`, and `x << 4 & 0xf0` a `bfi` into zero.
@@ -129,15 +159,18 @@ impl Combiner {
             return Some(self.apply(b, AluOp5::Ubfe, [width, count.clone(), shifted.clone()]));
         }
         let (field, factors) = self.shifted(p, x)?;
-        let [width, offset] = runs(masks.iter().zip(&factors).map(|(mask, factor)| mask & factor.wrapping_neg()))?;
+        let [width, offset] =
+            runs(masks.iter().zip(&factors).map(|(mask, factor)| mask & factor.wrapping_neg()))?;
         offset.lanes.iter().map(|offset| 1 << offset).eq(factors).then_some(())?;
         Some(self.apply(b, AluOp5::Bfi, [width, offset, field, Term::splat(0, masks.len())]))
     }
 
     /// What a term shifts left, and by which powers of two.
     fn shifted(&self, p: &dyn Program, term: &Term) -> Option<(Term, List<u32>)> {
-        let product = self.only_made_by(p, term, A::Imul).filter(|product| product[0].is_plain())?;
-        let factors = product[1].words().filter(|all| all.iter().all(|factor| factor.is_power_of_two()))?;
+        let product =
+            self.only_made_by(p, term, A::Imul).filter(|product| product[0].is_plain())?;
+        let factors =
+            product[1].words().filter(|all| all.iter().all(|factor| factor.is_power_of_two()))?;
         Some((product[0].clone(), factors.into()))
     }
 
@@ -145,14 +178,28 @@ impl Combiner {
     fn insertion(&self, p: &dyn Program, field: &Term, rest: &Term) -> Option<Vec<Term>> {
         let lanes = field.lanes.len();
         let mut operands = match field.maker(p)?.to::<Alu5>() {
-            Some(_) => self.maker(p, field).filter(|made| {
-                made.code == AluOp5::Bfi.into() && made.operands[3].is_all(0) && self.readers(field).all <= 1
-            })?.operands,
+            Some(_) => {
+                self.maker(p, field)
+                    .filter(|made| {
+                        made.code == AluOp5::Bfi.into()
+                            && made.operands[3].is_all(0)
+                            && self.readers(field).all <= 1
+                    })?
+                    .operands
+            }
             None => {
-                let (masked, factors) = self.shifted(p, field).unwrap_or((field.clone(), List::from_elem(1, lanes)));
-                let masked = self.only_made_by(p, &masked, A::And).filter(|both| !both[0].is_bool)?;
+                let (masked, factors) =
+                    self.shifted(p, field).unwrap_or((field.clone(), List::from_elem(1, lanes)));
+                let masked =
+                    self.only_made_by(p, &masked, A::And).filter(|both| !both[0].is_bool)?;
                 runs(masked[1].words()?.iter().copied()).filter(|run| run[1].is_all(0))?;
-                let [width, offset] = runs(masked[1].lanes.iter().zip(factors).map(|(mask, factor)| mask.wrapping_mul(factor)))?;
+                let [width, offset] = runs(
+                    masked[1]
+                        .lanes
+                        .iter()
+                        .zip(factors)
+                        .map(|(mask, factor)| mask.wrapping_mul(factor)),
+                )?;
                 vec![width, offset, masked[0].clone(), Term::splat(0, lanes)]
             }
         };
@@ -161,7 +208,9 @@ impl Combiner {
         (0..lanes).all(|lane| possible(p, rest, lane, REACH) & mask(lane) == 0).then_some(())?;
         // The instruction clears the field itself.
         let cleared = self.only_made_by(p, rest, A::And);
-        let cleared = cleared.filter(|both| both[1].words().is_some_and(|kept| (0..lanes).all(|lane| kept[lane] == !mask(lane))));
+        let cleared = cleared.filter(|both| {
+            both[1].words().is_some_and(|kept| (0..lanes).all(|lane| kept[lane] == !mask(lane)))
+        });
         operands[3] = cleared.map_or_else(|| rest.clone(), |both| both[0].clone());
         Some(operands)
     }

@@ -40,7 +40,9 @@ impl Combiner {
 
     /// `dot(a * s, b)` is `dot(a, b) * s`, whose product can share an instruction with others.
     fn factor_out(&mut self, b: &mut Code, scaled: &Term, other: &Term) -> Option<Term> {
-        let factors = self.only_made_by(b.program(), scaled, A::Mul).filter(|_| scaled.origin != other.origin)?;
+        let factors = self
+            .only_made_by(b.program(), scaled, A::Mul)
+            .filter(|_| scaled.origin != other.origin)?;
         let at = factors.iter().position(Term::is_splat)?;
         let product = self.dot(b, factors[1 - at].clone(), other.clone());
         Some(self.apply(b, A::Mul, [product, factors[at].swizzled(&[0])]))
@@ -52,18 +54,27 @@ impl Combiner {
         let as_dot = |term: &Term| {
             let one = |lanes| Term::splat(1f32.to_bits(), lanes);
             let sum = || self.only_made_by(p, term, A::Add).and_then(|terms| Term::whole(&terms));
-            let product = self.only_made_by(p, term, A::Dot).or_else(|| self.only_made_by(p, term, A::Mul));
+            let product =
+                self.only_made_by(p, term, A::Dot).or_else(|| self.only_made_by(p, term, A::Mul));
             let product = product.or_else(|| Some(vec![sum()?, one(2)]));
             [product.map(|factors| (factors, 1)), Some((vec![term.clone(), one(1)], 0))]
         };
         // Two lanes of one product are read once, by this sum.
         let (lefts, rights) = (as_dot(left), as_dot(right));
-        let pairs = lefts.iter().flatten().flat_map(|left| rights.iter().flatten().map(move |right| (left, right)));
-        let [one, other] = pairs.filter(|(left, right)| left.1 + right.1 > 0).find_map(|((left, _), (right, _))| {
-            let beside = |own: usize, theirs: usize| Term::whole(&[left[own].clone(), right[theirs].clone()]);
-            let both = [0, 1].into_iter().find_map(|at| Some([beside(0, at)?, beside(1, 1 - at)?]));
-            both.filter(|both| both[0].lanes.len() <= 4)
-        })?;
+        let pairs = lefts
+            .iter()
+            .flatten()
+            .flat_map(|left| rights.iter().flatten().map(move |right| (left, right)));
+        let [one, other] = pairs.filter(|(left, right)| left.1 + right.1 > 0).find_map(
+            |((left, _), (right, _))| {
+                let beside = |own: usize, theirs: usize| {
+                    Term::whole(&[left[own].clone(), right[theirs].clone()])
+                };
+                let both =
+                    [0, 1].into_iter().find_map(|at| Some([beside(0, at)?, beside(1, 1 - at)?]));
+                both.filter(|both| both[0].lanes.len() <= 4)
+            },
+        )?;
         Some(self.dot(b, one, other))
     }
 }

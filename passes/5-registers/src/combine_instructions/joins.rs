@@ -7,7 +7,8 @@ use AluOp as A;
 
 /// The operand that an instruction just hands on, if there is one.
 fn passes_on(piece: &Arithmetic) -> Option<&Term> {
-    let beside = |word| (0..2).find(|&at| piece.operands[at].is_all(word)).map(|at| &piece.operands[1 - at]);
+    let beside =
+        |word| (0..2).find(|&at| piece.operands[at].is_all(word)).map(|at| &piece.operands[1 - at]);
     match &piece.operands[..] {
         [first, ..] if piece.operands.iter().all(|term| term.words().is_some()) => Some(first),
         [_, then, otherwise] if piece.is(A::Movc) => Some(then).filter(|_| then == otherwise),
@@ -21,7 +22,10 @@ impl Combiner {
     /// `a.xxx * b.yyy` is `(a.x * b.y).xxx`, which leaves the other lanes free.
     pub(super) fn narrow_repeats(&mut self, b: &mut Code, arithmetic: &Arithmetic) -> Option<Term> {
         let is_same = |one: u32, other: u32| {
-            arithmetic.operands.iter().all(|term| term.lanes[one as usize] == term.lanes[other as usize])
+            arithmetic
+                .operands
+                .iter()
+                .all(|term| term.lanes[one as usize] == term.lanes[other as usize])
         };
         let (mut kept, mut spread) = (List::new(), List::new());
         for lane in 0..arithmetic.lanes() as u32 {
@@ -29,7 +33,8 @@ impl Combiner {
             spread.push(earlier.unwrap_or(kept.len()) as u32);
             kept.extend(earlier.is_none().then_some(lane));
         }
-        let narrow = (kept.len() < spread.len()).then(|| arithmetic.clone().swizzled(b.program(), &kept))?;
+        let narrow =
+            (kept.len() < spread.len()).then(|| arithmetic.clone().swizzled(b.program(), &kept))?;
         Some(self.make(b, narrow).swizzled(&spread))
     }
 
@@ -51,8 +56,10 @@ impl Combiner {
                 None => pieces.push((origins, is_idle, List::from_slice(&[lane]))),
             }
         }
-        let pieces: Vec<_> =
-            pieces.into_iter().map(|(.., lanes)| (arithmetic.clone().swizzled(p, &lanes), lanes)).collect();
+        let pieces: Vec<_> = pieces
+            .into_iter()
+            .map(|(.., lanes)| (arithmetic.clone().swizzled(p, &lanes), lanes))
+            .collect();
         let costs = |piece: &Arithmetic| passes_on(piece).is_none_or(|term| !term.is_temporary(p));
         let after = pieces.iter().filter(|piece| costs(&piece.0)).count();
         let own = arithmetic.operands.iter().filter(|term| self.readers(term).all <= 1);

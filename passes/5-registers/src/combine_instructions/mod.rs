@@ -108,7 +108,9 @@ impl Edit<Sm5Ssa> for Combiner {
 /// Whether an instruction can apply a modifier to one of its operands.
 fn takes(code: Opcode, position: usize, modifier: Modifier) -> bool {
     match code {
-        Opcode::Four(A::Iadd | A::Imul | A::Imad | A::Imin | A::Imax | A::Ineg) => modifier.is_integer,
+        Opcode::Four(A::Iadd | A::Imul | A::Imad | A::Imin | A::Imax | A::Ineg) => {
+            modifier.is_integer
+        }
         Opcode::Four(A::Movc) if position == 0 => false,
         _ => code.scalar() == Scalar::F32 && !modifier.is_integer,
     }
@@ -117,7 +119,10 @@ fn takes(code: Opcode, position: usize, modifier: Modifier) -> bool {
 /// Whether an instruction can clamp its result.
 fn saturates(code: Opcode) -> bool {
     code.scalar() == Scalar::F32
-        && !matches!(code, Opcode::Five(_) | Opcode::Four(A::Eq | A::Ne | A::Lt | A::Ge | A::Ftoi | A::Ftou))
+        && !matches!(
+            code,
+            Opcode::Five(_) | Opcode::Four(A::Eq | A::Ne | A::Lt | A::Ge | A::Ftoi | A::Ftou)
+        )
 }
 
 /// The operand that an instruction only copies or changes the sign of.
@@ -144,7 +149,8 @@ impl Combiner {
             for value in read {
                 let readers = readers.entry(value).or_default();
                 readers.all += 1;
-                readers.sums += u32::from(alu.is_some_and(|alu| matches!(alu.op, A::Add | A::Iadd)));
+                readers.sums +=
+                    u32::from(alu.is_some_and(|alu| matches!(alu.op, A::Add | A::Iadd)));
             }
         });
         let (computed, open_blocks) = Default::default();
@@ -173,7 +179,9 @@ impl Combiner {
             Opcode::Four(A::Mad) if !self.is_exact => &[0, 2],
             _ => return None,
         };
-        negated.iter().for_each(|&at| made.operands[at] = made.operands[at].clone().modified(term.modifier));
+        negated
+            .iter()
+            .for_each(|&at| made.operands[at] = made.operands[at].clone().modified(term.modifier));
         Some(made)
     }
 
@@ -183,7 +191,12 @@ impl Combiner {
         made.is(op).then_some(made.operands)
     }
 
-    fn apply(&mut self, b: &mut Code, code: impl Into<Opcode>, operands: impl Into<Vec<Term>>) -> Term {
+    fn apply(
+        &mut self,
+        b: &mut Code,
+        code: impl Into<Opcode>,
+        operands: impl Into<Vec<Term>>,
+    ) -> Term {
         self.make(b, Arithmetic::new(code, operands))
     }
 
@@ -208,7 +221,11 @@ impl Combiner {
             let made = made.filter(|made| saturates(made.code) && made.scalar != Scalar::Bool)?;
             let lanes = made.lanes();
             let clamped = self.reuse(b, Arithmetic { saturate: true, ..made });
-            return Some(if lanes == 1 { clamped.swizzled(&[0; 4][..operand.lanes.len()]) } else { clamped });
+            return Some(if lanes == 1 {
+                clamped.swizzled(&[0; 4][..operand.lanes.len()])
+            } else {
+                clamped
+            });
         }
         let plain = bits::shift_as_product(Arithmetic { saturate: false, ..arithmetic.clone() });
         let shorter = (self.narrow_repeats(b, &plain))
@@ -218,15 +235,19 @@ impl Combiner {
             .or_else(|| self.apply_rules(b, &plain))
             .or_else(|| self.fold_choices(b, &plain))?;
         Some(match arithmetic.saturate {
-            true => self.make(b, Arithmetic { saturate: true, ..Arithmetic::new(A::Mov, [shorter]) }),
+            true => {
+                self.make(b, Arithmetic { saturate: true, ..Arithmetic::new(A::Mov, [shorter]) })
+            }
             false => shorter,
         })
     }
 
     /// `(c ? 2 : 3) + 1` is `c ? 3 : 4`.
     fn fold_choices(&mut self, b: &mut Code, arithmetic: &Arithmetic) -> Option<Term> {
-        let mut computed = (0..).zip(&arithmetic.operands).filter(|(_, term)| term.words().is_none());
-        let (at, term) = computed.next().filter(|_| computed.next().is_none() && !arithmetic.is(A::Dot))?;
+        let mut computed =
+            (0..).zip(&arithmetic.operands).filter(|(_, term)| term.words().is_none());
+        let (at, term) =
+            computed.next().filter(|_| computed.next().is_none() && !arithmetic.is(A::Dot))?;
         let choice = self.only_made_by(b.program(), term, A::Movc)?;
         let [then, otherwise] = [&choice[1], &choice[2]].map(|side| {
             let mut with_side = arithmetic.clone();
@@ -239,7 +260,11 @@ impl Combiner {
 
     /// A term with the modifiers that an instruction can take for it, and no others.
     fn as_operand_of(&mut self, b: &mut Code, term: Term, user: Opcode, position: usize) -> Term {
-        let term = if takes(user, position, term.modifier) { term } else { self.without_modifier(b, term) };
+        let term = if takes(user, position, term.modifier) {
+            term
+        } else {
+            self.without_modifier(b, term)
+        };
         let p = b.program();
         let is_sign = |alu: &Alu| matches!(alu.op, A::Mov | A::Ineg);
         let made = term.maker(p).filter(|op| op.to().is_some_and(is_sign));
@@ -254,7 +279,10 @@ impl Combiner {
         match term.modifier {
             _ if term.is_plain() => term,
             Modifier { is_integer: false, .. } => self.reuse(b, Arithmetic::new(A::Mov, [term])),
-            _ => self.reuse(b, Arithmetic::new(A::Ineg, [Term { modifier: Modifier::default(), ..term }])),
+            _ => self.reuse(
+                b,
+                Arithmetic::new(A::Ineg, [Term { modifier: Modifier::default(), ..term }]),
+            ),
         }
     }
 
@@ -282,9 +310,12 @@ impl Combiner {
         let keys: Vec<_> = (0..arithmetic.lanes() as u32).map(key).collect();
         let earlier = |key| {
             let &(value, lane, (depth, block)) = self.computed.get(key)?;
-            (self.open_blocks.get(depth) == Some(&block)).then(|| Term::of(b.program(), value).swizzled(&[lane]))
+            (self.open_blocks.get(depth) == Some(&block))
+                .then(|| Term::of(b.program(), value).swizzled(&[lane]))
         };
-        if let Some(whole) = keys.iter().map(earlier).collect::<Option<Vec<_>>>().and_then(|all| Term::whole(&all)) {
+        if let Some(whole) =
+            keys.iter().map(earlier).collect::<Option<Vec<_>>>().and_then(|all| Term::whole(&all))
+        {
             return whole;
         }
         let (value, depth) = (arithmetic.emit(b), self.open_blocks.len() - 1);
@@ -299,11 +330,14 @@ impl Combiner {
         let Some(mut term) = plus.map(|plus| Term::of(b.program(), plus)) else {
             return Index { base, plus };
         };
-        if let Some((rest, more)) = split_sum(b.program(), &term).filter(|sum| sum.1.max(base) < 1 << 16) {
+        if let Some((rest, more)) =
+            split_sum(b.program(), &term).filter(|sum| sum.1.max(base) < 1 << 16)
+        {
             (term, base) = (rest, base + more);
         }
         if !term.is_temporary(b.program()) {
-            term = self.reuse(b, Arithmetic { scalar: Scalar::U32, ..Arithmetic::new(A::Mov, [term]) });
+            term = self
+                .reuse(b, Arithmetic { scalar: Scalar::U32, ..Arithmetic::new(A::Mov, [term]) });
         }
         Index { base, plus: Some(term.emit(b, Scalar::U32)) }
     }
@@ -311,7 +345,8 @@ impl Combiner {
 
 /// One integer as something plus a constant, if it is such a sum.
 pub fn split_sum(p: &dyn Program, term: &Term) -> Option<(Term, u32)> {
-    let sum = Arithmetic::of(p, term.maker(p)?).filter(|made| made.is(A::Iadd))?.swizzled(p, &term.lanes);
+    let sum =
+        Arithmetic::of(p, term.maker(p)?).filter(|made| made.is(A::Iadd))?.swizzled(p, &term.lanes);
     [0, 1].into_iter().find_map(|at| {
         let rest = Some(&sum.operands[1 - at]).filter(|rest| rest.is_plain() && !rest.is_bool)?;
         Some((rest.clone(), sum.operands[at].words()?[0]))

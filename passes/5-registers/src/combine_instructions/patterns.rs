@@ -65,26 +65,43 @@ impl Combiner {
         self.build(b, &rule.to, &bindings, arithmetic.lanes())
     }
 
-    fn match_all(&self, p: &dyn Program, patterns: &[Pattern], made: &Arithmetic, bound: &Bindings) -> Option<Bindings> {
+    fn match_all(
+        &self,
+        p: &dyn Program,
+        patterns: &[Pattern],
+        made: &Arithmetic,
+        bound: &Bindings,
+    ) -> Option<Bindings> {
         let orders = &[[0, 1, 2], [1, 0, 2]][..1 + usize::from(made.code.commutes())];
         orders.iter().find_map(|order| {
             let mut pairs = patterns.iter().zip(order);
-            pairs.try_fold(bound.clone(), |bound, (pattern, &at)| self.matches(p, pattern, &made.operands[at], bound))
+            pairs.try_fold(bound.clone(), |bound, (pattern, &at)| {
+                self.matches(p, pattern, &made.operands[at], bound)
+            })
         })
     }
 
-    fn matches(&self, p: &dyn Program, pattern: &Pattern, term: &Term, mut bound: Bindings) -> Option<Bindings> {
+    fn matches(
+        &self,
+        p: &dyn Program,
+        pattern: &Pattern,
+        term: &Term,
+        mut bound: Bindings,
+    ) -> Option<Bindings> {
         match *pattern {
-            Pattern::Variable(name, kind) => {
-                (self.is_of(p, kind, term) && bound[name].get_or_insert_with(|| term.clone()) == term).then_some(bound)
-            }
+            Pattern::Variable(name, kind) => (self.is_of(p, kind, term)
+                && bound[name].get_or_insert_with(|| term.clone()) == term)
+                .then_some(bound),
             Pattern::Word(word) => term.is_all(word).then_some(bound),
             Pattern::Instruction(code, sharing, patterns) => {
                 let own = term.maker(p)?.to::<Alu>()?.op;
-                (code == own.into() || (code, own) == (AluOp::Imul.into(), AluOp::Ishl)).then_some(())?;
+                (code == own.into() || (code, own) == (AluOp::Imul.into(), AluOp::Ishl))
+                    .then_some(())?;
                 let readers = self.readers(term);
                 let allowed = [1, readers.sums.max(1), u32::MAX][sharing as usize];
-                let made = self.maker(p, term).filter(|made| made.code == code && readers.all <= allowed)?;
+                let made = self
+                    .maker(p, term)
+                    .filter(|made| made.code == code && readers.all <= allowed)?;
                 self.match_all(p, patterns, &made, &bound)
             }
             Pattern::Saturated(_) => None,
@@ -92,7 +109,9 @@ impl Combiner {
     }
 
     fn is_of(&self, p: &dyn Program, kind: Kind, term: &Term) -> bool {
-        let is_all = |holds: fn(u32) -> bool| term.words().is_some_and(|words| words.iter().copied().all(holds));
+        let is_all = |holds: fn(u32) -> bool| {
+            term.words().is_some_and(|words| words.iter().copied().all(holds))
+        };
         let is_moderate = || is_all(|word| (1e-6..1e6).contains(&f32::from_bits(word).abs()));
         match kind {
             Kind::Any => true,
@@ -110,7 +129,13 @@ impl Combiner {
         }
     }
 
-    fn build(&mut self, b: &mut Code, pattern: &Pattern, bound: &Bindings, lanes: usize) -> Option<Term> {
+    fn build(
+        &mut self,
+        b: &mut Code,
+        pattern: &Pattern,
+        bound: &Bindings,
+        lanes: usize,
+    ) -> Option<Term> {
         Some(match *pattern {
             Pattern::Variable(name, _) => bound[name].clone()?,
             Pattern::Word(word) => Term::splat(word, lanes),

@@ -44,19 +44,30 @@ macro_rules! pattern {
     };
 }
 
+macro_rules! flag {
+    (exact) => {
+        true
+    };
+    (inexact) => {
+        false
+    };
+    (fusing) => {
+        true
+    };
+    () => {
+        false
+    };
+}
+
 macro_rules! rules {
     ($($kind:ident $($when:ident)?: $from:tt => $to:tt;)*) => {
         pub const RULES: &[Rule] = &[$(Rule {
-            is_exact: rules!($kind),
-            fuses: rules!($($when)?),
+            is_exact: flag!($kind),
+            fuses: flag!($($when)?),
             from: pattern!($from),
             to: pattern!($to),
         }),*];
     };
-    (exact) => { true };
-    (inexact) => { false };
-    (fusing) => { true };
-    () => { false };
 }
 
 rules! {

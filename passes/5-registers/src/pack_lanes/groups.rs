@@ -27,12 +27,17 @@ impl Groups {
             })
         });
         let sizes = used.into_iter().map(u32::count_ones).collect();
-        let mut this = Self { sets: UnionFind::new(p.def_count()), sizes, outputs: FxHashMap::default() };
+        let mut this =
+            Self { sets: UnionFind::new(p.def_count()), sizes, outputs: FxHashMap::default() };
         for &inst in insts.iter().rev() {
             let (op, result) = (p.op(inst), p.result(inst, 0).map(|def| def.value()));
             let output = match op.to::<Write>() {
-                Some(write) => Register::at(p, write.place).filter(|to| memory::direction(p, to.0).is_some()),
-                None => op.to::<Join>().and(result).and_then(|join| this.outputs.get(&join).cloned()),
+                Some(write) => {
+                    Register::at(p, write.place).filter(|to| memory::direction(p, to.0).is_some())
+                }
+                None => {
+                    op.to::<Join>().and(result).and_then(|join| this.outputs.get(&join).cloned())
+                }
             };
             if let Some(output) = output {
                 terms::operands(p, inst, &mut |term| {
@@ -50,7 +55,8 @@ impl Groups {
     }
 
     fn add_join(&mut self, p: &dyn Program, join: Value, parts: &[Value]) {
-        for part in parts.iter().map(|&part| Term::of(p, part)).filter(|part| part.is_temporary(p)) {
+        for part in parts.iter().map(|&part| Term::of(p, part)).filter(|part| part.is_temporary(p))
+        {
             let Some(value) = part.value() else { continue };
             let (own, other, shared) = (self.find(join), self.find(value), part.lanes.len() as u32);
             if own != other && self.sizes[own] + self.sizes[other] <= 4 + shared {
@@ -74,7 +80,9 @@ impl Groups {
         for &(one, other) in pairs {
             let mut group: List<_> = [one, other].map(|value| self.find(value))[..].into();
             let pair = group.clone();
-            group.extend(merged.extract_if(.., |old| old.iter().any(|set| pair.contains(set))).flatten());
+            group.extend(
+                merged.extract_if(.., |old| old.iter().any(|set| pair.contains(set))).flatten(),
+            );
             group.sort_unstable();
             group.dedup();
             merged.push(group);

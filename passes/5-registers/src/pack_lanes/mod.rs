@@ -18,13 +18,15 @@ use schedule::{Pack, Schedule};
 /// then costs nothing. They are only packed if their operands can share registers with no move.
 pub fn pack_lanes(machine: Machine) -> Step<Sm5Ssa, Sm5Ssa> {
     Step::new("pack_lanes", move |module| {
-        let (Schedule { packs, blocks, .. }, entry) = (Schedule::of(&module, machine), module.entry());
+        let (Schedule { packs, blocks, .. }, entry) =
+            (Schedule::of(&module, machine), module.entry());
         let mut b = Builder::resume(module);
         for (block, insts) in blocks {
             b.take(block);
             b.at_end(block, |b| insts.into_iter().for_each(|inst| b.put(inst)));
         }
-        let mut module = Editor::run(b.finish(entry)?, &mut Packer { packs, packed: FxHashMap::default() })?;
+        let mut module =
+            Editor::run(b.finish(entry)?, &mut Packer { packs, packed: FxHashMap::default() })?;
         nanopass::remove_dead_code(&mut module);
         Ok(module)
     })
@@ -51,11 +53,13 @@ impl Edit<Sm5Ssa> for Packer {
         let Some(Pack(members)) = self.packs.remove(&inst) else { return e.keep(self, inst) };
         let first = &members[0].1;
         let operand = |at: usize| {
-            let parts = members.iter().map(|member| self.moved(&member.1.operands[at]).traced(e.program()));
+            let parts =
+                members.iter().map(|member| self.moved(&member.1.operands[at]).traced(e.program()));
             let parts: Vec<_> = parts.collect();
             Term::joined(e, &parts)
         };
-        let whole = Arithmetic { operands: (0..first.operands.len()).map(operand).collect(), ..*first };
+        let whole =
+            Arithmetic { operands: (0..first.operands.len()).map(operand).collect(), ..*first };
         let (value, mut start) = (whole.emit(e), 0);
         for (old, member) in members {
             let lanes = (start..start + member.lanes() as u32).collect();

@@ -65,7 +65,8 @@ impl Schedule {
         let outer = (std::mem::replace(&mut self.start, self.line.len()), self.fence);
         self.parameters.extend(p.block(block).params.iter().map(|&param| (param, self.start)));
         for &inst in &p.block(block).insts {
-            if let Some((operation, result)) = Arithmetic::of(p, p.op(inst)).zip(p.result(inst, 0)) {
+            if let Some((operation, result)) = Arithmetic::of(p, p.op(inst)).zip(p.result(inst, 0))
+            {
                 if self.pack(p, result.value(), &operation) {
                     continue;
                 }
@@ -90,7 +91,10 @@ impl Schedule {
             return false;
         }
         let recent = self.line.iter().rev().take(WINDOW);
-        let mut offers: Vec<_> = recent.filter_map(|&partner| self.offer(p, partner, result, operation)).take(TRIES).collect();
+        let mut offers: Vec<_> = recent
+            .filter_map(|&partner| self.offer(p, partner, result, operation))
+            .take(TRIES)
+            .collect();
         offers.sort_by_key(|offer| offer.merges);
         let Some((offer, carried)) = offers.into_iter().find_map(|offer| {
             let carried = self.carried(p, offer.partner, operation)?;
@@ -101,16 +105,27 @@ impl Schedule {
         let from = self.positions[offer.partner.index()];
         if !carried.is_empty() {
             self.line[from..].sort_by_key(|inst| !carried.contains(inst));
-            (from..).zip(&self.line[from..]).for_each(|(at, inst)| self.positions[inst.index()] = at);
+            (from..)
+                .zip(&self.line[from..])
+                .for_each(|(at, inst)| self.positions[inst.index()] = at);
             self.fence += carried.iter().filter(|_| self.fence > from).count();
             self.fence = self.fence.min(self.line.len());
         }
         offer.pairs.into_iter().for_each(|(one, other)| self.groups.unite(one, other));
         self.makers[result.index()] = Some(offer.partner);
-        self.packs.get_mut(&offer.partner).map(|pack| pack.0.push((result, offer.operation))).is_some()
+        self.packs
+            .get_mut(&offer.partner)
+            .map(|pack| pack.0.push((result, offer.operation)))
+            .is_some()
     }
 
-    fn offer(&self, p: &dyn Program, partner: Inst, result: Value, operation: &Arithmetic) -> Option<Offer> {
+    fn offer(
+        &self,
+        p: &dyn Program,
+        partner: Inst,
+        result: Value,
+        operation: &Arithmetic,
+    ) -> Option<Offer> {
         let Pack(members) = self.packs.get(&partner)?;
         let (first, model) = &members[0];
         let kind = |of: &Arithmetic| (of.code, of.saturate, of.scalar == Scalar::Bool);
@@ -120,7 +135,9 @@ impl Schedule {
         if kind(model) != kind(operation)
             || lanes + operation.lanes() > 4
             || self.groups.output(*first) != self.groups.output(result)
-            || is_shift && !self.has_vector_shifts && !counts().is_some_and(|counts| counts.is_splat())
+            || is_shift
+                && !self.has_vector_shifts
+                && !counts().is_some_and(|counts| counts.is_splat())
         {
             return None;
         }
@@ -134,7 +151,9 @@ impl Schedule {
                 match (&one.origin, &other.origin) {
                     _ if !are_alike => return None,
                     (one, other) if one == other => {}
-                    (&Origin::Value(first), &Origin::Value(second)) if one.is_temporary(p) && other.is_temporary(p) => {
+                    (&Origin::Value(first), &Origin::Value(second))
+                        if one.is_temporary(p) && other.is_temporary(p) =>
+                    {
                         pairs.push((first, second))
                     }
                     _ => return None,
@@ -148,7 +167,9 @@ impl Schedule {
 
     /// What an operation needs of the instructions after `partner`, if they are few and can go before it.
     fn carried(&self, p: &dyn Program, partner: Inst, operation: &Arithmetic) -> Option<Vec<Inst>> {
-        let values = |of: &Arithmetic| of.operands.iter().filter_map(|term| Some(term.value()?.def())).collect::<List<_>>();
+        let values = |of: &Arithmetic| {
+            of.operands.iter().filter_map(|term| Some(term.value()?.def())).collect::<List<_>>()
+        };
         let (to, mut needed) = (self.positions[partner.index()], values(operation).to_vec());
         let (mut carried, mut cost) = (Vec::new(), 0);
         while let Some(def) = needed.pop() {
@@ -163,14 +184,21 @@ impl Schedule {
             let is_movable = match (self.packs.get(&maker), effects.reads) {
                 _ if maker == partner || to < self.start => false,
                 (Some(_), _) => true,
-                _ if effects.is_observable() || !p.blocks_of(maker).is_empty() || to < self.fence => false,
+                _ if effects.is_observable()
+                    || !p.blocks_of(maker).is_empty()
+                    || to < self.fence =>
+                {
+                    false
+                }
                 (_, Access::Place(place)) => is_read_only(p, place),
                 (_, reads) => reads == Access::Nothing,
             };
             cost += usize::from(self.packs.contains_key(&maker) || effects.pinned);
             (is_movable && cost <= CARRIED).then_some(())?;
             match self.packs.get(&maker) {
-                Some(Pack(members)) => needed.extend(members.iter().flat_map(|member| values(&member.1))),
+                Some(Pack(members)) => {
+                    needed.extend(members.iter().flat_map(|member| values(&member.1)))
+                }
                 None => op.visit(&mut |id| needed.extend(id.def())),
             }
             carried.push(maker);
