@@ -176,7 +176,7 @@ fn as_fxc_sees_it(
         rest => AnyStep::run_all(rest, program)?,
     };
     Ok(Some(if has_registers {
-        nanoshade_pipelines::with_registers(optimized)?
+        nanoshade_pipelines::with_registers(optimized, options.hlsl().has_spaces())?
     } else {
         optimized
     }))

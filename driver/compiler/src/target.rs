@@ -28,7 +28,8 @@ const STAGES: [(&str, Stage); 6] = [
     ("ps", Stage::Fragment),
     ("cs", Stage::Compute),
 ];
-const MODELS: [(&str, Model); 3] = [("4_0", Model::Sm4), ("4_1", Model::Sm41), ("5_0", Model::Sm5)];
+const MODELS: [(&str, Model); 4] =
+    [("4_0", Model::Sm4), ("4_1", Model::Sm41), ("5_0", Model::Sm5), ("5_1", Model::Sm51)];
 
 impl Target {
     /// The stage that it is for, if it is for one.
@@ -47,6 +48,7 @@ impl Target {
             Target::Dxbc(_, Model::Sm4) => ShaderModel::Sm4_0,
             Target::Dxbc(_, Model::Sm41) => ShaderModel::Sm4_1,
             Target::Dxbc(_, Model::Sm5) => ShaderModel::Sm5_0,
+            Target::Dxbc(_, Model::Sm51) => ShaderModel::Sm5_1,
             Target::Direct3d9(profile) if profile.is_level_9() => ShaderModel::Sm4_0,
             Target::Direct3d9(profile) if profile.is_model_3() => ShaderModel::Sm3_0,
             Target::Direct3d9(_) | Target::Effect => ShaderModel::Sm2_0,
@@ -96,7 +98,7 @@ impl FromStr for Target {
             ) => Err(format!("there is no profile `{name}`: tessellation needs shader model 5")),
             (Some(stage), Some(&(_, model))) => Ok(Target::Dxbc(stage, model)),
             _ => Err(format!(
-                "the target `{name}` is not supported; expected spirv, fx_2_0, ps_2_b, vs or ps with _2_0, _2_a, _3_0, _4_0_level_9_1 or _4_0_level_9_3, or vs, ps, gs, hs, ds or cs with _4_0, _4_1 or _5_0"
+                "the target `{name}` is not supported; expected spirv, fx_2_0, ps_2_b, vs or ps with _2_0, _2_a, _3_0, _4_0_level_9_1 or _4_0_level_9_3, or vs, ps, gs, hs, ds or cs with _4_0, _4_1, _5_0 or _5_1"
             )),
         }
     }

@@ -8,13 +8,19 @@ use nanoshade_optimize::*;
 use nanoshade_register_ir::{Profile, irs::*};
 use nanoshade_registers::*;
 
+/// The way to shader model 5.1.
+pub fn model_51() -> Pipeline<Source, Sm51Bound> {
+    dxbc_math(Machine::Model5)
+        .then(mark_non_uniform())
+        .then_all(from_model_5())
+        .then(assign_ranges())
+}
+
 /// The way to shader model 5.0.
 pub fn model_5() -> Pipeline<Source, Sm5Bound> {
     dxbc_math(Machine::Model5)
-        .then(move_code())
-        .then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
-        .then_all(dxbc_instructions(Machine::Model5))
-        .then_all(dxbc_registers(Machine::Model5))
+        .then_all(from_model_5())
+        .then(refuse_model_51())
         .then(assign_registers())
 }
 
@@ -62,6 +68,13 @@ pub fn ps_2() -> Pipeline<Source, Ps2> {
 
 // Shader models 4 and 5.
 
+fn from_model_5() -> Pipeline<BasicMath, Sm51> {
+    move_code()
+        .then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
+        .then_all(dxbc_instructions(Machine::Model5))
+        .then_all(dxbc_registers(Machine::Model5))
+}
+
 fn before_model_5() -> Pipeline<Source, Sm41> {
     dxbc_math(Machine::Model4)
         .then(split_shifts())
@@ -71,6 +84,7 @@ fn before_model_5() -> Pipeline<Source, Sm41> {
         .then_all(dxbc_instructions(Machine::Model4))
         .then(gather_shared())
         .then_all(dxbc_registers(Machine::Model4))
+        .then(refuse_model_51())
         .then(generic_pass!(RefuseModel5: Sm5 => Sm41).refusal())
 }
 
@@ -86,6 +100,9 @@ fn dxbc_math(machine: Machine) -> Pipeline<Source, BasicMath> {
         .then(flatten_gradients())
         .then(remove_dead_phis())
         .then(generic_pass!(DerefsToOffsets: UniformGradients => RegisterOffsets))
+        .then_all(without_vulkan())
+        .then(nanopass::pass!(SplitDoubles: NoVulkanForms => PairedDoubles).partial())
+        .then(refuse_doubles())
         .then_all(basic_math(machine))
 }
 
@@ -98,7 +115,7 @@ fn dxbc_instructions(machine: Machine) -> Pipeline<Addressed, Sm5Ssa> {
         .then(flatten_short_branches())
 }
 
-fn dxbc_registers<From: nanopass::Ir>(machine: Machine) -> Pipeline<From, Sm5> {
+fn dxbc_registers<From: nanopass::Ir>(machine: Machine) -> Pipeline<From, Sm51> {
     merge_accesses()
         .then(combine_instructions(machine))
         .then(fuse_instructions(machine))
@@ -109,7 +126,8 @@ fn dxbc_registers<From: nanopass::Ir>(machine: Machine) -> Pipeline<From, Sm5> {
         .then(coalesce_moves(may_redirect_in_dxbc))
         .then(forward_outputs())
         .then(merge_registers())
-        .then(generic_pass!(AllocateRegisters: Sm5Virtual => Sm5).partial())
+        .then(copy_misplaced())
+        .then(generic_pass!(AllocateRegisters: Sm5Legal => Sm51).partial())
         .then(dead_code())
         .then(merge_moves())
 }
@@ -174,6 +192,8 @@ fn with_static_flow(profile: Profile) -> Pipeline<Source, NoBitcasts> {
 fn float_instructions(profile: Profile) -> Pipeline<NoBitcasts, Sm3> {
     let select = generic_pass!(SelectFloatInstructions: Operands => Sm3Ssa, SelectFloatInstructions::new(profile));
     generic_pass!(DerefsToOffsets: NoBitcasts => RegisterOffsets)
+        .then_all(without_vulkan())
+        .then(refuse_doubles())
         .then_all(basic_math(Machine::Floats(profile)))
         .then_all(scheduled())
         .then(generic_pass!(AddressMemory: BasicMath => Addressed).partial())
@@ -205,13 +225,15 @@ fn shadowed() -> Pipeline<Source, Shadowed> {
     structured().then(generic_pass!(ShadowOutputs: NoJumps => Shadowed))
 }
 
-fn basic_math(machine: Machine) -> Pipeline<RegisterOffsets, BasicMath> {
+fn without_vulkan() -> Pipeline<RegisterOffsets, NoVulkanForms> {
     simplify()
         .then(transpose_products())
         .then(dead_code())
         .then(generic_pass!(RefuseVulkanForms: RegisterOffsets => NoVulkanForms).refusal())
-        .then(refuse_doubles())
-        .then(expand_built_ins(machine))
+}
+
+fn basic_math(machine: Machine) -> Pipeline<NoDoubles, BasicMath> {
+    expand_built_ins(machine)
         .then(simplify())
         .then(dead_code())
         .then(narrow_vectors())

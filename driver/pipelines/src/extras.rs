@@ -134,7 +134,9 @@ impl Extras {
         let stock = [
             self.whole_pipelines(false),
             vec![self.inlined(Stock::Default, false), self.straight()],
-            [Model::Sm5, Model::Sm41, Model::Sm4].map(|model| self.direct3d(model)).into(),
+            [Model::Sm5, Model::Sm51, Model::Sm41, Model::Sm4]
+                .map(|model| self.direct3d(model))
+                .into(),
         ];
         let mut rests = Vec::from_iter(stock.iter().flatten().find_map(|steps| to_ir(steps)));
         if rests.is_empty() {
@@ -187,7 +189,7 @@ impl Extras {
         ]
         .concat();
         steps.extend(
-            [Model::Sm4, Model::Sm41, Model::Sm5]
+            [Model::Sm4, Model::Sm41, Model::Sm5, Model::Sm51]
                 .into_iter()
                 .flat_map(|model| self.direct3d(model)),
         );

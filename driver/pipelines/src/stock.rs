@@ -92,6 +92,7 @@ pub(crate) fn dxbc_steps(model: Model) -> Vec<AnyStep> {
         Model::Sm4 => from_opengl(direct3d::model_4()),
         Model::Sm41 => from_opengl(direct3d::model_41()),
         Model::Sm5 => from_opengl(direct3d::model_5()),
+        Model::Sm51 => from_opengl(direct3d::model_51()),
     }
 }
 
@@ -113,6 +114,7 @@ pub fn emit_dxbc(program: Box<dyn Program>, options: &nanoshade_dxbc::Options) -
         Model::Sm4 => nanoshade_dxbc::emit(&unbox::<Sm4Bound>(program)?, options),
         Model::Sm41 => nanoshade_dxbc::emit(&unbox::<Sm41Bound>(program)?, options),
         Model::Sm5 => nanoshade_dxbc::emit(&unbox::<Sm5Bound>(program)?, options),
+        Model::Sm51 => nanoshade_dxbc::emit(&unbox::<Sm51Bound>(program)?, options),
     }
 }
 
@@ -136,8 +138,8 @@ pub fn emit_d3d9(
 ir!(BoundSsa: SpirvSsa, forbids + { UnassignedResource });
 
 /// A program at the end of [`inlined`](crate::inlined), with the registers that fxc would give its resources.
-pub fn with_registers(program: Box<dyn Program>) -> Result<Box<dyn Program>> {
-    let bound =
-        nanoshade_registers::assign_registers::<SpirvSsa, BoundSsa>().run(unbox(program)?)?;
-    Ok(Box::new(bound))
+pub fn with_registers(program: Box<dyn Program>, has_spaces: bool) -> Result<Box<dyn Program>> {
+    use nanoshade_registers::{assign_ranges, assign_registers};
+    let step = if has_spaces { assign_ranges::<SpirvSsa, BoundSsa>() } else { assign_registers() };
+    Ok(Box::new(step.run(unbox(program)?)?))
 }

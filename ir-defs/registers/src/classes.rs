@@ -27,3 +27,10 @@ pub fn register_classes(p: &dyn Program, var: Var) -> List<RegisterClass> {
     }
     classes
 }
+
+/// The space of a variable's registers.
+pub fn space_of(p: &dyn Program, var: Var) -> u32 {
+    let space =
+        |said: &Qualifier| if let Qualifier::Space(space) = *said { Some(space) } else { None };
+    qualifiers_of(p, var).into_iter().flatten().find_map(space).unwrap_or(0)
+}

@@ -52,8 +52,10 @@ ir! {
         types - { PayloadStruct, CooperativeMatrix, AccelerationStructure, RayQueryState, ForeignType },
         variables - { ZeroedShared, Opaque, Payload, ForeignVariable };
 
+    /// A double is a pair of words.
+    pub PairedDoubles: NoVulkanForms, forms + { DoubleAlu }, types - { F64 };
     /// Every scalar has 32 bits.
-    pub NoDoubles: NoVulkanForms, types - { F64, F16, Bf16, I8, U8, I16, U16, I64, U64 };
+    pub NoDoubles: PairedDoubles, types - { F16, Bf16, I8, U8, I16, U16, I64, U64 };
     /// Only the operations that some machine has an instruction for, and no lane at a run-time index.
     pub BasicMath: NoDoubles,
     forms - {
@@ -76,23 +78,31 @@ ir! {
     } + { Immediate, Pick, Join, Indexed, Read, Write };
 
     /// The instructions of shader model 5, still in SSA.
-    pub Sm5Ssa: Operands, forms - { Math, Select, Convert, Discard } + { Alu, Alu5, DiscardIf, WordTest }, variables + { Table };
+    pub Sm5Ssa: Operands, forms - { Math, Select, Convert, Discard } + { Alu, Alu5, DiscardIf, WordTest, Snapped }, variables + { Table };
     /// Shared memory is one array with an element for each thread, as before shader model 5.
     pub ThreadRegions: Sm5Ssa, forbids + { ScatteredShared };
 
     /// No value outlives an instruction: each is in a virtual register.
     pub Sm5Virtual: Sm5Ssa, forms - { IfPhi, UntilPhi, Pick, Join } + { If, Until, Masked }, variables + { Virtual };
 
-    /// Shader model 5, in the machine's own registers.
-    pub Sm5: Sm5Virtual, variables - { Virtual } + { Temp };
+    /// Each operand and each result is in components that its instruction can take.
+    pub Sm5Legal: Sm5Virtual, forbids + { MisplacedOperand };
+
+    /// Shader model 5.1, in the machine's own registers.
+    pub Sm51: Sm5Virtual, variables - { Virtual } + { Temp };
+
+    /// Shader model 5.0.
+    pub Sm5: Sm51, forbids + { ComputedResource };
 
     /// Shader model 4.1.
     pub Sm41: Sm5,
-    forms - { Alu5, AtomicWord, BufferSize, TexelAtomic, WriteTexel, Interpolate };
+    forms - { Alu5, DoubleAlu, Snapped, AtomicWord, BufferSize, TexelAtomic, WriteTexel, Interpolate };
 
     /// Shader model 4.0.
     pub Sm4: Sm41, forms - { Gather, QueryLod };
 
+    /// `Sm51`, with a range of registers for each resource.
+    pub Sm51Bound: Sm51, forbids + { UnassignedResource };
     /// `Sm5`, with a register for each resource.
     pub Sm5Bound: Sm5, forbids + { UnassignedResource };
     /// `Sm41`, with a register for each resource.
@@ -106,7 +116,7 @@ ir! {
     pub Sm3Ssa: Operands,
     forms - {
         Math, Select, Convert, Discard, LoadWords, StoreWords, AtomicWord, BufferSize, Gather, QueryLod,
-        Fetch, WriteTexel, TexelAtomic, Measure, Interpolate, Barrier, EmitVertex, EndPrimitive,
+        DoubleAlu, Fetch, WriteTexel, TexelAtomic, Measure, Interpolate, Barrier, EmitVertex, EndPrimitive,
     } + { FloatAlu, VertexAlu, PixelAlu, Test, Flag, Exhausted, Kill },
     variables - { InMemory, Shared, PackedDistances };
 

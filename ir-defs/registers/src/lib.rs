@@ -8,29 +8,34 @@
 mod alu;
 mod classes;
 mod conditions;
+mod doubles;
 mod floats;
 pub mod irs;
 mod operands;
 mod patterns;
 mod profile;
+mod snapped;
 mod words;
 
 pub use alu::{Alu, Alu5, AluOp, AluOp5, Modified, Slots, machine_word};
-pub use classes::register_classes;
+pub use classes::{register_classes, space_of};
 pub use conditions::{Exhausted, Flag, Kill, Relation, Test};
+pub use doubles::{DoubleAlu, DoubleOp};
 pub use floats::{FloatAlu, FloatOp, PixelAlu, PixelOp, Row, Shape, VertexAlu, VertexOp};
 pub use operands::{
     AddressRegister, Immediate, Index, Indexed, Join, Masked, Pick, Read, Table, Temp, Virtual,
     WordTest, Write, is_read_only,
 };
 pub use patterns::{
-    DivergentGradient, FlagAmongFloats, GivenLevel, IndexedDistances, OutputRead, PortConflict,
-    ScatteredShared, SelectableIndex, UnassignedResource, UnflattenedBranch, UnmarkedGradientLoop,
-    VectorShift, gradient_loops, gradients, indices, is_vector_shift, only_discards,
+    ComputedResource, DivergentGradient, FlagAmongFloats, GivenLevel, IndexedDistances,
+    MisplacedOperand, OutputRead, PortConflict, ScatteredShared, SelectableIndex,
+    UnassignedResource, UnflattenedBranch, UnmarkedGradientLoop, VectorShift, gradient_loops,
+    gradients, indices, is_vector_shift, only_discards,
     operands::{Lane, ReadPort, constant, lanes_of, port, varying_component},
-    static_flow,
+    placement, static_flow,
 };
 pub use profile::{Limits, Profile};
+pub use snapped::Snapped;
 pub use words::{AtomicWord, BufferSize, LoadWords, StoreWords, WordAddress};
 
 /// What the definitions in this crate share.

@@ -231,6 +231,8 @@ pub struct Header {
     /// What it asks of SPIR-V by name and by number.
     #[form(named)]
     pub requirements: Vec<Requirement>,
+    /// The text of HLSL's `[RootSignature]`, which only Direct3D reads.
+    pub root_signature: Option<Name>,
 }
 
 /// What HLSL's `[WaveSize]` says.

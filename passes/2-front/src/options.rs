@@ -182,6 +182,13 @@ pub struct Dxc {
     pub has_typed_literals: bool,
 }
 
+impl Hlsl {
+    /// Whether the shader model has spaces of registers, and arrays of resources that code can index freely.
+    pub fn has_spaces(&self) -> bool {
+        self.shader_model.is_none_or(|model| model >= ShaderModel::Sm5_1)
+    }
+}
+
 /// A version of Direct3D's rules for shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -196,12 +203,14 @@ pub enum ShaderModel {
     Sm4_1,
     /// 5.0, of Direct3D 11.
     Sm5_0,
+    /// 5.1, of Direct3D 12.
+    Sm5_1,
 }
 
 impl ShaderModel {
     /// Its major and minor version.
     pub fn version(self) -> (u8, u8) {
-        [(2, 0), (3, 0), (4, 0), (4, 1), (5, 0)][self as usize]
+        [(2, 0), (3, 0), (4, 0), (4, 1), (5, 0), (5, 1)][self as usize]
     }
 }
 

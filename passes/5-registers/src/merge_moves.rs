@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 /// ```text
 /// r0.x = 1;  r0.y = a * b;  r0.w = 0;    =>    r0.xw = (1, 0);  r0.y = a * b;
 /// ```
-pub fn merge_moves() -> Step<Sm5, Sm5> {
+pub fn merge_moves() -> Step<Sm51, Sm51> {
     Step::new("merge_moves", |module| {
         let (mut plan, p): (_, &dyn Program) = (Plan::default(), &module);
         p.functions().for_each(|(_, function)| plan.search(p, function.body));
@@ -68,8 +68,8 @@ impl Plan {
     }
 }
 
-impl Edit<Sm5> for Plan {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5>) {
+impl Edit<Sm51> for Plan {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<Sm51>) {
         let Some(writes) = self.0.remove(&inst).filter(|writes| writes.len() != 1) else {
             return e.keep(self, inst);
         };

@@ -29,11 +29,18 @@ impl<To: nanopass::Ir> Rule<DriverCall, To> for RefuseVulkanForms {
     }
 }
 
-/// Refuses the first scalar that does not have 32 bits. The register targets have none.
-pub fn refuse_doubles() -> Step<NoVulkanForms, NoDoubles> {
+/// Refuses the first scalar that does not have 32 bits. No register has one.
+pub fn refuse_doubles<From: nanopass::Ir>() -> Step<From, NoDoubles> {
     Step::refusing("refuse_doubles", |scalar| match scalar {
-        "F64" => "doubles are not supported on Direct3D".into(),
+        "F64" => "doubles need shader model 5".into(),
         _ => format!("`{}` is not supported on Direct3D", scalar.to_lowercase()),
+    })
+}
+
+/// Refuses what shader model 5.1 adds, at its place.
+pub fn refuse_model_51() -> Step<Sm51, Sm5> {
+    Step::refusing("refuse_model51", |_| {
+        "an array of resources needs a constant index before shader model 5.1".into()
     })
 }
 
@@ -53,12 +60,13 @@ refuses! {
 pub struct RefuseModel5;
 
 refuses! { RefuseModel5:
-    Alu5 => "counting or reversing bits needs shader model 5";
+    Alu5 => "this operation on bits needs shader model 5";
+    DoubleAlu => "doubles need shader model 5";
     AtomicWord => "atomics need shader model 5";
     TexelAtomic => "atomics need shader model 5";
     BufferSize => "the size of a buffer needs shader model 5";
     WriteTexel => "writable textures need shader model 5";
-    Interpolate => "interpolating an input again needs shader model 5";
+    Interpolate, Snapped => "interpolating an input again needs shader model 5";
 }
 
 /// Refuses what shader model 4.1 adds, at its place.

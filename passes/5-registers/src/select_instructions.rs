@@ -15,7 +15,7 @@ pub struct SelectInstructions {
     uses: InSource<Option<Uses>>,
 }
 
-needs!(pub Target: crate::name_operands::Target { Alu, Alu5, DiscardIf, IfPhi, Fetch });
+needs!(pub Target: crate::name_operands::Target { Alu, Alu5, DiscardIf, IfPhi, Fetch, Interpolate, Snapped });
 
 impl<To: Target> Pass<To> for SelectInstructions {
     fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
@@ -102,7 +102,7 @@ pub fn is_in_model_5(op: Op, scalar: Scalar) -> bool {
 
 /// The same, less what has a formula and needs an instruction of shader model 5.
 pub fn is_in_model_4(op: Op, scalar: Scalar) -> bool {
-    !matches!(choose(op, scalar), None | Some(PacksHalves | UnpacksHalves))
+    !matches!(choose(op, scalar), None | Some(PacksHalves | UnpacksHalves | One5(_) | FindsTopBit))
 }
 
 impl<To: Target> Rule<Math, To> for SelectInstructions {
@@ -219,6 +219,22 @@ impl<To: Target> Rule<Fetch, To> for SelectInstructions {
         let (coordinate, lod) =
             (pick(b, both, &all_lanes(lanes), None), pick(b, both, &[lanes], scalar));
         b.emit(Fetch { coordinate, lod: Some(lod), ..fetch })
+    }
+}
+
+/// The machine counts an offset in sixteenths of a pixel. Only HLSL's is sure to be a whole number of them.
+impl<To: Target> Rule<Interpolate, To> for SelectInstructions {
+    fn lower(&mut self, form: Interpolate, b: &mut Lowering<Self, To>) -> Value {
+        let Interpolate { place, position: Position::Offset(offset), lane } = form else {
+            return b.emit(form);
+        };
+        if !b.program().shader_header().hlsl {
+            return b.refuse("interpolating at any offset is not supported on Direct3D");
+        }
+        let (floats, integers) = (b.type_of(offset), b.expect_emit(I32.times(2)));
+        let scaled = alu_with(b, A::Mul, floats, offset, 16.0);
+        let sixteenths = alu(b, A::Ftoi, integers, &[scaled]);
+        b.emit(Snapped { place, sixteenths, lane })
     }
 }
 

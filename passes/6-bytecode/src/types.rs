@@ -1,5 +1,6 @@
 //! Types as Direct3D's reflection has them.
 
+use nanoshade_ir::Alias;
 use nanoshade_reflect::{Member, Scalar, Type};
 
 /// A type as Direct3D describes it. An array of arrays is one array.
@@ -27,7 +28,23 @@ pub struct Description<'a> {
 impl<'a> Description<'a> {
     /// The type of a member.
     pub fn of(member: &'a Member) -> Self {
-        Self::of_type(&member.ty, member.is_bool)
+        Self::of_type(&member.ty, member.is_bool).aliased(member.alias)
+    }
+
+    /// With another name for its scalar. A minimum precision also has a number of its own.
+    #[must_use]
+    pub fn aliased(self, alias: Option<Alias>) -> Self {
+        let Some(alias) = alias else { return self };
+        let scalar = match alias {
+            Alias::Dword => self.scalar,
+            Alias::Min10Float => 53,
+            Alias::Min16Float => 54,
+            Alias::Min12Int => 55,
+            Alias::Min16Int => 56,
+            Alias::Min16Uint => 57,
+        };
+        let shape = self.name.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
+        Self { name: format!("{}{shape}", alias.name()), scalar, ..self }
     }
 
     /// A type, whose words may stand for `bool`s. A column of the IR's matrices is a row of HLSL's.

@@ -11,6 +11,23 @@ instruction!(Alu5, |e, Alu5 { op, operands, saturate, .. }| {
     e.arithmetic(op.encoding(), false, operands, *saturate)
 });
 
+instruction!(DoubleAlu, |e, DoubleAlu { op, operands }| {
+    let mut all = vec![e.destination()?.operand];
+    for (position, &operand) in operands.iter().enumerate() {
+        let source = e.source(operand)?;
+        let mut operand =
+            if source.lanes() == 1 { source.lane(0) } else { source.arranged([0, 1, 0, 1]) };
+        if source.lanes() == 2 && operand.file == File::IMMEDIATE {
+            operand.file = File::DOUBLES;
+        }
+        all.push(Operand { negate: (*op, position) == (DoubleOp::Sub, 1), ..operand });
+    }
+    e.features.insert(Feature::Doubles);
+    e.features.extend(op.is_extension().then_some(Feature::DoubleExtensions));
+    e.add(op.encoding().0, op.encoding().1, all);
+    Ok(())
+});
+
 impl Emitter<'_> {
     fn arithmetic(
         &mut self,

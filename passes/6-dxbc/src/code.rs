@@ -2,6 +2,7 @@
 
 use nanopass::List;
 use nanoshade_bytecode::{letter, letters};
+use nanoshade_ir::Alias;
 use std::fmt::{self, Display, Formatter};
 
 /// The opcode of a block of data.
@@ -17,6 +18,7 @@ impl File {
     pub const OUTPUT: Self = Self("o", 2);
     pub const INDEXABLE: Self = Self("x", 3);
     pub const IMMEDIATE: Self = Self("l", 4);
+    pub const DOUBLES: Self = Self("d", 5);
     pub const SAMPLER: Self = Self("s", 6);
     pub const RESOURCE: Self = Self("t", 7);
     pub const CONSTANTS: Self = Self("cb", 8);
@@ -28,6 +30,7 @@ impl File {
     pub const PATCH: Self = Self("vpc", 27);
     pub const UAV: Self = Self("u", 30);
     pub const SHARED: Self = Self("g", 31);
+    pub const STENCIL: Self = Self("oStencilRef", 41);
 }
 
 /// Which components of a register an operand names.
@@ -55,12 +58,35 @@ pub struct Operand {
     pub selection: Selection,
     pub absolute: bool,
     pub negate: bool,
+    /// The minimum precision of its register.
+    pub precision: Option<Alias>,
+    /// Whether invocations that run together may index it differently.
+    pub is_non_uniform: bool,
+}
+
+/// The name and number of a minimum precision in an operand.
+pub fn precision_code(precision: Option<Alias>) -> (&'static str, u32) {
+    match precision {
+        None | Some(Alias::Dword) => ("", 0),
+        Some(Alias::Min16Float) => (" {min16f}", 1),
+        Some(Alias::Min10Float) => (" {min2_8f}", 2),
+        Some(Alias::Min16Int | Alias::Min12Int) => (" {min16i}", 4),
+        Some(Alias::Min16Uint) => (" {min16u}", 5),
+    }
 }
 
 impl Operand {
     pub fn new(file: File, indices: &[u32]) -> Self {
         let indices = indices.iter().map(|&index| Subscript(index, None)).collect();
-        Self { file, indices, selection: Selection::Nothing, absolute: false, negate: false }
+        Self {
+            file,
+            indices,
+            selection: Selection::Nothing,
+            absolute: false,
+            negate: false,
+            precision: None,
+            is_non_uniform: false,
+        }
     }
 
     pub fn word(word: u32) -> Self {
@@ -87,7 +113,10 @@ impl Operand {
         let kinds = self.indices.iter().rev().fold(0, |all, index| {
             all << 3 | index.1.as_ref().map_or(0, |_| if index.0 == 0 { 2 } else { 3 })
         });
-        let modifier = u32::from(self.negate) | u32::from(self.absolute) << 1;
+        let modifier = u32::from(self.negate)
+            | u32::from(self.absolute) << 1
+            | precision_code(self.precision).1 << 8
+            | u32::from(self.is_non_uniform) << 11;
         let shape = selection | self.file.1 << 12 | (self.indices.len() as u32) << 20 | kinds << 22;
         tokens.push(shape | modifier.min(1) << 31);
         tokens.extend((modifier != 0).then_some(1 | modifier << 6));
@@ -129,11 +158,16 @@ impl Display for Operand {
             Selection::Mask(mask) => write!(f, ".{}", letters(*mask)),
             Selection::Swizzle(lanes) => write!(f, ".{}", String::from_iter(lanes.map(letter))),
             Selection::One(lane) => write!(f, ".{}", letter(*lane)),
+            Selection::Words(words) if self.file == File::DOUBLES => {
+                let double = f64::from_bits(u64::from(words[0]) | u64::from(words[1]) << 32);
+                write!(f, "({double:?}l, {double:?}l)")
+            }
             Selection::Words(words) => {
                 write!(f, "({})", words.iter().copied().map(number).collect::<Vec<_>>().join(", "))
             }
         }?;
-        f.write_str(bar)
+        let varies = if self.is_non_uniform { " {nonuniform}" } else { "" };
+        write!(f, "{bar}{}{varies}", precision_code(self.precision).0)
     }
 }
 

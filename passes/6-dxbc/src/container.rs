@@ -3,7 +3,7 @@
 use crate::elements::Element;
 use crate::internal::*;
 use crate::signature::Side;
-use crate::{definitions, features, statistics};
+use crate::{definitions, features, root_signature, statistics};
 use nanoshade_bytecode::Chunk;
 
 /// A stage's letters in a profile, its number in a program, and its mark in the resource definitions.
@@ -28,22 +28,27 @@ pub fn sides(stage: Stage) -> &'static [Side] {
     }
 }
 
-pub fn build(e: &Emitter, code: &[Instruction]) -> Vec<u8> {
+pub fn build(e: &Emitter, code: &[Instruction]) -> Result<Vec<u8>> {
     let (stage, is_reflected) = (e.header.stage, !e.options.strip_reflection);
     let mut chunks = Vec::from_iter(is_reflected.then(|| (b"RDEF", definitions::chunk(e))));
     for &side in sides(stage) {
         let is_written = side == Side::Output || side == Side::Patch && stage == Stage::TessControl;
         let has_streams =
             (stage, side) == (Stage::Geometry, Side::Output) && e.options.model >= Model::Sm5;
-        let tag = if has_streams { b"OSG5" } else { [b"ISGN", b"OSGN", b"PCSG"][side as usize] };
-        chunks.push((tag, signature(e.interface.elements(side), is_written, has_streams)));
+        let (tag, words) = match e.interface.has_minimum_precision() {
+            true => ([b"ISG1", b"OSG1", b"PSG1"][side as usize], 0..8),
+            false if has_streams => (b"OSG5", 0..7),
+            false => ([b"ISGN", b"OSGN", b"PCSG"][side as usize], 1..7),
+        };
+        chunks.push((tag, signature(e.interface.elements(side), is_written, words)));
     }
-    chunks.push((if e.options.model == Model::Sm5 { b"SHEX" } else { b"SHDR" }, program(e, code)));
+    chunks.push((if e.options.model >= Model::Sm5 { b"SHEX" } else { b"SHDR" }, program(e, code)));
     let flags: u32 = features::needed(e).iter().map(|feature| feature.0).sum();
     chunks.extend((flags != 0).then(|| (b"SFI0", Chunk(u64::from(flags).to_le_bytes().into()))));
+    chunks.extend(root_signature::chunk(e)?.map(|chunk| (b"RTS0", chunk)));
     chunks.extend(is_reflected.then(|| (b"STAT", statistics::chunk(e.options.model, code))));
 
-    pack(chunks)
+    Ok(pack(chunks))
 }
 
 /// A container of these chunks, each after its tag.
@@ -80,8 +85,9 @@ pub fn sorted(elements: &[Element]) -> Vec<&Element> {
 }
 
 /// An input lists the components that are read, and an output those that are never written.
-fn signature(elements: &[Element], is_written: bool, has_streams: bool) -> Chunk {
-    let (mut chunk, size) = (Chunk::default(), 6 + u32::from(has_streams));
+/// Each kind of chunk has a range of an element's `words`.
+fn signature(elements: &[Element], is_written: bool, words: std::ops::Range<usize>) -> Chunk {
+    let (mut chunk, size) = (Chunk::default(), words.len() as u32);
     chunk.words(&[elements.len() as u32, 8]);
     let table = chunk.words(&vec![0; size as usize * elements.len()]);
     for (position, element) in (0..).zip(sorted(elements)) {
@@ -98,10 +104,10 @@ fn signature(elements: &[Element], is_written: bool, has_streams: bool) -> Chunk
             0,
             0,
         ]);
-        chunk.patch(
-            table + 4 * (size * position + u32::from(has_streams)),
-            &[name, element.semantic.1, system, scalar, element.register, masks],
-        );
+        let (stream, precision) = (0, crate::code::precision_code(element.precision).1);
+        let all =
+            [stream, name, element.semantic.1, system, scalar, element.register, masks, precision];
+        chunk.patch(table + 4 * size * position, &all[words.clone()]);
     }
     chunk
 }

@@ -17,8 +17,8 @@ fn setting(name: &str, opcode: u32, (text, number): (impl std::fmt::Display, u32
 impl Emitter<'_> {
     /// Those of the whole shader.
     pub(crate) fn global_declarations(&self) -> Result<Vec<Instruction>> {
-        if self.header.modes.contains(&Mode::PixelInterlockOrderedEXT) {
-            return Err(self.error("rasterizer-ordered views are not supported on Direct3D"));
+        if self.header.modes.contains(&Mode::PixelInterlockOrderedEXT) && !self.header.hlsl {
+            return Err(self.error("GLSL's interlocks are not supported on Direct3D"));
         }
         let is_early = self.header.modes.contains(&Mode::EarlyFragmentTests);
         if is_early {
@@ -27,8 +27,11 @@ impl Emitter<'_> {
         let mut all = self.tessellator()?;
         let flags = [
             ("refactoringAllowed", !self.header.precise, 0),
+            ("enableDoublePrecisionFloatOps", self.features.contains(&Feature::Doubles), 1),
             ("forceEarlyDepthStencil", is_early, 2),
             ("enableRawAndStructuredBuffers", features::has_early_buffers(self), 3),
+            ("enableMinimumPrecision", self.interface.has_minimum_precision(), 5),
+            ("enable11_1DoubleExtensions", self.features.contains(&Feature::DoubleExtensions), 6),
         ];
         let (names, bits): (Vec<_>, Vec<u32>) =
             flags.iter().filter(|flag| flag.1).map(|flag| (flag.0, 1 << flag.2)).unzip();
@@ -132,7 +135,8 @@ impl Emitter<'_> {
         };
         let indices: List<_> =
             element.vertices.filter(|_| !is_write).into_iter().chain([element.register]).collect();
-        let operand = Operand::new(file, &indices).with(Selection::Mask(mask));
+        let operand = Operand { precision: element.precision, ..Operand::new(file, &indices) }
+            .with(Selection::Mask(mask));
         let (mut name, opcode) = match (is_write, self.header.stage) {
             (true, _) => (String::from("dcl_output"), 101),
             (false, Stage::Fragment) => ("dcl_input_ps".into(), 98 | element.interpolation.1 << 11),
@@ -186,7 +190,7 @@ impl Emitter<'_> {
     }
 
     fn thread_group(&self) -> Result<Instruction> {
-        let (size, is_new) = (self.header.local_size(), self.options.model == Model::Sm5);
+        let (size, is_new) = (self.header.local_size(), self.options.model >= Model::Sm5);
         let threads = size.iter().fold(1u64, |count, &side| count.saturating_mul(side.into()));
         self.within("threads in a group", threads, if is_new { 1024 } else { 768 })?;
         self.within("threads along z", size[2].into(), if is_new { 64 } else { 1 })?;

@@ -25,13 +25,19 @@ struct Definitions {
 
 pub fn chunk(e: &Emitter) -> Chunk {
     let (bounds, (major, minor)) = (&e.resources.all, e.options.model.version());
-    let mut out = Definitions { chunk: Chunk::default(), is_long: e.options.model == Model::Sm5 };
+    let mut out = Definitions { chunk: Chunk::default(), is_long: e.options.model >= Model::Sm5 };
     out.chunk.words(&[0; 7]);
+    let record = if e.options.model >= Model::Sm51 { 10 } else { 8 };
     if out.is_long {
-        out.chunk.words(&[u32::from_le_bytes(*b"RD11"), 60, 24, 32, 40, 36, 12, 0]);
+        let mark = if record == 10 { *b"\x13\x13D%" } else { *b"RD11" };
+        out.chunk.words(&[u32::from_le_bytes(mark), 60, 24, 4 * record, 40, 36, 12, 0]);
     }
-    let bindings = out.chunk.words(&vec![0; 8 * bounds.len()]);
-    (0..).zip(bounds).for_each(|(position, bound)| out.binding(bindings + 32 * position, bound));
+    let bindings = out.chunk.words(&vec![0; record as usize * bounds.len()]);
+    for (position, bound) in (0..).zip(bounds) {
+        let at = bindings + 4 * record * position;
+        out.binding(at, bound);
+        bound.range.into_iter().for_each(|range| out.chunk.patch(at + 32, &[bound.space, range]));
+    }
     let described = |kind: fn(Kind) -> bool| {
         bounds
             .iter()
@@ -95,7 +101,7 @@ impl Definitions {
                 shape,
                 samples,
                 bound.first,
-                bound.count,
+                bound.count.unwrap_or(0),
                 flags | u32::from(bound.is_placed),
             ],
         );
@@ -112,8 +118,10 @@ impl Definitions {
                 }
                 ty => (&*member.name, ty, is_used(bound, member)),
             };
-            let (name, description) =
-                (self.chunk.string(name), Description::of_type(ty, member.is_bool));
+            let (name, description) = (
+                self.chunk.string(name),
+                Description::of_type(ty, member.is_bool).aliased(member.alias),
+            );
             let (ty, initial) =
                 (self.ty(&description), self.initial(block, member.offset, description.size));
             let words = [

@@ -9,6 +9,7 @@ pub struct Element {
     pub semantic: (String, u32),
     pub system: Option<SystemValue>,
     pub scalar: Scalar,
+    pub precision: Option<Alias>,
     pub interpolation: (&'static str, u32),
     /// Whether it must be the first in its register.
     pub is_aligned: bool,
@@ -32,6 +33,7 @@ impl Element {
             semantic: (name.into(), index),
             system: None,
             scalar,
+            precision: None,
             interpolation: ("", 0),
             is_aligned: false,
             register: 0,
@@ -145,7 +147,10 @@ pub fn of_varying(
         },
     };
     let is_aligned = rows > 1 || port.decorations.contains(&Decoration::Aligned);
-    let finished =
-        |one: Element| Element { is_aligned: is_aligned || one.is_aligned, ..one.spelled(port) };
+    let finished = |one: Element| Element {
+        is_aligned: is_aligned || one.is_aligned,
+        precision: placement::minimum_precision(port),
+        ..one.spelled(port)
+    };
     Some(elements.into_iter().map(finished).collect())
 }

@@ -24,6 +24,8 @@ pub struct Emitter<'a> {
     /// The shared variables by their numbers, each with its stride if it is structured.
     pub(crate) shared: IndexMap<Var, Option<u32>>,
     pub(crate) tables: Tables,
+    /// The optional features that its instructions need.
+    pub(crate) features: IndexSet<Feature>,
     /// The number of this phase's first array. vkd3d needs them to differ from phase to phase.
     pub(crate) first_indexable: u32,
     pub(crate) temps: u32,
@@ -62,6 +64,7 @@ impl<'a> Emitter<'a> {
             indexables: IndexSet::new(),
             shared: IndexMap::new(),
             tables: Tables::default(),
+            features: IndexSet::new(),
             first_indexable: 0,
             temps: 0,
             phase: Phase::Only,

@@ -7,6 +7,14 @@ use crate::signature::Side;
 /// How many writable views every device of shader model 5 has.
 const FIRST_UAVS: u32 = 8;
 
+/// What an instruction may need of a device.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Feature {
+    Doubles,
+    DoubleExtensions,
+    TiledResources,
+}
+
 /// Whether a shader of model 4 has raw or structured buffers, which it only has as an option.
 /// A compute shader of model 4 needs that option anyway, and fxc does not say so again.
 pub fn has_early_buffers(e: &Emitter) -> bool {
@@ -22,18 +30,36 @@ pub fn needed(e: &Emitter) -> Vec<(u32, &'static str)> {
     let indices = [BuiltIn::Layer, BuiltIn::ViewportIndex].map(crate::semantics::system_value);
     let mut outputs = e.interface.elements(Side::Output).iter();
     let rows = [
+        (0x1, "Double-precision floating point", e.features.contains(&Feature::Doubles)),
         (0x2, "Raw and Structured buffers", has_early_buffers(e)),
         (
             0x4,
             "UAVs at every shader stage",
             !matches!(stage, Stage::Fragment | Stage::Compute) && views().next().is_some(),
         ),
-        (0x8, "64 UAV slots", views().any(|bound| bound.first + bound.count > FIRST_UAVS)),
+        (
+            0x8,
+            "64 UAV slots",
+            e.options.model < Model::Sm51 && views().any(|bound| bound.last() >= FIRST_UAVS),
+        ),
+        (0x10, "Minimum-precision data types", e.interface.has_minimum_precision()),
+        (
+            0x20,
+            "Double-precision extensions for 11.1",
+            e.features.contains(&Feature::DoubleExtensions),
+        ),
+        (0x100, "Tiled resources", e.features.contains(&Feature::TiledResources)),
+        (
+            0x200,
+            "PS Output Stencil Ref",
+            e.interface.specials.keys().any(|special| special.file == File::STENCIL),
+        ),
         (
             0x800,
             "Typed UAV Load Additional Formats",
             views().any(|bound| bound.usage.is_fetched && !bound.has_word_texels()),
         ),
+        (0x1000, "Raster Ordered UAVs", views().any(|bound| bound.is_ordered)),
         (
             0x2000,
             "SV_RenderTargetArrayIndex or SV_ViewportArrayIndex from any shader feeding rasterizer",

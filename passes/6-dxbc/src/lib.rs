@@ -16,6 +16,7 @@ mod memory;
 mod operands;
 mod packing;
 mod resources;
+mod root_signature;
 mod semantics;
 mod signature;
 mod stage;
@@ -39,12 +40,14 @@ pub enum Model {
     Sm41,
     /// 5.0
     Sm5,
+    /// 5.1
+    Sm51,
 }
 
 impl Model {
     /// Its major and minor numbers.
     pub fn version(self) -> (u32, u32) {
-        [(4, 0), (4, 1), (5, 0)][self as usize]
+        [(4, 0), (4, 1), (5, 0), (5, 1)][self as usize]
     }
 
     /// Refuses `what`, if that came with a later model.
@@ -95,7 +98,7 @@ pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Bytec
     let mut emitter = Emitter::new(module, &module.header, &visit, options, &blocks)?;
     let code = emitter.program()?;
     Ok(Bytecode {
-        bytes: container::build(&emitter, &code),
+        bytes: container::build(&emitter, &code)?,
         listing: listing::list(&emitter, &code),
     })
 }
@@ -117,6 +120,7 @@ macro_rules! instruction {
 mod internal {
     pub(crate) use crate::code::{File, Instruction, Operand, Selection};
     pub(crate) use crate::emitter::Emitter;
+    pub(crate) use crate::features::Feature;
     pub(crate) use crate::{Model, instruction};
     pub use nanopass::{Block, Diagnostic, Inst, List, Place, Program, Result, Span, Value, Var};
     pub use nanoshade_ir::*;

@@ -75,6 +75,7 @@ fn binding(bound: &Bound) -> [String; 6] {
         }
         Kind::Words(stride) => (view, if stride.is_some() { "struct" } else { "byte" }, access),
     };
+    let space = if bound.space > 0 { format!(",space{}", bound.space) } else { String::new() };
     let suffix = |number: Option<u32>| number.map(|number| number.to_string()).unwrap_or_default();
     let lanes = bound.lanes().filter(|&lanes| lanes > 1).map(u32::from);
     [
@@ -82,8 +83,8 @@ fn binding(bound: &Bound) -> [String; 6] {
         kind,
         &(format.to_owned() + &suffix(lanes)),
         &(shape.to_owned() + &suffix(bound.samples())),
-        &format!("{}{}", bound.file.0, bound.first),
-        &bound.count.to_string(),
+        &format!("{}{}{space}", bound.file.0, bound.first),
+        &bound.count.map_or("unbounded".into(), |count| count.to_string()),
     ]
     .map(String::from)
 }

@@ -70,8 +70,8 @@ impl Emitter<'_> {
     }
 
     /// Steps a buffer's counter up or down, and gives its old value.
-    fn count(&mut self, buffer: Var, step: Value) -> Result<()> {
-        let (to, view) = (self.destination()?.operand, self.view(buffer, &[])?);
+    fn count(&mut self, buffer: Var, indices: &[Index], step: Value) -> Result<()> {
+        let (to, view) = (self.destination()?.operand, self.view(buffer, indices)?);
         if self.scalar(step)? == Operand::word(1) {
             self.add("imm_atomic_alloc", 178, [to, view]);
             return Ok(());
@@ -154,7 +154,7 @@ instruction!(StoreWords, |e, &StoreWords { ref address, value }| {
 
 instruction!(AtomicWord, |e, &AtomicWord { op, address, value, comparator }| {
     if let Some(&buffer) = e.p.root(address.memory).and_then(|var| e.resources.counted.get(&var)) {
-        return e.count(buffer, value);
+        return e.count(buffer, &e.parts(address.memory)?.1, value);
     }
     let memory = e.memory(address.memory, address.stride)?;
     e.atomic(op, memory, address.position, value, comparator)

@@ -1,6 +1,7 @@
 //! The registers of buffers, textures and samplers, and what the code does with each.
 
 use crate::Options;
+use crate::code::Subscript;
 use crate::internal::*;
 use nanoshade_reflect::Block as Members;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,7 +34,13 @@ pub struct Bound<'a> {
     pub kind: Kind,
     pub file: File,
     pub first: u32,
-    pub count: u32,
+    /// `None` for an array with no length.
+    pub count: Option<u32>,
+    pub space: u32,
+    /// In shader model 5.1, its number among the ranges of its file.
+    pub range: Option<u32>,
+    pub is_ordered: bool,
+    is_non_uniform: bool,
     /// Whether the source chose its register.
     pub is_placed: bool,
     is_coherent: bool,
@@ -56,6 +63,8 @@ pub struct Usage {
     pub indexed_from: Option<u32>,
     /// Whether it reads a texel.
     pub is_fetched: bool,
+    /// Whether it chooses an element of an array at run time.
+    is_chosen: bool,
     /// Whether it steps a buffer's counter down.
     pub is_consumed: bool,
 }
@@ -146,7 +155,15 @@ impl<'a> Resources<'a> {
                 all.push(bound);
             }
         }
-        all.sort_by_key(|bound| (FILES.iter().position(|&file| file == bound.file), bound.first));
+        all.sort_by_key(|bound| {
+            (FILES.iter().position(|&file| file == bound.file), bound.space, bound.first)
+        });
+        for file in all
+            .chunk_by_mut(|one, next| one.file == next.file)
+            .filter(|_| options.model >= Model::Sm51)
+        {
+            (0..).zip(file).for_each(|(range, bound)| bound.range = Some(range));
+        }
         all.iter().try_for_each(|bound| bound.check(p, options))?;
         let positions =
             all.iter().enumerate().map(|(at, bound)| ((bound.var, bound.file), at)).collect();
@@ -194,12 +211,7 @@ impl<'a> Resources<'a> {
         let in_order = [File::CONSTANTS, File::SAMPLER, File::RESOURCE, File::UAV]
             .into_iter()
             .flat_map(|file| self.all.iter().filter(move |bound| bound.file == file));
-        let used = |bound: &Bound| {
-            (0..bound.count).filter(|at| bound.usage.elements.contains(at)).collect::<Vec<_>>()
-        };
-        in_order
-            .flat_map(|bound| used(bound).into_iter().map(|at| bound.declaration(bound.first + at)))
-            .collect()
+        in_order.flat_map(Bound::declarations).collect()
     }
 }
 
@@ -241,13 +253,8 @@ impl<'a> Bound<'a> {
         let name = &**p.name(var);
         let count =
             p.type_as::<Descriptors>(p.type_at(var)).map_or(Some(1), |array| array.length.count());
-        let unbounded = || {
-            Diagnostic::error(
-                p.declared_at(var),
-                format!("`{name}` needs a length before shader model 5.1"),
-            )
-        };
         let qualifiers = qualifiers_of(p, var);
+        let has = |said| qualifiers.is_some_and(|all| all.contains(&said));
         let first = qualifiers.into_iter().flatten().find_map(|said| match *said {
             Qualifier::Register(given, first) if given == class => Some(first),
             _ => None,
@@ -264,10 +271,14 @@ impl<'a> Bound<'a> {
             kind,
             file,
             first,
-            count: count.ok_or_else(unbounded)?,
+            count,
+            space: space_of(p, var),
+            range: None,
+            is_ordered: has(Qualifier::Ordered),
+            is_non_uniform: has(Qualifier::NonUniform),
             is_placed: claim(p, var).is_some_and(|claim| claim.wish.is_some()),
             counter: None,
-            is_coherent: qualifiers.is_some_and(|all| all.contains(&Qualifier::Coherent)),
+            is_coherent: has(Qualifier::Coherent),
             texels: claim(p, var).and_then(|claim| claim.texels),
             members,
             usage: Usage::default(),
@@ -313,12 +324,23 @@ impl<'a> Bound<'a> {
         self.members.map_or(0, |block| block.size).next_multiple_of(16)
     }
 
+    /// Its highest register.
+    pub fn last(&self) -> u32 {
+        self.count.map_or(u32::MAX, |count| self.first.saturating_add(count.saturating_sub(1)))
+    }
+
     fn check(&self, p: &dyn Program, options: &Options) -> Result<()> {
         let ((limit, class), name, end) =
-            (slots(self.file), self.name, self.first.saturating_add(self.count));
+            (slots(self.file), self.name, self.last().saturating_add(1));
         let is_old = options.model < Model::Sm5;
         let refusal = match self.kind {
-            _ if end > limit => {
+            _ if self.count.is_none() && self.range.is_none() => {
+                format!("`{name}` needs a length before shader model 5.1")
+            }
+            _ if self.is_ordered && p.stage() != Stage::Fragment => {
+                format!("`{name}` is ordered by the rasteriser, so only a pixel shader can use it")
+            }
+            _ if end > limit && self.range.is_none() => {
                 format!("`{name}` needs {end} registers for {class}, and the limit is {limit}")
             }
             Kind::Constants if self.size() / 16 > VECTORS => {
@@ -356,9 +378,28 @@ impl<'a> Bound<'a> {
         Err(Diagnostic::error(p.declared_at(self.var), refusal))
     }
 
-    fn declaration(&self, register: u32) -> Instruction {
-        let (operand, is_uav) = (Operand::new(self.file, &[register]), self.file == File::UAV);
-        let (suffix, flag) = if is_uav && self.is_coherent { ("_glc", 1 << 16) } else { ("", 0) };
+    /// Shader model 5.1 declares the whole range. Those before it declare each register that is used.
+    fn declarations(&self) -> Vec<Instruction> {
+        let Some(range) = self.range else {
+            let used = (0..self.count.unwrap_or(0)).filter(|at| self.usage.elements.contains(at));
+            return used
+                .map(|at| self.declaration(Operand::new(self.file, &[self.first + at])))
+                .collect();
+        };
+        let operand = Operand::new(self.file, &[range, self.first, self.last()]);
+        let mut declaration = self.declaration(operand.with(Selection::Swizzle([0, 1, 2, 3])));
+        let (words, text) = &mut declaration.trailer;
+        words.push(self.space);
+        *text += &format!("{}space={}", if text.is_empty() { "" } else { ", " }, self.space);
+        vec![declaration]
+    }
+
+    fn declaration(&self, mut operand: Operand) -> Instruction {
+        let is_uav = self.file == File::UAV;
+        let marks = [("_glc", 1 << 16, self.is_coherent), ("_rov", 1 << 17, self.is_ordered)];
+        let (suffix, flags): (String, Vec<u32>) =
+            marks.iter().filter(|mark| is_uav && mark.2).map(|mark| (mark.0, mark.1)).unzip();
+        let flag: u32 = flags.iter().sum();
         let view = if is_uav { "dcl_uav" } else { "dcl_resource" };
         match self.kind {
             Kind::Sampler if self.usage.compares == Some(true) => {
@@ -370,14 +411,20 @@ impl<'a> Bound<'a> {
             }
             Kind::Constants => {
                 let named = self.usage.words.iter().max().map_or(1, |word| word / 4 + 1);
-                let (vectors, flag, access) = match self.usage.indexed_from {
-                    Some(_) => (named.max(self.size() / 16), 1 << 11, "dynamicIndexed"),
-                    None => (named, 0, "immediateIndexed"),
+                let vectors =
+                    self.usage.indexed_from.map_or(named, |_| named.max(self.size() / 16));
+                let is_indexed = self.usage.indexed_from.is_some() || self.usage.is_chosen;
+                let access = if is_indexed { "dynamicIndexed" } else { "immediateIndexed" };
+                let (words, text) = match self.range {
+                    Some(_) => (vec![vectors], format!("{access}, {vectors}")),
+                    None => {
+                        operand.indices.push(Subscript(vectors, None));
+                        (Vec::new(), access.into())
+                    }
                 };
-                let operand = Operand::new(self.file, &[register, vectors])
-                    .with(Selection::Swizzle([0, 1, 2, 3]));
-                Instruction::new("dcl_constantbuffer", 89 | flag, [operand])
-                    .followed_by(&[], access)
+                let operand = operand.with(Selection::Swizzle([0, 1, 2, 3]));
+                Instruction::new("dcl_constantbuffer", 89 | u32::from(is_indexed) << 11, [operand])
+                    .followed_by(&words, text)
             }
             Kind::TextureConstants => Instruction::new(
                 "dcl_resource_buffer (mixed,mixed,mixed,mixed)",
@@ -418,21 +465,20 @@ impl<'a> Bound<'a> {
 impl Emitter<'_> {
     /// The register of a resource, or of one of an array of them.
     pub(crate) fn resource(&mut self, var: Var, indices: &[Index], file: File) -> Result<Operand> {
-        let (name, Index { base, plus }) =
-            (self.p.name(var), indices.first().copied().unwrap_or(Index { base: 0, plus: None }));
-        let register = self
-            .resources
-            .find(var, file)
-            .filter(|bound| plus.is_none() && base < bound.count)
-            .map(|bound| {
-                bound.usage.elements.insert(base);
-                Operand::new(file, &[bound.first + base])
-            });
-        register.ok_or_else(|| {
-            self.error(format!(
-                "before shader model 5.1, an index into `{name}` must be a constant within it"
-            ))
-        })
+        let index = indices.first().copied().unwrap_or(Index { base: 0, plus: None });
+        let (name, Subscript(base, plus)) = (self.p.name(var), self.subscript(index)?);
+        let is_within = |bound: &&mut Bound| plus.is_some() || base <= bound.last() - bound.first;
+        let Some(bound) = self.resources.find(var, file).filter(is_within) else {
+            return Err(
+                self.error(format!("the index {} is past the end of `{name}`", base as i32))
+            );
+        };
+        bound.usage.elements.insert(base);
+        bound.usage.is_chosen |= plus.is_some();
+        let mut operand = Operand::new(file, bound.range.as_slice());
+        operand.is_non_uniform = bound.is_non_uniform && plus.is_some();
+        operand.indices.push(Subscript(bound.first.wrapping_add(base), plus));
+        Ok(operand)
     }
 
     /// The register of a texture or a storage buffer, writable or not.

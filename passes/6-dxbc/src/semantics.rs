@@ -148,7 +148,7 @@ fn is_conservative(p: &dyn Program, header: &Header, options: &Options) -> bool 
             .is_some_and(|of| of.port.link == Link::BuiltIn(BuiltIn::FragCoord))
     };
     header.modes.iter().any(|mode| matches!(mode, Mode::DepthGreater | Mode::DepthLess))
-        && (header.hlsl || options.model == Model::Sm5 && !p.globals().iter().any(is_position))
+        && (header.hlsl || options.model >= Model::Sm5 && !p.globals().iter().any(is_position))
 }
 
 #[rustfmt::skip]
@@ -169,6 +169,7 @@ pub fn special(p: &dyn Program, header: &Header, options: &Options, varying: &Va
         (BuiltIn::LocalInvocationIndex, ..) => ("vThreadIDInGroupFlattened", 36, (0, 4), None),
         (BuiltIn::SampleMask, _, Direction::In) => ("vCoverage", 35, (1, 4), None),
         (BuiltIn::SampleMask, ..) => ("oMask", 15, (0, 1), output("SV_Coverage")),
+        (BuiltIn::FragStencilRef, ..) => (File::STENCIL.0, File::STENCIL.1, (1, 1), output("SV_StencilRef")),
         (BuiltIn::FragDepth, ..) if has(Mode::DepthGreater) => ("oDepthGE", 38, (1, 1), output("SV_DepthGreaterEqual")),
         (BuiltIn::FragDepth, ..) if has(Mode::DepthLess) => ("oDepthLE", 39, (1, 1), output("SV_DepthLessEqual")),
         (BuiltIn::FragDepth, ..) => ("oDepth", 12, (1, 1), output("SV_Depth")),
@@ -188,6 +189,7 @@ pub fn first_model(
     Some(match special.map(|special| special.file.0) {
         Some("oDepthGE") => (Model::Sm5, "`SV_DepthGreaterEqual`"),
         Some("oDepthLE") => (Model::Sm5, "`SV_DepthLessEqual`"),
+        Some("oStencilRef") => (Model::Sm5, "`SV_StencilRef`"),
         Some("vGSInstanceID") => (Model::Sm5, "`SV_GSInstanceID`"),
         Some("vCoverage") => (Model::Sm5, "`SV_Coverage` as an input"),
         Some("oMask") => (Model::Sm41, "`SV_Coverage` as an output"),

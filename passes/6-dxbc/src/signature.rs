@@ -65,7 +65,8 @@ impl Interface {
             _ => return Ok(()),
         };
         let row = p.numeric(p.innermost(ty)).filter(|ty| ty.scalar.words() == 1);
-        let (row, stage) = (row.ok_or("doubles are not supported on Direct3D")?, header.stage);
+        let (row, stage) =
+            (row.ok_or("Direct3D has no inputs or outputs that are doubles")?, header.stage);
         let special = varying.and_then(|of| semantics::special(p, header, options, of));
         if let Some((model, what)) =
             varying.and_then(|of| semantics::first_model(stage, of, special))
@@ -133,6 +134,10 @@ impl Interface {
 
     pub fn elements(&self, side: Side) -> &[Element] {
         &self.signatures[side as usize]
+    }
+
+    pub fn has_minimum_precision(&self) -> bool {
+        self.signatures.iter().flatten().any(|element| element.precision.is_some())
     }
 
     pub fn home(&self, var: Var) -> Option<&Home> {

@@ -53,6 +53,7 @@ impl Emitter<'_> {
         else {
             return Ok(None);
         };
+        let precision = element.precision;
         let (register, first, count) =
             (element.register + plus.map_or(0, |_| base), element.first, element.lanes);
         self.interface.note(side, used, lanes, plus.is_some(), is_write);
@@ -65,7 +66,7 @@ impl Emitter<'_> {
             (Side::Patch, Stage::TessEvaluation, _) => File::PATCH,
             _ => return Err(self.error(format!("Direct3D cannot read the output `{name}` here"))),
         };
-        let mut operand = Operand::new(file, &[]);
+        let mut operand = Operand { precision, ..Operand::new(file, &[]) };
         for &vertex in vertex.iter().filter(|_| !is_write) {
             operand.indices.push(self.subscript(vertex)?);
         }
@@ -157,31 +158,41 @@ instruction!(Derivative, |e, &Derivative { axis, value, grain }| {
 });
 
 instruction!(Interpolate, |e, &Interpolate { place, position, lane }| {
-    let lanes = match lane.map(|lane| e.source(lane)).transpose()? {
-        None => (0..e.p.words(e.p.type_at(place)) as u8).collect(),
-        Some(Source::Words(lane)) if lane[0] < 4 => vec![lane[0] as u8],
-        Some(_) => return Err(e.error("Direct3D needs a constant component to interpolate")),
+    let (name, opcode, sample) = match position {
+        Position::Centroid => ("eval_centroid", 205, None),
+        Position::Sample(sample) => ("eval_sample_index", 204, Some(e.scalar(sample)?)),
+        Position::Offset(_) => return Err(e.ill_formed("an offset is not in sixteenths")),
     };
-    let (to, input) = (e.destination()?, e.read(place, &lanes)?);
-    let mut operands = vec![to.operand.clone(), to.align(&input)];
-    let (name, opcode) = match position {
-        Position::Centroid => ("eval_centroid", 205),
-        Position::Sample(sample) => {
-            operands.push(e.scalar(sample)?);
-            ("eval_sample_index", 204)
-        }
-        Position::Offset(_) => {
-            return Err(e.error("interpolating at an offset is not supported on Direct3D"));
-        }
-    };
-    e.add(name, opcode, operands);
-    Ok(())
+    e.interpolate((name, opcode), place, lane, sample)
+});
+
+instruction!(Snapped, |e, &Snapped { place, sixteenths, lane }| {
+    let offset = e.in_order(sixteenths)?;
+    e.interpolate(("eval_snapped", 203), place, lane, Some(offset))
 });
 
 instruction!(EmitVertex, |e, form| e.add_to_stream("emit", [19, 117], form.stream));
 instruction!(EndPrimitive, |e, form| e.add_to_stream("cut", [9, 118], form.stream));
 
 impl Emitter<'_> {
+    fn interpolate(
+        &mut self,
+        (name, opcode): (&str, u32),
+        place: Place,
+        lane: Option<Value>,
+        position: Option<Operand>,
+    ) -> Result<()> {
+        let lanes = match lane.map(|lane| self.source(lane)).transpose()? {
+            None => (0..self.p.words(self.p.type_at(place)) as u8).collect(),
+            Some(Source::Words(lane)) if lane[0] < 4 => vec![lane[0] as u8],
+            Some(_) => return Err(self.error("Direct3D needs a constant component to interpolate")),
+        };
+        let (to, input) = (self.destination()?, self.read(place, &lanes)?);
+        let operands = [to.operand.clone(), to.align(&input)].into_iter().chain(position);
+        self.add(name, opcode, operands.collect::<Vec<_>>());
+        Ok(())
+    }
+
     /// Shader model 5 names the stream, with an opcode of its own.
     fn add_to_stream(
         &mut self,

@@ -57,6 +57,6 @@ pub fn chunk(model: Model, code: &[Instruction]) -> Chunk {
         }
     }
     let mut chunk = Chunk::default();
-    chunk.words(&words[..if model == Model::Sm5 { 37 } else { 29 }]);
+    chunk.words(&words[..if model >= Model::Sm5 { 37 } else { 29 }]);
     chunk
 }

@@ -59,9 +59,6 @@ instruction!(Sample, |e, sample| {
     let is_level_zero = matches!(is_level_zero, Some(Source::Words(words)) if words[0] << 1 == 0);
     let (name, opcode, scalar) = match (compare, bias, lod, dx) {
         _ if projective => return Err(e.ill_formed("a sample is still projective")),
-        _ if min_lod.is_some() => {
-            return Err(e.error("a least level of detail is not supported on Direct3D"));
-        }
         (Some(_), None, None, None) => ("sample_c", 70, compare),
         (Some(_), ..) if is_level_zero => ("sample_c_lz", 71, compare),
         (Some(_), ..) => {
@@ -80,7 +77,20 @@ instruction!(Sample, |e, sample| {
     for gradient in dx.into_iter().chain(dy) {
         operands.push(e.in_order(gradient)?);
     }
-    e.add_with_offset(Instruction::new(name, opcode, operands), offset)
+    let mut instruction = Instruction::new(name, opcode, operands);
+    if let Some(least) = min_lod {
+        e.needs(Model::Sm5, "a least level of detail")?;
+        let clamped =
+            ["sample", "sample_b", "sample_d", "sample_c"].iter().position(|&plain| plain == name);
+        let clamped =
+            clamped.ok_or_else(|| e.error("a sample at a given level cannot have a least one"))?;
+        (instruction.name, instruction.token) = (format!("{name}_cl_s"), 230 + clamped as u32);
+        // The second result says whether the texels were mapped.
+        instruction.operands.insert(1, Operand::new(File::NULL, &[]));
+        instruction.operands.push(e.scalar(least)?);
+        e.features.insert(Feature::TiledResources);
+    }
+    e.add_with_offset(instruction, offset)
 });
 
 instruction!(

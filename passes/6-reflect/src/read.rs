@@ -92,6 +92,7 @@ fn variable(p: &dyn Program, var: Var) -> Option<(Direction, Variable)> {
             Decoration::Semantic(semantic) => variable.semantic = Some(semantic.to_string()),
             Decoration::Spelling(_)
             | Decoration::Aligned
+            | Decoration::Alias(_)
             | Decoration::Stream(_)
             | Decoration::Member(..)
             | Decoration::Captured(..) => {}
@@ -119,7 +120,11 @@ fn block(p: &dyn Program, var: Var) -> Option<Block> {
         Type::Struct { name, members } => (name, members),
         ty => {
             let name = p.name(var).to_string();
-            (name.clone(), vec![Member { name, offset: 0, ty, is_bool: false }])
+            let said = ir::qualifiers_of(p, var).into_iter().flatten();
+            let alias = said.copied().find_map(|said| {
+                if let ir::Qualifier::Alias(alias) = said { Some(alias) } else { None }
+            });
+            (name.clone(), vec![Member { name, offset: 0, ty, is_bool: false, alias }])
         }
     };
     let loose = (name == ir::DEFAULT_BLOCK).then(|| &p.shader_header().initial);
@@ -214,6 +219,7 @@ fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
         ir::Qualifier::Volatile => "volatile",
         ir::Qualifier::Restrict => "restrict",
         ir::Qualifier::Heap(_) => "heap",
+        ir::Qualifier::Ordered => "ordered",
         ir::Qualifier::Scope(_)
         | ir::Qualifier::NonPrivate
         | ir::Qualifier::Relaxed
@@ -221,6 +227,9 @@ fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
         | ir::Qualifier::Claim(_)
         | ir::Qualifier::Stride(_)
         | ir::Qualifier::Start(_)
+        | ir::Qualifier::Space(_)
+        | ir::Qualifier::NonUniform
+        | ir::Qualifier::Alias(_)
         | ir::Qualifier::Register(..) => return None,
     })
 }

@@ -71,6 +71,9 @@ pub struct Member {
     /// Whether its `u32`s stand for `bool`s.
     #[serde(skip_serializing_if = "json::is_default")]
     pub is_bool: bool,
+    /// What HLSL calls its scalar, if Direct3D tells that from the usual name.
+    #[serde(skip)]
+    pub alias: Option<nanoshade_ir::Alias>,
 }
 
 impl From<&LaidOut> for Type {
@@ -92,6 +95,7 @@ impl From<&LaidOut> for Type {
                     offset: of.offset,
                     ty: Type::from(&of.ty),
                     is_bool: of.is_bool,
+                    alias: of.alias,
                 });
                 Type::Struct { name: name.to_string(), members: members.collect() }
             }

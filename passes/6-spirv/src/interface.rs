@@ -157,6 +157,7 @@ impl Emitter<'_> {
             Decoration::Semantic(_)
             | Decoration::Spelling(_)
             | Decoration::Aligned
+            | Decoration::Alias(_)
             | Decoration::Member(..) => None,
         });
         let mut marks: Vec<_> = marks.collect();

@@ -4,6 +4,7 @@
 pub mod gradients;
 pub mod indices;
 pub mod operands;
+pub mod placement;
 pub mod static_flow;
 
 use crate::{LoadWords, Row, Shape, StoreWords, WordAddress};
@@ -66,6 +67,13 @@ patterns! {
     };
     /// An instruction of Direct3D 9 that reads two constant registers, or two inputs.
     PortConflict: |p| p.find(|inst| Row::of(p.op(inst)).is_some() && has_port_conflict(p, inst));
+    /// A double that is not in one half of a register, or arithmetic on a register of minimum precision.
+    MisplacedOperand: |p| p.find(|inst| {
+        !placement::misplaced_operands(p, inst).is_empty()
+            || p.op(inst).to().is_some_and(|write| placement::is_misplaced_result(p, write))
+    });
+    /// A buffer, a texture or a sampler that is chosen from an array at run time.
+    ComputedResource: |p| p.find(|inst| placement::computed_resource(p, inst).is_some());
     /// A use of a buffer, a texture or a sampler that has no register.
     UnassignedResource: |p| p.find(|inst| {
         let (mut is_found, is_register) = (false, |said: &Qualifier| matches!(said, Qualifier::Register(..)));

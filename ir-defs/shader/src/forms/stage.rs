@@ -122,8 +122,13 @@ impl Position {
         match self {
             Position::Centroid => 0.125f32.to_bits().into(),
             Position::Sample(sample) => Cells.converted(Scalar::U32, Scalar::F32, m.get(sample)[0]),
-            Position::Offset(offset) => Op::Length.eval(Scalar::F32.times(2), &[m.get(offset)])[0],
+            Position::Offset(offset) => Self::shift_at(m.get(offset)),
         }
+    }
+
+    /// The [shift](Self::shift) at an offset.
+    pub fn shift_at(offset: &Datum) -> Cell {
+        Op::Length.eval(Scalar::F32.times(2), &[offset])[0]
     }
 }
 
@@ -155,10 +160,16 @@ impl Operation for Interpolate {
     }
 
     fn eval(&self, m: &mut Machine) -> Eval {
+        self.shifted(m, self.position.shift(m))
+    }
+}
+
+impl Interpolate {
+    /// Its value at a position that has this [shift](Position::shift).
+    pub fn shifted(&self, m: &mut Machine, shift: Cell) -> Eval {
         let ty = expect::target(m.program, self.place, self.lane).map_err(Trap::Undefined)?;
         let address = expect::target_address(m, self.place, self.lane)?;
         let centre = storage::read_lanes(m.memory, &address, ty.scalar, 0..ty.lanes)?;
-        let shift = self.position.shift(m);
         Ok(centre
             .cells()
             .map(|lane| Cells.primitive(Op::Add, ty.scalar, &[lane, shift]))

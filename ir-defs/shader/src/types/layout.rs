@@ -33,6 +33,7 @@ pub struct LaidOutMember {
     pub ty: LaidOut,
     pub offset: u32,
     pub is_bool: bool,
+    pub alias: Option<Alias>,
 }
 
 impl nanopass::WithoutIds for BlockLayout {}
@@ -73,8 +74,14 @@ impl LaidOut {
             Self::Array { element: Arc::new(Self::of(p, element)?), length: length.clone(), stride }
         } else {
             let Record { name, members } = p.type_as(ty)?;
-            let member = |&Member { ref name, ty, offset, is_bool, .. }: &Member| {
-                Some(LaidOutMember { name: name.clone(), ty: Self::of(p, ty)?, offset, is_bool })
+            let member = |&Member { ref name, ty, offset, is_bool, alias, .. }: &Member| {
+                Some(LaidOutMember {
+                    name: name.clone(),
+                    ty: Self::of(p, ty)?,
+                    offset,
+                    is_bool,
+                    alias,
+                })
             };
             Self::Record(name.clone(), members.iter().map(member).collect::<Option<_>>()?)
         })

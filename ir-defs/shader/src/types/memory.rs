@@ -38,6 +38,8 @@ pub struct Member {
     pub offset: u32,
     /// Whether its `u32`s stand for `bool`s.
     pub is_bool: bool,
+    /// What HLSL calls its scalar.
+    pub alias: Option<Alias>,
     /// The components of its initialiser, which only the application can apply.
     #[form(named)]
     pub initial: Vec<Literal>,
@@ -46,7 +48,7 @@ pub struct Member {
 impl Member {
     /// A member of which the source says no more.
     pub fn new(name: Name, ty: TypeId, offset: u32) -> Self {
-        Self { name, ty, offset, is_bool: false, initial: Vec::new() }
+        Self { name, ty, offset, is_bool: false, alias: None, initial: Vec::new() }
     }
 }
 

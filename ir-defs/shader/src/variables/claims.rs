@@ -95,6 +95,40 @@ pub enum Normalized {
     Snorm,
 }
 
+/// A name in HLSL for a scalar of 32 bits, which Direct3D's interfaces tell from its usual name.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Alias {
+    /// `dword` or `unsigned int`
+    Dword,
+    /// `min16float`
+    Min16Float,
+    /// `min10float`
+    Min10Float,
+    /// `min16int`
+    Min16Int,
+    /// `min12int`
+    Min12Int,
+    /// `min16uint`
+    Min16Uint,
+}
+
+impl Alias {
+    /// Every alias.
+    pub const ALL: [Self; 6] = [
+        Self::Dword,
+        Self::Min16Float,
+        Self::Min10Float,
+        Self::Min16Int,
+        Self::Min12Int,
+        Self::Min16Uint,
+    ];
+
+    /// How HLSL spells it.
+    pub fn name(self) -> &'static str {
+        ["dword", "min16float", "min10float", "min16int", "min12int", "min16uint"][self as usize]
+    }
+}
+
 impl Buffer {
     /// Whether it is a `tbuffer`: uniforms that Direct3D reads through a `t` register.
     pub fn is_texture_buffer(&self) -> bool {

@@ -59,6 +59,8 @@ pub enum Decoration {
     Relaxed,
     /// It is captured: in this buffer, with this stride, at this offset.
     Captured(u32, u32, u32),
+    /// What HLSL calls its scalar.
+    Alias(Alias),
 }
 
 /// A link, with what is said of it.

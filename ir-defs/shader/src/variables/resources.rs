@@ -52,6 +52,14 @@ pub enum Qualifier {
     Relaxed,
     /// It is an array over a heap of descriptors, which are so many bytes apart or else side by side.
     Heap(Option<u32>),
+    /// The space of its registers in shader model 5.1, if that is not the first.
+    Space(u32),
+    /// It is a rasterizer-ordered view of Direct3D.
+    Ordered,
+    /// It is an array, and invocations that run together may choose different elements.
+    NonUniform,
+    /// What HLSL calls the scalar of its elements.
+    Alias(Alias),
 }
 
 impl Qualifier {

@@ -37,7 +37,7 @@ pub struct Type {
 #[derive(Debug)]
 pub enum TypeKind {
     /// A name, with any arguments in angle brackets. `void` is a name, `unsigned int3` is
-    /// given as `uint3`.
+    /// given as `uint3`, and `unsigned int` as `dword`.
     Named(Path, Vec<TypeArgument>),
     /// HLSL's `struct S`, with no body.
     StructName(Name),

@@ -81,7 +81,10 @@ impl Parser<'_> {
     pub(super) fn hlsl_type(&mut self) -> Parsed<TypeKind> {
         if self.eat(sym::UNSIGNED) {
             let signed = self.signed_integer(self.peek().text);
-            let name = format!("u{}", signed.map_or("int", |signed| &self.symbols[signed]));
+            let name = match signed.map_or("int", |signed| &self.symbols[signed]) {
+                "int" => "dword".into(),
+                signed => format!("u{signed}"),
+            };
             self.position += usize::from(signed.is_some());
             let path = Path {
                 scopes: List::EMPTY,

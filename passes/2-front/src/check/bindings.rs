@@ -81,6 +81,12 @@ impl Checker<'_> {
             unit.map(Qualifier::Unit),
             heap,
             qualifiers.is_relaxed().then_some(Qualifier::Relaxed),
+            qualifiers.has(Tag::Ordered).then_some(Qualifier::Ordered),
+            qualifiers.alias().map(Qualifier::Alias),
+            qualifiers
+                .get(Tag::Space)
+                .filter(|&space| space > 0 && self.is_fxc())
+                .map(Qualifier::Space),
         ];
         qualifiers.memory().into_iter().chain(more.into_iter().flatten()).chain(claims).collect()
     }

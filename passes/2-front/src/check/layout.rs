@@ -225,6 +225,7 @@ impl Checker<'_> {
             extents.push((offset, last, *name));
             let member = Member {
                 is_bool: self.types.innermost(*ty).number().is_some_and(|of| of.scalar == Bool),
+                alias: qualifiers.alias(),
                 initial: self.initials.get(&name.at).cloned().unwrap_or_default(),
                 ..Member::new(self.unit[*name].into(), laid.ty, offset as u32)
             };

@@ -51,6 +51,10 @@ pub enum Tag {
     Samples,
     /// It is `mediump` or `lowp`, in a language where that has an effect.
     Relaxed,
+    /// A rasterizer-ordered view, on its way to Direct3D.
+    Ordered,
+    /// What its type calls its scalar, on its way to Direct3D.
+    Alias(Alias),
     /// The width of a bit-field, before it has its place.
     Bits,
     /// It holds the bit-field with this name. The value is 256 times its first bit, and its width.
@@ -110,6 +114,8 @@ impl Tag {
                     | Tag::Claim
                     | Tag::Hidable
                     | Tag::Samples
+                    | Tag::Ordered
+                    | Tag::Alias(_)
                     | Tag::PackOffset
             )
     }
@@ -190,6 +196,10 @@ impl Qualifiers {
 
     pub fn format(&self) -> Option<Format> {
         self.find(|tag| if let Tag::Format(format) = tag { Some(format) } else { None })
+    }
+
+    pub fn alias(&self) -> Option<Alias> {
+        self.find(|tag| if let Tag::Alias(alias) = tag { Some(alias) } else { None })
     }
 
     pub fn semantic(&self) -> Option<Symbol> {

@@ -42,7 +42,8 @@ impl Checker<'_> {
             self.glsl.precisions.note_relaxed(value);
         }
         let is_markable = || self.b.lanes(value) > 0 || self.b.is_opaque(self.b.type_of(value));
-        if rights.non_uniform && !self.options.hlsl.for_direct3d && is_markable() {
+        let is_wanted = !self.options.hlsl.for_direct3d || self.options.hlsl.has_spaces();
+        if rights.non_uniform && is_wanted && is_markable() {
             self.b.emit(NonUniform { value })
         } else {
             value

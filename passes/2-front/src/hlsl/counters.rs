@@ -57,7 +57,11 @@ impl Checker<'_> {
                     element.map_or((place, None), |(base, index)| (base, Some(index)));
                 let counter = whole
                     .as_var()
-                    .filter(|_| index.is_none() || !self.options.hlsl.for_direct3d)
+                    .filter(|_| {
+                        index.is_none()
+                            || !self.options.hlsl.for_direct3d
+                            || self.options.hlsl.has_spaces()
+                    })
                     .and_then(|buffer| self.counter_of(buffer, role));
                 counter.map(|counter| {
                     index.map_or(counter.into(), |index| self.b.expect_element(counter, index))

@@ -133,12 +133,16 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Qualifiers> {
         let mut qualifiers = self.type_qualifiers(name, span);
-        let (Type::Image(..) | Type::Number(_), [element, rest @ ..]) = (ty, arguments) else {
+        let (Type::Image(..) | Type::Number(_) | Type::Buffer(..), [element, rest @ ..]) =
+            (ty, arguments)
+        else {
             return Ok(qualifiers);
         };
-        let is_range = |entry: &Entry| matches!(entry.tag, Tag::Word(Word::UNorm | Word::SNorm));
+        let is_kept = |entry: &Entry| {
+            matches!(entry.tag, Tag::Word(Word::UNorm | Word::SNorm) | Tag::Alias(_))
+        };
         if self.is_fxc() {
-            qualifiers.0.extend(self.type_argument(element)?.1.0.into_iter().filter(is_range));
+            qualifiers.0.extend(self.type_argument(element)?.1.0.into_iter().filter(is_kept));
         }
         if let (Type::Image(..), &[TypeArgument::Value(count)], true) = (ty, rest, self.is_fxc()) {
             let (samples, span) =

@@ -63,7 +63,8 @@ impl Checker<'_> {
         );
         require!(
             self,
-            !self.is_fxc() || qualifiers.get(Tag::Space).is_none_or(|space| space == 0),
+            self.options.hlsl.has_spaces()
+                || qualifiers.get(Tag::Space).is_none_or(|space| space == 0),
             name.span,
             "register spaces need shader model 5.1"
         );
@@ -163,7 +164,7 @@ impl Checker<'_> {
         );
         require!(
             self,
-            !self.is_fxc() || !facts.has_unsized,
+            self.options.hlsl.has_spaces() || !facts.has_unsized,
             declared.name.span,
             "an array of resources with no length needs shader model 5.1"
         );

@@ -122,6 +122,10 @@ impl Checker<'_> {
         let all = [
             spelling.map(|name| Decoration::Spelling(name.into())),
             part.qualifiers.has(Tag::Align).then_some(Decoration::Aligned),
+            part.qualifiers
+                .alias()
+                .filter(|_| matches!(route, Route::Located | Route::Target))
+                .map(Decoration::Alias),
             (is_position && part.qualifiers.has(Word::Centroid)).then_some(Decoration::Centroid),
             (is_position && part.qualifiers.has(Word::Sample)).then_some(Decoration::Sample),
         ];

@@ -134,6 +134,10 @@ impl<'u> Checker<'u> {
             }
             _ => Vec::new(),
         };
+        if self.is_dxbc() && self.attribute_of(entry, "RootSignature").is_some() {
+            self.b.header().root_signature =
+                Some(self.string_attribute(entry, "RootSignature")?.0.into());
+        }
         let of_pixels = [
             ("post_depth_coverage", &[Mode::EarlyFragmentTests, Mode::PostDepthCoverage][..]),
             ("depth_unchanged", &[Mode::DepthUnchanged]),

@@ -171,7 +171,7 @@ impl Checker<'_> {
             }
             ("ConstantBuffer" | "TextureBuffer", _) => {
                 return Some(match arguments {
-                    _ if self.is_fxc() => {
+                    _ if !self.options.hlsl.has_spaces() => {
                         fail!(self, span, "a buffer with a type argument needs shader model 5.1")
                     }
                     [only] => self.type_argument(only).map(|(ty, _)| ty),
@@ -242,7 +242,13 @@ impl Checker<'_> {
         let mut qualifiers = Qualifiers::default();
         // The interlock orders accesses, and only coherent ones are seen by the next fragment.
         if name.starts_with("RasterizerOrdered") {
-            qualifiers.set(Word::Coherent, 0, span, None);
+            let tag = if self.is_dxbc() { Tag::Ordered } else { Word::Coherent.into() };
+            qualifiers.set(tag, 0, span, None);
+        }
+        if let Some(alias) =
+            Alias::ALL.into_iter().find(|alias| self.is_dxbc() && name.starts_with(alias.name()))
+        {
+            qualifiers.set(Tag::Alias(alias), 0, span, None);
         }
         match name {
             "ConstantBuffer" | "TextureBuffer" => {

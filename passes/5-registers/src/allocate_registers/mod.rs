@@ -6,7 +6,7 @@ use crate::legalize_operands::{is_read_late, register};
 use crate::live_ranges::Timeline;
 use lifetimes::{Lifetime, Lifetimes};
 use petgraph::visit::EdgeRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Packs virtual registers into the components of the machine's own.
 ///
@@ -56,7 +56,7 @@ fn scan(
     is_aligned: bool,
 ) -> nanopass::Result<Homes> {
     let (mut taken, mut homes) = (Vec::<[Timeline<()>; 4]>::new(), Homes::default());
-    let rivals = rivals(p);
+    let (rivals, with_doubles) = (rivals(p), with_doubles(p));
     for node in graph.node_indices() {
         let Lifetime { var, lanes, .. } = &graph[node];
         let fit_in = |register: u32, wishes: &[Option<u8>]| {
@@ -64,7 +64,9 @@ fn scan(
                 rivals.get(var).into_iter().flatten().filter_map(|rival| homes.get(rival));
 
             let is_free = |lane: usize, component: u8| {
-                let is_in_place = !is_aligned || lanes.len() == 1 || usize::from(component) == lane;
+                let is_in_place = !(is_aligned || with_doubles.contains(var))
+                    || lanes.len() == 1
+                    || usize::from(component) == lane;
                 is_in_place
                     && taken.get(register as usize).is_none_or(|taken| {
                         lanes[lane].iter().all(|range| {
@@ -124,6 +126,20 @@ fn rivals(p: &dyn Program) -> FxHashMap<Var, Vec<Var>> {
         p.walk(function.body, &mut |inst| _ = p.op(inst).to().and_then(&mut visit));
     }
     rivals
+}
+
+/// The virtual registers that hold a double. Their lanes keep their components, so it stays in one half.
+fn with_doubles(p: &dyn Program) -> FxHashSet<Var> {
+    let mut found = FxHashSet::default();
+    p.walk_all(&mut |inst| {
+        let Some(write) = p.op(inst).to::<Write>() else { return };
+        let whole = p.made_by::<Masked>(write.value).map_or(write.value, |masked| masked.value);
+        let Some(DoubleAlu { operands, .. }) = p.made_by(whole) else { return };
+        let pairs = operands.iter().filter(|&&operand| p.lanes(operand) == 2);
+        found.extend(pairs.filter_map(|&operand| p.made_by::<Read>(operand)?.place.as_var()));
+        found.extend(write.place.as_var().filter(|_| p.lanes(whole) == 2));
+    });
+    found
 }
 
 /// A different free component for each lane: the one that it wishes for, or else the first in `order`.

@@ -20,7 +20,7 @@ fn limit(class: RegisterClass) -> u32 {
     }
 }
 
-fn claim_of(p: &dyn Program, var: Var) -> Option<Claim> {
+pub fn claim_of(p: &dyn Program, var: Var) -> Option<Claim> {
     Claim::first(qualifiers_of(p, var)?)
 }
 
@@ -169,26 +169,26 @@ pub fn assign(p: &dyn Program) -> nanopass::Result<Vec<Assignment>> {
     let assignments = |(variable, claim): (Var, Claim)| {
         classes(claim).filter_map(move |(class, is_companions)| {
             let start = rows.get(&(claim.group, class, is_companions))?.start?;
-            Some(Assignment { variable, class, first: start + claim.first })
+            Some(Assignment { variable, class, first: start + claim.first, space: 0 })
         })
     };
     Ok(claims.into_iter().flat_map(assignments).collect())
 }
 
 /// The rows that a variable is in: the class of each, and whether it is of companions.
-fn classes(claim: Claim) -> impl Iterator<Item = (RegisterClass, bool)> {
+pub fn classes(claim: Claim) -> impl Iterator<Item = (RegisterClass, bool)> {
     (claim.role == Role::Companion)
         .then_some((RegisterClass::T, true))
         .into_iter()
         .chain([(claim.class, false)])
 }
 
-fn blame(p: &dyn Program, var: Var, fault: &str) -> Diagnostic {
+pub fn blame(p: &dyn Program, var: Var, fault: &str) -> Diagnostic {
     Diagnostic::error(p.declared_at(var), format!("`{}` {fault}", p.name(var)))
 }
 
 /// A pixel shader's render targets have the first `u` registers.
-fn targets(p: &dyn Program) -> u32 {
+pub fn targets(p: &dyn Program) -> u32 {
     let outputs = p.globals().iter().filter_map(|&var| p.variable_as::<Varying>(var));
     let ends = outputs.filter_map(|output| match (output.direction, output.port.link) {
         (Direction::Out, Link::Location(location)) if p.stage() == Stage::Fragment => {

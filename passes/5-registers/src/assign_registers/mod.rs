@@ -1,4 +1,5 @@
 mod as_fxc;
+mod ranges;
 
 use crate::internal::*;
 use nanopass::{Forbids, Ir, Refines, Step, generic_step};
@@ -17,18 +18,44 @@ pub fn assign_registers<
     To: Refines<From> + Forbids<UnassignedResource>,
 >() -> Step<From, To> {
     let step = generic_step!(From, "assign_registers", |module| {
-        let (assignments, entry) = (assignments(&module)?, module.entry());
-        let mut b = Builder::resume(module);
-        for Assignment { variable, class, first } in assignments {
-            let said = Qualifier::Register(class, first);
-            b.variable_mut::<Buffer>(variable).into_iter().for_each(|of| of.qualifiers.push(said));
-            b.variable_mut::<Resource>(variable)
-                .into_iter()
-                .for_each(|of| of.qualifiers.push(said));
-        }
-        b.finish(entry)
+        let assignments = assignments(&module)?;
+        record(module, assignments)
     });
     step.partial().establishing()
+}
+
+/// Gives each buffer, texture and sampler its range of registers in a space, as shader model 5.1 has them.
+///
+/// ```text
+/// Texture2D a[], b[3] : register(t1);    =>    a : register(t4) and up;  b : register(t1);
+/// ```
+///
+/// In GLSL a set is a space.
+pub fn assign_ranges<From: Ir<Header = Header>, To: Refines<From> + Forbids<UnassignedResource>>()
+-> Step<From, To> {
+    let step = generic_step!(From, "assign_ranges", |module| {
+        let assignments = ranges::assign(&module)?;
+        record(module, assignments)
+    });
+    step.partial().establishing()
+}
+
+fn record<I: Ir>(module: Module<I>, assignments: Vec<Assignment>) -> nanopass::Result<Module<I>> {
+    let entry = module.entry();
+    let mut b = Builder::resume(module);
+    for Assignment { variable, class, first, space } in assignments {
+        qualify(&mut b, variable, Qualifier::Register(class, first));
+        if space != space_of(b.program(), variable) {
+            qualify(&mut b, variable, Qualifier::Space(space));
+        }
+    }
+    b.finish(entry)
+}
+
+/// Says something more of a buffer, a texture or a sampler.
+pub fn qualify<I: Ir>(b: &mut Builder<I>, variable: Var, said: Qualifier) {
+    b.variable_mut::<Buffer>(variable).into_iter().for_each(|of| of.qualifiers.push(said));
+    b.variable_mut::<Resource>(variable).into_iter().for_each(|of| of.qualifiers.push(said));
 }
 
 /// The registers of one class that a variable gets, from `first` on.
@@ -37,6 +64,7 @@ struct Assignment {
     variable: Var,
     class: RegisterClass,
     first: u32,
+    space: u32,
 }
 
 /// No class has more. A register past a class's limit is refused when it is declared.
@@ -67,22 +95,24 @@ fn assignments(p: &dyn Program) -> nanopass::Result<Vec<Assignment>> {
     };
     let mut waiting = Vec::new();
     for (variable, class) in needs.filter(|need| !claimed.contains(need)) {
-        if !glsl_register(p, variable)
-            .is_some_and(|first| take(Assignment { variable, class, first }))
+        if !glsl_binding(p, variable)
+            .filter(|at| at.set == 0)
+            .map(|at| at.binding)
+            .is_some_and(|first| take(Assignment { variable, class, first, space: 0 }))
         {
             waiting.push((variable, class));
         }
     }
     for (variable, class) in waiting {
-        (0..=REGISTERS).any(|first| take(Assignment { variable, class, first }));
+        (0..=REGISTERS).any(|first| take(Assignment { variable, class, first, space: 0 }));
     }
     Ok(all)
 }
 
-fn glsl_register(p: &dyn Program, var: Var) -> Option<u32> {
+fn glsl_binding(p: &dyn Program, var: Var) -> Option<Binding> {
     let at = match p.variable_as::<Buffer>(var).map(|buffer| buffer.kind) {
         Some(BufferKind::Uniform(binding) | BufferKind::Storage(binding)) => binding,
         _ => p.variable_as::<Resource>(var)?.binding,
     };
-    (at.set == 0 && !p.shader_header().hlsl).then_some(at.binding)
+    (!p.shader_header().hlsl).then_some(at)
 }

@@ -26,6 +26,29 @@ pub fn find(op: Op, ty: Numeric) -> Option<Formula> {
             |[a, ..]| ((a.bits_as(I32) >> 23.0 & 255.0) - 126.0).unless(a.by(Eq, 0.0), 0.0)
         }
 
+        (BitCount, _) => |[a, ..]| {
+            // Sums of two, four and eight bits, and then of all four bytes in the highest.
+            let a = a.to(U32);
+            let twos = a - (a >> 1.0 & every(0x55));
+            let fours = (twos & every(0x33)) + (twos >> 2.0 & every(0x33));
+            ((((fours + (fours >> 4.0)) & every(0x0f)) * every(1)) >> 24.0).to(I32)
+        },
+        (BitReverse, _) => |[a, ..]| {
+            let steps = [
+                (1.0, every(0x55)),
+                (2.0, every(0x33)),
+                (4.0, every(0x0f)),
+                (8.0, f64::from(0x00ff_00ff)),
+            ];
+            let bytes =
+                steps.into_iter().fold(a.to(U32), |a, (by, low)| a >> by & low | (a & low) << by);
+            (bytes >> 16.0 | bytes << 16.0).to(a.ty().scalar)
+        },
+        (FindLsb, _) => |[a, ..]| top_bit((a & -a).to(U32)),
+        (FindMsb, I32) => |[a, ..]| (a ^ a >> 31.0).to(U32).apply(FindMsb),
+        // Without the bit below the highest, a number cannot round up to the next power of two.
+        (FindMsb, _) => |[a, ..]| top_bit(a & (a >> 1.0).apply(Not)),
+
         (Pow, _) => |[a, b, ..]| (a.apply(Log2) * b).apply(Exp2),
         (Exp, _) => |[a, ..]| (a * LOG2_E).apply(Exp2),
         (Log, _) => |[a, ..]| a.apply(Log2) * LN_2,
@@ -102,4 +125,14 @@ fn size<'a, 'b>(a: Term<'a, 'b>) -> Term<'a, 'b> {
 fn with_sign_of<'a, 'b>(sign: Term<'a, 'b>, size: Term<'a, 'b>) -> Term<'a, 'b> {
     let size = size.to(sign.ty().scalar);
     size.unless(sign.by(Lt, 0.0), -size)
+}
+
+/// A word of four such bytes.
+fn every(byte: u8) -> f64 {
+    u32::from_le_bytes([byte; 4]).into()
+}
+
+/// The exponent of a number as a float, or -1 for zero.
+fn top_bit<'a, 'b>(a: Term<'a, 'b>) -> Term<'a, 'b> {
+    ((a.to(F32).bits_as(I32) >> 23.0) - 127.0).by(Max, -1.0)
 }

@@ -107,6 +107,7 @@ refuses! { SelectFloatInstructions:
     LoadWords => "Direct3D 9 has no storage buffers or shared memory";
     StoreWords => "Direct3D 9 has no storage buffers or shared memory";
     BufferSize => "Direct3D 9 has no storage buffers";
+    DoubleAlu => "doubles need shader model 5";
     AtomicWord => "atomics need shader model 5";
     TexelAtomic => "atomics need shader model 5";
     WriteTexel => "writable textures need shader model 5";
