@@ -76,7 +76,7 @@ ir! {
     } + { Immediate, Pick, Join, Indexed, Read, Write };
 
     /// The instructions of shader model 5, still in SSA.
-    pub Sm5Ssa: Operands, forms - { Math, Select, Convert, Discard } + { Alu, Alu5, DiscardIf, WordTest }, variables + { Table };
+    pub Sm5Ssa: Operands, forms - { Math, Select, Convert, Discard } + { Alu, Alu5, DiscardIf, FloatMeasure, WordTest }, variables + { Table };
     /// Shared memory is one array with an element for each thread, as before shader model 5.
     pub ThreadRegions: Sm5Ssa, forbids + { ScatteredShared };
 

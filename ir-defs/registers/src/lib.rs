@@ -9,7 +9,9 @@ mod alu;
 mod classes;
 mod conditions;
 mod floats;
+mod hull;
 pub mod irs;
+mod measures;
 mod operands;
 mod patterns;
 mod profile;
@@ -19,6 +21,8 @@ pub use alu::{Alu, Alu5, AluOp, AluOp5, Modified, Slots, machine_word};
 pub use classes::register_classes;
 pub use conditions::{Exhausted, Flag, Kill, Relation, Test};
 pub use floats::{FloatAlu, FloatOp, PixelAlu, PixelOp, Row, Shape, VertexAlu, VertexOp};
+pub use hull::patch_phase;
+pub use measures::FloatMeasure;
 pub use operands::{
     AddressRegister, Immediate, Index, Indexed, Join, Masked, Pick, Read, Table, Temp, Virtual,
     WordTest, Write, is_read_only,

@@ -189,7 +189,7 @@ impl Operation for Write {
 pub struct Masked {
     /// The result.
     pub value: Value,
-    /// Its lanes.
+    /// Its lanes, which may repeat.
     pub lanes: List<u8>,
 }
 
@@ -201,7 +201,6 @@ impl Masked {
 
 impl Operation for Masked {
     fn typing(&self, p: &dyn Program) -> Typing {
-        ensure(self.lanes.is_sorted_by(|one, next| one < next), "the lanes are not in order")?;
         self.as_pick().typing(p)
     }
     fn effects(&self) -> Effects {

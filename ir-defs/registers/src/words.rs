@@ -17,6 +17,13 @@ pub struct WordAddress {
 }
 
 impl WordAddress {
+    /// The address that an instruction reads or writes, if it has one.
+    pub fn of(op: &(dyn Operation + 'static)) -> Option<Self> {
+        let load = op.to::<LoadWords>().map(|of| of.address);
+        load.or(op.to::<StoreWords>().map(|of| of.address))
+            .or(op.to::<AtomicWord>().map(|of| of.address))
+    }
+
     fn check(&self, p: &dyn Program) -> Result<(), String> {
         let is_byte =
             |byte| self.stride.is_some() && p.numeric_of(byte) == Some(Scalar::U32.times(1));

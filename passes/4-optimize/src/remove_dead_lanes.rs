@@ -48,6 +48,7 @@ impl UsedLanes {
         let op = p.op(inst);
         op.to::<Math>().is_some_and(|math| math.op.is_lane_wise())
             || op.to::<Select>().is_some()
+            || op.to::<Derivative>().is_some()
             || op.to::<Convert>().is_some()
             || op.to::<Bitcast>().is_some()
     }

@@ -1,4 +1,3 @@
-use crate::Structured;
 use nanopass::{Def, Edit, Editor, Step, generic_step};
 use nanoshade_ir::memory::polls;
 use nanoshade_ir::prelude::*;
@@ -12,7 +11,7 @@ use rustc_hash::FxHashMap;
 ///
 /// Everything is dead until an effect is found to need it. A loop that never ends has no meaning,
 /// so one with no effect can go, unless it may be waiting for another invocation.
-pub fn remove_dead_phis<I: Structured>() -> Step<I, I> {
+pub fn remove_dead_phis<I: nanopass::Ir>() -> Step<I, I> {
     generic_step!(I, "remove_dead_phis", |module| {
         let mut liveness = Liveness::of(&module);
         Editor::run(module, &mut liveness)
@@ -180,7 +179,7 @@ fn retain<T: Copy>(list: &mut List<T>, wanted: &[bool]) {
     list.retain(|_| wanted.next() == Some(&true));
 }
 
-impl<I: Structured> Edit<I> for Liveness {
+impl<I: nanopass::Ir> Edit<I> for Liveness {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let (blocks, jump) = (e.blocks_of(inst), self.targets.remove(&inst));
         if !self.insts[inst.index()] {

@@ -166,12 +166,26 @@ fn split<To: Target>(b: &mut Builder<To>, offset: Value, words: u32) -> (Value, 
     };
     let (product, word) =
         with_constant(offset, Op::Add).filter(|&(_, word)| word < words).unwrap_or((offset, 0));
+    // An array inside the element adds an index of its own.
+    let within_element = |value| {
+        let terms = &b.made_by::<Math>(value).filter(|math| math.op == Op::Add)?.operands;
+        let element =
+            |at: usize| with_constant(terms[at], Op::Mul).filter(|&(_, factor)| factor == words);
+        let is_inner = element(1).is_none() && b.literal(terms[1]).is_none();
+        element(0).filter(|_| is_inner).map(|(element, _)| (element, terms[1]))
+    };
+    let inner = within_element(product);
+    let whole = with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words);
     if let Some(known) = b.literal(offset).map(Literal::bits).filter(|_| words > 0) {
         return (b.constant(known / words), b.constant(known % words));
     }
-    match with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words) {
+    match whole {
         _ if words == 1 => (offset, b.constant(0u32)),
         Some((element, _)) => (element, b.constant(word)),
+        None if let Some((element, within)) = inner => {
+            let word = b.constant(word);
+            (element, b.offset_by(within, word))
+        }
         None => (b.emit_with(op::Div, offset, words), b.emit_with(op::Rem, offset, words)),
     }
 }

@@ -1,6 +1,6 @@
 use crate::internal::*;
 use crate::live_ranges::{Access, accesses, touched};
-use crate::mask_results::write_some;
+use crate::mask_results::some_lanes;
 use crate::terms::Register;
 use nanopass::{Edit, Editor, Step};
 use nanoshade_analyze::Dominance;
@@ -30,8 +30,8 @@ struct Target {
     floor: Option<u32>,
 }
 
-/// For each write to an output: its register and components, and the positions in its value that it still has to move.
-struct Plan(FxHashMap<Inst, (Register, List<u8>, List<u8>)>);
+/// For each write to an output: its register, and each component that it still has to write, with the lane of its value.
+struct Plan(FxHashMap<Inst, (Register, Vec<(u8, u8)>)>);
 
 impl Plan {
     fn of(p: &dyn Program) -> Self {
@@ -41,7 +41,7 @@ impl Plan {
             return Self(plan);
         }
         let (accesses, mut targets) =
-            (accesses(p, &tree), FxHashMap::<(Var, u8), Target>::default());
+            (accesses(p, &tree), FxHashMap::<(Var, u8), Vec<Target>>::default());
         let mut last_writes = FxHashMap::default();
         p.walk_all(&mut |inst| {
             let Some(write) = p.op(inst).to::<Write>() else { return };
@@ -55,22 +55,27 @@ impl Plan {
         for (inst, write, earlier, own) in writes.into_iter().rev() {
             let target = |(&component, floor): (&u8, Option<u32>)| match memory::direction(p, own.0)
             {
-                Some(_) => Some(Target { register: own.clone(), component, floor }),
-                None => targets
-                    .get(&(own.0, component))
-                    .map(|to| Target { floor: floor.max(to.floor), ..to.clone() }),
+                Some(_) => Some(vec![Target { register: own.clone(), component, floor }]),
+                None => Some(
+                    targets
+                        .get(&(own.0, component))?
+                        .iter()
+                        .map(|to| Target { floor: floor.max(to.floor), ..to.clone() })
+                        .collect(),
+                ),
             };
-            let Some(to) = write.lanes.iter().zip(earlier).map(target).collect::<Option<Vec<_>>>()
+            let Some(to) =
+                write.lanes.iter().zip(earlier).map(target).collect::<Option<Vec<Vec<_>>>>()
             else {
                 continue;
             };
+            let floor = to.iter().flatten().map(|to| to.floor).max().flatten();
             let mut left = all_lanes(to.len() as u8);
             if let Some((source, lanes)) =
                 p.definition(write.value.def()).and_then(|read| touched(p, read))
             {
                 let all = |at: u8| &accesses[&(source, lanes[usize::from(at)])][..];
-                let is_free =
-                    |&at: &u8| is_only_moved(p, &tree, all(at), inst, to[usize::from(at)].floor);
+                let is_free = |&at: &u8| is_only_moved(p, &tree, all(at), inst, floor);
                 let mut free: List<_> = left.iter().copied().filter(is_free).collect();
                 // An instruction has one destination, so the lanes that it writes go together.
                 for _ in 0..lanes.len() {
@@ -82,17 +87,16 @@ impl Plan {
                     free.retain(|at| all(*at).iter().filter(|access| access.is_write).all(goes));
                 }
                 left.retain(|at| !free.contains(at));
-                targets
-                    .extend(free.iter().map(|&at| {
-                        ((source, lanes[usize::from(at)]), to[usize::from(at)].clone())
-                    }));
+                for at in free.into_iter().map(usize::from) {
+                    targets.entry((source, lanes[at])).or_default().extend(to[at].iter().cloned());
+                }
             } else if p.made_by::<Undef>(write.value).is_some() {
                 left.clear();
             }
-            plan.insert(
-                inst,
-                (to[0].register.clone(), to.iter().map(|to| to.component).collect(), left),
-            );
+            let components = left
+                .into_iter()
+                .flat_map(|at| to[usize::from(at)].iter().map(move |to| (to.component, at)));
+            plan.insert(inst, (to[0][0].register.clone(), components.collect()));
         }
         Self(plan)
     }
@@ -106,13 +110,13 @@ fn is_only_moved(
     mover: Inst,
     floor: Option<u32>,
 ) -> bool {
-    let Some((_, writes)) = accesses.split_last().filter(|(last, _)| !last.is_write) else {
-        return false;
-    };
+    let (writes, reads) =
+        accesses.split_at(accesses.iter().take_while(|access| access.is_write).count());
     let may_write =
         |access: &Access| p.op(access.inst).to().is_some_and(|write| may_write_outputs(p, write));
     let start = p.block(tree.block(mover)).insts.first().map(|&first| tree.position(first));
-    writes.iter().all(may_write)
+    reads.iter().all(|read| !read.is_write && read.inst == reads[0].inst)
+        && writes.iter().all(may_write)
         && writes.first().is_some_and(|first| Some(first.position) > floor.max(start))
 }
 
@@ -124,10 +128,12 @@ pub fn may_write_outputs(p: &dyn Program, write: &Write) -> bool {
 impl Edit<Sm5Virtual> for Plan {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Virtual>) {
         match self.0.remove(&inst).zip(e.op(inst).to::<Write>().map(|write| write.value)) {
-            Some(((register, lanes, left), value)) => {
-                let place = register.place(e);
-                write_some(e, Write { place, lanes, value }, &left)
+            Some(((register, components), value)) if !components.is_empty() => {
+                let (lanes, wanted): (_, List<_>) = components.into_iter().unzip();
+                let (place, value) = (register.place(e), some_lanes(e, value, &wanted));
+                e.emit(Write { place, lanes, value });
             }
+            Some(_) => {}
             None => e.keep(self, inst),
         }
     }

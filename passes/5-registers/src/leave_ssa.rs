@@ -56,7 +56,7 @@ macro_rules! instructions {
 
 instructions!(LeaveSsa::keep::<To> => FloatAlu VertexAlu PixelAlu);
 instructions!(LeaveSsa::keep::<To> => Alu Alu5 LoadWords AtomicWord BufferSize);
-instructions!(LeaveSsa::keep::<To> => Sample Gather QueryLod Fetch TexelAtomic Measure Derivative Interpolate);
+instructions!(LeaveSsa::keep::<To> => Sample Gather QueryLod Fetch TexelAtomic Measure FloatMeasure Derivative Interpolate);
 instructions!(|_, _, ()| () => Write StoreWords WriteTexel DiscardIf Kill);
 // A condition is part of the branch or the loop that follows it.
 instructions!(|_, _, condition| condition => Test Flag Exhausted WordTest);

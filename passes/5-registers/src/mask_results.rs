@@ -51,11 +51,33 @@ impl Masks {
             let has_effect = p
                 .definition(write.value.def())
                 .is_some_and(|made| p.op(made).effects().is_observable());
-            if !unwanted.is_empty() && !has_effect && p.made_by::<Masked>(write.value).is_none() {
+            if !unwanted.is_empty() && !has_effect {
                 masks.insert(inst, wanted);
             }
         }
         Self(masks)
+    }
+}
+
+fn some<T: Copy>(all: &[T], wanted: &[u8]) -> List<T> {
+    wanted.iter().map(|&at| all[usize::from(at)]).collect()
+}
+
+/// Some lanes of what a write takes. They may repeat.
+pub fn some_lanes(b: &mut Builder<Sm5Virtual>, value: Value, wanted: &[u8]) -> Value {
+    if wanted.iter().copied().eq(0..b.lanes(value)) {
+        value
+    } else if let Some(read) = b.made_by::<Read>(value).cloned() {
+        b.emit(Read { lanes: some(&read.lanes, wanted), ..read })
+    } else if let Some(Immediate { lanes }) = b.made_by(value).cloned() {
+        b.emit(Immediate { lanes: some(&lanes, wanted) })
+    } else if b.made_by::<Undef>(value).is_some() {
+        let ty = b.expect_emit(Scalar::U32.times(wanted.len() as u8));
+        b.emit(Undef { ty })
+    } else if let Some(Masked { value, lanes }) = b.made_by(value).cloned() {
+        b.emit(Masked { value, lanes: some(&lanes, wanted) })
+    } else {
+        b.emit(Masked { value, lanes: wanted.into() })
     }
 }
 
@@ -65,25 +87,10 @@ pub fn write_some(
     Write { place, lanes, value }: Write,
     wanted: &[u8],
 ) {
-    fn some<T: Copy>(all: &[T], wanted: &[u8]) -> List<T> {
-        wanted.iter().map(|&at| all[usize::from(at)]).collect()
+    if !wanted.is_empty() {
+        let value = some_lanes(b, value, wanted);
+        b.emit(Write { place, lanes: some(&lanes, wanted), value });
     }
-    let value = if wanted.is_empty() {
-        return;
-    } else if wanted.len() == lanes.len() {
-        value
-    } else if let Some(read) = b.made_by::<Read>(value).cloned() {
-        b.emit(Read { lanes: some(&read.lanes, wanted), ..read })
-    } else if let Some(Immediate { lanes }) = b.made_by(value) {
-        let lanes = some(lanes, wanted);
-        b.emit(Immediate { lanes })
-    } else if b.made_by::<Undef>(value).is_some() {
-        let ty = b.expect_emit(Scalar::U32.times(wanted.len() as u8));
-        b.emit(Undef { ty })
-    } else {
-        b.emit(Masked { value, lanes: wanted.into() })
-    };
-    b.emit(Write { place, lanes: some(&lanes, wanted), value });
 }
 
 impl Edit<Sm5Virtual> for Masks {

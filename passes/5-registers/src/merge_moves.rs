@@ -1,7 +1,7 @@
 use crate::coalesce_moves::sees_registers;
 use crate::internal::*;
 use crate::terms::{Register, is_bool};
-use nanopass::{Edit, Editor, Step};
+use nanopass::{Edit, Editor, Step, generic_step};
 use rustc_hash::FxHashMap;
 
 /// Does a move together with an earlier one between the same two registers.
@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 /// ```text
 /// r0.x = 1;  r0.y = a * b;  r0.w = 0;    =>    r0.xw = (1, 0);  r0.y = a * b;
 /// ```
-pub fn merge_moves() -> Step<Sm5, Sm5> {
-    Step::new("merge_moves", |module| {
+pub fn merge_moves<I: Moves>() -> Step<I, I> {
+    generic_step!(I, "merge_moves", |module| {
         let (mut plan, p): (_, &dyn Program) = (Plan::default(), &module);
         p.functions().for_each(|(_, function)| plan.search(p, function.body));
         let mut module = Editor::run(module, &mut plan)?;
@@ -18,6 +18,8 @@ pub fn merge_moves() -> Step<Sm5, Sm5> {
         Ok(module)
     })
 }
+
+needs!(pub Moves: nanopass::Ir { Read, Write, Immediate });
 
 /// For each move that has taken over others, all their writes. Those others have none.
 #[derive(Default)]
@@ -68,8 +70,8 @@ impl Plan {
     }
 }
 
-impl Edit<Sm5> for Plan {
-    fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5>) {
+impl<I: Moves> Edit<I> for Plan {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
         let Some(writes) = self.0.remove(&inst).filter(|writes| writes.len() != 1) else {
             return e.keep(self, inst);
         };

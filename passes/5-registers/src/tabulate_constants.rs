@@ -21,11 +21,12 @@ pub fn tabulate_constants() -> Step<Sm5Ssa, Sm5Ssa> {
     })
 }
 
-/// For each array, the word at each element and lane that is written. One that is not constant has none.
-type Contents = FxHashMap<Var, Option<FxHashMap<(u32, u8), u32>>>;
+/// What is written at each element and lane of an array.
+pub type Contents = FxHashMap<(u32, u8), Term>;
 
-fn contents(p: &dyn Program) -> Contents {
-    let mut contents = Contents::default();
+/// The contents of each local array, if each lane of it only ever holds one constant, or one lane of an input or a uniform.
+pub fn contents(p: &dyn Program) -> FxHashMap<Var, Option<Contents>> {
+    let mut contents = FxHashMap::default();
     p.walk_all(&mut |inst| {
         let Some(Write { place, lanes, value }) = p.op(inst).to() else { return };
         let Some(array) = p.root(*place).filter(|&var| p.variable_as::<InMemory>(var).is_some())
@@ -33,15 +34,20 @@ fn contents(p: &dyn Program) -> Contents {
             return;
         };
         let (known, term) = (
-            contents.entry(array).or_insert_with(|| Some(FxHashMap::default())),
+            contents.entry(array).or_insert_with(|| Some(Contents::default())),
             Term::of(p, *value),
         );
-        let agrees = match (Register::at(p, *place), term.words(), known.as_mut()) {
-            (Some(Register(_, indices)), Some(words), Some(known)) if indices.len() == 1 => lanes
-                .iter()
-                .zip(words)
-                .all(|(&lane, &word)| *known.entry((indices[0], lane)).or_insert(word) == word),
-            _ => term.origin == Origin::Undefined,
+        let agrees = match (Register::at(p, *place), known.as_mut()) {
+            _ if term.origin == Origin::Undefined => true,
+            (Some(Register(_, indices)), Some(known))
+                if indices.len() == 1 && term.value().is_none() =>
+            {
+                (0..).zip(lanes).all(|(at, &lane)| {
+                    let own = term.swizzled(&[at]);
+                    *known.entry((indices[0], lane)).or_insert_with(|| own.clone()) == own
+                })
+            }
+            _ => false,
         };
         if !agrees {
             *known = None;
@@ -51,7 +57,7 @@ fn contents(p: &dyn Program) -> Contents {
 }
 
 struct Tabulator {
-    contents: Contents,
+    contents: FxHashMap<Var, Option<Contents>>,
     tables: FxHashMap<Var, Option<Var>>,
     /// How many vectors the buffer still has.
     room: u32,
@@ -63,9 +69,10 @@ impl Tabulator {
         let (element, length) = b
             .array(ty)
             .and_then(|(element, length)| Some((b.numeric(element)?, length.count()?)))?;
+        known.values().try_for_each(|term| term.words().map(drop))?;
         self.room = self.room.checked_sub(length)?;
         let literal = |at| {
-            let word = known.get(&at).copied().unwrap_or(0);
+            let word = known.get(&at).map_or(0, |term| term.lanes[0]);
             Literal::new(
                 element.scalar,
                 if element.scalar == Scalar::Bool { word.min(1) } else { word },

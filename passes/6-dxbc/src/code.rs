@@ -167,6 +167,40 @@ impl Instruction {
         self.followed_by(numbers, numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
     }
 
+    /// Has a move write other components of its output too, if those come from the register that it reads.
+    pub fn widen(&mut self, to: &Operand, from: &Operand) -> Option<()> {
+        let [own_to, own_from] = &mut self.operands[..] else { return None };
+        let (&Selection::Mask(own), &Selection::Mask(more)) = (&own_to.selection, &to.selection)
+        else {
+            return None;
+        };
+        let is_like =
+            |one: &Operand, other: &Operand| *one == other.clone().with(one.selection.clone());
+        (to.file == File::OUTPUT
+            && own & more == 0
+            && is_like(own_to, to)
+            && is_like(own_from, from))
+        .then_some(())?;
+        let pick = |at: usize| match if more >> at & 1 == 1 {
+            &from.selection
+        } else {
+            &own_from.selection
+        } {
+            Selection::Words(words) => Some(words[at % words.len()]),
+            Selection::Swizzle(lanes) => Some(lanes[at].into()),
+            Selection::One(lane) => Some((*lane).into()),
+            _ => None,
+        };
+        let all = [pick(0)?, pick(1)?, pick(2)?, pick(3)?];
+        own_from.selection = if from.file == File::IMMEDIATE {
+            Selection::Words(all[..].into())
+        } else {
+            Selection::Swizzle(all.map(|lane| lane as u8))
+        };
+        own_to.selection = Selection::Mask(own | more);
+        Some(())
+    }
+
     pub fn opcode(&self) -> u32 {
         self.token & 0x7ff
     }

@@ -12,6 +12,8 @@ const NESTING: usize = 64;
 /// The bit that makes a test of a condition pass where it is not zero.
 const IF_NONZERO: u32 = 1 << 18;
 
+pub const MOV: u32 = 54;
+
 /// Emits the forms of one program.
 pub struct Emitter<'a> {
     pub(crate) p: &'a dyn Program,
@@ -41,7 +43,7 @@ pub struct Emitter<'a> {
 pub enum Phase {
     Only,
     ControlPoints,
-    /// The whole program again, as its first invocation, for what it says of the patch.
+    /// What the first invocation says of the patch.
     Patch,
 }
 
@@ -78,15 +80,23 @@ impl<'a> Emitter<'a> {
         let insts = &self.p.block(self.p.function(self.p.entry()).body).insts;
         let phases = if self.header.stage == Stage::TessControl {
             let barrier = insts.iter().position(|&inst| self.p.op(inst).to::<Barrier>().is_some());
+            // Unless the patch has a block that needs nothing else, it is the whole program again.
+            let (points, patch) = match patch_phase(self.p) {
+                Some((_, block)) => (&insts[..insts.len() - 1], &self.p.block(block).insts),
+                None => (&insts[..], insts),
+            };
             let mut code = Vec::new();
             if self.header.patches.is_none_or(|patches| patches.outputs != Some(0)) {
                 code.push(Instruction::new("hs_control_point_phase", 114, []));
                 code.extend(
-                    self.phase(Phase::ControlPoints, &insts[..barrier.unwrap_or(insts.len())])?,
+                    self.phase(Phase::ControlPoints, &points[..barrier.unwrap_or(points.len())])?,
                 );
             }
-            code.push(Instruction::new("hs_fork_phase", 115, []));
-            [code, self.phase(Phase::Patch, insts)?].concat()
+            let patch = self.phase(Phase::Patch, patch)?;
+            if self.only_passes_on(&code, &patch) {
+                code.clear();
+            }
+            [code, vec![Instruction::new("hs_fork_phase", 115, [])], patch].concat()
         } else {
             self.phase(Phase::Only, insts)?
         };
@@ -133,6 +143,14 @@ impl<'a> Emitter<'a> {
         operands: impl Into<Vec<Operand>>,
     ) {
         self.push(Instruction::new(name, token, operands));
+    }
+
+    /// Two inputs or outputs of the IR may share a register, so that two moves in a row are one.
+    pub(crate) fn add_move(&mut self, to: Operand, from: Operand) {
+        let last = self.code.last_mut().filter(|last| last.token == MOV);
+        if last.and_then(|last| last.widen(&to, &from)).is_none() {
+            self.add("mov", MOV, [to, from]);
+        }
     }
 
     pub(crate) fn push(&mut self, instruction: Instruction) {

@@ -11,6 +11,7 @@ mod definitions;
 mod elements;
 mod emitter;
 mod features;
+mod hull;
 mod listing;
 mod memory;
 mod operands;

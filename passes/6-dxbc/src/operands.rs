@@ -13,10 +13,10 @@ pub enum Source {
     Register(Operand, List<u8>),
 }
 
-/// A register, and its component for each lane of a result that it takes.
+/// A register, and the lane of the result that each of its components takes.
 pub struct Destination {
     pub operand: Operand,
-    pub components: List<Option<u8>>,
+    lanes: [Option<u8>; 4],
 }
 
 impl Source {
@@ -78,14 +78,13 @@ impl Source {
 impl Destination {
     /// The lane of the result that goes to each component.
     pub fn order(&self) -> [u8; 4] {
-        let lane = |component| self.components.iter().position(|&taken| taken == Some(component));
-        let first = (0..4).find_map(lane).unwrap_or(0);
-        [0, 1, 2, 3].map(|component| lane(component).unwrap_or(first) as u8)
+        let first = self.lanes.into_iter().flatten().next().unwrap_or(0);
+        self.lanes.map(|lane| lane.unwrap_or(first))
     }
 
     /// An operand whose lanes line up with the result's.
     pub fn align(&self, source: &Source) -> Operand {
-        match (self.components.iter().flatten().count(), self.order()) {
+        match (self.lanes.iter().flatten().count(), self.order()) {
             (1, [lane, ..]) => source.lane(lane.into()),
             (_, order) => source.arranged(order),
         }
@@ -181,27 +180,28 @@ impl Emitter<'_> {
         let write =
             self.destination.take().ok_or_else(|| self.ill_formed("a result goes nowhere"))?;
         let (var, indices) = self.parts(write.place)?;
-        let (register, mut components): (_, List<_>) = match self.private(var, &indices)? {
+        let (register, components): (_, List<_>) = match self.private(var, &indices)? {
             Some(register) => (register, write.lanes.iter().copied().map(Some).collect()),
             None => self.write_output(var, &indices, &write.lanes)?,
         };
-        if let Some(Masked { value, lanes }) = self.p.made_by(write.value) {
-            let component = |lane| components[lanes.iter().position(|&kept| kept == lane)?];
-            components = (0..self.p.lanes(*value)).map(component).collect();
-        }
+        let kept = self.p.made_by::<Masked>(write.value).map(|masked| &masked.lanes);
+        let lanes = [0, 1, 2, 3].map(|component| {
+            let at = components.iter().position(|&taken| taken == Some(component))?;
+            Some(kept.map_or(at as u8, |kept| kept[at]))
+        });
         let operand =
             match components.iter().flatten().fold(0, |mask, component| mask | 1 << component) {
                 0 => Operand::new(File::NULL, &[]),
                 _ if register.selection == Selection::Scalar => register,
                 mask => register.with(Selection::Mask(mask)),
             };
-        Ok(Destination { operand, components })
+        Ok(Destination { operand, lanes })
     }
 
     fn emit_move(&mut self, value: Value) -> Result<()> {
         let (to, from) = (self.destination()?, self.source(value)?);
         if to.operand.file != File::NULL {
-            self.add("mov", 54, [to.operand.clone(), to.align(&from)]);
+            self.add_move(to.operand.clone(), to.align(&from));
         }
         Ok(())
     }

@@ -174,21 +174,32 @@ instruction!(TexelAtomic, |e,
     e.atomic(op, view, coordinate, value, comparator)
 });
 
-instruction!(Measure, |e, &Measure { extent, image, lod }| {
+instruction!(Measure, |e, measure| measured(e, measure, false));
+instruction!(FloatMeasure, |e, floats| measured(e, &floats.measure(), true));
+
+fn measured(
+    e: &mut Emitter,
+    &Measure { extent, image, lod }: &Measure,
+    as_floats: bool,
+) -> Result<()> {
+    let (suffix, is_uint) = if as_floats { ("", 0) } else { ("_uint", 1) };
     let (to, (view, image)) = (e.destination()?, e.image(image)?);
     let view = to.reading(view, if extent == Extent::Levels { &[3] } else { &ALL });
     if extent == Extent::Samples {
         e.needs(Model::Sm41, "the number of samples")?;
-        e.add("sampleinfo_uint", 111 | 1 << 11, [to.operand, view]);
+        e.add(format!("sampleinfo{suffix}"), 111 | is_uint << 11, [to.operand, view]);
     } else if image.dimension == Dimension::Buffer {
+        if as_floats {
+            return Err(e.ill_formed("a buffer's size is an integer"));
+        }
         e.needs(Model::Sm5, "the size of a buffer")?;
         e.add("bufinfo", 121, [to.operand, view]);
     } else {
         let level = lod.map_or(Ok(Operand::word(0)), |lod| e.scalar(lod))?;
-        e.add("resinfo_uint", 61 | 2 << 11, [to.operand, level, view]);
+        e.add(format!("resinfo{suffix}"), 61 | is_uint << 12, [to.operand, level, view]);
     }
     Ok(())
-});
+}
 
 instruction!(Load, |e, _| Err(e.ill_formed("a texture is written to a register")));
 instruction!(Combine, |e, _| Err(e.ill_formed("a texture is written to a register")));

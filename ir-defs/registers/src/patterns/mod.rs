@@ -55,9 +55,7 @@ patterns! {
     ScatteredShared: |p| {
         let (mut first, threads) = (None, p.shader_header().local_size().map(u64::from).into_iter().fold(1, u64::saturating_mul));
         p.find(|inst| {
-            let op = p.op(inst);
-            let address = op.to::<LoadWords>().map(|of| of.address).or(op.to::<StoreWords>().map(|of| of.address));
-            address.is_some_and(|WordAddress { memory, stride, .. }| {
+            WordAddress::of(p.op(inst)).is_some_and(|WordAddress { memory, stride, .. }| {
                 let bytes = stride.map(|stride| threads.saturating_mul(stride.into()));
                 memory.as_var().is_some_and(|var| p.variable_as::<Shared>(var).is_some())
                     && (*first.get_or_insert(memory) != memory || bytes != Some(p.bytes(p.type_at(memory))))

@@ -42,7 +42,18 @@ impl<To: Target> Pass<To> for AllocateRegisters {
     fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
         let is_aligned = self.is_aligned;
         let allocate = |p| {
-            let homes = scan(p, &Lifetimes::of(p), is_aligned)?;
+            let lifetimes = Lifetimes::of(p);
+            let mut order: Vec<_> = lifetimes.0.node_indices().collect();
+            let mut homes = scan(p, &lifetimes, &order, is_aligned)?;
+            let last = |homes: &Homes| homes.values().map(|home| home.0).max();
+            if !is_aligned && last(&homes) > Some(0) {
+                // Scalars may do better to fill the gaps that vectors leave.
+                order.sort_by_key(|&node| std::cmp::Reverse(lifetimes.0[node].lanes.len()));
+                let other = scan(p, &lifetimes, &order, is_aligned)
+                    .ok()
+                    .filter(|other| last(other) < last(&homes));
+                homes = other.unwrap_or(homes);
+            }
             check::check(p, &homes).map(|()| homes)
         };
         self.homes = source.map(allocate).transpose()?;
@@ -53,11 +64,12 @@ impl<To: Target> Pass<To> for AllocateRegisters {
 fn scan(
     p: &dyn Program,
     Lifetimes(graph): &Lifetimes,
+    order: &[petgraph::graph::NodeIndex],
     is_aligned: bool,
 ) -> nanopass::Result<Homes> {
     let (mut taken, mut homes) = (Vec::<[Timeline<()>; 4]>::new(), Homes::default());
     let rivals = rivals(p);
-    for node in graph.node_indices() {
+    for &node in order {
         let Lifetime { var, lanes, .. } = &graph[node];
         let fit_in = |register: u32, wishes: &[Option<u8>]| {
             let mut rivals =

@@ -121,7 +121,11 @@ impl Combiner {
                 x.clone()
             }
             A::Ishr if always(|bits, _| bits >> 31 == 0) => self.apply(b, A::Ushr, both),
-            A::Imul if is_known && let Some(shifted) = self.only_made_by(p, x, A::Ushr) => {
+            A::Imul
+                if is_known
+                    && let Some(made) = self.maker(p, x).filter(|made| made.is(A::Ushr)) =>
+            {
+                let shifted = made.operands;
                 let counts = shifted[1].words()?.iter().map(|&count| 1u32.checked_shl(count));
                 counts.eq(y.lanes.iter().copied().map(Some)).then_some(())?;
                 self.apply(b, A::And, [shifted[0].clone(), self.negated(y)])

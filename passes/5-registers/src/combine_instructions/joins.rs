@@ -38,6 +38,45 @@ impl Combiner {
         Some(self.make(b, narrow).swizzled(&spread))
     }
 
+    /// About how many moves it takes to bring some lanes together. A temporary needs none if there is room beside
+    /// it, or if so little reads it that its other lanes are likely to be dead.
+    fn moves(&self, p: &dyn Program, parts: &[Term]) -> usize {
+        let (mut seen, mut room, mut moves) = (Vec::new(), 4u8, 0);
+        for part in parts.iter().filter(|part| part.origin != Origin::Undefined) {
+            if !seen.contains(&&part.origin) {
+                seen.push(&part.origin);
+                let taken = |value| if self.readers(part).all <= 2 { 0 } else { p.lanes(value) };
+                let lanes = part.value().filter(|_| part.is_temporary(p)).map(taken);
+                match lanes.and_then(|lanes| room.checked_sub(lanes)) {
+                    Some(left) => room = left,
+                    None => moves += 1,
+                }
+            }
+        }
+        moves
+    }
+
+    /// What stands for a `Join`: the one place that has all its lanes, an equal `Join`, or else itself.
+    pub(super) fn same_join(&mut self, b: &mut Code, inst: Inst, join: Value) -> Term {
+        let (own, scope) = (Term::of(b.program(), join), self.scope());
+        let parts = own.parts(b.program()).filter(|_| own.value() == Some(join));
+        let earlier = parts
+            .as_ref()
+            .and_then(|parts| self.joins.get(parts))
+            .filter(|earlier| self.is_open(earlier.1));
+        let earlier = earlier
+            .map(|earlier| Term::of(b.program(), earlier.0))
+            .filter(|earlier| earlier.is_bool == own.is_bool);
+        let same = earlier.unwrap_or(own);
+        if same.value() == Some(join) {
+            self.joins.extend(parts.map(|parts| (parts, (join, scope))));
+            b.put(inst);
+        } else {
+            self.inherit(join, &same, usize::MAX);
+        }
+        same
+    }
+
     /// `float4(a, 1) * b` is `float4(a * b.xyz, b.w)`. It is done unless it takes more instructions.
     pub(super) fn split_joins(&mut self, b: &mut Code, arithmetic: &Arithmetic) -> Option<Term> {
         let p = b.program();
@@ -60,10 +99,17 @@ impl Combiner {
             .into_iter()
             .map(|(.., lanes)| (arithmetic.clone().swizzled(p, &lanes), lanes))
             .collect();
-        let costs = |piece: &Arithmetic| passes_on(piece).is_none_or(|term| !term.is_temporary(p));
+        let clamps = |term: &Term| {
+            self.readers(term).all <= 1
+                && self.maker(p, term).is_some_and(|made| super::saturates(made.code))
+        };
+        let costs = |piece: &Arithmetic| match passes_on(piece) {
+            Some(term) => !term.is_temporary(p),
+            None => !(piece.is(A::Mov) && clamps(&piece.operands[0])),
+        };
         let after = pieces.iter().filter(|piece| costs(&piece.0)).count();
         let own = arithmetic.operands.iter().filter(|term| self.readers(term).all <= 1);
-        let moves: usize = own.filter_map(|term| Some(moves(p, &term.parts(p)?))).sum();
+        let moves: usize = own.filter_map(|term| Some(self.moves(p, &term.parts(p)?))).sum();
         if pieces.len() == 1 || after > 1 + moves {
             return None;
         }
@@ -76,20 +122,4 @@ impl Combiner {
         lanes.sort_by_key(|lane| lane.0);
         Some(Term::joined(b, &lanes.into_iter().map(|lane| lane.1).collect::<Vec<_>>()))
     }
-}
-
-/// About how many moves it takes to bring some lanes together. A temporary needs none if there is room beside it.
-pub fn moves(p: &dyn Program, parts: &[Term]) -> usize {
-    let (mut seen, mut room, mut moves) = (Vec::new(), 4u8, 0);
-    for part in parts.iter().filter(|part| part.origin != Origin::Undefined) {
-        if !seen.contains(&&part.origin) {
-            seen.push(&part.origin);
-            let lanes = part.value().filter(|_| part.is_temporary(p)).map(|value| p.lanes(value));
-            match lanes.and_then(|lanes| room.checked_sub(lanes)) {
-                Some(left) => room = left,
-                None => moves += 1,
-            }
-        }
-    }
-    moves
 }

@@ -1,3 +1,4 @@
+mod addresses;
 mod bits;
 mod dots;
 mod joins;
@@ -13,6 +14,7 @@ use nanopass::interpret::evaluate;
 use nanopass::{Edit, Editor, Step};
 use rustc_hash::FxHashMap;
 
+pub use addresses::split_sum;
 pub use bits::shift_as_product;
 
 /// Rewrites arithmetic of shader models 4 and 5 to fewer instructions, by [rules](rules) that see through swizzles.
@@ -54,14 +56,17 @@ struct Readers {
     sums: u32,
 }
 
+type Scope = (usize, u32);
+
 struct Combiner {
     is_model_5: bool,
     is_exact: bool,
     fuses: bool,
     /// They are counted once, and are only a guide after that. No rule needs them to be right.
     readers: FxHashMap<Value, Readers>,
-    /// Each lane that is computed: where it is, and the depth and the number of its block.
-    computed: FxHashMap<Arithmetic, (Value, u32, (usize, u32))>,
+    /// Where each lane that is computed is, and each `Join` by its lanes.
+    computed: FxHashMap<Arithmetic, (Value, u32, Scope)>,
+    joins: FxHashMap<Vec<Term>, (Value, Scope)>,
     open_blocks: Vec<u32>,
     blocks: u32,
     depth: u32,
@@ -71,19 +76,32 @@ type Code = Builder<Sm5Ssa>;
 
 impl Edit<Sm5Ssa> for Combiner {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Ssa>) {
+        if let Some(address) = WordAddress::of(e.op(inst))
+            && let Some(position) = self.unrounded(e, &address)
+        {
+            let mut new = Some(position);
+            // The position is the first value of each access.
+            e.change_operands(inst, &mut |id| {
+                if let nanopass::IdMut::Value(value) = id {
+                    *value = new.take().unwrap_or(*value)
+                }
+            });
+        }
         let (Some(old), op) = (e.result(inst, 0), e.op(inst)) else { return e.keep(self, inst) };
         if let Some(arithmetic) = Arithmetic::of(e.program(), op) {
             let (scalar, fresh) = (arithmetic.scalar, e.def_count());
             let term = self.make(e, arithmetic);
             let term = self.as_result(e, term, scalar);
-            if let Some(value) = term.value() {
-                let more = self.readers.get(&old.value()).copied().unwrap_or_default();
-                let readers = self.readers.entry(value).or_default();
-                let had = if value.index() >= fresh { Readers::default() } else { *readers };
-                *readers = Readers { all: had.all + more.all, sums: had.sums + more.sums };
-            }
+            self.inherit(old.value(), &term, fresh);
             let value = term.emit(e, scalar);
             e.replace(inst, &[value]);
+        } else if op.to::<Join>().is_some()
+            && let Some(ty) = e.numeric_of(old.value())
+        {
+            let same = self.same_join(e, inst, old.value()).emit(e, ty.scalar);
+            if same != old.value() {
+                e.replace(inst, &[same]);
+            }
         } else if let Some(Indexed { variable, indices }) = op.to().cloned()
             && indices.iter().any(|index| index.plus.is_some())
         {
@@ -153,9 +171,37 @@ impl Combiner {
                     u32::from(alu.is_some_and(|alu| matches!(alu.op, A::Add | A::Iadd)));
             }
         });
-        let (computed, open_blocks) = Default::default();
+        let (computed, joins, open_blocks) = Default::default();
         let is_exact = nanoshade_optimize::must_be_exact(p);
-        Self { is_model_5, is_exact, fuses, readers, computed, open_blocks, blocks: 0, depth: 0 }
+        Self {
+            is_model_5,
+            is_exact,
+            fuses,
+            readers,
+            computed,
+            joins,
+            open_blocks,
+            blocks: 0,
+            depth: 0,
+        }
+    }
+
+    /// Gives the readers of an old value to the term that stands for it. Values from `fresh` on had none.
+    fn inherit(&mut self, old: Value, term: &Term, fresh: usize) {
+        let Some(value) = term.value() else { return };
+        let more = self.readers.get(&old).copied().unwrap_or_default();
+        let readers = self.readers.entry(value).or_default();
+        let had = if value.index() >= fresh { Readers::default() } else { *readers };
+        *readers = Readers { all: had.all + more.all, sums: had.sums + more.sums };
+    }
+
+    /// This block, by its depth and its number.
+    fn scope(&self) -> Scope {
+        (self.open_blocks.len() - 1, self.open_blocks[self.open_blocks.len() - 1])
+    }
+
+    fn is_open(&self, (depth, block): Scope) -> bool {
+        self.open_blocks.get(depth) == Some(&block)
     }
 
     fn readers(&self, term: &Term) -> Readers {
@@ -205,6 +251,9 @@ impl Combiner {
         for (position, operand) in arithmetic.operands.iter_mut().enumerate() {
             *operand = self.as_operand_of(b, operand.clone(), arithmetic.code, position);
         }
+        if arithmetic.code.commutes() && arithmetic.operands[0].words().is_some() {
+            arithmetic.operands.swap(0, 1);
+        }
         if let Some(term) = as_operand(&arithmetic).or_else(|| fold(b, &arithmetic)) {
             return term;
         }
@@ -216,6 +265,9 @@ impl Combiner {
 
     fn shorten(&mut self, b: &mut Code, arithmetic: &Arithmetic) -> Option<Term> {
         if arithmetic.is(A::Mov) {
+            if let Some(split) = self.split_joins(b, arithmetic) {
+                return Some(split);
+            }
             let operand = &arithmetic.operands[0];
             let made = self.maker(b.program(), operand).filter(|_| self.readers(operand).all <= 1);
             let made = made.filter(|made| saturates(made.code) && made.scalar != Scalar::Bool)?;
@@ -226,6 +278,9 @@ impl Combiner {
             } else {
                 clamped
             });
+        }
+        if let Some(size) = self.float_size(b, arithmetic) {
+            return Some(size);
         }
         let plain = bits::shift_as_product(Arithmetic { saturate: false, ..arithmetic.clone() });
         let shorter = (self.narrow_repeats(b, &plain))
@@ -240,6 +295,21 @@ impl Combiner {
             }
             false => shorter,
         })
+    }
+
+    /// A texture can give its size as floats.
+    fn float_size(&self, b: &mut Code, conversion: &Arithmetic) -> Option<Term> {
+        let (p, size) = (b.program(), &conversion.operands[0]);
+        let converts = (conversion.is(A::Itof) || conversion.is(A::Utof))
+            && !conversion.saturate
+            && self.readers(size).all <= 1;
+        let &Measure { extent, image, lod } = size.maker(p).filter(|_| converts)?.to()?;
+        p.type_as::<Image>(p.type_of(image))
+            .filter(|image| image.dimension != Dimension::Buffer)?;
+        let lanes = p.lanes(size.value()?);
+        let ty = b.expect_emit(Scalar::F32.times(lanes));
+        let floats = b.emit(FloatMeasure { extent, image, lod, ty });
+        Some(Term::of(b.program(), floats).swizzled(&size.lanes))
     }
 
     /// `(c ? 2 : 3) + 1` is `c ? 3 : 4`.
@@ -309,48 +379,38 @@ impl Combiner {
         };
         let keys: Vec<_> = (0..arithmetic.lanes() as u32).map(key).collect();
         let earlier = |key| {
-            let &(value, lane, (depth, block)) = self.computed.get(key)?;
-            (self.open_blocks.get(depth) == Some(&block))
-                .then(|| Term::of(b.program(), value).swizzled(&[lane]))
+            let &(value, lane, scope) = self.computed.get(key)?;
+            self.is_open(scope).then(|| (Term::of(b.program(), value).swizzled(&[lane]), scope))
         };
-        if let Some(whole) =
-            keys.iter().map(earlier).collect::<Option<Vec<_>>>().and_then(|all| Term::whole(&all))
-        {
-            return whole;
+        let earlier: Vec<_> = keys.iter().map(earlier).collect();
+        let (found, scopes): (Vec<_>, Vec<_>) = earlier.iter().flatten().cloned().unzip();
+        match scopes.first().and_then(|_| Term::whole(&found)) {
+            Some(whole) if found.len() == keys.len() => return whole,
+            // If it only adds lanes to an earlier instruction, `pack_lanes` can give them to that.
+            Some(whole)
+                if found.len() > 1
+                    && scopes[0] == self.scope()
+                    && whole
+                        .value()
+                        .is_some_and(|value| usize::from(b.lanes(value)) == found.len()) =>
+            {
+                let missing: List<_> = (0..keys.len() as u32)
+                    .filter(|&lane| earlier[lane as usize].is_none())
+                    .collect();
+                let (rest, mut next) = (arithmetic.swizzled(b.program(), &missing), 0..);
+                let rest = self.reuse(b, rest);
+                let lane = |known: Option<(Term, _)>| {
+                    known
+                        .map_or_else(|| rest.swizzled(&[next.next().unwrap_or(0)]), |known| known.0)
+                };
+                return Term::joined(b, &earlier.into_iter().map(lane).collect::<Vec<_>>());
+            }
+            _ => {}
         }
-        let (value, depth) = (arithmetic.emit(b), self.open_blocks.len() - 1);
-        for (lane, key) in (0..).zip(keys) {
-            self.computed.insert(key, (value, lane, (depth, self.open_blocks[depth])));
-        }
+        let (value, scope) = (arithmetic.emit(b), self.scope());
+        self.computed.extend((0..).zip(keys).map(|(lane, key)| (key, (value, lane, scope))));
         Term::of(b.program(), value)
     }
-
-    /// An index with any constant of its sum in the base, and the rest in a temporary that others can share.
-    fn index(&mut self, b: &mut Code, Index { mut base, plus }: Index) -> Index {
-        let Some(mut term) = plus.map(|plus| Term::of(b.program(), plus)) else {
-            return Index { base, plus };
-        };
-        if let Some((rest, more)) =
-            split_sum(b.program(), &term).filter(|sum| sum.1.max(base) < 1 << 16)
-        {
-            (term, base) = (rest, base + more);
-        }
-        if !term.is_temporary(b.program()) {
-            term = self
-                .reuse(b, Arithmetic { scalar: Scalar::U32, ..Arithmetic::new(A::Mov, [term]) });
-        }
-        Index { base, plus: Some(term.emit(b, Scalar::U32)) }
-    }
-}
-
-/// One integer as something plus a constant, if it is such a sum.
-pub fn split_sum(p: &dyn Program, term: &Term) -> Option<(Term, u32)> {
-    let sum =
-        Arithmetic::of(p, term.maker(p)?).filter(|made| made.is(A::Iadd))?.swizzled(p, &term.lanes);
-    [0, 1].into_iter().find_map(|at| {
-        let rest = Some(&sum.operands[1 - at]).filter(|rest| rest.is_plain() && !rest.is_bool)?;
-        Some((rest.clone(), sum.operands[at].words()?[0]))
-    })
 }
 
 /// The result of an instruction on constants, by its own meaning, unless that is undefined.

@@ -17,16 +17,37 @@ use schedule::{Pack, Schedule};
 /// operation moves up to the earlier, and takes along the few that it needs. It may even leave a branch, as it
 /// then costs nothing. They are only packed if their operands can share registers with no move.
 pub fn pack_lanes(machine: Machine) -> Step<Sm5Ssa, Sm5Ssa> {
-    Step::new("pack_lanes", move |module| {
-        let (Schedule { packs, blocks, .. }, entry) =
-            (Schedule::of(&module, machine), module.entry());
-        let mut b = Builder::resume(module);
-        for (block, insts) in blocks {
-            b.take(block);
-            b.at_end(block, |b| insts.into_iter().for_each(|inst| b.put(inst)));
+    step("pack_lanes", machine, false)
+}
+
+/// [`pack_lanes`], for just the operations whose operands are already side by side. Those go first, so that a
+/// chance partner does not break up the same work on each lane of a vector.
+pub fn pack_neighbours(machine: Machine) -> Step<Sm5Ssa, Sm5Ssa> {
+    step("pack_neighbours", machine, true)
+}
+
+/// A module with the instructions of some blocks in another order.
+pub fn reordered(
+    module: Module<Sm5Ssa>,
+    blocks: Vec<(Block, Vec<Inst>)>,
+) -> nanopass::Result<Module<Sm5Ssa>> {
+    let entry = module.entry();
+    let mut b = Builder::resume(module);
+    for (block, insts) in blocks {
+        b.take(block);
+        b.at_end(block, |b| insts.into_iter().for_each(|inst| b.put(inst)));
+    }
+    b.finish(entry)
+}
+
+fn step(name: &'static str, machine: Machine, only_neighbours: bool) -> Step<Sm5Ssa, Sm5Ssa> {
+    Step::new(name, move |module| {
+        let Schedule { packs, blocks, .. } = Schedule::of(&module, machine, only_neighbours);
+        if packs.values().all(|pack| pack.0.len() == 1) {
+            return Ok(module);
         }
-        let mut module =
-            Editor::run(b.finish(entry)?, &mut Packer { packs, packed: FxHashMap::default() })?;
+        let mut packer = Packer { packs, packed: FxHashMap::default() };
+        let mut module = Editor::run(reordered(module, blocks)?, &mut packer)?;
         nanopass::remove_dead_code(&mut module);
         Ok(module)
     })

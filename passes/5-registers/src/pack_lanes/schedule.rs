@@ -7,7 +7,7 @@ use nanopass::Access;
 use rustc_hash::FxHashMap;
 
 /// How far back a partner is looked for, in instructions of the IR.
-const WINDOW: usize = 192;
+const WINDOW: usize = 384;
 /// The most partners that are tried, and the most instructions of the machine that one takes along.
 const TRIES: usize = 6;
 const CARRIED: usize = 6;
@@ -21,6 +21,7 @@ pub struct Schedule {
     /// The new contents of each block.
     pub blocks: Vec<(Block, Vec<Inst>)>,
     has_vector_shifts: bool,
+    only_neighbours: bool,
     groups: Groups,
     /// The instructions that come before this point on every path, in their new order.
     line: Vec<Inst>,
@@ -44,8 +45,9 @@ struct Offer {
 }
 
 impl Schedule {
-    pub fn of(p: &dyn Program, machine: Machine) -> Self {
+    pub fn of(p: &dyn Program, machine: Machine, only_neighbours: bool) -> Self {
         let mut this = Self {
+            only_neighbours,
             packs: FxHashMap::default(),
             blocks: Vec::new(),
             has_vector_shifts: matches!(machine, Machine::Model5),
@@ -132,8 +134,10 @@ impl Schedule {
         let lanes: usize = members.iter().map(|member| member.1.lanes()).sum();
         let is_shift = [AluOp::Ishl, AluOp::Ishr, AluOp::Ushr].into_iter().any(|op| model.is(op));
         let counts = || Term::whole(&[model, operation].map(|shift| shift.operands[1].clone()));
-        if kind(model) != kind(operation)
-            || lanes + operation.lanes() > 4
+        if kind(model) != kind(operation) {
+            return None;
+        }
+        if lanes + operation.lanes() > 4
             || self.groups.output(*first) != self.groups.output(result)
             || is_shift
                 && !self.has_vector_shifts
@@ -154,6 +158,10 @@ impl Schedule {
                     (&Origin::Value(first), &Origin::Value(second))
                         if one.is_temporary(p) && other.is_temporary(p) =>
                     {
+                        let maker = |value: Value| self.makers[value.index()];
+                        (!self.only_neighbours
+                            || maker(first).is_some() && maker(first) == maker(second))
+                        .then_some(())?;
                         pairs.push((first, second))
                     }
                     _ => return None,
