@@ -10,7 +10,9 @@ mod classes;
 mod conditions;
 mod doubles;
 mod floats;
+mod hull;
 pub mod irs;
+mod measures;
 mod operands;
 mod patterns;
 mod profile;
@@ -22,6 +24,8 @@ pub use classes::{register_classes, space_of};
 pub use conditions::{Exhausted, Flag, Kill, Relation, Test};
 pub use doubles::{DoubleAlu, DoubleOp};
 pub use floats::{FloatAlu, FloatOp, PixelAlu, PixelOp, Row, Shape, VertexAlu, VertexOp};
+pub use hull::patch_phase;
+pub use measures::FloatMeasure;
 pub use operands::{
     AddressRegister, Immediate, Index, Indexed, Join, Masked, Pick, Read, Table, Temp, Virtual,
     WordTest, Write, is_read_only,

@@ -134,7 +134,9 @@ fn one(lane: Value) -> Values {
 }
 
 fn is_lane(b: &mut Out, index: Value, lane: usize) -> Value {
-    b.math_with(Op::Eq, index, lane as u32)
+    let scalar = b.numeric_of(index).map_or(U32, |ty| ty.scalar);
+    let lane = Pairs(b).number(Literal::new(scalar, lane as u32));
+    b.emit(op::Eq(index, lane))
 }
 
 fn chosen(b: &mut Out, pairs: Values, index: Value) -> Values {
