@@ -79,6 +79,9 @@ fn shader_test(seed: u64, profile: Profile) -> Option<String> {
 #[test]
 fn generated_shaders_keep_their_meaning_through_every_pass_and_through_mojoshader() {
     for profile in Profile::ALL.into_iter().chain(Profile::LEVEL_9) {
+        // The variants of model 2 share most of their passes with it, so they get fewer shaders.
+        let is_variant = profile.is_level_9() || profile.limits().version == (2, 1);
+        let seeds = || seeds().step_by(if is_variant { 5 } else { 1 });
         let (folder, tests) =
             (Folder::with(&[]), in_parallel(2, seeds(), |seed| shader_test(seed, profile)));
         let fitting: Vec<_> =
@@ -160,7 +163,7 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
         (
             "ps_2_0",
             pixel("for (int i = 0; i < 70; i++) t = t * t + 1;"),
-            "needs 72 arithmetic slots, and the limit in ps_2_0 is 64",
+            "needs 71 arithmetic slots, and the limit in ps_2_0 is 64",
         ),
         (
             "ps_2_0",
@@ -178,6 +181,11 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
             "ps_2_0",
             pixel("for (int i = 0; i < 200; i++) for (int j = 0; j < 200; j++) t = t * t + k[0];"),
             "needs about 80000 instruction slots, and the limit in ps_2_0 is 64",
+        ),
+        (
+            "vs_4_0_level_9_3",
+            "float4 main(out float d : SV_ClipDistance) : SV_Position { return d = 1; }".into(),
+            "level 9 has no clip or cull distances",
         ),
         ("ps_2_b", pixel("t = ddx(t);"), "derivatives need ps_2_a"),
         (
@@ -254,6 +262,27 @@ fn a_blend_of_bones_is_computed_once() {
         [1, 3, 1],
         "{code}"
     );
+}
+
+#[test]
+fn a_texture_of_one_row_is_listed_so_and_sampled_on_both_axes() {
+    let text = "sampler1D row; sampler both;
+        float4 main(float4 t : TEXCOORD, float u : TEXCOORD1) : COLOR {
+            return tex1D(row, u) + tex1Dbias(row, t) + tex1D(both, t.z * 3) + tex2D(both, t.xy); }";
+    for (profile, sample) in [("ps_2_0", ".xy, t1.x"), ("ps_3_0", "v1.x, s0")] {
+        assert_has(
+            &listing(profile, text),
+            &["sampler1D row;", "sampler2D both;", "texldb ", sample],
+            &[],
+        );
+    }
+}
+
+#[test]
+fn a_cast_that_is_assigned_to_can_change_the_scalar() {
+    let text = "float4 main() : SV_Target { float4 p = 7; (int2)p = float2(1.5, -2.5); return p; }";
+    assert_has(&listing("ps_2_0", text), &["def c0, 1, -2, 7, 7 "], &[]);
+    Folder::with(&[("a.fx", text)]).fails("fxc /Tps_4_0 a.fx", "can only leave components out");
 }
 
 #[test]

@@ -9,6 +9,13 @@ use std::process::Command;
 
 const PACKAGES: &str = "gcc and libmojoshader-dev";
 
+/// In Direct3D 9 the reciprocal of zero is infinite, and `mul` of zero and anything is zero.
+const INFINITIES: &str = "#define FLT_MAX intBitsToFloat(0x7f800000)
+float times(float a, float b) { return a == 0.0 || b == 0.0 ? 0.0 : a * b; }
+vec2 times(vec2 a, vec2 b) { return vec2(times(a.x, b.x), times(a.y, b.y)); }
+vec3 times(vec3 a, vec3 b) { return vec3(times(a.xy, b.xy), times(a.z, b.z)); }
+vec4 times(vec4 a, vec4 b) { return vec4(times(a.xy, b.xy), times(a.zw, b.zw)); }";
+
 /// MojoShader is a library with no command, so this builds one.
 fn to_glsl(judges: &mut Judges, bytecode: &[u8]) -> Outcome<String> {
     let program = judges.path("mojoshader")?;
@@ -58,6 +65,25 @@ fn mapped(half: &Level9, register: u32) -> String {
     )
 }
 
+/// MojoShader learns the extent of an indexed array from a `CTAB`, which level 9 lacks. This adds
+/// one, with a nameless array for each run of constants.
+fn with_constant_table(half: &Level9) -> Vec<u8> {
+    const HEADER: u32 = 28;
+    let (version, instructions) = half.code.split_first_chunk().unwrap_or((&[0; 4], &[]));
+    let (count, empty_name) = (half.constants.len() as u32, HEADER);
+    let mut table =
+        vec![HEADER, empty_name, u32::from_le_bytes(*version), count, HEADER + 4, 0, empty_name, 0];
+    let types = HEADER + 4 + 20 * count;
+    for (number, &[first, _, _, rows, _]) in (0..).zip(&half.constants) {
+        table.extend([empty_name, 2 | first << 16, rows, types + 16 * number, 0]);
+    }
+    // Each type is an array of `float4`.
+    table.extend(half.constants.iter().flat_map(|run| [1 | 3 << 16, 1 | 4 << 16, run[3], 0]));
+    let comment = [0xfffe | (table.len() as u32 + 1) << 16, u32::from_le_bytes(*b"CTAB")];
+    let words = comment.into_iter().chain(table).flat_map(u32::to_le_bytes);
+    version.iter().copied().chain(words).chain(instructions.iter().copied()).collect()
+}
+
 /// The semantic that a `level_9` vertex shader's input has in its signature.
 fn signature_semantic(container: &Container, texcoord: &str) -> Option<String> {
     let element =
@@ -69,9 +95,7 @@ fn signature_semantic(container: &Container, texcoord: &str) -> Option<String> {
 fn adapt(text: &str, line: &str, half: Option<&Level9>) -> String {
     let words: Vec<_> = line.split_whitespace().collect();
     match words[..] {
-        ["#version", ..] => format!(
-            "{line}\n#extension GL_ARB_shader_bit_encoding : enable\nuniform vec4 c[256];\n#define vs_uniforms_vec4 c\n#define ps_uniforms_vec4 c"
-        ),
+        ["#version", ..] => "#version 130\n#extension GL_ARB_shader_bit_encoding : enable\nuniform vec4 c[256];\n#define vs_uniforms_vec4 c\n#define ps_uniforms_vec4 c".into(),
         ["uniform", "vec4", name] if name.contains("_uniforms_vec4") => String::new(),
         ["#define", name, packed] if packed.contains("_uniforms_vec4[") => {
             let number = register_number(name);
@@ -80,15 +104,23 @@ fn adapt(text: &str, line: &str, half: Option<&Level9>) -> String {
                 half.map_or(format!("c[{number}]"), |half| mapped(half, number))
             )
         }
-        // The reciprocal of zero is infinite in Direct3D 9.
-        ["const", "float", "FLT_MAX", ..] => "#define FLT_MAX intBitsToFloat(0x7f800000)".into(),
+        ["const", "float", "FLT_MAX", ..] => INFINITIES.into(),
+        [target, "=", left, "*", right] if text.contains("float FLT_MAX") => {
+            format!("{target} = times({left}, {});", right.trim_end_matches(';'))
+        }
         ["#define", name, _] if let Some(first) = name.strip_prefix("ARRAYBASE_") => {
-            format!("#define {name} {first}")
+            let first = register_number(first);
+            let run = half.and_then(|half| half.constants.iter().find(|run| run[0] == first));
+            format!("#define {name} {}", run.map_or(first, |run| run[2]))
         }
         ["const", "vec4", name, ..]
             if let Some(exact) = name.get(3..).and_then(|own| note(text, "constant", own)) =>
         {
             format!("const vec4 {name} = {exact};")
+        }
+        // A card's `mova` rounds a tie to even, and MojoShader's rounds it away from zero.
+        [target, "=", ..] if target.starts_with("vs_a0") => {
+            line.replace("floor(abs(", "roundEven(abs(").replace("0.5)", "0.0)")
         }
         ["uniform", "vec2", "vposFlip;"] => "const vec2 vposFlip = vec2(1.0, 0.0);".into(),
         // Direct3D 9 has the centres of pixels at whole numbers.
@@ -105,7 +137,7 @@ pub fn translate(judges: &mut Judges, stages: &[Compiled]) -> Outcome<Vec<Module
     let file = |at: usize| {
         let (half, stage) =
             (halves[at].as_ref(), stages[at].reflection.as_ref().map(|of| of.stage));
-        let given = to_glsl(judges, half.map_or(&codes[at], |half| half.code))?;
+        let given = to_glsl(judges, &half.map_or_else(|| codes[at].clone(), with_constant_table))?;
         let text: String = given.lines().map(|line| adapt(&given, line, half) + "\n").collect();
         let text = judges.fixed.around(&text, stage == Some(Stage::Fragment));
         Ok(SourceFile { name: "MojoShader's GLSL".into(), text, stage })
