@@ -413,3 +413,103 @@ fn a_header_names_its_array_as_fxc_does() {
         assert!(folder.text("a.h").contains(&format!("const BYTE {name}[] =")));
     }
 }
+
+#[track_caller]
+fn refusal(target: &str, source: &str, message: &str) {
+    Folder::with(&[("a.fx", source)]).fails(&format!("fxc a.fx /T {target}"), message);
+}
+
+#[test]
+fn model_5_1_declares_ranges_in_spaces() {
+    let source = "struct K { float4 scale; }; ConstantBuffer<K> constants[] : register(b20, space3);
+        Texture2D early[3] : register(t1, space2), all[]; SamplerState s : register(s40);
+        float4 main(uint i : I, float2 at : AT) : SV_Target {
+            return all[NonUniformResourceIndex(i)].Sample(s, at) * constants[i + 1].scale + early[2][uint2(0, 0)];
+        }";
+    let shader = fxc("ps_5_1", source);
+    // After the operand's token come the number of the range, its first and last registers, and at the end its space.
+    let ranges = |opcode| Vec::from_iter(shader.instructions(opcode).into_iter().map(|words| words[2..].to_vec()));
+    assert_eq!(ranges(89), [[0, 20, !0, 1, 3]]);
+    assert_eq!(ranges(90), [[0, 40, 40, 0]]);
+    assert_eq!(ranges(88), [[0, 0, !0, 0x5555, 0], [1, 1, 3, 0x5555, 2]]);
+    shader.lists(&[" + 0].xyzw {nonuniform}, s0[40]", " + 21][0].xyzw,", "t1[3].xyzw", "t1,space2 3"]);
+    refusal("ps_5_0", source, "needs shader model 5.1");
+    let clash = "Buffer<float> a[] : register(t1), b : register(t9); float main() : SV_Target { return a[0][0] + b[0]; }";
+    refusal("ps_5_1", clash, "`a` is in a register that is already used");
+}
+
+fn with_root_signature(text: &str) -> String {
+    format!("Texture2D t : register(t3); [RootSignature(\"{text}\")] float4 main() : SV_Target {{ return t[uint2(0, 0)]; }}")
+}
+
+#[test]
+fn a_root_signature_is_serialised_as_version_1_1() {
+    let text = "RootFlags(ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT | allow_stream_output), CBV(b1, space = 2, flags = DATA_STATIC), \
+        DescriptorTable(SRV(t2, numDescriptors = unbounded), UAV(u1, offset = 4), visibility = SHADER_VISIBILITY_PIXEL), \
+        RootConstants(num32BitConstants = 3, b4), StaticSampler(s5, filter = FILTER_COMPARISON_MIN_MAG_MIP_LINEAR, maxLOD = 2.f)";
+    let shader = fxc("ps_5_0", &with_root_signature(text));
+    let chunk = shader.chunk("RTS0").unwrap();
+    let expected: [&[u32]; 8] = [
+        &[2, 3, 24, 1, 140, 0x41],
+        &[2, 0, 60, 0, 5, 72, 1, 0, 128],
+        &[1, 2, 8],
+        &[2, 80],
+        &[0, !0, 2, 0, 0, !0],
+        &[1, 1, 1, 0, 0, 4],
+        &[4, 0, 3],
+        &[0x95, 1, 1, 1, 0, 16, 4, 2, 0, 2f32.to_bits(), 5, 0, 0],
+    ];
+    assert_eq!(Vec::from_iter((0..chunk.len() / 4).map(|at| word(chunk, at))), expected.concat());
+}
+
+#[test]
+fn a_wrong_root_signature_is_refused() {
+    for (text, message) in [
+        ("SRV(t3)", "does not bind `t`"),
+        ("DescriptorTable(SRV(t3), visibility = SHADER_VISIBILITY_VERTEX)", "does not bind `t`"),
+        ("DescriptorTable(SRV(t0, numDescriptors = 4), SRV(t3))", "`t3` of space 0 is bound twice"),
+        ("DescriptorTable(SRV(t3), Sampler(s0))", "a table of samplers can have nothing else"),
+        ("RootConstants(num32BitConstants = 65, b0)", "take 65 words, and the limit is 64"),
+        ("CBV(t0)", "`CBV` cannot have `t0`"),
+        ("CBV(b0, colour = 1)", "`CBV` cannot have `colour = 1`"),
+        ("CBV(b0", "`CBV` has no closing bracket"),
+        ("A(B(C(", "`(` cannot follow `C`"),
+    ] {
+        refusal("ps_5_1", &with_root_signature(text), message);
+    }
+}
+
+#[test]
+fn doubles_are_in_halves_of_registers_and_ask_for_their_features() {
+    let source = |sum| format!("double2 d; float main(float x : X) : SV_Target {{ return {sum}; }}");
+    let plain = fxc("ps_5_0", &source("d.y - x * 1.5L"));
+    plain.lists(&["enableDoublePrecisionFloatOps", "ftod r0.xy, v0.x", "d(1.5l, 1.5l)", "cb0[0].zwzw, -r0.xyxy", "dtof o0.x"]);
+    assert_eq!([plain, fxc("ps_5_0", &source("d.x / d.y"))].map(|shader| shader.features()), [0x1, 0x21]);
+    refusal("ps_4_1", &source("d.x + d.y"), "doubles need shader model 5");
+}
+
+#[test]
+fn a_minimum_precision_is_in_the_interface() {
+    let shader = fxc("ps_5_0", "min16float2 k; float2 main(min16float2 a : A, min16uint b : B) : SV_Target { return a * b + k; }");
+    let inputs = shader.chunk("ISG1").unwrap();
+    assert_eq!(([word(inputs, 9), word(inputs, 17)], shader.features()), ([1, 5], 0x10));
+    assert!(shader.chunk("OSG1").is_some() && shader.chunk("ISGN").is_none());
+    shader.lists(&["min16float2 k;", "enableMinimumPrecision", "dcl_input_ps constant v1.x {min16u}"]);
+}
+
+#[test]
+fn optional_features_are_declared() {
+    let ordered = "RasterizerOrderedTexture2D<uint> t : register(u1); void main() { t[uint2(0, 0)]++; }";
+    let clamped = "Texture2D t; SamplerState s; float4 main(float3 at : A) : SV_Target { return t.Sample(s, at.xy, 0, at.z); }";
+    for (source, features, listed) in [
+        (ordered, 0x1000, "dcl_uav_typed_texture2d_rov"),
+        (clamped, 0x100, "sample_cl_s o0.xyzw, null, v0.xyyy, t0.xyzw, s0, v0.z"),
+        ("uint main() : SV_StencilRef { return 3; }", 0x200, "mov oStencilRef, l(3)"),
+        ("float main(float x : X) : SV_Target { return EvaluateAttributeSnapped(x, int2(3, 14)); }", 0, "eval_snapped o0.x, v0.x, l(3, -2,"),
+    ] {
+        let shader = fxc("ps_5_0", source);
+        assert_eq!(shader.features(), features, "{source}");
+        shader.lists(&[listed]);
+    }
+    refusal("vs_5_0", ordered, "only a pixel shader can use it");
+}
