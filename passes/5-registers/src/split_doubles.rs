@@ -213,6 +213,12 @@ impl Rule<Numeric, To> for SplitDoubles {
     }
 }
 
+impl Rule<Image, To> for SplitDoubles {
+    fn lower(&mut self, image: Image, b: &mut Lowering<Self, To>) -> TypeId {
+        b.try_emit(image).unwrap_or_else(|| b.refuse("Direct3D has no textures of doubles"))
+    }
+}
+
 impl Rule<Offset, To> for SplitDoubles {
     fn lower(&mut self, form: Offset, b: &mut Lowering<Self, To>) -> Place {
         let Some(variables) = b.parts(form.variable) else { return b.expect_emit(form) };
