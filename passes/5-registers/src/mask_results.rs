@@ -47,16 +47,26 @@ impl Masks {
                     *reads.entry((source, lanes[usize::from(at)])).or_insert(1) -= 1
                 });
             }
-            // The machine needs somewhere to put what an atomic found.
-            let has_effect = p
-                .definition(write.value.def())
-                .is_some_and(|made| p.op(made).effects().is_observable());
-            if !unwanted.is_empty() && !has_effect {
+            if !unwanted.is_empty() && !needs_destination(p, write.value) {
                 masks.insert(inst, wanted);
             }
         }
         Self(masks)
     }
+}
+
+/// An exchange, and the step of a counter, have no instruction that drops what they found.
+fn needs_destination(p: &dyn Program, value: Value) -> bool {
+    let is_exchange =
+        |op, comparator: Option<Value>| op == AtomicOp::Exchange && comparator.is_none();
+    let is_counter = |memory: Place| {
+        p.root(memory)
+            .and_then(|var| Claim::first(qualifiers_of(p, var)?))
+            .is_some_and(|claim| claim.role.counts())
+    };
+    p.made_by::<AtomicWord>(value)
+        .is_some_and(|of| is_exchange(of.op, of.comparator) || is_counter(of.address.memory))
+        || p.made_by::<TexelAtomic>(value).is_some_and(|of| is_exchange(of.op, of.comparator))
 }
 
 fn some<T: Copy>(all: &[T], wanted: &[u8]) -> List<T> {

@@ -1,6 +1,7 @@
+use crate::combine_instructions::fold_or_emit;
 use crate::internal::*;
 use crate::tabulate_constants::{Contents, contents};
-use crate::terms::{Origin, Register};
+use crate::terms::{Arithmetic, Origin, Register, Term};
 use nanopass::{Edit, Editor, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -28,25 +29,54 @@ pub fn read_vertices_in_place() -> Step<Sm5Ssa, Sm5Ssa> {
     })
 }
 
-/// The register of the first vertex, and its component for each lane of the copy.
-struct Original(Register, [u8; 4]);
+struct Original {
+    input: Var,
+    /// The registers of each vertex, if the input is an array for each.
+    rows: Option<u32>,
+    /// Its component for each lane of the copy.
+    components: [u8; 4],
+}
 
+/// The input that an array is a copy of. Arrays of arrays are flat by now.
 fn original(p: &dyn Program, array: Var, known: Contents) -> Option<Original> {
-    let (mut first, mut components) = (None, [None; 4]);
-    for ((element, lane), term) in known {
-        let Origin::Register(Register(input, mut indices)) = term.origin else { return None };
-        (std::mem::take(indices.first_mut()?) == element).then_some(())?;
-        let (register, component) = (Register(input, indices), term.lanes[0] as u8);
-        let is_same = *first.get_or_insert_with(|| register.clone()) == register
-            && *components[usize::from(lane)].get_or_insert(component) == component;
-        is_same.then_some(())?;
-    }
-    let length = |var| p.array(p.type_at(var)).and_then(|(_, length)| length.count());
-    let is_by_vertex = |of: &Register| {
-        p.variable_as::<Varying>(of.0).is_some_and(|input| input.per_vertex)
-            && length(array) <= length(of.0)
+    let Origin::Register(Register(input, _)) = known.values().next()?.origin else { return None };
+    let varying = p.variable_as::<Varying>(input).filter(|varying| varying.per_vertex)?;
+    let length = |ty| p.array(ty).and_then(|(_, length)| length.count());
+    let (rows, mut components) =
+        (length(varying.one_vertex(p)).filter(|&rows| rows > 0), [None; 4]);
+    // The registers of a system value cannot be indexed.
+    let is_system =
+        |said: &Decoration| matches!(said, Decoration::Semantic(name) if name.starts_with("SV_"));
+    let is_data = matches!(varying.port.link, Link::Location(_))
+        && !varying.port.decorations.iter().any(is_system);
+    let fits = length(p.type_at(array))
+        <= length(p.type_at(input)).map(|vertices| vertices.saturating_mul(rows.unwrap_or(1)));
+    let is_copied = |((element, lane), term): ((u32, u8), Term)| {
+        let indices = rows.map_or(List::from_slice(&[element]), |rows| {
+            List::from_slice(&[element / rows, element % rows])
+        });
+        let component = term.lanes[0] as u8;
+        term.origin == Origin::Register(Register(input, indices))
+            && *components[usize::from(lane)].get_or_insert(component) == component
     };
-    Some(Original(first.filter(is_by_vertex)?, components.map(Option::unwrap_or_default)))
+    (fits && (rows.is_none() || is_data) && known.into_iter().all(is_copied)).then(|| Original {
+        input,
+        rows,
+        components: components.map(Option::unwrap_or_default),
+    })
+}
+
+/// The vertex and the row of an element of the copy.
+fn divided(b: &mut Builder<Sm5Ssa>, Index { base, plus }: Index, rows: u32) -> List<Index> {
+    let plus = plus.map_or(Term::constant([0]), |plus| Term::of(b.program(), plus));
+    let element = fold_or_emit(b, &Arithmetic::new(AluOp::Iadd, [plus, Term::constant([base])]));
+    let part =
+        |op| match fold_or_emit(b, &Arithmetic::new(op, [element.clone(), Term::constant([rows])]))
+        {
+            Term { origin: Origin::Constant, lanes, .. } => Index { base: lanes[0], plus: None },
+            computed => Index { base: 0, plus: Some(computed.emit(b, Scalar::U32)) },
+        };
+    [AluOp::Udiv, AluOp::Urem].into_iter().map(part).collect()
 }
 
 struct Reader {
@@ -60,12 +90,12 @@ impl Edit<Sm5Ssa> for Reader {
         if let Some(Read { place, lanes, scalar }) = op.to().cloned()
             && let Some(element) =
                 place.def().and_then(|def| p.op(p.definition(def)?).to::<Indexed>())
-            && let Some(Original(Register(variable, fixed), components)) =
+            && let Some(&Original { input, rows, components }) =
                 self.originals.get(&element.variable)
+            && let [index] = element.indices[..]
         {
-            let rest = fixed[1..].iter().map(|&base| Index { base, plus: None });
-            let indices = element.indices.iter().copied().chain(rest).collect();
-            let place = e.emit(Indexed { variable: *variable, indices });
+            let indices = rows.map_or(List::from_slice(&[index]), |rows| divided(e, index, rows));
+            let place = e.emit(Indexed { variable: input, indices });
             let value = e.emit(Read {
                 place,
                 lanes: lanes.iter().map(|&lane| components[usize::from(lane)]).collect(),

@@ -6,6 +6,7 @@ use crate::resources::Resources;
 use crate::signature::Interface;
 use crate::tables::Tables;
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
 
 /// The deepest that `if`s and loops can nest.
 const NESTING: usize = 64;
@@ -36,6 +37,8 @@ pub struct Emitter<'a> {
     code: Vec<Instruction>,
     span: Span,
     depth: usize,
+    /// The values that are written to a register.
+    written: FxHashSet<Value>,
 }
 
 /// A hull shader is two programs. Any other stage is one.
@@ -55,6 +58,8 @@ impl<'a> Emitter<'a> {
         options: &Options,
         blocks: &'a crate::resources::Blocks,
     ) -> Result<Self> {
+        let mut written = FxHashSet::default();
+        p.walk_all(&mut |inst| written.extend(p.op(inst).to::<Write>().map(|write| write.value)));
         Ok(Self {
             p,
             header,
@@ -72,6 +77,7 @@ impl<'a> Emitter<'a> {
             code: Vec::new(),
             span: p.function(p.entry()).span,
             depth: 0,
+            written,
         })
     }
 
@@ -112,13 +118,17 @@ impl<'a> Emitter<'a> {
         Ok([self.phase_declarations()?, std::mem::take(&mut self.code)].concat())
     }
 
-    /// What makes a value is emitted by the instruction that uses it, or by its `Write`.
+    /// What makes a value is emitted by the instruction that uses it, or by its `Write`. An atomic may have neither.
+    fn is_statement(&self, inst: Inst) -> bool {
+        self.p.result(inst, 0).is_none_or(|def| {
+            self.p.op(inst).effects().is_observable() && !self.written.contains(&def.value())
+        })
+    }
+
     fn emit_all(&mut self, insts: &[Inst]) -> Result<()> {
-        let p = self.p;
         insts
             .iter()
-            .filter(|&&inst| p.results(inst).len() == 0)
-            .try_for_each(|&inst| self.emit(inst))
+            .try_for_each(|&inst| if self.is_statement(inst) { self.emit(inst) } else { Ok(()) })
     }
 
     pub(crate) fn emit(&mut self, inst: Inst) -> Result<()> {
@@ -191,7 +201,7 @@ impl<'a> Emitter<'a> {
 }
 
 instruction!(If, |e, &If { condition, then, otherwise, .. }| {
-    let is_empty = |block| e.p.block(block).insts.iter().all(|&inst| e.p.results(inst).len() > 0);
+    let is_empty = |block| e.p.block(block).insts.iter().all(|&inst| !e.is_statement(inst));
     match (is_empty(then), is_empty(otherwise)) {
         (true, true) => return Ok(()),
         (true, false) => {

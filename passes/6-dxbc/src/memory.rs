@@ -117,11 +117,20 @@ impl Emitter<'_> {
             };
         let position = self.source(position)?;
         let position = if position.lanes() == 1 { position.lane(0) } else { position.in_order() };
-        let mut operands = vec![self.destination()?.operand, memory, position];
+        // Each but the plain exchange has a twin that drops what it found.
+        let (name, opcode, mut operands) = match opcode {
+            _ if self.destination.is_some() || opcode == 184 => {
+                (format!("imm_atomic_{name}"), opcode, vec![self.destination()?.operand])
+            }
+            180 => ("atomic_iadd".into(), 173, Vec::new()),
+            185 => ("atomic_cmp_store".into(), 172, Vec::new()),
+            _ => (format!("atomic_{name}"), opcode - 12, Vec::new()),
+        };
+        operands.extend([memory, position]);
         for operand in comparator.into_iter().chain([value]) {
             operands.push(self.scalar(operand)?);
         }
-        self.add(format!("imm_atomic_{name}"), opcode, operands);
+        self.add(name, opcode, operands);
         Ok(())
     }
 }

@@ -27,6 +27,7 @@ fn counter(name: &str) -> Option<usize> {
                 ("ld", 15),
                 ("sync", 34),
                 ("imm_", 35),
+                ("atomic", 35),
                 ("store", 36),
                 ("i", 5),
                 ("u", 6),

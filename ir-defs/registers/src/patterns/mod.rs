@@ -6,7 +6,7 @@ pub mod indices;
 pub mod operands;
 pub mod static_flow;
 
-use crate::{LoadWords, Row, Shape, StoreWords, WordAddress};
+use crate::{Row, Shape, WordAddress};
 use gradients::{first_gradient, gradient_operand, has_nested_gradient};
 use nanopass::{Access, Id, patterns};
 use nanoshade_ir::prelude::*;

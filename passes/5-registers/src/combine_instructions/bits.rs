@@ -25,6 +25,11 @@ fn up_to(most: u64) -> u32 {
         .map_or(u32::MAX, |most| u32::MAX.checked_shr(most.leading_zeros()).unwrap_or(0))
 }
 
+/// The lowest bit that is set, and all those above it.
+fn from_lowest(bits: u32) -> u32 {
+    bits | bits.wrapping_neg()
+}
+
 /// The bits that may be set in one lane of an integer.
 fn possible(p: &dyn Program, term: &Term, lane: usize, reach: u32) -> u32 {
     let term = term.swizzled(&[lane as u32]).traced(p);
@@ -42,10 +47,17 @@ fn possible(p: &dyn Program, term: &Term, lane: usize, reach: u32) -> u32 {
     let constant = |at: usize| made.operands[at].words().map(|words| words[lane]);
     let product = || match (of(0), of(1)) {
         (bits, factor) if factor.is_power_of_two() => bits.wrapping_mul(factor),
-        (one, other) => up_to(u64::from(one) * u64::from(other)),
+        (one, other) => {
+            up_to(u64::from(one) * u64::from(other))
+                & u32::MAX.checked_shl(one.trailing_zeros() + other.trailing_zeros()).unwrap_or(0)
+        }
     };
     let sum = |one: u32, other: u32| {
-        if one & other == 0 { one | other } else { up_to(u64::from(one) + u64::from(other)) }
+        if one & other == 0 {
+            one | other
+        } else {
+            up_to(u64::from(one) + u64::from(other)) & from_lowest(one | other)
+        }
     };
     match made.code {
         Opcode::Four(A::And) => of(0) & of(1),

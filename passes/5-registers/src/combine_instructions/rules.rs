@@ -148,7 +148,7 @@ rules! {
     exact: (Imul [Imul x i] j) => (Imul x (Imul i j));
     exact: (Iadd (Imul x i) (Imul x j)) => (Imul x (Iadd i j));
     // A constant moves to the outside of a sum, where it can meet another or become part of an address.
-    exact: (Imul (Iadd x i) j) => (Iadd (Imul x j) (Imul i j));
+    exact: (Imul [Iadd x i] j) => (Iadd (Imul x j) (Imul i j));
     exact: (Iadd (Iadd x i) y) => (Iadd (Iadd x y) i);
 
     inexact fusing: (Add {Mul x y} z) => (Mad x y z);

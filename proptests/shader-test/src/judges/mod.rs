@@ -1,5 +1,6 @@
 //! Turning Direct3D's bytecode into something that Vulkan runs, by translators that are not ours.
 
+mod conversions;
 mod fixed_functions;
 mod mojoshader;
 mod vkd3d;

@@ -65,6 +65,8 @@ pub fn translate(judges: &mut Judges, compiled: Compiled) -> Outcome<Module> {
             .filter(|_| input.built_in.is_none());
     }
     interface.resources = resources;
+    let spirv = super::conversions::clamp_conversions(&spirv)
+        .ok_or("vkd3d-compiler's SPIR-V is damaged")?;
     Ok(Module { spirv, interface })
 }
 
