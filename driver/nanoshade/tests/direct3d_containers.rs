@@ -44,9 +44,11 @@ impl Container {
     /// Each element as `NAME0:1.xy`, with its system value after a `#`.
     fn signature(&self, tag: &str) -> String {
         let chunk = self.chunk(tag).unwrap();
+        // Each element of `OSG5` starts with its stream.
+        let stream = usize::from(tag == "OSG5");
         let element = |at: usize| {
             let [name, index, system, _, register, masks] =
-                [2, 3, 4, 5, 6, 7].map(|field| word(chunk, 6 * at + field));
+                [2, 3, 4, 5, 6, 7].map(|field| word(chunk, (6 + stream) * at + stream + field));
             let lanes: String = "xyzw"
                 .char_indices()
                 .filter(|(lane, _)| masks >> lane & 1 == 1)
@@ -143,8 +145,8 @@ fn the_primitive_id_is_where_both_stages_expect_it() {
         float4 ps(V v, bool front : SV_IsFrontFace, out int mask : sv_coverage) : SV_TARGET { mask = 1; return v.id; }";
     let (gs, ps) = (fxc("gs_5_0 /Egs", source), fxc("ps_5_0 /Eps", source));
     assert_eq!(gs.signature("ISGN"), "P0:0.xyzw SV_PrimitiveID0:-1.x#7");
-    assert_eq!(gs.signature("OSGN"), "SV_Position0:0.xyzw#1 SV_PrimitiveID0:1.x#7 KIND0:2.x");
-    assert_eq!(ps.signature("ISGN"), gs.signature("OSGN") + " SV_IsFrontFace0:3.x#9");
+    assert_eq!(gs.signature("OSG5"), "SV_Position0:0.xyzw#1 SV_PrimitiveID0:1.x#7 KIND0:2.x");
+    assert_eq!(ps.signature("ISGN"), gs.signature("OSG5") + " SV_IsFrontFace0:3.x#9");
     gs.lists(&["dcl_output_sgv o1.x, primitive_id"]);
     ps.lists(&["SV_TARGET 0 xyzw 0 TARGET float", "sv_coverage 0 x N/A NONE uint"]);
 }
@@ -412,4 +414,50 @@ fn a_header_names_its_array_as_fxc_does() {
         folder.ok(&format!("fxc a.fx /T{target} /EPaint /Fha.h"));
         assert!(folder.text("a.h").contains(&format!("const BYTE {name}[] =")));
     }
+}
+
+#[test]
+fn a_constant_array_is_in_the_immediate_constant_buffer() {
+    let source = "static const int2 a[3] = { 1, 2, 3, 4, 5, 6 }; static const int b[2] = { 7, 8 };
+        int4 main(uint i : I) : P { return int4(a[i], b[i], 0); }";
+    let shader = fxc("vs_4_0", source);
+    let code = shader.chunk("SHDR").unwrap();
+    let words: Vec<_> = (2..24).map(|at| word(code, at)).collect();
+    assert_eq!(words, [0x1835, 22, 1, 2, 0, 0, 3, 4, 0, 0, 5, 6, 0, 0, 7, 0, 0, 0, 8, 0, 0, 0]);
+    shader.lists(&["icb[r0.x + 0].xy", "icb[r0.x + 3].x"]);
+}
+
+#[test]
+fn model_4_gives_each_thread_a_share_of_shared_memory() {
+    let source = |threads| {
+        format!(
+            "RWStructuredBuffer<float4> o; groupshared float4 a[{threads}], b[{threads}];
+            [numthreads({threads}, 1, 1)] void main(uint i : SV_GroupIndex) {{
+                a[i] = o[i]; b[i] = 1; GroupMemoryBarrierWithGroupSync(); o[i] = a[0] + b[1];
+            }}"
+        )
+    };
+    let shader = fxc("cs_4_0", &source(512));
+    shader
+        .lists(&["dcl_tgsm_structured g0, 32, 512", "g0.xyzw, vThreadIDInGroupFlattened.x, l(16)"]);
+    Folder::with(&[("a.hlsl", &source(516))]).fails(
+        "fxc /Tcs_4_0 a.hlsl",
+        "32 bytes of shared memory for each thread, and the limit is 16",
+    );
+}
+
+#[test]
+fn a_phase_that_only_copies_its_points_is_left_out() {
+    let has_phase = |result: &str| {
+        let source = format!(
+            "struct V {{ float4 p : P; }}; struct F {{ float e[2] : SV_TessFactor; }}; F f() {{ return (F)2; }}
+            [domain(\"isoline\")] [partitioning(\"integer\")] [outputtopology(\"line\")] [outputcontrolpoints(2)] [patchconstantfunc(\"f\")]
+            V main(InputPatch<V, 2> v, uint i : SV_OutputControlPointID) {{ V o = {{ {result} }}; return o; }}"
+        );
+        !fxc("hs_5_0", &source).instructions(114).is_empty()
+    };
+    assert_eq!(
+        ["v[i].p", "v[i].p.yxzw", "v[1 - i].p", "-v[i].p"].map(has_phase),
+        [false, true, true, true]
+    );
 }

@@ -118,8 +118,7 @@ impl Edit<Sm5Ssa> for Layout {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Ssa>) {
         let (load, store) =
             (e.op(inst).to::<LoadWords>().cloned(), e.op(inst).to::<StoreWords>().cloned());
-        let address =
-            load.as_ref().map(|load| load.address).or(store.as_ref().map(|store| store.address));
+        let address = WordAddress::of(e.op(inst));
         let Some((old, &start)) =
             address.and_then(|of| Some((of, self.starts.get(&of.memory.as_var()?)?)))
         else {
@@ -136,6 +135,8 @@ impl Edit<Sm5Ssa> for Layout {
                 e.fail("before shader model 5, a thread writes only its own element of shared memory, which `SV_GroupIndex` must index");
             }
             e.emit(StoreWords { address, ..store });
+        } else {
+            e.fail("atomics need shader model 5");
         }
     }
 }

@@ -29,54 +29,74 @@ pub fn read_vertices_in_place() -> Step<Sm5Ssa, Sm5Ssa> {
     })
 }
 
+/// The most inputs that a read chooses among.
+const ROWS: u32 = 8;
+
 struct Original {
-    input: Var,
-    /// The registers of each vertex, if the input is an array for each.
-    rows: Option<u32>,
-    /// Its component for each lane of the copy.
+    /// The inputs of each vertex that the array holds in turn. An array of arrays is flat by now.
+    rows: Vec<Var>,
+    /// Their component for each lane of the copy.
     components: [u8; 4],
 }
 
-/// The input that an array is a copy of. Arrays of arrays are flat by now.
 fn original(p: &dyn Program, array: Var, known: Contents) -> Option<Original> {
-    let Origin::Register(Register(input, _)) = known.values().next()?.origin else { return None };
-    let varying = p.variable_as::<Varying>(input).filter(|varying| varying.per_vertex)?;
-    let length = |ty| p.array(ty).and_then(|(_, length)| length.count());
-    let (rows, mut components) =
-        (length(varying.one_vertex(p)).filter(|&rows| rows > 0), [None; 4]);
-    // The registers of a system value cannot be indexed.
-    let is_system =
-        |said: &Decoration| matches!(said, Decoration::Semantic(name) if name.starts_with("SV_"));
-    let is_data = matches!(varying.port.link, Link::Location(_))
-        && !varying.port.decorations.iter().any(is_system);
-    let fits = length(p.type_at(array))
-        <= length(p.type_at(input)).map(|vertices| vertices.saturating_mul(rows.unwrap_or(1)));
-    let is_copied = |((element, lane), term): ((u32, u8), Term)| {
-        let indices = rows.map_or(List::from_slice(&[element]), |rows| {
-            List::from_slice(&[element / rows, element % rows])
-        });
+    let length = |var| p.array(p.type_at(var)).and_then(|(_, length)| length.count());
+    let Origin::Register(Register(any, _)) = known.values().next()?.origin else { return None };
+    let (elements, vertices) = (length(array)?, length(any)?);
+    let count = elements
+        .checked_div(vertices)
+        .filter(|&count| (1..=ROWS).contains(&count) && elements % vertices == 0)?;
+    let (mut rows, mut components) = (vec![None; count as usize], [None; 4]);
+    for ((element, lane), term) in known {
+        let Origin::Register(Register(input, indices)) = term.origin else { return None };
         let component = term.lanes[0] as u8;
-        term.origin == Origin::Register(Register(input, indices))
-            && *components[usize::from(lane)].get_or_insert(component) == component
-    };
-    (fits && (rows.is_none() || is_data) && known.into_iter().all(is_copied)).then(|| Original {
-        input,
-        rows,
+        let is_copied = p.variable_as::<Varying>(input).is_some_and(|of| of.per_vertex)
+            && p.type_at(input) == p.type_at(any)
+            && indices[..] == [element / count]
+            && *rows[(element % count) as usize].get_or_insert(input) == input
+            && *components[usize::from(lane)].get_or_insert(component) == component;
+        is_copied.then_some(())?;
+    }
+    Some(Original {
+        rows: rows.into_iter().collect::<Option<_>>()?,
         components: components.map(Option::unwrap_or_default),
     })
 }
 
-/// The vertex and the row of an element of the copy.
-fn divided(b: &mut Builder<Sm5Ssa>, Index { base, plus }: Index, rows: u32) -> List<Index> {
-    let plus = plus.map_or(Term::constant([0]), |plus| Term::of(b.program(), plus));
-    let element = fold_or_emit(b, &Arithmetic::new(AluOp::Iadd, [plus, Term::constant([base])]));
-    let part =
-        |op| match fold_or_emit(b, &Arithmetic::new(op, [element.clone(), Term::constant([rows])]))
-        {
-            Term { origin: Origin::Constant, lanes, .. } => Index { base: lanes[0], plus: None },
-            computed => Index { base: 0, plus: Some(computed.emit(b, Scalar::U32)) },
+impl Original {
+    /// What a read of one element of the copy gives.
+    fn read(&self, b: &mut Builder<Sm5Ssa>, Index { base, plus }: Index, copy: &Read) -> Value {
+        let lanes: List<_> =
+            copy.lanes.iter().map(|&lane| self.components[usize::from(lane)]).collect();
+        let read = |b: &mut Builder<Sm5Ssa>, variable, vertex| {
+            let place = b.emit(Indexed { variable, indices: List::from_slice(&[vertex]) });
+            b.emit(Read { place, lanes: lanes.clone(), scalar: copy.scalar })
         };
-    [AluOp::Udiv, AluOp::Urem].into_iter().map(part).collect()
+        let (count, first) = (self.rows.len() as u32, self.rows[0]);
+        let Some(plus) = plus else {
+            return read(b, self.rows[(base % count) as usize], Index { base: base / count, plus });
+        };
+        if count == 1 {
+            return read(b, first, Index { base, plus: Some(plus) });
+        }
+        let with = |b: &mut Builder<Sm5Ssa>, op, left: &Term, right| {
+            fold_or_emit(b, &Arithmetic::new(op, [left.clone(), Term::constant([right])]))
+        };
+        let plus = Term::of(b.program(), plus);
+        let element = with(b, AluOp::Iadd, &plus, base);
+        let [vertex, row] = [AluOp::Udiv, AluOp::Urem].map(|op| with(b, op, &element, count));
+        let vertex = Index { base: 0, plus: Some(vertex.emit(b, Scalar::U32)) };
+        let start = read(b, first, vertex);
+        (1..).zip(&self.rows[1..]).fold(start, |others, (number, &input)| {
+            let (is_chosen, own) = (with(b, AluOp::Ieq, &row, number), read(b, input, vertex));
+            let [own, others] = [own, others].map(|value| Term::of(b.program(), value));
+            let choice = Arithmetic::new(
+                AluOp::Movc,
+                [is_chosen.swizzled(&[0; 4][..lanes.len()]), own, others],
+            );
+            Arithmetic { scalar: copy.scalar, ..choice }.emit(b)
+        })
+    }
 }
 
 struct Reader {
@@ -87,20 +107,13 @@ struct Reader {
 impl Edit<Sm5Ssa> for Reader {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Ssa>) {
         let (p, op) = (e.program(), e.op(inst));
-        if let Some(Read { place, lanes, scalar }) = op.to().cloned()
+        if let Some(copy) = op.to::<Read>().cloned()
             && let Some(element) =
-                place.def().and_then(|def| p.op(p.definition(def)?).to::<Indexed>())
-            && let Some(&Original { input, rows, components }) =
-                self.originals.get(&element.variable)
+                copy.place.def().and_then(|def| p.op(p.definition(def)?).to::<Indexed>())
+            && let Some(original) = self.originals.get(&element.variable)
             && let [index] = element.indices[..]
         {
-            let indices = rows.map_or(List::from_slice(&[index]), |rows| divided(e, index, rows));
-            let place = e.emit(Indexed { variable: input, indices });
-            let value = e.emit(Read {
-                place,
-                lanes: lanes.iter().map(|&lane| components[usize::from(lane)]).collect(),
-                scalar,
-            });
+            let value = original.read(e, index, &copy);
             return e.replace(inst, &[value]);
         }
         let array = op

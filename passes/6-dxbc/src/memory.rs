@@ -61,6 +61,8 @@ impl Emitter<'_> {
             Source::Register(..) => Index { base: 0, plus: Some(address.position) },
         };
         self.resources.note_read(var, index, &[0, 1, 2, 3]);
+        let position =
+            position.clone().and(Source::Words(List::from_slice(&[0]))).unwrap_or(position);
         self.add(
             "ld",
             45,

@@ -153,6 +153,17 @@ fn as_operand(arithmetic: &Arithmetic) -> Option<Term> {
     }
 }
 
+/// An operand with the modifier of any move or negation that made it, if its instruction can take that.
+fn with_signs(p: &dyn Program, term: Term, user: Opcode, position: usize) -> Term {
+    let is_sign = |alu: &Alu| matches!(alu.op, A::Mov | A::Ineg);
+    let made = term.maker(p).filter(|op| op.to().is_some_and(is_sign));
+    let inner = made.and_then(|op| as_operand(&Arithmetic::of(p, op)?));
+    match inner.filter(|inner| !inner.is_plain() && takes(user, position, inner.modifier)) {
+        Some(inner) => inner.swizzled(&term.lanes).modified(term.modifier),
+        None => term,
+    }
+}
+
 impl Combiner {
     fn new(p: &dyn Program, is_model_5: bool, fuses: bool) -> Self {
         let mut readers = FxHashMap::<_, Readers>::default();
@@ -248,8 +259,16 @@ impl Combiner {
 
     /// Emits the shortest code that the rules find for an instruction.
     fn make(&mut self, b: &mut Code, mut arithmetic: Arithmetic) -> Term {
+        // A modifier has `movc` treat both sides as floats, so it takes new ones only where the source has floats.
+        let absorbs =
+            !arithmetic.is(A::Movc) || self.depth == 0 && arithmetic.scalar == Scalar::F32;
         for (position, operand) in arithmetic.operands.iter_mut().enumerate() {
-            *operand = self.as_operand_of(b, operand.clone(), arithmetic.code, position);
+            if !takes(arithmetic.code, position, operand.modifier) {
+                *operand = self.without_modifier(b, operand.clone());
+            }
+            if absorbs {
+                *operand = with_signs(b.program(), operand.clone(), arithmetic.code, position);
+            }
         }
         if arithmetic.code.commutes() && arithmetic.operands[0].words().is_some() {
             arithmetic.operands.swap(0, 1);
@@ -326,23 +345,6 @@ impl Combiner {
         });
         let choice = Arithmetic::new(A::Movc, [choice[0].clone(), then?, otherwise?]);
         Some(self.make(b, Arithmetic { scalar: arithmetic.scalar, ..choice }))
-    }
-
-    /// A term with the modifiers that an instruction can take for it, and no others.
-    fn as_operand_of(&mut self, b: &mut Code, term: Term, user: Opcode, position: usize) -> Term {
-        let term = if takes(user, position, term.modifier) {
-            term
-        } else {
-            self.without_modifier(b, term)
-        };
-        let p = b.program();
-        let is_sign = |alu: &Alu| matches!(alu.op, A::Mov | A::Ineg);
-        let made = term.maker(p).filter(|op| op.to().is_some_and(is_sign));
-        let inner = made.and_then(|op| as_operand(&Arithmetic::of(p, op)?));
-        match inner.filter(|inner| !inner.is_plain() && takes(user, position, inner.modifier)) {
-            Some(inner) => inner.swizzled(&term.lanes).modified(term.modifier),
-            None => term,
-        }
     }
 
     fn without_modifier(&mut self, b: &mut Code, term: Term) -> Term {
