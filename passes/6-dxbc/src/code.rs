@@ -2,7 +2,7 @@
 
 use nanopass::List;
 use nanoshade_bytecode::{letter, letters};
-use nanoshade_ir::Alias;
+use nanoshade_ir::MinPrecision;
 use std::fmt::{self, Display, Formatter};
 
 /// The opcode of a block of data.
@@ -59,19 +59,19 @@ pub struct Operand {
     pub absolute: bool,
     pub negate: bool,
     /// The minimum precision of its register.
-    pub precision: Option<Alias>,
+    pub precision: Option<MinPrecision>,
     /// Whether invocations that run together may index it differently.
     pub is_non_uniform: bool,
 }
 
 /// The name and number of a minimum precision in an operand.
-pub fn precision_code(precision: Option<Alias>) -> (&'static str, u32) {
+pub fn precision_code(precision: Option<MinPrecision>) -> (&'static str, u32) {
     match precision {
-        None | Some(Alias::Dword) => ("", 0),
-        Some(Alias::Min16Float) => (" {min16f}", 1),
-        Some(Alias::Min10Float) => (" {min2_8f}", 2),
-        Some(Alias::Min16Int | Alias::Min12Int) => (" {min16i}", 4),
-        Some(Alias::Min16Uint) => (" {min16u}", 5),
+        None => ("", 0),
+        Some(MinPrecision::Min16Float) => (" {min16f}", 1),
+        Some(MinPrecision::Min10Float) => (" {min2_8f}", 2),
+        Some(MinPrecision::Min16Int | MinPrecision::Min12Int) => (" {min16i}", 4),
+        Some(MinPrecision::Min16Uint) => (" {min16u}", 5),
     }
 }
 

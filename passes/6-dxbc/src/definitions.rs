@@ -91,6 +91,8 @@ impl Definitions {
             Kind::Words(Some(stride)) => (5 + is_uav, MIXED, 1, stride, 0),
             Kind::Words(None) => (7 + is_uav, MIXED, 1, 0, 0),
         };
+        // From model 5.1 on, fxc says only of constants that the source placed them.
+        let is_placed = bound.is_placed && (bound.range.is_none() || bound.kind.has_constants());
         let name = self.chunk.string(bound.name);
         self.chunk.patch(
             at,
@@ -102,7 +104,7 @@ impl Definitions {
                 samples,
                 bound.first,
                 bound.count.unwrap_or(0),
-                flags | u32::from(bound.is_placed),
+                flags | u32::from(is_placed),
             ],
         );
     }
@@ -120,7 +122,7 @@ impl Definitions {
             };
             let (name, description) = (
                 self.chunk.string(name),
-                Description::of_type(ty, member.is_bool).aliased(member.alias),
+                Description::of_type(ty, member.is_bool).with_precision(member.min_precision),
             );
             let (ty, initial) =
                 (self.ty(&description), self.initial(block, member.offset, description.size));
@@ -170,7 +172,8 @@ impl Definitions {
         };
         let records: Vec<_> = members.iter().flat_map(member).collect();
         let table = if records.is_empty() { 0 } else { self.chunk.words(&records) };
-        let name = if self.is_long { self.chunk.string(&description.name) } else { 0 };
+        let name = if description.name == "uint" { "dword" } else { &description.name };
+        let name = if self.is_long { self.chunk.string(name) } else { 0 };
         let pair = |low: u16, high: u16| u32::from(low) | u32::from(high) << 16;
         let words = [
             pair(class, scalar),

@@ -9,7 +9,7 @@ pub struct Element {
     pub semantic: (String, u32),
     pub system: Option<SystemValue>,
     pub scalar: Scalar,
-    pub precision: Option<Alias>,
+    pub precision: Option<MinPrecision>,
     pub interpolation: (&'static str, u32),
     /// Whether it must be the first in its register.
     pub is_aligned: bool,

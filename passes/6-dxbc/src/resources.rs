@@ -367,9 +367,9 @@ impl<'a> Bound<'a> {
                 )
             }
             _ if self.file != File::UAV => return Ok(()),
-            // Both of its phases run the same code, and would each write.
-            _ if p.stage() == Stage::TessControl => {
-                format!("the writable `{name}` is not supported in a hull shader")
+            // Both of its phases would run the same code, and each write.
+            _ if p.stage() == Stage::TessControl && patch_phase(p).is_none() => {
+                format!("the writable `{name}` is not supported in this hull shader")
             }
             Kind::Words(_) if p.stage() == Stage::Compute && end == 1 => return Ok(()),
             _ if is_old => format!("the writable `{name}` needs shader model 5"),

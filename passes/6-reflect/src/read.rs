@@ -92,7 +92,7 @@ fn variable(p: &dyn Program, var: Var) -> Option<(Direction, Variable)> {
             Decoration::Semantic(semantic) => variable.semantic = Some(semantic.to_string()),
             Decoration::Spelling(_)
             | Decoration::Aligned
-            | Decoration::Alias(_)
+            | Decoration::MinPrecision(_)
             | Decoration::Stream(_)
             | Decoration::Member(..)
             | Decoration::Captured(..) => {}
@@ -121,10 +121,14 @@ fn block(p: &dyn Program, var: Var) -> Option<Block> {
         ty => {
             let name = p.name(var).to_string();
             let said = ir::qualifiers_of(p, var).into_iter().flatten();
-            let alias = said.copied().find_map(|said| {
-                if let ir::Qualifier::Alias(alias) = said { Some(alias) } else { None }
+            let min_precision = said.copied().find_map(|said| {
+                if let ir::Qualifier::MinPrecision(min_precision) = said {
+                    Some(min_precision)
+                } else {
+                    None
+                }
             });
-            (name.clone(), vec![Member { name, offset: 0, ty, is_bool: false, alias }])
+            (name.clone(), vec![Member { name, offset: 0, ty, is_bool: false, min_precision }])
         }
     };
     let loose = (name == ir::DEFAULT_BLOCK).then(|| &p.shader_header().initial);
@@ -229,7 +233,7 @@ fn word(qualifier: &ir::Qualifier) -> Option<&'static str> {
         | ir::Qualifier::Start(_)
         | ir::Qualifier::Space(_)
         | ir::Qualifier::NonUniform
-        | ir::Qualifier::Alias(_)
+        | ir::Qualifier::MinPrecision(_)
         | ir::Qualifier::Register(..) => return None,
     })
 }

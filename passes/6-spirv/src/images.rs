@@ -95,6 +95,7 @@ instruction!(Gather, |e, form| {
         e.out.require(Capability::ImageGatherExtended);
     }
     let (op, choice) = match form.compare {
+        Some(_) if form.component != 0 => return Err(e.error("Vulkan compares only red")),
         Some(depth) => (Code::ImageDrefGather, e.id(depth)?),
         None => (Code::ImageGather, e.literal(Literal::I32(form.component.into()))),
     };

@@ -5,9 +5,9 @@ use nanopass::Id;
 use nanoshade_ir::prelude::*;
 
 /// The minimum precision that an input or an output is declared with.
-pub fn minimum_precision(port: &Port) -> Option<Alias> {
+pub fn minimum_precision(port: &Port) -> Option<MinPrecision> {
     port.decorations.iter().find_map(|said| match *said {
-        Decoration::Alias(alias) if alias != Alias::Dword => Some(alias),
+        Decoration::MinPrecision(min_precision) => Some(min_precision),
         _ => None,
     })
 }

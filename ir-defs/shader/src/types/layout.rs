@@ -33,7 +33,7 @@ pub struct LaidOutMember {
     pub ty: LaidOut,
     pub offset: u32,
     pub is_bool: bool,
-    pub alias: Option<Alias>,
+    pub min_precision: Option<MinPrecision>,
 }
 
 impl nanopass::WithoutIds for BlockLayout {}
@@ -74,13 +74,13 @@ impl LaidOut {
             Self::Array { element: Arc::new(Self::of(p, element)?), length: length.clone(), stride }
         } else {
             let Record { name, members } = p.type_as(ty)?;
-            let member = |&Member { ref name, ty, offset, is_bool, alias, .. }: &Member| {
+            let member = |&Member { ref name, ty, offset, is_bool, min_precision, .. }: &Member| {
                 Some(LaidOutMember {
                     name: name.clone(),
                     ty: Self::of(p, ty)?,
                     offset,
                     is_bool,
-                    alias,
+                    min_precision,
                 })
             };
             Self::Record(name.clone(), members.iter().map(member).collect::<Option<_>>()?)

@@ -95,11 +95,9 @@ pub enum Normalized {
     Snorm,
 }
 
-/// A name in HLSL for a scalar of 32 bits, which Direct3D's interfaces tell from its usual name.
+/// One of HLSL's minimum precisions. A number of it has 32 bits, and only Direct3D's interfaces tell it apart.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Alias {
-    /// `dword` or `unsigned int`
-    Dword,
+pub enum MinPrecision {
     /// `min16float`
     Min16Float,
     /// `min10float`
@@ -112,20 +110,14 @@ pub enum Alias {
     Min16Uint,
 }
 
-impl Alias {
-    /// Every alias.
-    pub const ALL: [Self; 6] = [
-        Self::Dword,
-        Self::Min16Float,
-        Self::Min10Float,
-        Self::Min16Int,
-        Self::Min12Int,
-        Self::Min16Uint,
-    ];
+impl MinPrecision {
+    /// All of them.
+    pub const ALL: [Self; 5] =
+        [Self::Min16Float, Self::Min10Float, Self::Min16Int, Self::Min12Int, Self::Min16Uint];
 
     /// How HLSL spells it.
     pub fn name(self) -> &'static str {
-        ["dword", "min16float", "min10float", "min16int", "min12int", "min16uint"][self as usize]
+        ["min16float", "min10float", "min16int", "min12int", "min16uint"][self as usize]
     }
 }
 

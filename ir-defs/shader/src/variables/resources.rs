@@ -58,8 +58,8 @@ pub enum Qualifier {
     Ordered,
     /// It is an array, and invocations that run together may choose different elements.
     NonUniform,
-    /// What HLSL calls the scalar of its elements.
-    Alias(Alias),
+    /// The minimum precision that HLSL gives its elements.
+    MinPrecision(MinPrecision),
 }
 
 impl Qualifier {

@@ -82,7 +82,7 @@ impl Checker<'_> {
             heap,
             qualifiers.is_relaxed().then_some(Qualifier::Relaxed),
             qualifiers.has(Tag::Ordered).then_some(Qualifier::Ordered),
-            qualifiers.alias().map(Qualifier::Alias),
+            qualifiers.min_precision().map(Qualifier::MinPrecision),
             qualifiers
                 .get(Tag::Space)
                 .filter(|&space| space > 0 && self.is_fxc())

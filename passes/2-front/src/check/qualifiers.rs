@@ -55,8 +55,8 @@ pub enum Tag {
     Relaxed,
     /// A rasterizer-ordered view, on its way to Direct3D.
     Ordered,
-    /// What its type calls its scalar, on its way to Direct3D.
-    Alias(Alias),
+    /// The minimum precision of its type, on its way to Direct3D.
+    MinPrecision(MinPrecision),
     /// The width of a bit-field, before it has its place.
     Bits,
     /// It holds the bit-field with this name. The value is 256 times its first bit, and its width.
@@ -118,7 +118,7 @@ impl Tag {
                     | Tag::EndsBase
                     | Tag::Samples
                     | Tag::Ordered
-                    | Tag::Alias(_)
+                    | Tag::MinPrecision(_)
                     | Tag::PackOffset
             )
     }
@@ -201,8 +201,10 @@ impl Qualifiers {
         self.find(|tag| if let Tag::Format(format) = tag { Some(format) } else { None })
     }
 
-    pub fn alias(&self) -> Option<Alias> {
-        self.find(|tag| if let Tag::Alias(alias) = tag { Some(alias) } else { None })
+    pub fn min_precision(&self) -> Option<MinPrecision> {
+        self.find(|tag| {
+            if let Tag::MinPrecision(min_precision) = tag { Some(min_precision) } else { None }
+        })
     }
 
     pub fn semantic(&self) -> Option<Symbol> {

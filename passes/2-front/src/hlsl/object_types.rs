@@ -142,7 +142,7 @@ impl Checker<'_> {
             return Ok(qualifiers);
         };
         let is_kept = |entry: &Entry| {
-            matches!(entry.tag, Tag::Word(Word::UNorm | Word::SNorm) | Tag::Alias(_))
+            matches!(entry.tag, Tag::Word(Word::UNorm | Word::SNorm) | Tag::MinPrecision(_))
         };
         if self.is_fxc() {
             qualifiers.0.extend(self.type_argument(element)?.1.0.into_iter().filter(is_kept));

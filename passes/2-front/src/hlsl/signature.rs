@@ -123,9 +123,9 @@ impl Checker<'_> {
             spelling.map(|name| Decoration::Spelling(name.into())),
             part.qualifiers.has(Tag::Align).then_some(Decoration::Aligned),
             part.qualifiers
-                .alias()
+                .min_precision()
                 .filter(|_| matches!(route, Route::Located | Route::Target))
-                .map(Decoration::Alias),
+                .map(Decoration::MinPrecision),
             (is_position && part.qualifiers.has(Word::Centroid)).then_some(Decoration::Centroid),
             (is_position && part.qualifiers.has(Word::Sample)).then_some(Decoration::Sample),
         ];

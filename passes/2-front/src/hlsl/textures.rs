@@ -37,7 +37,7 @@ impl Checker<'_> {
             "Gather" | "GatherRed" | "GatherCmp" | "GatherCmpRed" if can_gather => {
                 self.gather(site, object, of, 0)
             }
-            "GatherCmpGreen" | "GatherCmpBlue" | "GatherCmpAlpha" => {
+            "GatherCmpGreen" | "GatherCmpBlue" | "GatherCmpAlpha" if !self.is_dxbc() => {
                 fail!(self, site.span, "`{}` is not supported: Vulkan compares only red", site.name)
             }
             "GetSamplePosition" if of.multisampled => {
@@ -45,9 +45,9 @@ impl Checker<'_> {
                 let count = self.b.emit(Measure { extent: Extent::Samples, image, lod: None });
                 self.sample_position(count, index, site.span)
             }
-            "GatherGreen" if can_gather => self.gather(site, object, of, 1),
-            "GatherBlue" if can_gather => self.gather(site, object, of, 2),
-            "GatherAlpha" if can_gather => self.gather(site, object, of, 3),
+            "GatherGreen" | "GatherCmpGreen" if can_gather => self.gather(site, object, of, 1),
+            "GatherBlue" | "GatherCmpBlue" if can_gather => self.gather(site, object, of, 2),
+            "GatherAlpha" | "GatherCmpAlpha" if can_gather => self.gather(site, object, of, 3),
             "CalculateLevelOfDetail" | "CalculateLevelOfDetailUnclamped" if of.has_levels() => {
                 let (texture, coordinate) =
                     (self.with_sampler(site, object)?, self.argument(site, floats(of.axes()))?);

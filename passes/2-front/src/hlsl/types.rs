@@ -245,10 +245,11 @@ impl Checker<'_> {
             let tag = if self.is_dxbc() { Tag::Ordered } else { Word::Coherent.into() };
             qualifiers.set(tag, 0, span, None);
         }
-        if let Some(alias) =
-            Alias::ALL.into_iter().find(|alias| self.is_dxbc() && name.starts_with(alias.name()))
+        if let Some(min_precision) = MinPrecision::ALL
+            .into_iter()
+            .find(|min_precision| self.is_dxbc() && name.starts_with(min_precision.name()))
         {
-            qualifiers.set(Tag::Alias(alias), 0, span, None);
+            qualifiers.set(Tag::MinPrecision(min_precision), 0, span, None);
         }
         match name {
             "ConstantBuffer" | "TextureBuffer" => {
