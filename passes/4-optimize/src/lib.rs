@@ -49,7 +49,7 @@ needs! {
 }
 
 /// How far an inexact optimisation may move a float, as a share of its size.
-const TOLERANCE: f32 = 1e-4;
+pub const TOLERANCE: f32 = 1e-4;
 
 /// Whether floats must be computed just as they are written. One `precise`, or one `invariant`
 /// output, holds for the whole shader.

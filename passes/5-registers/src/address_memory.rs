@@ -3,12 +3,12 @@ use crate::internal::*;
 /// Turns places in storage buffers and shared memory into byte addresses.
 ///
 /// ```text
-/// shared vec2 a[8];  a[i].y = x;    =>    store_words a, i * 8 + 4, x
+/// shared vec2 a[8];  a[i].y = x;    =>    store_words a, (i, 4), x
 /// particles[i * 12 + 9]             =>    load_words particles, (i, 36)
 /// ```
 ///
 /// Neither is a file of registers, so each has instructions of its own. A structured buffer is
-/// addressed by an element and a byte within it, and so is a `tbuffer`, whose elements are vectors.
+/// addressed by an element and a byte within it, and so are a shared array and a `tbuffer`, whose elements are vectors.
 #[derive(Default, Pass)]
 pub struct AddressMemory(Deferred<Offset>);
 
@@ -72,6 +72,9 @@ impl<To: Target> Rule<Atomic, To> for AddressMemory {
         let Some(address) = self.address(b, place, lane) else {
             return b.refuse("Direct3D has atomics only on buffers, images and shared memory");
         };
+        let position =
+            address.byte.map_or(address.position, |byte| b.vector(&[address.position, byte]));
+        let address = WordAddress { position, byte: None, ..address };
         let (op, value) = match op {
             AtomicOp::Load => (AtomicOp::Or, b.emit_with(op::Mul, value, 0)),
             AtomicOp::Store => (AtomicOp::Exchange, value),
@@ -118,7 +121,8 @@ impl AddressMemory {
             return Some(WordAddress {
                 memory,
                 stride: Some(16),
-                position: b.vector(&[offset, byte]),
+                position: offset,
+                byte: Some(byte),
             });
         }
         if let Some(stride) = stride {
@@ -127,13 +131,21 @@ impl AddressMemory {
             return Some(WordAddress {
                 memory,
                 stride: Some(stride),
-                position: b.vector(&[element, byte]),
+                position: element,
+                byte: Some(byte),
             });
         }
         let words = b.words(b.innermost(b.type_at(variable))) as u32;
+        if b.variable_as::<Shared>(variable).is_some() && b.array(b.type_at(variable)).is_some() {
+            let zero = b.constant(0u32);
+            let word = lane.map_or(zero, |lane| b.offset_by(zero, lane));
+            let (position, byte) =
+                (b.convert(scalar::U32, offset), Some(b.emit_with(op::Shl, word, 2)));
+            return Some(WordAddress { memory, stride: Some(4 * words), position, byte });
+        }
         let start = if words == 1 { offset } else { b.emit_with(op::Mul, offset, words) };
         let word = lane.map_or(start, |lane| b.offset_by(start, lane));
-        Some(WordAddress { memory, stride, position: b.emit_with(op::Shl, word, 2) })
+        Some(WordAddress { memory, stride, position: b.emit_with(op::Shl, word, 2), byte: None })
     }
 }
 
@@ -154,9 +166,26 @@ fn split<To: Target>(b: &mut Builder<To>, offset: Value, words: u32) -> (Value, 
     };
     let (product, word) =
         with_constant(offset, Op::Add).filter(|&(_, word)| word < words).unwrap_or((offset, 0));
-    match with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words) {
+    // An array inside the element adds an index of its own.
+    let within_element = |value| {
+        let terms = &b.made_by::<Math>(value).filter(|math| math.op == Op::Add)?.operands;
+        let element =
+            |at: usize| with_constant(terms[at], Op::Mul).filter(|&(_, factor)| factor == words);
+        let is_inner = element(1).is_none() && b.literal(terms[1]).is_none();
+        element(0).filter(|_| is_inner).map(|(element, _)| (element, terms[1]))
+    };
+    let inner = within_element(product);
+    let whole = with_constant(product, Op::Mul).filter(|&(_, factor)| factor == words);
+    if let Some(known) = b.literal(offset).map(Literal::bits).filter(|_| words > 0) {
+        return (b.constant(known / words), b.constant(known % words));
+    }
+    match whole {
         _ if words == 1 => (offset, b.constant(0u32)),
         Some((element, _)) => (element, b.constant(word)),
+        None if let Some((element, within)) = inner => {
+            let word = b.constant(word);
+            (element, b.offset_by(within, word))
+        }
         None => (b.emit_with(op::Div, offset, words), b.emit_with(op::Rem, offset, words)),
     }
 }

@@ -1,5 +1,6 @@
 //! Types as Direct3D's reflection has them.
 
+use nanoshade_ir::MinPrecision;
 use nanoshade_reflect::{Member, Scalar, Type};
 
 /// A type as Direct3D describes it. An array of arrays is one array.
@@ -27,7 +28,22 @@ pub struct Description<'a> {
 impl<'a> Description<'a> {
     /// The type of a member.
     pub fn of(member: &'a Member) -> Self {
-        Self::of_type(&member.ty, member.is_bool)
+        Self::of_type(&member.ty, member.is_bool).with_precision(member.min_precision)
+    }
+
+    /// With a minimum precision for its scalar, if there is one.
+    #[must_use]
+    pub fn with_precision(self, min_precision: Option<MinPrecision>) -> Self {
+        let Some(min_precision) = min_precision else { return self };
+        let scalar = match min_precision {
+            MinPrecision::Min10Float => 53,
+            MinPrecision::Min16Float => 54,
+            MinPrecision::Min12Int => 55,
+            MinPrecision::Min16Int => 56,
+            MinPrecision::Min16Uint => 57,
+        };
+        let shape = self.name.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
+        Self { name: format!("{}{shape}", min_precision.name()), scalar, ..self }
     }
 
     /// A type, whose words may stand for `bool`s. A column of the IR's matrices is a row of HLSL's.

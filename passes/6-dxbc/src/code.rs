@@ -2,7 +2,11 @@
 
 use nanopass::List;
 use nanoshade_bytecode::{letter, letters};
+use nanoshade_ir::MinPrecision;
 use std::fmt::{self, Display, Formatter};
+
+/// The opcode of a block of data.
+pub const DATA: u32 = 53;
 
 /// A file of registers: its name in assembly, and its number in a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,15 +18,19 @@ impl File {
     pub const OUTPUT: Self = Self("o", 2);
     pub const INDEXABLE: Self = Self("x", 3);
     pub const IMMEDIATE: Self = Self("l", 4);
+    pub const DOUBLES: Self = Self("d", 5);
     pub const SAMPLER: Self = Self("s", 6);
     pub const RESOURCE: Self = Self("t", 7);
     pub const CONSTANTS: Self = Self("cb", 8);
+    pub const TABLES: Self = Self("icb", 9);
+    pub const STREAM: Self = Self("m", 16);
     pub const NULL: Self = Self("null", 13);
     pub const INPUT_POINT: Self = Self("vicp", 25);
     pub const OUTPUT_POINT: Self = Self("vocp", 26);
     pub const PATCH: Self = Self("vpc", 27);
     pub const UAV: Self = Self("u", 30);
     pub const SHARED: Self = Self("g", 31);
+    pub const STENCIL: Self = Self("oStencilRef", 41);
 }
 
 /// Which components of a register an operand names.
@@ -50,12 +58,35 @@ pub struct Operand {
     pub selection: Selection,
     pub absolute: bool,
     pub negate: bool,
+    /// The minimum precision of its register.
+    pub precision: Option<MinPrecision>,
+    /// Whether invocations that run together may index it differently.
+    pub is_non_uniform: bool,
+}
+
+/// The name and number of a minimum precision in an operand.
+pub fn precision_code(precision: Option<MinPrecision>) -> (&'static str, u32) {
+    match precision {
+        None => ("", 0),
+        Some(MinPrecision::Min16Float) => (" {min16f}", 1),
+        Some(MinPrecision::Min10Float) => (" {min2_8f}", 2),
+        Some(MinPrecision::Min16Int | MinPrecision::Min12Int) => (" {min16i}", 4),
+        Some(MinPrecision::Min16Uint) => (" {min16u}", 5),
+    }
 }
 
 impl Operand {
     pub fn new(file: File, indices: &[u32]) -> Self {
         let indices = indices.iter().map(|&index| Subscript(index, None)).collect();
-        Self { file, indices, selection: Selection::Nothing, absolute: false, negate: false }
+        Self {
+            file,
+            indices,
+            selection: Selection::Nothing,
+            absolute: false,
+            negate: false,
+            precision: None,
+            is_non_uniform: false,
+        }
     }
 
     pub fn word(word: u32) -> Self {
@@ -82,7 +113,10 @@ impl Operand {
         let kinds = self.indices.iter().rev().fold(0, |all, index| {
             all << 3 | index.1.as_ref().map_or(0, |_| if index.0 == 0 { 2 } else { 3 })
         });
-        let modifier = u32::from(self.negate) | u32::from(self.absolute) << 1;
+        let modifier = u32::from(self.negate)
+            | u32::from(self.absolute) << 1
+            | precision_code(self.precision).1 << 8
+            | u32::from(self.is_non_uniform) << 11;
         let shape = selection | self.file.1 << 12 | (self.indices.len() as u32) << 20 | kinds << 22;
         tokens.push(shape | modifier.min(1) << 31);
         tokens.extend((modifier != 0).then_some(1 | modifier << 6));
@@ -97,7 +131,7 @@ impl Operand {
 }
 
 /// A word has no type, so it is written as a float if it looks like an everyday one.
-fn number(word: u32) -> String {
+pub fn number(word: u32) -> String {
     match f32::from_bits(word) {
         _ if (word as i32).unsigned_abs() <= 10_000 => (word as i32).to_string(),
         float if (1e-4..1e9).contains(&float.abs()) => format!("{float:.6}"),
@@ -110,11 +144,12 @@ impl Display for Operand {
         let (sign, bar) =
             (if self.negate { "-" } else { "" }, if self.absolute { "|" } else { "" });
         write!(f, "{sign}{bar}{}", self.file.0)?;
-        let is_by_vertex = self.indices.len() == 2 && self.file.0.starts_with('v');
+        let has_no_number =
+            self.indices.len() == 2 && self.file.0.starts_with('v') || self.file == File::TABLES;
         for (position, Subscript(base, plus)) in self.indices.iter().enumerate() {
             match plus {
                 Some(plus) => write!(f, "[{plus} + {base}]")?,
-                None if position == 0 && !is_by_vertex => write!(f, "{base}")?,
+                None if position == 0 && !has_no_number => write!(f, "{base}")?,
                 None => write!(f, "[{base}]")?,
             }
         }
@@ -123,11 +158,16 @@ impl Display for Operand {
             Selection::Mask(mask) => write!(f, ".{}", letters(*mask)),
             Selection::Swizzle(lanes) => write!(f, ".{}", String::from_iter(lanes.map(letter))),
             Selection::One(lane) => write!(f, ".{}", letter(*lane)),
+            Selection::Words(words) if self.file == File::DOUBLES => {
+                let double = f64::from_bits(u64::from(words[0]) | u64::from(words[1]) << 32);
+                write!(f, "({double:?}l, {double:?}l)")
+            }
             Selection::Words(words) => {
                 write!(f, "({})", words.iter().copied().map(number).collect::<Vec<_>>().join(", "))
             }
         }?;
-        f.write_str(bar)
+        let varies = if self.is_non_uniform { " {nonuniform}" } else { "" };
+        write!(f, "{bar}{}{varies}", precision_code(self.precision).0)
     }
 }
 
@@ -161,6 +201,40 @@ impl Instruction {
         self.followed_by(numbers, numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
     }
 
+    /// Has a move write other components of its output too, if those come from the register that it reads.
+    pub fn widen(&mut self, to: &Operand, from: &Operand) -> Option<()> {
+        let [own_to, own_from] = &mut self.operands[..] else { return None };
+        let (&Selection::Mask(own), &Selection::Mask(more)) = (&own_to.selection, &to.selection)
+        else {
+            return None;
+        };
+        let is_like =
+            |one: &Operand, other: &Operand| *one == other.clone().with(one.selection.clone());
+        (to.file == File::OUTPUT
+            && own & more == 0
+            && is_like(own_to, to)
+            && is_like(own_from, from))
+        .then_some(())?;
+        let pick = |at: usize| match if more >> at & 1 == 1 {
+            &from.selection
+        } else {
+            &own_from.selection
+        } {
+            Selection::Words(words) => Some(words[at % words.len()]),
+            Selection::Swizzle(lanes) => Some(lanes[at].into()),
+            Selection::One(lane) => Some((*lane).into()),
+            _ => None,
+        };
+        let all = [pick(0)?, pick(1)?, pick(2)?, pick(3)?];
+        own_from.selection = if from.file == File::IMMEDIATE {
+            Selection::Words(all[..].into())
+        } else {
+            Selection::Swizzle(all.map(|lane| lane as u8))
+        };
+        own_to.selection = Selection::Mask(own | more);
+        Some(())
+    }
+
     pub fn opcode(&self) -> u32 {
         self.token & 0x7ff
     }
@@ -177,7 +251,10 @@ impl Instruction {
         tokens.extend(self.offset.map(|axes| 1 | fields(axes) << 9));
         self.operands.iter().for_each(|operand| operand.encode(tokens));
         tokens.extend(&self.trailer.0);
-        tokens[start] |= ((tokens.len() - start) as u32) << 24;
+        // A block of data has its length among its words.
+        if self.opcode() != DATA {
+            tokens[start] |= ((tokens.len() - start) as u32) << 24;
+        }
     }
 }
 

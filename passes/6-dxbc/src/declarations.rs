@@ -17,8 +17,8 @@ fn setting(name: &str, opcode: u32, (text, number): (impl std::fmt::Display, u32
 impl Emitter<'_> {
     /// Those of the whole shader.
     pub(crate) fn global_declarations(&self) -> Result<Vec<Instruction>> {
-        if self.header.modes.contains(&Mode::PixelInterlockOrderedEXT) {
-            return Err(self.error("rasterizer-ordered views are not supported on Direct3D"));
+        if self.header.modes.contains(&Mode::PixelInterlockOrderedEXT) && !self.header.hlsl {
+            return Err(self.error("GLSL's interlocks are not supported on Direct3D"));
         }
         let is_early = self.header.modes.contains(&Mode::EarlyFragmentTests);
         if is_early {
@@ -27,21 +27,25 @@ impl Emitter<'_> {
         let mut all = self.tessellator()?;
         let flags = [
             ("refactoringAllowed", !self.header.precise, 0),
+            ("enableDoublePrecisionFloatOps", self.features.contains(&Feature::Doubles), 1),
             ("forceEarlyDepthStencil", is_early, 2),
             ("enableRawAndStructuredBuffers", features::has_early_buffers(self), 3),
+            ("enableMinimumPrecision", self.interface.has_minimum_precision(), 5),
+            ("enable11_1DoubleExtensions", self.features.contains(&Feature::DoubleExtensions), 6),
         ];
         let (names, bits): (Vec<_>, Vec<u32>) =
             flags.iter().filter(|flag| flag.1).map(|flag| (flag.0, 1 << flag.2)).unzip();
         if bits.iter().any(|&bit| bit > 1) || !bits.is_empty() && self.options.model > Model::Sm4 {
             all.push(setting("dcl_globalFlags", 106, (names.join(" | "), bits.iter().sum())));
         }
+        self.within("vectors of constant arrays", self.tables.len() as u64, Table::VECTORS.into())?;
+        // A hull shader has it before its other declarations.
+        all.splice(
+            if self.header.stage == Stage::TessControl { 1..1 } else { all.len()..all.len() },
+            self.tables.declaration(),
+        );
         all.extend(self.resources.declarations());
-        let sizes = self.shared.iter().map(|&var| self.p.words(self.p.type_at(var)) * 4);
-        self.within("bytes of shared memory", sizes.clone().sum(), SHARED_BYTES)?;
-        all.extend((0..).zip(sizes).map(|(number, bytes)| {
-            Instruction::new("dcl_tgsm_raw", 159, [Operand::new(File::SHARED, &[number])])
-                .with_numbers(&[bytes as u32])
-        }));
+        all.extend(self.shared_memory()?);
         all.extend(match self.header.stage {
             Stage::Compute => vec![self.thread_group()?],
             Stage::Geometry => self.primitives()?,
@@ -131,7 +135,8 @@ impl Emitter<'_> {
         };
         let indices: List<_> =
             element.vertices.filter(|_| !is_write).into_iter().chain([element.register]).collect();
-        let operand = Operand::new(file, &indices).with(Selection::Mask(mask));
+        let operand = Operand { precision: element.precision, ..Operand::new(file, &indices) }
+            .with(Selection::Mask(mask));
         let (mut name, opcode) = match (is_write, self.header.stage) {
             (true, _) => (String::from("dcl_output"), 101),
             (false, Stage::Fragment) => ("dcl_input_ps".into(), 98 | element.interpolation.1 << 11),
@@ -160,8 +165,32 @@ impl Emitter<'_> {
         if count <= limit { Ok(()) } else { Err(refusal()) }
     }
 
+    fn shared_memory(&self) -> Result<Vec<Instruction>> {
+        let bytes = |&var: &Var| self.p.bytes(self.p.type_at(var));
+        self.within("bytes of shared memory", self.shared.keys().map(bytes).sum(), SHARED_BYTES)?;
+        let declare = |(number, (var, &stride)): (u32, (&Var, &Option<u32>))| {
+            let (memory, bytes) = ([Operand::new(File::SHARED, &[number])], bytes(var) as u32);
+            let Some(stride) = stride else {
+                return Ok(Instruction::new("dcl_tgsm_raw", 159, memory).with_numbers(&[bytes]));
+            };
+            let count = bytes / stride.max(1);
+            if self.options.model < Model::Sm5 {
+                // Threads, in fours, share out half as much in whole vectors.
+                let share =
+                    SHARED_BYTES / 2 / u64::from(count.max(1).next_multiple_of(4)) / 16 * 16;
+                self.within(
+                    "bytes of shared memory for each thread",
+                    stride.into(),
+                    share.min(256),
+                )?;
+            }
+            Ok(Instruction::new("dcl_tgsm_structured", 160, memory).with_numbers(&[stride, count]))
+        };
+        (0..).zip(&self.shared).map(declare).collect()
+    }
+
     fn thread_group(&self) -> Result<Instruction> {
-        let (size, is_new) = (self.header.local_size(), self.options.model == Model::Sm5);
+        let (size, is_new) = (self.header.local_size(), self.options.model >= Model::Sm5);
         let threads = size.iter().fold(1u64, |count, &side| count.saturating_mul(side.into()));
         self.within("threads in a group", threads, if is_new { 1024 } else { 768 })?;
         self.within("threads along z", size[2].into(), if is_new { 64 } else { 1 })?;
@@ -212,6 +241,17 @@ impl Emitter<'_> {
                 }
                 _ => continue,
             });
+        }
+        // What follows a stream's declaration belongs to that stream.
+        if let Some(topology) = all
+            .iter()
+            .position(|said| said.opcode() == 92)
+            .filter(|_| self.options.model >= Model::Sm5)
+        {
+            all.insert(
+                topology,
+                Instruction::new("dcl_stream", 143, [Operand::new(File::STREAM, &[0])]),
+            );
         }
         Ok(all)
     }

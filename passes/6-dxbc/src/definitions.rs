@@ -25,13 +25,19 @@ struct Definitions {
 
 pub fn chunk(e: &Emitter) -> Chunk {
     let (bounds, (major, minor)) = (&e.resources.all, e.options.model.version());
-    let mut out = Definitions { chunk: Chunk::default(), is_long: e.options.model == Model::Sm5 };
+    let mut out = Definitions { chunk: Chunk::default(), is_long: e.options.model >= Model::Sm5 };
     out.chunk.words(&[0; 7]);
+    let record = if e.options.model >= Model::Sm51 { 10 } else { 8 };
     if out.is_long {
-        out.chunk.words(&[u32::from_le_bytes(*b"RD11"), 60, 24, 32, 40, 36, 12, 0]);
+        let mark = if record == 10 { *b"\x13\x13D%" } else { *b"RD11" };
+        out.chunk.words(&[u32::from_le_bytes(mark), 60, 24, 4 * record, 40, 36, 12, 0]);
     }
-    let bindings = out.chunk.words(&vec![0; 8 * bounds.len()]);
-    (0..).zip(bounds).for_each(|(position, bound)| out.binding(bindings + 32 * position, bound));
+    let bindings = out.chunk.words(&vec![0; record as usize * bounds.len()]);
+    for (position, bound) in (0..).zip(bounds) {
+        let at = bindings + 4 * record * position;
+        out.binding(at, bound);
+        bound.range.into_iter().for_each(|range| out.chunk.patch(at + 32, &[bound.space, range]));
+    }
     let described = |kind: fn(Kind) -> bool| {
         bounds
             .iter()
@@ -85,6 +91,8 @@ impl Definitions {
             Kind::Words(Some(stride)) => (5 + is_uav, MIXED, 1, stride, 0),
             Kind::Words(None) => (7 + is_uav, MIXED, 1, 0, 0),
         };
+        // From model 5.1 on, fxc says only of constants that the source placed them.
+        let is_placed = bound.is_placed && (bound.range.is_none() || bound.kind.has_constants());
         let name = self.chunk.string(bound.name);
         self.chunk.patch(
             at,
@@ -95,8 +103,8 @@ impl Definitions {
                 shape,
                 samples,
                 bound.first,
-                bound.count,
-                flags | u32::from(bound.is_placed),
+                bound.count.unwrap_or(0),
+                flags | u32::from(is_placed),
             ],
         );
     }
@@ -112,8 +120,10 @@ impl Definitions {
                 }
                 ty => (&*member.name, ty, is_used(bound, member)),
             };
-            let (name, description) =
-                (self.chunk.string(name), Description::of_type(ty, member.is_bool));
+            let (name, description) = (
+                self.chunk.string(name),
+                Description::of_type(ty, member.is_bool).with_precision(member.min_precision),
+            );
             let (ty, initial) =
                 (self.ty(&description), self.initial(block, member.offset, description.size));
             let words = [
@@ -162,7 +172,8 @@ impl Definitions {
         };
         let records: Vec<_> = members.iter().flat_map(member).collect();
         let table = if records.is_empty() { 0 } else { self.chunk.words(&records) };
-        let name = if self.is_long { self.chunk.string(&description.name) } else { 0 };
+        let name = if description.name == "uint" { "dword" } else { &description.name };
+        let name = if self.is_long { self.chunk.string(name) } else { 0 };
         let pair = |low: u16, high: u16| u32::from(low) | u32::from(high) << 16;
         let words = [
             pair(class, scalar),

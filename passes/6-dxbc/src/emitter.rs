@@ -4,12 +4,16 @@ use crate::Options;
 use crate::internal::*;
 use crate::resources::Resources;
 use crate::signature::Interface;
-use indexmap::IndexSet;
+use crate::tables::Tables;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
 
 /// The deepest that `if`s and loops can nest.
 const NESTING: usize = 64;
 /// The bit that makes a test of a condition pass where it is not zero.
-pub const IF_NONZERO: u32 = 1 << 18;
+const IF_NONZERO: u32 = 1 << 18;
+
+pub const MOV: u32 = 54;
 
 /// Emits the forms of one program.
 pub struct Emitter<'a> {
@@ -18,9 +22,13 @@ pub struct Emitter<'a> {
     pub(crate) options: Options,
     pub(crate) interface: Interface,
     pub(crate) resources: Resources<'a>,
-    /// The local arrays and the shared variables, by their numbers.
+    /// The local arrays, by their numbers.
     pub(crate) indexables: IndexSet<Var>,
-    pub(crate) shared: IndexSet<Var>,
+    /// The shared variables by their numbers, each with its stride if it is structured.
+    pub(crate) shared: IndexMap<Var, Option<u32>>,
+    pub(crate) tables: Tables,
+    /// The optional features that its instructions need.
+    pub(crate) features: IndexSet<Feature>,
     /// The number of this phase's first array. vkd3d needs them to differ from phase to phase.
     pub(crate) first_indexable: u32,
     pub(crate) temps: u32,
@@ -31,6 +39,8 @@ pub struct Emitter<'a> {
     code: Vec<Instruction>,
     span: Span,
     depth: usize,
+    /// The values that are written to a register.
+    written: FxHashSet<Value>,
 }
 
 /// A hull shader is two programs. Any other stage is one.
@@ -38,7 +48,7 @@ pub struct Emitter<'a> {
 pub enum Phase {
     Only,
     ControlPoints,
-    /// The whole program again, as its first invocation, for what it says of the patch.
+    /// What the first invocation says of the patch.
     Patch,
 }
 
@@ -50,6 +60,8 @@ impl<'a> Emitter<'a> {
         options: &Options,
         blocks: &'a crate::resources::Blocks,
     ) -> Result<Self> {
+        let mut written = FxHashSet::default();
+        p.walk_all(&mut |inst| written.extend(p.op(inst).to::<Write>().map(|write| write.value)));
         Ok(Self {
             p,
             header,
@@ -57,7 +69,9 @@ impl<'a> Emitter<'a> {
             interface: Interface::of(p, header, options)?,
             resources: Resources::of(p, header, options, blocks)?,
             indexables: IndexSet::new(),
-            shared: IndexSet::new(),
+            shared: IndexMap::new(),
+            tables: Tables::default(),
+            features: IndexSet::new(),
             first_indexable: 0,
             temps: 0,
             phase: Phase::Only,
@@ -66,6 +80,7 @@ impl<'a> Emitter<'a> {
             code: Vec::new(),
             span: p.function(p.entry()).span,
             depth: 0,
+            written,
         })
     }
 
@@ -74,15 +89,23 @@ impl<'a> Emitter<'a> {
         let insts = &self.p.block(self.p.function(self.p.entry()).body).insts;
         let phases = if self.header.stage == Stage::TessControl {
             let barrier = insts.iter().position(|&inst| self.p.op(inst).to::<Barrier>().is_some());
+            // Unless the patch has a block that needs nothing else, it is the whole program again.
+            let (points, patch) = match patch_phase(self.p) {
+                Some((_, block)) => (&insts[..insts.len() - 1], &self.p.block(block).insts),
+                None => (&insts[..], insts),
+            };
             let mut code = Vec::new();
             if self.header.patches.is_none_or(|patches| patches.outputs != Some(0)) {
                 code.push(Instruction::new("hs_control_point_phase", 114, []));
                 code.extend(
-                    self.phase(Phase::ControlPoints, &insts[..barrier.unwrap_or(insts.len())])?,
+                    self.phase(Phase::ControlPoints, &points[..barrier.unwrap_or(points.len())])?,
                 );
             }
-            code.push(Instruction::new("hs_fork_phase", 115, []));
-            [code, self.phase(Phase::Patch, insts)?].concat()
+            let patch = self.phase(Phase::Patch, patch)?;
+            if self.only_passes_on(&code, &patch) {
+                code.clear();
+            }
+            [code, vec![Instruction::new("hs_fork_phase", 115, [])], patch].concat()
         } else {
             self.phase(Phase::Only, insts)?
         };
@@ -98,13 +121,17 @@ impl<'a> Emitter<'a> {
         Ok([self.phase_declarations()?, std::mem::take(&mut self.code)].concat())
     }
 
-    /// What makes a value is emitted by the instruction that uses it, or by its `Write`.
+    /// What makes a value is emitted by the instruction that uses it, or by its `Write`. An atomic may have neither.
+    fn is_statement(&self, inst: Inst) -> bool {
+        self.p.result(inst, 0).is_none_or(|def| {
+            self.p.op(inst).effects().is_observable() && !self.written.contains(&def.value())
+        })
+    }
+
     fn emit_all(&mut self, insts: &[Inst]) -> Result<()> {
-        let p = self.p;
         insts
             .iter()
-            .filter(|&&inst| p.results(inst).len() == 0)
-            .try_for_each(|&inst| self.emit(inst))
+            .try_for_each(|&inst| if self.is_statement(inst) { self.emit(inst) } else { Ok(()) })
     }
 
     pub(crate) fn emit(&mut self, inst: Inst) -> Result<()> {
@@ -131,8 +158,35 @@ impl<'a> Emitter<'a> {
         self.push(Instruction::new(name, token, operands));
     }
 
+    /// Two inputs or outputs of the IR may share a register, so that two moves in a row are one.
+    pub(crate) fn add_move(&mut self, to: Operand, from: Operand) {
+        let last = self.code.last_mut().filter(|last| last.token == MOV);
+        if last.and_then(|last| last.widen(&to, &from)).is_none() {
+            self.add("mov", MOV, [to, from]);
+        }
+    }
+
     pub(crate) fn push(&mut self, instruction: Instruction) {
         self.code.push(instruction);
+    }
+
+    /// Emits an instruction that tests a condition, and acts if that is as `wanted`.
+    pub(crate) fn add_test(
+        &mut self,
+        name: &str,
+        opcode: u32,
+        condition: Value,
+        wanted: bool,
+    ) -> Result<()> {
+        let test = self.p.made_by::<WordTest>(condition);
+        let word = self.scalar(test.map_or(condition, |test| test.value))?;
+        let (suffix, flag) = if test.is_some_and(|test| test.is_zero) == wanted {
+            ("z", 0)
+        } else {
+            ("nz", IF_NONZERO)
+        };
+        self.add(format!("{name}_{suffix}"), opcode | flag, [word]);
+        Ok(())
     }
 
     pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
@@ -150,16 +204,15 @@ impl<'a> Emitter<'a> {
 }
 
 instruction!(If, |e, &If { condition, then, otherwise, .. }| {
-    let condition = e.scalar(condition)?;
-    let is_empty = |block| e.p.block(block).insts.iter().all(|&inst| e.p.results(inst).len() > 0);
+    let is_empty = |block| e.p.block(block).insts.iter().all(|&inst| !e.is_statement(inst));
     match (is_empty(then), is_empty(otherwise)) {
         (true, true) => return Ok(()),
         (true, false) => {
-            e.add("if_z", 31, [condition]);
+            e.add_test("if", 31, condition, false)?;
             e.nested(otherwise)?;
         }
         (false, has_no_else) => {
-            e.add("if_nz", 31 | IF_NONZERO, [condition]);
+            e.add_test("if", 31, condition, true)?;
             e.nested(then)?;
             if !has_no_else {
                 e.add("else", 18, []);
@@ -174,9 +227,10 @@ instruction!(If, |e, &If { condition, then, otherwise, .. }| {
 instruction!(Until, |e, &Until { body, continuing, .. }| {
     e.add("loop", 48, []);
     e.nested(body)?;
-    let exit = e.scalar(e.p.block(body).results[0])?;
-    e.add("breakc_nz", 3 | IF_NONZERO, [exit]);
+    e.add_test("breakc", 3, e.p.block(body).results[0], true)?;
     e.nested(continuing)?;
     e.add("endloop", 22, []);
     Ok(())
 });
+
+instruction!(WordTest, |e, _| Err(e.ill_formed("a test is written to a register")));

@@ -32,10 +32,15 @@ impl Emitter<'_> {
         Ok(Source::Register(operand, lanes))
     }
 
-    fn memory(&mut self, place: Place) -> Result<Operand> {
+    fn memory(&mut self, place: Place, stride: Option<u32>) -> Result<Operand> {
         let (var, indices) = self.parts(place)?;
         if self.p.variable_as::<Shared>(var).is_some() {
-            return Ok(Operand::new(File::SHARED, &[self.shared.insert_full(var).0 as u32]));
+            return match self.shared.insert_full(var, stride) {
+                (_, Some(other)) if other != stride => {
+                    Err(self.ill_formed("shared memory has two strides"))
+                }
+                (number, _) => Ok(Operand::new(File::SHARED, &[number as u32])),
+            };
         }
         self.view(var, &indices)
     }
@@ -43,18 +48,21 @@ impl Emitter<'_> {
     /// The element, if the buffer is structured, and the byte.
     fn position(&mut self, address: &WordAddress) -> Result<Vec<Operand>> {
         let position = self.source(address.position)?;
-        Ok((0..position.lanes()).map(|lane| position.lane(lane)).collect())
+        let byte = address.byte.map(|byte| self.scalar(byte)).transpose()?;
+        Ok((0..position.lanes()).map(|lane| position.lane(lane)).chain(byte).collect())
     }
 
     /// Reads one vector of a `tbuffer`.
     fn read_texture_constants(&mut self, var: Var, address: &WordAddress) -> Result<()> {
-        let (to, view) = (self.destination()?, self.memory(address.memory)?);
+        let (to, view) = (self.destination()?, self.memory(address.memory, address.stride)?);
         let position = self.source(address.position)?;
         let index = match &position {
             Source::Words(words) => Index { base: words[0], plus: None },
             Source::Register(..) => Index { base: 0, plus: Some(address.position) },
         };
         self.resources.note_read(var, index, &[0, 1, 2, 3]);
+        let position =
+            position.clone().and(Source::Words(List::from_slice(&[0]))).unwrap_or(position);
         self.add(
             "ld",
             45,
@@ -64,8 +72,8 @@ impl Emitter<'_> {
     }
 
     /// Steps a buffer's counter up or down, and gives its old value.
-    fn count(&mut self, buffer: Var, step: Value) -> Result<()> {
-        let (to, view) = (self.destination()?.operand, self.view(buffer, &[])?);
+    fn count(&mut self, buffer: Var, indices: &[Index], step: Value) -> Result<()> {
+        let (to, view) = (self.destination()?.operand, self.view(buffer, indices)?);
         if self.scalar(step)? == Operand::word(1) {
             self.add("imm_atomic_alloc", 178, [to, view]);
             return Ok(());
@@ -111,11 +119,20 @@ impl Emitter<'_> {
             };
         let position = self.source(position)?;
         let position = if position.lanes() == 1 { position.lane(0) } else { position.in_order() };
-        let mut operands = vec![self.destination()?.operand, memory, position];
+        // Each but the plain exchange has a twin that drops what it found.
+        let (name, opcode, mut operands) = match opcode {
+            _ if self.destination.is_some() || opcode == 184 => {
+                (format!("imm_atomic_{name}"), opcode, vec![self.destination()?.operand])
+            }
+            180 => ("atomic_iadd".into(), 173, Vec::new()),
+            185 => ("atomic_cmp_store".into(), 172, Vec::new()),
+            _ => (format!("atomic_{name}"), opcode - 12, Vec::new()),
+        };
+        operands.extend([memory, position]);
         for operand in comparator.into_iter().chain([value]) {
             operands.push(self.scalar(operand)?);
         }
-        self.add(format!("imm_atomic_{name}"), opcode, operands);
+        self.add(name, opcode, operands);
         Ok(())
     }
 }
@@ -126,7 +143,7 @@ instruction!(LoadWords, |e, LoadWords { address, .. }| {
     if let Some(var) = e.p.root(address.memory).filter(is_typed) {
         return e.read_texture_constants(var, address);
     }
-    let (to, memory) = (e.destination()?, e.memory(address.memory)?);
+    let (to, memory) = (e.destination()?, e.memory(address.memory, address.stride)?);
     let operands =
         [vec![to.operand.clone()], e.position(address)?, vec![to.reading(memory, &[0, 1, 2, 3])]];
     let (name, opcode) =
@@ -136,7 +153,9 @@ instruction!(LoadWords, |e, LoadWords { address, .. }| {
 });
 
 instruction!(StoreWords, |e, &StoreWords { ref address, value }| {
-    let memory = e.memory(address.memory)?.with(Selection::Mask((1 << e.p.lanes(value)) - 1));
+    let memory = e
+        .memory(address.memory, address.stride)?
+        .with(Selection::Mask((1 << e.p.lanes(value)) - 1));
     let operands = [vec![memory], e.position(address)?, vec![e.in_order(value)?]];
     let (name, opcode) =
         if address.stride.is_some() { ("store_structured", 168) } else { ("store_raw", 166) };
@@ -146,14 +165,14 @@ instruction!(StoreWords, |e, &StoreWords { ref address, value }| {
 
 instruction!(AtomicWord, |e, &AtomicWord { op, address, value, comparator }| {
     if let Some(&buffer) = e.p.root(address.memory).and_then(|var| e.resources.counted.get(&var)) {
-        return e.count(buffer, value);
+        return e.count(buffer, &e.parts(address.memory)?.1, value);
     }
-    let memory = e.memory(address.memory)?;
+    let memory = e.memory(address.memory, address.stride)?;
     e.atomic(op, memory, address.position, value, comparator)
 });
 
-instruction!(BufferSize, |e, &BufferSize { memory, .. }| {
-    let (to, memory) = (e.destination()?, e.memory(memory)?);
+instruction!(BufferSize, |e, &BufferSize { memory, stride }| {
+    let (to, memory) = (e.destination()?, e.memory(memory, stride)?);
     e.add("bufinfo", 121, [to.operand.clone(), to.reading(memory, &[0])]);
     Ok(())
 });

@@ -13,10 +13,10 @@ pub enum Source {
     Register(Operand, List<u8>),
 }
 
-/// A register, and its component for each lane of a result that it takes.
+/// A register, and the lane of the result that each of its components takes.
 pub struct Destination {
     pub operand: Operand,
-    pub components: List<Option<u8>>,
+    lanes: [Option<u8>; 4],
 }
 
 impl Source {
@@ -78,14 +78,13 @@ impl Source {
 impl Destination {
     /// The lane of the result that goes to each component.
     pub fn order(&self) -> [u8; 4] {
-        let lane = |component| self.components.iter().position(|&taken| taken == Some(component));
-        let first = (0..4).find_map(lane).unwrap_or(0);
-        [0, 1, 2, 3].map(|component| lane(component).unwrap_or(first) as u8)
+        let first = self.lanes.into_iter().flatten().next().unwrap_or(0);
+        self.lanes.map(|lane| lane.unwrap_or(first))
     }
 
     /// An operand whose lanes line up with the result's.
     pub fn align(&self, source: &Source) -> Operand {
-        match (self.components.iter().flatten().count(), self.order()) {
+        match (self.lanes.iter().flatten().count(), self.order()) {
             (1, [lane, ..]) => source.lane(lane.into()),
             (_, order) => source.arranged(order),
         }
@@ -100,8 +99,7 @@ impl Destination {
 impl Emitter<'_> {
     pub(crate) fn source(&mut self, value: Value) -> Result<Source> {
         if let Some(Immediate { lanes }) = self.p.made_by(value) {
-            let word = |&lane: &Literal| if lane == Literal::Bool(true) { !0 } else { lane.bits() };
-            return Ok(Source::Words(lanes.iter().map(word).collect()));
+            return Ok(Source::Words(lanes.iter().copied().map(machine_word).collect()));
         }
         match (self.p.made_by::<Read>(value), self.p.made_by::<Undef>(value)) {
             (Some(Read { place, lanes, .. }), _) => self.read(*place, lanes),
@@ -162,6 +160,14 @@ impl Emitter<'_> {
         let (var, indices) = self.parts(place)?;
         if let Some(register) = self.private(var, &indices)? {
             Ok(Source::Register(register, lanes.into()))
+        } else if let (Some(table), &[index]) = (self.p.variable_as::<Table>(var), &indices[..]) {
+            self.check_bounds(var, index)?;
+            let base = self.tables.start(self.p, var, table).saturating_add(index.base);
+            let indices = vec![self.subscript(Index { base, ..index })?];
+            Ok(Source::Register(
+                Operand { indices, ..Operand::new(File::TABLES, &[]) },
+                lanes.into(),
+            ))
         } else if self.p.variable_as::<Buffer>(var).is_some() {
             self.read_constants(var, &indices, lanes)
         } else {
@@ -174,25 +180,35 @@ impl Emitter<'_> {
         let write =
             self.destination.take().ok_or_else(|| self.ill_formed("a result goes nowhere"))?;
         let (var, indices) = self.parts(write.place)?;
-        let (register, components) = match self.private(var, &indices)? {
+        let (register, components): (_, List<_>) = match self.private(var, &indices)? {
             Some(register) => (register, write.lanes.iter().copied().map(Some).collect()),
             None => self.write_output(var, &indices, &write.lanes)?,
         };
+        let kept = self.p.made_by::<Masked>(write.value).map(|masked| &masked.lanes);
+        let lanes = [0, 1, 2, 3].map(|component| {
+            let at = components.iter().position(|&taken| taken == Some(component))?;
+            Some(kept.map_or(at as u8, |kept| kept[at]))
+        });
         let operand =
             match components.iter().flatten().fold(0, |mask, component| mask | 1 << component) {
                 0 => Operand::new(File::NULL, &[]),
                 _ if register.selection == Selection::Scalar => register,
                 mask => register.with(Selection::Mask(mask)),
             };
-        Ok(Destination { operand, components })
+        Ok(Destination { operand, lanes })
     }
 
     fn emit_move(&mut self, value: Value) -> Result<()> {
         let (to, from) = (self.destination()?, self.source(value)?);
         if to.operand.file != File::NULL {
-            self.add("mov", 54, [to.operand.clone(), to.align(&from)]);
+            self.add_move(to.operand.clone(), to.align(&from));
         }
         Ok(())
+    }
+
+    fn emit_maker(&mut self, value: Value) -> Result<()> {
+        let maker = self.p.definition(value.def());
+        self.emit(maker.ok_or_else(|| self.ill_formed("a value is made by nothing"))?)
     }
 
     fn written_value(&self) -> Result<Value> {
@@ -211,10 +227,10 @@ instruction!(Write, |e, write| {
         return Ok(());
     }
     e.destination = Some(write.clone());
-    let maker = e.p.definition(write.value.def());
-    e.emit(maker.ok_or_else(|| e.ill_formed("a value is made by nothing"))?)
+    e.emit_maker(write.value)
 });
 
+instruction!(Masked, |e, masked| e.emit_maker(masked.value));
 instruction!(Read, |e, _| e.emit_move(e.written_value()?));
 instruction!(Immediate, |e, _| e.emit_move(e.written_value()?));
 instruction!(Undef, |e, _| e.emit_move(e.written_value()?));

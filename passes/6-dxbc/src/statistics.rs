@@ -11,8 +11,8 @@ fn counter(name: &str) -> Option<usize> {
         "itof" | "utof" | "ftoi" | "ftou" | "f32tof16" | "f16tof32" => 21,
         "ret" | "else" => 7,
         "if_z" | "if_nz" | "loop" => 8,
-        "cut" => 12,
-        "emit" => 13,
+        "cut" | "cut_stream" => 12,
+        "emit" | "emit_stream" => 13,
         "sample" | "sample_l" => 14,
         "sample_c" | "sample_c_lz" => 16,
         "sample_b" => 17,
@@ -27,6 +27,7 @@ fn counter(name: &str) -> Option<usize> {
                 ("ld", 15),
                 ("sync", 34),
                 ("imm_", 35),
+                ("atomic", 35),
                 ("store", 36),
                 ("i", 5),
                 ("u", 6),
@@ -57,6 +58,6 @@ pub fn chunk(model: Model, code: &[Instruction]) -> Chunk {
         }
     }
     let mut chunk = Chunk::default();
-    chunk.words(&words[..if model == Model::Sm5 { 37 } else { 29 }]);
+    chunk.words(&words[..if model >= Model::Sm5 { 37 } else { 29 }]);
     chunk
 }

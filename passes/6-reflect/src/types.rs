@@ -71,6 +71,9 @@ pub struct Member {
     /// Whether its `u32`s stand for `bool`s.
     #[serde(skip_serializing_if = "json::is_default")]
     pub is_bool: bool,
+    /// The minimum precision that HLSL gives it, if the target is DXBC.
+    #[serde(skip)]
+    pub min_precision: Option<nanoshade_ir::MinPrecision>,
 }
 
 impl From<&LaidOut> for Type {
@@ -92,6 +95,7 @@ impl From<&LaidOut> for Type {
                     offset: of.offset,
                     ty: Type::from(&of.ty),
                     is_bool: of.is_bool,
+                    min_precision: of.min_precision,
                 });
                 Type::Struct { name: name.to_string(), members: members.collect() }
             }

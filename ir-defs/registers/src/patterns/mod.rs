@@ -4,9 +4,10 @@
 pub mod gradients;
 pub mod indices;
 pub mod operands;
+pub mod placement;
 pub mod static_flow;
 
-use crate::{Row, Shape};
+use crate::{Row, Shape, WordAddress};
 use gradients::{first_gradient, gradient_operand, has_nested_gradient};
 use nanopass::{Access, Id, patterns};
 use nanoshade_ir::prelude::*;
@@ -51,8 +52,26 @@ patterns! {
     GivenLevel: |p| p.find(|inst| p.op(inst).to::<Sample>().is_some_and(|sample| sample.lod.is_some()));
     /// A shift whose lanes may have different counts.
     VectorShift: |p| p.find(|inst| p.op(inst).to().is_some_and(|math| is_vector_shift(p, math)));
+    /// An access to shared memory that is not one array with an element for each thread.
+    ScatteredShared: |p| {
+        let (mut first, threads) = (None, p.shader_header().local_size().map(u64::from).into_iter().fold(1, u64::saturating_mul));
+        p.find(|inst| {
+            WordAddress::of(p.op(inst)).is_some_and(|WordAddress { memory, stride, .. }| {
+                let bytes = stride.map(|stride| threads.saturating_mul(stride.into()));
+                memory.as_var().is_some_and(|var| p.variable_as::<Shared>(var).is_some())
+                    && (*first.get_or_insert(memory) != memory || bytes != Some(p.bytes(p.type_at(memory))))
+            })
+        })
+    };
     /// An instruction of Direct3D 9 that reads two constant registers, or two inputs.
     PortConflict: |p| p.find(|inst| Row::of(p.op(inst)).is_some() && has_port_conflict(p, inst));
+    /// A double that is not in one half of a register, or arithmetic on a register of minimum precision.
+    MisplacedOperand: |p| p.find(|inst| {
+        !placement::misplaced_operands(p, inst).is_empty()
+            || p.op(inst).to().is_some_and(|write| placement::is_misplaced_result(p, write))
+    });
+    /// A buffer, a texture or a sampler that is chosen from an array at run time.
+    ComputedResource: |p| p.find(|inst| placement::computed_resource(p, inst).is_some());
     /// A use of a buffer, a texture or a sampler that has no register.
     UnassignedResource: |p| p.find(|inst| {
         let (mut is_found, is_register) = (false, |said: &Qualifier| matches!(said, Qualifier::Register(..)));

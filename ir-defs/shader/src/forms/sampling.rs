@@ -263,10 +263,7 @@ impl Operation for Gather {
             matches!(image.dimension, Dimension::D2 | Dimension::Cube),
             "expected a 2D or cube texture",
         )?;
-        ensure(
-            self.component < if self.compare.is_some() { 1 } else { 4 },
-            "the component is out of range",
-        )?;
+        ensure(self.component < 4, "the component is out of range")?;
         ensure(
             self.offsets.is_empty() || (self.offsets.len() == 4 && self.offset.is_none()),
             "give one offset or four",

@@ -95,6 +95,32 @@ pub enum Normalized {
     Snorm,
 }
 
+/// One of HLSL's minimum precisions. A number of it has 32 bits, and only Direct3D's interfaces tell it apart.
+#[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MinPrecision {
+    /// `min16float`
+    Min16Float,
+    /// `min10float`
+    Min10Float,
+    /// `min16int`
+    Min16Int,
+    /// `min12int`
+    Min12Int,
+    /// `min16uint`
+    Min16Uint,
+}
+
+impl MinPrecision {
+    /// All of them.
+    pub const ALL: [Self; 5] =
+        [Self::Min16Float, Self::Min10Float, Self::Min16Int, Self::Min12Int, Self::Min16Uint];
+
+    /// How HLSL spells it.
+    pub fn name(self) -> &'static str {
+        ["min16float", "min10float", "min16int", "min12int", "min16uint"][self as usize]
+    }
+}
+
 impl Buffer {
     /// Whether it is a `tbuffer`: uniforms that Direct3D reads through a `t` register.
     pub fn is_texture_buffer(&self) -> bool {

@@ -53,6 +53,10 @@ pub enum Tag {
     Samples,
     /// It is `mediump` or `lowp`, in a language where that has an effect.
     Relaxed,
+    /// A rasterizer-ordered view, on its way to Direct3D.
+    Ordered,
+    /// The minimum precision of its type, on its way to Direct3D.
+    MinPrecision(MinPrecision),
     /// The width of a bit-field, before it has its place.
     Bits,
     /// It holds the bit-field with this name. The value is 256 times its first bit, and its width.
@@ -113,6 +117,8 @@ impl Tag {
                     | Tag::Hidable
                     | Tag::EndsBase
                     | Tag::Samples
+                    | Tag::Ordered
+                    | Tag::MinPrecision(_)
                     | Tag::PackOffset
             )
     }
@@ -193,6 +199,12 @@ impl Qualifiers {
 
     pub fn format(&self) -> Option<Format> {
         self.find(|tag| if let Tag::Format(format) = tag { Some(format) } else { None })
+    }
+
+    pub fn min_precision(&self) -> Option<MinPrecision> {
+        self.find(|tag| {
+            if let Tag::MinPrecision(min_precision) = tag { Some(min_precision) } else { None }
+        })
     }
 
     pub fn semantic(&self) -> Option<Symbol> {

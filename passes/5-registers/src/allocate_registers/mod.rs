@@ -3,9 +3,10 @@ mod lifetimes;
 
 use crate::internal::*;
 use crate::legalize_operands::{is_read_late, register};
+use crate::live_ranges::Timeline;
 use lifetimes::{Lifetime, Lifetimes};
 use petgraph::visit::EdgeRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Packs virtual registers into the components of the machine's own.
 ///
@@ -13,7 +14,7 @@ use rustc_hash::FxHashMap;
 /// a.xy = ...;  b.x = ...;  c.x = a.x * b.x;    =>    r0.xy = ...;  r0.z = ...;  r0.x = r0.x * r0.z;
 /// ```
 ///
-/// A lifetime is one interval, so the interference graph is never built: a scan in order of birth
+/// The interference graph is never built: a scan in order of birth, which keeps when each component is taken,
 /// finds what is free. The graph of moves says where each would like to be, and a move that then
 /// goes nowhere is dropped. An independent checker goes over the result.
 #[derive(Default)]
@@ -41,7 +42,18 @@ impl<To: Target> Pass<To> for AllocateRegisters {
     fn prepare(&mut self, source: InSource<&dyn Program>) -> nanopass::Result<()> {
         let is_aligned = self.is_aligned;
         let allocate = |p| {
-            let homes = scan(p, &Lifetimes::of(p), is_aligned)?;
+            let lifetimes = Lifetimes::of(p);
+            let mut order: Vec<_> = lifetimes.0.node_indices().collect();
+            let mut homes = scan(p, &lifetimes, &order, is_aligned)?;
+            let last = |homes: &Homes| homes.values().map(|home| home.0).max();
+            if !is_aligned && last(&homes) > Some(0) {
+                // Scalars may do better to fill the gaps that vectors leave.
+                order.sort_by_key(|&node| std::cmp::Reverse(lifetimes.0[node].lanes.len()));
+                let other = scan(p, &lifetimes, &order, is_aligned)
+                    .ok()
+                    .filter(|other| last(other) < last(&homes));
+                homes = other.unwrap_or(homes);
+            }
             check::check(p, &homes).map(|()| homes)
         };
         self.homes = source.map(allocate).transpose()?;
@@ -52,21 +64,27 @@ impl<To: Target> Pass<To> for AllocateRegisters {
 fn scan(
     p: &dyn Program,
     Lifetimes(graph): &Lifetimes,
+    order: &[petgraph::graph::NodeIndex],
     is_aligned: bool,
 ) -> nanopass::Result<Homes> {
-    // For each component, the position from which it is free.
-    let (mut free_from, mut homes) = (Vec::<[u32; 4]>::new(), Homes::default());
-    let rivals = rivals(p);
-    for node in graph.node_indices() {
+    let (mut taken, mut homes) = (Vec::<[Timeline<()>; 4]>::new(), Homes::default());
+    let (rivals, with_doubles) = (rivals(p), with_doubles(p));
+    for &node in order {
         let Lifetime { var, lanes, .. } = &graph[node];
         let fit_in = |register: u32, wishes: &[Option<u8>]| {
             let mut rivals =
                 rivals.get(var).into_iter().flatten().filter_map(|rival| homes.get(rival));
-            let from = free_from.get(register as usize).copied().unwrap_or_default();
+
             let is_free = |lane: usize, component: u8| {
-                let is_in_place = !is_aligned || lanes.len() == 1 || usize::from(component) == lane;
+                let is_in_place = !(is_aligned || with_doubles.contains(var))
+                    || lanes.len() == 1
+                    || usize::from(component) == lane;
                 is_in_place
-                    && lanes[lane].is_none_or(|(birth, _)| from[usize::from(component)] <= birth)
+                    && taken.get(register as usize).is_none_or(|taken| {
+                        lanes[lane].iter().all(|range| {
+                            taken[usize::from(component)].during(range.clone()).next().is_none()
+                        })
+                    })
             };
             // A scalar takes the last component, which aligned vectors need least.
             let order = if is_aligned { [3, 2, 1, 0] } else { [0, 1, 2, 3] };
@@ -87,10 +105,11 @@ fn scan(
                 format!("the shader needs more than the limit of {REGISTERS} temporary registers");
             return Err(Diagnostic::error(p.declared_at(*var), message));
         };
-        free_from.resize(free_from.len().max(home.0 as usize + 1), [0; 4]);
+        taken.resize_with(taken.len().max(home.0 as usize + 1), Default::default);
         for (&component, lane) in home.1.iter().zip(lanes) {
-            let from = &mut free_from[home.0 as usize][usize::from(component)];
-            *from = lane.map_or(*from, |(_, death)| death + 1);
+            lane.iter().for_each(|range| {
+                taken[home.0 as usize][usize::from(component)].insert(range.clone(), ())
+            });
         }
         homes.insert(*var, home);
     }
@@ -119,6 +138,20 @@ fn rivals(p: &dyn Program) -> FxHashMap<Var, Vec<Var>> {
         p.walk(function.body, &mut |inst| _ = p.op(inst).to().and_then(&mut visit));
     }
     rivals
+}
+
+/// The virtual registers that hold a double. Their lanes keep their components, so it stays in one half.
+fn with_doubles(p: &dyn Program) -> FxHashSet<Var> {
+    let mut found = FxHashSet::default();
+    p.walk_all(&mut |inst| {
+        let Some(write) = p.op(inst).to::<Write>() else { return };
+        let whole = p.made_by::<Masked>(write.value).map_or(write.value, |masked| masked.value);
+        let Some(DoubleAlu { operands, .. }) = p.made_by(whole) else { return };
+        let pairs = operands.iter().filter(|&&operand| p.lanes(operand) == 2);
+        found.extend(pairs.filter_map(|&operand| p.made_by::<Read>(operand)?.place.as_var()));
+        found.extend(write.place.as_var().filter(|_| p.lanes(whole) == 2));
+    });
+    found
 }
 
 /// A different free component for each lane: the one that it wishes for, or else the first in `order`.

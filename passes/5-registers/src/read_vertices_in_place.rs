@@ -1,0 +1,129 @@
+use crate::combine_instructions::fold_or_emit;
+use crate::internal::*;
+use crate::tabulate_constants::{Contents, contents};
+use crate::terms::{Arithmetic, Origin, Register, Term};
+use nanopass::{Edit, Editor, Step};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Indexes the vertices of an input itself, in place of a local array that is a copy of them.
+///
+/// ```text
+/// a[0] = v[0][1];  a[1] = v[1][1];  use(a[i])    =>    use(v[i][1])
+/// ```
+///
+/// HLSL passes a patch or a primitive by value, so every shader that takes one starts with such copies. An
+/// array that is then never read is not written either.
+pub fn read_vertices_in_place() -> Step<Sm5Ssa, Sm5Ssa> {
+    Step::new("read_vertices_in_place", |module| {
+        let (p, mut read): (&dyn Program, _) = (&module, FxHashSet::default());
+        p.walk_all(&mut |inst| {
+            read.extend(p.op(inst).to::<Read>().and_then(|of| p.root(of.place)))
+        });
+        let copies = contents(p)
+            .into_iter()
+            .filter_map(|(array, known)| Some((array, original(p, array, known?)?)));
+        let mut reader = Reader { originals: copies.collect(), read };
+        let mut module = Editor::run(module, &mut reader)?;
+        nanopass::remove_dead_code(&mut module);
+        Ok(module)
+    })
+}
+
+/// The most inputs that a read chooses among.
+const ROWS: u32 = 8;
+
+struct Original {
+    /// The inputs of each vertex that the array holds in turn. An array of arrays is flat by now.
+    rows: Vec<Var>,
+    /// Their component for each lane of the copy.
+    components: [u8; 4],
+}
+
+fn original(p: &dyn Program, array: Var, known: Contents) -> Option<Original> {
+    let length = |var| p.array(p.type_at(var)).and_then(|(_, length)| length.count());
+    let Origin::Register(Register(any, _)) = known.values().next()?.origin else { return None };
+    let (elements, vertices) = (length(array)?, length(any)?);
+    let count = elements
+        .checked_div(vertices)
+        .filter(|&count| (1..=ROWS).contains(&count) && elements % vertices == 0)?;
+    let (mut rows, mut components) = (vec![None; count as usize], [None; 4]);
+    for ((element, lane), term) in known {
+        let Origin::Register(Register(input, indices)) = term.origin else { return None };
+        let component = term.lanes[0] as u8;
+        let is_copied = p.variable_as::<Varying>(input).is_some_and(|of| of.per_vertex)
+            && p.type_at(input) == p.type_at(any)
+            && indices[..] == [element / count]
+            && *rows[(element % count) as usize].get_or_insert(input) == input
+            && *components[usize::from(lane)].get_or_insert(component) == component;
+        is_copied.then_some(())?;
+    }
+    Some(Original {
+        rows: rows.into_iter().collect::<Option<_>>()?,
+        components: components.map(Option::unwrap_or_default),
+    })
+}
+
+impl Original {
+    /// What a read of one element of the copy gives.
+    fn read(&self, b: &mut Builder<Sm5Ssa>, Index { base, plus }: Index, copy: &Read) -> Value {
+        let lanes: List<_> =
+            copy.lanes.iter().map(|&lane| self.components[usize::from(lane)]).collect();
+        let read = |b: &mut Builder<Sm5Ssa>, variable, vertex| {
+            let place = b.emit(Indexed { variable, indices: List::from_slice(&[vertex]) });
+            b.emit(Read { place, lanes: lanes.clone(), scalar: copy.scalar })
+        };
+        let (count, first) = (self.rows.len() as u32, self.rows[0]);
+        let Some(plus) = plus else {
+            return read(b, self.rows[(base % count) as usize], Index { base: base / count, plus });
+        };
+        if count == 1 {
+            return read(b, first, Index { base, plus: Some(plus) });
+        }
+        let with = |b: &mut Builder<Sm5Ssa>, op, left: &Term, right| {
+            fold_or_emit(b, &Arithmetic::new(op, [left.clone(), Term::constant([right])]))
+        };
+        let plus = Term::of(b.program(), plus);
+        let element = with(b, AluOp::Iadd, &plus, base);
+        let [vertex, row] = [AluOp::Udiv, AluOp::Urem].map(|op| with(b, op, &element, count));
+        let vertex = Index { base: 0, plus: Some(vertex.emit(b, Scalar::U32)) };
+        let start = read(b, first, vertex);
+        (1..).zip(&self.rows[1..]).fold(start, |others, (number, &input)| {
+            let (is_chosen, own) = (with(b, AluOp::Ieq, &row, number), read(b, input, vertex));
+            let [own, others] = [own, others].map(|value| Term::of(b.program(), value));
+            let choice = Arithmetic::new(
+                AluOp::Movc,
+                [is_chosen.swizzled(&[0; 4][..lanes.len()]), own, others],
+            );
+            Arithmetic { scalar: copy.scalar, ..choice }.emit(b)
+        })
+    }
+}
+
+struct Reader {
+    originals: FxHashMap<Var, Original>,
+    read: FxHashSet<Var>,
+}
+
+impl Edit<Sm5Ssa> for Reader {
+    fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Ssa>) {
+        let (p, op) = (e.program(), e.op(inst));
+        if let Some(copy) = op.to::<Read>().cloned()
+            && let Some(element) =
+                copy.place.def().and_then(|def| p.op(p.definition(def)?).to::<Indexed>())
+            && let Some(original) = self.originals.get(&element.variable)
+            && let [index] = element.indices[..]
+        {
+            let value = original.read(e, index, &copy);
+            return e.replace(inst, &[value]);
+        }
+        let array = op
+            .to::<Write>()
+            .and_then(|write| p.root(write.place))
+            .filter(|&var| p.variable_as::<InMemory>(var).is_some());
+        if array
+            .is_none_or(|array| self.read.contains(&array) && !self.originals.contains_key(&array))
+        {
+            e.keep(self, inst);
+        }
+    }
+}
