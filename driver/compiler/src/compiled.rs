@@ -17,7 +17,7 @@ pub struct Compiled {
     /// The words of its SPIR-V module. For any other target there are none.
     pub spirv: Vec<u32>,
     pub(crate) bytecode: Option<Bytecode>,
-    spirv_spans: Vec<Span>,
+    pub(crate) spirv_spans: Vec<Span>,
     /// Any warnings.
     pub warnings: Report,
     /// Its interface, if [`Options::reflect`] asked for it.

@@ -54,6 +54,7 @@ pub fn compile(
     match written {
         Ok(bytecode) => Ok(Compiled {
             spirv: Vec::new(),
+            spirv_spans: Vec::new(),
             bytecode: Some(bytecode),
             warnings: report,
             reflection: None,
