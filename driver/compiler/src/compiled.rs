@@ -9,6 +9,7 @@ use nanoshade_bytecode::Bytecode;
 use nanoshade_ir::{Claim, Query, Signature, qualifiers_of};
 use nanoshade_spirv::Assembly;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 /// A shader that compiled.
 #[derive(Debug)]
@@ -16,8 +17,10 @@ use std::path::PathBuf;
 pub struct Compiled {
     /// The words of its SPIR-V module. For any other target there are none.
     pub spirv: Vec<u32>,
-    pub(crate) bytecode: Option<Bytecode>,
-    pub(crate) spirv_spans: Vec<Span>,
+    bytecode: Option<Vec<u8>>,
+    spans: Vec<Span>,
+    /// It is only written if it is asked for.
+    listing: OnceLock<String>,
     /// Any warnings.
     pub warnings: Report,
     /// Its interface, if [`Options::reflect`] asked for it.
@@ -25,10 +28,26 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    pub(crate) fn new(
+        bytecode: Option<Bytecode>,
+        warnings: Report,
+        reflection: Option<Reflection>,
+    ) -> Self {
+        let (bytecode, spans) = bytecode.map(|Bytecode { bytes, spans }| (bytes, spans)).unzip();
+        Self {
+            spirv: Vec::new(),
+            bytecode,
+            spans: spans.unwrap_or_default(),
+            listing: OnceLock::new(),
+            warnings,
+            reflection,
+        }
+    }
+
     /// Its code, as a file holds it.
     pub fn bytes(&self) -> Vec<u8> {
         let spirv = || self.spirv.iter().flat_map(|word| word.to_le_bytes()).collect();
-        self.bytecode.as_ref().map_or_else(spirv, |bytecode| bytecode.bytes.clone())
+        self.bytecode.clone().unwrap_or_else(spirv)
     }
 
     /// The files that it includes. A build must compile it again when one of them changes.
@@ -36,14 +55,19 @@ impl Compiled {
         self.warnings.sources().included()
     }
 
-    /// Where each line of its [listing](Self::listing) came from, or each instruction of a watched shader's SPIR-V.
+    /// Where each instruction came from. SPIR-V only has this if the shader was watched.
     pub fn spans(&self) -> &[Span] {
-        &self.spirv_spans
+        &self.spans
     }
 
     /// Its assembly, if the target is Direct3D.
     pub fn listing(&self) -> Option<&str> {
-        self.bytecode.as_ref().map(|bytecode| &*bytecode.listing)
+        let bytes = self.bytecode.as_ref()?;
+        let list = || {
+            crate::disassemble(bytes, Default::default())
+                .unwrap_or_else(|fault| format!("// internal error: {fault}\n"))
+        };
+        Some(self.listing.get_or_init(list))
     }
 }
 
@@ -53,8 +77,10 @@ impl Shader {
         let module =
             if self.watcher.is_some() { Assembly::with_spans() } else { Assembly::default() };
         let (compiled, module) = self.compile_into(module)?;
-        let (spirv, spirv_spans) = module.map(Assembly::words_and_spans).unwrap_or_default();
-        Ok(Compiled { spirv, spirv_spans, ..compiled })
+        Ok(match module.map(Assembly::words_and_spans) {
+            Some((spirv, spans)) => Compiled { spirv, spans, ..compiled },
+            None => compiled,
+        })
     }
 
     /// Compiles shaders as the entry points of one SPIR-V module. Each result has all of that module, with
@@ -95,16 +121,9 @@ impl Shader {
         contained(&name, || {
             let Self { program, rung, options, report, mut watcher, .. } = self.elaborated()?;
             match finish(program, rung, &options, &report, &mut watcher, module) {
-                Ok((Code(module, bytecode), reflection)) => Ok((
-                    Compiled {
-                        spirv: Vec::new(),
-                        spirv_spans: Vec::new(),
-                        bytecode,
-                        warnings: report,
-                        reflection,
-                    },
-                    module,
-                )),
+                Ok((Code(module, bytecode), reflection)) => {
+                    Ok((Compiled::new(bytecode, report, reflection), module))
+                }
                 Err(stopped) => Err(report.stopped(stopped)),
             }
         })

@@ -43,22 +43,11 @@ pub fn compile(
         report.0.diagnostics.extend(warnings.cloned());
         code.push(compiled.bytes());
     }
-    let fault = |what: String| nanopass::internal_error(Span::NONE, "effect", what);
-    let written = add_paired_samplers(&mut effect, &code).and_then(|()| {
-        let bytes = write_effect(&effect, &code);
-        Ok(Bytecode {
-            listing: crate::disassemble(&bytes, Default::default()).map_err(fault)?,
-            bytes,
-        })
-    });
-    match written {
-        Ok(bytecode) => Ok(Compiled {
-            spirv: Vec::new(),
-            spirv_spans: Vec::new(),
-            bytecode: Some(bytecode),
-            warnings: report,
-            reflection: None,
-        }),
+    match add_paired_samplers(&mut effect, &code) {
+        Ok(()) => {
+            let bytecode = Bytecode { bytes: write_effect(&effect, &code), spans: Vec::new() };
+            Ok(Compiled::new(Some(bytecode), report, None))
+        }
         Err(error) => Err(report.with(error)),
     }
 }

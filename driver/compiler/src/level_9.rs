@@ -41,7 +41,8 @@ pub fn add_lower_half(
             |inst| program.op(inst).to::<Sample>().is_some_and(|of| of.compare.is_some());
         let compares = program.find(is_comparison).is_some();
         let lower = emitting(watcher, || emit_d3d9(program, options.for_d3d9(profile)))?;
-        join(&upper.bytes, &lower.bytes, compares).map_err(fault)
+        let bytes = join(&upper.bytes, &lower.bytes, compares).map_err(fault)?;
+        Ok(Bytecode { bytes, spans: upper.spans.clone() })
     })
 }
 
@@ -60,14 +61,13 @@ fn signatures(container: &[u8]) -> Result<Vec<Element>, String> {
     Ok(elements.collect())
 }
 
-fn join(upper: &[u8], lower: &[u8], compares: bool) -> Result<Bytecode, String> {
+fn join(upper: &[u8], lower: &[u8], compares: bool) -> Result<Vec<u8>, String> {
     /// The feature of comparing depths, which a device of level 9 may lack. It can have no other.
     const COMPARISON_FILTERING: [u8; 8] = 0x80u64.to_le_bytes();
-    let bytes = edit_container(upper, |Container(chunks)| {
+    edit_container(upper, |Container(chunks)| {
         chunks.insert(0, (b"Aon9", lower));
         chunks.extend(
             compares.then_some((nanoshade_disassemble::FEATURES, &COMPARISON_FILTERING[..])),
         );
-    })?;
-    Ok(Bytecode { listing: crate::disassemble(&bytes, Default::default())?, bytes })
+    })
 }

@@ -20,11 +20,16 @@ impl Code {
             Some(listing) => (target.to_string(), listing.lines().map(String::from).collect()),
             None => ("SPIR-V".into(), spirv_assembly(compiled)),
         };
-        // SPIR-V's assembly has some comments before its instructions.
-        let comments =
-            std::iter::repeat_n(&Span::NONE, lines.len().saturating_sub(compiled.spans().len()));
-        let origins =
-            comments.chain(compiled.spans()).map(|&span| source_lines.origin(span)).collect();
+        // What has no span, such as a header, comes before the instructions.
+        let mut spans = compiled.spans().iter().rev();
+        let is_comment = |line: &str| line.trim().is_empty() || line.trim().starts_with("//");
+        let span = |line: &String| if is_comment(line) { None } else { spans.next().copied() };
+        let spans: Vec<_> = lines.iter().rev().map(span).collect();
+        let origins = spans
+            .iter()
+            .rev()
+            .map(|span| source_lines.origin(span.unwrap_or(Span::NONE)))
+            .collect();
         Self { target, bytes: compiled.bytes().len(), lines, origins }
     }
 }

@@ -2,15 +2,13 @@
 
 mod chunk;
 mod declarations;
-mod listing;
 mod types;
 
 pub use chunk::Chunk;
 pub use declarations::refuse_vulkan_declarations;
-pub use listing::{Notes, letter, letters, table};
 pub use types::Description;
 
-use nanopass::{List, Place, Program, Value, Var};
+use nanopass::{List, Place, Program, Span, Value, Var};
 use nanoshade_ir::{Combine, ImageOf, Load};
 use nanoshade_register_ir::{Index, Indexed};
 
@@ -19,8 +17,8 @@ use nanoshade_register_ir::{Index, Indexed};
 pub struct Bytecode {
     /// As Direct3D takes it.
     pub bytes: Vec<u8>,
-    /// Its assembly, in the style of fxc's.
-    pub listing: String,
+    /// Where each instruction of its last program came from.
+    pub spans: Vec<Span>,
 }
 
 /// The variable of a place, and its indices.

@@ -112,11 +112,4 @@ impl<'a> Description<'a> {
     pub fn components(&self) -> u32 {
         (u32::from(self.rows) * u32::from(self.columns)).saturating_mul(self.elements.max(1))
     }
-
-    /// The declaration of a variable of this type.
-    pub fn declare(&self, name: &str) -> String {
-        let prefix = [(2, "row_major "), (5, "struct ")].iter().find(|row| row.0 == self.class);
-        let length = if self.elements > 0 { format!("[{}]", self.elements) } else { String::new() };
-        format!("{}{} {name}{length};", prefix.map_or("", |row| row.1), self.name)
-    }
 }

@@ -112,6 +112,7 @@ pub struct Instruction {
     pub sources: Vec<Source>,
     /// The four words of a definition.
     pub values: Vec<u32>,
+    pub span: nanopass::Span,
 }
 
 impl Instruction {

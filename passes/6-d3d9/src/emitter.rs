@@ -89,7 +89,7 @@ impl<'a> Emitter<'a> {
         {
             to.partial_precision = is_partial && to.register != Register::DEPTH;
         }
-        self.code.push(instruction);
+        self.code.push(Instruction { span: self.span, ..instruction });
     }
 
     pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {

@@ -84,7 +84,7 @@ const END: u32 = 0xffff;
 fn assemble(mut e: Emitter) -> Result<Bytecode> {
     let code = e.program()?;
     if let Purpose::Preshader(lanes) = e.options.purpose {
-        return Ok(Bytecode { bytes: preshader::build(&e, &code, lanes)?, listing: String::new() });
+        return Ok(Bytecode { bytes: preshader::build(&e, &code, lanes)?, spans: Vec::new() });
     }
     limits::check(&e, &code)?;
     let ((major, minor), mut file) = (e.profile.limits().version, Chunk::default());
@@ -96,10 +96,9 @@ fn assemble(mut e: Emitter) -> Result<Bytecode> {
     code.iter().for_each(|instruction| _ = file.words(&instruction.tokens()));
     file.words(&[END]);
     if e.profile.is_level_9() {
-        return Ok(Bytecode { bytes: level_9::chunk(&e, version, file)?, listing: String::new() });
+        return Ok(Bytecode { bytes: level_9::chunk(&e, version, file)?, spans: Vec::new() });
     }
-    let listing = nanoshade_disassemble::disassemble(&file.0, Default::default());
-    Ok(Bytecode { listing: listing.map_err(|fault| e.ill_formed(&fault))?, bytes: file.0 })
+    Ok(Bytecode { bytes: file.0, spans: code.iter().map(|instruction| instruction.span).collect() })
 }
 
 /// Adds a comment, which is how a stream of tokens holds a table.

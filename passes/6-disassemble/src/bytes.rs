@@ -79,5 +79,5 @@ pub fn flags(names: &'static str, set: u32) -> Vec<&'static str> {
 
 /// The letters of a swizzle of two bits a lane.
 pub fn swizzle(lanes: u32) -> String {
-    (0..4).map(|at| nanoshade_bytecode::letter(bits(lanes, 2 * at, 2) as u8)).collect()
+    (0..4).map(|at| crate::text::letter(bits(lanes, 2 * at, 2) as u8)).collect()
 }

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::bytes::{Bytes, nth};
 use crate::listing::section;
-use nanoshade_bytecode::table;
+use crate::text::table;
 
 struct Constant {
     name: String,

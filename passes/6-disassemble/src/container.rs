@@ -2,8 +2,8 @@
 
 use crate::bytes::{Bytes, nth};
 use crate::listing::section;
+use crate::text::{letters, table};
 use crate::{Level9, Result, Style, definitions, model_4};
-use nanoshade_bytecode::{letters, table};
 
 /// The chunks of a DXBC container, each after its tag.
 #[derive(Clone, Debug)]
@@ -98,11 +98,10 @@ impl<'a> Container<'a> {
         let program =
             chunk(b"SHEX").or(chunk(b"SHDR")).ok_or("it has no program of model 4 or 5")?;
         let is_hull = program.at(0)?.halves::<2>()?[1] == 3;
-        let flags = chunk(FEATURES).map(|mut flags| flags.word()).transpose()?;
-        let flags = Vec::from_iter(flags.map(|flags| format!("      {flags:#x}")));
+        let flags = chunk(FEATURES).map_or(Ok(0), |mut flags| flags.word())?;
         let patch = self.signature(&[b"PCSG", b"PSG1"])?;
         let parts = [
-            section("Note: shader requires additional functionality:", flags),
+            section("Note: shader requires additional functionality:", list_features(flags)),
             chunk(b"RDEF").map_or(Ok(String::new()), definitions::list)?,
             list_signature("Patch Constant signature:", &patch, is_hull),
             list_signature("Input signature:", &self.inputs()?, false),
@@ -112,6 +111,30 @@ impl<'a> Container<'a> {
         ];
         Ok(parts.concat())
     }
+}
+
+fn list_features(flags: u32) -> Vec<String> {
+    const NAMES: [(u32, &str); 11] = [
+        (0x1, "Double-precision floating point"),
+        (0x2, "Raw and Structured buffers"),
+        (0x4, "UAVs at every shader stage"),
+        (0x8, "64 UAV slots"),
+        (0x10, "Minimum-precision data types"),
+        (0x20, "Double-precision extensions for 11.1"),
+        (0x100, "Tiled resources"),
+        (0x200, "PS Output Stencil Ref"),
+        (0x800, "Typed UAV Load Additional Formats"),
+        (0x1000, "Raster Ordered UAVs"),
+        (
+            0x2000,
+            "SV_RenderTargetArrayIndex or SV_ViewportArrayIndex from any shader feeding rasterizer",
+        ),
+    ];
+    let line = |flag: u32| match NAMES.iter().find(|known| known.0 == flag) {
+        Some((_, name)) => format!("      {name}"),
+        None => format!("      {flag:#x}"),
+    };
+    (0..u32::BITS).map(|bit| flags & 1 << bit).filter(|&flag| flag != 0).map(line).collect()
 }
 
 fn list_signature(title: &str, elements: &[Element], is_written: bool) -> String {

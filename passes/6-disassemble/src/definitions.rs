@@ -4,7 +4,7 @@ use crate::Result;
 use crate::bytes::{Bytes, bits, nth};
 use crate::constant_table::declaration;
 use crate::listing::section;
-use nanoshade_bytecode::table;
+use crate::text::table;
 
 pub fn list(chunk: Bytes) -> Result<String> {
     let [buffers, buffers_at, bindings, bindings_at, version, _, creator] = chunk.at(0)?.words()?;
@@ -53,7 +53,13 @@ fn binding(chunk: Bytes, mut record: Bytes) -> Result<[String; 6]> {
         8 => ("UAV", "u", "byte".into(), "r/w"),
         _ => ("UAV", "u", "struct".into(), "r/w"),
     };
-    let space = record.word().map(|space| format!(",space{space}")).unwrap_or_default();
+    let space = record
+        .word()
+        .ok()
+        .filter(|&space| space > 0)
+        .map(|space| format!(",space{space}"))
+        .unwrap_or_default();
     let (name, register) = (chunk.string(name)?, format!("{file}{first}{space}"));
-    Ok([name, kind.into(), format, shape.into(), register, count.to_string()])
+    let count = if count == 0 { "unbounded".into() } else { count.to_string() };
+    Ok([name, kind.into(), format, shape.into(), register, count])
 }

@@ -2,8 +2,8 @@
 
 use crate::bytes::{Bytes, bits, nth};
 use crate::listing::section;
+use crate::text::table;
 use crate::{Result, Style, model_3};
-use nanoshade_bytecode::table;
 
 /// The Direct3D 9 half of a `level_9` shader. Each row of a table starts with the register that it fills.
 #[derive(Clone, Debug)]

@@ -11,6 +11,7 @@ mod level_9;
 mod listing;
 mod model_3;
 mod model_4;
+mod text;
 
 pub use constant_table::constant_names;
 pub use container::{Container, Element, FEATURES};

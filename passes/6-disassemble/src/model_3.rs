@@ -2,8 +2,8 @@
 
 use crate::bytes::{Bytes, bits, nth, swizzle};
 use crate::listing::Listing;
+use crate::text::letters;
 use crate::{Result, Style, constant_table};
-use nanoshade_bytecode::letters;
 
 /// The instructions in the order of their opcodes, from 0 and from 64.
 const OPCODES: [&str; 2] = [

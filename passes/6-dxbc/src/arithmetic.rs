@@ -31,7 +31,7 @@ instruction!(DoubleAlu, |e, DoubleAlu { op, operands }| {
 impl Emitter<'_> {
     fn arithmetic(
         &mut self,
-        (name, opcode, slots): (&str, u32, Slots),
+        (name, opcode, slots): (&'static str, u32, Slots),
         is_dot: bool,
         operands: &[Modified],
         saturate: bool,
@@ -53,12 +53,8 @@ impl Emitter<'_> {
                 ..if is_dot { source.in_order() } else { to.align(&source) }
             });
         }
-        let (name, opcode) = match self.p.lanes(operands[0].value) {
-            lanes if is_dot => (format!("{name}{lanes}"), opcode + u32::from(lanes) - 2),
-            _ => (name.into(), opcode),
-        };
-        let (suffix, flag) = if saturate { ("_sat", SATURATE) } else { ("", 0) };
-        self.add(name + suffix, opcode | flag, all);
+        let width = if is_dot { u32::from(self.p.lanes(operands[0].value)) - 2 } else { 0 };
+        self.add(name, (opcode + width) | if saturate { SATURATE } else { 0 }, all);
         Ok(())
     }
 }

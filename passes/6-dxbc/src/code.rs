@@ -1,9 +1,7 @@
-//! Instructions and operands, as tokens and as assembly.
+//! Instructions and operands, as tokens.
 
-use nanopass::List;
-use nanoshade_bytecode::{letter, letters};
+use nanopass::{List, Span};
 use nanoshade_ir::MinPrecision;
-use std::fmt::{self, Display, Formatter};
 
 /// The opcode of a block of data.
 pub const DATA: u32 = 53;
@@ -64,14 +62,14 @@ pub struct Operand {
     pub is_non_uniform: bool,
 }
 
-/// The name and number of a minimum precision in an operand.
-pub fn precision_code(precision: Option<MinPrecision>) -> (&'static str, u32) {
+/// The number of a minimum precision in an operand.
+pub fn precision_code(precision: Option<MinPrecision>) -> u32 {
     match precision {
-        None => ("", 0),
-        Some(MinPrecision::Min16Float) => (" {min16f}", 1),
-        Some(MinPrecision::Min10Float) => (" {min2_8f}", 2),
-        Some(MinPrecision::Min16Int | MinPrecision::Min12Int) => (" {min16i}", 4),
-        Some(MinPrecision::Min16Uint) => (" {min16u}", 5),
+        None => 0,
+        Some(MinPrecision::Min16Float) => 1,
+        Some(MinPrecision::Min10Float) => 2,
+        Some(MinPrecision::Min16Int | MinPrecision::Min12Int) => 4,
+        Some(MinPrecision::Min16Uint) => 5,
     }
 }
 
@@ -115,7 +113,7 @@ impl Operand {
         });
         let modifier = u32::from(self.negate)
             | u32::from(self.absolute) << 1
-            | precision_code(self.precision).1 << 8
+            | precision_code(self.precision) << 8
             | u32::from(self.is_non_uniform) << 11;
         let shape = selection | self.file.1 << 12 | (self.indices.len() as u32) << 20 | kinds << 22;
         tokens.push(shape | modifier.min(1) << 31);
@@ -130,75 +128,29 @@ impl Operand {
     }
 }
 
-/// A word has no type, so it is written as a float if it looks like an everyday one.
-pub fn number(word: u32) -> String {
-    match f32::from_bits(word) {
-        _ if (word as i32).unsigned_abs() <= 10_000 => (word as i32).to_string(),
-        float if (1e-4..1e9).contains(&float.abs()) => format!("{float:.6}"),
-        _ => format!("{word:#010x}"),
-    }
-}
-
-impl Display for Operand {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (sign, bar) =
-            (if self.negate { "-" } else { "" }, if self.absolute { "|" } else { "" });
-        write!(f, "{sign}{bar}{}", self.file.0)?;
-        let has_no_number =
-            self.indices.len() == 2 && self.file.0.starts_with('v') || self.file == File::TABLES;
-        for (position, Subscript(base, plus)) in self.indices.iter().enumerate() {
-            match plus {
-                Some(plus) => write!(f, "[{plus} + {base}]")?,
-                None if position == 0 && !has_no_number => write!(f, "{base}")?,
-                None => write!(f, "[{base}]")?,
-            }
-        }
-        match &self.selection {
-            Selection::Nothing | Selection::Scalar => Ok(()),
-            Selection::Mask(mask) => write!(f, ".{}", letters(*mask)),
-            Selection::Swizzle(lanes) => write!(f, ".{}", String::from_iter(lanes.map(letter))),
-            Selection::One(lane) => write!(f, ".{}", letter(*lane)),
-            Selection::Words(words) if self.file == File::DOUBLES => {
-                let double = f64::from_bits(u64::from(words[0]) | u64::from(words[1]) << 32);
-                write!(f, "({double:?}l, {double:?}l)")
-            }
-            Selection::Words(words) => {
-                write!(f, "({})", words.iter().copied().map(number).collect::<Vec<_>>().join(", "))
-            }
-        }?;
-        let varies = if self.is_non_uniform { " {nonuniform}" } else { "" };
-        write!(f, "{bar}{}{varies}", precision_code(self.precision).0)
-    }
-}
-
 /// An instruction or a declaration.
 #[derive(Clone, Debug, Default)]
 pub struct Instruction {
-    /// Its name in assembly, with all that its controls say.
-    pub name: String,
+    /// How its name in assembly starts, which tells its kind.
+    pub name: &'static str,
     /// Its opcode, with any controls from bit 11 up.
     pub token: u32,
     /// The constant offset of a texture's coordinate.
     pub offset: Option<[i32; 3]>,
     pub operands: Vec<Operand>,
-    /// The words after the operands, and how assembly writes what the name does not.
-    pub trailer: (Vec<u32>, String),
+    /// The words after the operands.
+    pub trailer: Vec<u32>,
+    pub span: Span,
 }
 
 impl Instruction {
-    pub fn new(name: impl Into<String>, token: u32, operands: impl Into<Vec<Operand>>) -> Self {
-        Self { name: name.into(), token, operands: operands.into(), ..Self::default() }
+    pub fn new(name: &'static str, token: u32, operands: impl Into<Vec<Operand>>) -> Self {
+        Self { name, token, operands: operands.into(), ..Self::default() }
     }
 
     #[must_use]
-    pub fn followed_by(self, words: &[u32], text: impl Display) -> Self {
-        Self { trailer: (words.into(), text.to_string()), ..self }
-    }
-
-    /// Followed by numbers that assembly writes as they are.
-    #[must_use]
-    pub fn with_numbers(self, numbers: &[u32]) -> Self {
-        self.followed_by(numbers, numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
+    pub fn followed_by(self, words: &[u32]) -> Self {
+        Self { trailer: words.into(), ..self }
     }
 
     /// Has a move write other components of its output too, if those come from the register that it reads.
@@ -250,20 +202,10 @@ impl Instruction {
             |axes: [i32; 3]| axes.iter().rev().fold(0, |all, &axis| all << 4 | axis as u32 & 15);
         tokens.extend(self.offset.map(|axes| 1 | fields(axes) << 9));
         self.operands.iter().for_each(|operand| operand.encode(tokens));
-        tokens.extend(&self.trailer.0);
+        tokens.extend(&self.trailer);
         // A block of data has its length among its words.
         if self.opcode() != DATA {
             tokens[start] |= ((tokens.len() - start) as u32) << 24;
         }
-    }
-}
-
-impl Display for Instruction {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)?;
-        self.offset.iter().try_for_each(|[u, v, w]| write!(f, "_aoffimmi({u},{v},{w})"))?;
-        let mut parts: Vec<_> = self.operands.iter().map(Operand::to_string).collect();
-        parts.extend(Some(self.trailer.1.clone()).filter(|text| !text.is_empty()));
-        if parts.is_empty() { Ok(()) } else { write!(f, " {}", parts.join(", ")) }
     }
 }

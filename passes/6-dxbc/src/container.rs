@@ -6,16 +6,16 @@ use crate::signature::Side;
 use crate::{definitions, features, root_signature, statistics};
 use nanoshade_bytecode::Chunk;
 
-/// A stage's letters in a profile, its number in a program, and its mark in the resource definitions.
-pub fn stage_codes(stage: Stage) -> (&'static str, u32, u32) {
+/// A stage's number in a program, and its mark in the resource definitions.
+pub fn stage_codes(stage: Stage) -> (u32, u32) {
     match stage {
-        Stage::Fragment => ("ps", 0, 0xffff),
-        Stage::Vertex => ("vs", 1, 0xfffe),
-        Stage::Geometry => ("gs", 2, 0x4753),
-        Stage::TessControl => ("hs", 3, 0x4853),
-        Stage::TessEvaluation => ("ds", 4, 0x4453),
+        Stage::Fragment => (0, 0xffff),
+        Stage::Vertex => (1, 0xfffe),
+        Stage::Geometry => (2, 0x4753),
+        Stage::TessControl => (3, 0x4853),
+        Stage::TessEvaluation => (4, 0x4453),
         // The stages that only Vulkan has are refused before this.
-        _ => ("cs", 5, 0x4353),
+        _ => (5, 0x4353),
     }
 }
 
@@ -43,7 +43,7 @@ pub fn build(e: &Emitter, code: &[Instruction]) -> Result<Vec<u8>> {
         chunks.push((tag, signature(e.interface.elements(side), is_written, words)));
     }
     chunks.push((if e.options.model >= Model::Sm5 { b"SHEX" } else { b"SHDR" }, program(e, code)));
-    let flags: u32 = features::needed(e).iter().map(|feature| feature.0).sum();
+    let flags = features::needed(e);
     chunks.extend((flags != 0).then(|| (b"SFI0", Chunk(u64::from(flags).to_le_bytes().into()))));
     chunks.extend(root_signature::chunk(e)?.map(|chunk| (b"RTS0", chunk)));
     chunks.extend(is_reflected.then(|| (b"STAT", statistics::chunk(e.options.model, code))));
@@ -68,7 +68,7 @@ pub fn pack(chunks: Vec<(&[u8; 4], Chunk)>) -> Vec<u8> {
 
 fn program(e: &Emitter, code: &[Instruction]) -> Chunk {
     let (major, minor) = e.options.model.version();
-    let mut tokens = vec![stage_codes(e.header.stage).1 << 16 | major << 4 | minor, 0];
+    let mut tokens = vec![stage_codes(e.header.stage).0 << 16 | major << 4 | minor, 0];
     code.iter().for_each(|instruction| instruction.encode(&mut tokens));
     tokens[1] = tokens.len() as u32;
     let mut chunk = Chunk::default();
@@ -104,7 +104,7 @@ fn signature(elements: &[Element], is_written: bool, words: std::ops::Range<usiz
             0,
             0,
         ]);
-        let (stream, precision) = (0, crate::code::precision_code(element.precision).1);
+        let (stream, precision) = (0, crate::code::precision_code(element.precision));
         let all =
             [stream, name, element.semantic.1, system, scalar, element.register, masks, precision];
         chunk.patch(table + 4 * size * position, &all[words.clone()]);

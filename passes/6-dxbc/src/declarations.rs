@@ -9,9 +9,16 @@ use crate::{features, semantics};
 const TEMPS: u64 = 4096;
 const SHARED_BYTES: u64 = 32_768;
 
+const REFACTORING_ALLOWED: u32 = 1;
+const DOUBLES: u32 = 2;
+const EARLY_DEPTH_STENCIL: u32 = 4;
+const RAW_AND_STRUCTURED_BUFFERS: u32 = 8;
+const MINIMUM_PRECISION: u32 = 0x20;
+const DOUBLE_EXTENSIONS: u32 = 0x40;
+
 /// A declaration whose one setting is in its opcode token.
-fn setting(name: &str, opcode: u32, (text, number): (impl std::fmt::Display, u32)) -> Instruction {
-    Instruction::new(name, opcode | number << 11, []).followed_by(&[], text)
+fn setting(name: &'static str, opcode: u32, number: u32) -> Instruction {
+    Instruction::new(name, opcode | number << 11, [])
 }
 
 impl Emitter<'_> {
@@ -26,17 +33,16 @@ impl Emitter<'_> {
         }
         let mut all = self.tessellator()?;
         let flags = [
-            ("refactoringAllowed", !self.header.precise, 0),
-            ("enableDoublePrecisionFloatOps", self.features.contains(&Feature::Doubles), 1),
-            ("forceEarlyDepthStencil", is_early, 2),
-            ("enableRawAndStructuredBuffers", features::has_early_buffers(self), 3),
-            ("enableMinimumPrecision", self.interface.has_minimum_precision(), 5),
-            ("enable11_1DoubleExtensions", self.features.contains(&Feature::DoubleExtensions), 6),
+            (REFACTORING_ALLOWED, !self.header.precise),
+            (DOUBLES, self.features.contains(&Feature::Doubles)),
+            (EARLY_DEPTH_STENCIL, is_early),
+            (RAW_AND_STRUCTURED_BUFFERS, features::has_early_buffers(self)),
+            (MINIMUM_PRECISION, self.interface.has_minimum_precision()),
+            (DOUBLE_EXTENSIONS, self.features.contains(&Feature::DoubleExtensions)),
         ];
-        let (names, bits): (Vec<_>, Vec<u32>) =
-            flags.iter().filter(|flag| flag.1).map(|flag| (flag.0, 1 << flag.2)).unzip();
-        if bits.iter().any(|&bit| bit > 1) || !bits.is_empty() && self.options.model > Model::Sm4 {
-            all.push(setting("dcl_globalFlags", 106, (names.join(" | "), bits.iter().sum())));
+        let bits: u32 = flags.iter().filter(|flag| flag.1).map(|flag| flag.0).sum();
+        if bits > REFACTORING_ALLOWED || bits != 0 && self.options.model > Model::Sm4 {
+            all.push(setting("dcl_globalFlags", 106, bits));
         }
         self.within("vectors of constant arrays", self.tables.len() as u64, Table::VECTORS.into())?;
         // A hull shader has it before its other declarations.
@@ -77,17 +83,14 @@ impl Emitter<'_> {
         }
         all.extend(
             (self.temps > 0)
-                .then(|| Instruction::new("dcl_temps", 104, []).with_numbers(&[self.temps])),
+                .then(|| Instruction::new("dcl_temps", 104, []).followed_by(&[self.temps])),
         );
         let mut temps = u64::from(self.temps);
         for (number, &var) in (self.first_indexable..).zip(&self.indexables) {
             let ty = self.p.type_at(var);
             let length = self.p.words(ty) / self.p.words(self.p.innermost(ty));
             let declaration = Instruction::new("dcl_indexableTemp", 105, []);
-            all.push(
-                declaration
-                    .followed_by(&[number, length as u32, 4], format!("x{number}[{length}], 4")),
-            );
+            all.push(declaration.followed_by(&[number, length as u32, 4]));
             temps += length;
         }
         all.extend(self.index_ranges());
@@ -113,8 +116,7 @@ impl Emitter<'_> {
             overlaps
         });
         let declare = |(operand, registers): (_, std::ops::Range<u32>)| {
-            Instruction::new("dcl_indexrange", 91, [operand])
-                .with_numbers(&[registers.len() as u32])
+            Instruction::new("dcl_indexrange", 91, [operand]).followed_by(&[registers.len() as u32])
         };
         ranges.into_iter().map(declare).collect()
     }
@@ -137,26 +139,19 @@ impl Emitter<'_> {
             element.vertices.filter(|_| !is_write).into_iter().chain([element.register]).collect();
         let operand = Operand { precision: element.precision, ..Operand::new(file, &indices) }
             .with(Selection::Mask(mask));
-        let (mut name, opcode) = match (is_write, self.header.stage) {
-            (true, _) => (String::from("dcl_output"), 101),
-            (false, Stage::Fragment) => ("dcl_input_ps".into(), 98 | element.interpolation.1 << 11),
-            (false, _) => ("dcl_input".into(), 95),
+        let (name, opcode) = match (is_write, self.header.stage) {
+            (true, _) => ("dcl_output", 101),
+            (false, Stage::Fragment) => ("dcl_input_ps", 98 | element.interpolation << 11),
+            (false, _) => ("dcl_input", 95),
         };
         // The control points of a patch are only data, whatever their semantics.
         let is_data = side != Side::Patch
             && (self.header.stage == Stage::TessControl || file == File::INPUT_POINT);
         let system = element.system.filter(|_| !is_data);
-        let (suffix, step) = system
-            .map_or(("", 0), |system| if system.is_generated { ("_sgv", 1) } else { ("_siv", 2) });
-        name += suffix;
-        if !is_write && self.header.stage == Stage::Fragment {
-            name = format!("{name} {}", element.interpolation.0);
-        }
+        // The next two opcodes are for a value that the system generates, and for one that it interprets.
+        let step = system.map_or(0, |system| if system.is_generated { 1 } else { 2 });
         let declaration = Instruction::new(name, opcode + step, [operand]);
-        Some(match system {
-            Some(system) => declaration.followed_by(&[system.declared.1], system.declared.0),
-            None => declaration,
-        })
+        Some(declaration.followed_by(system.map(|system| system.declared).as_slice()))
     }
 
     pub(crate) fn within(&self, what: &str, count: u64, limit: u64) -> Result<()> {
@@ -171,7 +166,7 @@ impl Emitter<'_> {
         let declare = |(number, (var, &stride)): (u32, (&Var, &Option<u32>))| {
             let (memory, bytes) = ([Operand::new(File::SHARED, &[number])], bytes(var) as u32);
             let Some(stride) = stride else {
-                return Ok(Instruction::new("dcl_tgsm_raw", 159, memory).with_numbers(&[bytes]));
+                return Ok(Instruction::new("dcl_tgsm_raw", 159, memory).followed_by(&[bytes]));
             };
             let count = bytes / stride.max(1);
             if self.options.model < Model::Sm5 {
@@ -184,7 +179,7 @@ impl Emitter<'_> {
                     share.min(256),
                 )?;
             }
-            Ok(Instruction::new("dcl_tgsm_structured", 160, memory).with_numbers(&[stride, count]))
+            Ok(Instruction::new("dcl_tgsm_structured", 160, memory).followed_by(&[stride, count]))
         };
         (0..).zip(&self.shared).map(declare).collect()
     }
@@ -194,14 +189,14 @@ impl Emitter<'_> {
         let threads = size.iter().fold(1u64, |count, &side| count.saturating_mul(side.into()));
         self.within("threads in a group", threads, if is_new { 1024 } else { 768 })?;
         self.within("threads along z", size[2].into(), if is_new { 64 } else { 1 })?;
-        Ok(Instruction::new("dcl_thread_group", 155, []).with_numbers(&size))
+        Ok(Instruction::new("dcl_thread_group", 155, []).followed_by(&size))
     }
 
     fn primitives(&self) -> Result<Vec<Instruction>> {
         let mut all = Vec::new();
         for mode in &self.header.modes {
-            let input = |row| setting("dcl_inputprimitive", 93, row);
-            let output = |row| setting("dcl_outputtopology", 92, row);
+            let input = |number| setting("dcl_inputprimitive", 93, number);
+            let output = |number| setting("dcl_outputtopology", 92, number);
             let is_input = matches!(
                 mode,
                 Mode::InputPoints
@@ -214,16 +209,16 @@ impl Emitter<'_> {
                 _ if is_input
                     && let Some(points) = self.header.patches.and_then(|of| of.inputs) =>
                 {
-                    setting("dcl_inputprimitive", 93, (format!("patch{points}"), 7 + points))
+                    setting("dcl_inputprimitive", 93, 7 + points)
                 }
-                Mode::InputPoints => input(("point", 1)),
-                Mode::InputLines => input(("line", 2)),
-                Mode::Triangles => input(("triangle", 3)),
-                Mode::InputLinesAdjacency => input(("lineadj", 6)),
-                Mode::InputTrianglesAdjacency => input(("triangleadj", 7)),
-                Mode::OutputPoints => output(("pointlist", 1)),
-                Mode::OutputLineStrip => output(("linestrip", 3)),
-                Mode::OutputTriangleStrip => output(("trianglestrip", 5)),
+                Mode::InputPoints => input(1),
+                Mode::InputLines => input(2),
+                Mode::Triangles => input(3),
+                Mode::InputLinesAdjacency => input(6),
+                Mode::InputTrianglesAdjacency => input(7),
+                Mode::OutputPoints => output(1),
+                Mode::OutputLineStrip => output(3),
+                Mode::OutputTriangleStrip => output(5),
                 Mode::OutputVertices(count) => {
                     let components: u64 = self
                         .interface
@@ -232,12 +227,12 @@ impl Emitter<'_> {
                         .map(|of| u64::from(of.lanes))
                         .sum();
                     self.within("output components", components * u64::from(count), 1024)?;
-                    Instruction::new("dcl_maxout", 94, []).with_numbers(&[count])
+                    Instruction::new("dcl_maxout", 94, []).followed_by(&[count])
                 }
                 Mode::Invocations(count @ 2..) => {
                     self.needs(Model::Sm5, "instancing a geometry shader")?;
                     self.within("instances", count.into(), 32)?;
-                    Instruction::new("dcl_gsinstances", 206, []).with_numbers(&[count])
+                    Instruction::new("dcl_gsinstances", 206, []).followed_by(&[count])
                 }
                 _ => continue,
             });
@@ -263,36 +258,32 @@ impl Emitter<'_> {
         } else if !self.header.hlsl {
             return Err(self.error("GLSL's tessellation stages are not supported on Direct3D"));
         }
-        let points = |name, opcode, count: u32| setting(name, opcode, (count, count));
         let Patches { inputs, outputs, max_factor, pow2 } = self.header.patches.unwrap_or_default();
         let inputs = inputs.unwrap_or((stage == Stage::TessControl).into());
-        let inputs = points("dcl_input_control_point_count", 147, inputs);
+        let inputs = setting("dcl_input_control_point_count", 147, inputs);
         let domain = setting("dcl_tessellator_domain", 149, semantics::domain(self.header));
         if stage == Stage::TessEvaluation {
             return Ok(vec![inputs, domain]);
         }
         let partitioning = match () {
-            () if pow2 => ("partitioning_pow2", 2),
-            () if modes.contains(&Mode::SpacingFractionalOdd) => ("partitioning_fractional_odd", 3),
-            () if modes.contains(&Mode::SpacingFractionalEven) => {
-                ("partitioning_fractional_even", 4)
-            }
-            () => ("partitioning_integer", 1),
+            () if pow2 => 2,
+            () if modes.contains(&Mode::SpacingFractionalOdd) => 3,
+            () if modes.contains(&Mode::SpacingFractionalEven) => 4,
+            () => 1,
         };
         let primitive = match () {
-            () if modes.contains(&Mode::PointMode) => ("output_point", 1),
-            () if modes.contains(&Mode::Isolines) => ("output_line", 2),
-            () if modes.contains(&Mode::VertexOrderCw) => ("output_triangle_cw", 3),
-            () => ("output_triangle_ccw", 4),
+            () if modes.contains(&Mode::PointMode) => 1,
+            () if modes.contains(&Mode::Isolines) => 2,
+            () if modes.contains(&Mode::VertexOrderCw) => 3,
+            () => 4,
         };
         let limit = max_factor.map(|limit| {
-            Instruction::new("dcl_hs_max_tessfactor", 152, [])
-                .followed_by(&[limit.bits()], Operand::word(limit.bits()))
+            Instruction::new("dcl_hs_max_tessfactor", 152, []).followed_by(&[limit.bits()])
         });
         let all = [
             Instruction::new("hs_decls", 113, []),
             inputs,
-            points("dcl_output_control_point_count", 148, outputs.unwrap_or(1)),
+            setting("dcl_output_control_point_count", 148, outputs.unwrap_or(1)),
             domain,
             setting("dcl_tessellator_partitioning", 150, partitioning),
             setting("dcl_tessellator_output_primitive", 151, primitive),

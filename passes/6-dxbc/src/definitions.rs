@@ -52,7 +52,7 @@ pub fn chunk(e: &Emitter) -> Chunk {
         .zip(&buffers)
         .for_each(|(position, (bound, block))| out.buffer(table + 24 * position, bound, block));
     let (creator, target) =
-        (out.chunk.string("nanoshade"), stage_codes(e.header.stage).2 << 16 | major << 8 | minor);
+        (out.chunk.string("nanoshade"), stage_codes(e.header.stage).1 << 16 | major << 8 | minor);
     const NO_PRESHADER: u32 = 0x100;
     let table = if buffers.is_empty() { 0 } else { table };
     out.chunk.patch(
@@ -79,8 +79,8 @@ impl Definitions {
             Kind::Sampler => (3, 0, 0, 0, u32::from(bound.usage.compares == Some(true)) << 1),
             Kind::Image(image) => (
                 2 + 2 * is_uav,
-                bound.texel(image).1,
-                dimension(image).2,
+                bound.texel(image),
+                dimension(image).1,
                 if image.multisampled { bound.samples().unwrap_or(0) } else { !0 },
                 u32::from(bound.lanes().map_or(0, |lanes| lanes - 1)) << 2,
             ),

@@ -10,7 +10,7 @@ pub struct Element {
     pub system: Option<SystemValue>,
     pub scalar: Scalar,
     pub precision: Option<MinPrecision>,
-    pub interpolation: (&'static str, u32),
+    pub interpolation: u32,
     /// Whether it must be the first in its register.
     pub is_aligned: bool,
     pub register: u32,
@@ -34,7 +34,7 @@ impl Element {
             system: None,
             scalar,
             precision: None,
-            interpolation: ("", 0),
+            interpolation: 0,
             is_aligned: false,
             register: 0,
             first: 0,
@@ -141,9 +141,7 @@ pub fn of_varying(
         },
         (Link::Location(location), None) => match component(port) {
             0 => named("TEXCOORD", location),
-            first => {
-                named(&format!("TEXCOORD_{}", nanoshade_bytecode::letters(1 << first)), location)
-            }
+            first => named(&format!("TEXCOORD_{}", char::from(b"xyzw"[first as usize])), location),
         },
     };
     let is_aligned = rows > 1 || port.decorations.contains(&Decoration::Aligned);

@@ -151,7 +151,7 @@ impl<'a> Emitter<'a> {
 
     pub(crate) fn add(
         &mut self,
-        name: impl Into<String>,
+        name: &'static str,
         token: u32,
         operands: impl Into<Vec<Operand>>,
     ) {
@@ -167,25 +167,21 @@ impl<'a> Emitter<'a> {
     }
 
     pub(crate) fn push(&mut self, instruction: Instruction) {
-        self.code.push(instruction);
+        self.code.push(Instruction { span: self.span, ..instruction });
     }
 
     /// Emits an instruction that tests a condition, and acts if that is as `wanted`.
     pub(crate) fn add_test(
         &mut self,
-        name: &str,
+        name: &'static str,
         opcode: u32,
         condition: Value,
         wanted: bool,
     ) -> Result<()> {
         let test = self.p.made_by::<WordTest>(condition);
         let word = self.scalar(test.map_or(condition, |test| test.value))?;
-        let (suffix, flag) = if test.is_some_and(|test| test.is_zero) == wanted {
-            ("z", 0)
-        } else {
-            ("nz", IF_NONZERO)
-        };
-        self.add(format!("{name}_{suffix}"), opcode | flag, [word]);
+        let is_for_zero = test.is_some_and(|test| test.is_zero) == wanted;
+        self.add(name, opcode | if is_for_zero { 0 } else { IF_NONZERO }, [word]);
         Ok(())
     }
 

@@ -23,49 +23,28 @@ pub fn has_early_buffers(e: &Emitter) -> bool {
         && e.resources.all.iter().any(|bound| matches!(bound.kind, Kind::Words(_)))
 }
 
-/// The flag and the name of each feature that the shader needs.
-pub fn needed(e: &Emitter) -> Vec<(u32, &'static str)> {
+/// The flags of the features that the shader needs.
+pub fn needed(e: &Emitter) -> u32 {
     let stage = e.header.stage;
     let views = || e.resources.all.iter().filter(|bound| bound.file == File::UAV);
     let indices = [BuiltIn::Layer, BuiltIn::ViewportIndex].map(crate::semantics::system_value);
     let mut outputs = e.interface.elements(Side::Output).iter();
     let rows = [
-        (0x1, "Double-precision floating point", e.features.contains(&Feature::Doubles)),
-        (0x2, "Raw and Structured buffers", has_early_buffers(e)),
-        (
-            0x4,
-            "UAVs at every shader stage",
-            !matches!(stage, Stage::Fragment | Stage::Compute) && views().next().is_some(),
-        ),
-        (
-            0x8,
-            "64 UAV slots",
-            e.options.model < Model::Sm51 && views().any(|bound| bound.last() >= FIRST_UAVS),
-        ),
-        (0x10, "Minimum-precision data types", e.interface.has_minimum_precision()),
-        (
-            0x20,
-            "Double-precision extensions for 11.1",
-            e.features.contains(&Feature::DoubleExtensions),
-        ),
-        (0x100, "Tiled resources", e.features.contains(&Feature::TiledResources)),
-        (
-            0x200,
-            "PS Output Stencil Ref",
-            e.interface.specials.keys().any(|special| special.file == File::STENCIL),
-        ),
-        (
-            0x800,
-            "Typed UAV Load Additional Formats",
-            views().any(|bound| bound.usage.is_fetched && !bound.has_word_texels()),
-        ),
-        (0x1000, "Raster Ordered UAVs", views().any(|bound| bound.is_ordered)),
+        (0x1, e.features.contains(&Feature::Doubles)),
+        (0x2, has_early_buffers(e)),
+        (0x4, !matches!(stage, Stage::Fragment | Stage::Compute) && views().next().is_some()),
+        (0x8, e.options.model < Model::Sm51 && views().any(|bound| bound.last() >= FIRST_UAVS)),
+        (0x10, e.interface.has_minimum_precision()),
+        (0x20, e.features.contains(&Feature::DoubleExtensions)),
+        (0x100, e.features.contains(&Feature::TiledResources)),
+        (0x200, e.interface.specials.keys().any(|special| special.file == File::STENCIL)),
+        (0x800, views().any(|bound| bound.usage.is_fetched && !bound.has_word_texels())),
+        (0x1000, views().any(|bound| bound.is_ordered)),
         (
             0x2000,
-            "SV_RenderTargetArrayIndex or SV_ViewportArrayIndex from any shader feeding rasterizer",
             matches!(stage, Stage::Vertex | Stage::TessEvaluation)
                 && outputs.any(|output| indices.contains(&output.system)),
         ),
     ];
-    rows.into_iter().filter(|row| row.2).map(|(flag, name, _)| (flag, name)).collect()
+    rows.into_iter().filter(|row| row.1).map(|row| row.0).sum()
 }

@@ -1,7 +1,7 @@
 //! The DXBC back end, for Direct3D 10 and 11.
 //!
 //! [`Emitter`] has one rule for each form that it knows, so [`emit`] accepts just the IRs that are
-//! in the machine's own registers. It makes a list of instructions, which is both encoded and listed.
+//! in the machine's own registers. It makes a list of instructions, and encodes it.
 
 mod arithmetic;
 mod code;
@@ -12,7 +12,6 @@ mod elements;
 mod emitter;
 mod features;
 mod hull;
-mod listing;
 mod memory;
 mod operands;
 mod packing;
@@ -100,7 +99,7 @@ pub fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> Result<Bytec
     let code = emitter.program()?;
     Ok(Bytecode {
         bytes: container::build(&emitter, &code)?,
-        listing: listing::list(&emitter, &code),
+        spans: code.iter().map(|instruction| instruction.span).collect(),
     })
 }
 

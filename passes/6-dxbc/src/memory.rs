@@ -97,18 +97,17 @@ impl Emitter<'_> {
         value: Value,
         comparator: Option<Value>,
     ) -> Result<()> {
-        let (name, opcode) =
-            match op {
-                AtomicOp::Add => ("iadd", 180),
-                AtomicOp::And => ("and", 181),
-                AtomicOp::Or => ("or", 182),
-                AtomicOp::Xor => ("xor", 183),
-                AtomicOp::Exchange if comparator.is_none() => ("exch", 184),
-                AtomicOp::Exchange => ("cmp_exch", 185),
-                AtomicOp::SignedMax => ("imax", 186),
-                AtomicOp::SignedMin => ("imin", 187),
-                AtomicOp::UnsignedMax => ("umax", 188),
-                AtomicOp::UnsignedMin => ("umin", 189),
+        let opcode = match op {
+                AtomicOp::Add => 180,
+                AtomicOp::And => 181,
+                AtomicOp::Or => 182,
+                AtomicOp::Xor => 183,
+                AtomicOp::Exchange if comparator.is_none() => 184,
+                AtomicOp::Exchange => 185,
+                AtomicOp::SignedMax => 186,
+                AtomicOp::SignedMin => 187,
+                AtomicOp::UnsignedMax => 188,
+                AtomicOp::UnsignedMin => 189,
                 AtomicOp::FloatAdd
                 | AtomicOp::FloatMin
                 | AtomicOp::FloatMax
@@ -120,19 +119,19 @@ impl Emitter<'_> {
         let position = self.source(position)?;
         let position = if position.lanes() == 1 { position.lane(0) } else { position.in_order() };
         // Each but the plain exchange has a twin that drops what it found.
-        let (name, opcode, mut operands) = match opcode {
+        let (opcode, mut operands) = match opcode {
             _ if self.destination.is_some() || opcode == 184 => {
-                (format!("imm_atomic_{name}"), opcode, vec![self.destination()?.operand])
+                (opcode, vec![self.destination()?.operand])
             }
-            180 => ("atomic_iadd".into(), 173, Vec::new()),
-            185 => ("atomic_cmp_store".into(), 172, Vec::new()),
-            _ => (format!("atomic_{name}"), opcode - 12, Vec::new()),
+            180 => (173, Vec::new()),
+            185 => (172, Vec::new()),
+            _ => (opcode - 12, Vec::new()),
         };
         operands.extend([memory, position]);
         for operand in comparator.into_iter().chain([value]) {
             operands.push(self.scalar(operand)?);
         }
-        self.add(name, opcode, operands);
+        self.add("atomic", opcode, operands);
         Ok(())
     }
 }
@@ -181,15 +180,14 @@ instruction!(Barrier, |e, &Barrier { wait, device, shared, buffers, images }| {
     let (is_compute, views) = (e.header.stage == Stage::Compute, buffers || images);
     // A `sync` must order some memory, and only a compute shader has a group.
     let flags = [
-        ("_uglobal", 14, views && (device || !is_compute)),
-        ("_ugroup", 13, views && !device && is_compute),
-        ("_g", 12, is_compute && (shared || wait && !views)),
-        ("_t", 11, is_compute && wait),
+        (14, views && (device || !is_compute)),
+        (13, views && !device && is_compute),
+        (12, is_compute && (shared || wait && !views)),
+        (11, is_compute && wait),
     ];
-    let (names, bits): (String, Vec<u32>) =
-        flags.iter().filter(|flag| flag.2).map(|flag| (flag.0, 1 << flag.1)).unzip();
-    if !bits.is_empty() {
-        e.add(format!("sync{names}"), 190 | bits.iter().sum::<u32>(), []);
+    let bits: u32 = flags.iter().map(|&(bit, is_set)| u32::from(is_set) << bit).sum();
+    if bits != 0 {
+        e.add("sync", 190 | bits, []);
     }
     Ok(())
 });

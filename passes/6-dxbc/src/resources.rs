@@ -215,19 +215,19 @@ impl<'a> Resources<'a> {
     }
 }
 
-/// An image's name in assembly, its number in a declaration, and its number in the definitions.
-pub fn dimension(image: Image) -> (&'static str, u32, u32) {
+/// An image's number in a declaration, and in the definitions.
+pub fn dimension(image: Image) -> (u32, u32) {
     match (image.dimension, image.arrayed, image.multisampled) {
-        (Dimension::Buffer, ..) => ("buffer", 1, 1),
-        (Dimension::D1, false, _) => ("texture1d", 2, 2),
-        (Dimension::D1, true, _) => ("texture1darray", 7, 3),
-        (Dimension::D2 | Dimension::Subpass, false, false) => ("texture2d", 3, 4),
-        (Dimension::D2 | Dimension::Subpass, true, false) => ("texture2darray", 8, 5),
-        (Dimension::D2 | Dimension::Subpass, false, true) => ("texture2dms", 4, 6),
-        (Dimension::D2 | Dimension::Subpass, true, true) => ("texture2dmsarray", 9, 7),
-        (Dimension::D3, ..) => ("texture3d", 5, 8),
-        (Dimension::Cube, false, _) => ("texturecube", 6, 9),
-        (Dimension::Cube, true, _) => ("texturecubearray", 10, 10),
+        (Dimension::Buffer, ..) => (1, 1),
+        (Dimension::D1, false, _) => (2, 2),
+        (Dimension::D1, true, _) => (7, 3),
+        (Dimension::D2 | Dimension::Subpass, false, false) => (3, 4),
+        (Dimension::D2 | Dimension::Subpass, true, false) => (8, 5),
+        (Dimension::D2 | Dimension::Subpass, false, true) => (4, 6),
+        (Dimension::D2 | Dimension::Subpass, true, true) => (9, 7),
+        (Dimension::D3, ..) => (5, 8),
+        (Dimension::Cube, false, _) => (6, 9),
+        (Dimension::Cube, true, _) => (10, 10),
     }
 }
 
@@ -286,14 +286,14 @@ impl<'a> Bound<'a> {
     }
 
     /// The name and number of what the texels of its image are.
-    pub fn texel(&self, image: Image) -> (&'static str, u32) {
+    pub fn texel(&self, image: Image) -> u32 {
         let declared = self.texels.and_then(|texels| texels.normalized);
         match (image.scalar, declared.or(image.storage.and_then(normalized))) {
-            (Scalar::I32, _) => ("sint", 3),
-            (Scalar::U32, _) => ("uint", 4),
-            (_, Some(Normalized::Unorm)) => ("unorm", 1),
-            (_, Some(Normalized::Snorm)) => ("snorm", 2),
-            (_, None) => ("float", 5),
+            (Scalar::I32, _) => 3,
+            (Scalar::U32, _) => 4,
+            (_, Some(Normalized::Unorm)) => 1,
+            (_, Some(Normalized::Snorm)) => 2,
+            (_, None) => 5,
         }
     }
 
@@ -388,75 +388,49 @@ impl<'a> Bound<'a> {
         };
         let operand = Operand::new(self.file, &[range, self.first, self.last()]);
         let mut declaration = self.declaration(operand.with(Selection::Swizzle([0, 1, 2, 3])));
-        let (words, text) = &mut declaration.trailer;
-        words.push(self.space);
-        *text += &format!("{}space={}", if text.is_empty() { "" } else { ", " }, self.space);
+        declaration.trailer.push(self.space);
         vec![declaration]
     }
 
     fn declaration(&self, mut operand: Operand) -> Instruction {
         let is_uav = self.file == File::UAV;
-        let marks = [("_glc", 1 << 16, self.is_coherent), ("_rov", 1 << 17, self.is_ordered)];
-        let (suffix, flags): (String, Vec<u32>) =
-            marks.iter().filter(|mark| is_uav && mark.2).map(|mark| (mark.0, mark.1)).unzip();
-        let flag: u32 = flags.iter().sum();
+        let flag = u32::from(is_uav && self.is_coherent) << 16
+            | u32::from(is_uav && self.is_ordered) << 17;
         let view = if is_uav { "dcl_uav" } else { "dcl_resource" };
         match self.kind {
-            Kind::Sampler if self.usage.compares == Some(true) => {
-                Instruction::new("dcl_sampler", 90 | 1 << 11, [operand])
-                    .followed_by(&[], "mode_comparison")
-            }
             Kind::Sampler => {
-                Instruction::new("dcl_sampler", 90, [operand]).followed_by(&[], "mode_default")
+                let compares = u32::from(self.usage.compares == Some(true));
+                Instruction::new("dcl_sampler", 90 | compares << 11, [operand])
             }
             Kind::Constants => {
                 let named = self.usage.words.iter().max().map_or(1, |word| word / 4 + 1);
                 let vectors =
                     self.usage.indexed_from.map_or(named, |_| named.max(self.size() / 16));
                 let is_indexed = self.usage.indexed_from.is_some() || self.usage.is_chosen;
-                let access = if is_indexed { "dynamicIndexed" } else { "immediateIndexed" };
-                let (words, text) = match self.range {
-                    Some(_) => (vec![vectors], format!("{access}, {vectors}")),
-                    None => {
-                        operand.indices.push(Subscript(vectors, None));
-                        (Vec::new(), access.into())
-                    }
-                };
+                let size = self.range.map(|_| vectors);
+                operand.indices.extend(size.is_none().then_some(Subscript(vectors, None)));
                 let operand = operand.with(Selection::Swizzle([0, 1, 2, 3]));
                 Instruction::new("dcl_constantbuffer", 89 | u32::from(is_indexed) << 11, [operand])
-                    .followed_by(&words, text)
+                    .followed_by(size.as_slice())
             }
-            Kind::TextureConstants => Instruction::new(
-                "dcl_resource_buffer (mixed,mixed,mixed,mixed)",
-                88 | 1 << 11,
-                [operand],
-            )
-            .followed_by(&[MIXED * 0x1111], ""),
-            Kind::Words(None) => Instruction::new(
-                format!("{view}_raw{suffix}"),
-                if is_uav { 157 } else { 161 } | flag,
-                [operand],
-            ),
+            Kind::TextureConstants => {
+                Instruction::new(view, 88 | 1 << 11, [operand]).followed_by(&[MIXED * 0x1111])
+            }
+            Kind::Words(None) => {
+                Instruction::new(view, if is_uav { 157 } else { 161 } | flag, [operand])
+            }
             Kind::Words(Some(stride)) => {
                 let opcode = if is_uav { 158 } else { 162 };
-                let (order, keeps_order) =
-                    if self.counter == Some(Role::Counter) { ("_opc", 1 << 23) } else { ("", 0) };
-                Instruction::new(
-                    format!("{view}_structured{suffix}{order}"),
-                    opcode | flag | keeps_order,
-                    [operand],
-                )
-                .with_numbers(&[stride])
+                let keeps_order = u32::from(self.counter == Some(Role::Counter)) << 23;
+                Instruction::new(view, opcode | flag | keeps_order, [operand])
+                    .followed_by(&[stride])
             }
             Kind::Image(image) => {
-                let ((shape, number, _), (scalar, code)) = (dimension(image), self.texel(image));
-                let (typed, opcode) = if is_uav { ("_typed", 156) } else { ("", 88) };
-                let samples = self.samples().unwrap_or(0);
-                let count = if image.multisampled { format!("({samples})") } else { String::new() };
-                let name =
-                    format!("{view}{typed}_{shape}{count}{suffix} ({})", [scalar; 4].join(","));
-                Instruction::new(name, opcode | number << 11 | samples << 16 | flag, [operand])
-                    .followed_by(&[code * 0x1111], "")
+                let ((number, _), code) = (dimension(image), self.texel(image));
+                let (opcode, samples) =
+                    (if is_uav { 156 } else { 88 }, self.samples().unwrap_or(0));
+                Instruction::new(view, opcode | number << 11 | samples << 16 | flag, [operand])
+                    .followed_by(&[code * 0x1111])
             }
         }
     }

@@ -9,8 +9,8 @@ pub struct SystemValue {
     pub semantic: &'static str,
     /// Its number in a signature.
     pub number: u32,
-    /// Its name and number in a declaration.
-    pub declared: (&'static str, u32),
+    /// Its number in a declaration.
+    pub declared: u32,
     /// Whether the system can generate it, and does not interpret it.
     pub is_generated: bool,
     pub family: Family,
@@ -29,16 +29,11 @@ pub enum Family {
     Sample,
 }
 
-const fn system(
-    semantic: &'static str,
-    number: u32,
-    name: &'static str,
-    family: Family,
-) -> SystemValue {
+const fn system(semantic: &'static str, number: u32, family: Family) -> SystemValue {
     SystemValue {
         semantic,
         number,
-        declared: (name, number),
+        declared: number,
         is_generated: matches!(number, 6..=10),
         family,
     }
@@ -46,22 +41,22 @@ const fn system(
 
 pub fn distances(kind: DistanceKind) -> SystemValue {
     match kind {
-        DistanceKind::Clip => system("SV_ClipDistance", 2, "clip_distance", Family::Distance),
-        DistanceKind::Cull => system("SV_CullDistance", 3, "cull_distance", Family::Distance),
+        DistanceKind::Clip => system("SV_ClipDistance", 2, Family::Distance),
+        DistanceKind::Cull => system("SV_CullDistance", 3, Family::Distance),
     }
 }
 
 #[rustfmt::skip]
 pub fn system_value(built_in: BuiltIn) -> Option<SystemValue> {
     Some(match built_in {
-        BuiltIn::Position | BuiltIn::FragCoord => system("SV_Position", 1, "position", Family::Alone),
-        BuiltIn::Layer => system("SV_RenderTargetArrayIndex", 4, "rendertarget_array_index", Family::Primitive),
-        BuiltIn::ViewportIndex => system("SV_ViewportArrayIndex", 5, "viewport_array_index", Family::Primitive),
-        BuiltIn::VertexIndex => system("SV_VertexID", 6, "vertex_id", Family::Alone),
-        BuiltIn::PrimitiveId => system("SV_PrimitiveID", 7, "primitive_id", Family::Primitive),
-        BuiltIn::InstanceIndex => system("SV_InstanceID", 8, "instance_id", Family::Alone),
-        BuiltIn::FrontFacing => system("SV_IsFrontFace", 9, "is_front_face", Family::Sample),
-        BuiltIn::SampleId => system("SV_SampleIndex", 10, "sampleIndex", Family::Sample),
+        BuiltIn::Position | BuiltIn::FragCoord => system("SV_Position", 1, Family::Alone),
+        BuiltIn::Layer => system("SV_RenderTargetArrayIndex", 4, Family::Primitive),
+        BuiltIn::ViewportIndex => system("SV_ViewportArrayIndex", 5, Family::Primitive),
+        BuiltIn::VertexIndex => system("SV_VertexID", 6, Family::Alone),
+        BuiltIn::PrimitiveId => system("SV_PrimitiveID", 7, Family::Primitive),
+        BuiltIn::InstanceIndex => system("SV_InstanceID", 8, Family::Alone),
+        BuiltIn::FrontFacing => system("SV_IsFrontFace", 9, Family::Sample),
+        BuiltIn::SampleId => system("SV_SampleIndex", 10, Family::Sample),
         _ => return None,
     })
 }
@@ -76,46 +71,34 @@ pub fn passed_on(name: &str) -> Option<SystemValue> {
 
 /// The tessellation factors that a domain has, on its edges or inside.
 pub fn factors(header: &Header, is_inside: bool) -> Vec<SystemValue> {
-    let rows: &[(u32, &str, u32)] = match (domain(header).1, is_inside) {
-        (1, false) => {
-            &[(16, "finalLineDensityTessFactor", 22), (15, "finalLineDetailTessFactor", 21)]
-        }
-        (2, false) => &[
-            (13, "finalTriUeq0EdgeTessFactor", 17),
-            (13, "finalTriVeq0EdgeTessFactor", 18),
-            (13, "finalTriWeq0EdgeTessFactor", 19),
-        ],
-        (2, true) => &[(14, "finalTriInsideTessFactor", 20)],
-        (3, false) => &[
-            (11, "finalQuadUeq0EdgeTessFactor", 11),
-            (11, "finalQuadVeq0EdgeTessFactor", 12),
-            (11, "finalQuadUeq1EdgeTessFactor", 13),
-            (11, "finalQuadVeq1EdgeTessFactor", 14),
-        ],
-        (3, true) => {
-            &[(12, "finalQuadUInsideTessFactor", 15), (12, "finalQuadVInsideTessFactor", 16)]
-        }
+    // The number of each in a signature, and in a declaration.
+    let rows: &[(u32, u32)] = match (domain(header), is_inside) {
+        (1, false) => &[(16, 22), (15, 21)],
+        (2, false) => &[(13, 17), (13, 18), (13, 19)],
+        (2, true) => &[(14, 20)],
+        (3, false) => &[(11, 11), (11, 12), (11, 13), (11, 14)],
+        (3, true) => &[(12, 15), (12, 16)],
         _ => &[],
     };
     let semantic = if is_inside { "SV_InsideTessFactor" } else { "SV_TessFactor" };
-    let factor = |&(number, name, declared)| SystemValue {
+    let factor = |&(number, declared)| SystemValue {
         semantic,
         number,
-        declared: (name, declared),
+        declared,
         is_generated: false,
         family: Family::Alone,
     };
     rows.iter().map(factor).collect()
 }
 
-/// The name and number of what is tessellated.
-pub fn domain(header: &Header) -> (&'static str, u32) {
+/// The number of what is tessellated.
+pub fn domain(header: &Header) -> u32 {
     let row = |mode: &Mode| match mode {
-        Mode::Isolines => Some(("domain_isoline", 1)),
-        Mode::Quads => Some(("domain_quad", 3)),
+        Mode::Isolines => Some(1),
+        Mode::Quads => Some(3),
         _ => None,
     };
-    header.modes.iter().find_map(row).unwrap_or(("domain_tri", 2))
+    header.modes.iter().find_map(row).unwrap_or(2)
 }
 
 /// An input or an output with a register of its own kind.
@@ -155,7 +138,7 @@ fn is_conservative(p: &dyn Program, header: &Header, options: &Options) -> bool 
 pub fn special(p: &dyn Program, header: &Header, options: &Options, varying: &Varying) -> Option<Special> {
     let (Link::BuiltIn(built_in), direction) = (varying.port.link, varying.direction) else { return None };
     let has = |mode| header.modes.contains(&mode) && is_conservative(p, header, options);
-    let output = |semantic| Some(system(semantic, 0, "", Family::Alone));
+    let output = |semantic| Some(system(semantic, 0, Family::Alone));
     let (name, number, components, listed) = match (built_in, header.stage, direction) {
         (BuiltIn::PrimitiveId, Stage::Fragment, _) | (BuiltIn::PrimitiveId, _, Direction::Out) => return None,
         (BuiltIn::PrimitiveId, Stage::Geometry, _) => ("vPrim", 11, (0, 1), system_value(built_in)),
@@ -201,14 +184,14 @@ pub fn first_model(
     })
 }
 
-/// How an input of a pixel shader varies: the name and number in its declaration.
+/// How an input of a pixel shader varies: the number in its declaration.
 pub fn interpolation(
     p: &dyn Program,
     header: &Header,
     options: &Options,
     port: Option<&Port>,
     scalar: Scalar,
-) -> (&'static str, u32) {
+) -> u32 {
     let has = |decoration| port.is_some_and(|port| port.decorations.contains(&decoration));
     let is_position = port.is_some_and(|port| port.link == Link::BuiltIn(BuiltIn::FragCoord));
     match (
@@ -217,12 +200,12 @@ pub fn interpolation(
         // Direct3D compares a conservative depth with the centroid's, and takes no other position.
         has(Decoration::Centroid) || is_position && is_conservative(p, header, options),
     ) {
-        _ if has(Decoration::Flat) || scalar != Scalar::F32 => ("constant", 1),
-        (false, false, false) => ("linear", 2),
-        (false, false, true) => ("linear centroid", 3),
-        (true, false, false) => ("linear noperspective", 4),
-        (true, false, true) => ("linear noperspective centroid", 5),
-        (false, true, _) => ("linear sample", 6),
-        (true, true, _) => ("linear noperspective sample", 7),
+        _ if has(Decoration::Flat) || scalar != Scalar::F32 => 1,
+        (false, false, false) => 2,
+        (false, false, true) => 3,
+        (true, false, false) => 4,
+        (true, false, true) => 5,
+        (false, true, _) => 6,
+        (true, true, _) => 7,
     }
 }

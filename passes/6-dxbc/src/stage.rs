@@ -141,19 +141,19 @@ impl Emitter<'_> {
 instruction!(DiscardIf, |e, form| e.add_test("discard", 13, form.condition, true));
 
 instruction!(Derivative, |e, &Derivative { axis, value, grain }| {
-    let (letter, step) = match axis {
-        Axis::X => ('x', 0),
-        Axis::Y => ('y', 1),
+    let step = match axis {
+        Axis::X => 0,
+        Axis::Y => 1,
         Axis::Width => return Err(e.ill_formed("a width is not written out")),
     };
-    let (suffix, opcode) = match grain {
-        None if e.options.model < Model::Sm5 => ("", 11 + step),
-        None | Some(Grain::Coarse) => ("_coarse", 122 + 2 * step),
-        Some(Grain::Fine) => ("_fine", 123 + 2 * step),
+    let opcode = match grain {
+        None if e.options.model < Model::Sm5 => 11 + step,
+        None | Some(Grain::Coarse) => 122 + 2 * step,
+        Some(Grain::Fine) => 123 + 2 * step,
     };
     grain.map_or(Ok(()), |_| e.needs(Model::Sm5, "a coarse or fine derivative"))?;
     let (to, from) = (e.destination()?, e.source(value)?);
-    e.add(format!("deriv_rt{letter}{suffix}"), opcode, [to.operand.clone(), to.align(&from)]);
+    e.add("deriv", opcode, [to.operand.clone(), to.align(&from)]);
     Ok(())
 });
 
@@ -177,7 +177,7 @@ instruction!(EndPrimitive, |e, form| e.add_to_stream("cut", [9, 118], form.strea
 impl Emitter<'_> {
     fn interpolate(
         &mut self,
-        (name, opcode): (&str, u32),
+        (name, opcode): (&'static str, u32),
         place: Place,
         lane: Option<Value>,
         position: Option<Operand>,
@@ -196,7 +196,7 @@ impl Emitter<'_> {
     /// Shader model 5 names the stream, with an opcode of its own.
     fn add_to_stream(
         &mut self,
-        name: &str,
+        name: &'static str,
         [old, new]: [u32; 2],
         stream: Option<u32>,
     ) -> Result<()> {
@@ -205,7 +205,7 @@ impl Emitter<'_> {
                 return Err(self.error("more than one stream is not supported on Direct3D"));
             }
             _ if self.options.model < Model::Sm5 => self.add(name, old, []),
-            _ => self.add(format!("{name}_stream"), new, [Operand::new(File::STREAM, &[0])]),
+            _ => self.add(name, new, [Operand::new(File::STREAM, &[0])]),
         }
         Ok(())
     }

@@ -5,14 +5,14 @@ use nanoshade_bytecode::Chunk;
 
 /// The word that counts an instruction, by its name.
 fn counter(name: &str) -> Option<usize> {
-    Some(match name.trim_end_matches("_sat") {
-        "add" | "mul" | "mad" | "div" | "dp2" | "dp3" | "dp4" | "min" | "max" | "eq" | "ne"
-        | "lt" | "ge" | "frc" | "sqrt" | "rsq" | "exp" | "log" | "sincos" => 4,
+    Some(match name {
+        "add" | "mul" | "mad" | "div" | "dp" | "min" | "max" | "eq" | "ne" | "lt" | "ge"
+        | "frc" | "sqrt" | "rsq" | "exp" | "log" | "sincos" => 4,
         "itof" | "utof" | "ftoi" | "ftou" | "f32tof16" | "f16tof32" => 21,
         "ret" | "else" => 7,
-        "if_z" | "if_nz" | "loop" => 8,
-        "cut" | "cut_stream" => 12,
-        "emit" | "emit_stream" => 13,
+        "if" | "loop" => 8,
+        "cut" => 12,
+        "emit" => 13,
         "sample" | "sample_l" => 14,
         "sample_c" | "sample_c_lz" => 16,
         "sample_b" => 17,
@@ -40,7 +40,7 @@ fn counter(name: &str) -> Option<usize> {
 pub fn chunk(model: Model, code: &[Instruction]) -> Chunk {
     let mut words = [0; 37];
     for instruction in code {
-        let (setting, numbers) = (instruction.token >> 11, &instruction.trailer.0);
+        let (setting, numbers) = (instruction.token >> 11, &instruction.trailer);
         match instruction.opcode() {
             95..=103 => words[3] += 1,
             104 => words[1] = numbers[0].max(words[1]),
@@ -54,7 +54,7 @@ pub fn chunk(model: Model, code: &[Instruction]) -> Chunk {
             150 => words[32] = setting,
             149 => words[33] = setting,
             _ if instruction.is_declaration() => {}
-            _ => [0].into_iter().chain(counter(&instruction.name)).for_each(|at| words[at] += 1),
+            _ => [0].into_iter().chain(counter(instruction.name)).for_each(|at| words[at] += 1),
         }
     }
     let mut chunk = Chunk::default();

@@ -1,6 +1,6 @@
 //! The immediate constant buffer, which holds every [`Table`] that the code reads.
 
-use crate::code::{DATA, number};
+use crate::code::DATA;
 use crate::internal::*;
 use rustc_hash::FxHashMap;
 
@@ -32,11 +32,8 @@ impl Tables {
 
     pub fn declaration(&self) -> Option<Instruction> {
         let words = [&[2 + 4 * self.len() as u32], self.vectors.as_flattened()].concat();
-        let row = |vector: &[u32; 4]| format!("{{ {} }}", vector.map(number).join(", "));
-        let rows: Vec<_> = self.vectors.iter().map(row).collect();
         let declaration =
             Instruction::new("dcl_immediateConstantBuffer", DATA | CONSTANTS << 11, []);
-        (!rows.is_empty())
-            .then(|| declaration.followed_by(&words, format!("{{ {} }}", rows.join(",\n    "))))
+        (!self.vectors.is_empty()).then(|| declaration.followed_by(&words))
     }
 }

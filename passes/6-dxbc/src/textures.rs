@@ -84,7 +84,7 @@ instruction!(Sample, |e, sample| {
             ["sample", "sample_b", "sample_d", "sample_c"].iter().position(|&plain| plain == name);
         let clamped =
             clamped.ok_or_else(|| e.error("a sample at a given level cannot have a least one"))?;
-        (instruction.name, instruction.token) = (format!("{name}_cl_s"), 230 + clamped as u32);
+        instruction.token = 230 + clamped as u32;
         // The second result says whether the texels were mapped.
         instruction.operands.insert(1, Operand::new(File::NULL, &[]));
         instruction.operands.push(e.scalar(least)?);
@@ -192,12 +192,12 @@ fn measured(
     &Measure { extent, image, lod }: &Measure,
     as_floats: bool,
 ) -> Result<()> {
-    let (suffix, is_uint) = if as_floats { ("", 0) } else { ("_uint", 1) };
+    let is_uint = u32::from(!as_floats);
     let (to, (view, image)) = (e.destination()?, e.image(image)?);
     let view = to.reading(view, if extent == Extent::Levels { &[3] } else { &ALL });
     if extent == Extent::Samples {
         e.needs(Model::Sm41, "the number of samples")?;
-        e.add(format!("sampleinfo{suffix}"), 111 | is_uint << 11, [to.operand, view]);
+        e.add("sampleinfo", 111 | is_uint << 11, [to.operand, view]);
     } else if image.dimension == Dimension::Buffer {
         if as_floats {
             return Err(e.ill_formed("a buffer's size is an integer"));
@@ -206,7 +206,7 @@ fn measured(
         e.add("bufinfo", 121, [to.operand, view]);
     } else {
         let level = lod.map_or(Ok(Operand::word(0)), |lod| e.scalar(lod))?;
-        e.add(format!("resinfo{suffix}"), 61 | is_uint << 12, [to.operand, level, view]);
+        e.add("resinfo", 61 | is_uint << 12, [to.operand, level, view]);
     }
     Ok(())
 }

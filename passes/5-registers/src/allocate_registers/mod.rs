@@ -35,6 +35,8 @@ type Homes = FxHashMap<Var, Home>;
 
 /// The most that any profile has.
 const REGISTERS: u32 = 4096;
+/// Past these, a search goes on from where the last ended, so that it takes constant time.
+const ALWAYS_TRIED: u32 = 128;
 
 needs!(pub Target: nanopass::Ir { Times<scalar::U32>, Temp, Read, Write });
 
@@ -69,12 +71,12 @@ fn scan(
 ) -> nanopass::Result<Homes> {
     let (mut taken, mut homes) = (Vec::<[Timeline<()>; 4]>::new(), Homes::default());
     let (rivals, with_doubles) = (rivals(p), with_doubles(p));
+    let mut resume = ALWAYS_TRIED;
     for &node in order {
         let Lifetime { var, lanes, .. } = &graph[node];
         let fit_in = |register: u32, wishes: &[Option<u8>]| {
             let mut rivals =
                 rivals.get(var).into_iter().flatten().filter_map(|rival| homes.get(rival));
-
             let is_free = |lane: usize, component: u8| {
                 let is_in_place = !(is_aligned || with_doubles.contains(var))
                     || lanes.len() == 1
@@ -99,7 +101,14 @@ fn scan(
             };
             fit_in(*register, &(0..lanes.len() as u8).map(wished).collect::<List<_>>())
         });
-        let anywhere = || (0..REGISTERS).find_map(|at| fit_in(at, &[None; 4][..lanes.len()]));
+        let anywhere = || {
+            let mut all = (0..ALWAYS_TRIED).chain(resume..REGISTERS).chain(ALWAYS_TRIED..resume);
+            let home = all.find_map(|at| fit_in(at, &[None; 4][..lanes.len()]))?;
+            if home.0 >= ALWAYS_TRIED {
+                resume = home.0;
+            }
+            Some(home)
+        };
         let Some(home) = beside_a_partner.or_else(anywhere) else {
             let message =
                 format!("the shader needs more than the limit of {REGISTERS} temporary registers");

@@ -113,7 +113,7 @@ fn instruction(stem: &str, token: u32, reader: &mut Reader) -> Result<(String, V
     match bits(token, 19, 4) as u8 {
         0 => {}
         15 => name += " [precise]",
-        mask => name += &format!(" [precise({})]", nanoshade_bytecode::letters(mask)),
+        mask => name += &format!(" [precise({})]", crate::text::letters(mask)),
     }
     let mut operands = Vec::new();
     if stem == "fcall" {

@@ -1,8 +1,8 @@
 //! The operands of shader models 4 and 5.
 
 use crate::bytes::{Bytes, bits, nth, swizzle};
+use crate::text::{letter, letters};
 use crate::{Result, Style};
-use nanoshade_bytecode::{letter, letters};
 
 /// The files of registers, in the order of their numbers.
 const FILES: &str = "r v o x l d s t cb icb l vPrim oDepth null rasterizer oMask m fb ft fp - -

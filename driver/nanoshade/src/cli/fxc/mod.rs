@@ -66,16 +66,15 @@ impl Request {
             messages::show(&warnings);
             return output::write(path, text);
         }
-        match self.is_loading {
-            true => self.write(input, chunks::read(input).map_err(error)?, None),
-            false => {
-                self.compile(input).and_then(|(bytes, listing)| self.write(input, bytes, listing))
-            }
-        }
+        let bytes = if self.is_loading {
+            chunks::read(input).map_err(error)?
+        } else {
+            self.compile(input)?
+        };
+        self.write(input, bytes)
     }
 
-    /// The bytecode, and its assembly.
-    fn compile(&self, input: &Path) -> Result<(Vec<u8>, Option<String>), Failed> {
+    fn compile(&self, input: &Path) -> Result<Vec<u8>, Failed> {
         let compiled = crate::compile_file(input, &self.options)?;
         messages::show(&compiled.warnings);
         self.spare(compiled.included())?;
@@ -96,17 +95,16 @@ impl Request {
                 format!("{} is not written: there is no debugging information", path.display());
             messages::remark("note", note);
         }
-        Ok((compiled.bytes(), compiled.listing().map(String::from)))
+        Ok(compiled.bytes())
     }
 
     /// Nothing is written unless every output can be made.
-    fn write(&self, input: &Path, bytes: Vec<u8>, own_listing: Option<String>) -> Done {
-        let mut files = chunks::extract(self, &bytes).map_err(error)?;
-        let bytes = chunks::edit(self, bytes).map_err(error)?;
-        let list = |style: ListingStyle| match &own_listing {
-            Some(listing) if style == ListingStyle::default() => Ok(listing.clone()),
-            _ => crate::disassemble(&bytes, style)
-                .map_err(|fault| error(format!("cannot disassemble {}: {fault}", input.display()))),
+    fn write(&self, input: &Path, whole: Vec<u8>) -> Done {
+        let mut files = chunks::extract(self, &whole).map_err(error)?;
+        let bytes = chunks::edit(self, whole.clone()).map_err(error)?;
+        let list = |style: ListingStyle| {
+            crate::disassemble(&whole, style)
+                .map_err(|fault| error(format!("cannot disassemble {}: {fault}", input.display())))
         };
         let page =
             |style| list(style).map(|text| if self.is_in_colour { html(&text) } else { text });
