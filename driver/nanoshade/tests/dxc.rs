@@ -235,7 +235,7 @@ fn addresses_and_inline_spirv() {
 fn a_template_that_never_ends_meets_a_limit() {
     let text = "template<int N> struct D { static const int v = D<N + 1>::v; };
         float4 main() : SV_Target { return D<0>::v; }";
-    Folder::with(&[("a.hlsl", text)]).fails("dxc -spirv -T ps_6_0 a.hlsl", "the limit is 256");
+    Folder::with(&[("a.hlsl", text)]).fails("dxc -spirv -T ps_6_0 a.hlsl", "the limit of 256");
 }
 
 #[test]

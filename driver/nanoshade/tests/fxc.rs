@@ -30,7 +30,7 @@ fn a_flag_that_changes_meaning_is_obeyed() {
     let folder = Folder::with(&[(
         "a.fx",
         "float4 k; float4 small(float4 t : T) : SV_Target { if (t.x < 1) t *= k; return t; }
-         float4 large(float4 t : TEXCOORD) : SV_Target { if (t.x < 1) for (int i = 0; i < 9; i++) t = sin(t * k); return t; }
+         float4 large(float4 t : TEXCOORD) : SV_Target { if (t.x < 1) for (int i = 0; i < 19; i++) t = sin(t * k); return t; }
          float4 fused(float4 t : TEXCOORD) : SV_Target { return t * t + k; }",
     )]);
     for (flags, flag, part, is_added) in [

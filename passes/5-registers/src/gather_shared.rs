@@ -124,6 +124,9 @@ impl Edit<Sm5Ssa> for Layout {
         else {
             return e.keep(self, inst);
         };
+        if load.is_none() && store.is_none() {
+            return e.fail("atomics need shader model 5");
+        }
         let address = self.relocate(e, old, start);
         if let Some(load) = load {
             let value = e.emit(LoadWords { address, ..load });
@@ -135,8 +138,6 @@ impl Edit<Sm5Ssa> for Layout {
                 e.fail("before shader model 5, a thread writes only its own element of shared memory, which `SV_GroupIndex` must index");
             }
             e.emit(StoreWords { address, ..store });
-        } else {
-            e.fail("atomics need shader model 5");
         }
     }
 }

@@ -22,6 +22,9 @@ pub fn type_name(class: u32, number: u32, rows: u32, columns: u32) -> String {
     let scalar = match number {
         19 => "uint",
         39 => "double",
+        53..=57 => {
+            ["min10float", "min16float", "min12int", "min16int", "min16uint"][number as usize - 53]
+        }
         _ => nth(TYPES, number, "type").unwrap_or("object"),
     };
     match class {

@@ -8,8 +8,15 @@ use std::collections::BTreeMap;
 
 /// The first thing that `after` declares differently from `before`, to the shader's harm.
 pub fn difference(before: &dyn Program, after: &dyn Program) -> Option<String> {
+    let [old, new] = [before, after].map(|p| p.shader_header().requirements.len());
+    difference_from_peer(before, after)
+        .or_else(|| (old > new).then(|| "a requirement of an intrinsic is lost".into()))
+}
+
+/// The same for what another compiler has made, which may have no intrinsic where the source has one.
+pub fn difference_from_peer(before: &dyn Program, after: &dyn Program) -> Option<String> {
     let [old, new] = [before, after].map(Interface::of);
-    header(before.shader_header(), after.shader_header())
+    header(before, after)
         .or_else(|| wires(&old, &new))
         .or_else(|| resources(&old, &new, after))
         .or_else(|| payloads(before, after))
@@ -31,7 +38,16 @@ fn is_same_mode(one: &Mode, other: &Mode) -> bool {
     one == other || sizes(one).is_some_and(|own| Some(own) == sizes(other))
 }
 
-fn header(old: &Header, new: &Header) -> Option<String> {
+fn header(before: &dyn Program, after: &dyn Program) -> Option<String> {
+    let (old, new) = (before.shader_header(), after.shader_header());
+    let discards = || {
+        before
+            .find(|inst| {
+                before.op(inst).to::<Discard>().is_some()
+                    || before.op(inst).to::<DiscardIf>().is_some()
+            })
+            .is_some()
+    };
     let lacks = |one: &Header, other: &Header| {
         one.modes
             .iter()
@@ -45,9 +61,8 @@ fn header(old: &Header, new: &Header) -> Option<String> {
     }
     let changes = [
         (old.stage != new.stage, "the stage has changed"),
-        (old.demotes && !new.demotes, "a discard no longer demotes"),
+        (old.demotes && !new.demotes && discards(), "a discard no longer demotes"),
         (old.vulkan_memory_model && !new.vulkan_memory_model, "Vulkan's memory model is lost"),
-        (old.requirements.len() > new.requirements.len(), "a requirement of an intrinsic is lost"),
     ];
     changes.into_iter().find(|(has_changed, _)| *has_changed).map(|(_, what)| what.into())
 }

@@ -155,18 +155,24 @@ pub struct Pair<'a> {
 impl Pair<'_> {
     /// What is wrong with the second, whatever the inputs.
     pub fn static_failure(&self) -> Option<Failure> {
+        self.failure_by(declarations::difference)
+    }
+
+    fn failure_by(
+        &self,
+        difference: fn(&dyn Program, &dyn Program) -> Option<String>,
+    ) -> Option<Failure> {
         let ill_formed =
             nanopass::check(self.after).err().map(|error| Failure::of_error(self.culprit, error));
-        ill_formed.or_else(|| {
-            Some(Failure::new(self.culprit, declarations::difference(self.before, self.after)?))
-        })
+        ill_formed
+            .or_else(|| Some(Failure::new(self.culprit, difference(self.before, self.after)?)))
     }
 
     /// Compares them on the inputs that the shader states, on made-up ones, and on edge values. Floats may differ by
     /// `tolerance` on all but the last.
     pub fn examine(&self, stated: Option<&Case>, tolerance: f32) -> Verdict {
         let leeway = if tolerance > 0.0 { Leeway::Anywhere(tolerance) } else { Leeway::Exact };
-        self.static_failure().map_or_else(
+        self.failure_by(declarations::difference_from_peer).map_or_else(
             || {
                 with_inputs(on_usable_cases(self.source, stated, &STEPS, |inputs| {
                     self.judge(inputs, leeway)

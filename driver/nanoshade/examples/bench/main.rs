@@ -1,11 +1,12 @@
 //! Measures nanoshade beside naga and glslc, on Linux.
 //!
-//!     bench NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch|refusals|page]...
+//!     bench NANOSHADE NAGA GLSLC SHADERS [small|sizes|large|batch|refusals|page]...
 //!
-//! `SHADERS` is a folder of GLSL, and `MAKE_LARGE` is the tool that prints large shaders. It needs
+//! `SHADERS` is a folder of GLSL. It needs
 //! `spirv-val`, `timeout` and GNU `time`, and for `page` what `scripts/test-page` installs.
 
 mod past_limits;
+mod shapes;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -14,14 +15,6 @@ use std::time::Instant;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const SHAPES: [(&str, u32); 6] = [
-    ("statements", 100_000),
-    ("terms", 100_000),
-    ("table", 60_000),
-    ("branches", 10_000),
-    ("loops", 10_000),
-    ("functions", 10_000),
-];
 const PATIENCE: &str = "20";
 const ROUNDS: u32 = 8;
 const OP_FUNCTION: u32 = 54;
@@ -30,8 +23,8 @@ const OP_FUNCTION: u32 = 54;
 struct Compiler(&'static str, Vec<String>);
 
 struct Bench {
-    /// Plain, with `-O`, and `lowered`.
-    ours: [Compiler; 3],
+    /// Plain, with `-O`, `lowered`, and to DXBC.
+    ours: [Compiler; 4],
     naga: Compiler,
     /// Plain, and with `-O`.
     glslc: [Compiler; 2],
@@ -57,20 +50,10 @@ fn body_instructions(spirv: &[u32]) -> usize {
     std::iter::successors(Some(5), next).skip_while(|&at| spirv[at] & 0xffff != OP_FUNCTION).count()
 }
 
-fn find_shaders(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
-    for entry in std::fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            find_shaders(&path, found)?;
-        } else if path
-            .extension()
-            .and_then(|end| nanoshade::Stage::from_extension(end.to_str()?))
-            .is_some()
-        {
-            found.push(path);
-        }
-    }
-    Ok(())
+fn find_shaders(folder: &str) -> Vec<PathBuf> {
+    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    let stage = |path: &Path| nanoshade::Stage::from_extension(path.extension()?.to_str()?);
+    files.map(walkdir::DirEntry::into_path).filter(|path| stage(path).is_some()).collect()
 }
 
 impl Bench {
@@ -187,22 +170,19 @@ impl Bench {
         Ok(())
     }
 
-    fn large(&self, make_large: &str) -> Result<()> {
+    fn large(&self) -> Result<()> {
         println!(
             "CPU time and peak memory of large shaders, and their ratios to those of a tenth the size"
         );
-        for (shape, size) in SHAPES {
+        for (name, size, shape) in shapes::SHAPES {
             let [tenth, whole] = ["tenth.comp", "whole.comp"].map(|name| self.path(name));
             for (path, size) in [(&tenth, size / 10), (&whole, size)] {
-                std::fs::write(
-                    path,
-                    Command::new(make_large).args([shape, &size.to_string()]).output()?.stdout,
-                )?;
+                std::fs::write(path, shapes::shader(shape, size))?;
             }
-            println!("  {shape} {size}");
+            println!("  {name} {size}");
             for (at, compiler) in self.ours.iter().chain([&self.naga, &self.glslc[0]]).enumerate() {
                 let Some([seconds, megabytes]) = self.cost(compiler, &whole)? else {
-                    println!("    {:<18} crashed, or took over {PATIENCE} s", compiler.0);
+                    println!("    {:<18} failed, or took over {PATIENCE} s", compiler.0);
                     continue;
                 };
                 let small = if at < self.ours.len() { self.cost(compiler, &tenth)? } else { None };
@@ -285,34 +265,34 @@ impl Bench {
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let [nanoshade, naga, glslc, folder, make_large, parts @ ..] = &arguments[..] else {
+    let [nanoshade, naga, glslc, folder, parts @ ..] = &arguments[..] else {
         return Err(
-            "expected NANOSHADE NAGA GLSLC SHADERS MAKE_LARGE [small|sizes|large|batch|refusals|page]...".into(),
+            "expected NANOSHADE NAGA GLSLC SHADERS [small|sizes|large|batch|refusals|page]..."
+                .into(),
         );
     };
     let compiler = |title, program: &str, flags: &str| {
         Compiler(title, [program].into_iter().chain(flags.split(' ')).map(Into::into).collect())
     };
-    let mut bench = Bench {
+    let bench = Bench {
         ours: [
             compiler("nanoshade", nanoshade, "compile {in} -o {out}"),
             compiler("nanoshade -O", nanoshade, "compile -O {in} -o {out}"),
             compiler("nanoshade lowered", nanoshade, "compile --pipeline lowered {in} -o {out}"),
+            compiler("nanoshade cs_5_0", nanoshade, "compile --target cs_5_0 {in} -o {out}"),
         ],
         naga: compiler("naga", naga, "--input-kind glsl --shader-stage {stage} {in} {out}"),
         glslc: [
             compiler("glslc", glslc, "{in} -o {out}"),
             compiler("glslc -O", glslc, "-O {in} -o {out}"),
         ],
-        shaders: Vec::new(),
+        shaders: find_shaders(folder),
         scratch: tempfile::tempdir()?,
     };
-    find_shaders(Path::new(folder), &mut bench.shaders)?;
-    bench.shaders.sort();
     let is_wanted = |part: &str| parts.is_empty() || parts.iter().any(|asked| asked == part);
     is_wanted("small").then(|| bench.small()).transpose()?;
     is_wanted("sizes").then(|| bench.sizes()).transpose()?;
-    is_wanted("large").then(|| bench.large(make_large)).transpose()?;
+    is_wanted("large").then(|| bench.large()).transpose()?;
     is_wanted("batch").then(|| bench.batch()).transpose()?;
     is_wanted("page").then(|| bench.page()).transpose()?;
     is_wanted("refusals").then(|| bench.refusals()).transpose().map(drop)

@@ -321,7 +321,10 @@ impl Operation for ArrayLength {
         let pitch = expect::typed(p.type_as::<Sequence>(p.type_at(self.place)))?.pitch(p);
         let apply = |op, left, right: u32| Cells.primitive(op, Scalar::U32, &[left, right.into()]);
         let size = m.memory.size(address.region);
-        let count = apply(Op::Div, apply(Op::Sub, size, address.offset), pitch);
+        // Counting in words where it can gives the prover the same term before and after offsets are lowered.
+        let unit = if (pitch | address.offset).is_multiple_of(4) { 4 } else { 1 };
+        let rest = apply(Op::Sub, apply(Op::Div, size, unit), address.offset / unit);
+        let count = apply(Op::Div, rest, pitch / unit);
         Ok(Datum::of(Cells.only_if(apply(Op::Ge, size, address.offset), count)).into())
     }
 }

@@ -148,7 +148,9 @@ impl Checker<'_> {
                 | (Stage::Fragment, Direction::Out)
                 | (Stage::Compute, _)
         );
-        let is_whole = self.stage == Stage::Fragment
+        // DXC also marks the integers that leave a vertex shader.
+        let is_whole = (self.stage == Stage::Fragment
+            || self.stage == Stage::Vertex && self.b.shader_header().hlsl)
             && !has(Word::PerVertex)
             && (facts.has_integers || facts.has_bools);
         let is_flat = has(Word::Flat) || has(Word::NoInterpolation) || is_whole;

@@ -358,6 +358,7 @@ impl Dialect for Glsl {
         let shape = row.fixed_shape().or_else(|| Some(first()?.1.shape))?;
         // In 1.10 no other overload could take integers, and drivers have these.
         let has_integers = row.needs_vector
+            || row.scalars.iter().all(|scalar| scalar.is_integer())
             || c.has(Feature::IntegerFunctions)
             || (c.has(Feature::Desktop) && !c.has(Feature::ConversionsToFloat));
         let is_shaped = !(shape.is_matrix() || (row.needs_vector && shape == Shape::Scalar));

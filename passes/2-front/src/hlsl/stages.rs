@@ -274,9 +274,11 @@ impl<'u> Checker<'u> {
             );
         };
         modes.extend([primitive.clone(), output]);
-        if self.attribute_of(entry, "instance").is_some() {
-            modes.push(Mode::Invocations(self.numbered_attribute(entry, "instance", 1..=32)?));
-        }
+        let instances = match self.attribute_of(entry, "instance") {
+            Some(_) => self.numbered_attribute(entry, "instance", 1..=32)?,
+            None => 1,
+        };
+        modes.push(Mode::Invocations(instances));
         Ok(modes)
     }
 

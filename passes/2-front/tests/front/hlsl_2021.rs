@@ -123,7 +123,6 @@ fn enums_count_and_convert() {
         ],
     );
     assert_refused(globals, "uint u = Kind::Low;", "Kind");
-
     assert_refused(globals, "uint u = Low;", "Low");
 }
 

@@ -30,6 +30,7 @@ const RULES: &[(Stage, &str, &[&str], &str, &str)] = &[
     (Vertex, "void f(float a, int b); void f(float a, float b); void g() { f(1, 1); }", &["400"], "330", "ambiguous"),
     (Vertex, "float f = 1.0f;", &["120", "300 es"], "100", "the suffix `f`"),
     (Vertex, "int uint, mat2x3, case;", &["110"], "130", "reserved"),
+    (Vertex, "float f = intBitsToFloat(1);", &["330", "120 ARB_shader_bit_encoding"], "150", "intBitsToFloat"),
     (Vertex, "int packed;", &["140"], "130", "reserved"),
     (Vertex, "int image2D;", &["120"], "130", "reserved"),
     (Vertex, "mat2 m = mat2(mat3(1.0));", &["120", "100"], "110", "made from matrices"),
