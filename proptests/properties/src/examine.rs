@@ -213,7 +213,6 @@ impl Examiner {
                 continue;
             };
             let mut after = Rung::new(program, before.judged);
-
             let has_changed = after.outline != before.outline
                 || ((self.steps.len() <= FEW_STEPS || self.coverage.awaits(step))
                     && !is_unchanged(&*before.program, &*after.program));
@@ -227,17 +226,22 @@ impl Examiner {
                 || stands_alone(step)
                 || is_due(position, 10);
             if let Some(judged) = rungs[before.judged].as_ref().filter(|_| is_judged) {
+                // The same text has the same results, so it is not run again.
+                let is_same = judged.outline == after.outline
+                    && is_unchanged(&*judged.program, &*after.program);
                 let trials: Vec<_> = trials
                     .iter()
                     .map(|trial| {
                         Some(trial).filter(|trial| {
-                            !trial.specializes() || self.specializing.contains(&position)
+                            !is_same
+                                && (!trial.specializes() || self.specializing.contains(&position))
                         })
                     })
                     .collect();
-                after.outcomes =
-                    judge(step, judged, &*before.program, &*after.program, &trials)?.into();
-                after.judged = rungs.len();
+                let outcomes = judge(step, judged, &*before.program, &*after.program, &trials)?;
+                if !is_same {
+                    (after.outcomes, after.judged) = (outcomes.into(), rungs.len());
+                }
             }
             if is_due(position, self.steps.len() + 1) {
                 round_trip(&*after.program, step.to)
@@ -293,6 +297,9 @@ fn judge(
         .or(is_looser.then(|| "`precise` is lost".into()))
     {
         return Err(Failure::new(step.name, reason));
+    }
+    if trials.iter().all(Option::is_none) {
+        return Ok(trials.iter().map(|_| None).collect());
     }
     let outcomes = judged
         .outcomes

@@ -111,7 +111,6 @@ fn shrunk(
     source: &dyn Program,
     mut failure: Failure,
     case: &Case,
-
     mut judge: impl FnMut(&[Inputs]) -> Verdict,
 ) -> (Failure, Case) {
     let bound = with_bindings(source);

@@ -27,7 +27,7 @@ impl Registers {
     /// With nothing set.
     pub fn new(program: &dyn Program) -> Self {
         Self {
-            defs: vec![Register::Empty; program.def_count()],
+            defs: Vec::with_capacity(program.def_count()),
             variables: vec![Address::default(); program.var_count()],
             ..Self::default()
         }
@@ -67,8 +67,8 @@ impl Registers {
         if let Some(var) = place.as_var() {
             return &self.variables[var.index()];
         }
-        match &self.defs[place.index() - self.base] {
-            Register::Place(address) => address,
+        match self.defs.get(place.index() - self.base) {
+            Some(Register::Place(address)) => address,
             _ => &self.empty.1,
         }
     }
@@ -78,8 +78,19 @@ impl Registers {
         defs: impl IntoIterator<Item = Def>,
         contents: impl IntoIterator<Item = Register>,
     ) {
-        defs.into_iter()
-            .zip(contents)
-            .for_each(|(def, content)| self.defs[def.index() - self.base] = content);
+        defs.into_iter().zip(contents).for_each(|(def, content)| self.set_one(def, content));
+    }
+
+    /// Registers are added as they are needed, since many runs end early.
+    #[inline]
+    pub(super) fn set_one(&mut self, def: Def, content: Register) {
+        let at = def.index() - self.base;
+        match self.defs.get_mut(at) {
+            Some(register) => *register = content,
+            None => {
+                self.defs.resize_with(at, Register::default);
+                self.defs.push(content);
+            }
+        }
     }
 }

@@ -221,7 +221,7 @@ impl<'a> Thread<'a> {
     #[inline]
     fn advance(&mut self, mut results: impl Iterator<Item = Def>, content: Register) {
         if let Some(def) = results.next() {
-            self.registers.defs[def.index() - self.registers.base] = content;
+            self.registers.set_one(def, content);
         }
         self.frames
             .last_mut()
