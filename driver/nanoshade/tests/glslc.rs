@@ -295,3 +295,14 @@ fn inverting_y_is_negating_it_wherever_a_position_is_handed_on() {
         assert_eq!(folder.run(&format!("check plain.{stage} --against out.spv")).status, 1);
     }
 }
+
+#[test]
+fn reading_a_write_only_buffer_warns_unless_the_shader_has_stored_to_it() {
+    for (before, warns) in [("", true), ("w[0] = 2.0;", false)] {
+        let text = format!(
+            "#version 450\nlayout(binding = 0) writeonly buffer B {{ float w[]; }};\nvoid main() {{ {before} w[0] *= 3.0; }}"
+        );
+        let ran = Folder::with(&[("a.comp", &text)]).run("glslc a.comp");
+        assert_eq!((ran.status, ran.said.contains("warning")), (0, warns), "{}", ran.said);
+    }
+}

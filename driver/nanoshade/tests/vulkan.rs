@@ -245,3 +245,31 @@ fn ir_text_that_vulkan_would_reject_is_refused() {
         Folder::with(&[("a.ir", &text)]).fails("compile a.ir", message);
     }
 }
+
+/// With a phi of each variable for each arm, the output would grow with the square of the input.
+#[test]
+fn variables_that_many_arms_leave_alone_stay_in_memory() {
+    let each = |line: fn(u32) -> String| (0..400).map(line).collect::<String>();
+    let text = format!(
+        "#version 450\nlayout(binding = 0) buffer B {{ int x; }};\nvoid main() {{ {} switch (x) {{ {} }} {} }}",
+        each(|i| format!("int v{i} = x + {i};")),
+        each(|i| format!("case {i}: v{i} *= 5; break;")),
+        each(|i| format!("x += v{i};")),
+    );
+    let folder = Folder::with(&[("a.comp", &text)]);
+    folder.ok("compile a.comp -o a.spv");
+    assert!(folder.read("a.spv").len() < 10 * text.len());
+    folder.ok("check a.comp");
+}
+
+#[test]
+fn hlsl_has_the_marks_and_modes_that_dxc_gives() {
+    for text in assemblies("a.vert.hlsl", "int main(int i : I) : I { return i; }") {
+        assert_eq!(text.matches(" Flat").count(), 1, "{text}");
+    }
+    let geometry = "struct P { float4 at : SV_Position; };
+        [maxvertexcount(1)] void main(point P p[1], inout PointStream<P> s) { s.Append(p[0]); }";
+    for text in assemblies("a.geom.hlsl", geometry) {
+        assert_has(&text, &["Invocations 1"], &[]);
+    }
+}

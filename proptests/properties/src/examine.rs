@@ -44,6 +44,7 @@ const LARGE: usize = 200;
 struct Rung {
     program: Box<dyn Program>,
     outline: Outline,
+    text: OnceCell<String>,
     /// The position of the last rung that was judged, which may be itself.
     judged: usize,
     /// What it does in each trial, where it has a meaning.
@@ -52,7 +53,23 @@ struct Rung {
 
 impl Rung {
     fn new(program: Box<dyn Program>, judged: usize) -> Self {
-        Self { outline: Outline::of(&*program), program, judged, outcomes: OnceCell::new() }
+        Self {
+            outline: Outline::of(&*program),
+            text: OnceCell::new(),
+            program,
+            judged,
+            outcomes: OnceCell::new(),
+        }
+    }
+
+    fn text(&self) -> &str {
+        self.text.get_or_init(|| text::print(&*self.program))
+    }
+
+    /// Whether only the name of its IR differs. Such a rung need not be run or parsed again.
+    fn is_same_as(&self, other: &Self) -> bool {
+        let body = |rung: &Self| rung.text().replacen(rung.program.ir_name(), "", 1);
+        self.outline == other.outline && body(self) == body(other)
     }
 }
 
@@ -192,7 +209,7 @@ impl Examiner {
         let is_due =
             |position: usize, one_in: usize| !hasty || (size + position).is_multiple_of(one_in);
         if is_due(self.steps.len(), self.steps.len() + 1) && self.approaches.is_empty() {
-            round_trip(&*top.program, ir).map_err(|reason| Failure::new("IR text", reason))?;
+            round_trip(top, ir).map_err(|reason| Failure::new("IR text", reason))?;
         }
         for (position, (previous, step)) in self.steps.iter().enumerate() {
             let before = previous
@@ -225,27 +242,25 @@ impl Examiner {
                 || next.any(|(_, next)| stands_alone(next))
                 || stands_alone(step)
                 || is_due(position, 10);
-            if let Some(judged) = rungs[before.judged].as_ref().filter(|_| is_judged) {
-                // The same text has the same results, so it is not run again.
-                let is_same = judged.outline == after.outline
-                    && is_unchanged(&*judged.program, &*after.program);
-                let trials: Vec<_> = trials
-                    .iter()
-                    .map(|trial| {
-                        Some(trial).filter(|trial| {
-                            !is_same
-                                && (!trial.specializes() || self.specializing.contains(&position))
-                        })
-                    })
-                    .collect();
-                let outcomes = judge(step, judged, &*before.program, &*after.program, &trials)?;
-                if !is_same {
-                    (after.outcomes, after.judged) = (outcomes.into(), rungs.len());
+            let judged = rungs[before.judged].as_ref().filter(|_| is_judged);
+            let is_new = judged.is_none_or(|judged| !after.is_same_as(judged));
+            if let Some(judged) = judged {
+                let blame = |reason| Failure::new(step.name, reason);
+                nanopass::check(&*after.program)
+                    .map_err(|error| Failure::of_error(step.name, error))?;
+                (step.promise)(&*before.program, &*after.program).map_err(blame)?;
+                if is_new {
+                    let applies = |trial: &&Trial| {
+                        !trial.specializes() || self.specializing.contains(&position)
+                    };
+                    let trials: Vec<_> =
+                        trials.iter().map(|trial| Some(trial).filter(applies)).collect();
+                    after.outcomes = judge(step, judged, &*after.program, &trials)?.into();
+                    after.judged = rungs.len();
                 }
             }
-            if is_due(position, self.steps.len() + 1) {
-                round_trip(&*after.program, step.to)
-                    .map_err(|reason| Failure::new(step.name, reason))?;
+            if is_new && is_due(position, self.steps.len() + 1) {
+                round_trip(&after, step.to).map_err(|reason| Failure::new(step.name, reason))?;
             }
             changed.extend(has_changed.then_some(step));
             if has_changed {
@@ -282,24 +297,18 @@ pub fn apply(step: &AnyStep, before: &dyn Program) -> Result<Option<Box<dyn Prog
     }
 }
 
-/// Judges what `step` has made of `before`, against the last rung that was `judged`.
+/// Judges what `step` has made, against the last rung that was `judged`.
 fn judge(
     step: &AnyStep,
     judged: &Rung,
-    before: &dyn Program,
     after: &dyn Program,
     trials: &[Option<&Trial>],
 ) -> Result<Vec<Option<Outcome>>, Failure> {
-    nanopass::check(after).map_err(|error| Failure::of_error(step.name, error))?;
-    (step.promise)(before, after).map_err(|reason| Failure::new(step.name, reason))?;
     let is_looser = judged.program.shader_header().precise && !after.shader_header().precise;
     if let Some(reason) = declarations::difference(&*judged.program, after)
         .or(is_looser.then(|| "`precise` is lost".into()))
     {
         return Err(Failure::new(step.name, reason));
-    }
-    if trials.iter().all(Option::is_none) {
-        return Ok(trials.iter().map(|_| None).collect());
     }
     let outcomes = judged
         .outcomes
@@ -317,10 +326,10 @@ fn judge(
     trials.iter().zip(outcomes).enumerate().map(one).collect()
 }
 
-fn round_trip(program: &dyn Program, ir: &'static nanopass::IrInfo) -> Result<(), String> {
-    let printed = text::print(program);
+fn round_trip(rung: &Rung, ir: &'static nanopass::IrInfo) -> Result<(), String> {
+    let printed = rung.text();
     let parsed = ir
-        .parse(&printed, Span(1))
+        .parse(printed, Span(1))
         .map_err(|error| format!("the text does not parse: {}", error.message))?;
     let again = text::print(&*parsed);
     match printed.lines().zip(again.lines()).find(|(first, second)| first != second) {

@@ -203,17 +203,25 @@ impl Checker<'_> {
     }
 
     /// Checks that a term can be read. glslc lets a shader read a `writeonly` buffer, and real shaders do.
-    /// It says nothing then, and some builds take any message for a failure.
+    /// Some builds take any message for a failure, so reading back what was stored gets no warning.
     pub fn readable(&mut self, term: Term) -> Checked {
-        let buffer = match term.held {
+        const MESSAGE: &str = "this is `writeonly`, so it cannot be read";
+        let var = match term.held {
             _ if !term.rights().write_only => return Ok(()),
             Held::Place(place, _) if self.follows_glslc() => self.b.root(place),
             _ => None,
         };
-        let Some(buffer) = buffer.and_then(|var| self.b.variable_mut::<first::Unbound>(var)) else {
-            return fail!(self, term.span, "this is `writeonly`, so it cannot be read");
+        let Some(buffer) = var.and_then(|var| self.b.variable_mut::<first::Unbound>(var)) else {
+            return fail!(self, term.span, "{MESSAGE}");
         };
+        let is_first = buffer.qualifiers.contains(&Qualifier::WriteOnly);
         buffer.qualifiers.retain(|&said| said != Qualifier::WriteOnly);
+        let p = self.b.program();
+        let stores = |inst| matches!(p.op(inst).effects().writes, nanopass::Access::Place(place) if p.root(place) == var);
+        if is_first && !(0..p.inst_count()).map(nanopass::Key::from_index).any(stores) {
+            self.diagnostics
+                .warning(term.span, format!("{MESSAGE}; the buffer is taken to be readable"));
+        }
         Ok(())
     }
 
