@@ -156,6 +156,8 @@ for (const [target, label, division] of [
     const marked = await inView(page, "#code .marked");
     const line = marked.findIndex((text) => text.match(division));
     assert.ok(line >= 0 && !marked.join().match(/sqrt|rsq|Distance/), marked.join("\n"));
+    // Only the lines in view are elements, and an unrolled loop is long.
+    await clickSource(page, "float reach");
     await press(page, "Escape");
     await page
       .locator("#code .row", { hasText: /sqrt|rsq|Distance/ })
