@@ -306,3 +306,21 @@ fn reading_a_write_only_buffer_warns_unless_the_shader_has_stored_to_it() {
         assert_eq!((ran.status, ran.said.contains("warning")), (0, warns), "{}", ran.said);
     }
 }
+
+#[test]
+fn uniforms_for_opengl_are_numbered_as_glslc_numbers_them() {
+    let text = "#version 450
+        struct S { vec2 a; mat3 m[2]; };
+        uniform sampler2D t; uniform mat4 m; uniform S s[2]; uniform float last; out vec4 o;
+        void main() { o = last + m[0] + s[1].a.x + texture(t, vec2(0)); }";
+    let command =
+        "glslc a.frag --target-env=opengl -fauto-map-locations -fauto-bind-uniforms -S -o -";
+    let assembly = Folder::with(&[("a.frag", text)]).ok(command);
+    assert_has(&assembly, &["Location 1", "Location 2", "Location 8"], &["Location 3"]);
+}
+
+#[test]
+fn a_doubled_sign_ends_a_skipped_group() {
+    let text = "#version 450\n#ifdef A\n##else\nvoid main() {}\n#endif\n";
+    Folder::with(&[("a.comp", text)]).ok("glslc a.comp");
+}

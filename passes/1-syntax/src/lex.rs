@@ -111,11 +111,11 @@ impl Lexer {
     }
 
     /// Skips past the `#` of the next directive, and says whether there is one.
-    pub fn skip_to_directive(&mut self) -> bool {
+    pub fn skip_to_directive(&mut self, introducers: &[&str]) -> bool {
         loop {
             let (kind, range) = self.scan(true);
             let starts_line = std::mem::take(&mut self.cursor.starts_line);
-            if kind == Kind::End || (starts_line && &self.text[range] == "#") {
+            if kind == Kind::End || (starts_line && introducers.contains(&&self.text[range])) {
                 return kind != Kind::End;
             }
         }

@@ -80,7 +80,10 @@ impl Preprocessor<'_> {
     /// Skips to the directive that ends this group, and gives its name.
     fn skip_group(&mut self) -> Option<Token> {
         let mut nesting = 0_usize;
-        while self.out.complete && self.source.lexer.skip_to_directive() {
+        // glslang reads `##else` as `#else` here, and real shaders have that slip.
+        let introducers: &[_] =
+            if self.language == crate::Language::Glsl { &["#", "##"] } else { &["#"] };
+        while self.out.complete && self.source.lexer.skip_to_directive(introducers) {
             let name = self.next_in_line();
             match name.text {
                 sym::IF | sym::IFDEF | sym::IFNDEF => nesting += 1,

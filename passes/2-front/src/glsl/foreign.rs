@@ -122,10 +122,42 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// The location that a uniform states, or the next one if they are numbered in order.
+    pub(super) fn uniform_location(&mut self, declared: &Field) -> Option<u32> {
+        let next = self.glsl.next_uniform_location;
+        let location = declared.qualifiers.get(Tag::Location).or(self
+            .options
+            .glsl
+            .auto_map_locations
+            .then_some(next))?;
+        self.glsl.next_uniform_location =
+            next.max(location.saturating_add(self.uniform_locations(declared.ty)));
+        Some(location)
+    }
+
+    /// Unlike an input, a matrix takes one.
+    fn uniform_locations(&self, ty: Type) -> u32 {
+        match (self.types.array(ty), self.types.fields(ty)) {
+            (Some((element, length)), _) => {
+                self.uniform_locations(element).saturating_mul(length.count().unwrap_or(1))
+            }
+            (_, Some(of)) => of
+                .fields
+                .iter()
+                .map(|field| self.uniform_locations(field.ty))
+                .fold(0, u32::saturating_add),
+            _ => 1,
+        }
+    }
+
     /// A uniform in no block, as SPIR-V for OpenGL has it.
-    pub(super) fn located_uniform(&mut self, declared: &Field) -> Checked<Term> {
+    pub(super) fn located_uniform(
+        &mut self,
+        declared: &Field,
+        location: Option<u32>,
+    ) -> Checked<Term> {
         let (name, span) = (self.text(declared.name.symbol), declared.name.span);
-        let Some(location) = declared.qualifiers.get(Tag::Location) else {
+        let Some(location) = location else {
             return fail!(
                 self,
                 span,

@@ -59,6 +59,7 @@ pub struct State {
     /// The outputs that some code writes.
     pub written: FxHashSet<Var>,
     has_push_constants: bool,
+    next_uniform_location: u32,
     globals: link::Globals,
     outputs: link::Outputs,
     /// The names that no file may use, each with the error for that.

@@ -15,6 +15,8 @@ impl Checker<'_> {
             // OpenGL's calls find a uniform by its location, and Vulkan's have no use for one.
             self.need(Feature::UniformLocations, span)?;
         }
+        let location =
+            self.options.glsl.targets_opengl.then(|| self.uniform_location(&declared)).flatten();
         if self.options.glsl.targets_opengl && !self.types.innermost(declared.ty).is_object() {
             require!(
                 self,
@@ -22,7 +24,7 @@ impl Checker<'_> {
                 span,
                 "the initialiser of a uniform is not supported in SPIR-V for OpenGL"
             );
-            return self.located_uniform(&declared);
+            return self.located_uniform(&declared, location);
         }
         let is_counter = self.types.innermost(declared.ty) == Type::Counter;
         require!(
