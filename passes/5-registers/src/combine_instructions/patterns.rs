@@ -53,13 +53,34 @@ type Bindings = [Option<Term>; 7];
 /// How many `mad`s a [`Kind::Product`] may have.
 const CHAIN: usize = 4;
 
+/// A shift by a constant is a product too.
+fn stands_for(own: AluOp, code: Opcode) -> bool {
+    code == own.into() || (code, own) == (AluOp::Imul.into(), AluOp::Ishl)
+}
+
 impl Combiner {
     /// Applies the first rule that fits.
     pub(super) fn apply_rules(&mut self, b: &mut Code, arithmetic: &Arithmetic) -> Option<Term> {
+        // Most rules need a constant or an instruction that no operand is. Bindings are costly, so that is asked first.
+        let operands = &arithmetic.operands;
+        let makers: List<_> = operands
+            .iter()
+            .filter_map(|term| Some(term.maker(b.program())?.to::<Alu>()?.op))
+            .collect();
+        let may_match = |pattern: &Pattern| match *pattern {
+            Pattern::Variable(_, Kind::Product) => true,
+            Pattern::Variable(_, kind) => {
+                operands.iter().any(|term| self.is_of(b.program(), kind, term))
+            }
+            Pattern::Word(word) => operands.iter().any(|term| term.is_all(word)),
+            Pattern::Instruction(code, ..) => makers.iter().any(|&own| stands_for(own, code)),
+            Pattern::Saturated(_) => false,
+        };
         let (rule, bindings) = RULES.iter().find_map(|rule| {
             let Pattern::Instruction(code, _, patterns) = rule.from else { return None };
             let is_allowed = (rule.is_exact || !self.is_exact) && (self.fuses || !rule.fuses);
-            (code == arithmetic.code && is_allowed).then_some(())?;
+            (code == arithmetic.code && is_allowed && patterns.iter().all(may_match))
+                .then_some(())?;
             Some((rule, self.match_all(b.program(), patterns, arithmetic, &Bindings::default())?))
         })?;
         self.build(b, &rule.to, &bindings, arithmetic.lanes())
@@ -94,9 +115,7 @@ impl Combiner {
                 .then_some(bound),
             Pattern::Word(word) => term.is_all(word).then_some(bound),
             Pattern::Instruction(code, sharing, patterns) => {
-                let own = term.maker(p)?.to::<Alu>()?.op;
-                (code == own.into() || (code, own) == (AluOp::Imul.into(), AluOp::Ishl))
-                    .then_some(())?;
+                term.maker(p)?.to::<Alu>().filter(|alu| stands_for(alu.op, code))?;
                 let readers = self.readers(term);
                 let allowed = [1, readers.sums.max(1), u32::MAX][sharing as usize];
                 let made = self
