@@ -34,12 +34,20 @@ pub(crate) fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     }
     // Switching stacks is much cheaper than starting a thread.
     #[cfg(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")))]
-    if let Ok(stack) = corosensei::stack::DefaultStack::new(STACK_BYTES) {
-        HAS_ROOM.set(true);
-        let work = std::panic::AssertUnwindSafe(|| corosensei::on_stack(stack, work));
-        let outcome = std::panic::catch_unwind(work);
-        HAS_ROOM.set(false);
-        return outcome.unwrap_or_else(|panic| resume_unwind(panic));
+    {
+        use corosensei::stack::DefaultStack;
+        thread_local! {
+            /// A new one would have to fault its pages in again.
+            static SPARE: Cell<Option<DefaultStack>> = const { Cell::new(None) };
+        }
+        if let Some(mut stack) = SPARE.take().or_else(|| DefaultStack::new(STACK_BYTES).ok()) {
+            HAS_ROOM.set(true);
+            let work = std::panic::AssertUnwindSafe(|| corosensei::on_stack(&mut stack, work));
+            let outcome = std::panic::catch_unwind(work);
+            HAS_ROOM.set(false);
+            SPARE.set(Some(stack));
+            return outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        }
     }
     on_threads(1, [work].into_iter(), |work| work()).remove(0)
 }

@@ -6,6 +6,7 @@ use nanopass::{
 use nanoshade_elaborate::*;
 use nanoshade_ir::irs::OpenGl;
 use nanoshade_language_ir::irs::*;
+use std::sync::LazyLock;
 
 /// From what the GLSL front end writes to the shared ladder.
 pub fn glsl() -> Pipeline<Glsl, OpenGl> {
@@ -47,10 +48,12 @@ pub fn hlsl() -> Pipeline<Hlsl, OpenGl> {
 
 /// The passes from `ir` to `OpenGl`. There are none unless it is one of a language's own.
 pub fn elaboration(ir: &IrInfo) -> Vec<AnyStep> {
-    let from_ir = |mut steps: Vec<AnyStep>| {
-        steps.iter().position(|step| step.from == ir).map(|start| steps.split_off(start))
+    static STEPS: [LazyLock<Vec<AnyStep>>; 2] =
+        [LazyLock::new(|| glsl().into_steps()), LazyLock::new(|| hlsl().into_steps())];
+    let from_ir = |steps: &LazyLock<Vec<AnyStep>>| {
+        Some(steps[steps.iter().position(|step| step.from == ir)?..].to_vec())
     };
-    from_ir(glsl().into_steps()).or_else(|| from_ir(hlsl().into_steps())).unwrap_or_default()
+    STEPS.iter().take_while(|_| ir != OpenGl::INFO).find_map(from_ir).unwrap_or_default()
 }
 
 /// Runs the [`elaboration`] of what a front end wrote, and adds to `warnings`.

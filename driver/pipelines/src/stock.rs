@@ -7,6 +7,7 @@ use nanoshade_dxbc::Model;
 use nanoshade_ir::irs::{SpirvOffsets, SpirvSsa, SpirvWithCalls};
 use nanoshade_register_ir::{Profile, UnassignedResource, irs::*};
 use nanoshade_spirv::Assembly;
+use std::sync::OnceLock;
 
 /// One of the stock pipelines to SPIR-V, chosen at run time.
 #[derive(Clone, Copy, Debug, derive_more::Display, PartialEq, Eq)]
@@ -25,10 +26,14 @@ impl Stock {
 
     /// Its passes, after those of [`opengl`](crate::opengl).
     pub fn steps(self, optimize: bool) -> Vec<AnyStep> {
-        match self {
+        // Putting a pipeline together takes as long as a pass over a small shader.
+        static MADE: [[OnceLock<Vec<AnyStep>>; 2]; 2] =
+            [const { [const { OnceLock::new() }; 2] }; 2];
+        let make = || match self {
             Stock::Default => from_opengl(order::default(optimize)),
             Stock::Lowered => from_opengl(order::lowered(optimize)),
-        }
+        };
+        MADE[self as usize][usize::from(optimize)].get_or_init(make).clone()
     }
 
     /// Like [`steps`](Self::steps), with every call inlined.

@@ -88,6 +88,9 @@ fn leaves(p: &dyn Program, ty: TypeId) -> Option<usize> {
 }
 
 pub(crate) fn first_unpassable_call(p: &dyn Program) -> Option<Inst> {
+    if !p.may_have::<Call>() {
+        return None;
+    }
     match CallGraph::new(p).callees_first() {
         Ok(order) => {
             let must = must_be_inlined(p, &order);

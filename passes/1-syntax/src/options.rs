@@ -67,11 +67,11 @@ pub struct Options<'a> {
     /// Macros as name and value, as `-D` gives them. A name may have parameters: `F(x)`.
     pub defines: &'a [(String, String)],
     /// The GLSL extensions that the compiler has. Each is a macro with the value 1.
-    pub extensions: &'a [&'a str],
+    pub extensions: &'a [&'static str],
     /// Those that only desktop GLSL has.
-    pub desktop_extensions: &'a [&'a str],
+    pub desktop_extensions: &'a [&'static str],
     /// Those that only GLSL ES has.
-    pub es_extensions: &'a [&'a str],
+    pub es_extensions: &'a [&'static str],
     /// Whether the shader is written for OpenGL, so that `VULKAN` is no macro.
     pub opengl: bool,
     /// Whether it becomes SPIR-V for OpenGL, so that `GL_SPIRV` is a macro.

@@ -48,6 +48,12 @@ impl Symbols {
             .unwrap_or_else(|| Symbol(self.0.insert_full(text.to_owned().into()).0 as u32))
     }
 
+    /// The symbols of names that need no copy.
+    pub(crate) fn intern_all(&mut self, names: &[&'static str]) -> impl Iterator<Item = Symbol> {
+        self.0.reserve(names.len());
+        names.iter().map(|&name| Symbol(self.0.insert_full(name.into()).0 as u32))
+    }
+
     /// The symbol for `text`, if there is one.
     pub fn get(&self, text: &str) -> Option<Symbol> {
         self.0.get_index_of(text).map(|index| Symbol(index as u32))

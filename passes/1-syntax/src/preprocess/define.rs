@@ -96,12 +96,12 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn predefine_numbers(&mut self, names: &[&str], value: u32) {
+    pub(super) fn predefine_numbers(&mut self, names: &[&'static str], value: u32) {
         let text = self.out.symbols.intern(&value.to_string());
         let body = vec![Token::new(Kind::Number, text, Span::NONE)];
         let definition = Rc::new(Macro { body, ..Macro::default() });
-        for name in names {
-            self.macros.set(self.out.symbols.intern(name), Some(definition.clone()));
+        for name in self.out.symbols.intern_all(names) {
+            self.macros.set(name, Some(definition.clone()));
         }
     }
 

@@ -172,11 +172,14 @@ impl Checker<'_> {
         });
         let term = term?;
         let constant = self.fold(block, term).and_then(|constant| self.literal(constant));
-        let value = self.read(term)?;
-        match constant
-            .map(Spec::Literal)
-            .or_else(|| Spec::of(self.b.program(), value).filter(|_| self.is_specialized(block)))
-        {
+        let spec = match constant {
+            Some(literal) => Some(Spec::Literal(literal)),
+            None => {
+                let value = self.read(term)?;
+                Spec::of(self.b.program(), value).filter(|_| self.is_specialized(block))
+            }
+        };
+        match spec {
             Some(spec) if spoilers == self.constants.spoilers => Ok(spec),
             None if spoilers == self.constants.spoilers && self.is_specialized(block) => fail!(
                 self,

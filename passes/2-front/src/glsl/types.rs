@@ -78,7 +78,8 @@ fn after_letter(scalar: Scalar, name: &str) -> Option<Type> {
 
 fn image_named(scalar: Scalar, name: &str) -> Option<Type> {
     // Only a filter tells a rectangle from any other image of two dimensions.
-    if let Some((kind, rest @ ("" | "Shadow"))) = name.split_once("2DRect") {
+    let (front, rest) = name.strip_suffix("Shadow").map_or((name, ""), |front| (front, "Shadow"));
+    if let Some(kind) = front.strip_suffix("2DRect") {
         return image_named(scalar, &format!("{kind}2D{rest}")).map(|ty| match ty {
             Type::Combined(image) => Type::Rectangle(image),
             other => other,
