@@ -18,31 +18,20 @@ function nextFrame() {
  * @param {() => Promise<unknown>} action
  */
 async function measure(page, title, rounds, action) {
-  const session = await page.context().newCDPSession(page);
-  await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  const spent = async () => {
-    const { metrics } = await session.send("Performance.getMetrics");
-    return 1e3 * (metrics.find(({ name }) => name === "ThreadTime")?.value ?? NaN);
-  };
-  /** @type {number[][]} */
-  const [onThread, byClock] = [[], []];
-  while (byClock.length < rounds) {
-    const [before, start] = [await spent(), performance.now()];
+  /** @type {number[]} */
+  const times = [];
+  while (times.length < rounds) {
+    const start = performance.now();
     await action();
     await page.evaluate(nextFrame);
-    byClock.push(performance.now() - start);
-    onThread.push((await spent()) - before);
+    times.push(performance.now() - start);
   }
-  await session.detach();
-  const figures = [onThread, byClock].flatMap((times) => {
-    times.sort((one, other) => one - other);
-    return [times[rounds >> 1], times[rounds - 1]];
-  });
+  times.sort((one, other) => one - other);
+  const figures = [times[rounds >> 1], times[rounds - 1]];
   console.log(`    ${title.padEnd(24)}${figures.map((time) => time.toFixed(0).padStart(7)).join("")}`);
 }
 
-console.log("The page of `explore` for a shader of 5,000 lines, in milliseconds: the median and the most CPU time");
-console.log("of the page's thread, and then the same by the clock");
+console.log("The page of `explore` for a shader of 5,000 lines, in milliseconds: the median and the most");
 for (const flags of ["--pipeline lowered", "--target ps_5_0"]) {
   const start = performance.now();
   const address = `${explore({ "long.frag": longShader(5000) }, ...flags.split(" "))}#pass=lower_jumps&whole=true`;
