@@ -273,3 +273,20 @@ fn hlsl_has_the_marks_and_modes_that_dxc_gives() {
         assert_has(&text, &["Invocations 1"], &[]);
     }
 }
+
+/// As a parameter and a result, its fields are more than a function may have parameters.
+#[test]
+fn a_large_struct_goes_in_and_out_of_a_call() {
+    let each = |line: fn(u32) -> String| (0..150).map(line).collect::<String>();
+    let text = format!(
+        "#version 450\nlayout(binding = 0) buffer B {{ int x; }};\nstruct S {{ {} }};
+        void f(inout S s) {{ {} }}\nvoid main() {{ S s = S({} x); {} x = s.a7; }}",
+        each(|i| format!("int a{i};")),
+        each(|i| format!("s.a{i} = s.a{i} * 3 + s.a{};", i / 2)),
+        "x, ".repeat(149),
+        "f(s);".repeat(12),
+    );
+    let folder = Folder::with(&[("a.comp", &text)]);
+    assert_has(&folder.assembly("compile a.comp"), &["OpFunctionCall"], &[]);
+    folder.ok("check --pipeline default a.comp");
+}

@@ -67,14 +67,15 @@ fn is_only_for_entry(p: &dyn Program, var: Var) -> bool {
         || p.variable_as::<Private>(var).is_some_and(|private| leaves(p, private.ty).is_none())
 }
 
+/// A reference may become both a parameter and a result, so it counts towards each.
 fn has_plain_types(p: &dyn Program, function: &Function) -> bool {
-    let references = function.references.iter().map(|&place| p.type_at(place));
-    let params = p.types_of(&p.block(function.body).params).into_iter().chain(references);
-    let count = params
-        .chain(function.results.iter().copied())
-        .map(|ty| leaves(p, ty))
-        .sum::<Option<usize>>();
-    count.is_some_and(|count| count <= PARAMETER_LIMIT)
+    let fits = |own: &[TypeId]| {
+        let references = function.references.iter().map(|&place| p.type_at(place));
+        let count =
+            own.iter().copied().chain(references).map(|ty| leaves(p, ty)).sum::<Option<usize>>();
+        count.is_some_and(|count| count <= PARAMETER_LIMIT)
+    };
+    fits(&p.types_of(&p.block(function.body).params)) && fits(&function.results)
 }
 
 /// How many values a type is once its structs are split, if it is made of numbers.
