@@ -189,10 +189,7 @@ impl<'u> Checker<'u> {
         self.need(Feature::Switch, span)?;
         let selector = self.expression(selector).and_then(|term| {
             let scalar = self.integer_scalar(term, "the value of a `switch`")?;
-            // A scoped enum would need a cast anywhere else.
-            let ty =
-                term.ty.number().map_or(term.ty, |number| Number { name: None, ..number }.into());
-            Ok((scalar, self.convert(Term { ty, ..term }, scalar.into())?))
+            Ok((scalar, self.convert(term, scalar.into())?))
         });
         let is_label =
             |statement: &Stmt| matches!(statement.kind, StmtKind::Case(_) | StmtKind::Default);

@@ -81,9 +81,6 @@ pub fn common_number(left: Number, right: Number) -> Option<Number> {
 pub fn cost(c: &Checker, from: Type, to: Type) -> Option<u32> {
     match (from, to) {
         (_, Type::Number(Number { name: Some(_), .. })) if from.number().is_some() => None,
-        (Type::Number(Number { name: Some(_), .. }), _) if c.hlsl.scoped_enums.contains(&from) => {
-            None
-        }
         (Type::Number(from), Type::Number(to)) => {
             Some(shape_cost(from.shape, to.shape)? + scalar_cost(from, to))
         }

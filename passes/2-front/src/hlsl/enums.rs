@@ -52,7 +52,6 @@ impl Checker<'_> {
                 });
             self.bind(name, entity);
         }
-        self.hlsl.scoped_enums.extend(definition.is_scoped.then_some(ty));
         Ok(ty)
     }
 

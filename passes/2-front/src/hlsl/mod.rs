@@ -68,8 +68,6 @@ pub struct State<'u> {
     /// How many declarations of resources there have been.
     groups: u32,
     pub claims: Vec<Vec<Claim>>,
-    /// The enums that only a cast converts.
-    scoped_enums: FxHashSet<Type>,
     counters: counters::Counters,
     /// Whether a sampler brings its own texture.
     has_legacy_samplers: bool,

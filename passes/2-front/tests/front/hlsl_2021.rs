@@ -120,9 +120,10 @@ fn enums_count_and_convert() {
             ("which(Kind::High)", 2.0),
             ("which(16u)", 3.0),
             ("Plain::B", 5.0),
+            ("Kind::Low < Kind::High", 1.0),
         ],
     );
-    assert_refused(globals, "uint u = Kind::Low;", "Kind");
+    assert_refused(globals, "Kind k = 1u;", "Kind");
     assert_refused(globals, "uint u = Low;", "Low");
 }
 
