@@ -60,6 +60,9 @@ impl Survey {
             stage if stage.is_ray_tracing() && !self.has_nv_rays => {
                 (Version::WHOLE_INTERFACES, "ray-tracing pipelines need")
             }
+            _ if p.globals().iter().any(|&var| is_per_primitive(p, var)) => {
+                (Version::WHOLE_INTERFACES, "inputs for each primitive need")
+            }
             _ if p.globals().iter().any(is_heap) => {
                 (Version::WHOLE_INTERFACES, "descriptor heaps need")
             }
@@ -69,6 +72,13 @@ impl Survey {
             _ => (Version::FIRST, ""),
         }
     }
+}
+
+fn is_per_primitive(p: &dyn Program, var: Var) -> bool {
+    let says = |port: &Port| port.decorations.contains(&Decoration::PerPrimitive);
+    let mut leaves = p.variable_as::<Signature>(var).into_iter().flat_map(|of| of.leaves.iter());
+    p.variable_as::<Varying>(var).is_some_and(|of| says(&of.port))
+        || leaves.any(|leaf| matches!(leaf, Leaf::Port(port) if says(port)))
 }
 
 fn is_cooperative(p: &dyn Program, inst: Inst) -> bool {
