@@ -162,7 +162,9 @@ impl Declaration for Unbound {
     }
 
     fn allocate(&self, m: &mut Machine) -> Result<Address, Trap> {
-        self.at(Bindings::of(&[m.program]).get(&self.request)).declaration().allocate(m)
+        let program = m.program;
+        let bindings = m.host::<nanoshade_ir::run::Host>()?.analysis(|| Bindings::of(&[program]));
+        self.at(bindings.get(&self.request)).declaration().allocate(m)
     }
 }
 

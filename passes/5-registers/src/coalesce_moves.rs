@@ -17,10 +17,9 @@ pub fn coalesce_moves<I: Ir + Has<Write> + Has<Read> + Has<Indexed>>(
 ) -> Step<I, I> {
     generic_step!(I, "coalesce_moves", move |module| {
         let mut plan = Plan::of(&module, &allows);
-        let mut module = Editor::run(module, &mut plan)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
+        Editor::run(module, &mut plan)
     })
+    .tidied()
 }
 
 /// Shader models 4 and 5 can send any result to a virtual register, and most to an output.
@@ -82,9 +81,7 @@ impl<'a> Plan<'a> {
             if let Some(Read { place, lanes, .. }) = op.to()
                 && let Some(register) = Register::at(p, *place)
             {
-                lanes
-                    .iter()
-                    .for_each(|&lane| _ = waiting.untouched.remove(&(register.clone(), lane)));
+                lanes.iter().for_each(|&lane| _ = waiting.untouched.remove(&(register, lane)));
             } else if let Some(write) = op.to::<Write>()
                 && let Some(register) = Register::at(p, write.place)
             {
@@ -109,7 +106,7 @@ impl<'a> Plan<'a> {
         let destination = destination
             .unwrap_or(Destination(own, write.lanes.iter().copied().map(Some).collect()));
         for &lane in destination.1.iter().flatten() {
-            waiting.untouched.insert((destination.0.clone(), lane), inst);
+            waiting.untouched.insert((destination.0, lane), inst);
         }
         let source = p.made_by::<Read>(write.value).and_then(|read| read.place.as_var());
         let source =
@@ -136,18 +133,14 @@ impl<'a> Plan<'a> {
             let only = positions
                 .next()
                 .filter(|_| positions.next().is_none() && writes[usize::from(lane)] == 1)?;
-            (waiting.untouched.get(&(register.clone(), targets[only]?)) == Some(&mover))
-                .then_some(only)
+            (waiting.untouched.get(&(*register, targets[only]?)) == Some(&mover)).then_some(only)
         };
         let positions: List<_> = write.lanes.iter().map(position).collect::<Option<_>>()?;
         let components: List<_> = positions.iter().filter_map(|&at| targets[at]).collect();
         if !(self.allows)(p, write, register.0, &components) {
             return None;
         }
-        Some(Destination(
-            register.clone(),
-            positions.into_iter().map(|at| targets[at].take()).collect(),
-        ))
+        Some(Destination(*register, positions.into_iter().map(|at| targets[at].take()).collect()))
     }
 }
 

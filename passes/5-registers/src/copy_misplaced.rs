@@ -14,10 +14,9 @@ pub fn copy_misplaced() -> Step<Sm5Virtual, Sm5Legal> {
     let step = Step::new("copy_misplaced", |module| {
         let (mut plan, p): (_, &dyn Program) = (Plan::default(), &module);
         p.functions().for_each(|(_, function)| plan.search(p, function.body));
-        let mut module = Editor::run(module, &mut plan)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
-    });
+        Editor::run(module, &mut plan)
+    })
+    .tidied();
     step.establishing()
 }
 

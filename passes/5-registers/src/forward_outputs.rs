@@ -16,10 +16,9 @@ use rustc_hash::FxHashMap;
 pub fn forward_outputs() -> Step<Sm5Virtual, Sm5Virtual> {
     Step::new("forward_outputs", |module| {
         let mut plan = Plan::of(&module);
-        let mut module = Editor::run(module, &mut plan)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
+        Editor::run(module, &mut plan)
     })
+    .tidied()
 }
 
 /// The component of an output that a lane stands for, and the position of the last write that must come before all of its own.
@@ -49,13 +48,13 @@ impl Plan {
             let earlier = write
                 .lanes
                 .iter()
-                .map(|&lane| last_writes.insert((register.clone(), lane), tree.position(inst)));
+                .map(|&lane| last_writes.insert((register, lane), tree.position(inst)));
             writes.push((inst, write, earlier.collect::<List<_>>(), register));
         });
         for (inst, write, earlier, own) in writes.into_iter().rev() {
             let target = |(&component, floor): (&u8, Option<u32>)| match memory::direction(p, own.0)
             {
-                Some(_) => Some(vec![Target { register: own.clone(), component, floor }]),
+                Some(_) => Some(vec![Target { register: own, component, floor }]),
                 None => Some(
                     targets
                         .get(&(own.0, component))?
@@ -96,7 +95,7 @@ impl Plan {
             let components = left
                 .into_iter()
                 .flat_map(|at| to[usize::from(at)].iter().map(move |to| (to.component, at)));
-            plan.insert(inst, (to[0][0].register.clone(), components.collect()));
+            plan.insert(inst, (to[0][0].register, components.collect()));
         }
         Self(plan)
     }

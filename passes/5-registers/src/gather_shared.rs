@@ -86,7 +86,7 @@ fn add(b: &mut Builder<Sm5Ssa>, left: Term, right: Term) -> Term {
 /// The quotient and the remainder of an index. A thread's own is `thread * count + constant`, which needs no division.
 fn divide(b: &mut Builder<Sm5Ssa>, index: &Term, count: u32) -> (Term, Term) {
     let p = b.program();
-    let (product, rest) = split_sum(p, index).unwrap_or((index.clone(), 0));
+    let (product, rest) = split_sum(p, index).unwrap_or((*index, 0));
     let made = product
         .maker(p)
         .and_then(|op| Arithmetic::of(p, op))
@@ -98,12 +98,9 @@ fn divide(b: &mut Builder<Sm5Ssa>, index: &Term, count: u32) -> (Term, Term) {
                 && made.operands[1].is_all(count)
                 && rest < count =>
         {
-            (made.operands[0].clone(), Term::constant([rest]))
+            (made.operands[0], Term::constant([rest]))
         }
-        _ => (
-            compute(b, AluOp::Udiv, index.clone(), count),
-            compute(b, AluOp::Urem, index.clone(), count),
-        ),
+        _ => (compute(b, AluOp::Udiv, *index, count), compute(b, AluOp::Urem, *index, count)),
     }
 }
 

@@ -13,10 +13,9 @@ use rustc_hash::FxHashMap;
 pub fn mask_results() -> Step<Sm5Virtual, Sm5Virtual> {
     Step::new("mask_results", |module| {
         let mut masks = Masks::of(&module);
-        let mut module = Editor::run(module, &mut masks)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
+        Editor::run(module, &mut masks)
     })
+    .tidied()
 }
 
 /// For each write that is too wide, the lanes of its value that are wanted.

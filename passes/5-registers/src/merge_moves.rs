@@ -13,10 +13,9 @@ pub fn merge_moves<I: Moves>() -> Step<I, I> {
     generic_step!(I, "merge_moves", |module| {
         let (mut plan, p): (_, &dyn Program) = (Plan::default(), &module);
         p.functions().for_each(|(_, function)| plan.search(p, function.body));
-        let mut module = Editor::run(module, &mut plan)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
+        Editor::run(module, &mut plan)
     })
+    .tidied()
 }
 
 needs!(pub Moves: nanopass::Ir { Read, Write, Immediate });
@@ -35,21 +34,21 @@ impl Plan {
             if let Some(Read { place, lanes, .. }) = op.to()
                 && let Some(register) = Register::at(p, *place)
             {
-                used.extend(lanes.iter().map(|&lane| ((register.clone(), lane), at)));
+                used.extend(lanes.iter().map(|&lane| ((register, lane), at)));
             } else if let Some(write) = op.to::<Write>()
                 && let Some(to) = Register::at(p, write.place)
             {
                 let read = p.made_by::<Read>(write.value);
                 let from = read.and_then(|read| Register::at(p, read.place));
                 if from.is_some() || p.made_by::<Immediate>(write.value).is_some() {
-                    let first = moves
-                        .entry((to.clone(), from.clone(), is_bool(p, write.value)))
-                        .or_insert((at, inst));
+                    let first =
+                        moves.entry((to, from, is_bool(p, write.value))).or_insert((at, inst));
                     let is_before = |last: Option<&usize>| last.is_none_or(|&last| last < first.0);
-                    let mut sources = read.zip(from).into_iter().flat_map(|(read, from)| {
-                        read.lanes.iter().map(move |&lane| (from.clone(), lane))
-                    });
-                    if write.lanes.iter().all(|&lane| is_before(used.get(&(to.clone(), lane))))
+                    let mut sources = read
+                        .zip(from)
+                        .into_iter()
+                        .flat_map(|(read, from)| read.lanes.iter().map(move |&lane| (from, lane)));
+                    if write.lanes.iter().all(|&lane| is_before(used.get(&(to, lane))))
                         && sources.all(|lane| is_before(written.get(&lane)))
                     {
                         at = first.0;
@@ -60,7 +59,7 @@ impl Plan {
                     self.0.entry(first.1).or_default().push(write.clone());
                 }
                 for last in [&mut written, &mut used] {
-                    last.extend(write.lanes.iter().map(|&lane| ((to.clone(), lane), at)));
+                    last.extend(write.lanes.iter().map(|&lane| ((to, lane), at)));
                 }
             } else if !blocks.is_empty() || sees_registers(p, inst) {
                 moves.clear();

@@ -17,10 +17,9 @@ use rustc_hash::FxHashMap;
 pub fn merge_registers() -> Step<Sm5Virtual, Sm5Virtual> {
     Step::new("merge_registers", |module| {
         let mut merger = Merger::of(&module);
-        let mut module = Editor::run(module, &mut merger)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
+        Editor::run(module, &mut merger)
     })
+    .tidied()
 }
 
 /// Names a value by its lane, and by the position of the write or the start of the loop that it comes from.

@@ -9,11 +9,7 @@ use nanopass::{Edit, Editor, Step};
 /// if (!c)        =>    if_z c
 /// ```
 pub fn name_conditions() -> Step<Sm5Ssa, Sm5Ssa> {
-    Step::new("name_conditions", |module| {
-        let mut module = Editor::run(module, &mut Namer)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
-    })
+    Step::new("name_conditions", |module| Editor::run(module, &mut Namer)).tidied()
 }
 
 struct Namer;
@@ -22,11 +18,11 @@ struct Namer;
 fn tested(p: &dyn Program, term: &Term) -> Option<(Term, bool)> {
     let made = Arithmetic::of(p, term.maker(p)?)?.swizzled(p, &term.lanes);
     match &made.operands[..] {
-        [word] if made.is(AluOp::Not) && word.is_bool => Some((word.clone(), true)),
+        [word] if made.is(AluOp::Not) && word.is_bool => Some((*word, true)),
         [word, zero] | [zero, word]
             if zero.is_all(0) && (made.is(AluOp::Ieq) || made.is(AluOp::Ine)) =>
         {
-            Some((word.clone(), made.is(AluOp::Ieq)))
+            Some((*word, made.is(AluOp::Ieq)))
         }
         _ => None,
     }

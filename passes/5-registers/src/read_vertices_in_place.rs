@@ -23,10 +23,9 @@ pub fn read_vertices_in_place() -> Step<Sm5Ssa, Sm5Ssa> {
             .into_iter()
             .filter_map(|(array, known)| Some((array, original(p, array, known?)?)));
         let mut reader = Reader { originals: copies.collect(), read };
-        let mut module = Editor::run(module, &mut reader)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
+        Editor::run(module, &mut reader)
     })
+    .tidied()
 }
 
 /// The most inputs that a read chooses among.
@@ -80,7 +79,7 @@ impl Original {
             return read(b, first, Index { base, plus: Some(plus) });
         }
         let with = |b: &mut Builder<Sm5Ssa>, op, left: &Term, right| {
-            fold_or_emit(b, &Arithmetic::new(op, [left.clone(), Term::constant([right])]))
+            fold_or_emit(b, &Arithmetic::new(op, [*left, Term::constant([right])]))
         };
         let plus = Term::of(b.program(), plus);
         let element = with(b, AluOp::Iadd, &plus, base);

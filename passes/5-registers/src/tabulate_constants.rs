@@ -44,7 +44,7 @@ pub fn contents(p: &dyn Program) -> FxHashMap<Var, Option<Contents>> {
             {
                 (0..).zip(lanes).all(|(at, &lane)| {
                     let own = term.swizzled(&[at]);
-                    *known.entry((indices[0], lane)).or_insert_with(|| own.clone()) == own
+                    *known.entry((indices[0], lane)).or_insert_with(|| own) == own
                 })
             }
             _ => false,

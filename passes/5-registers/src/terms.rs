@@ -4,19 +4,24 @@
 use crate::internal::*;
 use crate::name_operands::{join, pick};
 use Scalar::{Bool, F32, U32};
+use tinyvec::ArrayVec;
+
+/// As many as a register has lanes, or an instruction operands. Unlike a [`List`], it is copied as plain bytes.
+pub type Few<T> = ArrayVec<[T; 4]>;
 
 /// How many swizzles and joins a lane is followed through.
 const REACH: usize = 8;
 
 /// A register that no run-time index chooses.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Register(pub Var, pub List<u32>);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Register(pub Var, pub ArrayVec<[u32; 2]>);
 
 impl Register {
     pub fn at(p: &dyn Program, place: Place) -> Option<Self> {
-        let Some(def) = place.def() else { return Some(Self(place.as_var()?, List::new())) };
+        let Some(def) = place.def() else { return Some(Self(place.as_var()?, ArrayVec::new())) };
         let Indexed { variable, indices } = p.op(p.definition(def)?).to()?;
         let fixed = |index: &Index| index.plus.is_none().then_some(index.base);
+        (indices.len() <= 2).then_some(())?;
         Some(Self(*variable, indices.iter().map(fixed).collect::<Option<_>>()?))
     }
 
@@ -41,8 +46,9 @@ impl Register {
 }
 
 /// Where the lanes of an operand are.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Origin {
+    #[default]
     Undefined,
     Constant,
     /// An input or a uniform.
@@ -60,11 +66,11 @@ pub struct Modifier {
 }
 
 /// An operand.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Term {
     pub origin: Origin,
     /// Lanes of the origin. For a constant they are the words that the machine sees.
-    pub lanes: List<u32>,
+    pub lanes: Few<u32>,
     pub is_bool: bool,
     pub modifier: Modifier,
 }
@@ -116,7 +122,7 @@ impl Term {
     }
 
     /// Each lane alone, if a `Join` has brought them together.
-    pub fn parts(&self, p: &dyn Program) -> Option<Vec<Self>> {
+    pub fn parts(&self, p: &dyn Program) -> Option<Few<Self>> {
         let Join { parts } = self.maker(p)?.to()?;
         let all: List<_> = parts
             .iter()
@@ -124,7 +130,7 @@ impl Term {
             .collect();
         let part = |&lane: &u32| {
             let (value, lane) = all[lane as usize];
-            Self { origin: Origin::Value(value), lanes: List::from_slice(&[lane.into()]), ..*self }
+            Self { origin: Origin::Value(value), lanes: Few::from_iter([lane.into()]), ..*self }
                 .traced(p)
         };
         Some(self.lanes.iter().map(part).collect())
@@ -133,7 +139,7 @@ impl Term {
     /// The lanes of several terms as one, if they have one origin. An undefined lane fits any.
     pub fn whole(parts: &[Self]) -> Option<Self> {
         let first = parts.iter().find(|part| part.origin != Origin::Undefined).unwrap_or(&parts[0]);
-        let mut lanes = List::new();
+        let mut lanes = Few::new();
         for part in parts {
             match &part.origin {
                 Origin::Undefined => lanes.extend(part.lanes.iter().map(|_| first.lanes[0])),
@@ -143,7 +149,7 @@ impl Term {
                 _ => return None,
             }
         }
-        Some(Self { lanes, ..first.clone() })
+        Some(Self { lanes, ..*first })
     }
 
     pub fn value(&self) -> Option<Value> {
@@ -178,10 +184,7 @@ impl Term {
     }
 
     pub fn swizzled(&self, lanes: &[u32]) -> Self {
-        Self {
-            lanes: lanes.iter().map(|&lane| self.lanes[lane as usize]).collect(),
-            ..self.clone()
-        }
+        Self { lanes: lanes.iter().map(|&lane| self.lanes[lane as usize]).collect(), ..*self }
     }
 
     /// With `outer` applied after its own modifier, which must be for the same kind of number.
@@ -279,19 +282,19 @@ impl Opcode {
 }
 
 /// One instruction of arithmetic.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Arithmetic {
     pub code: Opcode,
-    pub operands: Vec<Term>,
+    pub operands: Few<Term>,
     /// What its result is taken as.
     pub scalar: Scalar,
     pub saturate: bool,
 }
 
 impl Arithmetic {
-    pub fn new(code: impl Into<Opcode>, operands: impl Into<Vec<Term>>) -> Self {
+    pub fn new(code: impl Into<Opcode>, operands: impl IntoIterator<Item = Term>) -> Self {
         use AluOp::*;
-        let (code, operands) = (code.into(), operands.into());
+        let (code, operands) = (code.into(), Few::from_iter(operands));
         let are_bools = |terms: &[Term]| {
             let is_mask = |term: &Term| {
                 term.words().is_some_and(|all| all.iter().all(|word| matches!(*word, 0 | u32::MAX)))

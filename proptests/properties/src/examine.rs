@@ -66,10 +66,13 @@ impl Rung {
         self.text.get_or_init(|| text::print(&*self.program))
     }
 
+    fn body(&self) -> (&str, &str) {
+        around_name(self.text(), &*self.program)
+    }
+
     /// Whether only the name of its IR differs. Such a rung need not be run or parsed again.
     fn is_same_as(&self, other: &Self) -> bool {
-        let body = |rung: &Self| rung.text().replacen(rung.program.ir_name(), "", 1);
-        self.outline == other.outline && body(self) == body(other)
+        self.outline == other.outline && self.body() == other.body()
     }
 }
 
@@ -232,7 +235,7 @@ impl Examiner {
             let mut after = Rung::new(program, before.judged);
             let has_changed = after.outline != before.outline
                 || ((self.steps.len() <= FEW_STEPS || self.coverage.awaits(step))
-                    && !is_unchanged(&*before.program, &*after.program));
+                    && !only_drops_functions(before.body(), after.body(), &*after.program));
             // An inexact pass is judged alone, since nothing else may use its tolerance.
             let stands_alone =
                 |step: &AnyStep| step.tolerance > 0.0 || self.watched.contains(&step.name);
@@ -275,9 +278,18 @@ impl Examiner {
 
 /// Whether a pass has done nothing but change the IR's name, and drop functions that are never called.
 pub fn is_unchanged(before: &dyn Program, after: &dyn Program) -> bool {
-    let [old, new] =
-        [before, after].map(|program| text::print(program).replacen(program.ir_name(), "", 1));
-    old.strip_prefix(&new).is_some_and(|rest| rest.is_empty() || nanopass::check(after).is_ok())
+    let [old, new] = [before, after].map(text::print);
+    only_drops_functions(around_name(&old, before), around_name(&new, after), after)
+}
+
+/// A program's text before the name of its IR, and after it.
+fn around_name<'a>(text: &'a str, program: &dyn Program) -> (&'a str, &'a str) {
+    text.split_once(program.ir_name()).unwrap_or((text, ""))
+}
+
+fn only_drops_functions(old: (&str, &str), new: (&str, &str), after: &dyn Program) -> bool {
+    let rest = old.1.strip_prefix(new.1).filter(|_| old.0 == new.0);
+    rest.is_some_and(|rest| rest.is_empty() || nanopass::check(after).is_ok())
 }
 
 /// A program whose buffers have their bindings, so that [`Inputs`] can be made for it. Those of a language's

@@ -11,12 +11,15 @@ pub(super) enum Register {
     Place(Address),
 }
 
+/// How many registers are allocated together. A thread of a large program sets few of them.
+const PAGE: usize = 32;
+
 /// What each definition and variable holds. A checked program reads only those that are set.
 #[derive(Clone, Default)]
 pub struct Registers {
     /// The lowest definition that has a register.
     pub(super) base: usize,
-    pub(super) defs: Vec<Register>,
+    pub(super) pages: Vec<Option<Box<[Register; PAGE]>>>,
     pub(super) variables: Vec<Address>,
     /// The operands of one instruction that is evaluated outside any thread.
     pub(super) loose: Vec<(Value, Datum)>,
@@ -26,11 +29,7 @@ pub struct Registers {
 impl Registers {
     /// With nothing set.
     pub fn new(program: &dyn Program) -> Self {
-        Self {
-            defs: Vec::with_capacity(program.def_count()),
-            variables: vec![Address::default(); program.var_count()],
-            ..Self::default()
-        }
+        Self { variables: vec![Address::default(); program.var_count()], ..Self::default() }
     }
 
     /// Gives a value its datum.
@@ -51,7 +50,7 @@ impl Registers {
     /// What a value is.
     #[inline]
     pub fn value(&self, value: Value) -> &Datum {
-        match self.defs.get(value.index() - self.base) {
+        match self.get(value.index()) {
             Some(Register::Value(datum)) => datum,
             _ => self
                 .loose
@@ -67,10 +66,16 @@ impl Registers {
         if let Some(var) = place.as_var() {
             return &self.variables[var.index()];
         }
-        match self.defs.get(place.index() - self.base) {
+        match self.get(place.index()) {
             Some(Register::Place(address)) => address,
             _ => &self.empty.1,
         }
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Option<&Register> {
+        let at = index - self.base;
+        Some(&self.pages.get(at / PAGE)?.as_ref()?[at % PAGE])
     }
 
     pub(super) fn set(
@@ -81,16 +86,12 @@ impl Registers {
         defs.into_iter().zip(contents).for_each(|(def, content)| self.set_one(def, content));
     }
 
-    /// Registers are added as they are needed, since many runs end early.
     #[inline]
     pub(super) fn set_one(&mut self, def: Def, content: Register) {
         let at = def.index() - self.base;
-        match self.defs.get_mut(at) {
-            Some(register) => *register = content,
-            None => {
-                self.defs.resize_with(at, Register::default);
-                self.defs.push(content);
-            }
+        if self.pages.len() <= at / PAGE {
+            self.pages.resize(at / PAGE + 1, None);
         }
+        self.pages[at / PAGE].get_or_insert_default()[at % PAGE] = content;
     }
 }

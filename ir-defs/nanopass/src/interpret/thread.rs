@@ -84,12 +84,7 @@ impl<'a> Thread<'a> {
         if !closed || !used.iter().all(|def| own.contains(def)) {
             return None;
         }
-        let (base, last) = (own.iter().min()?.index(), own.iter().max()?.index());
-        let registers = Registers {
-            base,
-            defs: vec![Register::Empty; last - base + 1],
-            ..Registers::default()
-        };
+        let registers = Registers { base: own.iter().min()?.index(), ..Registers::default() };
         let mut thread = Self::with(program, registers);
         thread.enter(block, Vec::new());
         Some(thread)

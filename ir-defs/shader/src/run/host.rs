@@ -1,6 +1,8 @@
 //! What forms reach through [`Machine::host`].
 
 use super::*;
+use std::any::Any;
+use std::rc::Rc;
 
 /// What forms reach through [`Machine::host`]: the outputs of the invocation, and the world outside it.
 pub struct Host {
@@ -8,6 +10,7 @@ pub struct Host {
     pub(super) outputs: Outputs,
     demotes: bool,
     work: u64,
+    analyses: Vec<Rc<dyn Any>>,
 }
 
 /// Sets an output from the variable that stands in for it.
@@ -27,6 +30,7 @@ impl Host {
             outputs: Outputs::default(),
             demotes: header.demotes,
             work: 0,
+            analyses: Vec::new(),
         }
     }
 
@@ -45,6 +49,15 @@ impl Host {
     /// Counts the work of giving wires to so many components.
     pub(crate) fn spend_on_wires(&mut self, count: u64) -> Result<(), Trap> {
         self.spend(count.saturating_mul(32))
+    }
+
+    /// A fact about the whole program, which `find` works out only once in a run.
+    pub fn analysis<T: Any>(&mut self, find: impl FnOnce() -> T) -> Rc<T> {
+        self.analyses.iter().find_map(|known| known.clone().downcast().ok()).unwrap_or_else(|| {
+            let found = Rc::new(find());
+            self.analyses.push(found.clone());
+            found
+        })
     }
 
     /// The world outside the invocation.

@@ -32,7 +32,7 @@ impl Combiner {
         let made = made.filter(|made| {
             address.stride.is_none() && more % 4 == 0 && !made.operands[0].is_bool
         })?;
-        let sum = self.apply(b, A::Iadd, [made.operands[0].clone(), Term::constant([more])]);
+        let sum = self.apply(b, A::Iadd, [made.operands[0], Term::constant([more])]);
         Some(self.as_result(b, sum, Scalar::U32).emit(b, Scalar::U32))
     }
 }
@@ -43,6 +43,6 @@ pub fn split_sum(p: &dyn Program, term: &Term) -> Option<(Term, u32)> {
         Arithmetic::of(p, term.maker(p)?).filter(|made| made.is(A::Iadd))?.swizzled(p, &term.lanes);
     [0, 1].into_iter().find_map(|at| {
         let rest = Some(&sum.operands[1 - at]).filter(|rest| rest.is_plain() && !rest.is_bool)?;
-        Some((rest.clone(), sum.operands[at].words()?[0]))
+        Some((*rest, sum.operands[at].words()?[0]))
     })
 }

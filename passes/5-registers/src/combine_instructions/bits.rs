@@ -2,7 +2,7 @@
 
 use super::{Code, Combiner};
 use crate::internal::*;
-use crate::terms::{Arithmetic, Opcode, Origin, Term};
+use crate::terms::{Arithmetic, Few, Opcode, Origin, Term};
 use AluOp as A;
 
 /// How many instructions back the bits of a value are followed.
@@ -118,19 +118,19 @@ impl Combiner {
         let always = |holds: fn(u32, u32) -> bool| {
             (0..lanes).all(|lane| holds(possible(p, x, lane, REACH), possible(p, y, lane, REACH)))
         };
-        let (is_known, both) = (y.words().is_some(), [x.clone(), y.clone()]);
+        let (is_known, both) = (y.words().is_some(), [*x, *y]);
         let makes_fields = self.fuses && self.is_model_5;
         Some(match op {
-            A::And if is_known && always(|bits, mask| bits & !mask == 0) => x.clone(),
+            A::And if is_known && always(|bits, mask| bits & !mask == 0) => *x,
             A::And if is_known && always(|bits, mask| bits & mask == 0) => Term::splat(0, lanes),
-            A::Umin if is_known && always(|bits, most| bits <= most) => x.clone(),
-            A::Urem if is_known && always(|bits, divisor| bits < divisor) => x.clone(),
+            A::Umin if is_known && always(|bits, most| bits <= most) => *x,
+            A::Urem if is_known && always(|bits, divisor| bits < divisor) => *x,
             A::Ult if is_known && always(|bits, end| bits < end) => Term::splat(u32::MAX, lanes),
             A::Ilt if y.is_all(0) && always(|bits, _| bits >> 31 == 0) => Term::splat(0, lanes),
             A::Imax
                 if x.is_plain() && *y == self.negated(x) && always(|bits, _| bits >> 31 == 0) =>
             {
-                x.clone()
+                *x
             }
             A::Ishr if always(|bits, _| bits >> 31 == 0) => self.apply(b, A::Ushr, both),
             A::Imul
@@ -140,7 +140,7 @@ impl Combiner {
                 let shifted = made.operands;
                 let counts = shifted[1].words()?.iter().map(|&count| 1u32.checked_shl(count));
                 counts.eq(y.lanes.iter().copied().map(Some)).then_some(())?;
-                self.apply(b, A::And, [shifted[0].clone(), self.negated(y)])
+                self.apply(b, A::And, [shifted[0], self.negated(y)])
             }
             A::And if is_known && makes_fields => return self.masked(b, x, &y.lanes),
             A::Or | A::Iadd if makes_fields && let Some(inserted) = self.insertion(p, x, y) => {
@@ -159,11 +159,7 @@ impl Combiner {
     }
 
     fn negated(&self, term: &Term) -> Term {
-        term.clone().modified(crate::terms::Modifier {
-            absolute: false,
-            negate: true,
-            is_integer: true,
-        })
+        (*term).modified(crate::terms::Modifier { absolute: false, negate: true, is_integer: true })
     }
 
     /// `x >> 4 & 15` is a `ubfe`, and `x << 4 & 0xf0` a `bfi` into zero.
@@ -172,7 +168,7 @@ impl Combiner {
         if let Some([shifted, count]) = self.only_made_by(p, x, A::Ushr).as_deref() {
             let [width, _] = runs(masks.iter().copied()).filter(|run| run[1].is_all(0))?;
             count.words().filter(|counts| counts.iter().all(|&count| count < 32))?;
-            return Some(self.apply(b, AluOp5::Ubfe, [width, count.clone(), shifted.clone()]));
+            return Some(self.apply(b, AluOp5::Ubfe, [width, *count, *shifted]));
         }
         let (field, factors) = self.shifted(p, x)?;
         let [width, offset] =
@@ -187,11 +183,11 @@ impl Combiner {
             self.only_made_by(p, term, A::Imul).filter(|product| product[0].is_plain())?;
         let factors =
             product[1].words().filter(|all| all.iter().all(|factor| factor.is_power_of_two()))?;
-        Some((product[0].clone(), factors.into()))
+        Some((product[0], factors.into()))
     }
 
     /// The operands of a `bfi` for `field | rest`, if the field is cut out by a mask and the rest lacks its bits.
-    fn insertion(&self, p: &dyn Program, field: &Term, rest: &Term) -> Option<Vec<Term>> {
+    fn insertion(&self, p: &dyn Program, field: &Term, rest: &Term) -> Option<Few<Term>> {
         let lanes = field.lanes.len();
         let mut operands = match field.maker(p)?.to::<Alu5>() {
             Some(_) => {
@@ -205,7 +201,7 @@ impl Combiner {
             }
             None => {
                 let (masked, factors) =
-                    self.shifted(p, field).unwrap_or((field.clone(), List::from_elem(1, lanes)));
+                    self.shifted(p, field).unwrap_or((*field, List::from_elem(1, lanes)));
                 let masked =
                     self.only_made_by(p, &masked, A::And).filter(|both| !both[0].is_bool)?;
                 runs(masked[1].words()?.iter().copied()).filter(|run| run[1].is_all(0))?;
@@ -216,7 +212,7 @@ impl Combiner {
                         .zip(factors)
                         .map(|(mask, factor)| mask.wrapping_mul(factor)),
                 )?;
-                vec![width, offset, masked[0].clone(), Term::splat(0, lanes)]
+                [width, offset, masked[0], Term::splat(0, lanes)].into()
             }
         };
         let (widths, offsets) = (operands[0].words()?, operands[1].words()?);
@@ -227,7 +223,7 @@ impl Combiner {
         let cleared = cleared.filter(|both| {
             both[1].words().is_some_and(|kept| (0..lanes).all(|lane| kept[lane] == !mask(lane)))
         });
-        operands[3] = cleared.map_or_else(|| rest.clone(), |both| both[0].clone());
+        operands[3] = cleared.map_or_else(|| *rest, |both| both[0]);
         Some(operands)
     }
 }

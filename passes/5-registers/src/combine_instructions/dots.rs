@@ -2,7 +2,7 @@
 
 use super::{Code, Combiner};
 use crate::internal::*;
-use crate::terms::{Arithmetic, Term};
+use crate::terms::{Arithmetic, Few, Term};
 use AluOp as A;
 
 impl Combiner {
@@ -44,7 +44,7 @@ impl Combiner {
             .only_made_by(b.program(), scaled, A::Mul)
             .filter(|_| scaled.origin != other.origin)?;
         let at = factors.iter().position(Term::is_splat)?;
-        let product = self.dot(b, factors[1 - at].clone(), other.clone());
+        let product = self.dot(b, factors[1 - at], *other);
         Some(self.apply(b, A::Mul, [product, factors[at].swizzled(&[0])]))
     }
 
@@ -56,8 +56,8 @@ impl Combiner {
             let sum = || self.only_made_by(p, term, A::Add).and_then(|terms| Term::whole(&terms));
             let product =
                 self.only_made_by(p, term, A::Dot).or_else(|| self.only_made_by(p, term, A::Mul));
-            let product = product.or_else(|| Some(vec![sum()?, one(2)]));
-            [product.map(|factors| (factors, 1)), Some((vec![term.clone(), one(1)], 0))]
+            let product = product.or_else(|| Some(Few::from_iter([sum()?, one(2)])));
+            [product.map(|factors| (factors, 1)), Some((Few::from_iter([*term, one(1)]), 0))]
         };
         // Two lanes of one product are read once, by this sum.
         let (lefts, rights) = (as_dot(left), as_dot(right));
@@ -67,9 +67,7 @@ impl Combiner {
             .flat_map(|left| rights.iter().flatten().map(move |right| (left, right)));
         let [one, other] = pairs.filter(|(left, right)| left.1 + right.1 > 0).find_map(
             |((left, _), (right, _))| {
-                let beside = |own: usize, theirs: usize| {
-                    Term::whole(&[left[own].clone(), right[theirs].clone()])
-                };
+                let beside = |own: usize, theirs: usize| Term::whole(&[left[own], right[theirs]]);
                 let both =
                     [0, 1].into_iter().find_map(|at| Some([beside(0, at)?, beside(1, 1 - at)?]));
                 both.filter(|both| both[0].lanes.len() <= 4)

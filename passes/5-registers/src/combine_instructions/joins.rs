@@ -34,7 +34,7 @@ impl Combiner {
             kept.extend(earlier.is_none().then_some(lane));
         }
         let narrow =
-            (kept.len() < spread.len()).then(|| arithmetic.clone().swizzled(b.program(), &kept))?;
+            (kept.len() < spread.len()).then(|| (*arithmetic).swizzled(b.program(), &kept))?;
         Some(self.make(b, narrow).swizzled(&spread))
     }
 
@@ -87,7 +87,7 @@ impl Combiner {
         // The lanes whose operands have the same origins stay in one instruction.
         let mut pieces = Vec::<(Vec<Origin>, bool, List<u32>)>::new();
         for lane in 0..arithmetic.lanes() as u32 {
-            let alone = arithmetic.clone().swizzled(p, &[lane]);
+            let alone = (*arithmetic).swizzled(p, &[lane]);
             let is_idle = passes_on(&alone).is_some();
             let origins: Vec<_> = alone.operands.into_iter().map(|term| term.origin).collect();
             match pieces.iter_mut().find(|piece| piece.0 == origins && piece.1 == is_idle) {
@@ -97,7 +97,7 @@ impl Combiner {
         }
         let pieces: Vec<_> = pieces
             .into_iter()
-            .map(|(.., lanes)| (arithmetic.clone().swizzled(p, &lanes), lanes))
+            .map(|(.., lanes)| ((*arithmetic).swizzled(p, &lanes), lanes))
             .collect();
         let clamps = |term: &Term| {
             self.readers(term).all <= 1

@@ -8,7 +8,7 @@ mod rules;
 mod tests;
 
 use crate::internal::*;
-use crate::terms::{self, Arithmetic, Modifier, Opcode, Origin, Term};
+use crate::terms::{self, Arithmetic, Few, Modifier, Opcode, Origin, Term};
 use AluOp as A;
 use nanopass::interpret::evaluate;
 use nanopass::{Edit, Editor, Step};
@@ -39,10 +39,9 @@ pub fn fuse_instructions(machine: Machine) -> Step<Sm5Ssa, Sm5Ssa> {
 fn step(name: &'static str, machine: Machine, fuses: bool) -> Step<Sm5Ssa, Sm5Ssa> {
     let step = Step::new(name, move |module| {
         let mut combiner = Combiner::new(&module, matches!(machine, Machine::Model5), fuses);
-        let mut module = Editor::run(module, &mut combiner)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
-    });
+        Editor::run(module, &mut combiner)
+    })
+    .tidied();
     step.inexact(nanoshade_optimize::TOLERANCE)
 }
 
@@ -66,7 +65,7 @@ struct Combiner {
     readers: FxHashMap<Value, Readers>,
     /// Where each lane that is computed is, and each `Join` by its lanes.
     computed: FxHashMap<Arithmetic, (Value, u32, Scope)>,
-    joins: FxHashMap<Vec<Term>, (Value, Scope)>,
+    joins: FxHashMap<Few<Term>, (Value, Scope)>,
     open_blocks: Vec<u32>,
     blocks: u32,
     depth: u32,
@@ -147,9 +146,9 @@ fn saturates(code: Opcode) -> bool {
 fn as_operand(arithmetic: &Arithmetic) -> Option<Term> {
     let operand = &arithmetic.operands[0];
     if arithmetic.is(A::Ineg) && !operand.is_bool {
-        Some(operand.clone().modified(Modifier { absolute: false, negate: true, is_integer: true }))
+        Some((*operand).modified(Modifier { absolute: false, negate: true, is_integer: true }))
     } else {
-        (arithmetic.is(A::Mov) && !arithmetic.saturate).then(|| operand.clone())
+        (arithmetic.is(A::Mov) && !arithmetic.saturate).then_some(*operand)
     }
 }
 
@@ -238,12 +237,12 @@ impl Combiner {
         };
         negated
             .iter()
-            .for_each(|&at| made.operands[at] = made.operands[at].clone().modified(term.modifier));
+            .for_each(|&at| made.operands[at] = made.operands[at].modified(term.modifier));
         Some(made)
     }
 
     /// The operands of the `op` that makes a term, if nothing else needs that instruction.
-    fn only_made_by(&self, p: &dyn Program, term: &Term, op: AluOp) -> Option<Vec<Term>> {
+    fn only_made_by(&self, p: &dyn Program, term: &Term, op: AluOp) -> Option<Few<Term>> {
         let made = (self.readers(term).all <= 1).then(|| self.maker(p, term))??;
         made.is(op).then_some(made.operands)
     }
@@ -252,7 +251,7 @@ impl Combiner {
         &mut self,
         b: &mut Code,
         code: impl Into<Opcode>,
-        operands: impl Into<Vec<Term>>,
+        operands: impl IntoIterator<Item = Term>,
     ) -> Term {
         self.make(b, Arithmetic::new(code, operands))
     }
@@ -264,10 +263,10 @@ impl Combiner {
             !arithmetic.is(A::Movc) || self.depth == 0 && arithmetic.scalar == Scalar::F32;
         for (position, operand) in arithmetic.operands.iter_mut().enumerate() {
             if !takes(arithmetic.code, position, operand.modifier) {
-                *operand = self.without_modifier(b, operand.clone());
+                *operand = self.without_modifier(b, *operand);
             }
             if absorbs {
-                *operand = with_signs(b.program(), operand.clone(), arithmetic.code, position);
+                *operand = with_signs(b.program(), *operand, arithmetic.code, position);
             }
         }
         if arithmetic.code.commutes() && arithmetic.operands[0].words().is_some() {
@@ -301,7 +300,7 @@ impl Combiner {
         if let Some(size) = self.float_size(b, arithmetic) {
             return Some(size);
         }
-        let plain = bits::shift_as_product(Arithmetic { saturate: false, ..arithmetic.clone() });
+        let plain = bits::shift_as_product(Arithmetic { saturate: false, ..*arithmetic });
         let shorter = (self.narrow_repeats(b, &plain))
             .or_else(|| self.split_joins(b, &plain))
             .or_else(|| self.shorten_dots(b, &plain))
@@ -339,11 +338,11 @@ impl Combiner {
             computed.next().filter(|_| computed.next().is_none() && !arithmetic.is(A::Dot))?;
         let choice = self.only_made_by(b.program(), term, A::Movc)?;
         let [then, otherwise] = [&choice[1], &choice[2]].map(|side| {
-            let mut with_side = arithmetic.clone();
-            with_side.operands[at] = side.clone();
+            let mut with_side = *arithmetic;
+            with_side.operands[at] = *side;
             fold(b, &with_side)
         });
-        let choice = Arithmetic::new(A::Movc, [choice[0].clone(), then?, otherwise?]);
+        let choice = Arithmetic::new(A::Movc, [choice[0], then?, otherwise?]);
         Some(self.make(b, Arithmetic { scalar: arithmetic.scalar, ..choice }))
     }
 
@@ -371,7 +370,7 @@ impl Combiner {
     /// Emits an instruction as it is, unless one that is in scope has all its lanes.
     fn reuse(&mut self, b: &mut Code, arithmetic: Arithmetic) -> Term {
         let key = |lane: u32| {
-            let mut key = arithmetic.clone().swizzled(b.program(), &[lane]);
+            let mut key = arithmetic.swizzled(b.program(), &[lane]);
             key.scalar = if key.scalar == Scalar::Bool { key.scalar } else { Scalar::U32 };
             let rank = |term: &Term| (term.value(), term.words().is_some(), term.lanes[0]);
             if key.code.commutes() && rank(&key.operands[0]) > rank(&key.operands[1]) {
@@ -379,13 +378,13 @@ impl Combiner {
             }
             key
         };
-        let keys: Vec<_> = (0..arithmetic.lanes() as u32).map(key).collect();
+        let keys: List<_> = (0..arithmetic.lanes() as u32).map(key).collect();
         let earlier = |key| {
             let &(value, lane, scope) = self.computed.get(key)?;
             self.is_open(scope).then(|| (Term::of(b.program(), value).swizzled(&[lane]), scope))
         };
-        let earlier: Vec<_> = keys.iter().map(earlier).collect();
-        let (found, scopes): (Vec<_>, Vec<_>) = earlier.iter().flatten().cloned().unzip();
+        let earlier: Few<_> = keys.iter().map(earlier).collect();
+        let (found, scopes): (Few<_>, Few<_>) = earlier.iter().flatten().cloned().unzip();
         match scopes.first().and_then(|_| Term::whole(&found)) {
             Some(whole) if found.len() == keys.len() => return whole,
             // If it only adds lanes to an earlier instruction, `pack_lanes` can give them to that.

@@ -3,7 +3,7 @@
 use super::rules::RULES;
 use super::{Code, Combiner};
 use crate::internal::*;
-use crate::terms::{Arithmetic, Opcode, Origin, Term};
+use crate::terms::{Arithmetic, Few, Opcode, Origin, Term};
 
 /// What an operand must be, to be given a name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,7 +96,7 @@ impl Combiner {
         let orders = &[[0, 1, 2], [1, 0, 2]][..1 + usize::from(made.code.commutes())];
         orders.iter().find_map(|order| {
             let mut pairs = patterns.iter().zip(order);
-            pairs.try_fold(bound.clone(), |bound, (pattern, &at)| {
+            pairs.try_fold(*bound, |bound, (pattern, &at)| {
                 self.matches(p, pattern, &made.operands[at], bound)
             })
         })
@@ -111,7 +111,7 @@ impl Combiner {
     ) -> Option<Bindings> {
         match *pattern {
             Pattern::Variable(name, kind) => (self.is_of(p, kind, term)
-                && bound[name].get_or_insert_with(|| term.clone()) == term)
+                && bound[name].get_or_insert(*term) == term)
                 .then_some(bound),
             Pattern::Word(word) => term.is_all(word).then_some(bound),
             Pattern::Instruction(code, sharing, patterns) => {
@@ -142,7 +142,7 @@ impl Combiner {
             Kind::IntegerPower => is_all(u32::is_power_of_two),
             Kind::Product => {
                 let addend = |sum: &Term| self.only_made_by(p, sum, AluOp::Mad)?.pop();
-                let start = std::iter::successors(Some(term.clone()), addend).take(CHAIN).last();
+                let start = std::iter::successors(Some(*term), addend).take(CHAIN).last();
                 start.is_some_and(|start| self.only_made_by(p, &start, AluOp::Mul).is_some())
             }
         }
@@ -156,11 +156,11 @@ impl Combiner {
         lanes: usize,
     ) -> Option<Term> {
         Some(match *pattern {
-            Pattern::Variable(name, _) => bound[name].clone()?,
+            Pattern::Variable(name, _) => bound[name]?,
             Pattern::Word(word) => Term::splat(word, lanes),
             Pattern::Instruction(code, _, patterns) => {
                 let operands = patterns.iter().map(|pattern| self.build(b, pattern, bound, lanes));
-                let operands = operands.collect::<Option<Vec<_>>>()?;
+                let operands = operands.collect::<Option<Few<_>>>()?;
                 self.apply(b, code, operands)
             }
             Pattern::Saturated(inner) => {

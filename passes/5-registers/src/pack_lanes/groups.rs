@@ -42,7 +42,7 @@ impl Groups {
             if let Some(output) = output {
                 terms::operands(p, inst, &mut |term| {
                     let only = term.value().filter(|value| readers[value.index()] == 1);
-                    this.outputs.extend(only.map(|value| (value, output.clone())));
+                    this.outputs.extend(only.map(|value| (value, output)));
                 });
             }
         }

@@ -43,19 +43,18 @@ pub fn reordered(
 fn step(name: &'static str, machine: Machine, only_neighbours: bool) -> Step<Sm5Ssa, Sm5Ssa> {
     Step::new(name, move |module| {
         let Schedule { packs, blocks, .. } = Schedule::of(&module, machine, only_neighbours);
-        if packs.values().all(|pack| pack.0.len() == 1) {
+        if packs.iter().flatten().all(|pack| pack.0.len() == 1) {
             return Ok(module);
         }
         let mut packer = Packer { packs, packed: FxHashMap::default() };
-        let mut module = Editor::run(reordered(module, blocks)?, &mut packer)?;
-        nanopass::remove_dead_code(&mut module);
-        Ok(module)
+        Editor::run(reordered(module, blocks)?, &mut packer)
     })
+    .tidied()
 }
 
 struct Packer {
     /// By the first instruction of each. The others are in no block any more.
-    packs: FxHashMap<Inst, Pack>,
+    packs: Vec<Option<Pack>>,
     /// Where each result of arithmetic now is.
     packed: FxHashMap<Value, Term>,
 }
@@ -64,14 +63,16 @@ impl Packer {
     fn moved(&self, term: &Term) -> Term {
         match term.value().and_then(|value| self.packed.get(&value)) {
             Some(new) => new.swizzled(&term.lanes).modified(term.modifier),
-            None => term.clone(),
+            None => *term,
         }
     }
 }
 
 impl Edit<Sm5Ssa> for Packer {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Ssa>) {
-        let Some(Pack(members)) = self.packs.remove(&inst) else { return e.keep(self, inst) };
+        let Some(Pack(members)) = self.packs.get_mut(inst.index()).and_then(Option::take) else {
+            return e.keep(self, inst);
+        };
         let first = &members[0].1;
         let operand = |at: usize| {
             let parts =

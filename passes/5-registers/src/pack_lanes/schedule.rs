@@ -13,11 +13,12 @@ const TRIES: usize = 6;
 const CARRIED: usize = 6;
 
 /// Operations that become one instruction, each with its result.
+#[derive(Clone)]
 pub struct Pack(pub Vec<(Value, Arithmetic)>);
 
 pub struct Schedule {
     /// By its first instruction. All arithmetic is in one, if only by itself.
-    pub packs: FxHashMap<Inst, Pack>,
+    pub packs: Vec<Option<Pack>>,
     /// The new contents of each block.
     pub blocks: Vec<(Block, Vec<Inst>)>,
     has_vector_shifts: bool,
@@ -40,7 +41,7 @@ struct Offer {
     partner: Inst,
     operation: Arithmetic,
     /// The values that must then share a register.
-    pairs: Vec<(Value, Value)>,
+    pairs: List<(Value, Value)>,
     merges: usize,
 }
 
@@ -48,7 +49,7 @@ impl Schedule {
     pub fn of(p: &dyn Program, machine: Machine, only_neighbours: bool) -> Self {
         let mut this = Self {
             only_neighbours,
-            packs: FxHashMap::default(),
+            packs: vec![None; p.inst_count()],
             blocks: Vec::new(),
             has_vector_shifts: matches!(machine, Machine::Model5),
             groups: Groups::of(p),
@@ -72,7 +73,7 @@ impl Schedule {
                 if self.pack(p, result.value(), &operation) {
                     continue;
                 }
-                self.packs.insert(inst, Pack(vec![(result.value(), operation)]));
+                self.packs[inst.index()] = Some(Pack(vec![(result.value(), operation)]));
             }
             let blocks = p.blocks_of(inst);
             blocks.iter().for_each(|&inner| self.visit(p, inner));
@@ -92,7 +93,7 @@ impl Schedule {
         if operation.lanes() == 4 || operation.is(AluOp::Dot) {
             return false;
         }
-        let recent = self.line.iter().rev().take(WINDOW);
+        let recent = self.line[self.floor(operation)..].iter().rev().take(WINDOW);
         let mut offers: Vec<_> = recent
             .filter_map(|&partner| self.offer(p, partner, result, operation))
             .take(TRIES)
@@ -115,10 +116,24 @@ impl Schedule {
         }
         offer.pairs.into_iter().for_each(|(one, other)| self.groups.unite(one, other));
         self.makers[result.index()] = Some(offer.partner);
-        self.packs
-            .get_mut(&offer.partner)
+        self.packs[offer.partner.index()]
+            .as_mut()
             .map(|pack| pack.0.push((result, offer.operation)))
             .is_some()
+    }
+
+    /// The first position in the line that an operation might move up to. Any further, and it would have to
+    /// take along too long a chain.
+    fn floor(&self, operation: &Arithmetic) -> usize {
+        let latest_input = |of: &Arithmetic| {
+            let makers = of.operands.iter().filter_map(|term| self.makers[term.value()?.index()]);
+            let packs = makers.filter(|maker| self.packs[maker.index()].is_some());
+            packs.max_by_key(|maker| self.positions[maker.index()])
+        };
+        let mut chain = std::iter::successors(latest_input(operation), |maker| {
+            latest_input(&self.packs[maker.index()].as_ref()?.0[0].1)
+        });
+        chain.nth(CARRIED).map_or(0, |maker| self.positions[maker.index()])
     }
 
     fn offer(
@@ -128,15 +143,15 @@ impl Schedule {
         result: Value,
         operation: &Arithmetic,
     ) -> Option<Offer> {
-        let Pack(members) = self.packs.get(&partner)?;
+        let Pack(members) = self.packs[partner.index()].as_ref()?;
         let (first, model) = &members[0];
         let kind = |of: &Arithmetic| (of.code, of.saturate, of.scalar == Scalar::Bool);
-        let lanes: usize = members.iter().map(|member| member.1.lanes()).sum();
-        let is_shift = [AluOp::Ishl, AluOp::Ishr, AluOp::Ushr].into_iter().any(|op| model.is(op));
-        let counts = || Term::whole(&[model, operation].map(|shift| shift.operands[1].clone()));
         if kind(model) != kind(operation) {
             return None;
         }
+        let lanes: usize = members.iter().map(|member| member.1.lanes()).sum();
+        let is_shift = [AluOp::Ishl, AluOp::Ishr, AluOp::Ushr].into_iter().any(|op| model.is(op));
+        let counts = || Term::whole(&[model, operation].map(|shift| shift.operands[1]));
         if lanes + operation.lanes() > 4
             || self.groups.output(*first) != self.groups.output(result)
             || is_shift
@@ -146,26 +161,27 @@ impl Schedule {
             return None;
         }
         let in_order = |is_swapped: bool| {
-            let (mut operation, mut pairs) = (operation.clone(), vec![(*first, result)]);
-            if is_swapped {
-                operation.operands.swap(0, 1);
-            }
-            for (one, other) in model.operands.iter().zip(&operation.operands) {
+            let mut pairs = List::from_slice(&[(*first, result)]);
+            for (at, one) in model.operands.iter().enumerate() {
+                let other = &operation.operands[at ^ usize::from(is_swapped && at < 2)];
                 let are_alike = one.modifier == other.modifier && one.is_bool == other.is_bool;
                 match (&one.origin, &other.origin) {
                     _ if !are_alike => return None,
                     (one, other) if one == other => {}
-                    (&Origin::Value(first), &Origin::Value(second))
-                        if one.is_temporary(p) && other.is_temporary(p) =>
-                    {
+                    (&Origin::Value(first), &Origin::Value(second)) => {
                         let maker = |value: Value| self.makers[value.index()];
                         (!self.only_neighbours
                             || maker(first).is_some() && maker(first) == maker(second))
                         .then_some(())?;
+                        (one.is_temporary(p) && other.is_temporary(p)).then_some(())?;
                         pairs.push((first, second))
                     }
                     _ => return None,
                 }
+            }
+            let mut operation = *operation;
+            if is_swapped {
+                operation.operands.swap(0, 1);
             }
             Some(Offer { partner, operation, merges: self.groups.merges(&pairs)?, pairs })
         };
@@ -189,7 +205,7 @@ impl Schedule {
                 continue;
             }
             let (op, effects) = (p.op(maker), p.op(maker).effects());
-            let is_movable = match (self.packs.get(&maker), effects.reads) {
+            let is_movable = match (&self.packs[maker.index()], effects.reads) {
                 _ if maker == partner || to < self.start => false,
                 (Some(_), _) => true,
                 _ if effects.is_observable()
@@ -201,9 +217,9 @@ impl Schedule {
                 (_, Access::Place(place)) => is_read_only(p, place),
                 (_, reads) => reads == Access::Nothing,
             };
-            cost += usize::from(self.packs.contains_key(&maker) || effects.pinned);
+            cost += usize::from(self.packs[maker.index()].is_some() || effects.pinned);
             (is_movable && cost <= CARRIED).then_some(())?;
-            match self.packs.get(&maker) {
+            match &self.packs[maker.index()] {
                 Some(Pack(members)) => {
                     needed.extend(members.iter().flat_map(|member| values(&member.1)))
                 }
