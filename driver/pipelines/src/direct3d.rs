@@ -126,6 +126,7 @@ fn dxbc_registers<From: nanopass::Ir>(machine: Machine) -> Pipeline<From, Sm51> 
         .then(separate_patch_phase())
         .then(schedule_instructions())
         .then(generic_pass!(LeaveSsa: Sm5Ssa => Sm5Virtual).partial())
+        .then(pair_statuses())
         .then(merge_moves())
         .then(mask_results())
         .then(coalesce_moves(may_redirect_in_dxbc))
@@ -234,7 +235,8 @@ fn without_vulkan() -> Pipeline<RegisterOffsets, NoVulkanForms> {
     simplify()
         .then(transpose_products())
         .then(dead_code())
-        .then(generic_pass!(RefuseVulkanForms: RegisterOffsets => NoVulkanForms).refusal())
+        .then(generic_pass!(NameQueries: RegisterOffsets => Queries).partial())
+        .then(generic_pass!(RefuseVulkanForms: Queries => NoVulkanForms).refusal())
 }
 
 fn basic_math(machine: Machine) -> Pipeline<NoDoubles, BasicMath> {

@@ -42,10 +42,12 @@ ir! {
 ir! {
     /// `Offsets`, in which no output is read.
     pub RegisterOffsets: Offsets, forbids + { OutputRead };
+    /// Nothing is asked of the driver but what Direct3D has an instruction for.
+    pub Queries: RegisterOffsets, forms - { DriverCall } + { DeviceQuery };
     /// Nothing that only Vulkan has.
-    pub NoVulkanForms: RegisterOffsets,
+    pub NoVulkanForms: Queries,
         forms - {
-            ScopedBarrier, Pointee, ScalarAt, Residency, DriverCall, RayQuery, Print, Intrinsic, Repack, IntegerDot,
+            ScopedBarrier, Pointee, ScalarAt, RayQuery, Print, Intrinsic, Repack, IntegerDot,
             CooperativeLoad, CooperativeStore, CooperativeMulAdd, CooperativeMath, CooperativeFrom, CooperativeLength,
             ComponentOf,
         },
@@ -96,10 +98,10 @@ ir! {
 
     /// Shader model 4.1.
     pub Sm41: Sm5,
-    forms - { Alu5, DoubleAlu, Snapped, AtomicWord, BufferSize, TexelAtomic, WriteTexel, Interpolate };
+    forms - { Alu5, DoubleAlu, Snapped, AtomicWord, BufferSize, TexelAtomic, WriteTexel, Interpolate, Residency };
 
     /// Shader model 4.0.
-    pub Sm4: Sm41, forms - { Gather, QueryLod };
+    pub Sm4: Sm41, forms - { Gather, QueryLod, DeviceQuery };
 
     /// `Sm51`, with a range of registers for each resource.
     pub Sm51Bound: Sm51, forbids + { UnassignedResource };
@@ -117,6 +119,7 @@ ir! {
     forms - {
         Math, Select, Convert, Discard, LoadWords, StoreWords, AtomicWord, BufferSize, Gather, QueryLod,
         DoubleAlu, Fetch, WriteTexel, TexelAtomic, Measure, Interpolate, Barrier, EmitVertex, EndPrimitive,
+        Residency, DeviceQuery,
     } + { FloatAlu, VertexAlu, PixelAlu, Test, Flag, Exhausted, Kill },
     variables - { InMemory, Shared, PackedDistances };
 

@@ -8,6 +8,7 @@
 mod alu;
 mod classes;
 mod conditions;
+mod device_query;
 mod doubles;
 mod floats;
 mod hull;
@@ -22,6 +23,7 @@ mod words;
 pub use alu::{Alu, Alu5, AluOp, AluOp5, Modified, Slots, machine_word};
 pub use classes::{register_classes, space_of};
 pub use conditions::{Exhausted, Flag, Kill, Relation, Test};
+pub use device_query::{DeviceQuery, Question};
 pub use doubles::{DoubleAlu, DoubleOp};
 pub use floats::{FloatAlu, FloatOp, PixelAlu, PixelOp, Row, Shape, VertexAlu, VertexOp};
 pub use hull::patch_phase;

@@ -13,7 +13,7 @@ impl Reader<'_> {
         let is_older = |op| opcodes::nv_driver_call(op) == Some(code);
         let op = match DriverOp::ALL
             .into_iter()
-            .find(|&op| opcodes::driver_call(op).0 == code || is_older(op))
+            .find(|&op| opcodes::driver_call(op).is_some_and(|call| call.0 == code) || is_older(op))
         {
             Some(DriverOp::SubgroupClock | DriverOp::DeviceClock) => {
                 return self.clock(instruction).map(Some);

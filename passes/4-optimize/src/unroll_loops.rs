@@ -134,11 +134,19 @@ impl<'a> Unroller<'a> {
         if self.is_chosen.is_none() && has_specialized_test(p, body) {
             return None;
         }
-        let mut size = 1;
-        [body, continuing].into_iter().for_each(|block| p.walk(block, &mut |_| size += 1));
+        let (mut size, mut small) = (1, SMALL);
+        for block in [body, continuing] {
+            p.walk(block, &mut |inst| {
+                size += 1;
+                // Each copy must set all the outputs again, so little of it folds away.
+                if p.op(inst).to::<EmitVertex>().is_some() {
+                    small = SMALL / 2;
+                }
+            });
+        }
         // A `continue` would need somewhere to land between the copies.
         let continues = p.block(body).insts.iter().any(|&inst| jumps_out(p, inst, false));
-        let left = if is_asked { ROUND_LIMIT } else { SMALL / size };
+        let left = if is_asked { ROUND_LIMIT } else { small / size };
         (!continues).then(|| Rounds {
             initial: initial.clone(),
             body,

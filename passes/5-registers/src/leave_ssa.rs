@@ -1,5 +1,6 @@
 use crate::internal::*;
 use nanopass::{Form, IdMut};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Puts each result in a virtual register, and turns phis into moves.
 ///
@@ -10,7 +11,11 @@ use nanopass::{Form, IdMut};
 /// A value that needs no instruction, such as a constant or part of an input, gets no register. It
 /// is written out again before each instruction that uses it.
 #[derive(Default, Pass)]
-pub struct LeaveSsa(Deferred<Held>);
+pub struct LeaveSsa {
+    held: Deferred<Held>,
+    /// The instruction's own result, for each texel that is held.
+    texels: FxHashMap<Value, Value>,
+}
 
 /// Where a value or a place is, in terms of others that are held.
 #[derive(Clone)]
@@ -34,7 +39,7 @@ macro_rules! held_as_they_are {
     ($($form:ident)*) => {$(
         impl<To: Target> Rule<$form, To> for LeaveSsa {
             fn lower(&mut self, form: $form, _: &mut Lowering<Self, To>) -> Value {
-                self.0.defer(Held::$form(form))
+                self.held.defer(Held::$form(form))
             }
         }
     )*};
@@ -56,19 +61,31 @@ macro_rules! instructions {
 
 instructions!(LeaveSsa::keep::<To> => FloatAlu VertexAlu PixelAlu);
 instructions!(LeaveSsa::keep::<To> => Alu Alu5 DoubleAlu Snapped LoadWords AtomicWord BufferSize);
-instructions!(LeaveSsa::keep::<To> => Sample Gather QueryLod Fetch TexelAtomic Measure FloatMeasure Derivative Interpolate);
+instructions!(LeaveSsa::keep::<To> => QueryLod TexelAtomic Measure FloatMeasure Derivative Interpolate DeviceQuery);
+instructions!(LeaveSsa::keep_texel::<To> => Sample Gather Fetch);
 instructions!(|_, _, ()| () => Write StoreWords WriteTexel DiscardIf Kill);
 // A condition is part of the branch or the loop that follows it.
 instructions!(|_, _, condition| condition => Test Flag Exhausted WordTest);
 
+/// A status is a second result of the instruction that read the texel.
+impl<To: Target + Has<Residency>> Rule<Residency, To> for LeaveSsa {
+    fn lower(&mut self, Residency { texel }: Residency, b: &mut Lowering<Self, To>) -> Value {
+        let Some(&texel) = self.texels.get(&texel) else {
+            return b.refuse("the status of this read is not supported on Direct3D");
+        };
+        let status = b.emit(Residency { texel });
+        self.keep(b, status)
+    }
+}
+
 impl<To: Target> Rule<Read, To> for LeaveSsa {
     fn lower(&mut self, read: Read, b: &mut Lowering<Self, To>) -> Value {
-        let variable = match self.0.get(read.place) {
+        let variable = match self.held.get(read.place) {
             Some(Held::Indexed(indexed)) => indexed.variable.into(),
             _ => read.place,
         };
         let is_constant = is_read_only(b.program(), variable);
-        let value = self.0.defer(Held::Read(read));
+        let value = self.held.defer(Held::Read(read));
         if is_constant { value } else { self.copy(b, value) }
     }
 }
@@ -81,7 +98,7 @@ impl<To: Target> Rule<Indexed, To> for LeaveSsa {
                 *plus = self.copy(b, *plus);
             }
         }
-        self.0.defer(Held::Indexed(indexed))
+        self.held.defer(Held::Indexed(indexed))
     }
 }
 
@@ -89,7 +106,7 @@ impl<To: Target> Rule<Pick, To> for LeaveSsa {
     fn lower(&mut self, pick: Pick, b: &mut Lowering<Self, To>) -> Value {
         let Pick { value, lanes, scalar } = pick;
         let at = lanes.iter().map(|&lane| usize::from(lane));
-        let held = match self.0.get(value) {
+        let held = match self.held.get(value) {
             Some(Held::Read(read)) => Held::Read(Read {
                 place: read.place,
                 lanes: at.map(|at| read.lanes[at]).collect(),
@@ -100,7 +117,7 @@ impl<To: Target> Rule<Pick, To> for LeaveSsa {
             }),
             _ => Held::Undef(Undef { ty: b.result_types()[0] }),
         };
-        self.0.defer(held)
+        self.held.defer(held)
     }
 }
 
@@ -161,7 +178,7 @@ impl LeaveSsa {
         };
         let ty = b.emit(scalar::U32.times(lanes));
         let place = b.declare("v", Virtual { ty }).into();
-        self.0.defer(Held::Read(Read { place, lanes: all_lanes(lanes), scalar }))
+        self.held.defer(Held::Read(Read { place, lanes: all_lanes(lanes), scalar }))
     }
 
     /// Writes a real value to the register of a fresh one.
@@ -172,7 +189,7 @@ impl LeaveSsa {
         lanes: Option<List<u8>>,
         value: Value,
     ) {
-        if let Some(Held::Read(whole)) = self.0.get(to) {
+        if let Some(Held::Read(whole)) = self.held.get(to) {
             b.emit(Write {
                 place: whole.place,
                 lanes: lanes.unwrap_or(whole.lanes.clone()),
@@ -188,6 +205,12 @@ impl LeaveSsa {
         kept
     }
 
+    fn keep_texel<To: Target>(&mut self, b: &mut Builder<To>, texel: Value) -> Value {
+        let held = self.keep(b, texel);
+        self.texels.insert(held, texel);
+        held
+    }
+
     fn copy<To: Target>(&mut self, b: &mut Builder<To>, held: Value) -> Value {
         let value = self.fetch(b, held).value();
         self.keep(b, value)
@@ -199,7 +222,7 @@ impl LeaveSsa {
         b: &mut Builder<To>,
         id: impl Key + Into<nanopass::Id>,
     ) -> nanopass::Def {
-        let index = match self.0.get(id).cloned() {
+        let index = match self.held.get(id).cloned() {
             Some(Held::Read(form)) => self.emit_fetched(b, form).index(),
             Some(Held::Immediate(form)) => b.emit(form).index(),
             Some(Held::Undef(form)) => b.emit(form).index(),
@@ -230,14 +253,14 @@ impl LeaveSsa {
 
     /// The virtual register that a value is in.
     fn register(&self, p: &dyn Program, value: Value) -> Option<Var> {
-        let Some(Held::Read(read)) = self.0.get(value) else { return None };
+        let Some(Held::Read(read)) = self.held.get(value) else { return None };
         read.place.as_var().filter(|&var| p.variable_as::<Virtual>(var).is_some())
     }
 
     /// The virtual registers that fetching a value reads.
     fn registers_read(&self, p: &dyn Program, value: Value) -> List<Var> {
-        let place = self.0.get(value).and_then(|held| {
-            if let Held::Read(read) = held { self.0.get(read.place) } else { None }
+        let place = self.held.get(value).and_then(|held| {
+            if let Held::Read(read) = held { self.held.get(read.place) } else { None }
         });
         let Some(Held::Indexed(Indexed { indices, .. })) = place else {
             return self.register(p, value).into_iter().collect();
@@ -247,7 +270,7 @@ impl LeaveSsa {
 
     /// Moves all at once. A source that an earlier move would overwrite is first copied aside.
     fn move_all<To: Target>(&mut self, b: &mut Builder<To>, targets: &[Value], sources: &[Value]) {
-        let (mut overwritten, mut safe) = (rustc_hash::FxHashSet::default(), Values::new());
+        let (mut overwritten, mut safe) = (FxHashSet::default(), Values::new());
         for (&target, &source) in targets.iter().zip(sources) {
             let is_at_risk = self
                 .registers_read(b.program(), source)

@@ -24,13 +24,15 @@ struct Masks(FxHashMap<Inst, List<u8>>);
 impl Masks {
     fn of(p: &dyn Program) -> Self {
         let (mut reads, mut writes) = (FxHashMap::<_, u32>::default(), Vec::new());
+        let mut probed = Vec::new();
         p.walk_all(&mut |inst| match (touched(p, inst), p.op(inst).to::<Write>()) {
             (Some((var, _)), Some(write)) => writes.push((inst, var, write)),
             (Some((var, lanes)), None) => {
                 lanes.iter().for_each(|&lane| *reads.entry((var, lane)).or_default() += 1)
             }
-            _ => {}
+            _ => probed.extend(p.op(inst).to::<Residency>().map(|status| status.texel)),
         });
+        let probed = rustc_hash::FxHashSet::from_iter(probed);
         let mut masks = FxHashMap::default();
         // Going backwards, a lane that only an unwanted move reads is unwanted too.
         for (inst, var, write) in writes.into_iter().rev() {
@@ -46,7 +48,10 @@ impl Masks {
                     *reads.entry((source, lanes[usize::from(at)])).or_insert(1) -= 1
                 });
             }
-            if !unwanted.is_empty() && !needs_destination(p, write.value) {
+            // A texel's status comes from the instruction that writes the texel.
+            let must_stay = needs_destination(p, write.value)
+                || wanted.is_empty() && probed.contains(&write.value);
+            if !unwanted.is_empty() && !must_stay {
                 masks.insert(inst, wanted);
             }
         }

@@ -1,6 +1,6 @@
 use crate::combine_instructions::split_sum;
 use crate::internal::*;
-use crate::terms::{Arithmetic, Register, Term, is_bool};
+use crate::terms::{Arithmetic, Term, is_bool};
 use nanopass::{Access, Edit, Editor, Ir, Step};
 use rustc_hash::FxHashMap;
 
@@ -28,7 +28,9 @@ const OPEN: usize = 16;
 /// An address without its constant bytes.
 #[derive(Clone, PartialEq)]
 struct Base {
-    memory: Register,
+    memory: Var,
+    /// Which of an array of descriptors it is.
+    indices: List<(u32, Option<Term>)>,
     stride: Option<u32>,
     /// The element, if it is structured, and what else is added to the bytes.
     element: Option<Term>,
@@ -57,8 +59,11 @@ struct Plan {
 
 /// The base and the first word of an address, unless its memory may change at any time.
 fn decompose(p: &dyn Program, address: &WordAddress) -> Option<(Base, u32)> {
-    let memory = Register::at(p, address.memory)?;
-    let buffer = p.variable_as::<Buffer>(memory.0);
+    let indexed = address.memory.def().and_then(|def| p.op(p.definition(def)?).to::<Indexed>());
+    let memory = indexed.map(|of| of.variable).or(address.memory.as_var())?;
+    let index = |&Index { base, plus }: &Index| (base, plus.map(|plus| Term::of(p, plus)));
+    let indices = indexed.iter().flat_map(|of| &of.indices).map(index).collect();
+    let buffer = p.variable_as::<Buffer>(memory);
     if buffer.is_some_and(|of| {
         of.is_texture_buffer() || of.qualifiers.iter().any(Qualifier::admits_other_writers)
     }) {
@@ -75,7 +80,7 @@ fn decompose(p: &dyn Program, address: &WordAddress) -> Option<(Base, u32)> {
         }
     };
     (constant % 4 == 0)
-        .then_some((Base { memory, stride: address.stride, element, bytes }, constant / 4))
+        .then_some((Base { memory, indices, stride: address.stride, element, bytes }, constant / 4))
 }
 
 /// Whether two variables may be the same memory. Two writable views may be bound to one buffer.
@@ -151,9 +156,7 @@ impl Plan {
         let is_known = found.is_some_and(|run| !new.is_write && has_it(&self.runs[run]));
         open.retain(|&at| {
             let run = &mut self.runs[at];
-            if !may_alias(p, run.base.memory.0, new.base.memory.0)
-                || !(run.is_write || new.is_write)
-            {
+            if !may_alias(p, run.base.memory, new.base.memory) || !(run.is_write || new.is_write) {
                 return true;
             }
             let is_apart = run.base == new.base

@@ -13,7 +13,6 @@ refuses! { RefuseVulkanForms:
     Pointee => "buffer references are not supported on Direct3D";
     ScalarAt, Repack => "numbers of 8, 16 and 64 bits, and atomics on floats, are not supported on Direct3D";
     IntegerDot => "integer dot products are not supported on Direct3D";
-    Residency => "sparse textures are not supported on Direct3D";
     Print => "debug messages are not supported on Direct3D";
     Intrinsic, ForeignType, ForeignVariable => "SPIR-V intrinsics are not supported on Direct3D";
     RayQuery, RayQueryState, Opaque, AccelerationStructure => "ray queries are not supported on Direct3D";
@@ -21,12 +20,6 @@ refuses! { RefuseVulkanForms:
     ZeroedShared => "a shared variable with an initialiser is not supported on Direct3D";
     CooperativeMatrix, CooperativeLoad, CooperativeStore, CooperativeMulAdd, CooperativeMath, CooperativeFrom,
     CooperativeLength, ComponentOf => "cooperative matrices are not supported on Direct3D";
-}
-
-impl<To: nanopass::Ir> Rule<DriverCall, To> for RefuseVulkanForms {
-    fn lower(&mut self, call: DriverCall, b: &mut Lowering<Self, To>) -> Values {
-        b.refuse(format!("`{}` is not supported on Direct3D", nanopass::Keyword::keyword(&call.op)))
-    }
 }
 
 /// Refuses the first scalar that does not have 32 bits. No register has one.
@@ -67,6 +60,7 @@ refuses! { RefuseModel5:
     BufferSize => "the size of a buffer needs shader model 5";
     WriteTexel => "writable textures need shader model 5";
     Interpolate, Snapped => "interpolating an input again needs shader model 5";
+    Residency => "the status of a tiled resource needs shader model 5";
 }
 
 /// Refuses what shader model 4.1 adds, at its place.
@@ -77,6 +71,7 @@ pub struct RefuseModel41;
 refuses! { RefuseModel41:
     Gather => "gathering texels needs shader model 4.1";
     QueryLod => "asking for the level of detail needs shader model 4.1";
+    DeviceQuery => "asking for the samples of the render target needs shader model 4.1";
 }
 
 /// Refuses what only a vertex shader of Direct3D 9 has.

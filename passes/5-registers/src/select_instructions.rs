@@ -210,6 +210,18 @@ impl<To: Target> Rule<IfPhi, To> for SelectInstructions {
     }
 }
 
+/// The inner coverage is 1 for true, where the machine's own `bool`s have all bits set.
+impl<To: Target> Rule<Read, To> for SelectInstructions {
+    fn lower(&mut self, read: Read, b: &mut Lowering<Self, To>) -> Value {
+        let varying = read.place.as_var().and_then(|var| b.variable_as::<Varying>(var));
+        if varying.is_none_or(|of| of.port.link != Link::BuiltIn(BuiltIn::FullyCovered)) {
+            return b.emit(read);
+        }
+        let (ty, word) = (b.result_types()[0], b.emit(Read { scalar: U32, ..read }));
+        alu_with(b, A::Ine, ty, word, 0u32)
+    }
+}
+
 /// `ld` takes the level in the last component of its coordinate's register.
 impl<To: Target> Rule<Fetch, To> for SelectInstructions {
     fn lower(&mut self, fetch: Fetch, b: &mut Lowering<Self, To>) -> Value {

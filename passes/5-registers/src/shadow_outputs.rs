@@ -23,7 +23,7 @@ impl<To: Target> Pass<To> for ShadowOutputs {
     fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
         let results = b.splice(self, body);
         if b.stage() != Stage::Geometry {
-            self.hand_on(b);
+            self.hand_on(b, 0);
         }
         results
     }
@@ -45,7 +45,7 @@ impl<To: Target> Rule<PackedDistances, To> for ShadowOutputs {
 
 impl<To: Target> Rule<EmitVertex, To> for ShadowOutputs {
     fn lower(&mut self, emit: EmitVertex, b: &mut Lowering<Self, To>) {
-        self.hand_on(b);
+        self.hand_on(b, emit.stream.unwrap_or(0));
         b.emit(emit);
     }
 }
@@ -60,8 +60,12 @@ impl ShadowOutputs {
         shadow
     }
 
-    fn hand_on<To: Target>(&self, b: &mut Builder<To>) {
-        self.pairs.iter().for_each(|&(shadow, output)| copy(b, shadow.into(), output.into()));
+    fn hand_on<To: Target>(&self, b: &mut Builder<To>, stream: u32) {
+        for &(shadow, output) in &self.pairs {
+            if b.variable_as::<Varying>(output).map_or(0, |of| of.port.stream()) == stream {
+                copy(b, shadow.into(), output.into());
+            }
+        }
     }
 }
 

@@ -136,10 +136,12 @@ impl Term {
         Some(self.lanes.iter().map(part).collect())
     }
 
-    /// The lanes of several terms as one, if they have one origin. An undefined lane fits any.
+    /// The lanes of several terms as one, if they have one origin and fit a register. An undefined lane fits any.
     pub fn whole(parts: &[Self]) -> Option<Self> {
         let first = parts.iter().find(|part| part.origin != Origin::Undefined).unwrap_or(&parts[0]);
         let mut lanes = Few::new();
+        (parts.iter().map(|part| part.lanes.len()).sum::<usize>() <= lanes.capacity())
+            .then_some(())?;
         for part in parts {
             match &part.origin {
                 Origin::Undefined => lanes.extend(part.lanes.iter().map(|_| first.lanes[0])),

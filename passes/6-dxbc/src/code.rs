@@ -21,6 +21,8 @@ impl File {
     pub const RESOURCE: Self = Self("t", 7);
     pub const CONSTANTS: Self = Self("cb", 8);
     pub const TABLES: Self = Self("icb", 9);
+    pub const RASTERIZER: Self = Self("rasterizer", 14);
+    pub const INNER_COVERAGE: Self = Self("vInnerCoverage", 42);
     pub const STREAM: Self = Self("m", 16);
     pub const NULL: Self = Self("null", 13);
     pub const INPUT_POINT: Self = Self("vicp", 25);

@@ -80,7 +80,7 @@ fn program(e: &Emitter, code: &[Instruction]) -> Chunk {
 pub fn sorted(elements: &[Element]) -> Vec<&Element> {
     let mut sorted = Vec::from_iter(elements);
     // Of those with no register, fxc lists the coverage before the depth.
-    sorted.sort_by_key(|element| (element.register, element.first, element.scalar == Scalar::F32));
+    sorted.sort_by_key(|of| (of.stream, of.register, of.first, of.scalar == Scalar::F32));
     sorted
 }
 
@@ -104,7 +104,7 @@ fn signature(elements: &[Element], is_written: bool, words: std::ops::Range<usiz
             0,
             0,
         ]);
-        let (stream, precision) = (0, crate::code::precision_code(element.precision));
+        let (stream, precision) = (element.stream, crate::code::precision_code(element.precision));
         let all =
             [stream, name, element.semantic.1, system, scalar, element.register, masks, precision];
         chunk.patch(table + 4 * size * position, &all[words.clone()]);

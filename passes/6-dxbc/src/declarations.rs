@@ -21,6 +21,11 @@ fn setting(name: &'static str, opcode: u32, number: u32) -> Instruction {
     Instruction::new(name, opcode | number << 11, [])
 }
 
+/// The topology and the outputs that follow belong to this stream.
+fn declare_stream(stream: u32) -> Instruction {
+    Instruction::new("dcl_stream", 143, [Operand::new(File::STREAM, &[stream])])
+}
+
 impl Emitter<'_> {
     /// Those of the whole shader.
     pub(crate) fn global_declarations(&self) -> Result<Vec<Instruction>> {
@@ -73,13 +78,13 @@ impl Emitter<'_> {
         }
         for is_write in [false, true] {
             for side in [Side::Input, Side::Patch, Side::Output] {
-                all.extend(
-                    self.interface
-                        .elements(side)
-                        .iter()
-                        .filter_map(|element| self.element(side, element, is_write)),
-                );
+                all.extend(self.registers(side, 0, is_write));
             }
+        }
+        for stream in 1..=self.last_stream {
+            // Only points can go to several streams.
+            all.extend([declare_stream(stream), setting("dcl_outputtopology", 92, 1)]);
+            all.extend(self.registers(Side::Output, stream, true));
         }
         all.extend(
             (self.temps > 0)
@@ -95,6 +100,16 @@ impl Emitter<'_> {
         }
         all.extend(self.index_ranges());
         self.within("temporary registers", temps, TEMPS).map(|()| all)
+    }
+
+    fn registers(
+        &self,
+        side: Side,
+        stream: u32,
+        is_write: bool,
+    ) -> impl Iterator<Item = Instruction> {
+        let elements = self.interface.elements(side).iter().filter(move |of| of.stream == stream);
+        elements.filter_map(move |element| self.element(side, element, is_write))
     }
 
     /// The registers that code indexes. Arrays that share registers must be one range.
@@ -193,23 +208,20 @@ impl Emitter<'_> {
     }
 
     fn primitives(&self) -> Result<Vec<Instruction>> {
-        let mut all = Vec::new();
+        let input = |number| setting("dcl_inputprimitive", 93, number);
+        let output = |number| setting("dcl_outputtopology", 92, number);
+        let patch = self.header.patches.and_then(|of| of.inputs);
+        let mut all = Vec::from_iter(patch.map(|points| input(7 + points)));
         for mode in &self.header.modes {
-            let input = |number| setting("dcl_inputprimitive", 93, number);
-            let output = |number| setting("dcl_outputtopology", 92, number);
-            let is_input = matches!(
-                mode,
-                Mode::InputPoints
-                    | Mode::InputLines
-                    | Mode::Triangles
-                    | Mode::InputLinesAdjacency
-                    | Mode::InputTrianglesAdjacency
-            );
             all.push(match *mode {
-                _ if is_input
-                    && let Some(points) = self.header.patches.and_then(|of| of.inputs) =>
+                Mode::InputPoints
+                | Mode::InputLines
+                | Mode::Triangles
+                | Mode::InputLinesAdjacency
+                | Mode::InputTrianglesAdjacency
+                    if patch.is_some() =>
                 {
-                    setting("dcl_inputprimitive", 93, 7 + points)
+                    continue;
                 }
                 Mode::InputPoints => input(1),
                 Mode::InputLines => input(2),
@@ -220,12 +232,12 @@ impl Emitter<'_> {
                 Mode::OutputLineStrip => output(3),
                 Mode::OutputTriangleStrip => output(5),
                 Mode::OutputVertices(count) => {
-                    let components: u64 = self
-                        .interface
-                        .elements(Side::Output)
-                        .iter()
-                        .map(|of| u64::from(of.lanes))
-                        .sum();
+                    // Streams share the room of a register.
+                    let mut masks = [0; 32];
+                    let outputs = self.interface.elements(Side::Output).iter();
+                    outputs.for_each(|of| masks[of.register as usize] |= of.mask());
+                    let components: u64 =
+                        masks.iter().map(|mask| u64::from(mask.count_ones())).sum();
                     self.within("output components", components * u64::from(count), 1024)?;
                     Instruction::new("dcl_maxout", 94, []).followed_by(&[count])
                 }
@@ -237,16 +249,12 @@ impl Emitter<'_> {
                 _ => continue,
             });
         }
-        // What follows a stream's declaration belongs to that stream.
         if let Some(topology) = all
             .iter()
             .position(|said| said.opcode() == 92)
             .filter(|_| self.options.model >= Model::Sm5)
         {
-            all.insert(
-                topology,
-                Instruction::new("dcl_stream", 143, [Operand::new(File::STREAM, &[0])]),
-            );
+            all.insert(topology, declare_stream(0));
         }
         Ok(all)
     }

@@ -13,6 +13,8 @@ pub struct Element {
     pub interpolation: u32,
     /// Whether it must be the first in its register.
     pub is_aligned: bool,
+    /// Each stream of a geometry shader has registers of its own.
+    pub stream: u32,
     pub register: u32,
     pub first: u8,
     pub lanes: u8,
@@ -36,6 +38,7 @@ impl Element {
             precision: None,
             interpolation: 0,
             is_aligned: false,
+            stream: 0,
             register: 0,
             first: 0,
             lanes,
@@ -147,6 +150,7 @@ pub fn of_varying(
     let is_aligned = rows > 1 || port.decorations.contains(&Decoration::Aligned);
     let finished = |one: Element| Element {
         is_aligned: is_aligned || one.is_aligned,
+        stream: port.stream(),
         precision: placement::minimum_precision(port),
         ..one.spelled(port)
     };

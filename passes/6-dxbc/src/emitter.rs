@@ -35,6 +35,10 @@ pub struct Emitter<'a> {
     pub(crate) phase: Phase,
     /// The `Write` of the instruction that is being emitted.
     pub(crate) destination: Option<Write>,
+    /// Where the read that comes next puts its status.
+    pub(crate) status: Option<Operand>,
+    /// The last stream that is used.
+    pub(crate) last_stream: u32,
     visit: &'a dyn Fn(Inst, &mut Emitter) -> Result<()>,
     code: Vec<Instruction>,
     span: Span,
@@ -76,6 +80,8 @@ impl<'a> Emitter<'a> {
             temps: 0,
             phase: Phase::Only,
             destination: None,
+            status: None,
+            last_stream: 0,
             visit,
             code: Vec::new(),
             span: p.function(p.entry()).span,

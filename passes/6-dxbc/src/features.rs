@@ -38,6 +38,7 @@ pub fn needed(e: &Emitter) -> u32 {
         (0x20, e.features.contains(&Feature::DoubleExtensions)),
         (0x100, e.features.contains(&Feature::TiledResources)),
         (0x200, e.interface.specials.keys().any(|special| special.file == File::STENCIL)),
+        (0x400, e.interface.specials.keys().any(|special| special.file == File::INNER_COVERAGE)),
         (0x800, views().any(|bound| bound.usage.is_fetched && !bound.has_word_texels())),
         (0x1000, views().any(|bound| bound.is_ordered)),
         (

@@ -226,8 +226,13 @@ instruction!(Write, |e, write| {
     {
         return Ok(());
     }
+    let is_waiting = e.status.is_some();
     e.destination = Some(write.clone());
-    e.emit_maker(write.value)
+    e.emit_maker(write.value)?;
+    if is_waiting && e.status.is_some() {
+        return Err(e.ill_formed("a status is not beside its texel"));
+    }
+    Ok(())
 });
 
 instruction!(Masked, |e, masked| e.emit_maker(masked.value));

@@ -63,9 +63,11 @@ pub fn system_value(built_in: BuiltIn) -> Option<SystemValue> {
 
 /// The system value that a semantic of a vertex names, where the IR has it at a location.
 pub fn passed_on(name: &str) -> Option<SystemValue> {
-    let indices = [BuiltIn::Layer, BuiltIn::ViewportIndex].into_iter().filter_map(system_value);
-    let mut all =
-        [DistanceKind::Clip, DistanceKind::Cull].map(distances).into_iter().chain(indices);
+    let others = [BuiltIn::Layer, BuiltIn::ViewportIndex, BuiltIn::Position, BuiltIn::PrimitiveId];
+    let mut all = [DistanceKind::Clip, DistanceKind::Cull]
+        .map(distances)
+        .into_iter()
+        .chain(others.into_iter().filter_map(system_value));
     all.find(|system| system.semantic.eq_ignore_ascii_case(name))
 }
 
@@ -152,6 +154,7 @@ pub fn special(p: &dyn Program, header: &Header, options: &Options, varying: &Va
         (BuiltIn::LocalInvocationIndex, ..) => ("vThreadIDInGroupFlattened", 36, (0, 4), None),
         (BuiltIn::SampleMask, _, Direction::In) => ("vCoverage", 35, (1, 4), None),
         (BuiltIn::SampleMask, ..) => ("oMask", 15, (0, 1), output("SV_Coverage")),
+        (BuiltIn::FullyCovered, ..) => (File::INNER_COVERAGE.0, File::INNER_COVERAGE.1, (1, 4), None),
         (BuiltIn::FragStencilRef, ..) => (File::STENCIL.0, File::STENCIL.1, (1, 1), output("SV_StencilRef")),
         (BuiltIn::FragDepth, ..) if has(Mode::DepthGreater) => ("oDepthGE", 38, (1, 1), output("SV_DepthGreaterEqual")),
         (BuiltIn::FragDepth, ..) if has(Mode::DepthLess) => ("oDepthLE", 39, (1, 1), output("SV_DepthLessEqual")),
@@ -174,11 +177,13 @@ pub fn first_model(
         Some("oDepthLE") => (Model::Sm5, "`SV_DepthLessEqual`"),
         Some("oStencilRef") => (Model::Sm5, "`SV_StencilRef`"),
         Some("vGSInstanceID") => (Model::Sm5, "`SV_GSInstanceID`"),
+        Some("vInnerCoverage") => (Model::Sm5, "`SV_InnerCoverage`"),
         Some("vCoverage") => (Model::Sm5, "`SV_Coverage` as an input"),
         Some("oMask") => (Model::Sm41, "`SV_Coverage` as an output"),
         _ if varying.port.link == Link::BuiltIn(BuiltIn::SampleId) => {
             (Model::Sm41, "`SV_SampleIndex`")
         }
+        _ if varying.port.stream() > 0 => (Model::Sm5, "a second stream"),
         _ if is_per_sample => (Model::Sm41, "an input that is interpolated at each `sample`"),
         _ => return None,
     })

@@ -94,8 +94,10 @@ impl Interface {
         let vertices = p.array(p.type_at(var)).filter(|_| per_vertex).and_then(|of| of.1.count());
         let interpolation =
             semantics::interpolation(p, header, options, varying.map(|of| &of.port), row.scalar);
-        let signature = &mut self.signatures[side as usize];
-        let start = signature.len();
+        let (all, stream) =
+            (&mut self.signatures[side as usize], varying.map_or(0, |of| of.port.stream()));
+        let signature = &mut Vec::from_iter(all.iter().filter(|of| of.stream == stream).cloned());
+        let start = all.len();
         for (row, mut element) in (0..).zip(elements) {
             (element.interpolation, element.vertices) = (interpolation, vertices);
             let reserved = || packing::reserved(signature, &element).filter(|_| !header.hlsl);
@@ -114,10 +116,11 @@ impl Interface {
             if is_target {
                 element.semantic.1 = element.register;
             }
+            all.push(element.clone());
             signature.push(element);
             within_limits(signature, register_limit(options.model, stage, side), p.name(var))?;
         }
-        self.homes.insert(var, Home::Rows(side, start..signature.len()));
+        self.homes.insert(var, Home::Rows(side, start..all.len()));
         self.per_vertex.extend(per_vertex.then_some(var));
         Ok(())
     }

@@ -200,12 +200,12 @@ impl Emitter<'_> {
         [old, new]: [u32; 2],
         stream: Option<u32>,
     ) -> Result<()> {
-        match stream {
-            Some(1..) => {
-                return Err(self.error("more than one stream is not supported on Direct3D"));
-            }
-            _ if self.options.model < Model::Sm5 => self.add(name, old, []),
-            _ => self.add(name, new, [Operand::new(File::STREAM, &[0])]),
+        let stream = stream.unwrap_or(0);
+        self.last_stream = self.last_stream.max(stream);
+        match (self.options.model < Model::Sm5, stream) {
+            (true, 0) => self.add(name, old, []),
+            (true, _) => return self.needs(Model::Sm5, "a second stream"),
+            (false, _) => self.add(name, new, [Operand::new(File::STREAM, &[stream])]),
         }
         Ok(())
     }

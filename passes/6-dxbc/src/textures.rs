@@ -5,6 +5,15 @@ use crate::operands::Source;
 
 const ALL: [u8; 4] = [0, 1, 2, 3];
 
+/// The opcode that each read has when it also gives a status, and whether that one takes a least level.
+#[rustfmt::skip]
+const TILED: [(&str, u32, bool); 13] = [
+    ("gather4", 219, false), ("gather4_c", 220, false), ("gather4_po", 221, false), ("gather4_po_c", 222, false),
+    ("ld", 223, false), ("ldms", 224, false), ("ld_uav_typed", 225, false),
+    ("sample_l", 228, false), ("sample_c_lz", 229, false),
+    ("sample", 230, true), ("sample_b", 231, true), ("sample_d", 232, true), ("sample_c", 233, true),
+];
+
 impl Emitter<'_> {
     fn origin(&self, handle: Value, part: fn(&Combine) -> Value) -> Result<(Var, List<Index>)> {
         nanoshade_bytecode::origin(self.p, handle, part)
@@ -32,7 +41,30 @@ impl Emitter<'_> {
         Ok(axes.iter().all(|axis| (-8..8).contains(axis)).then_some(axes))
     }
 
-    fn add_with_offset(&mut self, instruction: Instruction, offset: Option<Value>) -> Result<()> {
+    /// Adds a read of texels, in its form for tiled resources if it has a `least` level or a status.
+    fn add_read(
+        &mut self,
+        mut instruction: Instruction,
+        offset: Option<Value>,
+        least: Option<Value>,
+    ) -> Result<()> {
+        let status = self.status.take();
+        if least.is_some() || status.is_some() {
+            self.needs(Model::Sm5, "a least level of detail")?;
+            let row = TILED.iter().find(|row| row.0 == instruction.name);
+            let &(_, token, clamps) =
+                row.ok_or_else(|| self.ill_formed("this read has no status"))?;
+            instruction.token = token;
+            instruction.operands.insert(1, status.unwrap_or(Operand::new(File::NULL, &[])));
+            match (least, clamps) {
+                (Some(least), true) => instruction.operands.push(self.scalar(least)?),
+                (Some(_), false) => {
+                    return Err(self.error("a sample at a given level cannot have a least one"));
+                }
+                (None, _) => instruction.operands.extend(clamps.then(|| Operand::word(0))),
+            }
+            self.features.insert(Feature::TiledResources);
+        }
         let refusal = self.error("Direct3D needs this offset to be a constant from -8 to 7");
         let offset = offset.map(|offset| self.small_offset(offset)?.ok_or(refusal)).transpose()?;
         self.push(Instruction { offset: offset.filter(|&axes| axes != [0; 3]), ..instruction });
@@ -77,20 +109,7 @@ instruction!(Sample, |e, sample| {
     for gradient in dx.into_iter().chain(dy) {
         operands.push(e.in_order(gradient)?);
     }
-    let mut instruction = Instruction::new(name, opcode, operands);
-    if let Some(least) = min_lod {
-        e.needs(Model::Sm5, "a least level of detail")?;
-        let clamped =
-            ["sample", "sample_b", "sample_d", "sample_c"].iter().position(|&plain| plain == name);
-        let clamped =
-            clamped.ok_or_else(|| e.error("a sample at a given level cannot have a least one"))?;
-        instruction.token = 230 + clamped as u32;
-        // The second result says whether the texels were mapped.
-        instruction.operands.insert(1, Operand::new(File::NULL, &[]));
-        instruction.operands.push(e.scalar(least)?);
-        e.features.insert(Feature::TiledResources);
-    }
-    e.add_with_offset(instruction, offset)
+    e.add_read(Instruction::new(name, opcode, operands), offset, min_lod)
 });
 
 instruction!(
@@ -120,7 +139,7 @@ instruction!(
             (false, None) => ("gather4_po", 127),
             (false, Some(_)) => ("gather4_po_c", 128),
         };
-        e.add_with_offset(Instruction::new(name, opcode, operands), offset.filter(|_| is_small))
+        e.add_read(Instruction::new(name, opcode, operands), offset.filter(|_| is_small), None)
     }
 );
 
@@ -156,7 +175,31 @@ instruction!(Fetch, |e, &Fetch { image, coordinate, lod, sample, offset }| {
         (_, Some(_)) => ("ldms", 46),
         _ => ("ld", 45),
     };
-    e.add_with_offset(Instruction::new(name, opcode, operands), offset)
+    e.add_read(Instruction::new(name, opcode, operands), offset, None)
+});
+
+instruction!(Residency, |e, _| {
+    let to = e.destination()?.operand;
+    e.status
+        .replace(to)
+        .map_or(Ok(()), |_| Err(e.error("Direct3D gives the status of a read only once")))
+});
+
+instruction!(DeviceQuery, |e, query| {
+    let to = e.destination()?;
+    match query.question {
+        Question::AreMapped(status) => {
+            e.needs(Model::Sm5, "the status of a tiled resource")?;
+            e.features.insert(Feature::TiledResources);
+            let status = e.scalar(status)?;
+            e.add("check_access_fully_mapped", 234, [to.operand, status]);
+        }
+        Question::TargetSamples => {
+            let target = to.reading(Operand::new(File::RASTERIZER, &[]), &[0]);
+            e.add("sampleinfo", 111 | 1 << 11, [to.operand, target]);
+        }
+    }
+    Ok(())
 });
 
 instruction!(WriteTexel, |e, &WriteTexel { image, coordinate, texel, .. }| {

@@ -5,7 +5,8 @@ use crate::opcodes;
 use crate::writer::string;
 
 instruction!(DriverCall, |e, DriverCall { op, operands, payload }| {
-    let (code, needed) = opcodes::driver_call(*op);
+    let (code, needed) = opcodes::driver_call(*op)
+        .ok_or_else(|| e.error("Vulkan cannot ask for the samples of the render target"))?;
     needed.into_iter().for_each(|needed| e.out.require(needed));
     let older = opcodes::nv_driver_call(*op).filter(|_| e.survey.has_nv_rays);
     let mut ids = e.driver_operands(operands, op.signature().operands)?;

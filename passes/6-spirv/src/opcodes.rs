@@ -218,10 +218,10 @@ pub const PAYLOADS: [(PayloadClass, StorageClass); 6] = [
     (PayloadClass::Task, StorageClass::TaskPayloadWorkgroupEXT),
 ];
 
-/// A request to the driver, and what it needs beyond its stage.
-pub fn driver_call(op: DriverOp) -> (Code, Option<Capability>) {
+/// A request to the driver, and what it needs beyond its stage, if SPIR-V has it.
+pub fn driver_call(op: DriverOp) -> Option<(Code, Option<Capability>)> {
     use DriverOp::*;
-    match op {
+    Some(match op {
         TraceRay => (Code::TraceRayKHR, None),
         ExecuteCallable => (Code::ExecuteCallableKHR, None),
         ReportIntersection => (Code::ReportIntersectionKHR, None),
@@ -236,7 +236,8 @@ pub fn driver_call(op: DriverOp) -> (Code, Option<Capability>) {
         IsHelper => (Code::IsHelperInvocationEXT, Some(Capability::DemoteToHelperInvocation)),
         SubgroupClock | DeviceClock => (Code::ReadClockKHR, Some(Capability::ShaderClockKHR)),
         AreResident => (Code::ImageSparseTexelsResident, Some(Capability::SparseResidency)),
-    }
+        TargetSamples => return None,
+    })
 }
 
 /// The instruction that `SPV_NV_ray_tracing` has for a request, if that is another.
@@ -334,6 +335,7 @@ built_ins! {
     ShadingRate Direction::Out => PrimitiveShadingRateKHR,
     BaryCoord _ => BaryCoordKHR,
     BaryCoordNoPersp _ => BaryCoordNoPerspKHR,
+    FullyCovered _ => FullyCoveredEXT,
     FragStencilRef _ => FragStencilRefEXT,
     CullPrimitive _ => CullPrimitiveEXT,
     PrimitivePointIndices _ => PrimitivePointIndicesEXT,

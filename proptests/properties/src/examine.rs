@@ -258,7 +258,8 @@ impl Examiner {
                     };
                     let trials: Vec<_> =
                         trials.iter().map(|trial| Some(trial).filter(applies)).collect();
-                    after.outcomes = judge(step, judged, &*after.program, &trials)?.into();
+                    after.outcomes =
+                        judge(step, judged, [&*before.program, &*after.program], &trials)?.into();
                     after.judged = rungs.len();
                 }
             }
@@ -309,11 +310,11 @@ pub fn apply(step: &AnyStep, before: &dyn Program) -> Result<Option<Box<dyn Prog
     }
 }
 
-/// Judges what `step` has made, against the last rung that was `judged`.
+/// Judges what `step` has made of its `input`, against the last rung that was `judged`.
 fn judge(
     step: &AnyStep,
     judged: &Rung,
-    after: &dyn Program,
+    [input, after]: [&dyn Program; 2],
     trials: &[Option<&Trial>],
 ) -> Result<Vec<Option<Outcome>>, Failure> {
     let is_looser = judged.program.shader_header().precise && !after.shader_header().precise;
@@ -325,13 +326,16 @@ fn judge(
     let outcomes = judged
         .outcomes
         .get_or_init(|| trials.iter().map(|&trial| trial?.baseline(&*judged.program)).collect());
-    let leeway =
-        if step.tolerance > 0.0 { Leeway::WhereRewritten(step.tolerance) } else { Leeway::Exact };
+    // The input of an inexact pass reads as the judged rung does, but only it knows what the pass rewrote.
+    let (before, leeway) = match step.tolerance {
+        0.0 => (&*judged.program, Leeway::Exact),
+        tolerance => (input, Leeway::WhereRewritten(tolerance)),
+    };
     let one = |(position, (trial, old)): (usize, (&Option<&Trial>, &Option<Outcome>))| match trial
         .zip(old.as_ref())
     {
         Some((trial, old)) => trial
-            .judge(&*judged.program, old, after, leeway)
+            .judge(before, old, after, leeway)
             .map_err(|mismatch| Failure::of_mismatch(step.name, position, mismatch)),
         None => Ok(None),
     };

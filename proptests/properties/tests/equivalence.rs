@@ -158,3 +158,16 @@ fn a_pass_that_only_copies_is_never_exercised() {
     use nanoshade_ir::irs::NoStructs;
     assert_equivalent(nanopass::pass!(Copy: NoStructs => NoStructs), 20);
 }
+
+/// The fraction makes much of the one rounding that fusing saves. The passes just before have nothing to do.
+#[test]
+fn rounding_that_a_shader_magnifies_is_no_fault() {
+    let text = "#version 450
+        layout(location = 0) in vec4 v;  layout(location = 0) out vec4 colour;
+        void main() { colour = fract((sin(v) * cos(v.yzwx) + v.zwxy) * 43758.5453); }";
+    let sample = Sample::new(Language::Glsl, Stage::Fragment, text.into());
+    assert_eq!(
+        Examiner::stock().examine_real(&sample.translate().unwrap(), None),
+        Verdict::Equivalent
+    );
+}

@@ -2,6 +2,8 @@
 
 #![allow(dead_code)]
 
+pub mod container;
+
 use std::fs;
 use std::process::Command;
 use tempfile::TempDir;

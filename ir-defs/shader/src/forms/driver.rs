@@ -134,7 +134,7 @@ pub(super) fn check_operands(
     })
 }
 
-/// What the driver is asked to do. Each means what SPIR-V's instruction for it does.
+/// What the driver is asked to do. Each means what SPIR-V's instruction for it does, if there is one.
 #[derive(Field, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DriverOp {
     /// Traces a ray, whose shaders get a payload.
@@ -167,6 +167,8 @@ pub enum DriverOp {
     DeviceClock,
     /// Whether a [`Residency`] says that all texels were in memory.
     AreResident,
+    /// How many samples a pixel of the render target has. Only Direct3D can say.
+    TargetSamples,
 }
 
 /// The types of a [`DriverOp`], and who can ask for it.
@@ -183,7 +185,7 @@ pub struct DriverSignature {
 
 impl DriverOp {
     /// Every operation.
-    pub const ALL: [Self; 15] = {
+    pub const ALL: [Self; 16] = {
         use DriverOp::*;
         [
             TraceRay,
@@ -201,6 +203,7 @@ impl DriverOp {
             SubgroupClock,
             DeviceClock,
             AreResident,
+            TargetSamples,
         ]
     };
 
@@ -222,6 +225,7 @@ impl DriverOp {
             IsHelper => row(&[Fragment], &[], &[], Some(BOOL)),
             SubgroupClock | DeviceClock => row(&[], &[], &[], Some(CLOCK)),
             AreResident => row(&[], &[Some(INT)], &[], Some(BOOL)),
+            TargetSamples => row(&[Fragment], &[], &[], Some(UINT)),
         }
     }
 
@@ -263,7 +267,7 @@ impl Operation for DriverCall {
 
     fn effects(&self) -> Effects {
         match self.op {
-            DriverOp::AreResident => Effects::PURE,
+            DriverOp::AreResident | DriverOp::TargetSamples => Effects::PURE,
             DriverOp::IsHelper => Effects { reads: Access::Anything, ..Effects::PURE },
             _ => Effects { pinned: false, ..Effects::ANY },
         }
@@ -280,6 +284,7 @@ impl Operation for DriverCall {
                 return Ok(Datum::of(Cells.primitive(Op::Or, Scalar::Bool, &either)).into());
             }
             DriverOp::AreResident => return Ok(answer(m, 0, &operands, [Scalar::Bool])?.into()),
+            DriverOp::TargetSamples => return Ok(answer(m, 4, &[], [Scalar::U32])?.into()),
             DriverOp::Demote | DriverOp::TerminateInvocation => host.world().discard(memory),
             _ => {
                 // The hit shaders get the attributes as they are now.

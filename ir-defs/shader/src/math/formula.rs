@@ -137,6 +137,14 @@ impl<'a, 'b> Term<'a, 'b> {
     pub fn fold(self, op: Op) -> Self {
         (1..self.ty().lanes).fold(self.pick(&[0]), |all, lane| all.by(op, self.pick(&[lane])))
     }
+
+    /// Like [`fold`](Self::fold), in fewer steps, for an operation whose order does not matter.
+    pub fn fold_halves(self, op: Op) -> Self {
+        match self.ty().lanes {
+            4 => self.pick(&[0, 1]).by(op, self.pick(&[2, 3])).fold(op),
+            _ => self.fold(op),
+        }
+    }
 }
 
 macro_rules! operators {

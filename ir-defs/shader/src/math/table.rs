@@ -172,8 +172,8 @@ ops! {
     Ge: NUMBERS, [Same, Same] => Like(Bool), Bits(|s, x| compare(s, x, Ordering::is_ge));
     IsNan: FLOATS, [Same] => Like(Bool), Lanes(|[a, ..]| a.by(Ne, a));
     IsInf: FLOATS, [Same] => Like(Bool), Lanes(|[a, ..]| a.apply(Abs).by(Eq, f64::INFINITY));
-    Any: BOOL, [Same] => Lane, Whole(|[a, ..]| a.fold(Or));
-    All: BOOL, [Same] => Lane, Whole(|[a, ..]| a.fold(And));
+    Any: BOOL, [Same] => Lane, Whole(|[a, ..]| a.fold_halves(Or));
+    All: BOOL, [Same] => Lane, Whole(|[a, ..]| a.fold_halves(And));
 
     Abs: SIGNED_NUMBERS, [Same] => Same, Bits(|s, x| if s.is_float() { Some(x[0] & !sign_bit(s)) } else { integers(s, x, |a, _| a.abs()) });
     Sign: SIGNED_NUMBERS, [Same] => Same, Lanes(|[a, ..]| a.by(Gt, 0.0).to(a.ty().scalar) - a.by(Lt, 0.0).to(a.ty().scalar));

@@ -90,12 +90,17 @@ impl Host {
 
     /// Gives the world the invocation's outputs.
     pub fn hand_outputs_on(&mut self, memory: &mut Memory) -> Result<(), Trap> {
+        self.hand_stream_on(memory, 0)
+    }
+
+    fn hand_stream_on(&mut self, memory: &mut Memory, stream: u32) -> Result<(), Trap> {
         self.outputs.conversions.iter().try_for_each(|convert| convert(memory))?;
         let pins = self
             .outputs
             .variables
             .iter()
-            .flat_map(|(start, pins)| pins.iter().map(move |pin| (start, pin)));
+            .flat_map(|(start, pins)| pins.iter().map(move |pin| (start, pin)))
+            .filter(|(_, pin)| pin.carrier.manner.stream == stream);
         let wire = |(start, &Pin { byte, vertex, held, carrier })| {
             let cell = storage::as_held(held, memory.peek(start, storage::bytes_at((held, byte))));
             (vertex, carrier, Cells.converted(held, carrier.scalar, cell))
@@ -122,7 +127,7 @@ impl Host {
         stream: Option<u32>,
     ) -> Result<(), Trap> {
         self.choose(stream);
-        self.hand_outputs_on(memory)?;
+        self.hand_stream_on(memory, stream.unwrap_or(0))?;
         self.outputs.variables.iter().for_each(|(start, _)| memory.forget(start.region));
         Ok(())
     }

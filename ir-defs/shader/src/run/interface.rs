@@ -24,7 +24,7 @@ pub enum Wire {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Manner {
     flags: u8,
-    stream: u32,
+    pub(crate) stream: u32,
     is_relaxed: bool,
     /// The buffer that captures it, and its stride.
     capture: Option<(u32, u32)>,

@@ -76,6 +76,7 @@ built_ins! {
     SubgroupLtMask: U32 4,
     DeviceIndex: I32 1,
     FragStencilRef: I32 1,
+    FullyCovered: Bool 1,
     CullPrimitive: Bool 1,
     PrimitivePointIndices: U32 1,
     PrimitiveLineIndices: U32 2,
@@ -134,7 +135,7 @@ impl BuiltIn {
             TessLevelOuter | TessLevelInner => [&[TessEvaluation], &[TessControl]],
             TessCoord => [&[TessEvaluation], &[]],
             FragCoord | PointCoord | FrontFacing | HelperInvocation | SampleId | SamplePosition
-            | BaryCoord | BaryCoordNoPersp => [&[Fragment], &[]],
+            | BaryCoord | BaryCoordNoPersp | FullyCovered => [&[Fragment], &[]],
             SampleMask => [&[Fragment], &[Fragment]],
             FragDepth | FragStencilRef => [&[], &[Fragment]],
             ShadingRate => [&[Fragment], &[Vertex, Geometry, Mesh]],

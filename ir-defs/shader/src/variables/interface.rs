@@ -74,6 +74,11 @@ pub struct Port {
 }
 
 impl Port {
+    /// The stream of a geometry shader that it belongs to.
+    pub fn stream(&self) -> u32 {
+        Manner::of(self.link, &self.decorations).stream
+    }
+
     /// What carries each component of a value of type `ty`.
     fn wires(&self, p: &dyn Program, ty: TypeId) -> Vec<Carrier> {
         let column = p.column(p.innermost(ty)).unwrap_or(Scalar::U32.times(1));

@@ -104,12 +104,7 @@ impl<'u> Checker<'u> {
             let length = size
                 .size
                 .map_or(Ok(Length::Runtime), |size| self.length(size, "the length of an array"))?;
-            require!(
-                self,
-                !matches!(element, Type::Stream(..)),
-                size.span,
-                "an array of streams is not supported"
-            );
+            self.allow_stream_as_part(element, length.count() == Some(1), size.span)?;
             if let Type::Array(_) = element {
                 self.need(Feature::ArraysOfArrays, size.span)?;
             }
@@ -150,13 +145,7 @@ impl<'u> Checker<'u> {
                 name.span,
                 "a member of a struct needs a length"
             );
-            require!(
-                this,
-                !matches!(ty, Type::Stream(..)),
-                name.span,
-                "a `{}` in a struct is not supported",
-                this.show(*ty)
-            );
+            this.allow_stream_as_part(*ty, fields.len() == 1, name.span)?;
             require!(
                 this,
                 this.types.innermost(*ty) != Type::Counter,

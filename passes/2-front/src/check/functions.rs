@@ -135,7 +135,7 @@ impl<'u> Checker<'u> {
             "a parameter's array needs a length"
         );
         let passing = match [Word::In, Word::Out, Word::InOut].map(|word| qualifiers.has(word)) {
-            words if let Type::Stream(..) = ty => {
+            words if self.stream_in(ty).is_some() => {
                 require!(
                     self,
                     words[2] || words[..2] == [true; 2],

@@ -24,7 +24,7 @@ impl Checker<'_> {
                 .refuse("a descriptor from a heap must first be given the type of its resource"),
             Type::Cooperative(id) => self.b.emit(self.types.cooperative[id as usize].clone()),
             _ if self.is_handle(ty) => self.handle_type(ty),
-            Type::Array(id) if !self.is_passed_by_place(ty) => {
+            Type::Array(id) if !self.is_passed_by_place(ty) || self.stream_in(ty).is_some() => {
                 let (source, length) = self.types.arrays[id as usize].clone();
                 let element = self.lower(source);
                 // See `element_of_objects`.
@@ -57,6 +57,7 @@ impl Checker<'_> {
     /// The IR's type for the place of a resource of type `ty`, or of an array of them.
     pub fn lower_resource(&mut self, ty: Type) -> TypeId {
         match ty {
+            Type::Array(_) | Type::Struct(_) if self.stream_in(ty).is_some() => self.lower(ty),
             Type::Array(id) => {
                 let (inner, length) = self.types.arrays[id as usize].clone();
                 let element = self.lower_resource(inner);
@@ -77,6 +78,7 @@ impl Checker<'_> {
                 self.b.emit(SampledImage { image })
             }
             Type::Sampler { .. } => self.b.emit(Sampler),
+            Type::Stream(..) if self.is_fxc() => self.b.emit(U32.times(1)),
             Type::Stream(_, id) => self.lower(self.types.element(id)),
             // Its layout was checked when the type was named.
             Type::Buffer(class, id) => self

@@ -9,7 +9,7 @@ pub struct Plan {
     pub function: usize,
     /// Where each parameter comes from and goes to, and where the result goes, as positions in [`Ends`].
     parameters: Vec<(Option<usize>, Option<usize>)>,
-    /// The parameters that are payloads, by their positions.
+    /// The parameters that are payloads or numbered streams, by their positions.
     payloads: FxHashMap<usize, Term>,
     pub result: Option<usize>,
 }
@@ -47,6 +47,7 @@ impl<'u> Checker<'u> {
         }
         let result = self.call_planned(&plan, &connections, None)?;
         plan.result.map(|at| self.send(&connections.outputs[at], None, result)).transpose()?;
+        self.define_stream_methods(&connections.outputs)?;
         attributes
     }
 
@@ -125,22 +126,13 @@ impl<'u> Checker<'u> {
                 } else if let Some(end) = this.mesh_output(function, name, parameter)? {
                     return Ok((None, add(&mut ends.outputs, (end, true))));
                 }
-                if let Type::Stream(_, id) = ty {
-                    require!(
-                        this,
-                        this.stage == Stage::Geometry,
-                        span,
-                        "only a geometry shader has a stream"
-                    );
-                    require!(
-                        this,
-                        ends.outputs.is_empty(),
-                        span,
-                        "more than one stream is not supported"
-                    );
-                    let (end, _) =
-                        this.end(name, this.types.element(id), &Qualifiers::default(), None, span)?;
-                    return Ok((None, add(&mut ends.outputs, (end, true))));
+                if this.stream_in(ty).is_some() {
+                    let (end, argument) =
+                        this.stream_parameter((function, position), name, parameter)?;
+                    let is_whole = argument.is_none();
+                    payloads.extend(argument.map(|argument| (position, argument)));
+                    let output = end.and_then(|end| add(&mut ends.outputs, (end, is_whole)));
+                    return Ok((None, output.filter(|_| is_whole)));
                 }
                 if passing.is_output() {
                     this.allow_output(ty, span)?;
@@ -217,8 +209,7 @@ impl<'u> Checker<'u> {
                 qualifiers.remove(Tag::Register('c'));
             }
             let is_uniform = qualifiers.has(Word::Uniform)
-                || (!self.types.is_stored(parameter.ty)
-                    && !matches!(parameter.ty, Type::Stream(..)));
+                || (!self.types.is_stored(parameter.ty) && self.stream_in(parameter.ty).is_none());
             is_uniform.then(|| {
                 self.with_majority(Field {
                     name: written.name.unwrap_or(syntax.name),

@@ -242,6 +242,19 @@ pub fn intrinsic(name: &str, model: Option<crate::ShaderModel>) -> Option<BuiltI
         _ if waves::is_function(name) => Special(0, waves::call),
         _ if super::evaluate::is_function(name) => Special(1, super::evaluate::call),
         "NonUniformResourceIndex" => Special(0, |c, s| c.non_uniform(s)),
+        "CheckAccessFullyMapped" => Special(0, |c, s| {
+            let operands = [c.argument(s, I32)?].into();
+            let results = c.b.emit(DriverCall { op: DriverOp::AreResident, operands, payload: None });
+            Ok(c.answer_term(results, s.span))
+        }),
+        "GetRenderTargetSampleCount" => Special(0, |c, s| {
+            let count = c.target_samples(s)?;
+            Ok(Term::value(Number::new(U32, Shape::Vector(1)), count, s.span))
+        }),
+        "GetRenderTargetSamplePosition" => Special(0, |c, s| {
+            let (count, index) = (c.target_samples(s)?, c.argument(s, U32)?);
+            c.sample_position(count, index, s.span)
+        }),
 
         "ddx" => Special(0, |c, s| c.derivative(s, Axis::X, None)),
         "ddy" => Special(0, |c, s| c.derivative(s, Axis::Y, None)),
@@ -273,11 +286,6 @@ fn of_model_6(name: &str) -> Option<BuiltInFunction> {
     Some(match name {
         "SetMeshOutputCounts" | "DispatchMesh" => Special(1 << 3, |c, s| c.mesh_call(s)),
         "printf" => BuiltInFunction::Written(|c, arguments, span| c.print(arguments, span)),
-        "CheckAccessFullyMapped" => Special(0, |c, s| {
-            let operands = [c.argument(s, I32)?].into();
-            let results = c.b.emit(DriverCall { op: DriverOp::AreResident, operands, payload: None });
-            Ok(c.answer_term(results, s.span))
-        }),
         "IsHelperLane" => Special(0, |c, s| {
             if c.stage != Stage::Fragment {
                 return Ok(c.literal_term(false.into(), s.span));
@@ -314,8 +322,8 @@ fn flagged_barrier(c: &mut Checker, site: &mut Site) -> Checked<Term> {
 /// How the names of the intrinsics that this compiler lacks begin.
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "InterlockedCompareStoreFloat", "InterlockedCompareExchangeFloat", "DebugBreak", "GetAttributeAtVertex", "GetRenderTargetSample",
-    "CheckAccessFullyMapped", "abort", "AddUint64", "printf", "errorf", "Process2D", "ProcessIso", "ProcessQuad", "ProcessTri",
+    "InterlockedCompareStoreFloat", "InterlockedCompareExchangeFloat", "DebugBreak", "GetAttributeAtVertex",
+    "abort", "AddUint64", "printf", "errorf", "Process2D", "ProcessIso", "ProcessQuad", "ProcessTri",
 ];
 
 /// `any` or `all` of the components of a term.

@@ -26,6 +26,7 @@ mod samplers;
 mod semantics;
 mod signature;
 mod stages;
+mod streams;
 mod strict;
 mod texels;
 mod textures;
@@ -52,7 +53,7 @@ pub use dialect::Hlsl;
 pub use effects::{EffectCall, EffectProgram, STATE_ENTRIES};
 pub use heaps::AFTER_ALL;
 pub use rays::field_names;
-pub use stages::STREAMS;
+pub use streams::STREAMS;
 pub use types::buffer_name;
 
 use crate::internal::*;
@@ -89,8 +90,7 @@ pub struct State<'u> {
     /// The inputs that functions read, and no parameter.
     inputs: FxHashMap<BuiltIn, Var>,
     evaluations: evaluate::Evaluations,
-    /// Under fxc's rules, the function that emits what a geometry shader's stream holds.
-    emit_vertex: Option<Func>,
+    streams: streams::Streams,
     is_in_state: bool,
     /// The state of an effect whose words, such as `CCW`, have their values.
     effect_state: Option<effects::Known>,

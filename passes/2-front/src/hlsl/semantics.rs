@@ -59,6 +59,7 @@ pub fn route(name: &str, stage: Stage, direction: Direction, per_vertex: bool) -
         ("SV_SAMPLEINDEX", Fragment, In) => SampleId,
         ("SV_COVERAGE", Fragment, _) => SampleMask,
         ("SV_SHADINGRATE", Fragment, In) | ("SV_SHADINGRATE", Vertex | Geometry, Out) => ShadingRate,
+        ("SV_INNERCOVERAGE", Fragment, In) => FullyCovered,
         ("SV_STENCILREF", Fragment, Out) => FragStencilRef,
         ("SV_BARYCENTRICS", Fragment, In) => BaryCoord,
         ("SV_TARGET", Fragment, Out) => return Some(Route::Target),

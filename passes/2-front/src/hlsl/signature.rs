@@ -50,8 +50,11 @@ impl Checker<'_> {
                 let is_new = match route {
                     Route::BuiltIn(built_in) => built_ins.insert(built_in),
                     _ => {
-                        semantics.insert((&part.semantic, end.vertices))
-                            || (route == Route::Located && direction == Direction::In)
+                        semantics.insert((
+                            &part.semantic,
+                            end.vertices,
+                            part.qualifiers.get(Tag::Stream),
+                        )) || (route == Route::Located && direction == Direction::In)
                     }
                 };
                 require!(this, is_new, part.span, "this semantic is already taken");
@@ -66,6 +69,7 @@ impl Checker<'_> {
                         leaf => return Ok(leaf),
                     },
                 };
+                port.decorations.extend(part.qualifiers.get(Tag::Stream).map(Decoration::Stream));
                 if this.is_dxbc() {
                     port.decorations.extend(this.dxbc_decorations(part, route));
                 }
@@ -199,6 +203,8 @@ impl Checker<'_> {
                 "{end} of a {stage} shader cannot have the semantic `{name}` here"
             );
         };
+        // The IR has each built-in once, so those of later streams are data that keep their semantics.
+        let route = if part.qualifiers.has(Tag::Stream) { Route::Located } else { route };
         let scalar = self.types.innermost(part.ty).number().map(|number| number.scalar);
         require!(
             self,

@@ -11,13 +11,6 @@ pub const PRIMITIVES: [(Word, u32, Mode); 5] = [
     (Word::TriangleAdj, 6, Mode::InputTrianglesAdjacency),
 ];
 
-/// The types of stream. [`Type::Stream`] has a position in this.
-pub const STREAMS: [(&str, Mode); 3] = [
-    ("PointStream", Mode::OutputPoints),
-    ("LineStream", Mode::OutputLineStrip),
-    ("TriangleStream", Mode::OutputTriangleStrip),
-];
-
 pub const DOMAINS: [(&str, Mode); 3] =
     [("tri", Mode::Triangles), ("quad", Mode::Quads), ("isoline", Mode::Isolines)];
 
@@ -193,7 +186,7 @@ impl<'u> Checker<'u> {
         Ok(SubgroupSizes { least, most })
     }
 
-    fn needs_model_5(&mut self, what: &str, span: Span) -> Checked {
+    pub(super) fn needs_model_5(&mut self, what: &str, span: Span) -> Checked {
         let has_it = self.options.hlsl.shader_model >= Some(crate::ShaderModel::Sm5_0);
         self.for_fxc(has_it, span, &format!("{what} needs shader model 5.0"))
     }
@@ -238,7 +231,6 @@ impl<'u> Checker<'u> {
         let (most, mut input) =
             (self.numbered_attribute(entry, "maxvertexcount", 1..=EMITTED_LIMIT)?, None);
         let mut modes = vec![Mode::OutputVertices(most)];
-        let mut output = Mode::OutputPoints;
         for parameter in parameters.iter() {
             if let Some(count) = self.input_vertices(parameter)? {
                 let kind = (count, parameter.qualifiers.has(Tag::Patch(Direction::In)));
@@ -248,16 +240,22 @@ impl<'u> Checker<'u> {
                     parameter.span,
                     "all inputs must be of one kind of primitive"
                 );
-            } else if let Type::Stream(kind, id) = parameter.ty {
-                let components =
-                    self.types.facts(self.types.element(id)).components * u64::from(most);
-                self.for_fxc(
-                    components <= EMITTED_LIMIT.into(),
-                    parameter.span,
-                    "a geometry shader emits at most 1,024 components",
-                )?;
-                output = STREAMS[usize::from(kind)].1.clone();
             }
+        }
+        let streams = self.streams_of(entry);
+        for stream in &streams {
+            let components = self.types.facts(stream.vertex).components * u64::from(most);
+            self.for_fxc(
+                components <= EMITTED_LIMIT.into(),
+                span,
+                "a geometry shader emits at most 1,024 components",
+            )?;
+            require!(
+                self,
+                streams.len() == 1 || stream.kind == 0,
+                span,
+                "with several streams, each must be a `PointStream`"
+            );
         }
         let Some((count, _)) = input else {
             return fail!(
@@ -266,14 +264,15 @@ impl<'u> Checker<'u> {
                 "a geometry shader needs an input such as `triangle V vertices[3]`"
             );
         };
-        let Some((.., primitive)) = PRIMITIVES.iter().find(|row| row.1 == count) else {
-            return fail!(
-                self,
-                span,
-                "Vulkan has no primitive of {count} vertices, so this patch is not supported"
-            );
-        };
-        modes.extend([primitive.clone(), output]);
+        let primitive = PRIMITIVES.iter().find(|row| row.1 == count).map(|row| row.2.clone());
+        require!(
+            self,
+            primitive.is_some() || self.options.hlsl.for_direct3d,
+            span,
+            "Vulkan has no primitive of {count} vertices, so this patch is not supported"
+        );
+        modes.extend(primitive);
+        modes.push(super::STREAMS[streams.first().map_or(0, |of| of.kind.into())].1.clone());
         let instances = match self.attribute_of(entry, "instance") {
             Some(_) => self.numbered_attribute(entry, "instance", 1..=32)?,
             None => 1,
@@ -315,37 +314,5 @@ impl<'u> Checker<'u> {
             self.b.header().patches.get_or_insert_default().inputs = count;
         }
         Ok(count)
-    }
-
-    /// `Append` and `RestartStrip`. A stream is the place of the vertex to emit.
-    pub(super) fn stream_method(
-        &mut self,
-        site: &mut Site,
-        stream: Term,
-        id: u32,
-    ) -> Checked<Term> {
-        if !matches!(site.name, "Append" | "RestartStrip") {
-            return self.no_method(site, stream);
-        }
-        let is_emitted = self.is_in_stage(&[Stage::Geometry], site.name, site.span)?;
-        if let ("Append", Held::Place(place, _)) = (site.name, stream.held) {
-            let vertex = self.argument(site, self.types.element(id))?;
-            self.b.store(place, vertex);
-            is_emitted.then(|| self.emit_vertex());
-        } else if is_emitted {
-            self.b.emit(EndPrimitive { stream: None });
-        }
-        Ok(Term::void(site.span))
-    }
-
-    /// Under fxc's rules a vertex goes out on wires, which are declared last. So this calls a
-    /// function that is defined with them.
-    fn emit_vertex(&mut self) {
-        if !self.is_fxc() {
-            return self.b.emit(EmitVertex { stream: None });
-        }
-        let declare = || self.b.declare_function("Append", &[], &[], &[]);
-        let function = *self.hlsl.emit_vertex.get_or_insert_with(declare);
-        self.b.emit(Call { function, arguments: Values::new(), references: Box::default() });
     }
 }

@@ -113,8 +113,22 @@ impl Checker<'_> {
         self.b.vector(&lanes)
     }
 
+    pub(super) fn target_samples(&mut self, site: &Site) -> Checked<Value> {
+        if !self.is_in_stage(&[Stage::Fragment], site.name, site.span)? {
+            return Ok(self.b.constant(1u32));
+        }
+        let call =
+            DriverCall { op: DriverOp::TargetSamples, operands: Box::default(), payload: None };
+        self.b.emit(call).first().copied().ok_or(Reported)
+    }
+
     /// Where a sample is in Direct3D's standard pattern of `count`. One that is not in it is at the centre.
-    fn sample_position(&mut self, count: Value, index: Value, span: Span) -> Checked<Term> {
+    pub(super) fn sample_position(
+        &mut self,
+        count: Value,
+        index: Value,
+        span: Span,
+    ) -> Checked<Term> {
         #[rustfmt::skip]
 const SIXTEENTHS: [[i8; 2]; 32] = [
     [0, 0], [0, 0], [4, 4], [-4, -4], [-2, -6], [6, -2], [-6, 2], [2, 6],
@@ -144,7 +158,7 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
             return Ok(());
         }
         // It means nothing but to that function, and asking for it takes a feature of the device.
-        if self.is_fxc() || self.unit.symbols.get("CheckAccessFullyMapped").is_none() {
+        if self.unit.symbols.get("CheckAccessFullyMapped").is_none() {
             let zero = self.b.constant(0u32);
             return self.output_argument(site, zero);
         }
@@ -159,7 +173,13 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
         });
         worst
             .map_or_else(
-                || fail!(self, site.span, "Vulkan has no status for a read of this buffer"),
+                || {
+                    fail!(
+                        self,
+                        site.span,
+                        "the status of a raw or structured buffer is not supported"
+                    )
+                },
                 Ok,
             )
             .and_then(|code| self.output_argument(site, code))

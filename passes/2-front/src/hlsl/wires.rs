@@ -15,7 +15,7 @@ use first::{Adaptation, Receive, Send, Wire};
 /// Where the numbers of one parameter are.
 #[derive(Clone)]
 pub struct Connection {
-    ty: Type,
+    pub ty: Type,
     /// The variable, if it is the whole parameter.
     whole: Option<Term>,
     wires: Vec<Wire>,
@@ -121,35 +121,6 @@ impl Checker<'_> {
 
     /// Declares the variables of `ends`: as wires, except where `is_whole` says.
     pub(super) fn connect_ends(
-        &mut self,
-        mut ends: Vec<(End, bool)>,
-        direction: Direction,
-    ) -> Checked<Vec<Connection>> {
-        if (self.stage, direction) != (Stage::Geometry, Direction::Out) || !self.is_fxc() {
-            return self.declare_ends(ends, direction);
-        }
-        // The stream is a private variable, which each `Append` sends down the wires.
-        ends.iter_mut().for_each(|(_, is_whole)| *is_whole = false);
-        let span = self.b.span;
-        let wired = self.declare_ends(ends, direction)?;
-        let streams = wired.iter().map(|to| {
-            let ty = self.lower(to.ty);
-            Term::place(to.ty, self.b.declare("stream", Private { ty }), Storage::Private, span)
-        });
-        let streams: Vec<_> = streams.collect();
-        if let Some(function) = self.hlsl.emit_vertex {
-            self.b.define(function);
-            let sent = self
-                .all(wired.iter().zip(&streams), |this, (to, &vertex)| this.send(to, None, vertex));
-            self.b.emit(EmitVertex { stream: None });
-            self.b.close(&[]);
-            sent?;
-        }
-        let whole = |(to, stream)| Connection { whole: Some(stream), ..to };
-        Ok(wired.into_iter().zip(streams).map(whole).collect())
-    }
-
-    fn declare_ends(
         &mut self,
         ends: Vec<(End, bool)>,
         direction: Direction,

@@ -37,6 +37,14 @@ fn possible(p: &dyn Program, term: &Term, lane: usize, reach: u32) -> u32 {
         Origin::Constant => return term.lanes[0],
         _ if !term.is_plain() || term.is_bool || reach == 0 => None,
         Origin::Register(register) => return up_to(most_of_input(p, register.0, term.lanes[0])),
+        // A raw buffer is whole words.
+        _ if matches!(
+            term.maker(p).and_then(|op| op.to()),
+            Some(BufferSize { stride: None, .. })
+        ) =>
+        {
+            return !3;
+        }
         _ => term.maker(p).and_then(|op| Arithmetic::of(p, op)),
     };
     let Some(made) = made.filter(|made| !made.saturate && !made.is(A::Dot)) else {
@@ -142,6 +150,12 @@ impl Combiner {
                 counts.eq(y.lanes.iter().copied().map(Some)).then_some(())?;
                 self.apply(b, A::And, [shifted[0], self.negated(y)])
             }
+            A::Imul
+                if makes_fields
+                    && let Some(field) = y.words().and_then(|by| self.field(p, x, by)) =>
+            {
+                self.apply(b, AluOp5::Bfi, field)
+            }
             A::And if is_known && makes_fields => return self.masked(b, x, &y.lanes),
             A::Or | A::Iadd if makes_fields && let Some(inserted) = self.insertion(p, x, y) => {
                 self.apply(b, AluOp5::Bfi, inserted)
@@ -186,6 +200,16 @@ impl Combiner {
         Some((product[0], factors.into()))
     }
 
+    /// The operands of a `bfi` for `(x & mask) * factors`, if that moves the low bits of `x` up.
+    fn field(&self, p: &dyn Program, masked: &Term, factors: &[u32]) -> Option<Few<Term>> {
+        let masked = self.only_made_by(p, masked, A::And).filter(|both| !both[0].is_bool)?;
+        let masks = masked[1].words().filter(|_| factors.iter().all(|by| by.is_power_of_two()))?;
+        runs(masks.iter().copied()).filter(|run| run[1].is_all(0))?;
+        let [width, offset] =
+            runs(masks.iter().zip(factors).map(|(mask, &by)| mask.wrapping_mul(by)))?;
+        Some([width, offset, masked[0], Term::splat(0, factors.len())].into())
+    }
+
     /// The operands of a `bfi` for `field | rest`, if the field is cut out by a mask and the rest lacks its bits.
     fn insertion(&self, p: &dyn Program, field: &Term, rest: &Term) -> Option<Few<Term>> {
         let lanes = field.lanes.len();
@@ -202,17 +226,7 @@ impl Combiner {
             None => {
                 let (masked, factors) =
                     self.shifted(p, field).unwrap_or((*field, List::from_elem(1, lanes)));
-                let masked =
-                    self.only_made_by(p, &masked, A::And).filter(|both| !both[0].is_bool)?;
-                runs(masked[1].words()?.iter().copied()).filter(|run| run[1].is_all(0))?;
-                let [width, offset] = runs(
-                    masked[1]
-                        .lanes
-                        .iter()
-                        .zip(factors)
-                        .map(|(mask, factor)| mask.wrapping_mul(factor)),
-                )?;
-                [width, offset, masked[0], Term::splat(0, lanes)].into()
+                self.field(p, &masked, &factors)?
             }
         };
         let (widths, offsets) = (operands[0].words()?, operands[1].words()?);

@@ -68,9 +68,7 @@ impl Combiner {
         let [one, other] = pairs.filter(|(left, right)| left.1 + right.1 > 0).find_map(
             |((left, _), (right, _))| {
                 let beside = |own: usize, theirs: usize| Term::whole(&[left[own], right[theirs]]);
-                let both =
-                    [0, 1].into_iter().find_map(|at| Some([beside(0, at)?, beside(1, 1 - at)?]));
-                both.filter(|both| both[0].lanes.len() <= 4)
+                [0, 1].into_iter().find_map(|at| Some([beside(0, at)?, beside(1, 1 - at)?]))
             },
         )?;
         Some(self.dot(b, one, other))

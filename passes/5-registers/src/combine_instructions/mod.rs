@@ -62,13 +62,15 @@ struct Combiner {
     is_exact: bool,
     fuses: bool,
     /// They are counted once, and are only a guide after that. No rule needs them to be right.
-    readers: FxHashMap<Value, Readers>,
+    readers: Vec<Readers>,
     /// Where each lane that is computed is, and each `Join` by its lanes.
     computed: FxHashMap<Arithmetic, (Value, u32, Scope)>,
     joins: FxHashMap<Few<Term>, (Value, Scope)>,
     open_blocks: Vec<u32>,
     blocks: u32,
     depth: u32,
+    /// The instruction that is being edited, if it can stay as it is.
+    keepable: Option<(Inst, Value, Arithmetic)>,
 }
 
 type Code = Builder<Sm5Ssa>;
@@ -89,8 +91,17 @@ impl Edit<Sm5Ssa> for Combiner {
         let (Some(old), op) = (e.result(inst, 0), e.op(inst)) else { return e.keep(self, inst) };
         if let Some(arithmetic) = Arithmetic::of(e.program(), op) {
             let (scalar, fresh) = (arithmetic.scalar, e.def_count());
+            let mut is_direct = true;
+            op.visit(&mut |id| {
+                is_direct &= id.def().is_none_or(|def| is_at_origin(e.program(), def.value()))
+            });
+            self.keepable = is_direct.then_some((inst, old.value(), arithmetic));
             let term = self.make(e, arithmetic);
+            self.keepable = None;
             let term = self.as_result(e, term, scalar);
+            if term.value() == Some(old.value()) {
+                return;
+            }
             self.inherit(old.value(), &term, fresh);
             let value = term.emit(e, scalar);
             e.replace(inst, &[value]);
@@ -119,6 +130,15 @@ impl Edit<Sm5Ssa> for Combiner {
 
     fn leave(&mut self) {
         self.open_blocks.pop();
+    }
+}
+
+/// Whether an operand takes its lanes straight from where they are made.
+fn is_at_origin(p: &dyn Program, operand: Value) -> bool {
+    let swizzled = p.made_by::<Pick>(operand).map(|pick| pick.value);
+    match Term::of(p, operand).value() {
+        Some(origin) => origin == swizzled.unwrap_or(operand),
+        None => swizzled.is_none() && p.made_by::<Join>(operand).is_none(),
     }
 }
 
@@ -165,7 +185,7 @@ fn with_signs(p: &dyn Program, term: Term, user: Opcode, position: usize) -> Ter
 
 impl Combiner {
     fn new(p: &dyn Program, is_model_5: bool, fuses: bool) -> Self {
-        let mut readers = FxHashMap::<_, Readers>::default();
+        let mut readers = vec![Readers::default(); p.def_count()];
         p.walk_all(&mut |inst| {
             let mut read = Values::new();
             terms::operands(p, inst, &mut |term| read.extend(term.value()));
@@ -175,7 +195,7 @@ impl Combiner {
                 read.dedup();
             }
             for value in read {
-                let readers = readers.entry(value).or_default();
+                let readers = &mut readers[value.index()];
                 readers.all += 1;
                 readers.sums +=
                     u32::from(alu.is_some_and(|alu| matches!(alu.op, A::Add | A::Iadd)));
@@ -193,14 +213,15 @@ impl Combiner {
             open_blocks,
             blocks: 0,
             depth: 0,
+            keepable: None,
         }
     }
 
     /// Gives the readers of an old value to the term that stands for it. Values from `fresh` on had none.
     fn inherit(&mut self, old: Value, term: &Term, fresh: usize) {
         let Some(value) = term.value() else { return };
-        let more = self.readers.get(&old).copied().unwrap_or_default();
-        let readers = self.readers.entry(value).or_default();
+        self.readers.resize(self.readers.len().max(value.index() + 1), Readers::default());
+        let (more, readers) = (self.readers[old.index()], &mut self.readers[value.index()]);
         let had = if value.index() >= fresh { Readers::default() } else { *readers };
         *readers = Readers { all: had.all + more.all, sums: had.sums + more.sums };
     }
@@ -215,7 +236,7 @@ impl Combiner {
     }
 
     fn readers(&self, term: &Term) -> Readers {
-        term.value().and_then(|value| self.readers.get(&value).copied()).unwrap_or_default()
+        term.value().and_then(|value| self.readers.get(value.index()).copied()).unwrap_or_default()
     }
 
     /// The instruction that makes an operand, with the operand's swizzle and sign moved to its own operands.
@@ -408,7 +429,14 @@ impl Combiner {
             }
             _ => {}
         }
-        let (value, scope) = (arithmetic.emit(b), self.scope());
+        let value = match self.keepable.take_if(|kept| self.depth == 0 && kept.2 == arithmetic) {
+            Some((inst, value, _)) => {
+                b.put(inst);
+                value
+            }
+            None => arithmetic.emit(b),
+        };
+        let scope = self.scope();
         self.computed.extend((0..).zip(keys).map(|(lane, key)| (key, (value, lane, scope))));
         Term::of(b.program(), value)
     }

@@ -112,6 +112,8 @@ refuses! { SelectFloatInstructions:
     TexelAtomic => "atomics need shader model 5";
     WriteTexel => "writable textures need shader model 5";
     Interpolate => "interpolating an input again needs shader model 5";
+    Residency => "the status of a tiled resource needs shader model 5";
+    DeviceQuery => "asking about samples or tiles needs shader model 4.1 or 5";
     Barrier => "barriers need shader model 4";
     Gather => "gathering texels needs shader model 4.1";
     QueryLod => "asking for the level of detail needs shader model 4.1";

@@ -19,6 +19,8 @@ use tempfile::TempDir;
 pub struct Judges {
     /// What Direct3D 9 does around the shaders of the file that is running.
     pub(crate) fixed: FixedFunctions,
+    /// The samples of the target. Vulkan's shaders cannot ask for those, so vkd3d has a constant for them.
+    pub(crate) samples: u32,
     folder: Option<TempDir>,
 }
 

@@ -53,6 +53,11 @@ pub fn translate(judges: &mut Judges, compiled: Compiled) -> Outcome<Module> {
                 (resource.set, resource.binding) = (set, binding);
                 resources.push(resource);
             }
+            (Some(Op::SpecConstant), [_, id, value])
+                if names.get(id).is_some_and(|name| name == "sample_count") =>
+            {
+                *value = judges.samples
+            }
             _ => {}
         }
     }

@@ -8,8 +8,8 @@ use crate::executor::{Loaded, format_of};
 use crate::words::Words;
 use nanoshade_reflect::{Reflection, Scalar, Type};
 use nanoshade_vulkan::{
-    Attribute, Binding, CompareOp, Draw, Format, Numbers, Rasterization, Targets, Topology,
-    Viewport,
+    Attribute, Binding, CompareOp, Draw, Format, ImageInfo, Numbers, Rasterization, Targets,
+    Topology, Viewport,
 };
 use std::collections::{BTreeMap, HashMap};
 
@@ -118,9 +118,14 @@ impl Test<'_> {
         };
         let count = if is_quad { 3 } else { words.integer()? };
         let instances = words.peek().map_or(Ok(1), |_| words.integer())?;
+        let targets = self.targets()?;
+        let first = targets.colours.iter().flatten().next().ok_or("there is no target")?;
+        let ImageInfo { size, samples, .. } = self.executor.session.info(first.image);
+        if std::mem::replace(&mut self.executor.judges.samples, samples) != samples {
+            self.shaders.programs[0] = None;
+        }
         let Some(loaded) = self.program(false)? else { return Ok(()) };
-        let (targets, bindings, resources) =
-            (self.targets()?, self.bind(&loaded)?, &mut self.resources);
+        let (bindings, resources) = (self.bind(&loaded)?, &mut self.resources);
         if is_quad {
             let format = Format::new(2, 32, Numbers::Float);
             resources.layout = vec![Element { slot: 0, format, semantic: ("POSITION".into(), 0) }];
@@ -129,8 +134,7 @@ impl Test<'_> {
                 .insert(0, QUAD.iter().flat_map(|value| value.to_ne_bytes()).collect());
         }
 
-        let first = targets.colours.iter().flatten().next().ok_or("there is no target")?;
-        let [width, height, _] = self.executor.session.info(first.image).size.map(f64::from);
+        let [width, height, _] = size.map(f64::from);
         // Direct3D 9 has the centres of pixels at whole numbers.
         let shift = if self.context.model_number() < 4.0 { 0.5 } else { 0.0 };
         // A negative height turns Direct3D's upward y into Vulkan's downward one.

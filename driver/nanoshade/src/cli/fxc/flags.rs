@@ -173,7 +173,7 @@ impl Request {
             "gec" => hlsl.backwards_compatible = true,
             "gis" => hlsl.dxc.is_precise = true,
             "gpp" => self.options.partial_precision = true,
-            "res_may_alias" => self.may_alias = true,
+            "res_may_alias" => (self.may_alias, self.options.reflect) = (true, true),
             "wx" => self.warnings_are_errors = true,
             "vi" => self.names_includes = true,
             "dumpbin" => self.is_loading = true,

@@ -84,7 +84,8 @@ impl Request {
             return Err(error("/WX makes a warning an error"));
         }
         // Only a write can show that two views are of one resource.
-        if self.may_alias && compiled.listing().is_some_and(|code| code.contains("\ndcl_uav")) {
+        let mut used = compiled.reflection.iter().flat_map(|of| &of.resources).filter(|of| of.used);
+        if self.may_alias && used.any(|of| of.registers.iter().any(|at| at.class == 'u')) {
             return Err(error("/res_may_alias is refused: views that overlap are not supported"));
         }
         for path in compiled.included().iter().filter(|_| self.names_includes) {
