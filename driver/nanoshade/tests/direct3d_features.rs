@@ -132,12 +132,10 @@ fn optional_features_are_declared() {
 
 #[test]
 fn the_inner_coverage_is_one_bit() {
-    let shader = fxc(
-        "ps_5_0",
-        "uint main(uint all : SV_InnerCoverage) : SV_Target { return all ? 5 : ~all; }",
-    );
+    let shader =
+        fxc("ps_5_0", "uint main(uint all : SV_InnerCoverage) : SV_Target { return all ? 5 : 7; }");
     assert_eq!(shader.features(), 0x400);
-    shader.lists(&["dcl_input vInnerCoverage", "movc o0.x, vInnerCoverage.x, l(5), l(-1)"]);
+    shader.lists(&["dcl_input vInnerCoverage", "movc o0.x, vInnerCoverage.x, l(5), l(7)"]);
     refusal(
         "ps_4_1",
         "uint main(uint all : SV_InnerCoverage) : SV_Target { return all; }",
@@ -217,7 +215,7 @@ fn each_stream_has_registers_of_its_own() {
     assert_eq!(Vec::from_iter(streams), [0, 0, 1, 1, 2, 2]);
     shader.lists(&[
         "dcl_stream m1 dcl_outputtopology pointlist dcl_output o0.x dcl_output_siv o1.xyzw, position dcl_stream m2",
-        "mov o0.xyzw, v[0][0].xyzw mov o1.xy, v[0][1].xyyy emit_stream m2 mov o0.x, l(3.000000) mov o1.xyzw, v[0][1].xyxy emit_stream m1 cut_stream m1",
+        "mov o0.xyzw, v[0][0].xyzw mov o1.xy, v[0][1].xyxx emit_stream m2 mov o0.x, l(3.000000) mov o1.xyzw, v[0][1].xyxy emit_stream m1 cut_stream m1",
     ]);
     refusal("gs_5_0", &with("LineStream"), "each must be a `PointStream`");
     refusal("gs_4_0", &with("PointStream"), "a second stream needs shader model 5");

@@ -127,7 +127,7 @@ fn each_stream_gets_its_vertices() {
             &[],
         );
     }
-    Folder::with(&[("a.geom", shader)]).fails("compile a.geom --target gs_5_0", "stream");
+    Folder::with(&[("a.geom", shader)]).fails("compile a.geom --target gs_4_0", "stream");
 }
 
 #[test]

@@ -36,6 +36,6 @@ rungs! {
     WithCalls ByValue FlatWithCalls NoStructsWithCalls VectorsWithCalls SsaWithCalls SettledWithCalls
     SpirvWithCalls NoLoops Straight
     NoVulkanForms Shadowed FixedIndices ShadowedSsa FixedOffsets FixedDistances MarkedLoops UniformGradients FixedIndicesSsa
-    ProfileFlow UniformSets NoBitcasts RegisterOffsets PairedDoubles NoDoubles BasicMath ScalarShifts Addressed Operands
+    ProfileFlow UniformSets NoBitcasts RegisterOffsets Queries PairedDoubles NoDoubles BasicMath ScalarShifts Addressed Operands
     Sm5Ssa ThreadRegions Sm5Virtual Sm5Legal Sm51 Sm5 Sm41 Sm4 Sm51Bound Sm5Bound Sm41Bound Sm4Bound Sm3Ssa Sm3Legal Sm3Virtual Sm3 Vs3 Vs2a Vs2 Ps3 Ps2a Ps2
 }

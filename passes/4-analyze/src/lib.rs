@@ -7,7 +7,7 @@
 //! | how often can this loop run? | [`most_rounds`] |
 //! | which values meet in a phi? | [`phi_inputs`] |
 //! | may this value differ between invocations? | [`Uniformity`] |
-//! | does this value come from a `NonUniform`? | [`marked_non_uniform`] |
+//! | does this value come from a `NonUniform`? | [`marked_non_uniform`], [`surely_non_uniform`] |
 //! | who can write this place, and which components is it? | [`memory`] |
 //!
 //! A forward analysis of your own, which finds out whether a `discard` may have run:
@@ -45,5 +45,5 @@ pub use liveness::Liveness;
 pub use loop_bounds::most_rounds;
 pub use nanopass::analysis::*;
 pub use nanoshade_ir::{Uniformity, memory};
-pub use non_uniform::marked_non_uniform;
+pub use non_uniform::{marked_non_uniform, surely_non_uniform};
 pub use phis::{PhiInput, phi_inputs};

@@ -19,7 +19,23 @@ enum Holder {
 struct Flows(FxHashMap<Holder, Vec<Holder>>);
 
 /// Every value that is computed from a `NonUniform`, through phis and through private memory.
+/// It errs towards yes: one marked store marks a whole variable, and one marked argument a parameter.
 pub fn marked_non_uniform(p: &dyn Program) -> FxHashSet<Def> {
+    spread(p, |_| false)
+}
+
+/// The part of [`marked_non_uniform`] that stays marked when a pass parts variables, lanes or calls.
+pub fn surely_non_uniform(p: &dyn Program) -> FxHashSet<Def> {
+    let computes_scalar = |def: Def| {
+        let is_computed = |inst| p.blocks_of(inst).is_empty();
+        p.definition(def).is_some_and(is_computed)
+            && (p.is_place(def) || p.numeric_of(def.value()).is_some_and(|ty| ty.lanes == 1))
+    };
+    spread(p, |holder| !matches!(holder, Holder::Def(def) if computes_scalar(def)))
+}
+
+/// Follows the marks. A holder gets one from any of its inputs, unless it `needs_all` of them.
+fn spread(p: &dyn Program, needs_all: impl Fn(Holder) -> bool) -> FxHashSet<Def> {
     let mut waiting = Vec::new();
     // Only an array of descriptors has any use for the answer.
     if p.globals().iter().any(|&var| p.type_as::<Descriptors>(p.type_at(var)).is_some()) {
@@ -43,8 +59,18 @@ pub fn marked_non_uniform(p: &dyn Program) -> FxHashSet<Def> {
             });
         }
     }
+    let mut unmarked = FxHashMap::<Holder, u32>::default();
+    for &to in flows.0.values().flatten().filter(|&&to| needs_all(to)) {
+        *unmarked.entry(to).or_default() += 1;
+    }
     while let Some(holder) = waiting.pop() {
-        waiting.extend(flows.0.remove(&holder).into_iter().flatten());
+        let is_last = |to: &Holder| {
+            unmarked.get_mut(to).is_none_or(|left| {
+                *left -= 1;
+                *left == 0
+            })
+        };
+        waiting.extend(flows.0.remove(&holder).into_iter().flatten().filter(is_last));
         found.extend(if let Holder::Def(def) = holder { Some(def) } else { None });
     }
     found

@@ -82,8 +82,7 @@ impl Emitter<'_> {
             }
         }
         for stream in 1..=self.last_stream {
-            // Only points can go to several streams.
-            all.extend([declare_stream(stream), setting("dcl_outputtopology", 92, 1)]);
+            all.extend([declare_stream(stream), self.topology()]);
             all.extend(self.registers(Side::Output, stream, true));
         }
         all.extend(
@@ -207,13 +206,19 @@ impl Emitter<'_> {
         Ok(Instruction::new("dcl_thread_group", 155, []).followed_by(&size))
     }
 
+    /// What a geometry shader emits, on each of its streams.
+    fn topology(&self) -> Instruction {
+        let strips = [(Mode::OutputLineStrip, 3), (Mode::OutputTriangleStrip, 5)];
+        let strip = strips.iter().find(|row| self.header.modes.contains(&row.0));
+        setting("dcl_outputtopology", 92, strip.map_or(1, |row| row.1))
+    }
+
     fn primitives(&self) -> Result<Vec<Instruction>> {
         let input = |number| setting("dcl_inputprimitive", 93, number);
-        let output = |number| setting("dcl_outputtopology", 92, number);
         let patch = self.header.patches.and_then(|of| of.inputs);
         let mut all = Vec::from_iter(patch.map(|points| input(7 + points)));
         for mode in &self.header.modes {
-            all.push(match *mode {
+            let declaration = match *mode {
                 Mode::InputPoints
                 | Mode::InputLines
                 | Mode::Triangles
@@ -228,9 +233,10 @@ impl Emitter<'_> {
                 Mode::Triangles => input(3),
                 Mode::InputLinesAdjacency => input(6),
                 Mode::InputTrianglesAdjacency => input(7),
-                Mode::OutputPoints => output(1),
-                Mode::OutputLineStrip => output(3),
-                Mode::OutputTriangleStrip => output(5),
+                Mode::OutputPoints | Mode::OutputLineStrip | Mode::OutputTriangleStrip => {
+                    all.extend((self.options.model >= Model::Sm5).then(|| declare_stream(0)));
+                    self.topology()
+                }
                 Mode::OutputVertices(count) => {
                     // Streams share the room of a register.
                     let mut masks = [0; 32];
@@ -247,14 +253,8 @@ impl Emitter<'_> {
                     Instruction::new("dcl_gsinstances", 206, []).followed_by(&[count])
                 }
                 _ => continue,
-            });
-        }
-        if let Some(topology) = all
-            .iter()
-            .position(|said| said.opcode() == 92)
-            .filter(|_| self.options.model >= Model::Sm5)
-        {
-            all.insert(topology, declare_stream(0));
+            };
+            all.push(declaration);
         }
         Ok(all)
     }

@@ -1,9 +1,10 @@
 //! Whether a pass has kept what a shader tells the driver, which no run shows.
 
-use nanopass::{Access, Form, Keyword};
-use nanoshade_analyze::marked_non_uniform;
+use nanopass::{Access, Def, Form, Keyword};
+use nanoshade_analyze::{marked_non_uniform, surely_non_uniform};
 use nanoshade_ir::prelude::*;
 use nanoshade_ir::run::{Bound, Carrier, Interface};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// The first thing that `after` declares differently from `before`, to the shader's harm.
@@ -175,16 +176,18 @@ fn marks(before: &dyn Program, after: &dyn Program) -> Option<String> {
     if !before.may_have::<NonUniform>() || !after.ir().has(NonUniform::INFO) {
         return None;
     }
-    let (old, new) = (marked_arrays(before), marked_arrays(after));
+    let (old, new) = (
+        marked_arrays(before, surely_non_uniform(before)),
+        marked_arrays(after, marked_non_uniform(after)),
+    );
     let (binding, _) =
         new.iter().find(|&(binding, &is_marked)| !is_marked && old.get(binding) == Some(&true))?;
     Some(format!("an index of the array at {binding:?} is no longer marked `NonUniform`"))
 }
 
 /// For each array of descriptors with an index that varies, whether each such index says so.
-fn marked_arrays(p: &dyn Program) -> BTreeMap<Binding, bool> {
-    let (marked, uniformity, mut arrays) =
-        (marked_non_uniform(p), Uniformity::of(p), BTreeMap::new());
+fn marked_arrays(p: &dyn Program, marked: FxHashSet<Def>) -> BTreeMap<Binding, bool> {
+    let (uniformity, mut arrays) = (Uniformity::of(p), BTreeMap::new());
     // A mark on an image or a sampler itself covers the index that chose it.
     let marks_handles = p
         .find(|inst| {

@@ -171,3 +171,22 @@ fn rounding_that_a_shader_magnifies_is_no_fault() {
         Verdict::Equivalent
     );
 }
+
+/// Only `picked.a` is marked. Until the struct is split, `picked.b` may seem to be.
+#[test]
+fn an_index_that_was_never_marked_has_no_mark_to_lose() {
+    let text = "#version 450
+        #extension GL_EXT_nonuniform_qualifier : require
+        layout(binding = 0) uniform sampler2D pictures[4];
+        layout(location = 0) flat in ivec2 given;  layout(location = 0) out vec4 colour;
+        struct Pair { int a, b; };
+        void main() {
+            Pair picked = Pair(nonuniformEXT(given.x & 3), given.y & 3);
+            colour = texture(pictures[picked.a], vec2(0)) + texture(pictures[picked.b], vec2(0));
+        }";
+    let sample = Sample::new(Language::Glsl, Stage::Fragment, text.into());
+    assert_eq!(
+        Examiner::stock().examine_real(&sample.translate().unwrap(), None),
+        Verdict::Equivalent
+    );
+}

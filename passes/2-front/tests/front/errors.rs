@@ -142,7 +142,7 @@ fn what_is_missing_is_named() {
         &hlsl(Stage::Vertex),
         &[
             ("§uint16_t u;", "the type `uint16_t` needs `-enable-16bit-types`"),
-            ("static int i = §AddUint64(1, 2);", "`AddUint64` is not supported"),
+            ("static int i = §errorf(1);", "`errorf` is not supported"),
         ],
     );
 }
