@@ -147,6 +147,9 @@ fn finish(
     }
     let (whole, upper) = (options, level_9::upper_half(options));
     let options = upper.as_ref().unwrap_or(whole);
+    if upper.is_some() {
+        level_9::refuse_long_code(&*program, rung, whole)?;
+    }
     let second = upper.is_some().then(|| program.boxed());
     let Route { entry, steps, end } = route::to_the_end(rung, &*program, options)?;
     let (mut rest, mut reflection) = (&steps[..], None);

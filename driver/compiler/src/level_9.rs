@@ -16,6 +16,17 @@ pub fn upper_half(options: &Options) -> Option<Options> {
     profile.is_level_9().then(|| Options { target, ..options.clone() })
 }
 
+/// Refuses a shader that is far too long for the lower half, before the upper one takes its time over it.
+pub fn refuse_long_code(
+    program: &dyn Program,
+    rung: &IrInfo,
+    options: &Options,
+) -> Result<(), Stopped> {
+    let Route { entry, steps, .. } = route::to_the_end(rung, program, options)?;
+    let end = steps.iter().position(|step| step.name == "refuse_long_code").map_or(0, |at| at + 1);
+    descend(entry.adopt(program.boxed())?, &steps[..end], &mut None, |_, _| Ok(()))
+}
+
 /// Compiles `program` again, and adds it to the container that `model_4` became.
 pub fn add_lower_half(
     upper: &Bytecode,

@@ -183,6 +183,13 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
             "needs about 80000 instruction slots, and the limit in ps_2_0 is 64",
         ),
         (
+            "ps_4_0_level_9_3",
+            pixel(
+                "float4 a[200] = (float4[200])t.x; for (int i = 0; i < 200; i++) { t += a[t.x]; a[t.y] = t; }",
+            ),
+            "needs about",
+        ),
+        (
             "vs_4_0_level_9_3",
             "float4 main(out float d : SV_ClipDistance) : SV_Position { return d = 1; }".into(),
             "level 9 has no clip or cull distances",

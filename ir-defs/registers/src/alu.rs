@@ -132,6 +132,38 @@ fn low_bits(count: Cell) -> Cell {
     words(Op::Sub, words(Op::Shl, 1.into(), count), 1.into())
 }
 
+/// Declares a form for the instructions `$ops`, whose method `$meaning` gives their typing and their results.
+macro_rules! arithmetic_form {
+    ($(#[$doc:meta])* $form:ident, $ops:ident, $meaning:ident) => {
+        $(#[$doc])*
+        #[derive(Form, Clone, PartialEq, Eq, Hash)]
+        #[form(Value)]
+        pub struct $form {
+            /// The instruction.
+            pub op: $ops,
+            /// What its result is taken as.
+            pub ty: TypeId,
+            /// Its operands.
+            pub operands: List<Modified>,
+            /// Whether a float result is clamped to 0..1.
+            pub saturate: bool,
+        }
+
+        impl Operation for $form {
+            fn typing(&self, p: &dyn Program) -> Typing {
+                self.op.$meaning().typing(p, self.ty, &self.operands)
+            }
+            fn effects(&self) -> Effects {
+                Effects::PURE
+            }
+            fn eval(&self, m: &mut Machine) -> Eval {
+                self.op.$meaning().eval(m, self.ty, &self.operands, self.saturate)
+            }
+        }
+    };
+}
+pub(crate) use arithmetic_form;
+
 macro_rules! instructions {
     ($(#[$doc:meta])* $form:ident, $ops:ident { $($op:ident $name:literal $code:literal $($slots:ident)?: $meaning:expr;)* }) => {
         #[doc = concat!("What an [`", stringify!($form), "`] computes.")]
@@ -154,31 +186,7 @@ macro_rules! instructions {
             }
         }
 
-        $(#[$doc])*
-        #[derive(Form, Clone, PartialEq, Eq, Hash)]
-        #[form(Value)]
-        pub struct $form {
-            /// The instruction.
-            pub op: $ops,
-            /// What its result is taken as.
-            pub ty: TypeId,
-            /// Its operands, all of the same lanes.
-            pub operands: List<Modified>,
-            /// Whether a float result is clamped to 0..1.
-            pub saturate: bool,
-        }
-
-        impl Operation for $form {
-            fn typing(&self, p: &dyn Program) -> Typing {
-                self.op.meaning().typing(p, self.ty, &self.operands)
-            }
-            fn effects(&self) -> Effects {
-                Effects::PURE
-            }
-            fn eval(&self, m: &mut Machine) -> Eval {
-                self.op.meaning().eval(m, self.ty, &self.operands, self.saturate)
-            }
-        }
+        arithmetic_form!($(#[$doc])* $form, $ops, meaning);
     };
 }
 

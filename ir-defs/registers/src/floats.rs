@@ -139,31 +139,7 @@ macro_rules! instructions {
                 }
             }
 
-            $(#[$doc])*
-            #[derive(Form, Clone, PartialEq, Eq, Hash)]
-            #[form(Value)]
-            pub struct $form {
-                /// The instruction.
-                pub op: $ops,
-                /// What its result stands for.
-                pub ty: TypeId,
-                /// Its operands.
-                pub operands: List<Modified>,
-                /// Whether its result is clamped to 0..1.
-                pub saturate: bool,
-            }
-
-            impl Operation for $form {
-                fn typing(&self, p: &dyn Program) -> Typing {
-                    self.op.row().typing(p, self.ty, &self.operands)
-                }
-                fn effects(&self) -> Effects {
-                    Effects::PURE
-                }
-                fn eval(&self, m: &mut Machine) -> Eval {
-                    self.op.row().eval(m, self.ty, &self.operands, self.saturate)
-                }
-            }
+            crate::alu::arithmetic_form!($(#[$doc])* $form, $ops, row);
         )*
 
         impl Row {

@@ -84,8 +84,8 @@ impl Flows {
     /// An instruction hands each operand on to its result, and to the variable that it writes.
     fn add_inst(&mut self, p: &dyn Program, inst: Inst) {
         let (op, result) = (p.op(inst), p.result(inst, 0).map(Holder::Def));
-        if let Some(Call { function, arguments, .. }) = op.to() {
-            let (block, body) = (p.function(*function).body, p.block(p.function(*function).body));
+        if let Some((function, arguments)) = called(p, inst) {
+            let (block, body) = (p.function(function).body, p.block(p.function(function).body));
             let (params, results) = (body.params.iter().map(|param| param.def()), p.results(inst));
             let pairs = arguments.iter().zip(params).chain(body.results.iter().zip(results));
             pairs.for_each(|(from, to)| self.add(Holder::Def(from.def()), Holder::Def(to)));

@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 /// for (i = 0; i < 200; i++) for (j = 0; j < 200; j++) x = x * x + k;    =>    needs about 80000 slots
 /// ```
 ///
-/// The back end counts exactly, but a long way on. This only counts operations on floats that depend
-/// on an input or a uniform, once for each round of the loops that they depend on.
+/// The back end counts exactly, but a long way on. This only counts choices and operations on floats that
+/// depend on an input or a uniform, once for each round of the loops that they depend on.
 pub fn refuse_long_code(profile: Profile) -> Step<FixedIndicesSsa, FixedIndicesSsa> {
     let refuse = move |module: Module<FixedIndicesSsa>| {
         let (entry, limit) = (module.function(module.entry()), profile.limits().slots);
@@ -91,7 +91,10 @@ impl Estimate<'_> {
         self.facts.extend(p.results(inst).map(|def| (def, facts)));
         let is_on_floats =
             |math: &Math| p.numeric_of(math.operands[0]).is_some_and(|ty| ty.scalar == Scalar::F32);
-        let is_work = op.to().is_some_and(is_on_floats) || op.to::<Sample>().is_some();
+        let is_choice = |select: &Select| self.of([select.condition.def()]).varies;
+        let is_work = op.to().is_some_and(is_on_floats)
+            || op.to().is_some_and(is_choice)
+            || op.to::<Sample>().is_some();
         if is_work && facts.varies { self.rounds[facts.depth] } else { inside }
     }
 

@@ -1,7 +1,7 @@
 //! What a campaign really exercised.
 
 use nanopass::{AnyStep, Program, Var};
-use nanoshade_ir::{Call, CallWithOutputs, Math, Op, Query, Scalar, Stage};
+use nanoshade_ir::{Math, Op, Query, Scalar, Stage, called};
 use rustc_hash::{FxHashSet, FxHasher};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -50,10 +50,7 @@ impl Outline {
             program.walk(program.function(func).body, &mut |inst| {
                 let op = program.op(inst);
                 (op.name().as_ptr(), op.to::<Math>().map(|math| math.op)).hash(&mut hasher);
-                let callee = op
-                    .to::<Call>()
-                    .map(|call| call.function)
-                    .or(op.to::<CallWithOutputs>().map(|call| call.function));
+                let callee = called(program, inst).map(|(callee, _)| callee);
                 waiting.extend(callee.filter(|&callee| seen.insert(callee)));
             });
         }

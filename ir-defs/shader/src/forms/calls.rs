@@ -84,6 +84,13 @@ pub struct CallWithOutputs {
     pub outputs: Box<[OutputArgument]>,
 }
 
+/// The callee and the arguments of either form of call.
+pub fn called(p: &dyn Program, inst: Inst) -> Option<(Func, &[Value])> {
+    let op = p.op(inst);
+    let plain = op.to::<Call>().map(|call| (call.function, &call.arguments[..]));
+    plain.or_else(|| op.to::<CallWithOutputs>().map(|call| (call.function, &call.arguments[..])))
+}
+
 impl CallWithOutputs {
     /// Each output, with the type of the callee's parameter.
     pub fn typed_outputs(&self, p: &dyn Program) -> Vec<(OutputArgument, TypeId)> {
