@@ -176,12 +176,15 @@ impl Checker<'_> {
                 .filter(|(_, to)| ty.is_none_or(|ty| ty == to.ty));
             let sent = self.all(fitting, |this, (number, to)| {
                 let stream = (number > 0).then_some(number);
-                let act = |this: &mut Self| match ty {
-                    Some(ty) => {
-                        let sent = this.send(to, None, Term::value(ty, parameters[1], span));
-                        sent.map(|()| this.b.emit(EmitVertex { stream }))
+                let act = |this: &mut Self| {
+                    match ty {
+                        Some(ty) => {
+                            this.send(to, None, Term::value(ty, parameters[1], span))?;
+                            this.b.emit(EmitVertex { stream })
+                        }
+                        None => this.b.emit(EndPrimitive { stream }),
                     }
-                    None => Ok(this.b.emit(EndPrimitive { stream })),
+                    Ok(())
                 };
                 if streams.len() == 1 {
                     return act(this);
