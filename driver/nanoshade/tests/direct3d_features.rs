@@ -233,3 +233,19 @@ fn a_stream_that_is_not_used_only_takes_a_number() {
     ]);
     refusal("gs_5_0", &source.replace("to[1]", "to[2]"), "a stream must be alone");
 }
+
+#[test]
+fn a_loop_that_chooses_resources_is_unrolled_before_model_5_1() {
+    let source = "Texture2D maps[2]; uint rounds;
+        float4 main(int3 at : AT) : SV_Target {
+            float4 sum = 0;
+            for (uint outer = 0; outer < rounds; outer++)
+                for (int light = 0; light < 40; light++)
+                    if (light < 2 && sum.x < 5) sum += maps[light].Load(at + outer); else sum *= sum;
+            return sum;
+        }";
+    for (profile, loops, loads) in [("ps_4_0", 1, 2), ("ps_5_0", 1, 2), ("ps_5_1", 2, 1)] {
+        let shader = fxc(profile, source);
+        assert_eq!([48, 45].map(|opcode| shader.instructions(opcode).len()), [loops, loads]);
+    }
+}

@@ -289,3 +289,11 @@ fn direct3d_names_the_feature_that_it_lacks() {
         folder.fails("compile --target cs_5_0 a.comp -o a.dxbc", feature);
     }
 }
+
+#[test]
+fn a_fragment_knows_its_density() {
+    let body = "layout(location = 0) out ivec3 density;
+        void main() { density = ivec3(gl_FragSizeEXT, gl_FragInvocationCountEXT); }";
+    let wanted = ["SPV_EXT_fragment_invocation_density", "FragSize", "BuiltIn FragInvocationCount"];
+    check("a.frag", "EXT_fragment_invocation_density", body, &wanted, &[]);
+}

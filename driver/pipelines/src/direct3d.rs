@@ -1,7 +1,7 @@
 //! The passes to each of Direct3D's profiles, in order. They always optimise, as fxc does.
 
 use crate::order::{dead_code, optimizations, structured};
-use nanopass::{Pipeline, generic_pass};
+use nanopass::{Pipeline, Step, generic_pass};
 use nanoshade_ir::irs::*;
 use nanoshade_lower::{BuildSsa, DerefsToOffsets};
 use nanoshade_optimize::*;
@@ -10,7 +10,7 @@ use nanoshade_registers::*;
 
 /// The way to shader model 5.1.
 pub fn model_51() -> Pipeline<Source, Sm51Bound> {
-    dxbc_math(Machine::Model5)
+    dxbc_math(Machine::Model5, unroll_loops())
         .then(mark_non_uniform())
         .then_all(from_model_5())
         .then(assign_ranges())
@@ -18,7 +18,7 @@ pub fn model_51() -> Pipeline<Source, Sm51Bound> {
 
 /// The way to shader model 5.0.
 pub fn model_5() -> Pipeline<Source, Sm5Bound> {
-    dxbc_math(Machine::Model5)
+    dxbc_math(Machine::Model5, unroll_chosen_loops(chooses_resources))
         .then_all(from_model_5())
         .then(refuse_model_51())
         .then(assign_registers())
@@ -76,7 +76,7 @@ fn from_model_5() -> Pipeline<BasicMath, Sm51> {
 }
 
 fn before_model_5() -> Pipeline<Source, Sm41> {
-    dxbc_math(Machine::Model4)
+    dxbc_math(Machine::Model4, unroll_chosen_loops(chooses_resources))
         .then(split_shifts())
         .then(simplify())
         .then(move_code())
@@ -88,7 +88,10 @@ fn before_model_5() -> Pipeline<Source, Sm41> {
         .then(generic_pass!(RefuseModel5: Sm5 => Sm41).refusal())
 }
 
-fn dxbc_math(machine: Machine) -> Pipeline<Source, BasicMath> {
+fn dxbc_math(
+    machine: Machine,
+    unroll: Step<MarkedLoops, MarkedLoops>,
+) -> Pipeline<Source, BasicMath> {
     shadowed()
         .then(generic_pass!(SplitArrays: Shadowed => Shadowed, SplitArrays::up_to(256)))
         .then(generic_pass!(BuildSsa: Shadowed => ShadowedSsa))
@@ -96,7 +99,7 @@ fn dxbc_math(machine: Machine) -> Pipeline<Source, BasicMath> {
         .then(settle_texel_offsets(Pipeline::default))
         .then(select_distances())
         .then(mark_gradient_loops())
-        .then(unroll_loops())
+        .then(unroll)
         .then(flatten_gradients())
         .then(remove_dead_phis())
         .then(generic_pass!(DerefsToOffsets: UniformGradients => RegisterOffsets))

@@ -3,6 +3,7 @@
 //! ```text
 //! if (true) A else B          =>    A
 //! x = c ? y : y               =>    x = y
+//! x = c ? true : false        =>    x = c
 //! loop { A;  break; }         =>    A
 //! ```
 
@@ -18,7 +19,7 @@ pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I
             e.replace(inst, &results);
         } else {
             e.keep(pass, inst);
-            merge_equal_inputs(inst, [then, otherwise], e);
+            fold_phis(inst, condition, [then, otherwise], e);
         }
     } else if let Some(LoopPhi { initial, body, .. }) = e.op(inst).to::<LoopPhi>().cloned()
         && let Some(exit) = only_exit(e.program(), body)
@@ -40,7 +41,7 @@ pub fn fold<I: Structured>(pass: &mut impl Edit<I>, inst: Inst, e: &mut Editor<I
 }
 
 /// An `Undef` equals nothing else, so a phi of one and a real value stays.
-fn merge_equal_inputs<I: Structured>(inst: Inst, sides: [Block; 2], e: &mut Editor<I>) {
+fn fold_phis<I: Structured>(inst: Inst, condition: Value, sides: [Block; 2], e: &mut Editor<I>) {
     let [left, right] = sides.map(|side| e.block(side).results.clone());
     for (result, (left, right)) in e.results(inst).zip(left.into_iter().zip(right)) {
         if left == right {
@@ -50,6 +51,16 @@ fn merge_equal_inputs<I: Structured>(inst: Inst, sides: [Block; 2], e: &mut Edit
         {
             let constant = e.expect_emit(Constant { literal });
             e.replace_def(result, constant.def());
+        } else if let [Some(Literal::Bool(holds)), Some(_)] =
+            [left, right].map(|side| e.literal(side))
+        {
+            let flag = if holds {
+                condition
+            } else {
+                let [no, yes] = [false, true].map(|truth| e.constant(truth));
+                e.select(condition, no, yes)
+            };
+            e.replace_def(result, flag.def());
         }
     }
 }

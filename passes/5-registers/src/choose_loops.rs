@@ -1,9 +1,10 @@
-//! Which loops a profile of Direct3D 9 wants unrolled.
+//! Which loops a profile wants unrolled.
 
 use crate::internal::*;
 use nanoshade_register_ir::static_flow::{Count, count, has_gradient, search};
+use rustc_hash::FxHashSet;
 
-/// Whether a loop must be unrolled for a profile, or is small enough that it should be.
+/// Whether a loop must be unrolled for a profile of Direct3D 9, or is small enough that it should be.
 pub fn should_unroll(profile: Profile, p: &dyn Program, inst: Inst) -> bool {
     const SMALL: usize = 256;
     let Some(form) = p.op(inst).to::<UntilPhi>() else { return false };
@@ -18,4 +19,33 @@ pub fn should_unroll(profile: Profile, p: &dyn Program, inst: Inst) -> bool {
         Some(Count::Uniform(_)) => false,
         None => search(p, inst, |inner| has_gradient(p, inner)).1,
     }
+}
+
+/// Whether a loop's rounds choose from an array of resources. Before shader model 5.1, only a constant may.
+pub fn chooses_resources(p: &dyn Program, inst: Inst) -> bool {
+    let Some(form) = p.op(inst).to::<UntilPhi>() else {
+        return false;
+    };
+    let mut carried = p.block(form.body).params.iter().map(|param| param.def()).collect();
+    is_indexed_by(p, form.body, &mut carried)
+}
+
+/// Whether a block indexes resources by any of `carried`, which gains all that is computed from it.
+fn is_indexed_by(p: &dyn Program, block: Block, carried: &mut FxHashSet<nanopass::Def>) -> bool {
+    p.block(block).insts.iter().any(|&inst| {
+        let mut depends = false;
+        p.op(inst).visit(&mut |id| depends |= id.def().is_some_and(|def| carried.contains(&def)));
+        for inner in p.blocks_of(inst) {
+            carried
+                .extend(p.block(inner).params.iter().filter(|_| depends).map(|param| param.def()));
+            if is_indexed_by(p, inner, carried) {
+                return true;
+            }
+            depends |= p.block(inner).results.iter().any(|value| carried.contains(&value.def()));
+        }
+        carried.extend(p.results(inst).filter(|_| depends));
+        let is_of_resources =
+            |of: &ElementOf| p.type_as::<Descriptors>(p.type_at(*of.base)).is_some();
+        depends && p.op(inst).to().is_some_and(is_of_resources)
+    })
 }

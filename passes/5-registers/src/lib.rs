@@ -61,7 +61,7 @@ pub use address_memory::AddressMemory;
 pub use allocate_registers::AllocateRegisters;
 pub use assign_registers::{assign_ranges, assign_registers};
 pub use batch_samples::batch_samples;
-pub use choose_loops::should_unroll;
+pub use choose_loops::{chooses_resources, should_unroll};
 pub use coalesce_moves::{coalesce_moves, may_redirect_in_dxbc};
 pub use combine_instructions::{combine_instructions, fuse_instructions};
 pub use copy_misplaced::copy_misplaced;

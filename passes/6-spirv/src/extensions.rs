@@ -30,6 +30,7 @@ pub fn of(capability: Capability, version: Version) -> Option<&'static str> {
         ShaderViewportIndexLayerEXT => ("SPV_EXT_shader_viewport_index_layer", NEVER),
         FragmentShadingRateKHR => ("SPV_KHR_fragment_shading_rate", NEVER),
         FragmentBarycentricKHR => ("SPV_KHR_fragment_shader_barycentric", NEVER),
+        FragmentDensityEXT => ("SPV_EXT_fragment_invocation_density", NEVER),
         FragmentFullyCoveredEXT => ("SPV_EXT_fragment_fully_covered", NEVER),
         StencilExportEXT => ("SPV_EXT_shader_stencil_export", NEVER),
         SampleMaskPostDepthCoverage => ("SPV_KHR_post_depth_coverage", NEVER),

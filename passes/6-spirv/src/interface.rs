@@ -86,6 +86,7 @@ fn capabilities(built_in: BuiltIn, stage: Stage, has_core_layers: bool) -> &'sta
         (ViewportIndex, _) => &[C::MultiViewport],
         (SampleId | SamplePosition, _) => &[C::SampleRateShading],
         (DeviceIndex, _) => &[C::DeviceGroup],
+        (FragSize | FragInvocationCount, _) => &[C::FragmentDensityEXT],
         (FullyCovered, _) => &[C::FragmentFullyCoveredEXT],
         (FragStencilRef, _) => &[C::StencilExportEXT],
         (CullMask, _) => &[C::RayCullMaskKHR],

@@ -335,6 +335,8 @@ built_ins! {
     ShadingRate Direction::Out => PrimitiveShadingRateKHR,
     BaryCoord _ => BaryCoordKHR,
     BaryCoordNoPersp _ => BaryCoordNoPerspKHR,
+    FragSize _ => FragSizeEXT,
+    FragInvocationCount _ => FragInvocationCountEXT,
     FullyCovered _ => FullyCoveredEXT,
     FragStencilRef _ => FragStencilRefEXT,
     CullPrimitive _ => CullPrimitiveEXT,

@@ -58,6 +58,8 @@ built_ins! {
     SampleMask: I32 1 [1],
     FragDepth: F32 1,
     ShadingRate: I32 1,
+    FragSize: I32 2,
+    FragInvocationCount: I32 1,
     BaryCoord: F32 3,
     BaryCoordNoPersp: F32 3,
     NumWorkgroups: U32 3,
@@ -135,7 +137,9 @@ impl BuiltIn {
             TessLevelOuter | TessLevelInner => [&[TessEvaluation], &[TessControl]],
             TessCoord => [&[TessEvaluation], &[]],
             FragCoord | PointCoord | FrontFacing | HelperInvocation | SampleId | SamplePosition
-            | BaryCoord | BaryCoordNoPersp | FullyCovered => [&[Fragment], &[]],
+            | BaryCoord | BaryCoordNoPersp | FullyCovered | FragSize | FragInvocationCount => {
+                [&[Fragment], &[]]
+            }
             SampleMask => [&[Fragment], &[Fragment]],
             FragDepth | FragStencilRef => [&[], &[Fragment]],
             ShadingRate => [&[Fragment], &[Vertex, Geometry, Mesh]],

@@ -153,8 +153,18 @@ impl Checker<'_> {
     /// The declaration before `name` in its scope that has the same name.
     fn earlier_declaration(&self, name: ast::Name) -> Option<DeclarationId> {
         let earlier = |&id: &DeclarationId| self.names[id].earlier;
-        std::iter::successors(earlier(&self.names.meaning(name.at)?), earlier)
-            .find(|&id| self.entity(id).is_some())
+        let own = self.names.meaning(name.at)?;
+        // In DXC's HLSL, as in C++, a variable may hide a struct.
+        let is_hidden = |id: DeclarationId| {
+            self.policy.has_paths
+                && !self.is_fxc()
+                && matches!(
+                    (self.names[own].syntax, self.names[id].syntax),
+                    (Syntax::Variable(..), Syntax::Struct(_))
+                )
+        };
+        std::iter::successors(earlier(&own), earlier)
+            .find(|&id| self.entity(id).is_some() && !is_hidden(id))
     }
 
     /// What the scope that declares `name` has already declared by that name.

@@ -14,6 +14,7 @@ pub const EXTENSIONS: &[&str] = &[
     "GL_EXT_descriptor_heap",
     "GL_EXT_device_group",
     "GL_EXT_expect_assume",
+    "GL_EXT_fragment_invocation_density",
     "GL_EXT_fragment_shader_barycentric",
     "GL_EXT_fragment_shading_rate",
     "GL_EXT_integer_dot_product",

@@ -274,6 +274,7 @@ features! {
     Termination "": NO, NO, EXT_terminate_invocation;
     Interlock "": NO, NO, ARB_fragment_shader_interlock;
     PostDepthCoverage "": NO, NO, EXT_post_depth_coverage, ARB_post_depth_coverage;
+    FragmentDensity "": NO, NO, EXT_fragment_invocation_density;
     StencilExport "": NO, NO, ARB_shader_stencil_export;
     Sparse "": NO, NO, ARB_sparse_texture2, ARB_sparse_texture_clamp;
     LevelClamps "": NO, NO, ARB_sparse_texture_clamp;

@@ -9,6 +9,9 @@ impl<'u> Checker<'u> {
         self.b.span = item.span();
         match item {
             _ if self.must_stop() => {}
+            ast::Item::Function(function) if self.awaits_struct(function) => {
+                _ = self.overload_set(function.name)
+            }
             ast::Item::Function(function) if function.scopes.is_empty() => self.function(function),
             ast::Item::Function(function) => self.function_elsewhere(function),
             ast::Item::Variables(variables) => {

@@ -42,6 +42,20 @@ impl Checker<'_> {
         true
     }
 
+    /// Whether a function is a prototype that names a struct before its definition. Nothing can call it yet.
+    pub(super) fn awaits_struct(&self, function: &ast::Function) -> bool {
+        let is_incomplete = |written: &ast::QualifiedType| match written.ty.kind {
+            ast::TypeKind::StructName(name) => self.look_up(name.at).is_none(),
+            ast::TypeKind::Named(path, _) => {
+                self.look_up(path.at).is_none()
+                    && self.hlsl.pointers.incomplete.contains(&path.name)
+            }
+            _ => false,
+        };
+        let mut types = function.parameters.iter().map(|of| &of.ty).chain([&function.result]);
+        !self.is_fxc() && function.body.is_none() && types.any(is_incomplete)
+    }
+
     /// The struct that was only declared when an alias was made of it.
     pub fn completed(&mut self, name: Symbol, span: Span) -> Checked<Type> {
         self.hlsl

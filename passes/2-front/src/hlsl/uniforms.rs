@@ -247,12 +247,19 @@ impl<'u> Checker<'u> {
 
     /// `cbuffer` or `tbuffer`.
     pub(super) fn constant_buffer(&mut self, buffer: &'u ast::Buffer) {
+        let (late, early): (Vec<_>, Vec<_>) =
+            buffer.members.iter().partition(|item| self.names.is_late(item));
+        self.buffer_members(buffer, &early);
+        late.into_iter().for_each(|item| self.hlsl_item(item, None));
+    }
+
+    fn buffer_members(&mut self, buffer: &'u ast::Buffer, items: &[&'u ast::Item]) {
         let mut members = Members::default();
         let qualifiers = self.starting(|this| {
             this.qualifiers(&buffer.qualifiers, &buffer.attributes)
                 .and_then(|all| this.after_colons(all, &buffer.bindings))
         });
-        buffer.members.iter().for_each(|item| self.hlsl_item(item, Some(&mut members)));
+        items.iter().for_each(|item| self.hlsl_item(item, Some(&mut members)));
         if let ([Some(free), Some(placed)], true) =
             (members.placed, self.is_fxc() && !self.is_direct3d_9())
         {

@@ -120,6 +120,8 @@ pub struct Names<'u> {
     structs: FxHashMap<*const ast::Struct, (SpaceId, &'u ast::Struct)>,
     /// The names of the structs that are defined in others, where those are scopes.
     nested: FxHashSet<Occurrence>,
+    /// The statics in a `cbuffer` that are computed from its members.
+    late: FxHashSet<*const ast::Item>,
     enums: FxHashMap<*const ast::Enum, SpaceId>,
     /// The declarations inside each template, by the occurrence of its name.
     templates: FxHashMap<Occurrence, (Range<usize>, &'u ast::Template)>,
@@ -157,6 +159,11 @@ impl<'u> Names<'u> {
     /// Whether the methods of a struct wait for the end of another struct that it is defined in.
     pub fn is_nested(&self, definition: &ast::Struct) -> bool {
         definition.name.is_some_and(|name| self.nested.contains(&name.at))
+    }
+
+    /// Whether an item of a `cbuffer` waits for the end of the buffer.
+    pub fn is_late(&self, item: &ast::Item) -> bool {
+        self.late.contains(&std::ptr::from_ref(item))
     }
 
     pub fn space_of_enum(&self, definition: &ast::Enum) -> Option<SpaceId> {

@@ -31,6 +31,9 @@ pub(super) struct Resolver<'u> {
     pub is_in_template: bool,
     /// The namespaces that a `using` in an open scope names, each with the one function that it brings, if not all.
     pub used: Vec<(SpaceId, Option<Symbol>)>,
+    /// The variables that only exist once the open `cbuffer` ends, and whether a name has stood for one.
+    pub awaited: FxHashSet<DeclarationId>,
+    pub has_awaited: bool,
 }
 
 impl<'u> Resolver<'u> {
@@ -49,6 +52,7 @@ impl<'u> Resolver<'u> {
             indices,
             mentions,
             nested: Default::default(),
+            late: Default::default(),
             enums: Default::default(),
             templates: Default::default(),
             imported: Default::default(),
@@ -66,6 +70,8 @@ impl<'u> Resolver<'u> {
             outputs,
             is_in_template: false,
             used: Vec::new(),
+            awaited: FxHashSet::default(),
+            has_awaited: false,
         }
     }
 
@@ -216,6 +222,7 @@ impl<'u> Resolver<'u> {
         if !imported.is_empty() {
             self.names.imported.insert(name.at, imported);
         }
+        self.has_awaited |= meaning.is_some_and(|id| self.awaited.contains(&id));
         self.mean(name.at, meaning);
         meaning
     }

@@ -48,7 +48,8 @@ impl<'u> Resolver<'u> {
             Item::Buffer(buffer) => {
                 self.attributes(&buffer.attributes);
                 self.bindings(&buffer.bindings);
-                buffer.members.iter().for_each(|member| self.item(member));
+                buffer.members.iter().for_each(|member| self.buffer_member(member));
+                self.awaited.clear();
             }
             Item::Namespace(name, items) => {
                 let open = self
@@ -96,6 +97,21 @@ impl<'u> Resolver<'u> {
                     .for_each(|expr| this.expression(expr));
                 declare(this, declarator, space);
             });
+        }
+    }
+
+    fn buffer_member(&mut self, member: &'u Item) {
+        self.has_awaited = false;
+        self.item(member);
+        let Item::Variables(variables) = member else { return };
+        let is_static = variables.ty.has(Word::Static);
+        if is_static && self.has_awaited {
+            self.names.late.insert(std::ptr::from_ref(member));
+        }
+        if !is_static || self.has_awaited {
+            self.awaited.extend(
+                variables.declarators.iter().filter_map(|of| self.names.meaning(of.name.at)),
+            );
         }
     }
 
@@ -177,7 +193,12 @@ impl<'u> Resolver<'u> {
                 self.spirv(spirv);
                 None
             }
-            TypeKind::StructName(name) => self.refer(*name).and_then(|id| self.names[id].space),
+            TypeKind::StructName(name) => {
+                let mut all = std::iter::successors(self.refer(*name), |&id| self.names[id].hidden);
+                let found = all.find(|&id| !matches!(self.names[id].syntax, Syntax::Variable(..)));
+                self.mean(name.at, found);
+                found.and_then(|id| self.names[id].space)
+            }
             TypeKind::Struct(definition) => {
                 let space = self.structure(definition);
                 definition

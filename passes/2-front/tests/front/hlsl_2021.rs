@@ -229,3 +229,18 @@ fn a_derived_struct_may_add_only_methods() {
     let globals = "struct A { float x; float get() { return x; } }; struct B : A { float twice() { return 2 * get(); } };";
     assert_values(globals, "B b; b.x = 3;", &[("b.twice()", 6.0)]);
 }
+
+#[test]
+fn a_variable_may_hide_a_struct() {
+    let globals = "struct Light { float power; }; static Light Light = { 3 }; static struct Light other = { 4 };";
+    assert_values(globals, "", &[("(Light.power) + other.power", 7.0)]);
+    assert_refused("typedef float Light; static float Light;", "", "already declared");
+}
+
+#[test]
+fn a_prototype_may_name_a_struct_before_its_definition() {
+    let globals = "struct B; float first(struct A a); float second(B b);
+        struct A { float x; }; struct B { float y; };
+        float first(A a) { return a.x; } float second(B b) { return b.y; }";
+    assert_values(globals, "", &[("first((A)2) + second((B)5)", 7.0)]);
+}

@@ -67,7 +67,12 @@ fn possible(p: &dyn Program, term: &Term, lane: usize, reach: u32) -> u32 {
             up_to(u64::from(one) + u64::from(other)) & from_lowest(one | other)
         }
     };
+    let field = || Some(((1u32 << (constant(0)? & 31)) - 1, constant(1)? & 31));
     match made.code {
+        Opcode::Five(AluOp5::Ubfe) if let Some((mask, offset)) = field() => of(2) >> offset & mask,
+        Opcode::Five(AluOp5::Bfi) if let Some((mask, offset)) = field() => {
+            (of(2) & mask) << offset | of(3) & !(mask << offset)
+        }
         Opcode::Four(A::And) => of(0) & of(1),
         Opcode::Four(A::Or | A::Xor | A::Umax) => of(0) | of(1),
         Opcode::Four(A::Movc) => of(1) | of(2),
@@ -179,9 +184,15 @@ impl Combiner {
     /// `x >> 4 & 15` is a `ubfe`, and `x << 4 & 0xf0` a `bfi` into zero.
     fn masked(&mut self, b: &mut Code, x: &Term, masks: &[u32]) -> Option<Term> {
         let p = b.program();
-        if let Some([shifted, count]) = self.only_made_by(p, x, A::Ushr).as_deref() {
+        let made = |op| Some((op, self.only_made_by(p, x, op)?));
+        if let Some((op, operands)) = made(A::Ushr).or_else(|| made(A::Ishr)) {
             let [width, _] = runs(masks.iter().copied()).filter(|run| run[1].is_all(0))?;
-            count.words().filter(|counts| counts.iter().all(|&count| count < 32))?;
+            let (shifted, count) = (&operands[0], &operands[1]);
+            // The field must not reach the copies of a sign.
+            let fits = |(&count, &width): (&u32, &u32)| {
+                count < 32 && (op == A::Ushr || count + width <= 32)
+            };
+            count.words()?.iter().zip(&width.lanes).all(fits).then_some(())?;
             return Some(self.apply(b, AluOp5::Ubfe, [width, *count, *shifted]));
         }
         let (field, factors) = self.shifted(p, x)?;

@@ -154,6 +154,8 @@ fn row(name: &str, stage: Stage) -> Option<(Meaning, u16, u16, Feature)> {
         "SampleMask" => (SampleMask, 0, FRAG, F::SampleVariables),
         "FragDepth" => (FragDepth, 0, FRAG, F::FragDepth),
         "FragDepthEXT" => (FragDepth, 0, FRAG, F::ExtFragDepth),
+        "FragSizeEXT" => (FragSize, FRAG, 0, F::FragmentDensity),
+        "FragInvocationCountEXT" => (FragInvocationCount, FRAG, 0, F::FragmentDensity),
         "ShadingRateEXT" => (ShadingRate, FRAG, 0, F::ShadingRates),
         "BaryCoordEXT" | "BaryCoordNV" => (BaryCoord, FRAG, 0, F::Barycentrics),
         "BaryCoordNoPerspEXT" | "BaryCoordNoPerspNV" => (BaryCoordNoPersp, FRAG, 0, F::Barycentrics),
