@@ -186,7 +186,7 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
             "ps_4_0_level_9_3",
             pixel(
                 "float4 a[200] = (float4[200])t.x; for (int i = 0; i < 200; i++) { t += a[t.x]; a[t.y] = t; }",
-            ),
+            ).replace("COLOR", "SV_Target"),
             "needs about",
         ),
         (

@@ -236,10 +236,10 @@ fn a_stream_that_is_not_used_only_takes_a_number() {
 
 #[test]
 fn a_loop_that_chooses_resources_is_unrolled_before_model_5_1() {
-    let source = "Texture2D maps[2]; uint rounds;
+    let source = "Texture2D maps[2];
         float4 main(int3 at : AT) : SV_Target {
             float4 sum = 0;
-            for (uint outer = 0; outer < rounds; outer++)
+            for (uint outer = 0; outer < 100; outer++)
                 for (int light = 0; light < 40; light++)
                     if (light < 2 && sum.x < 5) sum += maps[light].Load(at + outer); else sum *= sum;
             return sum;

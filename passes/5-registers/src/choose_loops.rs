@@ -1,6 +1,7 @@
 //! Which loops a profile wants unrolled.
 
 use crate::internal::*;
+use nanopass::Def;
 use nanoshade_register_ir::static_flow::{Count, count, has_gradient, search};
 use rustc_hash::FxHashSet;
 
@@ -23,27 +24,39 @@ pub fn should_unroll(profile: Profile, p: &dyn Program, inst: Inst) -> bool {
 
 /// Whether a loop's rounds choose from an array of resources. Before shader model 5.1, only a constant may.
 pub fn chooses_resources(p: &dyn Program, inst: Inst) -> bool {
-    let Some(form) = p.op(inst).to::<UntilPhi>() else {
-        return false;
-    };
-    let mut carried = p.block(form.body).params.iter().map(|param| param.def()).collect();
-    is_indexed_by(p, form.body, &mut carried)
+    let mut varying = FxHashSet::default();
+    p.op(inst).to::<UntilPhi>().is_some_and(|form| {
+        [form.body, form.continuing].into_iter().any(|block| {
+            varying.extend(p.block(block).params.iter().map(|param| param.def()));
+            is_indexed_by(p, block, &mut varying)
+        })
+    })
 }
 
-/// Whether a block indexes resources by any of `carried`, which gains all that is computed from it.
-fn is_indexed_by(p: &dyn Program, block: Block, carried: &mut FxHashSet<nanopass::Def>) -> bool {
+/// Whether a block indexes resources by any of `varying`, which gains all that is computed from it.
+fn is_indexed_by(p: &dyn Program, block: Block, varying: &mut FxHashSet<Def>) -> bool {
     p.block(block).insts.iter().any(|&inst| {
         let mut depends = false;
-        p.op(inst).visit(&mut |id| depends |= id.def().is_some_and(|def| carried.contains(&def)));
+        p.op(inst).visit(&mut |id| depends |= id.def().is_some_and(|def| varying.contains(&def)));
+        // The counter of an inner loop varies only if its start or its bound does.
+        let mut passed = p.op(inst).to::<UntilPhi>().map_or(&[][..], |form| &form.initial);
+        let mut exit_varies = false;
         for inner in p.blocks_of(inst) {
-            carried
-                .extend(p.block(inner).params.iter().filter(|_| depends).map(|param| param.def()));
-            if is_indexed_by(p, inner, carried) {
+            for (param, value) in p.block(inner).params.iter().zip(passed) {
+                if exit_varies || varying.contains(&value.def()) {
+                    varying.insert(param.def());
+                }
+            }
+            if is_indexed_by(p, inner, varying) {
                 return true;
             }
-            depends |= p.block(inner).results.iter().any(|value| carried.contains(&value.def()));
+            let results = &p.block(inner).results;
+            depends |= results.iter().any(|value| varying.contains(&value.def()));
+            if let Some((exit, rest)) = results.split_first() {
+                (exit_varies, passed) = (varying.contains(&exit.def()), rest);
+            }
         }
-        carried.extend(p.results(inst).filter(|_| depends));
+        varying.extend(p.results(inst).filter(|_| depends));
         let is_of_resources =
             |of: &ElementOf| p.type_as::<Descriptors>(p.type_at(*of.base)).is_some();
         depends && p.op(inst).to().is_some_and(is_of_resources)
