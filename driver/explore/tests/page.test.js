@@ -60,7 +60,9 @@ async function press(page, ...keys) {
  * The text of each element that is wholly in view in its pane, with no numbers for values.
  * @type {(page: Page, selector: string) => Promise<string[]>}
  */
-function inView(page, selector) {
+async function inView(page, selector) {
+  // A pane that was hidden gets its rows just before the next paint, which is over when the frame after it starts.
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   return page.locator(selector).evaluateAll((elements) => {
     const isInView = (/** @type {Element} */ element) => {
       const [own, pane] = [element, element.closest(".rows") ?? document.body].map((one) =>
