@@ -1,14 +1,9 @@
 // The explorer's part of the benchmark: how a page about 5,000 lines opens and scrolls.
 
 import { statSync } from "node:fs";
-import { cleanUp, explore, longShader, newPage } from "./browser.js";
+import { cleanUp, explore, longShader, newPage, nextFrame } from "./browser.js";
 
 /** @typedef {import("playwright-core").Page} Page */
-
-/** Waits until the next frame is drawn. */
-function nextFrame() {
-  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-}
 
 /**
  * Prints the median and the most that an action takes, up to the frame after it.

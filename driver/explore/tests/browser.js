@@ -54,6 +54,11 @@ export function newPage() {
   return browser.newPage({ viewport: { width: 1280, height: 720 } });
 }
 
+/** Waits until the next frame is drawn. It runs in the page, through `page.evaluate`. */
+export function nextFrame() {
+  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+}
+
 /**
  * A fragment shader of about so many lines, with loops, jumps and branches.
  * @param {number} lines

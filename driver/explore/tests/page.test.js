@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { addressOf, cleanUp, explore, longShader, newPage, run } from "./browser.js";
+import { addressOf, cleanUp, explore, longShader, newPage, nextFrame, run } from "./browser.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -61,8 +61,8 @@ async function press(page, ...keys) {
  * @type {(page: Page, selector: string) => Promise<string[]>}
  */
 async function inView(page, selector) {
-  // A pane that was hidden gets its rows just before the next paint, which is over when the frame after it starts.
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  // A pane that was hidden gets its rows only in the next frame.
+  await page.evaluate(nextFrame);
   return page.locator(selector).evaluateAll((elements) => {
     const isInView = (/** @type {Element} */ element) => {
       const [own, pane] = [element, element.closest(".rows") ?? document.body].map((one) =>
