@@ -113,9 +113,11 @@ fn dxbc_instructions(machine: Machine) -> Pipeline<Addressed, Sm5Ssa> {
     name_operands()
         .then(generic_pass!(SelectInstructions: Operands => Sm5Ssa).partial())
         .then(dead_code())
+        .then(restore_jumps())
         .then(read_vertices_in_place())
         .then(tabulate_constants())
         .then(combine_instructions(machine))
+        .then(merge_branches())
         .then(flatten_short_branches())
 }
 

@@ -98,6 +98,11 @@ impl<I: Ir> Editor<I> {
         self.replacements[old.index()] = Some(new);
     }
 
+    /// What stands for a value by now. The instructions that are yet to be edited still name the old one.
+    pub fn latest(&self, value: Value) -> Value {
+        latest(&self.replacements, value.def()).value()
+    }
+
     /// Replaces an instruction's result with what `build` emits, which is edited in its turn.
     pub fn rebuild(
         &mut self,

@@ -60,6 +60,11 @@ impl FormInfo {
         }
     }
 
+    #[inline]
+    pub(crate) fn has_number(&self, number: u32) -> bool {
+        self.number.get() == Some(&number)
+    }
+
     #[cold]
     fn assign_number(&self) -> u32 {
         *self.number.get_or_init(|| FORM_COUNT.fetch_add(1, Ordering::SeqCst))

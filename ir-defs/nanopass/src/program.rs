@@ -33,6 +33,13 @@ impl dyn Program {
         self.shape().op(inst)
     }
 
+    /// An instruction's form, if it is an `F`. Where it is not, this is quicker than asking its [`op`](Self::op).
+    #[inline]
+    pub fn form<F: Form + Operation>(&self, inst: Inst) -> Option<&F> {
+        let shape = self.shape();
+        shape.ops.get_as(shape.insts[inst].node)
+    }
+
     /// A type's form.
     #[inline]
     pub fn ty(&self, ty: TypeId) -> Option<&dyn TypeForm> {
@@ -92,9 +99,10 @@ impl dyn Program {
     }
 
     /// The form that makes a value, if it is an `F`.
-    pub fn made_by<F: Operation>(&self, value: Value) -> Option<&F> {
+    #[inline]
+    pub fn made_by<F: Form + Operation>(&self, value: Value) -> Option<&F> {
         let shape = self.shape();
-        shape.op(shape.defs.get(value.def())?.inst?).to()
+        shape.ops.get_as(shape.insts[shape.defs.get(value.def())?.inst?].node)
     }
 
     /// Whether a definition is a place, and not a value.

@@ -101,6 +101,12 @@ impl Store {
         self.table(node).get(node.row)
     }
 
+    #[inline]
+    pub(crate) fn get_as<F: Form>(&self, node: Node) -> Option<&F> {
+        F::INFO.has_number(node.form).then_some(())?;
+        Some(&(self.table(node) as &dyn Any).downcast_ref::<Vec<F>>()?[node.row as usize])
+    }
+
     pub(crate) fn get_mut(&mut self, node: Node) -> &mut (dyn Operation + 'static) {
         self.table_mut(node).get_mut(node.row)
     }

@@ -3,7 +3,7 @@
 use crate::*;
 use nanopass::ir;
 use nanoshade_ir::irs::{JumplessSsa, NoJumps, Offsets};
-use nanoshade_ir::{ComputedOffset, DiscardIf, If, Until};
+use nanoshade_ir::{Break, BreakWith, ComputedOffset, DiscardIf, If, Loop, LoopPhi, Return, Until};
 
 ir! {
     /// No output is read or indexed: a local stands for each.
@@ -80,12 +80,16 @@ ir! {
     } + { Immediate, Pick, Join, Indexed, Read, Write };
 
     /// The instructions of shader model 5, still in SSA.
-    pub Sm5Ssa: Operands, forms - { Math, Select, Convert, Discard } + { Alu, Alu5, DiscardIf, FloatMeasure, WordTest, Snapped }, variables + { Table };
+    pub Sm5Ssa: Operands,
+    forms - { Math, Select, Convert, Discard } + { Alu, Alu5, DiscardIf, FloatMeasure, WordTest, Snapped, LoopPhi, BreakWith, Return },
+    variables + { Table };
     /// Shared memory is one array with an element for each thread, as before shader model 5.
     pub ThreadRegions: Sm5Ssa, forbids + { ScatteredShared };
 
     /// No value outlives an instruction: each is in a virtual register.
-    pub Sm5Virtual: Sm5Ssa, forms - { IfPhi, UntilPhi, Pick, Join } + { If, Until, Masked }, variables + { Virtual };
+    pub Sm5Virtual: Sm5Ssa,
+    forms - { IfPhi, UntilPhi, LoopPhi, BreakWith, Pick, Join } + { If, Until, Loop, Break, Masked },
+    variables + { Virtual };
 
     /// Each operand and each result is in components that its instruction can take.
     pub Sm5Legal: Sm5Virtual, forbids + { MisplacedOperand };

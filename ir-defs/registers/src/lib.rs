@@ -26,7 +26,7 @@ pub use conditions::{Exhausted, Flag, Kill, Relation, Test};
 pub use device_query::{DeviceQuery, Question};
 pub use doubles::{DoubleAlu, DoubleOp};
 pub use floats::{FloatAlu, FloatOp, PixelAlu, PixelOp, Row, Shape, VertexAlu, VertexOp};
-pub use hull::patch_phase;
+pub use hull::{is_control_point, is_invocation_id, is_own_point, patch_phase};
 pub use measures::FloatMeasure;
 pub use operands::{
     AddressRegister, Immediate, Index, Indexed, Join, Masked, Pick, Read, Table, Temp, Virtual,

@@ -17,9 +17,8 @@ pub fn coalesce_moves<I: Ir + Has<Write> + Has<Read> + Has<Indexed>>(
 ) -> Step<I, I> {
     generic_step!(I, "coalesce_moves", move |module| {
         let mut plan = Plan::of(&module, &allows);
-        Editor::run(module, &mut plan)
+        carry_out(module, plan.changed.is_empty(), &mut plan)
     })
-    .tidied()
 }
 
 /// Shader models 4 and 5 can send any result to a virtual register, and most to an output.
@@ -37,7 +36,7 @@ type Allows<'a> = &'a dyn Fn(&dyn Program, &Write, Var, &[u8]) -> bool;
 struct Plan<'a> {
     allows: Allows<'a>,
     /// How often each virtual register is read, and how often each of its components is written.
-    counts: FxHashMap<Var, (u32, [u32; 4])>,
+    counts: Vec<(u32, [u32; 4])>,
     changed: FxHashMap<Inst, Destination>,
 }
 
@@ -52,7 +51,11 @@ struct Waiting {
 
 impl<'a> Plan<'a> {
     fn of(p: &dyn Program, allows: Allows<'a>) -> Self {
-        let mut plan = Self { allows, counts: FxHashMap::default(), changed: FxHashMap::default() };
+        let mut plan = Self {
+            allows,
+            counts: vec![(0, [0; 4]); p.var_count()],
+            changed: FxHashMap::default(),
+        };
         for (_, function) in p.functions() {
             p.walk(function.body, &mut |inst| plan.count(p, inst));
         }
@@ -63,30 +66,29 @@ impl<'a> Plan<'a> {
     fn count(&mut self, p: &dyn Program, inst: Inst) {
         let in_virtual =
             |place: Place| place.as_var().filter(|&var| p.variable_as::<Virtual>(var).is_some());
-        if let Some(var) = p.op(inst).to::<Read>().and_then(|read| in_virtual(read.place)) {
-            self.counts.entry(var).or_default().0 += 1;
-        } else if let Some(Write { place, lanes, .. }) = p.op(inst).to()
+        if let Some(var) = p.form::<Read>(inst).and_then(|read| in_virtual(read.place)) {
+            self.counts[var.index()].0 += 1;
+        } else if let Some(Write { place, lanes, .. }) = p.form(inst)
             && let Some(var) = in_virtual(*place)
         {
-            lanes
-                .iter()
-                .for_each(|&lane| self.counts.entry(var).or_default().1[usize::from(lane)] += 1);
+            lanes.iter().for_each(|&lane| self.counts[var.index()].1[usize::from(lane)] += 1);
         }
     }
 
     fn search(&mut self, p: &dyn Program, block: Block) {
         let mut waiting = Waiting::default();
         for &inst in p.block(block).insts.iter().rev() {
-            let (op, blocks) = (p.op(inst), p.blocks_of(inst));
-            if let Some(Read { place, lanes, .. }) = op.to()
+            if let Some(Read { place, lanes, .. }) = p.form(inst)
                 && let Some(register) = Register::at(p, *place)
             {
                 lanes.iter().for_each(|&lane| _ = waiting.untouched.remove(&(register, lane)));
-            } else if let Some(write) = op.to::<Write>()
+            } else if let Some(write) = p.form::<Write>(inst)
                 && let Some(register) = Register::at(p, write.place)
             {
                 self.visit_write(p, inst, write, register, &mut waiting);
-            } else if !blocks.is_empty() || sees_registers(p, inst) {
+            } else if let blocks = p.blocks_of(inst)
+                && (!blocks.is_empty() || sees_registers(p, inst))
+            {
                 waiting = Waiting::default();
                 blocks.into_iter().for_each(|inner| self.search(p, inner));
             }
@@ -105,12 +107,14 @@ impl<'a> Plan<'a> {
         let is_redirected = destination.is_some();
         let destination = destination
             .unwrap_or(Destination(own, write.lanes.iter().copied().map(Some).collect()));
-        for &lane in destination.1.iter().flatten() {
-            waiting.untouched.insert((destination.0, lane), inst);
-        }
         let source = p.made_by::<Read>(write.value).and_then(|read| read.place.as_var());
-        let source =
-            source.filter(|source| self.counts.get(source).is_some_and(|count| count.0 == 1));
+        let source = source.filter(|source| self.counts[source.index()].0 == 1);
+        for &lane in destination.1.iter().flatten() {
+            match source {
+                Some(_) => waiting.untouched.insert((destination.0, lane), inst),
+                None => waiting.untouched.remove(&(destination.0, lane)),
+            };
+        }
         waiting.moves.extend(source.map(|source| (source, inst)));
         if is_redirected || source.is_some() {
             self.changed.insert(inst, destination);
@@ -125,7 +129,7 @@ impl<'a> Plan<'a> {
         var: Var,
         waiting: &Waiting,
     ) -> Option<Destination> {
-        let (&mover, (_, writes)) = (waiting.moves.get(&var)?, self.counts.get(&var)?);
+        let (&mover, (_, writes)) = (waiting.moves.get(&var)?, &self.counts[var.index()]);
         let read = &p.made_by::<Read>(p.op(mover).to::<Write>()?.value)?.lanes;
         let Destination(register, targets) = self.changed.get_mut(&mover)?;
         let position = |&lane: &u8| {
@@ -146,11 +150,11 @@ impl<'a> Plan<'a> {
 
 /// Whether an instruction may touch a register in a way that the search does not follow.
 pub fn sees_registers(p: &dyn Program, inst: Inst) -> bool {
-    let op = p.op(inst);
-    op.to::<Read>().is_some_and(|read| !memory::is_constant(p, read.place))
-        || op.to::<Write>().is_some()
-        || op.effects().pinned && op.effects().is_observable()
-        || op.to::<EmitVertex>().is_some()
+    let effects = p.op(inst).effects();
+    p.form::<Read>(inst).is_some_and(|read| !memory::is_constant(p, read.place))
+        || p.form::<Write>(inst).is_some()
+        || effects.pinned && effects.is_observable()
+        || p.form::<EmitVertex>(inst).is_some()
 }
 
 impl<I: Ir + Has<Write> + Has<Read> + Has<Indexed>> Edit<I> for Plan<'_> {

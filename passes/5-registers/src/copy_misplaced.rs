@@ -13,10 +13,12 @@ use rustc_hash::FxHashMap;
 pub fn copy_misplaced() -> Step<Sm5Virtual, Sm5Legal> {
     let step = Step::new("copy_misplaced", |module| {
         let (mut plan, p): (_, &dyn Program) = (Plan::default(), &module);
-        p.functions().for_each(|(_, function)| plan.search(p, function.body));
-        Editor::run(module, &mut plan)
-    })
-    .tidied();
+        let is_plain = !placement::has_limits(p);
+        if !is_plain {
+            p.functions().for_each(|(_, function)| plan.search(p, function.body));
+        }
+        carry_out(module, is_plain, &mut plan)
+    });
     step.establishing()
 }
 

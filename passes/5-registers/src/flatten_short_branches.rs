@@ -23,7 +23,7 @@ impl Edit<Sm5Ssa> for Flatten {
         let Some(branch) = e.op(inst).to::<IfPhi>().cloned() else { return e.keep(self, inst) };
         let sides = [branch.then, branch.otherwise];
         sides.into_iter().for_each(|side| e.edit_block(self, side));
-        if !is_worth_it(e.program(), &branch) {
+        if !is_worth_flattening(e.program(), &branch) {
             return e.put(inst);
         }
         let [then, otherwise] = sides.map(|side| e.unnest(side));
@@ -42,7 +42,7 @@ impl Edit<Sm5Ssa> for Flatten {
     }
 }
 
-fn is_worth_it(p: &dyn Program, branch: &IfPhi) -> bool {
+pub fn is_worth_flattening(p: &dyn Program, branch: &IfPhi) -> bool {
     let sides = [branch.then, branch.otherwise].map(|side| p.block(side));
     let mut insts = sides.iter().flat_map(|side| &side.insts);
     let is_short = insts

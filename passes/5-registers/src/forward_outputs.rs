@@ -1,10 +1,10 @@
 use crate::internal::*;
-use crate::live_ranges::{Access, accesses, touched};
+use crate::live_ranges::{Access, Accesses, touched};
 use crate::mask_results::some_lanes;
 use crate::terms::Register;
 use nanopass::{Edit, Editor, Step};
 use nanoshade_analyze::Dominance;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Writes to an output what is only computed to be moved there, even from inside branches and loops.
 ///
@@ -16,9 +16,8 @@ use rustc_hash::FxHashMap;
 pub fn forward_outputs() -> Step<Sm5Virtual, Sm5Virtual> {
     Step::new("forward_outputs", |module| {
         let mut plan = Plan::of(&module);
-        Editor::run(module, &mut plan)
+        carry_out(module, plan.0.is_empty(), &mut plan)
     })
-    .tidied()
 }
 
 /// The component of an output that a lane stands for, and the position of the last write that must come before all of its own.
@@ -34,23 +33,36 @@ struct Plan(FxHashMap<Inst, (Register, Vec<(u8, u8)>)>);
 
 impl Plan {
     fn of(p: &dyn Program) -> Self {
-        let (tree, mut plan, mut writes) = (Dominance::of(p), FxHashMap::default(), Vec::new());
-        // A geometry shader hands its outputs on more than once, and a hull shader's are shared.
-        if matches!(p.stage(), Stage::Geometry | Stage::TessControl) {
+        let (mut plan, mut writes) = (FxHashMap::default(), Vec::new());
+        let is_output = |&var: &Var| memory::direction(p, var) == Some(Direction::Out);
+        // A geometry shader hands its outputs on more than once.
+        if p.stage() == Stage::Geometry || !p.globals().iter().any(is_output) {
             return Self(plan);
         }
+        let tree = Dominance::of(p);
         let (accesses, mut targets) =
-            (accesses(p, &tree), FxHashMap::<(Var, u8), Vec<Target>>::default());
-        let mut last_writes = FxHashMap::default();
+            (Accesses::of(p, &tree), FxHashMap::<(Var, u8), Vec<Target>>::default());
+        let (mut last_writes, mut last_jump, mut read) =
+            (FxHashMap::default(), None, FxHashSet::default());
         p.walk_all(&mut |inst| {
-            let Some(write) = p.op(inst).to::<Write>() else { return };
+            let op = p.op(inst);
+            last_jump = op.jump().map_or(last_jump, |_| Some(tree.position(inst)));
+            read.extend(op.to::<Read>().and_then(|of| p.root(of.place)).filter(is_output));
+            let Some(write) = op.to::<Write>() else { return };
             let Some(register) = Register::at(p, write.place) else { return };
-            let earlier = write
-                .lanes
-                .iter()
-                .map(|&lane| last_writes.insert((register, lane), tree.position(inst)));
-            writes.push((inst, write, earlier.collect::<List<_>>(), register));
+            let earlier = |&lane| match is_output(&register.0) {
+                true => last_writes.insert((register, lane), tree.position(inst)).max(last_jump),
+                false => last_writes.insert((register, lane), tree.position(inst)),
+            };
+            writes.push((
+                inst,
+                write,
+                write.lanes.iter().map(earlier).collect::<List<_>>(),
+                register,
+            ));
         });
+        // A hull shader may read what it has written.
+        writes.retain(|(.., register)| !read.contains(&register.0));
         for (inst, write, earlier, own) in writes.into_iter().rev() {
             let target = |(&component, floor): (&u8, Option<u32>)| match memory::direction(p, own.0)
             {
@@ -73,7 +85,7 @@ impl Plan {
             if let Some((source, lanes)) =
                 p.definition(write.value.def()).and_then(|read| touched(p, read))
             {
-                let all = |at: u8| &accesses[&(source, lanes[usize::from(at)])][..];
+                let all = |at: u8| accesses.to(source, lanes[usize::from(at)]);
                 let is_free = |&at: &u8| is_only_moved(p, &tree, all(at), inst, floor);
                 let mut free: List<_> = left.iter().copied().filter(is_free).collect();
                 // An instruction has one destination, so the lanes that it writes go together.

@@ -15,6 +15,8 @@ pub struct LeaveSsa {
     held: Deferred<Held>,
     /// The instruction's own result, for each texel that is held.
     texels: FxHashMap<Value, Value>,
+    /// The results of the innermost loop that has a `break`.
+    broken_to: Values,
 }
 
 /// Where a value or a place is, in terms of others that are held.
@@ -93,7 +95,12 @@ impl<To: Target> Rule<Read, To> for LeaveSsa {
 /// An index is in a register of the machine's own, never in an input or a constant.
 impl<To: Target> Rule<Indexed, To> for LeaveSsa {
     fn lower(&mut self, mut indexed: Indexed, b: &mut Lowering<Self, To>) -> Place {
-        for plus in indexed.indices.iter_mut().filter_map(|index| index.plus.as_mut()) {
+        let is_own = |p: &dyn Program, inst| {
+            let Some(Indexed { variable, indices }) = p.form(inst) else { return false };
+            indices.first().is_some_and(|&first| is_own_point(p, *variable, first))
+        };
+        let computed = indexed.indices.iter_mut().skip((b.ask_source(is_own) == Some(true)).into());
+        for plus in computed.filter_map(|index| index.plus.as_mut()) {
             if self.register(b.program(), *plus).is_none() {
                 *plus = self.copy(b, *plus);
             }
@@ -166,6 +173,33 @@ impl<To: Target> Rule<UntilPhi, To> for LeaveSsa {
         });
         b.emit(Until { hint: form.hint, body, continuing });
         results
+    }
+}
+
+impl<To: Target + Has<Loop>> Rule<LoopPhi, To> for LeaveSsa {
+    fn lower(&mut self, form: LoopPhi, b: &mut Lowering<Self, To>) -> Values {
+        let [carried, results]: [Values; 2] = [b.param_types(form.body), form.results]
+            .map(|types| types.iter().map(|&ty| self.fresh(b, ty)).collect());
+        self.move_all(b, &carried, &form.initial);
+        let outer = std::mem::replace(&mut self.broken_to, results);
+        b.open(&[]);
+        let yielded = b.splice_with(self, form.body, &carried);
+        let body = b.close(&[]);
+        let continuing = b.nested(|b| {
+            if !b.block(body).diverges {
+                let next = b.splice_with(self, form.continuing, &yielded);
+                self.move_all(b, &carried, &next);
+            }
+        });
+        b.emit(Loop { hint: form.hint, body, continuing });
+        std::mem::replace(&mut self.broken_to, outer)
+    }
+}
+
+impl<To: Target + Has<Break>> Rule<BreakWith, To> for LeaveSsa {
+    fn lower(&mut self, BreakWith { values }: BreakWith, b: &mut Lowering<Self, To>) {
+        self.move_all(b, &self.broken_to.clone(), &values);
+        b.emit(Break);
     }
 }
 

@@ -16,6 +16,7 @@ mod gather_shared;
 mod live_ranges;
 mod mask_results;
 mod merge_accesses;
+mod merge_branches;
 mod merge_moves;
 mod merge_registers;
 mod name_conditions;
@@ -42,6 +43,7 @@ mod name_queries;
 mod offset_position;
 mod read_vertices_in_place;
 mod refuse_long_code;
+mod restore_jumps;
 mod restrict_model;
 mod schedule_instructions;
 mod select_distances;
@@ -80,6 +82,7 @@ pub use mark_gradient_loops::mark_gradient_loops;
 pub use mark_non_uniform::mark_non_uniform;
 pub use mask_results::mask_results;
 pub use merge_accesses::merge_accesses;
+pub use merge_branches::merge_branches;
 pub use merge_lanes::merge_lanes;
 pub use merge_moves::merge_moves;
 pub use merge_registers::merge_registers;
@@ -92,6 +95,7 @@ pub use pack_lanes::{pack_lanes, pack_neighbours};
 pub use pair_statuses::pair_statuses;
 pub use read_vertices_in_place::read_vertices_in_place;
 pub use refuse_long_code::refuse_long_code;
+pub use restore_jumps::restore_jumps;
 pub use restrict_model::*;
 pub use schedule_instructions::schedule_instructions;
 pub use select_distances::select_distances;
@@ -117,6 +121,20 @@ mod internal {
     /// The lanes of a whole scalar or vector.
     pub fn all_lanes(count: u8) -> List<u8> {
         (0..count).collect()
+    }
+
+    /// Carries out a plan, and removes what that leaves unused. An empty plan costs nothing.
+    pub fn carry_out<I: nanopass::Ir>(
+        module: Module<I>,
+        is_empty: bool,
+        plan: &mut impl nanopass::Edit<I>,
+    ) -> nanopass::Result<Module<I>> {
+        if is_empty {
+            return Ok(module);
+        }
+        let mut module = nanopass::Editor::run(module, plan)?;
+        nanopass::remove_dead_code(&mut module);
+        Ok(module)
     }
 
     /// Whether nothing else uses the first operand of the operation that is being lowered.

@@ -1,5 +1,5 @@
 use crate::internal::*;
-use crate::live_ranges::touched;
+use crate::live_ranges::{lane_count, lane_number, touched};
 use nanopass::{Edit, Editor, Step};
 use rustc_hash::FxHashMap;
 
@@ -13,9 +13,8 @@ use rustc_hash::FxHashMap;
 pub fn mask_results() -> Step<Sm5Virtual, Sm5Virtual> {
     Step::new("mask_results", |module| {
         let mut masks = Masks::of(&module);
-        Editor::run(module, &mut masks)
+        carry_out(module, masks.0.is_empty(), &mut masks)
     })
-    .tidied()
 }
 
 /// For each write that is too wide, the lanes of its value that are wanted.
@@ -23,35 +22,36 @@ struct Masks(FxHashMap<Inst, List<u8>>);
 
 impl Masks {
     fn of(p: &dyn Program) -> Self {
-        let (mut reads, mut writes) = (FxHashMap::<_, u32>::default(), Vec::new());
+        let (mut reads, mut writes) = (vec![0u32; lane_count(p)], Vec::new());
         let mut probed = Vec::new();
-        p.walk_all(&mut |inst| match (touched(p, inst), p.op(inst).to::<Write>()) {
+        p.walk_all(&mut |inst| match (touched(p, inst), p.form::<Write>(inst)) {
             (Some((var, _)), Some(write)) => writes.push((inst, var, write)),
             (Some((var, lanes)), None) => {
-                lanes.iter().for_each(|&lane| *reads.entry((var, lane)).or_default() += 1)
+                lanes.iter().for_each(|&lane| reads[lane_number(var, lane)] += 1)
             }
-            _ => probed.extend(p.op(inst).to::<Residency>().map(|status| status.texel)),
+            _ => probed.extend(p.form::<Residency>(inst).map(|status| status.texel)),
         });
         let probed = rustc_hash::FxHashSet::from_iter(probed);
         let mut masks = FxHashMap::default();
         // Going backwards, a lane that only an unwanted move reads is unwanted too.
         for (inst, var, write) in writes.into_iter().rev() {
-            let is_read = |&at: &u8| {
-                reads.get(&(var, write.lanes[usize::from(at)])).is_some_and(|&count| count > 0)
-            };
+            let is_read = |&at: &u8| reads[lane_number(var, write.lanes[usize::from(at)])] > 0;
             let (wanted, unwanted): (List<_>, List<_>) =
                 (0..write.lanes.len() as u8).partition(is_read);
+            if unwanted.is_empty() {
+                continue;
+            }
             if let Some((source, lanes)) =
                 p.definition(write.value.def()).and_then(|read| touched(p, read))
             {
-                unwanted.iter().for_each(|&at| {
-                    *reads.entry((source, lanes[usize::from(at)])).or_insert(1) -= 1
-                });
+                unwanted
+                    .iter()
+                    .for_each(|&at| reads[lane_number(source, lanes[usize::from(at)])] -= 1);
             }
             // A texel's status comes from the instruction that writes the texel.
             let must_stay = needs_destination(p, write.value)
                 || wanted.is_empty() && probed.contains(&write.value);
-            if !unwanted.is_empty() && !must_stay {
+            if !must_stay {
                 masks.insert(inst, wanted);
             }
         }

@@ -13,9 +13,8 @@ pub fn merge_moves<I: Moves>() -> Step<I, I> {
     generic_step!(I, "merge_moves", |module| {
         let (mut plan, p): (_, &dyn Program) = (Plan::default(), &module);
         p.functions().for_each(|(_, function)| plan.search(p, function.body));
-        Editor::run(module, &mut plan)
+        carry_out(module, plan.0.is_empty(), &mut plan)
     })
-    .tidied()
 }
 
 needs!(pub Moves: nanopass::Ir { Read, Write, Immediate });
@@ -30,12 +29,13 @@ impl Plan {
         let (mut moves, mut written, mut used) =
             (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
         for (mut at, &inst) in p.block(block).insts.iter().enumerate() {
-            let (op, blocks) = (p.op(inst), p.blocks_of(inst));
-            if let Some(Read { place, lanes, .. }) = op.to()
+            if let Some(Read { place, lanes, .. }) = p.form(inst)
                 && let Some(register) = Register::at(p, *place)
             {
-                used.extend(lanes.iter().map(|&lane| ((register, lane), at)));
-            } else if let Some(write) = op.to::<Write>()
+                if !moves.is_empty() {
+                    used.extend(lanes.iter().map(|&lane| ((register, lane), at)));
+                }
+            } else if let Some(write) = p.form::<Write>(inst)
                 && let Some(to) = Register::at(p, write.place)
             {
                 let read = p.made_by::<Read>(write.value);
@@ -50,19 +50,23 @@ impl Plan {
                         .flat_map(|(read, from)| read.lanes.iter().map(move |&lane| (from, lane)));
                     if write.lanes.iter().all(|&lane| is_before(used.get(&(to, lane))))
                         && sources.all(|lane| is_before(written.get(&lane)))
+                        && first.1 != inst
                     {
                         at = first.0;
+                        let own = || Vec::from_iter(p.form::<Write>(first.1).cloned());
+                        self.0.entry(first.1).or_insert_with(own).push(write.clone());
+                        self.0.insert(inst, Vec::new());
                     } else {
                         *first = (at, inst);
                     }
-                    self.0.insert(inst, Vec::new());
-                    self.0.entry(first.1).or_default().push(write.clone());
                 }
-                for last in [&mut written, &mut used] {
+                for last in [&mut written, &mut used].into_iter().filter(|_| !moves.is_empty()) {
                     last.extend(write.lanes.iter().map(|&lane| ((to, lane), at)));
                 }
-            } else if !blocks.is_empty() || sees_registers(p, inst) {
-                moves.clear();
+            } else if let blocks = p.blocks_of(inst)
+                && (!blocks.is_empty() || sees_registers(p, inst))
+            {
+                (moves, written, used) = Default::default();
                 blocks.into_iter().for_each(|inner| self.search(p, inner));
             }
         }
@@ -71,7 +75,7 @@ impl Plan {
 
 impl<I: Moves> Edit<I> for Plan {
     fn edit(&mut self, inst: Inst, e: &mut Editor<I>) {
-        let Some(writes) = self.0.remove(&inst).filter(|writes| writes.len() != 1) else {
+        let Some(writes) = self.0.remove(&inst) else {
             return e.keep(self, inst);
         };
         let Some(first) = writes.first() else { return };

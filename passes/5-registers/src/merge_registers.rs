@@ -1,10 +1,11 @@
 use crate::internal::*;
-use crate::live_ranges::{Access, Liveness, Timeline, accesses, touched};
+use crate::live_ranges::{
+    Access, Accesses, Liveness, Timeline, lane_count, lane_number, touched, width,
+};
 use crate::mask_results::write_some;
 use nanopass::{Edit, Editor, Step};
 use nanoshade_analyze::{Dominance, Point};
 use petgraph::unionfind::UnionFind;
-use rustc_hash::FxHashMap;
 
 /// Makes one virtual register of two that a move joins, wherever four components can hold both.
 ///
@@ -17,31 +18,32 @@ use rustc_hash::FxHashMap;
 pub fn merge_registers() -> Step<Sm5Virtual, Sm5Virtual> {
     Step::new("merge_registers", |module| {
         let mut merger = Merger::of(&module);
-        Editor::run(module, &mut merger)
+        carry_out(module, !merger.is_changed.contains(&true), &mut merger)
     })
-    .tidied()
 }
 
 /// Names a value by its lane, and by the position of the write or the start of the loop that it comes from.
 type Held = (usize, u32);
 
 struct Merger {
-    numbers: FxHashMap<(Var, u8), usize>,
+    /// The number of each lane of the registers that may change.
+    numbers: Vec<u32>,
+    /// Whether a register has been merged, or has a lane that nothing accesses.
+    is_changed: Vec<bool>,
     /// The lanes that share a component, and for the first of each set, what that holds when.
     components: UnionFind<usize>,
     timelines: Vec<Timeline<Held>>,
     /// The virtual registers that have become one, and for the first of each set, its components.
     registers: UnionFind<usize>,
     contents: Vec<List<usize>>,
-    declared: FxHashMap<usize, Var>,
+    declared: Vec<Option<Var>>,
 }
 
 /// The positions where a lane may get another value: its writes, and the start of each loop around one.
-fn changes(p: &dyn Program, tree: &Dominance, accesses: &[Access]) -> Vec<u32> {
+fn changes(p: &dyn Program, tree: &Dominance, accesses: &[Access]) -> List<u32> {
     let writes = accesses.iter().filter(|access| access.is_write);
-    let is_change =
-        |at: &Point| matches!(*at, Point::Inst(inst) if p.op(inst).to::<If>().is_none());
-    let mut all: Vec<_> = writes
+    let is_change = |at: &Point| matches!(*at, Point::Inst(inst) if p.form::<If>(inst).is_none());
+    let mut all: List<_> = writes
         .flat_map(|write| tree.outwards(write.inst.into()).filter(is_change))
         .map(|at| tree.position(at))
         .collect();
@@ -52,17 +54,35 @@ fn changes(p: &dyn Program, tree: &Dominance, accesses: &[Access]) -> Vec<u32> {
 impl Merger {
     fn of(p: &dyn Program) -> Self {
         let tree = Dominance::of(p);
-        let mut lanes = Vec::from_iter(accesses(p, &tree));
-        lanes.sort_by_key(|(lane, accesses)| (accesses[0].position, lane.1));
+        let (accesses, mut moves) = (Accesses::of(p, &tree), Vec::new());
+        p.walk_all(&mut |inst| {
+            moves.extend(ends(p, inst).map(|ends| (tree.loops(tree.block(inst)), ends)))
+        });
+        let (mut is_moved, mut is_changed) =
+            (vec![false; p.var_count()], vec![false; p.var_count()]);
+        moves.iter().flat_map(|of| of.1).for_each(|(var, _)| is_moved[var.index()] = true);
+        let mut lanes = Vec::new();
+        for var in p.variables().filter(|&var| p.variable_as::<Virtual>(var).is_some()) {
+            let own = (0..width(p, var)).map(|lane| ((var, lane), accesses.to(var, lane)));
+            is_changed[var.index()] = own.clone().any(|lane| lane.1.is_empty());
+            if is_moved[var.index()] || is_changed[var.index()] {
+                lanes.extend(own.filter(|lane| !lane.1.is_empty()));
+            }
+        }
+        lanes.sort_by_cached_key(|(lane, accesses)| (accesses[0].position, lane.1));
         let mut this = Self {
-            numbers: lanes.iter().enumerate().map(|(number, lane)| (lane.0, number)).collect(),
+            numbers: vec![0; lane_count(p)],
+            is_changed,
             components: UnionFind::new(lanes.len()),
             timelines: Vec::new(),
             registers: UnionFind::new(p.var_count()),
             contents: vec![List::new(); p.var_count()],
-            declared: FxHashMap::default(),
+            declared: vec![None; p.var_count()],
         };
-        let liveness = Liveness { p, tree: &tree, fills_loops: false };
+        (0..)
+            .zip(&lanes)
+            .for_each(|(number, &((var, lane), _))| this.numbers[lane_number(var, lane)] = number);
+        let liveness = Liveness::new(p, &tree, false);
         for (number, ((var, lane), accesses)) in lanes.iter().enumerate() {
             let (ranges, changes) = (liveness.ranges(accesses), changes(p, &tree, accesses));
             let is_set_once = accesses[1..].iter().all(|later| !later.is_write)
@@ -77,10 +97,6 @@ impl Merger {
             this.timelines.push(timeline);
             this.contents[var.index()].push(number);
         }
-        let mut moves = Vec::new();
-        p.walk_all(&mut |inst| {
-            moves.extend(ends(p, inst).map(|ends| (tree.loops(tree.block(inst)), ends)))
-        });
         moves.sort_by_key(|&(loops, _)| std::cmp::Reverse(loops));
         moves.into_iter().for_each(|(_, ends)| _ = this.merge(ends));
         this
@@ -89,13 +105,17 @@ impl Merger {
     /// The value that an instruction gives a lane, if it is a move.
     fn copied(&self, p: &dyn Program, tree: &Dominance, write: Inst, lane: u8) -> Option<Held> {
         let [(_, written), (source, read)] = ends(p, write)?;
-        let source = self.numbers[&(source, read[written.iter().position(|&own| own == lane)?])];
+        let source = self.number(source, read[written.iter().position(|&own| own == lane)?]);
         let at = tree.position(p.definition(p.op(write).to::<Write>()?.value.def())?);
         Some(self.timelines.get(source)?.during(at..at + 1).next()?.1)
     }
 
+    fn number(&self, var: Var, lane: u8) -> usize {
+        self.numbers[lane_number(var, lane)] as usize
+    }
+
     fn component(&self, var: Var, lane: u8) -> usize {
-        self.components.find(self.numbers[&(var, lane)])
+        self.components.find(self.number(var, lane))
     }
 
     fn merge(&mut self, [(to, written), (from, read)]: [(Var, &[u8]); 2]) -> Option<()> {
@@ -128,6 +148,7 @@ impl Merger {
             pairs.find_map(|(first, second)| unite(&mut sets, first, second))?;
         }
         self.registers.union(one, other);
+        [to, from].into_iter().for_each(|var| self.is_changed[var.index()] = true);
         let contents = sets
             .into_iter()
             .filter_map(|set| set.into_iter().reduce(|one, other| self.share(one, other)))
@@ -151,7 +172,7 @@ impl Merger {
     fn locate(&mut self, b: &mut Builder<Sm5Virtual>, var: Var, lanes: &[u8]) -> (Place, List<u8>) {
         let register = self.registers.find(var.index());
         let contents = &self.contents[register];
-        let new = *self.declared.entry(register).or_insert_with(|| {
+        let new = *self.declared[register].get_or_insert_with(|| {
             let ty = b.emit(scalar::U32.times(contents.len() as u8));
             b.declare("v", Virtual { ty })
         });
@@ -163,14 +184,15 @@ impl Merger {
 
 /// What a move between virtual registers writes, and what it reads.
 fn ends(p: &dyn Program, inst: Inst) -> Option<[(Var, &[u8]); 2]> {
-    let read = p.definition(p.op(inst).to::<Write>()?.value.def())?;
-    Some([touched(p, inst)?, touched(p, read)?])
+    let read = touched(p, p.definition(p.form::<Write>(inst)?.value.def())?)?;
+    Some([touched(p, inst)?, read])
 }
 
 impl Edit<Sm5Virtual> for Merger {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Virtual>) {
-        let Some((var, lanes)) =
-            touched(e.program(), inst).map(|(var, lanes)| (var, List::from_slice(lanes)))
+        let Some((var, lanes)) = touched(e.program(), inst)
+            .filter(|of| self.is_changed[of.0.index()])
+            .map(|(var, lanes)| (var, List::from_slice(lanes)))
         else {
             return e.keep(self, inst);
         };

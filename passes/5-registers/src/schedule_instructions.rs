@@ -31,7 +31,7 @@ struct Facts<'a> {
 }
 
 /// Whether it only spells an operand, and becomes no code.
-fn is_operand(p: &dyn Program, inst: Inst) -> bool {
+pub fn is_operand(p: &dyn Program, inst: Inst) -> bool {
     let op = p.op(inst);
     let is_handle = |def: nanopass::Def| p.is_place(def) || p.is_opaque(p.type_of(def.value()));
     op.to::<Pick>().is_some()

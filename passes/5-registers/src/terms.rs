@@ -12,14 +12,19 @@ pub type Few<T> = ArrayVec<[T; 4]>;
 /// How many swizzles and joins a lane is followed through.
 const REACH: usize = 8;
 
-/// A register that no run-time index chooses.
+/// A register that no run-time index chooses. To a hull shader, each output of its own control point is one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Register(pub Var, pub ArrayVec<[u32; 2]>);
 
 impl Register {
     pub fn at(p: &dyn Program, place: Place) -> Option<Self> {
         let Some(def) = place.def() else { return Some(Self(place.as_var()?, ArrayVec::new())) };
-        let Indexed { variable, indices } = p.op(p.definition(def)?).to()?;
+        let Indexed { variable, indices } = p.made_by(def.value())?;
+        let indices = match indices.split_first() {
+            _ if !is_control_point(p, *variable) => indices,
+            Some((&first, rest)) if is_own_point(p, *variable, first) => rest,
+            _ => return None,
+        };
         let fixed = |index: &Index| index.plus.is_none().then_some(index.base);
         (indices.len() <= 2).then_some(())?;
         Some(Self(*variable, indices.iter().map(fixed).collect::<Option<_>>()?))
@@ -35,8 +40,14 @@ impl Register {
         register.1.iter().try_fold(p.type_at(register.0), step).and(Some(register))
     }
 
-    pub fn place<I: nanopass::Ir + Has<Indexed>>(&self, b: &mut Builder<I>) -> Place {
-        let indices: List<_> = self.1.iter().map(|&base| Index { base, plus: None }).collect();
+    pub fn place<I: nanopass::Ir + Has<Indexed> + Has<Read>>(&self, b: &mut Builder<I>) -> Place {
+        let mut indices: List<_> = self.1.iter().map(|&base| Index { base, plus: None }).collect();
+        if is_control_point(b.program(), self.0)
+            && let Some(&id) = b.globals().iter().find(|&&var| is_invocation_id(b.program(), var))
+        {
+            let id = b.emit(Read { place: id.into(), lanes: all_lanes(1), scalar: U32 });
+            indices.insert(0, Index { base: 0, plus: Some(id) });
+        }
         if indices.is_empty() {
             self.0.into()
         } else {
@@ -93,29 +104,41 @@ impl Term {
     }
 
     pub fn of(p: &dyn Program, value: Value) -> Self {
-        Self::new(Origin::Value(value), 0..p.lanes(value).into(), is_bool(p, value)).traced(p)
+        let (is_bool, count) =
+            p.numeric_of(value).map_or((false, 0), |ty| (ty.scalar == Bool, ty.lanes));
+        let lanes = Few::from_array_len([0, 1, 2, 3], count.into());
+        Self { origin: Origin::Value(value), lanes, is_bool, modifier: Modifier::default() }
+            .traced(p)
     }
 
     /// The same lanes, from as far back as they are all in one place.
     pub fn traced(mut self, p: &dyn Program) -> Self {
         for _ in 0..REACH {
-            let Some(op) = self.maker(p) else { break };
-            let at = self.lanes.iter().map(|&lane| lane as usize);
-            (self.origin, self.lanes) = if let Some(Pick { value, lanes, .. }) = op.to() {
-                (Origin::Value(*value), at.map(|at| lanes[at].into()).collect())
-            } else if let Some(Immediate { lanes }) = op.to() {
-                return Self::constant(at.map(|at| machine_word(lanes[at])))
-                    .modified(self.modifier);
-            } else if op.to::<Undef>().is_some() {
-                (Origin::Undefined, at.map(|_| 0).collect())
-            } else if let Some(Read { place, lanes, .. }) = op.to()
+            let Some(inst) = self.value().and_then(|value| p.definition(value.def())) else {
+                break;
+            };
+            let mut each = |new: &dyn Fn(usize) -> u32| {
+                self.lanes.iter_mut().for_each(|lane| *lane = new(*lane as usize))
+            };
+            self.origin = if p.form::<Alu>(inst).is_some() {
+                break;
+            } else if let Some(Pick { value, lanes, .. }) = p.form(inst) {
+                each(&|at| lanes[at].into());
+                Origin::Value(*value)
+            } else if let Some(Immediate { lanes }) = p.form(inst) {
+                each(&|at| machine_word(lanes[at]));
+                let plain = Self { lanes: self.lanes, origin: Origin::Constant, ..Self::default() };
+                return plain.modified(self.modifier);
+            } else if p.form::<Undef>(inst).is_some() {
+                each(&|_| 0);
+                Origin::Undefined
+            } else if let Some(Read { place, lanes, .. }) = p.form(inst)
                 && let Some(register) = Register::always_readable(p, *place)
             {
-                (Origin::Register(register), at.map(|at| lanes[at].into()).collect())
-            } else if let Some(whole) = self.parts(p).and_then(|parts| Self::whole(&parts)) {
-                return whole;
+                each(&|at| lanes[at].into());
+                Origin::Register(register)
             } else {
-                break;
+                return self.parts(p).and_then(|parts| Self::whole(&parts)).unwrap_or(self);
             };
         }
         self
@@ -123,7 +146,7 @@ impl Term {
 
     /// Each lane alone, if a `Join` has brought them together.
     pub fn parts(&self, p: &dyn Program) -> Option<Few<Self>> {
-        let Join { parts } = self.maker(p)?.to()?;
+        let Join { parts } = p.made_by(self.value()?)?;
         let all: List<_> = parts
             .iter()
             .flat_map(|&part| (0..p.lanes(part)).map(move |lane| (part, lane)))
@@ -181,7 +204,7 @@ impl Term {
 
     /// Whether it is in a temporary register, and not in an input, a uniform or the instruction itself.
     pub fn is_temporary(&self, p: &dyn Program) -> bool {
-        let read = self.maker(p).and_then(|op| op.to::<Read>());
+        let read = self.value().and_then(|value| p.made_by::<Read>(value));
         self.value().is_some() && !read.is_some_and(|read| is_read_only(p, read.place))
     }
 
@@ -370,7 +393,7 @@ impl Arithmetic {
 
 /// Calls `each` with every operand that an instruction really reads, and every value that its blocks yield.
 pub fn operands(p: &dyn Program, inst: Inst, each: &mut dyn FnMut(Term)) {
-    if p.op(inst).to::<Pick>().is_none() {
+    if p.form::<Pick>(inst).is_none() {
         p.op(inst).visit(&mut |id| match id {
             nanopass::Id::Value(value) => each(Term::of(p, value)),
             nanopass::Id::Block(block) => {

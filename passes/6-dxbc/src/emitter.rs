@@ -207,8 +207,21 @@ impl<'a> Emitter<'a> {
 
 instruction!(If, |e, &If { condition, then, otherwise, .. }| {
     let is_empty = |block| e.p.block(block).insts.iter().all(|&inst| !e.is_statement(inst));
+    let only_jump = |block| {
+        let mut statements = e.p.block(block).insts.iter().filter(|&&inst| e.is_statement(inst));
+        match e.p.op(*statements.next()?) {
+            op if op.to::<Break>().is_some() => Some(("breakc", 3)),
+            op => op.to::<Return>().and(Some(("retc", 63))),
+        }
+    };
     match (is_empty(then), is_empty(otherwise)) {
         (true, true) => return Ok(()),
+        (holds, fails)
+            if let Some((name, opcode)) = only_jump(if holds { otherwise } else { then })
+                && (holds || fails) =>
+        {
+            return e.add_test(name, opcode, condition, fails);
+        }
         (true, false) => {
             e.add_test("if", 31, condition, false)?;
             e.nested(otherwise)?;
@@ -232,6 +245,24 @@ instruction!(Until, |e, &Until { body, continuing, .. }| {
     e.add_test("breakc", 3, e.p.block(body).results[0], true)?;
     e.nested(continuing)?;
     e.add("endloop", 22, []);
+    Ok(())
+});
+
+instruction!(Loop, |e, &Loop { body, continuing, .. }| {
+    e.add("loop", 48, []);
+    e.nested(body)?;
+    e.nested(continuing)?;
+    e.add("endloop", 22, []);
+    Ok(())
+});
+
+instruction!(Break, |e, _| {
+    e.add("break", 2, []);
+    Ok(())
+});
+
+instruction!(Return, |e, _| {
+    e.add("ret", 62, []);
     Ok(())
 });
 

@@ -8,7 +8,6 @@ use crate::signature::Side;
 
 impl Emitter<'_> {
     /// Whether a phase just copies each control point, as Direct3D does for a hull shader that has none.
-    /// vkd3d 1.2 needs it even so if the patch reads the points.
     pub(crate) fn only_passes_on(&self, points: &[Instruction], patch: &[Instruction]) -> bool {
         let [inputs, outputs] = [Side::Input, Side::Output].map(|side| {
             let layout =
@@ -53,6 +52,6 @@ impl Emitter<'_> {
             && patch
                 .iter()
                 .flat_map(|instruction| &instruction.operands)
-                .all(|operand| ![File::INPUT_POINT, File::OUTPUT_POINT].contains(&operand.file))
+                .all(|operand| operand.file != File::OUTPUT_POINT)
     }
 }

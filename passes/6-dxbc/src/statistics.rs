@@ -9,7 +9,7 @@ fn counter(name: &str) -> Option<usize> {
         "add" | "mul" | "mad" | "div" | "dp" | "min" | "max" | "eq" | "ne" | "lt" | "ge"
         | "frc" | "sqrt" | "rsq" | "exp" | "log" | "sincos" => 4,
         "itof" | "utof" | "ftoi" | "ftou" | "f32tof16" | "f16tof32" => 21,
-        "ret" | "else" => 7,
+        "ret" | "else" | "break" => 7,
         "if" | "loop" => 8,
         "cut" => 12,
         "emit" => 13,

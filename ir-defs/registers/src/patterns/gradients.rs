@@ -47,7 +47,24 @@ fn is_input_or_constant(p: &dyn Program, value: Value) -> bool {
         let varying = p.root(place).and_then(|var| p.variable_as::<Varying>(var));
         varying.is_some() && is_constant(p, place) && components(p, place).is_some()
     };
-    p.made_by(whole).is_some_and(is_input) || p.literal(whole).is_some()
+    // The lanes of a vector might come from two registers, by way of a temporary.
+    let is_uniform = |load: &Load| {
+        p.numeric_of(value) == Some(Scalar::F32.times(1)) && is_fixed_uniform(p, load.place)
+    };
+    p.made_by(whole).is_some_and(|load| is_input(load) || is_uniform(load))
+        || p.literal(whole).is_some()
+}
+
+/// Whether a place is in a constant buffer, at no computed index.
+fn is_fixed_uniform(p: &dyn Program, place: Place) -> bool {
+    let Some(step) = place.def().map(|def| def.value()) else {
+        return place.as_var().is_some_and(|var| {
+            p.variable_as::<Buffer>(var).is_some() && !nanoshade_ir::memory::is_addressed(p, var)
+        });
+    };
+    let element = p.made_by::<ElementOf>(step).filter(|of| p.literal(of.index).is_some());
+    let base = element.map(|of| *of.base).or_else(|| Some(*p.made_by::<MemberOf>(step)?.base));
+    base.is_some_and(|base| is_fixed_uniform(p, base))
 }
 
 /// The instructions that some gradient depends on. Every pixel of a quad must run them.

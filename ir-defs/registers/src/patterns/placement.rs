@@ -21,6 +21,11 @@ fn is_narrow(p: &dyn Program, place: Place) -> bool {
     varying(p, place).is_some_and(|of| minimum_precision(&of.port).is_some())
 }
 
+/// Whether a program may have an operand or a result that cannot be just anywhere.
+pub fn has_limits(p: &dyn Program) -> bool {
+    p.may_have::<DoubleAlu>() || p.globals().iter().any(|&var| is_narrow(p, var.into()))
+}
+
 /// The operands of an instruction that it cannot take from where they are.
 pub fn misplaced_operands(p: &dyn Program, inst: Inst) -> Values {
     let (op, mut found) = (p.op(inst), Values::new());

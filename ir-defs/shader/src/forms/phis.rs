@@ -81,6 +81,7 @@ impl Operation for LoopPhi {
             Jump::Continue if from == self.body => {
                 Catch::Takes(p.types_of(&p.block(self.continuing).params))
             }
+            Jump::Return if from == self.body => Catch::Passes,
             _ => Catch::Forbids,
         }
     }

@@ -3,7 +3,7 @@
 //! It follows what each of the machine's components holds on every path. A read is right if its
 //! component still holds the lane that it asks for.
 
-use super::{Home, Homes};
+use super::Homes;
 use crate::internal::*;
 use crate::live_ranges::touched;
 use rustc_hash::FxHashMap;
@@ -12,35 +12,55 @@ use rustc_hash::FxHashMap;
 type Contents = FxHashMap<(u32, u8), (Var, u8)>;
 
 pub fn check(p: &dyn Program, homes: &Homes) -> nanopass::Result<()> {
-    let checker = Checker { p, homes };
+    let mut checker = Checker { p, homes, at_breaks: None };
     p.functions()
         .try_for_each(|(_, function)| checker.block(function.body, &mut Contents::default()))
+}
+
+fn keep_common(contents: &mut Contents, other: &Contents) {
+    contents.retain(|component, lane| other.get(component) == Some(lane));
 }
 
 struct Checker<'a> {
     p: &'a dyn Program,
     homes: &'a Homes,
+    /// What all the `break`s so far of the innermost loop agree on.
+    at_breaks: Option<Contents>,
 }
 
 impl Checker<'_> {
     /// Each component that an instruction reads or writes, with the lane that it means.
     fn components(&self, inst: Inst) -> impl Iterator<Item = ((u32, u8), (Var, u8))> {
         touched(self.p, inst).into_iter().flat_map(|(var, lanes)| {
-            let Home(register, components) = &self.homes[&var];
-            lanes.iter().map(move |&lane| ((*register, components[usize::from(lane)]), (var, lane)))
+            let home = self.homes[var.index()].as_ref();
+            let component = move |lane| home.map(|home| (home.0, home.1[usize::from(lane)]));
+            lanes.iter().filter_map(move |&lane| Some((component(lane)?, (var, lane))))
         })
     }
 
-    fn block(&self, block: Block, contents: &mut Contents) -> nanopass::Result<()> {
+    fn block(&mut self, block: Block, contents: &mut Contents) -> nanopass::Result<()> {
         for &inst in &self.p.block(block).insts {
-            let op = self.p.op(inst);
-            if op.to::<Write>().is_some() {
+            let p = self.p;
+            if p.form::<Write>(inst).is_some() {
                 contents.extend(self.components(inst));
-            } else if let Some(&If { then, otherwise, .. }) = op.to() {
+            } else if let Some(&If { then, otherwise, .. }) = p.form(inst) {
                 let mut other = contents.clone();
                 self.block(then, contents).and(self.block(otherwise, &mut other))?;
-                contents.retain(|component, lane| other.get(component) == Some(lane));
-            } else if let Some(&Until { body, continuing, .. }) = op.to() {
+                if self.p.block(then).diverges {
+                    *contents = other;
+                } else if !self.p.block(otherwise).diverges {
+                    keep_common(contents, &other);
+                }
+            } else if p.form::<Break>(inst).is_some() {
+                keep_common(self.at_breaks.get_or_insert_with(|| contents.clone()), contents);
+            } else if let Some(&Loop { body, continuing, .. }) = p.form(inst) {
+                let (blocks, outer) = ([body, continuing], self.at_breaks.take());
+                blocks.into_iter().for_each(|block| self.forget_overwritten(block, contents));
+                blocks.into_iter().try_for_each(|block| self.block(block, contents))?;
+                // With no `break`, nothing runs after the loop.
+                let Some(after) = std::mem::replace(&mut self.at_breaks, outer) else { break };
+                *contents = after;
+            } else if let Some(&Until { body, continuing, .. }) = p.form(inst) {
                 [body, continuing]
                     .into_iter()
                     .for_each(|block| self.forget_overwritten(block, contents));
@@ -59,7 +79,7 @@ impl Checker<'_> {
     fn forget_overwritten(&self, block: Block, contents: &mut Contents) {
         self.p.walk(block, &mut |inst| {
             for (component, lane) in
-                self.components(inst).filter(|_| self.p.op(inst).to::<Write>().is_some())
+                self.p.form::<Write>(inst).iter().flat_map(|_| self.components(inst))
             {
                 if contents.get(&component) != Some(&lane) {
                     contents.remove(&component);
@@ -83,8 +103,9 @@ fn a_register_that_a_later_round_reads_cannot_be_shared() {
     let module =
         nanopass::text::parse::<nanoshade_register_ir::irs::Sm5Virtual>(text, Span(1)).unwrap();
     let with = |component| {
-        let homes = [0, component].map(|component| Home(0, List::from_slice(&[component])));
-        check(&module, &module.function(module.entry()).locals.iter().copied().zip(homes).collect())
+        let homes =
+            [0, component].map(|component| Some(super::Home(0, List::from_slice(&[component]))));
+        check(&module, &homes.into())
     };
     assert!(with(1).is_ok() && with(0).is_err());
 }

@@ -1,10 +1,9 @@
 //! When each lane of each virtual register is live, and which are moved to which.
 
 use crate::internal::*;
-use crate::live_ranges::{Liveness, accesses, touched};
+use crate::live_ranges::{Accesses, Liveness, touched, width};
 use nanoshade_analyze::Dominance;
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashMap;
 
 /// Positions are those of [`Dominance`].
 pub struct Lifetime {
@@ -19,25 +18,19 @@ pub struct Lifetimes(pub DiGraph<Lifetime, List<(u8, u8)>>);
 impl Lifetimes {
     pub fn of(p: &dyn Program) -> Self {
         let (tree, mut graph) = (Dominance::of(p), DiGraph::<Lifetime, _>::new());
-        let (accesses, mut nodes) = (accesses(p, &tree), FxHashMap::<Var, NodeIndex>::default());
+        let (accesses, liveness) = (Accesses::of(p, &tree), Liveness::new(p, &tree, true));
+        let mut nodes = vec![None::<NodeIndex>; p.var_count()];
         let mut visit = |inst: Inst| {
             let Some((var, lanes)) = touched(p, inst) else { return };
-            let node = *nodes.entry(var).or_insert_with(|| {
-                let liveness = Liveness { p, tree: &tree, fills_loops: true };
-                let ranges = |lane| {
-                    accesses.get(&(var, lane)).map(|all| liveness.ranges(all)).unwrap_or_default()
-                };
-                graph.add_node(Lifetime {
-                    var,
-                    lanes: (0..p.words(p.type_at(var)) as u8).map(ranges).collect(),
-                })
+            let node = *nodes[var.index()].get_or_insert_with(|| {
+                let ranges = |lane| liveness.ranges(accesses.to(var, lane));
+                graph.add_node(Lifetime { var, lanes: (0..width(p, var)).map(ranges).collect() })
             });
             let source = p
-                .op(inst)
-                .to::<Write>()
+                .form::<Write>(inst)
                 .and_then(|write| touched(p, p.definition(write.value.def())?));
-            if let Some((&other, theirs)) =
-                source.and_then(|(var, lanes)| Some((nodes.get(&var)?, lanes)))
+            if let Some((other, theirs)) =
+                source.and_then(|(var, lanes)| Some((nodes[var.index()]?, lanes)))
             {
                 graph.add_edge(
                     node,

@@ -5,6 +5,7 @@ use crate::internal::*;
 use crate::legalize_operands::{is_read_late, register};
 use crate::live_ranges::Timeline;
 use lifetimes::{Lifetime, Lifetimes};
+use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,7 +32,8 @@ struct Home(u32, List<u8>);
 
 impl nanopass::WithoutIds for Home {}
 
-type Homes = FxHashMap<Var, Home>;
+/// By the index of each virtual register.
+type Homes = Vec<Option<Home>>;
 
 /// The most that any profile has.
 const REGISTERS: u32 = 4096;
@@ -46,12 +48,15 @@ impl<To: Target> Pass<To> for AllocateRegisters {
         let allocate = |p| {
             let lifetimes = Lifetimes::of(p);
             let mut order: Vec<_> = lifetimes.0.node_indices().collect();
-            let mut homes = scan(p, &lifetimes, &order, is_aligned)?;
-            let last = |homes: &Homes| homes.values().map(|home| home.0).max();
-            if !is_aligned && last(&homes) > Some(0) {
+            let rivals = if is_aligned { rivals(p) } else { FxHashMap::default() };
+            let limits = Limits { is_aligned, rivals, with_doubles: with_doubles(p) };
+            let mut homes = scan(p, &lifetimes, &order, &limits)?;
+            let last = |homes: &Homes| homes.iter().flatten().map(|home| home.0).max();
+            let width = |&node: &NodeIndex| std::cmp::Reverse(lifetimes.0[node].lanes.len());
+            if !is_aligned && last(&homes) > Some(0) && !order.is_sorted_by_key(width) {
                 // Scalars may do better to fill the gaps that vectors leave.
-                order.sort_by_key(|&node| std::cmp::Reverse(lifetimes.0[node].lanes.len()));
-                let other = scan(p, &lifetimes, &order, is_aligned)
+                order.sort_by_cached_key(width);
+                let other = scan(p, &lifetimes, &order, &limits)
                     .ok()
                     .filter(|other| last(other) < last(&homes));
                 homes = other.unwrap_or(homes);
@@ -63,29 +68,32 @@ impl<To: Target> Pass<To> for AllocateRegisters {
     }
 }
 
+/// Where virtual registers may not go, even if there is room.
+struct Limits {
+    is_aligned: bool,
+    rivals: FxHashMap<Var, Vec<Var>>,
+    with_doubles: FxHashSet<Var>,
+}
+
 fn scan(
     p: &dyn Program,
     Lifetimes(graph): &Lifetimes,
-    order: &[petgraph::graph::NodeIndex],
-    is_aligned: bool,
+    order: &[NodeIndex],
+    &Limits { is_aligned, ref rivals, ref with_doubles }: &Limits,
 ) -> nanopass::Result<Homes> {
-    let (mut taken, mut homes) = (Vec::<[Timeline<()>; 4]>::new(), Homes::default());
-    let (rivals, with_doubles) = (rivals(p), with_doubles(p));
+    let (mut taken, mut homes) =
+        (Vec::<[Timeline<()>; 4]>::new(), vec![None::<Home>; p.var_count()]);
     let mut resume = ALWAYS_TRIED;
     for &node in order {
         let Lifetime { var, lanes, .. } = &graph[node];
+        let may_shift = !(is_aligned || with_doubles.contains(var)) || lanes.len() == 1;
+        let rivals = rivals.get(var).map_or(&[][..], |rivals| rivals);
         let fit_in = |register: u32, wishes: &[Option<u8>]| {
-            let mut rivals =
-                rivals.get(var).into_iter().flatten().filter_map(|rival| homes.get(rival));
+            let mut rivals = rivals.iter().filter_map(|rival| homes[rival.index()].as_ref());
             let is_free = |lane: usize, component: u8| {
-                let is_in_place = !(is_aligned || with_doubles.contains(var))
-                    || lanes.len() == 1
-                    || usize::from(component) == lane;
-                is_in_place
+                (may_shift || usize::from(component) == lane)
                     && taken.get(register as usize).is_none_or(|taken| {
-                        lanes[lane].iter().all(|range| {
-                            taken[usize::from(component)].during(range.clone()).next().is_none()
-                        })
+                        lanes[lane].iter().all(|range| taken[usize::from(component)].is_free(range))
                     })
             };
             // A scalar takes the last component, which aligned vectors need least.
@@ -94,7 +102,7 @@ fn scan(
             rivals.all(|rival| rival.0 != register).then_some(Home(register, components))
         };
         let beside_a_partner = graph.edges(node).find_map(|edge| {
-            let Home(register, theirs) = homes.get(&graph[edge.target()].var)?;
+            let Home(register, theirs) = homes[graph[edge.target()].var.index()].as_ref()?;
             let wished = |lane| {
                 let pair = edge.weight().iter().find(|pair| pair.0 == lane);
                 pair.map(|pair| theirs[usize::from(pair.1)])
@@ -120,12 +128,12 @@ fn scan(
                 taken[home.0 as usize][usize::from(component)].insert(range.clone(), ())
             });
         }
-        homes.insert(*var, home);
+        homes[var.index()] = Some(home);
     }
     Ok(homes)
 }
 
-/// The virtual registers that each may not share a register with: a result, and what is read late for it.
+/// The virtual registers that each may not share a register with in Direct3D 9: a result, and what is read late for it.
 fn rivals(p: &dyn Program) -> FxHashMap<Var, Vec<Var>> {
     let mut rivals = FxHashMap::<_, Vec<_>>::default();
     let mut visit = |write: &Write| {
@@ -143,15 +151,16 @@ fn rivals(p: &dyn Program) -> FxHashMap<Var, Vec<Var>> {
         });
         Some(())
     };
-    for (_, function) in p.functions() {
-        p.walk(function.body, &mut |inst| _ = p.op(inst).to().and_then(&mut visit));
-    }
+    p.walk_all(&mut |inst| _ = p.form(inst).and_then(&mut visit));
     rivals
 }
 
 /// The virtual registers that hold a double. Their lanes keep their components, so it stays in one half.
 fn with_doubles(p: &dyn Program) -> FxHashSet<Var> {
     let mut found = FxHashSet::default();
+    if !p.may_have::<DoubleAlu>() {
+        return found;
+    }
     p.walk_all(&mut |inst| {
         let Some(write) = p.op(inst).to::<Write>() else { return };
         let whole = p.made_by::<Masked>(write.value).map_or(write.value, |masked| masked.value);
@@ -183,7 +192,12 @@ fn fit(
 
 impl<To: Target> Rule<Virtual, To> for AllocateRegisters {
     fn lower(&mut self, _: Virtual, b: &mut Lowering<Self, To>) -> Var {
-        let home = |var| self.homes.as_ref().with(var).ask(|(homes, var)| homes.get(&var).cloned());
+        let home = |var| {
+            self.homes
+                .as_ref()
+                .with(var)
+                .ask(|(homes, var): (&Homes, Var)| homes[var.index()].clone())
+        };
         self.virtuals.defer(b.source_var().and_then(home))
     }
 }

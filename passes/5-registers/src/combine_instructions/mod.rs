@@ -4,6 +4,7 @@ mod dots;
 mod joins;
 mod patterns;
 mod rules;
+mod sizes;
 #[cfg(test)]
 mod tests;
 
@@ -48,11 +49,12 @@ fn step(name: &'static str, machine: Machine, fuses: bool) -> Step<Sm5Ssa, Sm5Ss
 /// How many rules may be at work on what one instruction becomes.
 const DEPTH: u32 = 24;
 
-/// How many instructions read a value, and how many of those are sums.
+/// How many instructions read a value, and how many of those are sums and conversions to floats.
 #[derive(Clone, Copy, Default)]
 struct Readers {
     all: u32,
     sums: u32,
+    conversions: u32,
 }
 
 type Scope = (usize, u32);
@@ -66,6 +68,8 @@ struct Combiner {
     /// Where each lane that is computed is, and each `Join` by its lanes.
     computed: FxHashMap<Arithmetic, (Value, u32, Scope)>,
     joins: FxHashMap<Few<Term>, (Value, Scope)>,
+    /// The size of a texture as floats, by that as integers, if only conversions read it.
+    float_sizes: FxHashMap<Value, Value>,
     open_blocks: Vec<u32>,
     blocks: u32,
     depth: u32,
@@ -115,11 +119,15 @@ impl Edit<Sm5Ssa> for Combiner {
         } else if let Some(Indexed { variable, indices }) = op.to().cloned()
             && indices.iter().any(|index| index.plus.is_some())
         {
-            let indices = indices.into_iter().map(|index| self.index(e, index)).collect();
+            let is_own = is_own_point(e.program(), variable, indices[0]);
+            let simplified =
+                |(at, index)| if at == 0 && is_own { index } else { self.index(e, index) };
+            let indices = indices.into_iter().enumerate().map(simplified).collect();
             let place = e.emit(Indexed { variable, indices });
             place.def().into_iter().for_each(|new| e.replace_def(old, new));
         } else {
             e.keep(self, inst);
+            self.measure_floats(e, old.value());
         }
     }
 
@@ -199,9 +207,11 @@ impl Combiner {
                 readers.all += 1;
                 readers.sums +=
                     u32::from(alu.is_some_and(|alu| matches!(alu.op, A::Add | A::Iadd)));
+                readers.conversions +=
+                    u32::from(alu.is_some_and(|alu| matches!(alu.op, A::Itof | A::Utof)));
             }
         });
-        let (computed, joins, open_blocks) = Default::default();
+        let (computed, joins, float_sizes, open_blocks) = Default::default();
         let is_exact = nanoshade_optimize::must_be_exact(p);
         Self {
             is_model_5,
@@ -210,6 +220,7 @@ impl Combiner {
             readers,
             computed,
             joins,
+            float_sizes,
             open_blocks,
             blocks: 0,
             depth: 0,
@@ -223,7 +234,11 @@ impl Combiner {
         self.readers.resize(self.readers.len().max(value.index() + 1), Readers::default());
         let (more, readers) = (self.readers[old.index()], &mut self.readers[value.index()]);
         let had = if value.index() >= fresh { Readers::default() } else { *readers };
-        *readers = Readers { all: had.all + more.all, sums: had.sums + more.sums };
+        *readers = Readers {
+            all: had.all + more.all,
+            sums: had.sums + more.sums,
+            conversions: had.conversions + more.conversions,
+        };
     }
 
     /// This block, by its depth and its number.
@@ -318,7 +333,7 @@ impl Combiner {
                 clamped
             });
         }
-        if let Some(size) = self.float_size(b, arithmetic) {
+        if let Some(size) = self.float_size(b.program(), arithmetic) {
             return Some(size);
         }
         let plain = bits::shift_as_product(Arithmetic { saturate: false, ..*arithmetic });
@@ -334,21 +349,6 @@ impl Combiner {
             }
             false => shorter,
         })
-    }
-
-    /// A texture can give its size as floats.
-    fn float_size(&self, b: &mut Code, conversion: &Arithmetic) -> Option<Term> {
-        let (p, size) = (b.program(), &conversion.operands[0]);
-        let converts = (conversion.is(A::Itof) || conversion.is(A::Utof))
-            && !conversion.saturate
-            && self.readers(size).all <= 1;
-        let &Measure { extent, image, lod } = size.maker(p).filter(|_| converts)?.to()?;
-        p.type_as::<Image>(p.type_of(image))
-            .filter(|image| image.dimension != Dimension::Buffer)?;
-        let lanes = p.lanes(size.value()?);
-        let ty = b.expect_emit(Scalar::F32.times(lanes));
-        let floats = b.emit(FloatMeasure { extent, image, lod, ty });
-        Some(Term::of(b.program(), floats).swizzled(&size.lanes))
     }
 
     /// `(c ? 2 : 3) + 1` is `c ? 3 : 4`.
