@@ -2,8 +2,8 @@
 
 use crate::order::{dead_code, optimizations, structured};
 use nanopass::{Pipeline, Step, generic_pass};
-use nanoshade_ir::irs::*;
-use nanoshade_lower::{BuildSsa, DerefsToOffsets};
+use nanoshade_ir::{MaskedDifferences, irs::*};
+use nanoshade_lower::{BuildSsa, DerefsToOffsets, ExpandMaskedDifferences};
 use nanoshade_optimize::*;
 use nanoshade_register_ir::{Profile, irs::*};
 use nanoshade_registers::*;
@@ -95,6 +95,10 @@ fn dxbc_math(
     shadowed()
         .then(generic_pass!(SplitArrays: Shadowed => Shadowed, SplitArrays::up_to(256)))
         .then(generic_pass!(BuildSsa: Shadowed => ShadowedSsa))
+        .then_if(matches!(machine, Machine::Model4), || {
+            let expand = generic_pass!(ExpandMaskedDifferences: ShadowedSsa => ShadowedSsa);
+            expand.also_if(|p| p.may_have::<MaskedDifferences>()).into()
+        })
         .then_all(optimizations())
         .then(settle_texel_offsets(Pipeline::default))
         .then(select_distances())

@@ -32,8 +32,8 @@ rungs! {
     NoBufferCopies NoEquality NoPerColumn NoSubscripts NoSwizzledPlaces NoReturns NoViews Inlined
     FlatInterface NoStructs
     WholeVectors Ssa
-    NoArrayValues NoMatrices PackedClip NoVectorIndexing NoSwitches NoJumps JumplessSsa Offsets VulkanOffsets SettledSsa SpirvSsa SettledOffsets SpirvOffsets
-    WithCalls ByValue FlatWithCalls NoStructsWithCalls VectorsWithCalls SsaWithCalls SettledWithCalls
+    NoArrayValues NoMatrices PackedClip NoVectorIndexing NoSwitches NoJumps JumplessSsa Offsets VulkanOffsets NativeSsa SettledSsa SpirvSsa NativeOffsets SettledOffsets SpirvOffsets
+    WithCalls ByValue FlatWithCalls NoStructsWithCalls VectorsWithCalls SsaWithCalls NativeWithCalls SettledWithCalls
     SpirvWithCalls NoLoops Straight
     NoVulkanForms Shadowed FixedIndices ShadowedSsa FixedOffsets FixedDistances MarkedLoops UniformGradients FixedIndicesSsa
     ProfileFlow UniformSets NoBitcasts RegisterOffsets Queries PairedDoubles NoDoubles BasicMath ScalarShifts Addressed Operands

@@ -261,6 +261,7 @@ instructions! {
             let changed = words(Op::Xor, words(Op::Shl, x[2], x[1]), x[3]);
             words(Op::Xor, words(Op::And, changed, words(Op::Shl, low_bits(x[0]), x[1])), x[3])
         });
+        Msad "msad" 213: Lanes(3, U32, |x| nanoshade_ir::MaskedDifferences::lane([x[0], x[1], x[2]]));
         ToHalf "f32tof16" 130: Lanes(1, F32, |x| x[0].word().map(|word| half::f16::from_f32(f32::from_bits(word)).to_bits()).into());
         FromHalf "f16tof32" 131: Lanes(1, U32, |x| x[0].word().map(|word| half::f16::from_bits(word as u16).to_f32().to_bits()).into());
     }

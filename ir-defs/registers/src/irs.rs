@@ -81,7 +81,7 @@ ir! {
 
     /// The instructions of shader model 5, still in SSA.
     pub Sm5Ssa: Operands,
-    forms - { Math, Select, Convert, Discard } + { Alu, Alu5, DiscardIf, FloatMeasure, WordTest, Snapped, LoopPhi, BreakWith, Return },
+    forms - { Math, MaskedDifferences, Select, Convert, Discard } + { Alu, Alu5, DiscardIf, FloatMeasure, WordTest, Snapped, ReadRow, LoopPhi, BreakWith, Return },
     variables + { Table };
     /// Shared memory is one array with an element for each thread, as before shader model 5.
     pub ThreadRegions: Sm5Ssa, forbids + { ScatteredShared };
@@ -123,7 +123,7 @@ ir! {
     forms - {
         Math, Select, Convert, Discard, LoadWords, StoreWords, AtomicWord, BufferSize, Gather, QueryLod,
         DoubleAlu, Fetch, WriteTexel, TexelAtomic, Measure, Interpolate, Barrier, EmitVertex, EndPrimitive,
-        Residency, DeviceQuery,
+        Residency, DeviceQuery, MaskedDifferences,
     } + { FloatAlu, VertexAlu, PixelAlu, Test, Flag, Exhausted, Kill },
     variables - { InMemory, Shared, PackedDistances };
 

@@ -17,6 +17,7 @@ mod measures;
 mod operands;
 mod patterns;
 mod profile;
+mod rows;
 mod snapped;
 mod words;
 
@@ -41,6 +42,7 @@ pub use patterns::{
     placement, static_flow,
 };
 pub use profile::{Limits, Profile};
+pub use rows::ReadRow;
 pub use snapped::Snapped;
 pub use words::{AtomicWord, BufferSize, LoadWords, StoreWords, WordAddress};
 

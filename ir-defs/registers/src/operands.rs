@@ -108,6 +108,13 @@ impl Operation for Indexed {
         Effects::PURE
     }
     fn eval(&self, m: &mut Machine) -> Eval {
+        Ok(self.address(m)?.0.into())
+    }
+}
+
+impl Indexed {
+    /// Where it is, and what it holds.
+    pub(crate) fn address(&self, m: &mut Machine) -> Result<(Address, TypeId), Trap> {
         let (mut address, mut ty) =
             (m.address(self.variable).clone(), m.program.type_at(self.variable));
         for &Index { base, plus } in &self.indices {
@@ -119,7 +126,7 @@ impl Operation for Indexed {
             address = nanoshade_ir::element_address(m, &address, ty, index)?;
             ty = m.program.array(ty).ok_or_else(|| Trap::Missing("expected an array".into()))?.0;
         }
-        Ok(address.into())
+        Ok((address, ty))
     }
 }
 

@@ -17,7 +17,7 @@ ir! {
         Combine, ImageOf, Sample, Gather, QueryLod, Fetch, WriteTexel, TexelAtomic, Measure,
         Discard, Derivative, Interpolate, Barrier, EmitVertex, EndPrimitive,
         Subgroup, Scan, SubgroupBarrier, ScopedBarrier,
-            Repack, IntegerDot, Pointee, PayloadField, Residency, DriverCall, RayQuery, Print, Intrinsic,
+            Repack, IntegerDot, MaskedDifferences, Pointee, PayloadField, Residency, DriverCall, RayQuery, Print, Intrinsic,
             CooperativeLoad, CooperativeStore, CooperativeMulAdd, CooperativeMath, CooperativeFrom, CooperativeLength, ComponentOf,
     },
     types + {
@@ -150,8 +150,10 @@ ir! {
           + { IfPhi, LoopPhi, SwitchPhi, BreakWith, ContinueWith, Undef },
     variables - { Local } + { InMemory };
 
+    /// Only arithmetic that SPIR-V has.
+    pub NativeWithCalls: SsaWithCalls, forms - { MaskedDifferences };
     /// Every texel offset is a constant.
-    pub SettledWithCalls: SsaWithCalls, forbids + { ComputedOffset };
+    pub SettledWithCalls: NativeWithCalls, forbids + { ComputedOffset };
     /// Each image and sampler is loaded just before it is used, as SPIR-V needs.
     pub SpirvWithCalls: SettledWithCalls, forbids + { StrayHandle };
 
@@ -167,8 +169,10 @@ ir! {
           + { IfPhi, LoopPhi, SwitchPhi, BreakWith, ContinueWith, Undef },
     variables - { Local } + { InMemory };
 
+    /// Only arithmetic that SPIR-V has.
+    pub NativeSsa: Ssa, forms - { MaskedDifferences };
     /// Every texel offset is a constant.
-    pub SettledSsa: Ssa, forbids + { ComputedOffset };
+    pub SettledSsa: NativeSsa, forbids + { ComputedOffset };
     /// Each image and sampler is loaded just before it is used, as SPIR-V needs.
     pub SpirvSsa: SettledSsa, forbids + { StrayHandle };
 
@@ -205,8 +209,10 @@ ir! {
     /// Distances as Vulkan has them, in arrays of floats again.
     pub VulkanOffsets: Offsets, variables - { PackedDistances } + { Distances };
 
+    /// Only arithmetic that SPIR-V has.
+    pub NativeOffsets: VulkanOffsets, forms - { MaskedDifferences };
     /// Every texel offset is a constant.
-    pub SettledOffsets: VulkanOffsets, forbids + { ComputedOffset };
+    pub SettledOffsets: NativeOffsets, forbids + { ComputedOffset };
     /// Each image and sampler is loaded just before it is used, as SPIR-V needs.
     pub SpirvOffsets: SettledOffsets, forbids + { StrayHandle };
 

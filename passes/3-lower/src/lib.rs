@@ -3,6 +3,7 @@
 mod build_ssa;
 mod derefs_to_offsets;
 mod desugar;
+mod expand_masked_differences;
 mod flatten_interface;
 mod inline;
 mod lower_jumps;
@@ -22,6 +23,7 @@ mod unpack_distances;
 pub use build_ssa::BuildSsa;
 pub use derefs_to_offsets::DerefsToOffsets;
 pub use desugar::*;
+pub use expand_masked_differences::ExpandMaskedDifferences;
 pub use flatten_interface::FlattenInterface;
 pub use inline::{Inline, InlineSome};
 pub use lower_jumps::LowerJumps;

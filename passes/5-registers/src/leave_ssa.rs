@@ -62,9 +62,9 @@ macro_rules! instructions {
 }
 
 instructions!(LeaveSsa::keep::<To> => FloatAlu VertexAlu PixelAlu);
-instructions!(LeaveSsa::keep::<To> => Alu Alu5 DoubleAlu Snapped LoadWords AtomicWord BufferSize);
+instructions!(LeaveSsa::keep::<To> => Alu Alu5 DoubleAlu Snapped AtomicWord BufferSize);
 instructions!(LeaveSsa::keep::<To> => QueryLod TexelAtomic Measure FloatMeasure Derivative Interpolate DeviceQuery);
-instructions!(LeaveSsa::keep_texel::<To> => Sample Gather Fetch);
+instructions!(LeaveSsa::keep_texel::<To> => Sample Gather Fetch LoadWords);
 instructions!(|_, _, ()| () => Write StoreWords WriteTexel DiscardIf Kill);
 // A condition is part of the branch or the loop that follows it.
 instructions!(|_, _, condition| condition => Test Flag Exhausted WordTest);
@@ -101,11 +101,21 @@ impl<To: Target> Rule<Indexed, To> for LeaveSsa {
         };
         let computed = indexed.indices.iter_mut().skip((b.ask_source(is_own) == Some(true)).into());
         for plus in computed.filter_map(|index| index.plus.as_mut()) {
-            if self.register(b.program(), *plus).is_none() {
-                *plus = self.copy(b, *plus);
-            }
+            *plus = self.in_register(b, *plus);
         }
         self.held.defer(Held::Indexed(indexed))
+    }
+}
+
+impl<To: Target + Has<ReadRow>> Rule<ReadRow, To> for LeaveSsa {
+    fn lower(
+        &mut self,
+        ReadRow { rows, vertex, row }: ReadRow,
+        b: &mut Lowering<Self, To>,
+    ) -> Value {
+        let [vertex, row] = [vertex, row].map(|index| self.in_register(b, index));
+        let read = self.emit_fetched(b, ReadRow { rows, vertex, row });
+        self.keep(b, read)
     }
 }
 
@@ -124,7 +134,11 @@ impl<To: Target> Rule<Pick, To> for LeaveSsa {
             }),
             _ => Held::Undef(Undef { ty: b.result_types()[0] }),
         };
-        self.held.defer(held)
+        let picked = self.held.defer(held);
+        if let Some(&texel) = self.texels.get(&value) {
+            self.texels.insert(picked, texel);
+        }
+        picked
     }
 }
 
@@ -248,6 +262,10 @@ impl LeaveSsa {
     fn copy<To: Target>(&mut self, b: &mut Builder<To>, held: Value) -> Value {
         let value = self.fetch(b, held).value();
         self.keep(b, value)
+    }
+
+    fn in_register<To: Target>(&mut self, b: &mut Builder<To>, held: Value) -> Value {
+        if self.register(b.program(), held).is_some() { held } else { self.copy(b, held) }
     }
 
     /// Writes out the operand that stands for a value or a place.

@@ -2,7 +2,7 @@ use crate::combine_instructions::split_sum;
 use crate::internal::*;
 use crate::terms::{Arithmetic, Term, is_bool};
 use nanopass::{Access, Edit, Editor, Ir, Step};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Reads or writes up to four neighbouring words of a buffer or of shared memory with one instruction, and does not
 /// read again what was just read or written.
@@ -17,6 +17,10 @@ pub fn merge_accesses<From: Ir>() -> Step<From, Sm5Ssa> {
         let module = nanopass::unbox::<Sm5Ssa>(Sm5Ssa::INFO.adopt(Box::new(module))?)?;
         let mut plan = Plan::default();
         let p: &dyn Program = &module;
+        if p.may_have::<Residency>() {
+            let texel = |inst| Term::of(p, p.form::<Residency>(inst)?.texel).value();
+            p.walk_all(&mut |inst| plan.probed.extend(texel(inst)));
+        }
         p.functions().for_each(|(_, function)| plan.search(p, function.body, Vec::new()));
         Editor::run(module, &mut plan)
     })
@@ -55,6 +59,8 @@ struct Plan {
     runs: Vec<Run>,
     /// The run of each access, and its first word.
     accesses: FxHashMap<Inst, (usize, u32)>,
+    /// The reads whose status is asked, which must stay as they are.
+    probed: FxHashSet<Value>,
 }
 
 /// The base and the first word of an address, unless its memory may change at any time.
@@ -104,7 +110,9 @@ impl Plan {
                 (_, Some(StoreWords { address, value })) => Some((address, *value, true)),
                 _ => None,
             };
-            let access = access.filter(|access| !is_bool(p, access.1));
+            let access = access.filter(|access| {
+                !is_bool(p, access.1) && (access.2 || !self.probed.contains(&access.1))
+            });
             let effects = op.effects();
             if let Some(((base, first), (_, value, is_write))) =
                 access.and_then(|of| decompose(p, of.0)).zip(access)

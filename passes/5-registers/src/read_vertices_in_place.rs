@@ -28,8 +28,8 @@ pub fn read_vertices_in_place() -> Step<Sm5Ssa, Sm5Ssa> {
     .tidied()
 }
 
-/// The most inputs that a read chooses among.
-const ROWS: u32 = 8;
+/// No stage has more inputs for a vertex.
+const ROWS: u32 = 32;
 
 struct Original {
     /// The inputs of each vertex that the array holds in turn. An array of arrays is flat by now.
@@ -56,10 +56,9 @@ fn original(p: &dyn Program, array: Var, known: Contents) -> Option<Original> {
             && *components[usize::from(lane)].get_or_insert(component) == component;
         is_copied.then_some(())?;
     }
-    Some(Original {
-        rows: rows.into_iter().collect::<Option<_>>()?,
-        components: components.map(Option::unwrap_or_default),
-    })
+    let rows: Vec<_> = rows.into_iter().collect::<Option<_>>()?;
+    (count == 1 || ReadRow::fits(p, &rows))
+        .then(|| Original { rows, components: components.map(Option::unwrap_or_default) })
 }
 
 impl Original {
@@ -83,18 +82,10 @@ impl Original {
         };
         let plus = Term::of(b.program(), plus);
         let element = with(b, AluOp::Iadd, &plus, base);
-        let [vertex, row] = [AluOp::Udiv, AluOp::Urem].map(|op| with(b, op, &element, count));
-        let vertex = Index { base: 0, plus: Some(vertex.emit(b, Scalar::U32)) };
-        let start = read(b, first, vertex);
-        (1..).zip(&self.rows[1..]).fold(start, |others, (number, &input)| {
-            let (is_chosen, own) = (with(b, AluOp::Ieq, &row, number), read(b, input, vertex));
-            let [own, others] = [own, others].map(|value| Term::of(b.program(), value));
-            let choice = Arithmetic::new(
-                AluOp::Movc,
-                [is_chosen.swizzled(&[0; 4][..lanes.len()]), own, others],
-            );
-            Arithmetic { scalar: copy.scalar, ..choice }.emit(b)
-        })
+        let [vertex, row] =
+            [AluOp::Udiv, AluOp::Urem].map(|op| with(b, op, &element, count).emit(b, Scalar::U32));
+        let whole = b.emit(ReadRow { rows: self.rows[..].into(), vertex, row });
+        crate::name_operands::pick(b, whole, &lanes, Some(copy.scalar))
     }
 }
 

@@ -192,6 +192,14 @@ impl<To: Target> Rule<Convert, To> for SelectInstructions {
     }
 }
 
+impl<To: Target> Rule<MaskedDifferences, To> for SelectInstructions {
+    fn lower(&mut self, form: MaskedDifferences, b: &mut Lowering<Self, To>) -> Value {
+        let operands = [form.reference, form.source, form.sums].map(Modified::from)[..].into();
+        let ty = b.type_of(form.sums);
+        b.emit(Alu5 { op: AluOp5::Msad, ty, operands, saturate: false })
+    }
+}
+
 impl<To: Target> Rule<Discard, To> for SelectInstructions {
     fn lower(&mut self, _: Discard, b: &mut Lowering<Self, To>) {
         let condition = immediate(b, true, 1);

@@ -8,6 +8,7 @@ instruction!(Alu, |e, Alu { op, operands, saturate, .. }| {
     e.arithmetic(op.encoding(), *op == AluOp::Dot, operands, *saturate)
 });
 instruction!(Alu5, |e, Alu5 { op, operands, saturate, .. }| {
+    e.features.extend((*op == AluOp5::Msad).then_some(Feature::ShaderExtensions));
     e.arithmetic(op.encoding(), false, operands, *saturate)
 });
 
@@ -54,7 +55,13 @@ impl Emitter<'_> {
             });
         }
         let width = if is_dot { u32::from(self.p.lanes(operands[0].value)) - 2 } else { 0 };
-        self.add(name, (opcode + width) | if saturate { SATURATE } else { 0 }, all);
+        let instruction =
+            Instruction::new(name, (opcode + width) | if saturate { SATURATE } else { 0 }, all);
+        if slots == Slots::Only {
+            self.push(instruction)
+        } else {
+            self.push_half(instruction)
+        }
         Ok(())
     }
 }

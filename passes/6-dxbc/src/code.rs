@@ -25,6 +25,7 @@ impl File {
     pub const INNER_COVERAGE: Self = Self("vInnerCoverage", 42);
     pub const STREAM: Self = Self("m", 16);
     pub const NULL: Self = Self("null", 13);
+    pub const FORK: Self = Self("vForkInstanceID", 23);
     pub const INPUT_POINT: Self = Self("vicp", 25);
     pub const OUTPUT_POINT: Self = Self("vocp", 26);
     pub const PATCH: Self = Self("vpc", 27);
@@ -98,6 +99,25 @@ impl Operand {
         Self { selection, ..self }
     }
 
+    fn components(&self) -> u8 {
+        match self.selection {
+            Selection::Mask(mask) => mask,
+            Selection::Swizzle(lanes) => lanes.iter().fold(0, |mask, lane| mask | 1 << lane),
+            Selection::One(lane) => 1 << lane,
+            Selection::Nothing | Selection::Scalar | Selection::Words(_) => 15,
+        }
+    }
+
+    /// Whether it or one of its indices has any component of a register.
+    pub fn needs(&self, other: &Self) -> bool {
+        (self.file, &self.indices) == (other.file, &other.indices)
+            && self.components() & other.components() != 0
+            || self
+                .indices
+                .iter()
+                .any(|index| index.1.as_ref().is_some_and(|plus| plus.needs(other)))
+    }
+
     fn encode(&self, tokens: &mut Vec<u32>) {
         let selection = match &self.selection {
             Selection::Nothing => 0,
@@ -139,6 +159,8 @@ pub struct Instruction {
     pub token: u32,
     /// The constant offset of a texture's coordinate.
     pub offset: Option<[i32; 3]>,
+    /// The tokens that repeat the shape and the texels of the resource that it reads.
+    pub resource: Option<[u32; 2]>,
     pub operands: Vec<Operand>,
     /// The words after the operands.
     pub trailer: Vec<u32>,
@@ -189,6 +211,29 @@ impl Instruction {
         Some(())
     }
 
+    /// Gives an instruction with two destinations the one that it lacks, from the next, if that is otherwise the same.
+    pub fn complete(&mut self, next: &Self) -> Option<()> {
+        let ([first, second], sources) = self.operands.split_first_chunk_mut()?;
+        let ([next_first, next_second], next_sources) = next.operands.split_first_chunk()?;
+        let is_null = |operand: &Operand| operand.file == File::NULL;
+        let (first_result, second_result) = match (is_null(first), is_null(second)) {
+            (true, false) if is_null(next_second) => (next_first, &*second),
+            (false, true) if is_null(next_first) => (&*first, next_second),
+            _ => return None,
+        };
+        // Only the result that is written last may take the place of an operand.
+        let is_safe = |result: &Operand| !sources.iter().any(|source| source.needs(result));
+        (self.token == next.token
+            && *sources == *next_sources
+            && [first_result, second_result].iter().all(|result| result.file == File::TEMP)
+            && !first_result.needs(second_result)
+            && is_safe(first_result)
+            && (is_null(second) || is_safe(second_result)))
+        .then_some(())?;
+        (*first, *second) = (first_result.clone(), second_result.clone());
+        Some(())
+    }
+
     pub fn opcode(&self) -> u32 {
         self.token & 0x7ff
     }
@@ -199,10 +244,14 @@ impl Instruction {
 
     pub fn encode(&self, tokens: &mut Vec<u32>) {
         let start = tokens.len();
-        tokens.push(self.token | u32::from(self.offset.is_some()) << 31);
+        tokens.push(self.token);
         let fields =
             |axes: [i32; 3]| axes.iter().rev().fold(0, |all, &axis| all << 4 | axis as u32 & 15);
-        tokens.extend(self.offset.map(|axes| 1 | fields(axes) << 9));
+        let offset = self.offset.map(|axes| 1 | fields(axes) << 9);
+        for extension in offset.into_iter().chain(self.resource.into_iter().flatten()) {
+            tokens.last_mut().into_iter().for_each(|previous| *previous |= 1 << 31);
+            tokens.push(extension);
+        }
         self.operands.iter().for_each(|operand| operand.encode(tokens));
         tokens.extend(&self.trailer);
         // A block of data has its length among its words.

@@ -15,6 +15,7 @@ const EARLY_DEPTH_STENCIL: u32 = 4;
 const RAW_AND_STRUCTURED_BUFFERS: u32 = 8;
 const MINIMUM_PRECISION: u32 = 0x20;
 const DOUBLE_EXTENSIONS: u32 = 0x40;
+const SHADER_EXTENSIONS: u32 = 0x80;
 
 /// A declaration whose one setting is in its opcode token.
 fn setting(name: &'static str, opcode: u32, number: u32) -> Instruction {
@@ -44,6 +45,7 @@ impl Emitter<'_> {
             (RAW_AND_STRUCTURED_BUFFERS, features::has_early_buffers(self)),
             (MINIMUM_PRECISION, self.interface.has_minimum_precision()),
             (DOUBLE_EXTENSIONS, self.features.contains(&Feature::DoubleExtensions)),
+            (SHADER_EXTENSIONS, self.features.contains(&Feature::ShaderExtensions)),
         ];
         let bits: u32 = flags.iter().filter(|flag| flag.1).map(|flag| flag.0).sum();
         if bits > REFACTORING_ALLOWED || bits != 0 && self.options.model > Model::Sm4 {

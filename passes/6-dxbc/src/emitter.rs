@@ -1,10 +1,10 @@
 //! The walk over a program, and its control flow.
 
-use crate::Options;
 use crate::internal::*;
 use crate::resources::Resources;
 use crate::signature::Interface;
 use crate::tables::Tables;
+use crate::{Options, hull};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
@@ -107,11 +107,12 @@ impl<'a> Emitter<'a> {
                     self.phase(Phase::ControlPoints, &points[..barrier.unwrap_or(points.len())])?,
                 );
             }
-            let patch = self.phase(Phase::Patch, patch)?;
+            let mut patch = self.phase(Phase::Patch, patch)?;
             if self.only_passes_on(&code, &patch) {
                 code.clear();
             }
-            [code, vec![Instruction::new("hs_fork_phase", 115, [])], patch].concat()
+            let edges = hull::instanced_edges(&mut patch).unwrap_or_default();
+            [code, edges, vec![hull::fork_phase()], patch].concat()
         } else {
             self.phase(Phase::Only, insts)?
         };
@@ -169,6 +170,13 @@ impl<'a> Emitter<'a> {
         let last = self.code.last_mut().filter(|last| last.token == MOV);
         if last.and_then(|last| last.widen(&to, &from)).is_none() {
             self.add("mov", MOV, [to, from]);
+        }
+    }
+
+    /// Adds an instruction with one of its two results. The one before may have the other, as a sine has its cosine.
+    pub(crate) fn push_half(&mut self, half: Instruction) {
+        if self.code.last_mut().and_then(|last| last.complete(&half)).is_none() {
+            self.push(half);
         }
     }
 

@@ -12,6 +12,7 @@ const FIRST_UAVS: u32 = 8;
 pub enum Feature {
     Doubles,
     DoubleExtensions,
+    ShaderExtensions,
     TiledResources,
 }
 
@@ -36,6 +37,7 @@ pub fn needed(e: &Emitter) -> u32 {
         (0x8, e.options.model < Model::Sm51 && views().any(|bound| bound.last() >= FIRST_UAVS)),
         (0x10, e.interface.has_minimum_precision()),
         (0x20, e.features.contains(&Feature::DoubleExtensions)),
+        (0x40, e.features.contains(&Feature::ShaderExtensions)),
         (0x100, e.features.contains(&Feature::TiledResources)),
         (0x200, e.interface.specials.keys().any(|special| special.file == File::STENCIL)),
         (0x400, e.interface.specials.keys().any(|special| special.file == File::INNER_COVERAGE)),

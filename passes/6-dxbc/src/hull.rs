@@ -1,10 +1,60 @@
-//! The control-point phase that a hull shader can leave out.
+//! Shorter ways to write the phases of a hull shader.
 
 use crate::code::Subscript;
 use crate::elements::Element;
 use crate::emitter::MOV;
 use crate::internal::*;
 use crate::signature::Side;
+
+/// The numbers that the factors of a quad's edges are declared with.
+const QUAD_EDGES: [u32; 4] = [11, 12, 13, 14];
+
+pub fn fork_phase() -> Instruction {
+    Instruction::new("hs_fork_phase", 115, [])
+}
+
+/// If the patch's phase gives all edges of a quad one constant or uniform, takes that out of it. The result is a
+/// phase with an instance for each edge.
+pub fn instanced_edges(patch: &mut Vec<Instruction>) -> Option<Vec<Instruction>> {
+    let is_edge = |of: &Instruction| {
+        of.name == "dcl_output"
+            && of.trailer.first().is_some_and(|value| QUAD_EDGES.contains(value))
+    };
+    let declarations = Vec::from_iter(patch.iter().filter(|of| is_edge(of)).cloned());
+    let is_written = |of: &Instruction| {
+        let is_named =
+            |edge: &Instruction| of.operands.iter().any(|to| to.needs(&edge.operands[0]));
+        !of.is_declaration() && declarations.iter().any(is_named)
+    };
+    let writes = Vec::from_iter(patch.iter().filter(|of| is_written(of)));
+    let first = writes.first().filter(|_| [writes.len(), declarations.len()] == [4, 4])?;
+    let (value, span) = (first.operands.get(1)?.clone(), first.span);
+    let is_alike = |of: &&Instruction| {
+        of.token == MOV && of.operands[0].selection == Selection::Mask(1) && of.operands[1] == value
+    };
+    (writes.iter().all(is_alike)
+        && [File::IMMEDIATE, File::CONSTANTS].contains(&value.file)
+        && value.indices.iter().all(|index| index.1.is_none())
+        && patch.iter().all(|of| !["if", "loop", "dcl_indexrange"].contains(&of.name)))
+    .then_some(())?;
+    patch.retain(|of| !is_edge(of) && !is_written(of));
+    let (edges, instance) = (declarations[0].operands[0].clone(), Operand::new(File::FORK, &[]));
+    let temp = |selection| Operand::new(File::TEMP, &[0]).with(selection);
+    let own = Subscript(edges.indices[0].0, Some(Box::new(temp(Selection::One(0)))));
+    let head = [
+        fork_phase(),
+        Instruction::new("dcl_hs_fork_phase_instance_count", 153, []).followed_by(&[4]),
+        Instruction::new("dcl_input", 95, [instance.clone()]),
+    ];
+    let code = [
+        Instruction::new("dcl_temps", 104, []).followed_by(&[1]),
+        Instruction::new("dcl_indexrange", 91, [edges.clone()]).followed_by(&[4]),
+        Instruction::new("mov", MOV, [temp(Selection::Mask(1)), instance.with(Selection::One(0))]),
+        Instruction::new("mov", MOV, [Operand { indices: vec![own], ..edges }, value]),
+        Instruction::new("ret", 62, []),
+    ];
+    Some([&head[..], &declarations, &code.map(|of| Instruction { span, ..of })].concat())
+}
 
 impl Emitter<'_> {
     /// Whether a phase just copies each control point, as Direct3D does for a hull shader that has none.

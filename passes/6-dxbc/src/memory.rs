@@ -63,11 +63,8 @@ impl Emitter<'_> {
         self.resources.note_read(var, index, &[0, 1, 2, 3]);
         let position =
             position.clone().and(Source::Words(List::from_slice(&[0]))).unwrap_or(position);
-        self.add(
-            "ld",
-            45,
-            [to.operand.clone(), position.in_order(), to.reading(view, &[0, 1, 2, 3])],
-        );
+        let operands = [to.operand.clone(), position.in_order(), to.reading(view, &[0, 1, 2, 3])];
+        self.push_read(Instruction::new("ld", 45, operands));
         Ok(())
     }
 
@@ -147,8 +144,7 @@ instruction!(LoadWords, |e, LoadWords { address, .. }| {
         [vec![to.operand.clone()], e.position(address)?, vec![to.reading(memory, &[0, 1, 2, 3])]];
     let (name, opcode) =
         if address.stride.is_some() { ("ld_structured", 167) } else { ("ld_raw", 165) };
-    e.add(name, opcode, operands.concat());
-    Ok(())
+    e.add_read(Instruction::new(name, opcode, operands.concat()), None, None)
 });
 
 instruction!(StoreWords, |e, &StoreWords { ref address, value }| {
@@ -172,7 +168,7 @@ instruction!(AtomicWord, |e, &AtomicWord { op, address, value, comparator }| {
 
 instruction!(BufferSize, |e, &BufferSize { memory, stride }| {
     let (to, memory) = (e.destination()?, e.memory(memory, stride)?);
-    e.add("bufinfo", 121, [to.operand.clone(), to.reading(memory, &[0])]);
+    e.push_read(Instruction::new("bufinfo", 121, [to.operand.clone(), to.reading(memory, &[0])]));
     Ok(())
 });
 

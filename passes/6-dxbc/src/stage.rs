@@ -5,6 +5,7 @@ use crate::emitter::Phase;
 use crate::internal::*;
 use crate::operands::Source;
 use crate::signature::{Home, Side};
+use std::ops::Range;
 
 /// One register of an input or an output, as an operand names it.
 struct Row {
@@ -12,6 +13,19 @@ struct Row {
     first: u8,
     lanes: u8,
 }
+
+instruction!(ReadRow, |e, &ReadRow { ref rows, vertex, row }| {
+    let (to, vertex) = (e.destination()?, [Index { base: 0, plus: Some(vertex) }]);
+    let (Source::Register(mut operand, lanes), Some(&Home::Rows(side, Range { start, .. }))) =
+        (e.read_input(rows[0], &vertex, &to.order())?, e.interface.home(rows[0]))
+    else {
+        return Err(e.ill_formed("expected inputs in registers"));
+    };
+    e.interface.note(side, start..start + rows.len(), &[], true, false);
+    operand.indices[1].1 = Some(Box::new(e.scalar(row)?));
+    e.add_move(to.operand, Source::Register(operand, lanes).in_order());
+    Ok(())
+});
 
 impl Emitter<'_> {
     /// Finds a register and notes the use of its `lanes`. An array may be longer than the stage has use for.

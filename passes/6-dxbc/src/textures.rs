@@ -7,9 +7,9 @@ const ALL: [u8; 4] = [0, 1, 2, 3];
 
 /// The opcode that each read has when it also gives a status, and whether that one takes a least level.
 #[rustfmt::skip]
-const TILED: [(&str, u32, bool); 13] = [
+const TILED: [(&str, u32, bool); 15] = [
     ("gather4", 219, false), ("gather4_c", 220, false), ("gather4_po", 221, false), ("gather4_po_c", 222, false),
-    ("ld", 223, false), ("ldms", 224, false), ("ld_uav_typed", 225, false),
+    ("ld", 223, false), ("ldms", 224, false), ("ld_uav_typed", 225, false), ("ld_raw", 226, false), ("ld_structured", 227, false),
     ("sample_l", 228, false), ("sample_c_lz", 229, false),
     ("sample", 230, true), ("sample_b", 231, true), ("sample_d", 232, true), ("sample_c", 233, true),
 ];
@@ -42,7 +42,7 @@ impl Emitter<'_> {
     }
 
     /// Adds a read of texels, in its form for tiled resources if it has a `least` level or a status.
-    fn add_read(
+    pub(crate) fn add_read(
         &mut self,
         mut instruction: Instruction,
         offset: Option<Value>,
@@ -67,7 +67,10 @@ impl Emitter<'_> {
         }
         let refusal = self.error("Direct3D needs this offset to be a constant from -8 to 7");
         let offset = offset.map(|offset| self.small_offset(offset)?.ok_or(refusal)).transpose()?;
-        self.push(Instruction { offset: offset.filter(|&axes| axes != [0; 3]), ..instruction });
+        self.push_read(Instruction {
+            offset: offset.filter(|&axes| axes != [0; 3]),
+            ..instruction
+        });
         Ok(())
     }
 
@@ -246,10 +249,10 @@ fn measured(
             return Err(e.ill_formed("a buffer's size is an integer"));
         }
         e.needs(Model::Sm5, "the size of a buffer")?;
-        e.add("bufinfo", 121, [to.operand, view]);
+        e.push_read(Instruction::new("bufinfo", 121, [to.operand, view]));
     } else {
         let level = lod.map_or(Ok(Operand::word(0)), |lod| e.scalar(lod))?;
-        e.add("resinfo", 61 | is_uint << 12, [to.operand, level, view]);
+        e.push_read(Instruction::new("resinfo", 61 | is_uint << 12, [to.operand, level, view]));
     }
     Ok(())
 }

@@ -27,7 +27,7 @@ fn claiming_what_no_pass_did() {
     pass!(BuildSsa: NoJumps => ShadowedSsa);
 }
 
-nanopass::ir!(StillPacked: Offsets, forbids + { ComputedOffset, StrayHandle });
+nanopass::ir!(StillPacked: Offsets, forms - { MaskedDifferences }, forbids + { ComputedOffset, StrayHandle });
 
 fn emitting_too_early(
     ready: &Module<SpirvOffsets>,

@@ -21,7 +21,7 @@ rules! { Scalarize => Scalars:
         1 => b.emit(scalar),
         _ => b.emit(StoredVector { scalar, lanes }),
     };
-    Select, Convert, Bitcast, NonUniform, Derivative, Scan => |form, b| b.distribute(form);
+    Select, Convert, Bitcast, NonUniform, Derivative, Scan, MaskedDifferences => |form, b| b.distribute(form);
     Math => |Math { op, operands }, b| {
         let operands: Vec<_> = operands.iter().map(|&operand| b.parts_or_whole(operand)).collect();
         let Some(first) = b.numeric_of(operands[0][0]) else { return b.expected("numbers") };

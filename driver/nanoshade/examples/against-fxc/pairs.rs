@@ -94,6 +94,9 @@ fn origin<'a>(file: &str, array: &str, sources: &'a [PathBuf]) -> Option<(&'a Pa
         entries.into_iter().map(move |entry| (source, entry))
     });
     let by_entry = sources.iter().flat_map(|source| [(source, named), (source, file)]);
-    let (source, entry) = by_file.chain(by_entry).find(|(source, entry)| defines(source, entry))?;
+    // The entry point may be in a file that the source includes.
+    let namesake = || Some((sources.iter().find(|source| stem(source) == file)?, "main"));
+    let found = by_file.chain(by_entry).find(|(source, entry)| defines(source, entry));
+    let (source, entry) = found.or_else(namesake)?;
     Some((source, entry.into()))
 }

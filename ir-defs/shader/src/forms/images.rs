@@ -241,7 +241,7 @@ impl Operation for Measure {
 #[derive(Form, Clone, Copy, PartialEq, Eq, Hash)]
 #[form(Value, needs(scalar::I32))]
 pub struct Residency {
-    /// The result of a [`Sample`], a [`Gather`] or a [`Fetch`].
+    /// The result of a [`Sample`], a [`Gather`] or a [`Fetch`]. On Direct3D it may be a number from a buffer.
     pub texel: Value,
 }
 

@@ -128,3 +128,45 @@ impl Operation for IntegerDot {
         .into())
     }
 }
+
+/// To each sum, adds how far the bytes of a word of the source are from those of the reference that are not zero.
+#[derive(Form, Clone, Copy, PartialEq, Eq, Hash)]
+#[form(Value)]
+pub struct MaskedDifferences {
+    /// One or more `u32`s.
+    pub reference: Value,
+    /// As many again.
+    pub source: Value,
+    /// As many again. They wrap.
+    pub sums: Value,
+}
+
+impl MaskedDifferences {
+    /// The result for one lane.
+    pub fn lane([reference, source, sum]: [Cell; 3]) -> Cell {
+        let apply = |op, left, right| Cells.primitive(op, Scalar::U32, &[left, right]);
+        [0, 8, 16, 24].into_iter().fold(sum, |sum, shift: u32| {
+            let [own, other] = [reference, source]
+                .map(|word| apply(Op::And, apply(Op::Shr, word, shift.into()), 255.into()));
+            let distance = apply(Op::Sub, apply(Op::Max, own, other), apply(Op::Min, own, other));
+            Cells.choose([apply(Op::Ne, own, 0.into()), apply(Op::Add, sum, distance), sum])
+        })
+    }
+}
+
+impl Operation for MaskedDifferences {
+    pure!();
+
+    fn typing(&self, p: &dyn Program) -> Typing {
+        let ty = p.type_of(self.sums);
+        let are_alike = p.type_of(self.reference) == ty && p.type_of(self.source) == ty;
+        let are_words = expect::numeric(p, self.sums)?.scalar == Scalar::U32;
+        ensure(are_alike && are_words, "expected `u32`s of one width").map(|()| ty.into())
+    }
+
+    fn eval(&self, m: &mut Machine) -> Eval {
+        let operands = [self.reference, self.source, self.sums].map(|operand| m.get(operand));
+        let lane = |at| Self::lane(operands.map(|lanes| lanes[at]));
+        Ok((0..operands[0].len()).map(lane).collect::<Datum>().into())
+    }
+}

@@ -2,6 +2,19 @@
 
 use crate::internal::*;
 
+/// The first number in a value, or the last.
+fn end(b: &mut Writer, value: Value, is_last: bool) -> Value {
+    let (ty, at) =
+        (b.type_of(value), |count: u32| if is_last { count.saturating_sub(1) } else { 0 });
+    let elements = b.array(ty).and_then(|(_, length)| length.count());
+    let part = match (b.fields(ty), elements.or(b.matrix(ty).map(|of| of.columns.into()))) {
+        (Some(fields), _) => b.emit(ExtractField { value, field: at(fields.len() as u32) }),
+        (_, Some(count)) => b.extract(value, at(count)),
+        _ => return b.extract(value, at(b.lanes(value).into())),
+    };
+    end(b, part, is_last)
+}
+
 impl Checker<'_> {
     /// How many elements a buffer has, and the bytes from one to the next.
     pub(super) fn extent(&mut self, buffer: Term) -> Checked<(Value, u32)> {
@@ -9,6 +22,22 @@ impl Checker<'_> {
         let stride =
             self.b.type_as::<Sequence>(self.b.type_at(place)).and_then(|sequence| sequence.stride);
         Ok((self.b.emit(ArrayLength { place }), stride.unwrap_or(4)))
+    }
+
+    /// Takes the status of a read of a buffer, if that comes next. A tile is larger than any element, so the
+    /// first number and the last are in all the tiles that were read.
+    fn buffer_status(&mut self, site: &mut Site, read: Term) -> Checked<Term> {
+        let ends = match read.held {
+            Held::Value(value) if site.remaining() > 0 => {
+                let count = self.b.component_count(self.b.type_of(value)).min(2) as usize;
+                [false, true][..count]
+                    .iter()
+                    .map(|&is_last| end(&mut self.b, value, is_last))
+                    .collect()
+            }
+            _ => Values::new(),
+        };
+        self.optional_status(site, &ends).map(|()| read)
     }
 
     pub(super) fn structured_method(
@@ -22,8 +51,8 @@ impl Checker<'_> {
                 let index = self.next_argument(site)?;
                 let element =
                     self.element(Term { ty: Type::Array(id), ..buffer }, index, site.span)?;
-                self.optional_status(site, &[])?;
-                self.settled(element)
+                let element = self.settled(element)?;
+                self.buffer_status(site, element)
             }
             "IncrementCounter" | "DecrementCounter" | "Append" | "Consume" => {
                 let goes_up = matches!(site.name, "IncrementCounter" | "Append");
@@ -120,7 +149,7 @@ impl Checker<'_> {
         if verb == "Load" {
             let lowered = self.lower(ty);
             let value = self.b.emit(first::LoadRaw { ty: lowered, layout, buffer: words, address });
-            return self.optional_status(site, &[]).map(|()| Term::value(ty, value, span));
+            return self.buffer_status(site, Term::value(ty, value, span));
         }
         let value = self.argument(site, ty)?;
         self.writable(Term::place(U32.into(), words, rights, buffer.span))?;

@@ -167,25 +167,16 @@ fn words(b: &mut Writer, x: &[Value], which: u32) -> Value {
     })
 }
 
-/// `msad4`: to each sum, adds how far four bytes of the source are from those of the reference that are not zero.
+/// `msad4` compares its reference with four words of the source, each of which starts a byte after the last.
 fn masked_differences(b: &mut Writer, x: &[Value]) -> Value {
-    let byte = |b: &mut Writer, word, at: u32| {
-        let shifted = b.math_with(Op::Shr, word, at % 4 * 8);
-        b.math_with(Op::And, shifted, 255)
-    };
-    let source = [0, 1, 2, 3, 4, 5, 6].map(|at| {
-        let word = b.extract(x[1], at / 4);
-        byte(b, word, at)
+    let [low, high] = [0, 1].map(|lane| b.swizzle(x[1], &[lane; 4]));
+    let [counts, factors] = [[0, 8, 16, 24], [0, 1 << 24, 1 << 16, 1u32 << 8]].map(|numbers| {
+        let lanes = numbers.map(|number| b.constant(number));
+        b.vector(&lanes)
     });
-    (0..4).fold(x[2], |sums, at| {
-        let (reference, window) = (byte(b, x[0], at as u32), b.vector(&source[at..at + 4]));
-        let reference = b.splat(reference, 4);
-        let (most, least) =
-            (b.math(Op::Max, &[reference, window]), b.math(Op::Min, &[reference, window]));
-        let (distance, counts) = (b.math(Op::Sub, &[most, least]), b.convert(Bool, reference));
-        let added = b.math(Op::Add, &[sums, distance]);
-        b.select(counts, added, sums)
-    })
+    let halves = [b.math(Op::Shr, &[low, counts]), b.math(Op::Mul, &[high, factors])];
+    let (reference, source) = (b.splat(x[0], 4), b.math(Op::Add, &halves));
+    b.emit(MaskedDifferences { reference, source, sums: x[2] })
 }
 
 /// fxc has `noise` only for texture shaders, so it is an error if the entry point reaches it.

@@ -172,16 +172,7 @@ const SIXTEENTHS: [[i8; 2]; 32] = [
             is_resident.first().map_or(one, |&is_resident| self.b.select(is_resident, other, one))
         });
         worst
-            .map_or_else(
-                || {
-                    fail!(
-                        self,
-                        site.span,
-                        "the status of a raw or structured buffer is not supported"
-                    )
-                },
-                Ok,
-            )
+            .map_or_else(|| fail!(self, site.span, "this read has no status"), Ok)
             .and_then(|code| self.output_argument(site, code))
     }
 

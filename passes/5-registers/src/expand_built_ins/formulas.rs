@@ -13,8 +13,6 @@ pub fn find(op: Op, ty: Numeric) -> Option<Formula> {
         (Rem, I32) => |[a, b, ..]| with_sign_of(a, size(a) % size(b)),
         (Rem, F32) => |[a, b, ..]| a - b * (a / b).apply(Trunc),
         (Abs, I32) => |[a, ..]| a.by(Max, -a),
-        (Any, _) if ty.lanes == 4 => |[a, ..]| (a.pick(&[0, 1]) | a.pick(&[2, 3])).apply(Any),
-        (All, _) if ty.lanes == 4 => |[a, ..]| (a.pick(&[0, 1]) & a.pick(&[2, 3])).apply(All),
         (Mix, _) => |[a, b, t, _]| t * (b - a) + a,
         (Ldexp, _) => |[a, power, ..]| {
             // In two halves, since the whole power of two may not be a float.

@@ -107,6 +107,7 @@ refuses! { SelectFloatInstructions:
     LoadWords => "Direct3D 9 has no storage buffers or shared memory";
     StoreWords => "Direct3D 9 has no storage buffers or shared memory";
     BufferSize => "Direct3D 9 has no storage buffers";
+    MaskedDifferences => "`msad4` needs shader model 4";
     DoubleAlu => "doubles need shader model 5";
     AtomicWord => "atomics need shader model 5";
     TexelAtomic => "atomics need shader model 5";

@@ -22,16 +22,17 @@ use std::sync::LazyLock;
 /// The one buffer of a shader that runs.
 const DATA: &str = "$data = buffer storage((set=0, binding=0)), sequence(u32, runtime, stride=4)";
 
-/// An IR that is two legalisations away from the back end.
+/// An IR that is three steps away from the back end.
 trait Emittable: Ir {
     fn emit(module: Module<Self>, options: &Options) -> nanopass::Result<Vec<u32>>;
 }
 
 macro_rules! emittable {
-    ($($from:ty => $settled:ty => $to:ty;)*) => {$(
+    ($($from:ty => $native:ty => $settled:ty => $to:ty;)*) => {$(
         impl Emittable for $from {
             fn emit(module: Module<Self>, options: &Options) -> nanopass::Result<Vec<u32>> {
-                let passes = settle_texel_offsets::<_, $settled>(Pipeline::default);
+                let passes = nanopass::pass!(nanoshade_lower::ExpandMaskedDifferences: $from => $native)
+                    .then(settle_texel_offsets::<_, $settled>(Pipeline::default));
                 nanoshade_spirv::emit(&passes.then(resolve_handles::<_, $to>()).run(module)?, options)
             }
         }
@@ -39,8 +40,8 @@ macro_rules! emittable {
 }
 
 emittable! {
-    Ssa => SettledSsa => SpirvSsa;
-    VulkanOffsets => SettledOffsets => SpirvOffsets;
+    Ssa => NativeSsa => SettledSsa => SpirvSsa;
+    VulkanOffsets => NativeOffsets => SettledOffsets => SpirvOffsets;
 }
 
 fn emit<I: Emittable>(module: &Module<I>, options: &Options) -> nanopass::Result<Vec<u32>> {
