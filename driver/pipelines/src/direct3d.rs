@@ -237,7 +237,8 @@ fn float_instructions(profile: Profile) -> Pipeline<NoBitcasts, Sm3> {
 // All profiles.
 
 fn shadowed() -> Pipeline<Source, Shadowed> {
-    structured().then(generic_pass!(ShadowOutputs: NoJumps => Shadowed))
+    structured()
+        .then(generic_pass!(ShadowOutputs: NoJumps => Shadowed).also_if(ShadowOutputs::is_wanted))
 }
 
 fn without_vulkan() -> Pipeline<RegisterOffsets, NoVulkanForms> {

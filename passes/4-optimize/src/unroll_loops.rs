@@ -33,10 +33,12 @@ pub fn unroll_loops<I: Structured>() -> Step<I, I> {
 pub fn unroll_chosen_loops<I: Structured>(
     is_chosen: impl Fn(&dyn Program, Inst) -> bool + Send + Sync + 'static,
 ) -> Step<I, I> {
-    generic_step!(I, "unroll_chosen_loops", move |module| Editor::run(
-        module,
-        &mut Unroller::new(Some(&is_chosen))
-    ))
+    generic_step!(I, "unroll_chosen_loops", move |module| {
+        if !module.may_have::<LoopPhi>() && !module.may_have::<UntilPhi>() {
+            return Ok(module);
+        }
+        Editor::run(module, &mut Unroller::new(Some(&is_chosen)))
+    })
 }
 
 /// Removes every loop, for targets that have none. `refuse` is `pass!(RefuseLoops: From => To)`,

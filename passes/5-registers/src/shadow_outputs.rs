@@ -20,6 +20,8 @@ runs_after!(ShadowOutputs: Call, Return, Matrix, Distances, Signature);
 impl nanopass::Removes<OutputRead> for ShadowOutputs {}
 
 impl<To: Target> Pass<To> for ShadowOutputs {
+    const IS_ON_DEMAND: bool = true;
+
     fn function(&mut self, body: Block, b: &mut Lowering<Self, To>) -> Values {
         let results = b.splice(self, body);
         if b.stage() != Stage::Geometry {
@@ -51,6 +53,11 @@ impl<To: Target> Rule<EmitVertex, To> for ShadowOutputs {
 }
 
 impl ShadowOutputs {
+    /// Whether a program has any outputs.
+    pub fn is_wanted(p: &dyn Program) -> bool {
+        p.globals().iter().any(|&var| memory::direction(p, var) == Some(Direction::Out))
+    }
+
     fn shadow<To: Target>(&mut self, b: &mut Builder<To>, direction: Direction, var: Var) -> Var {
         if direction == Direction::In || b.is_shared(var) {
             return var;

@@ -47,9 +47,8 @@ fn step(name: &'static str, machine: Machine, only_neighbours: bool) -> Step<Sm5
             return Ok(module);
         }
         let mut packer = Packer { packs, packed: FxHashMap::default() };
-        Editor::run(reordered(module, blocks)?, &mut packer)
+        carry_out(reordered(module, blocks)?, false, &mut packer)
     })
-    .tidied()
 }
 
 struct Packer {

@@ -2,7 +2,7 @@
 
 use super::groups::Groups;
 use crate::internal::*;
-use crate::terms::{Arithmetic, Origin, Term};
+use crate::terms::{Arithmetic, Opcode, Origin, Term};
 use nanopass::Access;
 use rustc_hash::FxHashMap;
 
@@ -34,6 +34,27 @@ pub struct Schedule {
     /// The length of the line at the start of this block, and after the last instruction that was observable.
     start: usize,
     fence: usize,
+    last_store: Option<Inst>,
+    /// Of each pack. The search for a partner reads these alone, for speed.
+    rooms: Vec<Option<Room>>,
+}
+
+/// What kind of operation a pack has, and in how many lanes.
+#[derive(Clone, Copy)]
+struct Room {
+    kind: (Opcode, bool, bool),
+    lanes: u8,
+}
+
+impl Room {
+    fn of(operation: &Arithmetic) -> Self {
+        let kind = (operation.code, operation.saturate, operation.scalar == Scalar::Bool);
+        Self { kind, lanes: operation.lanes() as u8 }
+    }
+
+    fn takes(self, more: Self) -> bool {
+        self.lanes + more.lanes <= 4 && self.kind == more.kind
+    }
 }
 
 /// A way to pack an operation with an earlier one.
@@ -59,13 +80,16 @@ impl Schedule {
             parameters: FxHashMap::default(),
             start: 0,
             fence: 0,
+            last_store: None,
+            rooms: vec![None; p.inst_count()],
         };
         p.functions().for_each(|(_, function)| this.visit(p, function.body));
         this
     }
 
     fn visit(&mut self, p: &dyn Program, block: Block) {
-        let outer = (std::mem::replace(&mut self.start, self.line.len()), self.fence);
+        let outer =
+            (std::mem::replace(&mut self.start, self.line.len()), self.fence, self.last_store);
         self.parameters.extend(p.block(block).params.iter().map(|&param| (param, self.start)));
         for &inst in &p.block(block).insts {
             if let Some((operation, result)) = Arithmetic::of(p, p.op(inst)).zip(p.result(inst, 0))
@@ -73,6 +97,7 @@ impl Schedule {
                 if self.pack(p, result.value(), &operation) {
                     continue;
                 }
+                self.rooms[inst.index()] = Some(Room::of(&operation));
                 self.packs[inst.index()] = Some(Pack(vec![(result.value(), operation)]));
             }
             let blocks = p.blocks_of(inst);
@@ -80,12 +105,13 @@ impl Schedule {
             self.positions[inst.index()] = self.line.len();
             self.line.push(inst);
             p.results(inst).for_each(|def| self.makers[def.index()] = Some(inst));
+            self.last_store = p.form::<StoreWords>(inst).map_or(self.last_store, |_| Some(inst));
             if p.op(inst).effects().steers || !blocks.is_empty() {
                 self.fence = self.line.len();
             }
         }
         self.blocks.push((block, self.line.split_off(self.start)));
-        (self.start, self.fence) = outer;
+        (self.start, self.fence, self.last_store) = outer;
     }
 
     /// Adds an operation to the best of the earlier packs, and says whether any would take it.
@@ -93,8 +119,13 @@ impl Schedule {
         if operation.lanes() == 4 || operation.is(AluOp::Dot) {
             return false;
         }
-        let recent = self.line[self.floor(operation)..].iter().rev().take(WINDOW);
+        // A vector that is computed before a store, for use after it, soon costs another register.
+        let stored = self.last_store.filter(|_| operation.lanes() > 1);
+        let floor =
+            stored.map_or(0, |store| self.positions[store.index()]).max(self.floor(operation));
+        let (recent, room) = (self.line[floor..].iter().rev().take(WINDOW), Room::of(operation));
         let mut offers: Vec<_> = recent
+            .filter(|partner| self.rooms[partner.index()].is_some_and(|own| own.takes(room)))
             .filter_map(|&partner| self.offer(p, partner, result, operation))
             .take(TRIES)
             .collect();
@@ -116,6 +147,7 @@ impl Schedule {
         }
         offer.pairs.into_iter().for_each(|(one, other)| self.groups.unite(one, other));
         self.makers[result.index()] = Some(offer.partner);
+        self.rooms[offer.partner.index()].iter_mut().for_each(|own| own.lanes += room.lanes);
         self.packs[offer.partner.index()]
             .as_mut()
             .map(|pack| pack.0.push((result, offer.operation)))
@@ -145,15 +177,9 @@ impl Schedule {
     ) -> Option<Offer> {
         let Pack(members) = self.packs[partner.index()].as_ref()?;
         let (first, model) = &members[0];
-        let kind = |of: &Arithmetic| (of.code, of.saturate, of.scalar == Scalar::Bool);
-        if kind(model) != kind(operation) {
-            return None;
-        }
-        let lanes: usize = members.iter().map(|member| member.1.lanes()).sum();
         let is_shift = [AluOp::Ishl, AluOp::Ishr, AluOp::Ushr].into_iter().any(|op| model.is(op));
         let counts = || Term::whole(&[model, operation].map(|shift| shift.operands[1]));
-        if lanes + operation.lanes() > 4
-            || self.groups.output(*first) != self.groups.output(result)
+        if self.groups.output(*first) != self.groups.output(result)
             || is_shift
                 && !self.has_vector_shifts
                 && !counts().is_some_and(|counts| counts.is_splat())
