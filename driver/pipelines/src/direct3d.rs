@@ -250,9 +250,9 @@ fn without_vulkan() -> Pipeline<RegisterOffsets, NoVulkanForms> {
 }
 
 fn basic_math(machine: Machine) -> Pipeline<NoDoubles, BasicMath> {
-    expand_built_ins(machine)
-        .then(simplify())
-        .then(dead_code())
+    Pipeline::from(expand_built_ins(machine))
+        // Model 4's own passes fold all that this would.
+        .then_if(matches!(machine, Machine::Floats(_)), || simplify().then(dead_code()))
         .then(narrow_vectors())
         .then(simplify())
 }

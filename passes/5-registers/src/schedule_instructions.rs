@@ -14,8 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// Ullman, 1970). In each, an instruction that frees as many components as it fills goes as soon as it can.
 pub fn schedule_instructions() -> Step<Sm5Ssa, Sm5Ssa> {
     Step::new("schedule_instructions", |module: Module<Sm5Ssa>| {
-        let facts = Facts::of(&module);
-        let orders = facts.blocks.iter().map(|&block| (block, facts.order(block))).collect();
+        let orders = Facts::of(&module).orders();
         crate::pack_lanes::reordered(module, orders)
     })
 }
@@ -23,23 +22,26 @@ pub fn schedule_instructions() -> Step<Sm5Ssa, Sm5Ssa> {
 struct Facts<'a> {
     p: &'a dyn Program,
     blocks: Vec<Block>,
+    /// The temporaries that each instruction of the machine reads.
+    reads: Vec<Option<Values>>,
     /// How many instructions and blocks read each temporary.
-    readers: FxHashMap<Value, u32>,
-    /// The writes of outputs that nothing else writes, and the values that will be computed right there.
+    readers: Vec<u32>,
+    /// The writes of outputs that nothing else writes.
     free_writes: FxHashSet<Inst>,
-    outgoing: FxHashSet<Value>,
+    /// The components of each temporary. One that will be computed right in such an output has none.
+    widths: Vec<u8>,
 }
 
 /// Whether it only spells an operand, and becomes no code.
 pub fn is_operand(p: &dyn Program, inst: Inst) -> bool {
-    let op = p.op(inst);
     let is_handle = |def: nanopass::Def| p.is_place(def) || p.is_opaque(p.type_of(def.value()));
-    op.to::<Pick>().is_some()
-        || op.to::<Immediate>().is_some()
-        || op.to::<Undef>().is_some()
-        || op.to::<WordTest>().is_some()
-        || op.to::<Read>().is_some_and(|read| is_read_only(p, read.place))
-        || p.blocks_of(inst).is_empty() && p.result(inst, 0).is_some_and(is_handle)
+    p.form::<Alu>(inst).is_none()
+        && (p.form::<Pick>(inst).is_some()
+            || p.form::<Immediate>(inst).is_some()
+            || p.form::<Undef>(inst).is_some()
+            || p.form::<WordTest>(inst).is_some()
+            || p.form::<Read>(inst).is_some_and(|read| is_read_only(p, read.place))
+            || p.blocks_of(inst).is_empty() && p.result(inst, 0).is_some_and(is_handle))
 }
 
 /// The temporaries that some operands are spelled from, each once.
@@ -65,17 +67,16 @@ fn read_by(p: &dyn Program, inst: Inst) -> Values {
 impl<'a> Facts<'a> {
     fn of(p: &'a dyn Program) -> Self {
         let mut blocks: Vec<_> = p.functions().map(|(_, function)| function.body).collect();
-        let (mut readers, mut outputs) =
-            (FxHashMap::<_, u32>::default(), FxHashMap::<_, Vec<_>>::default());
-        let mut count = |values: Values| {
-            values.into_iter().for_each(|value| *readers.entry(value).or_default() += 1)
-        };
+        let (mut readers, mut reads) = (vec![0; p.def_count()], vec![None; p.inst_count()]);
+        let mut outputs = FxHashMap::<_, Vec<_>>::default();
+        let mut count =
+            |values: &[Value]| values.iter().for_each(|value| readers[value.index()] += 1);
         p.walk_all(&mut |inst| {
             blocks.extend(p.blocks_of(inst));
             if !is_operand(p, inst) {
-                count(read_by(p, inst));
+                count(reads[inst.index()].insert(read_by(p, inst)));
             }
-            let written = p.op(inst).to::<Write>().and_then(|write| Register::at(p, write.place));
+            let written = p.form::<Write>(inst).and_then(|write| Register::at(p, write.place));
             if let Some(output) =
                 written.filter(|to| memory::direction(p, to.0).is_some() && !p.is_shared(to.0))
             {
@@ -83,152 +84,181 @@ impl<'a> Facts<'a> {
             }
         });
         blocks.iter().for_each(|&block| {
-            count(temporaries(p, p.block(block).results.iter().map(|value| value.def()).collect()))
+            count(&temporaries(p, p.block(block).results.iter().map(|value| value.def()).collect()))
         });
         let free_writes: FxHashSet<_> =
             outputs.into_values().filter(|writes| writes.len() == 1).flatten().collect();
-        let (mut waiting, mut outgoing) =
-            (Vec::from_iter(free_writes.iter().copied()), FxHashSet::default());
+        let mut widths = Vec::from_iter((0..p.def_count()).map(|def| match readers[def] {
+            0 => 0,
+            _ => p.lanes(Value::from_index(def)),
+        }));
+        let mut waiting = Vec::from_iter(free_writes.iter().copied());
         while let Some(inst) = waiting.pop() {
-            for value in read_by(p, inst).into_iter().filter(|value| readers[value] == 1) {
-                outgoing.insert(value);
+            for value in read_by(p, inst).into_iter().filter(|value| readers[value.index()] == 1) {
+                widths[value.index()] = 0;
                 waiting.extend(p.made_by::<Join>(value).and(p.definition(value.def())));
             }
         }
-        Self { p, blocks, readers, free_writes, outgoing }
+        Self { p, blocks, reads, readers, free_writes, widths }
     }
 
     /// Whether it can trade places with any other such instruction that it does not depend on.
     fn is_movable(&self, inst: Inst) -> bool {
         let (p, effects) = (self.p, self.p.op(inst).effects());
         let waits = effects.pinned && effects.reads == Access::Anything;
-        self.free_writes.contains(&inst)
-            || !effects.is_observable() && !waits && p.blocks_of(inst).is_empty()
+        !effects.is_observable() && !waits && p.blocks_of(inst).is_empty()
+            || self.free_writes.contains(&inst)
     }
 
     fn width(&self, value: Value) -> i32 {
-        if self.outgoing.contains(&value) { 0 } else { self.p.lanes(value).into() }
+        self.widths[value.index()].into()
     }
 
-    fn order(&self, block: Block) -> Vec<Inst> {
-        let mut order = Vec::new();
-        for run in self
-            .p
-            .block(block)
-            .insts
-            .chunk_by(|&one, &next| self.is_movable(one) && self.is_movable(next))
-        {
-            let (mut left, best) =
-                (run.iter().copied().collect::<FxHashSet<_>>(), Run::of(self, run).best());
-            for inst in best.into_iter().chain(run.iter().copied()) {
-                self.place(inst, &mut left, &mut order);
+    /// The blocks whose order changes, each with the new one.
+    fn orders(&self) -> Vec<(Block, Vec<Inst>)> {
+        let mut is_left = vec![false; self.p.inst_count()];
+        let mut slots = vec![None; self.p.def_count()];
+        let order = |&block: &Block| {
+            let (old, mut order) = (&self.p.block(block).insts, Vec::new());
+            let flagged = Vec::from_iter(old.iter().map(|&inst| (inst, self.is_movable(inst))));
+            for run in flagged.chunk_by(|one, next| one.1 && next.1) {
+                let run = run.iter().map(|of| of.0);
+                run.clone().for_each(|inst| is_left[inst.index()] = true);
+                for inst in Run::of(self, run.clone(), &mut slots).best().into_iter().chain(run) {
+                    self.place(inst, &mut is_left, &mut order);
+                }
             }
-        }
-        order
+            (order != *old).then_some((block, order))
+        };
+        self.blocks.iter().filter_map(order).collect()
     }
 
     /// Adds an instruction after what spells its operands.
-    fn place(&self, inst: Inst, left: &mut FxHashSet<Inst>, order: &mut Vec<Inst>) {
-        if left.remove(&inst) {
-            makers(self.p, inst).into_iter().for_each(|maker| self.place(maker, left, order));
+    fn place(&self, inst: Inst, is_left: &mut [bool], order: &mut Vec<Inst>) {
+        if std::mem::take(&mut is_left[inst.index()]) {
+            makers(self.p, inst).into_iter().for_each(|maker| self.place(maker, is_left, order));
             order.push(inst);
         }
     }
 }
 
-/// An instruction of the machine. Others are named by their positions in the run.
+/// An instruction of the machine. Others are named by their positions in the run, and values by theirs in its table.
 struct Node {
     inst: Inst,
-    reads: Values,
-    makers: List<usize>,
+    reads: List<u32>,
+    result: Option<u32>,
+    makers: List<u32>,
     width: i32,
     /// About how many components it takes to compute.
     need: i32,
 }
 
+/// A value that a run reads or makes.
+struct Temporary {
+    value: Value,
+    maker: Option<u32>,
+    users: List<u32>,
+}
+
 struct Run<'a> {
     facts: &'a Facts<'a>,
     nodes: Vec<Node>,
-    users: FxHashMap<Value, List<usize>>,
+    values: Vec<Temporary>,
 }
 
 impl<'a> Run<'a> {
-    fn of(facts: &'a Facts<'a>, insts: &[Inst]) -> Self {
-        let (p, mut this, mut positions) = (
-            facts.p,
-            Self { facts, nodes: Vec::new(), users: FxHashMap::default() },
-            FxHashMap::default(),
-        );
-        for (at, &inst) in insts.iter().filter(|&&inst| !is_operand(p, inst)).enumerate() {
-            let (reads, result) = (read_by(p, inst), p.result(inst, 0).map(|def| def.value()));
-            let mut makers: List<usize> =
-                reads.iter().filter_map(|value| positions.get(value).copied()).collect();
-            makers.sort_by_key(|&maker| this.nodes[maker].width - this.nodes[maker].need);
+    /// `slots` is room for the position of each value, and is left empty.
+    fn of(
+        facts: &'a Facts<'a>,
+        insts: impl Iterator<Item = Inst>,
+        slots: &mut [Option<u32>],
+    ) -> Self {
+        let (mut nodes, mut values) = (Vec::<Node>::new(), Vec::new());
+        let mut slot = |value: Value, maker, values: &mut Vec<_>| {
+            *slots[value.index()].get_or_insert_with(|| {
+                values.push(Temporary { value, maker, users: List::new() });
+                values.len() as u32 - 1
+            })
+        };
+        let machines = insts.filter_map(|inst| Some((inst, facts.reads[inst.index()].as_ref()?)));
+        for (at, (inst, reads)) in (0..).zip(machines) {
+            let reads: List<_> =
+                reads.iter().map(|&value| slot(value, None, &mut values)).collect();
+            let mut makers: List<_> =
+                reads.iter().filter_map(|&read| values[read as usize].maker).collect();
+            makers.sort_by_key(|&maker| nodes[maker as usize].width - nodes[maker as usize].need);
+            let result = facts.p.result(inst, 0).map(|def| def.value());
             let (width, mut held) = (result.map_or(0, |value| facts.width(value)), 0);
-            let need = makers.iter().fold(width, |need, &maker| {
-                held += this.nodes[maker].width;
-                need.max(held - this.nodes[maker].width + this.nodes[maker].need)
-            });
-            reads.iter().for_each(|&value| this.users.entry(value).or_default().push(at));
-            positions.extend(result.map(|value| (value, at)));
-            this.nodes.push(Node { inst, reads, makers, width, need });
+            let need =
+                makers.iter().map(|&maker| &nodes[maker as usize]).fold(width, |need, maker| {
+                    held += maker.width;
+                    need.max(held - maker.width + maker.need)
+                });
+            reads.iter().for_each(|&read| values[read as usize].users.push(at));
+            let result = result.map(|value| slot(value, Some(at), &mut values));
+            nodes.push(Node { inst, reads, result, makers, width, need });
         }
-        this
+        values.iter().for_each(|of| slots[of.value.index()] = None);
+        Self { facts, nodes, values }
     }
 
-    fn users_of(&self, node: usize) -> &[usize] {
-        let result = self.facts.p.result(self.nodes[node].inst, 0);
-        result.and_then(|def| self.users.get(&def.value())).map_or(&[], |users| users)
+    fn users_of(&self, node: u32) -> &[u32] {
+        self.nodes[node as usize].result.map_or(&[], |result| &self.values[result as usize].users)
     }
 
     fn best(&self) -> Vec<Inst> {
-        let all = Vec::from_iter(0..self.nodes.len());
+        if self.nodes.len() <= 2 {
+            return self.nodes.iter().map(|node| node.inst).collect();
+        }
+        let all = Vec::from_iter(0..self.nodes.len() as u32);
         let roots: Vec<_> =
             all.iter().copied().filter(|&node| self.users_of(node).is_empty()).collect();
-        let backwards = roots.iter().rev().copied().collect();
-        let tries =
-            [all, roots, backwards].into_iter().take(if self.nodes.len() > 2 { 3 } else { 1 });
+        let backwards = (roots.len() > 1).then(|| roots.iter().rev().copied().collect());
+        let tries = [all, roots].into_iter().chain(backwards);
         let best = tries.map(|wanted| self.simulate(wanted)).min_by_key(|tried| tried.1);
         best.map_or_else(Vec::new, |(order, _)| order)
     }
 
     /// The order that computing some nodes on demand gives, and the most components that it adds at once.
-    fn simulate(&self, mut wanted: Vec<usize>) -> (Vec<Inst>, i32) {
-        let (mut is_placed, mut served) =
-            (vec![false; self.nodes.len()], FxHashMap::<Value, u32>::default());
-        let (mut order, mut live, mut peak) = (Vec::new(), 0, 0);
+    fn simulate(&self, mut wanted: Vec<u32>) -> (Vec<Inst>, i32) {
+        let mut is_placed = vec![false; self.nodes.len()];
+        let mut left =
+            Vec::from_iter(self.values.iter().map(|of| self.facts.readers[of.value.index()]));
+        let (mut order, mut candidates, mut live, mut peak) = (Vec::new(), Vec::new(), 0, 0);
         wanted.reverse();
         while let Some(&next) = wanted.last() {
-            if let Some(&maker) = self.nodes[next].makers.iter().find(|&&maker| !is_placed[maker]) {
+            let waits_for = |at: u32, is_placed: &[bool]| {
+                self.nodes[at as usize]
+                    .makers
+                    .iter()
+                    .copied()
+                    .find(|&maker| !is_placed[maker as usize])
+            };
+            if let Some(maker) = waits_for(next, &is_placed) {
                 wanted.push(maker);
                 continue;
             }
-            let mut candidates = Vec::from_iter(wanted.pop());
+            candidates.extend(wanted.pop());
             while let Some(at) = candidates.pop() {
-                let node = &self.nodes[at];
-                let left = |served: &FxHashMap<_, _>, value: &Value| {
-                    self.facts.readers[value] - served.get(value).unwrap_or(&0)
-                };
-                if is_placed[at] || node.makers.iter().any(|&maker| !is_placed[maker]) {
+                if is_placed[at as usize] || waits_for(at, &is_placed).is_some() {
                     continue;
                 }
-                let freed: i32 = node
-                    .reads
-                    .iter()
-                    .filter(|value| left(&served, value) == 1)
-                    .map(|&value| self.facts.width(value))
+                let node = &self.nodes[at as usize];
+                let last_reads = node.reads.iter().filter(|&&read| left[read as usize] == 1);
+                let freed: i32 = last_reads
+                    .map(|&read| self.facts.width(self.values[read as usize].value))
                     .sum();
                 if at != next && freed < node.width {
                     continue;
                 }
-                is_placed[at] = true;
+                is_placed[at as usize] = true;
                 order.push(node.inst);
                 live += node.width - freed;
                 peak = peak.max(live);
-                for value in &node.reads {
-                    *served.entry(*value).or_default() += 1;
-                    if left(&served, value) == 1 {
-                        candidates.extend(self.users[value].iter().rev());
+                for read in node.reads.iter().map(|&read| read as usize) {
+                    left[read] -= 1;
+                    if left[read] == 1 {
+                        candidates.extend(self.values[read].users.iter().rev());
                     }
                 }
                 candidates.extend(self.users_of(at).iter().rev());

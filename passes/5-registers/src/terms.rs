@@ -146,7 +146,7 @@ impl Term {
 
     /// Each lane alone, if a `Join` has brought them together.
     pub fn parts(&self, p: &dyn Program) -> Option<Few<Self>> {
-        let Join { parts } = p.made_by(self.value()?)?;
+        let Join { parts } = self.made_by(p)?;
         let all: List<_> = parts
             .iter()
             .flat_map(|&part| (0..p.lanes(part)).map(move |lane| (part, lane)))
@@ -202,9 +202,17 @@ impl Term {
         Some(p.op(p.definition(self.value()?.def())?))
     }
 
+    /// The form that makes its value, if that is an `F`.
+    pub fn made_by<'a, F: nanopass::Form + nanopass::Operation>(
+        &self,
+        p: &'a dyn Program,
+    ) -> Option<&'a F> {
+        p.made_by(self.value()?)
+    }
+
     /// Whether it is in a temporary register, and not in an input, a uniform or the instruction itself.
     pub fn is_temporary(&self, p: &dyn Program) -> bool {
-        let read = self.value().and_then(|value| p.made_by::<Read>(value));
+        let read = self.made_by::<Read>(p);
         self.value().is_some() && !read.is_some_and(|read| is_read_only(p, read.place))
     }
 
@@ -351,12 +359,9 @@ impl Arithmetic {
                 is_integer: negate && code.scalar() != F32,
             })
         };
-        Some(Self {
-            code,
-            operands: operands.iter().map(term).collect(),
-            scalar: p.numeric(ty)?.scalar,
-            saturate,
-        })
+        let mut this = Self { code, operands: Few::new(), scalar: p.numeric(ty)?.scalar, saturate };
+        operands.iter().for_each(|operand| this.operands.push(term(operand)));
+        Some(this)
     }
 
     pub fn is(&self, op: AluOp) -> bool {

@@ -148,6 +148,7 @@ impl Combiner {
             A::Ishr if always(|bits, _| bits >> 31 == 0) => self.apply(b, A::Ushr, both),
             A::Imul
                 if is_known
+                    && x.made_by(p).is_some_and(|alu: &Alu| alu.op == A::Ushr)
                     && let Some(made) = self.maker(p, x).filter(|made| made.is(A::Ushr)) =>
             {
                 let shifted = made.operands;

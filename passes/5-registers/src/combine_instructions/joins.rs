@@ -21,6 +21,7 @@ fn passes_on(piece: &Arithmetic) -> Option<&Term> {
 impl Combiner {
     /// `a.xxx * b.yyy` is `(a.x * b.y).xxx`, which leaves the other lanes free.
     pub(super) fn narrow_repeats(&mut self, b: &mut Code, arithmetic: &Arithmetic) -> Option<Term> {
+        (arithmetic.lanes() > 1).then_some(())?;
         let is_same = |one: u32, other: u32| {
             arithmetic
                 .operands
@@ -80,8 +81,8 @@ impl Combiner {
     /// `float4(a, 1) * b` is `float4(a * b.xyz, b.w)`. It is done unless it takes more instructions.
     pub(super) fn split_joins(&mut self, b: &mut Code, arithmetic: &Arithmetic) -> Option<Term> {
         let p = b.program();
-        let is_join = |term: &Term| term.maker(p).is_some_and(|op| op.to::<Join>().is_some());
-        if arithmetic.is(A::Dot) || !arithmetic.operands.iter().any(is_join) {
+        let is_join = |term: &Term| term.made_by::<Join>(p).is_some();
+        if arithmetic.lanes() == 1 || !arithmetic.operands.iter().any(is_join) {
             return None;
         }
         // The lanes whose operands have the same origins stay in one instruction.

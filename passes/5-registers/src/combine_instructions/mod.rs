@@ -13,7 +13,8 @@ use crate::terms::{self, Arithmetic, Few, Modifier, Opcode, Origin, Term};
 use AluOp as A;
 use nanopass::interpret::evaluate;
 use nanopass::{Edit, Editor, Step};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
 
 pub use addresses::split_sum;
 pub use bits::shift_as_product;
@@ -57,7 +58,7 @@ struct Readers {
     conversions: u32,
 }
 
-type Scope = (usize, u32);
+type Scope = (u32, u32);
 
 struct Combiner {
     is_model_5: bool,
@@ -65,8 +66,8 @@ struct Combiner {
     fuses: bool,
     /// They are counted once, and are only a guide after that. No rule needs them to be right.
     readers: Vec<Readers>,
-    /// Where each lane that is computed is, and each `Join` by its lanes.
-    computed: FxHashMap<Arithmetic, (Value, u32, Scope)>,
+    /// Where each lane that is computed is, by the hash of its [`lane_key`], and each `Join` by its lanes.
+    computed: FxHashMap<u64, (Value, u32, Scope)>,
     joins: FxHashMap<Few<Term>, (Value, Scope)>,
     /// The size of a texture as floats, by that as integers, if only conversions read it.
     float_sizes: FxHashMap<Value, Value>,
@@ -95,9 +96,11 @@ impl Edit<Sm5Ssa> for Combiner {
         let (Some(old), op) = (e.result(inst, 0), e.op(inst)) else { return e.keep(self, inst) };
         if let Some(arithmetic) = Arithmetic::of(e.program(), op) {
             let (scalar, fresh) = (arithmetic.scalar, e.def_count());
-            let mut is_direct = true;
+            let (mut is_direct, mut terms) = (true, arithmetic.operands.iter());
             op.visit(&mut |id| {
-                is_direct &= id.def().is_none_or(|def| is_at_origin(e.program(), def.value()))
+                let operand = id.def().and_then(|def| Some((def.value(), terms.next()?)));
+                is_direct &=
+                    operand.is_none_or(|(value, term)| is_at_origin(e.program(), value, term))
             });
             self.keepable = is_direct.then_some((inst, old.value(), arithmetic));
             let term = self.make(e, arithmetic);
@@ -142,12 +145,24 @@ impl Edit<Sm5Ssa> for Combiner {
 }
 
 /// Whether an operand takes its lanes straight from where they are made.
-fn is_at_origin(p: &dyn Program, operand: Value) -> bool {
+fn is_at_origin(p: &dyn Program, operand: Value, term: &Term) -> bool {
     let swizzled = p.made_by::<Pick>(operand).map(|pick| pick.value);
-    match Term::of(p, operand).value() {
+    match term.value() {
         Some(origin) => origin == swizzled.unwrap_or(operand),
         None => swizzled.is_none() && p.made_by::<Join>(operand).is_none(),
     }
+}
+
+/// One lane of an instruction, in a form that equal lanes share.
+fn lane_key(p: &dyn Program, arithmetic: &Arithmetic, lane: u32) -> Arithmetic {
+    let mut key =
+        if arithmetic.lanes() == 1 { *arithmetic } else { arithmetic.swizzled(p, &[lane]) };
+    key.scalar = if key.scalar == Scalar::Bool { key.scalar } else { Scalar::U32 };
+    let rank = |term: &Term| (term.value(), term.words().is_some(), term.lanes[0]);
+    if key.code.commutes() && rank(&key.operands[0]) > rank(&key.operands[1]) {
+        key.operands.swap(0, 1);
+    }
+    key
 }
 
 /// Whether an instruction can apply a modifier to one of its operands.
@@ -183,7 +198,7 @@ fn as_operand(arithmetic: &Arithmetic) -> Option<Term> {
 /// An operand with the modifier of any move or negation that made it, if its instruction can take that.
 fn with_signs(p: &dyn Program, term: Term, user: Opcode, position: usize) -> Term {
     let is_sign = |alu: &Alu| matches!(alu.op, A::Mov | A::Ineg);
-    let made = term.maker(p).filter(|op| op.to().is_some_and(is_sign));
+    let made = term.made_by(p).filter(|alu| is_sign(alu));
     let inner = made.and_then(|op| as_operand(&Arithmetic::of(p, op)?));
     match inner.filter(|inner| !inner.is_plain() && takes(user, position, inner.modifier)) {
         Some(inner) => inner.swizzled(&term.lanes).modified(term.modifier),
@@ -194,11 +209,13 @@ fn with_signs(p: &dyn Program, term: Term, user: Opcode, position: usize) -> Ter
 impl Combiner {
     fn new(p: &dyn Program, is_model_5: bool, fuses: bool) -> Self {
         let mut readers = vec![Readers::default(); p.def_count()];
+        let mut count = 0;
         p.walk_all(&mut |inst| {
             let mut read = Values::new();
             terms::operands(p, inst, &mut |term| read.extend(term.value()));
-            let alu = p.op(inst).to::<Alu>();
+            let alu = p.form::<Alu>(inst);
             if alu.is_some() {
+                count += 1;
                 read.sort_unstable();
                 read.dedup();
             }
@@ -211,7 +228,8 @@ impl Combiner {
                     u32::from(alu.is_some_and(|alu| matches!(alu.op, A::Itof | A::Utof)));
             }
         });
-        let (computed, joins, float_sizes, open_blocks) = Default::default();
+        let (joins, float_sizes, open_blocks) = Default::default();
+        let computed = FxHashMap::with_capacity_and_hasher(count, FxBuildHasher);
         let is_exact = nanoshade_optimize::must_be_exact(p);
         Self {
             is_model_5,
@@ -243,11 +261,11 @@ impl Combiner {
 
     /// This block, by its depth and its number.
     fn scope(&self) -> Scope {
-        (self.open_blocks.len() - 1, self.open_blocks[self.open_blocks.len() - 1])
+        (self.open_blocks.len() as u32 - 1, self.open_blocks[self.open_blocks.len() - 1])
     }
 
     fn is_open(&self, (depth, block): Scope) -> bool {
-        self.open_blocks.get(depth) == Some(&block)
+        self.open_blocks.get(depth as usize) == Some(&block)
     }
 
     fn readers(&self, term: &Term) -> Readers {
@@ -279,6 +297,7 @@ impl Combiner {
 
     /// The operands of the `op` that makes a term, if nothing else needs that instruction.
     fn only_made_by(&self, p: &dyn Program, term: &Term, op: AluOp) -> Option<Few<Term>> {
+        term.made_by(p).filter(|alu: &&Alu| patterns::stands_for(alu.op, op.into()))?;
         let made = (self.readers(term).all <= 1).then(|| self.maker(p, term))??;
         made.is(op).then_some(made.operands)
     }
@@ -390,21 +409,18 @@ impl Combiner {
 
     /// Emits an instruction as it is, unless one that is in scope has all its lanes.
     fn reuse(&mut self, b: &mut Code, arithmetic: Arithmetic) -> Term {
-        let key = |lane: u32| {
-            let mut key = arithmetic.swizzled(b.program(), &[lane]);
-            key.scalar = if key.scalar == Scalar::Bool { key.scalar } else { Scalar::U32 };
-            let rank = |term: &Term| (term.value(), term.words().is_some(), term.lanes[0]);
-            if key.code.commutes() && rank(&key.operands[0]) > rank(&key.operands[1]) {
-                key.operands.swap(0, 1);
-            }
-            key
+        let (p, lanes) = (b.program(), 0..arithmetic.lanes() as u32);
+        let keys: Few<_> = lanes
+            .clone()
+            .map(|lane| FxBuildHasher.hash_one(lane_key(p, &arithmetic, lane)))
+            .collect();
+        let earlier = |(own, key)| {
+            let &(value, lane, scope) = self.computed.get(key).filter(|of| self.is_open(of.2))?;
+            let made = Arithmetic::of(p, p.op(p.definition(value.def())?))?;
+            (lane_key(p, &made, lane) == lane_key(p, &arithmetic, own))
+                .then(|| (Term::of(p, value).swizzled(&[lane]), scope))
         };
-        let keys: List<_> = (0..arithmetic.lanes() as u32).map(key).collect();
-        let earlier = |key| {
-            let &(value, lane, scope) = self.computed.get(key)?;
-            self.is_open(scope).then(|| (Term::of(b.program(), value).swizzled(&[lane]), scope))
-        };
-        let earlier: Few<_> = keys.iter().map(earlier).collect();
+        let earlier: Few<_> = lanes.zip(&keys).map(earlier).collect();
         let (found, scopes): (Few<_>, Few<_>) = earlier.iter().flatten().cloned().unzip();
         match scopes.first().and_then(|_| Term::whole(&found)) {
             Some(whole) if found.len() == keys.len() => return whole,

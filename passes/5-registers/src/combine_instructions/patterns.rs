@@ -4,6 +4,7 @@ use super::rules::RULES;
 use super::{Code, Combiner};
 use crate::internal::*;
 use crate::terms::{Arithmetic, Few, Opcode, Origin, Term};
+use std::sync::LazyLock;
 
 /// What an operand must be, to be given a name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,11 +51,23 @@ pub struct Rule {
 
 type Bindings = [Option<Term>; 7];
 
+/// The rules for each instruction.
+static BY_OP: LazyLock<Vec<Vec<&Rule>>> = LazyLock::new(|| {
+    let mut table = Vec::<Vec<_>>::new();
+    for rule in RULES {
+        if let Pattern::Instruction(Opcode::Four(op), ..) = rule.from {
+            table.resize(table.len().max(op as usize + 1), Vec::new());
+            table[op as usize].push(rule);
+        }
+    }
+    table
+});
+
 /// How many `mad`s a [`Kind::Product`] may have.
 const CHAIN: usize = 4;
 
 /// A shift by a constant is a product too.
-fn stands_for(own: AluOp, code: Opcode) -> bool {
+pub fn stands_for(own: AluOp, code: Opcode) -> bool {
     code == own.into() || (code, own) == (AluOp::Imul.into(), AluOp::Ishl)
 }
 
@@ -63,12 +76,12 @@ impl Combiner {
     pub(super) fn apply_rules(&mut self, b: &mut Code, arithmetic: &Arithmetic) -> Option<Term> {
         // Most rules need a constant or an instruction that no operand is. Bindings are costly, so that is asked first.
         let operands = &arithmetic.operands;
-        let makers: List<_> = operands
-            .iter()
-            .filter_map(|term| Some(term.maker(b.program())?.to::<Alu>()?.op))
-            .collect();
+        let Opcode::Four(op) = arithmetic.code else { return None };
+        let rules = BY_OP.get(op as usize).filter(|rules| !rules.is_empty())?;
+        let makers: List<_> =
+            operands.iter().filter_map(|term| Some(term.made_by::<Alu>(b.program())?.op)).collect();
         let may_match = |pattern: &Pattern| match *pattern {
-            Pattern::Variable(_, Kind::Product) => true,
+            Pattern::Variable(_, Kind::Product | Kind::Any) => true,
             Pattern::Variable(_, kind) => {
                 operands.iter().any(|term| self.is_of(b.program(), kind, term))
             }
@@ -76,11 +89,10 @@ impl Combiner {
             Pattern::Instruction(code, ..) => makers.iter().any(|&own| stands_for(own, code)),
             Pattern::Saturated(_) => false,
         };
-        let (rule, bindings) = RULES.iter().find_map(|rule| {
-            let Pattern::Instruction(code, _, patterns) = rule.from else { return None };
+        let (rule, bindings) = rules.iter().find_map(|rule| {
+            let Pattern::Instruction(_, _, patterns) = rule.from else { return None };
             let is_allowed = (rule.is_exact || !self.is_exact) && (self.fuses || !rule.fuses);
-            (code == arithmetic.code && is_allowed && patterns.iter().all(may_match))
-                .then_some(())?;
+            (is_allowed && patterns.iter().all(may_match)).then_some(())?;
             Some((rule, self.match_all(b.program(), patterns, arithmetic, &Bindings::default())?))
         })?;
         self.build(b, &rule.to, &bindings, arithmetic.lanes())
@@ -115,7 +127,7 @@ impl Combiner {
                 .then_some(bound),
             Pattern::Word(word) => term.is_all(word).then_some(bound),
             Pattern::Instruction(code, sharing, patterns) => {
-                term.maker(p)?.to::<Alu>().filter(|alu| stands_for(alu.op, code))?;
+                term.made_by::<Alu>(p).filter(|alu| stands_for(alu.op, code))?;
                 let readers = self.readers(term);
                 let allowed = [1, readers.sums.max(1), u32::MAX][sharing as usize];
                 let made = self

@@ -74,8 +74,15 @@ impl Groups {
         self.outputs.get(&value)
     }
 
+    /// Whether two values can be in one register.
+    pub fn fit_together(&self, one: Value, other: Value) -> bool {
+        let [one, other] = [one, other].map(|value| self.find(value));
+        one == other || self.sizes[one] + self.sizes[other] <= 4
+    }
+
     /// How many groups must merge for each pair to share a register, unless one would be too large.
     pub fn merges(&self, pairs: &[(Value, Value)]) -> Option<usize> {
+        pairs.iter().all(|&(one, other)| self.fit_together(one, other)).then_some(())?;
         let mut merged = Vec::<List<usize>>::new();
         for &(one, other) in pairs {
             let mut group: List<_> = [one, other].map(|value| self.find(value))[..].into();

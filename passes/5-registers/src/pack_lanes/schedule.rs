@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 /// How far back a partner is looked for, in instructions of the IR.
 const WINDOW: usize = 384;
+/// The most packs of the right kind that are looked at.
+const CANDIDATES: usize = 32;
 /// The most partners that are tried, and the most instructions of the machine that one takes along.
 const TRIES: usize = 6;
 const CARRIED: usize = 6;
@@ -126,6 +128,7 @@ impl Schedule {
         let (recent, room) = (self.line[floor..].iter().rev().take(WINDOW), Room::of(operation));
         let mut offers: Vec<_> = recent
             .filter(|partner| self.rooms[partner.index()].is_some_and(|own| own.takes(room)))
+            .take(CANDIDATES)
             .filter_map(|&partner| self.offer(p, partner, result, operation))
             .take(TRIES)
             .collect();
@@ -179,7 +182,8 @@ impl Schedule {
         let (first, model) = &members[0];
         let is_shift = [AluOp::Ishl, AluOp::Ishr, AluOp::Ushr].into_iter().any(|op| model.is(op));
         let counts = || Term::whole(&[model, operation].map(|shift| shift.operands[1]));
-        if self.groups.output(*first) != self.groups.output(result)
+        if !self.groups.fit_together(*first, result)
+            || self.groups.output(*first) != self.groups.output(result)
             || is_shift
                 && !self.has_vector_shifts
                 && !counts().is_some_and(|counts| counts.is_splat())
