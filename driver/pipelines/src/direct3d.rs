@@ -187,12 +187,13 @@ fn profile_flow(profile: Profile) -> Pipeline<Source, ProfileFlow> {
         .then(generic_pass!(SelectElements: Shadowed => FixedIndices).partial())
         .then(generic_pass!(SplitArrays: FixedIndices => FixedIndices, SplitArrays::up_to(4096)))
         .then(generic_pass!(BuildSsa: FixedIndices => FixedIndicesSsa))
-        .then_if(!profile.is_model_3(), || {
-            simplify().then(remove_dead_phis()).then(refuse_long_code(profile))
-        })
+        .then(simplify())
+        .then(remove_dead_phis())
+        .then(refuse_long_code(profile))
         .then_all(optimizations())
         .then(unroll_chosen_loops(move |p, inst| should_unroll(profile, p, inst)))
-        .then_if(!profile.is_model_3(), || remove_dead_phis().then(refuse_long_code(profile)))
+        .then(remove_dead_phis())
+        .then(refuse_long_code(profile))
         .then_all(optimizations())
         .then(flatten_for_profile(profile))
 }

@@ -5,7 +5,7 @@ use nanoshade_analyze::most_rounds;
 use nanoshade_register_ir::static_flow::{Count, count};
 use rustc_hash::FxHashMap;
 
-/// Refuses a shader that is far too long for shader model 2, before its loops are copied.
+/// Refuses a shader that is far too long for Direct3D 9, before its loops are copied.
 ///
 /// ```text
 /// for (i = 0; i < 200; i++) for (j = 0; j < 200; j++) x = x * x + k;    =>    needs about 80000 slots
@@ -21,7 +21,7 @@ pub fn refuse_long_code(profile: Profile) -> Step<FixedIndicesSsa, FixedIndicesS
         // What a loop's first round makes of an input only shows in its next.
         estimate.block(entry.body);
         let size = estimate.block(entry.body);
-        if size <= MARGIN * u64::from(limit) {
+        if size <= (MARGIN * u64::from(limit)).min(MOST) {
             return Ok(module);
         }
         let message = format!(
@@ -34,6 +34,8 @@ pub fn refuse_long_code(profile: Profile) -> Step<FixedIndicesSsa, FixedIndicesS
 
 /// How many operations one slot might stand for. A `dp4` does 7, and others may yet be folded away.
 const MARGIN: u64 = 32;
+/// Four for each slot of shader model 3. The rest of the passes would take seconds on more.
+const MOST: u64 = 1 << 17;
 
 #[derive(Clone, Copy, Default)]
 struct Facts {

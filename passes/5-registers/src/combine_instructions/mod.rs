@@ -196,14 +196,11 @@ fn as_operand(arithmetic: &Arithmetic) -> Option<Term> {
 }
 
 /// An operand with the modifier of any move or negation that made it, if its instruction can take that.
-fn with_signs(p: &dyn Program, term: Term, user: Opcode, position: usize) -> Term {
+fn with_signs(p: &dyn Program, term: &Term, user: Opcode, position: usize) -> Option<Term> {
     let is_sign = |alu: &Alu| matches!(alu.op, A::Mov | A::Ineg);
-    let made = term.made_by(p).filter(|alu| is_sign(alu));
-    let inner = made.and_then(|op| as_operand(&Arithmetic::of(p, op)?));
-    match inner.filter(|inner| !inner.is_plain() && takes(user, position, inner.modifier)) {
-        Some(inner) => inner.swizzled(&term.lanes).modified(term.modifier),
-        None => term,
-    }
+    let inner = as_operand(&Arithmetic::of(p, term.made_by(p).filter(|alu| is_sign(alu))?)?)?;
+    (!inner.is_plain() && takes(user, position, inner.modifier))
+        .then(|| inner.swizzled(&term.lanes).modified(term.modifier))
 }
 
 impl Combiner {
@@ -317,11 +314,13 @@ impl Combiner {
         let absorbs =
             !arithmetic.is(A::Movc) || self.depth == 0 && arithmetic.scalar == Scalar::F32;
         for (position, operand) in arithmetic.operands.iter_mut().enumerate() {
-            if !takes(arithmetic.code, position, operand.modifier) {
+            if !operand.is_plain() && !takes(arithmetic.code, position, operand.modifier) {
                 *operand = self.without_modifier(b, *operand);
             }
-            if absorbs {
-                *operand = with_signs(b.program(), *operand, arithmetic.code, position);
+            if absorbs
+                && let Some(signed) = with_signs(b.program(), operand, arithmetic.code, position)
+            {
+                *operand = signed;
             }
         }
         if arithmetic.code.commutes() && arithmetic.operands[0].words().is_some() {

@@ -18,6 +18,7 @@ pub struct State {
     pub depth_function: Option<CompareOp>,
     pub depth_bounds: Option<[u32; 2]>,
     pub masked_samples: u32,
+    pub target_size: [u32; 2],
     /// The left, top, width and height of those that the file sets.
     pub viewports: BTreeMap<u8, [f64; 4]>,
 }
@@ -121,7 +122,9 @@ impl Test<'_> {
         let targets = self.targets()?;
         let first = targets.colours.iter().flatten().next().ok_or("there is no target")?;
         let ImageInfo { size, samples, .. } = self.executor.session.info(first.image);
-        if std::mem::replace(&mut self.executor.judges.samples, samples) != samples {
+        let (judges, state) = (&mut *self.executor.judges, &mut self.state);
+        if (judges.samples, state.target_size) != (samples, [size[0], size[1]]) {
+            (judges.samples, state.target_size) = (samples, [size[0], size[1]]);
             self.shaders.programs[0] = None;
         }
         let Some(loaded) = self.program(false)? else { return Ok(()) };

@@ -3,6 +3,7 @@
 mod commands;
 mod conditions;
 mod draw;
+mod fixed_stage;
 mod probes;
 mod resources;
 mod shaders;
@@ -123,7 +124,9 @@ impl Test<'_> {
             "tessellation-shader" => features.tessellation_shader != 0,
             "cull-distance" => features.shader_cull_distance != 0,
             "rt-vp-array-index" => true,
-            "clip-planes" | "point-size" => self.context.model_number() < 4.0,
+            "clip-planes" | "point-size" => {
+                self.context.model_number() < 4.0 || features.geometry_shader != 0
+            }
             // Shader model 2's fixed fog, and what came after shader model 5.0.
             "fog" | "int64" | "native-16-bit" | "wave-ops" | "rov" => false,
             other => return fail(format!("unknown requirement `{other}`")),

@@ -17,6 +17,7 @@ const STAGES: [(&str, Stage); 6] = [
     ("pixel", Stage::Fragment),
     ("compute", Stage::Compute),
 ];
+const GEOMETRY: usize = 3;
 const COMPUTE: usize = 5;
 
 const QUAD: &str = "float4 main(float4 position : POSITION) : SV_Position { return position; }";
@@ -105,10 +106,21 @@ impl Test<'_> {
         }
         let mut stages = Vec::new();
         for at in if is_compute { COMPUTE..COMPUTE + 1 } else { 0..COMPUTE } {
+            let states = &self.executor.judges.fixed;
+            let is_fixed = at == GEOMETRY
+                && self.context.model_number() >= 4.0
+                && (states.point_size.is_some() || !states.clip_planes.is_empty());
+            let fixed = stages.last().filter(|_| is_fixed).map(|before| {
+                super::fixed_stage::geometry(states, before, self.state.target_size)
+                    .filter(|_| self.shaders.sources[at].is_none())
+                    .ok_or("clip planes and point sizes are not supported with these shaders")
+            });
+            let fixed = fixed.transpose()?;
             let text = match &self.shaders.sources[at] {
                 Some((_, false)) => return Ok(None),
                 Some((text, true)) => text,
                 None if at == 0 => QUAD,
+                None if let Some(fixed) = &fixed => fixed,
                 None => continue,
             };
             stages.push(self.compile(at, text, stages.last())??);
