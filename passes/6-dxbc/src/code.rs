@@ -159,8 +159,6 @@ pub struct Instruction {
     pub token: u32,
     /// The constant offset of a texture's coordinate.
     pub offset: Option<[i32; 3]>,
-    /// The tokens that repeat the shape and the texels of the resource that it reads.
-    pub resource: Option<[u32; 2]>,
     pub operands: Vec<Operand>,
     /// The words after the operands.
     pub trailer: Vec<u32>,
@@ -244,14 +242,10 @@ impl Instruction {
 
     pub fn encode(&self, tokens: &mut Vec<u32>) {
         let start = tokens.len();
-        tokens.push(self.token);
+        tokens.push(self.token | u32::from(self.offset.is_some()) << 31);
         let fields =
             |axes: [i32; 3]| axes.iter().rev().fold(0, |all, &axis| all << 4 | axis as u32 & 15);
-        let offset = self.offset.map(|axes| 1 | fields(axes) << 9);
-        for extension in offset.into_iter().chain(self.resource.into_iter().flatten()) {
-            tokens.last_mut().into_iter().for_each(|previous| *previous |= 1 << 31);
-            tokens.push(extension);
-        }
+        tokens.extend(self.offset.map(|axes| 1 | fields(axes) << 9));
         self.operands.iter().for_each(|operand| operand.encode(tokens));
         tokens.extend(&self.trailer);
         // A block of data has its length among its words.

@@ -124,7 +124,9 @@ impl<'a> Emitter<'a> {
         (self.phase, self.temps, self.indexables) = (phase, 0, IndexSet::new());
         self.interface.start_phase();
         self.emit_all(insts)?;
-        self.add("ret", 62, []);
+        if self.code.last().is_none_or(|last| last.name != "ret") {
+            self.add("ret", 62, []);
+        }
         Ok([self.phase_declarations()?, std::mem::take(&mut self.code)].concat())
     }
 
@@ -178,6 +180,17 @@ impl<'a> Emitter<'a> {
         if self.code.last_mut().and_then(|last| last.complete(&half)).is_none() {
             self.push(half);
         }
+    }
+
+    /// Whether the last instruction ends a loop that has no `break`, so that the next could never run.
+    fn is_past_endless_loop(&self) -> bool {
+        let mut depth = 0;
+        let mut inside = self.code.iter().rev().map_while(|instruction| {
+            depth +=
+                i32::from(instruction.name == "endloop") - i32::from(instruction.name == "loop");
+            (depth > 0).then_some(depth == 1 && instruction.name.starts_with("break"))
+        });
+        inside.next().is_some() && !inside.any(|is_break| is_break)
     }
 
     pub(crate) fn push(&mut self, instruction: Instruction) {
@@ -270,7 +283,9 @@ instruction!(Break, |e, _| {
 });
 
 instruction!(Return, |e, _| {
-    e.add("ret", 62, []);
+    if !e.is_past_endless_loop() {
+        e.add("ret", 62, []);
+    }
     Ok(())
 });
 

@@ -64,7 +64,7 @@ impl Emitter<'_> {
         let position =
             position.clone().and(Source::Words(List::from_slice(&[0]))).unwrap_or(position);
         let operands = [to.operand.clone(), position.in_order(), to.reading(view, &[0, 1, 2, 3])];
-        self.push_read(Instruction::new("ld", 45, operands));
+        self.add("ld", 45, operands);
         Ok(())
     }
 
@@ -168,7 +168,7 @@ instruction!(AtomicWord, |e, &AtomicWord { op, address, value, comparator }| {
 
 instruction!(BufferSize, |e, &BufferSize { memory, stride }| {
     let (to, memory) = (e.destination()?, e.memory(memory, stride)?);
-    e.push_read(Instruction::new("bufinfo", 121, [to.operand.clone(), to.reading(memory, &[0])]));
+    e.add("bufinfo", 121, [to.operand.clone(), to.reading(memory, &[0])]);
     Ok(())
 });
 

@@ -378,18 +378,6 @@ impl<'a> Bound<'a> {
         Err(Diagnostic::error(p.declared_at(self.var), refusal))
     }
 
-    /// The extensions of an opcode that give its shape and its texels.
-    fn description(&self) -> Option<[u32; 2]> {
-        let (shape, stride, texel) = match self.kind {
-            Kind::Image(image) => (dimension(image).0, 0, self.texel(image)),
-            Kind::TextureConstants => (1, 0, MIXED),
-            Kind::Words(None) => (11, 0, MIXED),
-            Kind::Words(Some(stride)) => (12, stride, MIXED),
-            Kind::Sampler | Kind::Constants => return None,
-        };
-        Some([2 | shape << 6 | (stride & 0xfff) << 11, 3 | (texel * 0x1111) << 6])
-    }
-
     /// Shader model 5.1 declares the whole range. Those before it declare each register that is used.
     fn declarations(&self) -> Vec<Instruction> {
         let Some(range) = self.range else {
@@ -465,21 +453,6 @@ impl Emitter<'_> {
         operand.is_non_uniform = bound.is_non_uniform && plus.is_some();
         operand.indices.push(Subscript(bound.first.wrapping_add(base), plus));
         Ok(operand)
-    }
-
-    /// Adds an instruction that reads a view. At model 5.0 fxc has each describe its view again, for drivers
-    /// that do not look at the declaration.
-    pub(crate) fn push_read(&mut self, instruction: Instruction) {
-        let is_view = |operand: &&Operand| [File::RESOURCE, File::UAV].contains(&operand.file);
-        let view =
-            instruction.operands.iter().find(is_view).filter(|_| self.options.model == Model::Sm5);
-        let bound = view.and_then(|Operand { file, indices, .. }| {
-            let holds = |bound: &&Bound| {
-                bound.file == *file && (bound.first..=bound.last()).contains(&indices[0].0)
-            };
-            self.resources.all.iter().find(holds)
-        });
-        self.push(Instruction { resource: bound.and_then(Bound::description), ..instruction });
     }
 
     /// The register of a texture or a storage buffer, writable or not.

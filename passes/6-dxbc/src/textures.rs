@@ -67,10 +67,7 @@ impl Emitter<'_> {
         }
         let refusal = self.error("Direct3D needs this offset to be a constant from -8 to 7");
         let offset = offset.map(|offset| self.small_offset(offset)?.ok_or(refusal)).transpose()?;
-        self.push_read(Instruction {
-            offset: offset.filter(|&axes| axes != [0; 3]),
-            ..instruction
-        });
+        self.push(Instruction { offset: offset.filter(|&axes| axes != [0; 3]), ..instruction });
         Ok(())
     }
 
@@ -249,10 +246,10 @@ fn measured(
             return Err(e.ill_formed("a buffer's size is an integer"));
         }
         e.needs(Model::Sm5, "the size of a buffer")?;
-        e.push_read(Instruction::new("bufinfo", 121, [to.operand, view]));
+        e.add("bufinfo", 121, [to.operand, view]);
     } else {
         let level = lod.map_or(Ok(Operand::word(0)), |lod| e.scalar(lod))?;
-        e.push_read(Instruction::new("resinfo", 61 | is_uint << 12, [to.operand, level, view]));
+        e.add("resinfo", 61 | is_uint << 12, [to.operand, level, view]);
     }
     Ok(())
 }

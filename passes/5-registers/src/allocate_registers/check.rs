@@ -57,9 +57,7 @@ impl Checker<'_> {
                 let (blocks, outer) = ([body, continuing], self.at_breaks.take());
                 blocks.into_iter().for_each(|block| self.forget_overwritten(block, contents));
                 blocks.into_iter().try_for_each(|block| self.block(block, contents))?;
-                // With no `break`, nothing runs after the loop.
-                let Some(after) = std::mem::replace(&mut self.at_breaks, outer) else { break };
-                *contents = after;
+                *contents = std::mem::replace(&mut self.at_breaks, outer).unwrap_or_default();
             } else if let Some(&Until { body, continuing, .. }) = p.form(inst) {
                 [body, continuing]
                     .into_iter()

@@ -228,7 +228,8 @@ impl Restorer {
         let exits = Exits { last, wanted, breaks: Vec::new(), has_jumps: false };
         self.path.frames.push(frame(e.program(), Some(inst), Role::Body(exits), body));
         e.edit_block(self, body);
-        let never_ends = self.path.truth(e, e.block(body).results[0]) == Some(false);
+        let may_end = |&last: &Value| self.path.truth(e, last) != Some(false);
+        let last = e.block(body).results.first().copied().filter(may_end);
         let edited = self.path.frames.pop();
         self.path.forget(mark);
         self.path.frames.push(frame(e.program(), Some(inst), Role::Continuing, continuing));
@@ -241,9 +242,8 @@ impl Restorer {
         };
         let unchanged: Vec<_> =
             carried(e.program(), &form).filter(|of| of.2 == Some(of.0)).collect();
-        let mut yields = e.reopen(body);
-        let last = yields.remove(0);
-        if !never_ends {
+        let yields: Values = e.reopen(body).into_iter().skip(1).collect();
+        if let Some(last) = last {
             let values: Values = exits.wanted.iter().map(|&at| yields[at]).collect();
             exits.breaks.push(values.clone());
             let jump = e.nested(|b| b.emit(BreakWith { values }));
@@ -252,10 +252,14 @@ impl Restorer {
         e.close(&yields);
         let results = old.iter().map(|def| e.type_of(def.value())).collect();
         let new = e.emit(LoopPhi { initial: initial.clone(), results, hint, body, continuing });
+        if exits.breaks.is_empty() {
+            // It is only left by a `return`, so nothing after it can run.
+            return e.emit(Return { values: Values::new() });
+        }
         // The flag of a `return` is as it was before the loop, once the paths that set it have left.
         for (at, (old, new)) in old.into_iter().zip(new).enumerate() {
             let is_always = |param| exits.breaks.iter().all(|values| values[at] == param);
-            let first = unchanged.iter().find(|of| is_always(of.0) && !exits.breaks.is_empty());
+            let first = unchanged.iter().find(|of| is_always(of.0));
             e.replace_def(old, first.map_or(new, |of| of.1).def());
         }
     }
@@ -268,7 +272,7 @@ fn carried<'a>(
 ) -> impl Iterator<Item = (Value, Value, Option<Value>)> + 'a {
     let (body, continuing) = (p.block(form.body), p.block(form.continuing));
     let passed: rustc_hash::FxHashMap<_, _> =
-        continuing.params.iter().zip(&body.results[1..]).collect();
+        continuing.params.iter().zip(body.results.iter().skip(1)).collect();
     let all = body.params.iter().zip(&form.initial).zip(&continuing.results);
     all.map(move |((&param, &first), next)| (param, first, passed.get(next).map(|&&next| next)))
 }
