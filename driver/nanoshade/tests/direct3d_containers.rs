@@ -373,6 +373,52 @@ fn a_phase_that_only_copies_its_points_is_left_out() {
 }
 
 #[test]
+fn a_patch_reads_its_rows_in_place() {
+    let source = |patch: &str| {
+        format!(
+            "struct V {{ float4 rows[3] : R; }}; struct F {{ float e[2] : SV_TessFactor; }}; uint2 k;
+            F f(InputPatch<V, 2> v) {{ return (F){patch}; }}
+            [domain(\"isoline\")] [partitioning(\"integer\")] [outputtopology(\"line\")] [outputcontrolpoints(2)] [patchconstantfunc(\"f\")]
+            V main(InputPatch<V, 2> v, uint i : SV_OutputControlPointID) {{ return v[i]; }}"
+        )
+    };
+    let chosen = source("v[k.x & 1].rows[k.y & 1].z");
+    let shader = fxc("hs_5_0", &chosen);
+    shader.lists(&["dcl_indexrange vicp[2][0].xyzw, 3", "vicp[r0.y + 0][r0.x + 0].z"]);
+    support::Folder::with(&[("a.fx", &chosen)]).ok("check a.fx --target hs_5_0");
+    // The invocation's own point needs no arithmetic on its index.
+    shader.lists(&["mov r0.x, vOutputControlPointID mov o0.xyzw, v[r0.x + 0][0].xyzw mov o1.xyzw, v[r0.x + 0][1].xyzw"]);
+}
+
+#[test]
+fn the_edges_of_a_quad_that_have_one_factor_are_instances_of_one_phase() {
+    let hull = |edges: &str| {
+        format!(
+            "struct P {{ float4 at : AT; }}; float factor;
+            struct F {{ float e[4] : SV_TessFactor; float i[2] : SV_InsideTessFactor; }};
+            F f() {{ F all = {{ {edges}, 1, 1 }}; return all; }}
+            [domain(\"quad\")] [partitioning(\"integer\")] [outputtopology(\"triangle_cw\")] [outputcontrolpoints(1)] [patchconstantfunc(\"f\")]
+            P main(InputPatch<P, 1> v) {{ return v[0]; }}"
+        )
+    };
+    let phases = |edges| fxc("hs_5_0", &hull(edges)).instructions(115).len();
+    assert_eq!(["factor.xxxx", "factor.xxx, 2", "(factor * 2).xxxx"].map(phases), [2, 1, 1]);
+    // The tessellator drops a patch unless each edge has a factor above zero.
+    let test = format!(
+        "[vertex shader]\nfloat4 main() : AT {{ return 1; }}\n[hull shader]\n{}\n[domain shader]
+        struct P {{ float4 at : AT; }}; struct F {{ float e[4] : SV_TessFactor; float i[2] : SV_InsideTessFactor; }};
+        [domain(\"quad\")] float4 main(F f, float2 uv : SV_DomainLocation, OutputPatch<P, 1> p) : SV_Position {{ return float4(uv * 2 - 1, 0, p[0].at.w); }}
+        \n[pixel shader]\nfloat4 main() : SV_Target {{ return 1; }}\n[test]
+        uniform 0 float 0\nclear rtv 0 0 0 0 0\ndraw 1 control point patch list 1\nprobe (9, 9) f32(0, 0, 0, 0)
+        uniform 0 float 2\ndraw 1 control point patch list 1\nprobe (9, 9) f32(1, 1, 1, 1)",
+        hull("factor.xxxx")
+    );
+    let said =
+        support::Folder::with(&[("a.shader_test", &test)]).ok("test --target ps_5_0 a.shader_test");
+    assert!(said.contains("1 passed"), "{said}");
+}
+
+#[test]
 fn each_phase_of_a_hull_shader_writes_a_view_once() {
     let source = "RWBuffer<uint> log : register(u1); struct P { float4 p : P; };
         void f(out float e[2] : SV_TessFactor) { e[0] = e[1] = 1; log[9] = 7; }

@@ -154,7 +154,7 @@ fn the_rasteriser_says_how_many_samples_there_are() {
 fn a_read_of_a_tiled_resource_gives_its_status_too() {
     let with = |read: &str, result: &str| {
         format!(
-            "Texture2D t; RWTexture2D<float> u; SamplerState s; ByteAddressBuffer raw;
+            "Texture2D t; RWTexture2D<float> u; SamplerState s; ByteAddressBuffer raw; StructuredBuffer<float> rows;
             float4 main(float3 at : A) : SV_Target {{ uint status; float4 texel = {read}; return {result}; }}"
         )
     };
@@ -164,6 +164,8 @@ fn a_read_of_a_tiled_resource_gives_its_status_too() {
         ("t.Gather(s, at.xy, 0, status)", "gather4_s"),
         ("t.Load(at, 0, status)", "ld_s"),
         ("u.Load(at.xy, status)", "ld_uav_typed_s"),
+        ("raw.Load(at.x, status)", "ld_raw_s"),
+        ("rows.Load(at.x, status)", "ld_structured_s"),
     ] {
         for result in
             ["CheckAccessFullyMapped(status) ? texel : 7", "CheckAccessFullyMapped(status)"]
@@ -187,11 +189,46 @@ fn a_read_of_a_tiled_resource_gives_its_status_too() {
             assert!(!read[0].strip_prefix(register).is_some_and(|mask| mask.contains(component)));
         }
     }
-    refusal(
-        "ps_5_0",
-        &with("raw.Load(0, status)", "CheckAccessFullyMapped(status)"),
-        "raw or structured",
+    // Its two ends may be in different tiles.
+    let wide = fxc("ps_5_0", &with("raw.Load4(at.x, status)", "CheckAccessFullyMapped(status)"));
+    assert_eq!(wide.listing.matches("ld_raw_s").count(), 2);
+}
+
+#[test]
+fn model_5_has_an_instruction_for_msad4() {
+    let source = "uint4 main(uint3 w : W) : SV_Target { return msad4(w.x, w.yz, 1); }";
+    let [old, new] = ["ps_4_0", "ps_5_0"].map(|target| fxc(target, source));
+    assert_eq!([old.features(), new.features()], [0, 0x40]);
+    new.lists(&["enable11_1ShaderExtensions", "msad o0.xyzw, v0.xxxx, r0.xyzw, l(1, 1, 1, 1)"]);
+    let test = include_str!("../../../shaders/tests/hlsl/differences.shader_test");
+    let folder = support::Folder::with(&[("a.fx", source), ("a.shader_test", test)]);
+    folder.ok("check a.fx --target ps_5_0");
+    assert!(folder.ok("test --target ps_4_0 a.shader_test").contains("1 passed"));
+}
+
+#[test]
+fn one_instruction_gives_both_its_results() {
+    let test = "[pixel shader]
+        float angle; uint2 n;
+        float4 main() : SV_Target {
+            uint count = n.x + 1;
+            return float4(float2(sin(angle), cos(angle)) * 2, count / n.y + 0.5, count % n.y);
+        }
+        [test]
+        uniform 0 float 0
+        uniform 1 uint2 16 5
+        draw quad
+        probe (0, 0) f32(0, 2, 3.5, 2)"
+        .replace("\n        ", "\n");
+    let shader = fxc("ps_5_0", test.split(['[', ']']).nth(2).unwrap());
+    assert_eq!(
+        [77, 78].map(|opcode| shader.instructions(opcode).len()),
+        [1, 1],
+        "{}",
+        shader.listing
     );
+    let folder = support::Folder::with(&[("a.shader_test", &test)]);
+    assert!(folder.ok("test --target ps_5_0 a.shader_test").contains("1 passed"));
 }
 
 #[test]

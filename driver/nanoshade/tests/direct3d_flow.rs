@@ -115,6 +115,53 @@ fn a_gradient_sees_them_however_long_ago_they_left() {
 }
 
 #[test]
+fn jumps_need_no_flags() {
+    let read = "t.SampleLevel(s, c.xy, 0)";
+    for (code, wanted) in [
+        (
+            format!("for (int i = 0; i < (n & 7); i++) {{ if ({read}.a > 1) break; c += 1; }}"),
+            "breakc_z sample_l lt breakc_nz add iadd",
+        ),
+        (
+            format!(
+                "for (int i = 0; i < (n & 7); i++) {{ c += {read}; if (c.a > 1) return 3; }} c += {read};"
+            ),
+            "breakc_z sample_l add lt if_nz mov ret endif iadd",
+        ),
+        (
+            format!(
+                "if (uv.x > 0) return 1; c = {read}; if (c.a > 1) return 2; c += {read}; if (c.a > 1) return 3; c += {read};"
+            ),
+            "mov ret mov ret mov sample_l add",
+        ),
+    ] {
+        let inside = nested(&code).join(" ");
+        assert!(inside.ends_with(wanted), "{code}\n{inside}");
+    }
+}
+
+#[test]
+fn every_way_out_of_nested_loops_gives_its_own_value() {
+    let code = "float4 main() : SV_Target {
+        float sum = 0;
+        [loop] for (int i = 0; i < 4; i++) {
+            [loop] for (int j = 0; ; j++) {
+                sum += 1;
+                if (sum == u) return 100 + j;
+                if (j == i) break;
+                if (j == 1) continue;
+                sum += 0.5;
+            }
+            if (sum > 2 * u) { sum = -sum; break; }
+        }
+        return sum;
+    }";
+    for (uniform, value) in [(1.0, 100.0), (3.5, 101.0), (1.25, -3.5), (50.0, 12.0)] {
+        assert_draws("ps_5_0", uniform, code, &[0], value);
+    }
+}
+
+#[test]
 fn a_loop_of_direct3d_9_goes_on_past_255_rounds() {
     let code = "float4 main() : SV_Target { float sum = 0; for (float x = u; x > 0; x--) sum += 2; return sum; }";
     for rounds in [0.0, 254.0, 255.0, 256.0, 1000.0] {

@@ -97,7 +97,10 @@ fn dxbc_math(
         .then(generic_pass!(BuildSsa: Shadowed => ShadowedSsa))
         .then_if(matches!(machine, Machine::Model4), || {
             let expand = generic_pass!(ExpandMaskedDifferences: ShadowedSsa => ShadowedSsa);
-            expand.also_if(|p| p.may_have::<MaskedDifferences>()).into()
+            expand
+                .only_for::<MaskedDifferences>()
+                .also_if(|p| p.may_have::<MaskedDifferences>())
+                .into()
         })
         .then_all(optimizations())
         .then(settle_texel_offsets(Pipeline::default))

@@ -1,7 +1,7 @@
 //! Each pipeline's passes, in order. rustc checks that each pass fits the IRs on both its sides.
 
 use nanopass::{Ir, Pipeline, Step, generic_pass, remove_dead_code};
-use nanoshade_ir::irs::*;
+use nanoshade_ir::{MaskedDifferences, irs::*};
 use nanoshade_lower::*;
 use nanoshade_optimize::*;
 
@@ -62,7 +62,10 @@ pub fn default(optimize: bool) -> Pipeline<Source, SpirvWithCalls> {
         .then(generic_pass!(BuildSsa: VectorsWithCalls => SsaWithCalls))
         .then_if(optimize, optimizations)
         .then_if(optimize, || remove_swizzles().into())
-        .then(generic_pass!(ExpandMaskedDifferences: SsaWithCalls => NativeWithCalls))
+        .then(
+            generic_pass!(ExpandMaskedDifferences: SsaWithCalls => NativeWithCalls)
+                .only_for::<MaskedDifferences>(),
+        )
         .then(settle_texel_offsets::<_, SettledWithCalls>(|| land_continues().into()))
         .then(resolve_handles())
         .then(dead_code())
@@ -76,7 +79,10 @@ pub fn inlined(optimize: bool) -> Pipeline<Source, SpirvSsa> {
         .then(generic_pass!(BuildSsa: WholeVectors => Ssa))
         .then_if(optimize, optimizations)
         .then_if(optimize, || remove_swizzles().into())
-        .then(generic_pass!(ExpandMaskedDifferences: Ssa => NativeSsa))
+        .then(
+            generic_pass!(ExpandMaskedDifferences: Ssa => NativeSsa)
+                .only_for::<MaskedDifferences>(),
+        )
         .then(settle_texel_offsets::<_, SettledSsa>(|| land_continues().into()))
         .then(resolve_handles())
         .then(dead_code())
@@ -88,7 +94,10 @@ pub fn lowered(optimize: bool) -> Pipeline<Source, SpirvOffsets> {
         .then(generic_pass!(DerefsToOffsets: JumplessSsa => Offsets))
         .then(generic_pass!(UnpackDistances: Offsets => VulkanOffsets))
         .then_if(optimize, || simplify().then(move_code()))
-        .then(generic_pass!(ExpandMaskedDifferences: VulkanOffsets => NativeOffsets))
+        .then(
+            generic_pass!(ExpandMaskedDifferences: VulkanOffsets => NativeOffsets)
+                .only_for::<MaskedDifferences>(),
+        )
         .then(settle_texel_offsets::<_, SettledOffsets>(Pipeline::default))
         .then(resolve_handles())
         .then(dead_code())

@@ -22,6 +22,16 @@ impl Edit<Sm5Ssa> for Flatten {
     fn edit(&mut self, inst: Inst, e: &mut Editor<Sm5Ssa>) {
         let Some(branch) = e.op(inst).to::<IfPhi>().cloned() else { return e.keep(self, inst) };
         let sides = [branch.then, branch.otherwise];
+        // The rules on instructions decide some conditions that those on operations do not.
+        let known = Term::of(e.program(), branch.condition)
+            .words()
+            .map(|words| sides[usize::from(words[0] == 0)]);
+        if let Some(taken) =
+            known.filter(|&taken| !e.block(taken).diverges && !has_break(e.program(), inst))
+        {
+            let results = e.splice(self, taken, &[]);
+            return e.replace(inst, &results);
+        }
         sides.into_iter().for_each(|side| e.edit_block(self, side));
         if !is_worth_flattening(e.program(), &branch) {
             return e.put(inst);
@@ -40,6 +50,11 @@ impl Edit<Sm5Ssa> for Flatten {
         let chosen: Values = then.into_iter().zip(otherwise).map(choose).collect();
         e.replace(inst, &chosen);
     }
+}
+
+/// A loop that lost its last `break` would have results that nothing gives.
+fn has_break(p: &dyn Program, branch: Inst) -> bool {
+    static_flow::search(p, branch, |inst| p.form::<BreakWith>(inst).is_some()).1
 }
 
 pub fn is_worth_flattening(p: &dyn Program, branch: &IfPhi) -> bool {

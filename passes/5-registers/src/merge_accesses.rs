@@ -98,6 +98,12 @@ fn may_alias(p: &dyn Program, one: Var, other: Var) -> bool {
     one == other || is_view(one) && is_view(other)
 }
 
+/// Whether an instruction reads a texel of an image that nothing can write.
+fn reads_texture(p: &dyn Program, inst: Inst) -> bool {
+    let image = p.form::<Fetch>(inst).and_then(|fetch| p.type_as::<Image>(p.type_of(fetch.image)));
+    image.is_some_and(|image| image.storage.is_none())
+}
+
 impl Plan {
     /// `open` are the runs whose words have not changed since.
     fn search(&mut self, p: &dyn Program, block: Block, mut open: Vec<usize>) {
@@ -138,11 +144,13 @@ impl Plan {
                     .into_iter()
                     .for_each(|inner| self.search(p, inner, known.clone()));
                 open.clear();
-            } else if [effects.reads, effects.writes].iter().any(|access| match *access {
-                Access::Nothing => effects.steers,
-                Access::Place(place) => p.is_shared(place),
-                Access::Anything => true,
-            }) {
+            } else if !reads_texture(p, inst)
+                && [effects.reads, effects.writes].iter().any(|access| match *access {
+                    Access::Nothing => effects.steers,
+                    Access::Place(place) => p.is_shared(place),
+                    Access::Anything => true,
+                })
+            {
                 open.clear();
             }
         }

@@ -1,4 +1,4 @@
-use crate::combine_instructions::fold_or_emit;
+use crate::combine_instructions::{fold_or_emit, split_sum};
 use crate::internal::*;
 use crate::tabulate_constants::{Contents, contents};
 use crate::terms::{Arithmetic, Origin, Register, Term};
@@ -61,6 +61,17 @@ fn original(p: &dyn Program, array: Var, known: Contents) -> Option<Original> {
         .then(|| Original { rows, components: components.map(Option::unwrap_or_default) })
 }
 
+/// The number of the invocation and a constant, if an index is that number times `rows`, plus the constant.
+/// No other factor is sure not to overflow.
+fn own_vertex(p: &dyn Program, index: &Term, rows: u32, base: u32) -> Option<(Term, u32)> {
+    let (product, more) = split_sum(p, index).unwrap_or((*index, 0));
+    let made = Arithmetic::of(p, product.maker(p)?)?.swizzled(p, &product.lanes);
+    let [id, factor] = made.operands[..] else { return None };
+    let is_id = matches!(id.origin, Origin::Register(Register(var, _)) if is_invocation_id(p, var));
+    (made.is(AluOp::Imul) && factor.is_all(rows) && is_id && id.is_plain() && more < 1 << 16)
+        .then_some((id, base.checked_add(more)?))
+}
+
 impl Original {
     /// What a read of one element of the copy gives.
     fn read(&self, b: &mut Builder<Sm5Ssa>, Index { base, plus }: Index, copy: &Read) -> Value {
@@ -81,6 +92,10 @@ impl Original {
             fold_or_emit(b, &Arithmetic::new(op, [*left, Term::constant([right])]))
         };
         let plus = Term::of(b.program(), plus);
+        if let Some((id, element)) = own_vertex(b.program(), &plus, count, base) {
+            let vertex = Index { base: element / count, plus: Some(id.emit(b, Scalar::U32)) };
+            return read(b, self.rows[(element % count) as usize], vertex);
+        }
         let element = with(b, AluOp::Iadd, &plus, base);
         let [vertex, row] =
             [AluOp::Udiv, AluOp::Urem].map(|op| with(b, op, &element, count).emit(b, Scalar::U32));

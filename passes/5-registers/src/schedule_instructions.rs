@@ -1,6 +1,6 @@
 use crate::dependencies::makers;
 use crate::internal::*;
-use crate::terms::Register;
+use crate::terms::{Register, Term};
 use nanopass::{Access, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -62,6 +62,14 @@ fn read_by(p: &dyn Program, inst: Inst) -> Values {
     let mut operands = List::new();
     p.op(inst).visit(&mut |id| operands.extend(id.def()));
     temporaries(p, operands)
+}
+
+/// The opcode and the operands, if an instruction takes one of two scalar results, as a sine or a remainder does.
+fn shared_instruction(p: &dyn Program, inst: Inst) -> Option<(u32, List<Term>)> {
+    let Alu { op, operands, .. } = p.form(inst)?;
+    let (_, opcode, slots) = op.encoding();
+    (slots != Slots::Only && *op != AluOp::Imul && p.lanes(operands[0].value) == 1)
+        .then(|| (opcode, operands.iter().map(|operand| Term::of(p, operand.value)).collect()))
 }
 
 impl<'a> Facts<'a> {
@@ -148,6 +156,8 @@ struct Node {
     reads: List<u32>,
     result: Option<u32>,
     makers: List<u32>,
+    /// The node that the machine can do in the same instruction, if that comes just after it.
+    twin: Option<u32>,
     width: i32,
     /// About how many components it takes to compute.
     need: i32,
@@ -180,6 +190,7 @@ impl<'a> Run<'a> {
                 values.len() as u32 - 1
             })
         };
+        let mut halves = FxHashMap::default();
         let machines = insts.filter_map(|inst| Some((inst, facts.reads[inst.index()].as_ref()?)));
         for (at, (inst, reads)) in (0..).zip(machines) {
             let reads: List<_> =
@@ -196,7 +207,10 @@ impl<'a> Run<'a> {
                 });
             reads.iter().for_each(|&read| values[read as usize].users.push(at));
             let result = result.map(|value| slot(value, Some(at), &mut values));
-            nodes.push(Node { inst, reads, result, makers, width, need });
+            let twin =
+                shared_instruction(facts.p, inst).and_then(|shared| halves.insert(shared, at));
+            twin.into_iter().for_each(|twin| nodes[twin as usize].twin = Some(at));
+            nodes.push(Node { inst, reads, result, makers, twin, width, need });
         }
         values.iter().for_each(|of| slots[of.value.index()] = None);
         Self { facts, nodes, values }
@@ -238,6 +252,7 @@ impl<'a> Run<'a> {
                 wanted.push(maker);
                 continue;
             }
+            let mut twin = None;
             candidates.extend(wanted.pop());
             while let Some(at) = candidates.pop() {
                 if is_placed[at as usize] || waits_for(at, &is_placed).is_some() {
@@ -248,7 +263,7 @@ impl<'a> Run<'a> {
                 let freed: i32 = last_reads
                     .map(|&read| self.facts.width(self.values[read as usize].value))
                     .sum();
-                if at != next && freed < node.width {
+                if at != next && twin != Some(at) && freed < node.width {
                     continue;
                 }
                 is_placed[at as usize] = true;
@@ -262,6 +277,8 @@ impl<'a> Run<'a> {
                     }
                 }
                 candidates.extend(self.users_of(at).iter().rev());
+                twin = node.twin;
+                candidates.extend(twin);
             }
         }
         (order, peak)

@@ -58,6 +58,7 @@ pub fn instanced_edges(patch: &mut Vec<Instruction>) -> Option<Vec<Instruction>>
 
 impl Emitter<'_> {
     /// Whether a phase just copies each control point, as Direct3D does for a hull shader that has none.
+    /// vkd3d 1.2 needs it even so if the patch reads the points.
     pub(crate) fn only_passes_on(&self, points: &[Instruction], patch: &[Instruction]) -> bool {
         let [inputs, outputs] = [Side::Input, Side::Output].map(|side| {
             let layout =
@@ -102,6 +103,6 @@ impl Emitter<'_> {
             && patch
                 .iter()
                 .flat_map(|instruction| &instruction.operands)
-                .all(|operand| operand.file != File::OUTPUT_POINT)
+                .all(|operand| ![File::INPUT_POINT, File::OUTPUT_POINT].contains(&operand.file))
     }
 }

@@ -83,7 +83,9 @@ impl Tail {
 /// A closed block that does all that is left on this path and jumps, if that makes the code shorter.
 pub fn exit(path: &mut Path, survey: &Survey, site: Site, e: &mut Code) -> Option<Block> {
     let (to_break, to_return) = follow(path, survey, e);
-    if let Some(tail) = to_return.filter(|tail| tail.guards > 0) {
+    // With outputs to write, a new branch only pays if it stands for more than the next one.
+    let is_new = |tail: &Tail| site != Site::Side && to_break.is_none() && !tail.writes.is_empty();
+    if let Some(tail) = to_return.filter(|tail| tail.guards > is_new(tail).into()) {
         let mut copier = Copier::new(path, survey, &tail, site, e);
         let is_done = tail.writes.iter().all(|&write| copier.write(write, e).is_some());
         e.emit(Return { values: Values::new() });
@@ -125,9 +127,8 @@ fn follow(path: &Path, survey: &Survey, e: &Code) -> (Option<(usize, Tail)>, Opt
         let frames = &path.frames[at..std::mem::replace(&mut start, at)];
         let is_near = || frames.iter().map(|frame| frame.rest.len()).sum::<usize>() <= LENGTH;
         let rest = frames.iter().rev().flat_map(|frame| frame.rest.iter().rev());
-        if !ends || !is_near() || tail.pass(rest, (path, survey, e)).is_none() {
-            return (to_break, None);
-        } else if at > 0 && !tail.writes.is_empty() {
+        let is_passed = ends && is_near() && tail.pass(rest, (path, survey, e)).is_some();
+        if !is_passed || at > 0 && !tail.writes.is_empty() {
             return (to_break, None);
         } else if at > 0 && to_break.is_none() {
             to_break = Some((at, tail.clone()));
@@ -152,7 +153,7 @@ struct Copier<'a> {
 impl<'a> Copier<'a> {
     fn new(path: &'a Path, survey: &'a Survey, tail: &'a Tail, site: Site, e: &mut Code) -> Self {
         e.open(&[]);
-        let budget = if site == Site::Condition { 0 } else { tail.decided };
+        let budget = if site == Site::Condition { 0 } else { tail.decided.min(1) };
         Self { path, survey, tail, copies: FxHashMap::default(), budget, room: COPIES }
     }
 
