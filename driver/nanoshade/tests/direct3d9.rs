@@ -211,6 +211,11 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
             pixel("[unroll] for (int i = 0; i < 250; i++) [unroll] for (int j = 0; j < 250; j++) t = sin(t * t) + k[0];"),
             "needs about 187500 instruction slots, and the limit in ps_3_0 is 32768",
         ),
+        (
+            "ps_3_0",
+            pixel("[unroll] for (int i = 0; i < 3; i++) [unroll] for (int j = 0; j < 150; j++) t = sin(t * t) + k[0] * j;"),
+            "needs 153 temporary registers, and the limit in ps_3_0 is 32",
+        ),
         ("ps_3_0", pixel("t = (int4)t & 3;"), "works on bits, which needs shader model 4"),
         ("ps_3_0", pixel("[loop] for (int i = 0; i < 256; i++) t *= t;"), "256 rounds"),
         ("ps_3_0", pixel("while (t.x < 9) t += tex2D(s, 2 * t.xy);"), "takes a gradient in a loop"),

@@ -140,6 +140,18 @@ fn jumps_need_no_flags() {
     }
 }
 
+/// A function's result is undefined until a `return` sets it.
+#[test]
+fn no_jump_hangs_on_what_is_only_carried_through_a_loop() {
+    let text = "int n;
+        bool f() { for (int i = 0; i < 4; i++) { if (((n | 1) + 1) & 1) return true; break; } return true; }
+        float4 main() : SV_Target { return f(); }";
+    let folder = Folder::with(&[("a.hlsl", text)]);
+    folder.ok("check a.hlsl --target ps_5_0");
+    let listing = folder.ok("fxc a.hlsl /Tps_5_0");
+    assert!(!listing.contains("breakc_nz r"), "{listing}");
+}
+
 #[test]
 fn every_way_out_of_nested_loops_gives_its_own_value() {
     let code = "float4 main() : SV_Target {

@@ -33,6 +33,10 @@ pub fn is_unsettled(source: &dyn Program, inputs: &Inputs) -> bool {
                 (_, Some(Op::PackHalf2x16)) => [0, 16]
                     .map(|shift| words[0].map(|word| Literal::new(Scalar::F16, word >> shift)))
                     .into(),
+                // It is undefined for a NaN, and a lowering may define it by the bits.
+                (_, Some(Op::Significand)) if datum.contains(&Cell::Undefined) => {
+                    return saw_nan.set(true);
+                }
                 _ => return,
             };
         saw_nan
@@ -57,6 +61,19 @@ pub fn makes_undefined_value(source: &dyn Program, inputs: &Inputs) -> bool {
     let found = std::cell::Cell::new(false);
     let watch = |_: &dyn Program, _, datum: &mut Datum| {
         found.set(found.get() || datum.contains(&Cell::Undefined))
+    };
+    run_meddled(source, inputs, Some(&watch)).is_err() || found.get()
+}
+
+/// Whether a run of `source` makes a denormal `f32`. Hardware may take it for zero, and a quotient by it overflows.
+pub fn makes_denormal(source: &dyn Program, inputs: &Inputs) -> bool {
+    let found = std::cell::Cell::new(false);
+    let watch = |p: &dyn Program, inst: Inst, datum: &mut Datum| {
+        let ty = p.result(inst, 0).and_then(|def| p.column(p.type_of(def.value())));
+        let is_denormal = |bits| f32::from_bits(bits).is_subnormal();
+        if ty.is_some_and(|ty| ty.scalar == Scalar::F32) {
+            found.set(found.get() || datum.iter::<u32>().flatten().any(is_denormal));
+        }
     };
     run_meddled(source, inputs, Some(&watch)).is_err() || found.get()
 }

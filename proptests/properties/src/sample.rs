@@ -44,17 +44,20 @@ impl Sample {
         }
     }
 
-    /// A sketch, with inputs that `seed` makes up. One for OpenGL is read with some of OpenGL's state.
-    pub fn of_sketch(Sketch { is_hlsl, is_old, stage, text }: Sketch, seed: u64) -> Self {
+    /// A sketch, with inputs that `seed` makes up. Half of those for OpenGL are read with some of its state.
+    pub fn of_sketch(
+        Sketch { is_hlsl, is_old, is_for_dxbc, stage, text }: Sketch,
+        seed: u64,
+    ) -> Self {
         let mut sample = Self::new(
             if is_hlsl { Language::Hlsl } else { Language::Glsl },
             Stage::from_extension(stage).unwrap_or_default(),
             text,
         );
         (sample.case.seed, sample.case.fill) = (Some(seed as u32 as u64), Some(seed as u32 as u64));
-        if is_old && is_hlsl {
+        if is_old && is_hlsl || is_for_dxbc {
             sample.hlsl = Hlsl {
-                shader_model: Some(ShaderModel::Sm3_0),
+                shader_model: Some(if is_old { ShaderModel::Sm3_0 } else { ShaderModel::Sm5_1 }),
                 for_direct3d: true,
                 ..Hlsl::default()
             };

@@ -2,7 +2,7 @@
 
 use crate::compare::{Comparer, Difference};
 use crate::precision::{has_blurred, run_blurred};
-use crate::rounding::{Spread, is_unsettled, makes_undefined_value};
+use crate::rounding::{Spread, is_unsettled, makes_denormal, makes_undefined_value};
 use nanopass::{Form, Program, Rewrites, Span};
 use nanoshade_ir::Specialized;
 use nanoshade_ir::run::{Fault, Input, Inputs, Outcome, run};
@@ -88,6 +88,10 @@ impl<'a> Trial<'a> {
             return Ok(None);
         }
         if tolerance > 0.0 {
+            let overflows = |difference: &Difference| matches!(difference.numbers, Some((_, Some(new))) if !new.number().is_finite());
+            if differences.iter().any(overflows) && makes_denormal(self.source, self.inputs) {
+                differences.retain(|difference| !overflows(difference));
+            }
             let rewritten = || {
                 Rewrites::between(before, after)
                     .0

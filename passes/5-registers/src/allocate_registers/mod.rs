@@ -37,7 +37,7 @@ type Homes = Vec<Option<Home>>;
 
 /// The most that any profile has.
 const REGISTERS: u32 = 4096;
-/// Past these, a search goes on from where the last ended, so that it takes constant time.
+/// Past these, a search tries as many again from where the last ended, and then a new one. So it takes constant time.
 const ALWAYS_TRIED: u32 = 128;
 
 needs!(pub Target: nanopass::Ir { Times<scalar::U32>, Temp, Read, Write });
@@ -110,12 +110,18 @@ fn scan(
             fit_in(*register, &(0..lanes.len() as u8).map(wished).collect::<List<_>>())
         });
         let anywhere = || {
-            let mut all = (0..ALWAYS_TRIED).chain(resume..REGISTERS).chain(ALWAYS_TRIED..resume);
-            let home = all.find_map(|at| fit_in(at, &[None; 4][..lanes.len()]))?;
-            if home.0 >= ALWAYS_TRIED {
-                resume = home.0;
-            }
-            Some(home)
+            let (used, fit_in) = (taken.len() as u32, |at| fit_in(at, &[None; 4][..lanes.len()]));
+            let next = || {
+                resume = if resume + 1 < used { resume + 1 } else { ALWAYS_TRIED };
+                resume
+            };
+            let some_more = std::iter::repeat_with(next)
+                .take(used.saturating_sub(ALWAYS_TRIED).min(ALWAYS_TRIED) as usize);
+            (0..ALWAYS_TRIED)
+                .chain(some_more)
+                .chain(used..REGISTERS)
+                .chain(ALWAYS_TRIED..used)
+                .find_map(fit_in)
         };
         let Some(home) = beside_a_partner.or_else(anywhere) else {
             let message =

@@ -53,6 +53,13 @@ impl Edit<Sm5Ssa> for Restorer {
             self.edit_branch(inst, branch.clone(), e);
         } else if let Some(form) = op.to::<UntilPhi>() {
             self.edit_loop(inst, form.clone(), e);
+        } else if let Some(result) = op.to::<Undef>().and(e.result(inst, 0))
+            && is_bool(e.program(), result.value())
+        {
+            // What was only carried along may come to decide a jump.
+            let lanes = e.lanes(result.value());
+            let clear = crate::name_operands::immediate(e, false, lanes);
+            e.replace(inst, &[clear]);
         } else if let Some(result) = op.to::<Alu>().and(e.result(inst, 0)) {
             self.edit_arithmetic(inst, result.value(), e);
         } else {
@@ -129,10 +136,12 @@ impl Restorer {
         if self.path.truth(e, condition).is_some() {
             return;
         }
+        // A loop that ends anyway gains nothing by a new branch.
+        let may_break = !self.path.is_leaving_loop(e);
         for holds in [true, false] {
             let mark = self.path.mark();
             self.path.assume(e.program(), condition, holds);
-            let jump = tail::exit(&mut self.path, &self.survey, site, e);
+            let jump = tail::exit(&mut self.path, &self.survey, site, may_break, e);
             self.path.forget(mark);
             if let Some(jump) = jump {
                 let first = crate::name_operands::pick(e, condition, &[0], None);
@@ -205,7 +214,7 @@ impl Restorer {
         self.path.frames.push(frame(e.program(), Some(branch), Role::Side, side));
         e.edit_block(self, side);
         if !e.block(side).diverges
-            && let Some(jump) = tail::exit(&mut self.path, &self.survey, Site::Side, e)
+            && let Some(jump) = tail::exit(&mut self.path, &self.survey, Site::Side, true, e)
         {
             e.at_end(side, |b| _ = b.unnest(jump));
         }

@@ -116,6 +116,13 @@ impl Path {
         self.in_all_lanes(e, value)
     }
 
+    /// Whether the innermost loop is known to end with this round.
+    pub fn is_leaving_loop(&self, e: &Code) -> bool {
+        let role =
+            self.frames.iter().map(|frame| &frame.role).rfind(|role| !matches!(role, Role::Side));
+        matches!(role, Some(Role::Body(exits)) if self.truth(e, exits.last) == Some(true))
+    }
+
     /// The earliest value that is known to be the same.
     pub fn resolve(&self, e: &Code, value: Value) -> Value {
         self.fuel.set(FUEL);

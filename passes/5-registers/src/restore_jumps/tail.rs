@@ -81,7 +81,13 @@ impl Tail {
 }
 
 /// A closed block that does all that is left on this path and jumps, if that makes the code shorter.
-pub fn exit(path: &mut Path, survey: &Survey, site: Site, e: &mut Code) -> Option<Block> {
+pub fn exit(
+    path: &mut Path,
+    survey: &Survey,
+    site: Site,
+    may_break: bool,
+    e: &mut Code,
+) -> Option<Block> {
     let (to_break, to_return) = follow(path, survey, e);
     // With outputs to write, a new branch only pays if it stands for more than the next one.
     let is_new = |tail: &Tail| site != Site::Side && to_break.is_none() && !tail.writes.is_empty();
@@ -99,7 +105,8 @@ pub fn exit(path: &mut Path, survey: &Survey, site: Site, e: &mut Code) -> Optio
             return Some(block);
         }
     }
-    let (at, tail) = to_break.filter(|(_, tail)| tail.decided > 0 || site == Site::Side)?;
+    let (at, tail) =
+        to_break.filter(|(_, tail)| may_break && (tail.decided > 0 || site == Site::Side))?;
     let frame = &path.frames[at];
     let Role::Body(exits) = &frame.role else { return None };
     let mut copier = Copier::new(path, survey, &tail, site, e);

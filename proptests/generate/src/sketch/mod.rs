@@ -41,6 +41,8 @@ pub struct Sketch {
     pub is_hlsl: bool,
     /// Whether it is written for OpenGL, or for Direct3D 9.
     pub is_old: bool,
+    /// Whether it is HLSL that is to be read as fxc reads shader model 5.1.
+    pub is_for_dxbc: bool,
     /// The file extension of its stage, such as `frag`.
     pub stage: &'static str,
     /// Its source.
@@ -63,8 +65,10 @@ pub fn sketch(seed: u64) -> Sketch {
     let mut traits = vec![stage];
     traits.extend(is_old.then_some("old"));
     traits.extend((0..random.between(1, 2)).map(|_| random.pick(&THEMES)));
+    let is_for_dxbc = is_hlsl && !is_old && !traits.contains(&"subgroup") && seed.is_multiple_of(2);
+    traits.extend(is_for_dxbc.then_some("dxbc"));
     let text = Writer::shader(if is_hlsl { &HLSL } else { &GLSL }, random, traits);
-    Sketch { is_hlsl, is_old, stage, text }
+    Sketch { is_hlsl, is_old, is_for_dxbc, stage, text }
 }
 
 /// Each stage, with the traits that go with it.
@@ -101,7 +105,13 @@ pub fn modern_sketch(seed: u64) -> Sketch {
     traits.extend(["modern", random.weighted(&MODERN_THEMES)]);
     traits.extend(random.chance(50).then(|| random.pick(&THEMES)));
     let stage = traits[0];
-    Sketch { is_hlsl: false, is_old: false, stage, text: Writer::shader(&MODERN, random, traits) }
+    Sketch {
+        is_hlsl: false,
+        is_old: false,
+        is_for_dxbc: false,
+        stage,
+        text: Writer::shader(&MODERN, random, traits),
+    }
 }
 
 struct Writer {
