@@ -209,7 +209,7 @@ fn what_does_not_fit_gets_the_count_and_the_limit() {
         (
             "ps_3_0",
             pixel("[unroll] for (int i = 0; i < 250; i++) [unroll] for (int j = 0; j < 250; j++) t = sin(t * t) + k[0];"),
-            "needs about 187500 instruction slots, and the limit in ps_3_0 is 32768",
+            "needs about 875000 instruction slots, and the limit in ps_3_0 is 32768",
         ),
         (
             "ps_3_0",

@@ -216,7 +216,8 @@ fn one_instruction_gives_both_its_results() {
         }
         [test]
         uniform 0 float 0
-        uniform 1 uint2 16 5
+        uniform 1 uint 16
+        uniform 2 uint 5
         draw quad
         probe (0, 0) f32(0, 2, 3.5, 2)"
         .replace("\n        ", "\n");

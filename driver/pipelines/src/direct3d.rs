@@ -136,6 +136,7 @@ fn dxbc_registers<From: nanopass::Ir>(machine: Machine) -> Pipeline<From, Sm51> 
         .then(pack_lanes(machine))
         .then(name_conditions())
         .then(separate_patch_phase())
+        .then(consume_before_branches())
         .then(schedule_instructions())
         .then(generic_pass!(LeaveSsa: Sm5Ssa => Sm5Virtual).partial())
         .then(pair_statuses())

@@ -37,6 +37,16 @@ const MARGIN: u64 = 32;
 /// Four for each slot of shader model 3. The rest of the passes would take seconds on more.
 const MOST: u64 = 1 << 17;
 
+/// How many operations one counts as. No instruction does two of these, but for `sincos`, which takes 8 slots.
+fn weight(op: Op) -> u64 {
+    use Op::*;
+    match op {
+        Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh => 12,
+        Exp | Exp2 | Log | Log2 | Sqrt | InverseSqrt => 3,
+        _ => 1,
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Facts {
     /// Whether it depends on an input or a uniform, so that it cannot be folded.
@@ -97,7 +107,12 @@ impl Estimate<'_> {
         let is_work = op.to().is_some_and(is_on_floats)
             || op.to().is_some_and(is_choice)
             || op.to::<Sample>().is_some();
-        if is_work && facts.varies { self.rounds[facts.depth] } else { inside }
+        let weight = op.to().map_or(1, |math: &Math| weight(math.op));
+        if is_work && facts.varies {
+            self.rounds[facts.depth].saturating_mul(weight)
+        } else {
+            inside
+        }
     }
 
     fn repeated(&mut self, inst: Inst, form: &UntilPhi) -> u64 {

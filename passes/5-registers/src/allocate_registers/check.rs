@@ -6,19 +6,20 @@
 use super::Homes;
 use crate::internal::*;
 use crate::live_ranges::touched;
-use rustc_hash::FxHashMap;
 
-/// The lane of a virtual register that is in each component. One that paths disagree on is absent.
-type Contents = FxHashMap<(u32, u8), (Var, u8)>;
+/// The lane of a virtual register that is in each component. One that paths disagree on has none.
+type Contents = Vec<Option<(Var, u8)>>;
 
 pub fn check(p: &dyn Program, homes: &Homes) -> nanopass::Result<()> {
     let mut checker = Checker { p, homes, at_breaks: None };
-    p.functions()
-        .try_for_each(|(_, function)| checker.block(function.body, &mut Contents::default()))
+    let count = homes.iter().flatten().map(|home| 4 * (home.0 as usize + 1)).max().unwrap_or(0);
+    p.functions().try_for_each(|(_, function)| checker.block(function.body, &mut vec![None; count]))
 }
 
 fn keep_common(contents: &mut Contents, other: &Contents) {
-    contents.retain(|component, lane| other.get(component) == Some(lane));
+    std::iter::zip(contents, other)
+        .filter(|(own, other)| **own != **other)
+        .for_each(|(own, _)| *own = None);
 }
 
 struct Checker<'a> {
@@ -30,10 +31,12 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     /// Each component that an instruction reads or writes, with the lane that it means.
-    fn components(&self, inst: Inst) -> impl Iterator<Item = ((u32, u8), (Var, u8))> {
+    fn components(&self, inst: Inst) -> impl Iterator<Item = (usize, (Var, u8))> {
         touched(self.p, inst).into_iter().flat_map(|(var, lanes)| {
             let home = self.homes[var.index()].as_ref();
-            let component = move |lane| home.map(|home| (home.0, home.1[usize::from(lane)]));
+            let component = move |lane| {
+                home.map(|home| 4 * home.0 as usize + usize::from(home.1[usize::from(lane)]))
+            };
             lanes.iter().filter_map(move |&lane| Some((component(lane)?, (var, lane))))
         })
     }
@@ -42,7 +45,8 @@ impl Checker<'_> {
         for &inst in &self.p.block(block).insts {
             let p = self.p;
             if p.form::<Write>(inst).is_some() {
-                contents.extend(self.components(inst));
+                self.components(inst)
+                    .for_each(|(component, lane)| contents[component] = Some(lane));
             } else if let Some(&If { then, otherwise, .. }) = p.form(inst) {
                 let mut other = contents.clone();
                 self.block(then, contents).and(self.block(otherwise, &mut other))?;
@@ -57,7 +61,8 @@ impl Checker<'_> {
                 let (blocks, outer) = ([body, continuing], self.at_breaks.take());
                 blocks.into_iter().for_each(|block| self.forget_overwritten(block, contents));
                 blocks.into_iter().try_for_each(|block| self.block(block, contents))?;
-                *contents = std::mem::replace(&mut self.at_breaks, outer).unwrap_or_default();
+                let left = std::mem::replace(&mut self.at_breaks, outer);
+                *contents = left.unwrap_or_else(|| vec![None; contents.len()]);
             } else if let Some(&Until { body, continuing, .. }) = p.form(inst) {
                 [body, continuing]
                     .into_iter()
@@ -65,7 +70,7 @@ impl Checker<'_> {
                 self.block(body, contents).and(self.block(continuing, &mut contents.clone()))?;
             } else if self
                 .components(inst)
-                .any(|(component, lane)| contents.get(&component) != Some(&lane))
+                .any(|(component, lane)| contents[component] != Some(lane))
             {
                 let message = "a register is read after another took its place";
                 return Err(nanopass::internal_error(self.p.span(inst), "allocation", message));
@@ -79,9 +84,7 @@ impl Checker<'_> {
             for (component, lane) in
                 self.p.form::<Write>(inst).iter().flat_map(|_| self.components(inst))
             {
-                if contents.get(&component) != Some(&lane) {
-                    contents.remove(&component);
-                }
+                contents[component].take_if(|held| *held != lane);
             }
         });
     }

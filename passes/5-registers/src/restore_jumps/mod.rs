@@ -133,7 +133,7 @@ impl Restorer {
 
     /// Jumps from here if a condition holds, or if it does not, where either pays.
     fn try_both(&mut self, condition: Value, site: Site, e: &mut Code) {
-        if self.path.truth(e, condition).is_some() {
+        if !tail::is_end_near(&self.path) || self.path.truth(e, condition).is_some() {
             return;
         }
         // A loop that ends anyway gains nothing by a new branch.

@@ -1,6 +1,6 @@
 //! What is left to do on one path, up to the end of a loop or of the shader.
 
-use super::path::{Code, Path, Role};
+use super::path::{Code, Frame, Path, Role};
 use crate::flatten_short_branches::is_worth_flattening;
 use crate::internal::*;
 use nanopass::analysis::NestedEffects;
@@ -80,6 +80,16 @@ impl Tail {
     }
 }
 
+/// Whether the end of the innermost loop, or of the shader, is near enough for a tail to reach it.
+pub fn is_end_near(path: &Path) -> bool {
+    let start = path.frames.iter().rposition(|frame| !matches!(frame.role, Role::Side));
+    is_short(&path.frames[start.unwrap_or(0)..])
+}
+
+fn is_short(frames: &[Frame]) -> bool {
+    frames.iter().map(|frame| frame.rest.len()).sum::<usize>() <= LENGTH
+}
+
 /// A closed block that does all that is left on this path and jumps, if that makes the code shorter.
 pub fn exit(
     path: &mut Path,
@@ -124,17 +134,18 @@ pub fn exit(
 fn follow(path: &Path, survey: &Survey, e: &Code) -> (Option<(usize, Tail)>, Option<Tail>) {
     let (mut tail, mut to_break, mut start) = (Tail::default(), None, path.frames.len());
     for (at, frame) in path.frames.iter().enumerate().rev() {
+        if matches!(frame.role, Role::Side) {
+            continue;
+        }
         // The quick questions come first, since most tries fail.
-        let ends = match &frame.role {
-            Role::Side => continue,
+        let frames = &path.frames[at..std::mem::replace(&mut start, at)];
+        let ends = || match &frame.role {
             Role::Body(exits) => path.truth(e, exits.last) == Some(true),
             Role::Function => survey.may_return,
-            Role::Continuing => false,
+            Role::Side | Role::Continuing => false,
         };
-        let frames = &path.frames[at..std::mem::replace(&mut start, at)];
-        let is_near = || frames.iter().map(|frame| frame.rest.len()).sum::<usize>() <= LENGTH;
         let rest = frames.iter().rev().flat_map(|frame| frame.rest.iter().rev());
-        let is_passed = ends && is_near() && tail.pass(rest, (path, survey, e)).is_some();
+        let is_passed = is_short(frames) && ends() && tail.pass(rest, (path, survey, e)).is_some();
         if !is_passed || at > 0 && !tail.writes.is_empty() {
             return (to_break, None);
         } else if at > 0 && to_break.is_none() {
