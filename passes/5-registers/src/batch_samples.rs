@@ -1,4 +1,4 @@
-use crate::dependencies::{makers, on_demand};
+use crate::dependencies::{makers, on_demand, reordered};
 use crate::internal::*;
 use nanopass::Step;
 use std::collections::BTreeMap;
@@ -14,14 +14,11 @@ use std::collections::BTreeMap;
 /// registers held before. Batches are as small as that allows, since each sample takes a register.
 pub fn batch_samples() -> Step<Sm3Legal, Sm3Legal> {
     Step::new("batch_samples", |module: Module<Sm3Legal>| {
-        let (entry, body) = (module.entry(), module.function(module.entry()).body);
+        let body = module.function(module.entry()).body;
         let Some(order) = order(&module, body) else {
             return Ok(module);
         };
-        let mut b = Builder::resume(module);
-        b.take(body);
-        b.at_end(body, |b| order.into_iter().for_each(|inst| b.put(inst)));
-        b.finish(entry)
+        reordered(module, vec![(body, order)])
     })
 }
 

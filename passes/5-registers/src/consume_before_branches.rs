@@ -1,5 +1,6 @@
-use crate::dependencies::on_demand;
+use crate::dependencies::{on_demand, operands, reordered};
 use crate::internal::*;
+use crate::schedule_instructions::has_twin;
 use crate::terms::{Register, Term};
 use nanopass::Step;
 
@@ -19,7 +20,7 @@ pub fn consume_before_branches() -> Step<Sm5Ssa, Sm5Ssa> {
         let mut mover = Mover::of(p);
         p.functions().for_each(|(_, function)| mover.block(function.body));
         let orders = mover.orders;
-        crate::pack_lanes::reordered(module, orders)
+        reordered(module, orders)
     })
 }
 
@@ -54,20 +55,15 @@ fn lanes_of(p: &dyn Program, values: &[Value]) -> Vec<(usize, usize)> {
     found
 }
 
-fn operands(p: &dyn Program, inst: Inst) -> Values {
-    let mut values = Values::new();
-    p.op(inst).visit(&mut |id| values.extend(id.def().map(|def| def.value())));
-    values
+fn values_of(p: &dyn Program, inst: Inst) -> Values {
+    operands(p, inst).into_iter().map(nanopass::Def::value).collect()
 }
 
 /// Whether it is no code, and can go anywhere after its own operands.
 fn is_spelling(p: &dyn Program, inst: Inst) -> bool {
-    let op = p.op(inst);
-    let is_fixed = |place| Register::always_readable(p, place).is_some();
-    op.to::<Pick>().is_some()
-        || op.to::<Immediate>().is_some()
-        || op.to::<Read>().is_some_and(|read| is_fixed(read.place))
-        || op.to::<Indexed>().and(p.result(inst, 0)).is_some_and(|def| is_fixed(def.place()))
+    p.form::<Pick>(inst).is_some()
+        || p.form::<Immediate>(inst).is_some()
+        || Register::is_always_readable_by(p, inst)
 }
 
 impl<'a> Mover<'a> {
@@ -79,7 +75,7 @@ impl<'a> Mover<'a> {
         p.walk_all(&mut |inst| {
             p.blocks_of(inst).into_iter().for_each(|block| count(&p.block(block).results));
             if !is_spelling(p, inst) {
-                count(&operands(p, inst));
+                count(&values_of(p, inst));
             }
         });
         Self { p, now: 0, ready: vec![0; p.def_count()], lanes, orders: Vec::new() }
@@ -95,9 +91,7 @@ impl<'a> Mover<'a> {
     /// The earliest time at which an instruction frees as many components as it fills.
     fn pays_from(&self, inst: Inst, read: &[(usize, usize)]) -> Option<Time> {
         // A sine or a quotient stays where it may share its instruction.
-        self.p
-            .form::<Alu>(inst)
-            .filter(|alu| alu.op.encoding().2 == Slots::Only || alu.op == AluOp::Imul)?;
+        self.p.form::<Alu>(inst).filter(|alu| !has_twin(alu.op))?;
         let filled = self.p.lanes(self.p.result(inst, 0)?.value());
         let read = read.iter().map(|&(at, lane)| self.lanes[at][lane]);
         let mut freed: Vec<_> = read.filter(|of| of.readers == 1).map(|of| of.read_at).collect();
@@ -109,7 +103,7 @@ impl<'a> Mover<'a> {
         let (p, contents) = (self.p, self.p.block(block));
         let (mut starts, mut timed, mut has_moved) = (Vec::new(), Vec::new(), false);
         for &inst in &contents.insts {
-            let values = operands(p, inst);
+            let values = values_of(p, inst);
             let mut time = values.iter().map(|value| self.ready[value.index()]).max().unwrap_or(0);
             if is_spelling(p, inst) {
                 timed.push((self.now, inst));

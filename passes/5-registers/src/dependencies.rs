@@ -3,6 +3,13 @@
 use crate::internal::*;
 use rustc_hash::FxHashSet;
 
+/// The values and places that an instruction names.
+pub fn operands(p: &dyn Program, inst: Inst) -> List<nanopass::Def> {
+    let mut operands = List::new();
+    p.op(inst).visit(&mut |id| operands.extend(id.def()));
+    operands
+}
+
 /// The instructions that make an instruction's operands.
 pub fn makers(p: &dyn Program, inst: Inst) -> List<Inst> {
     let mut makers = List::new();
@@ -22,4 +29,18 @@ pub fn on_demand(p: &dyn Program, insts: &[Inst], wanted: &[Inst]) -> Vec<Inst> 
         }
     }
     order
+}
+
+/// A module with the instructions of some blocks in another order.
+pub fn reordered<I: nanopass::Ir>(
+    module: Module<I>,
+    blocks: Vec<(Block, Vec<Inst>)>,
+) -> nanopass::Result<Module<I>> {
+    let entry = module.entry();
+    let mut b = Builder::resume(module);
+    for (block, insts) in blocks {
+        b.take(block);
+        b.at_end(block, |b| insts.into_iter().for_each(|inst| b.put(inst)));
+    }
+    b.finish(entry)
 }

@@ -81,14 +81,9 @@ fn cost(p: &dyn Program, inst: Inst) -> Option<usize> {
     if op.to::<Alu>().is_some() || op.to::<Alu5>().is_some() {
         return Some(1);
     }
-    let place = op
-        .to::<Read>()
-        .map(|read| read.place)
-        .or(op.to::<Indexed>().and(p.result(inst, 0)).map(|def| def.place()));
     let is_operand = op.to::<Pick>().is_some()
         || op.to::<Join>().is_some()
         || op.to::<Immediate>().is_some()
         || op.to::<Undef>().is_some();
-    (is_operand || place.and_then(|place| Register::always_readable(p, place)).is_some())
-        .then_some(0)
+    (is_operand || Register::is_always_readable_by(p, inst)).then_some(0)
 }

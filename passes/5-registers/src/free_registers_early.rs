@@ -1,4 +1,4 @@
-use crate::dependencies::{makers, on_demand};
+use crate::dependencies::{makers, on_demand, reordered};
 use crate::float_instruction::{base, users};
 use crate::internal::*;
 use nanopass::Step;
@@ -20,12 +20,7 @@ pub fn free_registers_early(profile: Profile) -> Step<Sm3Legal, Sm3Legal> {
         module.walk(blocks[0], &mut |inst| blocks.extend(module.blocks_of(inst)));
         let order = |block| (block, best_order(&module, profile, &users, block));
         let orders: Vec<_> = blocks.into_iter().map(order).collect();
-        let mut b = Builder::resume(module);
-        for (block, order) in orders {
-            b.take(block);
-            b.at_end(block, |b| order.into_iter().for_each(|inst| b.put(inst)));
-        }
-        b.finish(entry)
+        reordered(module, orders)
     })
 }
 

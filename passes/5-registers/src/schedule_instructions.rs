@@ -1,4 +1,4 @@
-use crate::dependencies::makers;
+use crate::dependencies::{makers, operands, reordered};
 use crate::internal::*;
 use crate::terms::{Register, Term};
 use nanopass::{Access, Step};
@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub fn schedule_instructions() -> Step<Sm5Ssa, Sm5Ssa> {
     Step::new("schedule_instructions", |module: Module<Sm5Ssa>| {
         let orders = Facts::of(&module).orders();
-        crate::pack_lanes::reordered(module, orders)
+        reordered(module, orders)
     })
 }
 
@@ -59,16 +59,19 @@ fn temporaries(p: &dyn Program, mut waiting: List<nanopass::Def>) -> Values {
 }
 
 fn read_by(p: &dyn Program, inst: Inst) -> Values {
-    let mut operands = List::new();
-    p.op(inst).visit(&mut |id| operands.extend(id.def()));
-    temporaries(p, operands)
+    temporaries(p, operands(p, inst))
+}
+
+/// Whether its instruction can give another operation's result too.
+pub fn has_twin(op: AluOp) -> bool {
+    op.encoding().2 != Slots::Only && op != AluOp::Imul
 }
 
 /// The opcode and the operands, if an instruction takes one of two scalar results, as a sine or a remainder does.
 fn shared_instruction(p: &dyn Program, inst: Inst) -> Option<(u32, List<Term>)> {
     let Alu { op, operands, .. } = p.form(inst)?;
-    let (_, opcode, slots) = op.encoding();
-    (slots != Slots::Only && *op != AluOp::Imul && p.lanes(operands[0].value) == 1)
+    let (_, opcode, _) = op.encoding();
+    (has_twin(*op) && p.lanes(operands[0].value) == 1)
         .then(|| (opcode, operands.iter().map(|operand| Term::of(p, operand.value)).collect()))
 }
 

@@ -40,6 +40,13 @@ impl Register {
         register.1.iter().try_fold(p.type_at(register.0), step).and(Some(register))
     }
 
+    /// Whether an instruction only indexes or reads a register that is [always readable](Self::always_readable).
+    pub fn is_always_readable_by(p: &dyn Program, inst: Inst) -> bool {
+        let indexed = p.form::<Indexed>(inst).and(p.result(inst, 0)).map(|def| def.place());
+        let place = p.form::<Read>(inst).map(|read| read.place).or(indexed);
+        place.is_some_and(|place| Self::always_readable(p, place).is_some())
+    }
+
     pub fn place<I: nanopass::Ir + Has<Indexed> + Has<Read>>(&self, b: &mut Builder<I>) -> Place {
         let mut indices: List<_> = self.1.iter().map(|&base| Index { base, plus: None }).collect();
         if is_control_point(b.program(), self.0)

@@ -11,15 +11,27 @@ use std::cell::RefCell;
 /// How many runs of each program have their floats shaken.
 const SHAKES: u64 = 10;
 
+/// Whether a run of `source` has no meaning, or has an instruction with a result that `is_wanted`.
+fn stops_or_makes(
+    source: &dyn Program,
+    inputs: &Inputs,
+    is_wanted: fn(&dyn Program, Inst, &Datum) -> bool,
+) -> bool {
+    let found = std::cell::Cell::new(false);
+    let watch = |p: &dyn Program, inst: Inst, datum: &mut Datum| {
+        found.set(found.get() || is_wanted(p, inst, datum))
+    };
+    run_meddled(source, inputs, Some(&watch)).is_err() || found.get()
+}
+
 /// Whether a run of `source` has no meaning, or looks at the bits of a NaN. Arithmetic may give any NaN, so
 /// that run has many results.
 pub fn is_unsettled(source: &dyn Program, inputs: &Inputs) -> bool {
-    let saw_nan = std::cell::Cell::new(false);
-    let watch = |p: &dyn Program, inst: Inst, datum: &mut Datum| {
+    stops_or_makes(source, inputs, |p, inst, datum| {
         if let Some(&Repack { scalar, value }) = p.op(inst).to()
             && let Some(from) = p.numeric_of(value).map(|from| from.scalar)
         {
-            return saw_nan.set(saw_nan.get() || holds_nan(from, scalar, datum));
+            return holds_nan(from, scalar, datum);
         }
         let words: Vec<_> = datum.iter::<u32>().collect();
         let numbers: Vec<_> =
@@ -33,16 +45,12 @@ pub fn is_unsettled(source: &dyn Program, inputs: &Inputs) -> bool {
                 (_, Some(Op::PackHalf2x16)) => [0, 16]
                     .map(|shift| words[0].map(|word| Literal::new(Scalar::F16, word >> shift)))
                     .into(),
-                // It is undefined for a NaN, and a lowering may define it by the bits.
-                (_, Some(Op::Significand)) if datum.contains(&Cell::Undefined) => {
-                    return saw_nan.set(true);
-                }
-                _ => return,
+                // It is undefined for a NaN or an infinity, and a lowering may define it by the bits.
+                (_, Some(Op::Significand)) => return datum.contains(&Cell::Undefined),
+                _ => return false,
             };
-        saw_nan
-            .set(saw_nan.get() || numbers.iter().flatten().any(|number| number.number().is_nan()));
-    };
-    run_meddled(source, inputs, Some(&watch)).is_err() || saw_nan.get()
+        numbers.iter().flatten().any(|number| number.number().is_nan())
+    })
 }
 
 /// Whether lanes of `scalar` have the bits of a `float` that is a NaN.
@@ -58,24 +66,19 @@ fn holds_nan(float: Scalar, scalar: Scalar, lanes: &Datum) -> bool {
 /// Whether a run of `source` makes a value that is undefined, as a division by zero does. Hardware has some
 /// number there, so a pass is not to blame if it branches on that.
 pub fn makes_undefined_value(source: &dyn Program, inputs: &Inputs) -> bool {
-    let found = std::cell::Cell::new(false);
-    let watch = |_: &dyn Program, _, datum: &mut Datum| {
-        found.set(found.get() || datum.contains(&Cell::Undefined))
-    };
-    run_meddled(source, inputs, Some(&watch)).is_err() || found.get()
+    stops_or_makes(source, inputs, |_, _, datum| datum.contains(&Cell::Undefined))
 }
 
 /// Whether a run of `source` makes a denormal `f32`. Hardware may take it for zero, and a quotient by it overflows.
 pub fn makes_denormal(source: &dyn Program, inputs: &Inputs) -> bool {
-    let found = std::cell::Cell::new(false);
-    let watch = |p: &dyn Program, inst: Inst, datum: &mut Datum| {
-        let ty = p.result(inst, 0).and_then(|def| p.column(p.type_of(def.value())));
-        let is_denormal = |bits| f32::from_bits(bits).is_subnormal();
-        if ty.is_some_and(|ty| ty.scalar == Scalar::F32) {
-            found.set(found.get() || datum.iter::<u32>().flatten().any(is_denormal));
-        }
-    };
-    run_meddled(source, inputs, Some(&watch)).is_err() || found.get()
+    stops_or_makes(source, inputs, |p, inst, datum| {
+        result_scalar(p, inst) == Some(Scalar::F32)
+            && datum.iter::<u32>().flatten().any(|bits| f32::from_bits(bits).is_subnormal())
+    })
+}
+
+fn result_scalar(p: &dyn Program, inst: Inst) -> Option<Scalar> {
+    Some(p.column(p.type_of(p.result(inst, 0)?.value()))?.scalar)
 }
 
 /// How far each thing that a run shows can move when floats are rounded otherwise.
@@ -102,9 +105,8 @@ impl Spread {
             let shake = |p: &dyn Program, inst: Inst, datum: &mut Datum| {
                 let is_meant = spans.is_none_or(|spans| spans.contains(&p.span(inst)))
                     && p.op(inst).to::<Constant>().is_none();
-                let ty = p.result(inst, 0).and_then(|def| p.column(p.type_of(def.value())));
                 let Some(scalar) =
-                    ty.map(|ty| ty.scalar).filter(|scalar| is_meant && scalar.is_float())
+                    result_scalar(p, inst).filter(|scalar| is_meant && scalar.is_float())
                 else {
                     return;
                 };

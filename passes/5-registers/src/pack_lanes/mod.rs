@@ -1,6 +1,7 @@
 mod groups;
 mod schedule;
 
+use crate::dependencies::reordered;
 use crate::internal::*;
 use crate::terms::{Arithmetic, Origin, Term};
 use nanopass::{Edit, Editor, Step};
@@ -24,20 +25,6 @@ pub fn pack_lanes(machine: Machine) -> Step<Sm5Ssa, Sm5Ssa> {
 /// chance partner does not break up the same work on each lane of a vector.
 pub fn pack_neighbours(machine: Machine) -> Step<Sm5Ssa, Sm5Ssa> {
     step("pack_neighbours", machine, true)
-}
-
-/// A module with the instructions of some blocks in another order.
-pub fn reordered(
-    module: Module<Sm5Ssa>,
-    blocks: Vec<(Block, Vec<Inst>)>,
-) -> nanopass::Result<Module<Sm5Ssa>> {
-    let entry = module.entry();
-    let mut b = Builder::resume(module);
-    for (block, insts) in blocks {
-        b.take(block);
-        b.at_end(block, |b| insts.into_iter().for_each(|inst| b.put(inst)));
-    }
-    b.finish(entry)
 }
 
 fn step(name: &'static str, machine: Machine, only_neighbours: bool) -> Step<Sm5Ssa, Sm5Ssa> {

@@ -116,11 +116,15 @@ impl Path {
         self.in_all_lanes(e, value)
     }
 
+    /// The frame of the innermost loop, or else of the function, and then those of the sides within it.
+    pub fn innermost(&self) -> &[Frame] {
+        let start = self.frames.iter().rposition(|frame| !matches!(frame.role, Role::Side));
+        &self.frames[start.unwrap_or(0)..]
+    }
+
     /// Whether the innermost loop is known to end with this round.
     pub fn is_leaving_loop(&self, e: &Code) -> bool {
-        let role =
-            self.frames.iter().map(|frame| &frame.role).rfind(|role| !matches!(role, Role::Side));
-        matches!(role, Some(Role::Body(exits)) if self.truth(e, exits.last) == Some(true))
+        matches!(&self.innermost()[0].role, Role::Body(exits) if self.truth(e, exits.last) == Some(true))
     }
 
     /// The earliest value that is known to be the same.

@@ -82,8 +82,7 @@ impl Tail {
 
 /// Whether the end of the innermost loop, or of the shader, is near enough for a tail to reach it.
 pub fn is_end_near(path: &Path) -> bool {
-    let start = path.frames.iter().rposition(|frame| !matches!(frame.role, Role::Side));
-    is_short(&path.frames[start.unwrap_or(0)..])
+    is_short(path.innermost())
 }
 
 fn is_short(frames: &[Frame]) -> bool {
@@ -203,8 +202,7 @@ impl<'a> Copier<'a> {
         let is_free = is_own || crate::schedule_instructions::is_operand(e.program(), inst);
         self.budget = self.budget.checked_sub((!is_free).into())?;
         self.room = self.room.checked_sub(1).filter(|_| e.blocks_of(inst).is_empty())?;
-        let mut operands = List::new();
-        e.op(inst).visit(&mut |id| operands.extend(id.def()));
+        let operands = crate::dependencies::operands(e.program(), inst);
         let operands = operands.into_iter().map(|operand| self.def(operand, is_own, e));
         let mut operands = operands.collect::<Option<List<_>>>()?.into_iter();
         let mut change = |id: IdMut| match id {
